@@ -1,0 +1,147 @@
+// Real projects with their own suites, as published on npm. No library source is edited.
+
+const vitest = 'vitest@4.1.12';
+const jest = 'jest@30.5.2';
+const react = ['jsdom@26', 'react@18', 'react-dom@18'];
+
+const cssFiles = ['src/{index,TokenStream}.js', 'src/transforms/{flex,font,util}.js'];
+
+const exportDefault = (config) => `export default ${JSON.stringify(config)};\n`;
+const moduleExports = (config) => `module.exports = ${JSON.stringify(config)};\n`;
+
+/**
+ * `remove` drops build output, `rewrite` adapts tests to today's runners, `write` adds the
+ * configuration that the tarball lacks, and `mutate` is the fixed set of files that is timed.
+ */
+export const projects = {
+  'css-vitest': {
+    tarball: 'css-to-react-native@3.2.0',
+    runner: 'vitest',
+    remove: ['index.js'],
+    rewrite: [['src/__tests__/*.js', /\bjest\b/g, 'vi']],
+    write: {
+      'vitest.config.mjs': exportDefault({
+        test: { globals: true, include: ['src/__tests__/*.js'] },
+      }),
+    },
+    install: [vitest],
+    mutate: cssFiles,
+    smallFile: 'src/transforms/flexFlow.js',
+  },
+  'css-jest': {
+    tarball: 'css-to-react-native@3.2.0',
+    runner: 'jest',
+    remove: ['index.js'],
+    write: {
+      // Inline, because StrykerJS 10 cannot read a Babel 7 config file.
+      'jest.config.js': moduleExports({
+        transform: {
+          '[.]js$': [
+            'babel-jest',
+            { presets: [['@babel/preset-env', { targets: { node: 'current' } }]] },
+          ],
+        },
+      }),
+    },
+    install: [jest, '@babel/preset-env@7'],
+    mutate: cssFiles,
+    smallFile: 'src/transforms/flexFlow.js',
+  },
+  gensync: {
+    tarball: 'gensync@1.0.0-beta.2',
+    runner: 'jest',
+    remove: ['test/.babelrc'],
+    rewrite: [['test/index.test.js', /(describe\(.*), async \(\) =>/g, '$1, () =>']],
+    write: { 'jest.config.js': moduleExports({ transform: {} }) },
+    install: [jest, 'util.promisify@1'],
+    mutate: ['index.js'],
+  },
+  'exponential-backoff': {
+    tarball: 'exponential-backoff@3.1.3',
+    runner: 'jest',
+    remove: ['dist'],
+    rewrite: [['src/delay/always/*.spec.ts', /runTimersToTime/g, 'advanceTimersByTime']],
+    write: {
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: {
+          target: 'es2020',
+          module: 'commonjs',
+          strict: true,
+          useUnknownInCatchVariables: false,
+          esModuleInterop: true,
+          skipLibCheck: true,
+          types: ['jest', 'node'],
+        },
+        include: ['src'],
+      }),
+      'jest.config.js': moduleExports({ preset: 'ts-jest', testMatch: ['**/*.spec.ts'] }),
+    },
+    install: [jest, 'ts-jest@29.4.15', 'typescript@5.9.3', '@types/jest@30', '@types/node@24'],
+    mutate: ['src/**/*.ts', '!src/**/*.spec.ts'],
+  },
+  'react-calendar': {
+    tarball: 'react-calendar@5.1.0',
+    runner: 'vitest',
+    remove: ['dist'],
+    write: {
+      'vitest.setup.ts': [
+        "import '@testing-library/jest-dom/vitest';",
+        "import { cleanup } from '@testing-library/react';",
+        "import { afterEach } from 'vitest';",
+        'afterEach(() => cleanup());',
+      ].join('\n'),
+      'vitest.config.mjs': exportDefault({
+        oxc: { jsx: { runtime: 'automatic' } },
+        test: { environment: 'jsdom', setupFiles: 'vitest.setup.ts' },
+      }),
+    },
+    install: [
+      vitest,
+      ...react,
+      '@types/react@18',
+      '@testing-library/react@16',
+      '@testing-library/dom@10',
+      '@testing-library/jest-dom@6',
+    ],
+    mutate: ['src/shared/utils.ts', 'src/MonthView/Weekdays.tsx', 'src/Tile.tsx'],
+  },
+  'query-core': {
+    tarball: '@tanstack/query-core@5.28.4',
+    runner: 'vitest',
+    remove: ['build'],
+    write: {
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { target: 'es2020', useDefineForClassFields: false },
+      }),
+      'vitest.config.mjs': exportDefault({
+        test: { environment: 'jsdom', include: ['src/**/*.test.tsx'] },
+      }),
+    },
+    install: [vitest, ...react, '@testing-library/react@14', 'typescript@5.9.3'],
+    mutate: ['src/mutationObserver.ts', 'src/hydration.ts', 'src/onlineManager.ts'],
+  },
+  zod: {
+    tarball: 'zod@4.6.7',
+    runner: 'vitest',
+    remove: ['v3', 'v4', 'v4-mini', 'mini', 'locales', 'index.*', 'compile.*'],
+    write: {
+      'vitest.config.mjs': String.raw`
+        const src = new URL('./src', import.meta.url).pathname;
+        export default {
+          resolve: {
+            alias: [
+              { find: /^zod\/compile$/, replacement: src + '/compile.ts' },
+              { find: /^zod(\/.*)?$/, replacement: src + '$1/index.ts' },
+            ],
+          },
+          test: {
+            include: ['src/**/*.test.ts'],
+            exclude: ['**/{redos,treeshake,polyfill-collision}.test.ts'],
+          },
+        };`,
+    },
+    install: [vitest, '@seriousme/openapi-schema-validator@2', '@web-std/file@3'],
+    mutate: ['src/v3/ZodError.ts', 'src/v3/helpers/parseUtil.ts'],
+    allSources: ['src/{v3,v4}/**/*.ts', '!**/{tests,benchmarks}/**'],
+  },
+};

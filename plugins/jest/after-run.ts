@@ -1,0 +1,49 @@
+import { guarded } from '../../src/cli/guarded.ts';
+import { findRoot, findRunnerPackage } from '../../src/config/project.ts';
+import { runMutation } from '../../src/run.ts';
+import { intercept } from '../../src/runtime/patch.ts';
+import { openJest } from './host.ts';
+import { requireJest } from './internals.ts';
+import type { JestProject } from './project.ts';
+
+/** Jest calls its summary reporter last, so to print after it flipmut runs from within it. */
+export class AfterRun {
+  error: Error | undefined;
+  #hasSummary = false;
+  #pending: (() => Promise<void>) | undefined;
+
+  constructor() {
+    const { folder } = findRunnerPackage('jest', findRoot(process.cwd()));
+    const { prototype } = requireJest<{ SummaryReporter: { prototype: object } }>('@jest/reporters', folder).SummaryReporter;
+    intercept(prototype, 'onRunStart', (start, args) => {
+      this.#hasSummary = true;
+      return start(...args);
+    });
+    intercept(prototype, 'onRunComplete', async (summarize, args) => {
+      await summarize(...args);
+      const pending = this.#pending;
+      this.#pending = undefined;
+      await pending?.();
+    });
+  }
+
+  async mutateAfterSummary(project: JestProject): Promise<void> {
+    if (this.#hasSummary) this.#pending = () => this.#mutate(project);
+    else await this.#mutate(project);
+  }
+
+  async #mutate(project: JestProject): Promise<void> {
+    const exitCode = await guarded(async (signal) => {
+      const request = { cwd: process.cwd(), options: {}, filters: [], runnerArgs: process.argv.slice(2) };
+      return (await runMutation({ ...request, openRunner: (runner) => openJest(runner, project) }, signal)).exitCode;
+    });
+    if (exitCode === 0) return;
+    this.error = new Error(`flipmut ended with exit code ${exitCode}`);
+    // Jest sets its own code in an exit listener, so ours is set after all listeners.
+    intercept(process, 'emit', (emit, args) => {
+      const hadListeners = emit(...args);
+      if (args[0] === 'exit') process.exitCode = exitCode;
+      return hadListeners;
+    });
+  }
+}

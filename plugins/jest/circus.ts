@@ -1,0 +1,110 @@
+import type { RunLog } from '../../src/runtime/run-log.ts';
+import { TestTree } from '../../src/runtime/test-tree.ts';
+import type { Realm } from '../../src/runtime/realm-state.ts';
+
+const TIMED_OUT = /^Exceeded timeout of/;
+
+interface Node {
+  type: 'describeBlock' | 'test';
+  name: string;
+  mode: string | undefined;
+  parent?: Node;
+  children?: Node[];
+  errors?: unknown[];
+  invocations?: number;
+}
+
+export interface CircusEvent {
+  name: string;
+  test?: Node;
+  describeBlock?: Node;
+}
+
+export interface CircusState {
+  rootDescribeBlock: Node;
+  unhandledErrors: unknown[];
+  /** Since 30.3. */
+  describeRetryOptions?: WeakMap<Node, unknown>;
+}
+
+export interface ExpectGlobal {
+  matchers: Record<string, unknown>;
+  customEqualityTesters: unknown[];
+  state: { snapshotState?: { save(): unknown; clear(): void } };
+}
+
+export const expectGlobalOf = (realm: Realm): ExpectGlobal | undefined =>
+  Reflect.get(realm, Symbol.for('$$jest-matchers-object'));
+
+/** Circus stores an error alone, or paired with one that only marks the test's place. */
+const thrownIn = (entry: unknown): unknown => (Array.isArray(entry) ? entry[0] : entry);
+const timedOut = (thrown: unknown): boolean => typeof thrown === 'string' && TIMED_OUT.test(thrown);
+
+/** Follows and steers jest-circus, through its events, for one loading of a test file. */
+export class Circus {
+  readonly #realm: Realm;
+  #tree: TestTree<Node> | undefined;
+  readonly #awaitingRetry = new Set<Node>();
+
+  constructor(realm: Realm) {
+    this.#realm = realm;
+  }
+
+  get hasTests(): boolean {
+    return this.#tree !== undefined;
+  }
+
+  handle({ name, test, describeBlock }: CircusEvent, state: CircusState, log: RunLog): void {
+    if (name === 'run_start') this.#start(state, log);
+    else if (name === 'run_describe_start' && log.isDecided) describeBlock!.mode = 'skip';
+    else if (name === 'run_finish') this.#finish(state, log);
+    else if (test && this.#tree) {
+      const position = this.#tree.positionOf(test);
+      if (name === 'test_start') {
+        if (log.isDecided) test.mode = 'skip';
+        else log.started(position);
+      } else if (name === 'test_skip' || name === 'test_todo') log.skipped(position);
+      else if (name === 'test_done') this.#done(test, state, log);
+    }
+  }
+
+  #start(state: CircusState, log: RunLog): void {
+    const snapshots = expectGlobalOf(this.#realm)?.state.snapshotState;
+    if (snapshots) snapshots.save = () => ({ saved: false, deleted: false });
+    if (this.#tree) {
+      snapshots?.clear();
+      for (const node of this.#tree.restore()) if (node.type === 'test') node.invocations = 0;
+    }
+    this.#tree ??= new TestTree<Node>(state.rootDescribeBlock, {
+      childrenOf: ({ children }) => children,
+      setChildren: (block, children) => (block.children = children),
+    });
+    this.#tree.select(log);
+    if (log.tests.length === 0) log.fileFailed('Your test suite must contain at least one test.');
+  }
+
+  #done(test: Node, state: CircusState, log: RunLog): void {
+    const position = this.#tree!.positionOf(test);
+    if (test.errors!.length === 0) return log.passed(position);
+    let mayBeRetried = Number(Reflect.get(this.#realm, Symbol.for('RETRY_TIMES'))) > 0;
+    for (let block = test.parent; block; block = block.parent) {
+      mayBeRetried ||= state.describeRetryOptions?.has(block) === true;
+    }
+    if (!mayBeRetried) return this.#fail(test, log);
+    this.#awaitingRetry.add(test);
+    log.skipped(position);
+  }
+
+  #fail(test: Node, log: RunLog): void {
+    const thrown = thrownIn(test.errors![0]);
+    log.failed(this.#tree!.positionOf(test), thrown, timedOut(thrown));
+  }
+
+  #finish(state: CircusState, log: RunLog): void {
+    for (const test of this.#awaitingRetry) if (test.errors!.length > 0) this.#fail(test, log);
+    this.#awaitingRetry.clear();
+    for (const thrown of state.unhandledErrors.splice(0).map(thrownIn)) log.fileFailed(thrown, timedOut(thrown));
+    // Jest would now format each error with a code frame, which nobody reads here.
+    for (const node of this.#tree!.nodes) node.errors?.splice(0);
+  }
+}

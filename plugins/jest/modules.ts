@@ -1,0 +1,76 @@
+import { isBuiltin } from 'node:module';
+import { isDependencyPath } from '../../src/model/paths.ts';
+import { intercept } from '../../src/runtime/patch.ts';
+import type { Sandbox } from '../../src/runtime/sandbox.ts';
+import { shareRegistries, type Registry, type Runtime } from './internals.ts';
+
+const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;
+
+/** Jest adds a module to its registry just before it evaluates it, which this listens for. */
+class WatchedRegistry extends Map<string, { exports: unknown }> {
+  onAdd: (file: string) => void = () => {};
+
+  override set(file: string, module: { exports: unknown }): this {
+    this.onAdd(file);
+    return super.set(file, module);
+  }
+}
+
+/** The modules that outlive a reload: Jest's own and, where that is safe, the dependencies. */
+export class Modules {
+  readonly internal: Registry = new Map();
+  readonly #sandbox: Sandbox;
+  readonly #modules = new WatchedRegistry();
+  /** One entry per `require` under way. */
+  readonly #loading: { file?: string; endDependency?: () => void }[] = [];
+  /** These register hooks as they load, as Testing Library does, so they must load again. */
+  readonly #registersHooks = new Set<string>();
+  /** A dependency holds on to a mock or a project module, which a reload replaces. */
+  #isEntangled = false;
+
+  constructor(sandbox: Sandbox) {
+    this.#sandbox = sandbox;
+    this.#modules.onAdd = (file) => {
+      const current = this.#loading.at(-1);
+      if (!current || current.file) return;
+      current.file = file;
+      if (isDependencyPath(file)) current.endDependency = sandbox.beginDependency();
+      else this.#isEntangled ||= sandbox.isLoadingDependency;
+    };
+  }
+
+  attach(runtime: Runtime): void {
+    shareRegistries(runtime, this.#modules, this.internal);
+    intercept(runtime, 'requireModule', (load, args) => {
+      if (isBuiltin(String(args[1]))) return load(...args);
+      this.#loading.push({});
+      try {
+        return load(...args);
+      } finally {
+        this.#loading.pop()!.endDependency?.();
+      }
+    });
+    for (const method of ['requireMock', '_requireMockWithId']) {
+      intercept(runtime, method, (load, args) => {
+        this.#isEntangled ||= isDependencyPath(String(args[0]));
+        return load(...args);
+      });
+    }
+  }
+
+  noteHookRegistered(): void {
+    if (!this.#sandbox.isLoadingDependency) return;
+    for (const { file } of this.#loading) if (file) this.#registersHooks.add(file);
+  }
+
+  /** Forgets what must be evaluated again, and says what became of the dependencies. */
+  unload(isSameTestFile: boolean): 'kept' | 'reloaded' {
+    const keeps = isSameTestFile && !this.#isEntangled;
+    this.#isEntangled = false;
+    for (const file of this.#modules.keys()) {
+      if (!keeps || !isDependencyPath(file) || this.#registersHooks.has(file)) this.#modules.delete(file);
+    }
+    for (const file of this.internal.keys()) if (CIRCUS.test(file)) this.internal.delete(file);
+    return keeps ? 'kept' : 'reloaded';
+  }
+}

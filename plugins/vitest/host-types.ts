@@ -1,0 +1,63 @@
+// The parts of Vitest's main process that flipmut uses, as far as 3.2, 4 and 5 agree on them.
+import type { TestError } from '../../src/model/runner.ts';
+
+interface PoolOptions {
+  forks?: { execArgv?: string[]; singleFork?: boolean; minForks?: number; maxForks?: number };
+  threads?: { singleThread?: boolean };
+}
+
+export interface Config {
+  runner?: string;
+  setupFiles?: string[];
+  globalSetup?: string[];
+  snapshotSerializers?: string[];
+  includeSource?: string[];
+  browser?: { enabled?: boolean };
+  experimental?: { viteModuleRunner?: boolean };
+  fileParallelism?: boolean;
+  maxWorkers?: number;
+  dangerouslyIgnoreUnhandledErrors?: boolean;
+  /** Since 4. */
+  execArgv?: string[];
+  onUnhandledError?(error: TestError): boolean | void;
+  /** Only in 3. */
+  poolOptions?: PoolOptions;
+  environmentMatchGlobs?: [glob: string, environment: string][];
+}
+
+export interface ViteServer {
+  config: { root: string; configFile?: string; plugins: { name: string; api?: { options?: unknown } }[] };
+  /** Since Vite 6. */
+  environments?: Record<string, { pluginContainer: object }>;
+  pluginContainer: object;
+}
+
+export interface Project {
+  name: string;
+  config: Config;
+  vite: ViteServer;
+  createSpecification(file: string, lines: undefined, pool: string): Specification;
+}
+
+export interface Specification {
+  moduleId: string;
+  project: Project;
+  pool: string;
+}
+
+export interface Vitest {
+  config: Config;
+  vite: ViteServer;
+  projects: Project[];
+  state: { getUnhandledErrors(): unknown[] };
+  pool?: { runTests(specifications: Specification[], invalidated: string[]): Promise<void>; close?(): Promise<void> };
+  globTestSpecifications(filters?: string[]): Promise<Specification[]>;
+  initializeGlobalSetup(specifications: Specification[]): Promise<void>;
+  runTestSpecifications(specifications: Specification[]): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export interface VitestNode {
+  createVitest(...args: unknown[]): Promise<Vitest>;
+  parseCLI(argv: string[]): { filter: string[]; options: Record<string, unknown> };
+}

@@ -1,0 +1,210 @@
+// The main-process side: the user's own Vitest loads their config, transforms files and starts
+// workers, while flipmut's engine decides what those workers run.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { Writable } from 'node:stream';
+import { pathToFileURL } from 'node:url';
+import picomatch from 'picomatch';
+import { findRunnerPackage } from '../../src/config/project.ts';
+import { FlipmutError, messageOf } from '../../src/model/errors.ts';
+import type { Runner, TestFile } from '../../src/model/runner.ts';
+import { Switch } from '../../src/runtime/switch.ts';
+import type { RunnerRequest } from '../../src/session.ts';
+import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
+import { ACTIVE, PLUGIN_NAME } from './marks.ts';
+import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
+
+const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
+const MODULE_TAG = /(?:\/\/|\*)\s*@module-tag\s+([\w\-/]+)/g;
+/** Vitest's own limit would make one of our workers wait for another. */
+const UNLIMITED_WORKERS = 1024;
+const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
+
+let hasSwitch = false;
+
+/** Vitest takes over the process that it is created in. This returns the way to take it back. */
+function lendProcess(): { dropListeners(): void; restoreEnvironment(): void } {
+  const emitter: NodeJS.EventEmitter = process;
+  const listeners = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
+  const environment = { ...process.env };
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env['NODE_ENV'] ?? 'test' });
+  return {
+    dropListeners() {
+      for (const event of PROCESS_EVENTS) {
+        for (const listener of emitter.listeners(event)) if (!listeners.has(listener)) emitter.off(event, listener as () => void);
+      }
+    },
+    restoreEnvironment() {
+      for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
+      Object.assign(process.env, environment);
+    },
+  };
+}
+
+async function createVitest(folder: string, major: number, request: RunnerRequest): Promise<{ vitest: Vitest; filters: string[] }> {
+  const entry = createRequire(path.join(folder, 'package.json')).resolve('vitest/node');
+  const node = (await import(pathToFileURL(entry).href)) as VitestNode;
+  const { filter, options: { exclude, ...given } } = node.parseCLI(['vitest', 'run', ...request.runnerArgs]);
+  const options = {
+    root: request.root,
+    ...given,
+    ...(exclude ? { cliExclude: [exclude].flat() } : {}),
+    ...(request.config ? { config: request.config } : {}),
+    watch: false,
+    update: false,
+    ui: false,
+    api: false,
+    cache: false,
+    reporters: [{}],
+    coverage: { enabled: false },
+    // Instrumented code must never reach the cache that ordinary runs read.
+    ...(major >= 5 ? { fsModuleCache: false } : { experimental: { fsModuleCache: false } }),
+  };
+  const silence = (): Writable => new Writable({ write: (_chunk, _encoding, done) => done() });
+  const streams = { stdout: silence(), stderr: silence() };
+  const vite = { logLevel: 'silent' };
+  const vitest = await (major >= 5 ? node.createVitest(options, vite, streams) : node.createVitest('test', options, vite, streams));
+  return { vitest, filters: [...request.filters, ...filter] };
+}
+
+function refuseUnsupported({ config, name }: Project): void {
+  const wayOut = name ? `Choose other projects than "${name}" with --project.` : 'Point --config at a config that runs tests in Node.';
+  if (config.browser?.enabled) {
+    throw new FlipmutError(`Vitest's browser mode is not supported. ${wayOut} jsdom and happy-dom both work.`);
+  }
+  if (config.experimental?.viteModuleRunner === false) {
+    throw new FlipmutError(`flipmut needs Vite's module runner, which "viteModuleRunner: false" turns off. ${wayOut}`);
+  }
+}
+
+function describeFile({ moduleId, project }: Specification): TestFile {
+  const source = fs.readFileSync(moduleId, 'utf8');
+  const byGlob = project.config.environmentMatchGlobs?.find(([glob]) => picomatch.isMatch(moduleId, glob));
+  return {
+    path: path.normalize(moduleId),
+    project: project.name,
+    environment: JSON.stringify([project.name, source.match(ENVIRONMENT_COMMENT), byGlob?.[1]]),
+    details: { filepath: moduleId, fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag) },
+  };
+}
+
+function supportFilesOf(vitest: Vitest, specifications: Specification[]): Set<string> {
+  // A source with tests inside it is listed as a test file, but is still to be mutated.
+  const isInSourceTest = ({ moduleId, project }: Specification): boolean =>
+    Boolean(project.config.includeSource?.length) && fs.readFileSync(moduleId, 'utf8').includes('import.meta.vitest');
+  const files = [
+    ...specifications.filter((specification) => !isInSourceTest(specification)).map(({ moduleId }) => moduleId),
+    ...vitest.projects.flatMap(({ config, vite }) => [config.setupFiles, config.globalSetup, config.snapshotSerializers, vite.config.configFile].flat()),
+  ];
+  return new Set(files.flatMap((file) => (file ? [path.normalize(file)] : [])));
+}
+
+/** Makes Vitest start one forked process per request, whatever pool the project has chosen. */
+function configureWorkers(vitest: Vitest, major: number, preload: string): void {
+  for (const { config } of [vitest, ...vitest.projects]) {
+    Object.assign(config, { isolate: true, fileParallelism: true, maxWorkers: UNLIMITED_WORKERS, shard: undefined, disableConsoleIntercept: true });
+    if (major >= 4) config.execArgv = [...(config.execArgv ?? []), preload];
+    else {
+      const execArgv = [...(config.poolOptions?.forks?.execArgv ?? []), preload];
+      config.poolOptions = { forks: { execArgv, minForks: 0, maxForks: UNLIMITED_WORKERS } };
+    }
+  }
+}
+
+function runsSerially({ config }: Pick<Project, 'config'>): boolean {
+  const { forks, threads } = config.poolOptions ?? {};
+  return config.fileParallelism === false || config.maxWorkers === 1 || forks?.singleFork === true || threads?.singleThread === true;
+}
+
+export async function openVitest(request: RunnerRequest): Promise<Runner> {
+  const { folder, version } = findRunnerPackage('vitest', request.root);
+  const major = parseInt(version);
+  const lent = lendProcess();
+  let vitest: Vitest;
+  let filters: string[];
+  try {
+    Reflect.set(globalThis, ACTIVE, true);
+    ({ vitest, filters } = await createVitest(folder, major, request));
+  } catch (error) {
+    lent.restoreEnvironment();
+    throw new FlipmutError(`Vitest ${version} could not start: ${messageOf(error)}`);
+  } finally {
+    lent.dropListeners();
+  }
+  const close = async (): Promise<void> => {
+    // The workers are already gone, and the pool would wait for them to say so.
+    void vitest.pool?.close?.().catch(() => {});
+    vitest.pool = undefined;
+    await vitest.close();
+    lent.restoreEnvironment();
+  };
+
+  try {
+    const isRunnable = ({ pool }: Specification): boolean => pool !== 'typescript';
+    const specifications = (await vitest.globTestSpecifications(filters)).filter(isRunnable);
+    const projects = [...new Set(specifications.map(({ project }) => project))];
+    projects.forEach(refuseUnsupported);
+    const byFile = new Map(specifications.map((specification) => [describeFile(specification), specification]));
+    const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
+    const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
+    const bypassed = new Set<string>();
+    let poolIsReady: Promise<unknown> | undefined;
+    return {
+      name: 'vitest',
+      root: request.root,
+      testFiles: [...byFile.keys()],
+      supportFiles,
+      embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
+      serial: [vitest, ...projects].some(runsSerially),
+      freshInPlace: false,
+      cacheDirectories: [],
+      async prepare(sources) {
+        // Global set-up files run in this process, and may import instrumented code.
+        if (!hasSwitch) new Switch().installIn();
+        hasSwitch = true;
+        for (const project of projects) {
+          instrumentOnLoad(project, runnerModuleFor(project, version), sources, supportFiles, bypassed);
+        }
+        try {
+          await vitest.initializeGlobalSetup(specifications);
+        } catch (error) {
+          throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
+        }
+        const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
+        return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
+      },
+      async launch(file, preload) {
+        await (poolIsReady ??= startPool(vitest, major, preload));
+        const { project, moduleId } = byFile.get(file)!;
+        const errorsBefore = vitest.state.getUnhandledErrors().length;
+        await vitest.pool!.runTests([project.createSpecification(moduleId, undefined, 'forks')], []).catch((error: unknown) => {
+          throw rootCauseOf(error);
+        });
+        const error = vitest.state.getUnhandledErrors()[errorsBefore];
+        if (error) throw error;
+      },
+      bypassedSources: () => [...bypassed],
+      ignoresUnhandled: (error) => vitest.config.dangerouslyIgnoreUnhandledErrors === true || vitest.config.onUnhandledError?.(error) === false,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Vitest makes its pool on the first run, so it is given a run with no files. */
+async function startPool(vitest: Vitest, major: number, preload: string): Promise<void> {
+  configureWorkers(vitest, major, preload);
+  const { exitCode } = process;
+  await vitest.runTestSpecifications([]);
+  process.exitCode = exitCode;
+  if (!vitest.pool) throw new Error('This version of Vitest lacks an internal that flipmut needs: the pool');
+}
+
+function rootCauseOf(error: unknown): unknown {
+  const { errors, cause } = (error ?? {}) as { errors?: unknown[]; cause?: unknown };
+  const inner = errors?.[0] ?? cause;
+  return inner ? rootCauseOf(inner) : error;
+}

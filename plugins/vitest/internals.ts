@@ -1,0 +1,106 @@
+// The parts of Vitest's worker that flipmut relies on, and the places where its versions differ.
+import type { AnyFunction } from '../../src/runtime/patch.ts';
+
+export interface Task {
+  type: string;
+  name: string;
+  mode: string;
+  result?: { state: string; errors?: { message?: string }[] };
+}
+
+export interface Suite extends Task {
+  tasks: Task[];
+  filepath?: string;
+}
+
+export interface TestRunner {
+  config: { name?: string; bail?: number };
+  snapshotClient: { getSnapshotState(file: string): { save: AnyFunction } };
+  moduleRunner?: ModuleRunner;
+  __vitest_executor?: ViteNodeExecutor;
+  onBeforeCollect?(paths: string[]): unknown;
+  onBeforeRunFiles?(files: Suite[]): unknown;
+  onBeforeRunSuite?(suite: Suite): unknown;
+  onAfterRunSuite?(suite: Suite): unknown;
+  onBeforeRunTask?(test: Task): unknown;
+  onAfterRunTask?(test: Task): unknown;
+}
+
+/** What the runner module imports from the user's own Vitest. */
+export interface Internals {
+  startTests(files: object[], runner: TestRunner): Promise<Suite[]>;
+  getCurrentSuite(): { on: AnyFunction };
+  vi: Record<'useRealTimers' | 'restoreAllMocks' | 'unstubAllGlobals' | 'unstubAllEnvs' | 'resetConfig' | 'resetModules', () => void>;
+}
+
+interface ModuleRunner {
+  mocker: { reset(): void };
+  evaluator: object;
+  evaluatedModules: { idToModuleMap: Map<string, Record<string, unknown>> };
+}
+
+interface ViteNodeExecutor {
+  mocker: { reset(): void };
+  moduleCache: Map<string, unknown>;
+  options: object;
+}
+
+interface WorkerState {
+  filepath?: string;
+  rpc: Record<string, AnyFunction>;
+}
+
+export const workerState = (): WorkerState =>
+  (globalThis as unknown as { __vitest_worker__: WorkerState }).__vitest_worker__;
+
+export interface ModuleSystem {
+  /** Forgets all mocks and the modules that were made for them. */
+  forgetMocks(): void;
+  /** The object and method through which Node itself is asked to import a dependency. */
+  externalImport: [holder: object, method: string];
+}
+
+function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner): ModuleSystem {
+  return {
+    forgetMocks() {
+      mocker.reset();
+      for (const [id, node] of evaluatedModules.idToModuleMap) {
+        // A mock's stand-in for a module must not be taken for that module's cached code.
+        const isStandIn = 'mockedModule' in Object(node['meta']);
+        if (!isStandIn && !id.startsWith('mock:')) continue;
+        Object.assign(node, { promise: undefined, exports: undefined, mockedExports: undefined, evaluated: false });
+        if (isStandIn) node['meta'] = undefined;
+      }
+    },
+    externalImport: [evaluator, 'runExternalModule'],
+  };
+}
+
+function viteNode(executor: ViteNodeExecutor): ModuleSystem {
+  return {
+    forgetMocks() {
+      executor.mocker.reset();
+      for (const id of executor.moduleCache.keys()) {
+        if (id.startsWith('mock:')) executor.moduleCache.delete(id);
+      }
+    },
+    externalImport: [executor, 'importExternalModule'],
+  };
+}
+
+/** Picks the adapter for this Vitest, and checks that all it needs is there. */
+export function moduleSystemOf(runner: TestRunner, internals: Internals): ModuleSystem {
+  const { moduleRunner, __vitest_executor: executor } = runner;
+  const system = moduleRunner ? viteModuleRunner(moduleRunner) : executor && viteNode(executor);
+  const needed = {
+    startTests: internals.startTests,
+    getCurrentSuite: internals.getCurrentSuite,
+    snapshotClient: runner.snapshotClient,
+    'the worker state': workerState()?.rpc,
+    'the module runner': system && Reflect.get(...system.externalImport),
+  };
+  for (const [name, part] of Object.entries(needed)) {
+    if (!part) throw new Error(`This version of Vitest lacks an internal that flipmut needs: ${name}`);
+  }
+  return system!;
+}

@@ -1,0 +1,43 @@
+import type { AnyFunction } from '../../src/runtime/patch.ts';
+import type { WorkerRuntime } from '../../src/runtime/worker.ts';
+import { workerState } from './internals.ts';
+
+/** Questions whose answers hold for the whole run. */
+const LOOKUPS = new Set(['fetch', 'resolve', 'resolveId', 'transform', 'resolveSnapshotPath']);
+/** Reports meant for Vitest's reporters, of which none listens. */
+const NOTIFICATION = /^(?:on[A-Z]|snapshotSaved$)/;
+
+/** Keeps a warm worker from talking to Vitest's main process once its modules are fetched. */
+export function quietRpc(runtime: WorkerRuntime): void {
+  const state = workerState();
+  const real = state.rpc;
+  const answers = new Map<string, Promise<unknown>>();
+  const { timers } = runtime;
+  if (process.channel) timers.ownHandles.add(process.channel);
+
+  const ask = async (method: string, args: unknown[]): Promise<unknown> => {
+    timers.pendingRequests++;
+    try {
+      return await real[method]!(...args);
+    } finally {
+      timers.pendingRequests--;
+    }
+  };
+  const lookUp = async (method: string, args: unknown[]): Promise<unknown> => {
+    const key = method + JSON.stringify(args);
+    if (!answers.has(key)) answers.set(key, ask(method, args));
+    const answer = await answers.get(key);
+    // Vitest writes on the answers it gets, and an old one must not invalidate a module again.
+    if (typeof answer !== 'object' || !answer) return answer;
+    return 'invalidate' in answer ? { ...answer, invalidate: false } : { ...answer };
+  };
+  const methodNamed = (method: string): AnyFunction => {
+    if (method === 'onUnhandledError') return async (error) => runtime.log?.unhandledError(error);
+    if (method === 'onTaskAnnotate' || method === 'onTaskArtifactRecord') return async (_id, record) => record;
+    if (NOTIFICATION.test(method)) return async () => {};
+    return (...args) => (LOOKUPS.has(method) ? lookUp : ask)(method, args);
+  };
+  state.rpc = new Proxy<typeof real>({}, {
+    get: (methods, name) => typeof name === 'string' && name !== 'then' ? (methods[name] ??= methodNamed(name)) : undefined,
+  });
+}

@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { withFuel } from '../../src/instrument/fuel-only.ts';
+import { isDependencyPath } from '../../src/model/paths.ts';
+import { intercept } from '../../src/runtime/patch.ts';
+import type { Project } from './host-types.ts';
+
+/** The module that Vitest loads as its runner. It exists only in memory. */
+export interface RunnerModule {
+  id: string;
+  code: string;
+}
+
+const withoutByteOrderMark = (text: string): string => text.replace(/^\uFEFF/, '');
+
+/** Builds the runner on top of the project's own, or of Vitest's default, and points the config at it. */
+export function runnerModuleFor({ config, vite }: Project, version: string): RunnerModule {
+  const isOld = /^(?:3|4\.0)\./.test(version);
+  const base = config.runner
+    ? `import Base from ${JSON.stringify(config.runner)};`
+    : isOld
+      ? "import { VitestTestRunner as Base } from 'vitest/runners';"
+      : "import { TestRunner as Base } from 'vitest';";
+  const code = [
+    base,
+    isOld ? "import { getCurrentSuite } from 'vitest/suite';" : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
+    "import { vi } from 'vitest';",
+    "import { startTests } from 'vitest/internal/browser';",
+    // Through Node itself, since Vite would make a second copy of a linked package's modules.
+    "import { createRequire } from 'node:module';",
+    `const { createRunner } = createRequire(import.meta.url)(${JSON.stringify(path.join(import.meta.dirname, 'worker.js'))});`,
+    'export default createRunner(Base, { startTests, getCurrentSuite, vi });',
+  ].join('\n');
+  // It appears to be in the project, because Vite serves a DOM environment nothing from outside.
+  config.runner = `${vite.config.root}/flipmut-runner-${encodeURIComponent(config.runner ?? '').replaceAll('%', '')}.js`;
+  return { id: config.runner, code };
+}
+
+const hooked = new WeakMap<object, Map<string, string>>();
+
+/**
+ * Swaps in instrumented code before any plugin sees a source. This goes around the plugin
+ * containers instead of being a plugin, since a plugin given at the root does not reach projects.
+ */
+export function instrumentOnLoad(
+  { vite }: Project,
+  runner: RunnerModule,
+  sources: Map<string, { source: string; code: string }>,
+  supportFiles: Set<string>,
+  bypassed: Set<string>,
+): void {
+  const instrument = (code: string, id: string): string => {
+    const [name = '', query] = id.split('?');
+    const file = path.normalize(name);
+    const instrumented = sources.get(file);
+    if (!instrumented) return query || isDependencyPath(file) || supportFiles.has(file) ? code : withFuel(file, code);
+    if (withoutByteOrderMark(code) === withoutByteOrderMark(instrumented.source)) return instrumented.code;
+    // With a query, as in `?raw`, other text is expected.
+    if (query === undefined) bypassed.add(file);
+    return code;
+  };
+
+  const containers = vite.environments ? Object.values(vite.environments).map(({ pluginContainer }) => pluginContainer) : [vite.pluginContainer];
+  for (const container of containers) {
+    // Projects may share one Vite server.
+    const runners = hooked.get(container) ?? new Map<string, string>();
+    runners.set(runner.id, runner.code);
+    if (hooked.has(container)) continue;
+    hooked.set(container, runners);
+    intercept(container, 'resolveId', async (resolve, args) => {
+      const id = [args[0], `${vite.config.root}${args[0]}`].find((candidate) => runners.has(candidate as string));
+      return id ? { id } : resolve(...args);
+    });
+    intercept(container, 'load', async (load, args) => runners.get(args[0] as string) ?? load(...args));
+    intercept(container, 'transform', (transform, [code, id, ...rest]) => transform(instrument(code as string, id as string), id, ...rest));
+  }
+}

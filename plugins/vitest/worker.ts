@@ -1,0 +1,47 @@
+// The worker side. Vitest starts a worker for a test file with our runner class, which then takes
+// the process over and serves the engine instead of running that file once.
+import { currentRuntime } from '../../src/runtime/worker.ts';
+import { VitestAdapter } from './adapter.ts';
+import type { Internals, TestRunner, Task, Suite } from './internals.ts';
+
+type RunnerClass = new (config: unknown) => TestRunner;
+
+export function createRunner(Base: RunnerClass, internals: Internals): RunnerClass {
+  const runtime = currentRuntime();
+  runtime.switch.installIn();
+  runtime.watchFunctionText(globalThis);
+  let adapter: VitestAdapter | undefined;
+
+  return class extends Base {
+    override async onBeforeCollect(paths: string[]): Promise<void> {
+      if (adapter) return void (await super.onBeforeCollect?.(paths));
+      const identity = { path: paths[0]!, project: this.config.name ?? '' };
+      await runtime.serve(identity, (setup) => (adapter = new VitestAdapter(this, internals, runtime, setup)));
+    }
+
+    override async onBeforeRunFiles(files: Suite[]): Promise<void> {
+      adapter?.chooseTests(files);
+      await super.onBeforeRunFiles?.(files);
+    }
+
+    override async onBeforeRunSuite(suite: Suite): Promise<void> {
+      adapter?.beforeTask(suite);
+      await super.onBeforeRunSuite?.(suite);
+    }
+
+    override async onAfterRunSuite(suite: Suite): Promise<void> {
+      adapter?.afterSuite(suite);
+      await super.onAfterRunSuite?.(suite);
+    }
+
+    override async onBeforeRunTask(test: Task): Promise<void> {
+      adapter?.beforeTask(test);
+      await super.onBeforeRunTask?.(test);
+    }
+
+    override async onAfterRunTask(test: Task): Promise<void> {
+      adapter?.afterTest(test);
+      await super.onAfterRunTask?.(test);
+    }
+  };
+}

@@ -1,0 +1,38 @@
+export const HELP = `Mutation testing for Vitest and Jest: would your tests notice if the code were wrong?
+
+Usage
+  flipmut [run] [test filters] [options] [-- runner arguments]
+  flipmut init [--undo]      Set up "vitest --mutate" or "FLIPMUT=1 jest"
+  flipmut list [globs]       List the mutants without running tests
+  flipmut show ID            Show one mutant with its verdict and tests
+  flipmut verify [IDs]       Check the last report against plain runs of the suite
+                             (--sample N, --all, --status LIST)
+
+What to mutate
+  --mutate GLOB              Repeatable; ! excludes; file:10-20 limits the lines
+  --operators LIST           Operators or categories; !name excludes; all or classic
+  --include-noise LIST       Also run: logging, error-message, equivalent or all
+  --sample N, --seed N       Judge a random sample
+
+Which tests
+  --runner vitest|jest       Detected by default
+  --config FILE              The runner's config file
+  --project NAME             Only this project of the runner's config
+  -t, --test-name-pattern P  Only tests whose name matches
+
+How to run
+  --concurrency N            Workers; from the cores by default
+  --timeout SECONDS          The most one mutant may add to its tests' time (30)
+  --flaky-runs N             Unmutated runs before mutating (3)
+  --flaky stop|exclude       On a flaky test: stop, or go on without it (stop)
+  --isolate                  Reach every verdict in a fresh environment
+
+Results
+  --threshold N              Exit with 1 below this score
+  --reporter LIST            text, json (both)
+  --out DIR                  Where reports go (reports/flipmut)
+  --json                     Print data instead of text
+  --profile                  Show where the time went
+
+Exit codes: 0 passed, 1 below the threshold or a mismatch, 2 bad options or set-up,
+3 tests fail or are flaky without a mutant, 4 internal error.`;

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { settingsFrom } from '../config/options.ts';
+import { detectRunner, findRunnerPackage, readManifest } from '../config/project.ts';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import { locateProject } from '../session.ts';
+import { ignoreRulesStep } from '../setup/ignore-rules.ts';
+import { jestReporterStep } from '../setup/jest-config.ts';
+import { installLauncher, removeLauncher } from '../setup/launcher.ts';
+import { prepareScriptStep } from '../setup/prepare-script.ts';
+import type { Step } from '../setup/step.ts';
+import { vitestPluginStep } from '../setup/vitest-config.ts';
+import type { Command } from './command.ts';
+
+/** Works out a step's result without writing it, so that one bad file leaves all untouched. */
+function plan(step: Step, undo: boolean): { message: string; write?(): void } | undefined {
+  const name = path.relative(process.cwd(), step.file);
+  const before = fs.existsSync(step.file) ? fs.readFileSync(step.file, 'utf8') : undefined;
+  let after: string | undefined;
+  try {
+    after = undo ? step.undo(before) : step.apply(before);
+  } catch (error) {
+    if (error instanceof FlipmutError) return { message: `Left ${name} alone. ${error.message}` };
+    throw new FlipmutError(`${name} could not be read: ${messageOf(error)}. Nothing was changed.`);
+  }
+  if (after === before) return undefined;
+  return {
+    message: undo ? `Removed ${step.what} from ${name}.` : `Added ${step.what} to ${name}.`,
+    write: () => (after === undefined ? fs.rmSync(step.file) : writeFileAtomic.sync(step.file, after)),
+  };
+}
+
+export const command: Command = {
+  flags: { undo: 'boolean' },
+  async run(args) {
+    const undo = args.flags['undo'] === true;
+    const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
+    const settings = settingsFrom(fromFile, options);
+    const config = settings.config && path.resolve(root, settings.config);
+    readManifest(root);
+    const runner = settings.runner ?? detectRunner(root, config);
+    if (!undo) findRunnerPackage(runner, root);
+
+    const steps = runner === 'vitest' ? [vitestPluginStep(root, config), prepareScriptStep(root)] : [jestReporterStep(root, config)];
+    const plans = [...steps, ignoreRulesStep(root)].flatMap((step) => plan(step, undo) ?? []);
+    for (const { write } of plans) write?.();
+    const messages = plans.map(({ message }) => message);
+    if (runner === 'vitest' && (undo ? removeLauncher : installLauncher)(root)) {
+      messages.push(`${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`);
+    }
+    if (messages.length === 0) messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
+    if (!undo) messages.push(`Run "${runner === 'vitest' ? 'npx vitest --mutate' : 'FLIPMUT=1 npx jest'}". "npx flipmut init --undo" takes this back.`);
+    console.log(messages.join('\n'));
+    return 0;
+  },
+};

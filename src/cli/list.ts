@@ -1,0 +1,49 @@
+import { publicPartOf } from '../engine/result-builder.ts';
+import type { InstrumentedFile } from '../instrument/instrument.ts';
+import { plural } from '../model/spelling.ts';
+import { colors, inert, placeOf } from '../reporters/terminal.ts';
+import { instrumentScope } from '../scope/mutants.ts';
+import { openSession, type SessionRequest } from '../session.ts';
+import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+
+const MAX_SNIPPET = 40;
+
+function snippet(text: string): string {
+  const line = inert(text.slice(0, 10 * MAX_SNIPPET).replace(/\s+/g, ' ').trim());
+  return line.length > MAX_SNIPPET ? `${line.slice(0, MAX_SNIPPET - 1)}…` : line;
+}
+
+export async function sourcesInScope(request: SessionRequest): Promise<{ root: string; sources: InstrumentedFile[] }> {
+  const { runner, settings } = await openSession(request);
+  try {
+    return { root: runner.root, sources: instrumentScope(runner, settings).sources };
+  } finally {
+    await runner.close();
+  }
+}
+
+export const command: Command = {
+  flags: { ...FILTER_FLAGS, json: 'boolean' },
+  async run(args) {
+    // No test runs here, so a bare word can only mean a file to mutate.
+    const mutate = args.words.length > 0 ? [...(args.options.mutate ?? []), ...args.words] : args.options.mutate;
+    const options = mutate ? { ...args.options, mutate } : args.options;
+    const { root, sources } = await sourcesInScope(await sessionRequestOf({ ...args, options, words: [] }));
+    for (const warning of sources.flatMap(({ warnings }) => warnings)) console.error(`Warning: ${inert(warning)}`);
+    const listed = sources.flatMap(({ source, mutants }) =>
+      mutants.map((mutant) => ({ ...publicPartOf(mutant), original: source.slice(mutant.edit.start, mutant.edit.end), ignored: mutant.ignored })),
+    );
+    if (args.flags['json']) {
+      printJson(listed);
+      return 0;
+    }
+    for (const mutant of listed) {
+      const change = `${snippet(mutant.original)} → ${snippet(mutant.replacement)}`;
+      const note = mutant.ignored ? colors.dim(`  ignored: ${inert(mutant.ignored)}`) : '';
+      console.log(`${colors.dim(mutant.id)} ${placeOf(root, mutant)} ${colors.cyan(mutant.operator)}  ${change}${note}`);
+    }
+    const ignored = listed.filter((mutant) => mutant.ignored).length;
+    console.log(`\n${plural(listed.length - ignored, 'mutant')} in ${plural(sources.length, 'file')}${ignored > 0 ? `, and ${ignored} ignored` : ''}.`);
+    return 0;
+  },
+};

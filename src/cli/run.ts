@@ -1,0 +1,16 @@
+import { runMutation } from '../run.ts';
+import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+
+export const command: Command = {
+  flags: { ...FILTER_FLAGS, json: 'boolean' },
+  async run(args, signal) {
+    const request = await sessionRequestOf(args);
+    if (args.flags['json']) {
+      const reporter = (args.options.reporter ?? ['json']).filter((name) => name !== 'text');
+      request.options = { ...request.options, reporter, profile: false };
+    }
+    const result = await runMutation(request, signal);
+    if (args.flags['json']) printJson(result);
+    return result.exitCode;
+  },
+};

@@ -1,0 +1,132 @@
+import * as v from 'valibot';
+import { FlipmutError } from '../model/errors.ts';
+import { NOISE_KINDS, type NoiseKind } from '../model/mutant.ts';
+import type { RunnerName } from '../model/runner.ts';
+import { didYouMean } from '../model/spelling.ts';
+
+export const REPORTER_NAMES = ['text', 'json'] as const;
+export type ReporterName = (typeof REPORTER_NAMES)[number];
+
+type OneOrMany<T> = T | readonly T[];
+
+/** The same names serve the command line, the plugin, the reporter and `flipmut.config.*`. */
+export interface Options {
+  /** Globs of the files to mutate. `!` excludes, and `file:10-20` limits the lines. */
+  mutate?: OneOrMany<string>;
+  /** Detected by default. */
+  runner?: RunnerName;
+  /** The runner's config file. */
+  config?: string;
+  /** Operators or categories. `!name` excludes; `classic` is the set that StrykerJS also makes. */
+  operators?: OneOrMany<string>;
+  /** Kinds of mutants to run that are skipped as noise by default. */
+  includeNoise?: OneOrMany<NoiseKind | 'all'>;
+  /** The lowest passing score, in percent. */
+  threshold?: number;
+  /** The most seconds that one mutant may add to its tests' normal time. Default 30. */
+  timeout?: number;
+  /** Unmutated runs before mutating. Default 3. */
+  flakyRuns?: number;
+  /** On a flaky test: stop (the default), or go on without it. */
+  flaky?: 'stop' | 'exclude';
+  /** The number of workers. From the cores by default. */
+  concurrency?: number;
+  /** Reach every verdict in a fresh environment. */
+  isolate?: boolean;
+  /** Judge only this many mutants, drawn at random. */
+  sample?: number;
+  /** Makes the sample repeatable. */
+  seed?: number;
+  /** Default `['text', 'json']`. */
+  reporter?: OneOrMany<ReporterName>;
+  /** Where reports go. Default `reports/flipmut`. */
+  out?: string;
+  /** Show where the time went. */
+  profile?: boolean;
+}
+
+const text = (what: string) => v.pipe(v.string(what), v.nonEmpty(what));
+const flag = v.boolean('true or false');
+
+function number(what: string, accepts: (value: number) => boolean) {
+  const fromText = (value: unknown): unknown => (typeof value === 'string' && value.trim() ? Number(value) : value);
+  return v.pipe(v.unknown(), v.transform(fromText), v.number(what), v.check(accepts, what));
+}
+const count = number('a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1);
+
+function choice<const T extends string>(choices: readonly T[]) {
+  const what = `one of ${choices.join(', ')}`;
+  return v.pipe(v.string(what), v.toLowerCase(), v.picklist(choices, what));
+}
+
+/** Commas separate items, except within a glob's braces. */
+function list<Item extends v.GenericSchema>(item: Item) {
+  const split = (entry: unknown): unknown[] =>
+    typeof entry === 'string' ? entry.split(/,(?![^{(]*[})])/).map((part) => part.trim()).filter(Boolean) : [entry];
+  return v.pipe(v.unknown(), v.transform((value) => [value].flat().flatMap(split)), v.array(item));
+}
+
+const SCHEMAS = {
+  mutate: list(text('a glob')),
+  runner: choice(['vitest', 'jest']),
+  config: text('a path'),
+  operators: list(text('an operator or category')),
+  includeNoise: list(choice([...NOISE_KINDS, 'all'])),
+  threshold: number('a percentage from 0 to 100', (value) => value >= 0 && value <= 100),
+  timeout: number('a number of seconds above 0', (value) => value > 0 && Number.isFinite(value)),
+  flakyRuns: count,
+  flaky: choice(['stop', 'exclude']),
+  concurrency: count,
+  isolate: flag,
+  sample: count,
+  seed: number('a whole number', Number.isSafeInteger),
+  reporter: list(choice(REPORTER_NAMES)),
+  out: text('a path'),
+  profile: flag,
+} satisfies Record<keyof Options, v.GenericSchema>;
+
+export type CheckedOptions = { [Name in keyof typeof SCHEMAS]?: v.InferOutput<(typeof SCHEMAS)[Name]> };
+
+export const OPTION_NAMES = Object.keys(SCHEMAS) as (keyof Options)[];
+export const isFlag = (name: keyof Options): boolean => SCHEMAS[name] === flag;
+export const flagNameOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+/** `origin` says where the options were written, or is absent for the command line. */
+export function checkOptions(given: unknown, origin?: string): CheckedOptions {
+  if (given === undefined) return {};
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+    throw new FlipmutError(`The options in ${origin} must be an object.`);
+  }
+  const checked: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined || name === '$schema') continue;
+    if (!Object.hasOwn(SCHEMAS, name)) {
+      throw new FlipmutError(`Unknown option "${name}" in ${origin}.${didYouMean(name, OPTION_NAMES)}`);
+    }
+    const result = v.safeParse(SCHEMAS[name as keyof Options], value);
+    if (!result.success) {
+      const label = origin ? `"${name}" in ${origin}` : `--${flagNameOf(name)}`;
+      throw new FlipmutError(`${label} must be ${result.issues[0].message}, not ${JSON.stringify(value)}.`);
+    }
+    checked[name] = result.output;
+  }
+  return checked;
+}
+
+const DEFAULTS = {
+  mutate: [],
+  operators: ['all'],
+  includeNoise: [],
+  timeout: 30,
+  flakyRuns: 3,
+  flaky: 'stop',
+  isolate: false,
+  reporter: ['text', 'json'],
+  out: 'reports/flipmut',
+  profile: false,
+} satisfies CheckedOptions;
+
+export type Settings = CheckedOptions & Required<Pick<CheckedOptions, keyof typeof DEFAULTS>>;
+
+/** Later layers win. */
+export const settingsFrom = (...layers: CheckedOptions[]): Settings => Object.assign({}, DEFAULTS, ...layers);

@@ -1,0 +1,94 @@
+import { ExitCode, FlipmutError } from '../model/errors.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { FlakyTest } from '../model/result.ts';
+import type { Recording, TestFile } from '../model/runner.ts';
+import { plural } from '../model/spelling.ts';
+import { Calibration, type CalibrationSettings, type Finding } from './calibration.ts';
+import { describeFailing, describeFlaky, flakyTestAt, type Complainant } from './complaints.ts';
+import { allReachSameCode, WHOLE_FILE } from './observations.ts';
+import type { Pool } from './pool.ts';
+
+/** What the unmutated runs showed about a test file that passes reliably. */
+export interface FileBaseline {
+  file: TestFile;
+  /** The first run, with per-test coverage. */
+  recording: Recording;
+  /** All runs, for what any of them did. */
+  recordings: Recording[];
+  /** Why only fresh runs are faithful for this file, if so. */
+  leak: string | undefined;
+  /** Every run took the same path through the code. */
+  isRepeatable: boolean;
+  skipWaits: boolean;
+  /** The keys of the flaky tests that are left out. */
+  skip: string[];
+  /** In real time, and as quickly as a reload can be. */
+  slowestMilliseconds: number;
+  quickestMilliseconds: number;
+  steps: number;
+}
+
+export interface Baseline {
+  files: FileBaseline[];
+  flakyTests: FlakyTest[];
+  warnings: string[];
+}
+
+export interface BaselineSettings extends CalibrationSettings, Complainant {
+  flaky: 'stop' | 'exclude';
+  onFileDone(): void;
+}
+
+function summarize(file: TestFile, finding: Finding & { kind: 'sound' }, skip: string[]): FileBaseline {
+  const { runs, leak, skipWaits } = finding;
+  const times = runs.map(({ milliseconds }) => milliseconds);
+  return {
+    file,
+    recording: runs[0]!.recording,
+    recordings: runs.map(({ recording }) => recording),
+    leak,
+    isRepeatable: allReachSameCode(runs),
+    skipWaits,
+    skip,
+    slowestMilliseconds: Math.max(...times),
+    quickestMilliseconds: Math.min(...times),
+    steps: Math.max(...runs.map(({ steps }) => steps)),
+  };
+}
+
+/** Runs every test file with no mutant, and throws if the tests cannot be trusted. */
+export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: BaselineSettings): Promise<Baseline> {
+  const flakyTests: FlakyTest[] = [];
+  const examine = async (file: TestFile, skip: string[] = []): Promise<{ file: TestFile; finding: Finding; skip: string[] }> => {
+    const finding = await pool.use([file], (slot) => new Calibration(slot, file, skip, settings).run());
+    if (finding.kind === 'flaky') {
+      const found = finding.positions.map((position) => flakyTestAt(position, file, finding.runs, settings));
+      const keys = found.flatMap(({ name }) => (name && !skip.includes(name) ? [name] : []));
+      flakyTests.push(...found);
+      // Without a flaky test the others may reach other code, so the file is examined again.
+      const canGoOn = keys.length > 0 && !finding.positions.includes(WHOLE_FILE);
+      if (settings.flaky === 'exclude' && canGoOn) return examine(file, [...skip, ...keys]);
+    }
+    settings.onFileDone();
+    return { file, finding, skip };
+  };
+  const examined = await Promise.all(testFiles.map((file) => examine(file)));
+
+  const failing = examined.flatMap(({ file, finding: { kind, runs } }) => (kind === 'failing' ? [{ file, runs }] : []));
+  if (failing.length > 0) throw new FlipmutError(describeFailing(failing, settings), ExitCode.badBaseline);
+  if (flakyTests.length > 0 && settings.flaky === 'stop') {
+    const heading = `${plural(flakyTests.length, 'flaky test')}: the outcome differs between runs without any mutant.`;
+    const wayOut = 'Fix what varies, or go on without it by passing --flaky exclude.';
+    throw new FlipmutError([heading, ...flakyTests.map(describeFlaky), wayOut].join('\n\n'), ExitCode.badBaseline);
+  }
+  if (flakyTests.length === 0 && examined.every(({ finding }) => finding.runs[0]!.testsRun === 0)) {
+    throw new FlipmutError('No test ran: all are skipped or filtered out. Check the test filters.');
+  }
+  return {
+    files: examined.flatMap(({ file, finding, skip }) => (finding.kind === 'sound' ? [summarize(file, finding, skip)] : [])),
+    flakyTests,
+    warnings: examined
+      .filter(({ finding }) => finding.kind === 'unrelated' && finding.runs[0]!.failures.length > 0)
+      .map(({ file }) => `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`),
+  };
+}

@@ -1,0 +1,137 @@
+import { ExitCode, FlipmutError } from '../model/errors.ts';
+import type { TestFile, Tier } from '../model/runner.ts';
+import { allPassAlike, allReachSameCode, failingPositions, reachDifferentCode, stateOf, varyingPositions, type Observation } from './observations.ts';
+import type { Slot } from './slot.ts';
+
+export type Finding =
+  /** It runs none of the code in scope. */
+  | { kind: 'unrelated'; runs: Observation[] }
+  | { kind: 'failing'; runs: Observation[] }
+  | { kind: 'flaky'; runs: Observation[]; positions: number[] }
+  /** `runs` starts with the one that has per-test coverage. `leak` says why it needs fresh runs. */
+  | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string };
+
+export interface CalibrationSettings {
+  flakyRuns: number;
+  isolate: boolean;
+}
+
+function touchesScope({ recording, failures }: Observation): boolean {
+  const { probes, reached, loadedElsewhere, bypassed } = recording;
+  // A file that fails to load might have touched anything.
+  const failedAsWhole = failures.some(({ test }) => test === undefined);
+  return failedAsWhole || probes.length + reached.length + loadedElsewhere.length + bypassed.length > 0;
+}
+
+/** Runs one test file with no mutant until it is known how, and whether, the file can be trusted. */
+export class Calibration {
+  readonly #slot: Slot;
+  readonly #file: TestFile;
+  readonly #skip: string[];
+  readonly #settings: CalibrationSettings;
+  #skipWaits = true;
+
+  constructor(slot: Slot, file: TestFile, skip: string[], settings: CalibrationSettings) {
+    this.#slot = slot;
+    this.#file = file;
+    this.#skip = skip;
+    this.#settings = settings;
+  }
+
+  async run(): Promise<Finding> {
+    const { isolate, flakyRuns } = this.#settings;
+    const tier = isolate ? 'fresh' : 'reload';
+    const predecessors = this.#slot.history.filter((file) => file !== this.#file);
+    const first = await this.#observe(tier, 'tests');
+    if (!touchesScope(first)) return { kind: 'unrelated', runs: [first] };
+
+    // The second run is needed even without a flaky check: it shows whether a reload is faithful.
+    const runs = [first, ...(await this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
+    if (isolate) return verdictOnFresh(runs) ?? this.#sound(runs, 'the isolate option is on');
+    if (allPassAlike(runs) && allReachSameCode(runs)) return this.#sound(runs);
+
+    this.#slot.retire();
+    const finding = allPassAlike(runs) ? await this.#explainCoverage(runs) : await this.#explainOutcomes(runs, predecessors);
+    if (finding.kind !== 'sound' || finding.leak) this.#slot.retire();
+    return finding;
+  }
+
+  #sound(runs: Observation[], leak?: string): Finding {
+    return { kind: 'sound', runs, skipWaits: this.#skipWaits, leak };
+  }
+
+  /** The first run is in real time. Repeats skip their waits, unless that changes the result. */
+  async #repeat(tier: Tier, first: Observation, count: number): Promise<Observation[]> {
+    const quick = await this.#observeTimes(count, tier, 'file');
+    if (allPassAlike([first, ...quick]) || !quick.some((run) => run.skippedWaits)) return quick;
+    this.#skipWaits = false;
+    const real = await this.#observeTimes(count, tier, 'file');
+    if (!allPassAlike([first, ...real])) return real;
+    this.#skipWaits = true;
+    const quickAgain = await this.#observe(tier, 'file');
+    this.#skipWaits = false;
+    return allPassAlike([first, quickAgain]) ? quick : real;
+  }
+
+  /** All runs passed, but through different code: a leak, or just timing and chance. */
+  async #explainCoverage([first, ...reloads]: Observation[]): Promise<Finding> {
+    const fresh = await this.#observe('fresh', 'tests');
+    const reload = await this.#observe('reload', 'file');
+    const runs = [fresh, first!, ...reloads, reload];
+    if (!allPassAlike(runs)) return this.#explainOutcomes([first!, ...reloads, fresh, reload], []);
+    const leaks = reachDifferentCode([first!, fresh], [...reloads, reload]);
+    return this.#sound(runs, leaks ? 'it reaches other code when it is loaded a second time' : undefined);
+  }
+
+  /** It is a leak only if fresh runs agree and the warm failure comes back; all else is flaky. */
+  async #explainOutcomes(warm: Observation[], predecessors: TestFile[]): Promise<Finding> {
+    const fresh = await this.#observeTimes(Math.max(this.#settings.flakyRuns, 2), 'fresh', 'tests');
+    const all = [...warm, ...fresh];
+    const verdict = verdictOnFresh(fresh);
+    if (verdict?.kind === 'flaky') return { ...verdict, runs: all };
+    if (verdict) return verdictOnFresh(all)!;
+
+    const suspects = varyingPositions(all);
+    const comesBack = (runs: Observation[]): boolean =>
+      suspects.every((position) => runs.some((run) => stateOf(run, position) !== stateOf(fresh[0]!, position)));
+    const again = await this.#observeTimes(warm.length - 1, 'reload', 'file');
+    // A leak does not heal: once a reload fails, the next one fails as well.
+    const failsForGood = !allPassAlike([fresh[0]!, again.at(-1)!]) && !allPassAlike([fresh[0]!, warm.at(-1)!]);
+    if (failsForGood && comesBack(again)) return this.#sound(fresh, 'it fails when it is loaded a second time');
+
+    if (predecessors.length > 0 && !allPassAlike([fresh[0]!, warm[0]!])) {
+      this.#slot.retire();
+      for (const file of predecessors) await this.#slot.run({ file, tier: 'reload', record: 'file', skipWaits: false });
+      if (comesBack([await this.#observe('reload', 'file')])) {
+        return this.#sound(fresh, 'it fails in a worker that has run other test files');
+      }
+    }
+    return { kind: 'flaky', runs: all, positions: suspects };
+  }
+
+  async #observeTimes(count: number, tier: Tier, record: 'file' | 'tests'): Promise<Observation[]> {
+    const runs: Observation[] = [];
+    while (runs.length < count) runs.push(await this.#observe(tier, record));
+    return runs;
+  }
+
+  async #observe(tier: Tier, record: 'file' | 'tests'): Promise<Observation> {
+    const skipWaits = this.#skipWaits && record === 'file';
+    const request = { file: this.#file, tier, record, skip: this.#skip, skipWaits };
+    let outcome = await this.#slot.run(request);
+    if (outcome.kind !== 'finished') outcome = await this.#slot.run(request);
+    if (outcome.kind === 'finished') return outcome as Observation;
+    throw new FlipmutError(
+      `${this.#file.path} ends its worker process even without a mutant. ` +
+        'Run that file by itself to see why; running out of memory is a common cause.',
+      ExitCode.badBaseline,
+    );
+  }
+}
+
+function verdictOnFresh(runs: Observation[]): Finding | undefined {
+  const positions = varyingPositions(runs);
+  const failsAlways = failingPositions(runs).some((position) => !positions.includes(position));
+  if (failsAlways) return { kind: 'failing', runs };
+  return positions.length > 0 ? { kind: 'flaky', runs, positions } : undefined;
+}

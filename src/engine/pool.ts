@@ -1,0 +1,78 @@
+import type { TestFile } from '../model/runner.ts';
+import { Slot, type SlotContext } from './slot.ts';
+import { Interrupted } from './worker.ts';
+
+interface Job {
+  /** Any one of these will do; the first is preferred. */
+  files: ReadonlySet<TestFile>;
+  start(slot: Slot, file: TestFile): Promise<void>;
+  cancel(): void;
+}
+
+/** Hands slots to jobs, keeping each worker on the file that it has loaded for as long as it can. */
+export class Pool {
+  /** Files that must not run in two workers at once. */
+  readonly exclusive = new Set<TestFile>();
+  readonly #slots: Slot[];
+  readonly #busy = new Map<Slot, TestFile>();
+  readonly #queue = new Set<Job>();
+  #isClosed = false;
+
+  constructor(size: number, context: SlotContext) {
+    this.#slots = Array.from({ length: size }, (_, index) => new Slot(index + 1, context));
+  }
+
+  use<T>(files: Iterable<TestFile>, work: (slot: Slot, file: TestFile) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => reject(new Interrupted());
+      if (this.#isClosed) return cancel();
+      const start = (slot: Slot, file: TestFile): Promise<void> => work(slot, file).then(resolve, reject);
+      this.#queue.add({ files: new Set(files), start, cancel });
+      this.#dispatchSoon();
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const job of this.#queue) job.cancel();
+    this.#queue.clear();
+    for (const slot of this.#slots) slot.close();
+  }
+
+  /** A turn later, so that a finished job's owner has queued its next one. */
+  #dispatchSoon(): void {
+    setImmediate(() => {
+      for (const slot of this.#slots) if (!this.#busy.has(slot)) this.#dispatch(slot);
+    });
+  }
+
+  #dispatch(slot: Slot): void {
+    const [job, file] = this.#choose(slot) ?? [];
+    if (!job || !file) return;
+    this.#queue.delete(job);
+    this.#busy.set(slot, file);
+    void job.start(slot, file).then(() => {
+      this.#busy.delete(slot);
+      this.#dispatchSoon();
+    });
+  }
+
+  #choose({ loaded }: Slot): [Job, TestFile] | undefined {
+    const inUse = new Set(this.#busy.values());
+    const isFree = (file: TestFile): boolean => !(inUse.has(file) && this.exclusive.has(file));
+    if (loaded && isFree(loaded)) {
+      for (const job of this.#queue) if (job.files.has(loaded)) return [job, loaded];
+    }
+    let best: [Job, TestFile] | undefined;
+    let bestMerit = -1;
+    for (const job of this.#queue) {
+      for (const file of job.files) {
+        if (!isFree(file)) continue;
+        const merit = (!loaded || file.environment === loaded.environment ? 2 : 0) + (inUse.has(file) ? 0 : 1);
+        if (merit === 3) return [job, file];
+        if (merit > bestMerit) [best, bestMerit] = [[job, file], merit];
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,90 @@
+import path from 'node:path';
+import type { PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Test } from '../model/result.ts';
+import type { TestRecord } from '../model/runner.ts';
+import type { FileBaseline } from './baseline.ts';
+
+/** How one test file meets one mutant. */
+export interface Encounter {
+  baseline: FileBaseline;
+  /** The tests in which the mutant may change something. */
+  tests: TestRecord[];
+  /** It is reached outside tests too, so it has to be on from the start. */
+  isStatic: boolean;
+}
+
+function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+/** Which tests reach which of the given mutants, and which test files could notice them. */
+export class ReachIndex {
+  readonly tests: Test[] = [];
+  readonly #root: string;
+  readonly #idsByFile = new Map<FileBaseline, Map<string, string>>();
+  readonly #coveredBy = new Map<number, string[]>();
+  readonly #encounters = new Map<number, Encounter[]>();
+  readonly #reached = new Set<number>();
+  readonly #static = new Set<number>();
+  readonly #bypassed = new Set<string>();
+
+  constructor(root: string, baselines: FileBaseline[], mutants: PlacedMutant[]) {
+    this.#root = root;
+    const wanted = new Set(mutants.map(({ index }) => index));
+    for (const baseline of baselines) this.#add(baseline, mutants, wanted);
+  }
+
+  encountersOf = ({ index }: PlacedMutant): Encounter[] => this.#encounters.get(index) ?? [];
+  coveredBy = ({ index }: PlacedMutant): string[] => this.#coveredBy.get(index) ?? [];
+  isReached = ({ index }: PlacedMutant): boolean => this.#reached.has(index);
+  isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
+  isBypassed = ({ file }: PlacedMutant): boolean => this.#bypassed.has(file);
+
+  idOf(baseline: FileBaseline, key: string): string | undefined {
+    return this.#idsByFile.get(baseline)?.get(key);
+  }
+
+  markBypassed(files: string[]): void {
+    for (const file of files) this.#bypassed.add(relativeTo(this.#root, file));
+  }
+
+  #add(baseline: FileBaseline, mutants: PlacedMutant[], wanted: Set<number>): void {
+    const { file, recording, recordings, isRepeatable } = baseline;
+    const ids = new Map<string, string>();
+    const infectingTests = new Map<number, TestRecord[]>();
+    this.#idsByFile.set(baseline, ids);
+    for (const test of recording.tests) {
+      if (test.state === 'skipped') continue;
+      const id = String(this.tests.length);
+      const name = file.project ? `[${file.project}] ${test.key}` : test.key;
+      this.tests.push({ id, file: relativeTo(this.#root, file.path), name });
+      ids.set(test.key, id);
+      for (const mutant of test.reached ?? []) if (wanted.has(mutant)) append(this.#coveredBy, mutant, id);
+      for (const mutant of test.infected ?? []) if (wanted.has(mutant)) append(infectingTests, mutant, test);
+    }
+
+    const inAnyRun = <Key extends 'reached' | 'infected' | 'reachedOutsideTests'>(key: Key): Set<number> =>
+      new Set(recordings.flatMap((run) => run[key]).filter((mutant) => wanted.has(mutant)));
+    const [reached, outsideTests] = [inAnyRun('reached'), inAnyRun('reachedOutsideTests')];
+    // That a mutant changed nothing in these runs holds for the next only if the runs are alike.
+    const noticeable = isRepeatable ? inAnyRun('infected') : reached;
+    const elsewhere = new Set(recordings.flatMap((run) => run.loadedElsewhere));
+    if (elsewhere.size > 0) {
+      for (const mutant of mutants) {
+        if (!elsewhere.has(path.join(this.#root, mutant.file))) continue;
+        reached.add(mutant.index);
+        noticeable.add(mutant.index);
+      }
+    }
+    for (const mutant of reached) this.#reached.add(mutant);
+    for (const mutant of outsideTests) this.#static.add(mutant);
+    for (const mutant of noticeable) {
+      const tests = infectingTests.get(mutant) ?? [];
+      append(this.#encounters, mutant, { baseline, tests, isStatic: outsideTests.has(mutant) });
+    }
+    this.markBypassed(recordings.flatMap((run) => run.bypassed));
+  }
+}

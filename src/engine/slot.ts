@@ -1,0 +1,101 @@
+import type { Outcome, Runner, RunRequest, TestFile, Writes } from '../model/runner.ts';
+import type { Profiler } from './profiler.ts';
+import { Interrupted, type StartWorker, type Worker } from './worker.ts';
+
+/** A worker is replaced once it has grown by this much since its first run. */
+const MAX_GROWTH_BYTES = 400 * 2 ** 20;
+
+export interface SlotContext {
+  startWorker: StartWorker;
+  runner: Pick<Runner, 'freshInPlace' | 'ignoresUnhandled'>;
+  profiler: Profiler;
+  /** Known once the baseline is done. */
+  permit?: Writes;
+}
+
+interface Tenant {
+  worker: Worker;
+  /** The files that it has loaded, in order of their first load. */
+  history: Set<TestFile>;
+  loaded?: TestFile;
+  hasPermit: boolean;
+  firstSize?: number;
+  isBloated: boolean;
+}
+
+/** A place for one worker at a time. It starts and replaces workers as the runs need. */
+export class Slot {
+  readonly #number: number;
+  readonly #context: SlotContext;
+  #tenant: Tenant | undefined;
+  #isClosed = false;
+
+  constructor(number: number, context: SlotContext) {
+    this.#number = number;
+    this.#context = context;
+  }
+
+  /** The file whose tests a flip would run. */
+  get loaded(): TestFile | undefined {
+    return this.#tenant?.loaded;
+  }
+
+  get history(): TestFile[] {
+    return [...(this.#tenant?.history ?? [])];
+  }
+
+  async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    const tenant = await this.#tenantFor(request);
+    const { permit, profiler, runner } = this.#context;
+    const started = performance.now();
+    const outcome = await tenant.worker.run(tenant.hasPermit ? request : { ...request, permit }, limitMilliseconds);
+    if (this.#isClosed) throw new Interrupted();
+    profiler.countRun(request, outcome, performance.now() - started);
+    if (outcome.kind !== 'finished') {
+      this.retire();
+      return outcome;
+    }
+    tenant.history.add(request.file);
+    tenant.loaded = request.file;
+    tenant.hasPermit = permit !== undefined;
+    tenant.firstSize ??= outcome.residentBytes;
+    tenant.isBloated = outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
+    for (const error of outcome.unhandled) {
+      if (!runner.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
+    }
+    return outcome;
+  }
+
+  /** Ends the worker, so that nothing it has seen can touch a later run. */
+  retire(): void {
+    this.#tenant?.worker.stop();
+    this.#tenant = undefined;
+  }
+
+  /** Rules out that what a fresh run left behind touches a later run. */
+  forgetFreshRun(): void {
+    if (!this.#context.runner.freshInPlace) this.retire();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.retire();
+  }
+
+  async #tenantFor({ tier, file }: RunRequest): Promise<Tenant> {
+    if (this.#tenant && tier !== 'flip') {
+      const { loaded, isBloated } = this.#tenant;
+      const needsNewWorld = tier === 'fresh' || loaded?.environment !== file.environment;
+      if (isBloated || (needsNewWorld && !this.#context.runner.freshInPlace)) this.retire();
+    }
+    if (!this.#tenant && !this.#isClosed) {
+      const started = performance.now();
+      const worker = await this.#context.startWorker(file, this.#number);
+      this.#context.profiler.countStart(performance.now() - started);
+      this.#tenant = { worker, history: new Set(), hasPermit: false, isBloated: false };
+    }
+    if (!this.#isClosed) return this.#tenant!;
+    this.retire();
+    throw new Interrupted();
+  }
+}

@@ -1,0 +1,63 @@
+/** In order of priority: an edit that two categories make belongs to the earlier one. */
+export const CATEGORIES = [
+  'exception',
+  'conditional',
+  'return',
+  'boundary',
+  'relational',
+  'logical',
+  'arithmetic',
+  'deletion',
+  'value',
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export const NOISE_KINDS = ['logging', 'error-message', 'equivalent'] as const;
+export type NoiseKind = (typeof NOISE_KINDS)[number];
+
+/** Lines and columns start at 1. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+/** The end is exclusive. */
+export interface Location {
+  start: Position;
+  end: Position;
+}
+
+/** Replaces the text between two offsets. */
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface Mutant {
+  /** Survives edits elsewhere in the file. */
+  id: string;
+  /** Relative to the project's root, with forward slashes. */
+  file: string;
+  operator: string;
+  category: Category;
+  location: Location;
+  replacement: string;
+  /** The enclosing functions and classes, such as `Cart.total`; empty at the top level. */
+  functionName: string;
+}
+
+/** A mutant with what the engine needs to know about it. */
+export interface PlacedMutant extends Mutant {
+  /** The number that turns it on in instrumented code. */
+  index: number;
+  edit: Edit;
+  /** Why it is not run, if it is not. */
+  ignored?: string;
+  /** It changes a call that may leave state in a dependency, which no reload can undo. */
+  affectsDependency: boolean;
+}
+
+export function applyEdit(source: string, { start, end, text }: Edit): string {
+  return source.slice(0, start) + text + source.slice(end);
+}

@@ -1,0 +1,91 @@
+import type { CoverageMapData } from 'istanbul-lib-coverage';
+import type { Mutant } from './mutant.ts';
+import type { RunnerName, Tier } from './runner.ts';
+import type { StatusCounts, Verdict } from './verdict.ts';
+
+export interface Test {
+  id: string;
+  /** Relative to the project's root. */
+  file: string;
+  name: string;
+}
+
+export interface JudgedMutant extends Mutant, Verdict {
+  /** The ids of the tests that reach it. */
+  coveredBy: string[];
+  /** It is reached while a file loads, or in a `beforeAll` or `afterAll`. */
+  static: boolean;
+}
+
+export interface Ratio {
+  covered: number;
+  total: number;
+}
+
+export interface Summary {
+  counts: StatusCounts;
+  /** In percent, or null when no mutant was judged. */
+  score: number | null;
+  coverage: { statements: Ratio; functions: Ratio };
+}
+
+export interface FileResult extends Summary {
+  file: string;
+  source: string;
+  mutants: JudgedMutant[];
+}
+
+export interface FlakyTest {
+  file: string;
+  /** Absent when it is the file as a whole that sometimes fails. */
+  name?: string;
+  outcomes: ('passed' | 'failed' | 'skipped')[];
+  error: string;
+  likelyCauses: string[];
+}
+
+export interface Tally {
+  count: number;
+  milliseconds: number;
+}
+
+/** All times are in milliseconds. Those of workers are summed over the workers. */
+export interface Profile {
+  phases: Record<string, number>;
+  workerStarts: Tally;
+  baseline: Tally;
+  tiers: Record<Tier, Tally>;
+  /** Inside tests and their `beforeEach` and `afterEach` hooks. */
+  testMilliseconds: number;
+  slowestTests: { file: string; name: string; milliseconds: number }[];
+  freshFiles: { file: string; reason: string }[];
+}
+
+/** How the tests were chosen, which `verify` needs to run the same ones. */
+export interface Invocation {
+  runner: RunnerName;
+  /** Relative to the project's root. */
+  config?: string;
+  filters: string[];
+  runnerArgs: string[];
+  timeout: number;
+}
+
+export interface RunResult extends Summary {
+  root: string;
+  invocation: Invocation;
+  files: FileResult[];
+  tests: Test[];
+  /** The flaky tests that were left out under `flaky: 'exclude'`. */
+  flakyTests: FlakyTest[];
+  /** Statement and function coverage, as Istanbul's tools read it. */
+  istanbul: CoverageMapData;
+  warnings: string[];
+  threshold?: number;
+  /** The seed that chose the sample, if the run was one. */
+  seed?: number;
+  interrupted: boolean;
+  /** 0, or 1 below the threshold. */
+  exitCode: number;
+  profile: Profile;
+}

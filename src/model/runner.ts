@@ -1,0 +1,165 @@
+// The contract between the engine and a test runner. The engine decides what to run and what the
+// result means; a runner only knows how to load a file, run chosen tests and reset.
+import type { Edit } from './mutant.ts';
+
+export type RunnerName = 'vitest' | 'jest';
+
+/**
+ * How much is redone before a run. `flip` reruns the tests that are loaded, `reload` evaluates the
+ * project's modules again, and `fresh` starts from nothing.
+ */
+export type Tier = 'flip' | 'reload' | 'fresh';
+
+export interface TestFile {
+  /** Absolute. */
+  path: string;
+  /** The runner's name for the project that the file runs in. */
+  project: string;
+  /** Files with the same value can take turns in one worker. */
+  environment: string;
+  /** Whatever else the runner's worker side needs to load the file. */
+  details?: unknown;
+}
+
+export interface Runner {
+  name: RunnerName;
+  /** Absolute, with links resolved. */
+  root: string;
+  /** The files that the user's filters select. */
+  testFiles: TestFile[];
+  /** Every test, set-up and config file that the runner knows of, whatever the filters. */
+  supportFiles: Set<string>;
+  /** The options given to flipmut's plugin or reporter in the runner's own config. */
+  embeddedOptions: unknown;
+  /** The project's config forbids running test files side by side. */
+  serial: boolean;
+  /** A used worker can still make a fresh run, by building a new environment. */
+  freshInPlace: boolean;
+  /** Folders that the runner writes to for itself. */
+  cacheDirectories: string[];
+  /** Takes instrumented code by absolute path, and returns what each worker must be told. */
+  prepare(sources: Map<string, { source: string; code: string }>): Promise<unknown>;
+  /** Starts a process with this extra Node option. Settles when the process has ended. */
+  launch(file: TestFile, preload: string): Promise<void>;
+  /** Sources that reached the tests in a form that could not be instrumented. */
+  bypassedSources(): string[];
+  /** Whether the project's config lets this unhandled error pass. */
+  ignoresUnhandled(error: TestError): boolean;
+  close(): Promise<void>;
+}
+
+export interface WorkerSetup {
+  root: string;
+  /** Counts from 1, as the runners' own worker ids do. */
+  slot: number;
+  scratchDirectory: string;
+  cacheDirectories: string[];
+  mutantCount: number;
+  probeCount: number;
+  sourceFiles: string[];
+  runnerData: unknown;
+}
+
+/** What a run without a mutant wrote: single files, and folders that it made or removed whole. */
+export interface Writes {
+  files: string[];
+  trees: string[];
+}
+
+export interface FuelBudget {
+  /** Steps that a run may take before it is suspected of hanging. */
+  steps: number;
+  /** The `timeout` option, from which the patience with a suspect is derived. */
+  timeoutSeconds: number;
+}
+
+export interface RunRequest {
+  file: TestFile;
+  tier: Tier;
+  mutant?: { index: number; path: string; edit: Edit };
+  /** The keys of the tests to run; all by default. */
+  only?: string[];
+  skip?: string[];
+  /** Records what is reached, for the whole file or for each test, and runs on after a failure. */
+  record?: 'file' | 'tests';
+  fuel?: FuelBudget;
+  /** Jumps to the next timer whenever the process has nothing else to wait for. */
+  skipWaits: boolean;
+  /** What runs may overwrite from now on. Until it is given, nothing is blocked. */
+  permit?: Writes;
+}
+
+export interface TestError {
+  name?: string;
+  message: string;
+  stack?: string;
+}
+
+export interface Failure {
+  /** Absent when the file failed as a whole. */
+  test?: string;
+  error: TestError;
+  /** The runner's own time limit ended the test. */
+  timedOut: boolean;
+}
+
+/** Mutants by index. `infected` is the part of `reached` that might have changed something. */
+export interface Reach {
+  reached: number[];
+  infected: number[];
+}
+
+export interface TestRecord extends Partial<Reach> {
+  /** The name, numbered where a file has it twice. */
+  key: string;
+  name: string;
+  state: 'passed' | 'failed' | 'skipped';
+  milliseconds: number;
+}
+
+export interface Recording extends Reach {
+  tests: TestRecord[];
+  /** Reached while loading or in `beforeAll` and `afterAll`. */
+  reachedOutsideTests: number[];
+  /** Pairs of a coverage probe and its count. */
+  probes: [number, number][];
+  writes: Writes;
+  /** It uses a fixed path or port, or starts processes, so it must not run beside itself. */
+  exclusive: boolean;
+  /** Sources that a child process or worker thread read. */
+  loadedElsewhere: string[];
+  /** Sources that Node loaded itself, past the instrumenter. */
+  bypassed: string[];
+  /** The probes of functions whose text was taken with `toString`. */
+  stringified: number[];
+}
+
+export interface Finished {
+  kind: 'finished';
+  testsRun: number;
+  failures: Failure[];
+  unhandled: TestError[];
+  mutantReached: boolean;
+  outOfFuel: boolean;
+  steps: number;
+  milliseconds: number;
+  /** The part of the time that was spent in tests and their hooks. */
+  testMilliseconds: number;
+  /** Whether any wait was in fact skipped. */
+  skippedWaits: boolean;
+  /** The first path that the file guard protected. */
+  blocked?: string;
+  residentBytes: number;
+  recording?: Recording;
+}
+
+/** A worker that died or was stopped has measured nothing, so it has no failures to read. */
+export type Outcome = Finished | { kind: 'crashed' } | { kind: 'overdue' };
+
+export type HostMessage = { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest };
+
+export type WorkerMessage =
+  | { type: 'hello'; pid: number; path: string; project: string }
+  | { type: 'created'; path: string }
+  | { type: 'outcome'; outcome: Finished }
+  | { type: 'broken'; message: string };

@@ -1,0 +1,12 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** A sentence that names the nearest choice, or nothing when none is near. */
+export function didYouMean(word: string, choices: readonly string[], prefix = ''): string {
+  if (choices.length === 0) return '';
+  const nearest = closest(word, choices);
+  const isNear = distance(word, nearest) <= Math.max(2, word.length / 3);
+  return isNear ? ` Did you mean ${prefix}${nearest}?` : '';
+}
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

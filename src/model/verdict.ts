@@ -1,0 +1,41 @@
+export const STATUSES = [
+  'Killed',
+  'Timeout',
+  'Survived',
+  'NoCoverage',
+  'RuntimeError',
+  'Ignored',
+  'Pending',
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface Verdict {
+  status: Status;
+  statusReason?: string;
+  /** The id of the test that failed first. Absent when a whole file failed, as on a bad import. */
+  killedBy?: string[];
+}
+
+export type StatusCounts = Record<Status, number>;
+
+export function countStatuses(verdicts: Iterable<{ status: Status }>): StatusCounts {
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, 0])) as StatusCounts;
+  for (const { status } of verdicts) counts[status]++;
+  return counts;
+}
+
+export const isDetected = (status: Status): boolean => status === 'Killed' || status === 'Timeout';
+export const isUndetected = (status: Status): boolean =>
+  status === 'Survived' || status === 'NoCoverage';
+
+/** The share of detected mutants in percent, or null when none was judged. */
+export function scoreOf(counts: StatusCounts): number | null {
+  const detected = counts.Killed + counts.Timeout;
+  const judged = detected + counts.Survived + counts.NoCoverage;
+  return judged === 0 ? null : (100 * detected) / judged;
+}
+
+/** The score that a threshold sees: a mutant that could not be judged counts against it. */
+export function gatedScoreOf(counts: StatusCounts): number | null {
+  return scoreOf({ ...counts, Survived: counts.Survived + counts.RuntimeError });
+}

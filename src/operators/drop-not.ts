@@ -1,0 +1,12 @@
+import { isNegation } from '../syntax/nodes.ts';
+import { replaceWithPart } from './changes.ts';
+import type { Operator } from './operator.ts';
+
+export const dropNot: Operator = {
+  name: 'drop-not',
+  category: 'logical',
+  *mutate(path, source) {
+    if (!isNegation(path.node)) return;
+    yield { ...replaceWithPart(path, source, path.node.argument), twin: 'BooleanLiteral' };
+  },
+};

@@ -1,0 +1,21 @@
+import { contains, isFunction } from '../syntax/path.ts';
+import { emptyFunctionBody } from './changes.ts';
+import type { Operator } from './operator.ts';
+
+export const emptyFunction: Operator = {
+  name: 'empty-function',
+  category: 'deletion',
+  *mutate(path) {
+    const { node } = path;
+    const owner = path.parent?.node;
+    if (node.type !== 'BlockStatement' || node.body.length === 0 || !isFunction(owner)) return;
+    // Compilers reject, or quietly repair, a derived constructor that lacks its `super()`.
+    const isConstructor = owner.type === 'ClassMethod' && owner.kind === 'constructor';
+    if (isConstructor && contains(node, ({ type }) => type === 'Super')) {
+      const members = path.parent!.parent!.node;
+      const initializesFields = contains(members, ({ type }) => /Property$/.test(type) && type !== 'ObjectProperty');
+      if (initializesFields) return;
+    }
+    yield { ...emptyFunctionBody(path), twin: 'BlockStatement' };
+  },
+};

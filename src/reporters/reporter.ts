@@ -1,0 +1,22 @@
+import type { FlakyTest, JudgedMutant, RunResult, Test } from '../model/result.ts';
+import type { RunnerName } from '../model/runner.ts';
+
+export interface RunPlan {
+  runner: RunnerName;
+  sources: { file: string; source: string }[];
+  mutantCount: number;
+  testFileCount: number;
+  /** Set when the mutants are a sample. */
+  seed: number | undefined;
+}
+
+/** Told about a run as it goes. A reporter decides nothing. */
+export interface Reporter {
+  onStart?(plan: RunPlan): void;
+  onTestFileChecked?(): void;
+  onBaseline?(baseline: { tests: Test[]; flakyTests: FlakyTest[] }): void;
+  onVerdict?(mutant: JudgedMutant): void;
+  onEnd?(result: RunResult): void | Promise<void>;
+  /** Always called last, also after an error. */
+  close?(): void;
+}

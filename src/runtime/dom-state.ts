@@ -1,0 +1,91 @@
+// The few parts of the DOM that are needed here, since the package is built without DOM types.
+interface Target {
+  addEventListener(...args: unknown[]): void;
+  removeEventListener(...args: unknown[]): void;
+}
+interface Element extends Target {
+  innerHTML: string;
+  getAttributeNames(): string[];
+  getAttribute(name: string): string;
+  setAttribute(name: string, value: string): void;
+  removeAttribute(name: string): void;
+}
+interface Window extends Target {
+  document?: Target & { documentElement: Element; head: Element; body: Element; cookie: string };
+  localStorage: { clear(): void };
+  sessionStorage: { clear(): void };
+  location: { href: string };
+  history: { replaceState(state: null, title: string, url: string): void };
+  requestAnimationFrame(callback: () => void): number;
+  cancelAnimationFrame(id: number): void;
+}
+
+type Reset = () => void;
+
+function attempt(action: () => void): void {
+  try {
+    action();
+  } catch {
+    // Not every DOM has every part, and storage throws on an opaque origin.
+  }
+}
+
+function resetForElement(element: Element, withContent: boolean): Reset {
+  const html = element.innerHTML;
+  const attributes = element.getAttributeNames().map((name) => [name, element.getAttribute(name)] as const);
+  return () => {
+    if (withContent) element.innerHTML = html;
+    for (const name of element.getAttributeNames()) element.removeAttribute(name);
+    for (const [name, value] of attributes) element.setAttribute(name, value);
+  };
+}
+
+function resetForListeners(target: Target, isKept: () => boolean): Reset {
+  const added: unknown[][] = [];
+  const own = Object.hasOwn(target, 'addEventListener') ? target.addEventListener : undefined;
+  Object.defineProperty(target, 'addEventListener', {
+    configurable: true,
+    writable: true,
+    value(...args: unknown[]): void {
+      if (!isKept()) added.push(args);
+      (own ?? (Object.getPrototypeOf(target) as Target).addEventListener).apply(target, args);
+    },
+  });
+  return () => {
+    for (const args of added.splice(0)) target.removeEventListener(...args);
+  };
+}
+
+/**
+ * Returns a function that puts the page back as it is now, or does nothing where there is no DOM.
+ * Listeners that are added while `isKept` holds belong to a dependency, and stay.
+ */
+export function rememberDom(realm: object, isKept: () => boolean): Reset {
+  const window = realm as Window;
+  const { document } = window;
+  if (!document?.body) return () => {};
+  const { href } = window.location;
+  let lastFrame = 0;
+  const resets: Reset[] = [
+    ...[window, document, document.documentElement, document.body].map((target) =>
+      resetForListeners(target, isKept),
+    ),
+    resetForElement(document.documentElement, false),
+    resetForElement(document.head, true),
+    resetForElement(document.body, true),
+    () => window.localStorage.clear(),
+    () => window.sessionStorage.clear(),
+    () => window.history.replaceState(null, '', href),
+    () => {
+      for (const cookie of document.cookie.split('; ').filter(Boolean)) {
+        document.cookie = `${cookie.split('=')[0]}=; max-age=0; path=/`;
+      }
+    },
+    () => {
+      const newest = window.requestAnimationFrame(() => {});
+      if (typeof newest !== 'number') return window.cancelAnimationFrame(newest);
+      while (lastFrame < newest) window.cancelAnimationFrame(++lastFrame);
+    },
+  ];
+  return () => resets.forEach(attempt);
+}

@@ -1,0 +1,27 @@
+// oxlint-disable-next-line no-explicit-any
+export type AnyFunction = (...args: any[]) => any;
+
+/**
+ * Routes calls of a method through `around`. The replacement keeps the original's name, length and
+ * extras such as `util.promisify.custom`.
+ */
+export function intercept(
+  holder: object,
+  name: string,
+  around: (call: (...args: unknown[]) => unknown, args: unknown[]) => unknown,
+): void {
+  const methods = holder as Record<string, AnyFunction | undefined>;
+  const original = methods[name];
+  if (typeof original !== 'function') return;
+  const replacement = function (this: unknown, ...args: unknown[]): unknown {
+    return around((...passed) => apply(original, this, passed), args);
+  };
+  for (const key of Reflect.ownKeys(original)) {
+    const descriptor = Object.getOwnPropertyDescriptor(original, key)!;
+    if (key !== 'prototype') Reflect.defineProperty(replacement, key, descriptor);
+  }
+  const enumerable = Object.getOwnPropertyDescriptor(holder, name)?.enumerable ?? false;
+  Object.defineProperty(holder, name, { value: replacement, writable: true, configurable: true, enumerable });
+}
+
+const { apply } = Reflect;

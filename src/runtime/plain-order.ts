@@ -1,0 +1,40 @@
+// How a process that is not instrumented is told to see one edit, and how it reports back. Both
+// `verify` and the child processes of tests work this way.
+import fs from 'node:fs';
+import type { Writes } from '../model/runner.ts';
+import type { Territory, WriteEvent } from './write-policy.ts';
+
+const { readFileSync, existsSync } = fs;
+
+export const ORDER_VARIABLE = 'FLIPMUT_PLAIN_ORDER';
+export const PLAIN_PRELOAD = new URL('plain-preload.js', import.meta.url).href;
+
+export interface PlainOrder extends Territory {
+  /** The process that this one must not outlive. */
+  owner: number;
+  /** The file that events are appended to. */
+  log: string;
+  /** The files whose reading is reported. */
+  watched: string[];
+  /** A file's whole text, as every reader is to see it. */
+  edited?: { path: string; text: string };
+  permit?: Writes;
+  /** The process is a test runner, which is to ignore type errors and save no snapshot. */
+  isRunner?: boolean;
+}
+
+export type PlainEvent = WriteEvent | { type: 'read'; path: string };
+
+/** The environment that makes a Node process, and its descendants, follow an order file. */
+export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.ProcessEnv {
+  const options = env['NODE_OPTIONS'] ?? '';
+  const NODE_OPTIONS = options.includes(PLAIN_PRELOAD) ? options : `--import=${PLAIN_PRELOAD} ${options}`;
+  return { ...env, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
+}
+
+export function readEvents(log: string): PlainEvent[] {
+  if (!existsSync(log)) return [];
+  // The last line is empty, or half written by a process that is still running.
+  const lines = readFileSync(log, 'utf8').split('\n').slice(0, -1);
+  return lines.map((line) => JSON.parse(line) as PlainEvent);
+}

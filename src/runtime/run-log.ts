@@ -1,0 +1,121 @@
+import { messageOf } from '../model/errors.ts';
+import type { Failure, Reach, RunRequest, TestError, TestRecord } from '../model/runner.ts';
+import { realNow } from './clock.ts';
+import type { Recorder } from './recorder.ts';
+
+const MAX_TEXT_LENGTH = 4000;
+const MAX_ERRORS = 100;
+
+/** Reading a stack can be slow, because it is mapped back to the source. */
+function describeError(thrown: unknown, withStack: boolean): TestError {
+  const text = (value: unknown): string | undefined =>
+    typeof value === 'string' ? value.slice(0, MAX_TEXT_LENGTH) : undefined;
+  try {
+    const error = (thrown ?? {}) as Partial<TestError>;
+    const stack = withStack ? text(error.stack) : undefined;
+    return { name: text(error.name), message: text(messageOf(thrown))!, stack };
+  } catch {
+    return { message: 'A value that cannot be printed was thrown' };
+  }
+}
+
+const merged = (a: number[] | undefined, b: number[]): number[] =>
+  a?.length ? [...new Set([...a, ...b])] : b;
+
+/** What an adapter tells about one run, and asks about which tests to run. Tests go by position. */
+export class RunLog {
+  tests: TestRecord[] = [];
+  readonly failures: Failure[] = [];
+  readonly unhandled: TestError[] = [];
+  readonly reached = new Set<number>();
+  readonly infected = new Set<number>();
+  readonly reachedOutsideTests = new Set<number>();
+  /** Sources that Node loaded itself, past the instrumenter. */
+  readonly bypassed = new Set<string>();
+  readonly request: RunRequest;
+  testMilliseconds = 0;
+  readonly #recorder: Recorder | undefined;
+  readonly #isOutOfFuel: () => boolean;
+  readonly #running = new Map<TestRecord, number>();
+
+  constructor(request: RunRequest, recorder: Recorder | undefined, isOutOfFuel: () => boolean) {
+    this.request = request;
+    this.#recorder = recorder;
+    this.#isOutOfFuel = isOutOfFuel;
+  }
+
+  /** The result is known, so the remaining tests can be skipped. */
+  get isDecided(): boolean {
+    return !this.request.record && (this.failures.length > 0 || this.#isOutOfFuel());
+  }
+
+  /** Takes the full names of the file's tests in order, and says of each whether to run it. */
+  collected(names: string[]): boolean[] {
+    const seen = new Map<string, number>();
+    this.tests = names.map((name) => {
+      const occurrence = (seen.get(name) ?? 0) + 1;
+      seen.set(name, occurrence);
+      const key = occurrence === 1 ? name : `${name} [#${occurrence}]`;
+      return { key, name, state: 'skipped', milliseconds: 0 };
+    });
+    const only = this.request.only && new Set(this.request.only);
+    const skip = new Set(this.request.skip);
+    return this.tests.map(({ key }) => !skip.has(key) && (only?.has(key) ?? true));
+  }
+
+  started(position: number): void {
+    this.harvest();
+    const test = this.tests[position];
+    if (test) this.#running.set(test, realNow());
+  }
+
+  passed(position: number): void {
+    this.#finish(position, 'passed');
+  }
+
+  skipped(position: number): void {
+    this.#finish(position, 'skipped');
+  }
+
+  failed(position: number, thrown: unknown, timedOut: boolean): void {
+    this.#finish(position, 'failed');
+    this.#fail(this.tests[position]?.key, thrown, timedOut);
+  }
+
+  fileFailed(thrown: unknown, timedOut = false): void {
+    if (this.failures.length < MAX_ERRORS) this.#fail(undefined, thrown, timedOut);
+  }
+
+  unhandledError(thrown: unknown): void {
+    if (this.unhandled.length < MAX_ERRORS) this.unhandled.push(describeError(thrown, true));
+  }
+
+  /** Credits what was reached to every running test, since concurrent ones cannot be told apart. */
+  harvest(): void {
+    const reach: Reach | undefined = this.#recorder?.harvest();
+    if (!reach) return;
+    for (const mutant of reach.reached) this.reached.add(mutant);
+    for (const mutant of reach.infected) this.infected.add(mutant);
+    if (this.#running.size === 0) for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
+    if (this.request.record !== 'tests') return;
+    for (const test of this.#running.keys()) {
+      test.reached = merged(test.reached, reach.reached);
+      test.infected = merged(test.infected, reach.infected);
+    }
+  }
+
+  #fail(test: string | undefined, thrown: unknown, timedOut: boolean): void {
+    this.failures.push({ test, error: describeError(thrown, !this.request.fuel), timedOut });
+  }
+
+  #finish(position: number, state: TestRecord['state']): void {
+    this.harvest();
+    const test = this.tests[position];
+    if (!test) return;
+    const elapsed = realNow() - (this.#running.get(test) ?? realNow());
+    this.#running.delete(test);
+    test.state = state;
+    test.milliseconds += elapsed;
+    this.testMilliseconds += elapsed;
+  }
+}

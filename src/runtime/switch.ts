@@ -1,0 +1,160 @@
+import { isProxy } from 'node:util/types';
+import vm from 'node:vm';
+import { SWITCH } from '../model/switch-name.ts';
+import { Fuel } from './fuel.ts';
+import type { Recorder } from './recorder.ts';
+
+const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
+
+// Operands are whatever the code under test has; `number` only satisfies the compiler.
+function compute(left: number, right: number, operator: string): unknown {
+  // prettier-ignore
+  switch (operator) {
+    case '===': return left === right;
+    case '!==': return left !== right;
+    case '+': return left + right;
+    case '-': return left - right;
+    case '<': return left < right;
+    case '>': return left > right;
+    case '<=': return left <= right;
+    case '>=': return left >= right;
+    case '*': return left * right;
+    case '/': return left / right;
+    case '%': return left % right;
+    case '**': return left ** right;
+    // oxlint-disable-next-line eqeqeq
+    case '==': return left == right;
+    // oxlint-disable-next-line eqeqeq
+    default: return left != right;
+  }
+}
+
+const isObject = (value: unknown): value is object =>
+  (typeof value === 'object' && value !== null) || typeof value === 'function';
+
+function runsCodeWhenRead(object: unknown, key: unknown): boolean {
+  if (isObject(key)) return true;
+  for (let holder = object; isObject(holder); holder = getPrototypeOf(holder)) {
+    if (isProxy(holder)) return true;
+    const descriptor = getOwnPropertyDescriptor(holder, key as PropertyKey);
+    if (descriptor) return descriptor.get !== undefined;
+  }
+  return false;
+}
+
+/** All that instrumented code calls. Exactly one mutant is on, or none. */
+export class Switch {
+  active = -1;
+  reached = false;
+  recorder: Recorder | undefined = undefined;
+  readonly fuel = new Fuel();
+  /** Rises whenever recorded code does more than read plain data. */
+  effects = 0;
+  #held: unknown;
+  #from: unknown;
+  #compute = compute;
+
+  /** Makes the switch visible in a context, or by default in the current one. */
+  installIn(context?: vm.Context): void {
+    const run = (code: string): unknown =>
+      context ? vm.runInContext(code, context) : vm.runInThisContext(code);
+    // A script-scope variable is faster to read than a global, and tests cannot see or remove it.
+    const install = run(`let ${SWITCH}; (value) => { ${SWITCH} = value; }`);
+    (install as (value: Switch) => void)(this);
+    // Compiled in the context, so that `1n + 1` throws that context's own TypeError.
+    this.#compute = run(`(${compute.toString()})`) as typeof compute;
+  }
+
+  on(mutant: number): boolean {
+    if (mutant === this.active) return (this.reached = true);
+    if (this.recorder !== undefined) this.recorder.reach(mutant);
+    return false;
+  }
+
+  count(probe: number): void {
+    if (this.recorder !== undefined) this.recorder.counts[probe]!++;
+  }
+
+  enter(probe: number): void {
+    if (--this.fuel.left < 0) this.fuel.refill();
+    if (this.recorder === undefined) return;
+    this.recorder.counts[probe]!++;
+    this.effects++;
+  }
+
+  loop(): void {
+    this.fuel.looped = true;
+    if (--this.fuel.left < 0) this.fuel.refill();
+  }
+
+  /** The left side of a loop's exit condition. */
+  from<T>(value: T): T {
+    if (this.fuel.suspect) this.#from = value;
+    return value;
+  }
+
+  /** The right side of a loop's exit condition, or its only side. */
+  to<T>(value: T, site: number, hasFrom: number): T {
+    if (this.fuel.suspect) this.fuel.observe(site, hasFrom ? this.#from : 0, value);
+    return value;
+  }
+
+  /** A binary operator, with the one or two mutants that swap it. */
+  apply(left: number, right: number, operator: string, first: number, firstSwap: string, second = 0, secondSwap = ''): unknown {
+    if (this.on(first)) return this.#compute(left, right, firstSwap);
+    if (second !== 0 && this.on(second)) return this.#compute(left, right, secondSwap);
+    const result = this.#compute(left, right, operator);
+    if (this.recorder !== undefined) {
+      const areNumbers = typeof left === 'number' && typeof right === 'number';
+      if (areNumbers || (typeof left === 'string' && typeof right === 'string')) {
+        if (is(result, compute(left, right, firstSwap))) this.recorder.harmless(first);
+        if (second && is(result, compute(left, right, secondSwap))) this.recorder.harmless(second);
+      } else if (operator !== '===' && operator !== '!==' && (isObject(left) || isObject(right))) {
+        this.effects++;
+      }
+    }
+    return result;
+  }
+
+  /** Whether a logical operator's left side is its result. If so, `take` returns it. */
+  settles(left: unknown, operator: string, mutant: number, swap: string): boolean {
+    const chosen = this.on(mutant) ? swap : operator;
+    const settled = chosen === '&&' ? !left : chosen === '||' ? !!left : left !== null && left !== undefined;
+    if (settled) this.#held = left;
+    return settled;
+  }
+
+  keep(value: unknown): void {
+    this.#held = value;
+  }
+
+  take(): unknown {
+    const value = this.#held;
+    this.#held = undefined;
+    return value;
+  }
+
+  /** A condition's value, with the mutants that force it true and false. */
+  saw<T>(effectsBefore: number, value: T, forcedTrue: number, forcedFalse: number, onlyTruthCounts: number): T {
+    if (this.recorder !== undefined && this.effects === effectsBefore) {
+      if (onlyTruthCounts || typeof value === 'boolean') {
+        this.recorder.harmless(value ? forcedTrue : forcedFalse);
+      }
+    }
+    return value;
+  }
+
+  /** An object whose property a condition is about to read. */
+  read<T>(object: T, key: unknown): T {
+    if (this.recorder !== undefined && runsCodeWhenRead(object, key)) this.effects++;
+    return object;
+  }
+
+  /** The value in front of a `?.` that the mutant drops. */
+  present<T>(value: T, mutant: number): T {
+    if (this.recorder !== undefined && value !== null && value !== undefined) {
+      this.recorder.harmless(mutant);
+    }
+    return value;
+  }
+}

@@ -1,0 +1,193 @@
+import fs from 'node:fs';
+import net from 'node:net';
+import { messageOf } from '../model/errors.ts';
+import { applyEdit } from '../model/mutant.ts';
+import type { Finished, HostMessage, Recording, RunRequest, WorkerMessage, WorkerSetup, Writes } from '../model/runner.ts';
+import { SWITCH } from '../model/switch-name.ts';
+import { Clock, realNow } from './clock.ts';
+import { installFileGuard } from './file-guard.ts';
+import { onMessage, send } from './messages.ts';
+import { Offspring } from './offspring.ts';
+import { intercept } from './patch.ts';
+import type { PlainEvent } from './plain-order.ts';
+import { Recorder } from './recorder.ts';
+import { RunLog } from './run-log.ts';
+import { Switch } from './switch.ts';
+import { setImmediate, Timers } from './timers.ts';
+import { WritePolicy, type Territory } from './write-policy.ts';
+
+const { readFileSync } = fs;
+const { rss } = process.memoryUsage;
+const kill = process.kill.bind(process);
+
+/** A runner's worker side. */
+export interface Adapter {
+  /** Resets as much as the request's tier asks, runs the tests, and tells the log about them. */
+  run(log: RunLog): Promise<void>;
+}
+
+/** The part of a worker process that all runners share. It exists before the runner loads. */
+export class WorkerRuntime {
+  readonly switch = new Switch();
+  readonly clock = new Clock();
+  readonly timers = new Timers(this.clock);
+  /** The run under way. */
+  log: RunLog | undefined;
+  readonly #address: string;
+  readonly #offspring = new Offspring();
+  #socket: net.Socket | undefined;
+  #policy: WritePolicy | undefined;
+  #permit: Writes | undefined;
+  #events: PlainEvent[] = [];
+  #usesFixedPort = false;
+  readonly #stringified = new Set<number>();
+
+  constructor(address: string) {
+    this.#address = address;
+    installFileGuard(() => this.#policy);
+    intercept(net.Server.prototype, 'listen', (listen, args) => {
+      const where = (args[0] as net.ListenOptions | undefined)?.port ?? args[0];
+      this.#usesFixedPort ||= typeof where === 'string' || (typeof where === 'number' && where > 0);
+      return listen(...args);
+    });
+  }
+
+  /** Notes each instrumented function whose text is taken, since it cannot run elsewhere. */
+  watchFunctionText(realm: { Function: FunctionConstructor }): void {
+    intercept(realm.Function.prototype, 'toString', (toString) => {
+      const text = toString() as string;
+      const probe = this.switch.recorder && text.split(`${SWITCH}.enter(`, 2)[1];
+      if (probe) this.#stringified.add(parseInt(probe));
+      return text;
+    });
+  }
+
+  /** Clears away what earlier runs left running. An adapter calls this before it reloads. */
+  dropLeftovers(): void {
+    this.timers.cancelAll();
+    this.clock.resetDate();
+  }
+
+  /** Connects to the host and runs what it asks for, until the host ends the process. */
+  serve(identity: { path: string; project: string }, createAdapter: (setup: WorkerSetup) => Adapter): Promise<never> {
+    const socket = (this.#socket = net.connect(this.#address));
+    this.timers.ownHandles.add(socket);
+    for (const event of ['close', 'error']) socket.on(event, () => kill(process.pid, 'SIGKILL'));
+    this.#send({ type: 'hello', pid: process.pid, ...identity });
+    let setup: WorkerSetup;
+    let adapter: Adapter | undefined;
+    onMessage<HostMessage>(socket, async (message) => {
+      try {
+        if (message.type === 'setup') {
+          ({ setup } = message);
+          process.chdir(setup.root);
+          this.#policy = new WritePolicy(territoryOf(setup), (event) => this.#note(event));
+        } else {
+          adapter ??= createAdapter(setup);
+          this.#send({ type: 'outcome', outcome: await this.#run(adapter, setup, message.request) });
+        }
+      } catch (error) {
+        this.#send({ type: 'broken', message: (error as Error)?.stack ?? messageOf(error) });
+      }
+    });
+    return new Promise(() => {});
+  }
+
+  #send(message: WorkerMessage): void {
+    send(this.#socket!, message);
+  }
+
+  #note(event: PlainEvent): void {
+    // The host clears these away, so they go even if this process is killed.
+    if (event.type === 'created') this.#send({ type: 'created', path: event.path });
+    else this.#events.push(event);
+  }
+
+  async #run(adapter: Adapter, setup: WorkerSetup, request: RunRequest): Promise<Finished> {
+    const { mutant, permit } = request;
+    if (permit) this.#policy!.permit((this.#permit = permit));
+    this.#policy!.forgetCreated();
+    this.#events = [];
+    this.#usesFixedPort = false;
+    this.#stringified.clear();
+    this.#offspring.begin(setup.scratchDirectory, () => ({
+      ...territoryOf(setup),
+      owner: process.pid,
+      watched: mutant ? [mutant.path] : setup.sourceFiles,
+      edited: mutant && { path: mutant.path, text: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit) },
+      permit: this.#permit,
+    }));
+
+    const { fuel } = this.switch;
+    const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
+    const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
+    Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
+    fuel.fill(request.fuel);
+    this.timers.skipWaits(request.skipWaits);
+    const [started, jumpsBefore] = [realNow(), this.timers.jumps];
+    await adapter.run(log);
+    // Node reports an unhandled rejection only once the turn is over.
+    await new Promise((resolve) => setImmediate(resolve));
+    this.timers.skipWaits(false);
+    log.harvest();
+
+    const offspringEvents = this.#offspring.end();
+    for (const event of offspringEvents ?? []) this.#note(event);
+    const outcome: Finished = {
+      kind: 'finished',
+      testsRun: log.tests.filter(({ state }) => state !== 'skipped').length,
+      failures: log.failures,
+      unhandled: log.unhandled,
+      mutantReached: this.switch.reached || this.#pathsOf('read').length > 0,
+      outOfFuel: fuel.empty,
+      steps: fuel.steps,
+      milliseconds: realNow() - started,
+      testMilliseconds: log.testMilliseconds,
+      skippedWaits: this.timers.jumps > jumpsBefore,
+      blocked: this.#pathsOf('blocked')[0],
+      residentBytes: rss(),
+      recording: recorder && this.#recordingOf(log, recorder, offspringEvents !== undefined),
+    };
+    Object.assign(this.switch, { active: -1, recorder: undefined });
+    this.log = undefined;
+    return outcome;
+  }
+
+  #pathsOf(type: PlainEvent['type']): string[] {
+    return [...new Set(this.#events.filter((event) => event.type === type).map(({ path }) => path))];
+  }
+
+  #recordingOf(log: RunLog, recorder: Recorder, hadOffspring: boolean): Recording {
+    return {
+      tests: log.tests,
+      reached: [...log.reached],
+      infected: [...log.infected],
+      reachedOutsideTests: [...log.reachedOutsideTests],
+      probes: recorder.probes(),
+      writes: { files: this.#pathsOf('file'), trees: this.#pathsOf('tree') },
+      exclusive: hadOffspring || this.#usesFixedPort || this.#events.length > 0,
+      loadedElsewhere: this.#pathsOf('read'),
+      bypassed: [...log.bypassed],
+      stringified: [...this.#stringified],
+    };
+  }
+}
+
+const territoryOf = (setup: WorkerSetup): Territory => ({
+  root: setup.root,
+  exempt: [setup.scratchDirectory, ...setup.cacheDirectories],
+});
+
+const RUNTIME = Symbol.for('flipmut.runtime');
+const holder = process as { [RUNTIME]?: WorkerRuntime };
+
+export function startRuntime(address: string): void {
+  Object.defineProperty(holder, RUNTIME, { value: new WorkerRuntime(address) });
+}
+
+/** The runtime that the preload started in this process. */
+export function currentRuntime(): WorkerRuntime {
+  const runtime = holder[RUNTIME];
+  if (!runtime) throw new Error("flipmut's preload did not run in this worker");
+  return runtime;
+}

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { lineBreakOf, type Step } from './step.ts';
+
+const LINES = ['# flipmut', '/.flipmut/', '/reports/flipmut/'];
+
+/** Only an existing `.gitignore` gets them, since the report folder also ignores itself. */
+export function ignoreRulesStep(root: string): Step {
+  return {
+    file: path.join(root, '.gitignore'),
+    what: 'ignore rules for its output',
+    apply(text) {
+      if (text === undefined || text.includes('.flipmut')) return text;
+      const lineBreak = lineBreakOf(text);
+      const block = LINES.join(lineBreak);
+      return text === '' || text.endsWith('\n') ? text + block + lineBreak : text + lineBreak + block;
+    },
+    undo(text) {
+      if (text === undefined) return text;
+      const lineBreak = lineBreakOf(text);
+      const block = LINES.join(lineBreak);
+      return text.replace(block + lineBreak, '').replace(lineBreak + block, '');
+    },
+  };
+}
