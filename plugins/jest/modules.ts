@@ -16,9 +16,17 @@ class WatchedRegistry extends Map<string, { exports: unknown }> {
   }
 }
 
+/** Jest empties its file cache on every reset, but installed packages do not change. */
+class LastingFileCache extends Map<string, string> {
+  override clear(): void {
+    for (const file of this.keys()) if (!isDependencyPath(file)) this.delete(file);
+  }
+}
+
 /** The modules that outlive a reload: Jest's own and, where that is safe, the dependencies. */
 export class Modules {
   readonly internal: Registry = new Map();
+  readonly fileCache = new LastingFileCache();
   readonly #sandbox: Sandbox;
   readonly #modules = new WatchedRegistry();
   /** One entry per `require` under way. */

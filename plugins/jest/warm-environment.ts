@@ -103,7 +103,7 @@ export class WarmEnvironment {
 
   #createRuntime(): Runtime {
     const [config, environment, resolver, transformer, , coverage, , globalConfig] = this.#arguments;
-    const runtime = new this.#RuntimeClass(config, environment, resolver, transformer, new Map(), coverage, this.#testPath, globalConfig);
+    const runtime = new this.#RuntimeClass(config, environment, resolver, transformer, this.#modules.fileCache, coverage, this.#testPath, globalConfig);
     runtime.teardown = () => {};
     this.#modules.attach(runtime);
     intercept(runtime, 'requireInternalModule', (load, args) => {

@@ -70,7 +70,10 @@ export function instrumentOnLoad(
       const id = [args[0], `${vite.config.root}${args[0]}`].find((candidate) => runners.has(candidate as string));
       return id ? { id } : resolve(...args);
     });
-    intercept(container, 'load', async (load, args) => runners.get(args[0] as string) ?? load(...args));
+    intercept(container, 'load', async (load, args) => {
+      const code = runners.get(args[0] as string);
+      return code ? { code } : load(...args);
+    });
     intercept(container, 'transform', (transform, [code, id, ...rest]) => transform(instrument(code as string, id as string), id, ...rest));
   }
 }

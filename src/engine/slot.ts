@@ -59,7 +59,7 @@ export class Slot {
     tenant.loaded = request.file;
     tenant.hasPermit = permit !== undefined;
     tenant.firstSize ??= outcome.residentBytes;
-    tenant.isBloated = outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
+    tenant.isBloated ||= outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {
       if (!runner.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
     }

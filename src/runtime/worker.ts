@@ -145,7 +145,7 @@ export class WorkerRuntime {
       testMilliseconds: log.testMilliseconds,
       skippedWaits: this.timers.jumps > jumpsBefore,
       blocked: this.#pathsOf('blocked')[0],
-      residentBytes: rss(),
+      residentBytes: request.tier === 'flip' ? 0 : rss(),
       recording: recorder && this.#recordingOf(log, recorder, offspringEvents !== undefined),
     };
     Object.assign(this.switch, { active: -1, recorder: undefined });
