@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { findRunnerPackage, nodeFlagsOf } from '../../src/config/project.ts';
+import { findRunnerPackage, findUp, nodeFlagsOf } from '../../src/config/project.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/runtime/patch.ts';
@@ -79,7 +79,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     ...[globalConfig.globalSetup ?? [], globalConfig.globalTeardown ?? []].flat(),
   ];
   // Apart from Jest's own cache, which must never hold instrumented code.
-  const cacheDirectory = path.join(jestFolder.slice(0, jestFolder.indexOf('node_modules')), 'node_modules', '.cache', 'flipmut');
+  const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, 'node_modules', '.cache', 'flipmut');
   let mustTearDown = false;
 
   return {

@@ -20,6 +20,8 @@ export interface Config {
   /** Since 4. */
   execArgv?: string[];
   onUnhandledError?(error: TestError): boolean | void;
+  /** Since 5. */
+  providedOptions?: { maxWorkers?: boolean };
   /** Only in 3. */
   poolOptions?: PoolOptions;
   environmentMatchGlobs?: [glob: string, environment: string][];
@@ -50,7 +52,7 @@ export interface Vitest {
   vite: ViteServer;
   projects: Project[];
   state: { getUnhandledErrors(): unknown[] };
-  pool?: { runTests(specifications: Specification[], invalidated: string[]): Promise<void>; close?(): Promise<void> };
+  pool?: { runTests(specifications: Specification[], invalidated: string[]): Promise<void> };
   globTestSpecifications(filters?: string[]): Promise<Specification[]>;
   initializeGlobalSetup(specifications: Specification[]): Promise<void>;
   runTestSpecifications(specifications: Specification[]): Promise<unknown>;

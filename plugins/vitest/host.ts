@@ -2,6 +2,7 @@
 // workers, while flipmut's engine decides what those workers run.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
+import os from 'node:os';
 import path from 'node:path';
 import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
@@ -14,11 +15,10 @@ import type { RunnerRequest } from '../../src/session.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
 import { ACTIVE, PLUGIN_NAME } from './marks.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
+import { Workers } from './workers.ts';
 
 const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
 const MODULE_TAG = /(?:\/\/|\*)\s*@module-tag\s+([\w\-/]+)/g;
-/** Vitest's own limit would make one of our workers wait for another. */
-const UNLIMITED_WORKERS = 1024;
 const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 
 let hasSwitch = false;
@@ -100,21 +100,12 @@ function supportFilesOf(vitest: Vitest, specifications: Specification[]): Set<st
   return new Set(files.flatMap((file) => (file ? [path.normalize(file)] : [])));
 }
 
-/** Makes Vitest start one forked process per request, whatever pool the project has chosen. */
-function configureWorkers(vitest: Vitest, major: number, preload: string): void {
-  for (const { config } of [vitest, ...vitest.projects]) {
-    Object.assign(config, { isolate: true, fileParallelism: true, maxWorkers: UNLIMITED_WORKERS, shard: undefined, disableConsoleIntercept: true });
-    if (major >= 4) config.execArgv = [...(config.execArgv ?? []), preload];
-    else {
-      const execArgv = [...(config.poolOptions?.forks?.execArgv ?? []), preload];
-      config.poolOptions = { forks: { execArgv, minForks: 0, maxForks: UNLIMITED_WORKERS } };
-    }
-  }
-}
-
 function runsSerially({ config }: Pick<Project, 'config'>): boolean {
   const { forks, threads } = config.poolOptions ?? {};
-  return config.fileParallelism === false || config.maxWorkers === 1 || forks?.singleFork === true || threads?.singleThread === true;
+  // Vitest 5 resolves its default to one worker on a machine with two cores.
+  const isDefault = config.providedOptions?.maxWorkers === false && os.availableParallelism() <= 2;
+  const hasOneWorker = forks?.singleFork || threads?.singleThread || (config.maxWorkers === 1 && !isDefault);
+  return hasOneWorker || config.fileParallelism === false;
 }
 
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
@@ -132,10 +123,9 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   } finally {
     lent.dropListeners();
   }
+  const workers = new Workers(vitest, major);
   const close = async (): Promise<void> => {
-    // The workers are already gone, and the pool would wait for them to say so.
-    void vitest.pool?.close?.().catch(() => {});
-    vitest.pool = undefined;
+    workers.close();
     await vitest.close();
     lent.restoreEnvironment();
   };
@@ -149,7 +139,6 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
     const bypassed = new Set<string>();
-    let poolIsReady: Promise<unknown> | undefined;
     return {
       name: 'vitest',
       root: request.root,
@@ -174,16 +163,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
         return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
       },
-      async launch(file, preload) {
-        await (poolIsReady ??= startPool(vitest, major, preload));
-        const { project, moduleId } = byFile.get(file)!;
-        const errorsBefore = vitest.state.getUnhandledErrors().length;
-        await vitest.pool!.runTests([project.createSpecification(moduleId, undefined, 'forks')], []).catch((error: unknown) => {
-          throw rootCauseOf(error);
-        });
-        const error = vitest.state.getUnhandledErrors()[errorsBefore];
-        if (error) throw error;
-      },
+      launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
       bypassedSources: () => [...bypassed],
       ignoresUnhandled: (error) => vitest.config.dangerouslyIgnoreUnhandledErrors === true || vitest.config.onUnhandledError?.(error) === false,
       close,
@@ -192,19 +172,4 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     await close();
     throw error;
   }
-}
-
-/** Vitest makes its pool on the first run, so it is given a run with no files. */
-async function startPool(vitest: Vitest, major: number, preload: string): Promise<void> {
-  configureWorkers(vitest, major, preload);
-  const { exitCode } = process;
-  await vitest.runTestSpecifications([]);
-  process.exitCode = exitCode;
-  if (!vitest.pool) throw new Error('This version of Vitest lacks an internal that flipmut needs: the pool');
-}
-
-function rootCauseOf(error: unknown): unknown {
-  const { errors, cause } = (error ?? {}) as { errors?: unknown[]; cause?: unknown };
-  const inner = errors?.[0] ?? cause;
-  return inner ? rootCauseOf(inner) : error;
 }

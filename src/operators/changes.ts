@@ -132,8 +132,8 @@ function keptDeclarations(path: Path): string {
 
 /** Removes a statement, or empties a block that is not a function's body. */
 export function omit(path: Path): Change {
-  const isListed = isInStatementList(path) && path.node.type !== 'BlockStatement';
-  const text = isListed ? ';' : `{${keptDeclarations(path)}}`;
+  const kept = keptDeclarations(path);
+  const text = kept || path.node.type === 'BlockStatement' ? `{${kept}}` : ';';
   return { path, edit: over(path.node, text), effect: { kind: 'omission' } };
 }
 

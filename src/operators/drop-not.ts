@@ -6,7 +6,8 @@ export const dropNot: Operator = {
   name: 'drop-not',
   category: 'logical',
   *mutate(path, source) {
-    if (!isNegation(path.node)) return;
+    // Dropping either `!` of `!!x` gives the same program.
+    if (!isNegation(path.node) || (path.parent && isNegation(path.parent.node))) return;
     yield { ...replaceWithPart(path, source, path.node.argument), twin: 'BooleanLiteral' };
   },
 };

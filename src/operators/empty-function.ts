@@ -1,6 +1,10 @@
+import type { Node } from '@babel/types';
 import { contains, isFunction } from '../syntax/path.ts';
 import { emptyFunctionBody } from './changes.ts';
 import type { Operator } from './operator.ts';
+
+const initializesField = (node: Node): boolean =>
+  node.type === 'TSParameterProperty' || (node.type === 'ClassProperty' && Boolean(node.value));
 
 export const emptyFunction: Operator = {
   name: 'empty-function',
@@ -13,7 +17,7 @@ export const emptyFunction: Operator = {
     const isConstructor = owner.type === 'ClassMethod' && owner.kind === 'constructor';
     if (isConstructor && contains(node, ({ type }) => type === 'Super')) {
       const members = path.parent!.parent!.node;
-      const initializesFields = contains(members, ({ type }) => /Property$/.test(type) && type !== 'ObjectProperty');
+      const initializesFields = contains(members, initializesField);
       if (initializesFields) return;
     }
     yield { ...emptyFunctionBody(path), twin: 'BlockStatement' };

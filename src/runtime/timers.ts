@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import timersModule from 'node:timers';
 import type { Clock } from './clock.ts';
 import { intercept } from './patch.ts';
@@ -6,12 +7,17 @@ import { intercept } from './patch.ts';
 export const { setTimeout, clearTimeout, setImmediate } = globalThis;
 
 const PRUNE_EVERY = 1000;
+/** The delay of a timer that is about to be fired by hand. */
+const HELD_BACK = 2 ** 31 - 2;
 
 /** The fields by which Node schedules a timer. */
 interface Timer extends NodeJS.Timeout {
   _idleStart: number;
   _idleTimeout: number;
   _destroyed: boolean;
+  _repeat: number | null;
+  _onTimeout: (...args: unknown[]) => void;
+  _timerArgs?: unknown[];
 }
 
 export interface Handle {
@@ -31,7 +37,8 @@ export class Timers {
   pendingRequests = 0;
   jumps = 0;
   readonly #clock: Clock;
-  readonly #pending = new Set<Timer>();
+  /** With the async context that each was started in. */
+  readonly #pending = new Map<Timer, AsyncResource>();
   /** Real timers that stand in for waits that cannot be moved. */
   readonly #holds = new Set<NodeJS.Timeout>();
   #started = 0;
@@ -65,20 +72,28 @@ export class Timers {
   }
 
   cancelAll(): void {
-    for (const timer of [...this.#pending, ...this.#holds]) clearTimeout(timer);
+    for (const timer of [...this.#pending.keys(), ...this.#holds]) clearTimeout(timer);
     this.#pending.clear();
     this.#holds.clear();
   }
 
   #track(timer: Timer): Timer {
     if (++this.#started % PRUNE_EVERY === 0) this.#live();
-    this.#pending.add(timer);
+    const context = new AsyncResource('Timeout', { requireManualDestroy: true });
+    const fullDelay = timer._idleTimeout;
+    // Jumps shorten a timer, but `refresh` still means the full delay, and can revive a fired one.
+    const refresh = (): Timer => {
+      this.#pending.set(timer, context);
+      return reschedule(timer, fullDelay);
+    };
+    Object.defineProperty(timer, 'refresh', { value: refresh, configurable: true, writable: true });
+    this.#pending.set(timer, context);
     return timer;
   }
 
   #live(): Timer[] {
-    for (const timer of this.#pending) if (timer._destroyed) this.#pending.delete(timer);
-    return [...this.#pending];
+    for (const timer of this.#pending.keys()) if (timer._destroyed) this.#pending.delete(timer);
+    return [...this.#pending.keys()];
   }
 
   /** Lets go of all timers for a moment, to see whether anything else holds the process. */
@@ -98,30 +113,45 @@ export class Timers {
     if (this.#skipping) this.#nextProbe = setTimeout(() => setImmediate(() => this.#probe()), 1);
   }
 
+  /** Fires the next timer now, as even Node's shortest wait would add up over thousands. */
   #jumpToNextTimer(): void {
     const now = (this.#nextProbe as Timer)._idleStart;
-    const waits = this.#live()
+    const [next, ...later] = this.#live()
       .map((timer) => ({ timer, left: timer._idleStart + timer._idleTimeout - now }))
       .toSorted((a, b) => a.left - b.left);
-    const jump = Math.floor((waits[0]?.left ?? 0) - 1);
-    if (jump <= 0) return;
+    // One that is overdue is Node's to fire, in its own order.
+    if (!next || next.left <= 0) return;
+    const jump = Math.ceil(next.left);
     this.jumps++;
     this.#clock.advance(jump);
-    for (const { timer, left } of waits) shorten(timer, left - jump);
+    const due = [next, ...later.filter(({ left }) => left <= jump)].map(({ timer }) => timer);
+    for (const { timer, left } of later) if (left > jump) reschedule(timer, left - jump);
+    // Each in a turn of its own, so that promises settle in between as they do for real timers.
+    for (const timer of due) {
+      reschedule(timer, HELD_BACK);
+      const context = this.#pending.get(timer)!;
+      setImmediate(() => {
+        // An earlier one may have cleared or refreshed it.
+        if (timer._idleTimeout === HELD_BACK) context.runInAsyncScope(() => this.#fire(timer));
+      });
+    }
+    setImmediate(() => setImmediate(() => this.#probe()));
+  }
+
+  #fire(timer: Timer): void {
+    const { _onTimeout: callback, _timerArgs: args = [], _repeat: interval } = timer;
+    if (interval) reschedule(timer, interval);
+    else {
+      clearTimeout(timer);
+      // As after a real firing, `refresh` can start it again.
+      Object.assign(timer, { _onTimeout: callback, _idleTimeout: 0 });
+    }
+    Reflect.apply(callback, timer, args);
   }
 }
 
-/** Reschedules a timer. Its own `refresh` goes on to mean the full delay. */
-function shorten(timer: Timer, milliseconds: number): void {
-  const { refresh } = Object.getPrototypeOf(timer) as Timer;
-  const restart = (delay: number): Timer => {
-    if (timer._idleTimeout >= 0) timer._idleTimeout = delay;
-    return refresh.call(timer) as Timer;
-  };
-  if (!Object.hasOwn(timer, 'refresh')) {
-    const fullDelay = timer._idleTimeout;
-    const value = (): Timer => restart(fullDelay);
-    Object.defineProperty(timer, 'refresh', { value, configurable: true, writable: true });
-  }
-  restart(milliseconds);
+function reschedule(timer: Timer, milliseconds: number): Timer {
+  // Node marks a cleared timer with -1, and never starts it again.
+  if (timer._idleTimeout >= 0) timer._idleTimeout = milliseconds;
+  return (Object.getPrototypeOf(timer) as Timer).refresh.call(timer) as Timer;
 }
