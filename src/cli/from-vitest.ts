@@ -41,5 +41,7 @@ export function translateVitestArguments(given: string[]): string[] {
 }
 
 export async function runFromVitest(args: string[]): Promise<never> {
+  // A Vitest that is already starting would exit on these before the report is written.
+  process.removeAllListeners('SIGINT').removeAllListeners('SIGTERM');
   return exitWith(await main(translateVitestArguments(args)));
 }

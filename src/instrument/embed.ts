@@ -5,7 +5,7 @@ import { endOf, startOf, type Path } from '../syntax/path.ts';
 import { operatorAfter } from '../syntax/text.ts';
 import { anchorOf, hasComputedName, inferredName } from './anchor.ts';
 import { InfectionProbes } from './infection.ts';
-import { editedCopy } from './one-line.ts';
+import { onOneLine } from './one-line.ts';
 import { prepend } from './probes.ts';
 import type { Proposal } from './proposals.ts';
 import { Layer, type Splices } from './splices.ts';
@@ -28,7 +28,7 @@ export class Embedder {
   /** The mutants that could not be embedded, by index, with the reason. */
   readonly rejected = new Map<number, string>();
   readonly #source: string;
-  readonly #comments: t.Comment[];
+  readonly #file: string;
   readonly #splices: Splices;
   readonly #infection: InfectionProbes;
   readonly #byAnchor = new Map<t.Node, Switched[]>();
@@ -36,9 +36,9 @@ export class Embedder {
   readonly #links = new Set<t.Node>();
   #copyBudget: number;
 
-  constructor(source: string, comments: t.Comment[], splices: Splices) {
+  constructor(file: string, source: string, splices: Splices) {
     this.#source = source;
-    this.#comments = comments;
+    this.#file = file;
     this.#splices = splices;
     this.#infection = new InfectionProbes(splices);
     this.#copyBudget = MAX_GROWTH * source.length + 50_000;
@@ -92,7 +92,7 @@ export class Embedder {
         continue;
       }
       this.#copyBudget -= size;
-      const copy = editedCopy(this.#source, node, edit, this.#comments);
+      const copy = onOneLine(this.#file, this.#source.slice(startOf(node), edit.start) + edit.text + this.#source.slice(edit.end, endOf(node)));
       if (this.#addExportChoice(path, mutant, copy)) continue;
       arms += `${on(mutant)}?(${nameStart}${copy}${nameEnd}):`;
       forced.set(copy.trim(), mutant.index);

@@ -72,11 +72,10 @@ export function instrument(
     return { file, source, code: source, mutants: [], coverageMap: { statementMap: {}, fnMap: {} }, warnings };
   }
   const lines = new Lines(source);
-  const comments = ast.comments ?? [];
   const imports = importsOf(ast.program);
   const paths = runtimeCodeOf(ast.program, imports);
   const surroundings = surroundingsOf(paths);
-  const disabled = new DisableComments(comments, source, lines);
+  const disabled = new DisableComments(ast.comments ?? [], source, lines);
   const affectingDependencies = codeAffectingDependencies(paths, (name) => {
     const specifier = imports.get(name);
     return specifier !== undefined && settings.isDependency?.(specifier) === true;
@@ -117,7 +116,7 @@ export function instrument(
   const splices = new Splices();
   const probed = paths.filter(({ node }) => !disabled.disablesEverythingAt(startOf(node)));
   const coverageMap = addCoverageProbes(probed, splices, lines, () => numbering.probes++);
-  const embedder = new Embedder(source, comments, splices);
+  const embedder = new Embedder(file, source, splices);
   embedder.embed(paths, switched, addFuel(probed, splices, file));
   for (const mutant of mutants) mutant.ignored ??= embedder.rejected.get(mutant.index);
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { ParserPlugin } from '@babel/parser';
+import type { ParserOptions, ParserPlugin } from '@babel/parser';
 import type { File } from '@babel/types';
 
 // Loaded on first use: a worker that meets no loop never pays for the parser.
@@ -31,7 +31,7 @@ function dialectsOf(file: string): ParserPlugin[][] {
 }
 
 /** Parses with the first dialect that fits, or throws the first dialect's error. */
-export function parse(file: string, source: string): File {
+export function parse(file: string, source: string, options: ParserOptions = {}): File {
   const errors: unknown[] = [];
   for (const plugins of dialectsOf(file)) {
     try {
@@ -41,6 +41,7 @@ export function parse(file: string, source: string): File {
         allowUndeclaredExports: true,
         attachComment: false,
         plugins,
+        ...options,
       });
     } catch (error) {
       if (error instanceof RangeError) throw error;

@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+
+/** Fails on exactly one of its runs, which it counts in a file. */
+const failingOnRun = (run) => ({
+  ...ageCheck,
+  'flaky.test.js': `import fs from 'node:fs'; import { isChild } from './src/age.js';
+    test('wobbles', () => {
+      const jitter = Math.random();
+      fs.appendFileSync('runs', 'x');
+      expect(isChild(5) && fs.readFileSync('runs', 'utf8').length).not.toBe(${run});
+    });`,
+});
+
+onBothRunners((toolchain) => {
+  test("a failing test stops the run with the test's own error", async () => {
+    const project = createProject(toolchain, { ...ageCheck, 'src/age.js': 'export const isAdult = () => { throw new Error("no birthday"); };' });
+    const { code, stderr } = await project.flipmut();
+    expect(code).toBe(3);
+    expect(stderr).toMatch(/2 tests fail without any mutant[^]*age\.test\.js > an adult\n {2}no birthday\n {2}at src\/age\.js:1/);
+  });
+
+  test('a test file that cannot load stops the run', async () => {
+    const { code, stderr } = await createProject(toolchain, { ...ageCheck, 'b.test.js': "import './missing.js';" }).flipmut();
+    expect([code, stderr]).toEqual([3, expect.stringMatching(/b\.test\.js\n.*missing\.js/)]);
+  });
+
+  test.each([1, 2, 3])('a test that fails on run %i only is flaky, with its outcomes and likely cause', async (run) => {
+    const { code, stderr } = await createProject(toolchain, failingOnRun(run)).flipmut();
+    const outcomes = [1, 2, 3].map((each) => (each === run ? 'failed' : 'passed')).join(', ');
+    expect(code).toBe(3);
+    expect(stderr).toContain(`flaky.test.js > wobbles\n  Runs: ${outcomes}`);
+    expect(stderr).toContain('Likely cause: unseeded randomness (flaky.test.js:3); shared state (flaky.test.js:4)');
+  });
+
+  test('--flaky exclude goes on without the flaky test', async () => {
+    const { verdicts, flakyTests } = await createProject(toolchain, failingOnRun(2)).mutate(['--flaky=exclude', '--operators=comparison']);
+    expect(flakyTests).toMatchObject([{ file: 'flaky.test.js', name: 'wobbles' }]);
+    expect(verdicts).toMatchObject({ '>= → <': 'Killed', '< → >=': 'NoCoverage' });
+  });
+
+  test('a file that fails only after another one has run in its worker is not flaky', async () => {
+    const testOf = (name) => `import store from 'store'; import { isAdult } from './src/age.js';
+      test('owns the store', () => { expect(store.owner ??= '${name}').toBe('${name}'); expect(isAdult(30)).toBe(true); });`;
+    const project = createProject(toolchain, { 'node_modules/store/index.js': 'module.exports = {};', 'src/age.js': ageCheck['src/age.js'], 'a.test.js': testOf('a'), 'b.test.js': testOf('b') });
+    expect((await project.mutate(['--operators=comparison'])).verdicts).toMatchObject({ '>= → <': 'Killed', '>= → >': 'Survived' });
+  });
+
+  test('a test that measures real time keeps its waits', async () => {
+    const { verdicts } = await createProject(toolchain, {
+      'src/a.js': 'export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms, "done"));',
+      'a.test.js': `import os from 'node:os'; import { pause } from './src/a.js';
+        test('waits by the system clock', async () => {
+          const before = os.uptime();
+          expect(await pause(1100)).toBe('done');
+          expect(os.uptime()).toBeGreaterThanOrEqual(before + 1);
+        });`,
+    }).mutate(['--operators=string-literal', '--flaky-runs=2']);
+    expect(verdicts).toEqual({ '"done" → ""': 'Killed' });
+  });
+
+  test('skipped waits keep the order of timers, the clocks, the async context and native work', async () => {
+    const { verdicts, profile } = await createProject(toolchain, {
+      'src/a.js': 'export const name = () => "harmless";',
+      'a.test.js': `import { AsyncLocalStorage } from 'node:async_hooks'; import { pbkdf2 } from 'node:crypto'; import { name } from './src/a.js';
+        const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+        test('keeps time', async () => {
+          name();
+          const [events, date, now, storage] = [[], Date.now(), performance.now(), new AsyncLocalStorage()];
+          const debounced = setTimeout(() => events.push('debounced'), 300);
+          const interval = setInterval(() => events.push('tick') > 3 && clearInterval(interval), 240);
+          storage.run('context', () => setTimeout(() => events.push(storage.getStore()), 400));
+          clearTimeout(setTimeout(() => events.push('cleared'), 1));
+          await sleep(100); debounced.refresh(); debounced.refresh();
+          await sleep(180); debounced.refresh();
+          await sleep(700);
+          expect(events).toEqual(['tick', 'context', 'tick', 'debounced', 'tick']);
+          expect(Math.min(new Date() - date, performance.now() - now)).toBeGreaterThan(960);
+          await new Promise((resolve) => pbkdf2('a', 'b', 50_000, 8, 'sha1', resolve));
+        });`,
+    }).mutate(['--operators=string-literal']);
+    expect(verdicts).toEqual({ '"harmless" → ""': 'Survived' });
+    // A file on which skipping changes anything takes extra baseline runs.
+    expect(profile.baseline.count).toBe(3);
+  });
+
+  test('a function that is sent elsewhere as text is named, with a way out that works', async () => {
+    const task = 'export function double(n) { return n * 2; }\n';
+    const project = createProject(toolchain, {
+      'src/a.js': task,
+      'a.test.js': `import vm from 'node:vm'; import { double } from './src/a.js';
+        test('runs elsewhere', () => { expect(vm.runInNewContext('(' + double.toString() + ')(2)')).toBe(4); });`,
+    });
+    const { code, stderr } = await project.flipmut();
+    expect([code, stderr]).toEqual([3, expect.stringMatching(/text of double \(src\/a\.js:1\).*flipmut disable all/)]);
+    project.write({ 'src/a.js': `// flipmut disable all\n${task}// flipmut restore\nexport const unit = "m";` });
+    expect((await project.mutate(['--operators=value,arithmetic'])).verdicts).toEqual({ '* → /': 'Ignored', '"m" → ""': 'Survived' });
+  });
+
+  test('odd paths, CRLF and a byte order mark change no verdict', async () => {
+    const { verdicts, files } = await createProject(toolchain, {
+      'src/é [x]/a b.js': '\uFEFFconst face = 1; /* 😀 */\r\n\texport const text = () => "text";\r\n',
+      'a.test.js': `import { text } from './src/é [x]/a b.js'; test('text', () => { expect(text()).toBe('text'); });`,
+    }).mutate(['--operators=value', '--mutate=src/é [x]/a b.js']);
+    expect([verdicts, files[0].mutants[0].location.start]).toEqual([{ '"text" → ""': 'Killed' }, { line: 2, column: 28 }]);
+  });
+
+  test('--isolate, other concurrency and a sample give the same verdicts', async () => {
+    const project = createProject(toolchain, ageCheck);
+    const { verdicts } = await project.mutate();
+    expect((await project.mutate(['--concurrency=3'])).verdicts).toEqual(verdicts);
+    const isolated = await project.mutate(['--isolate', '--flaky-runs=1', '--operators=comparison']);
+    expect(verdicts).toMatchObject(isolated.verdicts);
+    expect(isolated.profile.tiers.reload.count).toBe(0);
+    const sampled = Object.entries((await project.mutate(['--sample=3', '--seed=7'])).verdicts).filter(([, status]) => status !== 'Pending');
+    expect(sampled).toHaveLength(3);
+    expect(verdicts).toMatchObject(Object.fromEntries(sampled));
+  });
+});

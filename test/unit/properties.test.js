@@ -1,0 +1,11 @@
+import fc from 'fast-check';
+import { test } from 'vitest';
+import { expectFaithful } from '../support/execute.js';
+import { programs } from '../support/programs.js';
+
+const longRuns = Number(process.env.FLIPMUT_PROPERTY_RUNS);
+
+test('instrumented programs act like the original, and with a mutant on like its plain edit', { timeout: 0 }, async () => {
+  const property = fc.asyncProperty(programs, async (source) => void (await expectFaithful(source)));
+  await fc.assert(property, longRuns ? { numRuns: longRuns } : { numRuns: 40, seed: 1 });
+});
