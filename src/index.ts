@@ -4,7 +4,16 @@ import type { RunResult } from './model/result.ts';
 export type { Options, ReporterName } from './config/options.ts';
 export { ExitCode, FlipmutError } from './model/errors.ts';
 export type { Category, Location, Mutant, NoiseKind, Position } from './model/mutant.ts';
-export type { FileResult, FlakyTest, JudgedMutant, Profile, Ratio, RunResult, Summary, Test } from './model/result.ts';
+export type {
+  FileResult,
+  FlakyTest,
+  JudgedMutant,
+  Profile,
+  Ratio,
+  RunResult,
+  Summary,
+  Test,
+} from './model/result.ts';
 export type { Status, StatusCounts } from './model/verdict.ts';
 
 export interface RunOptions extends Options {
@@ -22,7 +31,13 @@ export interface RunOptions extends Options {
  * Runs mutation testing, and never exits the process. Rejects with a `FlipmutError` on bad options
  * or set-up, and when tests fail or are flaky without any mutant.
  */
-export async function run({ cwd = process.cwd(), filters = [], runnerArgs = [], signal, ...given }: RunOptions = {}): Promise<RunResult> {
+export async function run({
+  cwd = process.cwd(),
+  filters = [],
+  runnerArgs = [],
+  signal,
+  ...given
+}: RunOptions = {}): Promise<RunResult> {
   const options = checkOptions(given, 'the call to run()');
   const { runMutation } = await import('./run.ts');
   return runMutation({ cwd, options, filters, runnerArgs }, signal);

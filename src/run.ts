@@ -14,7 +14,10 @@ import { openSession, type Session, type SessionRequest } from './session.ts';
 
 const MAX_DEFAULT_CONCURRENCY = 8;
 
-export async function runMutation(request: SessionRequest, signal?: AbortSignal): Promise<RunResult> {
+export async function runMutation(
+  request: SessionRequest,
+  signal?: AbortSignal,
+): Promise<RunResult> {
   const profiler = new Profiler();
   const session = await profiler.phase('load the runner', () => openSession(request));
   const reporter = createReporter(session.settings, session.runner.root);
@@ -28,7 +31,12 @@ export async function runMutation(request: SessionRequest, signal?: AbortSignal)
   }
 }
 
-async function mutate(session: Session, reporter: Required<Reporter>, profiler: Profiler, signal?: AbortSignal): Promise<RunResult> {
+async function mutate(
+  session: Session,
+  reporter: Required<Reporter>,
+  profiler: Profiler,
+  signal?: AbortSignal,
+): Promise<RunResult> {
   const { runner, settings, invocation } = session;
   const { root, testFiles } = runner;
   if (testFiles.length === 0) {
@@ -40,26 +48,40 @@ async function mutate(session: Session, reporter: Required<Reporter>, profiler: 
     );
   }
 
-  const { sources, numbering } = await profiler.phase('instrument', () => instrumentScope(runner, settings));
+  const { sources, numbering } = await profiler.phase('instrument', () =>
+    instrumentScope(runner, settings),
+  );
   const runnable = sources.flatMap(({ mutants }) => mutants).filter(({ ignored }) => !ignored);
   const seed = settings.sample ? (settings.seed ?? newSeed()) : undefined;
   const chosen = seed === undefined ? runnable : sampleOf(runnable, settings.sample!, seed);
   const builder = new ResultBuilder(root, sources);
-  reporter.onStart({ runner: runner.name, sources, mutantCount: chosen.length, testFileCount: testFiles.length, seed });
+  reporter.onStart({
+    runner: runner.name,
+    sources,
+    mutantCount: chosen.length,
+    testFileCount: testFiles.length,
+    seed,
+  });
 
-  const concurrency = settings.concurrency ?? (runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY));
+  const concurrency =
+    settings.concurrency ??
+    (runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY));
   const engine = await Engine.start(runner, sources, numbering, concurrency, profiler);
   const stop = (): void => engine.close();
   signal?.addEventListener('abort', stop);
   try {
     if (signal?.aborted) stop();
     const onFileDone = (): void => reporter.onTestFileChecked();
-    const baseline = await profiler.phase('baseline', () => engine.baseline({ ...settings, root, sources, onFileDone }));
+    const baseline = await profiler.phase('baseline', () =>
+      engine.baseline({ ...settings, root, sources, onFileDone }),
+    );
     const reach = engine.reachOf(baseline, chosen);
     builder.setBaseline(baseline, reach);
     reporter.onBaseline({ tests: reach.tests, flakyTests: baseline.flakyTests });
     await profiler.phase('mutants', () =>
-      engine.judge(chosen, reach, settings.timeout, (mutant, verdict) => reporter.onVerdict(builder.add(mutant, verdict))),
+      engine.judge(chosen, reach, settings.timeout, (mutant, verdict) =>
+        reporter.onVerdict(builder.add(mutant, verdict)),
+      ),
     );
   } catch (error) {
     if (!(error instanceof Interrupted)) throw error;
@@ -67,5 +89,11 @@ async function mutate(session: Session, reporter: Required<Reporter>, profiler: 
     signal?.removeEventListener('abort', stop);
     stop();
   }
-  return builder.build({ invocation, threshold: settings.threshold, seed, interrupted: signal?.aborted === true, profile: profiler.profile });
+  return builder.build({
+    invocation,
+    threshold: settings.threshold,
+    seed,
+    interrupted: signal?.aborted === true,
+    profile: profiler.profile,
+  });
 }

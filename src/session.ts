@@ -1,7 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readConfigFile } from './config/config-file.ts';
-import { checkOptions, settingsFrom, type CheckedOptions, type Settings } from './config/options.ts';
+import {
+  checkOptions,
+  settingsFrom,
+  type CheckedOptions,
+  type Settings,
+} from './config/options.ts';
 import { detectRunner, findRoot } from './config/project.ts';
 import { FlipmutError } from './model/errors.ts';
 import { relativeTo } from './model/paths.ts';
@@ -34,12 +39,17 @@ export interface Session {
 }
 
 const OPENERS = {
-  vitest: async (request: RunnerRequest) => (await import('../plugins/vitest/host.ts')).openVitest(request),
-  jest: async (request: RunnerRequest) => (await import('../plugins/jest/host.ts')).openJest(request),
+  vitest: async (request: RunnerRequest) =>
+    (await import('../plugins/vitest/host.ts')).openVitest(request),
+  jest: async (request: RunnerRequest) =>
+    (await import('../plugins/jest/host.ts')).openJest(request),
 };
 
 /** Finds the project, and the options that do not need its runner to be loaded. */
-export async function locateProject(cwd: string, given: CheckedOptions): Promise<{ root: string; fromFile: CheckedOptions; options: CheckedOptions }> {
+export async function locateProject(
+  cwd: string,
+  given: CheckedOptions,
+): Promise<{ root: string; fromFile: CheckedOptions; options: CheckedOptions }> {
   const root = findRoot(cwd);
   const here = fs.realpathSync.native(cwd);
   const options = { ...given };
@@ -48,24 +58,43 @@ export async function locateProject(cwd: string, given: CheckedOptions): Promise
   if (given.mutate && here !== root) {
     const prefix = `${relativeTo(root, here)}/`;
     options.mutate = given.mutate.map((pattern) =>
-      pattern.replace(/^(!?)(.*)$/s, (_, not: string, rest: string) => not + (path.isAbsolute(rest) ? rest : prefix + rest)),
+      pattern.replace(
+        /^(!?)(.*)$/s,
+        (_, not: string, rest: string) => not + (path.isAbsolute(rest) ? rest : prefix + rest),
+      ),
     );
   }
   return { root, fromFile: await readConfigFile(root), options };
 }
 
 /** Opens the project's runner, and settles the options from all the places that can hold them. */
-export async function openSession({ cwd, options: given, filters, runnerArgs, openRunner }: SessionRequest): Promise<Session> {
+export async function openSession({
+  cwd,
+  options: given,
+  filters,
+  runnerArgs,
+  openRunner,
+}: SessionRequest): Promise<Session> {
   const { root, fromFile, options } = await locateProject(cwd, given);
   const early = settingsFrom(fromFile, options);
   const config = early.config && path.resolve(root, early.config);
-  if (config && !fs.existsSync(config)) throw new FlipmutError(`The config file ${config} does not exist.`);
+  if (config && !fs.existsSync(config))
+    throw new FlipmutError(`The config file ${config} does not exist.`);
   const open = openRunner ?? OPENERS[early.runner ?? detectRunner(root, config)];
   const runner = await open({ root, config, filters, runnerArgs });
   try {
-    const embedded = checkOptions(runner.embeddedOptions, `flipmut's entry in the ${runner.name} config`);
+    const embedded = checkOptions(
+      runner.embeddedOptions,
+      `flipmut's entry in the ${runner.name} config`,
+    );
     const settings = settingsFrom(fromFile, embedded, options);
-    const invocation = { runner: runner.name, config: config && relativeTo(root, config), filters, runnerArgs, timeout: settings.timeout };
+    const invocation = {
+      runner: runner.name,
+      config: config && relativeTo(root, config),
+      filters,
+      runnerArgs,
+      timeout: settings.timeout,
+    };
     return { runner, settings, invocation };
   } catch (error) {
     await runner.close();

@@ -14,7 +14,10 @@ export class AfterRun {
 
   constructor() {
     const { folder } = findRunnerPackage('jest', findRoot(process.cwd()));
-    const { prototype } = requireJest<{ SummaryReporter: { prototype: object } }>('@jest/reporters', folder).SummaryReporter;
+    const { prototype } = requireJest<{ SummaryReporter: { prototype: object } }>(
+      '@jest/reporters',
+      folder,
+    ).SummaryReporter;
     intercept(prototype, 'onRunStart', (start, args) => {
       this.#hasSummary = true;
       return start(...args);
@@ -34,8 +37,15 @@ export class AfterRun {
 
   async #mutate(project: JestProject): Promise<void> {
     const exitCode = await guarded(async (signal) => {
-      const request = { cwd: process.cwd(), options: {}, filters: [], runnerArgs: process.argv.slice(2) };
-      return (await runMutation({ ...request, openRunner: (runner) => openJest(runner, project) }, signal)).exitCode;
+      const request = {
+        cwd: process.cwd(),
+        options: {},
+        filters: [],
+        runnerArgs: process.argv.slice(2),
+      };
+      return (
+        await runMutation({ ...request, openRunner: (runner) => openJest(runner, project) }, signal)
+      ).exitCode;
     });
     if (exitCode === 0) return;
     this.error = new Error(`flipmut ended with exit code ${exitCode}`);

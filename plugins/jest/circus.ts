@@ -103,7 +103,8 @@ export class Circus {
   #finish(state: CircusState, log: RunLog): void {
     for (const test of this.#awaitingRetry) if (test.errors!.length > 0) this.#fail(test, log);
     this.#awaitingRetry.clear();
-    for (const thrown of state.unhandledErrors.splice(0).map(thrownIn)) log.fileFailed(thrown, timedOut(thrown));
+    for (const thrown of state.unhandledErrors.splice(0).map(thrownIn))
+      log.fileFailed(thrown, timedOut(thrown));
     // Jest would now format each error with a code frame, which nobody reads here.
     for (const node of this.#tree!.nodes) node.errors?.splice(0);
   }

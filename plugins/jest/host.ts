@@ -12,15 +12,20 @@ import { loadProject, runsSerially, searchSourceOf, type JestProject } from './p
 
 const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
 /** These do not depend on the test file that they were made for, as a custom one may. */
-const SHAREABLE_ENVIRONMENT = /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
+const SHAREABLE_ENVIRONMENT =
+  /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
 function refuseUnsupported({ testRunner, runner }: ProjectConfig): void {
   if (!/[\\/]jest-circus[\\/]/.test(testRunner)) {
-    throw new FlipmutError(`flipmut needs jest-circus, but "testRunner" is ${testRunner}. Remove that option to use Jest's default.`);
+    throw new FlipmutError(
+      `flipmut needs jest-circus, but "testRunner" is ${testRunner}. Remove that option to use Jest's default.`,
+    );
   }
   if (!/[\\/]jest-runner[\\/]/.test(runner)) {
-    throw new FlipmutError(`flipmut needs Jest's own runner, but "runner" is ${runner}. Choose other projects with --project.`);
+    throw new FlipmutError(
+      `flipmut needs Jest's own runner, but "runner" is ${runner}. Choose other projects with --project.`,
+    );
   }
 }
 
@@ -28,28 +33,56 @@ function describeFile(file: string, project: string, { testEnvironment }: Projec
   const docblock = /^\s*\/\*[^]*?\*\//.exec(fs.readFileSync(file, 'utf8'))?.[0] ?? '';
   const pragmas = docblock.match(ENVIRONMENT_PRAGMA) ?? [];
   const chosen = pragmas.find((pragma) => !pragma.includes('-options')) ?? testEnvironment;
-  return { path: file, project, environment: JSON.stringify([project, pragmas, SHAREABLE_ENVIRONMENT.test(chosen) || file]) };
+  return {
+    path: file,
+    project,
+    environment: JSON.stringify([project, pragmas, SHAREABLE_ENVIRONMENT.test(chosen) || file]),
+  };
 }
 
 function supportFilesOf(context: TestContext, jestFolder: string): string[] {
   const { config, hasteFS } = context;
   const search = searchSourceOf(context, jestFolder);
-  const { setupFiles, setupFilesAfterEnv, snapshotSerializers, globalSetup, globalTeardown, testEnvironment, transform } = config;
+  const {
+    setupFiles,
+    setupFilesAfterEnv,
+    snapshotSerializers,
+    globalSetup,
+    globalTeardown,
+    testEnvironment,
+    transform,
+  } = config;
   return [
     ...hasteFS.getAllFiles().filter((file) => search.isTestFilePath(file)),
-    ...[setupFiles, setupFilesAfterEnv, snapshotSerializers, globalSetup ?? [], globalTeardown ?? [], testEnvironment].flat(),
+    ...[
+      setupFiles,
+      setupFilesAfterEnv,
+      snapshotSerializers,
+      globalSetup ?? [],
+      globalTeardown ?? [],
+      testEnvironment,
+    ].flat(),
     ...transform.map(([, transformer]) => transformer),
   ];
 }
 
-async function runGlobalHooks(hook: 'globalSetup' | 'globalTeardown', { globalConfig, tests }: JestProject, jestFolder: string): Promise<void> {
+async function runGlobalHooks(
+  hook: 'globalSetup' | 'globalTeardown',
+  { globalConfig, tests }: JestProject,
+  jestFolder: string,
+): Promise<void> {
   const configs = [...new Set(tests.map(({ context }) => context.config))];
   for (const file of new Set([...configs, globalConfig].flatMap((config) => config[hook] ?? []))) {
     const config = configs.find((candidate) => candidate[hook] === file) ?? configs[0]!;
-    const { createScriptTransformer } = requireJest<{ createScriptTransformer: AnyFunction }>('@jest/transform', jestFolder);
+    const { createScriptTransformer } = requireJest<{ createScriptTransformer: AnyFunction }>(
+      '@jest/transform',
+      jestFolder,
+    );
     try {
       const transformer = await createScriptTransformer(config);
-      await transformer.requireAndTranspileModule(file, (run: AnyFunction) => run(globalConfig, config));
+      await transformer.requireAndTranspileModule(file, (run: AnyFunction) =>
+        run(globalConfig, config),
+      );
     } catch (error) {
       throw new FlipmutError(`Jest's ${hook} in ${file} failed: ${messageOf(error)}`);
     }
@@ -59,8 +92,11 @@ async function runGlobalHooks(hook: 'globalSetup' | 'globalTeardown', { globalCo
 /** Each project needs a name of its own. A lone one needs none. */
 function namesOf(contexts: TestContext[]): Map<TestContext, string> {
   const names = contexts.map(({ config }) => config.displayName?.name);
-  const nameAt = (index: number): string => (names[index] && names.indexOf(names[index]) === index ? names[index] : `project ${index + 1}`);
-  return new Map(contexts.map((context, index) => [context, contexts.length === 1 ? '' : nameAt(index)]));
+  const nameAt = (index: number): string =>
+    names[index] && names.indexOf(names[index]) === index ? names[index] : `project ${index + 1}`;
+  return new Map(
+    contexts.map((context, index) => [context, contexts.length === 1 ? '' : nameAt(index)]),
+  );
 }
 
 export async function openJest(request: RunnerRequest, running?: JestProject): Promise<Runner> {
@@ -68,9 +104,13 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
   const { folder: jestFolder, version } = findRunnerPackage('jest', root);
   const hadNodeEnv = 'NODE_ENV' in process.env;
   process.env['NODE_ENV'] ??= 'test';
-  const project = running ?? (await loadProject(request, jestFolder).catch((error: unknown) => {
-    throw new FlipmutError(`Jest ${version} could not start: ${stripVTControlCharacters(messageOf(error)).trim()}`);
-  }));
+  const project =
+    running ??
+    (await loadProject(request, jestFolder).catch((error: unknown) => {
+      throw new FlipmutError(
+        `Jest ${version} could not start: ${stripVTControlCharacters(messageOf(error)).trim()}`,
+      );
+    }));
   const { globalConfig, contexts, tests } = project;
   for (const { context } of tests) refuseUnsupported(context.config);
   const names = namesOf(contexts);
@@ -79,13 +119,20 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     ...[globalConfig.globalSetup ?? [], globalConfig.globalTeardown ?? []].flat(),
   ];
   // Apart from Jest's own cache, which must never hold instrumented code.
-  const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, 'node_modules', '.cache', 'flipmut');
+  const cacheDirectory = path.join(
+    findUp(root, 'node_modules') ?? root,
+    'node_modules',
+    '.cache',
+    'flipmut',
+  );
   let mustTearDown = false;
 
   return {
     name: 'jest',
     root,
-    testFiles: tests.map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config)).toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+    testFiles: tests
+      .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
+      .toSorted((a, b) => (a.path < b.path ? -1 : 1)),
     supportFiles: new Set(supportFiles),
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
     serial: await runsSerially(request, globalConfig, jestFolder),
@@ -98,25 +145,45 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.
         const testEnvironmentOptions = { ...config.testEnvironmentOptions, globalsCleanup: 'off' };
         const quiet = { silent: true, detectLeaks: false, testLocationInResults: false };
-        return { config: { ...config, ...quiet, cacheDirectory, testEnvironmentOptions }, moduleMap: moduleMap.toJSON() };
+        return {
+          config: { ...config, ...quiet, cacheDirectory, testEnvironmentOptions },
+          moduleMap: moduleMap.toJSON(),
+        };
       };
       const quiet = { silent: true, collectCoverage: false, logHeapUsage: false };
-      const updateSnapshot = globalConfig.updateSnapshot === 'all' ? 'new' : globalConfig.updateSnapshot;
+      const updateSnapshot =
+        globalConfig.updateSnapshot === 'all' ? 'new' : globalConfig.updateSnapshot;
       return {
         jestFolder,
         globalConfig: { ...globalConfig, ...quiet, updateSnapshot },
-        projects: Object.fromEntries(contexts.map((context) => [names.get(context), forWorkers(context)])),
+        projects: Object.fromEntries(
+          contexts.map((context) => [names.get(context), forWorkers(context)]),
+        ),
         instrumented: Object.fromEntries([...sources].map(([file, { code }]) => [file, code])),
         supportFiles,
       };
     },
     launch: (file, preload) =>
       new Promise((resolve, reject) => {
-        const args = [...nodeFlagsOf(root), preload, path.join(import.meta.dirname, 'worker.js'), file.path, file.project];
-        const child = spawn(process.execPath, args, { cwd: root, stdio: ['ignore', 'ignore', 'pipe'] });
+        const args = [
+          ...nodeFlagsOf(root),
+          preload,
+          path.join(import.meta.dirname, 'worker.js'),
+          file.path,
+          file.project,
+        ];
+        const child = spawn(process.execPath, args, {
+          cwd: root,
+          stdio: ['ignore', 'ignore', 'pipe'],
+        });
         let errors = '';
-        child.stderr.on('data', (chunk: Buffer) => (errors = (errors + chunk.toString()).slice(-2000)));
-        child.on('error', reject).on('exit', () => (errors ? reject(new Error(errors)) : resolve()));
+        child.stderr.on(
+          'data',
+          (chunk: Buffer) => (errors = (errors + chunk.toString()).slice(-2000)),
+        );
+        child
+          .on('error', reject)
+          .on('exit', () => (errors ? reject(new Error(errors)) : resolve()));
       }),
     bypassedSources: () => [],
     ignoresUnhandled: () => false,

@@ -31,7 +31,12 @@ export default class FlipmutReporter {
   }
 
   async onRunComplete(contexts: Iterable<unknown>): Promise<void> {
-    const project = { globalConfig: this.#globalConfig, contexts: [...contexts] as TestContext[], tests: this.#tests, isSetUp: true };
+    const project = {
+      globalConfig: this.#globalConfig,
+      contexts: [...contexts] as TestContext[],
+      tests: this.#tests,
+      isSetUp: true,
+    };
     await this.#session?.mutateAfterSummary(project);
   }
 

@@ -90,7 +90,8 @@ const DEPENDENTS: Record<string, string> = {
 };
 
 function folderOf(name: string, jestFolder: string): string {
-  const folder = name === 'jest' ? jestFolder : findPackage(name, folderOf(DEPENDENTS[name]!, jestFolder));
+  const folder =
+    name === 'jest' ? jestFolder : findPackage(name, folderOf(DEPENDENTS[name]!, jestFolder));
   if (!folder) throw new Error(`This version of Jest lacks a package that flipmut needs: ${name}`);
   return folder;
 }
@@ -103,11 +104,17 @@ export function requireJest<Exports>(name: string, jestFolder: string): Exports 
 export type Registry = Map<string, { exports: unknown }>;
 
 /** Makes a runtime use these module registries in place of its own. */
-export function shareRegistries(runtime: Runtime, modules: Registry, internalModules: Registry): void {
-  const [holder, prefix] = 'registries' in runtime ? [runtime.registries as object, ''] : [runtime, '_'];
+export function shareRegistries(
+  runtime: Runtime,
+  modules: Registry,
+  internalModules: Registry,
+): void {
+  const [holder, prefix] =
+    'registries' in runtime ? [runtime.registries as object, ''] : [runtime, '_'];
   const registries = { moduleRegistry: modules, internalModuleRegistry: internalModules };
   for (const [name, registry] of Object.entries(registries)) {
-    if (!(prefix + name in holder)) throw new Error(`This version of Jest lacks an internal that flipmut needs: ${name}`);
+    if (!(prefix + name in holder))
+      throw new Error(`This version of Jest lacks an internal that flipmut needs: ${name}`);
     Reflect.set(holder, prefix + name, registry);
   }
 }

@@ -7,7 +7,12 @@ import type { WorkerData } from './internals.ts';
 /** Compiles each module once per context, so that a reload runs code that is already hot. */
 export function cacheCompiledModules(): void {
   const caches = new WeakMap<object, Map<unknown, { code: string; compiled: unknown }>>();
-  const once = (owner: object, code: string, filename: unknown, compile: () => unknown): unknown => {
+  const once = (
+    owner: object,
+    code: string,
+    filename: unknown,
+    compile: () => unknown,
+  ): unknown => {
     const cache = caches.get(owner) ?? new Map<unknown, { code: string; compiled: unknown }>();
     caches.set(owner, cache);
     const known = cache.get(filename);
@@ -30,17 +35,23 @@ export function cacheCompiledModules(): void {
     construct(Script, args, subclass) {
       const [code, options] = args as [string, unknown];
       const compile = (): unknown => Reflect.construct(Script, args, subclass);
-      return (isJests(options) ? once(Script, code, options.filename, compile) : compile()) as object;
+      return (
+        isJests(options) ? once(Script, code, options.filename, compile) : compile()
+      ) as object;
     },
   });
 }
 
 /** Returns a function that puts instrumenting in front of a ScriptTransformer, whatever it runs. */
-export function transformerInstrumenter({ instrumented, supportFiles }: WorkerData): (transformer: object, project: string) => void {
+export function transformerInstrumenter({
+  instrumented,
+  supportFiles,
+}: WorkerData): (transformer: object, project: string) => void {
   const support = new Set(supportFiles);
   const results = new Map<string, { source: string; result: unknown }>();
   const prepared = (file: string, source: string): string =>
-    instrumented[file] ?? (isDependencyPath(file) || support.has(file) ? source : withFuel(file, source));
+    instrumented[file] ??
+    (isDependencyPath(file) || support.has(file) ? source : withFuel(file, source));
 
   return (transformer, project) => {
     for (const method of ['transform', 'transformAsync']) {

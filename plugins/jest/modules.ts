@@ -76,7 +76,8 @@ export class Modules {
     const keeps = isSameTestFile && !this.#isEntangled;
     this.#isEntangled = false;
     for (const file of this.#modules.keys()) {
-      if (!keeps || !isDependencyPath(file) || this.#registersHooks.has(file)) this.#modules.delete(file);
+      if (!keeps || !isDependencyPath(file) || this.#registersHooks.has(file))
+        this.#modules.delete(file);
     }
     for (const file of this.internal.keys()) if (CIRCUS.test(file)) this.internal.delete(file);
     return keeps ? 'kept' : 'reloaded';

@@ -2,7 +2,12 @@
 import os from 'node:os';
 import { readManifest } from '../../src/config/project.ts';
 import type { RunnerRequest } from '../../src/session.ts';
-import { requireJest, type GlobalConfig, type ProjectConfig, type TestContext } from './internals.ts';
+import {
+  requireJest,
+  type GlobalConfig,
+  type ProjectConfig,
+  type TestContext,
+} from './internals.ts';
 
 export interface JestProject {
   globalConfig: GlobalConfig;
@@ -20,47 +25,87 @@ interface Argv {
   ignoreProjects?: string[];
 }
 interface JestConfig {
-  readConfigs(argv: Argv, folders: string[]): Promise<{ globalConfig: GlobalConfig; configs: ProjectConfig[] }>;
-  readInitialOptions?(file: string | undefined, options: object): Promise<{ config: { maxWorkers?: unknown } }>;
+  readConfigs(
+    argv: Argv,
+    folders: string[],
+  ): Promise<{ globalConfig: GlobalConfig; configs: ProjectConfig[] }>;
+  readInitialOptions?(
+    file: string | undefined,
+    options: object,
+  ): Promise<{ config: { maxWorkers?: unknown } }>;
 }
 interface SearchSource {
   isTestFilePath(file: string): boolean;
-  getTestPaths(globalConfig: GlobalConfig, config: ProjectConfig): Promise<{ tests: JestProject['tests'] }>;
+  getTestPaths(
+    globalConfig: GlobalConfig,
+    config: ProjectConfig,
+  ): Promise<{ tests: JestProject['tests'] }>;
 }
 
 export function searchSourceOf(context: TestContext, jestFolder: string): SearchSource {
-  const { SearchSource } = requireJest<{ SearchSource: new (context: TestContext) => SearchSource }>('@jest/core', jestFolder);
+  const { SearchSource } = requireJest<{
+    SearchSource: new (context: TestContext) => SearchSource;
+  }>('@jest/core', jestFolder);
   return new SearchSource(context);
 }
 
-export async function loadProject({ root, config, filters, runnerArgs }: RunnerRequest, jestFolder: string): Promise<JestProject> {
+export async function loadProject(
+  { root, config, filters, runnerArgs }: RunnerRequest,
+  jestFolder: string,
+): Promise<JestProject> {
   // Jest's argument parser is slow to load, and bare filters need no parsing.
   const argv: Argv =
     runnerArgs.length > 0
-      ? await requireJest<{ buildArgv(args: string[]): Promise<Argv> }>('jest-cli', jestFolder).buildArgv([...filters, ...runnerArgs])
+      ? await requireJest<{ buildArgv(args: string[]): Promise<Argv> }>(
+          'jest-cli',
+          jestFolder,
+        ).buildArgv([...filters, ...runnerArgs])
       : { _: filters };
   if (config) argv.config = config;
-  const { globalConfig, configs } = await requireJest<JestConfig>('jest-config', jestFolder).readConfigs(argv, argv.projects ?? [root]);
+  const { globalConfig, configs } = await requireJest<JestConfig>(
+    'jest-config',
+    jestFolder,
+  ).readConfigs(argv, argv.projects ?? [root]);
   const isSelected = ({ displayName }: ProjectConfig): boolean => {
     const name = displayName?.name ?? '';
     return (argv.selectProjects?.includes(name) ?? true) && !argv.ignoreProjects?.includes(name);
   };
-  const Runtime = requireJest<{ default: { createContext(config: ProjectConfig, options: object): Promise<TestContext> } }>('jest-runtime', jestFolder).default;
+  const Runtime = requireJest<{
+    default: { createContext(config: ProjectConfig, options: object): Promise<TestContext> };
+  }>('jest-runtime', jestFolder).default;
   const contexts = await Promise.all(
-    configs.filter(isSelected).map((project) => Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman })),
+    configs
+      .filter(isSelected)
+      .map((project) =>
+        Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
+      ),
   );
-  const found = await Promise.all(contexts.map((context) => searchSourceOf(context, jestFolder).getTestPaths(globalConfig, context.config)));
+  const found = await Promise.all(
+    contexts.map((context) =>
+      searchSourceOf(context, jestFolder).getTestPaths(globalConfig, context.config),
+    ),
+  );
   return { globalConfig, contexts, tests: found.flatMap(({ tests }) => tests), isSetUp: false };
 }
 
 /** Whether the project asks for one test file at a time. */
-export async function runsSerially({ root, config }: RunnerRequest, globalConfig: GlobalConfig, jestFolder: string): Promise<boolean> {
+export async function runsSerially(
+  { root, config }: RunnerRequest,
+  globalConfig: GlobalConfig,
+  jestFolder: string,
+): Promise<boolean> {
   const script = readManifest(root).scripts?.['test'] ?? '';
-  if (globalConfig.runInBand || /\s(?:--runInBand|-i|(?:--maxWorkers|-w)[= ]1)(?:\s|$)/.test(script)) return true;
+  if (
+    globalConfig.runInBand ||
+    /\s(?:--runInBand|-i|(?:--maxWorkers|-w)[= ]1)(?:\s|$)/.test(script)
+  )
+    return true;
   if (globalConfig.maxWorkers > 1) return false;
   if (os.availableParallelism() > 2) return true;
   // With two cores, one worker is also Jest's default.
   const { readInitialOptions } = requireJest<JestConfig>('jest-config', jestFolder);
-  const initial = await readInitialOptions?.(config ?? root, { skipMultipleConfigError: true }).catch(() => undefined);
+  const initial = await readInitialOptions?.(config ?? root, {
+    skipMultipleConfigError: true,
+  }).catch(() => undefined);
   return Number(initial?.config.maxWorkers) === 1;
 }

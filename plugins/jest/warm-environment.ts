@@ -78,10 +78,14 @@ export class WarmEnvironment {
     const runtime = (this.runtime = this.#createRuntime());
     const [config, environment, , , , , , globalConfig] = this.#arguments;
     for (const file of config.setupFiles) {
-      const exported = runtime.unstable_shouldLoadAsEsm(file) ? void (await runtime.unstable_importModule(file)) : runtime.requireModule(file);
+      const exported = runtime.unstable_shouldLoadAsEsm(file)
+        ? void (await runtime.unstable_importModule(file))
+        : runtime.requireModule(file);
       if (typeof exported === 'function') await exported();
     }
-    const circus = createRequire(import.meta.url)(config.testRunner) as AnyFunction & { default?: AnyFunction };
+    const circus = createRequire(import.meta.url)(config.testRunner) as AnyFunction & {
+      default?: AnyFunction;
+    };
     await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath);
   }
 
@@ -102,12 +106,23 @@ export class WarmEnvironment {
   }
 
   #createRuntime(): Runtime {
-    const [config, environment, resolver, transformer, , coverage, , globalConfig] = this.#arguments;
-    const runtime = new this.#RuntimeClass(config, environment, resolver, transformer, this.#modules.fileCache, coverage, this.#testPath, globalConfig);
+    const [config, environment, resolver, transformer, , coverage, , globalConfig] =
+      this.#arguments;
+    const runtime = new this.#RuntimeClass(
+      config,
+      environment,
+      resolver,
+      transformer,
+      this.#modules.fileCache,
+      coverage,
+      this.#testPath,
+      globalConfig,
+    );
     runtime.teardown = () => {};
     this.#modules.attach(runtime);
     intercept(runtime, 'requireInternalModule', (load, args) => {
-      const loaded = load(...args) as { runAndTransformResultsToJestFormat?: AnyFunction } | undefined;
+      const loaded = load(...args) as
+        { runAndTransformResultsToJestFormat?: AnyFunction } | undefined;
       if (args[1] === undefined && loaded?.runAndTransformResultsToJestFormat) {
         this.#runLoadedTests = loaded.runAndTransformResultsToJestFormat;
         this.#resetExpect ??= this.#rememberExpect();

@@ -5,7 +5,12 @@ import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/runtime/run-log.ts';
 import { ignoreTypeErrors } from '../../src/runtime/type-errors.ts';
 import { currentRuntime, type Adapter } from '../../src/runtime/worker.ts';
-import { requireJest, type GlobalConfig, type ProjectConfig, type WorkerData } from './internals.ts';
+import {
+  requireJest,
+  type GlobalConfig,
+  type ProjectConfig,
+  type WorkerData,
+} from './internals.ts';
 import { cacheCompiledModules, transformerInstrumenter } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
 import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
@@ -14,7 +19,9 @@ interface JestRunner {
   on(event: string, listener: (details: unknown[]) => void): void;
   runTests(tests: unknown[], watcher: unknown, options: { serial: boolean }): Promise<void>;
 }
-type JestRuntime = RuntimeClass & { createResolver(config: ProjectConfig, moduleMap: unknown): unknown };
+type JestRuntime = RuntimeClass & {
+  createResolver(config: ProjectConfig, moduleMap: unknown): unknown;
+};
 interface HasteMap {
   getStatic(config: ProjectConfig): { getModuleMapFromJSON(json: unknown): unknown };
 }
@@ -42,7 +49,9 @@ class JestAdapter implements Adapter {
       instrument(transformer, this.#project);
       environment.global.process.env['JEST_WORKER_ID'] = String(slot);
       const custom = this.#data.projects[this.#project]!.config.runtime;
-      const Runtime = custom ? (createRequire(import.meta.url)(custom) as { default: RuntimeClass }).default : this.#Runtime;
+      const Runtime = custom
+        ? (createRequire(import.meta.url)(custom) as { default: RuntimeClass }).default
+        : this.#Runtime;
       this.#warm = new WarmEnvironment(Runtime, args, worker);
       return this.#warm.runtime;
     });
@@ -56,7 +65,8 @@ class JestAdapter implements Adapter {
     }
     try {
       if (tier === 'flip') await this.#warm?.flip();
-      else if (tier === 'reload' && this.#reusableFor === file.environment) await this.#warm!.reload(file.path);
+      else if (tier === 'reload' && this.#reusableFor === file.environment)
+        await this.#warm!.reload(file.path);
       else {
         await this.#runFresh(file, log);
         // A mutant that needs a fresh run is one that may leave something behind.
@@ -73,18 +83,31 @@ class JestAdapter implements Adapter {
     this.#warm = this.#reusableFor = undefined;
     this.#project = project;
     await previous?.close();
-    const Runner = this.#require<new (config: GlobalConfig, context: object) => JestRunner>('jest-runner');
+    const Runner =
+      this.#require<new (config: GlobalConfig, context: object) => JestRunner>('jest-runner');
     const runner = new Runner(this.#data.globalConfig, {});
     runner.on('test-file-failure', ([, error]) => log.fileFailed(error));
-    await runner.runTests([{ path, context: this.#contextOf(project) }], { isInterrupted: () => false }, { serial: true });
+    await runner.runTests(
+      [{ path, context: this.#contextOf(project) }],
+      { isInterrupted: () => false },
+      { serial: true },
+    );
   }
 
   #contextOf(project: string): object {
     if (!this.#contexts.has(project)) {
       const { config: given, moduleMap } = this.#data.projects[project]!;
-      const config = { ...given, runtime: fileURLToPath(new URL('runtime-hook.js', import.meta.url)) };
-      const modules = this.#require<HasteMap>('jest-haste-map').getStatic(config).getModuleMapFromJSON(moduleMap);
-      this.#contexts.set(project, { config, resolver: this.#Runtime.createResolver(config, modules) });
+      const config = {
+        ...given,
+        runtime: fileURLToPath(new URL('runtime-hook.js', import.meta.url)),
+      };
+      const modules = this.#require<HasteMap>('jest-haste-map')
+        .getStatic(config)
+        .getModuleMapFromJSON(moduleMap);
+      this.#contexts.set(project, {
+        config,
+        resolver: this.#Runtime.createResolver(config, modules),
+      });
     }
     return this.#contexts.get(project)!;
   }

@@ -4,7 +4,15 @@ import { Sandbox } from '../../src/runtime/sandbox.ts';
 import { TestTree } from '../../src/runtime/test-tree.ts';
 import type { Adapter, WorkerRuntime } from '../../src/runtime/worker.ts';
 import { watchDependencies } from './dependencies.ts';
-import { moduleSystemOf, workerState, type Internals, type ModuleSystem, type Suite, type Task, type TestRunner } from './internals.ts';
+import {
+  moduleSystemOf,
+  workerState,
+  type Internals,
+  type ModuleSystem,
+  type Suite,
+  type Task,
+  type TestRunner,
+} from './internals.ts';
 import { cacheCompiledModules, instrumentRequire } from './loading.ts';
 import { quietRpc } from './rpc.ts';
 
@@ -12,7 +20,8 @@ const TIMED_OUT = /^(?:Test|Hook) timed out in \d+ms/;
 const OBSOLETE_SNAPSHOTS = /^Obsolete snapshots found/;
 
 const isSuite = (task: Task): task is Suite => task.type === 'suite';
-const timedOut = (error: { message?: string } | undefined): boolean => TIMED_OUT.test(error?.message ?? '');
+const timedOut = (error: { message?: string } | undefined): boolean =>
+  TIMED_OUT.test(error?.message ?? '');
 
 export class VitestAdapter implements Adapter {
   readonly #runner: TestRunner;
@@ -24,7 +33,12 @@ export class VitestAdapter implements Adapter {
   readonly #forgetReplayedHooks: () => void;
   #loaded: TestTree<Task> | undefined;
 
-  constructor(runner: TestRunner, internals: Internals, runtime: WorkerRuntime, setup: WorkerSetup) {
+  constructor(
+    runner: TestRunner,
+    internals: Internals,
+    runtime: WorkerRuntime,
+    setup: WorkerSetup,
+  ) {
     this.#runner = runner;
     this.#internals = internals;
     this.#runtime = runtime;
@@ -35,9 +49,14 @@ export class VitestAdapter implements Adapter {
     cacheCompiledModules();
     this.#forgetRequired = instrumentRequire(setup.runnerData as Record<string, string>);
     this.#sandbox = new Sandbox(globalThis);
-    this.#forgetReplayedHooks = watchDependencies(this.#modules, internals, this.#sandbox, (file) => {
-      if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
-    });
+    this.#forgetReplayedHooks = watchDependencies(
+      this.#modules,
+      internals,
+      this.#sandbox,
+      (file) => {
+        if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
+      },
+    );
   }
 
   async run({ request: { tier, file } }: RunLog): Promise<void> {

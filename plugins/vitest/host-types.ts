@@ -28,7 +28,11 @@ export interface Config {
 }
 
 export interface ViteServer {
-  config: { root: string; configFile?: string; plugins: { name: string; api?: { options?: unknown } }[] };
+  config: {
+    root: string;
+    configFile?: string;
+    plugins: { name: string; api?: { options?: unknown } }[];
+  };
   /** Since Vite 6. */
   environments?: Record<string, { pluginContainer: object }>;
   pluginContainer: object;

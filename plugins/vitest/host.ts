@@ -28,24 +28,37 @@ function lendProcess(): { dropListeners(): void; restoreEnvironment(): void } {
   const emitter: NodeJS.EventEmitter = process;
   const listeners = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
   const environment = { ...process.env };
-  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env['NODE_ENV'] ?? 'test' });
+  Object.assign(process.env, {
+    TEST: 'true',
+    VITEST: 'true',
+    NODE_ENV: process.env['NODE_ENV'] ?? 'test',
+  });
   return {
     dropListeners() {
       for (const event of PROCESS_EVENTS) {
-        for (const listener of emitter.listeners(event)) if (!listeners.has(listener)) emitter.off(event, listener as () => void);
+        for (const listener of emitter.listeners(event))
+          if (!listeners.has(listener)) emitter.off(event, listener as () => void);
       }
     },
     restoreEnvironment() {
-      for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
+      for (const name of Object.keys(process.env))
+        if (!(name in environment)) delete process.env[name];
       Object.assign(process.env, environment);
     },
   };
 }
 
-async function createVitest(folder: string, major: number, request: RunnerRequest): Promise<{ vitest: Vitest; filters: string[] }> {
+async function createVitest(
+  folder: string,
+  major: number,
+  request: RunnerRequest,
+): Promise<{ vitest: Vitest; filters: string[] }> {
   const entry = createRequire(path.join(folder, 'package.json')).resolve('vitest/node');
   const node = (await import(pathToFileURL(entry).href)) as VitestNode;
-  const { filter, options: { exclude, ...given } } = node.parseCLI(['vitest', 'run', ...request.runnerArgs]);
+  const {
+    filter,
+    options: { exclude, ...given },
+  } = node.parseCLI(['vitest', 'run', ...request.runnerArgs]);
   const options = {
     root: request.root,
     ...given,
@@ -64,38 +77,61 @@ async function createVitest(folder: string, major: number, request: RunnerReques
   const silence = (): Writable => new Writable({ write: (_chunk, _encoding, done) => done() });
   const streams = { stdout: silence(), stderr: silence() };
   const vite = { logLevel: 'silent' };
-  const vitest = await (major >= 5 ? node.createVitest(options, vite, streams) : node.createVitest('test', options, vite, streams));
+  const vitest = await (major >= 5
+    ? node.createVitest(options, vite, streams)
+    : node.createVitest('test', options, vite, streams));
   return { vitest, filters: [...request.filters, ...filter] };
 }
 
 function refuseUnsupported({ config, name }: Project): void {
-  const wayOut = name ? `Choose other projects than "${name}" with --project.` : 'Point --config at a config that runs tests in Node.';
+  const wayOut = name
+    ? `Choose other projects than "${name}" with --project.`
+    : 'Point --config at a config that runs tests in Node.';
   if (config.browser?.enabled) {
-    throw new FlipmutError(`Vitest's browser mode is not supported. ${wayOut} jsdom and happy-dom both work.`);
+    throw new FlipmutError(
+      `Vitest's browser mode is not supported. ${wayOut} jsdom and happy-dom both work.`,
+    );
   }
   if (config.experimental?.viteModuleRunner === false) {
-    throw new FlipmutError(`flipmut needs Vite's module runner, which "viteModuleRunner: false" turns off. ${wayOut}`);
+    throw new FlipmutError(
+      `flipmut needs Vite's module runner, which "viteModuleRunner: false" turns off. ${wayOut}`,
+    );
   }
 }
 
 function describeFile({ moduleId, project }: Specification): TestFile {
   const source = fs.readFileSync(moduleId, 'utf8');
-  const byGlob = project.config.environmentMatchGlobs?.find(([glob]) => picomatch.isMatch(moduleId, glob));
+  const byGlob = project.config.environmentMatchGlobs?.find(([glob]) =>
+    picomatch.isMatch(moduleId, glob),
+  );
   return {
     path: path.normalize(moduleId),
     project: project.name,
     environment: JSON.stringify([project.name, source.match(ENVIRONMENT_COMMENT), byGlob?.[1]]),
-    details: { filepath: moduleId, fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag) },
+    details: {
+      filepath: moduleId,
+      fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
+    },
   };
 }
 
 function supportFilesOf(vitest: Vitest, specifications: Specification[]): Set<string> {
   // A source with tests inside it is listed as a test file, but is still to be mutated.
   const isInSourceTest = ({ moduleId, project }: Specification): boolean =>
-    Boolean(project.config.includeSource?.length) && fs.readFileSync(moduleId, 'utf8').includes('import.meta.vitest');
+    Boolean(project.config.includeSource?.length) &&
+    fs.readFileSync(moduleId, 'utf8').includes('import.meta.vitest');
   const files = [
-    ...specifications.filter((specification) => !isInSourceTest(specification)).map(({ moduleId }) => moduleId),
-    ...vitest.projects.flatMap(({ config, vite }) => [config.setupFiles, config.globalSetup, config.snapshotSerializers, vite.config.configFile].flat()),
+    ...specifications
+      .filter((specification) => !isInSourceTest(specification))
+      .map(({ moduleId }) => moduleId),
+    ...vitest.projects.flatMap(({ config, vite }) =>
+      [
+        config.setupFiles,
+        config.globalSetup,
+        config.snapshotSerializers,
+        vite.config.configFile,
+      ].flat(),
+    ),
   ];
   return new Set(files.flatMap((file) => (file ? [path.normalize(file)] : [])));
 }
@@ -104,7 +140,8 @@ function runsSerially({ config }: Pick<Project, 'config'>): boolean {
   const { forks, threads } = config.poolOptions ?? {};
   // Vitest 5 resolves its default to one worker on a machine with two cores.
   const isDefault = config.providedOptions?.maxWorkers === false && os.availableParallelism() <= 2;
-  const hasOneWorker = forks?.singleFork || threads?.singleThread || (config.maxWorkers === 1 && !isDefault);
+  const hasOneWorker =
+    forks?.singleFork || threads?.singleThread || (config.maxWorkers === 1 && !isDefault);
   return hasOneWorker || config.fileParallelism === false;
 }
 
@@ -135,7 +172,9 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     const specifications = (await vitest.globTestSpecifications(filters)).filter(isRunnable);
     const projects = [...new Set(specifications.map(({ project }) => project))];
     projects.forEach(refuseUnsupported);
-    const byFile = new Map(specifications.map((specification) => [describeFile(specification), specification]));
+    const byFile = new Map(
+      specifications.map((specification) => [describeFile(specification), specification]),
+    );
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
     const bypassed = new Set<string>();
@@ -153,7 +192,13 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         if (!hasSwitch) new Switch().installIn();
         hasSwitch = true;
         for (const project of projects) {
-          instrumentOnLoad(project, runnerModuleFor(project, version), sources, supportFiles, bypassed);
+          instrumentOnLoad(
+            project,
+            runnerModuleFor(project, version),
+            sources,
+            supportFiles,
+            bypassed,
+          );
         }
         try {
           await vitest.initializeGlobalSetup(specifications);
@@ -165,7 +210,9 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       },
       launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
       bypassedSources: () => [...bypassed],
-      ignoresUnhandled: (error) => vitest.config.dangerouslyIgnoreUnhandledErrors === true || vitest.config.onUnhandledError?.(error) === false,
+      ignoresUnhandled: (error) =>
+        vitest.config.dangerouslyIgnoreUnhandledErrors === true ||
+        vitest.config.onUnhandledError?.(error) === false,
       close,
     };
   } catch (error) {

@@ -30,7 +30,15 @@ export interface TestRunner {
 export interface Internals {
   startTests(files: object[], runner: TestRunner): Promise<Suite[]>;
   getCurrentSuite(): { on: AnyFunction };
-  vi: Record<'useRealTimers' | 'restoreAllMocks' | 'unstubAllGlobals' | 'unstubAllEnvs' | 'resetConfig' | 'resetModules', () => void>;
+  vi: Record<
+    | 'useRealTimers'
+    | 'restoreAllMocks'
+    | 'unstubAllGlobals'
+    | 'unstubAllEnvs'
+    | 'resetConfig'
+    | 'resetModules',
+    () => void
+  >;
 }
 
 interface ModuleRunner {
@@ -68,7 +76,12 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
         // A mock's stand-in for a module must not be taken for that module's cached code.
         const isStandIn = 'mockedModule' in Object(node['meta']);
         if (!isStandIn && !id.startsWith('mock:')) continue;
-        Object.assign(node, { promise: undefined, exports: undefined, mockedExports: undefined, evaluated: false });
+        Object.assign(node, {
+          promise: undefined,
+          exports: undefined,
+          mockedExports: undefined,
+          evaluated: false,
+        });
         if (isStandIn) node['meta'] = undefined;
       }
     },
@@ -100,7 +113,8 @@ export function moduleSystemOf(runner: TestRunner, internals: Internals): Module
     'the module runner': system && Reflect.get(...system.externalImport),
   };
   for (const [name, part] of Object.entries(needed)) {
-    if (!part) throw new Error(`This version of Vitest lacks an internal that flipmut needs: ${name}`);
+    if (!part)
+      throw new Error(`This version of Vitest lacks an internal that flipmut needs: ${name}`);
   }
   return system!;
 }

@@ -33,6 +33,7 @@ export function instrumentRequire(instrumented: Record<string, string>): () => v
     return compile(code.get(file) ?? source, file, ...rest);
   });
   return () => {
-    for (const file in cache) if (!isDependencyPath(file) && !preloaded.has(file)) delete cache[file];
+    for (const file in cache)
+      if (!isDependencyPath(file) && !preloaded.has(file)) delete cache[file];
   };
 }

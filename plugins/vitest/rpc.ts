@@ -33,11 +33,18 @@ export function quietRpc(runtime: WorkerRuntime): void {
   };
   const methodNamed = (method: string): AnyFunction => {
     if (method === 'onUnhandledError') return async (error) => runtime.log?.unhandledError(error);
-    if (method === 'onTaskAnnotate' || method === 'onTaskArtifactRecord') return async (_id, record) => record;
+    if (method === 'onTaskAnnotate' || method === 'onTaskArtifactRecord')
+      return async (_id, record) => record;
     if (NOTIFICATION.test(method)) return async () => {};
     return (...args) => (LOOKUPS.has(method) ? lookUp : ask)(method, args);
   };
-  state.rpc = new Proxy<typeof real>({}, {
-    get: (methods, name) => typeof name === 'string' && name !== 'then' ? (methods[name] ??= methodNamed(name)) : undefined,
-  });
+  state.rpc = new Proxy<typeof real>(
+    {},
+    {
+      get: (methods, name) =>
+        typeof name === 'string' && name !== 'then'
+          ? (methods[name] ??= methodNamed(name))
+          : undefined,
+    },
+  );
 }

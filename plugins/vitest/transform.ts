@@ -22,7 +22,9 @@ export function runnerModuleFor({ config, vite }: Project, version: string): Run
       : "import { TestRunner as Base } from 'vitest';";
   const code = [
     base,
-    isOld ? "import { getCurrentSuite } from 'vitest/suite';" : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
+    isOld
+      ? "import { getCurrentSuite } from 'vitest/suite';"
+      : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
     "import { vi } from 'vitest';",
     "import { startTests } from 'vitest/internal/browser';",
     // Through Node itself, since Vite would make a second copy of a linked package's modules.
@@ -52,14 +54,20 @@ export function instrumentOnLoad(
     const [name = '', query] = id.split('?');
     const file = path.normalize(name);
     const instrumented = sources.get(file);
-    if (!instrumented) return query || isDependencyPath(file) || supportFiles.has(file) ? code : withFuel(file, code);
-    if (withoutByteOrderMark(code) === withoutByteOrderMark(instrumented.source)) return instrumented.code;
+    if (!instrumented)
+      return query || isDependencyPath(file) || supportFiles.has(file)
+        ? code
+        : withFuel(file, code);
+    if (withoutByteOrderMark(code) === withoutByteOrderMark(instrumented.source))
+      return instrumented.code;
     // With a query, as in `?raw`, other text is expected.
     if (query === undefined) bypassed.add(file);
     return code;
   };
 
-  const containers = vite.environments ? Object.values(vite.environments).map(({ pluginContainer }) => pluginContainer) : [vite.pluginContainer];
+  const containers = vite.environments
+    ? Object.values(vite.environments).map(({ pluginContainer }) => pluginContainer)
+    : [vite.pluginContainer];
   for (const container of containers) {
     // Projects may share one Vite server.
     const runners = hooked.get(container) ?? new Map<string, string>();
@@ -67,13 +75,17 @@ export function instrumentOnLoad(
     if (hooked.has(container)) continue;
     hooked.set(container, runners);
     intercept(container, 'resolveId', async (resolve, args) => {
-      const id = [args[0], `${vite.config.root}${args[0]}`].find((candidate) => runners.has(candidate as string));
+      const id = [args[0], `${vite.config.root}${args[0]}`].find((candidate) =>
+        runners.has(candidate as string),
+      );
       return id ? { id } : resolve(...args);
     });
     intercept(container, 'load', async (load, args) => {
       const code = runners.get(args[0] as string);
       return code ? { code } : load(...args);
     });
-    intercept(container, 'transform', (transform, [code, id, ...rest]) => transform(instrument(code as string, id as string), id, ...rest));
+    intercept(container, 'transform', (transform, [code, id, ...rest]) =>
+      transform(instrument(code as string, id as string), id, ...rest),
+    );
   }
 }

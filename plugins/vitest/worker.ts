@@ -16,7 +16,10 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
     override async onBeforeCollect(paths: string[]): Promise<void> {
       if (adapter) return void (await super.onBeforeCollect?.(paths));
       const identity = { path: paths[0]!, project: this.config.name ?? '' };
-      await runtime.serve(identity, (setup) => (adapter = new VitestAdapter(this, internals, runtime, setup)));
+      await runtime.serve(
+        identity,
+        (setup) => (adapter = new VitestAdapter(this, internals, runtime, setup)),
+      );
     }
 
     override async onBeforeRunFiles(files: Suite[]): Promise<void> {

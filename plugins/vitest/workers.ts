@@ -22,7 +22,8 @@ function watchForks(): void {
     forks.add(child);
     child.once('exit', () => forks.delete(child));
     intercept(child, 'send', (send, [message]) => child.connected && send(message, () => {}));
-    for (const stream of [child.stdout, child.stderr]) if (stream) intercept(stream, 'pipe', (_pipe, [target]) => stream.resume() && target);
+    for (const stream of [child.stdout, child.stderr])
+      if (stream) intercept(stream, 'pipe', (_pipe, [target]) => stream.resume() && target);
     return child;
   });
   syncBuiltinESMExports();
@@ -73,7 +74,14 @@ export class Workers {
     // A worker that we have killed never answers a request to tear down, so none is awaited for long.
     const teardownTimeout = 100;
     for (const config of new Set([vitest, ...vitest.projects].map((project) => project.config))) {
-      Object.assign(config, { isolate: true, fileParallelism: true, maxWorkers: UNLIMITED_WORKERS, shard: undefined, disableConsoleIntercept: true, teardownTimeout });
+      Object.assign(config, {
+        isolate: true,
+        fileParallelism: true,
+        maxWorkers: UNLIMITED_WORKERS,
+        shard: undefined,
+        disableConsoleIntercept: true,
+        teardownTimeout,
+      });
       if (this.#major >= 4) config.execArgv = [...(config.execArgv ?? []), preload];
       else {
         const execArgv = [...(config.poolOptions?.forks?.execArgv ?? []), preload];
@@ -84,6 +92,7 @@ export class Workers {
     const { exitCode } = process;
     await vitest.runTestSpecifications([]);
     process.exitCode = exitCode;
-    if (!vitest.pool) throw new Error('This version of Vitest lacks an internal that flipmut needs: the pool');
+    if (!vitest.pool)
+      throw new Error('This version of Vitest lacks an internal that flipmut needs: the pool');
   }
 }

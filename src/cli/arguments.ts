@@ -1,5 +1,11 @@
 import { parseArgs } from 'node:util';
-import { checkOptions, flagNameOf, isFlag, OPTION_NAMES, type CheckedOptions } from '../config/options.ts';
+import {
+  checkOptions,
+  flagNameOf,
+  isFlag,
+  OPTION_NAMES,
+  type CheckedOptions,
+} from '../config/options.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 
@@ -16,7 +22,8 @@ export interface Arguments {
   rest: string[];
 }
 
-export const takesValue = (flag: string): boolean => OPTION_NAMES.some((name) => flagNameOf(name) === flagNameOf(flag) && !isFlag(name));
+export const takesValue = (flag: string): boolean =>
+  OPTION_NAMES.some((name) => flagNameOf(name) === flagNameOf(flag) && !isFlag(name));
 
 export function parseArguments(args: string[], ownFlags: FlagKinds): Arguments {
   const kinds: FlagKinds = { ...ownFlags };
@@ -25,7 +32,12 @@ export function parseArguments(args: string[], ownFlags: FlagKinds): Arguments {
   const { tokens } = parseArgs({
     // `--flakyRuns` is `--flaky-runs`.
     args: args.slice(0, end).map((argument) => argument.replace(/^--[^=]+/, flagNameOf)),
-    options: Object.fromEntries(Object.entries(kinds).map(([name, type]) => [name, name === 'test-name-pattern' ? { type, short: 't' } : { type }])),
+    options: Object.fromEntries(
+      Object.entries(kinds).map(([name, type]) => [
+        name,
+        name === 'test-name-pattern' ? { type, short: 't' } : { type },
+      ]),
+    ),
     strict: false,
     tokens: true,
   });
@@ -39,14 +51,23 @@ export function parseArguments(args: string[], ownFlags: FlagKinds): Arguments {
     const isNegated = token.name.startsWith('no-') && kinds[token.name.slice(3)] === 'boolean';
     const name = isNegated ? token.name.slice(3) : token.name;
     if (!Object.hasOwn(kinds, name)) {
-      throw new FlipmutError(`Unknown option ${rawName}.${didYouMean(name, Object.keys(kinds), '--') || ' See "flipmut --help".'}`);
+      throw new FlipmutError(
+        `Unknown option ${rawName}.${didYouMean(name, Object.keys(kinds), '--') || ' See "flipmut --help".'}`,
+      );
     }
     if (kinds[name] === 'boolean') {
-      if (value !== undefined && value !== 'true' && value !== 'false') throw new FlipmutError(`${rawName} takes no value.`);
+      if (value !== undefined && value !== 'true' && value !== 'false')
+        throw new FlipmutError(`${rawName} takes no value.`);
       values[name] = !isNegated && value !== 'false';
-    } else if (!value || (!inlineValue && value.startsWith('--'))) throw new FlipmutError(`${rawName} needs a value.`);
-    else values[name] = LISTS.has(name) ? [...((values[name] as string[] | undefined) ?? []), value] : value;
+    } else if (!value || (!inlineValue && value.startsWith('--')))
+      throw new FlipmutError(`${rawName} needs a value.`);
+    else
+      values[name] = LISTS.has(name)
+        ? [...((values[name] as string[] | undefined) ?? []), value]
+        : value;
   }
-  const options = checkOptions(Object.fromEntries(OPTION_NAMES.map((name) => [name, values[flagNameOf(name)]])));
+  const options = checkOptions(
+    Object.fromEntries(OPTION_NAMES.map((name) => [name, values[flagNameOf(name)]])),
+  );
   return { options, flags: values, words, rest: args.slice(end + 1) };
 }

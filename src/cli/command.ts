@@ -15,21 +15,30 @@ export interface Command {
 /** The runners' own filters, under one name for both. */
 export const FILTER_FLAGS: FlagKinds = { 'test-name-pattern': 'string', project: 'string' };
 
-export async function sessionRequestOf({ options, flags, words, rest }: Arguments): Promise<SessionRequest> {
+export async function sessionRequestOf({
+  options,
+  flags,
+  words,
+  rest,
+}: Arguments): Promise<SessionRequest> {
   const cwd = process.cwd();
   const runnerArgs = [...rest];
-  if (flags['test-name-pattern']) runnerArgs.push(`--testNamePattern=${flags['test-name-pattern']}`);
+  if (flags['test-name-pattern'])
+    runnerArgs.push(`--testNamePattern=${flags['test-name-pattern']}`);
   if (flags['project']) {
     const { root, fromFile } = await locateProject(cwd, options);
     const { runner, config } = settingsFrom(fromFile, options);
-    const flag = (runner ?? detectRunner(root, config)) === 'jest' ? '--selectProjects' : '--project';
+    const flag =
+      (runner ?? detectRunner(root, config)) === 'jest' ? '--selectProjects' : '--project';
     runnerArgs.push(...(flags['project'] as string[]).map((name) => `${flag}=${name}`));
   }
   return { cwd, options, filters: words, runnerArgs };
 }
 
 /** The project's last report, if it has one. */
-export async function lastRunOf(args: Arguments): Promise<{ root: string; settings: Settings; reportFile: string; saved: SavedRun | undefined }> {
+export async function lastRunOf(
+  args: Arguments,
+): Promise<{ root: string; settings: Settings; reportFile: string; saved: SavedRun | undefined }> {
   const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
   const find = (settings: Settings) => {
     const reportFile = path.resolve(root, settings.out, REPORT_NAME);
@@ -38,7 +47,12 @@ export async function lastRunOf(args: Arguments): Promise<{ root: string; settin
   const found = find(settingsFrom(fromFile, options));
   if (found.saved || options.out) return found;
   // The plugin's or the reporter's options may send reports elsewhere.
-  const { runner, settings } = await openSession({ cwd: process.cwd(), options: args.options, filters: [], runnerArgs: [] });
+  const { runner, settings } = await openSession({
+    cwd: process.cwd(),
+    options: args.options,
+    filters: [],
+    runnerArgs: [],
+  });
   await runner.close();
   return find(settings);
 }
@@ -46,7 +60,10 @@ export async function lastRunOf(args: Arguments): Promise<{ root: string; settin
 /** Finds an item by its id, or by the start of its id. */
 export function findById<Item extends { id: string }>(items: Item[], id: string): Item | undefined {
   const [first, second] = items.filter((item) => item.id.startsWith(id));
-  if (second) throw new FlipmutError(`"${id}" is the start of several ids, such as ${first!.id} and ${second.id}. Give more of it.`);
+  if (second)
+    throw new FlipmutError(
+      `"${id}" is the start of several ids, such as ${first!.id} and ${second.id}. Give more of it.`,
+    );
   return first;
 }
 

@@ -14,7 +14,11 @@ const FLAG_WITH_VALUE =
 function namesSource(word: string): boolean {
   const file = word.replace(/:\d+(?:-\d+)?$/, '');
   const isGlob = file.includes('*');
-  return isSourceFile(file) && (isGlob || fs.existsSync(file)) && !isTestMaterial(path.relative('.', file).replaceAll(path.sep, '/'));
+  return (
+    isSourceFile(file) &&
+    (isGlob || fs.existsSync(file)) &&
+    !isTestMaterial(path.relative('.', file).replaceAll(path.sep, '/'))
+  );
 }
 
 /** Turns Vitest's command line, with `--mutate` and `--mutate.*` in it, into flipmut's. */
@@ -30,11 +34,14 @@ export function translateVitestArguments(given: string[]): string[] {
       if (inlineValue !== undefined) own.push(argument);
     } else if (name.startsWith('--mutate.')) {
       const option = name.slice('--mutate.'.length);
-      own.push(takesValue(option) ? `--${option}=${value()}` : `--${argument.slice('--mutate.'.length)}`);
+      own.push(
+        takesValue(option) ? `--${option}=${value()}` : `--${argument.slice('--mutate.'.length)}`,
+      );
     } else if (name === '--config' || name === '-c') own.push(`--config=${value()}`);
     else if (name === '--root' || name === '-r') process.chdir(value());
     else if (name === '--help' || name === '-h') own.push(name);
-    else if (name.startsWith('-')) vitest.push(...(FLAG_WITH_VALUE.test(name) ? [name, value()] : [argument]));
+    else if (name.startsWith('-'))
+      vitest.push(...(FLAG_WITH_VALUE.test(name) ? [name, value()] : [argument]));
     else own.push(namesSource(argument) ? `--mutate=${argument}` : argument);
   }
   return [...own, '--', ...vitest];

@@ -4,7 +4,12 @@ import { ExitCode, FlipmutError } from '../model/errors.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** After a signal, a clean-up that hangs is cut short. */
 const GRACE_MILLISECONDS = 1800;
-const DISK_PROBLEMS: Record<string, string> = { ENOSPC: 'The disk is full', EDQUOT: 'The disk quota is used up', EROFS: 'The disk is read-only', EACCES: 'Permission was denied' };
+const DISK_PROBLEMS: Record<string, string> = {
+  ENOSPC: 'The disk is full',
+  EDQUOT: 'The disk quota is used up',
+  EROFS: 'The disk is read-only',
+  EACCES: 'Permission was denied',
+};
 
 function explain(error: unknown): number {
   const { code = '', message, stack } = (error ?? {}) as NodeJS.ErrnoException;
@@ -16,7 +21,9 @@ function explain(error: unknown): number {
     console.error(`flipmut: ${DISK_PROBLEMS[code]} (${message}). Fix that and run again.`);
     return ExitCode.badSetup;
   }
-  console.error(`flipmut: internal error. Please report it with this output.\n${stack ?? String(error)}`);
+  console.error(
+    `flipmut: internal error. Please report it with this output.\n${stack ?? String(error)}`,
+  );
   return ExitCode.internalError;
 }
 
@@ -32,13 +39,19 @@ export async function guarded(command: (signal: AbortSignal) => Promise<number>)
   for (const signal of SIGNALS) process.on(signal, interrupt);
   // As with `flipmut | head`: the reader has seen enough, but the report is still wanted.
   process.stdout.on('error', () => {});
-  const code = await command(controller.signal).catch((error: unknown) => signalCode ?? explain(error));
+  const code = await command(controller.signal).catch(
+    (error: unknown) => signalCode ?? explain(error),
+  );
   for (const signal of SIGNALS) process.off(signal, interrupt);
   return signalCode ?? code;
 }
 
 /** Ends the process once its output is out, whatever a runner's plugins have left open. */
 export async function exitWith(code: number): Promise<never> {
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))));
+  await Promise.all(
+    [process.stdout, process.stderr].map(
+      (stream) => new Promise((resolve) => stream.write('', resolve)),
+    ),
+  );
   process.exit(code);
 }

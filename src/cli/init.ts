@@ -27,7 +27,8 @@ function plan(step: Step, undo: boolean): { message: string; write?(): void } | 
   if (after === before) return undefined;
   return {
     message: undo ? `Removed ${step.what} from ${name}.` : `Added ${step.what} to ${name}.`,
-    write: () => (after === undefined ? fs.rmSync(step.file) : writeFileAtomic.sync(step.file, after)),
+    write: () =>
+      after === undefined ? fs.rmSync(step.file) : writeFileAtomic.sync(step.file, after),
   };
 }
 
@@ -42,15 +43,22 @@ export const command: Command = {
     const runner = settings.runner ?? detectRunner(root, config);
     if (!undo) findRunnerPackage(runner, root);
 
-    const steps = runner === 'vitest' ? [vitestPluginStep(root, config), prepareScriptStep(root)] : [jestReporterStep(root, config)];
+    const steps =
+      runner === 'vitest'
+        ? [vitestPluginStep(root, config), prepareScriptStep(root)]
+        : [jestReporterStep(root, config)];
     const plans = [...steps, ignoreRulesStep(root)].flatMap((step) => plan(step, undo) ?? []);
     for (const { write } of plans) write?.();
     const messages = plans.map(({ message }) => message);
     if (runner === 'vitest' && (undo ? removeLauncher : installLauncher)(root)) {
       messages.push(`${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`);
     }
-    if (messages.length === 0) messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
-    if (!undo) messages.push(`Run "${runner === 'vitest' ? 'npx vitest --mutate' : 'FLIPMUT=1 npx jest'}". "npx flipmut init --undo" takes this back.`);
+    if (messages.length === 0)
+      messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
+    if (!undo)
+      messages.push(
+        `Run "${runner === 'vitest' ? 'npx vitest --mutate' : 'FLIPMUT=1 npx jest'}". "npx flipmut init --undo" takes this back.`,
+      );
     console.log(messages.join('\n'));
     return 0;
   },

@@ -9,11 +9,18 @@ import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './comma
 const MAX_SNIPPET = 40;
 
 function snippet(text: string): string {
-  const line = inert(text.slice(0, 10 * MAX_SNIPPET).replace(/\s+/g, ' ').trim());
+  const line = inert(
+    text
+      .slice(0, 10 * MAX_SNIPPET)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
   return line.length > MAX_SNIPPET ? `${line.slice(0, MAX_SNIPPET - 1)}…` : line;
 }
 
-export async function sourcesInScope(request: SessionRequest): Promise<{ root: string; sources: InstrumentedFile[] }> {
+export async function sourcesInScope(
+  request: SessionRequest,
+): Promise<{ root: string; sources: InstrumentedFile[] }> {
   const { runner, settings } = await openSession(request);
   try {
     return { root: runner.root, sources: instrumentScope(runner, settings).sources };
@@ -26,12 +33,20 @@ export const command: Command = {
   flags: { ...FILTER_FLAGS, json: 'boolean' },
   async run(args) {
     // No test runs here, so a bare word can only mean a file to mutate.
-    const mutate = args.words.length > 0 ? [...(args.options.mutate ?? []), ...args.words] : args.options.mutate;
+    const mutate =
+      args.words.length > 0 ? [...(args.options.mutate ?? []), ...args.words] : args.options.mutate;
     const options = mutate ? { ...args.options, mutate } : args.options;
-    const { root, sources } = await sourcesInScope(await sessionRequestOf({ ...args, options, words: [] }));
-    for (const warning of sources.flatMap(({ warnings }) => warnings)) console.error(`Warning: ${inert(warning)}`);
+    const { root, sources } = await sourcesInScope(
+      await sessionRequestOf({ ...args, options, words: [] }),
+    );
+    for (const warning of sources.flatMap(({ warnings }) => warnings))
+      console.error(`Warning: ${inert(warning)}`);
     const listed = sources.flatMap(({ source, mutants }) =>
-      mutants.map((mutant) => ({ ...publicPartOf(mutant), original: source.slice(mutant.edit.start, mutant.edit.end), ignored: mutant.ignored })),
+      mutants.map((mutant) => ({
+        ...publicPartOf(mutant),
+        original: source.slice(mutant.edit.start, mutant.edit.end),
+        ignored: mutant.ignored,
+      })),
     );
     if (args.flags['json']) {
       printJson(listed);
@@ -40,10 +55,14 @@ export const command: Command = {
     for (const mutant of listed) {
       const change = `${snippet(mutant.original)} → ${snippet(mutant.replacement)}`;
       const note = mutant.ignored ? colors.dim(`  ignored: ${inert(mutant.ignored)}`) : '';
-      console.log(`${colors.dim(mutant.id)} ${placeOf(root, mutant)} ${colors.cyan(mutant.operator)}  ${change}${note}`);
+      console.log(
+        `${colors.dim(mutant.id)} ${placeOf(root, mutant)} ${colors.cyan(mutant.operator)}  ${change}${note}`,
+      );
     }
     const ignored = listed.filter((mutant) => mutant.ignored).length;
-    console.log(`\n${plural(listed.length - ignored, 'mutant')} in ${plural(sources.length, 'file')}${ignored > 0 ? `, and ${ignored} ignored` : ''}.`);
+    console.log(
+      `\n${plural(listed.length - ignored, 'mutant')} in ${plural(sources.length, 'file')}${ignored > 0 ? `, and ${ignored} ignored` : ''}.`,
+    );
     return 0;
   },
 };

@@ -30,10 +30,17 @@ export function main(args: string[]): Promise<number> {
     const isNamed = Object.hasOwn(COMMANDS, first);
     const { command } = await COMMANDS[isNamed ? first : 'run']!();
     try {
-      return await command.run(parseArguments(isNamed ? args.slice(1) : args, command.flags), signal);
+      return await command.run(
+        parseArguments(isNamed ? args.slice(1) : args, command.flags),
+        signal,
+      );
     } catch (error) {
       // A misspelt command is read as a test filter that matches nothing.
-      if (error instanceof FlipmutError && !isNamed && error.message.startsWith('No test file matches')) {
+      if (
+        error instanceof FlipmutError &&
+        !isNamed &&
+        error.message.startsWith('No test file matches')
+      ) {
         error.message += didYouMean(first, Object.keys(COMMANDS), 'flipmut ');
       }
       throw error;

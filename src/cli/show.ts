@@ -10,11 +10,21 @@ import { sourcesInScope } from './list.ts';
 const TESTS_SHOWN = 20;
 
 /** A mutant that is in scope now, but not in the last report. */
-async function findUnjudged(args: Arguments, id: string): Promise<{ mutant: JudgedMutant; source: string }> {
+async function findUnjudged(
+  args: Arguments,
+  id: string,
+): Promise<{ mutant: JudgedMutant; source: string }> {
   const { sources } = await sourcesInScope(await sessionRequestOf({ ...args, words: [] }));
-  const found = findById(sources.flatMap(({ mutants }) => mutants), id);
-  if (!found) throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
-  const verdict = { status: found.ignored ? 'Ignored' : 'Pending', statusReason: found.ignored ?? 'It has not been run yet' } as const;
+  const found = findById(
+    sources.flatMap(({ mutants }) => mutants),
+    id,
+  );
+  if (!found)
+    throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
+  const verdict = {
+    status: found.ignored ? 'Ignored' : 'Pending',
+    statusReason: found.ignored ?? 'It has not been run yet',
+  } as const;
   return {
     mutant: { ...publicPartOf(found), ...verdict, coveredBy: [], static: false },
     source: sources.find(({ file }) => file === found.file)!.source,
@@ -25,11 +35,17 @@ export const command: Command = {
   flags: { json: 'boolean' },
   async run(args) {
     const [id, extra] = args.words;
-    if (!id || extra) throw new FlipmutError('Give one mutant\'s id, as in "flipmut show 3fa9c2". "flipmut list" shows the ids.');
+    if (!id || extra)
+      throw new FlipmutError(
+        'Give one mutant\'s id, as in "flipmut show 3fa9c2". "flipmut list" shows the ids.',
+      );
     const { root, saved } = await lastRunOf(args);
     const judged = saved && findById(saved.mutants, id);
-    const { mutant, source } = judged ? { mutant: judged, source: saved.sources.get(judged.file)! } : await findUnjudged(args, id);
-    const testsOf = (ids: string[] = []): Test[] => ids.flatMap((test) => saved?.tests.get(test) ?? []);
+    const { mutant, source } = judged
+      ? { mutant: judged, source: saved.sources.get(judged.file)! }
+      : await findUnjudged(args, id);
+    const testsOf = (ids: string[] = []): Test[] =>
+      ids.flatMap((test) => saved?.tests.get(test) ?? []);
     const [killers, covering] = [testsOf(mutant.killedBy), testsOf(mutant.coveredBy)];
     if (args.flags['json']) {
       printJson({ ...mutant, tests: [...new Set([...killers, ...covering])] });

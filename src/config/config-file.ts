@@ -6,7 +6,8 @@ import { checkOptions, type CheckedOptions } from './options.ts';
 
 const NAMES = ['ts', 'js', 'mjs', 'json'].map((extension) => `flipmut.config.${extension}`);
 
-export const readJson = (file: string): unknown => JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+export const readJson = (file: string): unknown =>
+  JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
 
 async function load(file: string): Promise<unknown> {
   if (file.endsWith('.json')) return readJson(file);

@@ -49,7 +49,8 @@ const text = (what: string) => v.pipe(v.string(what), v.nonEmpty(what));
 const flag = v.boolean('true or false');
 
 function number(what: string, accepts: (value: number) => boolean) {
-  const fromText = (value: unknown): unknown => (typeof value === 'string' && value.trim() ? Number(value) : value);
+  const fromText = (value: unknown): unknown =>
+    typeof value === 'string' && value.trim() ? Number(value) : value;
   return v.pipe(v.unknown(), v.transform(fromText), v.number(what), v.check(accepts, what));
 }
 const count = number('a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1);
@@ -62,8 +63,17 @@ function choice<const T extends string>(choices: readonly T[]) {
 /** Commas separate items, except within a glob's braces. */
 function list<Item extends v.GenericSchema>(item: Item) {
   const split = (entry: unknown): unknown[] =>
-    typeof entry === 'string' ? entry.split(/,(?![^{(]*[})])/).map((part) => part.trim()).filter(Boolean) : [entry];
-  return v.pipe(v.unknown(), v.transform((value) => [value].flat().flatMap(split)), v.array(item));
+    typeof entry === 'string'
+      ? entry
+          .split(/,(?![^{(]*[})])/)
+          .map((part) => part.trim())
+          .filter(Boolean)
+      : [entry];
+  return v.pipe(
+    v.unknown(),
+    v.transform((value) => [value].flat().flatMap(split)),
+    v.array(item),
+  );
 }
 
 const SCHEMAS = {
@@ -85,11 +95,14 @@ const SCHEMAS = {
   profile: flag,
 } satisfies Record<keyof Options, v.GenericSchema>;
 
-export type CheckedOptions = { [Name in keyof typeof SCHEMAS]?: v.InferOutput<(typeof SCHEMAS)[Name]> };
+export type CheckedOptions = {
+  [Name in keyof typeof SCHEMAS]?: v.InferOutput<(typeof SCHEMAS)[Name]>;
+};
 
 export const OPTION_NAMES = Object.keys(SCHEMAS) as (keyof Options)[];
 export const isFlag = (name: keyof Options): boolean => SCHEMAS[name] === flag;
-export const flagNameOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const flagNameOf = (name: string): string =>
+  name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 /** `origin` says where the options were written, or is absent for the command line. */
 export function checkOptions(given: unknown, origin?: string): CheckedOptions {
@@ -101,12 +114,16 @@ export function checkOptions(given: unknown, origin?: string): CheckedOptions {
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined || name === '$schema') continue;
     if (!Object.hasOwn(SCHEMAS, name)) {
-      throw new FlipmutError(`Unknown option "${name}" in ${origin}.${didYouMean(name, OPTION_NAMES)}`);
+      throw new FlipmutError(
+        `Unknown option "${name}" in ${origin}.${didYouMean(name, OPTION_NAMES)}`,
+      );
     }
     const result = v.safeParse(SCHEMAS[name as keyof Options], value);
     if (!result.success) {
       const label = origin ? `"${name}" in ${origin}` : `--${flagNameOf(name)}`;
-      throw new FlipmutError(`${label} must be ${result.issues[0].message}, not ${JSON.stringify(value)}.`);
+      throw new FlipmutError(
+        `${label} must be ${result.issues[0].message}, not ${JSON.stringify(value)}.`,
+      );
     }
     checked[name] = result.output;
   }
@@ -129,4 +146,5 @@ const DEFAULTS = {
 export type Settings = CheckedOptions & Required<Pick<CheckedOptions, keyof typeof DEFAULTS>>;
 
 /** Later layers win. */
-export const settingsFrom = (...layers: CheckedOptions[]): Settings => Object.assign({}, DEFAULTS, ...layers);
+export const settingsFrom = (...layers: CheckedOptions[]): Settings =>
+  Object.assign({}, DEFAULTS, ...layers);

@@ -49,10 +49,16 @@ export function findPackage(name: string, from: string): string | undefined {
   return holder && fs.realpathSync.native(path.join(holder, entry));
 }
 
-export function findRunnerPackage(name: RunnerName, root: string): { folder: string; version: string } {
+export function findRunnerPackage(
+  name: RunnerName,
+  root: string,
+): { folder: string; version: string } {
   const { pattern, versions, title } = SUPPORTED[name];
   const folder = findPackage(name, root);
-  if (!folder) throw new FlipmutError(`${title} is not installed in ${root}. Install it with "npm install -D ${name}".`);
+  if (!folder)
+    throw new FlipmutError(
+      `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,
+    );
   const { version = '' } = readManifest(folder);
   if (!pattern.test(version)) {
     throw new FlipmutError(`${title} ${version} is not supported. Use ${title} ${versions}.`);
@@ -86,5 +92,7 @@ export function detectRunner(root: string, configFile = ''): RunnerName {
 /** The experimental Node flags that the tests need, such as the one for Jest's native ESM. */
 export function nodeFlagsOf(root: string): string[] {
   const given = [...process.execArgv, readManifest(root).scripts?.['test'] ?? ''].join(' ');
-  return [...new Set(given.match(/--experimental-(?:vm-modules|wasm-modules|import-meta-resolve)\b/g))];
+  return [
+    ...new Set(given.match(/--experimental-(?:vm-modules|wasm-modules|import-meta-resolve)\b/g)),
+  ];
 }

@@ -39,7 +39,11 @@ export interface BaselineSettings extends CalibrationSettings, Complainant {
   onFileDone(): void;
 }
 
-function summarize(file: TestFile, finding: Finding & { kind: 'sound' }, skip: string[]): FileBaseline {
+function summarize(
+  file: TestFile,
+  finding: Finding & { kind: 'sound' },
+  skip: string[],
+): FileBaseline {
   const { runs, leak, skipWaits } = finding;
   const times = runs.map(({ milliseconds }) => milliseconds);
   return {
@@ -57,12 +61,23 @@ function summarize(file: TestFile, finding: Finding & { kind: 'sound' }, skip: s
 }
 
 /** Runs every test file with no mutant, and throws if the tests cannot be trusted. */
-export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: BaselineSettings): Promise<Baseline> {
+export async function takeBaseline(
+  pool: Pool,
+  testFiles: TestFile[],
+  settings: BaselineSettings,
+): Promise<Baseline> {
   const flakyTests: FlakyTest[] = [];
-  const examine = async (file: TestFile, skip: string[] = []): Promise<{ file: TestFile; finding: Finding; skip: string[] }> => {
-    const finding = await pool.use([file], (slot) => new Calibration(slot, file, skip, settings).run());
+  const examine = async (
+    file: TestFile,
+    skip: string[] = [],
+  ): Promise<{ file: TestFile; finding: Finding; skip: string[] }> => {
+    const finding = await pool.use([file], (slot) =>
+      new Calibration(slot, file, skip, settings).run(),
+    );
     if (finding.kind === 'flaky') {
-      const found = finding.positions.map((position) => flakyTestAt(position, file, finding.runs, settings));
+      const found = finding.positions.map((position) =>
+        flakyTestAt(position, file, finding.runs, settings),
+      );
       const keys = found.flatMap(({ name }) => (name && !skip.includes(name) ? [name] : []));
       flakyTests.push(...found);
       // Without a flaky test the others may reach other code, so the file is examined again.
@@ -74,21 +89,32 @@ export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: 
   };
   const examined = await Promise.all(testFiles.map((file) => examine(file)));
 
-  const failing = examined.flatMap(({ file, finding: { kind, runs } }) => (kind === 'failing' ? [{ file, runs }] : []));
-  if (failing.length > 0) throw new FlipmutError(describeFailing(failing, settings), ExitCode.badBaseline);
+  const failing = examined.flatMap(({ file, finding: { kind, runs } }) =>
+    kind === 'failing' ? [{ file, runs }] : [],
+  );
+  if (failing.length > 0)
+    throw new FlipmutError(describeFailing(failing, settings), ExitCode.badBaseline);
   if (flakyTests.length > 0 && settings.flaky === 'stop') {
     const heading = `${plural(flakyTests.length, 'flaky test')}: the outcome differs between runs without any mutant.`;
     const wayOut = 'Fix what varies, or go on without it by passing --flaky exclude.';
-    throw new FlipmutError([heading, ...flakyTests.map(describeFlaky), wayOut].join('\n\n'), ExitCode.badBaseline);
+    throw new FlipmutError(
+      [heading, ...flakyTests.map(describeFlaky), wayOut].join('\n\n'),
+      ExitCode.badBaseline,
+    );
   }
   if (flakyTests.length === 0 && examined.every(({ finding }) => finding.runs[0]!.testsRun === 0)) {
     throw new FlipmutError('No test ran: all are skipped or filtered out. Check the test filters.');
   }
   return {
-    files: examined.flatMap(({ file, finding, skip }) => (finding.kind === 'sound' ? [summarize(file, finding, skip)] : [])),
+    files: examined.flatMap(({ file, finding, skip }) =>
+      finding.kind === 'sound' ? [summarize(file, finding, skip)] : [],
+    ),
     flakyTests,
     warnings: examined
       .filter(({ finding }) => finding.kind === 'unrelated' && finding.runs[0]!.failures.length > 0)
-      .map(({ file }) => `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`),
+      .map(
+        ({ file }) =>
+          `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`,
+      ),
   };
 }

@@ -1,6 +1,14 @@
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import type { TestFile, Tier } from '../model/runner.ts';
-import { allPassAlike, allReachSameCode, failingPositions, reachDifferentCode, stateOf, varyingPositions, type Observation } from './observations.ts';
+import {
+  allPassAlike,
+  allReachSameCode,
+  failingPositions,
+  reachDifferentCode,
+  stateOf,
+  varyingPositions,
+  type Observation,
+} from './observations.ts';
 import type { Slot } from './slot.ts';
 
 export type Finding =
@@ -20,7 +28,9 @@ function touchesScope({ recording, failures }: Observation): boolean {
   const { probes, reached, loadedElsewhere, bypassed } = recording;
   // A file that fails to load might have touched anything.
   const failedAsWhole = failures.some(({ test }) => test === undefined);
-  return failedAsWhole || probes.length + reached.length + loadedElsewhere.length + bypassed.length > 0;
+  return (
+    failedAsWhole || probes.length + reached.length + loadedElsewhere.length + bypassed.length > 0
+  );
 }
 
 /** Runs one test file with no mutant until it is known how, and whether, the file can be trusted. */
@@ -51,7 +61,9 @@ export class Calibration {
     if (allPassAlike(runs) && allReachSameCode(runs)) return this.#sound(runs);
 
     this.#slot.retire();
-    const finding = allPassAlike(runs) ? await this.#explainCoverage(runs) : await this.#explainOutcomes(runs, predecessors);
+    const finding = allPassAlike(runs)
+      ? await this.#explainCoverage(runs)
+      : await this.#explainOutcomes(runs, predecessors);
     if (finding.kind !== 'sound' || finding.leak) this.#slot.retire();
     return finding;
   }
@@ -80,7 +92,10 @@ export class Calibration {
     const runs = [fresh, first!, ...reloads, reload];
     if (!allPassAlike(runs)) return this.#explainOutcomes([first!, ...reloads, fresh, reload], []);
     const leaks = reachDifferentCode([first!, fresh], [...reloads, reload]);
-    return this.#sound(runs, leaks ? 'it reaches other code when it is loaded a second time' : undefined);
+    return this.#sound(
+      runs,
+      leaks ? 'it reaches other code when it is loaded a second time' : undefined,
+    );
   }
 
   /** It is a leak only if fresh runs agree and the warm failure comes back; all else is flaky. */
@@ -93,15 +108,20 @@ export class Calibration {
 
     const suspects = varyingPositions(all);
     const comesBack = (runs: Observation[]): boolean =>
-      suspects.every((position) => runs.some((run) => stateOf(run, position) !== stateOf(fresh[0]!, position)));
+      suspects.every((position) =>
+        runs.some((run) => stateOf(run, position) !== stateOf(fresh[0]!, position)),
+      );
     const again = await this.#observeTimes(warm.length - 1, 'reload', 'file');
     // A leak does not heal: once a reload fails, the next one fails as well.
-    const failsForGood = !allPassAlike([fresh[0]!, again.at(-1)!]) && !allPassAlike([fresh[0]!, warm.at(-1)!]);
-    if (failsForGood && comesBack(again)) return this.#sound(fresh, 'it fails when it is loaded a second time');
+    const failsForGood =
+      !allPassAlike([fresh[0]!, again.at(-1)!]) && !allPassAlike([fresh[0]!, warm.at(-1)!]);
+    if (failsForGood && comesBack(again))
+      return this.#sound(fresh, 'it fails when it is loaded a second time');
 
     if (predecessors.length > 0 && !allPassAlike([fresh[0]!, warm[0]!])) {
       this.#slot.retire();
-      for (const file of predecessors) await this.#slot.run({ file, tier: 'reload', record: 'file', skipWaits: false });
+      for (const file of predecessors)
+        await this.#slot.run({ file, tier: 'reload', record: 'file', skipWaits: false });
       if (comesBack([await this.#observe('reload', 'file')])) {
         return this.#sound(fresh, 'it fails in a worker that has run other test files');
       }

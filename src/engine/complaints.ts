@@ -15,13 +15,18 @@ const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
 /** The message, and the nearest frame that is the user's own. */
 function describe({ name, message, stack = '' }: TestError, root: string): string {
-  const frame = stack.split('\n').find((line) => /^\s+at /.test(line) && line.includes(root) && !line.includes('node_modules'));
+  const frame = stack
+    .split('\n')
+    .find((line) => /^\s+at /.test(line) && line.includes(root) && !line.includes('node_modules'));
   const place = frame?.slice(frame.indexOf(root) + root.length + 1).replace(/:\d+\)?$/, '');
   const heading = name && name !== 'Error' ? `${name}: ${message}` : message;
   return stripVTControlCharacters(heading.trimEnd()) + (place ? `\nat ${place}` : '');
 }
 
-function functionsOf(probes: number[], sources: InstrumentedFile[]): (CodeExcerpt & { name: string })[] {
+function functionsOf(
+  probes: number[],
+  sources: InstrumentedFile[],
+): (CodeExcerpt & { name: string })[] {
   return sources.flatMap(({ file, source, coverageMap }) =>
     probes.flatMap((probe) => {
       const found = coverageMap.fnMap[probe];
@@ -37,7 +42,10 @@ export interface Complainant {
   sources: InstrumentedFile[];
 }
 
-export function describeFailing(files: { file: TestFile; runs: Observation[] }[], { root, sources }: Complainant): string {
+export function describeFailing(
+  files: { file: TestFile; runs: Observation[] }[],
+  { root, sources }: Complainant,
+): string {
   const failures = files.flatMap(({ file, runs }) =>
     failingPositions(runs).map((position) => {
       const { test, error } = failureAt(runs, position)!;
@@ -47,9 +55,10 @@ export function describeFailing(files: { file: TestFile; runs: Observation[] }[]
   const stringified = files.flatMap(({ runs }) => runs[0]!.recording.stringified);
   const hints = functionsOf([...new Set(stringified)], sources)
     .slice(0, MAX_LISTED)
-    .map(({ name, file, firstLine }) =>
-      `These tests take the text of ${name} (${file}:${firstLine}), and instrumented text cannot run elsewhere. ` +
-      'If that is the cause, put "// flipmut disable all" above the function and "// flipmut restore" below it.',
+    .map(
+      ({ name, file, firstLine }) =>
+        `These tests take the text of ${name} (${file}:${firstLine}), and instrumented text cannot run elsewhere. ` +
+        'If that is the cause, put "// flipmut disable all" above the function and "// flipmut restore" below it.',
     );
   const unlisted = failures.length - MAX_LISTED;
   return [
@@ -60,22 +69,39 @@ export function describeFailing(files: { file: TestFile; runs: Observation[] }[]
   ].join('\n\n');
 }
 
-export function flakyTestAt(position: number, file: TestFile, runs: Observation[], { root, sources }: Complainant): FlakyTest {
+export function flakyTestAt(
+  position: number,
+  file: TestFile,
+  runs: Observation[],
+  { root, sources }: Complainant,
+): FlakyTest {
   const path = relativeTo(root, file.path);
   const name = runs.map(({ recording }) => recording.tests[position]?.key).find(Boolean);
   const source = fs.readFileSync(file.path, 'utf8');
-  const reached = functionsOf(runs[0]!.recording.probes.map(([probe]) => probe), sources);
+  const reached = functionsOf(
+    runs[0]!.recording.probes.map(([probe]) => probe),
+    sources,
+  );
   const failure = failureAt(runs, position);
   return {
     file: path,
     name,
     outcomes: runs.map((run) => stateOf(run, position)),
     error: failure ? describe(failure.error, root) : '',
-    likelyCauses: likelyCauses([excerptOfTest(path, source, name)], [excerptOfTest(path, source), ...reached]),
+    likelyCauses: likelyCauses(
+      [excerptOfTest(path, source, name)],
+      [excerptOfTest(path, source), ...reached],
+    ),
   };
 }
 
-export function describeFlaky({ file, name, outcomes, error, likelyCauses: causes }: FlakyTest): string {
+export function describeFlaky({
+  file,
+  name,
+  outcomes,
+  error,
+  likelyCauses: causes,
+}: FlakyTest): string {
   const details = [
     `Runs: ${outcomes.join(', ')}`,
     ...(causes.length > 0 ? [`Likely cause: ${causes.join('; ')}`] : []),

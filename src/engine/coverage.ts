@@ -5,18 +5,28 @@ import type { Summary } from '../model/result.ts';
 import type { FileBaseline } from './baseline.ts';
 
 /** The statement and function coverage of the first unmutated run of every test file. */
-export function coverageOf(root: string, sources: InstrumentedFile[], baselines: FileBaseline[]): CoverageMap {
+export function coverageOf(
+  root: string,
+  sources: InstrumentedFile[],
+  baselines: FileBaseline[],
+): CoverageMap {
   const hits = new Map<number, number>();
   for (const { recording } of baselines) {
     for (const [probe, count] of recording.probes) hits.set(probe, (hits.get(probe) ?? 0) + count);
   }
   // Istanbul numbers each file's entries from zero.
-  const entries = <T>(byProbe: Record<string, T>): Record<string, T> => Object.fromEntries(Object.values(byProbe).entries());
+  const entries = <T>(byProbe: Record<string, T>): Record<string, T> =>
+    Object.fromEntries(Object.values(byProbe).entries());
   const counts = (byProbe: object): Record<string, number> =>
-    Object.fromEntries(Object.keys(byProbe).map((probe, index) => [index, hits.get(Number(probe)) ?? 0]));
+    Object.fromEntries(
+      Object.keys(byProbe).map((probe, index) => [index, hits.get(Number(probe)) ?? 0]),
+    );
 
   const map = istanbul.createCoverageMap();
-  for (const { file, coverageMap: { statementMap, fnMap } } of sources) {
+  for (const {
+    file,
+    coverageMap: { statementMap, fnMap },
+  } of sources) {
     map.addFileCoverage({
       path: path.join(root, file),
       statementMap: entries(statementMap),

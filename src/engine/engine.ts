@@ -21,7 +21,13 @@ export class Engine {
   readonly #context: SlotContext;
   readonly #pool: Pool;
 
-  static async start(runner: Runner, sources: InstrumentedFile[], numbering: Numbering, concurrency: number, profiler: Profiler): Promise<Engine> {
+  static async start(
+    runner: Runner,
+    sources: InstrumentedFile[],
+    numbering: Numbering,
+    concurrency: number,
+    profiler: Profiler,
+  ): Promise<Engine> {
     const byPath = new Map(sources.map((source) => [path.join(runner.root, source.file), source]));
     const runnerData = await runner.prepare(byPath);
     const scratchDirectory = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
@@ -37,7 +43,13 @@ export class Engine {
     return new Engine(runner, scratchDirectory, processes, concurrency, profiler);
   }
 
-  private constructor(runner: Runner, scratchDirectory: string, processes: Processes, concurrency: number, profiler: Profiler) {
+  private constructor(
+    runner: Runner,
+    scratchDirectory: string,
+    processes: Processes,
+    concurrency: number,
+    profiler: Profiler,
+  ) {
     this.#runner = runner;
     this.#scratchDirectory = scratchDirectory;
     this.#processes = processes;
@@ -65,8 +77,16 @@ export class Engine {
     return reach;
   }
 
-  judge(mutants: PlacedMutant[], reach: ReachIndex, timeoutSeconds: number, onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void): Promise<void> {
-    return new Judge(this.#pool, reach, this.#runner.root, timeoutSeconds).judgeAll(mutants, onVerdict);
+  judge(
+    mutants: PlacedMutant[],
+    reach: ReachIndex,
+    timeoutSeconds: number,
+    onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void,
+  ): Promise<void> {
+    return new Judge(this.#pool, reach, this.#runner.root, timeoutSeconds).judgeAll(
+      mutants,
+      onVerdict,
+    );
   }
 
   /** Ends all workers at once. Work under way rejects with `Interrupted`. */

@@ -2,7 +2,10 @@ const CAUSES: [cause: string, pattern: RegExp][] = [
   ['unseeded randomness', /\bMath\.random\b|\brandom(?:UUID|Bytes|Int)\(|\bgetRandomValues\(/],
   ['the clock', /\bDate\.now\b|\bnew Date\(\)|\bperformance\.now\b|\bhrtime\b/],
   ['real timers', /\bset(?:Timeout|Interval)\(/],
-  ['shared state', /\b(?:globalThis|global|process\.env)\.\w+\s*(?:[-+?|]*=(?!=)|\+\+)|\b(?:write|append)File(?:Sync)?\(/],
+  [
+    'shared state',
+    /\b(?:globalThis|global|process\.env)\.\w+\s*(?:[-+?|]*=(?!=)|\+\+)|\b(?:write|append)File(?:Sync)?\(/,
+  ],
 ];
 const NEXT_TEST = /^\s*(?:it|test|describe)\b/;
 
@@ -16,7 +19,9 @@ export interface CodeExcerpt {
 export function excerptOfTest(file: string, source: string, fullName = ''): CodeExcerpt {
   const lines = source.split('\n');
   const title = fullName.split(' > ').at(-1);
-  const start = title ? lines.findIndex((line) => NEXT_TEST.test(line) && line.includes(title)) : -1;
+  const start = title
+    ? lines.findIndex((line) => NEXT_TEST.test(line) && line.includes(title))
+    : -1;
   if (start < 0) return { file, firstLine: 1, lines };
   const end = lines.findIndex((line, index) => index > start && NEXT_TEST.test(line));
   return { file, firstLine: start + 1, lines: lines.slice(start, end < 0 ? undefined : end) };

@@ -20,7 +20,8 @@ function lanesOf(mutants: PlacedMutant[]): PlacedMutant[][] {
   const lanes: PlacedMutant[][] = [];
   for (const mutant of mutants) {
     const lane = lanes.at(-1);
-    const continues = lane?.[0]!.file === mutant.file && lane[0]!.functionName === mutant.functionName;
+    const continues =
+      lane?.[0]!.file === mutant.file && lane[0]!.functionName === mutant.functionName;
     if (continues && lane.length < MAX_LANE_LENGTH) lane.push(mutant);
     else lanes.push([mutant]);
   }
@@ -42,10 +43,14 @@ export class Judge {
     this.#timeoutSeconds = timeoutSeconds;
   }
 
-  async judgeAll(mutants: PlacedMutant[], onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void): Promise<void> {
+  async judgeAll(
+    mutants: PlacedMutant[],
+    onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void,
+  ): Promise<void> {
     const lanes = lanesOf(mutants).values();
     const work = async (): Promise<void> => {
-      for (const lane of lanes) for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
+      for (const lane of lanes)
+        for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
     };
     await Promise.all(Array.from({ length: LANES }, work));
   }
@@ -55,13 +60,22 @@ export class Judge {
     const results: TrialResult[] = [];
     const postponed: Encounter[] = [];
     const tryFiles = async (encounters: Encounter[], step: Step): Promise<Verdict | undefined> => {
-      const remaining = new Map(encounters.map((encounter) => [encounter.baseline.file, encounter]));
-      const switched = { index: mutant.index, path: path.join(this.#root, mutant.file), edit: mutant.edit };
+      const remaining = new Map(
+        encounters.map((encounter) => [encounter.baseline.file, encounter]),
+      );
+      const switched = {
+        index: mutant.index,
+        path: path.join(this.#root, mutant.file),
+        edit: mutant.edit,
+      };
       while (remaining.size > 0) {
         const verdict = await this.#pool.use(remaining.keys(), async (slot, file) => {
           const encounter = remaining.get(file)!;
           remaining.delete(file);
-          const result = await step(new Trial(slot, encounter, switched, this.#timeoutSeconds), remaining.size === 0);
+          const result = await step(
+            new Trial(slot, encounter, switched, this.#timeoutSeconds),
+            remaining.size === 0,
+          );
           if (result === 'later') return void postponed.push(encounter);
           results.push(result);
           return this.#detection(mutant, encounter, result);
@@ -72,8 +86,11 @@ export class Judge {
     };
 
     const decide: Step = (trial) => trial.decide();
-    const search: Step = async (trial, isLastFile) => (!isLastFile && (await trial.looksHarmless()) ? 'later' : trial.decide());
-    const warmOnly = mutant.affectsDependency ? ranked.filter(({ baseline }) => !baseline.leak) : [];
+    const search: Step = async (trial, isLastFile) =>
+      !isLastFile && (await trial.looksHarmless()) ? 'later' : trial.decide();
+    const warmOnly = mutant.affectsDependency
+      ? ranked.filter(({ baseline }) => !baseline.leak)
+      : [];
     return (
       (await tryFiles(ranked.slice(0, 1), decide)) ??
       (await tryFiles(ranked.slice(1), search)) ??
@@ -83,16 +100,25 @@ export class Judge {
     );
   }
 
-  #detection(mutant: PlacedMutant, { baseline }: Encounter, result: TrialResult): Verdict | undefined {
+  #detection(
+    mutant: PlacedMutant,
+    { baseline }: Encounter,
+    result: TrialResult,
+  ): Verdict | undefined {
     if (result.kind !== 'failed' && result.kind !== 'hung') return undefined;
     this.#guess.learn(mutant, baseline.file);
     const key = result.kind === 'hung' ? result.test : result.failure.test;
     const id = key === undefined ? undefined : this.#reach.idOf(baseline, key);
     const killedBy = id === undefined ? undefined : [id];
     if (result.kind === 'hung') return { status: 'Timeout', statusReason: result.reason, killedBy };
-    const message = stripVTControlCharacters(result.failure.error.message).slice(0, MAX_REASON_LENGTH);
+    const message = stripVTControlCharacters(result.failure.error.message).slice(
+      0,
+      MAX_REASON_LENGTH,
+    );
     const where = killedBy ? '' : `${relativeTo(this.#root, baseline.file.path)}: `;
-    const statusReason = [this.#blockNote(result.blocked), where + message].filter(Boolean).join('. ');
+    const statusReason = [this.#blockNote(result.blocked), where + message]
+      .filter(Boolean)
+      .join('. ');
     return { status: 'Killed', statusReason, killedBy };
   }
 
@@ -100,18 +126,26 @@ export class Judge {
     const unmeasured = results.find((result) => result.kind === 'unmeasured');
     if (unmeasured) return { status: 'RuntimeError', statusReason: unmeasured.reason };
     if (this.#reach.isBypassed(mutant)) {
-      const statusReason = 'Out of reach: the tests load this file past the instrumenter, as an external module or through a plugin that replaces its text';
+      const statusReason =
+        'Out of reach: the tests load this file past the instrumenter, as an external module or through a plugin that replaces its text';
       return { status: 'RuntimeError', statusReason };
     }
     if (!this.#reach.isReached(mutant)) return { status: 'NoCoverage' };
     if (results.length === 0) {
-      return { status: 'Survived', statusReason: 'In every test that reaches it, it gives the same value as the original' };
+      return {
+        status: 'Survived',
+        statusReason: 'In every test that reaches it, it gives the same value as the original',
+      };
     }
-    const blocked = results.map((result) => (result.kind === 'passed' ? result.blocked : undefined)).find(Boolean);
+    const blocked = results
+      .map((result) => (result.kind === 'passed' ? result.blocked : undefined))
+      .find(Boolean);
     return { status: 'Survived', statusReason: this.#blockNote(blocked) };
   }
 
   #blockNote(blocked: string | undefined): string | undefined {
-    return blocked && `The file guard blocked a change to ${relativeTo(this.#root, blocked) || '.'}`;
+    return (
+      blocked && `The file guard blocked a change to ${relativeTo(this.#root, blocked) || '.'}`
+    );
   }
 }

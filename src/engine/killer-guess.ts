@@ -23,8 +23,11 @@ export class KillerGuess {
     const stem = stemOf(file);
     const meritOf = ({ baseline, tests }: Encounter): number => {
       const chance = 1 + Math.sqrt(tests.length) + Math.sqrt(kills?.get(baseline.file) ?? 0);
-      const bonus = (baseline.file === last ? 10 : 1) * (stemOf(baseline.file.path) === stem ? 5 : 1);
-      const cost = baseline.leak ? 500 + baseline.slowestMilliseconds : 1 + baseline.quickestMilliseconds;
+      const bonus =
+        (baseline.file === last ? 10 : 1) * (stemOf(baseline.file.path) === stem ? 5 : 1);
+      const cost = baseline.leak
+        ? 500 + baseline.slowestMilliseconds
+        : 1 + baseline.quickestMilliseconds;
       return (chance * bonus) / cost;
     };
     return encounters

@@ -6,7 +6,10 @@ export type Observation = Finished & { recording: Recording };
 /** The position that stands for the file as a whole. */
 export const WHOLE_FILE = -1;
 
-export function stateOf({ recording, failures }: Observation, position: number): TestRecord['state'] {
+export function stateOf(
+  { recording, failures }: Observation,
+  position: number,
+): TestRecord['state'] {
   if (position !== WHOLE_FILE) return recording.tests[position]?.state ?? 'skipped';
   return failures.some(({ test }) => test === undefined) ? 'failed' : 'passed';
 }
@@ -24,7 +27,9 @@ function positionsIn(runs: Observation[]): number[] {
 
 /** Tests go by position here, because a name may hold a random value or the time. */
 export const varyingPositions = (runs: Observation[]): number[] =>
-  positionsIn(runs).filter((position) => new Set(runs.map((run) => stateOf(run, position))).size > 1);
+  positionsIn(runs).filter(
+    (position) => new Set(runs.map((run) => stateOf(run, position))).size > 1,
+  );
 
 export const failingPositions = (runs: Observation[]): number[] =>
   positionsIn(runs).filter((position) => runs.some((run) => stateOf(run, position) === 'failed'));
@@ -34,13 +39,19 @@ export const allPassAlike = (runs: Observation[]): boolean =>
 
 /** All the code that a run reached: probes as they are, and mutants negated. */
 const traceOf = ({ recording }: Observation): Set<number> =>
-  new Set([...recording.probes.map(([probe]) => probe), ...recording.reached.map((mutant) => -mutant)]);
+  new Set([
+    ...recording.probes.map(([probe]) => probe),
+    ...recording.reached.map((mutant) => -mutant),
+  ]);
 
 /** Whether some code is reached by every run of one group and by no run of the other. */
 export function reachDifferentCode(group: Observation[], otherGroup: Observation[]): boolean {
   const [traces, otherTraces] = [group.map(traceOf), otherGroup.map(traceOf)];
   const hasOwnCode = (own: Set<number>[], others: Set<number>[]): boolean =>
-    [...own[0]!].some((point) => own.every((trace) => trace.has(point)) && !others.some((trace) => trace.has(point)));
+    [...own[0]!].some(
+      (point) =>
+        own.every((trace) => trace.has(point)) && !others.some((trace) => trace.has(point)),
+    );
   return hasOwnCode(traces, otherTraces) || hasOwnCode(otherTraces, traces);
 }
 

@@ -26,7 +26,8 @@ export class Pool {
     return new Promise((resolve, reject) => {
       const cancel = (): void => reject(new Interrupted());
       if (this.#isClosed) return cancel();
-      const start = (slot: Slot, file: TestFile): Promise<void> => work(slot, file).then(resolve, reject);
+      const start = (slot: Slot, file: TestFile): Promise<void> =>
+        work(slot, file).then(resolve, reject);
       this.#queue.add({ files: new Set(files), start, cancel });
       this.#dispatchSoon();
     });
@@ -68,7 +69,8 @@ export class Pool {
     for (const job of this.#queue) {
       for (const file of job.files) {
         if (!isFree(file)) continue;
-        const merit = (!loaded || file.environment === loaded.environment ? 2 : 0) + (inUse.has(file) ? 0 : 1);
+        const merit =
+          (!loaded || file.environment === loaded.environment ? 2 : 0) + (inUse.has(file) ? 0 : 1);
         if (merit === 3) return [job, file];
         if (merit > bestMerit) [best, bestMerit] = [[job, file], merit];
       }

@@ -2,7 +2,15 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type { HostMessage, Outcome, Runner, RunRequest, TestFile, WorkerMessage, WorkerSetup } from '../model/runner.ts';
+import type {
+  HostMessage,
+  Outcome,
+  Runner,
+  RunRequest,
+  TestFile,
+  WorkerMessage,
+  WorkerSetup,
+} from '../model/runner.ts';
 import { onMessage, send } from '../runtime/messages.ts';
 import { Interrupted, type Worker } from './worker.ts';
 
@@ -29,7 +37,8 @@ class WorkerProcess implements Worker {
   receive(message: WorkerMessage): void {
     if (message.type === 'created') this.#litter.push(message.path);
     else if (message.type === 'outcome') this.#finish(message.outcome);
-    else if (message.type === 'broken') this.#finish(new Error(`A worker failed: ${message.message}`));
+    else if (message.type === 'broken')
+      this.#finish(new Error(`A worker failed: ${message.message}`));
   }
 
   run(request: RunRequest, limitMilliseconds = MAX_TIMER): Promise<Outcome> {
@@ -124,7 +133,10 @@ export class Processes {
 
   #launch(file: TestFile, slot: number): Promise<Worker> {
     const preload = new URL('../runtime/worker-preload.js', import.meta.url);
-    preload.search = new URLSearchParams({ address: this.#address, host: `${process.pid}` }).toString();
+    preload.search = new URLSearchParams({
+      address: this.#address,
+      host: `${process.pid}`,
+    }).toString();
     return new Promise((resolve, reject) => {
       const arrival: Arrival = {
         file,
@@ -150,7 +162,8 @@ export class Processes {
       worker = new WorkerProcess(socket, message.pid);
       this.#workers.add(worker);
       const arrival = [...this.#expected].find(
-        ({ file }) => path.relative(file.path, message.path) === '' && file.project === message.project,
+        ({ file }) =>
+          path.relative(file.path, message.path) === '' && file.project === message.project,
       );
       if (!arrival || this.#isClosed) return worker.stop();
       this.#expected.delete(arrival);

@@ -62,11 +62,15 @@ export class ReachIndex {
       const name = file.project ? `[${file.project}] ${test.key}` : test.key;
       this.tests.push({ id, file: relativeTo(this.#root, file.path), name });
       ids.set(test.key, id);
-      for (const mutant of test.reached ?? []) if (wanted.has(mutant)) append(this.#coveredBy, mutant, id);
-      for (const mutant of test.infected ?? []) if (wanted.has(mutant)) append(infectingTests, mutant, test);
+      for (const mutant of test.reached ?? [])
+        if (wanted.has(mutant)) append(this.#coveredBy, mutant, id);
+      for (const mutant of test.infected ?? [])
+        if (wanted.has(mutant)) append(infectingTests, mutant, test);
     }
 
-    const inAnyRun = <Key extends 'reached' | 'infected' | 'reachedOutsideTests'>(key: Key): Set<number> =>
+    const inAnyRun = <Key extends 'reached' | 'infected' | 'reachedOutsideTests'>(
+      key: Key,
+    ): Set<number> =>
       new Set(recordings.flatMap((run) => run[key]).filter((mutant) => wanted.has(mutant)));
     const [reached, outsideTests] = [inAnyRun('reached'), inAnyRun('reachedOutsideTests')];
     // That a mutant changed nothing in these runs holds for the next only if the runs are alike.

@@ -15,7 +15,15 @@ const CHANGED = 'The file changed on disk during the run';
 
 type RunFacts = Pick<RunResult, 'invocation' | 'threshold' | 'seed' | 'interrupted' | 'profile'>;
 
-export function publicPartOf({ id, file, operator, category, location, replacement, functionName }: PlacedMutant): Mutant {
+export function publicPartOf({
+  id,
+  file,
+  operator,
+  category,
+  location,
+  replacement,
+  functionName,
+}: PlacedMutant): Mutant {
   return { id, file, operator, category, location, replacement, functionName };
 }
 
@@ -48,7 +56,9 @@ export class ResultBuilder {
     const changed = new Set(this.#sources.filter((source) => this.#hasChanged(source)));
     const files = this.#sources.map((instrumented): FileResult => {
       const { file, source } = instrumented;
-      const mutants = instrumented.mutants.map((mutant) => this.#finalVerdict(mutant, changed.has(instrumented)));
+      const mutants = instrumented.mutants.map((mutant) =>
+        this.#finalVerdict(mutant, changed.has(instrumented)),
+      );
       const counts = countStatuses(mutants);
       const summary = coverage.fileCoverageFor(path.join(this.#root, file)).toSummary();
       return { file, source, mutants, counts, score: scoreOf(counts), coverage: ratiosOf(summary) };
@@ -63,12 +73,15 @@ export class ResultBuilder {
       score: scoreOf(counts),
       coverage: ratiosOf(coverage.getCoverageSummary()),
       istanbul: coverage.toJSON(),
+      history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
       tests: this.#reach?.tests ?? [],
       flakyTests: this.#baseline.flakyTests,
       warnings: [
         ...this.#sources.flatMap(({ warnings }) => warnings),
         ...this.#baseline.warnings,
-        ...[...changed].map(({ file }) => `${file} changed on disk during the run, so none of its verdicts is kept.`),
+        ...[...changed].map(
+          ({ file }) => `${file} changed on disk during the run, so none of its verdicts is kept.`,
+        ),
       ],
       exitCode: isBelowThreshold ? ExitCode.gateFailed : ExitCode.passed,
       profile: { ...facts.profile, ...this.#costlyTests() },
@@ -77,11 +90,17 @@ export class ResultBuilder {
 
   #withVerdict(mutant: PlacedMutant, verdict: Verdict): JudgedMutant {
     const coveredBy = this.#reach?.coveredBy(mutant) ?? [];
-    return { ...publicPartOf(mutant), ...verdict, coveredBy, static: this.#reach?.isStatic(mutant) ?? false };
+    return {
+      ...publicPartOf(mutant),
+      ...verdict,
+      coveredBy,
+      static: this.#reach?.isStatic(mutant) ?? false,
+    };
   }
 
   #finalVerdict(mutant: PlacedMutant, hasChanged: boolean): JudgedMutant {
-    if (mutant.ignored) return this.#withVerdict(mutant, { status: 'Ignored', statusReason: mutant.ignored });
+    if (mutant.ignored)
+      return this.#withVerdict(mutant, { status: 'Ignored', statusReason: mutant.ignored });
     if (hasChanged) return this.#withVerdict(mutant, { status: 'Pending', statusReason: CHANGED });
     return this.#judged.get(mutant) ?? this.#withVerdict(mutant, { status: 'Pending' });
   }
@@ -95,10 +114,15 @@ export class ResultBuilder {
   }
 
   #costlyTests(): Pick<Profile, 'slowestTests' | 'freshFiles'> {
-    const files = this.#baseline.files.map((baseline) => ({ ...baseline, file: relativeTo(this.#root, baseline.file.path) }));
+    const files = this.#baseline.files.map((baseline) => ({
+      ...baseline,
+      file: relativeTo(this.#root, baseline.file.path),
+    }));
     return {
       slowestTests: files
-        .flatMap(({ file, recording }) => recording.tests.map(({ name, milliseconds }) => ({ file, name, milliseconds })))
+        .flatMap(({ file, recording }) =>
+          recording.tests.map(({ name, milliseconds }) => ({ file, name, milliseconds })),
+        )
         .toSorted((a, b) => b.milliseconds - a.milliseconds)
         .slice(0, SLOWEST_TESTS),
       freshFiles: files.flatMap(({ file, leak }) => (leak ? [{ file, reason: leak }] : [])),

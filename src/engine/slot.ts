@@ -48,7 +48,10 @@ export class Slot {
     const tenant = await this.#tenantFor(request);
     const { permit, profiler, runner } = this.#context;
     const started = performance.now();
-    const outcome = await tenant.worker.run(tenant.hasPermit ? request : { ...request, permit }, limitMilliseconds);
+    const outcome = await tenant.worker.run(
+      tenant.hasPermit ? request : { ...request, permit },
+      limitMilliseconds,
+    );
     if (this.#isClosed) throw new Interrupted();
     profiler.countRun(request, outcome, performance.now() - started);
     if (outcome.kind !== 'finished') {

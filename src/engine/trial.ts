@@ -23,13 +23,17 @@ interface Selection {
 
 const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
 const isBad = (outcome: Finished): boolean => outcome.outOfFuel || outcome.failures.length > 0;
-const passes = (outcome: Outcome): boolean => isFinished(outcome) && !isBad(outcome) && outcome.testsRun > 0;
-const catchesMutant = (outcome: Outcome): boolean => isFinished(outcome) && isBad(outcome) && outcome.mutantReached;
+const passes = (outcome: Outcome): boolean =>
+  isFinished(outcome) && !isBad(outcome) && outcome.testsRun > 0;
+const catchesMutant = (outcome: Outcome): boolean =>
+  isFinished(outcome) && isBad(outcome) && outcome.mutantReached;
 
 function resultOf({ outOfFuel, failures: [failure], blocked }: Finished): TrialResult {
   const test = failure?.test;
-  if (outOfFuel) return { kind: 'hung', test, reason: 'It runs on and on without getting nearer to an end' };
-  if (failure?.timedOut) return { kind: 'hung', test, reason: failure.error.message.split('\n')[0]! };
+  if (outOfFuel)
+    return { kind: 'hung', test, reason: 'It runs on and on without getting nearer to an end' };
+  if (failure?.timedOut)
+    return { kind: 'hung', test, reason: failure.error.message.split('\n')[0]! };
   return failure ? { kind: 'failed', failure, blocked } : { kind: 'passed', blocked };
 }
 
@@ -40,7 +44,12 @@ export class Trial {
   readonly #timeoutSeconds: number;
   #wasOverdue = false;
 
-  constructor(slot: Slot, encounter: Encounter, mutant: NonNullable<RunRequest['mutant']>, timeoutSeconds: number) {
+  constructor(
+    slot: Slot,
+    encounter: Encounter,
+    mutant: NonNullable<RunRequest['mutant']>,
+    timeoutSeconds: number,
+  ) {
     this.#slot = slot;
     this.#encounter = encounter;
     this.#mutant = mutant;
@@ -50,8 +59,10 @@ export class Trial {
   /** Whether a cheap flip over the covering tests suggests that this file will not kill. */
   async looksHarmless(): Promise<boolean> {
     const { baseline, tests, isStatic } = this.#encounter;
-    if (isStatic || baseline.leak || tests.length === 0 || this.#slot.loaded !== baseline.file) return false;
-    const share = tests.reduce((sum, test) => sum + test.milliseconds, 0) / baseline.slowestMilliseconds;
+    if (isStatic || baseline.leak || tests.length === 0 || this.#slot.loaded !== baseline.file)
+      return false;
+    const share =
+      tests.reduce((sum, test) => sum + test.milliseconds, 0) / baseline.slowestMilliseconds;
     const overhead = FLIP_OVERHEAD_MILLISECONDS / baseline.quickestMilliseconds;
     if (share + overhead > MAX_FLIP_SHARE) return false;
     return passes(await this.#run({ tier: 'flip', only: tests.map(({ key }) => key) }, 'on'));
@@ -62,7 +73,8 @@ export class Trial {
     if (this.#encounter.baseline.leak) return this.decideFresh();
     const outcome = await this.#run({ tier: 'reload' }, 'on');
     if (isFinished(outcome) && outcome.mutantReached) {
-      if (!isBad(outcome) || (await this.#isToBlame(outcome, ['flip', 'reload']))) return resultOf(outcome);
+      if (!isBad(outcome) || (await this.#isToBlame(outcome, ['flip', 'reload'])))
+        return resultOf(outcome);
     }
     this.#slot.retire();
     return this.decideFresh();
@@ -85,18 +97,28 @@ export class Trial {
       outcome = await this.#run(fresh, 'on');
     }
     if (outcome.kind === 'crashed') {
-      return { kind: 'unmeasured', reason: 'The worker process died each time this mutant was on, as it does when memory runs out' };
+      return {
+        kind: 'unmeasured',
+        reason:
+          'The worker process died each time this mutant was on, as it does when memory runs out',
+      };
     }
     if (isFinished(outcome)) {
-      if (!outcome.mutantReached) return { kind: 'unmeasured', reason: 'The tests reached it without a mutant, but not with it on' };
+      if (!outcome.mutantReached)
+        return {
+          kind: 'unmeasured',
+          reason: 'The tests reached it without a mutant, but not with it on',
+        };
       if (!isBad(outcome) || (await this.#isToBlame(outcome, ['flip']))) return resultOf(outcome);
     }
 
     const control = await this.#run(fresh, 'off');
-    if (!passes(control)) return { kind: 'unmeasured', reason: 'Its tests now fail without any mutant as well' };
+    if (!passes(control))
+      return { kind: 'unmeasured', reason: 'Its tests now fail without any mutant as well' };
     // The control shows how slow the machine is right now.
     const limit = this.#limitFor((control as Finished).milliseconds);
-    if (isFinished(outcome) || limit > 1.5 * this.#limitFor(0)) outcome = await this.#run(fresh, 'on', limit);
+    if (isFinished(outcome) || limit > 1.5 * this.#limitFor(0))
+      outcome = await this.#run(fresh, 'on', limit);
     if (outcome.kind === 'overdue') {
       return { kind: 'hung', reason: `It added more than ${this.#timeoutSeconds} s to its tests` };
     }
@@ -135,7 +157,11 @@ export class Trial {
     return 2 * normal + this.#timeoutSeconds * 1000;
   }
 
-  async #run(selection: Selection, mutant: 'on' | 'off', limit = this.#limitFor(0)): Promise<Outcome> {
+  async #run(
+    selection: Selection,
+    mutant: 'on' | 'off',
+    limit = this.#limitFor(0),
+  ): Promise<Outcome> {
     const { file, skip, skipWaits, steps } = this.#encounter.baseline;
     const request: RunRequest = {
       ...selection,

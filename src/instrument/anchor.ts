@@ -1,5 +1,11 @@
 import type { Node } from '@babel/types';
-import { isMember, isOptionalChain, isParenthesized, isTypeWrapper, isWritten } from '../syntax/nodes.ts';
+import {
+  isMember,
+  isOptionalChain,
+  isParenthesized,
+  isTypeWrapper,
+  isWritten,
+} from '../syntax/nodes.ts';
 import type { Path } from '../syntax/path.ts';
 
 function isReference(node: Node): boolean {
@@ -23,7 +29,8 @@ function isUsedAsReference(path: Path): boolean {
  */
 export function anchorOf(path: Path): Path {
   while (path.parent) {
-    const isLink = continuesChain(path) && !/Literal$|^(?:Array|Object)Expression$/.test(path.node.type);
+    const isLink =
+      continuesChain(path) && !/Literal$|^(?:Array|Object)Expression$/.test(path.node.type);
     if (!isLink && !(isReference(path.node) && isUsedAsReference(path))) break;
     path = path.parent;
   }
@@ -41,9 +48,10 @@ export function inferredName(path: Path): string | undefined {
     target = holder.left;
   } else if (holder && path.key === 'value' && 'key' in holder) target = holder.key;
   if (target?.type === 'PrivateName') return `#${target.id.name}`;
-  if (target?.type === 'StringLiteral' || target?.type === 'NumericLiteral') return `${target.value}`;
+  if (target?.type === 'StringLiteral' || target?.type === 'NumericLiteral')
+    return `${target.value}`;
   return target?.type === 'Identifier' ? target.name : undefined;
 }
 
 export const hasComputedName = ({ parent, key }: Path): boolean =>
-  key === 'value' && (parent?.node as { computed?: boolean }).computed === true;
+  key === 'value' && (parent!.node as { computed?: boolean }).computed === true;

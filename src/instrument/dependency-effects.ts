@@ -12,7 +12,8 @@ function targetOf(statement: Node): Node | undefined {
   const { expression } = statement;
   const action = expression.type === 'AwaitExpression' ? expression.argument : expression;
   if (action.type === 'AssignmentExpression') return action.left;
-  if (action.type === 'UpdateExpression' || action.type === 'UnaryExpression') return action.argument;
+  if (action.type === 'UpdateExpression' || action.type === 'UnaryExpression')
+    return action.argument;
   if (!isCall(action)) return undefined;
   const called = propertyName(action.callee) ?? rootName(action.callee) ?? '';
   return LEAVES_NOTHING.test(called) ? undefined : action.callee;

@@ -2,7 +2,8 @@ import type { Comment } from '@babel/types';
 import { isNamedBy, isSelectorName, type Origin } from '../operators/selection.ts';
 import { skipTrivia, type Lines } from '../syntax/text.ts';
 
-const DIRECTIVE = /^[\s*]*(?:flipmut|stryker)\s+(disable|restore)(\s+next-line)?\b([^:]*)(?::([^]*))?$/i;
+const DIRECTIVE =
+  /^[\s*]*(?:flipmut|stryker)\s+(disable|restore)(\s+next-line)?\b([^:]*)(?::([^]*))?$/i;
 
 interface Directive {
   disables: boolean;
@@ -25,7 +26,8 @@ export class DisableComments {
       if (!action) continue;
       const names = list.split(/[\s,]+/).filter((name) => name && name.toLowerCase() !== 'all');
       for (const name of names) {
-        if (!isSelectorName(name)) this.unknownNames.push({ name, line: lines.positionAt(end).line });
+        if (!isSelectorName(name))
+          this.unknownNames.push({ name, line: lines.positionAt(end).line });
       }
       let from = end;
       let to = source.length;

@@ -92,11 +92,17 @@ export class Embedder {
         continue;
       }
       this.#copyBudget -= size;
-      const copy = onOneLine(this.#file, this.#source.slice(startOf(node), edit.start) + edit.text + this.#source.slice(edit.end, endOf(node)));
+      const copy = onOneLine(
+        this.#file,
+        this.#source.slice(startOf(node), edit.start) +
+          edit.text +
+          this.#source.slice(edit.end, endOf(node)),
+      );
       if (this.#addExportChoice(path, mutant, copy)) continue;
       arms += `${on(mutant)}?(${nameStart}${copy}${nameEnd}):`;
       forced.set(copy.trim(), mutant.index);
-      if (mutant.twin === 'OptionalChaining') this.#infection.watchOptional(mutant.path, mutant.index);
+      if (mutant.twin === 'OptionalChaining')
+        this.#infection.watchOptional(mutant.path, mutant.index);
     }
     if (!arms) return;
     this.#splices.wrap(node, Layer.choice, `(${arms}(${nameStart}`, `${nameEnd}))`);
@@ -109,7 +115,8 @@ export class Embedder {
     if (statement?.type !== 'ExpressionStatement' || parent?.node.type !== 'AssignmentExpression') {
       return false;
     }
-    if (parent.node.operator !== '=' || dottedName(parent.node.left) !== 'module.exports') return false;
+    if (parent.node.operator !== '=' || dottedName(parent.node.left) !== 'module.exports')
+      return false;
     const instead = `{if(${on(mutant)})module.exports=(${copy});else `;
     this.#splices.wrap(statement, Layer.omission + 0.5, instead, '}');
     return true;
@@ -117,7 +124,9 @@ export class Embedder {
 
   #addOperators(node: Infix, mutants: Switched[], wrapped: Set<t.Node>): void {
     if (mutants.length === 0) return;
-    const swaps = mutants.map(({ index, effect }) => `${index},"${'operator' in effect && effect.operator}"`);
+    const swaps = mutants.map(
+      ({ index, effect }) => `${index},"${'operator' in effect && effect.operator}"`,
+    );
     const operators = `"${node.operator}",${swaps.join(',')}`;
     const replaceOperator = (text: string): void =>
       this.#splices.insert(operatorAfter(this.#source, node.left), text, node.operator.length);
@@ -156,7 +165,8 @@ export class Embedder {
     if (clause && !clause.param) this.#splices.insert(startOf(node), `(${CAUGHT})`);
     const caught = clause?.param?.type === 'Identifier' ? clause.param.name : CAUGHT;
     for (const mutant of mutants) {
-      const code = 'code' in mutant.effect ? mutant.effect.code.replaceAll('$error', () => caught) : '';
+      const code =
+        'code' in mutant.effect ? mutant.effect.code.replaceAll('$error', () => caught) : '';
       prepend(this.#splices, node as t.BlockStatement, `if(${on(mutant)}){${code}}`);
     }
   }

@@ -12,7 +12,8 @@ const OPTED_OUT = /(?:flipmut|stryker)\s+disable/i;
  * it spinning. A file that cannot take it is left to the clock.
  */
 export function withFuel(file: string, source: string): string {
-  if (!isSourceFile(file) || !MAY_LOOP_FOREVER.test(source) || OPTED_OUT.test(source)) return source;
+  if (!isSourceFile(file) || !MAY_LOOP_FOREVER.test(source) || OPTED_OUT.test(source))
+    return source;
   try {
     const { program } = parse(file, source);
     const splices = new Splices();

@@ -2,7 +2,15 @@
 // the unmutated run can tell, because the mutant's value is known without running it.
 import type { Node } from '@babel/types';
 import { SWITCH } from '../model/switch-name.ts';
-import { isComparison, isCondition, isMember, isNegation, isOptionalChain, isTypeWrapper, propertyName } from '../syntax/nodes.ts';
+import {
+  isComparison,
+  isCondition,
+  isMember,
+  isNegation,
+  isOptionalChain,
+  isTypeWrapper,
+  propertyName,
+} from '../syntax/nodes.ts';
 import type { Path } from '../syntax/path.ts';
 import { Layer, type Splices } from './splices.ts';
 
@@ -44,7 +52,9 @@ function readsOf(expression: Node): Read[] | undefined {
       case 'LogicalExpression':
         return node.operator !== 'in' && onlyReads(node.left) && onlyReads(node.right);
       default:
-        return /^(?:Identifier|ThisExpression|(?:String|Numeric|Boolean|Null)Literal)$/.test(node.type);
+        return /^(?:Identifier|ThisExpression|(?:String|Numeric|Boolean|Null)Literal)$/.test(
+          node.type,
+        );
     }
   };
   return onlyReads(expression) ? reads : undefined;

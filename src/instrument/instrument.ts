@@ -48,7 +48,8 @@ function parseOrExplain(file: string, source: string): File | undefined {
     return parse(file, source);
   } catch (error) {
     if (error instanceof RangeError) return undefined;
-    const { line = 1, column = 0 } = (error as { loc?: { line: number; column: number } }).loc ?? {};
+    const { line = 1, column = 0 } =
+      (error as { loc?: { line: number; column: number } }).loc ?? {};
     const cause = messageOf(error).replace(/\.? \(\d+:\d+\)$/, '');
     throw new FlipmutError(
       `${file}:${line}:${column + 1} has a syntax error: ${cause}.\n` +
@@ -67,9 +68,19 @@ export function instrument(
   const parsable = source.replace(/^\uFEFF#!/, '// ');
   const ast = source.length <= MAX_FILE_LENGTH && parseOrExplain(file, parsable);
   if (!ast) {
-    const why = ast === false ? `longer than ${MAX_FILE_LENGTH.toLocaleString('en-US')} characters` : 'nested too deeply to parse';
+    const why =
+      ast === false
+        ? `longer than ${MAX_FILE_LENGTH.toLocaleString('en-US')} characters`
+        : 'nested too deeply to parse';
     const warnings = [`${file} was skipped: it is ${why}.`];
-    return { file, source, code: source, mutants: [], coverageMap: { statementMap: {}, fnMap: {} }, warnings };
+    return {
+      file,
+      source,
+      code: source,
+      mutants: [],
+      coverageMap: { statementMap: {}, fnMap: {} },
+      warnings,
+    };
   }
   const lines = new Lines(source);
   const imports = importsOf(ast.program);
@@ -121,7 +132,8 @@ export function instrument(
   for (const mutant of mutants) mutant.ignored ??= embedder.rejected.get(mutant.index);
 
   const warnings = disabled.unknownNames.map(
-    ({ name, line }) => `${file}:${line}: the comment names "${name}", which is no operator or category.`,
+    ({ name, line }) =>
+      `${file}:${line}: the comment names "${name}", which is no operator or category.`,
   );
   mutants.sort((a, b) => a.edit.start - b.edit.start);
   return { file, source, code: splices.applyTo(source), mutants, coverageMap, warnings };

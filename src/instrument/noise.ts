@@ -24,7 +24,8 @@ export function noiseKindOf(
   source: string,
 ): NoiseKind | undefined {
   if (equivalent) return 'equivalent';
-  const removesCode = effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
+  const removesCode =
+    effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
   if (inLoggingCall || (removesCode && onlyLogs(node))) return 'logging';
   // A class of the project's own may take a code, such as "NOT_FOUND", in place of a message.
   if (errorClass && isString(node)) {

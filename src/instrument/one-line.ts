@@ -22,7 +22,11 @@ export function onOneLine(file: string, expression: string): string {
   } catch {
     return expression;
   }
-  const fixes: Edit[] = (ast.comments ?? []).map(({ start = 0, end = 0 }) => ({ start, end, text: ' ' }));
+  const fixes: Edit[] = (ast.comments ?? []).map(({ start = 0, end = 0 }) => ({
+    start,
+    end,
+    text: ' ',
+  }));
   let isJoinable = true;
   walk(rootPath(ast.program), ({ node, key }) => {
     if (/^(?:TemplateElement|JSXText|StringLiteral)$/.test(node.type)) {

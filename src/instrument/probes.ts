@@ -95,9 +95,13 @@ export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node
       splices.wrap(node.body, Layer.body, `{${SWITCH}.loop();`, '}');
       const statements = node.body.type === 'BlockStatement' ? node.body.body : [node.body];
       const exits = statements.flatMap((statement) =>
-        statement.type === 'IfStatement' && leavesLoop(statement.consequent) ? [statement.test] : [],
+        statement.type === 'IfStatement' && leavesLoop(statement.consequent)
+          ? [statement.test]
+          : [],
       );
-      for (const [first, second] of [node.test ?? [], exits].flat().flatMap((test) => gapsIn(test))) {
+      for (const [first, second] of [node.test ?? [], exits]
+        .flat()
+        .flatMap((test) => gapsIn(test))) {
         const site = fileKey + startOf(first);
         if (second) splices.wrap(first, Layer.operand, `(${SWITCH}.from((`, ')))');
         const last = second ?? first;

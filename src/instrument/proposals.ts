@@ -23,7 +23,8 @@ export function proposeEdits(paths: Path[], source: string): Proposal[] {
   // StrykerJS leaves everything in front of an `as` alone.
   const asserted = new Set<Node | undefined>();
   const proposals = paths.flatMap((path) => {
-    if (path.node.type === 'TSAsExpression' || asserted.has(path.parent?.node)) asserted.add(path.node);
+    if (path.node.type === 'TSAsExpression' || asserted.has(path.parent?.node))
+      asserted.add(path.node);
     const atPath: Proposal[] = [];
     for (const operator of OPERATORS) {
       for (const change of operator.mutate(path, source)) {

@@ -11,7 +11,8 @@ const TYPE_KEYS = new Set([
   'implements',
   'predicate',
 ]);
-const TYPESCRIPT_WITH_CODE = /^TS(?:ParameterProperty|ModuleDeclaration|ModuleBlock|ExportAssignment)$/;
+const TYPESCRIPT_WITH_CODE =
+  /^TS(?:ParameterProperty|ModuleDeclaration|ModuleBlock|ExportAssignment)$/;
 const NEVER_CODE =
   /^(?:Import(?:Declaration|Attribute)|Export(?:All|(?:Default|Namespace)?Specifier)|Directive|Decorator|Declare|Interface|TypeAlias|OpaqueType|Enum)/;
 
@@ -30,14 +31,17 @@ function isMacro(callee: Node, imports: Map<string, string>): boolean {
   if (READ_AT_BUILD_TIME.some((pattern) => pattern.test(name))) return true;
   const root = rootName(callee) ?? '';
   const module = imports.get(root) ?? '';
-  return /[./]macro$/.test(module) || (module === '@angular/core' && ANGULAR_SIGNAL_MACROS.test(root));
+  return (
+    /[./]macro$/.test(module) || (module === '@angular/core' && ANGULAR_SIGNAL_MACROS.test(root))
+  );
 }
 
 function isRuntimeCode({ node, parent, key }: Path, imports: Map<string, string>): boolean {
   if (TYPE_KEYS.has(key) || NEVER_CODE.test(node.type)) return false;
   if ('declare' in node && node.declare) return false;
-  if (node.type.startsWith('TS')) return isTypeWrapper(node) || TYPESCRIPT_WITH_CODE.test(node.type);
-  if (key === 'key') return (parent?.node as { computed?: boolean }).computed === true;
+  if (node.type.startsWith('TS'))
+    return isTypeWrapper(node) || TYPESCRIPT_WITH_CODE.test(node.type);
+  if (key === 'key') return (parent!.node as { computed?: boolean }).computed === true;
   if (key === 'source' || (key === 'id' && node.type === 'StringLiteral')) return false;
   const action = node.type === 'ExpressionStatement' ? node.expression : node;
   if (isCall(action)) return !isMacro(action.callee, imports);

@@ -37,7 +37,8 @@ function errorClassOf({ node, parent }: Path): string | undefined {
   const call = parent?.node;
   if (call?.type !== 'NewExpression' && call?.type !== 'CallExpression') return undefined;
   if (call.arguments[0] !== node) return undefined;
-  if (call.callee.type !== 'Super') return dottedName(call.callee)?.match(/\b[A-Z]\w*Error$|^Error$/)?.[0];
+  if (call.callee.type !== 'Super')
+    return dottedName(call.callee)?.match(/\b[A-Z]\w*Error$|^Error$/)?.[0];
   let owner = parent;
   while (owner && !('superClass' in owner.node)) owner = owner.parent;
   const base = owner && 'superClass' in owner.node && owner.node.superClass;
@@ -53,7 +54,8 @@ export function surroundingsOf(paths: Path[]): Map<Node, Surroundings> {
     let own = (parent && all.get(parent.node)) ?? top;
     const isScope = isFunction(node) || /^Class(?:Declaration|Expression)$/.test(node.type);
     const name = isScope && declaredName(path);
-    if (name) own = { ...own, functionName: own.functionName ? `${own.functionName}.${name}` : name };
+    if (name)
+      own = { ...own, functionName: own.functionName ? `${own.functionName}.${name}` : name };
     if (isLoggingCall(node)) own = { ...own, inLoggingCall: true };
     const errorClass = errorClassOf(path);
     // Only the text of a message is wording; what it is computed from is not.

@@ -71,6 +71,18 @@ export interface Invocation {
   timeout: number;
 }
 
+/** How this run compares with the ones that `.flipmut/` remembers. */
+export interface RunHistory {
+  /** The project's score after each run, oldest first and ending with this one. */
+  trend: { at: string; score: number }[];
+  /** What the mutants judged here scored before, or null if none of them is remembered. */
+  previousScore: number | null;
+  /** The ids of undetected mutants that were detected before, or did not exist. */
+  newlyUndetected: string[];
+  /** The ids of detected mutants that were undetected before. */
+  newlyDetected: string[];
+}
+
 export interface RunResult extends Summary {
   root: string;
   invocation: Invocation;
@@ -80,6 +92,7 @@ export interface RunResult extends Summary {
   flakyTests: FlakyTest[];
   /** Statement and function coverage, as Istanbul's tools read it. */
   istanbul: CoverageMapData;
+  history: RunHistory;
   warnings: string[];
   threshold?: number;
   /** The seed that chose the sample, if the run was one. */

@@ -156,7 +156,8 @@ export interface Finished {
 /** A worker that died or was stopped has measured nothing, so it has no failures to read. */
 export type Outcome = Finished | { kind: 'crashed' } | { kind: 'overdue' };
 
-export type HostMessage = { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest };
+export type HostMessage =
+  { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest };
 
 export type WorkerMessage =
   | { type: 'hello'; pid: number; path: string; project: string }

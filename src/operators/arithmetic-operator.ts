@@ -3,7 +3,14 @@ import { isNumber, isString } from '../syntax/nodes.ts';
 import { swapOperator } from './changes.ts';
 import type { Operator } from './operator.ts';
 
-const SWAPS: Record<string, string> = { '+': '-', '-': '+', '*': '/', '/': '*', '%': '*', '**': '*' };
+const SWAPS: Record<string, string> = {
+  '+': '-',
+  '-': '+',
+  '*': '/',
+  '/': '*',
+  '%': '*',
+  '**': '*',
+};
 
 const endsInString = (node: Node): boolean =>
   isString(node.type === 'BinaryExpression' ? node.right : node);

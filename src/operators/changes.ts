@@ -62,7 +62,10 @@ function fitted(path: Path, source: string, text: string, precedence: number): E
   if (mayJoinPreviousLine && CONTINUES_A_LINE.test(text)) text = `;${text}`;
 
   const next = source[skipTrivia(source, endOf(path.node))] ?? '';
-  if (CONTINUES_A_LINE.test(next) && /Statement$|Declaration$/.test(outermost(path, endOf).node.type)) {
+  if (
+    CONTINUES_A_LINE.test(next) &&
+    /Statement$|Declaration$/.test(outermost(path, endOf).node.type)
+  ) {
     text += ';';
   }
   // A regular expression would take a following keyword for its flags.

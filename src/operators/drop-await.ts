@@ -5,6 +5,7 @@ export const dropAwait: Operator = {
   name: 'drop-await',
   category: 'deletion',
   *mutate(path, source) {
-    if (path.node.type === 'AwaitExpression') yield replaceWithPart(path, source, path.node.argument);
+    if (path.node.type === 'AwaitExpression')
+      yield replaceWithPart(path, source, path.node.argument);
   },
 };

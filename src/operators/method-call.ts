@@ -22,7 +22,16 @@ const SWAPS = new Map([
   ...OPPOSITES.map(([one, other]): [string, string] => [other, one]),
   ['setUTCDate', 'setTime'],
 ]);
-const DROPPED = new Set(['trim', 'filter', 'sort', 'reverse', 'slice', 'substring', 'substr', 'charAt']);
+const DROPPED = new Set([
+  'trim',
+  'filter',
+  'sort',
+  'reverse',
+  'slice',
+  'substring',
+  'substr',
+  'charAt',
+]);
 const DROPPED_BEYOND_CLASSIC = new Set(['toSorted', 'toReversed']);
 
 export const methodCall: Operator = {

@@ -24,7 +24,9 @@ export const removeCall: Operator = {
     if (!isCall(node) || path.parent?.node.type !== 'ExpressionStatement') return;
     // With nothing to evaluate, this would be the same as removing the statement.
     if (node.callee.type === 'Super' || !node.arguments.some(hasEffect)) return;
-    const values = node.arguments.map((argument) => grouped(source, argument, Precedence.assignment));
+    const values = node.arguments.map((argument) =>
+      grouped(source, argument, Precedence.assignment),
+    );
     yield replace(path, source, `void [${values.join(', ')}]`, Precedence.unary);
   },
 };

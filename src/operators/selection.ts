@@ -39,7 +39,8 @@ export function selectOperators(selectors: string[]): (origin: Origin) => boolea
   const included = selectors.filter((name) => !name.startsWith('!'));
   for (const name of [...included, ...excluded]) {
     if (isSelectorName(name)) continue;
-    const hint = didYouMean(name, SELECTOR_NAMES) || ` The categories are ${CATEGORIES.join(', ')}.`;
+    const hint =
+      didYouMean(name, SELECTOR_NAMES) || ` The categories are ${CATEGORIES.join(', ')}.`;
     throw new FlipmutError(`There is no operator or category named "${name}".${hint}`);
   }
   if (included.length === 0) included.push('all');

@@ -10,6 +10,9 @@ export const updateOperator: Operator = {
     if (node.type !== 'UpdateExpression') return;
     const start = node.prefix ? startOf(node) : endOf(node) - 2;
     const text = node.operator === '++' ? '--' : '++';
-    yield { ...replaceToken(path, source, { start, end: start + 2, text }), twin: 'UpdateOperator' };
+    yield {
+      ...replaceToken(path, source, { start, end: start + 2, text }),
+      twin: 'UpdateOperator',
+    };
   },
 };

@@ -12,7 +12,9 @@ export function createReporter(settings: Settings, root: string): Required<Repor
     text: () => new TextReporter(root, settings.flakyRuns),
     json: () => jsonReporter(reportFile, settings.reporter.includes('text')),
   };
-  const reporters = REPORTER_NAMES.filter((name) => settings.reporter.includes(name)).map((name) => makers[name]());
+  const reporters = REPORTER_NAMES.filter((name) => settings.reporter.includes(name)).map((name) =>
+    makers[name](),
+  );
   if (settings.profile) reporters.push(profileReporter);
   return {
     onStart: (plan) => reporters.forEach((reporter) => reporter.onStart?.(plan)),

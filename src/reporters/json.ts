@@ -19,11 +19,15 @@ interface Report {
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
   config: Invocation & { seed?: number };
-  files: Record<string, { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }>;
+  files: Record<
+    string,
+    { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }
+  >;
   testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
 }
 
-export const packageVersion = (): string | undefined => readManifest(path.join(import.meta.dirname, '../../..')).version;
+export const packageVersion = (): string | undefined =>
+  readManifest(path.join(import.meta.dirname, '../../..')).version;
 
 function toReport({ files, tests, invocation, threshold, seed }: RunResult): Report {
   const testFiles: Report['testFiles'] = {};
@@ -41,7 +45,10 @@ function toReport({ files, tests, invocation, threshold, seed }: RunResult): Rep
           language: isTypeScript(file) ? 'typescript' : 'javascript',
           source,
           coverage,
-          mutants: mutants.map(({ file: _file, operator, ...rest }) => ({ ...rest, mutatorName: operator })),
+          mutants: mutants.map(({ file: _file, operator, ...rest }) => ({
+            ...rest,
+            mutatorName: operator,
+          })),
         },
       ]),
     ),
@@ -54,10 +61,13 @@ export const jsonReporter = (file: string, announces: boolean): Reporter => ({
     const folder = path.dirname(file);
     try {
       // Only a folder of flipmut's own making is hidden from git.
-      if (fs.mkdirSync(folder, { recursive: true })) fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
+      if (fs.mkdirSync(folder, { recursive: true }))
+        fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
       writeFileAtomic.sync(file, JSON.stringify(toReport(result)), { fsync: false });
     } catch (error) {
-      throw new FlipmutError(`The report could not be written to ${file}: ${messageOf(error)}. Free some space, or choose another folder with --out.`);
+      throw new FlipmutError(
+        `The report could not be written to ${file}: ${messageOf(error)}. Free some space, or choose another folder with --out.`,
+      );
     }
     if (announces) console.log(`Report: ${path.relative(process.cwd(), file)}`);
   },
@@ -80,10 +90,18 @@ export function readReport(file: string): SavedRun | undefined {
     return {
       invocation: report.config,
       sources: new Map(files.map(([name, { source }]) => [name, source])),
-      mutants: files.flatMap(([name, { mutants }]) => mutants.map(({ mutatorName, ...rest }) => ({ ...rest, file: name, operator: mutatorName }))),
-      tests: new Map(Object.entries(report.testFiles).flatMap(([name, { tests }]) => tests.map((test) => [test.id, { ...test, file: name }] as const))),
+      mutants: files.flatMap(([name, { mutants }]) =>
+        mutants.map(({ mutatorName, ...rest }) => ({ ...rest, file: name, operator: mutatorName })),
+      ),
+      tests: new Map(
+        Object.entries(report.testFiles).flatMap(([name, { tests }]) =>
+          tests.map((test) => [test.id, { ...test, file: name }] as const),
+        ),
+      ),
     };
   } catch (error) {
-    throw new FlipmutError(`${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`);
+    throw new FlipmutError(
+      `${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`,
+    );
   }
 }

@@ -17,7 +17,10 @@ function printTable(rows: string[][]): void {
 
 export const profileReporter: Reporter = {
   onEnd({ profile }) {
-    printTable([['Phase', 'Time'], ...Object.entries(profile.phases).map(([name, time]) => [name, duration(time)])]);
+    printTable([
+      ['Phase', 'Time'],
+      ...Object.entries(profile.phases).map(([name, time]) => [name, duration(time)]),
+    ]);
     printTable([
       ['In the workers', 'Count', 'Time', 'Each'],
       tallyRow('start a worker', profile.workerStarts),
@@ -27,7 +30,10 @@ export const profileReporter: Reporter = {
     console.log(`Inside tests: ${Math.round(profile.testMilliseconds)} ms`);
     printTable([
       ['Slowest tests', 'Time'],
-      ...profile.slowestTests.map(({ file, name, milliseconds }) => [inert(`${file} > ${name}`).slice(0, 100), duration(milliseconds)]),
+      ...profile.slowestTests.map(({ file, name, milliseconds }) => [
+        inert(`${file} > ${name}`).slice(0, 100),
+        duration(milliseconds),
+      ]),
     ]);
     if (profile.freshFiles.length > 0) console.log(`\n${colors.dim('Files that need fresh runs')}`);
     for (const { file, reason } of profile.freshFiles) console.log(`${inert(file)}: ${reason}`);

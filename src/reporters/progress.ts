@@ -10,7 +10,9 @@ export class Progress {
   readonly #label: string;
   #total: number;
   readonly #started = performance.now();
-  readonly #timer = isInteractive ? setInterval(() => this.#draw(), REDRAW_MILLISECONDS) : undefined;
+  readonly #timer = isInteractive
+    ? setInterval(() => this.#draw(), REDRAW_MILLISECONDS)
+    : undefined;
   #done = 0;
 
   constructor(label: string, total: number) {
@@ -48,6 +50,8 @@ export class Progress {
     const left = this.millisecondsLeft;
     const text = ` ${this.#done}/${this.#total} ${this.#label}${left === undefined ? '' : `, about ${duration(left)} left`}`;
     const room = Math.max(0, (process.stdout.columns || 80) - BAR_WIDTH - 1);
-    process.stdout.write(`\r${colors.cyan('█'.repeat(filled))}${colors.dim('░'.repeat(BAR_WIDTH - filled))}${text.slice(0, room)}\u001B[K`);
+    process.stdout.write(
+      `\r${colors.cyan('█'.repeat(filled))}${colors.dim('░'.repeat(BAR_WIDTH - filled))}${text.slice(0, room)}\u001B[K`,
+    );
   }
 }

@@ -9,11 +9,18 @@ import { colors, diffOf, duration, inert, percent, placeOf, table, testTitle } f
 const TESTS_SHOWN = 2;
 const LONG_RUN_MILLISECONDS = 5 * 60_000;
 
-const share = ({ covered, total }: Ratio): string => percent(total === 0 ? null : (100 * covered) / total);
+const share = ({ covered, total }: Ratio): string =>
+  percent(total === 0 ? null : (100 * covered) / total);
 
 function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
   const { Killed, Timeout, Survived, NoCoverage } = counts;
-  return [inert(name), percent(score), ...[Killed, Timeout, Survived, NoCoverage].map(String), share(coverage.statements), share(coverage.functions)];
+  return [
+    inert(name),
+    percent(score),
+    ...[Killed, Timeout, Survived, NoCoverage].map(String),
+    share(coverage.statements),
+    share(coverage.functions),
+  ];
 }
 
 function scoreLine({ counts, score, coverage }: RunResult): string {
@@ -21,19 +28,28 @@ function scoreLine({ counts, score, coverage }: RunResult): string {
   const judged = detected + counts.Survived + counts.NoCoverage;
   if (score === null) return 'No mutant was judged.';
   const label = counts.Pending > 0 ? 'Partial score' : 'Score';
-  return `${colors.bold(`${label}: ${percent(score)}`)} (${detected} of ${plural(judged, 'mutant')} detected). ` +
-    `Coverage: ${share(coverage.statements)} of statements, ${share(coverage.functions)} of functions.`;
+  return (
+    `${colors.bold(`${label}: ${percent(score)}`)} (${detected} of ${plural(judged, 'mutant')} detected). ` +
+    `Coverage: ${share(coverage.statements)} of statements, ${share(coverage.functions)} of functions.`
+  );
 }
 
 function notesOf({ counts, interrupted, seed, threshold, exitCode }: RunResult): string[] {
   const notes: string[] = [];
-  if (counts.Ignored > 0) notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
-  if (interrupted) notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
+  if (counts.Ignored > 0)
+    notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
+  if (interrupted)
+    notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
   else if (counts.Pending > 0) notes.push(`${plural(counts.Pending, 'mutant')} not judged.`);
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
   if (exitCode !== 0) {
-    const unjudged = counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
-    notes.push(colors.red(`The score of ${percent(gatedScoreOf(counts))}${unjudged} is below the threshold of ${threshold}%.`));
+    const unjudged =
+      counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
+    notes.push(
+      colors.red(
+        `The score of ${percent(gatedScoreOf(counts))}${unjudged} is below the threshold of ${threshold}%.`,
+      ),
+    );
   }
   return notes;
 }
@@ -57,7 +73,9 @@ export class TextReporter implements Reporter {
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
     const mutants = plural(plan.mutantCount, 'mutant');
     const runner = plan.runner === 'jest' ? 'Jest' : 'Vitest';
-    this.#print(`${colors.bold('flipmut')}: ${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}, with ${runner}`);
+    this.#print(
+      `${colors.bold('flipmut')}: ${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}, with ${runner}`,
+    );
     this.#progress = new Progress('test files checked', plan.testFileCount);
   }
 
@@ -68,9 +86,14 @@ export class TextReporter implements Reporter {
   onBaseline({ tests, flakyTests }: { tests: Test[]; flakyTests: FlakyTest[] }): void {
     this.#progress?.stop();
     this.#tests = new Map(tests.map((test) => [test.id, test]));
-    for (const flaky of flakyTests) this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
+    for (const flaky of flakyTests)
+      this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#flakyRuns, 2), 'run');
-    this.#print(tests.length > 0 ? `${plural(tests.length, 'test')} passed ${runs} without a mutant.` : 'No test runs these files.');
+    this.#print(
+      tests.length > 0
+        ? `${plural(tests.length, 'test')} passed ${runs} without a mutant.`
+        : 'No test runs these files.',
+    );
     this.#progress = new Progress('mutants', this.#plan!.mutantCount);
   }
 
@@ -81,28 +104,58 @@ export class TextReporter implements Reporter {
     const left = this.#progress?.millisecondsLeft ?? 0;
     if (left > LONG_RUN_MILLISECONDS && !this.#hasHinted) {
       this.#hasHinted = true;
-      this.#print('', colors.yellow(`About ${duration(left)} to go. For less, narrow the run with --mutate GLOB, a test filter or --sample N.`));
+      this.#print(
+        '',
+        colors.yellow(
+          `About ${duration(left)} to go. For less, narrow the run with --mutate GLOB, a test filter or --sample N.`,
+        ),
+      );
     }
     if (mutant.status !== 'Survived') return;
-    const details = [...diffOf(mutant, this.#sources.get(mutant.file)!), colors.dim(this.#testsOf(mutant))];
-    this.#print('', this.#heading(colors.red('Survived'), mutant), ...details.map((line) => `  ${line}`));
+    const details = [
+      ...diffOf(mutant, this.#sources.get(mutant.file)!),
+      colors.dim(this.#testsOf(mutant)),
+    ];
+    this.#print(
+      '',
+      this.#heading(colors.red('Survived'), mutant),
+      ...details.map((line) => `  ${line}`),
+    );
   }
 
   onEnd(result: RunResult): void {
     this.close();
     for (const mutant of result.files.flatMap(({ mutants }) => mutants)) {
       if (mutant.status !== 'RuntimeError') continue;
-      this.#print('', this.#heading(colors.yellow('Not judged'), mutant), `  ${inert(mutant.statusReason ?? '')}`);
+      this.#print(
+        '',
+        this.#heading(colors.yellow('Not judged'), mutant),
+        `  ${inert(mutant.statusReason ?? '')}`,
+      );
     }
     const files = result.files.filter(({ score }) => score !== null);
     if (files.length > 0) {
       const [header, ...rows] = table([
-        ['File', 'Score', 'Killed', 'Timeout', 'Survived', 'No coverage', 'Statements', 'Functions'],
+        [
+          'File',
+          'Score',
+          'Killed',
+          'Timeout',
+          'Survived',
+          'No coverage',
+          'Statements',
+          'Functions',
+        ],
         ...files.map((file) => rowOf(file.file, file)),
       ]);
       this.#print('', colors.dim(header), ...rows);
     }
-    this.#print('', ...result.warnings.map((warning) => colors.yellow(`Warning: ${inert(warning)}`)), scoreLine(result), ...notesOf(result));
+    this.#print(
+      '',
+      ...result.warnings.map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
+      scoreLine(result),
+      ...notesOf(result),
+    );
   }
 
   close(): void {
@@ -115,7 +168,8 @@ export class TextReporter implements Reporter {
   }
 
   #testsOf({ coveredBy, static: isStatic }: JudgedMutant): string {
-    if (coveredBy.length === 0) return isStatic ? 'Ran while the tests loaded' : 'Loaded by a child process';
+    if (coveredBy.length === 0)
+      return isStatic ? 'Ran while the tests loaded' : 'Loaded by a child process';
     const shown = coveredBy.slice(0, TESTS_SHOWN).map((id) => testTitle(this.#tests.get(id)!));
     const more = coveredBy.length - shown.length;
     return `Ran in ${shown.join('; ')}${more > 0 ? `; and ${more} more` : ''}`;

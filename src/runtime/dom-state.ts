@@ -32,7 +32,9 @@ function attempt(action: () => void): void {
 
 function resetForElement(element: Element, withContent: boolean): Reset {
   const html = element.innerHTML;
-  const attributes = element.getAttributeNames().map((name) => [name, element.getAttribute(name)] as const);
+  const attributes = element
+    .getAttributeNames()
+    .map((name) => [name, element.getAttribute(name)] as const);
   return () => {
     if (withContent) element.innerHTML = html;
     for (const name of element.getAttributeNames()) element.removeAttribute(name);

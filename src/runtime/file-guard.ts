@@ -82,7 +82,9 @@ export function installFileGuard(currentPolicy: () => WritePolicy | undefined): 
   intercept(fs.promises, 'mkdtemp', (call, args) => (call(...args) as Promise<string>).then(claim));
   intercept(fs, 'mkdtemp', (call, args) => {
     const done = args.at(-1) as (error: unknown, folder: unknown) => void;
-    return call(...args.slice(0, -1), (error: unknown, folder: unknown) => done(error, claim(folder)));
+    return call(...args.slice(0, -1), (error: unknown, folder: unknown) =>
+      done(error, claim(folder)),
+    );
   });
   syncBuiltinESMExports();
 }

@@ -4,7 +4,13 @@ import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import threads from 'node:worker_threads';
 import { intercept } from './patch.ts';
-import { ORDER_VARIABLE, readEvents, withOrder, type PlainEvent, type PlainOrder } from './plain-order.ts';
+import {
+  ORDER_VARIABLE,
+  readEvents,
+  withOrder,
+  type PlainEvent,
+  type PlainOrder,
+} from './plain-order.ts';
 
 const { writeFileSync } = fs;
 const realProcess = process;
@@ -30,7 +36,8 @@ export class Offspring {
     for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
       intercept(childProcess, name, (run, [command, ...rest]) => {
         const list = rest.find(Array.isArray) as string[] | undefined;
-        const options = rest.find((it) => it && !Array.isArray(it)) as { env?: NodeJS.ProcessEnv } | undefined;
+        const options = rest.find((it) => it && !Array.isArray(it)) as
+          { env?: NodeJS.ProcessEnv } | undefined;
         const env = this.#environmentFor(options?.env ?? realProcess.env);
         return run(command, ...(list ? [list] : []), { ...options, env });
       });
@@ -65,7 +72,10 @@ export class Offspring {
     if (!this.#describe) return undefined;
     if (!this.#orderFile) {
       this.#orderFile = path.join(this.#directory, `order-${realProcess.pid}-${this.#orders++}`);
-      writeFileSync(this.#orderFile, JSON.stringify({ ...this.#describe(), log: `${this.#orderFile}.log` }));
+      writeFileSync(
+        this.#orderFile,
+        JSON.stringify({ ...this.#describe(), log: `${this.#orderFile}.log` }),
+      );
     }
     return this.#orderFile;
   }

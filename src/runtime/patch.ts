@@ -21,7 +21,12 @@ export function intercept(
     if (key !== 'prototype') Reflect.defineProperty(replacement, key, descriptor);
   }
   const enumerable = Object.getOwnPropertyDescriptor(holder, name)?.enumerable ?? false;
-  Object.defineProperty(holder, name, { value: replacement, writable: true, configurable: true, enumerable });
+  Object.defineProperty(holder, name, {
+    value: replacement,
+    writable: true,
+    configurable: true,
+    enumerable,
+  });
 }
 
 const { apply } = Reflect;

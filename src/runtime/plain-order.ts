@@ -28,7 +28,9 @@ export type PlainEvent = WriteEvent | { type: 'read'; path: string };
 /** The environment that makes a Node process, and its descendants, follow an order file. */
 export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.ProcessEnv {
   const options = env['NODE_OPTIONS'] ?? '';
-  const NODE_OPTIONS = options.includes(PLAIN_PRELOAD) ? options : `--import=${PLAIN_PRELOAD} ${options}`;
+  const NODE_OPTIONS = options.includes(PLAIN_PRELOAD)
+    ? options
+    : `--import=${PLAIN_PRELOAD} ${options}`;
   return { ...env, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
 }
 

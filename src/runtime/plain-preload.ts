@@ -15,12 +15,18 @@ const { appendFileSync, realpathSync } = fs;
 
 const SAVES_SNAPSHOT = /\bsave(?:SnapshotFile|InlineSnapshots|SnapshotsForFile)\b/;
 
-type LoadHook = (url: string, context: unknown, next: (url: string, context: unknown) => object) => object;
+type LoadHook = (
+  url: string,
+  context: unknown,
+  next: (url: string, context: unknown) => object,
+) => object;
 
 /** Outside CI both runners write the snapshots that they miss. */
 function discardSnapshotWrites(): void {
   const unlessSnapshot = (holder: object, name: string, nothing: unknown): void =>
-    intercept(holder, name, (write, args) => (SAVES_SNAPSHOT.test(new Error().stack ?? '') ? nothing : write(...args)));
+    intercept(holder, name, (write, args) =>
+      SAVES_SNAPSHOT.test(new Error().stack ?? '') ? nothing : write(...args),
+    );
   for (const name of ['writeFile', 'mkdir']) {
     unlessSnapshot(fs, `${name}Sync`, undefined);
     unlessSnapshot(fs.promises, name, Promise.resolve());
@@ -28,13 +34,15 @@ function discardSnapshotWrites(): void {
 }
 
 function follow(order: PlainOrder): void {
-  const report = (event: PlainEvent): void => appendFileSync(order.log, `${JSON.stringify(event)}\n`);
+  const report = (event: PlainEvent): void =>
+    appendFileSync(order.log, `${JSON.stringify(event)}\n`);
   const watched = new Set(order.watched);
   const watchedNames = new Set(order.watched.map((file) => path.basename(file)));
 
   const editedTextOf = (file: unknown): string | undefined => {
     const given = pathOf(file);
-    if (!given || !watchedNames.has(path.basename(given)) || !fs.existsSync(given)) return undefined;
+    if (!given || !watchedNames.has(path.basename(given)) || !fs.existsSync(given))
+      return undefined;
     const real = realpathSync.native(given);
     if (watched.has(real)) report({ type: 'read', path: real });
     return real === order.edited?.path ? order.edited.text : undefined;
@@ -46,7 +54,9 @@ function follow(order: PlainOrder): void {
   };
 
   intercept(fs, 'readFileSync', (read, args) => substitute(args[0], read(...args)));
-  intercept(fs.promises, 'readFile', async (read, args) => substitute(args[0], await read(...args)));
+  intercept(fs.promises, 'readFile', async (read, args) =>
+    substitute(args[0], await read(...args)),
+  );
   intercept(fs, 'readFile', (read, args) => {
     const done = args.at(-1) as (error: unknown, content?: unknown) => void;
     return read(...args.slice(0, -1), (error: unknown, content: unknown) =>
@@ -72,5 +82,7 @@ function follow(order: PlainOrder): void {
   if (isMainThread && order.edited) dieWith(order.owner);
 }
 
-const orderFile = (getEnvironmentData(ORDER_VARIABLE) as string | undefined) ?? process.env[ORDER_VARIABLE];
-if (orderFile && fs.existsSync(orderFile)) follow(JSON.parse(fs.readFileSync(orderFile, 'utf8')) as PlainOrder);
+const orderFile =
+  (getEnvironmentData(ORDER_VARIABLE) as string | undefined) ?? process.env[ORDER_VARIABLE];
+if (orderFile && fs.existsSync(orderFile))
+  follow(JSON.parse(fs.readFileSync(orderFile, 'utf8')) as PlainOrder);

@@ -96,7 +96,8 @@ export class RunLog {
     if (!reach) return;
     for (const mutant of reach.reached) this.reached.add(mutant);
     for (const mutant of reach.infected) this.infected.add(mutant);
-    if (this.#running.size === 0) for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
+    if (this.#running.size === 0)
+      for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
     if (this.request.record !== 'tests') return;
     for (const test of this.#running.keys()) {
       test.reached = merged(test.reached, reach.reached);

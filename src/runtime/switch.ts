@@ -100,7 +100,15 @@ export class Switch {
   }
 
   /** A binary operator, with the one or two mutants that swap it. */
-  apply(left: number, right: number, operator: string, first: number, firstSwap: string, second = 0, secondSwap = ''): unknown {
+  apply(
+    left: number,
+    right: number,
+    operator: string,
+    first: number,
+    firstSwap: string,
+    second = 0,
+    secondSwap = '',
+  ): unknown {
     if (this.on(first)) return this.#compute(left, right, firstSwap);
     if (second !== 0 && this.on(second)) return this.#compute(left, right, secondSwap);
     const result = this.#compute(left, right, operator);
@@ -119,7 +127,8 @@ export class Switch {
   /** Whether a logical operator's left side is its result. If so, `take` returns it. */
   settles(left: unknown, operator: string, mutant: number, swap: string): boolean {
     const chosen = this.on(mutant) ? swap : operator;
-    const settled = chosen === '&&' ? !left : chosen === '||' ? !!left : left !== null && left !== undefined;
+    const settled =
+      chosen === '&&' ? !left : chosen === '||' ? !!left : left !== null && left !== undefined;
     if (settled) this.#held = left;
     return settled;
   }
@@ -135,7 +144,13 @@ export class Switch {
   }
 
   /** A condition's value, with the mutants that force it true and false. */
-  saw<T>(effectsBefore: number, value: T, forcedTrue: number, forcedFalse: number, onlyTruthCounts: number): T {
+  saw<T>(
+    effectsBefore: number,
+    value: T,
+    forcedTrue: number,
+    forcedFalse: number,
+    onlyTruthCounts: number,
+  ): T {
     if (this.recorder !== undefined && this.effects === effectsBefore) {
       if (onlyTruthCounts || typeof value === 'boolean') {
         this.recorder.harmless(value ? forcedTrue : forcedFalse);

@@ -26,7 +26,8 @@ export class TestTree<Node extends TreeNode> {
       const children = shape.childrenOf(node);
       this.#collected.set(node, { mode: node.mode, children });
       if (!children) this.#positions.set(node, this.#names.push(prefix + node.name) - 1);
-      for (const child of children ?? []) visit(child, node === root ? '' : `${prefix}${node.name} > `);
+      for (const child of children ?? [])
+        visit(child, node === root ? '' : `${prefix}${node.name} > `);
     };
     visit(root, '');
   }

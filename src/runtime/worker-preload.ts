@@ -3,7 +3,10 @@
 import { isMainThread } from 'node:worker_threads';
 
 if (isMainThread) {
-  const [{ dieWith }, { startRuntime }] = await Promise.all([import('./watchdog.ts'), import('./worker.ts')]);
+  const [{ dieWith }, { startRuntime }] = await Promise.all([
+    import('./watchdog.ts'),
+    import('./worker.ts'),
+  ]);
   const settings = new URL(import.meta.url).searchParams;
   // A test that forks passes these options on, and its child is no worker.
   process.execArgv = process.execArgv.filter((option) => !option.includes(import.meta.url));

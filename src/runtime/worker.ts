@@ -2,7 +2,15 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { messageOf } from '../model/errors.ts';
 import { applyEdit } from '../model/mutant.ts';
-import type { Finished, HostMessage, Recording, RunRequest, WorkerMessage, WorkerSetup, Writes } from '../model/runner.ts';
+import type {
+  Finished,
+  HostMessage,
+  Recording,
+  RunRequest,
+  WorkerMessage,
+  WorkerSetup,
+  Writes,
+} from '../model/runner.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { Clock, realNow } from './clock.ts';
 import { installFileGuard } from './file-guard.ts';
@@ -69,7 +77,10 @@ export class WorkerRuntime {
   }
 
   /** Connects to the host and runs what it asks for, until the host ends the process. */
-  serve(identity: { path: string; project: string }, createAdapter: (setup: WorkerSetup) => Adapter): Promise<never> {
+  serve(
+    identity: { path: string; project: string },
+    createAdapter: (setup: WorkerSetup) => Adapter,
+  ): Promise<never> {
     const socket = (this.#socket = net.connect(this.#address));
     this.timers.ownHandles.add(socket);
     for (const event of ['close', 'error']) socket.on(event, () => kill(process.pid, 'SIGKILL'));
@@ -84,7 +95,10 @@ export class WorkerRuntime {
           this.#policy = new WritePolicy(territoryOf(setup), (event) => this.#note(event));
         } else {
           adapter ??= createAdapter(setup);
-          this.#send({ type: 'outcome', outcome: await this.#run(adapter, setup, message.request) });
+          this.#send({
+            type: 'outcome',
+            outcome: await this.#run(adapter, setup, message.request),
+          });
         }
       } catch (error) {
         this.#send({ type: 'broken', message: (error as Error)?.stack ?? messageOf(error) });
@@ -114,7 +128,10 @@ export class WorkerRuntime {
       ...territoryOf(setup),
       owner: process.pid,
       watched: mutant ? [mutant.path] : setup.sourceFiles,
-      edited: mutant && { path: mutant.path, text: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit) },
+      edited: mutant && {
+        path: mutant.path,
+        text: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit),
+      },
       permit: this.#permit,
     }));
 
@@ -154,7 +171,9 @@ export class WorkerRuntime {
   }
 
   #pathsOf(type: PlainEvent['type']): string[] {
-    return [...new Set(this.#events.filter((event) => event.type === type).map(({ path }) => path))];
+    return [
+      ...new Set(this.#events.filter((event) => event.type === type).map(({ path }) => path)),
+    ];
   }
 
   #recordingOf(log: RunLog, recorder: Recorder, hadOffspring: boolean): Recording {

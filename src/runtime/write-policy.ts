@@ -87,8 +87,11 @@ export class WritePolicy {
   allows(given: string, access: Access): boolean {
     const absolute = resolve(given);
     const target =
-      access === 'write' ? realPathOf(absolute) : join(realPathOf(dirname(absolute)), basename(absolute));
-    if (this.#exempt.some((folder) => isWithin(folder, target)) || TOOL_CACHE.test(target)) return true;
+      access === 'write'
+        ? realPathOf(absolute)
+        : join(realPathOf(dirname(absolute)), basename(absolute));
+    if (this.#exempt.some((folder) => isWithin(folder, target)) || TOOL_CACHE.test(target))
+      return true;
     if (isUnderAny(this.#created, target)) return true;
     const stats = statOf(target);
     if (stats && (access === 'create' || (access === 'write' && !stats.isFile()))) return true;

@@ -12,7 +12,9 @@ export function ignoreRulesStep(root: string): Step {
       if (text === undefined || text.includes('.flipmut')) return text;
       const lineBreak = lineBreakOf(text);
       const block = LINES.join(lineBreak);
-      return text === '' || text.endsWith('\n') ? text + block + lineBreak : text + lineBreak + block;
+      return text === '' || text.endsWith('\n')
+        ? text + block + lineBreak
+        : text + lineBreak + block;
     },
     undo(text) {
       if (text === undefined) return text;

@@ -7,8 +7,10 @@ const MARK = 'Installed by flipmut';
 /** On Windows the package manager's shims are these too, and each calls Vitest directly. */
 const SHIMS = ['vitest', 'vitest.cmd', 'vitest.ps1'];
 
-const exists = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-const backupOf = (shim: string): string => path.join(path.dirname(shim), `.${path.basename(shim)}.original`);
+const exists = (file: string): boolean =>
+  fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+const backupOf = (shim: string): string =>
+  path.join(path.dirname(shim), `.${path.basename(shim)}.original`);
 const textOf = (file: string): string => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '');
 
 function binFolderOf(root: string): string | undefined {
@@ -24,7 +26,8 @@ export function installLauncher(root: string): boolean {
   const before = textOf(launcher);
   if (!before.includes(MARK)) {
     // Moved, not overwritten: npm's shim is a link to Vitest's own file.
-    for (const shim of SHIMS.map((name) => path.join(bin, name)).filter(exists)) fs.renameSync(shim, backupOf(shim));
+    for (const shim of SHIMS.map((name) => path.join(bin, name)).filter(exists))
+      fs.renameSync(shim, backupOf(shim));
   }
   const nodePath = /export NODE_PATH="([^"$]*)"/.exec(textOf(backupOf(launcher)))?.[1] ?? '';
   const script = [
@@ -34,7 +37,8 @@ export function installLauncher(root: string): boolean {
   ].join('\n');
   if (script === before) return false;
   fs.writeFileSync(launcher, script, { mode: 0o755 });
-  if (process.platform === 'win32') fs.writeFileSync(`${launcher}.cmd`, '@node "%~dp0vitest" %*\r\n');
+  if (process.platform === 'win32')
+    fs.writeFileSync(`${launcher}.cmd`, '@node "%~dp0vitest" %*\r\n');
   return true;
 }
 

@@ -9,10 +9,17 @@ import type { Step } from './step.ts';
 /** Silent and successful where flipmut is not installed, as in a production install. */
 const COMMAND = `node -e "import('flipmut/launcher').catch(() => {})"`;
 
-function locate(file: string, source: string): { manifest: ObjectExpression; scripts?: ObjectExpression; prepare?: StringLiteral } {
+function locate(
+  file: string,
+  source: string,
+): { manifest: ObjectExpression; scripts?: ObjectExpression; prepare?: StringLiteral } {
   const manifest = configObjectOf(file, source).object!;
   const scripts = propertyOf(manifest, 'scripts')?.value as ObjectExpression | undefined;
-  return { manifest, scripts, prepare: (scripts && propertyOf(scripts, 'prepare'))?.value as StringLiteral | undefined };
+  return {
+    manifest,
+    scripts,
+    prepare: (scripts && propertyOf(scripts, 'prepare'))?.value as StringLiteral | undefined,
+  };
 }
 
 const withValue = (source: string, node: StringLiteral, value: string): string =>
@@ -30,16 +37,25 @@ export function prepareScriptStep(root: string): Step {
       if (!prepare) return withItem(source, scripts, entry);
       if (prepare.value.includes('flipmut/launcher')) return source;
       // First, since it cannot fail, so the script's own exit code and operators keep their meaning.
-      return withValue(source, prepare, prepare.value.trim() ? `${COMMAND} && ${prepare.value}` : COMMAND);
+      return withValue(
+        source,
+        prepare,
+        prepare.value.trim() ? `${COMMAND} && ${prepare.value}` : COMMAND,
+      );
     },
     undo(source) {
       if (source === undefined) return source;
       const { manifest, scripts, prepare } = locate(file, source);
       if (!scripts || !prepare?.value.includes(COMMAND)) return source;
       if (prepare.value !== COMMAND) {
-        return withValue(source, prepare, prepare.value.replace(`${COMMAND} && `, '').replace(` && ${COMMAND}`, ''));
+        return withValue(
+          source,
+          prepare,
+          prepare.value.replace(`${COMMAND} && `, '').replace(` && ${COMMAND}`, ''),
+        );
       }
-      if (scripts.properties.length > 1) return withoutItem(source, scripts, propertyOf(scripts, 'prepare')!);
+      if (scripts.properties.length > 1)
+        return withoutItem(source, scripts, propertyOf(scripts, 'prepare')!);
       return withoutItem(source, manifest, propertyOf(manifest, 'scripts')!);
     },
   };

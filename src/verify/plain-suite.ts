@@ -47,16 +47,37 @@ export class PlainSuite {
   async run({ edited, testFile, permit, limitMilliseconds }: PlainRequest): Promise<PlainRun> {
     const orderFile = path.join(this.#scratch, `order-${this.#runs++}`);
     const log = `${orderFile}.log`;
-    const order: PlainOrder = { root: this.#root, exempt: [this.#scratch], owner: process.pid, log, watched: edited ? [edited.path] : [], edited, permit, isRunner: true };
+    const order: PlainOrder = {
+      root: this.#root,
+      exempt: [this.#scratch],
+      owner: process.pid,
+      log,
+      watched: edited ? [edited.path] : [],
+      edited,
+      permit,
+      isRunner: true,
+    };
     fs.writeFileSync(orderFile, JSON.stringify(order));
-    const env = { ...withOrder(process.env, orderFile), FLIPMUT: '', NO_COLOR: '1', VITEST_FS_MODULE_CACHE: 'false' };
+    const env = {
+      ...withOrder(process.env, orderFile),
+      FLIPMUT: '',
+      NO_COLOR: '1',
+      VITEST_FS_MODULE_CACHE: 'false',
+    };
     const started = performance.now();
     // In a group of its own, so that a hung suite can be ended with all its workers.
     const detached = process.platform !== 'win32';
-    const child = spawn(process.execPath, [...nodeFlagsOf(this.#root), this.#bin, ...this.#argumentsFor(testFile)], { cwd: this.#root, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(
+      process.execPath,
+      [...nodeFlagsOf(this.#root), this.#bin, ...this.#argumentsFor(testFile)],
+      { cwd: this.#root, env, detached, stdio: ['ignore', 'pipe', 'pipe'] },
+    );
     let output = '';
     for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk: Buffer) => (output = (output + chunk.toString()).slice(-OUTPUT_KEPT)));
+      stream.on(
+        'data',
+        (chunk: Buffer) => (output = (output + chunk.toString()).slice(-OUTPUT_KEPT)),
+      );
     }
     let wasStopped = false;
     const stop = (): void => {
@@ -69,12 +90,15 @@ export class PlainSuite {
     };
     const timer = limitMilliseconds ? setTimeout(stop, limitMilliseconds) : undefined;
     this.#signal.addEventListener('abort', stop);
-    const code = await new Promise((resolve, reject) => child.on('error', reject).on('close', resolve));
+    const code = await new Promise((resolve, reject) =>
+      child.on('error', reject).on('close', resolve),
+    );
     clearTimeout(timer);
     this.#signal.removeEventListener('abort', stop);
 
     const events = readEvents(log);
-    for (const { type, path: created } of events) if (type === 'created') fs.rmSync(created, { recursive: true, force: true });
+    for (const { type, path: created } of events)
+      if (type === 'created') fs.rmSync(created, { recursive: true, force: true });
     const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
     return { result, milliseconds: performance.now() - started, output, events };
   }
@@ -86,12 +110,29 @@ export class PlainSuite {
   #argumentsFor(testFile: string | undefined): string[] {
     const { runner, config, filters, runnerArgs } = this.#invocation;
     const updatesOrWatches = /^(?:-u|--update(?:Snapshot)?|--watch(?:All)?|--coverage\S*)$/;
-    const shared = [...runnerArgs.filter((argument) => !updatesOrWatches.test(argument)), ...(config ? [`--config=${config}`] : []), '--bail=1'];
+    const shared = [
+      ...runnerArgs.filter((argument) => !updatesOrWatches.test(argument)),
+      ...(config ? [`--config=${config}`] : []),
+      '--bail=1',
+    ];
     if (runner === 'vitest') {
-      return ['run', ...(testFile ? [testFile] : filters), ...shared, '--reporter=dot', '--coverage.enabled=false', '--no-cache'];
+      return [
+        'run',
+        ...(testFile ? [testFile] : filters),
+        ...shared,
+        '--reporter=dot',
+        '--coverage.enabled=false',
+        '--no-cache',
+      ];
     }
     const pattern = testFile?.replace(/[^\w/-]/g, '.');
     const cache = `--cacheDirectory=${path.join(this.#scratch, 'cache')}`;
-    return [...(pattern ? [pattern] : filters), ...shared, cache, '--coverage=false', '--forceExit'];
+    return [
+      ...(pattern ? [pattern] : filters),
+      ...shared,
+      cache,
+      '--coverage=false',
+      '--forceExit',
+    ];
   }
 }

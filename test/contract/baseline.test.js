@@ -14,27 +14,43 @@ const failingOnRun = (run) => ({
 
 onBothRunners((toolchain) => {
   test("a failing test stops the run with the test's own error", async () => {
-    const project = createProject(toolchain, { ...ageCheck, 'src/age.js': 'export const isAdult = () => { throw new Error("no birthday"); };' });
+    const project = createProject(toolchain, {
+      ...ageCheck,
+      'src/age.js': 'export const isAdult = () => { throw new Error("no birthday"); };',
+    });
     const { code, stderr } = await project.flipmut();
     expect(code).toBe(3);
-    expect(stderr).toMatch(/2 tests fail without any mutant[^]*age\.test\.js > an adult\n {2}no birthday\n {2}at src\/age\.js:1/);
+    expect(stderr).toMatch(
+      /2 tests fail without any mutant[^]*age\.test\.js > an adult\n {2}no birthday\n {2}at src\/age\.js:1/,
+    );
   });
 
   test('a test file that cannot load stops the run', async () => {
-    const { code, stderr } = await createProject(toolchain, { ...ageCheck, 'b.test.js': "import './missing.js';" }).flipmut();
+    const { code, stderr } = await createProject(toolchain, {
+      ...ageCheck,
+      'b.test.js': "import './missing.js';",
+    }).flipmut();
     expect([code, stderr]).toEqual([3, expect.stringMatching(/b\.test\.js\n.*missing\.js/)]);
   });
 
-  test.each([1, 2, 3])('a test that fails on run %i only is flaky, with its outcomes and likely cause', async (run) => {
-    const { code, stderr } = await createProject(toolchain, failingOnRun(run)).flipmut();
-    const outcomes = [1, 2, 3].map((each) => (each === run ? 'failed' : 'passed')).join(', ');
-    expect(code).toBe(3);
-    expect(stderr).toContain(`flaky.test.js > wobbles\n  Runs: ${outcomes}`);
-    expect(stderr).toContain('Likely cause: unseeded randomness (flaky.test.js:3); shared state (flaky.test.js:4)');
-  });
+  test.each([1, 2, 3])(
+    'a test that fails on run %i only is flaky, with its outcomes and likely cause',
+    async (run) => {
+      const { code, stderr } = await createProject(toolchain, failingOnRun(run)).flipmut();
+      const outcomes = [1, 2, 3].map((each) => (each === run ? 'failed' : 'passed')).join(', ');
+      expect(code).toBe(3);
+      expect(stderr).toContain(`flaky.test.js > wobbles\n  Runs: ${outcomes}`);
+      expect(stderr).toContain(
+        'Likely cause: unseeded randomness (flaky.test.js:3); shared state (flaky.test.js:4)',
+      );
+    },
+  );
 
   test('--flaky exclude goes on without the flaky test', async () => {
-    const { verdicts, flakyTests } = await createProject(toolchain, failingOnRun(2)).mutate(['--flaky=exclude', '--operators=comparison']);
+    const { verdicts, flakyTests } = await createProject(toolchain, failingOnRun(2)).mutate([
+      '--flaky=exclude',
+      '--operators=comparison',
+    ]);
     expect(flakyTests).toMatchObject([{ file: 'flaky.test.js', name: 'wobbles' }]);
     expect(verdicts).toMatchObject({ '>= → <': 'Killed', '< → >=': 'NoCoverage' });
   });
@@ -42,13 +58,22 @@ onBothRunners((toolchain) => {
   test('a file that fails only after another one has run in its worker is not flaky', async () => {
     const testOf = (name) => `import store from 'store'; import { isAdult } from './src/age.js';
       test('owns the store', () => { expect(store.owner ??= '${name}').toBe('${name}'); expect(isAdult(30)).toBe(true); });`;
-    const project = createProject(toolchain, { 'node_modules/store/index.js': 'module.exports = {};', 'src/age.js': ageCheck['src/age.js'], 'a.test.js': testOf('a'), 'b.test.js': testOf('b') });
-    expect((await project.mutate(['--operators=comparison'])).verdicts).toMatchObject({ '>= → <': 'Killed', '>= → >': 'Survived' });
+    const project = createProject(toolchain, {
+      'node_modules/store/index.js': 'module.exports = {};',
+      'src/age.js': ageCheck['src/age.js'],
+      'a.test.js': testOf('a'),
+      'b.test.js': testOf('b'),
+    });
+    expect((await project.mutate(['--operators=comparison'])).verdicts).toMatchObject({
+      '>= → <': 'Killed',
+      '>= → >': 'Survived',
+    });
   });
 
   test('a test that measures real time keeps its waits', async () => {
     const { verdicts } = await createProject(toolchain, {
-      'src/a.js': 'export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms, "done"));',
+      'src/a.js':
+        'export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms, "done"));',
       'a.test.js': `import os from 'node:os'; import { pause } from './src/a.js';
         test('waits by the system clock', async () => {
           const before = os.uptime();
@@ -92,27 +117,45 @@ onBothRunners((toolchain) => {
         test('runs elsewhere', () => { expect(vm.runInNewContext('(' + double.toString() + ')(2)')).toBe(4); });`,
     });
     const { code, stderr } = await project.flipmut();
-    expect([code, stderr]).toEqual([3, expect.stringMatching(/text of double \(src\/a\.js:1\).*flipmut disable all/)]);
-    project.write({ 'src/a.js': `// flipmut disable all\n${task}// flipmut restore\nexport const unit = "m";` });
-    expect((await project.mutate(['--operators=value,arithmetic'])).verdicts).toEqual({ '* → /': 'Ignored', '"m" → ""': 'Survived' });
+    expect([code, stderr]).toEqual([
+      3,
+      expect.stringMatching(/text of double \(src\/a\.js:1\).*flipmut disable all/),
+    ]);
+    project.write({
+      'src/a.js': `// flipmut disable all\n${task}// flipmut restore\nexport const unit = "m";`,
+    });
+    expect((await project.mutate(['--operators=value,arithmetic'])).verdicts).toEqual({
+      '* → /': 'Ignored',
+      '"m" → ""': 'Survived',
+    });
   });
 
   test('odd paths, CRLF and a byte order mark change no verdict', async () => {
     const { verdicts, files } = await createProject(toolchain, {
-      'src/é [x]/a b.js': '\uFEFFconst face = 1; /* 😀 */\r\n\texport const text = () => "text";\r\n',
+      'src/é [x]/a b.js':
+        '\uFEFFconst face = 1; /* 😀 */\r\n\texport const text = () => "text";\r\n',
       'a.test.js': `import { text } from './src/é [x]/a b.js'; test('text', () => { expect(text()).toBe('text'); });`,
     }).mutate(['--operators=value', '--mutate=src/é [x]/a b.js']);
-    expect([verdicts, files[0].mutants[0].location.start]).toEqual([{ '"text" → ""': 'Killed' }, { line: 2, column: 28 }]);
+    expect([verdicts, files[0].mutants[0].location.start]).toEqual([
+      { '"text" → ""': 'Killed' },
+      { line: 2, column: 28 },
+    ]);
   });
 
   test('--isolate, other concurrency and a sample give the same verdicts', async () => {
     const project = createProject(toolchain, ageCheck);
     const { verdicts } = await project.mutate();
     expect((await project.mutate(['--concurrency=3'])).verdicts).toEqual(verdicts);
-    const isolated = await project.mutate(['--isolate', '--flaky-runs=1', '--operators=comparison']);
+    const isolated = await project.mutate([
+      '--isolate',
+      '--flaky-runs=1',
+      '--operators=comparison',
+    ]);
     expect(verdicts).toMatchObject(isolated.verdicts);
     expect(isolated.profile.tiers.reload.count).toBe(0);
-    const sampled = Object.entries((await project.mutate(['--sample=3', '--seed=7'])).verdicts).filter(([, status]) => status !== 'Pending');
+    const sampled = Object.entries(
+      (await project.mutate(['--sample=3', '--seed=7'])).verdicts,
+    ).filter(([, status]) => status !== 'Pending');
     expect(sampled).toHaveLength(3);
     expect(verdicts).toMatchObject(Object.fromEntries(sampled));
   });

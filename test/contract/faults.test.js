@@ -23,50 +23,102 @@ onEveryVersion((toolchain) => {
   test('a worker that dies with a mutant on gives an error for that mutant alone', async () => {
     const project = createProject(toolchain, around("process.kill(process.pid, 'SIGKILL');"));
     const { code, output } = await project.flipmut([BOOLEANS, '--threshold=50']);
-    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual(['Killed', 'RuntimeError', 'Survived']);
-    expect(output).toMatch(/Not judged src\/a\.js:2[^]*Score: 50\.0%[^]*33\.3%, counting the mutants that could not be judged/);
+    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual([
+      'Killed',
+      'RuntimeError',
+      'Survived',
+    ]);
+    expect(output).toMatch(
+      /Not judged src\/a\.js:2[^]*Score: 50\.0%[^]*33\.3%, counting the mutants that could not be judged/,
+    );
     expect(code).toBe(1);
   });
 });
 
 onBothRunners((toolchain) => {
   const statusesOf = async (files, args = [], options = {}) =>
-    Object.values((await createProject(toolchain, files).mutate([BOOLEANS, ...args], options)).verdicts);
+    Object.values(
+      (await createProject(toolchain, files).mutate([BOOLEANS, ...args], options)).verdicts,
+    );
 
   test.each([
     ['process.exit', 'process.exit(1);', 'Killed'],
-    ['a flood of output', "for (let i = 0; i < 2e4; i++) { console.log('x'.repeat(999)); process.stderr.write('y'.repeat(999)); }", 'Survived'],
-    ['an endless chain of promises', 'return (async function again() { await 0; return again(); })();', 'Timeout'],
-    ['an endless chain of timers', 'return new Promise(() => { setInterval(() => {}, 50); });', 'Timeout'],
-    ['a broken built-in', "Array.prototype.map = JSON.stringify = undefined; throw new Error('broken');", expect.stringMatching(/Killed|RuntimeError/)],
+    [
+      'a flood of output',
+      "for (let i = 0; i < 2e4; i++) { console.log('x'.repeat(999)); process.stderr.write('y'.repeat(999)); }",
+      'Survived',
+    ],
+    [
+      'an endless chain of promises',
+      'return (async function again() { await 0; return again(); })();',
+      'Timeout',
+    ],
+    [
+      'an endless chain of timers',
+      'return new Promise(() => { setInterval(() => {}, 50); });',
+      'Timeout',
+    ],
+    [
+      'a broken built-in',
+      "Array.prototype.map = JSON.stringify = undefined; throw new Error('broken');",
+      expect.stringMatching(/Killed|RuntimeError/),
+    ],
   ])('%s', async (_name, fault, status) => {
-    expect(await statusesOf(around(fault), ['--timeout=10'])).toEqual(['Killed', status, 'Survived']);
+    expect(await statusesOf(around(fault), ['--timeout=10'])).toEqual([
+      'Killed',
+      status,
+      'Survived',
+    ]);
   });
 
   test('a runaway regular expression', async () => {
-    expect(await statusesOf(around("/(a+)+$/.test('a'.repeat(60) + '!');"), ['--timeout=2'])).toEqual(['Killed', 'Timeout', 'Survived']);
+    expect(
+      await statusesOf(around("/(a+)+$/.test('a'.repeat(60) + '!');"), ['--timeout=2']),
+    ).toEqual(['Killed', 'Timeout', 'Survived']);
   });
 
   test('an endless loop in a file that is not mutated is caught by fuel, not the clock', async () => {
-    const project = createProject(toolchain, { ...around('spin();', "import { spin } from './spin.js';"), 'src/spin.js': 'export function spin() { for (;;); }' });
+    const project = createProject(toolchain, {
+      ...around('spin();', "import { spin } from './spin.js';"),
+      'src/spin.js': 'export function spin() { for (;;); }',
+    });
     const { mutants } = await project.mutate([BOOLEANS, '--mutate=src/a.js']);
-    expect(mutants['false → true']).toMatchObject({ status: 'Timeout', statusReason: expect.stringContaining('runs on and on') });
+    expect(mutants['false → true']).toMatchObject({
+      status: 'Timeout',
+      statusReason: expect.stringContaining('runs on and on'),
+    });
   });
 
   test('heap exhaustion', async () => {
-    const files = around('Array.from({ length: 1e4 }, Array.prototype.fill.call.bind(Array.from, Array, { length: 1e6 }, Math.random));');
-    expect(await statusesOf(files, [], { env: { NODE_OPTIONS: '--max-old-space-size=200' } })).toEqual(['Killed', 'RuntimeError', 'Survived']);
+    const files = around(
+      'Array.from({ length: 1e4 }, Array.prototype.fill.call.bind(Array.from, Array, { length: 1e6 }, Math.random));',
+    );
+    expect(
+      await statusesOf(files, [], { env: { NODE_OPTIONS: '--max-old-space-size=200' } }),
+    ).toEqual(['Killed', 'RuntimeError', 'Survived']);
   });
 
   test.each([
     ['a worker that is killed from outside', "process.kill(process.pid, 'SIGKILL');"],
-    ['a machine that stalls', 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);'],
+    [
+      'a machine that stalls',
+      'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);',
+    ],
   ])('%s once changes no verdict', async (_name, accident) => {
     const project = createProject(toolchain, {});
     const flag = JSON.stringify(path.join(project.root, 'node_modules/.cache/happened'));
     fs.mkdirSync(path.join(project.root, 'node_modules/.cache'));
-    project.write(around(`if (!fs.existsSync(${flag})) { fs.writeFileSync(${flag}, ''); ${accident} }`, "import fs from 'node:fs';"));
-    expect(Object.values((await project.mutate([BOOLEANS, '--timeout=3'])).verdicts)).toEqual(['Killed', 'Survived', 'Survived']);
+    project.write(
+      around(
+        `if (!fs.existsSync(${flag})) { fs.writeFileSync(${flag}, ''); ${accident} }`,
+        "import fs from 'node:fs';",
+      ),
+    );
+    expect(Object.values((await project.mutate([BOOLEANS, '--timeout=3'])).verdicts)).toEqual([
+      'Killed',
+      'Survived',
+      'Survived',
+    ]);
     expect(project.has('node_modules/.cache/happened')).toBe(true);
   });
 
@@ -96,11 +148,17 @@ onBothRunners((toolchain) => {
     const before = project.snapshot();
     const { mutants } = await project.mutate(['--operators=string-literal']);
     expect(mutants).toMatchObject({
-      '"out" → ""': { status: 'Killed', statusReason: expect.stringContaining('file guard blocked a change to notes.txt') },
+      '"out" → ""': {
+        status: 'Killed',
+        statusReason: expect.stringContaining('file guard blocked a change to notes.txt'),
+      },
       '"cache" → ""': { status: 'Survived', statusReason: 'The file guard blocked a change to .' },
     });
     expect(project.snapshot()).toEqual(before);
-    expect(await project.flipmut(['verify', '--all'])).toMatchObject({ code: 0, stdout: expect.stringContaining('2 of 2') });
+    expect(await project.flipmut(['verify', '--all'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('2 of 2'),
+    });
     expect(project.snapshot()).toEqual(before);
   });
 
@@ -109,33 +167,53 @@ onBothRunners((toolchain) => {
     const project = createProject(toolchain, {});
     const pidFile = path.join(project.root, 'node_modules/.cache/pid');
     fs.mkdirSync(path.dirname(pidFile));
-    project.write(around(`fs.writeFileSync(${JSON.stringify(pidFile)}, String(process.pid)); /(a+)+$/.test('a'.repeat(60) + '!');`, "import fs from 'node:fs';"));
+    project.write(
+      around(
+        `fs.writeFileSync(${JSON.stringify(pidFile)}, String(process.pid)); /(a+)+$/.test('a'.repeat(60) + '!');`,
+        "import fs from 'node:fs';",
+      ),
+    );
     const running = project.flipmut([BOOLEANS, '--concurrency=1', '--timeout=600']);
-    const pid = await vi.waitUntil(() => fs.existsSync(pidFile) && Number(fs.readFileSync(pidFile, 'utf8')), { timeout: 120_000 });
+    const pid = await vi.waitUntil(
+      () => fs.existsSync(pidFile) && Number(fs.readFileSync(pidFile, 'utf8')),
+      { timeout: 120_000 },
+    );
     return { project, running, pid };
   }
 
   test('Ctrl-C keeps the finished verdicts', async () => {
     const { project, running, pid } = await startSpinning();
     running.child.kill('SIGINT');
-    expect(await running).toMatchObject({ code: 130, stdout: expect.stringContaining('Interrupted, with 2 mutants not judged') });
-    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual(['Killed', 'Pending', 'Pending']);
+    expect(await running).toMatchObject({
+      code: 130,
+      stdout: expect.stringContaining('Interrupted, with 2 mutants not judged'),
+    });
+    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual([
+      'Killed',
+      'Pending',
+      'Pending',
+    ]);
     await expect.poll(() => isAlive(pid), { timeout: 60_000 }).toBe(false);
   });
 
-  test.runIf(process.platform === 'linux')('no worker outlives a main process that is killed', async () => {
-    const { running, pid } = await startSpinning();
-    expect(isAlive(pid)).toBe(true);
-    running.child.kill('SIGKILL');
-    await expect.poll(() => isAlive(pid), { timeout: 60_000 }).toBe(false);
-  });
+  test.runIf(process.platform === 'linux')(
+    'no worker outlives a main process that is killed',
+    async () => {
+      const { running, pid } = await startSpinning();
+      expect(isAlive(pid)).toBe(true);
+      running.child.kill('SIGKILL');
+      await expect.poll(() => isAlive(pid), { timeout: 60_000 }).toBe(false);
+    },
+  );
 
   test('a source that is edited during the run keeps the edit and loses its verdicts', async () => {
     const { project, running } = await startSpinning();
     project.write({ 'src/a.js': '// being rewritten' });
     running.child.kill('SIGINT');
     expect((await running).stdout).toContain('src/a.js changed on disk during the run');
-    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual(Array(3).fill('Pending'));
+    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual(
+      Array(3).fill('Pending'),
+    );
     expect(project.read('src/a.js')).toBe('// being rewritten');
   });
 });

@@ -3,10 +3,14 @@ import { expect, test } from 'vitest';
 import { ageCheck, createProject, onEveryVersion } from '../support/project.js';
 
 onEveryVersion((toolchain) => {
-  const mutate = (files, operators, config, args = []) => createProject(toolchain, files, config).mutate([`--operators=${operators}`, ...args]);
+  const mutate = (files, operators, config, args = []) =>
+    createProject(toolchain, files, config).mutate([`--operators=${operators}`, ...args]);
 
   test('kills, survivors and uncovered code, with their tests and coverage', async () => {
-    const result = await mutate({ ...ageCheck, 'src/unloaded.js': 'export const same = (a) => a === 1;' }, 'comparison');
+    const result = await mutate(
+      { ...ageCheck, 'src/unloaded.js': 'export const same = (a) => a === 1;' },
+      'comparison',
+    );
     expect(result.verdicts).toEqual({
       '>= → >': 'Survived',
       '>= → <': 'Killed',
@@ -17,7 +21,10 @@ onEveryVersion((toolchain) => {
     const namesOf = (ids) => ids.map((id) => result.tests.find((it) => it.id === id).name);
     expect(namesOf(result.mutants['>= → >'].coveredBy)).toEqual(['an adult', 'a minor']);
     expect(namesOf(result.mutants['>= → <'].killedBy)).toEqual(['an adult']);
-    expect(result.coverage).toEqual({ statements: { covered: 3, total: 6 }, functions: { covered: 1, total: 3 } });
+    expect(result.coverage).toEqual({
+      statements: { covered: 3, total: 6 },
+      functions: { covered: 1, total: 3 },
+    });
     expect(result.score).toBe(20);
   });
 
@@ -39,13 +46,20 @@ onEveryVersion((toolchain) => {
       {},
       ['-t', 'chosen'],
     );
-    expect(verdicts).toEqual({ '"kg" → ""': 'Killed', '"lb" → ""': 'Survived', '"label" → ""': 'Killed', '"on" → ""': 'Killed', '"key" → ""': 'Killed' });
+    expect(verdicts).toEqual({
+      '"kg" → ""': 'Killed',
+      '"lb" → ""': 'Survived',
+      '"label" → ""': 'Killed',
+      '"on" → ""': 'Killed',
+      '"key" → ""': 'Killed',
+    });
   });
 
   test('an unhandled rejection fails the run, as it does the plain one', async () => {
     const { verdicts } = await mutate(
       {
-        'src/a.js': 'export function fire() { const task = Promise.reject(new Error()); task.catch(() => {}); }',
+        'src/a.js':
+          'export function fire() { const task = Promise.reject(new Error()); task.catch(() => {}); }',
         'a.test.js': `import { fire } from './src/a.js';
           test('fires', async () => { fire(); await new Promise((resolve) => setTimeout(resolve, 5)); });`,
       },
@@ -74,7 +88,11 @@ onEveryVersion((toolchain) => {
       },
       'string-literal,boolean-literal',
     );
-    expect(verdicts).toEqual({ '"hello" → ""': 'Killed', '"harmless" → ""': 'Survived', 'false → true': 'Survived' });
+    expect(verdicts).toEqual({
+      '"hello" → ""': 'Killed',
+      '"harmless" → ""': 'Survived',
+      'false → true': 'Survived',
+    });
   });
 
   test('state in globals, prototypes, the environment, the directory, listeners and timers', async () => {
@@ -98,7 +116,12 @@ onEveryVersion((toolchain) => {
       },
       'string-literal',
     );
-    expect(verdicts).toMatchObject({ '"first" → ""': 'Killed', '"tag" → ""': 'Killed', '"mode" → ""': 'Killed', '"harmless" → ""': 'Survived' });
+    expect(verdicts).toMatchObject({
+      '"first" → ""': 'Killed',
+      '"tag" → ""': 'Killed',
+      '"mode" → ""': 'Killed',
+      '"harmless" → ""': 'Survived',
+    });
     expect(profile.freshFiles).toEqual([]);
   });
 
@@ -123,7 +146,13 @@ onEveryVersion((toolchain) => {
       'string-literal',
       { dom: true },
     );
-    expect(verdicts).toMatchObject({ '"text" → ""': 'Killed', '"one" → ""': 'Killed', '"harmless" → ""': 'Survived', '"kind" → ""': 'Killed', '"other" → ""': 'Survived' });
+    expect(verdicts).toMatchObject({
+      '"text" → ""': 'Killed',
+      '"one" → ""': 'Killed',
+      '"harmless" → ""': 'Survived',
+      '"kind" → ""': 'Killed',
+      '"other" → ""': 'Survived',
+    });
     expect(profile.freshFiles.map(({ file }) => file)).toEqual(['element.test.js']);
   });
 
@@ -142,7 +171,11 @@ onEveryVersion((toolchain) => {
       'remove-statement,force-condition,string-literal',
     );
     // The first poisons the dependency without failing a test, and the second must not pay for it.
-    expect(verdicts).toMatchObject({ 'isBad → true': 'Survived', '"harmless" → ""': 'Survived', "add('plugin'); → ;": 'Killed' });
+    expect(verdicts).toMatchObject({
+      'isBad → true': 'Survived',
+      '"harmless" → ""': 'Survived',
+      "add('plugin'); → ;": 'Killed',
+    });
   });
 
   test('a test that can run only once per collection is neither flaky nor a false kill', async () => {
@@ -157,7 +190,10 @@ onEveryVersion((toolchain) => {
       },
       'string-literal',
     );
-    expect([verdicts, flakyTests]).toEqual([{ '"checked" → ""': 'Killed', '"harmless" → ""': 'Survived' }, []]);
+    expect([verdicts, flakyTests]).toEqual([
+      { '"checked" → ""': 'Killed', '"harmless" → ""': 'Survived' },
+      [],
+    ]);
   });
 
   test('twin names, table rows, concurrent tests, expected failures and retries', async () => {
@@ -181,8 +217,18 @@ onEveryVersion((toolchain) => {
       },
       'string-literal',
     );
-    const outcomes = Object.values(mutants).map(({ status, killedBy }) => tests.find(({ id }) => id === killedBy?.[0])?.name ?? status);
-    expect(outcomes).toEqual(['twin', 'twin [#2]', 'row 1', 'slow', 'known bug', 'second try', 'Survived']);
+    const outcomes = Object.values(mutants).map(
+      ({ status, killedBy }) => tests.find(({ id }) => id === killedBy?.[0])?.name ?? status,
+    );
+    expect(outcomes).toEqual([
+      'twin',
+      'twin [#2]',
+      'row 1',
+      'slow',
+      'known bug',
+      'second try',
+      'Survived',
+    ]);
   });
 
   test('module mocks stay with the file that made them', async () => {
@@ -207,14 +253,20 @@ onEveryVersion((toolchain) => {
       },
       'string-literal',
     );
-    expect(verdicts).toEqual({ '"run" → ""': 'Killed', '"n" → ""': 'Killed', '"real" → ""': 'Killed', '"sent" → ""': 'Survived' });
+    expect(verdicts).toEqual({
+      '"run" → ""': 'Killed',
+      '"n" → ""': 'Killed',
+      '"real" → ""': 'Killed',
+      '"sent" → ""': 'Survived',
+    });
     expect(profile.freshFiles).toEqual([]);
   });
 
   test('hooks that a dependency registers as it loads run after every reload', async () => {
     const { verdicts, profile } = await mutate(
       {
-        'node_modules/renderer/index.js': 'exports.mounted = []; afterEach(() => { exports.mounted.length = 0; });',
+        'node_modules/renderer/index.js':
+          'exports.mounted = []; afterEach(() => { exports.mounted.length = 0; });',
         'src/a.js': 'export const view = () => "view";',
         'a.test.js': `import { mounted } from 'renderer'; import { view } from './src/a.js';
           test.each([1, 2])('renders %i', () => { mounted.push(view()); expect(mounted).toEqual(['view']); });`,
@@ -238,15 +290,23 @@ onEveryVersion((toolchain) => {
       },
       'string-literal',
     );
-    expect(verdicts).toEqual({ '"required" → ""': 'Killed', '"spare" → ""': 'Survived', '"child" → ""': 'Killed', '"unused" → ""': 'Survived', '"thread" → ""': 'Killed' });
+    expect(verdicts).toEqual({
+      '"required" → ""': 'Killed',
+      '"spare" → ""': 'Survived',
+      '"child" → ""': 'Killed',
+      '"unused" → ""': 'Survived',
+      '"thread" → ""': 'Killed',
+    });
   });
 
   test('hangs are timeouts, and a loop that is only far longer is not', async () => {
     const { verdicts } = await mutate(
       {
         'src/spin.js': `export function spin() { let isDone = false; while (!isDone) { try { isDone = true; } catch { continue; } } }`,
-        'src/wait.js': 'export const wait = () => new Promise((resolve) => { if (!false) resolve(); });',
-        'src/long.js': 'export function long() { let sum = 0; for (let i = 0; i < (true ? 10 : 6e7); i++) sum += i; return sum; }',
+        'src/wait.js':
+          'export const wait = () => new Promise((resolve) => { if (!false) resolve(); });',
+        'src/long.js':
+          'export function long() { let sum = 0; for (let i = 0; i < (true ? 10 : 6e7); i++) sum += i; return sum; }',
         'src/deep.js': 'export const deep = (isLast = true) => isLast || deep();',
         'a.test.js': `import { spin } from './src/spin.js'; import { wait } from './src/wait.js';
           import { long } from './src/long.js'; import { deep } from './src/deep.js';
@@ -257,7 +317,13 @@ onEveryVersion((toolchain) => {
       },
       'boolean-literal',
     );
-    expect(Object.values(verdicts)).toEqual(['Killed', 'Survived', 'Survived', 'Timeout', 'Timeout']);
+    expect(Object.values(verdicts)).toEqual([
+      'Killed',
+      'Survived',
+      'Survived',
+      'Timeout',
+      'Timeout',
+    ]);
   });
 
   test('a run leaves every file as it was, and no instrumented code for the next plain run', async () => {
@@ -272,6 +338,8 @@ onEveryVersion((toolchain) => {
     await project.mutate(['a.test']);
     expect(await project.flipmut(['verify', '--sample=1'])).toMatchObject({ code: 0 });
     expect(project.snapshot()).toEqual(before);
-    expect(await project.runner(toolchain.runner === 'jest' ? ['plain'] : ['run', 'plain'])).toMatchObject({ code: 0 });
+    expect(
+      await project.runner(toolchain.runner === 'jest' ? ['plain'] : ['run', 'plain']),
+    ).toMatchObject({ code: 0 });
   });
 });

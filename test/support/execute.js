@@ -8,23 +8,36 @@ import { Recorder } from '../../src/runtime/recorder.ts';
 import { Switch } from '../../src/runtime/switch.ts';
 import { parse } from '../../src/syntax/parse.ts';
 
-export function instrumented(source, { file = 'case.js', operators = ['all', 'classic'], ...settings } = {}) {
+export function instrumented(
+  source,
+  { file = 'case.js', operators = ['all', 'classic'], ...settings } = {},
+) {
   const numbering = new Numbering();
-  const result = instrument(file, source, { selects: selectOperators(operators), skippedNoise: [], ...settings }, numbering);
+  const result = instrument(
+    file,
+    source,
+    { selects: selectOperators(operators), skippedNoise: [], ...settings },
+    numbering,
+  );
   return { ...result, numbering };
 }
 
 /** The whole text of each mutant that would run. */
 export const mutatedTexts = (source, options) =>
-  instrumented(source, options).mutants.filter(({ ignored }) => !ignored).map(({ edit }) => applyEdit(source, edit));
+  instrumented(source, options)
+    .mutants.filter(({ ignored }) => !ignored)
+    .map(({ edit }) => applyEdit(source, edit));
 
 function describeValue(value, depth = 0) {
   if (typeof value === 'function') return `function ${value.name}/${value.length}`;
-  if (typeof value !== 'object' || !value) return Object.is(value, -0) ? '-0' : `${typeof value} ${String(value)}`;
+  if (typeof value !== 'object' || !value)
+    return Object.is(value, -0) ? '-0' : `${typeof value} ${String(value)}`;
   // An engine's error message quotes the code, which instrumenting changes.
   if ('stack' in value) return `error ${value.name}`;
   if ('source' in value && 'flags' in value) return String(value);
-  return depth > 3 ? '…' : Object.entries(value).map(([key, inner]) => [key, describeValue(inner, depth + 1)]);
+  return depth > 3
+    ? '…'
+    : Object.entries(value).map(([key, inner]) => [key, describeValue(inner, depth + 1)]);
 }
 
 /** Runs a script, and returns in order all that it passed to `log` and what it threw. */
@@ -37,7 +50,9 @@ export async function observe(code, file, prepare = () => {}) {
     },
   });
   prepare(context);
-  const script = new vm.Script(file.endsWith('.ts') ? (await transformWithOxc(code, file)).code : code);
+  const script = new vm.Script(
+    file.endsWith('.ts') ? (await transformWithOxc(code, file)).code : code,
+  );
   try {
     script.runInContext(context);
   } catch (error) {
@@ -54,7 +69,8 @@ export async function observe(code, file, prepare = () => {}) {
  */
 export async function expectFaithful(source, options = {}) {
   const { file, code, mutants, numbering } = instrumented(source, options);
-  const withSwitch = (state) => observe(code, file, (context) => Object.assign(new Switch(), state).installIn(context));
+  const withSwitch = (state) =>
+    observe(code, file, (context) => Object.assign(new Switch(), state).installIn(context));
   const original = await observe(source, file);
   const recorder = new Recorder(numbering.mutants, numbering.probes);
   expect(await withSwitch({}), code).toEqual(original);
@@ -68,7 +84,8 @@ export async function expectFaithful(source, options = {}) {
     expect(() => parse(file, text), text).not.toThrow();
     const plain = await observe(text, file);
     expect(await withSwitch({ active: index }), text).toEqual(plain);
-    if (!infected.includes(index)) expect(plain, `said to change nothing: ${text}`).toEqual(original);
+    if (!infected.includes(index))
+      expect(plain, `said to change nothing: ${text}`).toEqual(original);
   }
   return { original, mutants };
 }

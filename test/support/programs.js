@@ -3,19 +3,52 @@ import fc from 'fast-check';
 
 const oneOf = (...choices) => fc.constantFrom(...choices);
 /** A tagged template whose holes are arbitraries. */
-const code = (parts, ...holes) => fc.tuple(...holes).map((values) => String.raw({ raw: parts }, ...values));
+const code = (parts, ...holes) =>
+  fc.tuple(...holes).map((values) => String.raw({ raw: parts }, ...values));
 
 const variable = oneOf('a', 'b', 'c');
 const leaf = fc.oneof(
   variable,
-  oneOf('0', '1', '2', 'true', 'false', 'null', '""', '" x"', '[]', '[1, 2]', 'o', 'o.n', 'o.loud', 'o.list', 'o?.none?.n', '/a+/'),
+  oneOf(
+    '0',
+    '1',
+    '2',
+    'true',
+    'false',
+    'null',
+    '""',
+    '" x"',
+    '[]',
+    '[1, 2]',
+    'o',
+    'o.n',
+    'o.loud',
+    'o.list',
+    'o?.none?.n',
+    '/a+/',
+  ),
 );
 const end = oneOf(';', ';\n', '\n', ' // note\n');
 
 const { expression, statements } = fc.letrec((tie) => {
   const any = tie('expression');
   const operand = fc.oneof(leaf, code`(${any})`, code`log(${any})`);
-  const binary = oneOf('+', '-', '*', '/', '%', '<', '<=', '>', '>=', '==', '!==', '===', '&&', '||');
+  const binary = oneOf(
+    '+',
+    '-',
+    '*',
+    '/',
+    '%',
+    '<',
+    '<=',
+    '>',
+    '>=',
+    '==',
+    '!==',
+    '===',
+    '&&',
+    '||',
+  );
   const block = code`{ ${tie('statements')} }`;
   return {
     expression: fc.oneof(
@@ -51,7 +84,9 @@ const { expression, statements } = fc.letrec((tie) => {
       code`start(async () => { log(await ${operand}); ${tie('statements')} })${end}`,
       code`var v = ${any}${end}`,
     ),
-    statements: fc.array(tie('statement'), { minLength: 1, maxLength: 3 }).map((list) => list.join(' ')),
+    statements: fc
+      .array(tie('statement'), { minLength: 1, maxLength: 3 })
+      .map((list) => list.join(' ')),
   };
 });
 

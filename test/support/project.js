@@ -13,11 +13,15 @@ export const bin = path.join(repository, 'dist/src/cli/bin.js');
 const { vitest4, jest30 } = toolchains;
 
 function describeOn(chosen, define) {
-  for (const toolchain of chosen) describe.runIf(toolchain.canRun)(toolchain.title, () => define(toolchain));
+  for (const toolchain of chosen)
+    describe.runIf(toolchain.canRun)(toolchain.title, () => define(toolchain));
 }
 /** Every supported major version, for what depends on a runner's insides. */
 export const onEveryVersion = (define, runner) =>
-  describeOn(Object.values(toolchains).filter((toolchain) => !runner || toolchain.runner === runner), define);
+  describeOn(
+    Object.values(toolchains).filter((toolchain) => !runner || toolchain.runner === runner),
+    define,
+  );
 export const onBothRunners = (define) => describeOn([vitest4, jest30], define);
 
 /** One small config that means the same to both runners. */
@@ -27,7 +31,9 @@ function configFor({ runner }, { dom, setup, ...own }) {
     return { 'vitest.config.mjs': `export default ${JSON.stringify({ test })};\n` };
   }
   const config = {
-    transform: { '\\.js$': ['babel-jest', { plugins: ['@babel/plugin-transform-modules-commonjs'] }] },
+    transform: {
+      '\\.js$': ['babel-jest', { plugins: ['@babel/plugin-transform-modules-commonjs'] }],
+    },
     testEnvironment: dom && 'jsdom',
     setupFilesAfterEnv: setup && [`<rootDir>/${setup}`],
     ...own.jest,
@@ -48,7 +54,9 @@ function linkPackages(root, { folder }) {
 
 /** What the outer Vitest and CI put in the environment must not steer the inner runner. */
 function cleanEnvironment(extra) {
-  const entries = Object.entries(process.env).filter(([name]) => !/^(?:VITEST|CI$|TEST$|NODE_ENV$|FORCE_|npm_)/.test(name));
+  const entries = Object.entries(process.env).filter(
+    ([name]) => !/^(?:VITEST|CI$|TEST$|NODE_ENV$|FORCE_|npm_)/.test(name),
+  );
   return { ...Object.fromEntries(entries), NO_COLOR: '1', ...extra };
 }
 
@@ -61,7 +69,9 @@ export function start(command, args, { cwd, env } = {}) {
       result.output += chunk;
     });
   }
-  const finished = new Promise((resolve) => child.on('close', (code, signal) => resolve({ ...result, code, signal })));
+  const finished = new Promise((resolve) =>
+    child.on('close', (code, signal) => resolve({ ...result, code, signal })),
+  );
   return Object.assign(finished, { child });
 }
 
@@ -77,7 +87,11 @@ class Project {
       const file = path.join(this.root, name);
       fs.mkdirSync(path.dirname(file), { recursive: true });
       if (text === undefined) fs.rmSync(file, { force: true });
-      else fs.writeFileSync(file, text.replaceAll('$mock', this.toolchain.runner === 'jest' ? 'jest' : 'vi'));
+      else
+        fs.writeFileSync(
+          file,
+          text.replaceAll('$mock', this.toolchain.runner === 'jest' ? 'jest' : 'vi'),
+        );
     }
   }
 
@@ -91,7 +105,11 @@ class Project {
 
   /** Every file of the user's, with its text. */
   snapshot() {
-    const names = globSync('**', { cwd: this.root, dot: true, ignore: ['node_modules', 'reports'] });
+    const names = globSync('**', {
+      cwd: this.root,
+      dot: true,
+      ignore: ['node_modules', 'reports'],
+    });
     return Object.fromEntries(names.map((name) => [name, this.read(name)]));
   }
 
@@ -111,11 +129,16 @@ class Project {
 
   /** Runs flipmut, which must succeed. `verdicts` maps "original → replacement" to its status. */
   async mutate(args = [], options = {}) {
-    const { code, stdout, output } = await this.flipmut(['--json', '--concurrency=1', ...args], options);
+    const { code, stdout, output } = await this.flipmut(
+      ['--json', '--concurrency=1', ...args],
+      options,
+    );
     expect(code, output).toBe(0);
     const result = JSON.parse(stdout);
     const mutants = labelled(result.files);
-    const verdicts = Object.fromEntries(Object.entries(mutants).map(([label, { status }]) => [label, status]));
+    const verdicts = Object.fromEntries(
+      Object.entries(mutants).map(([label, { status }]) => [label, status]),
+    );
     return { ...result, mutants, verdicts };
   }
 }
@@ -126,7 +149,11 @@ function labelled(files) {
     const lines = new Lines(source);
     for (const mutant of own) {
       const { start: from, end: to } = mutant.location;
-      const label = `${source.slice(lines.offsetAt(from), lines.offsetAt(to))} → ${mutant.replacement}`.replace(/\s+/g, ' ');
+      const label =
+        `${source.slice(lines.offsetAt(from), lines.offsetAt(to))} → ${mutant.replacement}`.replace(
+          /\s+/g,
+          ' ',
+        );
       let unique = label;
       for (let count = 2; unique in mutants; count++) unique = `${label} #${count}`;
       mutants[unique] = mutant;
@@ -135,20 +162,32 @@ function labelled(files) {
   return mutants;
 }
 
-/** Turns a map of file names and texts into a real project that is removed after the test. */
-export function createProject(toolchain, files, config = {}) {
+/** Turns a map of file names and texts into a folder that is removed after the test. */
+export function createFolder(files = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-test-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  new Project(root, vitest4).write(files);
+  return root;
+}
+
+/** A real project on the toolchain's runner. */
+export function createProject(toolchain, files, config = {}) {
+  const root = createFolder();
   linkPackages(root, toolchain);
   const project = new Project(root, toolchain);
   const manifest = { name: 'example', devDependencies: { [toolchain.runner]: '*' } };
-  project.write({ 'package.json': `${JSON.stringify(manifest, undefined, 2)}\n`, ...configFor(toolchain, config), ...files });
+  project.write({
+    'package.json': `${JSON.stringify(manifest, undefined, 2)}\n`,
+    ...configFor(toolchain, config),
+    ...files,
+  });
   return project;
 }
 
 /** The smallest project that has a killed, a surviving and an uncovered mutant. */
 export const ageCheck = {
-  'src/age.js': 'export const isAdult = (age) => age >= 18;\nexport const isChild = (age) => age < 13;\n',
+  'src/age.js':
+    'export const isAdult = (age) => age >= 18;\nexport const isChild = (age) => age < 13;\n',
   'age.test.js': `import { isAdult } from './src/age.js';
     test('an adult', () => { expect(isAdult(30)).toBe(true); });
     test('a minor', () => { expect(isAdult(5)).toBe(false); });`,

@@ -6,7 +6,9 @@ import { toolchains } from '../support/toolchains.js';
 
 for (const { folder, canRun, title } of Object.values(toolchains)) {
   if (!canRun) {
-    console.log(`The ${title} cases are skipped: they need Node 22, and this is ${process.version}.`);
+    console.log(
+      `The ${title} cases are skipped: they need Node 22, and this is ${process.version}.`,
+    );
     continue;
   }
   const lockfile = fs.readFileSync(path.join(folder, 'package-lock.json'), 'utf8');

@@ -6,34 +6,49 @@ import { parse } from '../../src/syntax/parse.ts';
 import { expectFaithful, instrumented, mutatedTexts, observe } from '../support/execute.js';
 
 describe('keeps the meaning of', () => {
-  test.each(Object.entries({
-    'an optional chain': 'const o = null; log(o?.rows[1].length); log(o?.a.trim().b); log(delete o?.a[0])',
-    'a chain with non-null assertions': 'const u: any = undefined; log(u?.tag!.length); log(u?.a!.slice(1)!.b)',
-    'a chain that parentheses end': 'const o = { f() { return this.n }, n: 1 }; log((o?.f)()); log((o?.n).toFixed)',
-    'the slot that is written': `const rows: any = [{ n: 1 }, { n: 2 }], m: any = {}, v: any = [5], key = " k ";
+  test.each(
+    Object.entries({
+      'an optional chain':
+        'const o = null; log(o?.rows[1].length); log(o?.a.trim().b); log(delete o?.a[0])',
+      'a chain with non-null assertions':
+        'const u: any = undefined; log(u?.tag!.length); log(u?.a!.slice(1)!.b)',
+      'a chain that parentheses end':
+        'const o = { f() { return this.n }, n: 1 }; log((o?.f)()); log((o?.n).toFixed)',
+      'the slot that is written': `const rows: any = [{ n: 1 }, { n: 2 }], m: any = {}, v: any = [5], key = " k ";
       rows.slice(-1)[0].n++; m[key.trim()] = 1; v[0]!--; (v.length as any) = 1; log([rows, m, v])`,
-    'values beside types': 'const n = 8; log((n / 2) as number); log({ k: "v" } as const); log(<number>(n - 1) * 2)',
-    'quoted keys': 'class K { "on-tap"() { return 1 } } log(new K()["on-tap"]()); log({ get "x-id"() { return 2 }, 3: 4 })',
-    'names and lengths of functions': `log({ badge: () => 1 }); class A { field = (a) => 1; #p = () => 2; p() { return this.#p } }
+      'values beside types':
+        'const n = 8; log((n / 2) as number); log({ k: "v" } as const); log(<number>(n - 1) * 2)',
+      'quoted keys':
+        'class K { "on-tap"() { return 1 } } log(new K()["on-tap"]()); log({ get "x-id"() { return 2 }, 3: 4 })',
+      'names and lengths of functions': `log({ badge: () => 1 }); class A { field = (a) => 1; #p = () => 2; p() { return this.#p } }
       log(new A().field); log(new A().p()); let x; x = (a, b) => 1; log(x); x = null; x ??= () => 1; log(x);
       log(((d = () => 1) => d)()); log(null ?? (() => 1)); log({ ["a" + 1]: () => 1 })`,
-    'a directive': 'function f() { "use strict"\n return this === undefined } log(f())',
-    'a shebang': '#!/usr/bin/env node\nlog(1 + 1)',
-    'grouping': 'const a = null, b = 0, c = 2; log(a ?? b ?? c); log((-c) ** c); log(c ** -c); log(c ** c ** 3); log(!(a, c))',
-    'code without semicolons': 'let a = 1, b = [2]\na\n++a\n!b.length && log(a)\nlog(a)\n;[a] = b\n~a\nb.length\nlog(a)',
-    'a multi-line expression that is copied': 'log([1, 2] // two\n .filter((n) => {\n const m = n // same\n return m > 1\n })\n .slice(0))',
-    'this, arguments and new.target': `function F() { log(arguments.length > 0 && new.target === F) } new F(1); F();
+      'a directive': 'function f() { "use strict"\n return this === undefined } log(f())',
+      'a shebang': '#!/usr/bin/env node\nlog(1 + 1)',
+      grouping:
+        'const a = null, b = 0, c = 2; log(a ?? b ?? c); log((-c) ** c); log(c ** -c); log(c ** c ** 3); log(!(a, c))',
+      'code without semicolons':
+        'let a = 1, b = [2]\na\n++a\n!b.length && log(a)\nlog(a)\n;[a] = b\n~a\nb.length\nlog(a)',
+      'a multi-line expression that is copied':
+        'log([1, 2] // two\n .filter((n) => {\n const m = n // same\n return m > 1\n })\n .slice(0))',
+      'this, arguments and new.target': `function F() { log(arguments.length > 0 && new.target === F) } new F(1); F();
       const o = { n: 2, list: [1], some() { return this.n }, every() { return -this.n } }; log(o.some()); log((o.list || o).length)`,
-    'generators': 'function* g() { const a = (yield 1) + (yield 2) + 3; return (yield a) || 4 } const i = g(); for (const n of [0, 1, 2, 0]) log(i.next(n))',
-    'private fields': 'class A { #n = 1; static has(o) { return #n in o && o.#n > 0 } } log(A.has(new A())); log(A.has({}))',
-    'enums and parameter properties': `enum E { A = 1, B = "b" } class P { constructor(public n: number) { log(n + 1) } }
+      generators:
+        'function* g() { const a = (yield 1) + (yield 2) + 3; return (yield a) || 4 } const i = g(); for (const n of [0, 1, 2, 0]) log(i.next(n))',
+      'private fields':
+        'class A { #n = 1; static has(o) { return #n in o && o.#n > 0 } } log(A.has(new A())); log(A.has({}))',
+      'enums and parameter properties': `enum E { A = 1, B = "b" } class P { constructor(public n: number) { log(n + 1) } }
       class Q extends P { k = 2; constructor(public m: number) { super(m - 1); log(this.k) } } log(E); log(new Q(1))`,
-    'labels and dangling else': 'a: for (const i of [1, 2]) for (const j of [1, 2]) if (j > i) continue a; else if (j === 1) log(j); else log(-j)',
-    'a getter in a condition': 'const o = { get n() { return log(1) } }; if (o.n > 0) log(2); if (new Proxy({}, { get: () => log(3) }).n) log(4)',
-    'a condition that throws': 'for (const o of [{ n: 1 }, null]) if (o.n) log(1)',
-    'coercion': 'const o = { valueOf: () => log(2) }; if (o > 1) log(o + o); try { 1n + 1 } catch (e) { log(e instanceof TypeError) }',
-    'CommonJS exports': 'const module = {}; module.exports = { a: 1 }; log(module)',
-  }))('%s', async (_name, source) => {
+      'labels and dangling else':
+        'a: for (const i of [1, 2]) for (const j of [1, 2]) if (j > i) continue a; else if (j === 1) log(j); else log(-j)',
+      'a getter in a condition':
+        'const o = { get n() { return log(1) } }; if (o.n > 0) log(2); if (new Proxy({}, { get: () => log(3) }).n) log(4)',
+      'a condition that throws': 'for (const o of [{ n: 1 }, null]) if (o.n) log(1)',
+      coercion:
+        'const o = { valueOf: () => log(2) }; if (o > 1) log(o + o); try { 1n + 1 } catch (e) { log(e instanceof TypeError) }',
+      'CommonJS exports': 'const module = {}; module.exports = { a: 1 }; log(module)',
+    }),
+  )('%s', async (_name, source) => {
     const file = /: (?:any|number)|as const/.test(source) ? 'case.ts' : 'case.js';
     const { original, mutants } = await expectFaithful(source, { file });
     expect(original.length).toBeGreaterThan(0);
@@ -66,7 +81,12 @@ test('keeps a pragma first, and mutates JSX expressions but not JSX text', () =>
   const { code, mutants } = instrumented(source, { file: 'a.jsx' });
   expect(code.startsWith('/** @jsx h */\n')).toBe(true);
   expect(() => parse('a.jsx', code)).not.toThrow();
-  expect(mutants.map(({ replacement }) => replacement).toSorted()).toEqual(['0', 'false', 'true', '||']);
+  expect(mutants.map(({ replacement }) => replacement).toSorted()).toEqual([
+    '0',
+    'false',
+    'true',
+    '||',
+  ]);
 });
 
 describe('locations and ids', () => {
@@ -80,7 +100,9 @@ describe('locations and ids', () => {
 
   test('are the same with CRLF, a byte order mark or code added above', () => {
     expect(idsOf(`\uFEFF${source.replaceAll('\n', '\r\n')}`)).toEqual(idsOf(source));
-    expect(idsOf(`// note\nfunction g(a) { return a + 1 }\n${source}`)).toEqual(expect.arrayContaining(idsOf(source)));
+    expect(idsOf(`// note\nfunction g(a) { return a + 1 }\n${source}`)).toEqual(
+      expect.arrayContaining(idsOf(source)),
+    );
   });
 
   test('tell twins apart, whichever operators are selected', () => {
@@ -92,7 +114,10 @@ describe('locations and ids', () => {
 });
 
 describe('selection', () => {
-  const categoriesOf = (operators) => instrumented('f(a < b)', { operators }).mutants.map(({ replacement, category }) => `${replacement} ${category}`);
+  const categoriesOf = (operators) =>
+    instrumented('f(a < b)', { operators }).mutants.map(
+      ({ replacement, category }) => `${replacement} ${category}`,
+    );
 
   test('an edit of two categories is one mutant with the higher priority', () => {
     expect(categoriesOf(['relational', 'boundary'])).toEqual(['<= boundary', '>= relational']);
@@ -103,7 +128,11 @@ describe('selection', () => {
   });
 
   test('classic removes a call only when nothing inside it is mutated', () => {
-    expect(mutatedTexts('f(a); g("b"); h(1);', { operators: ['classic'] })).toEqual(['; g("b"); h(1);', 'f(a); g(""); h(1);', 'f(a); g("b"); ;']);
+    expect(mutatedTexts('f(a); g("b"); h(1);', { operators: ['classic'] })).toEqual([
+      '; g("b"); h(1);',
+      'f(a); g(""); h(1);',
+      'f(a); g("b"); ;',
+    ]);
   });
 
   test('a misspelt name is refused', () => {
@@ -113,14 +142,21 @@ describe('selection', () => {
 
 describe('noise', () => {
   const reasonsOf = (source, operators) =>
-    instrumented(source, { operators, skippedNoise: ['logging', 'error-message', 'equivalent'] }).mutants.map(({ ignored }) => ignored?.match(/noise (\S+)/)[1]);
+    instrumented(source, {
+      operators,
+      skippedNoise: ['logging', 'error-message', 'equivalent'],
+    }).mutants.map(({ ignored }) => ignored?.match(/noise (\S+)/)[1]);
 
   test.each([
     ['console.log("a", b + 1)', 'all', ['logging', 'logging', 'logging', 'logging']],
     ['if (a) { this.logger.warn(b) }', 'empty-branch', ['logging']],
     ['Math.log(1)', 'boundary', [undefined]],
     ['new TypeError("bad " + f("x"))', 'value', ['error-message', undefined]],
-    ['[new HttpError("NOT_FOUND"), new HttpError("not found")]', 'string-literal', [undefined, 'error-message']],
+    [
+      '[new HttpError("NOT_FOUND"), new HttpError("not found")]',
+      'string-literal',
+      [undefined, 'error-message'],
+    ],
     ['class E extends Error { constructor() { super("a") } }', 'value', ['error-message']],
     ['a * 1', 'arithmetic', ['equivalent']],
     ['function f() { g(); return }', 'early-return', ['equivalent']],
@@ -133,7 +169,9 @@ describe('noise', () => {
 describe('disable comments', () => {
   const ignoredLines = (source) => {
     const { mutants } = instrumented(source, { operators: ['arithmetic', 'comparison'] });
-    return mutants.filter(({ ignored }) => ignored).map(({ location, ignored }) => `${location.start.line} ${ignored}`);
+    return mutants
+      .filter(({ ignored }) => ignored)
+      .map(({ location, ignored }) => `${location.start.line} ${ignored}`);
   };
 
   test.each([
@@ -141,7 +179,10 @@ describe('disable comments', () => {
     ['// flipmut disable next-line arithmetic\na + b == c', ['2 Disabled by a comment']],
     ['a + b\n/* flipmut disable all: x */\na + b\n// flipmut restore\na + b', ['3 x']],
     ['// Stryker disable next-line EqualityOperator,Regex: y\na + b == c', ['2 y']],
-    ['// Stryker disable all: z\na + b\n// Stryker restore ArithmeticOperator\na + b == c', ['2 z', '4 z']],
+    [
+      '// Stryker disable all: z\na + b\n// Stryker restore ArithmeticOperator\na + b == c',
+      ['2 z', '4 z'],
+    ],
     ['if (a == 1) {}\n// flipmut disable next-line: e\nelse if (a == 2) {}', ['3 e']],
     ['<a>\n{/* flipmut disable next-line: j */}\n{b + c}</a>', ['3 j']],
   ])('%j', (source, expected) => {
@@ -154,7 +195,9 @@ describe('disable comments', () => {
   });
 
   test('warn of a name that means nothing', () => {
-    expect(instrumented('\n// flipmut disable next-line arithmatic\na + b').warnings).toEqual([expect.stringContaining('case.js:2')]);
+    expect(instrumented('\n// flipmut disable next-line arithmatic\na + b').warnings).toEqual([
+      expect.stringContaining('case.js:2'),
+    ]);
   });
 });
 
@@ -164,14 +207,24 @@ describe('limits', () => {
   test('a 2,000-term expression gets every mutant, in output that grows with its length', async () => {
     const { code, mutants } = instrumented(sum(2000), { operators: ['arithmetic'] });
     expect(mutants.filter(({ ignored }) => !ignored)).toHaveLength(1999);
-    expect(code.length).toBeLessThan(10.5 * instrumented(sum(200), { operators: ['arithmetic'] }).code.length);
-    const run = (active) => observe(code, 'a.js', (context) => Object.assign(new Switch(), { active }).installIn(context));
+    expect(code.length).toBeLessThan(
+      10.5 * instrumented(sum(200), { operators: ['arithmetic'] }).code.length,
+    );
+    const run = (active) =>
+      observe(code, 'a.js', (context) =>
+        Object.assign(new Switch(), { active }).installIn(context),
+      );
     expect([await run(-1), await run(1000)]).toEqual([['number 2000'], ['number 1998']]);
   });
 
   test('mutants nested too deeply are ignored with the reason, and the rest still run', async () => {
-    const { mutants } = await expectFaithful(`log(${'['.repeat(MAX_NESTING + 2)}${']'.repeat(MAX_NESTING + 2)})`, { operators: ['value'] });
-    expect(mutants.filter(({ ignored }) => ignored).map(({ ignored }) => ignored)).toEqual(Array(2).fill(expect.stringContaining('nested')));
+    const { mutants } = await expectFaithful(
+      `log(${'['.repeat(MAX_NESTING + 2)}${']'.repeat(MAX_NESTING + 2)})`,
+      { operators: ['value'] },
+    );
+    expect(mutants.filter(({ ignored }) => ignored).map(({ ignored }) => ignored)).toEqual(
+      Array(2).fill(expect.stringContaining('nested')),
+    );
   });
 
   test.each([
@@ -179,10 +232,16 @@ describe('limits', () => {
     ['nested too deeply', `${'['.repeat(50_000)}${']'.repeat(50_000)}`],
   ])('a file that is %s the limit is skipped', (why, source) => {
     const { code, mutants, warnings } = instrumented(source);
-    expect([code === source, mutants, warnings]).toEqual([true, [], [expect.stringContaining(why)]]);
+    expect([code === source, mutants, warnings]).toEqual([
+      true,
+      [],
+      [expect.stringContaining(why)],
+    ]);
   });
 });
 
 test('a syntax error names its place and the way out', () => {
-  expect(() => instrumented('let a = 1;\nlet b = ;')).toThrow(/case\.js:2:9 has a syntax error: Unexpected token\.\nFix it/);
+  expect(() => instrumented('let a = 1;\nlet b = ;')).toThrow(
+    /case\.js:2:9 has a syntax error: Unexpected token\.\nFix it/,
+  );
 });

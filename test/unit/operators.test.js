@@ -12,13 +12,25 @@ const CASES = {
     'log(a / b ** 2)': ['log(a * b ** 2)', 'log(a / (b * 2))'],
     'log("n" + a)': [],
   },
-  'assignment-operator': { 'a += b; log(a)': ['a -= b; log(a)'], 'log(a **= 2)': ['log(a *= 2)'], 'a += "s"': [] },
+  'assignment-operator': {
+    'a += b; log(a)': ['a -= b; log(a)'],
+    'log(a **= 2)': ['log(a *= 2)'],
+    'a += "s"': [],
+  },
   'update-operator': { 'log(a++)': ['log(a--)'], 'log(b-++a)': ['log(b- --a)'] },
   'unary-sign': { 'log(-a)': ['log(+a)'], 'log(b+-a)': ['log(b+ +a)'], 'log(~a)': ['log(a)'] },
-  comparison: { 'log(a < b)': ['log(a <= b)', 'log(a >= b)'], 'log(a == b)': ['log(a != b)'], 'log(a !== b)': ['log(a === b)'] },
+  comparison: {
+    'log(a < b)': ['log(a <= b)', 'log(a >= b)'],
+    'log(a == b)': ['log(a != b)'],
+    'log(a !== b)': ['log(a === b)'],
+  },
   'comparison-boundary': { 'log(a >= b)': ['log(a > b)'] },
   'number-literal': {
-    'log([a, b][0] + 1 + 200)': ['log([a, b][1] + 1 + 200)', 'log([a, b][0] + 0 + 200)', 'log([a, b][0] + 1 + 201)'],
+    'log([a, b][0] + 1 + 200)': [
+      'log([a, b][1] + 1 + 200)',
+      'log([a, b][0] + 0 + 200)',
+      'log([a, b][0] + 1 + 201)',
+    ],
     'log([a, b].at(-1))': ['log([a, b].at(-2))'],
     'log(5..toFixed())': ['log((6).toFixed())'],
     'log(7n)': ['log(8n)'],
@@ -34,9 +46,17 @@ const CASES = {
     'log(a ?? b ?? 3)': ['log((a ?? b) && 3)', 'log((a && b) ?? 3)'],
     'log(a ??= b)': ['log(a &&= b)'],
   },
-  'drop-not': { 'return!a': ['return a'], 'log(!(a || b) && 1)': ['log((a || b) && 1)'], 'log(!!a)': ['log(!a)'] },
+  'drop-not': {
+    'return!a': ['return a'],
+    'log(!(a || b) && 1)': ['log((a || b) && 1)'],
+    'log(!!a)': ['log(!a)'],
+  },
   'boolean-literal': { 'log(true)': ['log(false)'] },
-  'invert-condition': { 'if (a && b) log(1)': ['if (!(a && b)) log(1)'], 'log(a ? 1 : 2)': ['log(!a ? 1 : 2)'], 'if (a < b) log(1)': [] },
+  'invert-condition': {
+    'if (a && b) log(1)': ['if (!(a && b)) log(1)'],
+    'log(a ? 1 : 2)': ['log(!a ? 1 : 2)'],
+    'if (a < b) log(1)': [],
+  },
   'optional-chaining': {
     'log(a?.length?.x)': ['log(a?.length.x)', 'log(a.length?.x)'],
     'log(a?.[0])': ['log(a[0])'],
@@ -45,15 +65,25 @@ const CASES = {
   'force-condition': {
     'if (a) log(1)': ['if (true) log(1)', 'if (false) log(1)'],
     'while (a === 1) log(a = 0)': ['while (false) log(a = 0)'],
-    'log(a > 1 || b > 1)': ['log(true)', 'log(false)', 'log(false || b > 1)', 'log(a > 1 || false)'],
+    'log(a > 1 || b > 1)': [
+      'log(true)',
+      'log(false)',
+      'log(false || b > 1)',
+      'log(a > 1 || false)',
+    ],
   },
   'empty-branch': {
     'if (a) { log(1) } else log(2)': ['if (a) {} else log(2)', 'if (a) { log(1) } else ;'],
     'if (a) { var c = 1 } log(c)': ['if (a) { var c; } log(c)'],
   },
   'empty-case': {
-    'switch (a) { case 1: log(1); break; default: log(2) }': ['switch (a) { case 1: default: log(2) }', 'switch (a) { case 1: log(1); break; default: }'],
-    'switch (a) { case 1: let c = 1; case 2: log(c) }': ['switch (a) { case 1: let c = 1; case 2: }'],
+    'switch (a) { case 1: log(1); break; default: log(2) }': [
+      'switch (a) { case 1: default: log(2) }',
+      'switch (a) { case 1: log(1); break; default: }',
+    ],
+    'switch (a) { case 1: let c = 1; case 2: log(c) }': [
+      'switch (a) { case 1: let c = 1; case 2: }',
+    ],
   },
   'early-return': { 'if (a) return 1; return 2': ['if (a) ; return 2'] },
   'return-value': {
@@ -71,9 +101,15 @@ const CASES = {
     'try { a.b.c } catch { log(1) }': ['try { a.b.c } catch (error) { throw error; }'],
   },
   'narrow-catch': {
-    'try { a.b.c } catch (e) { log(e instanceof Error) }': ['try { a.b.c } catch (e) { log(e instanceof RangeError) }'],
-    'try { a.b.c } catch (e) { log(e instanceof TypeError) }': ['try { a.b.c } catch (e) { log(e instanceof (class extends TypeError {})) }'],
-    'try { a.b.c } catch { log(1) }': ['try { a.b.c } catch (error) { if (!(error instanceof RangeError)) throw error; log(1) }'],
+    'try { a.b.c } catch (e) { log(e instanceof Error) }': [
+      'try { a.b.c } catch (e) { log(e instanceof RangeError) }',
+    ],
+    'try { a.b.c } catch (e) { log(e instanceof TypeError) }': [
+      'try { a.b.c } catch (e) { log(e instanceof (class extends TypeError {})) }',
+    ],
+    'try { a.b.c } catch { log(1) }': [
+      'try { a.b.c } catch (error) { if (!(error instanceof RangeError)) throw error; log(1) }',
+    ],
   },
   'swallow-error': {
     'try { a.b.c } catch (e) { throw e }': ['try { a.b.c } catch (e) {}'],
@@ -83,12 +119,26 @@ const CASES = {
   'remove-throw': { 'if (a) throw new Error(); log(1)': ['if (a) ; log(1)'] },
   'remove-statement': { 'a = 1; log(a);': ['; log(a);', 'a = 1; ;'], 'let c = 1; a;': [] },
   'remove-call': { 'log(log(a), ...[b])': ['void [log(a), ...[b]]'], 'log(a)': [] },
-  'empty-function': { 'log(function () { "use strict"; return this }())': ['log(function () {}())'] },
+  'empty-function': {
+    'log(function () { "use strict"; return this }())': ['log(function () {}())'],
+  },
   'empty-block': { 'for (const c of [1]) { log(c) }': ['for (const c of [1]) {}'] },
-  'empty-arrow': { 'const g = (c) => c; log(g); log(g(a))': ['const g = () => undefined; log(g); log(g(a))'] },
-  'drop-await': { '(async () => log((await Promise.resolve(a)).then))().catch(log)': ['(async () => log((Promise.resolve(a)).then))().catch(log)'] },
-  'string-literal': { 'log("a" + "")': ['log("" + "")', 'log("a" + "flipmut")'], 'log(String.raw`a`)': [] },
-  'array-literal': { 'log([[]])': ['log([])', 'log([["flipmut"]])'], 'log(new Array(2))': ['log(new Array())'] },
+  'empty-arrow': {
+    'const g = (c) => c; log(g); log(g(a))': ['const g = () => undefined; log(g); log(g(a))'],
+  },
+  'drop-await': {
+    '(async () => log((await Promise.resolve(a)).then))().catch(log)': [
+      '(async () => log((Promise.resolve(a)).then))().catch(log)',
+    ],
+  },
+  'string-literal': {
+    'log("a" + "")': ['log("" + "")', 'log("a" + "flipmut")'],
+    'log(String.raw`a`)': [],
+  },
+  'array-literal': {
+    'log([[]])': ['log([])', 'log([["flipmut"]])'],
+    'log(new Array(2))': ['log(new Array())'],
+  },
   'object-literal': { 'log({ a, b: {} })': ['log({})'] },
   regex: {
     'log(/^a+$/)': ['log(/a+$/)', 'log(/^a$/)', 'log(/^a+/)'],
@@ -97,13 +147,17 @@ const CASES = {
     'log(/a\\v\\u{41}/u)': [],
     'log(/^/)': [],
   },
-  'method-call': { 'log([a].some(Boolean))': ['log([a].every(Boolean))'], 'log(a?.trim().length)': ['log(a.length)'] },
+  'method-call': {
+    'log([a].some(Boolean))': ['log([a].every(Boolean))'],
+    'log(a?.trim().length)': ['log(a.length)'],
+  },
 };
 
 // A statement, so that no operator under test finds anything to change in the frame around a case.
 const BEFORE = 'function f(a, b) { ';
 const AFTER = ' }';
-const CALLS = '\n// flipmut disable all\nfor (const [a, b] of [[1, 2], [2, 2], [0, null], [null, 0], [" x ", "y"]]) try { log(f(a, b)) } catch (e) { log(e) }';
+const CALLS =
+  '\n// flipmut disable all\nfor (const [a, b] of [[1, 2], [2, 2], [0, null], [null, 0], [" x ", "y"]]) try { log(f(a, b)) } catch (e) { log(e) }';
 
 test('every operator has cases', () => {
   expect(Object.keys(CASES).toSorted()).toEqual(OPERATORS.map(({ name }) => name).toSorted());
@@ -128,5 +182,7 @@ test.each([
   ['function f(): Record<string, A> { return g() }', '{}'],
   ['function f(): A { return g() }', 'null'],
 ])('the declared type chooses the return value in %s', (source, value) => {
-  expect(mutatedTexts(source, { file: 'a.ts', operators: ['return'] })).toEqual([source.replace('g()', value)]);
+  expect(mutatedTexts(source, { file: 'a.ts', operators: ['return'] })).toEqual([
+    source.replace('g()', value),
+  ]);
 });

@@ -5,7 +5,14 @@ import { programs } from '../support/programs.js';
 
 const longRuns = Number(process.env.FLIPMUT_PROPERTY_RUNS);
 
-test('instrumented programs act like the original, and with a mutant on like its plain edit', { timeout: 0 }, async () => {
-  const property = fc.asyncProperty(programs, async (source) => void (await expectFaithful(source)));
-  await fc.assert(property, longRuns ? { numRuns: longRuns } : { numRuns: 40, seed: 1 });
-});
+test(
+  'instrumented programs act like the original, and with a mutant on like its plain edit',
+  { timeout: 0 },
+  async () => {
+    const property = fc.asyncProperty(
+      programs,
+      async (source) => void (await expectFaithful(source)),
+    );
+    await fc.assert(property, longRuns ? { numRuns: longRuns } : { numRuns: 40, seed: 1 });
+  },
+);
