@@ -1,9 +1,11 @@
 import type * as t from '@babel/types';
 import { SWITCH } from '../model/switch-name.ts';
 import { dottedName, isParenthesized } from '../syntax/nodes.ts';
+import { scriptNameOf } from '../syntax/parse.ts';
 import { endOf, startOf, type Path } from '../syntax/path.ts';
 import { operatorAfter } from '../syntax/text.ts';
 import { anchorOf, hasComputedName, inferredName } from './anchor.ts';
+import { hasReactiveNames } from './compiler-rules.ts';
 import { InfectionProbes } from './infection.ts';
 import { onOneLine } from './one-line.ts';
 import { prepend } from './probes.ts';
@@ -28,7 +30,8 @@ export class Embedder {
   /** The mutants that could not be embedded, by index, with the reason. */
   readonly rejected = new Map<number, string>();
   readonly #source: string;
-  readonly #file: string;
+  readonly #scriptName: string;
+  readonly #hasReactiveNames: boolean;
   readonly #splices: Splices;
   readonly #infection: InfectionProbes;
   readonly #byAnchor = new Map<t.Node, Switched[]>();
@@ -38,7 +41,8 @@ export class Embedder {
 
   constructor(file: string, source: string, splices: Splices) {
     this.#source = source;
-    this.#file = file;
+    this.#scriptName = scriptNameOf(file, source);
+    this.#hasReactiveNames = hasReactiveNames(file);
     this.#splices = splices;
     this.#infection = new InfectionProbes(splices);
     this.#copyBudget = MAX_GROWTH * source.length + 50_000;
@@ -93,7 +97,7 @@ export class Embedder {
       }
       this.#copyBudget -= size;
       const copy = onOneLine(
-        this.#file,
+        this.#scriptName,
         this.#source.slice(startOf(node), edit.start) +
           edit.text +
           this.#source.slice(edit.end, endOf(node)),
@@ -106,6 +110,7 @@ export class Embedder {
     }
     if (!arms) return;
     this.#splices.wrap(node, Layer.choice, `(${arms}(${nameStart}`, `${nameEnd}))`);
+    if (this.#hasReactiveNames) return;
     this.#infection.watchCondition(path, forced.get('true'), forced.get('false'));
   }
 

@@ -5,6 +5,7 @@ import type { Origin } from '../operators/selection.ts';
 import { parse } from '../syntax/parse.ts';
 import { startOf } from '../syntax/path.ts';
 import { Lines } from '../syntax/text.ts';
+import { compilerRulesOf } from './compiler-rules.ts';
 import { codeAffectingDependencies } from './dependency-effects.ts';
 import { DisableComments } from './disable-comments.ts';
 import { Embedder, type Switched } from './embed.ts';
@@ -91,6 +92,7 @@ export function instrument(
     const specifier = imports.get(name);
     return specifier !== undefined && settings.isDependency?.(specifier) === true;
   });
+  const { frozen, pinned } = compilerRulesOf(file, source, paths);
   const idOf = idMaker(file, source);
 
   const mutants: PlacedMutant[] = [];
@@ -104,6 +106,8 @@ export function instrument(
     const noise = noiseKindOf(proposal, around, source);
     const ignored =
       disabled.reasonFor([edit.start, startOf(path.node)], proposal) ??
+      frozen.get(path.node) ??
+      pinned.get(path.node) ??
       (noise && settings.skippedNoise.includes(noise)
         ? `${NOISE_REASONS[noise]} (--include-noise ${noise} runs it)`
         : undefined);
@@ -125,7 +129,9 @@ export function instrument(
   }
 
   const splices = new Splices();
-  const probed = paths.filter(({ node }) => !disabled.disablesEverythingAt(startOf(node)));
+  const probed = paths.filter(
+    ({ node }) => !frozen.has(node) && !disabled.disablesEverythingAt(startOf(node)),
+  );
   const coverageMap = addCoverageProbes(probed, splices, lines, () => numbering.probes++);
   const embedder = new Embedder(file, source, splices);
   embedder.embed(paths, switched, addFuel(probed, splices, file));

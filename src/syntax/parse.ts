@@ -2,12 +2,14 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { ParserOptions, ParserPlugin } from '@babel/parser';
 import type { File } from '@babel/types';
+import { COMPONENT_EXTENSIONS, extensionOf, isComponent, scriptBlocksOf } from './components.ts';
 
 // Loaded on first use: a worker that meets no loop never pays for the parser.
 const loadParser = (): typeof import('@babel/parser') =>
   createRequire(import.meta.url)('@babel/parser');
 
-export const SOURCE_EXTENSIONS = ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts'];
+const SCRIPT_EXTENSIONS = ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts'];
+export const SOURCE_EXTENSIONS = [...SCRIPT_EXTENSIONS, ...COMPONENT_EXTENSIONS];
 
 export const isSourceFile = (file: string): boolean =>
   SOURCE_EXTENSIONS.includes(path.extname(file).slice(1));
@@ -31,7 +33,7 @@ function dialectsOf(file: string): ParserPlugin[][] {
 }
 
 /** Parses with the first dialect that fits, or throws the first dialect's error. */
-export function parse(file: string, source: string, options: ParserOptions = {}): File {
+function parseScript(file: string, source: string, options: ParserOptions): File {
   const errors: unknown[] = [];
   for (const plugins of dialectsOf(file)) {
     try {
@@ -50,3 +52,29 @@ export function parse(file: string, source: string, options: ParserOptions = {})
   }
   throw errors[0];
 }
+
+/** The name under which a piece of this file's code parses by itself, such as `Cart.vue.ts`. */
+export function scriptNameOf(file: string, source: string): string {
+  if (!isComponent(file)) return file;
+  const extensions = scriptBlocksOf(file, source).map(extensionOf);
+  return `${file}.${extensions.find((extension) => extension !== 'js') ?? 'js'}`;
+}
+
+/** Each block is parsed alone, since two may declare the same name. Blanks keep its offsets. */
+function parseComponent(file: string, source: string, options: ParserOptions): File {
+  const name = scriptNameOf(file, source);
+  const blank = source.replace(/[^\r\n]/g, ' ');
+  const parseModule = (text: string): File =>
+    parseScript(name, text, { sourceType: 'module', ...options });
+  const whole = parseModule(blank);
+  for (const { start, end } of scriptBlocksOf(file, source)) {
+    const { program, comments } = parseModule(blank.slice(0, start) + source.slice(start, end));
+    whole.program.body.push(...program.body);
+    whole.comments?.push(...(comments ?? []));
+  }
+  return whole;
+}
+
+/** A component parses as one program of its script blocks, with the whole file's offsets. */
+export const parse = (file: string, source: string, options: ParserOptions = {}): File =>
+  (isComponent(file) ? parseComponent : parseScript)(file, source, options);
