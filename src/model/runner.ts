@@ -87,6 +87,8 @@ export interface RunRequest {
   skipWaits: boolean;
   /** What runs may overwrite from now on. Until it is given, nothing is blocked. */
   permit?: Writes;
+  /** A module whose `perform` the test file can call, as the switch's `task`. */
+  task?: { url: string; input: unknown };
 }
 
 export interface TestError {
@@ -151,6 +153,8 @@ export interface Finished {
   blocked?: string;
   residentBytes: number;
   recording?: Recording;
+  /** What the request's task returned. */
+  reply?: unknown;
 }
 
 /** A worker that died or was stopped has measured nothing, so it has no failures to read. */

@@ -18,6 +18,8 @@ export interface PlainOrder extends Territory {
   watched: string[];
   /** A file's whole text, as every reader is to see it. */
   edited?: { path: string; text: string };
+  /** More such texts, by path. Their files must be among the watched. */
+  overlays?: Record<string, string>;
   permit?: Writes;
   /** The process is a test runner, which is to ignore type errors and save no snapshot. */
   isRunner?: boolean;

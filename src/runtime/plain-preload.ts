@@ -45,7 +45,7 @@ function follow(order: PlainOrder): void {
       return undefined;
     const real = realpathSync.native(given);
     if (watched.has(real)) report({ type: 'read', path: real });
-    return real === order.edited?.path ? order.edited.text : undefined;
+    return real === order.edited?.path ? order.edited.text : order.overlays?.[real];
   };
   const substitute = (file: unknown, content: unknown): unknown => {
     const text = editedTextOf(file);

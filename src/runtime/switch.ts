@@ -50,6 +50,7 @@ export class Switch {
   readonly fuel = new Fuel();
   /** Rises whenever recorded code does more than read plain data. */
   effects = 0;
+  task: ((offer: unknown) => Promise<void>) | undefined = undefined;
   #held: unknown;
   #from: unknown;
   #compute = compute;

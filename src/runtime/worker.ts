@@ -16,7 +16,7 @@ import { Clock, realNow } from './clock.ts';
 import { installFileGuard } from './file-guard.ts';
 import { onMessage, send } from './messages.ts';
 import { Offspring } from './offspring.ts';
-import { intercept } from './patch.ts';
+import { intercept, type AnyFunction } from './patch.ts';
 import type { PlainEvent } from './plain-order.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
@@ -135,6 +135,13 @@ export class WorkerRuntime {
       permit: this.#permit,
     }));
 
+    let reply: unknown;
+    if (request.task) {
+      const { url, input } = request.task;
+      const { perform } = (await import(url)) as { perform: AnyFunction };
+      this.switch.task = async (offer) => void (reply = await perform(this, setup, input, offer));
+    }
+
     const { fuel } = this.switch;
     const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
@@ -164,6 +171,7 @@ export class WorkerRuntime {
       blocked: this.#pathsOf('blocked')[0],
       residentBytes: request.tier === 'flip' ? 0 : rss(),
       recording: recorder && this.#recordingOf(log, recorder, offspringEvents !== undefined),
+      reply,
     };
     Object.assign(this.switch, { active: -1, recorder: undefined });
     this.log = undefined;

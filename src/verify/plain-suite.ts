@@ -19,6 +19,7 @@ export interface PlainRun {
 
 export interface PlainRequest {
   edited?: PlainOrder['edited'];
+  overlays?: PlainOrder['overlays'];
   /** Runs only this test file. */
   testFile?: string;
   permit?: Writes;
@@ -44,7 +45,8 @@ export class PlainSuite {
     this.#scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-verify-'));
   }
 
-  async run({ edited, testFile, permit, limitMilliseconds }: PlainRequest): Promise<PlainRun> {
+  async run(request: PlainRequest): Promise<PlainRun> {
+    const { edited, overlays, testFile, permit, limitMilliseconds } = request;
     const orderFile = path.join(this.#scratch, `order-${this.#runs++}`);
     const log = `${orderFile}.log`;
     const order: PlainOrder = {
@@ -52,8 +54,9 @@ export class PlainSuite {
       exempt: [this.#scratch],
       owner: process.pid,
       log,
-      watched: edited ? [edited.path] : [],
+      watched: [...(edited ? [edited.path] : []), ...Object.keys(overlays ?? {})],
       edited,
+      overlays,
       permit,
       isRunner: true,
     };
