@@ -12,6 +12,9 @@ interface Node {
   children?: Node[];
   errors?: unknown[];
   invocations?: number;
+  concurrent?: boolean;
+  /** Missing in early releases of 29. */
+  numPassingAsserts?: number;
 }
 
 export interface CircusEvent {
@@ -30,7 +33,7 @@ export interface CircusState {
 export interface ExpectGlobal {
   matchers: Record<string, unknown>;
   customEqualityTesters: unknown[];
-  state: { snapshotState?: { save(): unknown; clear(): void } };
+  state: { snapshotState?: { save(): unknown; clear(): void }; numPassingAsserts?: number };
 }
 
 export const expectGlobalOf = (realm: Realm): ExpectGlobal | undefined =>
@@ -45,6 +48,8 @@ export class Circus {
   readonly #realm: Realm;
   #tree: TestTree<Node> | undefined;
   readonly #awaitingRetry = new Set<Node>();
+  /** Jest credits what a `beforeAll` asserted to the next test. */
+  #assertionsBeforeTest = 0;
 
   constructor(realm: Realm) {
     this.#realm = realm;
@@ -63,6 +68,7 @@ export class Circus {
       if (name === 'test_start') {
         if (log.isDecided) test.mode = 'skip';
         else log.started(position);
+        this.#assertionsBeforeTest = expectGlobalOf(this.#realm)?.state.numPassingAsserts ?? 0;
       } else if (name === 'test_skip' || name === 'test_todo') log.skipped(position);
       else if (name === 'test_done') this.#done(test, state, log);
     }
@@ -85,7 +91,7 @@ export class Circus {
 
   #done(test: Node, state: CircusState, log: RunLog): void {
     const position = this.#tree!.positionOf(test);
-    if (test.errors!.length === 0) return log.passed(position);
+    if (test.errors!.length === 0) return log.passed(position, () => this.#assertionsOf(test));
     let mayBeRetried = Number(Reflect.get(this.#realm, Symbol.for('RETRY_TIMES'))) > 0;
     for (let block = test.parent; block; block = block.parent) {
       mayBeRetried ||= state.describeRetryOptions?.has(block) === true;
@@ -93,6 +99,12 @@ export class Circus {
     if (!mayBeRetried) return this.#fail(test, log);
     this.#awaitingRetry.add(test);
     log.skipped(position);
+  }
+
+  /** Concurrent tests share one count, so theirs is not known. */
+  #assertionsOf({ concurrent, numPassingAsserts }: Node): number | undefined {
+    if (concurrent || numPassingAsserts === undefined) return undefined;
+    return Math.max(0, numPassingAsserts - this.#assertionsBeforeTest);
   }
 
   #fail(test: Node, log: RunLog): void {

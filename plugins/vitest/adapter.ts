@@ -23,6 +23,23 @@ const isSuite = (task: Task): task is Suite => task.type === 'suite';
 const timedOut = (error: { message?: string } | undefined): boolean =>
   TIMED_OUT.test(error?.message ?? '');
 
+interface Expect {
+  getState(): { assertionCalls: number };
+}
+
+/** Vitest counts the global `expect` and a test's own apart, and resets the former for each test. */
+function assertionsOf(test: Task): number | undefined {
+  const { concurrent, context } = test as {
+    concurrent?: boolean;
+    context?: { _local?: boolean; expect: Expect };
+  };
+  const own = context?._local ? context.expect.getState().assertionCalls : 0;
+  const shared = Reflect.get(globalThis, Symbol.for('expect-global')) as Expect | undefined;
+  // Concurrent tests reset each other's share of the global count.
+  if (concurrent || !shared) return own || undefined;
+  return own + shared.getState().assertionCalls;
+}
+
 export class VitestAdapter implements Adapter {
   readonly #runner: TestRunner;
   readonly #internals: Internals;
@@ -109,7 +126,7 @@ export class VitestAdapter implements Adapter {
     const position = this.#loaded!.positionOf(test);
     const error = test.result?.errors?.[0];
     if (test.result?.state === 'fail') log.failed(position, error, timedOut(error));
-    else if (test.result?.state === 'pass') log.passed(position);
+    else if (test.result?.state === 'pass') log.passed(position, () => assertionsOf(test));
     else log.skipped(position);
   }
 

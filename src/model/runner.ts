@@ -117,6 +117,8 @@ export interface TestRecord extends Partial<Reach> {
   name: string;
   state: 'passed' | 'failed' | 'skipped';
   milliseconds: number;
+  /** The `expect` calls of a passing test and its hooks. Absent where the runner cannot tell. */
+  assertions?: number;
 }
 
 export interface Recording extends Reach {

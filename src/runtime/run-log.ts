@@ -69,8 +69,11 @@ export class RunLog {
     if (test) this.#running.set(test, realNow());
   }
 
-  passed(position: number): void {
+  /** `countAssertions` is asked only in a recorded run, so that mutants do not pay for it. */
+  passed(position: number, countAssertions: () => number | undefined): void {
     this.#finish(position, 'passed');
+    const test = this.tests[position];
+    if (test && this.request.record === 'tests') test.assertions = countAssertions();
   }
 
   skipped(position: number): void {

@@ -1,0 +1,65 @@
+export type ReviewVerdict = 'ALL_PASS' | 'WEAK_TESTS' | 'WEAK_CODE';
+
+/** In order: the first one that fails decides the verdict. */
+export const STEPS = [
+  'alignment',
+  'flakiness',
+  'failures',
+  'cheating',
+  'mutation',
+  'quality',
+] as const;
+export type StepName = (typeof STEPS)[number];
+
+export interface ReviewFinding {
+  step: StepName;
+  pattern: string;
+  /** A `NOTE` never fails its step. */
+  severity: 'HIGH' | 'MEDIUM' | 'NOTE';
+  /** Who can act on it: whoever writes the tests, or whoever writes the code. */
+  audience: 'tests' | 'code';
+  /** Relative to the project's root. */
+  file: string;
+  line?: number;
+  /** What was found: source, a diff, an error or a statement of the requirement. */
+  code: string;
+  reason: string;
+  suggestion?: string;
+  /** A flaky test's outcome in each run. */
+  outcomes?: string[];
+  /** The reason given by the comment that suppresses it. */
+  suppressed?: string;
+}
+
+export interface Step {
+  name: StepName;
+  status: 'passed' | 'failed' | 'not run';
+  summary: string;
+}
+
+export interface Review {
+  verdict: ReviewVerdict;
+  steps: Step[];
+  findings: ReviewFinding[];
+  /** In percent, or null when no mutant was judged. */
+  mutationScore: number | null;
+  threshold: number;
+  requirement?: { file: string; text: string };
+  /** Each test with the statements of the requirement that it traces to. */
+  traces: { file: string; line: number; test: string; statements: string[]; by: string }[];
+  /** The assertions that can fail, with each row of a table counted, and those on exact values. */
+  assertions: { total: number; exact: number };
+  warnings: string[];
+}
+
+export const isFailure = ({ severity, suppressed }: ReviewFinding): boolean =>
+  severity !== 'NOTE' && suppressed === undefined;
+
+export function verdictOf(findings: ReviewFinding[]): ReviewVerdict {
+  for (const step of STEPS) {
+    const failures = findings.filter((finding) => finding.step === step && isFailure(finding));
+    if (failures.length === 0) continue;
+    return failures.some(({ audience }) => audience === 'tests') ? 'WEAK_TESTS' : 'WEAK_CODE';
+  }
+  return 'ALL_PASS';
+}
