@@ -4,6 +4,7 @@ import { Engine } from './engine/engine.ts';
 import { Profiler } from './engine/profiler.ts';
 import { ResultBuilder } from './engine/result-builder.ts';
 import { Interrupted } from './engine/worker.ts';
+import { withFindings } from './findings/index.ts';
 import { FlipmutError } from './model/errors.ts';
 import type { RunResult } from './model/result.ts';
 import { createReporter } from './reporters/index.ts';
@@ -89,11 +90,12 @@ async function mutate(
     signal?.removeEventListener('abort', stop);
     stop();
   }
-  return builder.build({
+  const result = builder.build({
     invocation,
     threshold: settings.threshold,
     seed,
     interrupted: signal?.aborted === true,
     profile: profiler.profile,
   });
+  return withFindings(result, settings);
 }

@@ -9,7 +9,16 @@ import {
 import { FlipmutError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 
-const LISTS = new Set(['mutate', 'operators', 'include-noise', 'reporter', 'project', 'status']);
+const LISTS = new Set([
+  'mutate',
+  'operators',
+  'include-noise',
+  'reporter',
+  'security-paths',
+  'security-names',
+  'project',
+  'status',
+]);
 
 export type FlagKinds = Record<string, 'string' | 'boolean'>;
 

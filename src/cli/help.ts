@@ -29,10 +29,13 @@ How to run
 
 Results
   --threshold N              Exit with 1 below this score
+  --fail-on P0|P1|P2         Exit with 1 on a finding this severe or worse
+  --security-paths LIST      Files whose findings are P0; ! takes files out
+  --security-names LIST      Names that make code P0; ! takes names out
   --reporter LIST            text, json (both)
   --out DIR                  Where reports go (reports/flipmut)
   --json                     Print data instead of text
   --profile                  Show where the time went
 
-Exit codes: 0 passed, 1 below the threshold or a mismatch, 2 bad options or set-up,
+Exit codes: 0 passed, 1 a failed gate or a mismatch, 2 bad options or set-up,
 3 tests fail or are flaky without a mutant, 4 internal error.`;

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { FlipmutError } from '../model/errors.ts';
+import { SEVERITIES, type Severity } from '../model/finding.ts';
 import { NOISE_KINDS, type NoiseKind } from '../model/mutant.ts';
 import type { RunnerName } from '../model/runner.ts';
 import { didYouMean } from '../model/spelling.ts';
@@ -23,6 +24,12 @@ export interface Options {
   includeNoise?: OneOrMany<NoiseKind | 'all'>;
   /** The lowest passing score, in percent. */
   threshold?: number;
+  /** Also fail on a finding this severe or worse. */
+  failOn?: Severity;
+  /** Globs of files whose findings are P0. `!glob` keeps a file's findings from being P0. */
+  securityPaths?: OneOrMany<string>;
+  /** Names that make the code which has or uses them P0. `!name` takes a name out. */
+  securityNames?: OneOrMany<string>;
   /** The most seconds that one mutant may add to its tests' normal time. Default 30. */
   timeout?: number;
   /** Unmutated runs before mutating. Default 3. */
@@ -76,6 +83,8 @@ function list<Item extends v.GenericSchema>(item: Item) {
   );
 }
 
+const A_SEVERITY = `one of ${SEVERITIES.join(', ')}`;
+
 const SCHEMAS = {
   mutate: list(text('a glob')),
   runner: choice(['vitest', 'jest']),
@@ -83,6 +92,9 @@ const SCHEMAS = {
   operators: list(text('an operator or category')),
   includeNoise: list(choice([...NOISE_KINDS, 'all'])),
   threshold: number('a percentage from 0 to 100', (value) => value >= 0 && value <= 100),
+  failOn: v.pipe(v.string(A_SEVERITY), v.toUpperCase(), v.picklist(SEVERITIES, A_SEVERITY)),
+  securityPaths: list(text('a glob')),
+  securityNames: list(text('a name')),
   timeout: number('a number of seconds above 0', (value) => value > 0 && Number.isFinite(value)),
   flakyRuns: count,
   flaky: choice(['stop', 'exclude']),

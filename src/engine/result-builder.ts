@@ -51,7 +51,7 @@ export class ResultBuilder {
     return judged;
   }
 
-  build(facts: RunFacts): RunResult {
+  build(facts: RunFacts): Omit<RunResult, 'findings'> {
     const coverage = coverageOf(this.#root, this.#sources, this.#baseline.files);
     const changed = new Set(this.#sources.filter((source) => this.#hasChanged(source)));
     const files = this.#sources.map((instrumented): FileResult => {

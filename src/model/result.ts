@@ -1,4 +1,5 @@
 import type { CoverageMapData } from 'istanbul-lib-coverage';
+import type { Finding, Severity } from './finding.ts';
 import type { Mutant } from './mutant.ts';
 import type { RunnerName, Tier } from './runner.ts';
 import type { StatusCounts, Verdict } from './verdict.ts';
@@ -15,6 +16,8 @@ export interface JudgedMutant extends Mutant, Verdict {
   coveredBy: string[];
   /** It is reached while a file loads, or in a `beforeAll` or `afterAll`. */
   static: boolean;
+  /** Set on undetected mutants, once the run has ended. */
+  severity?: Severity;
 }
 
 export interface Ratio {
@@ -88,6 +91,8 @@ export interface RunResult extends Summary {
   invocation: Invocation;
   files: FileResult[];
   tests: Test[];
+  /** Worst first. */
+  findings: Finding[];
   /** The flaky tests that were left out under `flaky: 'exclude'`. */
   flakyTests: FlakyTest[];
   /** Statement and function coverage, as Istanbul's tools read it. */
@@ -95,10 +100,11 @@ export interface RunResult extends Summary {
   history: RunHistory;
   warnings: string[];
   threshold?: number;
+  failOn?: Severity;
   /** The seed that chose the sample, if the run was one. */
   seed?: number;
   interrupted: boolean;
-  /** 0, or 1 below the threshold. */
+  /** 0, or 1 below the threshold or on a `failOn` finding. */
   exitCode: number;
   profile: Profile;
 }

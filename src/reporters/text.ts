@@ -34,7 +34,7 @@ function scoreLine({ counts, score, coverage }: RunResult): string {
   );
 }
 
-function notesOf({ counts, interrupted, seed, threshold, exitCode }: RunResult): string[] {
+function notesOf({ counts, interrupted, seed, threshold }: RunResult): string[] {
   const notes: string[] = [];
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
@@ -42,7 +42,7 @@ function notesOf({ counts, interrupted, seed, threshold, exitCode }: RunResult):
     notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
   else if (counts.Pending > 0) notes.push(`${plural(counts.Pending, 'mutant')} not judged.`);
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
-  if (exitCode !== 0) {
+  if ((gatedScoreOf(counts) ?? 100) < (threshold ?? 0)) {
     const unjudged =
       counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
     notes.push(

@@ -1,0 +1,60 @@
+import type { Location } from './mutant.ts';
+
+/** Worst first. */
+export const SEVERITIES = ['P0', 'P1', 'P2'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export type SecurityKind =
+  | 'authentication'
+  | 'access control'
+  | 'input validation'
+  | 'cryptography'
+  | 'SQL'
+  | 'shell command'
+  | 'secrets'
+  /** Named by the `securityPaths` or `securityNames` option. */
+  | 'marked';
+
+/** Why code counts as security code. */
+export interface Security {
+  kind: SecurityKind;
+  /** A clause such as "it calls `bcrypt.compare`". */
+  evidence: string;
+}
+
+/** The changed lines, without their common indentation, and cut short if they are many or long. */
+export interface Diff {
+  removed: string[];
+  added: string[];
+}
+
+/** One gap in the tests, shown by one or more undetected mutants. */
+export interface Finding {
+  /** The id of the mutant that shows the gap best. `location` and `diff` are that mutant's. */
+  id: string;
+  /** That of its worst mutant. */
+  severity: Severity;
+  status: 'Survived' | 'NoCoverage';
+  file: string;
+  location: Location;
+  functionName: string;
+  /** A sentence on what is untested. Code stands between backticks, and has none of its own. */
+  message: string;
+  diff: Diff;
+  /** The ids of all its mutants, starting with `id`. */
+  mutants: string[];
+  /** The ids of the tests that run the code. */
+  tests: string[];
+  /** The command that judges these mutants again, from the project's root. */
+  replay: string;
+  /** Present on every P0. */
+  security?: Security;
+}
+
+export const isAtLeast = (severity: Severity, limit: Severity): boolean => severity <= limit;
+
+export function countSeverities(findings: Finding[]): Record<Severity, number> {
+  const counts = { P0: 0, P1: 0, P2: 0 };
+  for (const { severity } of findings) counts[severity]++;
+  return counts;
+}
