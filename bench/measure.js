@@ -27,12 +27,12 @@ function processesInSession(session) {
  * misses a process's last moments and the shell's `times` misses workers that nobody waited for,
  * so the CPU figure is the larger of the two.
  */
-export async function measure(cwd, command, args) {
+export async function measure(cwd, command, args, { keepCaches = false } = {}) {
   const temp = path.join(workspace, 'temp');
-  for (const cache of [temp, ...CACHES]) {
+  for (const cache of keepCaches ? [] : [temp, ...CACHES]) {
     fs.rmSync(path.resolve(cwd, cache), { recursive: true, force: true });
   }
-  fs.mkdirSync(temp);
+  fs.mkdirSync(temp, { recursive: true });
   const log = path.join(workspace, `${path.basename(cwd)}.${command}.log`);
   const script = '"$@" >"$0" 2>&1; code=$?; times; exit $code';
   const started = performance.now();

@@ -1,5 +1,6 @@
 // The stages of a run, in order.
 import os from 'node:os';
+import path from 'node:path';
 import { Engine } from './engine/engine.ts';
 import { Profiler } from './engine/profiler.ts';
 import { ResultBuilder } from './engine/result-builder.ts';
@@ -7,9 +8,11 @@ import { Interrupted } from './engine/worker.ts';
 import { withFindings } from './findings/index.ts';
 import { FlipmutError } from './model/errors.ts';
 import type { RunResult } from './model/result.ts';
+import type { TestFile } from './model/runner.ts';
 import { createReporter } from './reporters/index.ts';
 import type { Reporter } from './reporters/reporter.ts';
 import { instrumentScope } from './scope/mutants.ts';
+import { RelatedTests } from './scope/related.ts';
 import { newSeed, sampleOf } from './scope/sample.ts';
 import { openSession, type Session, type SessionRequest } from './session.ts';
 
@@ -73,8 +76,14 @@ async function mutate(
   try {
     if (signal?.aborted) stop();
     const onFileDone = (): void => reporter.onTestFileChecked();
+    const related = new RelatedTests(
+      runner,
+      new Set(sources.map(({ file }) => path.join(root, file))),
+    );
+    const isRelated = async (file: TestFile): Promise<boolean> =>
+      settings.allTests || related.mayLoadScope(file);
     const baseline = await profiler.phase('baseline', () =>
-      engine.baseline({ ...settings, root, sources, onFileDone }),
+      engine.baseline({ ...settings, root, sources, isRelated, onFileDone }),
     );
     const reach = engine.reachOf(baseline, chosen);
     builder.setBaseline(baseline, reach);

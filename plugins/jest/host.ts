@@ -7,6 +7,7 @@ import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/runtime/patch.ts';
 import type { RunnerRequest } from '../../src/session.ts';
+import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { loadProject, runsSerially, searchSourceOf, type JestProject } from './project.ts';
 
@@ -14,6 +15,7 @@ const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
 /** These do not depend on the test file that they were made for, as a custom one may. */
 const SHAREABLE_ENVIRONMENT =
   /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
+const TYPE_AWARE = /[\\/](?:ts-jest|jest-preset-angular)[\\/]/;
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
 function refuseUnsupported({ testRunner, runner }: ProjectConfig): void {
@@ -125,6 +127,8 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     '.cache',
     'flipmut',
   );
+  const contextOf = ({ project: name }: TestFile): TestContext =>
+    contexts.find((context) => names.get(context) === name)!;
   let mustTearDown = false;
 
   return {
@@ -137,7 +141,16 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
     serial: await runsSerially(request, globalConfig, jestFolder),
     freshInPlace: true,
+    startsSlowly: contexts.some(({ config }) =>
+      config.transform.some(([, transformer]) => TYPE_AWARE.test(transformer)),
+    ),
     cacheDirectories: [cacheDirectory],
+    setupFilesOf(file) {
+      const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } =
+        contextOf(file).config;
+      return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
+    },
+    importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
     async prepare(sources): Promise<WorkerData> {
       if (!project.isSetUp) await runGlobalHooks('globalSetup', project, jestFolder);
       mustTearDown = !project.isSetUp;

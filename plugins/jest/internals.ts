@@ -35,7 +35,11 @@ export interface ProjectConfig {
 
 export interface TestContext {
   config: ProjectConfig;
-  hasteFS: { getAllFiles(): string[] };
+  hasteFS: { getAllFiles(): string[]; getDependencies(file: string): string[] | null };
+  resolver: {
+    resolveModule(from: string, name: string): string;
+    resolveStubModuleName(from: string, name: string, options: object): string | null;
+  };
   moduleMap: { toJSON(): unknown };
 }
 
@@ -99,6 +103,12 @@ function folderOf(name: string, jestFolder: string): string {
 /** Loads one of the packages of the user's own Jest, however the package manager has laid them out. */
 export function requireJest<Exports>(name: string, jestFolder: string): Exports {
   return createRequire(path.join(folderOf(name, jestFolder), 'package.json'))(name) as Exports;
+}
+
+export function argumentParserOf<Argv>(jestFolder: string): (args: string[]) => Promise<Argv> {
+  const require = createRequire(path.join(folderOf('jest-cli', jestFolder), 'package.json'));
+  // Jest 29 does not export it.
+  return require('jest-cli').buildArgv ?? require('./build/run.js').buildArgv;
 }
 
 export type Registry = Map<string, { exports: unknown }>;

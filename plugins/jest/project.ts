@@ -3,6 +3,7 @@ import os from 'node:os';
 import { readManifest } from '../../src/config/project.ts';
 import type { RunnerRequest } from '../../src/session.ts';
 import {
+  argumentParserOf,
   requireJest,
   type GlobalConfig,
   type ProjectConfig,
@@ -56,10 +57,7 @@ export async function loadProject(
   // Jest's argument parser is slow to load, and bare filters need no parsing.
   const argv: Argv =
     runnerArgs.length > 0
-      ? await requireJest<{ buildArgv(args: string[]): Promise<Argv> }>(
-          'jest-cli',
-          jestFolder,
-        ).buildArgv([...filters, ...runnerArgs])
+      ? await argumentParserOf<Argv>(jestFolder)([...filters, ...runnerArgs])
       : { _: filters };
   if (config) argv.config = config;
   const { globalConfig, configs } = await requireJest<JestConfig>(
@@ -74,16 +72,16 @@ export async function loadProject(
     default: { createContext(config: ProjectConfig, options: object): Promise<TestContext> };
   }>('jest-runtime', jestFolder).default;
   const contexts = await Promise.all(
-    configs
-      .filter(isSelected)
-      .map((project) =>
-        Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
-      ),
+    configs.map((project) =>
+      Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
+    ),
   );
   const found = await Promise.all(
-    contexts.map((context) =>
-      searchSourceOf(context, jestFolder).getTestPaths(globalConfig, context.config),
-    ),
+    contexts
+      .filter(({ config: own }) => isSelected(own))
+      .map((context) =>
+        searchSourceOf(context, jestFolder).getTestPaths(globalConfig, context.config),
+      ),
   );
   return { globalConfig, contexts, tests: found.flatMap(({ tests }) => tests), isSetUp: false };
 }

@@ -13,6 +13,7 @@ import {
 } from './internals.ts';
 import { cacheCompiledModules, transformerInstrumenter } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
+import { spareDeclarations } from './ts-jest.ts';
 import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
 
 interface JestRunner {
@@ -41,6 +42,7 @@ class JestAdapter implements Adapter {
   constructor({ runnerData, slot }: WorkerSetup) {
     this.#data = runnerData as WorkerData;
     ignoreTypeErrors();
+    spareDeclarations();
     cacheCompiledModules();
     this.#Runtime = this.#require<JestRuntime>('jest-runtime');
     const instrument = transformerInstrumenter(this.#data);

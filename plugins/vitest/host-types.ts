@@ -8,6 +8,7 @@ interface PoolOptions {
 
 export interface Config {
   runner?: string;
+  environment?: string;
   setupFiles?: string[];
   globalSetup?: string[];
   snapshotSerializers?: string[];
@@ -27,14 +28,19 @@ export interface Config {
   environmentMatchGlobs?: [glob: string, environment: string][];
 }
 
+interface Transformer {
+  transformRequest(id: string): Promise<{ deps?: string[]; dynamicDeps?: string[] } | null>;
+}
+
 export interface ViteServer {
   config: {
     root: string;
     configFile?: string;
+    configFileDependencies: string[];
     plugins: { name: string; api?: { options?: unknown } }[];
   };
   /** Since Vite 6. */
-  environments?: Record<string, { pluginContainer: object }>;
+  environments?: Record<string, Transformer & { pluginContainer: object }>;
   pluginContainer: object;
 }
 
@@ -42,6 +48,8 @@ export interface Project {
   name: string;
   config: Config;
   vite: ViteServer;
+  /** Only in 3. */
+  vitenode?: Transformer;
   createSpecification(file: string, lines: undefined, pool: string): Specification;
 }
 

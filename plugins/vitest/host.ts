@@ -13,6 +13,7 @@ import type { Runner, TestFile } from '../../src/model/runner.ts';
 import { Switch } from '../../src/runtime/switch.ts';
 import type { RunnerRequest } from '../../src/session.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
+import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './marks.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
 import { Workers } from './workers.ts';
@@ -130,6 +131,7 @@ function supportFilesOf(vitest: Vitest, specifications: Specification[]): Set<st
         config.globalSetup,
         config.snapshotSerializers,
         vite.config.configFile,
+        vite.config.configFileDependencies,
       ].flat(),
     ),
   ];
@@ -186,7 +188,22 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
       serial: [vitest, ...projects].some(runsSerially),
       freshInPlace: false,
+      startsSlowly: false,
       cacheDirectories: [],
+      setupFilesOf(file) {
+        const {
+          setupFiles = [],
+          snapshotSerializers = [],
+          globalSetup = [],
+          environment,
+        } = byFile.get(file)!.project.config;
+        const custom =
+          environment && /^[./]/.test(environment) ? path.resolve(request.root, environment) : [];
+        return [setupFiles, snapshotSerializers, globalSetup, custom]
+          .flat()
+          .map((setup) => path.normalize(setup));
+      },
+      importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
       async prepare(sources) {
         // Global set-up files run in this process, and may import instrumented code.
         if (!hasSwitch) new Switch().installIn();

@@ -40,6 +40,8 @@ export interface Options {
   concurrency?: number;
   /** Reach every verdict in a fresh environment. */
   isolate?: boolean;
+  /** Run every test file, also those whose imports cannot reach a mutated file. */
+  allTests?: boolean;
   /** Judge only this many mutants, drawn at random. */
   sample?: number;
   /** Makes the sample repeatable. */
@@ -100,6 +102,7 @@ const SCHEMAS = {
   flaky: choice(['stop', 'exclude']),
   concurrency: count,
   isolate: flag,
+  allTests: flag,
   sample: count,
   seed: number('a whole number', Number.isSafeInteger),
   reporter: list(choice(REPORTER_NAMES)),

@@ -36,6 +36,7 @@ export interface Baseline {
 
 export interface BaselineSettings extends CalibrationSettings, Complainant {
   flaky: 'stop' | 'exclude';
+  isRelated(file: TestFile): Promise<boolean>;
   onFileDone(): void;
 }
 
@@ -87,7 +88,9 @@ export async function takeBaseline(
     settings.onFileDone();
     return { file, finding, skip };
   };
-  const examined = await Promise.all(testFiles.map((file) => examine(file)));
+  const examineIfRelated = async (file: TestFile) =>
+    (await settings.isRelated(file)) ? [await examine(file)] : (settings.onFileDone(), []);
+  const examined = (await Promise.all(testFiles.map(examineIfRelated))).flat();
 
   const failing = examined.flatMap(({ file, finding: { kind, runs } }) =>
     kind === 'failing' ? [{ file, runs }] : [],
@@ -102,7 +105,11 @@ export async function takeBaseline(
       ExitCode.badBaseline,
     );
   }
-  if (flakyTests.length === 0 && examined.every(({ finding }) => finding.runs[0]!.testsRun === 0)) {
+  if (
+    flakyTests.length === 0 &&
+    examined.length > 0 &&
+    examined.every(({ finding }) => finding.runs[0]!.testsRun === 0)
+  ) {
     throw new FlipmutError('No test ran: all are skipped or filtered out. Check the test filters.');
   }
   return {

@@ -25,11 +25,12 @@ export interface CalibrationSettings {
 }
 
 function touchesScope({ recording, failures }: Observation): boolean {
-  const { probes, reached, loadedElsewhere, bypassed } = recording;
+  const { probes, reached, loadedElsewhere, bypassed, stringified } = recording;
   // A file that fails to load might have touched anything.
   const failedAsWhole = failures.some(({ test }) => test === undefined);
   return (
-    failedAsWhole || probes.length + reached.length + loadedElsewhere.length + bypassed.length > 0
+    failedAsWhole ||
+    [probes, reached, loadedElsewhere, bypassed, stringified].some((list) => list.length > 0)
   );
 }
 

@@ -16,10 +16,14 @@ export class Pool {
   readonly #slots: Slot[];
   readonly #busy = new Map<Slot, TestFile>();
   readonly #queue = new Set<Job>();
+  /** How many slots may be used so far. */
+  #open: number;
+  #opening: NodeJS.Timeout | undefined;
   #isClosed = false;
 
   constructor(size: number, context: SlotContext) {
     this.#slots = Array.from({ length: size }, (_, index) => new Slot(index + 1, context));
+    this.#open = context.runner.startsSlowly ? 1 : size;
   }
 
   use<T>(files: Iterable<TestFile>, work: (slot: Slot, file: TestFile) => Promise<T>): Promise<T> {
@@ -35,6 +39,7 @@ export class Pool {
 
   close(): void {
     this.#isClosed = true;
+    clearTimeout(this.#opening);
     for (const job of this.#queue) job.cancel();
     this.#queue.clear();
     for (const slot of this.#slots) slot.close();
@@ -43,7 +48,8 @@ export class Pool {
   /** A turn later, so that a finished job's owner has queued its next one. */
   #dispatchSoon(): void {
     setImmediate(() => {
-      for (const slot of this.#slots) if (!this.#busy.has(slot)) this.#dispatch(slot);
+      for (const slot of this.#slots.slice(0, this.#open))
+        if (!this.#busy.has(slot)) this.#dispatch(slot);
     });
   }
 
@@ -52,10 +58,21 @@ export class Pool {
     if (!job || !file) return;
     this.#queue.delete(job);
     this.#busy.set(slot, file);
+    const started = performance.now();
     void job.start(slot, file).then(() => {
       this.#busy.delete(slot);
+      this.#openAllAfter(2 * (performance.now() - started));
       this.#dispatchSoon();
     });
+  }
+
+  /** A costly start is paid again only once the run has gone on for twice as long as the first. */
+  #openAllAfter(milliseconds: number): void {
+    if (this.#open === this.#slots.length || this.#isClosed) return;
+    this.#opening ??= setTimeout(() => {
+      this.#open = this.#slots.length;
+      this.#dispatchSoon();
+    }, milliseconds);
   }
 
   #choose({ loaded }: Slot): [Job, TestFile] | undefined {

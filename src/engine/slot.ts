@@ -7,7 +7,7 @@ const MAX_GROWTH_BYTES = 400 * 2 ** 20;
 
 export interface SlotContext {
   startWorker: StartWorker;
-  runner: Pick<Runner, 'freshInPlace' | 'ignoresUnhandled'>;
+  runner: Pick<Runner, 'freshInPlace' | 'startsSlowly' | 'ignoresUnhandled'>;
   profiler: Profiler;
   /** Known once the baseline is done. */
   permit?: Writes;

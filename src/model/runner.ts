@@ -35,10 +35,16 @@ export interface Runner {
   serial: boolean;
   /** A used worker can still make a fresh run, by building a new environment. */
   freshInPlace: boolean;
+  /** A worker takes seconds to start, as one that loads the TypeScript compiler does. */
+  startsSlowly: boolean;
   /** Folders that the runner writes to for itself. */
   cacheDirectories: string[];
   /** Takes instrumented code by absolute path, and returns what each worker must be told. */
   prepare(sources: Map<string, { source: string; code: string }>): Promise<unknown>;
+  /** The files that the runner loads for a test file besides the file itself. */
+  setupFilesOf(file: TestFile): string[];
+  /** The files that a module imports when it is loaded for a test file, or undefined if unknown. */
+  importsOf(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
   /** Starts a process with this extra Node option. Settles when the process has ended. */
   launch(file: TestFile, preload: string): Promise<void>;
   /** Sources that reached the tests in a form that could not be instrumented. */

@@ -5,16 +5,16 @@ export type AnyFunction = (...args: any[]) => any;
  * Routes calls of a method through `around`. The replacement keeps the original's name, length and
  * extras such as `util.promisify.custom`.
  */
-export function intercept(
+export function intercept<This = unknown>(
   holder: object,
   name: string,
-  around: (call: (...args: unknown[]) => unknown, args: unknown[]) => unknown,
+  around: (this: This, call: (...args: unknown[]) => unknown, args: unknown[]) => unknown,
 ): void {
   const methods = holder as Record<string, AnyFunction | undefined>;
   const original = methods[name];
   if (typeof original !== 'function') return;
   const replacement = function (this: unknown, ...args: unknown[]): unknown {
-    return around((...passed) => apply(original, this, passed), args);
+    return apply(around, this, [(...passed: unknown[]) => apply(original, this, passed), args]);
   };
   for (const key of Reflect.ownKeys(original)) {
     const descriptor = Object.getOwnPropertyDescriptor(original, key)!;

@@ -11,7 +11,7 @@ import { ignoreTypeErrors } from './type-errors.ts';
 import { dieWith } from './watchdog.ts';
 import { WritePolicy } from './write-policy.ts';
 
-const { appendFileSync, realpathSync } = fs;
+const { appendFileSync, readFileSync, realpathSync } = fs;
 
 const SAVES_SNAPSHOT = /\bsave(?:SnapshotFile|InlineSnapshots|SnapshotsForFile)\b/;
 
@@ -62,6 +62,12 @@ function follow(order: PlainOrder): void {
     return read(...args.slice(0, -1), (error: unknown, content: unknown) =>
       error ? done(error) : done(null, substitute(args[0], content)),
     );
+  });
+  // Node reads a CommonJS entry point through a copy of `readFileSync` that it took at start-up.
+  intercept(Module.prototype, '_compile', (compile, [source, file, ...rest]) => {
+    const text = editedTextOf(file);
+    const isAsOnDisk = text !== undefined && source === readFileSync(file as string, 'utf8');
+    return compile(isAsOnDisk ? text : source, file, ...rest);
   });
   // Since Node 22.15 the ES module loader has hooks, and no longer reads through `fs`.
   (Module as { registerHooks?(hooks: { load: LoadHook }): void }).registerHooks?.({

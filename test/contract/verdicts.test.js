@@ -100,15 +100,17 @@ onEveryVersion((toolchain) => {
       {
         'src/a.js': `globalThis.registry ??= { name: "first" };
           Array.prototype.tag ??= "tag";
-          process.env.MODE ??= "mode";
+          process.env.SHOP_MODE ??= "mode";
           Error.stackTraceLimit += 1;
           process.on('ping', () => {});
           process.chdir('src');
-          setInterval(() => { globalThis.ticks?.push(1); }, 1).unref();
+          const timer = setInterval(() => { globalThis.ticks?.add(timer); }, 1).unref();
           export const harmless = "harmless";`,
         'a.test.js': `import './src/a.js';
           test('sees one load', async () => {
-            expect([registry.name, [].tag, process.env.MODE]).toEqual(['first', 'tag', 'mode']);
+            expect([registry.name, [].tag, process.env.SHOP_MODE]).toEqual(['first', 'tag', 'mode']);
+            globalThis.ticks = new Set(); await new Promise((resolve) => setTimeout(resolve, 20));
+            expect(ticks.size).toBe(1);
             expect(process.listenerCount('ping')).toBe(1);
             expect(process.cwd()).toMatch(/[^c].src$/);
             expect(Error.stackTraceLimit).toBeLessThan(102);
@@ -159,6 +161,7 @@ onEveryVersion((toolchain) => {
   test('state that a dependency keeps', async () => {
     const { verdicts } = await mutate(
       {
+        'node_modules/store/package.json': '{}',
         'node_modules/store/index.js': `const items = new Set(); globalThis.installedOnce = true;
           exports.add = (item) => items.add(item); exports.has = (item) => items.has(item);`,
         'src/a.js': `import { add } from 'store';
@@ -265,6 +268,7 @@ onEveryVersion((toolchain) => {
   test('hooks that a dependency registers as it loads run after every reload', async () => {
     const { verdicts, profile } = await mutate(
       {
+        'node_modules/renderer/package.json': '{}',
         'node_modules/renderer/index.js':
           'exports.mounted = []; afterEach(() => { exports.mounted.length = 0; });',
         'src/a.js': 'export const view = () => "view";',
@@ -280,11 +284,11 @@ onEveryVersion((toolchain) => {
     const { verdicts } = await mutate(
       {
         'src/old.cjs': 'module.exports = ["required", "spare"];',
-        'src/cli.mjs': 'console.log(["child", "unused"][0]);',
+        'src/cli.mjs': 'process.stdout.write(["child", "unused"][0]);',
         'src/thread.cjs': `require('node:worker_threads').parentPort.postMessage("thread");`,
         'a.test.js': `import { execFileSync } from 'node:child_process'; import fs from 'node:fs'; import { Worker } from 'node:worker_threads';
           test('requires', () => { expect(require('./src/old.cjs')[0]).toBe('required'); });
-          test('spawns', () => { expect(execFileSync(process.execPath, ['src/cli.mjs'], { encoding: 'utf8' })).toBe('child\\n'); });
+          test('spawns', () => { expect(execFileSync(process.execPath, ['src/cli.mjs'], { encoding: 'utf8' })).toBe('child'); });
           test('threads', async () => { expect(await new Promise((resolve) => new Worker('./src/thread.cjs').on('message', resolve))).toBe('thread'); });
           test('reads', () => { expect(fs.readFileSync('src/old.cjs', 'utf8')).toMatch(/^module.exports = \\["/); });`,
       },

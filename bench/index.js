@@ -1,0 +1,43 @@
+// npm run bench [-- PART… PROJECT… --keep-stryker]
+import os from 'node:os';
+import { parseArgs } from 'node:util';
+import { packFlipmut } from './layout.js';
+import { projects } from './projects.js';
+
+const PARTS = {
+  versus: './versus.js',
+  'small-file': './small-file.js',
+  scaling: './scaling.js',
+  large: './large.js',
+};
+
+const { values, positionals } = parseArgs({
+  options: { 'keep-stryker': { type: 'boolean' } },
+  allowPositionals: true,
+});
+const unknown = positionals.find((word) => !(word in PARTS || word in projects));
+if (unknown) {
+  console.error(
+    `"${unknown}" is none of ${[...Object.keys(PARTS), ...Object.keys(projects)].join(', ')}.`,
+  );
+  process.exit(2);
+}
+const chosenOf = (table) => {
+  const named = positionals.filter((word) => word in table);
+  return named.length > 0 ? named : Object.keys(table);
+};
+if (chosenOf(PARTS).includes('versus') && parseInt(process.versions.node) < 22) {
+  console.error('StrykerJS 10 needs Node 22 or later. Put such a Node first on the PATH.');
+  process.exit(2);
+}
+
+const memory = Math.round(os.totalmem() / 2 ** 30);
+console.log(
+  `${os.availableParallelism()} cores (${os.cpus()[0].model}), ${memory} GB, Node ${process.versions.node}`,
+);
+const settings = {
+  tarball: packFlipmut(),
+  names: chosenOf(projects),
+  keepStryker: values['keep-stryker'],
+};
+for (const part of chosenOf(PARTS)) await (await import(PARTS[part])).run(settings);
