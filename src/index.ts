@@ -16,6 +16,7 @@ export type {
   Test,
 } from './model/result.ts';
 export type { Status, StatusCounts } from './model/verdict.ts';
+export type { Reporter, RunPlan } from './reporters/reporter.ts';
 
 export interface RunOptions extends Options {
   /** A folder in the project. Paths in the other options are relative to it. */

@@ -5,6 +5,8 @@ Usage
   flipmut init [--undo]      Set up "vitest --mutate" or "FLIPMUT=1 jest"
   flipmut list [globs]       List the mutants without running tests
   flipmut show ID            Show one mutant with its verdict and tests
+  flipmut comment            Post the last report on the GitHub pull request
+                             (--dry-run, --pr N, --repo OWNER/NAME, --key NAME)
   flipmut verify [IDs]       Check the last report against plain runs of the suite
                              (--sample N, --all, --status LIST)
 
@@ -32,7 +34,8 @@ Results
   --fail-on P0|P1|P2         Exit with 1 on a finding this severe or worse
   --security-paths LIST      Files whose findings are P0; ! takes files out
   --security-names LIST      Names that make code P0; ! takes names out
-  --reporter LIST            text, json (both)
+  --reporter LIST            text, json, html (the default); markdown, github, sarif,
+                             gitlab, istanbul
   --out DIR                  Where reports go (reports/flipmut)
   --json                     Print data instead of text
   --profile                  Show where the time went

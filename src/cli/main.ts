@@ -8,6 +8,7 @@ import { HELP } from './help.ts';
 // Each command loads only what it needs.
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import('./run.ts'),
+  comment: () => import('./comment.ts'),
   init: () => import('./init.ts'),
   list: () => import('./list.ts'),
   show: () => import('./show.ts'),

@@ -6,7 +6,9 @@ export const command: Command = {
   async run(args, signal) {
     const request = await sessionRequestOf(args);
     if (args.flags['json']) {
-      const reporter = (args.options.reporter ?? ['json']).filter((name) => name !== 'text');
+      const reporter = (args.options.reporter ?? ['json']).filter(
+        (name) => name !== 'text' && name !== 'github',
+      );
       request.options = { ...request.options, reporter, profile: false };
     }
     const result = await runMutation(request, signal);

@@ -1,13 +1,16 @@
 import { publicPartOf } from '../engine/result-builder.ts';
 import { FlipmutError } from '../model/errors.ts';
+import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, diffOf, inert, placeOf, testTitle } from '../reporters/terminal.ts';
+import { explanationOf, severityBadge } from '../reporters/text-findings.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, lastRunOf, printJson, sessionRequestOf, type Command } from './command.ts';
 import { sourcesInScope } from './list.ts';
 
 const TESTS_SHOWN = 20;
+const MUTANTS_SHOWN = 8;
 
 /** A mutant that is in scope now, but not in the last report. */
 async function findUnjudged(
@@ -31,6 +34,19 @@ async function findUnjudged(
   };
 }
 
+function findingLines(finding: Finding, id: string): string[] {
+  const others = finding.mutants.filter((other) => other !== id);
+  return [
+    `${severityBadge(finding.severity)} ${explanationOf(finding).join(' ')}`,
+    ...(others.length > 0
+      ? [
+          `The same gap: ${others.slice(0, MUTANTS_SHOWN).join(' ')}${others.length > MUTANTS_SHOWN ? ' …' : ''}`,
+        ]
+      : []),
+    `Replay: ${inert(finding.replay)}`,
+  ];
+}
+
 export const command: Command = {
   flags: { json: 'boolean' },
   async run(args) {
@@ -47,14 +63,16 @@ export const command: Command = {
     const testsOf = (ids: string[] = []): Test[] =>
       ids.flatMap((test) => saved?.tests.get(test) ?? []);
     const [killers, covering] = [testsOf(mutant.killedBy), testsOf(mutant.coveredBy)];
+    const finding = saved?.run.findings.find(({ mutants }) => mutants.includes(mutant.id));
     if (args.flags['json']) {
-      printJson({ ...mutant, tests: [...new Set([...killers, ...covering])] });
+      printJson({ ...mutant, tests: [...new Set([...killers, ...covering])], finding });
       return 0;
     }
     const lines = [
       `${colors.bold(mutant.status)} ${placeOf(root, mutant)} ${colors.dim(`${mutant.operator} (${mutant.category}) ${mutant.id}`)}`,
       ...diffOf(mutant, source).map((line) => `  ${line}`),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
+      ...(finding ? findingLines(finding, mutant.id) : []),
       ...killers.map((test) => `Detected by ${testTitle(test)}`),
       ...(covering.length > 0 ? [`Reached by ${plural(covering.length, 'test')}:`] : []),
       ...covering.slice(0, TESTS_SHOWN).map((test) => `  ${testTitle(test)}`),

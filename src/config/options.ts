@@ -4,8 +4,17 @@ import { SEVERITIES, type Severity } from '../model/finding.ts';
 import { NOISE_KINDS, type NoiseKind } from '../model/mutant.ts';
 import type { RunnerName } from '../model/runner.ts';
 import { didYouMean } from '../model/spelling.ts';
+import { REPORTER_HOOKS, type Reporter } from '../reporters/reporter.ts';
 
-export const REPORTER_NAMES = ['text', 'json'] as const;
+export const REPORTER_NAMES = [
+  'text',
+  'json',
+  'markdown',
+  'sarif',
+  'gitlab',
+  'istanbul',
+  'github',
+] as const;
 export type ReporterName = (typeof REPORTER_NAMES)[number];
 
 type OneOrMany<T> = T | readonly T[];
@@ -46,8 +55,8 @@ export interface Options {
   sample?: number;
   /** Makes the sample repeatable. */
   seed?: number;
-  /** Default `['text', 'json']`. */
-  reporter?: OneOrMany<ReporterName>;
+  /** Names, or reporters of your own. Default `text`, `json`, `html`, and `github` in GitHub Actions. */
+  reporter?: OneOrMany<ReporterName | Reporter>;
   /** Where reports go. Default `reports/flipmut`. */
   out?: string;
   /** Show where the time went. */
@@ -85,6 +94,12 @@ function list<Item extends v.GenericSchema>(item: Item) {
   );
 }
 
+const customReporter = v.custom<Reporter>(
+  (value) =>
+    REPORTER_HOOKS.some((hook) => typeof (value as Reporter | null)?.[hook] === 'function'),
+  `a reporter's name, or an object with a method such as onEnd`,
+);
+
 const A_SEVERITY = `one of ${SEVERITIES.join(', ')}`;
 
 const SCHEMAS = {
@@ -105,7 +120,9 @@ const SCHEMAS = {
   allTests: flag,
   sample: count,
   seed: number('a whole number', Number.isSafeInteger),
-  reporter: list(choice(REPORTER_NAMES)),
+  reporter: list(
+    v.lazy((entry) => (typeof entry === 'string' ? choice(REPORTER_NAMES) : customReporter)),
+  ),
   out: text('a path'),
   profile: flag,
 } satisfies Record<keyof Options, v.GenericSchema>;
@@ -153,7 +170,10 @@ const DEFAULTS = {
   flakyRuns: 3,
   flaky: 'stop',
   isolate: false,
-  reporter: ['text', 'json'],
+  get reporter(): ReporterName[] {
+    const inActions = process.env['GITHUB_ACTIONS'] === 'true';
+    return ['text', 'json', ...(inActions ? (['github'] as const) : [])];
+  },
   out: 'reports/flipmut',
   profile: false,
 } satisfies CheckedOptions;

@@ -1,35 +1,49 @@
 // `mutation.json`, in the format of mutation-testing-report-schema.
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../config/config-file.ts';
 import { readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type { Invocation, JudgedMutant, RunResult, Summary, Test } from '../model/result.ts';
+import type { Finding } from '../model/finding.ts';
+import type {
+  FileResult,
+  Invocation,
+  JudgedMutant,
+  RunHistory,
+  RunResult,
+  Summary,
+  Test,
+} from '../model/result.ts';
+import { countStatuses, scoreOf } from '../model/verdict.ts';
 import { isTypeScript } from '../syntax/parse.ts';
-import type { Reporter } from './reporter.ts';
+import type { ReportedRun } from './wording.ts';
 
 export const REPORT_NAME = 'mutation.json';
 const DEFAULT_THRESHOLDS = { high: 80, low: 60 };
 
 type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: string };
 
-interface Report {
+export interface Report {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
-  config: Invocation & { seed?: number };
+  config: Invocation & Pick<RunResult, 'seed' | 'threshold' | 'failOn'>;
   files: Record<
     string,
     { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }
   >;
   testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
+  findings: Finding[];
+  history: RunHistory;
+  interrupted: boolean;
 }
 
 export const packageVersion = (): string | undefined =>
   readManifest(path.join(import.meta.dirname, '../../..')).version;
 
-function toReport({ files, tests, invocation, threshold, seed }: RunResult): Report {
+export function toReport(result: RunResult): Report {
+  const { files, tests, invocation, threshold, failOn, seed, findings, history, interrupted } =
+    result;
   const testFiles: Report['testFiles'] = {};
   for (const { file, ...test } of tests) (testFiles[file] ??= { tests: [] }).tests.push(test);
   const low = threshold === undefined ? DEFAULT_THRESHOLDS.low : Math.round(threshold);
@@ -37,7 +51,7 @@ function toReport({ files, tests, invocation, threshold, seed }: RunResult): Rep
     schemaVersion: '2',
     framework: { name: 'flipmut', version: packageVersion() },
     thresholds: { high: Math.max(low, DEFAULT_THRESHOLDS.high), low },
-    config: { ...invocation, seed },
+    config: { ...invocation, seed, threshold, failOn },
     files: Object.fromEntries(
       files.map(({ file, source, coverage, mutants }) => [
         file,
@@ -53,52 +67,65 @@ function toReport({ files, tests, invocation, threshold, seed }: RunResult): Rep
       ]),
     ),
     testFiles,
+    findings,
+    history,
+    interrupted,
   };
 }
-
-export const jsonReporter = (file: string, announces: boolean): Reporter => ({
-  onEnd(result) {
-    const folder = path.dirname(file);
-    try {
-      // Only a folder of flipmut's own making is hidden from git.
-      if (fs.mkdirSync(folder, { recursive: true }))
-        fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
-      writeFileAtomic.sync(file, JSON.stringify(toReport(result)), { fsync: false });
-    } catch (error) {
-      throw new FlipmutError(
-        `The report could not be written to ${file}: ${messageOf(error)}. Free some space, or choose another folder with --out.`,
-      );
-    }
-    if (announces) console.log(`Report: ${path.relative(process.cwd(), file)}`);
-  },
-});
 
 export interface SavedRun {
   invocation: Invocation;
   sources: Map<string, string>;
   mutants: JudgedMutant[];
   tests: Map<string, Test>;
+  run: ReportedRun;
+}
+
+function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'][]): Summary {
+  const counts = countStatuses(mutants);
+  const sum = (kind: keyof Summary['coverage']) => ({
+    covered: coverages.reduce((all, coverage) => all + coverage[kind].covered, 0),
+    total: coverages.reduce((all, coverage) => all + coverage[kind].total, 0),
+  });
+  const coverage = { statements: sum('statements'), functions: sum('functions') };
+  return { counts, score: scoreOf(counts), coverage };
+}
+
+function fromReport(report: Report): SavedRun {
+  const { config, findings, history, interrupted } = report;
+  if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
+  if (!Array.isArray(findings) || !history) throw new Error('another version of flipmut wrote it');
+  const files = Object.entries(report.files).map(([file, entry]): FileResult => {
+    const mutants = entry.mutants.map(({ mutatorName, ...rest }) => ({
+      ...rest,
+      file,
+      operator: mutatorName,
+    }));
+    return { file, source: entry.source, mutants, ...summaryOf(mutants, [entry.coverage]) };
+  });
+  const mutants = files.flatMap((file) => file.mutants);
+  const tests = Object.entries(report.testFiles).flatMap(([file, entry]) =>
+    entry.tests.map((test) => ({ ...test, file })),
+  );
+  const summary = summaryOf(
+    mutants,
+    files.map(({ coverage }) => coverage),
+  );
+  const { threshold, failOn } = config;
+  return {
+    invocation: config,
+    sources: new Map(files.map(({ file, source }) => [file, source])),
+    mutants,
+    tests: new Map(tests.map((test) => [test.id, test])),
+    run: { ...summary, files, tests, findings, history, threshold, failOn, interrupted },
+  };
 }
 
 /** Undefined when there is no report yet. */
 export function readReport(file: string): SavedRun | undefined {
   if (!fs.existsSync(file)) return undefined;
   try {
-    const report = readJson(file) as Report;
-    if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
-    const files = Object.entries(report.files);
-    return {
-      invocation: report.config,
-      sources: new Map(files.map(([name, { source }]) => [name, source])),
-      mutants: files.flatMap(([name, { mutants }]) =>
-        mutants.map(({ mutatorName, ...rest }) => ({ ...rest, file: name, operator: mutatorName })),
-      ),
-      tests: new Map(
-        Object.entries(report.testFiles).flatMap(([name, { tests }]) =>
-          tests.map((test) => [test.id, { ...test, file: name }] as const),
-        ),
-      ),
-    };
+    return fromReport(readJson(file) as Report);
   } catch (error) {
     throw new FlipmutError(
       `${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`,

@@ -20,3 +20,12 @@ export interface Reporter {
   /** Always called last, also after an error. */
   close?(): void;
 }
+
+export const REPORTER_HOOKS = [
+  'onStart',
+  'onTestFileChecked',
+  'onBaseline',
+  'onVerdict',
+  'onEnd',
+  'close',
+] as const satisfies (keyof Reporter)[];

@@ -1,16 +1,24 @@
 import { describeFlaky } from '../engine/complaints.ts';
 import type { FlakyTest, JudgedMutant, Ratio, RunResult, Summary, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
-import { gatedScoreOf } from '../model/verdict.ts';
 import { Progress } from './progress.ts';
 import type { Reporter, RunPlan } from './reporter.ts';
-import { colors, diffOf, duration, inert, percent, placeOf, table, testTitle } from './terminal.ts';
+import { colors, diffOf, duration, inert, percent, placeOf, table } from './terminal.ts';
+import { findingLines, TESTS_SHOWN } from './text-findings.ts';
+import {
+  coverageSentence,
+  detectedOf,
+  gateFailuresOf,
+  scoreLabel,
+  shareOf,
+  TestNames,
+} from './wording.ts';
 
-const TESTS_SHOWN = 2;
+/** Survivors are printed as they are found, up to this many. The findings rank all of them. */
+const SURVIVORS_SHOWN = 10;
 const LONG_RUN_MILLISECONDS = 5 * 60_000;
 
-const share = ({ covered, total }: Ratio): string =>
-  percent(total === 0 ? null : (100 * covered) / total);
+const share = (ratio: Ratio): string => percent(shareOf(ratio));
 
 function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
   const { Killed, Timeout, Survived, NoCoverage } = counts;
@@ -23,18 +31,14 @@ function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
   ];
 }
 
-function scoreLine({ counts, score, coverage }: RunResult): string {
-  const detected = counts.Killed + counts.Timeout;
-  const judged = detected + counts.Survived + counts.NoCoverage;
-  if (score === null) return 'No mutant was judged.';
-  const label = counts.Pending > 0 ? 'Partial score' : 'Score';
-  return (
-    `${colors.bold(`${label}: ${percent(score)}`)} (${detected} of ${plural(judged, 'mutant')} detected). ` +
-    `Coverage: ${share(coverage.statements)} of statements, ${share(coverage.functions)} of functions.`
-  );
+function scoreLine(result: RunResult): string {
+  if (result.score === null) return 'No mutant was judged.';
+  const score = colors.bold(`${scoreLabel(result)}: ${percent(result.score)}`);
+  return `${score} (${detectedOf(result)}). ${coverageSentence(result)}`;
 }
 
-function notesOf({ counts, interrupted, seed, threshold }: RunResult): string[] {
+function notesOf(result: RunResult): string[] {
+  const { counts, interrupted, seed } = result;
   const notes: string[] = [];
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
@@ -42,16 +46,7 @@ function notesOf({ counts, interrupted, seed, threshold }: RunResult): string[] 
     notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
   else if (counts.Pending > 0) notes.push(`${plural(counts.Pending, 'mutant')} not judged.`);
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
-  if ((gatedScoreOf(counts) ?? 100) < (threshold ?? 0)) {
-    const unjudged =
-      counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
-    notes.push(
-      colors.red(
-        `The score of ${percent(gatedScoreOf(counts))}${unjudged} is below the threshold of ${threshold}%.`,
-      ),
-    );
-  }
-  return notes;
+  return [...notes, ...gateFailuresOf(result).map((failure) => colors.red(failure))];
 }
 
 export class TextReporter implements Reporter {
@@ -59,7 +54,9 @@ export class TextReporter implements Reporter {
   readonly #flakyRuns: number;
   #plan: RunPlan | undefined;
   #sources = new Map<string, string>();
-  #tests = new Map<string, Test>();
+  #tests = new TestNames([]);
+  #survivors = 0;
+  readonly #printed = new Set<string>();
   #progress: Progress | undefined;
   #hasHinted = false;
 
@@ -70,6 +67,8 @@ export class TextReporter implements Reporter {
 
   onStart(plan: RunPlan): void {
     this.#plan = plan;
+    this.#survivors = 0;
+    this.#printed.clear();
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
     const mutants = plural(plan.mutantCount, 'mutant');
     const runner = plan.runner === 'jest' ? 'Jest' : 'Vitest';
@@ -85,7 +84,7 @@ export class TextReporter implements Reporter {
 
   onBaseline({ tests, flakyTests }: { tests: Test[]; flakyTests: FlakyTest[] }): void {
     this.#progress?.stop();
-    this.#tests = new Map(tests.map((test) => [test.id, test]));
+    this.#tests = new TestNames(tests);
     for (const flaky of flakyTests)
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#flakyRuns, 2), 'run');
@@ -112,6 +111,10 @@ export class TextReporter implements Reporter {
       );
     }
     if (mutant.status !== 'Survived') return;
+    if (++this.#survivors === SURVIVORS_SHOWN + 1)
+      this.#print('', colors.dim('More mutants survive. The worst are listed at the end.'));
+    if (this.#survivors > SURVIVORS_SHOWN) return;
+    this.#printed.add(mutant.id);
     const details = [
       ...diffOf(mutant, this.#sources.get(mutant.file)!),
       colors.dim(this.#testsOf(mutant)),
@@ -133,6 +136,7 @@ export class TextReporter implements Reporter {
         `  ${inert(mutant.statusReason ?? '')}`,
       );
     }
+    if (result.findings.length > 0) this.#print(...findingLines(result, this.#printed));
     const files = result.files.filter(({ score }) => score !== null);
     if (files.length > 0) {
       const [header, ...rows] = table([
@@ -168,11 +172,8 @@ export class TextReporter implements Reporter {
   }
 
   #testsOf({ coveredBy, static: isStatic }: JudgedMutant): string {
-    if (coveredBy.length === 0)
-      return isStatic ? 'Ran while the tests loaded' : 'Loaded by a child process';
-    const shown = coveredBy.slice(0, TESTS_SHOWN).map((id) => testTitle(this.#tests.get(id)!));
-    const more = coveredBy.length - shown.length;
-    return `Ran in ${shown.join('; ')}${more > 0 ? `; and ${more} more` : ''}`;
+    const elsewhere = isStatic ? 'Ran while the tests loaded' : 'Loaded by a child process';
+    return this.#tests.sentence(coveredBy, TESTS_SHOWN, (name) => name) ?? elsewhere;
   }
 
   #print(...lines: string[]): void {

@@ -13,13 +13,21 @@ test('a run prints survivors, a table and the score as plain text, and writes a 
   const project = createProject(vitest4, ageCheck);
   const { code, stdout } = await project.flipmut(['--operators', 'comparison']);
   expect(code).toBe(0);
-  expect(stdout.replace(/\b[\da-f]{10}\b/, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
+  expect(stdout.replace(/\b[\da-f]{10}\b/g, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
 2 tests passed 3 runs without a mutant.
 
 Survived src/age.js:1:37 comparison-boundary ID
   - export const isAdult = (age) => age >= 18;
   + export const isAdult = (age) => age > 18;
   Ran in age.test.js > an adult; age.test.js > a minor
+
+2 findings: 2 P1
+P1 src/age.js:1:37 isAdult, ID
+  No test checks the case where \`age\` equals \`18\`.
+  npx flipmut --mutate=src/age.js:1 --operators=comparison
+P1 src/age.js:2:37 isChild, 2 mutants, ID
+  No test calls \`isChild\`.
+  npx flipmut --mutate=src/age.js:2 --operators=comparison
 
 File        Score  Killed  Timeout  Survived  No coverage  Statements  Functions
 src/age.js  25.0%       1        0         1            2       75.0%      50.0%

@@ -56,7 +56,7 @@ function linkPackages(root, { folder }) {
 /** What the outer Vitest and CI put in the environment must not steer the inner runner. */
 function cleanEnvironment(extra) {
   const entries = Object.entries(process.env).filter(
-    ([name]) => !/^(?:VITEST|CI$|TEST$|NODE_ENV$|MODE$|GITHUB_|FORCE_|npm_)/.test(name),
+    ([name]) => !/^(?:VITEST|CI$|TEST$|NODE_ENV$|MODE$|GITHUB_|GH_|FORCE_|npm_)/.test(name),
   );
   return { ...Object.fromEntries(entries), NO_COLOR: '1', ...extra };
 }

@@ -1,0 +1,47 @@
+import { FlipmutError } from '../model/errors.ts';
+import { inert } from '../reporters/inert.ts';
+import { repositoryPrefixOf } from '../reporters/output.ts';
+import { commentBodyOf, postComment, withoutToken } from '../reporters/pull-request/comment.ts';
+import { targetOf, tokenIn } from '../reporters/pull-request/target.ts';
+import { lastRunOf, printJson, type Command } from './command.ts';
+
+const ACTIONS = {
+  created: 'Posted the comment on',
+  updated: 'Updated the comment on',
+  unchanged: 'The comment is up to date on',
+};
+
+export const command: Command = {
+  flags: { 'dry-run': 'boolean', pr: 'string', repo: 'string', key: 'string', json: 'boolean' },
+  async run(args, signal) {
+    const { flags, words } = args;
+    if (words.length > 0)
+      throw new FlipmutError(`Unexpected "${words[0]}". To name a pull request, use --pr NUMBER.`);
+    const { pr, repo, key } = flags as Record<string, string | undefined>;
+    const { root, saved, reportFile } = await lastRunOf(args);
+    if (!saved)
+      throw new FlipmutError(
+        `There is no report at ${reportFile}. Run flipmut first, with the json reporter.`,
+      );
+
+    const hide = (text: string): string => withoutToken(text, tokenIn(process.env));
+    const body = commentBodyOf(saved.run, repositoryPrefixOf(root), key);
+    if (flags['dry-run']) {
+      if (flags['json']) printJson({ body: hide(body) });
+      else process.stdout.write(hide(body));
+      return 0;
+    }
+    const target = targetOf({ pr, repo }, process.env);
+    const posted = await postComment(target, body, {
+      signal,
+      onWait: (reason, seconds) => console.error(`${reason}. Trying again in ${seconds} s.`),
+    });
+    const url = posted.url && inert(hide(posted.url));
+    if (flags['json']) printJson({ ...posted, url });
+    else
+      console.log(
+        `${ACTIONS[posted.action]} ${target.repository}#${target.pullRequest}${url ? `: ${url}` : '.'}`,
+      );
+    return 0;
+  },
+};

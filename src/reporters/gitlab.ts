@@ -1,0 +1,17 @@
+// GitLab's Code Quality report.
+import type { Severity } from '../model/finding.ts';
+import { fingerprintOf, ruleFinder } from './rules.ts';
+import { oneLineOf, type ReportedRun } from './wording.ts';
+
+const LEVELS: Record<Severity, string> = { P0: 'critical', P1: 'major', P2: 'minor' };
+
+export function toCodeQuality(run: ReportedRun, prefix: string): object[] {
+  const ruleOf = ruleFinder(run);
+  return run.findings.map((finding) => ({
+    description: oneLineOf(finding),
+    check_name: `flipmut/${ruleOf(finding)}`,
+    fingerprint: fingerprintOf(finding, prefix),
+    severity: LEVELS[finding.severity],
+    location: { path: prefix + finding.file, lines: { begin: finding.location.start.line } },
+  }));
+}

@@ -1,0 +1,112 @@
+// As much of a client for GitHub's REST API as one comment needs.
+import { FlipmutError, messageOf } from '../../model/errors.ts';
+import type { Target } from './target.ts';
+
+const REQUEST_MILLISECONDS = 30_000;
+/** What GitHub asks for when it names no time. */
+const DEFAULT_WAIT_SECONDS = 60;
+
+/** A request that failed. Status 0 means that no usable answer came. */
+export class ApiError extends Error {
+  readonly status: number;
+  /** Set when it was a rate limit. */
+  readonly waitSeconds: number | undefined;
+
+  constructor(message: string, status: number, waitSeconds?: number) {
+    super(message);
+    this.status = status;
+    this.waitSeconds = waitSeconds;
+  }
+}
+
+function rateLimitOf({ status, headers }: Response, message: string): number | undefined {
+  if (status !== 403 && status !== 429) return undefined;
+  const retryAfter = Number.parseFloat(headers.get('retry-after') ?? '');
+  if (retryAfter >= 0) return retryAfter;
+  const isUsedUp = headers.get('x-ratelimit-remaining') === '0';
+  const reset = Number(headers.get('x-ratelimit-reset'));
+  if (isUsedUp && reset) {
+    // The server's own clock, since ours may differ.
+    const now = Date.parse(headers.get('date') ?? '') || Date.now();
+    return Math.max(1, Math.ceil(reset - now / 1000));
+  }
+  return isUsedUp || status === 429 || /rate limit/i.test(message)
+    ? DEFAULT_WAIT_SECONDS
+    : undefined;
+}
+
+function parseOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export class GitHubApi {
+  readonly #target: Target;
+  readonly #signal: AbortSignal;
+
+  constructor(target: Target, signal: AbortSignal) {
+    this.#target = target;
+    this.#signal = signal;
+  }
+
+  async request<Data>(method: string, route: string, body?: object): Promise<Data> {
+    return (await this.#send(method, this.#target.apiUrl + route, body)).data as Data;
+  }
+
+  async list<Item>(route: string): Promise<Item[]> {
+    const { apiUrl } = this.#target;
+    const items: Item[] = [];
+    const seen = new Set<string>();
+    for (let url = `${apiUrl}${route}?per_page=100`; !seen.has(url);) {
+      seen.add(url);
+      const { data, headers } = await this.#send('GET', url);
+      if (!Array.isArray(data)) throw new ApiError('the answer is not a list', 0);
+      items.push(...(data as Item[]));
+      const link = /<([^>]+)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
+      if (!link) break;
+      const next = new URL(link, url);
+      if (next.origin !== new URL(apiUrl).origin) {
+        throw new FlipmutError(
+          `The list of comments goes on at ${next.origin}, and the token is sent only to ${apiUrl}. Check GITHUB_API_URL.`,
+        );
+      }
+      url = next.href;
+    }
+    return items;
+  }
+
+  async #send(
+    method: string,
+    url: string,
+    body?: object,
+  ): Promise<{ data: unknown; headers: Headers }> {
+    let response: Response;
+    let data: unknown;
+    try {
+      response = await fetch(url, {
+        method,
+        headers: {
+          accept: 'application/vnd.github+json',
+          authorization: `Bearer ${this.#target.token}`,
+          'user-agent': 'flipmut',
+          ...(body && { 'content-type': 'application/json' }),
+        },
+        body: body && JSON.stringify(body),
+        signal: AbortSignal.any([this.#signal, AbortSignal.timeout(REQUEST_MILLISECONDS)]),
+      });
+      data = parseOrUndefined(await response.text());
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      throw new ApiError(messageOf((error as Error).cause ?? error), 0);
+    }
+    if (!response.ok) {
+      const message = messageOf(data ?? response.statusText);
+      throw new ApiError(message, response.status, rateLimitOf(response, message));
+    }
+    if (typeof data !== 'object' || data === null) throw new ApiError('the answer is not JSON', 0);
+    return { data, headers: response.headers };
+  }
+}

@@ -1,0 +1,133 @@
+// Keeps one comment on a pull request up to date.
+import { setTimeout } from 'node:timers/promises';
+import { FlipmutError } from '../../model/errors.ts';
+import { inert } from '../inert.ts';
+import { COMMENT_BYTES, toMarkdown } from '../markdown.ts';
+import type { ReportedRun } from '../wording.ts';
+import { ApiError, GitHubApi } from './api.ts';
+import type { Target } from './target.ts';
+
+const MAX_ATTEMPTS = { rateLimit: 6, outage: 3 };
+const MAX_WAIT_SECONDS = 15 * 60;
+
+interface Comment {
+  id: number;
+  body?: string;
+  html_url?: string;
+  user?: { login?: string; type?: string } | null;
+}
+
+export interface Posted {
+  action: 'created' | 'updated' | 'unchanged';
+  url: string | undefined;
+}
+
+export interface PostOptions {
+  signal: AbortSignal;
+  onWait(reason: string, seconds: number): void;
+  sleep?(seconds: number): Promise<unknown>;
+}
+
+/** The first line is a hidden marker, by which a later run with the same key finds the comment. */
+export function commentBodyOf(run: ReportedRun, prefix: string, key = prefix): string {
+  const name = encodeURIComponent(key.slice(0, 200)).replaceAll('--', '-%2D');
+  const marker = `<!-- flipmut${name && ` ${name}`} -->\n`;
+  return marker + toMarkdown(run, { prefix, maxBytes: COMMENT_BYTES - marker.length });
+}
+
+export const withoutToken = (text: string, token: string): string =>
+  token ? text.replaceAll(token, '***') : text;
+
+/** Anybody can paste the marker into a comment, so the author has to match too. */
+async function ownAmong(marked: Comment[], api: GitHubApi): Promise<Comment | undefined> {
+  if (marked.length === 0) return undefined;
+  const self = await api.request<Comment['user']>('GET', '/user').catch((error: unknown) => {
+    // The token of a workflow or an app is no user, and comments as a bot.
+    if (error instanceof ApiError && !isPassing(error)) return undefined;
+    throw error;
+  });
+  return marked.find(({ user }) =>
+    self?.login ? user?.login === self.login : user?.type !== 'User',
+  );
+}
+
+async function upsert(api: GitHubApi, target: Target, body: string): Promise<Posted> {
+  const issues = `/repos/${target.repository}/issues`;
+  const comments = `${issues}/${target.pullRequest}/comments`;
+  const marker = body.slice(0, body.indexOf('\n'));
+  const all = await api.list<Comment>(comments);
+  const own = await ownAmong(
+    all.filter((comment) => comment.body?.startsWith(marker)),
+    api,
+  );
+  if (own?.body?.trim() === body.trim()) return { action: 'unchanged', url: own.html_url };
+  if (own) {
+    try {
+      const { html_url } = await api.request<Comment>('PATCH', `${issues}/comments/${own.id}`, {
+        body,
+      });
+      return { action: 'updated', url: html_url };
+    } catch (error) {
+      // It was deleted meanwhile.
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    }
+  }
+  return {
+    action: 'created',
+    url: (await api.request<Comment>('POST', comments, { body })).html_url,
+  };
+}
+
+const isPassing = ({ status, waitSeconds }: ApiError): boolean =>
+  waitSeconds !== undefined || status === 0 || status >= 500;
+
+function explain({ status, message, waitSeconds }: ApiError, target: Target): string {
+  const place = `${target.repository}#${target.pullRequest}`;
+  const said = `${status || 'no answer'}: ${inert(withoutToken(message, target.token).slice(0, 200))}`;
+  if (waitSeconds !== undefined)
+    return `GitHub's rate limit still holds (${said}). Run "flipmut comment" again in ${Math.ceil(waitSeconds / 60) || 1} min.`;
+  if (status === 401)
+    return `GitHub does not accept the token (${said}). Check that GITHUB_TOKEN is right and has not expired.`;
+  if (status === 403 && target.isFromFork)
+    return `The token is read-only, as it is for every pull request from a fork (${said}). Skip this step for forks; the step summary and the annotations need no token.`;
+  if (status === 403)
+    return `The token may not comment on ${place} (${said}). It is probably read-only: give the job "permissions: pull-requests: write".`;
+  if (status === 404)
+    return `GitHub has no pull request ${place}, or the token may not see it (${said}). Check --repo, --pr and the token's permissions.`;
+  return `The comment on ${place} could not be posted through ${new URL(target.apiUrl).origin} (${said}). Try again later.`;
+}
+
+export async function postComment(
+  target: Target,
+  body: string,
+  {
+    signal,
+    onWait,
+    sleep = (seconds) => setTimeout(seconds * 1000, undefined, { signal }),
+  }: PostOptions,
+): Promise<Posted> {
+  const api = new GitHubApi(target, signal);
+  const attempts = { rateLimit: 0, outage: 0 };
+  // Each attempt starts with the list, because a request that timed out may still have posted.
+  for (let waited = 0; ;) {
+    try {
+      return await upsert(api, target, withoutToken(body, target.token));
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const cause = error.waitSeconds === undefined ? 'outage' : 'rateLimit';
+      const seconds = error.waitSeconds ?? 2 ** attempts.outage;
+      waited += seconds;
+      if (
+        !isPassing(error) ||
+        ++attempts[cause] === MAX_ATTEMPTS[cause] ||
+        waited > MAX_WAIT_SECONDS
+      )
+        throw new FlipmutError(explain(error, target));
+      onWait(
+        cause === 'outage' ? 'GitHub did not answer properly' : "GitHub's rate limit is reached",
+        seconds,
+      );
+      await sleep(seconds);
+    }
+  }
+}
