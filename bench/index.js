@@ -8,6 +8,7 @@ const PARTS = {
   versus: './versus.js',
   'small-file': './small-file.js',
   scaling: './scaling.js',
+  everyday: './everyday.js',
   large: './large.js',
 };
 

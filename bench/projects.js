@@ -6,6 +6,8 @@ const react = ['jsdom@26', 'react@18', 'react-dom@18'];
 
 const cssFiles = ['src/{index,TokenStream}.js', 'src/transforms/{flex,font,util}.js'];
 
+const cssSave = { file: 'src/transforms/flexFlow.js', after: 'tokenStream => {' };
+
 const exportDefault = (config) => `export default ${JSON.stringify(config)};\n`;
 const moduleExports = (config) => `module.exports = ${JSON.stringify(config)};\n`;
 
@@ -27,6 +29,7 @@ export const projects = {
     install: [vitest],
     mutate: cssFiles,
     smallFile: 'src/transforms/flexFlow.js',
+    save: cssSave,
   },
   'css-jest': {
     tarball: 'css-to-react-native@3.2.0',
@@ -46,6 +49,7 @@ export const projects = {
     install: [jest, '@babel/preset-env@7'],
     mutate: cssFiles,
     smallFile: 'src/transforms/flexFlow.js',
+    save: cssSave,
   },
   gensync: {
     tarball: 'gensync@1.0.0-beta.2',

@@ -8,6 +8,7 @@ export type { Category, Location, Mutant, NoiseKind, Position } from './model/mu
 export type {
   FileResult,
   FlakyTest,
+  Impact,
   JudgedMutant,
   Profile,
   Ratio,

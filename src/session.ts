@@ -36,6 +36,8 @@ export interface Session {
   runner: Runner;
   settings: Settings;
   invocation: Invocation;
+  /** The variables as they were before the runner and its global set-up could change them. */
+  environment: NodeJS.ProcessEnv;
 }
 
 const OPENERS = {
@@ -80,6 +82,7 @@ export async function openSession({
   const config = early.config && path.resolve(root, early.config);
   if (config && !fs.existsSync(config))
     throw new FlipmutError(`The config file ${config} does not exist.`);
+  const environment = { NODE_ENV: 'test', ...process.env };
   const open = openRunner ?? OPENERS[early.runner ?? detectRunner(root, config)];
   const runner = await open({ root, config, filters, runnerArgs });
   try {
@@ -88,6 +91,10 @@ export async function openSession({
       `flipmut's entry in the ${runner.name} config`,
     );
     const settings = settingsFrom(fromFile, embedded, options);
+    if (settings.changedLines && settings.since === undefined) {
+      throw new FlipmutError('--changed-lines needs --since, as in --since main --changed-lines.');
+    }
+    if (settings.watch && settings.shard) throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const invocation = {
       runner: runner.name,
       config: config && relativeTo(root, config),
@@ -95,7 +102,7 @@ export async function openSession({
       runnerArgs,
       timeout: settings.timeout,
     };
-    return { runner, settings, invocation };
+    return { runner, settings, invocation, environment };
   } catch (error) {
     await runner.close();
     throw error;

@@ -10,6 +10,7 @@ import type { RunnerRequest } from '../../src/session.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { loadProject, runsSerially, searchSourceOf, type JestProject } from './project.ts';
+import { setupOf } from './setup.ts';
 
 const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
 /** These do not depend on the test file that they were made for, as a custom one may. */
@@ -151,8 +152,9 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
       return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
     },
     importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
-    async prepare(sources): Promise<WorkerData> {
-      if (!project.isSetUp) await runGlobalHooks('globalSetup', project, jestFolder);
+    setup: setupOf(project, root, version),
+    async prepare(sources, changedFiles): Promise<WorkerData> {
+      if (!project.isSetUp && !changedFiles) await runGlobalHooks('globalSetup', project, jestFolder);
       mustTearDown = !project.isSetUp;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.

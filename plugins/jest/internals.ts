@@ -9,6 +9,8 @@ import type { Realm } from '../../src/runtime/realm-state.ts';
 export interface GlobalConfig {
   maxWorkers: number;
   runInBand?: boolean;
+  testNamePattern?: string;
+  testTimeout?: number;
   watchman: boolean;
   updateSnapshot: string;
   globalSetup?: string;
@@ -22,6 +24,7 @@ export interface ProjectConfig {
   cacheDirectory: string;
   runner: string;
   runtime?: string;
+  resolver?: string;
   testRunner: string;
   testEnvironment: string;
   testEnvironmentOptions: object;

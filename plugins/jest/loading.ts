@@ -1,6 +1,7 @@
 import vm from 'node:vm';
 import { withFuel } from '../../src/instrument/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import type { InputWatch } from '../../src/runtime/input-watch.ts';
 import { intercept } from '../../src/runtime/patch.ts';
 import type { WorkerData } from './internals.ts';
 
@@ -42,28 +43,46 @@ export function cacheCompiledModules(): void {
   });
 }
 
-/** Returns a function that puts instrumenting in front of a ScriptTransformer, whatever it runs. */
-export function transformerInstrumenter({
-  instrumented,
-  supportFiles,
-}: WorkerData): (transformer: object, project: string) => void {
-  const support = new Set(supportFiles);
-  const results = new Map<string, { source: string; result: unknown }>();
-  const prepared = (file: string, source: string): string =>
-    instrumented[file] ??
-    (isDependencyPath(file) || support.has(file) ? source : withFuel(file, source));
+/** Puts instrumenting in front of a ScriptTransformer, whatever that runs. */
+export class Transforms {
+  readonly #inputs: InputWatch;
+  readonly #results = new Map<string, { source: string; result: unknown }>();
+  #instrumented: Record<string, string> = {};
+  #support = new Set<string>();
 
-  return (transformer, project) => {
+  constructor(inputs: InputWatch) {
+    this.#inputs = inputs;
+  }
+
+  use({ instrumented, supportFiles }: WorkerData, changedFiles: string[] = []): void {
+    this.#instrumented = instrumented;
+    this.#support = new Set(supportFiles);
+    for (const key of this.#results.keys()) {
+      if (changedFiles.some((file) => key.endsWith(` ${file}`))) this.#results.delete(key);
+    }
+  }
+
+  attach(transformer: object, project: string): void {
+    intercept(transformer, 'transformJson', (transform, args) => {
+      this.#inputs.noteModule(args[0] as string);
+      return transform(...args);
+    });
     for (const method of ['transform', 'transformAsync']) {
       intercept(transformer, method, (transform, args) => {
         const [file, options, source] = args as [string, { supportsStaticESM?: boolean }, string];
+        this.#inputs.noteModule(file);
         const key = `${project} ${method} ${options.supportsStaticESM} ${file}`;
-        const known = results.get(key);
+        const known = this.#results.get(key);
         if (known?.source === source) return known.result;
-        const result = transform(file, options, prepared(file, source));
-        results.set(key, { source, result });
+        const result = this.#inputs.paused(() => transform(file, options, this.#prepared(file, source)));
+        this.#results.set(key, { source, result });
         return result;
       });
     }
-  };
+  }
+
+  #prepared(file: string, source: string): string {
+    const isLeftAlone = isDependencyPath(file) || this.#support.has(file);
+    return this.#instrumented[file] ?? (isLeftAlone ? source : withFuel(file, source));
+  }
 }

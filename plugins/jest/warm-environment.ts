@@ -41,6 +41,7 @@ export class WarmEnvironment {
     worker.switch.installIn(environment.getVmContext());
     worker.clock.steerDateOf(realm);
     worker.watchFunctionText(realm);
+    worker.inputs.watchEnvironment(realm.process);
     realm.process.exit = (code): never => {
       const error = new Error(`process.exit was called with "${code}"`);
       worker.log?.fileFailed(error);
@@ -87,6 +88,10 @@ export class WarmEnvironment {
       default?: AnyFunction;
     };
     await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath);
+  }
+
+  forgetTexts(files: string[]): void {
+    for (const file of files) this.#modules.fileCache.delete(file);
   }
 
   async close(): Promise<void> {

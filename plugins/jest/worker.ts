@@ -11,7 +11,7 @@ import {
   type ProjectConfig,
   type WorkerData,
 } from './internals.ts';
-import { cacheCompiledModules, transformerInstrumenter } from './loading.ts';
+import { cacheCompiledModules, Transforms } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
 import { spareDeclarations } from './ts-jest.ts';
 import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
@@ -32,6 +32,7 @@ const worker = currentRuntime();
 class JestAdapter implements Adapter {
   readonly #data: WorkerData;
   readonly #Runtime: JestRuntime;
+  readonly #transforms = new Transforms(worker.inputs);
   readonly #contexts = new Map<string, object>();
   /** The project of the newest environment. */
   #project = '';
@@ -45,10 +46,10 @@ class JestAdapter implements Adapter {
     spareDeclarations();
     cacheCompiledModules();
     this.#Runtime = this.#require<JestRuntime>('jest-runtime');
-    const instrument = transformerInstrumenter(this.#data);
+    this.#transforms.use(this.#data);
     onCreateRuntime((args) => {
       const [, environment, , transformer] = args;
-      instrument(transformer, this.#project);
+      this.#transforms.attach(transformer, this.#project);
       environment.global.process.env['JEST_WORKER_ID'] = String(slot);
       const custom = this.#data.projects[this.#project]!.config.runtime;
       const Runtime = custom
@@ -77,6 +78,11 @@ class JestAdapter implements Adapter {
     } catch (error) {
       log.fileFailed(error);
     }
+  }
+
+  update({ runnerData, changedFiles = [] }: WorkerSetup): void {
+    this.#transforms.use(runnerData as WorkerData, changedFiles);
+    this.#warm?.forgetTexts(changedFiles);
   }
 
   /** Runs the file exactly as Jest does, through jest-runner. */

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { isDependencyPath } from '../../src/model/paths.ts';
 import type { WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/runtime/run-log.ts';
 import { Sandbox } from '../../src/runtime/sandbox.ts';
@@ -13,7 +15,7 @@ import {
   type Task,
   type TestRunner,
 } from './internals.ts';
-import { cacheCompiledModules, instrumentRequire } from './loading.ts';
+import { cacheCompiledModules, RequiredModules } from './loading.ts';
 import { quietRpc } from './rpc.ts';
 
 const TIMED_OUT = /^(?:Test|Hook) timed out in \d+ms/;
@@ -46,7 +48,8 @@ export class VitestAdapter implements Adapter {
   readonly #runtime: WorkerRuntime;
   readonly #modules: ModuleSystem;
   readonly #sandbox: Sandbox;
-  readonly #forgetRequired: () => void;
+  readonly #required: RequiredModules;
+  readonly #forgetAnswersAbout: (file: string) => void;
   readonly #forgetReplayedHooks: () => void;
   #loaded: TestTree<Task> | undefined;
 
@@ -62,15 +65,18 @@ export class VitestAdapter implements Adapter {
     this.#modules = moduleSystemOf(runner, internals);
     runner.config.bail = 0;
     process.env['VITEST_POOL_ID'] = process.env['VITEST_WORKER_ID'] = String(setup.slot);
-    quietRpc(runtime);
-    cacheCompiledModules();
-    this.#forgetRequired = instrumentRequire(setup.runnerData as Record<string, string>);
+    this.#forgetAnswersAbout = quietRpc(runtime);
+    cacheCompiledModules(runtime.inputs);
+    this.#required = new RequiredModules(runtime.inputs);
+    this.update(setup);
     this.#sandbox = new Sandbox(globalThis);
     this.#forgetReplayedHooks = watchDependencies(
       this.#modules,
       internals,
       this.#sandbox,
       (file) => {
+        // What Node imports for such a file is out of sight.
+        if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
         if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
       },
     );
@@ -81,6 +87,14 @@ export class VitestAdapter implements Adapter {
     workerState().filepath = file.path;
     const toCollect = tier === 'flip' ? [] : [{ filepath: file.path, ...(file.details as object) }];
     await this.#internals.startTests(toCollect, this.#runner);
+  }
+
+  update({ runnerData, changedFiles = [] }: WorkerSetup): void {
+    this.#required.use(runnerData as Record<string, string>);
+    for (const file of changedFiles) {
+      this.#forgetAnswersAbout(file);
+      this.#modules.forgetText(file);
+    }
   }
 
   #unload(): void {
@@ -94,7 +108,7 @@ export class VitestAdapter implements Adapter {
     this.#runtime.dropLeftovers();
     this.#modules.forgetMocks();
     vi.resetModules();
-    this.#forgetRequired();
+    this.#required.forget();
     this.#forgetReplayedHooks();
     this.#loaded = undefined;
   }

@@ -14,7 +14,7 @@ export function watchDependencies(
   modules: ModuleSystem,
   internals: Internals,
   sandbox: Sandbox,
-  onFirstImport: (file: string) => void,
+  onImport: (file: string) => void,
 ): () => void {
   const hooksById = new Map<string, unknown[][]>();
   const registered = new Set<string>();
@@ -22,6 +22,7 @@ export function watchDependencies(
   intercept(...modules.externalImport, async (load, args) => {
     const id = String(args[0]);
     if (isBuiltin(id)) return load(...args);
+    onImport(id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id));
     const isFirstInFile = !registered.has(id);
     registered.add(id);
     const known = hooksById.get(id);
@@ -32,7 +33,6 @@ export function watchDependencies(
 
     const hooks: unknown[][] = [];
     hooksById.set(id, hooks);
-    onFirstImport(id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id));
     const suite = internals.getCurrentSuite();
     const { on } = suite;
     suite.on = (...hook) => {

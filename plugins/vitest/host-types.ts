@@ -68,6 +68,7 @@ export interface Vitest {
   globTestSpecifications(filters?: string[]): Promise<Specification[]>;
   initializeGlobalSetup(specifications: Specification[]): Promise<void>;
   runTestSpecifications(specifications: Specification[]): Promise<unknown>;
+  invalidateFile(file: string): void;
   close(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 // The parts of Vitest's worker that flipmut relies on, and the places where its versions differ.
+import path from 'node:path';
 import type { AnyFunction } from '../../src/runtime/patch.ts';
 
 export interface Task {
@@ -44,7 +45,7 @@ export interface Internals {
 interface ModuleRunner {
   mocker: { reset(): void };
   evaluator: object;
-  evaluatedModules: { idToModuleMap: Map<string, Record<string, unknown>> };
+  evaluatedModules: { idToModuleMap: Map<string, Record<string, unknown>>; invalidateModule(node: object): void };
 }
 
 interface ViteNodeExecutor {
@@ -64,9 +65,13 @@ export const workerState = (): WorkerState =>
 export interface ModuleSystem {
   /** Forgets all mocks and the modules that were made for them. */
   forgetMocks(): void;
+  /** Makes the runner fetch a file's code again. */
+  forgetText(file: string): void;
   /** The object and method through which Node itself is asked to import a dependency. */
   externalImport: [holder: object, method: string];
 }
+
+const isFor = (id: string, file: string): boolean => path.normalize(id.split('?')[0]!) === file;
 
 function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner): ModuleSystem {
   return {
@@ -85,6 +90,9 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
         if (isStandIn) node['meta'] = undefined;
       }
     },
+    forgetText(file) {
+      for (const [id, node] of evaluatedModules.idToModuleMap) if (isFor(id, file)) evaluatedModules.invalidateModule(node);
+    },
     externalImport: [evaluator, 'runExternalModule'],
   };
 }
@@ -96,6 +104,9 @@ function viteNode(executor: ViteNodeExecutor): ModuleSystem {
       for (const id of executor.moduleCache.keys()) {
         if (id.startsWith('mock:')) executor.moduleCache.delete(id);
       }
+    },
+    forgetText(file) {
+      for (const id of executor.moduleCache.keys()) if (isFor(id, file)) executor.moduleCache.delete(id);
     },
     externalImport: [executor, 'importExternalModule'],
   };

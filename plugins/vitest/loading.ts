@@ -1,16 +1,21 @@
 import Module, { createRequire } from 'node:module';
+import path from 'node:path';
 import vm from 'node:vm';
 import { withFuel } from '../../src/instrument/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import type { InputWatch } from '../../src/runtime/input-watch.ts';
 import { intercept } from '../../src/runtime/patch.ts';
 
 const MODULE_WRAPPER = "'use strict';async (";
 
 /** Compiles each module's wrapper function once, so that a reload runs code that is already hot. */
-export function cacheCompiledModules(): void {
+export function cacheCompiledModules(inputs: InputWatch): void {
   const compiled = new Map<unknown, { code: string; wrapper: unknown }>();
   intercept(vm, 'runInThisContext', (run, args) => {
     const [code, options] = args as [string, { filename?: string } | undefined];
+    const [file = '', query] = options?.filename?.split('?') ?? [];
+    // With a query, as in `?raw`, a file's comments may matter too.
+    if (path.isAbsolute(file) && !isDependencyPath(file)) inputs.note(`${query ? 'file' : 'module'}:${path.normalize(file)}`);
     const known = compiled.get(options?.filename);
     if (known?.code === code) return known.wrapper;
     const wrapper = run(...args);
@@ -19,21 +24,29 @@ export function cacheCompiledModules(): void {
   });
 }
 
-/**
- * Vitest leaves `require` to Node, so project files that come that way are instrumented here.
- * Returns a function that makes Node forget them.
- */
-export function instrumentRequire(instrumented: Record<string, string>): () => void {
-  const { cache } = createRequire(import.meta.url);
-  const preloaded = new Set(Object.keys(cache));
-  const code = new Map(Object.entries(instrumented));
-  intercept(Module.prototype, '_compile', (compile, args) => {
-    const [source, file, ...rest] = args as [string, string, ...unknown[]];
-    if (!code.has(file) && !isDependencyPath(file)) code.set(file, withFuel(file, source));
-    return compile(code.get(file) ?? source, file, ...rest);
-  });
-  return () => {
-    for (const file in cache)
-      if (!isDependencyPath(file) && !preloaded.has(file)) delete cache[file];
-  };
+/** Vitest leaves `require` to Node, so project files that come that way are instrumented here. */
+export class RequiredModules {
+  readonly #cache = createRequire(import.meta.url).cache;
+  readonly #preloaded = new Set(Object.keys(this.#cache));
+  #code = new Map<string, string>();
+
+  constructor(inputs: InputWatch) {
+    intercept(Module.prototype, '_compile', (compile, args) => {
+      const [source, file, ...rest] = args as [string, string, ...unknown[]];
+      inputs.noteModule(file);
+      if (!this.#code.has(file) && !isDependencyPath(file)) this.#code.set(file, withFuel(file, source));
+      return compile(this.#code.get(file) ?? source, file, ...rest);
+    });
+  }
+
+  use(instrumented: Record<string, string>): void {
+    this.#code = new Map(Object.entries(instrumented));
+  }
+
+  /** Makes Node evaluate them again. */
+  forget(): void {
+    for (const file in this.#cache) {
+      if (!isDependencyPath(file) && !this.#preloaded.has(file)) delete this.#cache[file];
+    }
+  }
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { AnyFunction } from '../../src/runtime/patch.ts';
 import type { WorkerRuntime } from '../../src/runtime/worker.ts';
 import { workerState } from './internals.ts';
@@ -7,8 +8,11 @@ const LOOKUPS = new Set(['fetch', 'resolve', 'resolveId', 'transform', 'resolveS
 /** Reports meant for Vitest's reporters, of which none listens. */
 const NOTIFICATION = /^(?:on[A-Z]|snapshotSaved$)/;
 
-/** Keeps a warm worker from talking to Vitest's main process once its modules are fetched. */
-export function quietRpc(runtime: WorkerRuntime): void {
+/**
+ * Keeps a warm worker from talking to Vitest's main process once its modules are fetched. Returns a
+ * function that makes it ask about one file again.
+ */
+export function quietRpc(runtime: WorkerRuntime): (file: string) => void {
   const state = workerState();
   const real = state.rpc;
   const answers = new Map<string, Promise<unknown>>();
@@ -47,4 +51,10 @@ export function quietRpc(runtime: WorkerRuntime): void {
           : undefined,
     },
   );
+  return (file) => {
+    // Only a file's stem is sure to be in a question, which may leave out its extension or `index`.
+    const { name } = path.parse(file);
+    const stem = name === 'index' ? '' : name;
+    for (const key of answers.keys()) if (key.includes(stem)) answers.delete(key);
+  };
 }

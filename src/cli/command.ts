@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { settingsFrom, type Settings } from '../config/options.ts';
+import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
 import { detectRunner } from '../config/project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../reporters/json.ts';
@@ -65,6 +65,12 @@ export function findById<Item extends { id: string }>(items: Item[], id: string)
       `"${id}" is the start of several ids, such as ${first!.id} and ${second.id}. Give more of it.`,
     );
   return first;
+}
+
+/** Under `--json`, no reporter may print. */
+export function withoutText(options: CheckedOptions): CheckedOptions {
+  const reporter = (options.reporter ?? ['json']).filter((name) => name !== 'text' && name !== 'github');
+  return { ...options, reporter, profile: false };
 }
 
 export function printJson(data: unknown): void {

@@ -24,8 +24,8 @@ function namesSource(word: string): boolean {
 /** Turns Vitest's command line, with `--mutate` and `--mutate.*` in it, into flipmut's. */
 export function translateVitestArguments(given: string[]): string[] {
   const args = given.filter((argument) => argument !== '--' && argument !== '--run');
-  if (SUBCOMMANDS.has(args[0] ?? '')) args.shift();
   const own = ['run', '--runner=vitest'];
+  if (SUBCOMMANDS.has(args[0] ?? '') && args.shift() !== 'run') own.push('--watch');
   const vitest: string[] = [];
   for (let argument = args.shift(); argument !== undefined; argument = args.shift()) {
     const [name = '', inlineValue] = argument.split(/=(.*)/s);
@@ -39,6 +39,8 @@ export function translateVitestArguments(given: string[]): string[] {
       );
     } else if (name === '--config' || name === '-c') own.push(`--config=${value()}`);
     else if (name === '--root' || name === '-r') process.chdir(value());
+    else if (name === '--watch' || name === '-w') own.push(argument.replace(/^-w$/, '--watch'));
+    else if (name === '--shard') own.push(`--shard=${value()}`);
     else if (name === '--help' || name === '-h') own.push(name);
     else if (name.startsWith('-'))
       vitest.push(...(FLAG_WITH_VALUE.test(name) ? [name, value()] : [argument]));

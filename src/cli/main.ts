@@ -12,6 +12,9 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import('./init.ts'),
   list: () => import('./list.ts'),
   show: () => import('./show.ts'),
+  history: () => import('./history.ts'),
+  mark: () => import('./mark.ts'),
+  merge: () => import('./merge.ts'),
   verify: () => import('./verify.ts'),
 };
 

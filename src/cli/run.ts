@@ -1,16 +1,11 @@
 import { runMutation } from '../run.ts';
-import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+import { FILTER_FLAGS, printJson, sessionRequestOf, withoutText, type Command } from './command.ts';
 
 export const command: Command = {
   flags: { ...FILTER_FLAGS, json: 'boolean' },
   async run(args, signal) {
     const request = await sessionRequestOf(args);
-    if (args.flags['json']) {
-      const reporter = (args.options.reporter ?? ['json']).filter(
-        (name) => name !== 'text' && name !== 'github',
-      );
-      request.options = { ...request.options, reporter, profile: false };
-    }
+    if (args.flags['json']) request.options = withoutText(request.options);
     const result = await runMutation(request, signal);
     if (args.flags['json']) printJson(result);
     return result.exitCode;

@@ -1,8 +1,10 @@
 import { publicPartOf } from '../engine/result-builder.ts';
+import { StoreFile } from '../history/store.ts';
 import { FlipmutError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
+import { isDetected } from '../model/verdict.ts';
 import { colors, diffOf, inert, placeOf, testTitle } from '../reporters/terminal.ts';
 import { explanationOf, severityBadge } from '../reporters/text-findings.ts';
 import type { Arguments } from './arguments.ts';
@@ -64,8 +66,9 @@ export const command: Command = {
       ids.flatMap((test) => saved?.tests.get(test) ?? []);
     const [killers, covering] = [testsOf(mutant.killedBy), testsOf(mutant.coveredBy)];
     const finding = saved?.run.findings.find(({ mutants }) => mutants.includes(mutant.id));
+    const since = new StoreFile(root).read().mutants[mutant.id]?.since;
     if (args.flags['json']) {
-      printJson({ ...mutant, tests: [...new Set([...killers, ...covering])], finding });
+      printJson({ ...mutant, tests: [...new Set([...killers, ...covering])], finding, since });
       return 0;
     }
     const lines = [
@@ -73,6 +76,7 @@ export const command: Command = {
       ...diffOf(mutant, source).map((line) => `  ${line}`),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
       ...(finding ? findingLines(finding, mutant.id) : []),
+      ...(since ? [`${isDetected(mutant.status) ? 'Detected' : 'Undetected'} since ${since.slice(0, 10)}.`] : []),
       ...killers.map((test) => `Detected by ${testTitle(test)}`),
       ...(covering.length > 0 ? [`Reached by ${plural(covering.length, 'test')}:`] : []),
       ...covering.slice(0, TESTS_SHOWN).map((test) => `  ${testTitle(test)}`),

@@ -51,6 +51,22 @@ export interface Options {
   isolate?: boolean;
   /** Run every test file, also those whose imports cannot reach a mutated file. */
   allTests?: boolean;
+  /** A git ref. Only functions that changed since the merge base with it are mutated. */
+  since?: string;
+  /** With `since`: only the changed lines. */
+  changedLines?: boolean;
+  /** Stay warm, and judge what each save concerns. */
+  watch?: boolean;
+  /** Reuse nothing from earlier runs. */
+  force?: boolean;
+  /** Judge at most this many mutants of each function, by priority. */
+  maxPerFunction?: number;
+  /** Judge only the mutants of one line, drawn at random. */
+  extreme?: boolean;
+  /** Stop after this many seconds, having judged the most valuable mutants first. */
+  budget?: number;
+  /** `K/N`: judge only the Kth of N parts. */
+  shard?: string;
   /** Judge only this many mutants, drawn at random. */
   sample?: number;
   /** Makes the sample repeatable. */
@@ -72,6 +88,16 @@ function number(what: string, accepts: (value: number) => boolean) {
   return v.pipe(v.unknown(), v.transform(fromText), v.number(what), v.check(accepts, what));
 }
 const count = number('a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1);
+
+const seconds = number('a number of seconds above 0', (value) => value > 0 && Number.isFinite(value));
+
+const A_SHARD = 'K/N with K from 1 to N, such as 2/4';
+const shard = v.pipe(
+  v.string(A_SHARD),
+  v.regex(/^\d+\/\d+$/, A_SHARD),
+  v.transform((given) => ({ index: parseInt(given), total: Number(given.split('/')[1]) })),
+  v.check(({ index, total }) => index >= 1 && index <= total, A_SHARD),
+);
 
 function choice<const T extends string>(choices: readonly T[]) {
   const what = `one of ${choices.join(', ')}`;
@@ -112,12 +138,20 @@ const SCHEMAS = {
   failOn: v.pipe(v.string(A_SEVERITY), v.toUpperCase(), v.picklist(SEVERITIES, A_SEVERITY)),
   securityPaths: list(text('a glob')),
   securityNames: list(text('a name')),
-  timeout: number('a number of seconds above 0', (value) => value > 0 && Number.isFinite(value)),
+  timeout: seconds,
   flakyRuns: count,
   flaky: choice(['stop', 'exclude']),
   concurrency: count,
   isolate: flag,
   allTests: flag,
+  since: text('a git ref'),
+  changedLines: flag,
+  watch: flag,
+  force: flag,
+  maxPerFunction: count,
+  extreme: flag,
+  budget: seconds,
+  shard,
   sample: count,
   seed: number('a whole number', Number.isSafeInteger),
   reporter: list(
@@ -170,6 +204,7 @@ const DEFAULTS = {
   flakyRuns: 3,
   flaky: 'stop',
   isolate: false,
+  changedLines: false,
   get reporter(): ReporterName[] {
     const inActions = process.env['GITHUB_ACTIONS'] === 'true';
     return ['text', 'json', ...(inActions ? (['github'] as const) : [])];

@@ -14,7 +14,7 @@ const MAX_LISTED = 5;
 const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
 /** The message, and the nearest frame that is the user's own. */
-function describe({ name, message, stack = '' }: TestError, root: string): string {
+export function describeError({ name, message, stack = '' }: TestError, root: string): string {
   const frame = stack
     .split('\n')
     .find((line) => /^\s+at /.test(line) && line.includes(root) && !line.includes('node_modules'));
@@ -49,7 +49,7 @@ export function describeFailing(
   const failures = files.flatMap(({ file, runs }) =>
     failingPositions(runs).map((position) => {
       const { test, error } = failureAt(runs, position)!;
-      return `${relativeTo(root, file.path)}${test ? ` > ${test}` : ''}\n${indented(describe(error, root))}`;
+      return `${relativeTo(root, file.path)}${test ? ` > ${test}` : ''}\n${indented(describeError(error, root))}`;
     }),
   );
   const stringified = files.flatMap(({ runs }) => runs[0]!.recording.stringified);
@@ -87,7 +87,7 @@ export function flakyTestAt(
     file: path,
     name,
     outcomes: runs.map((run) => stateOf(run, position)),
-    error: failure ? describe(failure.error, root) : '',
+    error: failure ? describeError(failure.error, root) : '',
     likelyCauses: likelyCauses(
       [excerptOfTest(path, source, name)],
       [excerptOfTest(path, source), ...reached],

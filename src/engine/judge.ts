@@ -6,9 +6,10 @@ import type { Verdict } from '../model/verdict.ts';
 import { KillerGuess } from './killer-guess.ts';
 import type { Pool } from './pool.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
+import type { Depth, Recall } from './recall.ts';
 import { Trial, type TrialResult } from './trial.ts';
 
-const MAX_REASON_LENGTH = 300;
+export const MAX_REASON_LENGTH = 300;
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
 const LANES = 128;
 const MAX_LANE_LENGTH = 8;
@@ -34,50 +35,76 @@ export class Judge {
   readonly #reach: ReachIndex;
   readonly #root: string;
   readonly #timeoutSeconds: number;
+  readonly #recall: Recall | undefined;
   readonly #guess = new KillerGuess();
 
-  constructor(pool: Pool, reach: ReachIndex, root: string, timeoutSeconds: number) {
+  constructor(pool: Pool, reach: ReachIndex, root: string, timeoutSeconds: number, recall?: Recall) {
+    this.#recall = recall;
     this.#pool = pool;
     this.#reach = reach;
     this.#root = root;
     this.#timeoutSeconds = timeoutSeconds;
   }
 
-  async judgeAll(
-    mutants: PlacedMutant[],
-    onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void,
-  ): Promise<void> {
-    const lanes = lanesOf(mutants).values();
+  /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
+  async judgeAll(mutants: PlacedMutant[], onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void, lanes = LANES): Promise<void> {
+    const open = mutants.filter((mutant) => {
+      const verdict = this.withoutRunning(mutant);
+      if (verdict) onVerdict(mutant, verdict);
+      return !verdict;
+    });
+    const pending = lanesOf(open).values();
     const work = async (): Promise<void> => {
-      for (const lane of lanes)
-        for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
+      for (const lane of pending) for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
     };
-    await Promise.all(Array.from({ length: LANES }, work));
+    await Promise.all(Array.from({ length: lanes }, work));
+  }
+
+  /** The verdict, if the baseline and earlier runs already settle it. */
+  withoutRunning(mutant: PlacedMutant): Verdict | undefined {
+    const encounters = this.#reach.encountersOf(mutant);
+    const needed = [
+      ...encounters.map((encounter) => ({ encounter, depth: 'usual' as const })),
+      ...this.#needingFresh(mutant, encounters).map((encounter) => ({ encounter, depth: 'fresh' as const })),
+    ];
+    const results: TrialResult[] = [];
+    for (const { encounter, depth } of needed) {
+      const result = this.#recall?.resultOf(mutant, encounter.baseline.file, depth);
+      const detection = result && this.#detection(mutant, encounter, result);
+      if (detection) return { ...detection, reused: true };
+      if (result) results.push(result);
+    }
+    if (results.length < needed.length) return undefined;
+    const verdict = this.#undetected(mutant, results);
+    return results.length > 0 || this.#reach.isReused(mutant) ? { ...verdict, reused: true } : verdict;
+  }
+
+  #needingFresh({ affectsDependency }: PlacedMutant, encounters: Encounter[]): Encounter[] {
+    return affectsDependency ? encounters.filter(({ baseline }) => !baseline.leak) : [];
   }
 
   async #judge(mutant: PlacedMutant): Promise<Verdict> {
-    const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant));
+    const recall = this.#recall;
+    const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), recall?.lastKillerOf(mutant));
+    const switched = { index: mutant.index, path: path.join(this.#root, mutant.file), edit: mutant.edit };
     const results: TrialResult[] = [];
     const postponed: Encounter[] = [];
-    const tryFiles = async (encounters: Encounter[], step: Step): Promise<Verdict | undefined> => {
-      const remaining = new Map(
-        encounters.map((encounter) => [encounter.baseline.file, encounter]),
-      );
-      const switched = {
-        index: mutant.index,
-        path: path.join(this.#root, mutant.file),
-        edit: mutant.edit,
-      };
+    const untried = (encounters: Encounter[], depth: Depth): Encounter[] =>
+      encounters.filter(({ baseline }) => {
+        const known = recall?.resultOf(mutant, baseline.file, depth);
+        if (known) results.push(known);
+        return !known;
+      });
+    const tryFiles = async (encounters: Encounter[], step: Step, depth: Depth = 'usual'): Promise<Verdict | undefined> => {
+      const remaining = new Map(encounters.map((encounter) => [encounter.baseline.file, encounter]));
       while (remaining.size > 0) {
         const verdict = await this.#pool.use(remaining.keys(), async (slot, file) => {
           const encounter = remaining.get(file)!;
           remaining.delete(file);
-          const result = await step(
-            new Trial(slot, encounter, switched, this.#timeoutSeconds),
-            remaining.size === 0,
-          );
+          const result = await step(new Trial(slot, encounter, switched, this.#timeoutSeconds), remaining.size === 0);
           if (result === 'later') return void postponed.push(encounter);
           results.push(result);
+          if (result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
           return this.#detection(mutant, encounter, result);
         });
         if (verdict) return verdict;
@@ -88,14 +115,12 @@ export class Judge {
     const decide: Step = (trial) => trial.decide();
     const search: Step = async (trial, isLastFile) =>
       !isLastFile && (await trial.looksHarmless()) ? 'later' : trial.decide();
-    const warmOnly = mutant.affectsDependency
-      ? ranked.filter(({ baseline }) => !baseline.leak)
-      : [];
+    const open = untried(ranked, 'usual');
     return (
-      (await tryFiles(ranked.slice(0, 1), decide)) ??
-      (await tryFiles(ranked.slice(1), search)) ??
+      (await tryFiles(open.slice(0, 1), decide)) ??
+      (await tryFiles(open.slice(1), search)) ??
       (await tryFiles(postponed, decide)) ??
-      (await tryFiles(warmOnly, (trial) => trial.decideFresh())) ??
+      (await tryFiles(untried(this.#needingFresh(mutant, ranked), 'fresh'), (trial) => trial.decideFresh(), 'fresh')) ??
       this.#undetected(mutant, results)
     );
   }

@@ -16,12 +16,13 @@ export class KillerGuess {
     this.#killsBySource.set(file, kills.set(killer, (kills.get(killer) ?? 0) + 1));
   }
 
-  /** Best chance per millisecond first. */
-  rank({ file, functionName }: PlacedMutant, encounters: Encounter[]): Encounter[] {
+  /** Best chance per millisecond first, after the file that killed it in an earlier run. */
+  rank({ file, functionName }: PlacedMutant, encounters: Encounter[], lastKiller?: string): Encounter[] {
     const last = this.#lastByFunction.get(`${file} ${functionName}`);
     const kills = this.#killsBySource.get(file);
     const stem = stemOf(file);
     const meritOf = ({ baseline, tests }: Encounter): number => {
+      if (baseline.file.path === lastKiller) return Number.MAX_VALUE;
       const chance = 1 + Math.sqrt(tests.length) + Math.sqrt(kills?.get(baseline.file) ?? 0);
       const bonus =
         (baseline.file === last ? 10 : 1) * (stemOf(baseline.file.path) === stem ? 5 : 1);

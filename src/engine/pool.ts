@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestFile } from '../model/runner.ts';
 import { Slot, type SlotContext } from './slot.ts';
 import { Interrupted } from './worker.ts';
@@ -8,6 +9,9 @@ interface Job {
   start(slot: Slot, file: TestFile): Promise<void>;
   cancel(): void;
 }
+
+/** How long a run that is under way may take to end before its worker is given up. */
+const HALT_MILLISECONDS = 500;
 
 /** Hands slots to jobs, keeping each worker on the file that it has loaded for as long as it can. */
 export class Pool {
@@ -29,12 +33,32 @@ export class Pool {
   use<T>(files: Iterable<TestFile>, work: (slot: Slot, file: TestFile) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const cancel = (): void => reject(new Interrupted());
-      if (this.#isClosed) return cancel();
+      if (this.#isClosed || this.#slots[0]!.isHalted) return cancel();
       const start = (slot: Slot, file: TestFile): Promise<void> =>
         work(slot, file).then(resolve, reject);
       this.#queue.add({ files: new Set(files), start, cancel });
       this.#dispatchSoon();
     });
+  }
+
+  /** Ends all work with `Interrupted` and refuses more until `resume`, but keeps the workers warm. */
+  async halt(): Promise<void> {
+    for (const slot of this.#slots) slot.isHalted = true;
+    for (const job of this.#queue) job.cancel();
+    this.#queue.clear();
+    const deadline = performance.now() + HALT_MILLISECONDS;
+    while (this.#busy.size > 0) {
+      if (performance.now() > deadline) for (const slot of this.#busy.keys()) slot.retire();
+      await sleep(5);
+    }
+  }
+
+  resume(): void {
+    for (const slot of this.#slots) slot.isHalted = false;
+  }
+
+  retireWorkers(): void {
+    for (const slot of this.#slots) slot.retire();
   }
 
   close(): void {

@@ -19,6 +19,7 @@ const MAX_SOCKET_PATH = 100;
 const START_ATTEMPTS = 3;
 
 class WorkerProcess implements Worker {
+  slot = 0;
   readonly #socket: net.Socket;
   readonly #pid: number;
   readonly #litter: string[] = [];
@@ -32,6 +33,10 @@ class WorkerProcess implements Worker {
       this.#isAlive = false;
       this.#finish({ kind: 'crashed' });
     });
+  }
+
+  setUp(setup: Omit<WorkerSetup, 'slot'>): void {
+    if (this.#isAlive) send<HostMessage>(this.#socket, { type: 'setup', setup: { ...setup, slot: this.slot } });
   }
 
   receive(message: WorkerMessage): void {
@@ -80,7 +85,7 @@ class WorkerProcess implements Worker {
 
 interface Arrival {
   file: TestFile;
-  welcome(socket: net.Socket, worker: WorkerProcess): void;
+  welcome(worker: WorkerProcess): void;
 }
 
 function addressIn(directory: string): string {
@@ -93,7 +98,7 @@ function addressIn(directory: string): string {
 /** Has the runner start worker processes, and talks to them over a local socket. */
 export class Processes {
   readonly #runner: Runner;
-  readonly #setup: Omit<WorkerSetup, 'slot'>;
+  #setup: Omit<WorkerSetup, 'slot'>;
   readonly #address: string;
   readonly #server = net.createServer((socket) => this.#accept(socket));
   readonly #listening: Promise<void>;
@@ -125,6 +130,12 @@ export class Processes {
     }
   }
 
+  /** Tells the running workers, and those to come, of edits. */
+  update(changes: Partial<WorkerSetup>): void {
+    this.#setup = { ...this.#setup, ...changes };
+    for (const worker of this.#workers) worker.setUp(this.#setup);
+  }
+
   close(): void {
     this.#isClosed = true;
     for (const worker of this.#workers) worker.stop();
@@ -140,8 +151,9 @@ export class Processes {
     return new Promise((resolve, reject) => {
       const arrival: Arrival = {
         file,
-        welcome: (socket, worker) => {
-          send<HostMessage>(socket, { type: 'setup', setup: { ...this.#setup, slot } });
+        welcome: (worker) => {
+          worker.slot = slot;
+          worker.setUp(this.#setup);
           resolve(worker);
         },
       };
@@ -167,7 +179,7 @@ export class Processes {
       );
       if (!arrival || this.#isClosed) return worker.stop();
       this.#expected.delete(arrival);
-      arrival.welcome(socket, worker);
+      arrival.welcome(worker);
     });
   }
 }

@@ -29,10 +29,13 @@ export class ReachIndex {
   readonly #encounters = new Map<number, Encounter[]>();
   readonly #reached = new Set<number>();
   readonly #static = new Set<number>();
+  readonly #reachedAnew = new Set<number>();
+  readonly #isAllReused: boolean;
   readonly #bypassed = new Set<string>();
 
   constructor(root: string, baselines: FileBaseline[], mutants: PlacedMutant[]) {
     this.#root = root;
+    this.#isAllReused = baselines.length > 0 && baselines.every(({ isReused }) => isReused);
     const wanted = new Set(mutants.map(({ index }) => index));
     for (const baseline of baselines) this.#add(baseline, mutants, wanted);
   }
@@ -42,6 +45,11 @@ export class ReachIndex {
   isReached = ({ index }: PlacedMutant): boolean => this.#reached.has(index);
   isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
   isBypassed = ({ file }: PlacedMutant): boolean => this.#bypassed.has(file);
+
+  /** Whether all that is known of its reach comes from an earlier run. */
+  isReused({ index }: PlacedMutant): boolean {
+    return this.#reached.has(index) ? !this.#reachedAnew.has(index) : this.#isAllReused;
+  }
 
   idOf(baseline: FileBaseline, key: string): string | undefined {
     return this.#idsByFile.get(baseline)?.get(key);
@@ -84,6 +92,7 @@ export class ReachIndex {
       }
     }
     for (const mutant of reached) this.#reached.add(mutant);
+    if (!baseline.isReused) for (const mutant of reached) this.#reachedAnew.add(mutant);
     for (const mutant of outsideTests) this.#static.add(mutant);
     for (const mutant of noticeable) {
       const tests = infectingTests.get(mutant) ?? [];

@@ -1,3 +1,4 @@
+import type { Input } from '../model/inputs.ts';
 import type { Outcome, Runner, RunRequest, TestFile, Writes } from '../model/runner.ts';
 import type { Profiler } from './profiler.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
@@ -11,6 +12,7 @@ export interface SlotContext {
   profiler: Profiler;
   /** Known once the baseline is done. */
   permit?: Writes;
+  onInputs?(file: TestFile, inputs: Input[]): void;
 }
 
 interface Tenant {
@@ -18,7 +20,8 @@ interface Tenant {
   /** The files that it has loaded, in order of their first load. */
   history: Set<TestFile>;
   loaded?: TestFile;
-  hasPermit: boolean;
+  /** The one that it has been given. */
+  permit?: Writes;
   firstSize?: number;
   isBloated: boolean;
 }
@@ -29,6 +32,8 @@ export class Slot {
   readonly #context: SlotContext;
   #tenant: Tenant | undefined;
   #isClosed = false;
+  /** While set, each run ends in `Interrupted`, but the worker stays. */
+  isHalted = false;
 
   constructor(number: number, context: SlotContext) {
     this.#number = number;
@@ -46,21 +51,25 @@ export class Slot {
 
   async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const tenant = await this.#tenantFor(request);
+    if (this.isHalted) throw new Interrupted();
     const { permit, profiler, runner } = this.#context;
     const started = performance.now();
     const outcome = await tenant.worker.run(
-      tenant.hasPermit ? request : { ...request, permit },
+      tenant.permit === permit ? request : { ...request, permit },
       limitMilliseconds,
     );
     if (this.#isClosed) throw new Interrupted();
     profiler.countRun(request, outcome, performance.now() - started);
+    const inputs = outcome.kind === 'finished' ? outcome.inputs : ['unknown:functions' as const];
+    this.#context.onInputs?.(request.file, inputs ?? []);
     if (outcome.kind !== 'finished') {
       this.retire();
+      if (this.isHalted) throw new Interrupted();
       return outcome;
     }
     tenant.history.add(request.file);
     tenant.loaded = request.file;
-    tenant.hasPermit = permit !== undefined;
+    tenant.permit = permit;
     tenant.firstSize ??= outcome.residentBytes;
     tenant.isBloated ||= outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {
@@ -95,7 +104,7 @@ export class Slot {
       const started = performance.now();
       const worker = await this.#context.startWorker(file, this.#number);
       this.#context.profiler.countStart(performance.now() - started);
-      this.#tenant = { worker, history: new Set(), hasPermit: false, isBloated: false };
+      this.#tenant = { worker, history: new Set(), isBloated: false };
     }
     if (!this.#isClosed) return this.#tenant!;
     this.retire();

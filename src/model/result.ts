@@ -86,6 +86,30 @@ export interface RunHistory {
   newlyDetected: string[];
 }
 
+/** What a run that follows changes has found them to touch. Paths are relative to the root. */
+export interface Impact {
+  /** The changed sources, and the changed files that tests use. */
+  changed: string[];
+  /** The sources that import a changed one, directly or through others. */
+  modules: string[];
+  /** The test files that use a changed file. */
+  tests: string[];
+}
+
+export interface Shard {
+  /** From 1 to `total`. */
+  index: number;
+  total: number;
+  /** The same in all the shards of one run. */
+  plan: string;
+  /** The one that `merge` applies. */
+  threshold?: number;
+  /** No line range narrows a file. */
+  listsWholeFiles: boolean;
+  /** What this shard adds to the store. */
+  memory: unknown;
+}
+
 export interface RunResult extends Summary {
   root: string;
   invocation: Invocation;
@@ -103,6 +127,11 @@ export interface RunResult extends Summary {
   failOn?: Severity;
   /** The seed that chose the sample, if the run was one. */
   seed?: number;
+  /** Set under `since`, and after a save under `watch`. */
+  impact?: Impact;
+  /** The `budget` option, if it ran out. */
+  budget?: number;
+  shard?: Shard;
   interrupted: boolean;
   /** 0, or 1 below the threshold or on a `failOn` finding. */
   exitCode: number;

@@ -1,5 +1,6 @@
 // The contract between the engine and a test runner. The engine decides what to run and what the
 // result means; a runner only knows how to load a file, run chosen tests and reset.
+import type { Input } from './inputs.ts';
 import type { Edit } from './mutant.ts';
 
 export type RunnerName = 'vitest' | 'jest';
@@ -39,8 +40,13 @@ export interface Runner {
   startsSlowly: boolean;
   /** Folders that the runner writes to for itself. */
   cacheDirectories: string[];
-  /** Takes instrumented code by absolute path, and returns what each worker must be told. */
-  prepare(sources: Map<string, { source: string; code: string }>): Promise<unknown>;
+  /** All that shapes a run besides the project's code: config files, and values such as a version. */
+  setup: { files: string[]; facts: unknown };
+  /**
+   * Takes instrumented code by absolute path, and returns what each worker must be told. It is
+   * called again after edits, with the files that have changed.
+   */
+  prepare(sources: Map<string, { source: string; code: string }>, changedFiles?: string[]): Promise<unknown>;
   /** The files that the runner loads for a test file besides the file itself. */
   setupFilesOf(file: TestFile): string[];
   /** The files that a module imports when it is loaded for a test file, or undefined if unknown. */
@@ -64,6 +70,8 @@ export interface WorkerSetup {
   probeCount: number;
   sourceFiles: string[];
   runnerData: unknown;
+  /** Set when a running worker is told of edits. */
+  changedFiles?: string[];
 }
 
 /** What a run without a mutant wrote: single files, and folders that it made or removed whole. */
@@ -161,6 +169,8 @@ export interface Finished {
   blocked?: string;
   residentBytes: number;
   recording?: Recording;
+  /** What this run depended on, less what this worker has already told for the test file. */
+  inputs?: Input[];
   /** What the request's task returned. */
   reply?: unknown;
 }

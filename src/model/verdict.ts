@@ -14,6 +14,8 @@ export interface Verdict {
   statusReason?: string;
   /** The id of the test that failed first. Absent when a whole file failed, as on a bad import. */
   killedBy?: string[];
+  /** It was taken from an earlier run, since nothing that it depends on has changed. */
+  reused?: boolean;
 }
 
 export type StatusCounts = Record<Status, number>;

@@ -5,12 +5,15 @@ import { readJson } from '../config/config-file.ts';
 import { readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
+import { relativeTo } from '../model/paths.ts';
 import type {
   FileResult,
+  Impact,
   Invocation,
   JudgedMutant,
   RunHistory,
   RunResult,
+  Shard,
   Summary,
   Test,
 } from '../model/result.ts';
@@ -22,6 +25,9 @@ export const REPORT_NAME = 'mutation.json';
 const DEFAULT_THRESHOLDS = { high: 80, low: 60 };
 
 type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: string };
+
+/** With the parts of a result that only `merge` needs from a report. */
+export type ReportedShard = Shard & Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
 export interface Report {
   schemaVersion: '2';
@@ -36,10 +42,18 @@ export interface Report {
   findings: Finding[];
   history: RunHistory;
   interrupted: boolean;
+  impact?: Impact;
+  shard?: ReportedShard;
 }
 
 export const packageVersion = (): string | undefined =>
   readManifest(path.join(import.meta.dirname, '../../..')).version;
+
+function shardOf({ shard, root, istanbul, flakyTests, warnings, seed }: RunResult): ReportedShard | undefined {
+  if (!shard) return undefined;
+  const relative = Object.entries(istanbul).map(([file, data]) => [relativeTo(root, file), { ...JSON.parse(JSON.stringify(data)), path: relativeTo(root, file) }]);
+  return { ...shard, istanbul: Object.fromEntries(relative), flakyTests, warnings, seed };
+}
 
 export function toReport(result: RunResult): Report {
   const { files, tests, invocation, threshold, failOn, seed, findings, history, interrupted } =
@@ -70,6 +84,8 @@ export function toReport(result: RunResult): Report {
     findings,
     history,
     interrupted,
+    impact: result.impact,
+    shard: shardOf(result),
   };
 }
 
@@ -79,6 +95,7 @@ export interface SavedRun {
   mutants: JudgedMutant[];
   tests: Map<string, Test>;
   run: ReportedRun;
+  shard?: ReportedShard;
 }
 
 function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'][]): Summary {
@@ -117,7 +134,8 @@ function fromReport(report: Report): SavedRun {
     sources: new Map(files.map(({ file, source }) => [file, source])),
     mutants,
     tests: new Map(tests.map((test) => [test.id, test])),
-    run: { ...summary, files, tests, findings, history, threshold, failOn, interrupted },
+    run: { ...summary, files, tests, findings, history, threshold, failOn, interrupted, impact: report.impact },
+    shard: report.shard,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { FlakyTest, JudgedMutant, RunResult, Test } from '../model/result.ts';
+import type { FlakyTest, Impact, JudgedMutant, RunResult, Test } from '../model/result.ts';
 import type { RunnerName } from '../model/runner.ts';
 
 export interface RunPlan {
@@ -8,13 +8,23 @@ export interface RunPlan {
   testFileCount: number;
   /** Set when the mutants are a sample. */
   seed: number | undefined;
+  /** The baseline has yet to show which mutants the changes concern, so `mutantCount` is 0. */
+  followsChanges?: boolean;
+}
+
+export interface BaselineNews {
+  tests: Test[];
+  flakyTests: FlakyTest[];
+  /** How many verdicts will follow. */
+  mutantCount: number;
+  impact?: Impact;
 }
 
 /** Told about a run as it goes. A reporter decides nothing. */
 export interface Reporter {
   onStart?(plan: RunPlan): void;
   onTestFileChecked?(): void;
-  onBaseline?(baseline: { tests: Test[]; flakyTests: FlakyTest[] }): void;
+  onBaseline?(baseline: BaselineNews): void;
   onVerdict?(mutant: JudgedMutant): void;
   onEnd?(result: RunResult): void | Promise<void>;
   /** Always called last, also after an error. */

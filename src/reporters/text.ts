@@ -1,10 +1,11 @@
 import { describeFlaky } from '../engine/complaints.ts';
-import type { FlakyTest, JudgedMutant, Ratio, RunResult, Summary, Test } from '../model/result.ts';
+import type { JudgedMutant, Ratio, RunResult, Summary } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { Progress } from './progress.ts';
-import type { Reporter, RunPlan } from './reporter.ts';
+import type { BaselineNews, Reporter, RunPlan } from './reporter.ts';
 import { colors, diffOf, duration, inert, percent, placeOf, table } from './terminal.ts';
 import { findingLines, TESTS_SHOWN } from './text-findings.ts';
+import { impactLines, scopeNotes } from './text-scope.ts';
 import {
   coverageSentence,
   detectedOf,
@@ -32,6 +33,7 @@ function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
 }
 
 function scoreLine(result: RunResult): string {
+  if (result.impact && result.files.length === 0 && !result.interrupted) return 'The changes concern no mutant.';
   if (result.score === null) return 'No mutant was judged.';
   const score = colors.bold(`${scoreLabel(result)}: ${percent(result.score)}`);
   return `${score} (${detectedOf(result)}). ${coverageSentence(result)}`;
@@ -39,7 +41,7 @@ function scoreLine(result: RunResult): string {
 
 function notesOf(result: RunResult): string[] {
   const { counts, interrupted, seed } = result;
-  const notes: string[] = [];
+  const notes = scopeNotes(result);
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
   if (interrupted)
@@ -52,7 +54,6 @@ function notesOf(result: RunResult): string[] {
 export class TextReporter implements Reporter {
   readonly #root: string;
   readonly #flakyRuns: number;
-  #plan: RunPlan | undefined;
   #sources = new Map<string, string>();
   #tests = new TestNames([]);
   #survivors = 0;
@@ -66,15 +67,13 @@ export class TextReporter implements Reporter {
   }
 
   onStart(plan: RunPlan): void {
-    this.#plan = plan;
     this.#survivors = 0;
     this.#printed.clear();
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
     const mutants = plural(plan.mutantCount, 'mutant');
     const runner = plan.runner === 'jest' ? 'Jest' : 'Vitest';
-    this.#print(
-      `${colors.bold('flipmut')}: ${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}, with ${runner}`,
-    );
+    const scope = `${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}`;
+    this.#print(`${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${runner}`);
     this.#progress = new Progress('test files checked', plan.testFileCount);
   }
 
@@ -82,7 +81,7 @@ export class TextReporter implements Reporter {
     this.#progress?.step();
   }
 
-  onBaseline({ tests, flakyTests }: { tests: Test[]; flakyTests: FlakyTest[] }): void {
+  onBaseline({ tests, flakyTests, mutantCount, impact }: BaselineNews): void {
     this.#progress?.stop();
     this.#tests = new TestNames(tests);
     for (const flaky of flakyTests)
@@ -93,12 +92,13 @@ export class TextReporter implements Reporter {
         ? `${plural(tests.length, 'test')} passed ${runs} without a mutant.`
         : 'No test runs these files.',
     );
-    this.#progress = new Progress('mutants', this.#plan!.mutantCount);
+    if (impact) this.#print(...impactLines(impact, mutantCount));
+    this.#progress = new Progress('mutants', mutantCount);
   }
 
   onVerdict(mutant: JudgedMutant): void {
     // These take no time, and would make the estimate too hopeful.
-    if (mutant.status === 'NoCoverage') this.#progress?.drop();
+    if (mutant.status === 'NoCoverage' || mutant.reused) this.#progress?.drop();
     else this.#progress?.step();
     const left = this.#progress?.millisecondsLeft ?? 0;
     if (left > LONG_RUN_MILLISECONDS && !this.#hasHinted) {

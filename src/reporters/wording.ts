@@ -19,6 +19,7 @@ export type ReportedRun = Pick<
   | 'threshold'
   | 'failOn'
   | 'interrupted'
+  | 'impact'
 >;
 
 /** Rounded down, so that a score below a threshold never reads as meeting it. */

@@ -51,6 +51,9 @@ export class Switch {
   /** Rises whenever recorded code does more than read plain data. */
   effects = 0;
   task: ((offer: unknown) => Promise<void>) | undefined = undefined;
+  /** Marks by probe the functions that the test file has entered, and hears of each new one. */
+  entered: Uint8Array = new Uint8Array();
+  onFirstEntry: (probe: number) => void = () => {};
   #held: unknown;
   #from: unknown;
   #compute = compute;
@@ -78,6 +81,10 @@ export class Switch {
 
   enter(probe: number): void {
     if (--this.fuel.left < 0) this.fuel.refill();
+    if (this.entered[probe] === 0) {
+      this.entered[probe] = 1;
+      this.onFirstEntry(probe);
+    }
     if (this.recorder === undefined) return;
     this.recorder.counts[probe]!++;
     this.effects++;

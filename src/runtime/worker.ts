@@ -14,6 +14,7 @@ import type {
 import { SWITCH } from '../model/switch-name.ts';
 import { Clock, realNow } from './clock.ts';
 import { installFileGuard } from './file-guard.ts';
+import { InputWatch } from './input-watch.ts';
 import { onMessage, send } from './messages.ts';
 import { Offspring } from './offspring.ts';
 import { intercept, type AnyFunction } from './patch.ts';
@@ -32,6 +33,8 @@ const kill = process.kill.bind(process);
 export interface Adapter {
   /** Resets as much as the request's tier asks, runs the tests, and tells the log about them. */
   run(log: RunLog): Promise<void>;
+  /** Takes in new instrumented code, and forgets the text of the files that have changed. */
+  update(setup: WorkerSetup): void;
 }
 
 /** The part of a worker process that all runners share. It exists before the runner loads. */
@@ -39,6 +42,7 @@ export class WorkerRuntime {
   readonly switch = new Switch();
   readonly clock = new Clock();
   readonly timers = new Timers(this.clock);
+  readonly inputs: InputWatch;
   /** The run under way. */
   log: RunLog | undefined;
   readonly #address: string;
@@ -53,6 +57,8 @@ export class WorkerRuntime {
   constructor(address: string) {
     this.#address = address;
     installFileGuard(() => this.#policy);
+    this.inputs = new InputWatch();
+    this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
     intercept(net.Server.prototype, 'listen', (listen, args) => {
       const where = (args[0] as net.ListenOptions | undefined)?.port ?? args[0];
       this.#usesFixedPort ||= typeof where === 'string' || (typeof where === 'number' && where > 0);
@@ -65,7 +71,10 @@ export class WorkerRuntime {
     intercept(realm.Function.prototype, 'toString', (toString) => {
       const text = toString() as string;
       const probe = this.switch.recorder && text.split(`${SWITCH}.enter(`, 2)[1];
-      if (probe) this.#stringified.add(parseInt(probe));
+      if (probe) {
+ this.#stringified.add(parseInt(probe));
+ this.inputs.note(`function:${parseInt(probe)}`);
+}
       return text;
     });
   }
@@ -93,6 +102,9 @@ export class WorkerRuntime {
           ({ setup } = message);
           process.chdir(setup.root);
           this.#policy = new WritePolicy(territoryOf(setup), (event) => this.#note(event));
+          this.#permit = undefined;
+          this.inputs.forget();
+          adapter?.update(setup);
         } else {
           adapter ??= createAdapter(setup);
           this.#send({
@@ -112,6 +124,7 @@ export class WorkerRuntime {
   }
 
   #note(event: PlainEvent): void {
+    if (event.type === 'created') this.inputs.note(`written:${event.path}`);
     // The host clears these away, so they go even if this process is killed.
     if (event.type === 'created') this.#send({ type: 'created', path: event.path });
     else this.#events.push(event);
@@ -146,6 +159,7 @@ export class WorkerRuntime {
     const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
     Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
+    this.switch.entered = this.inputs.begin(`${request.file.project} ${request.file.path}`, setup.probeCount);
     fuel.fill(request.fuel);
     this.timers.skipWaits(request.skipWaits);
     const [started, jumpsBefore] = [realNow(), this.timers.jumps];
@@ -157,6 +171,8 @@ export class WorkerRuntime {
 
     const offspringEvents = this.#offspring.end();
     for (const event of offspringEvents ?? []) this.#note(event);
+    for (const { type, path } of this.#events) if (type === 'file' || type === 'tree') this.inputs.note(`written:${path}`);
+    if (offspringEvents) this.inputs.note('unknown:files');
     const outcome: Finished = {
       kind: 'finished',
       testsRun: log.tests.filter(({ state }) => state !== 'skipped').length,
@@ -171,6 +187,7 @@ export class WorkerRuntime {
       blocked: this.#pathsOf('blocked')[0],
       residentBytes: request.tier === 'flip' ? 0 : rss(),
       recording: recorder && this.#recordingOf(log, recorder, offspringEvents !== undefined),
+      inputs: this.inputs.end(),
       reply,
     };
     Object.assign(this.switch, { active: -1, recorder: undefined });

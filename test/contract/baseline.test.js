@@ -145,7 +145,7 @@ onBothRunners((toolchain) => {
   test('--isolate, other concurrency and a sample give the same verdicts', async () => {
     const project = createProject(toolchain, ageCheck);
     const { verdicts } = await project.mutate();
-    expect((await project.mutate(['--concurrency=3'])).verdicts).toEqual(verdicts);
+    expect((await project.mutate(['--concurrency=3', '--force'])).verdicts).toEqual(verdicts);
     const isolated = await project.mutate([
       '--isolate',
       '--flaky-runs=1',
@@ -154,7 +154,7 @@ onBothRunners((toolchain) => {
     expect(verdicts).toMatchObject(isolated.verdicts);
     expect(isolated.profile.tiers.reload.count).toBe(0);
     const sampled = Object.entries(
-      (await project.mutate(['--sample=3', '--seed=7'])).verdicts,
+      (await project.mutate(['--sample=3', '--seed=7', '--force'])).verdicts,
     ).filter(([, status]) => status !== 'Pending');
     expect(sampled).toHaveLength(3);
     expect(verdicts).toMatchObject(Object.fromEntries(sampled));

@@ -109,7 +109,7 @@ class Project {
     const names = globSync('**', {
       cwd: this.root,
       dot: true,
-      ignore: ['node_modules', 'reports'],
+      ignore: ['node_modules', 'reports', '.flipmut'],
     });
     return Object.fromEntries(names.map((name) => [name, this.read(name)]));
   }

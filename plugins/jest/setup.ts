@@ -1,0 +1,22 @@
+import type { Runner } from '../../src/model/runner.ts';
+import type { JestProject } from './project.ts';
+
+/** These differ between machines or runs, and change no test. */
+const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
+
+/** The resolved configs stand for whatever files and variables they were computed from. */
+export function setupOf({ globalConfig, contexts }: JestProject, root: string, version: string): Runner['setup'] {
+  const configs = contexts.map(({ config }) => config);
+  const { testNamePattern, testTimeout } = globalConfig;
+  const portable = (key: string, value: unknown): unknown => {
+    if (INCIDENTAL.has(key)) return undefined;
+    return typeof value === 'string' ? value.replace(/^.*[\\/]node_modules[\\/]/, '').replaceAll(root, '') : value;
+  };
+  return {
+    files: [
+      ...[globalConfig, ...configs].flatMap(({ globalSetup }) => globalSetup ?? []),
+      ...configs.flatMap(({ transform, testEnvironment, resolver }) => [...transform.map(([, file]) => file), testEnvironment, resolver ?? []].flat()),
+    ],
+    facts: JSON.stringify([version, configs, testNamePattern, testTimeout], portable),
+  };
+}

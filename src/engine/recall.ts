@@ -1,0 +1,19 @@
+import type { Input } from '../model/inputs.ts';
+import type { PlacedMutant } from '../model/mutant.ts';
+import type { TestFile } from '../model/runner.ts';
+import type { FileBaseline } from './baseline.ts';
+import type { TrialResult } from './trial.ts';
+
+/** `fresh` is the extra trial of a mutant that may leave state in a dependency. */
+export type Depth = 'usual' | 'fresh';
+
+/** What the engine may take from earlier runs, and leave for later ones. It gets nothing stale. */
+export interface Recall {
+  baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined;
+  resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined;
+  /** The path of the test file that last killed it. Only a hint. */
+  lastKillerOf(mutant: PlacedMutant): string | undefined;
+  keepInputs(file: TestFile, inputs: Input[]): void;
+  keepBaseline(file: TestFile, baseline: FileBaseline | 'unrelated'): void;
+  keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void;
+}

@@ -1,0 +1,31 @@
+import { isUndetected } from '../model/verdict.ts';
+import type { RememberedMutant, Store } from './format.ts';
+import { byModule, scoreOfAll } from './record.ts';
+
+type Listed = RememberedMutant & { id: string };
+
+export interface Overview {
+  trend: { at: string; score: number }[];
+  /** Weakest first. */
+  modules: { file: string; score: number; undetected: number; trend: { at: string; score: number }[] }[];
+  /** Every undetected mutant, the oldest first. */
+  survivors: Listed[];
+  /** Survivors, by how many tests run them without noticing. */
+  hardToKill: Listed[];
+}
+
+export function overviewOf(store: Store): Overview {
+  const undetected = Object.entries(store.mutants).map(([id, mutant]) => ({ id, ...mutant })).filter(({ status }) => isUndetected(status));
+  const modules = [...byModule(store)].map(([file, mutants]) => ({
+    file,
+    score: scoreOfAll(mutants)!,
+    undetected: mutants.filter(({ status }) => isUndetected(status)).length,
+    trend: store.trend.flatMap(({ at, modules: scores }) => (file in scores ? [{ at, score: scores[file]! }] : [])),
+  }));
+  return {
+    trend: store.trend.map(({ at, score }) => ({ at, score })),
+    modules: modules.toSorted((a, b) => a.score - b.score || b.undetected - a.undetected),
+    survivors: undetected.toSorted((a, b) => a.since.localeCompare(b.since)),
+    hardToKill: undetected.filter(({ tests }) => tests > 1).toSorted((a, b) => b.tests - a.tests),
+  };
+}
