@@ -9,6 +9,7 @@ import { REPORTER_HOOKS, type Reporter } from '../reporters/reporter.ts';
 export const REPORTER_NAMES = [
   'text',
   'json',
+  'html',
   'markdown',
   'sarif',
   'gitlab',
@@ -207,7 +208,7 @@ const DEFAULTS = {
   changedLines: false,
   get reporter(): ReporterName[] {
     const inActions = process.env['GITHUB_ACTIONS'] === 'true';
-    return ['text', 'json', ...(inActions ? (['github'] as const) : [])];
+    return ['text', 'json', 'html', ...(inActions ? (['github'] as const) : [])];
   },
   out: 'reports/flipmut',
   profile: false,

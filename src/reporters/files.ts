@@ -14,6 +14,10 @@ interface Format {
 // Each format is loaded only by a run that asks for it.
 export const FORMATS = {
   json: { name: REPORT_NAME, render: toReport },
+  html: {
+    name: 'index.html',
+    render: async (result) => (await import('./html/page.ts')).toHtml(result),
+  },
   markdown: {
     name: 'summary.md',
     render: async (result, prefix) =>

@@ -34,6 +34,7 @@ src/age.js  25.0%       1        0         1            2       75.0%      50.0%
 
 Score: 25.0% (1 of 4 mutants detected). Coverage: 75.0% of statements, 50.0% of functions.
 Report: reports/flipmut/mutation.json
+Report: reports/flipmut/index.html
 `);
   const validate = addFormats(new Ajv({ strict: false })).compile(schema);
   expect(validate(project.report()) || validate.errors).toBe(true);

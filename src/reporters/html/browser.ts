@@ -1,0 +1,135 @@
+// The script of the HTML report. It is inlined as text, so it can use nothing from outside itself.
+import type { PackedReport } from './source-view.ts';
+
+/** The little of the DOM that is used here. The full types would leak into all the Node code. */
+interface Element {
+  hidden: boolean;
+  checked: boolean;
+  value: string;
+  textContent: string;
+  dataset: Record<string, string | undefined>;
+  shadowRoot: Element | null;
+  report?: unknown;
+  querySelector(selector: string): Element | null;
+  querySelectorAll(selector: string): Iterable<Element>;
+  closest(selector: string): Element | null;
+  addEventListener(type: string, listener: (event: PageEvent) => void): void;
+  dispatchEvent(event: unknown): void;
+  setAttribute(name: string, value: string): void;
+  append(child: Element): void;
+  scrollIntoView(options: object): void;
+}
+
+interface PageEvent {
+  target: Element;
+  detail: { theme: string };
+}
+
+interface Window extends Pick<Element, 'addEventListener'> {
+  document: Element & {
+    title: string;
+    documentElement: Element;
+    createElement(name: string): Element;
+  };
+  location: { hash: string };
+  scrollY: number;
+  scrollTo(x: number, y: number): void;
+  requestAnimationFrame(callback: () => void): void;
+  MouseEvent: new (type: string, options: object) => unknown;
+}
+
+export function enhance(window: Window, pageSize: number): void {
+  const { document } = window;
+  const find = (selector: string): Element => document.querySelector(selector)!;
+  const { title } = document;
+
+  const cards = [...document.querySelectorAll('.finding')];
+  let limit = pageSize;
+  function filter(): void {
+    const boxes = [...document.querySelectorAll('#filters [type=checkbox]')];
+    const severities = boxes.filter((box) => box.checked).map((box) => box.value);
+    const text = find('#filters [type=search]').value.trim().toLowerCase();
+    let count = 0;
+    for (const card of cards) {
+      const matches =
+        severities.includes(card.dataset['severity']!) &&
+        (!text || card.textContent.toLowerCase().includes(text));
+      card.hidden = !matches || ++count > limit;
+    }
+    find('#shown').textContent =
+      count === 0 ? 'No finding matches.' : `Showing ${Math.min(count, limit)} of ${count}.`;
+    find('#more').hidden = count <= limit;
+  }
+  if (cards.length > 0) {
+    find('#filters').addEventListener('input', () => {
+      limit = pageSize;
+      filter();
+    });
+    find('#more').addEventListener('click', () => {
+      limit += pageSize;
+      filter();
+    });
+    filter();
+  }
+
+  // The source view is built on first use, since it takes a while for a large report.
+  let app: Element | undefined;
+  function createApp(): Element {
+    const { report, testLists } = JSON.parse(find('#report').textContent) as PackedReport;
+    for (const { mutants } of Object.values(report.files))
+      for (const mutant of mutants) mutant.coveredBy = testLists[mutant.coveredBy as number]!;
+    const element = document.createElement('mutation-test-report-app');
+    element.report = report;
+    element.addEventListener('theme-changed', ({ detail }) =>
+      document.documentElement.setAttribute('data-theme', detail.theme),
+    );
+    find('#source').append(element);
+    return element;
+  }
+
+  function findInShadows(root: Element, selector: string): Element | undefined {
+    const own = root.querySelector(selector);
+    if (own) return own;
+    for (const { shadowRoot } of root.querySelectorAll('*')) {
+      const inner = shadowRoot && findInShadows(shadowRoot, selector);
+      if (inner) return inner;
+    }
+    return undefined;
+  }
+
+  /** The source view has no address for a mutant, so it is picked as a reader would pick it. */
+  function pick(id: string, framesLeft: number): void {
+    const dot = findInShadows(
+      find('#source'),
+      `svg[data-mutant-id="${id}"], svg[mutant-id="${id}"]`,
+    );
+    if (dot) {
+      dot.scrollIntoView({ block: 'center' });
+      dot.dispatchEvent(new window.MouseEvent('click', { bubbles: true }));
+    } else if (framesLeft > 0) window.requestAnimationFrame(() => pick(id, framesLeft - 1));
+  }
+
+  let wanted: string | undefined;
+  let overviewScroll = 0;
+  find('#overview').addEventListener('click', ({ target }) => {
+    wanted = target.closest('a')?.dataset['mutant'];
+  });
+
+  function route(): void {
+    const showsSource = /^#(?:mutant|test)/.test(window.location.hash);
+    const wasShowingSource = find('#overview').hidden;
+    if (!wasShowingSource) overviewScroll = window.scrollY;
+    find('#overview').hidden = showsSource;
+    find('#source').hidden = !showsSource;
+    find('#to-overview').setAttribute('aria-current', String(!showsSource));
+    find('#to-source').setAttribute('aria-current', String(showsSource));
+    if (showsSource) app ??= createApp();
+    else window.requestAnimationFrame(() => (document.title = title));
+    if (showsSource !== wasShowingSource) window.scrollTo(0, showsSource ? 0 : overviewScroll);
+    const id = wanted;
+    if (showsSource && id) window.requestAnimationFrame(() => pick(id, 60));
+    wanted = undefined;
+  }
+  window.addEventListener('hashchange', route);
+  route();
+}

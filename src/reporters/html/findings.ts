@@ -1,0 +1,74 @@
+import { countSeverities, SEVERITIES, type Finding, type Severity } from '../../model/finding.ts';
+import { plural } from '../../model/spelling.ts';
+import { inert } from '../inert.ts';
+import { noveltyTest, securitySentence, TestNames, type ReportedRun } from '../wording.ts';
+import { markup, sentence, type Markup } from './markup.ts';
+import type { SourceLinks } from './source-view.ts';
+
+/** The page starts with this many findings, and adds as many again on request. */
+export const PAGE_SIZE = 50;
+const TESTS_SHOWN = 5;
+const MEANINGS: Record<Severity, string> = {
+  P0: 'Security',
+  P1: 'Logic and errors',
+  P2: 'Values and effects',
+};
+
+function diffMarkup({ diff: { removed, added } }: Finding): Markup {
+  // Marks what differs, where the change stays within one line.
+  const [before = '', after = ''] = [removed, added].map((side) => inert(side[0] ?? ''));
+  let [head, tail] = [0, 0];
+  const shortest = Math.min(before.length, after.length);
+  const isWordAt = (text: string, at: number): boolean =>
+    /^(?:[\w\ud800-\udfff]{2}|[<>=!]{2})$/.test(text.slice(Math.max(0, at - 1), at + 1));
+  while (head < shortest && before[head] === after[head]) head++;
+  while (tail < shortest - head && before.at(-tail - 1) === after.at(-tail - 1)) tail++;
+  while (head > 0 && (isWordAt(before, head) || isWordAt(after, head))) head--;
+  while (tail > 0 && [before, after].some((text) => isWordAt(text, text.length - tail))) tail--;
+  const isOneLine = removed.length === 1 && added.length === 1;
+  const line = (raw: string): Markup => {
+    const text = inert(raw);
+    if (!isOneLine) return markup`${text}`;
+    const end = text.length - tail;
+    return markup`${text.slice(0, head)}<mark>${text.slice(head, end)}</mark>${text.slice(end)}`;
+  };
+  return markup`<pre>${removed.map((text) => markup`<del>${line(text)}</del>`)}${added.map((text) => markup`<ins>${line(text)}</ins>`)}</pre>`;
+}
+
+function testsMarkup({ tests, status, replay }: Finding, testNames: TestNames): Markup {
+  const { names, more } = testNames.first(tests, TESTS_SHOWN);
+  const none = status === 'Survived' ? 'Runs outside any test' : 'No test runs it';
+  const summary = tests.length > 0 ? `Ran in ${plural(tests.length, 'test')}` : none;
+  const items = [...names, ...(more > 0 ? [`and ${more} more`] : [])];
+  const list = items.length > 0 && markup`<ul>${items.map((name) => markup`<li>${name}`)}</ul>`;
+  return markup`<details><summary>${summary} · Replay</summary>${list}<code class="replay">${inert(replay)}</code></details>`;
+}
+
+export function findingsSection(run: ReportedRun, links: SourceLinks): Markup {
+  const { findings } = run;
+  const isNew = noveltyTest(run);
+  const testNames = new TestNames(run.tests);
+  const counts = countSeverities(findings);
+
+  const card = (finding: Finding, index: number): Markup => {
+    const { id, severity, file, location, functionName, mutants, message } = finding;
+    const reason = securitySentence(finding);
+    return markup`<li class="finding" data-severity="${severity}"${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${isNew(finding) && markup`<b class="badge new">new</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${testsMarkup(finding, testNames)}</li>\n`;
+  };
+  const filter = (severity: Severity): Markup =>
+    markup`<label><input type="checkbox" value="${severity}" checked> <b class="badge ${severity}">${severity}</b> ${MEANINGS[severity]} <small>${counts[severity].toLocaleString('en-US')}</small></label> `;
+
+  if (findings.length === 0) {
+    const why =
+      run.score === null
+        ? 'No mutant was judged.'
+        : 'The tests detected every mutant that was judged.';
+    return markup`<section id="findings"><h2>Findings</h2><p class="panel">${why}</p></section>`;
+  }
+  return markup`<section id="findings">
+<h2>Findings, worst first</h2>
+<div id="filters">${SEVERITIES.map(filter)}<input type="search" placeholder="Filter by text" aria-label="Filter findings by file, function or text"></div>
+<ol>${findings.map(card)}</ol>
+<p><span id="shown" role="status"></span> <button id="more" hidden>Show more</button></p>
+</section>`;
+}

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { resultOf } from '../support/results.js';
+
+/** The finding for the one `*` in the source. */
+function findingIn(source, { file = 'src/a.ts', ...settings } = {}) {
+  const { findings } = resultOf({ [file]: source }, ({ label }) => label === '* → /' && 'Survived', settings);
+  expect(findings).toHaveLength(1);
+  return findings[0];
+}
+
+test.each([
+  ['function authenticateUser() { x = a * b; }', 'authentication', '`authenticateUser`'],
+  ['class JWTStrategy { run() { x = a * b; } }', 'authentication', '`JWTStrategy`'],
+  ["app.post('/login', () => { x = a * b; });", 'authentication', '`/login`'],
+  ["import jwt from 'jsonwebtoken'; function f() { jwt.sign(c, a * b); }", 'authentication', '`jwt.sign` from `jsonwebtoken`'],
+  ["function f(user) { if (user.role === 'admin') x = a * b; }", 'access control', 'role'],
+  ['const hasPermission = () => a * b;', 'access control', '`hasPermission`'],
+  ['function isValidEmail() { x = a * b; }', 'input validation', '`isValidEmail`'],
+  ['function sanitize() { return list.map((a) => { x = a * b; }); }', 'input validation', '`sanitize`'],
+  ["import { z } from 'zod'; const age = z.number().max(a * b);", 'input validation', '`zod`'],
+  ["const { randomBytes: bytes } = require('node:crypto'); const f = () => bytes(a * b);", 'cryptography', '`bytes` from `node:crypto`'],
+  ['function f(id) { x = a * b; return db.run(`SELECT name FROM users WHERE id = ${id}`); }', 'SQL', 'SELECT name FROM users'],
+  ["function f(id) { return 'delete from users where id = ' + a * b; }", 'SQL', 'delete from'],
+  ["import { exec } from 'child_process'; function f() { x = a * b; exec(x); }", 'shell command', '`exec`'],
+  ['function f() { x = a * b; return process.env.STRIPE_API_KEY; }', 'secrets', '`STRIPE_API_KEY`'],
+  ['const MIN_PASSWORD_LENGTH = a * b;', 'secrets', '`MIN_PASSWORD_LENGTH`'],
+])('P0: %s', (source, kind, evidence) => {
+  expect(findingIn(source)).toMatchObject({
+    severity: 'P0',
+    security: { kind, evidence: expect.stringContaining(evidence) },
+  });
+});
+
+test.each([
+  'function formatAuthor(author, authority) { x = a * b; }',
+  'function nextToken(tokens) { x = a * b; }',
+  'class HashMap { get(key, hashMap, hash) { x = a * b; } }',
+  'function invalidateQueries(query) { x = a * b; }',
+  'function logInfo(sign, signal, design) { x = a * b; }',
+  'function f(pattern) { pattern.exec(c); x = a * b; }',
+  "function f(node) { if (node.role === 'button') x = a * b; }",
+  "function f() { x = a * b; return 'Select an item from the list'; }",
+  "function f() { x = a * b; return fetch(url, { credentials: 'include' }); }",
+  'function f(showPassword) { x = a * b; }',
+  "import { randomUUID } from 'node:crypto'; function f() { x = a * b; return randomUUID(); }",
+  "import { createHmac } from 'node:crypto'; function f() { createHmac(); } function g() { x = a * b; }",
+  "function routes() { app.post('/login', () => { check(password); }); app.get('/time', () => { x = a * b; }); }",
+  'function render(options) { validateOptions(options); x = a * b; }',
+])('not P0: %s', (source) => {
+  expect(findingIn(source)).toEqual(expect.not.objectContaining({ security: expect.anything() }));
+  expect(findingIn(source).severity).toBe('P2');
+});
+
+test('a word with an everyday meaning counts in a file about security', () => {
+  const source = 'function isFresh(token) { x = a * b; }';
+  expect(findingIn(source, { file: 'src/lexer/fresh.ts' }).severity).toBe('P2');
+  expect(findingIn(source, { file: 'src/auth/fresh.ts' }).severity).toBe('P0');
+});
+
+test('one clue in a long function marks only its own statement', () => {
+  const around = (code) => `function f() {\n${'step();\n'.repeat(60)}${code}\n}`;
+  expect(findingIn(around('send(password, a * b);')).severity).toBe('P0');
+  expect(findingIn(around('send(password); x = a * b;')).severity).toBe('P2');
+});
+
+test.each([
+  ['function total() { x = a * b; }', { securityPaths: ['src'] }, 'P0'],
+  ['function total() { x = a * b; }', { securityPaths: ['lib/**'] }, 'P2'],
+  ['function login() { x = a * b; }', { securityPaths: ['**', '!**/a.ts'] }, 'P2'],
+  ['function checkTenantId() { x = a * b; }', { securityNames: ['tenant'] }, 'P0'],
+  ['function f(card) { x = card.card_number * b; }', { securityNames: ['cardNumber'] }, 'P0'],
+  ['function lieutenant() { x = a * b; }', { securityNames: ['tenant'] }, 'P2'],
+  ['function validateLayout() { x = a * b; }', { securityNames: ['!validateLayout'] }, 'P2'],
+  ['function guess(secretWord) { x = a * b; }', { securityNames: ['!secretWord'] }, 'P2'],
+])('%s with %j is %s', (source, settings, severity) => {
+  expect(findingIn(source, settings).severity).toBe(severity);
+});
