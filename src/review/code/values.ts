@@ -150,7 +150,8 @@ class Evaluation {
       case 'BinaryExpression': {
         const [left, right] = [this.of(node.left, scope), this.of(node.right, scope)];
         const value = BINARY[node.operator]!(left.value, right.value);
-        return derived(value, [left, right], typeof value === 'string');
+        const isShift = /^[+-]$/.test(node.operator) && !(left.input && right.input);
+        return derived(value, [left, right], typeof value === 'string' || isShift);
       }
       case 'LogicalExpression': {
         const left = this.of(node.left, scope);

@@ -1,0 +1,66 @@
+import { ExitCode, FlipmutError } from '../model/errors.ts';
+import { colors } from '../reporters/terminal.ts';
+import { readRequirement } from '../review/alignment/read.ts';
+import { feedbackOf, stepLinesOf } from '../review/feedback.ts';
+import { reviewIteration } from '../review/loop/loop.ts';
+import type { Review } from '../review/model.ts';
+import { runReview, type ReviewRequest } from '../review/review.ts';
+import type { Arguments } from './arguments.ts';
+import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+
+const DEFAULT_JUDGE_SECONDS = 60;
+
+function judgeOf({ judge, 'judge-timeout': timeout, requirement, tdd }: Arguments['flags']): ReviewRequest['judge'] {
+  if (timeout !== undefined && !judge) throw new FlipmutError('--judge-timeout needs --judge COMMAND.');
+  if (typeof judge !== 'string') return undefined;
+  if (!requirement && !tdd) throw new FlipmutError('--judge needs a requirement to judge by. Add --requirement FILE.');
+  const timeoutSeconds = Number(timeout ?? DEFAULT_JUDGE_SECONDS);
+  if (!(timeoutSeconds > 0)) throw new FlipmutError(`--judge-timeout must be a number of seconds above 0, not "${timeout}".`);
+  return { command: judge, timeoutSeconds };
+}
+
+/** Programs read this command's output, so what a config or a global set-up prints goes elsewhere. */
+async function withOutputDiverted<Result>(work: () => Promise<Result>): Promise<Result> {
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    return await work();
+  } finally {
+    process.stdout.write = write;
+  }
+}
+
+function textOf(review: Review): string {
+  const hasDrift = review.findings.some(({ step }) => step === 'alignment');
+  const paint = review.verdict === 'ALL_PASS' ? colors.green : colors.red;
+  return [...feedbackOf(review, hasDrift), stepLinesOf(review).join('\n'), `Verdict: ${colors.bold(paint(review.verdict))}`].join('\n\n');
+}
+
+export const command: Command = {
+  flags: {
+    ...FILTER_FLAGS,
+    requirement: 'string',
+    judge: 'string',
+    'judge-timeout': 'string',
+    all: 'boolean',
+    mutation: 'boolean',
+    tdd: 'boolean',
+    json: 'boolean',
+  },
+  async run(args, signal) {
+    const { flags } = args;
+    const request: ReviewRequest = {
+      ...(await sessionRequestOf(args)),
+      requirement: typeof flags['requirement'] === 'string' ? readRequirement(process.cwd(), flags['requirement']) : undefined,
+      judge: judgeOf(flags),
+      all: flags['all'] === true,
+      mutation: flags['mutation'] !== false,
+    };
+    const { review, summary } = await withOutputDiverted(async () =>
+      flags['tdd'] ? reviewIteration(request, signal) : { review: await runReview(request, signal), summary: undefined },
+    );
+    if (flags['json']) printJson(review);
+    else console.log(summary?.join('\n') ?? textOf(review));
+    return review.verdict === 'ALL_PASS' ? ExitCode.passed : ExitCode.gateFailed;
+  },
+};

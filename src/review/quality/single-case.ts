@@ -1,0 +1,25 @@
+// A function that the whole suite runs on one input only.
+import type { Function as FunctionNode } from '@babel/types';
+import type { Flag } from '../flag.ts';
+import { functionName, type Example } from '../tests/examples.ts';
+import type { Evidence } from './evidence.ts';
+
+export function singleCase(owner: FunctionNode, examples: Example[], evidence: Evidence): Flag[] {
+  const { text, inputs, assertion } = examples[0]!;
+  const calls = new Set(examples.map(({ call }) => call));
+  if (inputs.length === 0 || examples.some((example) => example.text !== text)) return [];
+  // The same text in two tests may stand for two values, and more runs mean callers unseen.
+  if ((calls.size > 1 && inputs.includes(undefined)) || evidence.runsOf(owner, 'function') !== calls.size) return [];
+  const name = functionName(owner);
+  return [
+    evidence.weigh(
+      {
+        node: assertion.node,
+        pattern: 'single-case',
+        reason: `\`${name}\` is tested with one input only, \`${text}\`.`,
+        suggestion: `Add a case for \`${name}\` that has a different result, and one at an edge of its input: empty, zero or a limit.`,
+      },
+      [owner],
+    ),
+  ];
+}
