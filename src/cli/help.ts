@@ -12,6 +12,10 @@ Usage
                              (--dry-run, --pr N, --repo OWNER/NAME, --key NAME)
   flipmut verify [IDs]       Check the last report against plain runs of the suite
                              (--sample N, --all, --status LIST)
+  flipmut suggest            Propose tests that are proven to kill survivors
+                             (--budget SECONDS, --force, --generator COMMAND,
+                             --generator-tries N, --generator-timeout SECONDS)
+  flipmut accept [IDs]       Add proposed tests, asking about each (--all, --list, --reject)
 
 What to mutate
   --mutate GLOB              Repeatable; ! excludes; file:10-20 limits the lines

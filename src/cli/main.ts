@@ -15,6 +15,9 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   history: () => import('./history.ts'),
   mark: () => import('./mark.ts'),
   merge: () => import('./merge.ts'),
+  review: () => import('./review.ts'),
+  suggest: () => import('./suggest.ts'),
+  accept: () => import('./accept.ts'),
   verify: () => import('./verify.ts'),
 };
 

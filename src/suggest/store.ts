@@ -1,0 +1,142 @@
+// What `suggest` and `accept` remember. Reports read this too, so it loads nothing heavy.
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as v from 'valibot';
+import writeFileAtomic from 'write-file-atomic';
+import { readJson } from '../config/config-file.ts';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import { SEVERITIES } from '../model/finding.ts';
+
+const VERSION = 1;
+export const CAVEAT = "A proposed test records today's behaviour, which may be a bug.";
+
+const strings = v.array(v.string());
+/** By the file's path from the root. */
+const hashes = v.record(v.string(), v.string());
+const mutant = {
+  id: v.string(),
+  file: v.string(),
+  line: v.number(),
+  operator: v.string(),
+  functionName: v.string(),
+  severity: v.picklist(SEVERITIES),
+  diff: v.object({ removed: strings, added: strings }),
+};
+
+const PROPOSAL = v.object({
+  id: v.string(),
+  title: v.string(),
+  /** Where `accept` puts it, from the root. */
+  file: v.string(),
+  /** One test, or from a generator a whole file. */
+  test: v.string(),
+  origin: v.picklist(['search', 'generator']),
+  imports: v.array(
+    v.object({
+      local: v.string(),
+      imported: v.string(),
+      specifier: v.string(),
+      by: v.picklist(['import', 'require']),
+    }),
+  ),
+  /** What a new file starts with. */
+  header: v.string(),
+  layout: v.object({ quote: v.string(), semicolons: v.boolean(), indent: v.string() }),
+  kills: v.array(v.object(mutant)),
+  /** The sources that it was proven on. */
+  sources: hashes,
+});
+
+const STATE = v.object({
+  version: v.literal(VERSION),
+  proposals: v.array(PROPOSAL),
+  rejections: v.array(v.object({ id: v.string(), mutants: strings, sources: hashes })),
+  attempts: v.array(
+    v.object({
+      ...mutant,
+      sources: hashes,
+      /** `unfinished` means that the budget ran out first. */
+      outcome: v.picklist(['hard', 'skipped', 'unfinished']),
+      /** The inputs that were made for it, and all that were run with and without it. */
+      inputs: v.number(),
+      compared: v.number(),
+      reason: v.string(),
+    }),
+  ),
+});
+
+export type State = v.InferOutput<typeof STATE>;
+export type Proposal = State['proposals'][number];
+export type Attempt = State['attempts'][number];
+export type MutantNote = Proposal['kills'][number];
+
+export const folderOf = (root: string): string => path.join(root, '.flipmut', 'suggestions');
+const fileOf = (root: string): string => path.join(folderOf(root), 'suggestions.json');
+
+export const hashOf = (text: string): string => hash('sha1', text);
+
+/** Returns a function that names the first of some sources that is no longer as it was. */
+export function changeDetector(root: string): (item: Pick<Proposal, 'sources'>) => string | undefined {
+  const known = new Map<string, string | undefined>();
+  const currentHash = (file: string): string | undefined => {
+    const absolute = path.join(root, file);
+    if (!known.has(file))
+      known.set(file, fs.existsSync(absolute) ? hashOf(fs.readFileSync(absolute, 'utf8')) : undefined);
+    return known.get(file);
+  };
+  return ({ sources }) => Object.keys(sources).find((file) => currentHash(file) !== sources[file]);
+}
+
+export function readState(root: string): State {
+  const file = fileOf(root);
+  if (!fs.existsSync(file)) return { version: VERSION, proposals: [], rejections: [], attempts: [] };
+  try {
+    const data = readJson(file) as { version?: unknown } | null;
+    if (typeof data?.version === 'number' && data.version !== VERSION)
+      throw new Error('another version of flipmut wrote it');
+    return v.parse(STATE, data);
+  } catch (error) {
+    throw new FlipmutError(
+      `${file} cannot be read: ${messageOf(error)}. Delete it and run "flipmut suggest" again.`,
+    );
+  }
+}
+
+export function makeFolder(root: string): string {
+  const folder = folderOf(root);
+  fs.mkdirSync(folder, { recursive: true });
+  const ignoreFile = path.join(folder, '..', '.gitignore');
+  if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
+  return folder;
+}
+
+/** Reads just before it writes, so that a long search does not undo a rejection made meanwhile. */
+export function updateState(root: string, change: (state: State) => void): void {
+  const state = readState(root);
+  change(state);
+  makeFolder(root);
+  writeFileAtomic.sync(fileOf(root), JSON.stringify(state, undefined, 2));
+}
+
+/** For reports, which a damaged file must not stop. `suggest` and `accept` explain it. */
+function current<Item extends Pick<Proposal, 'sources'>>(
+  root: string,
+  choose: (state: State) => Item[],
+): Item[] {
+  try {
+    const changeIn = changeDetector(root);
+    return choose(readState(root)).filter((item) => !changeIn(item));
+  } catch (error) {
+    if (error instanceof FlipmutError) return [];
+    throw error;
+  }
+}
+
+/** The proposals that await approval, and whose sources have not changed. */
+export const pendingProposals = (root: string): Proposal[] =>
+  current(root, ({ proposals }) => proposals);
+
+/** The mutants that a full search did not kill, in code that has not changed since. */
+export const hardToKill = (root: string): Attempt[] =>
+  current(root, ({ attempts }) => attempts.filter(({ outcome }) => outcome === 'hard'));

@@ -1,0 +1,96 @@
+import { expect, test } from 'vitest';
+import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+import { toolchains } from '../support/toolchains.js';
+
+async function suggest(project, args = []) {
+  const { code, stdout, output } = await project.flipmut(['suggest', '--json', '--concurrency=1', ...args]);
+  expect(code, output).toBe(0);
+  return JSON.parse(stdout);
+}
+
+const withoutState = (files) =>
+  Object.fromEntries(Object.entries(files).filter(([name]) => !name.startsWith('.flipmut/')));
+
+const shop = {
+  'src/shop.js': `import fs from 'node:fs';
+    const CODE = /^[a-z]+$/;
+    const rate = (total) => (total >= 250 ? 0.5 : 1);
+    export const price = (total) => total * rate(total);
+    export const isCode = (text) => CODE.test(text);
+    export function notify(listener) { listener('done'); }
+    export function append(list) { list.push('end'); }
+    export async function load(id) { if (id < 0) throw new Error('no such id'); return id; }
+    export class Counter {
+      #count = 0;
+      add() { this.#count++; }
+      get count() { return this.#count; }
+    }
+    export const remove = (name) => fs.rmSync('keep.txt', { force: name.length > 0 });
+    export const roll = (sides) => Math.random() * sides;`,
+  'keep.txt': 'mine',
+  'test/shop.test.js': `import { isCode, price } from '../src/shop.js';
+    test('prices', () => { expect(price(10)).toBe(10); expect(price(300)).toBe(150); });
+    test('codes', () => { expect(isCode('abc')).toBe(true); });`,
+};
+
+onBothRunners((toolchain) => {
+  test('accepted proposals kill their mutants, and code with effects is skipped', async () => {
+    const project = createProject(toolchain, shop);
+    const before = project.snapshot();
+    const { proposals, left } = await suggest(project, ['--reporter=json,html,markdown']);
+    expect(withoutState(project.snapshot())).toEqual(before);
+    expect(new Set(left.map(({ functionName, outcome, reason }) => `${functionName} ${outcome}: ${reason}`))).toEqual(
+      new Set(['remove skipped: The code uses the file system.', 'roll skipped: The code uses random numbers.']),
+    );
+    const { id, test: text } = proposals.find(({ title }) => title.startsWith('price'));
+    expect(text).toBe(
+      "test('price returns 125 for 250', () => {\n  expect(price(250)).toBe(125);\n});",
+    );
+
+    const accepted = await project.flipmut(['accept', '--all']);
+    expect(accepted.stdout).toBe(`Added ${proposals.length} tests to test/shop.gaps.test.js.\n`);
+    expect(project.snapshot()).toMatchObject(before);
+    const { mutants } = await project.mutate();
+    const undetected = Object.values(mutants).filter(({ status }) => /Survived|NoCoverage/.test(status));
+    expect(undetected.map((it) => it.id).toSorted()).toEqual(left.map((it) => it.id).toSorted());
+  });
+});
+
+test('a hard mutant is remembered, and then goes to the generator with the last failure', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'src/lock.js': 'export const opens = (key) => (key * 7919) % 100003 === 42;\n',
+    'lock.test.js': "import { opens } from './src/lock.js';\ntest('shut', () => { expect(opens(1)).toBe(false); });\n",
+    'generator.cjs': `const fs = require('fs');
+      const request = JSON.parse(fs.readFileSync(0, 'utf8'));
+      fs.appendFileSync('requests.log', JSON.stringify(request) + '\\n');
+      let key = 0;
+      while ((key * 7919) % 100003 !== 42) key++;
+      const check = ['expect(opens(2)).toBe(false)', 'expect(opens(' + key + ')).toBe(true)'][request.try - 1];
+      console.log(JSON.stringify({ test: "import { opens } from './src/lock.js';\\ntest('opens', () => { " + check + '; });' }));`,
+  });
+  const scope = ['--mutate=src/lock.js', '--operators=arithmetic'];
+  const first = await suggest(project, scope);
+  expect(first.left[0]).toMatchObject({ outcome: 'hard', reason: expect.stringMatching(/like the original on \d+ inputs/) });
+
+  const second = await suggest(project, [...scope, '--generator=node generator.cjs']);
+  expect(second).toMatchObject({ inputs: 0, left: [], proposals: [{ origin: 'generator', title: 'opens' }] });
+  const requests = project.read('requests.log').trim().split('\n').map(JSON.parse);
+  expect(requests.map(({ lastFailure }) => lastFailure?.reason)).toEqual([undefined, 'It passes with the mutant too']);
+  expect(requests[0]).toMatchObject({
+    testFile: 'lock.gaps.test.js',
+    mutant: { file: 'src/lock.js' },
+    function: { name: 'opens', source: expect.stringContaining('key * 7919') },
+    nearbyTests: [{ file: 'lock.test.js' }],
+  });
+});
+
+test('bad options get one clear error', async () => {
+  const project = createProject(toolchains.vitest4, ageCheck);
+  for (const [args, message] of [
+    [['suggest', '--budget=0'], '--budget must be a number of seconds above 0'],
+    [['suggest', '--generator-tries=2'], '--generator-tries needs --generator'],
+    [['accept', 'abc'], 'No proposal has the id "abc"'],
+  ]) {
+    expect(await project.flipmut(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  }
+});
