@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { configFileIn } from '../config/config-file.ts';
 import { settingsFrom } from '../config/options.ts';
 import { detectRunner, findRunnerPackage, readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
@@ -10,6 +11,7 @@ import { jestReporterStep } from '../setup/jest-config.ts';
 import { installLauncher, removeLauncher } from '../setup/launcher.ts';
 import { prepareScriptStep } from '../setup/prepare-script.ts';
 import type { Step } from '../setup/step.ts';
+import { strykerMove } from '../setup/stryker-config.ts';
 import { vitestPluginStep } from '../setup/vitest-config.ts';
 import type { Command } from './command.ts';
 
@@ -25,8 +27,9 @@ function plan(step: Step, undo: boolean): { message: string; write?(): void } | 
     throw new FlipmutError(`${name} could not be read: ${messageOf(error)}. Nothing was changed.`);
   }
   if (after === before) return undefined;
+  const added = [`Added ${step.what} to ${name}.`, ...(step.details ?? [])].join('\n  ');
   return {
-    message: undo ? `Removed ${step.what} from ${name}.` : `Added ${step.what} to ${name}.`,
+    message: undo ? `Removed ${step.what} from ${name}.` : added,
     write: () =>
       after === undefined ? fs.rmSync(step.file) : writeFileAtomic.sync(step.file, after),
   };
@@ -37,7 +40,13 @@ export const command: Command = {
   async run(args) {
     const undo = args.flags['undo'] === true;
     const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
-    const settings = settingsFrom(fromFile, options);
+    // A StrykerJS config that no longer loads matters only while there is none of our own.
+    const hasConfig = configFileIn(root) !== undefined;
+    const stryker = await strykerMove(root).catch((error: unknown) => {
+      if (undo || hasConfig) return undefined;
+      throw error;
+    });
+    const settings = settingsFrom(hasConfig ? fromFile : (stryker?.options ?? {}), options);
     const config = settings.config && path.resolve(root, settings.config);
     readManifest(root);
     const runner = settings.runner ?? detectRunner(root, config);
@@ -47,6 +56,7 @@ export const command: Command = {
       runner === 'vitest'
         ? [vitestPluginStep(root, config), prepareScriptStep(root)]
         : [jestReporterStep(root, config)];
+    if (stryker) steps.unshift(stryker.step);
     const plans = [...steps, ignoreRulesStep(root)].flatMap((step) => plan(step, undo) ?? []);
     for (const { write } of plans) write?.();
     const messages = plans.map(({ message }) => message);
@@ -55,9 +65,11 @@ export const command: Command = {
     }
     if (messages.length === 0)
       messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
+    // Windows shells have no `NAME=value command`.
+    const withJest = process.platform === 'win32' ? 'npx flipmut' : 'FLIPMUT=1 npx jest';
     if (!undo)
       messages.push(
-        `Run "${runner === 'vitest' ? 'npx vitest --mutate' : 'FLIPMUT=1 npx jest'}". "npx flipmut init --undo" takes this back.`,
+        `Run "${runner === 'vitest' ? 'npx vitest --mutate' : withJest}". "npx flipmut init --undo" takes this back.`,
       );
     console.log(messages.join('\n'));
     return 0;

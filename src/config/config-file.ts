@@ -4,15 +4,20 @@ import { pathToFileURL } from 'node:url';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { checkOptions, type CheckedOptions } from './options.ts';
 
-const NAMES = ['ts', 'js', 'mjs', 'json'].map((extension) => `flipmut.config.${extension}`);
+const NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json', 'jsonc'].map(
+  (extension) => `flipmut.config.${extension}`,
+);
+/** What `"src\new"` and `"src\types"` hold in place of a backslash and a letter. */
+// oxlint-disable-next-line no-control-regex
+const CONTROL_CHARACTER = /[\0-\x1f]/;
 
 export const readJson = (file: string): unknown =>
   JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
 
 async function load(file: string): Promise<unknown> {
-  if (file.endsWith('.json')) return readJson(file);
+  if (/\.jsonc?$/.test(file)) return (await import('./json-text.ts')).readLooseJson(file);
   // Node 20 cannot import TypeScript by itself.
-  if (file.endsWith('.ts')) {
+  if (/\.[cm]?ts$/.test(file)) {
     const { createJiti } = await import('jiti');
     return createJiti(file, { fsCache: false, moduleCache: false }).import(file, { default: true });
   }
@@ -22,12 +27,32 @@ async function load(file: string): Promise<unknown> {
   return options;
 }
 
-export async function readConfigFile(root: string): Promise<CheckedOptions> {
-  const [name, other] = NAMES.filter((candidate) => fs.existsSync(path.join(root, candidate)));
-  if (!name) return {};
-  if (other) throw new FlipmutError(`Both ${name} and ${other} exist. Keep one of them.`);
-  const options = await load(path.join(root, name)).catch((error: unknown) => {
-    throw new FlipmutError(`${name} could not be loaded: ${messageOf(error)}`);
+/** The value of a JSON file, or the default export of a script. */
+export const loadConfig = (file: string): Promise<unknown> =>
+  load(file).catch((error: unknown) => {
+    throw new FlipmutError(`${path.basename(file)} could not be loaded: ${messageOf(error)}`);
   });
-  return checkOptions(options, name);
+
+export function configFileIn(root: string): string | undefined {
+  const [name, other] = NAMES.filter((candidate) => fs.existsSync(path.join(root, candidate)));
+  if (other) throw new FlipmutError(`Both ${name} and ${other} exist. Keep one of them.`);
+  return name;
+}
+
+export async function readConfigFile(root: string): Promise<CheckedOptions> {
+  const name = configFileIn(root);
+  if (!name) return {};
+  const options = checkOptions(await loadConfig(path.join(root, name)), name);
+  const damaged = [options.mutate, options.config, options.out]
+    .flat()
+    .find((value) => value && CONTROL_CHARACTER.test(value));
+  if (damaged) {
+    throw new FlipmutError(
+      `In ${name}, the backslash in ${JSON.stringify(damaged)} is read as an escape. Write paths with "/", or double each backslash.`,
+    );
+  }
+  // The file is shared between Windows and the systems on which a backslash is part of a name.
+  for (const key of ['config', 'out'] as const)
+    if (options[key]) options[key] = options[key].replaceAll('\\', '/');
+  return options;
 }

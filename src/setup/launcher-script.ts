@@ -8,14 +8,13 @@ export async function launch(
   nodePath: string,
 ): Promise<void> {
   const { createRequire, runMain } = await import('node:module');
-  const { dirname, join } = await import('node:path');
+  const { delimiter, dirname, join } = await import('node:path');
   const require = createRequire(join(binFolder, toProject, 'package.json'));
   const fileIn = (name: string, file: string): string =>
     join(dirname(require.resolve(`${name}/package.json`)), file);
   const args = process.argv.slice(2);
   if (nodePath)
-    process.env['NODE_PATH'] =
-      nodePath + (process.env['NODE_PATH'] ? `:${process.env['NODE_PATH']}` : '');
+    process.env['NODE_PATH'] = [nodePath, process.env['NODE_PATH']].filter(Boolean).join(delimiter);
   if (args.some((argument) => /^--mutate(?:$|[=.])/.test(argument))) {
     let entry: string;
     try {

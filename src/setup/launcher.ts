@@ -18,6 +18,12 @@ function binFolderOf(root: string): string | undefined {
   return holder && path.join(holder, 'node_modules', '.bin');
 }
 
+/** pnpm's shims set NODE_PATH. On Windows only the `.cmd` one has it in a form that Node reads. */
+function nodePathOf(launcher: string): string {
+  const shim = backupOf(process.platform === 'win32' ? `${launcher}.cmd` : launcher);
+  return /(?:export NODE_PATH="|SET "NODE_PATH=)([^"$%]*)"/.exec(textOf(shim))?.[1] ?? '';
+}
+
 /** Returns whether it changed anything. */
 export function installLauncher(root: string): boolean {
   const bin = binFolderOf(root);
@@ -29,7 +35,7 @@ export function installLauncher(root: string): boolean {
     for (const shim of SHIMS.map((name) => path.join(bin, name)).filter(exists))
       fs.renameSync(shim, backupOf(shim));
   }
-  const nodePath = /export NODE_PATH="([^"$]*)"/.exec(textOf(backupOf(launcher)))?.[1] ?? '';
+  const nodePath = nodePathOf(launcher);
   const script = [
     '#!/usr/bin/env node',
     `// ${MARK}: "vitest --mutate" goes to flipmut, and every other call goes to Vitest untouched.`,

@@ -6,6 +6,8 @@ export interface Step {
   file: string;
   /** What is added, in words. */
   what: string;
+  /** Lines to print when it has been added. */
+  details?: string[];
   apply(text: string | undefined): string | undefined;
   undo(text: string | undefined): string | undefined;
 }

@@ -1,0 +1,44 @@
+// JSON as people save it: with comments, trailing commas, a byte order mark or in UTF-16.
+import fs from 'node:fs';
+import jsonc, { type ParseError } from 'jsonc-parser';
+
+const BACKSLASH_ADVICE = 'Write paths with "/", or double each backslash';
+
+/** Windows PowerShell's `>` writes UTF-16. A decoder drops the byte order mark. */
+function decode(bytes: Buffer): string {
+  const mark = bytes.toString('hex', 0, 2);
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
+}
+
+/** Throws an error that names the line. An empty file is an empty object. */
+export function readLooseJson(file: string): unknown {
+  const text = decode(fs.readFileSync(file));
+  const fail = (offset: number, cause: string): never => {
+    throw new Error(`line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}.`);
+  };
+  const errors: ParseError[] = [];
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  const tree = jsonc.parseTree(text, errors, options);
+  for (const { error, offset, length } of errors) {
+    const cause = jsonc.printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
+    const found = text.slice(offset, offset + length).trim() || 'the end';
+    const advice = /Escape|Unicode/.test(cause) ? `. ${BACKSLASH_ADVICE}` : '';
+    fail(offset, `${cause.toLowerCase()} at ${found}${advice}`);
+  }
+
+  const valueOf = ({ type, value, children = [] }: jsonc.Node): unknown => {
+    if (type === 'array') return children.map(valueOf);
+    if (type !== 'object') return value;
+    const entries = new Map<string, unknown>();
+    for (const property of children) {
+      const [key, inner] = property.children as [jsonc.Node, jsonc.Node];
+      const name = key.value as string;
+      // JSON keeps the last one without a word.
+      if (entries.has(name) && !/comment|^\/\//i.test(name))
+        fail(key.offset, `"${name}" is there twice. Keep one of them`);
+      entries.set(name, valueOf(inner));
+    }
+    return Object.fromEntries(entries);
+  };
+  return tree ? valueOf(tree) : {};
+}

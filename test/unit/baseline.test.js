@@ -1,0 +1,174 @@
+import { describe, expect, test } from 'vitest';
+import { excerptOfTest, likelyCauses } from '../../src/engine/flaky-causes.ts';
+import { fails, simulate } from '../support/simulation.js';
+
+const reaches = (...reached) => ({ recording: { reached } });
+const failsAsWhole = { tests: {}, failures: [{ error: { message: 'no import' } }], ...reaches() };
+const tiersOf = (requests) => requests.map(({ tier }) => tier).join(' ');
+const refusalOf = (suite, settings) => simulate(suite, settings).baseline.catch((error) => error);
+
+describe('a file that can be trusted', () => {
+  test('is run three times, the first in real time and with coverage per test', async () => {
+    const { baseline, requests } = simulate({
+      a: ({ run }) => ({ milliseconds: [5, 9, 2][run - 1], steps: run }),
+    });
+    expect(await baseline).toMatchObject({
+      files: [{ slowestMilliseconds: 9, quickestMilliseconds: 2, steps: 3, skip: [] }],
+      flakyTests: [],
+      warnings: [],
+    });
+    expect(requests.map(({ tier, record, skipWaits }) => [tier, record, skipWaits])).toEqual([
+      ['reload', 'tests', false],
+      ['reload', 'file', true],
+      ['reload', 'file', true],
+    ]);
+  });
+
+  test.each([
+    [{ flakyRuns: 1 }, 'reload reload', undefined],
+    [{ isolate: true }, 'fresh fresh fresh', 'the isolate option is on'],
+  ])('with %j takes: %s', async (settings, tiers, leak) => {
+    const { baseline, requests } = simulate({ a() {} }, settings);
+    expect([(await baseline).files[0].leak, tiersOf(requests)]).toEqual([leak, tiers]);
+  });
+
+  test.each([
+    ['is steady', () => {}, { leak: undefined, isRepeatable: true, skipWaits: true }],
+    ['crashes once', ({ run }) => (run === 1 ? { kind: 'crashed' } : {}), { leak: undefined }],
+    ['has an allowed error', () => ({ unhandled: [{ message: 'allowed' }] }), { leak: undefined }],
+    [
+      'fails in a used worker',
+      ({ before }) => (before.length > 0 ? fails() : {}),
+      { leak: 'it fails when it is loaded a second time', skipWaits: true },
+    ],
+    [
+      'skips its set-up in a used worker',
+      ({ before }) => (before.length > 0 ? reaches(1) : reaches(1, 2)),
+      { leak: 'it reaches other code when it is loaded a second time' },
+    ],
+    [
+      'enters another function in a used worker',
+      ({ before }) => ({ recording: { probes: before.length > 0 ? [[1, 1]] : [] } }),
+      { leak: 'it reaches other code when it is loaded a second time' },
+    ],
+    [
+      'takes another path by chance',
+      ({ run }) => (run === 2 ? reaches(1, 2) : reaches(1)),
+      { leak: undefined, isRepeatable: false },
+    ],
+    [
+      'measures real time',
+      ({ skipWaits }) => (skipWaits ? { ...fails(), skippedWaits: true } : {}),
+      { leak: undefined, skipWaits: false },
+    ],
+  ])('and %s', async (_name, a, expected) => {
+    expect((await simulate({ a }).baseline).files).toMatchObject([expected]);
+  });
+
+  test('and fails only behind another file, takes fresh runs', async () => {
+    const b = ({ before }) => (before.includes('a') ? fails() : {});
+    expect((await simulate({ a() {}, b }).baseline).files.map(({ leak }) => leak)).toEqual([
+      undefined,
+      'it fails in a worker that has run other test files',
+    ]);
+  });
+});
+
+test('a file that runs none of the sources is run once, and warned of if it fails', async () => {
+  const { baseline, requests } = simulate({
+    a: () => ({ ...fails(), ...reaches() }),
+    b: () => reaches(),
+  });
+  expect(await baseline).toMatchObject({
+    files: [],
+    warnings: ['a fails, but runs none of the mutated code and was left out.'],
+  });
+  expect(requests).toHaveLength(2);
+});
+
+describe('a run stops', () => {
+  test("on a failing test, with its error and the user's own frame", async () => {
+    const a = ({ root }) => {
+      const frames = [`${root}/node_modules/x.js:1:1`, 'node:fs:1:1', `f (${root}/src/pick.js:2:3)`];
+      const stack = [`in ${root}`, ...frames].join('\n    at ');
+      return { tests: { ok: 'passed', bad: { name: 'TypeError', message: 'no\n\nway\n', stack } } };
+    };
+    expect(await refusalOf({ a })).toMatchObject({
+      exitCode: 3,
+      message:
+        '1 test fails without any mutant. Make the tests pass, then run flipmut again.\n\na > bad\n  TypeError: no\n\n  way\n  at src/pick.js:2',
+    });
+  });
+
+  test('on many, with the first five and the functions whose text they take', async () => {
+    const tests = Object.fromEntries([...'1234567'].map((n) => [n, { name: 'Error', message: n }]));
+    const { message } = await refusalOf({ a: () => ({ tests, recording: { stringified: [1] } }) });
+    expect(message).toMatch(
+      /^7 tests fail [^]*a > 5\n {2}5\n\n… and 2 more\.\n\n.* the text of pick \(src\/pick\.js:1\).*flipmut disable all/,
+    );
+  });
+
+  test.each([
+    ['a file that cannot load', () => failsAsWhole, 3, /\n\na\n {2}no import$/],
+    ['an unhandled error', () => ({ unhandled: [{ message: 'late' }] }), 3, /a\n {2}late$/],
+    ['a file that always crashes', () => ({ kind: 'crashed' }), 3, /ends its worker.*memory/],
+    ['tests that are all skipped', () => ({ tests: { a: 'skipped' } }), 2, /^No test ran/],
+  ])('on %s', async (_name, a, exitCode, message) => {
+    expect(await refusalOf({ a })).toMatchObject({
+      exitCode,
+      message: expect.stringMatching(message),
+    });
+  });
+
+  test('on a flaky test, with its outcomes and the likely cause in the code that it runs', async () => {
+    const a = ({ run }) => ({ ...(run === 2 && fails()), recording: { probes: [[1, 1]] } });
+    expect((await refusalOf({ a })).message).toBe(
+      `1 flaky test: the outcome differs between runs without any mutant.
+
+a > a
+  Runs: passed, failed, passed, passed, passed, passed
+  Likely cause: unseeded randomness (src/pick.js:2)
+  no
+
+Fix what varies, or go on without it by passing --flaky exclude.`,
+    );
+  });
+
+  test.each([
+    ['only the first run', {}, ({ run }) => run === 1],
+    ['one of the fresh runs', {}, ({ run }) => run === 3 || run === 5],
+    ['one isolated run', { isolate: true }, ({ run }) => run === 2],
+  ])('when a test fails in %s', async (_name, settings, isFailing) => {
+    const a = (run) => (isFailing(run) ? fails() : {});
+    expect((await refusalOf({ a }, settings)).message).toMatch(/^1 flaky test[^]*passed\n {2}no\n/);
+  });
+});
+
+test('excluding goes on without a flaky test, or without a file that is flaky as a whole', async () => {
+  const { files, flakyTests } = await simulate(
+    {
+      a: ({ run }) => ({ tests: { ok: 'passed', odd: run % 2 ? { message: 'no' } : 'passed' } }),
+      b: ({ run }) => (run === 2 ? { failures: failsAsWhole.failures } : {}),
+    },
+    { flaky: 'exclude' },
+  ).baseline;
+  expect(files.map(({ skip }) => skip)).toEqual([['odd']]);
+  expect(flakyTests.map(({ file, name }) => [file, name])).toEqual([
+    ['a', 'odd'],
+    ['b', undefined],
+  ]);
+});
+
+test.each([
+  ['crypto.randomUUID()', ['unseeded randomness (t:4)']],
+  ['setTimeout(f, Date.now())', ['the clock (t:4)', 'real timers (t:4)']],
+  ['process.env.MODE ||= 1', ['shared state (t:4)']],
+  ['fs.writeFile(a)', ['shared state (t:4)']],
+  ['globalThis.count++', ['shared state (t:4)']],
+  ['globalThis.count === 1', ['unseeded randomness (t:1)']],
+])("the likely cause of %s is sought in the test's own lines first", (code, causes) => {
+  const source = `Math.random() // mine\ntest('other')\n  it('mine', () => {\n${code}\ntest('last', new Date())`;
+  const wholeFile = excerptOfTest('t', source);
+  const found = likelyCauses([excerptOfTest('t', source, 'group > mine')], [wholeFile]);
+  expect(found.filter((cause) => cause !== 'the clock (t:5)')).toEqual(causes);
+});
