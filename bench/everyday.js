@@ -15,11 +15,13 @@ const WARM = { keepCaches: true };
 async function timeSaves(directory, { file, after }) {
   const source = path.join(directory, file);
   const original = fs.readFileSync(source, 'utf8');
-  const child = spawn('node_modules/.bin/flipmut', ['--watch', '--concurrency=2'], { cwd: directory });
+  const child = spawn('node_modules/.bin/flipmut', ['--watch', '--concurrency=2'], {
+    cwd: directory,
+  });
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));
   const waiting = async () => {
-    for (output = ''; !output.includes('Waiting for a save'); ) await once(child.stdout, 'data');
+    for (output = ''; !output.includes('Waiting for a save');) await once(child.stdout, 'data');
   };
   const times = [];
   try {
@@ -35,7 +37,11 @@ async function timeSaves(directory, { file, after }) {
     await once(child, 'close');
     fs.writeFileSync(source, original);
   }
-  return { first: times[0], median: times.toSorted((a, b) => a - b)[SAVES >> 1], mutants: /Judging (\d+)/.exec(output)[1] };
+  return {
+    first: times[0],
+    median: times.toSorted((a, b) => a - b)[SAVES >> 1],
+    mutants: /Judging (\d+)/.exec(output)[1],
+  };
 }
 
 export async function run({ names, tarball }) {
@@ -44,7 +50,8 @@ export async function run({ names, tarball }) {
     const { runner, save } = projects[name];
     const directory = prepare(name, tarball);
     const shards = [];
-    for (const index of SHARDS) shards.push((await runFlipmut(directory, [`--shard=${index}/${SHARDS.length}`])).wall);
+    for (const index of SHARDS)
+      shards.push((await runFlipmut(directory, [`--shard=${index}/${SHARDS.length}`])).wall);
     const whole = await runFlipmut(directory, []);
     await runPlain(directory, runner, WARM);
     const plain = await runPlain(directory, runner, WARM);

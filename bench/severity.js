@@ -59,10 +59,14 @@ function isFlagged({ file, source, start, end }) {
     .mutants.filter(({ edit }) => edit.start >= start && edit.end <= end)
     .map((mutant) => ({ ...mutant, status: 'Survived', coveredBy: [] }));
   const { severities } = findingsOf([{ file, source, mutants }]);
-  return [...severities.values()].filter((severity) => severity === 'P0').length > mutants.length / 2;
+  return (
+    [...severities.values()].filter((severity) => severity === 'P0').length > mutants.length / 2
+  );
 }
 
-const sets = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, 'severity-labels.json'), 'utf8'));
+const sets = JSON.parse(
+  fs.readFileSync(path.join(import.meta.dirname, 'severity-labels.json'), 'utf8'),
+);
 const chosen = process.argv.slice(2).filter((word) => !word.startsWith('--'));
 for (const name of chosen.length > 0 ? chosen : Object.keys(sets)) {
   const tally = { found: 0, missed: 0, 'false alarm': 0, passed: 0 };
@@ -70,16 +74,27 @@ for (const name of chosen.length > 0 ? chosen : Object.keys(sets)) {
     for (const drawn of draw(spec, entry)) {
       const label = entry.labels[drawn.key];
       if (process.argv.includes('--unlabelled')) {
-        if (label === undefined) console.log(`## ${spec} ${drawn.key}\n${drawn.source.slice(drawn.start, drawn.end)}`);
+        if (label === undefined)
+          console.log(`## ${spec} ${drawn.key}\n${drawn.source.slice(drawn.start, drawn.end)}`);
         continue;
       }
       if (label === undefined) throw new Error(`${spec} ${drawn.key} has no label.`);
-      const outcome = isFlagged(drawn) ? (label ? 'found' : 'false alarm') : label ? 'missed' : 'passed';
+      const outcome = isFlagged(drawn)
+        ? label
+          ? 'found'
+          : 'false alarm'
+        : label
+          ? 'missed'
+          : 'passed';
       tally[outcome]++;
-      if (outcome === 'missed' || outcome === 'false alarm') console.log(`  ${outcome}: ${spec} ${drawn.key}`);
+      if (outcome === 'missed' || outcome === 'false alarm')
+        console.log(`  ${outcome}: ${spec} ${drawn.key}`);
     }
   }
   const share = (wrong) => `${((100 * tally.found) / (tally.found + wrong)).toFixed(1)}%`;
   if (!process.argv.includes('--unlabelled'))
-    console.log(`${name}: precision ${share(tally['false alarm'])}, recall ${share(tally.missed)}`, tally);
+    console.log(
+      `${name}: precision ${share(tally['false alarm'])}, recall ${share(tally.missed)}`,
+      tally,
+    );
 }

@@ -6,7 +6,11 @@ import { Stages, type RunHooks } from './stages.ts';
 export type { RunHooks };
 
 /** Under `watch` it goes on until the signal, and resolves to the last result. */
-export async function runMutation(request: SessionRequest, signal?: AbortSignal, hooks?: RunHooks): Promise<RunResult> {
+export async function runMutation(
+  request: SessionRequest,
+  signal?: AbortSignal,
+  hooks?: RunHooks,
+): Promise<RunResult> {
   const profiler = new Profiler();
   const session = await profiler.phase('load the runner', () => openSession(request));
   // A runner that is already running, and a caller with hooks, both expect one run.

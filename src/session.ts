@@ -94,7 +94,8 @@ export async function openSession({
     if (settings.changedLines && settings.since === undefined) {
       throw new FlipmutError('--changed-lines needs --since, as in --since main --changed-lines.');
     }
-    if (settings.watch && settings.shard) throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
+    if (settings.watch && settings.shard)
+      throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const invocation = {
       runner: runner.name,
       config: config && relativeTo(root, config),

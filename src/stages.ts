@@ -35,7 +35,10 @@ export const SUPERSEDED = Symbol('superseded');
 
 export interface RunHooks {
   /** Returning `stop` leaves the mutants pending. */
-  onBaseline?(baseline: Baseline, context: { runner: Runner; sources: InstrumentedFile[]; settings: Settings }): 'stop' | void;
+  onBaseline?(
+    baseline: Baseline,
+    context: { runner: Runner; sources: InstrumentedFile[]; settings: Settings },
+  ): 'stop' | void;
 }
 
 export interface RunOrder {
@@ -65,7 +68,8 @@ interface Pass extends RunOrder {
   isOverBudget?: boolean;
 }
 
-const mutantsOf = (sources: InstrumentedFile[]): PlacedMutant[] => sources.flatMap(({ mutants }) => mutants);
+const mutantsOf = (sources: InstrumentedFile[]): PlacedMutant[] =>
+  sources.flatMap(({ mutants }) => mutants);
 
 function requireTests({ runner: { testFiles, root, name }, invocation }: Session): void {
   if (testFiles.length > 0) return;
@@ -88,7 +92,9 @@ export class Stages {
 
   constructor(session: Session) {
     const { settings, runner } = (this.#session = session);
-    this.#concurrency = settings.concurrency ?? (runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY));
+    this.#concurrency =
+      settings.concurrency ??
+      (runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY));
   }
 
   async run(order: RunOrder): Promise<RunResult> {
@@ -99,7 +105,14 @@ export class Stages {
     const { reporter, memory, scope, seed, signal, profiler } = pass;
     try {
       const mutantCount = shardOf(pass.chosen, settings.shard).length;
-      reporter.onStart({ runner: runner.name, sources: scope.sources, mutantCount, testFileCount: runner.testFiles.length, seed, followsChanges: pass.focus !== undefined });
+      reporter.onStart({
+        runner: runner.name,
+        sources: scope.sources,
+        mutantCount,
+        testFileCount: runner.testFiles.length,
+        seed,
+        followsChanges: pass.focus !== undefined,
+      });
       if (scope.sources.length > 0) await savingAlong(storeFile, memory, () => this.#mutate(pass));
       const built = pass.builder.build({
         invocation,
@@ -112,7 +125,10 @@ export class Stages {
         budget: pass.isOverBudget ? settings.budget : undefined,
         shard: settings.shard && describeShard(this.#session, pass.listed, pass.chosen, memory),
       });
-      const result = withFindings(await remember(built, storeFile, memory, scope.sources, this.#session), settings);
+      const result = withFindings(
+        await remember(built, storeFile, memory, scope.sources, this.#session),
+        settings,
+      );
       // A save that cancels a pass starts the next one, which reports for both.
       if (signal?.reason !== SUPERSEDED) await reporter.onEnd(result);
       return result;
@@ -132,10 +148,16 @@ export class Stages {
     const startedAt = Date.now();
     const store = storeFile.read();
     const seed = seedOf(settings);
-    const focus = order.focus ?? (settings.since === undefined ? undefined : sinceFocus(runner, settings.since, settings.changedLines, store));
+    const focus =
+      order.focus ??
+      (settings.since === undefined
+        ? undefined
+        : sinceFocus(runner, settings.since, settings.changedLines, store));
     // The next save may concern any file.
     const only = order.keepsWorkers ? undefined : focus?.concerns;
-    const scope = await profiler.phase('instrument', () => instrumentScope(runner, settings, { only, earlier: this.scope }));
+    const scope = await profiler.phase('instrument', () =>
+      instrumentScope(runner, settings, { only, earlier: this.scope }),
+    );
     const listed = focus ? [] : scope.sources;
     return {
       ...order,
@@ -156,10 +178,18 @@ export class Stages {
     const { runner } = this.#session;
     const { scope, profiler, signal } = pass;
     const renewed = scope.sources.filter((source) => !this.scope?.sources.includes(source));
-    const changedFiles = [...this.saved, ...renewed.map(({ file }) => path.join(runner.root, file))];
+    const changedFiles = [
+      ...this.saved,
+      ...renewed.map(({ file }) => path.join(runner.root, file)),
+    ];
     this.saved.clear();
     await this.#engine?.update(scope, changedFiles, profiler);
-    const engine = (this.#engine ??= await Engine.start(runner, scope, this.#concurrency, profiler));
+    const engine = (this.#engine ??= await Engine.start(
+      runner,
+      scope,
+      this.#concurrency,
+      profiler,
+    ));
     this.scope = scope;
     const stop = (): void => void (signal?.reason === SUPERSEDED ? engine.halt() : engine.close());
     signal?.addEventListener('abort', stop);
@@ -181,7 +211,10 @@ export class Stages {
   #takeBaseline(engine: Engine, { scope: { sources }, memory, reporter }: Pass): Promise<Baseline> {
     const { runner, settings } = this.#session;
     const { root } = runner;
-    const related = new RelatedTests(runner, new Set(sources.map(({ file }) => path.join(root, file))));
+    const related = new RelatedTests(
+      runner,
+      new Set(sources.map(({ file }) => path.join(root, file))),
+    );
     return engine.baseline({
       ...settings,
       root,
@@ -194,7 +227,14 @@ export class Stages {
 
   #narrow(pass: Pass, focus: Focus, baseline: Baseline): void {
     const { runner, settings } = this.#session;
-    const { sources, impact } = narrow(focus, runner.root, pass.scope.sources, pass.scope.files, baseline, pass.memory);
+    const { sources, impact } = narrow(
+      focus,
+      runner.root,
+      pass.scope.sources,
+      pass.scope.files,
+      baseline,
+      pass.memory,
+    );
     pass.listed = sources;
     pass.impact = impact;
     pass.chosen = choose(mutantsOf(sources), settings, pass.seed);
@@ -208,18 +248,32 @@ export class Stages {
     const mutants = inOrderOfValue(shardOf(pass.chosen, shard), memory.store, budget !== undefined);
     const reach = engine.reachOf(baseline, mutants);
     builder.setBaseline(baseline, reach);
-    reporter.onBaseline({ tests: reach.tests, flakyTests: baseline.flakyTests, mutantCount: mutants.length, impact: pass.impact });
-    if (pass.hooks?.onBaseline?.(baseline, { runner, sources: pass.listed, settings }) === 'stop') return;
+    reporter.onBaseline({
+      tests: reach.tests,
+      flakyTests: baseline.flakyTests,
+      mutantCount: mutants.length,
+      impact: pass.impact,
+    });
+    if (pass.hooks?.onBaseline?.(baseline, { runner, sources: pass.listed, settings }) === 'stop')
+      return;
 
     const endBudget = (): void => {
       pass.isOverBudget = true;
       void engine.halt();
     };
-    const timer = budget && setTimeout(endBudget, Math.min(pass.startedAt + 1000 * budget - Date.now(), 2 ** 31 - 1));
+    const timer =
+      budget &&
+      setTimeout(endBudget, Math.min(pass.startedAt + 1000 * budget - Date.now(), 2 ** 31 - 1));
     const lanes = budget && LANES_PER_WORKER * this.#concurrency;
     const judge = engine.judgeFor(reach, timeout, memory);
     await pass.profiler
-      .phase('mutants', () => judge.judgeAll(mutants, (mutant, verdict) => reporter.onVerdict(builder.add(mutant, verdict)), lanes))
+      .phase('mutants', () =>
+        judge.judgeAll(
+          mutants,
+          (mutant, verdict) => reporter.onVerdict(builder.add(mutant, verdict)),
+          lanes,
+        ),
+      )
       .finally(() => clearTimeout(timer));
   }
 }

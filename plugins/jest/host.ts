@@ -154,7 +154,8 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
     setup: setupOf(project, root, version),
     async prepare(sources, changedFiles): Promise<WorkerData> {
-      if (!project.isSetUp && !changedFiles) await runGlobalHooks('globalSetup', project, jestFolder);
+      if (!project.isSetUp && !changedFiles)
+        await runGlobalHooks('globalSetup', project, jestFolder);
       mustTearDown = !project.isSetUp;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.

@@ -74,7 +74,9 @@ export class Transforms {
         const key = `${project} ${method} ${options.supportsStaticESM} ${file}`;
         const known = this.#results.get(key);
         if (known?.source === source) return known.result;
-        const result = this.#inputs.paused(() => transform(file, options, this.#prepared(file, source)));
+        const result = this.#inputs.paused(() =>
+          transform(file, options, this.#prepared(file, source)),
+        );
         this.#results.set(key, { source, result });
         return result;
       });

@@ -5,17 +5,25 @@ import type { JestProject } from './project.ts';
 const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
 
 /** The resolved configs stand for whatever files and variables they were computed from. */
-export function setupOf({ globalConfig, contexts }: JestProject, root: string, version: string): Runner['setup'] {
+export function setupOf(
+  { globalConfig, contexts }: JestProject,
+  root: string,
+  version: string,
+): Runner['setup'] {
   const configs = contexts.map(({ config }) => config);
   const { testNamePattern, testTimeout } = globalConfig;
   const portable = (key: string, value: unknown): unknown => {
     if (INCIDENTAL.has(key)) return undefined;
-    return typeof value === 'string' ? value.replace(/^.*[\\/]node_modules[\\/]/, '').replaceAll(root, '') : value;
+    return typeof value === 'string'
+      ? value.replace(/^.*[\\/]node_modules[\\/]/, '').replaceAll(root, '')
+      : value;
   };
   return {
     files: [
       ...[globalConfig, ...configs].flatMap(({ globalSetup }) => globalSetup ?? []),
-      ...configs.flatMap(({ transform, testEnvironment, resolver }) => [...transform.map(([, file]) => file), testEnvironment, resolver ?? []].flat()),
+      ...configs.flatMap(({ transform, testEnvironment, resolver }) =>
+        [...transform.map(([, file]) => file), testEnvironment, resolver ?? []].flat(),
+      ),
     ],
     facts: JSON.stringify([version, configs, testNamePattern, testTimeout], portable),
   };

@@ -182,23 +182,23 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     const bypassed = new Set<string>();
     const current = new Map<string, { source: string; code: string }>();
     const setUp = async (): Promise<void> => {
-        // Global set-up files run in this process, and may import instrumented code.
-        if (!hasSwitch) new Switch().installIn();
-        hasSwitch = true;
-        for (const project of projects) {
-          instrumentOnLoad(
-            project,
-            runnerModuleFor(project, version),
-            current,
-            supportFiles,
-            bypassed,
-          );
-        }
-        try {
-          await vitest.initializeGlobalSetup(specifications);
-        } catch (error) {
-          throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
-        }
+      // Global set-up files run in this process, and may import instrumented code.
+      if (!hasSwitch) new Switch().installIn();
+      hasSwitch = true;
+      for (const project of projects) {
+        instrumentOnLoad(
+          project,
+          runnerModuleFor(project, version),
+          current,
+          supportFiles,
+          bypassed,
+        );
+      }
+      try {
+        await vitest.initializeGlobalSetup(specifications);
+      } catch (error) {
+        throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
+      }
     };
     return {
       name: 'vitest',
@@ -225,12 +225,19 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       },
       importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
       setup: {
-        files: [vitest, ...projects].flatMap(({ vite, config }) => [vite.config.configFile ?? [], vite.config.configFileDependencies, config.globalSetup ?? []].flat()),
+        files: [vitest, ...projects].flatMap(({ vite, config }) =>
+          [
+            vite.config.configFile ?? [],
+            vite.config.configFileDependencies,
+            config.globalSetup ?? [],
+          ].flat(),
+        ),
         facts: version,
       },
       async prepare(sources, changedFiles) {
         for (const [file, instrumented] of sources) current.set(file, instrumented);
-        for (const file of changedFiles ?? []) vitest.invalidateFile(file.replaceAll(path.sep, '/'));
+        for (const file of changedFiles ?? [])
+          vitest.invalidateFile(file.replaceAll(path.sep, '/'));
         if (!changedFiles) await setUp();
         const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
         return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));

@@ -45,7 +45,10 @@ export interface Internals {
 interface ModuleRunner {
   mocker: { reset(): void };
   evaluator: object;
-  evaluatedModules: { idToModuleMap: Map<string, Record<string, unknown>>; invalidateModule(node: object): void };
+  evaluatedModules: {
+    idToModuleMap: Map<string, Record<string, unknown>>;
+    invalidateModule(node: object): void;
+  };
 }
 
 interface ViteNodeExecutor {
@@ -91,7 +94,8 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
       }
     },
     forgetText(file) {
-      for (const [id, node] of evaluatedModules.idToModuleMap) if (isFor(id, file)) evaluatedModules.invalidateModule(node);
+      for (const [id, node] of evaluatedModules.idToModuleMap)
+        if (isFor(id, file)) evaluatedModules.invalidateModule(node);
     },
     externalImport: [evaluator, 'runExternalModule'],
   };
@@ -106,7 +110,8 @@ function viteNode(executor: ViteNodeExecutor): ModuleSystem {
       }
     },
     forgetText(file) {
-      for (const id of executor.moduleCache.keys()) if (isFor(id, file)) executor.moduleCache.delete(id);
+      for (const id of executor.moduleCache.keys())
+        if (isFor(id, file)) executor.moduleCache.delete(id);
     },
     externalImport: [executor, 'importExternalModule'],
   };

@@ -15,7 +15,8 @@ export function cacheCompiledModules(inputs: InputWatch): void {
     const [code, options] = args as [string, { filename?: string } | undefined];
     const [file = '', query] = options?.filename?.split('?') ?? [];
     // With a query, as in `?raw`, a file's comments may matter too.
-    if (path.isAbsolute(file) && !isDependencyPath(file)) inputs.note(`${query ? 'file' : 'module'}:${path.normalize(file)}`);
+    if (path.isAbsolute(file) && !isDependencyPath(file))
+      inputs.note(`${query ? 'file' : 'module'}:${path.normalize(file)}`);
     const known = compiled.get(options?.filename);
     if (known?.code === code) return known.wrapper;
     const wrapper = run(...args);
@@ -34,7 +35,8 @@ export class RequiredModules {
     intercept(Module.prototype, '_compile', (compile, args) => {
       const [source, file, ...rest] = args as [string, string, ...unknown[]];
       inputs.noteModule(file);
-      if (!this.#code.has(file) && !isDependencyPath(file)) this.#code.set(file, withFuel(file, source));
+      if (!this.#code.has(file) && !isDependencyPath(file))
+        this.#code.set(file, withFuel(file, source));
       return compile(this.#code.get(file) ?? source, file, ...rest);
     });
   }

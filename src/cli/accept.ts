@@ -13,7 +13,8 @@ type Decision = 'accept' | 'reject' | 'skip' | 'quit';
 const ANSWERS: Record<string, Decision> = { y: 'accept', n: 'reject', s: 'skip', q: 'quit' };
 
 function chosenFrom(proposals: Proposal[], { words, flags }: Arguments): Proposal[] {
-  if (words.length > 0 && flags['all']) throw new FlipmutError('Give either ids or --all, not both.');
+  if (words.length > 0 && flags['all'])
+    throw new FlipmutError('Give either ids or --all, not both.');
   if (words.length === 0) return proposals;
   const named = words.map((id) => {
     const proposal = findById(proposals, id);
@@ -24,8 +25,15 @@ function chosenFrom(proposals: Proposal[], { words, flags }: Arguments): Proposa
 }
 
 /** Shows each proposal, and asks what to do with it. */
-function interview(total: number, signal: AbortSignal): { decide(proposal: Proposal): Promise<Decision>; close(): void } {
-  const terminal = readline.createInterface({ input: process.stdin, output: process.stdout, signal });
+function interview(
+  total: number,
+  signal: AbortSignal,
+): { decide(proposal: Proposal): Promise<Decision>; close(): void } {
+  const terminal = readline.createInterface({
+    input: process.stdin,
+    output: process.stdout,
+    signal,
+  });
   const answers = terminal.on('SIGINT', () => terminal.close())[Symbol.asyncIterator]();
   let count = 0;
   console.log(CAVEAT);
@@ -57,11 +65,14 @@ export const command: Command = {
       for (const proposal of current) say(`${proposalLines(proposal).join('\n')}\n`);
       if (current.length > 0) say(CAVEAT);
       if (current.length < proposals.length)
-        say(`Out of date: ${plural(proposals.length - current.length, 'proposal')}. Run "flipmut suggest" again.`);
+        say(
+          `Out of date: ${plural(proposals.length - current.length, 'proposal')}. Run "flipmut suggest" again.`,
+        );
       return ExitCode.passed;
     }
     const asks = words.length === 0 && !flags['all'] && proposals.length > 0;
-    if (asks && flags['reject']) throw new FlipmutError('--reject needs the ids of proposals, or --all.');
+    if (asks && flags['reject'])
+      throw new FlipmutError('--reject needs the ids of proposals, or --all.');
     if (asks && (flags['json'] || !process.stdin.isTTY || !process.stdout.isTTY)) {
       throw new FlipmutError(
         'There is no terminal to ask in. Name the proposals by id, or use --all; --list shows them.',
@@ -75,8 +86,11 @@ export const command: Command = {
     try {
       for (const proposal of proposals) {
         const { id } = proposal;
-        const objection = (): string | undefined => (flags['reject'] ? undefined : objectionTo(proposal, root));
-        const decision = objection() ? 'accept' : ((await person?.decide(proposal)) ?? (flags['reject'] ? 'reject' : 'accept'));
+        const objection = (): string | undefined =>
+          flags['reject'] ? undefined : objectionTo(proposal, root);
+        const decision = objection()
+          ? 'accept'
+          : ((await person?.decide(proposal)) ?? (flags['reject'] ? 'reject' : 'accept'));
         if (decision === 'quit' || signal.aborted) break;
         if (decision === 'reject') {
           reject(proposal, root);
@@ -87,14 +101,18 @@ export const command: Command = {
         const reason = objection();
         if (reason) {
           refused.push({ id, reason });
-          console.error(inert(`flipmut: ${id} is refused: ${reason}. Run "flipmut suggest" again.`));
+          console.error(
+            inert(`flipmut: ${id} is refused: ${reason}. Run "flipmut suggest" again.`),
+          );
         } else accepted.push({ id, file: await accept(proposal, root) });
       }
     } finally {
       person?.close();
     }
     for (const file of new Set(accepted.map((it) => it.file)))
-      say(`Added ${plural(accepted.filter((it) => it.file === file).length, 'test')} to ${inert(file)}.`);
+      say(
+        `Added ${plural(accepted.filter((it) => it.file === file).length, 'test')} to ${inert(file)}.`,
+      );
     if (rejected.length > 0) say(`Rejected ${plural(rejected.length, 'proposal')}.`);
     if (flags['json']) printJson({ accepted, rejected, refused });
     return refused.length > 0 ? ExitCode.gateFailed : ExitCode.passed;

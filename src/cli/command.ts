@@ -69,7 +69,9 @@ export function findById<Item extends { id: string }>(items: Item[], id: string)
 
 /** Under `--json`, no reporter may print. */
 export function withoutText(options: CheckedOptions): CheckedOptions {
-  const reporter = (options.reporter ?? ['json']).filter((name) => name !== 'text' && name !== 'github');
+  const reporter = (options.reporter ?? ['json']).filter(
+    (name) => name !== 'text' && name !== 'github',
+  );
   return { ...options, reporter, profile: false };
 }
 

@@ -11,11 +11,13 @@ const timeOf = (at: string): string => at.slice(0, 16).replace('T', ' ');
 function printTable(header: string[], rows: string[][]): void {
   if (rows.length === 0) return;
   const [top, ...lines] = table([header, ...rows.slice(0, SHOWN)]);
-  const more = rows.length > SHOWN ? [`… and ${rows.length - SHOWN} more; --json lists them all.`] : [];
+  const more =
+    rows.length > SHOWN ? [`… and ${rows.length - SHOWN} more; --json lists them all.`] : [];
   console.log([colors.dim(top), ...lines, ...more, ''].join('\n'));
 }
 
-const nameOf = ({ id, file, line, operator }: Overview['survivors'][number]): string => inert(`${id} ${file}:${line} ${operator}`);
+const nameOf = ({ id, file, line, operator }: Overview['survivors'][number]): string =>
+  inert(`${id} ${file}:${line} ${operator}`);
 
 export const command: Command = {
   flags: { json: 'boolean' },
@@ -27,10 +29,27 @@ export const command: Command = {
     if (flags['json']) printJson(overview);
     else if (modules.length === 0) console.log('No run is remembered yet. Run flipmut first.');
     else {
-      printTable(['Trend (UTC)', 'Score'], trend.toReversed().map(({ at, score }) => [timeOf(at), percent(score)]));
-      printTable(['Weakest modules', 'Score', 'Before', 'Undetected'], modules.map((module) => [inert(module.file), percent(module.score), percent(module.trend.at(-2)?.score ?? null), `${module.undetected}`]));
-      printTable(['Longest survivors', 'Since (UTC)'], survivors.map((mutant) => [nameOf(mutant), timeOf(mutant.since)]));
-      printTable(['Hard to kill', 'Tests that run it'], hardToKill.map((mutant) => [nameOf(mutant), `${mutant.tests}`]));
+      printTable(
+        ['Trend (UTC)', 'Score'],
+        trend.toReversed().map(({ at, score }) => [timeOf(at), percent(score)]),
+      );
+      printTable(
+        ['Weakest modules', 'Score', 'Before', 'Undetected'],
+        modules.map((module) => [
+          inert(module.file),
+          percent(module.score),
+          percent(module.trend.at(-2)?.score ?? null),
+          `${module.undetected}`,
+        ]),
+      );
+      printTable(
+        ['Longest survivors', 'Since (UTC)'],
+        survivors.map((mutant) => [nameOf(mutant), timeOf(mutant.since)]),
+      );
+      printTable(
+        ['Hard to kill', 'Tests that run it'],
+        hardToKill.map((mutant) => [nameOf(mutant), `${mutant.tests}`]),
+      );
     }
     return 0;
   },

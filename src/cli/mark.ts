@@ -10,7 +10,10 @@ function unmark(ids: string[]): void {
   const root = findRoot(process.cwd());
   const marks = readMarks(root);
   for (const id of ids) {
-    const found = findById(Object.keys(marks).map((each) => ({ id: each })), id);
+    const found = findById(
+      Object.keys(marks).map((each) => ({ id: each })),
+      id,
+    );
     if (!found) throw new FlipmutError(`${EQUIVALENTS_FILE} has no mutant with the id "${id}".`);
     delete marks[found.id];
   }
@@ -22,12 +25,24 @@ async function mark(args: Arguments, reason: string): Promise<void> {
   const { root, sources } = await sourcesInScope(await sessionRequestOf({ ...args, words: [] }));
   const marks = readMarks(root);
   for (const id of args.words) {
-    const mutant = findById(sources.flatMap(({ mutants }) => mutants), id);
-    if (!mutant) throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
-    marks[mutant.id] = markOf(mutant, sources.find(({ file }) => file === mutant.file)!, reason);
+    const mutant = findById(
+      sources.flatMap(({ mutants }) => mutants),
+      id,
+    );
+    if (!mutant)
+      throw new FlipmutError(
+        `There is no mutant with the id "${id}". "flipmut list" shows the ids.`,
+      );
+    marks[mutant.id] = markOf(
+      mutant,
+      sources.find(({ file }) => file === mutant.file)!,
+      reason,
+    );
   }
   writeMarks(root, marks);
-  console.log(`Marked ${plural(args.words.length, 'mutant')} as equivalent in ${EQUIVALENTS_FILE}. Commit that file.`);
+  console.log(
+    `Marked ${plural(args.words.length, 'mutant')} as equivalent in ${EQUIVALENTS_FILE}. Commit that file.`,
+  );
 }
 
 export const command: Command = {
@@ -35,7 +50,9 @@ export const command: Command = {
   async run(args) {
     const reason = String(args.flags['reason'] ?? '').trim();
     if (args.words.length === 0 || (!reason && !args.flags['undo'])) {
-      throw new FlipmutError('Give ids and a reason, as in: flipmut mark 3fa9c2 --reason "Both branches return 0 there"');
+      throw new FlipmutError(
+        'Give ids and a reason, as in: flipmut mark 3fa9c2 --reason "Both branches return 0 there"',
+      );
     }
     if (args.flags['undo']) unmark(args.words);
     else await mark(args, reason);

@@ -11,19 +11,32 @@ import { printJson, withoutText, type Command } from './command.ts';
 export const command: Command = {
   flags: { json: 'boolean' },
   async run({ words, flags, options: given }) {
-    if (words.length === 0) throw new FlipmutError('Give the shards\' reports, as in "flipmut merge shards/*/mutation.json".');
-    const { root, fromFile, options } = await locateProject(process.cwd(), flags['json'] ? withoutText(given) : given);
+    if (words.length === 0)
+      throw new FlipmutError(
+        'Give the shards\' reports, as in "flipmut merge shards/*/mutation.json".',
+      );
+    const { root, fromFile, options } = await locateProject(
+      process.cwd(),
+      flags['json'] ? withoutText(given) : given,
+    );
     const shards = readShards(words);
     const settings = settingsFrom({ failOn: shards[0]!.run.failOn }, fromFile, options);
     const merged = mergeShards(shards, root, settings.threshold);
     const isWhole = !merged.impact && shards[0]!.shard.listsWholeFiles;
-    const living = new Map(isWhole ? merged.files.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]) : []);
+    const living = new Map(
+      isWhole
+        ? merged.files.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))])
+        : [],
+    );
     const storeFile = new StoreFile(root);
     await storeFile.update((store) => {
       mergeMemories(store, shards);
       merged.history = recordRun(store, merged, { living, extendsTrend: true });
     });
-    const result = withFindings({ ...merged, warnings: [...merged.warnings, ...storeFile.warnings] }, settings);
+    const result = withFindings(
+      { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
+      settings,
+    );
     const reporter = createReporter(settings, root);
     await Promise.resolve(reporter.onEnd(result)).finally(() => reporter.close());
     if (flags['json']) printJson(result);

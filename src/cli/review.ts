@@ -10,12 +10,22 @@ import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './comma
 
 const DEFAULT_JUDGE_SECONDS = 60;
 
-function judgeOf({ judge, 'judge-timeout': timeout, requirement, tdd }: Arguments['flags']): ReviewRequest['judge'] {
-  if (timeout !== undefined && !judge) throw new FlipmutError('--judge-timeout needs --judge COMMAND.');
+function judgeOf({
+  judge,
+  'judge-timeout': timeout,
+  requirement,
+  tdd,
+}: Arguments['flags']): ReviewRequest['judge'] {
+  if (timeout !== undefined && !judge)
+    throw new FlipmutError('--judge-timeout needs --judge COMMAND.');
   if (typeof judge !== 'string') return undefined;
-  if (!requirement && !tdd) throw new FlipmutError('--judge needs a requirement to judge by. Add --requirement FILE.');
+  if (!requirement && !tdd)
+    throw new FlipmutError('--judge needs a requirement to judge by. Add --requirement FILE.');
   const timeoutSeconds = Number(timeout ?? DEFAULT_JUDGE_SECONDS);
-  if (!(timeoutSeconds > 0)) throw new FlipmutError(`--judge-timeout must be a number of seconds above 0, not "${timeout}".`);
+  if (!(timeoutSeconds > 0))
+    throw new FlipmutError(
+      `--judge-timeout must be a number of seconds above 0, not "${timeout}".`,
+    );
   return { command: judge, timeoutSeconds };
 }
 
@@ -33,7 +43,11 @@ async function withOutputDiverted<Result>(work: () => Promise<Result>): Promise<
 function textOf(review: Review): string {
   const hasDrift = review.findings.some(({ step }) => step === 'alignment');
   const paint = review.verdict === 'ALL_PASS' ? colors.green : colors.red;
-  return [...feedbackOf(review, hasDrift), stepLinesOf(review).join('\n'), `Verdict: ${colors.bold(paint(review.verdict))}`].join('\n\n');
+  return [
+    ...feedbackOf(review, hasDrift),
+    stepLinesOf(review).join('\n'),
+    `Verdict: ${colors.bold(paint(review.verdict))}`,
+  ].join('\n\n');
 }
 
 export const command: Command = {
@@ -51,13 +65,18 @@ export const command: Command = {
     const { flags } = args;
     const request: ReviewRequest = {
       ...(await sessionRequestOf(args)),
-      requirement: typeof flags['requirement'] === 'string' ? readRequirement(process.cwd(), flags['requirement']) : undefined,
+      requirement:
+        typeof flags['requirement'] === 'string'
+          ? readRequirement(process.cwd(), flags['requirement'])
+          : undefined,
       judge: judgeOf(flags),
       all: flags['all'] === true,
       mutation: flags['mutation'] !== false,
     };
     const { review, summary } = await withOutputDiverted(async () =>
-      flags['tdd'] ? reviewIteration(request, signal) : { review: await runReview(request, signal), summary: undefined },
+      flags['tdd']
+        ? reviewIteration(request, signal)
+        : { review: await runReview(request, signal), summary: undefined },
     );
     if (flags['json']) printJson(review);
     else console.log(summary?.join('\n') ?? textOf(review));

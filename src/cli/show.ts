@@ -76,7 +76,9 @@ export const command: Command = {
       ...diffOf(mutant, source).map((line) => `  ${line}`),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
       ...(finding ? findingLines(finding, mutant.id) : []),
-      ...(since ? [`${isDetected(mutant.status) ? 'Detected' : 'Undetected'} since ${since.slice(0, 10)}.`] : []),
+      ...(since
+        ? [`${isDetected(mutant.status) ? 'Detected' : 'Undetected'} since ${since.slice(0, 10)}.`]
+        : []),
       ...killers.map((test) => `Detected by ${testTitle(test)}`),
       ...(covering.length > 0 ? [`Reached by ${plural(covering.length, 'test')}:`] : []),
       ...covering.slice(0, TESTS_SHOWN).map((test) => `  ${testTitle(test)}`),

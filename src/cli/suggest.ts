@@ -26,7 +26,10 @@ function amountOf(name: keyof typeof DEFAULTS, { flags }: Arguments): number {
 
 function generatorOf(args: Arguments): GeneratorSettings | undefined {
   const command = args.flags['generator'];
-  const [tries, timeoutSeconds] = [amountOf('generator-tries', args), amountOf('generator-timeout', args)];
+  const [tries, timeoutSeconds] = [
+    amountOf('generator-tries', args),
+    amountOf('generator-timeout', args),
+  ];
   if (typeof command === 'string') return { command, tries, timeoutSeconds };
   const stray = Object.keys(args.flags).find((name) => name.startsWith('generator-'));
   if (stray) throw new FlipmutError(`--${stray} needs --generator COMMAND.`);

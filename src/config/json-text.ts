@@ -1,6 +1,6 @@
 // JSON as people save it: with comments, trailing commas, a byte order mark or in UTF-16.
 import fs from 'node:fs';
-import jsonc, { type ParseError } from 'jsonc-parser';
+import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 
 const BACKSLASH_ADVICE = 'Write paths with "/", or double each backslash';
 
@@ -18,20 +18,20 @@ export function readLooseJson(file: string): unknown {
   };
   const errors: ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
-  const tree = jsonc.parseTree(text, errors, options);
+  const tree = parseTree(text, errors, options);
   for (const { error, offset, length } of errors) {
-    const cause = jsonc.printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
+    const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
     const found = text.slice(offset, offset + length).trim() || 'the end';
     const advice = /Escape|Unicode/.test(cause) ? `. ${BACKSLASH_ADVICE}` : '';
     fail(offset, `${cause.toLowerCase()} at ${found}${advice}`);
   }
 
-  const valueOf = ({ type, value, children = [] }: jsonc.Node): unknown => {
+  const valueOf = ({ type, value, children = [] }: Node): unknown => {
     if (type === 'array') return children.map(valueOf);
     if (type !== 'object') return value;
     const entries = new Map<string, unknown>();
     for (const property of children) {
-      const [key, inner] = property.children as [jsonc.Node, jsonc.Node];
+      const [key, inner] = property.children as [Node, Node];
       const name = key.value as string;
       // JSON keeps the last one without a word.
       if (entries.has(name) && !/comment|^\/\//i.test(name))

@@ -90,7 +90,10 @@ function number(what: string, accepts: (value: number) => boolean) {
 }
 const count = number('a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1);
 
-const seconds = number('a number of seconds above 0', (value) => value > 0 && Number.isFinite(value));
+const seconds = number(
+  'a number of seconds above 0',
+  (value) => value > 0 && Number.isFinite(value),
+);
 
 const A_SHARD = 'K/N with K from 1 to N, such as 2/4';
 const shard = v.pipe(

@@ -5,7 +5,13 @@ import type { Recording, TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import { BadBaseline } from './bad-baseline.ts';
 import { Calibration, type CalibrationSettings, type Finding } from './calibration.ts';
-import { describeError, describeFailing, describeFlaky, flakyTestAt, type Complainant } from './complaints.ts';
+import {
+  describeError,
+  describeFailing,
+  describeFlaky,
+  flakyTestAt,
+  type Complainant,
+} from './complaints.ts';
 import { allReachSameCode, failingPositions, failureAt, WHOLE_FILE } from './observations.ts';
 import type { Pool } from './pool.ts';
 import type { Recall } from './recall.ts';
@@ -72,13 +78,23 @@ interface Examined {
   skip: string[];
 }
 
-function refuseUntrustworthy(examined: Examined[], flakyTests: FlakyTest[], settings: BaselineSettings): void {
-  const failing = examined.flatMap(({ file, finding: { kind, runs } }) => (kind === 'failing' ? [{ file, runs }] : []));
+function refuseUntrustworthy(
+  examined: Examined[],
+  flakyTests: FlakyTest[],
+  settings: BaselineSettings,
+): void {
+  const failing = examined.flatMap(({ file, finding: { kind, runs } }) =>
+    kind === 'failing' ? [{ file, runs }] : [],
+  );
   if (failing.length > 0) {
     const failures = failing.flatMap(({ file, runs }) =>
       failingPositions(runs).map((position) => {
         const { test, error } = failureAt(runs, position)!;
-        return { file: relativeTo(settings.root, file.path), name: test, error: describeError(error, settings.root) };
+        return {
+          file: relativeTo(settings.root, file.path),
+          name: test,
+          error: describeError(error, settings.root),
+        };
       }),
     );
     throw new BadBaseline(describeFailing(failing, settings), failures, flakyTests);
@@ -86,18 +102,30 @@ function refuseUntrustworthy(examined: Examined[], flakyTests: FlakyTest[], sett
   if (flakyTests.length > 0 && settings.flaky === 'stop') {
     const heading = `${plural(flakyTests.length, 'flaky test')}: the outcome differs between runs without any mutant.`;
     const wayOut = 'Fix what varies, or go on without it by passing --flaky exclude.';
-    throw new BadBaseline([heading, ...flakyTests.map(describeFlaky), wayOut].join('\n\n'), [], flakyTests);
+    throw new BadBaseline(
+      [heading, ...flakyTests.map(describeFlaky), wayOut].join('\n\n'),
+      [],
+      flakyTests,
+    );
   }
 }
 
 /** Runs with no mutant each test file that needs it, and throws if the tests cannot be trusted. */
-export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: BaselineSettings): Promise<Baseline> {
+export async function takeBaseline(
+  pool: Pool,
+  testFiles: TestFile[],
+  settings: BaselineSettings,
+): Promise<Baseline> {
   const { recall } = settings;
   const flakyTests: FlakyTest[] = [];
   const examine = async (file: TestFile, skip: string[] = []): Promise<Examined> => {
-    const finding = await pool.use([file], (slot) => new Calibration(slot, file, skip, settings).run());
+    const finding = await pool.use([file], (slot) =>
+      new Calibration(slot, file, skip, settings).run(),
+    );
     if (finding.kind === 'flaky') {
-      const found = finding.positions.map((position) => flakyTestAt(position, file, finding.runs, settings));
+      const found = finding.positions.map((position) =>
+        flakyTestAt(position, file, finding.runs, settings),
+      );
       const keys = found.flatMap(({ name }) => (name && !skip.includes(name) ? [name] : []));
       flakyTests.push(...found);
       // Without a flaky test the others may reach other code, so the file is examined again.
@@ -106,7 +134,9 @@ export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: 
     }
     return { file, finding, skip };
   };
-  const settle = async (file: TestFile): Promise<{ examined?: Examined; baseline?: FileBaseline }> => {
+  const settle = async (
+    file: TestFile,
+  ): Promise<{ examined?: Examined; baseline?: FileBaseline }> => {
     const known = recall?.baselineOf(file);
     if (known) return known === 'unrelated' ? {} : { baseline: known };
     if (!(await settings.isRelated(file))) return {};
@@ -115,15 +145,19 @@ export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: 
     const baseline = finding.kind === 'sound' ? summarize(file, finding, skip) : undefined;
     const { failures, testsRun } = finding.runs[0]!;
     if (baseline && skip.length === 0) recall?.keepBaseline(file, baseline);
-    else if (finding.kind === 'unrelated' && failures.length === 0 && testsRun > 0) recall?.keepBaseline(file, 'unrelated');
+    else if (finding.kind === 'unrelated' && failures.length === 0 && testsRun > 0)
+      recall?.keepBaseline(file, 'unrelated');
     return { examined, baseline };
   };
-  const settled = await Promise.all(testFiles.map((file) => settle(file).finally(settings.onFileDone)));
+  const settled = await Promise.all(
+    testFiles.map((file) => settle(file).finally(settings.onFileDone)),
+  );
   const examined = settled.flatMap((each) => each.examined ?? []);
   const files = settled.flatMap(({ baseline }) => baseline ?? []);
 
   refuseUntrustworthy(examined, flakyTests, settings);
-  const ranNothing = examined.every(({ finding }) => finding.runs[0]!.testsRun === 0) &&
+  const ranNothing =
+    examined.every(({ finding }) => finding.runs[0]!.testsRun === 0) &&
     files.every(({ recording }) => recording.tests.every(({ state }) => state === 'skipped'));
   if (ranNothing && flakyTests.length === 0 && examined.length + files.length > 0) {
     throw new FlipmutError('No test ran: all are skipped or filtered out. Check the test filters.');
@@ -133,6 +167,9 @@ export async function takeBaseline(pool: Pool, testFiles: TestFile[], settings: 
     flakyTests,
     warnings: examined
       .filter(({ finding }) => finding.kind === 'unrelated' && finding.runs[0]!.failures.length > 0)
-      .map(({ file }) => `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`),
+      .map(
+        ({ file }) =>
+          `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`,
+      ),
   };
 }

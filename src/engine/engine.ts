@@ -19,9 +19,16 @@ export interface Code {
   numbering: Numbering;
 }
 
-type CodeSetup = Pick<WorkerSetup, 'mutantCount' | 'probeCount' | 'sourceFiles' | 'runnerData' | 'changedFiles'>;
+type CodeSetup = Pick<
+  WorkerSetup,
+  'mutantCount' | 'probeCount' | 'sourceFiles' | 'runnerData' | 'changedFiles'
+>;
 
-async function prepare(runner: Runner, { sources, numbering }: Code, changedFiles?: string[]): Promise<CodeSetup> {
+async function prepare(
+  runner: Runner,
+  { sources, numbering }: Code,
+  changedFiles?: string[],
+): Promise<CodeSetup> {
   const byPath = new Map(sources.map((source) => [path.join(runner.root, source.file), source]));
   return {
     mutantCount: numbering.mutants,
@@ -41,15 +48,29 @@ export class Engine {
   readonly #pool: Pool;
   #hasRunMutants = false;
 
-  static async start(runner: Runner, code: Code, concurrency: number, profiler: Profiler): Promise<Engine> {
+  static async start(
+    runner: Runner,
+    code: Code,
+    concurrency: number,
+    profiler: Profiler,
+  ): Promise<Engine> {
     return new Engine(runner, await prepare(runner, code), concurrency, profiler);
   }
 
   private constructor(runner: Runner, setup: CodeSetup, concurrency: number, profiler: Profiler) {
     const { root, cacheDirectories } = runner;
     this.#runner = runner;
-    this.#processes = new Processes(runner, { ...setup, root, cacheDirectories, scratchDirectory: this.#scratchDirectory });
-    this.#context = { runner, profiler, startWorker: (file, slot) => this.#processes.start(file, slot) };
+    this.#processes = new Processes(runner, {
+      ...setup,
+      root,
+      cacheDirectories,
+      scratchDirectory: this.#scratchDirectory,
+    });
+    this.#context = {
+      runner,
+      profiler,
+      startWorker: (file, slot) => this.#processes.start(file, slot),
+    };
     this.#pool = new Pool(concurrency, this.#context);
   }
 
@@ -64,10 +85,12 @@ export class Engine {
   /** Runs the tests without a mutant. From then on they may change only the files they did here. */
   async baseline(settings: BaselineSettings): Promise<Baseline> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
-    const take = (): Promise<Baseline> => takeBaseline(this.#pool, this.#runner.testFiles, settings);
+    const take = (): Promise<Baseline> =>
+      takeBaseline(this.#pool, this.#runner.testFiles, settings);
     const baseline = await take().catch((error: unknown) => {
       // What an earlier mutant left in a worker looks just like flakiness.
-      if (!this.#hasRunMutants || !(error instanceof BadBaseline) || error.failures.length > 0) throw error;
+      if (!this.#hasRunMutants || !(error instanceof BadBaseline) || error.failures.length > 0)
+        throw error;
       this.#pool.retireWorkers();
       this.#hasRunMutants = false;
       return take();

@@ -38,7 +38,13 @@ export class Judge {
   readonly #recall: Recall | undefined;
   readonly #guess = new KillerGuess();
 
-  constructor(pool: Pool, reach: ReachIndex, root: string, timeoutSeconds: number, recall?: Recall) {
+  constructor(
+    pool: Pool,
+    reach: ReachIndex,
+    root: string,
+    timeoutSeconds: number,
+    recall?: Recall,
+  ) {
     this.#recall = recall;
     this.#pool = pool;
     this.#reach = reach;
@@ -47,7 +53,11 @@ export class Judge {
   }
 
   /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
-  async judgeAll(mutants: PlacedMutant[], onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void, lanes = LANES): Promise<void> {
+  async judgeAll(
+    mutants: PlacedMutant[],
+    onVerdict: (mutant: PlacedMutant, verdict: Verdict) => void,
+    lanes = LANES,
+  ): Promise<void> {
     const open = mutants.filter((mutant) => {
       const verdict = this.withoutRunning(mutant);
       if (verdict) onVerdict(mutant, verdict);
@@ -55,7 +65,8 @@ export class Judge {
     });
     const pending = lanesOf(open).values();
     const work = async (): Promise<void> => {
-      for (const lane of pending) for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
+      for (const lane of pending)
+        for (const mutant of lane) onVerdict(mutant, await this.#judge(mutant));
     };
     await Promise.all(Array.from({ length: lanes }, work));
   }
@@ -65,7 +76,10 @@ export class Judge {
     const encounters = this.#reach.encountersOf(mutant);
     const needed = [
       ...encounters.map((encounter) => ({ encounter, depth: 'usual' as const })),
-      ...this.#needingFresh(mutant, encounters).map((encounter) => ({ encounter, depth: 'fresh' as const })),
+      ...this.#needingFresh(mutant, encounters).map((encounter) => ({
+        encounter,
+        depth: 'fresh' as const,
+      })),
     ];
     const results: TrialResult[] = [];
     for (const { encounter, depth } of needed) {
@@ -76,7 +90,9 @@ export class Judge {
     }
     if (results.length < needed.length) return undefined;
     const verdict = this.#undetected(mutant, results);
-    return results.length > 0 || this.#reach.isReused(mutant) ? { ...verdict, reused: true } : verdict;
+    return results.length > 0 || this.#reach.isReused(mutant)
+      ? { ...verdict, reused: true }
+      : verdict;
   }
 
   #needingFresh({ affectsDependency }: PlacedMutant, encounters: Encounter[]): Encounter[] {
@@ -85,8 +101,16 @@ export class Judge {
 
   async #judge(mutant: PlacedMutant): Promise<Verdict> {
     const recall = this.#recall;
-    const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), recall?.lastKillerOf(mutant));
-    const switched = { index: mutant.index, path: path.join(this.#root, mutant.file), edit: mutant.edit };
+    const ranked = this.#guess.rank(
+      mutant,
+      this.#reach.encountersOf(mutant),
+      recall?.lastKillerOf(mutant),
+    );
+    const switched = {
+      index: mutant.index,
+      path: path.join(this.#root, mutant.file),
+      edit: mutant.edit,
+    };
     const results: TrialResult[] = [];
     const postponed: Encounter[] = [];
     const untried = (encounters: Encounter[], depth: Depth): Encounter[] =>
@@ -95,13 +119,22 @@ export class Judge {
         if (known) results.push(known);
         return !known;
       });
-    const tryFiles = async (encounters: Encounter[], step: Step, depth: Depth = 'usual'): Promise<Verdict | undefined> => {
-      const remaining = new Map(encounters.map((encounter) => [encounter.baseline.file, encounter]));
+    const tryFiles = async (
+      encounters: Encounter[],
+      step: Step,
+      depth: Depth = 'usual',
+    ): Promise<Verdict | undefined> => {
+      const remaining = new Map(
+        encounters.map((encounter) => [encounter.baseline.file, encounter]),
+      );
       while (remaining.size > 0) {
         const verdict = await this.#pool.use(remaining.keys(), async (slot, file) => {
           const encounter = remaining.get(file)!;
           remaining.delete(file);
-          const result = await step(new Trial(slot, encounter, switched, this.#timeoutSeconds), remaining.size === 0);
+          const result = await step(
+            new Trial(slot, encounter, switched, this.#timeoutSeconds),
+            remaining.size === 0,
+          );
           if (result === 'later') return void postponed.push(encounter);
           results.push(result);
           if (result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
@@ -120,7 +153,11 @@ export class Judge {
       (await tryFiles(open.slice(0, 1), decide)) ??
       (await tryFiles(open.slice(1), search)) ??
       (await tryFiles(postponed, decide)) ??
-      (await tryFiles(untried(this.#needingFresh(mutant, ranked), 'fresh'), (trial) => trial.decideFresh(), 'fresh')) ??
+      (await tryFiles(
+        untried(this.#needingFresh(mutant, ranked), 'fresh'),
+        (trial) => trial.decideFresh(),
+        'fresh',
+      )) ??
       this.#undetected(mutant, results)
     );
   }

@@ -17,7 +17,11 @@ export class KillerGuess {
   }
 
   /** Best chance per millisecond first, after the file that killed it in an earlier run. */
-  rank({ file, functionName }: PlacedMutant, encounters: Encounter[], lastKiller?: string): Encounter[] {
+  rank(
+    { file, functionName }: PlacedMutant,
+    encounters: Encounter[],
+    lastKiller?: string,
+  ): Encounter[] {
     const last = this.#lastByFunction.get(`${file} ${functionName}`);
     const kills = this.#killsBySource.get(file);
     const stem = stemOf(file);

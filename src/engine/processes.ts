@@ -36,7 +36,8 @@ class WorkerProcess implements Worker {
   }
 
   setUp(setup: Omit<WorkerSetup, 'slot'>): void {
-    if (this.#isAlive) send<HostMessage>(this.#socket, { type: 'setup', setup: { ...setup, slot: this.slot } });
+    if (this.#isAlive)
+      send<HostMessage>(this.#socket, { type: 'setup', setup: { ...setup, slot: this.slot } });
   }
 
   receive(message: WorkerMessage): void {

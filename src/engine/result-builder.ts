@@ -13,7 +13,10 @@ import type { ReachIndex } from './reach.ts';
 const SLOWEST_TESTS = 5;
 const CHANGED = 'The file changed on disk during the run';
 
-type RunFacts = Pick<RunResult, 'invocation' | 'threshold' | 'seed' | 'interrupted' | 'profile' | 'impact' | 'budget' | 'shard'>;
+type RunFacts = Pick<
+  RunResult,
+  'invocation' | 'threshold' | 'seed' | 'interrupted' | 'profile' | 'impact' | 'budget' | 'shard'
+>;
 
 export function publicPartOf({
   id,

@@ -10,7 +10,8 @@ import { OUTLINE } from './fingerprint.ts';
 import type { Dependencies } from './format.ts';
 import { SourceParts } from './source-parts.ts';
 
-const ascending = (numbers: Iterable<number>): number[] => [...new Set(numbers)].toSorted((a, b) => a - b);
+const ascending = (numbers: Iterable<number>): number[] =>
+  [...new Set(numbers)].toSorted((a, b) => a - b);
 
 export function joined(all: Dependencies[]): Dependencies {
   const code: Dependencies['code'] = {};
@@ -58,16 +59,32 @@ export class DependencyReader {
   /** What is in the temp folder is the tests' own doing, and `/proc` and the like always change. */
   #isLasting(file: string): boolean {
     if (isWithin(this.#repository, file)) return true;
-    return ![this.#temp, os.tmpdir(), '/proc', '/sys', '/dev'].some((folder) => isWithin(folder, file)) || this.#isBesideRepository(file);
+    return (
+      ![this.#temp, os.tmpdir(), '/proc', '/sys', '/dev'].some((folder) =>
+        isWithin(folder, file),
+      ) || this.#isBesideRepository(file)
+    );
   }
 
   /** A project may itself lie in the temp folder, along with packages that it links to. */
   #isBesideRepository(file: string): boolean {
-    return isWithin(this.#temp, this.#repository) && fs.existsSync(file) && /\.[cm]?[jt]sx?$/.test(file);
+    return (
+      isWithin(this.#temp, this.#repository) && fs.existsSync(file) && /\.[cm]?[jt]sx?$/.test(file)
+    );
   }
 }
 
-function bodiesOf({ partByProbe, partByMutant, unwatched }: SourceParts, probes: number[], mutants: number[]): number[] {
-  const parts = [...probes.map((probe) => partByProbe.get(probe)), ...mutants.map((mutant) => partByMutant.get(mutant))];
-  return ascending([...parts.filter((part): part is number => part !== undefined && part !== OUTLINE), ...unwatched]);
+function bodiesOf(
+  { partByProbe, partByMutant, unwatched }: SourceParts,
+  probes: number[],
+  mutants: number[],
+): number[] {
+  const parts = [
+    ...probes.map((probe) => partByProbe.get(probe)),
+    ...mutants.map((mutant) => partByMutant.get(mutant)),
+  ];
+  return ascending([
+    ...parts.filter((part): part is number => part !== undefined && part !== OUTLINE),
+    ...unwatched,
+  ]);
 }

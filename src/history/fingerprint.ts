@@ -73,7 +73,8 @@ export class Fingerprint {
 
   #hashParts({ program, tokens }: File, text: string, dropsUnusedImports: boolean): string {
     walk(rootPath(program), ({ node }) => {
-      if (isFunction(node)) this.bodies.push({ start: startOf(node.body), end: endOf(node), hash: '' });
+      if (isFunction(node))
+        this.bodies.push({ start: startOf(node.body), end: endOf(node), hash: '' });
       return !isFunction(node);
     });
     this.bodies.sort((a, b) => a.start - b.start);
@@ -95,7 +96,9 @@ export class Fingerprint {
     this.bodies.forEach((body, part) => (body.hash = digestOf(bodies[part]!.join(' '))));
     // TypeScript leaves out an import that nothing uses, and with it the module's side effects.
     const used = new Set(dropsUnusedImports ? bodies.flat().map((token) => token.trim()) : []);
-    const imports = program.body.flatMap((statement) => (statement.type === 'ImportDeclaration' ? statement.specifiers : []));
+    const imports = program.body.flatMap((statement) =>
+      statement.type === 'ImportDeclaration' ? statement.specifiers : [],
+    );
     return digestOf([...outline, ...imports.map(({ local }) => used.has(local.name))].join(' '));
   }
 }

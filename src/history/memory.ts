@@ -76,7 +76,9 @@ export class Memory implements Recall {
     if (batches.length === 0 || inputs.has('unknown:files')) return undefined;
     const key = this.#keyOf(mutant, depth);
     const result = batches.map(({ results }) => results[mutant.file]?.[key]).find(Boolean);
-    return result && 'blocked' in result && result.blocked ? { ...result, blocked: path.resolve(this.#root, result.blocked) } : result;
+    return result && 'blocked' in result && result.blocked
+      ? { ...result, blocked: path.resolve(this.#root, result.blocked) }
+      : result;
   }
 
   lastKillerOf({ id }: PlacedMutant): string | undefined {
@@ -91,7 +93,8 @@ export class Memory implements Recall {
 
   keepBaseline(file: TestFile, baseline: FileBaseline | 'unrelated'): void {
     const entry = this.#entryOf(file);
-    const reached = baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
+    const reached =
+      baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
     entry.inputs.add(`module:${file.path}`);
     entry.dependencies = this.#reader.read(entry.inputs, [...new Set(reached)]);
     entry.newBaseline = baseline;
@@ -99,9 +102,17 @@ export class Memory implements Recall {
 
   keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void {
     const { results, inputs, dependencies } = this.#entryOf(file);
-    const variables = result.kind === 'failed' ? [...inputs, ...(dependencies?.others ?? [])].filter((input) => input.startsWith('env:')) : [];
+    const variables =
+      result.kind === 'failed'
+        ? [...inputs, ...(dependencies?.others ?? [])].filter((input) => input.startsWith('env:'))
+        : [];
     const names = variables.map((input) => splitInput(input)[1]);
-    (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = portable(result, this.#root, this.#session.environment, names);
+    (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = portable(
+      result,
+      this.#root,
+      this.#session.environment,
+      names,
+    );
   }
 
   /** The modules and data files that a test file is known to use. */
@@ -112,7 +123,9 @@ export class Memory implements Recall {
 
   /** By absolute path, over all test files. */
   traffic(): Traffic {
-    const inputs = [...this.#entries.values()].flatMap((entry) => [...entry.inputs].map(splitInput));
+    const inputs = [...this.#entries.values()].flatMap((entry) =>
+      [...entry.inputs].map(splitInput),
+    );
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
     return {
       used: [...used].map((file) => path.resolve(this.#root, file)),
@@ -123,16 +136,29 @@ export class Memory implements Recall {
   /** What is worth keeping of each test file that this run has looked at. */
   testFiles(): Store['testFiles'] {
     const isSteady = this.#world.steadiness();
-    const bypassed = this.#session.runner.bypassedSources().map((file) => relativeTo(this.#root, file));
+    const bypassed = this.#session.runner
+      .bypassedSources()
+      .map((file) => relativeTo(this.#root, file));
     const entries = [...this.#entries.values()].flatMap((entry): [string, StoredTestFile][] => {
       const { key, file, inputs, dependencies, newBaseline } = entry;
       if (!dependencies) return [];
-      const all = joined([dependencies, this.#reader.read(inputs), ...entry.batches.map((batch) => batch.dependencies)]);
+      const all = joined([
+        dependencies,
+        this.#reader.read(inputs),
+        ...entry.batches.map((batch) => batch.dependencies),
+      ]);
       if (!isSteady(all)) return [];
-      if (inputs.has('unknown:files') || bypassed.some((source) => source in all.code)) return [[key, { file, batches: [] }]];
-      const baseline = newBaseline ? encodeBaseline(newBaseline, this.#world.stamp(dependencies), this.#sources, this.#root) : this.store.testFiles[key]?.baseline;
-      const results = this.#livingResults([...entry.batches.map((batch) => batch.results), entry.results]);
-      const batches = Object.keys(results).length > 0 ? [{ dependencies: this.#world.stamp(all), results }] : [];
+      if (inputs.has('unknown:files') || bypassed.some((source) => source in all.code))
+        return [[key, { file, batches: [] }]];
+      const baseline = newBaseline
+        ? encodeBaseline(newBaseline, this.#world.stamp(dependencies), this.#sources, this.#root)
+        : this.store.testFiles[key]?.baseline;
+      const results = this.#livingResults([
+        ...entry.batches.map((batch) => batch.results),
+        entry.results,
+      ]);
+      const batches =
+        Object.keys(results).length > 0 ? [{ dependencies: this.#world.stamp(all), results }] : [];
       return [[key, { file, baseline, batches }]];
     });
     return Object.fromEntries(entries);
@@ -150,7 +176,9 @@ export class Memory implements Recall {
     const living: Batch['results'] = {};
     for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
       const keys = this.#keysIn(file);
-      const kept = Object.entries(results).filter(([key]) => keys?.has(key.replace(/ fresh$/, '')) ?? true);
+      const kept = Object.entries(results).filter(
+        ([key]) => keys?.has(key.replace(/ fresh$/, '')) ?? true,
+      );
       living[file] = { ...living[file], ...Object.fromEntries(kept) };
     }
     return living;
@@ -159,13 +187,17 @@ export class Memory implements Recall {
   #keysIn(file: string): Set<string> | undefined {
     if (!this.#keysByFile.has(file)) {
       const mutants = this.#sources.get(file)?.mutants;
-      this.#keysByFile.set(file, mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual'))));
+      this.#keysByFile.set(
+        file,
+        mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual'))),
+      );
     }
     return this.#keysByFile.get(file);
   }
 
   #keyOf(mutant: PlacedMutant, depth: Depth): string {
-    if (!this.#keys.has(mutant)) this.#keys.set(mutant, SourceParts.of(this.#sources.get(mutant.file)!).keyOf(mutant));
+    if (!this.#keys.has(mutant))
+      this.#keys.set(mutant, SourceParts.of(this.#sources.get(mutant.file)!).keyOf(mutant));
     return this.#keys.get(mutant) + (depth === 'fresh' ? ' fresh' : '');
   }
 
@@ -177,7 +209,10 @@ export class Memory implements Recall {
     if (!this.#entries.has(testFile)) {
       const file = relativeTo(this.#root, testFile.path);
       const key = testFile.project ? `[${testFile.project}] ${file}` : file;
-      const batches = this.#storedAt(key)?.batches.filter(({ dependencies }) => this.#world.holds(dependencies)) ?? [];
+      const batches =
+        this.#storedAt(key)?.batches.filter(({ dependencies }) =>
+          this.#world.holds(dependencies),
+        ) ?? [];
       this.#entries.set(testFile, { key, file, batches, inputs: new Set(), results: {} });
     }
     return this.#entries.get(testFile)!;

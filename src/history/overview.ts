@@ -7,7 +7,12 @@ type Listed = RememberedMutant & { id: string };
 export interface Overview {
   trend: { at: string; score: number }[];
   /** Weakest first. */
-  modules: { file: string; score: number; undetected: number; trend: { at: string; score: number }[] }[];
+  modules: {
+    file: string;
+    score: number;
+    undetected: number;
+    trend: { at: string; score: number }[];
+  }[];
   /** Every undetected mutant, the oldest first. */
   survivors: Listed[];
   /** Survivors, by how many tests run them without noticing. */
@@ -15,12 +20,16 @@ export interface Overview {
 }
 
 export function overviewOf(store: Store): Overview {
-  const undetected = Object.entries(store.mutants).map(([id, mutant]) => ({ id, ...mutant })).filter(({ status }) => isUndetected(status));
+  const undetected = Object.entries(store.mutants)
+    .map(([id, mutant]) => ({ id, ...mutant }))
+    .filter(({ status }) => isUndetected(status));
   const modules = [...byModule(store)].map(([file, mutants]) => ({
     file,
     score: scoreOfAll(mutants)!,
     undetected: mutants.filter(({ status }) => isUndetected(status)).length,
-    trend: store.trend.flatMap(({ at, modules: scores }) => (file in scores ? [{ at, score: scores[file]! }] : [])),
+    trend: store.trend.flatMap(({ at, modules: scores }) =>
+      file in scores ? [{ at, score: scores[file]! }] : [],
+    ),
   }));
   return {
     trend: store.trend.map(({ at, score }) => ({ at, score })),

@@ -7,7 +7,12 @@ import { relativeTo } from '../model/paths.ts';
 const MIN_SECRET_LENGTH = 6;
 
 /** A result as it is stored: short, with relative paths, and without the values of variables. */
-export function portable(result: TrialResult, root: string, environment: NodeJS.ProcessEnv, variables: string[]): TrialResult {
+export function portable(
+  result: TrialResult,
+  root: string,
+  environment: NodeJS.ProcessEnv,
+  variables: string[],
+): TrialResult {
   if (result.kind !== 'passed' && result.kind !== 'failed') return result;
   const blocked = result.blocked && (relativeTo(root, result.blocked) || '.');
   if (result.kind === 'passed') return { ...result, blocked };
@@ -16,7 +21,12 @@ export function portable(result: TrialResult, root: string, environment: NodeJS.
     const value = environment[name] ?? '';
     if (value.length < MIN_SECRET_LENGTH) continue;
     // A runner may cut a long value short.
-    if (message.includes(value.slice(0, 2 * MIN_SECRET_LENGTH))) message = `The error message is not stored, because it quotes $${name}`;
+    if (message.includes(value.slice(0, 2 * MIN_SECRET_LENGTH)))
+      message = `The error message is not stored, because it quotes $${name}`;
   }
-  return { ...result, blocked, failure: { ...result.failure, error: { message: message.slice(0, MAX_REASON_LENGTH) } } };
+  return {
+    ...result,
+    blocked,
+    failure: { ...result.failure, error: { message: message.slice(0, MAX_REASON_LENGTH) } },
+  };
 }

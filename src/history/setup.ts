@@ -9,14 +9,26 @@ import { isFile, relativeImportsOf } from '../scope/import-scan.ts';
 import type { Session } from '../session.ts';
 import { digestOf } from './digest.ts';
 
-const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb', 'node_modules/.package-lock.json'];
-const CONFIGS = '{package.json,{ts,js}config*.json,.{babelrc,swcrc,browserslistrc,postcssrc}*,{babel,jest,postcss,svelte,next}.config.*,.env,.env.*}';
+const LOCKFILES = [
+  'package-lock.json',
+  'npm-shrinkwrap.json',
+  'pnpm-lock.yaml',
+  'yarn.lock',
+  'bun.lock',
+  'bun.lockb',
+  'node_modules/.package-lock.json',
+];
+const CONFIGS =
+  '{package.json,{ts,js}config*.json,.{babelrc,swcrc,browserslistrc,postcssrc}*,{babel,jest,postcss,svelte,next}.config.*,.env,.env.*}';
 /** Node or the system reads these where no test can be seen to. */
 const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_ALL', 'NODE_ENV', 'NODE_OPTIONS', 'BABEL_ENV'];
 const NAMED_VARIABLE = /\benv(?:\??\.|\[['"])(\w+)/g;
 const IGNORED = ['**/node_modules/**', '**/.git/**', '**/.flipmut/**'];
 
-export const filesBelow = (cwd: string, pattern = '**'): string[] => globSync(pattern, { cwd, dot: true, absolute: true, ignore: IGNORED, followSymbolicLinks: false }).map(path.normalize).toSorted();
+export const filesBelow = (cwd: string, pattern = '**'): string[] =>
+  globSync(pattern, { cwd, dot: true, absolute: true, ignore: IGNORED, followSymbolicLinks: false })
+    .map(path.normalize)
+    .toSorted();
 
 function configFilesOf({ root, setup, startsSlowly }: Session['runner']): Set<string> {
   const [lockfile] = LOCKFILES.flatMap((name) => {
@@ -25,7 +37,11 @@ function configFilesOf({ root, setup, startsSlowly }: Session['runner']): Set<st
   }).toSorted((a, b) => b.folder.length - a.folder.length);
   const above = lockfile && lockfile.folder !== root ? filesBelow(lockfile.folder, CONFIGS) : [];
   // The type-aware compiler copies these values into modules that then never load them.
-  const inlined = startsSlowly ? filesBelow(root, '**/*.{ts,tsx,mts,cts}').filter((file) => /\bconst\s+enum\b/.test(fs.readFileSync(file, 'utf8'))) : [];
+  const inlined = startsSlowly
+    ? filesBelow(root, '**/*.{ts,tsx,mts,cts}').filter((file) =>
+        /\bconst\s+enum\b/.test(fs.readFileSync(file, 'utf8')),
+      )
+    : [];
   return new Set([
     ...(lockfile ? [path.join(lockfile.folder, lockfile.name)] : []),
     ...above,

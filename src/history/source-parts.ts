@@ -24,16 +24,27 @@ export class SourceParts {
   readonly partByMutant = new Map<number, number>();
 
   static of(instrumented: InstrumentedFile): SourceParts {
-    if (!byInstrumented.has(instrumented)) byInstrumented.set(instrumented, new SourceParts(instrumented));
+    if (!byInstrumented.has(instrumented))
+      byInstrumented.set(instrumented, new SourceParts(instrumented));
     return byInstrumented.get(instrumented)!;
   }
 
-  private constructor({ file, source, mutants, coverageMap: { statementMap, fnMap } }: InstrumentedFile) {
+  private constructor({
+    file,
+    source,
+    mutants,
+    coverageMap: { statementMap, fnMap },
+  }: InstrumentedFile) {
     const print = (this.print = new Fingerprint(file, source));
     const lines = new Lines(source);
-    const offsetOf = ({ line, column }: { line: number; column: number }): number => lines.offsetAt({ line, column: column + 1 });
-    const functionEnds = Object.entries(fnMap).map(([probe, { loc }]) => [Number(probe), offsetOf(loc.end) - 1] as const);
-    const statements = Object.entries(statementMap).map(([probe, { start }]) => [Number(probe), offsetOf(start)] as const);
+    const offsetOf = ({ line, column }: { line: number; column: number }): number =>
+      lines.offsetAt({ line, column: column + 1 });
+    const functionEnds = Object.entries(fnMap).map(
+      ([probe, { loc }]) => [Number(probe), offsetOf(loc.end) - 1] as const,
+    );
+    const statements = Object.entries(statementMap).map(
+      ([probe, { start }]) => [Number(probe), offsetOf(start)] as const,
+    );
     for (const [probe, offset] of [...functionEnds, ...statements]) {
       const part = print.partAt(offset);
       this.partByProbe.set(probe, part);

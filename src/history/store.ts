@@ -23,7 +23,8 @@ async function whileLocked(lock: string, work: () => void): Promise<void> {
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;
       const made = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-      if (Math.abs(Date.now() - made) > STALE_LOCK_MILLISECONDS) fs.rmSync(lock, { recursive: true, force: true });
+      if (Math.abs(Date.now() - made) > STALE_LOCK_MILLISECONDS)
+        fs.rmSync(lock, { recursive: true, force: true });
       else await sleep(20);
     }
   }
@@ -46,13 +47,21 @@ export class StoreFile {
 
   read(): Store {
     try {
-      const { version, checksum, store } = readJson(this.#file) as { version: number; checksum: string; store: Store };
-      if (version > STORE_VERSION) return this.#leaveAlone('comes from a newer flipmut. Upgrade to use it');
-      if (version !== STORE_VERSION || checksum !== digestOf(JSON.stringify(store))) throw new Error('its checksum does not match');
+      const { version, checksum, store } = readJson(this.#file) as {
+        version: number;
+        checksum: string;
+        store: Store;
+      };
+      if (version > STORE_VERSION)
+        return this.#leaveAlone('comes from a newer flipmut. Upgrade to use it');
+      if (version !== STORE_VERSION || checksum !== digestOf(JSON.stringify(store)))
+        throw new Error('its checksum does not match');
       return store;
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return emptyStore();
-      return codeOf(error) ? this.#leaveAlone(`cannot be read (${messageOf(error)})`) : this.#setAside(messageOf(error));
+      return codeOf(error)
+        ? this.#leaveAlone(`cannot be read (${messageOf(error)})`)
+        : this.#setAside(messageOf(error));
     }
   }
 
@@ -63,7 +72,8 @@ export class StoreFile {
     try {
       if (!this.#isLeftAlone) {
         fs.mkdirSync(folder, { recursive: true });
-        if (!fs.existsSync(path.join(folder, '.gitignore'))) fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
+        if (!fs.existsSync(path.join(folder, '.gitignore')))
+          fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
         await whileLocked(`${this.#file}.lock`, () => {
           const store = this.read();
           isChanged = true;
@@ -75,7 +85,9 @@ export class StoreFile {
       }
     } catch (error) {
       if (!codeOf(error)) throw error;
-      this.warnings.add(`${NAME} could not be written (${messageOf(error)}), so this run is not remembered.`);
+      this.warnings.add(
+        `${NAME} could not be written (${messageOf(error)}), so this run is not remembered.`,
+      );
     }
     // The caller may still want what the change computes.
     if (!isChanged) change(emptyStore());
@@ -94,7 +106,9 @@ export class StoreFile {
     } catch {
       return this.#leaveAlone(`is damaged (${why})`);
     }
-    this.warnings.add(`${NAME} is damaged (${why}). It was moved to ${NAME}${suffix}, and a new one begins.`);
+    this.warnings.add(
+      `${NAME} is damaged (${why}). It was moved to ${NAME}${suffix}, and a new one begins.`,
+    );
     return emptyStore();
   }
 }

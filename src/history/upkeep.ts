@@ -10,7 +10,11 @@ import type { StoreFile } from './store.ts';
 const SAVE_EVERY_MILLISECONDS = 60_000;
 
 /** Saves what a run learns while it goes on, and once more however it ends. */
-export async function savingAlong<T>(file: StoreFile, memory: Memory, work: () => Promise<T>): Promise<T> {
+export async function savingAlong<T>(
+  file: StoreFile,
+  memory: Memory,
+  work: () => Promise<T>,
+): Promise<T> {
   const save = (): Promise<void> => file.update((store) => memory.saveTo(store));
   const timer = setInterval(() => void save(), SAVE_EVERY_MILLISECONDS);
   try {
@@ -24,8 +28,18 @@ export async function savingAlong<T>(file: StoreFile, memory: Memory, work: () =
 }
 
 /** Saves a finished run, and completes its result with how it compares to the earlier ones. */
-export async function remember<Result extends Omit<RunResult, 'findings'>>(result: Result, file: StoreFile, memory: Memory, sources: InstrumentedFile[], { settings }: Session): Promise<Result> {
-  const living = new Map(hasLineRanges(settings.mutate) ? [] : sources.map((source) => [source.file, new Set(source.mutants.map(({ id }) => id))]));
+export async function remember<Result extends Omit<RunResult, 'findings'>>(
+  result: Result,
+  file: StoreFile,
+  memory: Memory,
+  sources: InstrumentedFile[],
+  { settings }: Session,
+): Promise<Result> {
+  const living = new Map(
+    hasLineRanges(settings.mutate)
+      ? []
+      : sources.map((source) => [source.file, new Set(source.mutants.map(({ id }) => id))]),
+  );
   let { history } = result;
   await file.update((store) => {
     memory.saveTo(store);

@@ -9,7 +9,8 @@
  * - `unknown`: `functions` for a run that never reported, `files` for code that was not watched
  */
 export type Input = `${InputKind}:${string}`;
-export type InputKind = 'module' | 'function' | 'file' | 'folder' | 'tree' | 'env' | 'written' | 'unknown';
+export type InputKind =
+  'module' | 'function' | 'file' | 'folder' | 'tree' | 'env' | 'written' | 'unknown';
 
 export function splitInput(input: Input): [kind: InputKind, name: string] {
   const colon = input.indexOf(':');

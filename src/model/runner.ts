@@ -46,7 +46,10 @@ export interface Runner {
    * Takes instrumented code by absolute path, and returns what each worker must be told. It is
    * called again after edits, with the files that have changed.
    */
-  prepare(sources: Map<string, { source: string; code: string }>, changedFiles?: string[]): Promise<unknown>;
+  prepare(
+    sources: Map<string, { source: string; code: string }>,
+    changedFiles?: string[],
+  ): Promise<unknown>;
   /** The files that the runner loads for a test file besides the file itself. */
   setupFilesOf(file: TestFile): string[];
   /** The files that a module imports when it is loaded for a test file, or undefined if unknown. */

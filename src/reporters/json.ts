@@ -27,7 +27,8 @@ const DEFAULT_THRESHOLDS = { high: 80, low: 60 };
 type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: string };
 
 /** With the parts of a result that only `merge` needs from a report. */
-export type ReportedShard = Shard & Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
+export type ReportedShard = Shard &
+  Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
 export interface Report {
   schemaVersion: '2';
@@ -49,9 +50,19 @@ export interface Report {
 export const packageVersion = (): string | undefined =>
   readManifest(path.join(import.meta.dirname, '../../..')).version;
 
-function shardOf({ shard, root, istanbul, flakyTests, warnings, seed }: RunResult): ReportedShard | undefined {
+function shardOf({
+  shard,
+  root,
+  istanbul,
+  flakyTests,
+  warnings,
+  seed,
+}: RunResult): ReportedShard | undefined {
   if (!shard) return undefined;
-  const relative = Object.entries(istanbul).map(([file, data]) => [relativeTo(root, file), { ...JSON.parse(JSON.stringify(data)), path: relativeTo(root, file) }]);
+  const relative = Object.entries(istanbul).map(([file, data]) => [
+    relativeTo(root, file),
+    { ...JSON.parse(JSON.stringify(data)), path: relativeTo(root, file) },
+  ]);
   return { ...shard, istanbul: Object.fromEntries(relative), flakyTests, warnings, seed };
 }
 
@@ -134,7 +145,17 @@ function fromReport(report: Report): SavedRun {
     sources: new Map(files.map(({ file, source }) => [file, source])),
     mutants,
     tests: new Map(tests.map((test) => [test.id, test])),
-    run: { ...summary, files, tests, findings, history, threshold, failOn, interrupted, impact: report.impact },
+    run: {
+      ...summary,
+      files,
+      tests,
+      findings,
+      history,
+      threshold,
+      failOn,
+      interrupted,
+      impact: report.impact,
+    },
     shard: report.shard,
   };
 }

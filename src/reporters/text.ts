@@ -33,7 +33,8 @@ function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
 }
 
 function scoreLine(result: RunResult): string {
-  if (result.impact && result.files.length === 0 && !result.interrupted) return 'The changes concern no mutant.';
+  if (result.impact && result.files.length === 0 && !result.interrupted)
+    return 'The changes concern no mutant.';
   if (result.score === null) return 'No mutant was judged.';
   const score = colors.bold(`${scoreLabel(result)}: ${percent(result.score)}`);
   return `${score} (${detectedOf(result)}). ${coverageSentence(result)}`;
@@ -73,7 +74,9 @@ export class TextReporter implements Reporter {
     const mutants = plural(plan.mutantCount, 'mutant');
     const runner = plan.runner === 'jest' ? 'Jest' : 'Vitest';
     const scope = `${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}`;
-    this.#print(`${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${runner}`);
+    this.#print(
+      `${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${runner}`,
+    );
     this.#progress = new Progress('test files checked', plan.testFileCount);
   }
 

@@ -17,9 +17,20 @@ const TITLES: Record<StepName, string> = {
 const PARTS = { tests: 'For whoever writes the tests', code: 'For whoever writes the code' };
 
 const tableOf = (rows: string[][]): string =>
-  rows.toSpliced(1, 0, rows[0]!.map(() => '---')).map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  rows
+    .toSpliced(
+      1,
+      0,
+      rows[0]!.map(() => '---'),
+    )
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
 
-const quoted = (text: string): string => text.split('\n').map((line) => `> ${inert(line)}`.trimEnd()).join('\n');
+const quoted = (text: string): string =>
+  text
+    .split('\n')
+    .map((line) => `> ${inert(line)}`.trimEnd())
+    .join('\n');
 
 export const headlineOf = ({ file, line, pattern, severity, suppressed }: ReviewFinding): string =>
   inert(`${file}${line ? `:${line}` : ''} ${pattern} (${suppressed ? 'suppressed' : severity})`);
@@ -31,8 +42,17 @@ function describe(finding: ReviewFinding): string[] {
   const language = step === 'mutation' ? 'diff' : '';
   return [
     `${heading}\n${inert(reason)}`,
-    ...(outcomes ? [tableOf([['Run', ...outcomes.map((_, run) => String(run + 1))], ['Outcome', ...outcomes]])] : []),
-    ...(code ? [pattern === 'uncovered-statement' ? quoted(code) : codeBlock(language, code.split('\n'))] : []),
+    ...(outcomes
+      ? [
+          tableOf([
+            ['Run', ...outcomes.map((_, run) => String(run + 1))],
+            ['Outcome', ...outcomes],
+          ]),
+        ]
+      : []),
+    ...(code
+      ? [pattern === 'uncovered-statement' ? quoted(code) : codeBlock(language, code.split('\n'))]
+      : []),
     ...(suggestion ? [inert(suggestion)] : []),
   ];
 }
@@ -47,7 +67,9 @@ function partFor(audience: keyof typeof PARTS, { steps, findings }: Review): str
     return [
       `### ${TITLES[name]}${name === 'mutation' ? `: ${summary}` : ''}`,
       ...own.slice(0, MAX_LISTED).flatMap(describe),
-      ...(unlisted > 0 ? [`… and ${plural(unlisted, 'more finding')}, which \`--json\` lists.`] : []),
+      ...(unlisted > 0
+        ? [`… and ${plural(unlisted, 'more finding')}, which \`--json\` lists.`]
+        : []),
     ];
   });
   return sections.length > 0 ? [`## ${PARTS[audience]}`, ...sections] : [];
@@ -57,7 +79,9 @@ function partFor(audience: keyof typeof PARTS, { steps, findings }: Review): str
 export function feedbackOf(review: Review, quotesRequirement: boolean): string[] {
   const { requirement, warnings } = review;
   return [
-    ...(requirement && quotesRequirement ? [`## The requirement (${inert(requirement.file)})`, quoted(requirement.text)] : []),
+    ...(requirement && quotesRequirement
+      ? [`## The requirement (${inert(requirement.file)})`, quoted(requirement.text)]
+      : []),
     ...(warnings.length > 0 ? ['## Warnings', ...warnings.map(inert)] : []),
     ...partFor('tests', review),
     ...partFor('code', review),
@@ -66,5 +90,7 @@ export function feedbackOf(review: Review, quotesRequirement: boolean): string[]
 
 export function stepLinesOf({ steps }: Review): string[] {
   const width = Math.max(...Object.values(TITLES).map(({ length }) => length));
-  return steps.map(({ name, status, summary }) => `${TITLES[name].padEnd(width)}  ${status.padEnd(7)}  ${summary}`);
+  return steps.map(
+    ({ name, status, summary }) => `${TITLES[name].padEnd(width)}  ${status.padEnd(7)}  ${summary}`,
+  );
 }

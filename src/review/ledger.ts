@@ -22,9 +22,16 @@ export class Ledger {
     const findings = check();
     const failures = findings.filter(isFailure).length;
     const notes = findings.length - failures;
-    const counted = [failures > 0 ? plural(failures, 'finding') : 'none found', ...(notes > 0 ? [plural(notes, 'note')] : [])];
+    const counted = [
+      failures > 0 ? plural(failures, 'finding') : 'none found',
+      ...(notes > 0 ? [plural(notes, 'note')] : []),
+    ];
     for (const finding of findings) this.#findings.push(finding);
-    this.#steps.set(name, { name, status: failures > 0 ? 'failed' : 'passed', summary: summary ?? counted.join(', ') });
+    this.#steps.set(name, {
+      name,
+      status: failures > 0 ? 'failed' : 'passed',
+      summary: summary ?? counted.join(', '),
+    });
   }
 
   leaveOut(name: StepName, why: string): void {

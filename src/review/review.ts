@@ -54,7 +54,9 @@ class Reviewer {
     this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
     this.#subject = readSubject({
       root: runner.root,
-      sourceFiles: findSources(runner.root, settings.mutate, runner.supportFiles).map(({ file }) => file),
+      sourceFiles: findSources(runner.root, settings.mutate, runner.supportFiles).map(
+        ({ file }) => file,
+      ),
       testFiles: runner.testFiles.map((file) => relativeTo(runner.root, file.path)),
       requirement: request.requirement,
     });
@@ -66,7 +68,9 @@ class Reviewer {
     const result = ledger.isDecided ? undefined : await this.#run();
     const mutationScore = result && this.#wantsMutants ? this.#weighMutants(result) : null;
     if (!this.#request.mutation) ledger.leaveOut('mutation', '--no-mutation');
-    ledger.take('quality', () => checkQuality(subject, this.#records, result && new Evidence(result)));
+    ledger.take('quality', () =>
+      checkQuality(subject, this.#records, result && new Evidence(result)),
+    );
     const { steps, findings } = ledger.close();
     return {
       verdict: verdictOf(findings),
@@ -74,7 +78,10 @@ class Reviewer {
       findings,
       mutationScore,
       threshold: this.#threshold,
-      requirement: subject.requirement && { file: subject.requirement.file, text: subject.requirement.text },
+      requirement: subject.requirement && {
+        file: subject.requirement.file,
+        text: subject.requirement.text,
+      },
       traces,
       assertions: countAssertions(subject),
       warnings: result?.warnings ?? [],
@@ -89,11 +96,19 @@ class Reviewer {
     const { requirement, tests, syntaxErrors, isInScope } = this.#subject;
     // The statements that an unreadable file covers would all look uncovered.
     if (!requirement || syntaxErrors.some(({ isTest }) => isTest)) {
-      this.#ledger.leaveOut('alignment', requirement ? 'a test file could not be parsed' : 'no --requirement');
+      this.#ledger.leaveOut(
+        'alignment',
+        requirement ? 'a test file could not be parsed' : 'no --requirement',
+      );
       return [];
     }
     const { judge, cwd } = this.#request;
-    const { findings, traces } = await checkAlignment(requirement, tests, isInScope, judge && { ...judge, cwd, signal: this.#signal });
+    const { findings, traces } = await checkAlignment(
+      requirement,
+      tests,
+      isInScope,
+      judge && { ...judge, cwd, signal: this.#signal },
+    );
     this.#ledger.take('alignment', () => findings);
     return traces;
   }
@@ -104,7 +119,11 @@ class Reviewer {
     const { syntaxErrors } = this.#subject;
     if (syntaxErrors.some(({ isTest }) => !isTest)) {
       this.#ledger.leaveOut('flakiness', 'the code could not be parsed');
-      this.#ledger.take('failures', () => syntaxErrors.map(syntaxFinding), plural(syntaxErrors.length, 'syntax error'));
+      this.#ledger.take(
+        'failures',
+        () => syntaxErrors.map(syntaxFinding),
+        plural(syntaxErrors.length, 'syntax error'),
+      );
       return void this.#ledger.take('cheating', () => checkCheating(this.#subject));
     }
     const options = {
@@ -143,15 +162,27 @@ class Reviewer {
     this.#takeTestSteps({ flakyTests, failures: [] }, passed);
   }
 
-  #takeTestSteps({ flakyTests, failures }: Pick<BadBaseline, 'flakyTests' | 'failures'>, passed = 0): void {
+  #takeTestSteps(
+    { flakyTests, failures }: Pick<BadBaseline, 'flakyTests' | 'failures'>,
+    passed = 0,
+  ): void {
     const { flakyRuns } = this.#session.settings;
-    const flaky = flakyTests.length > 0 ? plural(flakyTests.length, 'flaky test') : `none in ${plural(Math.max(flakyRuns, 2), 'run')}`;
+    const flaky =
+      flakyTests.length > 0
+        ? plural(flakyTests.length, 'flaky test')
+        : `none in ${plural(Math.max(flakyRuns, 2), 'run')}`;
     this.#ledger.take('flakiness', () => flakyTests.map(flakyFinding), flaky);
     const findingOf = (failure: BadBaseline['failures'][number]) => {
-      const unreadable = this.#subject.syntaxErrors.find(({ file }) => file === failure.file && !failure.name);
+      const unreadable = this.#subject.syntaxErrors.find(
+        ({ file }) => file === failure.file && !failure.name,
+      );
       return unreadable ? syntaxFinding(unreadable) : failureFinding(failure);
     };
-    this.#ledger.take('failures', () => failures.map(findingOf), failures.length > 0 ? `${failures.length} failing` : `${passed} passed`);
+    this.#ledger.take(
+      'failures',
+      () => failures.map(findingOf),
+      failures.length > 0 ? `${failures.length} failing` : `${passed} passed`,
+    );
     this.#ledger.take('cheating', () => checkCheating(this.#subject));
   }
 
@@ -159,8 +190,15 @@ class Reviewer {
     const score = gatedScoreOf(result.counts);
     const { Killed, Timeout, Survived, NoCoverage, RuntimeError } = result.counts;
     const detected = `${Killed + Timeout} of ${Killed + Timeout + Survived + NoCoverage + RuntimeError} detected`;
-    const summary = score === null ? 'no mutant in scope' : `${percent(score)}, ${detected}, threshold ${this.#threshold}%`;
-    this.#ledger.take('mutation', () => ((score ?? 100) < this.#threshold ? survivorFindings(result) : []), summary);
+    const summary =
+      score === null
+        ? 'no mutant in scope'
+        : `${percent(score)}, ${detected}, threshold ${this.#threshold}%`;
+    this.#ledger.take(
+      'mutation',
+      () => ((score ?? 100) < this.#threshold ? survivorFindings(result) : []),
+      summary,
+    );
     return score;
   }
 }
@@ -181,7 +219,10 @@ export async function runReview(request: ReviewRequest, signal?: AbortSignal): P
   const { runner } = session;
   try {
     const chosen = request.chooseTests?.(runner.testFiles.map((file) => path.normalize(file.path)));
-    if (chosen) runner.testFiles = runner.testFiles.filter((file) => chosen.includes(path.normalize(file.path)));
+    if (chosen)
+      runner.testFiles = runner.testFiles.filter((file) =>
+        chosen.includes(path.normalize(file.path)),
+      );
     return await new Reviewer(request, session, signal).review();
   } finally {
     await runner.close();

@@ -12,16 +12,25 @@ const REMEDIES: Record<string, string> = {
   'shared state': 'Reset the shared state before each test.',
 };
 
-const subjectOf = (name: string | undefined): string => (name ? `"${name}"` : 'The file as a whole');
+const subjectOf = (name: string | undefined): string =>
+  name ? `"${name}"` : 'The file as a whole';
 
 function lineIn(error: string, file: string): number | undefined {
   const [, place, line] = /\nat (.+):(\d+)$/.exec(error) ?? [];
   return place === file ? Number(line) : undefined;
 }
 
-export function flakyFinding({ file, name, outcomes, error, likelyCauses }: FlakyTest): ReviewFinding {
+export function flakyFinding({
+  file,
+  name,
+  outcomes,
+  error,
+  likelyCauses,
+}: FlakyTest): ReviewFinding {
   const remedies = likelyCauses.flatMap((cause) => REMEDIES[cause.replace(/ \(.*/, '')] ?? []);
-  const cause = likelyCauses.join('; ') || 'none was found in the code, so look at order, timing and outside services';
+  const cause =
+    likelyCauses.join('; ') ||
+    'none was found in the code, so look at order, timing and outside services';
   return {
     step: 'flakiness',
     pattern: 'flaky-test',
@@ -48,7 +57,11 @@ export const failureFinding = ({ file, name, error }: FailingTest): ReviewFindin
 });
 
 /** Only the one who wrote a file can mend its syntax. */
-export const syntaxFinding = ({ file, error, isTest }: Subject['syntaxErrors'][number]): ReviewFinding => ({
+export const syntaxFinding = ({
+  file,
+  error,
+  isTest,
+}: Subject['syntaxErrors'][number]): ReviewFinding => ({
   step: 'failures',
   pattern: 'syntax-error',
   severity: 'HIGH',
@@ -61,18 +74,22 @@ export const syntaxFinding = ({ file, error, isTest }: Subject['syntaxErrors'][n
 
 export function survivorFindings({ findings, files }: RunResult): ReviewFinding[] {
   const common = { step: 'mutation', audience: 'tests' } as const;
-  const unjudged = files.flatMap(({ mutants }) => mutants).filter(({ status }) => status === 'RuntimeError');
+  const unjudged = files
+    .flatMap(({ mutants }) => mutants)
+    .filter(({ status }) => status === 'RuntimeError');
   return [
-    ...findings.map(({ severity, status, file, location, diff, message, replay }): ReviewFinding => ({
-      ...common,
-      pattern: status === 'Survived' ? 'survivor' : 'no-coverage',
-      severity: severity === 'P2' ? 'MEDIUM' : 'HIGH',
-      file,
-      line: location.start.line,
-      code: diffLinesOf(diff).join('\n'),
-      reason: message,
-      suggestion: `Add a test that passes on the code as it is and fails with this change. Check it with \`${replay}\`.`,
-    })),
+    ...findings.map(
+      ({ severity, status, file, location, diff, message, replay }): ReviewFinding => ({
+        ...common,
+        pattern: status === 'Survived' ? 'survivor' : 'no-coverage',
+        severity: severity === 'P2' ? 'MEDIUM' : 'HIGH',
+        file,
+        line: location.start.line,
+        code: diffLinesOf(diff).join('\n'),
+        reason: message,
+        suggestion: `Add a test that passes on the code as it is and fails with this change. Check it with \`${replay}\`.`,
+      }),
+    ),
     ...unjudged.map(({ file, location, replacement, statusReason }): ReviewFinding => ({
       ...common,
       pattern: 'unjudged-mutant',

@@ -27,21 +27,35 @@ export interface SubjectRequest {
   linesOf?(file: string): LineRange[];
 }
 
-export function readSubject({ root, sourceFiles, testFiles, requirement, linesOf }: SubjectRequest): Subject {
+export function readSubject({
+  root,
+  sourceFiles,
+  testFiles,
+  requirement,
+  linesOf,
+}: SubjectRequest): Subject {
   const workspace = new Workspace(root, sourceFiles, testFiles);
-  const load = (files: string[]): Module[] => [...new Set(files)].flatMap((file) => workspace.load(file) ?? []);
+  const load = (files: string[]): Module[] =>
+    [...new Set(files)].flatMap((file) => workspace.load(file) ?? []);
   const [sources, tests] = [load(sourceFiles), load(testFiles)];
   const reviewed = new Set([...sources, ...tests]);
   return {
     sources,
     tests,
-    syntaxErrors: [...workspace.syntaxErrors].map(([file, error]) => ({ file, error, isTest: !sourceFiles.includes(file) })),
+    syntaxErrors: [...workspace.syntaxErrors].map(([file, error]) => ({
+      file,
+      error,
+      isTest: !sourceFiles.includes(file),
+    })),
     examples: examplesIn(tests, sources),
     requirement,
     isInScope(node) {
       const { start, end } = node.loc!;
       const ranges = linesOf?.(moduleOf(node).file);
-      return reviewed.has(moduleOf(node)) && (ranges?.some(([first, last]) => first <= end.line && start.line <= last) ?? true);
+      return (
+        reviewed.has(moduleOf(node)) &&
+        (ranges?.some(([first, last]) => first <= end.line && start.line <= last) ?? true)
+      );
     },
   };
 }

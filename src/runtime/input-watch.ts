@@ -14,7 +14,8 @@ const OWN_CODE = new URL('../..', import.meta.url).href;
 const PLUMBING = /\/runtime\/(?:input-watch|patch)\.js$|[\\/]graceful-fs[\\/]/;
 /** These read sources to load them, or to show them in an error. */
 const LOADER = /node_modules[\\/](?:jest-(?!snapshot)|@jest[\\/](?!snapshot)|source-map-support)/;
-const RUNNER = /node_modules[\\/](?:@?jest|@?vitest|vite|expect|std-env|tinyrainbow|chalk|supports-color)/;
+const RUNNER =
+  /node_modules[\\/](?:@?jest|@?vitest|vite|expect|std-env|tinyrainbow|chalk|supports-color)/;
 
 const READERS: Record<string, InputKind> = {
   readFile: 'file',
@@ -47,7 +48,8 @@ function callers(): string[] {
   return files;
 }
 
-const isTool = (file: string): boolean => file.startsWith('node:') || file.startsWith(OWN_CODE) || RUNNER.test(file);
+const isTool = (file: string): boolean =>
+  file.startsWith('node:') || file.startsWith(OWN_CODE) || RUNNER.test(file);
 
 interface Seen {
   inputs: Set<Input>;
@@ -64,7 +66,11 @@ export class InputWatch {
 
   constructor() {
     for (const [name, kind] of Object.entries(READERS)) {
-      for (const [holder, method] of [[fs, name], [fs, `${name}Sync`], [fs.promises, name]] as const) {
+      for (const [holder, method] of [
+        [fs, name],
+        [fs, `${name}Sync`],
+        [fs.promises, name],
+      ] as const) {
         intercept(holder, method, (read, args) => {
           const isDeep = (args[1] as { recursive?: boolean } | undefined)?.recursive;
           this.#noteRead(isDeep ? 'tree' : kind, pathOf(args[0]));
@@ -77,7 +83,10 @@ export class InputWatch {
 
   /** Returns the marks of the functions that the test file is already known to enter. */
   begin(testFile: string, probeCount: number): Uint8Array {
-    this.#seen = this.#byTestFile.get(testFile) ?? { inputs: new Set(), functions: new Uint8Array(probeCount) };
+    this.#seen = this.#byTestFile.get(testFile) ?? {
+      inputs: new Set(),
+      functions: new Uint8Array(probeCount),
+    };
     this.#byTestFile.set(testFile, this.#seen);
     return this.#seen.functions;
   }

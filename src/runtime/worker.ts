@@ -72,9 +72,9 @@ export class WorkerRuntime {
       const text = toString() as string;
       const probe = this.switch.recorder && text.split(`${SWITCH}.enter(`, 2)[1];
       if (probe) {
- this.#stringified.add(parseInt(probe));
- this.inputs.note(`function:${parseInt(probe)}`);
-}
+        this.#stringified.add(parseInt(probe));
+        this.inputs.note(`function:${parseInt(probe)}`);
+      }
       return text;
     });
   }
@@ -159,7 +159,10 @@ export class WorkerRuntime {
     const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
     Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
-    this.switch.entered = this.inputs.begin(`${request.file.project} ${request.file.path}`, setup.probeCount);
+    this.switch.entered = this.inputs.begin(
+      `${request.file.project} ${request.file.path}`,
+      setup.probeCount,
+    );
     fuel.fill(request.fuel);
     this.timers.skipWaits(request.skipWaits);
     const [started, jumpsBefore] = [realNow(), this.timers.jumps];
@@ -171,7 +174,8 @@ export class WorkerRuntime {
 
     const offspringEvents = this.#offspring.end();
     for (const event of offspringEvents ?? []) this.#note(event);
-    for (const { type, path } of this.#events) if (type === 'file' || type === 'tree') this.inputs.note(`written:${path}`);
+    for (const { type, path } of this.#events)
+      if (type === 'file' || type === 'tree') this.inputs.note(`written:${path}`);
     if (offspringEvents) this.inputs.note('unknown:files');
     const outcome: Finished = {
       kind: 'finished',

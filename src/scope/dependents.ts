@@ -9,11 +9,21 @@ const ALIAS = /^[@~#$][\w-]*\//;
 export function dependentsOf(root: string, changed: string[], modules: Set<string>): string[] {
   if (changed.length === 0) return [];
   // An alias is taken to stand for some folder, so it is matched by the rest of the path.
-  const bySuffix = new Map([...modules].flatMap((file) => file.split('/').map((_, depth, parts) => [parts.slice(depth).join('/'), file])));
+  const bySuffix = new Map(
+    [...modules].flatMap((file) =>
+      file.split('/').map((_, depth, parts) => [parts.slice(depth).join('/'), file]),
+    ),
+  );
   const resolve = (from: string, specifier: string): string | undefined =>
     specifier.startsWith('.')
-      ? candidatesFor(path.posix.join(path.posix.dirname(from), specifier)).map(path.posix.normalize).find((file) => modules.has(file))
-      : specifier.includes('/') ? candidatesFor(specifier.replace(ALIAS, '')).map((suffix) => bySuffix.get(suffix)).find(Boolean) : undefined;
+      ? candidatesFor(path.posix.join(path.posix.dirname(from), specifier))
+          .map(path.posix.normalize)
+          .find((file) => modules.has(file))
+      : specifier.includes('/')
+        ? candidatesFor(specifier.replace(ALIAS, ''))
+            .map((suffix) => bySuffix.get(suffix))
+            .find(Boolean)
+        : undefined;
 
   const importers = new Map<string | undefined, string[]>();
   for (const file of [...modules].filter((module) => isFile(path.join(root, module)))) {

@@ -25,7 +25,8 @@ const GENERATED = /\n\/\/# sourceMappingURL=\S+\s*$/;
 
 export type LineRange = [first: number, last: number];
 
-export const hasLineRanges = (patterns: string[]): boolean => patterns.some((pattern) => /:\d+(?:-\d+)?$/.test(pattern));
+export const hasLineRanges = (patterns: string[]): boolean =>
+  patterns.some((pattern) => /:\d+(?:-\d+)?$/.test(pattern));
 
 export interface ScopedFile {
   file: string;

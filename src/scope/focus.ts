@@ -25,29 +25,51 @@ export interface Narrowed {
   impact: Impact;
 }
 
-export function narrow(focus: Focus, root: string, sources: InstrumentedFile[], scope: Set<string>, baseline: Baseline, memory: Memory): Narrowed {
+export function narrow(
+  focus: Focus,
+  root: string,
+  sources: InstrumentedFile[],
+  scope: Set<string>,
+  baseline: Baseline,
+  memory: Memory,
+): Narrowed {
   const affected = baseline.files
-    .map((each) => ({ ...each, name: relativeTo(root, each.file.path), changes: memory.filesUsedBy(each.file).filter((file) => focus.files.has(file)) }))
+    .map((each) => ({
+      ...each,
+      name: relativeTo(root, each.file.path),
+      changes: memory.filesUsedBy(each.file).filter((file) => focus.files.has(file)),
+    }))
     .filter(({ changes }) => changes.length > 0);
   // A test also changes with its helpers, fixtures and snapshots.
   const changedTests = affected.filter(({ changes }) => changes.some((file) => !scope.has(file)));
-  const changedKillers = new Set([...changedTests.map(({ name }) => name), ...[...focus.files].filter((file) => !scope.has(file))]);
-  const reached = new Set(changedTests.flatMap(({ recordings }) => recordings.flatMap((run) => run.reached)));
+  const changedKillers = new Set([
+    ...changedTests.map(({ name }) => name),
+    ...[...focus.files].filter((file) => !scope.has(file)),
+  ]);
+  const reached = new Set(
+    changedTests.flatMap(({ recordings }) => recordings.flatMap((run) => run.reached)),
+  );
   const dependsOnChangedTest = ({ id, index }: PlacedMutant): boolean => {
     const { status, killer } = memory.store.mutants[id] ?? {};
     if (killer && changedKillers.has(killer.file)) return true;
-    return reached.has(index) && (focus.takesOthersKills || !status || !isDetected(status) || !killer);
+    return (
+      reached.has(index) && (focus.takesOthersKills || !status || !isDetected(status) || !killer)
+    );
   };
 
   const changedModules = [...focus.files].filter((file) => scope.has(file));
   return {
     sources: sources.flatMap((source) => {
       const isChanged = focus.changedIn(source);
-      const mutants = source.mutants.filter((mutant) => isChanged(mutant) || dependsOnChangedTest(mutant));
+      const mutants = source.mutants.filter(
+        (mutant) => isChanged(mutant) || dependsOnChangedTest(mutant),
+      );
       return mutants.length > 0 ? [{ ...source, mutants }] : [];
     }),
     impact: {
-      changed: [...new Set([...changedModules, ...affected.flatMap(({ changes }) => changes)])].toSorted(),
+      changed: [
+        ...new Set([...changedModules, ...affected.flatMap(({ changes }) => changes)]),
+      ].toSorted(),
       modules: dependentsOf(root, changedModules, scope),
       tests: [...new Set(affected.map(({ name }) => name))].toSorted(),
     },

@@ -11,10 +11,21 @@ export interface Hunk {
 }
 
 const HUNK_HEADER = /^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm;
-const DIFF = ['diff', '--relative', '--find-renames', '--no-color', '--no-ext-diff', '--no-textconv'];
+const DIFF = [
+  'diff',
+  '--relative',
+  '--find-renames',
+  '--no-color',
+  '--no-ext-diff',
+  '--no-textconv',
+];
 
 function git(cwd: string, args: string[]): { ok: boolean; text: string; problem: string } {
-  const { status, stdout, stderr, error } = spawnSync('git', ['--literal-pathspecs', ...args], { cwd, encoding: 'utf8', maxBuffer: Infinity });
+  const { status, stdout, stderr, error } = spawnSync('git', ['--literal-pathspecs', ...args], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   if (error) throw new FlipmutError(`--since needs git, which could not be run: ${error.message}.`);
   return { ok: status === 0, text: stdout, problem: stderr.trim().split('\n')[0]! };
 }
@@ -22,18 +33,29 @@ function git(cwd: string, args: string[]): { ok: boolean; text: string; problem:
 function mergeBaseOf(root: string, ref: string): string {
   const shallow = git(root, ['rev-parse', '--is-shallow-repository']);
   if (!shallow.ok) {
-    throw new FlipmutError(`--since needs a git repository, and ${root} is in none that git can use (${shallow.problem}). Run "git init" and commit, or leave --since out.`);
+    throw new FlipmutError(
+      `--since needs a git repository, and ${root} is in none that git can use (${shallow.problem}). Run "git init" and commit, or leave --since out.`,
+    );
   }
-  const deepen = 'This clone is shallow: run "git fetch --unshallow", or check out with "fetch-depth: 0" on GitHub or "GIT_DEPTH: 0" on GitLab.';
+  const deepen =
+    'This clone is shallow: run "git fetch --unshallow", or check out with "fetch-depth: 0" on GitHub or "GIT_DEPTH: 0" on GitLab.';
   const isShallow = shallow.text.trim() === 'true';
-  const commitOf = (name: string) => git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
+  const commitOf = (name: string) =>
+    git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
   const commit = commitOf(ref);
   if (!commit.ok) {
-    const fetchIt = isShallow ? deepen : `Check the name, or fetch it with "git fetch origin ${ref.replace(/^origin\//, '')}".`;
-    throw new FlipmutError(`git knows no commit "${ref}". ${commitOf(`origin/${ref}`).ok ? `Did you mean origin/${ref}?` : fetchIt}`);
+    const fetchIt = isShallow
+      ? deepen
+      : `Check the name, or fetch it with "git fetch origin ${ref.replace(/^origin\//, '')}".`;
+    throw new FlipmutError(
+      `git knows no commit "${ref}". ${commitOf(`origin/${ref}`).ok ? `Did you mean origin/${ref}?` : fetchIt}`,
+    );
   }
   const base = git(root, ['merge-base', commit.text.trim(), 'HEAD']);
-  if (!base.ok) throw new FlipmutError(`"${ref}" and HEAD have no commit in common. ${isShallow ? deepen : 'Give --since a ref that this branch comes from.'}`);
+  if (!base.ok)
+    throw new FlipmutError(
+      `"${ref}" and HEAD have no commit in common. ${isShallow ? deepen : 'Give --since a ref that this branch comes from.'}`,
+    );
   return base.text.trim();
 }
 
@@ -56,20 +78,42 @@ export class GitChanges {
       if (status === 'D') this.deleted.add(file);
       else if (status !== 'R100') this.changed.set(file, /^[AC]/.test(status) ? undefined : former);
     }
-    const untracked = this.#git('ls-files', '--others', '--exclude-standard', '--exclude=node_modules', '-z').split('\0').filter(Boolean);
+    const untracked = this.#git(
+      'ls-files',
+      '--others',
+      '--exclude-standard',
+      '--exclude=node_modules',
+      '-z',
+    )
+      .split('\0')
+      .filter(Boolean);
     for (const file of untracked) if (!this.#takeAsMoved(file)) this.changed.set(file, undefined);
   }
 
   formerTextOf(file: string): string {
-    if (!this.#formerTexts.has(file)) this.#formerTexts.set(file, git(this.#root, ['show', `${this.#base}:./${file}`]).text);
+    if (!this.#formerTexts.has(file))
+      this.#formerTexts.set(file, git(this.#root, ['show', `${this.#base}:./${file}`]).text);
     return this.#formerTexts.get(file)!;
   }
 
   hunksOf(file: string): Hunk[] | 'all' {
     const former = this.changed.get(file);
     if (!former) return 'all';
-    const diff = this.#git(...DIFF, '--unified=0', '--inter-hunk-context=0', '--text', '--ignore-cr-at-eol', this.#base, '--', former, file);
-    return [...diff.matchAll(HUNK_HEADER)].map(([, first, count = '1']) => ({ first: Number(first), count: Number(count) }));
+    const diff = this.#git(
+      ...DIFF,
+      '--unified=0',
+      '--inter-hunk-context=0',
+      '--text',
+      '--ignore-cr-at-eol',
+      this.#base,
+      '--',
+      former,
+      file,
+    );
+    return [...diff.matchAll(HUNK_HEADER)].map(([, first, count = '1']) => ({
+      first: Number(first),
+      count: Number(count),
+    }));
   }
 
   /** Until it is staged, git sees a move as one deleted and one untracked file. */
@@ -77,7 +121,11 @@ export class GitChanges {
     const absolute = path.join(this.#root, file);
     const stats = fs.statSync(absolute, { throwIfNoEntry: false });
     if (!stats?.isFile()) return false;
-    const origin = [...this.deleted].find((gone) => path.extname(gone) === path.extname(file) && this.formerTextOf(gone) === fs.readFileSync(absolute, 'utf8'));
+    const origin = [...this.deleted].find(
+      (gone) =>
+        path.extname(gone) === path.extname(file) &&
+        this.formerTextOf(gone) === fs.readFileSync(absolute, 'utf8'),
+    );
     return origin !== undefined && this.deleted.delete(origin);
   }
 

@@ -5,12 +5,18 @@ import { SOURCE_EXTENSIONS } from '../syntax/parse.ts';
 
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 
-export const specifiersIn = (text: string): string[] => [...text.matchAll(SPECIFIER)].map(([, specifier]) => specifier!);
+export const specifiersIn = (text: string): string[] =>
+  [...text.matchAll(SPECIFIER)].map(([, specifier]) => specifier!);
 
 /** The paths that an import of `base` may mean. */
 export function candidatesFor(base: string): string[] {
   const stems = [base.replace(/\.[cm]?jsx?$/, ''), `${base}/index`];
-  return [base, ...stems.flatMap((stem) => [...SOURCE_EXTENSIONS, 'json'].map((extension) => `${stem}.${extension}`))];
+  return [
+    base,
+    ...stems.flatMap((stem) =>
+      [...SOURCE_EXTENSIONS, 'json'].map((extension) => `${stem}.${extension}`),
+    ),
+  ];
 }
 
 export const isFile = (file: string): boolean => {
@@ -25,4 +31,6 @@ export const isFile = (file: string): boolean => {
 export const relativeImportsOf = (file: string, text: string): string[] =>
   specifiersIn(text)
     .filter((specifier) => specifier.startsWith('.'))
-    .flatMap((specifier) => candidatesFor(path.resolve(path.dirname(file), specifier)).find(isFile) ?? []);
+    .flatMap(
+      (specifier) => candidatesFor(path.resolve(path.dirname(file), specifier)).find(isFile) ?? [],
+    );

@@ -32,11 +32,17 @@ interface Shortcuts {
 }
 
 /** Reads and instruments the files in scope. */
-export function instrumentScope({ root, supportFiles }: Runner, settings: Settings, { only, earlier }: Shortcuts = {}): Scope {
+export function instrumentScope(
+  { root, supportFiles }: Runner,
+  settings: Settings,
+  { only, earlier }: Shortcuts = {},
+): Scope {
   const selects = selectOperators(settings.operators);
   const isClassic = settings.operators.some((name) => name.toLowerCase() === 'classic');
   const keepsAll = isClassic || settings.includeNoise.includes('all');
-  const skippedNoise = NOISE_KINDS.filter((kind) => !keepsAll && !settings.includeNoise.includes(kind));
+  const skippedNoise = NOISE_KINDS.filter(
+    (kind) => !keepsAll && !settings.includeNoise.includes(kind),
+  );
   const numbering = earlier?.numbering ?? new Numbering();
   const known = new Map(earlier?.sources.map((source) => [source.file, source]));
   const found = findSources(root, settings.mutate, supportFiles);
@@ -47,8 +53,14 @@ export function instrumentScope({ root, supportFiles }: Runner, settings: Settin
       if (known.get(file)?.source === source) return known.get(file)!;
       const isInRange = ({ start, end }: Location): boolean =>
         ranges?.some(([first, last]) => first <= start.line && end.line <= last) ?? true;
-      const isDependency = (specifier: string): boolean => isInstalled(specifier, path.dirname(path.join(root, file)));
-      return instrument(file, source, { selects, skippedNoise, isInRange, isDependency }, numbering);
+      const isDependency = (specifier: string): boolean =>
+        isInstalled(specifier, path.dirname(path.join(root, file)));
+      return instrument(
+        file,
+        source,
+        { selects, skippedNoise, isInRange, isDependency },
+        numbering,
+      );
     });
   applyMarks(root, sources);
   return { files, sources, numbering };

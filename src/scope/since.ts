@@ -12,24 +12,43 @@ import { GitChanges, type Hunk } from './git.ts';
 import { relativeImportsOf } from './import-scan.ts';
 
 /** A gap where lines were removed lies between two lines, and so is a half. */
-const linesOf = ({ first, count }: Hunk): number[] => (count === 0 ? [first + 0.5] : Array.from({ length: count }, (_, index) => first + index));
+const linesOf = ({ first, count }: Hunk): number[] =>
+  count === 0 ? [first + 0.5] : Array.from({ length: count }, (_, index) => first + index);
 
-const isBefore = (a: Position, b: Position): boolean => a.line < b.line || (a.line === b.line && a.column <= b.column);
+const isBefore = (a: Position, b: Position): boolean =>
+  a.line < b.line || (a.line === b.line && a.column <= b.column);
 const holds = ({ start, end }: Range, location: Location): boolean =>
-  isBefore({ ...start, column: start.column + 1 }, location.start) && isBefore(location.end, { ...end, column: end.column + 1 });
+  isBefore({ ...start, column: start.column + 1 }, location.start) &&
+  isBefore(location.end, { ...end, column: end.column + 1 });
 
 /** A callback belongs to the named function around it, and so does a function within one line. */
 function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFile): Range[] {
-  const touching = Object.values(fnMap).filter(({ loc }) => loc.start.line <= line && line <= loc.end.line);
-  const around = touching.findLast(({ name, loc }) => name !== '(anonymous)' && loc.start.line < loc.end.line);
+  const touching = Object.values(fnMap).filter(
+    ({ loc }) => loc.start.line <= line && line <= loc.end.line,
+  );
+  const around = touching.findLast(
+    ({ name, loc }) => name !== '(anonymous)' && loc.start.line < loc.end.line,
+  );
   return (around ? [around] : touching).map(({ loc }) => loc);
 }
 
-export function sinceFocus({ root, supportFiles }: Runner, ref: string, onlyLines: boolean, store: Store): Focus {
+export function sinceFocus(
+  { root, supportFiles }: Runner,
+  ref: string,
+  onlyLines: boolean,
+  store: Store,
+): Focus {
   const changes = new GitChanges(root, ref);
   const files = new Set([...changes.changed.keys(), ...changes.deleted]);
-  const usedByTests = new Set(Object.values(store.testFiles).flatMap(({ baseline }) => (baseline ? filesOf(baseline.dependencies) : [])));
-  const mayChangeTests = [...files].filter((file) => isTestMaterial(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file));
+  const usedByTests = new Set(
+    Object.values(store.testFiles).flatMap(({ baseline }) =>
+      baseline ? filesOf(baseline.dependencies) : [],
+    ),
+  );
+  const mayChangeTests = [...files].filter(
+    (file) =>
+      isTestMaterial(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file),
+  );
   // Of a deleted test that no run remembers, only its imports are left to go by.
   const orphaned = new Set(
     [...changes.deleted]
@@ -40,14 +59,18 @@ export function sinceFocus({ root, supportFiles }: Runner, ref: string, onlyLine
   return {
     files,
     takesOthersKills: true,
-    concerns: (file, scope) => changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
+    concerns: (file, scope) =>
+      changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
     changedIn(source) {
       if (orphaned.has(source.file)) return () => true;
       const hunks = changes.changed.has(source.file) ? changes.hunksOf(source.file) : [];
       if (hunks === 'all') return () => true;
       const lines = new Set(hunks.flatMap(linesOf));
-      const functions = onlyLines ? [] : [...new Set([...lines].flatMap((line) => functionAround(line, source)))];
-      return ({ location }) => lines.has(location.start.line) || functions.some((range) => holds(range, location));
+      const functions = onlyLines
+        ? []
+        : [...new Set([...lines].flatMap((line) => functionAround(line, source)))];
+      return ({ location }) =>
+        lines.has(location.start.line) || functions.some((range) => holds(range, location));
     },
   };
 }

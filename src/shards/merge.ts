@@ -14,8 +14,12 @@ type ShardRun = SavedRun & { shard: ReportedShard; name: string };
 function readShard(name: string): ShardRun {
   const isFolder = fs.statSync(name, { throwIfNoEntry: false })?.isDirectory();
   const saved = readReport(isFolder ? path.join(name, REPORT_NAME) : name);
-  if (!saved) throw new FlipmutError(`There is no report at ${name}. Give the ${REPORT_NAME} of each shard, or its folder.`);
-  if (!saved.shard) throw new FlipmutError(`${name} is not the report of a shard. Make each with --shard K/N.`);
+  if (!saved)
+    throw new FlipmutError(
+      `There is no report at ${name}. Give the ${REPORT_NAME} of each shard, or its folder.`,
+    );
+  if (!saved.shard)
+    throw new FlipmutError(`${name} is not the report of a shard. Make each with --shard K/N.`);
   return { ...saved, shard: saved.shard, name };
 }
 
@@ -26,17 +30,28 @@ export function readShards(names: string[]): ShardRun[] {
   const { total, plan } = first.shard;
   for (const [position, { shard, name }] of shards.entries()) {
     if (shard.total !== total || shard.plan !== plan) {
-      const difference = shard.total === total ? 'other code, tests or options' : `${shard.total} shards, not ${total}`;
-      throw new FlipmutError(`${name} and ${first.name} are not from one run: it has ${difference}. Run every shard on the same commit with the same options.`);
+      const difference =
+        shard.total === total
+          ? 'other code, tests or options'
+          : `${shard.total} shards, not ${total}`;
+      throw new FlipmutError(
+        `${name} and ${first.name} are not from one run: it has ${difference}. Run every shard on the same commit with the same options.`,
+      );
     }
     const previous = shards[position - 1];
     if (previous?.shard.index === shard.index) {
-      throw new FlipmutError(`${previous.name} and ${name} are both shard ${shard.index}/${total}. Give each shard once.`);
+      throw new FlipmutError(
+        `${previous.name} and ${name} are both shard ${shard.index}/${total}. Give each shard once.`,
+      );
     }
   }
-  const missing = Array.from({ length: total }, (_, index) => index + 1).filter((index) => !shards.some(({ shard }) => shard.index === index));
+  const missing = Array.from({ length: total }, (_, index) => index + 1).filter(
+    (index) => !shards.some(({ shard }) => shard.index === index),
+  );
   if (missing.length > 0) {
-    throw new FlipmutError(`No report was given for shard ${missing.map((index) => `${index}/${total}`).join(', ')}. Run what is missing, and merge all ${total}.`);
+    throw new FlipmutError(
+      `No report was given for shard ${missing.map((index) => `${index}/${total}`).join(', ')}. Run what is missing, and merge all ${total}.`,
+    );
   }
   return shards;
 }
@@ -47,13 +62,18 @@ function testJoiner(): { tests: Test[]; idsIn(shard: ShardRun, ids: string[]): s
   const byName = new Map<string, string>();
   const idOf = (test: Test): string => {
     const key = `${test.file} ${test.name}`;
-    if (!byName.has(key)) byName.set(key, String(tests.push({ ...test, id: String(tests.length) }) - 1));
+    if (!byName.has(key))
+      byName.set(key, String(tests.push({ ...test, id: String(tests.length) }) - 1));
     return byName.get(key)!;
   };
   return { tests, idsIn: (shard, ids) => ids.map((id) => idOf(shard.tests.get(id)!)) };
 }
 
-export function mergeShards(shards: ShardRun[], root: string, givenThreshold: number | undefined): Omit<RunResult, 'findings'> {
+export function mergeShards(
+  shards: ShardRun[],
+  root: string,
+  givenThreshold: number | undefined,
+): Omit<RunResult, 'findings'> {
   const first = shards[0]!;
   const { tests, idsIn } = testJoiner();
   const judged = new Map<string, JudgedMutant>();
@@ -61,7 +81,11 @@ export function mergeShards(shards: ShardRun[], root: string, givenThreshold: nu
     idsIn(shard, [...shard.tests.keys()]);
     for (const mutant of shard.mutants) {
       if (judged.has(mutant.id) && mutant.status === 'Pending') continue;
-      judged.set(mutant.id, { ...mutant, coveredBy: idsIn(shard, mutant.coveredBy), killedBy: mutant.killedBy && idsIn(shard, mutant.killedBy) });
+      judged.set(mutant.id, {
+        ...mutant,
+        coveredBy: idsIn(shard, mutant.coveredBy),
+        killedBy: mutant.killedBy && idsIn(shard, mutant.killedBy),
+      });
     }
   }
   const files = first.run.files.map((file): FileResult => {
@@ -74,7 +98,10 @@ export function mergeShards(shards: ShardRun[], root: string, givenThreshold: nu
   const { runner, config, filters, runnerArgs, timeout } = first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
-    Object.entries(first.shard.istanbul).map(([file, data]) => [path.join(root, file), { ...data, path: path.join(root, file) }]),
+    Object.entries(first.shard.istanbul).map(([file, data]) => [
+      path.join(root, file),
+      { ...data, path: path.join(root, file) },
+    ]),
   );
   return {
     root,
@@ -87,12 +114,19 @@ export function mergeShards(shards: ShardRun[], root: string, givenThreshold: nu
     istanbul,
     history: first.run.history,
     impact: first.run.impact,
-    flakyTests: [...new Map(shards.flatMap(({ shard }) => shard.flakyTests).map((test) => [`${test.file} ${test.name}`, test])).values()],
+    flakyTests: [
+      ...new Map(
+        shards
+          .flatMap(({ shard }) => shard.flakyTests)
+          .map((test) => [`${test.file} ${test.name}`, test]),
+      ).values(),
+    ],
     warnings: [...new Set(shards.flatMap(({ shard }) => shard.warnings))],
     threshold,
     seed: first.shard.seed,
     interrupted: shards.some(({ run }) => run.interrupted),
-    exitCode: (gatedScoreOf(counts) ?? 100) < (threshold ?? 0) ? ExitCode.gateFailed : ExitCode.passed,
+    exitCode:
+      (gatedScoreOf(counts) ?? 100) < (threshold ?? 0) ? ExitCode.gateFailed : ExitCode.passed,
     profile: new Profiler().profile,
   };
 }
@@ -100,7 +134,9 @@ export function mergeShards(shards: ShardRun[], root: string, givenThreshold: nu
 /** Each batch carries its own dependencies, so the next run can tell which still hold. */
 export function mergeMemories(store: Store, shards: ShardRun[]): void {
   const merged: Store['testFiles'] = {};
-  for (const [key, stored] of shards.flatMap(({ shard }) => Object.entries(shard.memory as Store['testFiles']))) {
+  for (const [key, stored] of shards.flatMap(({ shard }) =>
+    Object.entries(shard.memory as Store['testFiles']),
+  )) {
     merged[key] = { ...stored, batches: [...(merged[key]?.batches ?? []), ...stored.batches] };
   }
   Object.assign(store.testFiles, merged);

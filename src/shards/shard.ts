@@ -8,8 +8,24 @@ import { hasLineRanges } from '../scope/files.ts';
 import type { Session } from '../session.ts';
 
 /** What `merge` needs to know of this part of a run. */
-export function describeShard({ settings, invocation, runner }: Session, sources: InstrumentedFile[], chosen: PlacedMutant[], memory: Memory): Shard {
+export function describeShard(
+  { settings, invocation, runner }: Session,
+  sources: InstrumentedFile[],
+  chosen: PlacedMutant[],
+  memory: Memory,
+): Shard {
   const tests = runner.testFiles.map((file) => fs.readFileSync(file.path, 'utf8')).toSorted();
-  const plan = [invocation, sources.map(({ file, source }) => [file, source]), chosen.map(({ id }) => id), tests];
-  return { ...settings.shard!, plan: digestOf(JSON.stringify(plan)), threshold: settings.threshold, listsWholeFiles: !hasLineRanges(settings.mutate), memory: memory.testFiles() };
+  const plan = [
+    invocation,
+    sources.map(({ file, source }) => [file, source]),
+    chosen.map(({ id }) => id),
+    tests,
+  ];
+  return {
+    ...settings.shard!,
+    plan: digestOf(JSON.stringify(plan)),
+    threshold: settings.threshold,
+    listsWholeFiles: !hasLineRanges(settings.mutate),
+    memory: memory.testFiles(),
+  };
 }

@@ -24,7 +24,9 @@ export async function accept(proposal: Proposal, root: string): Promise<string> 
   for (let { file } = proposal; ; file = nextName(file)) {
     const absolute = path.join(root, file);
     if (!isWithin(root, absolute))
-      throw new FlipmutError(`Proposal ${proposal.id} names ${file}, which is outside the project. Reject it with "flipmut accept --reject ${proposal.id}".`);
+      throw new FlipmutError(
+        `Proposal ${proposal.id} names ${file}, which is outside the project. Reject it with "flipmut accept --reject ${proposal.id}".`,
+      );
     const tidy = await formatterFor(root, file);
     const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
     if (!stats) {
@@ -51,6 +53,10 @@ export function reject(proposal: Proposal, root: string): void {
   const own = Object.entries(all).filter(([file]) => kills.some((kill) => kill.file === file));
   updateState(root, (state) => {
     state.proposals = state.proposals.filter((it) => it.id !== id);
-    state.rejections.push({ id, mutants: kills.map((kill) => kill.id), sources: Object.fromEntries(own) });
+    state.rejections.push({
+      id,
+      mutants: kills.map((kill) => kill.id),
+      sources: Object.fromEntries(own),
+    });
   });
 }

@@ -12,7 +12,9 @@ function explain(
   const { inputs, compared, obstacle, killers } = hunt;
   const tried = plural(inputs, 'input');
   if (killers.length > 0) {
-    const why = failure ? firstLine(failure) : 'It depends on earlier calls, or does not type-check';
+    const why = failure
+      ? firstLine(failure)
+      : 'It depends on earlier calls, or does not type-check';
     return ['hard', `An input tells it apart, but no test of that could be proven. ${why}.`];
   }
   if (breakdown) return ['unfinished', `The search could not run here: ${firstLine(breakdown)}.`];
@@ -22,7 +24,10 @@ function explain(
     return ['skipped', 'No export, and no call in a test, could be used to reach it.'];
   if (compared === 0) return ['hard', `None of ${tried} reached it.`];
   const rest = obstacle ? ` On others the code ${obstacle}.` : '';
-  return ['hard', `It behaved like the original on ${plural(compared, 'input')} that reached it.${rest}`];
+  return [
+    'hard',
+    `It behaved like the original on ${plural(compared, 'input')} that reached it.${rest}`,
+  ];
 }
 
 /** What to remember of a hunt that led to no proposal. `failure` is that of its draft's proof. */

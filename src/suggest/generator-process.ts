@@ -35,7 +35,8 @@ export async function ask(
   const printed = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (chunk: string) => {
-      printed[stream] = stream === 'stdout' ? printed.stdout + chunk : (printed.stderr + chunk).slice(-500);
+      printed[stream] =
+        stream === 'stdout' ? printed.stdout + chunk : (printed.stderr + chunk).slice(-500);
       if (printed.stdout.length > MAX_OUTPUT) end('printed more than 1 MB');
     });
   }
@@ -56,6 +57,8 @@ export async function ask(
     );
   }
   if (problem || code !== 0)
-    throw new Error(`The generator ${problem ?? `failed with exit code ${code}${said && `: ${said}`}`}`);
+    throw new Error(
+      `The generator ${problem ?? `failed with exit code ${code}${said && `: ${said}`}`}`,
+    );
   return printed.stdout;
 }

@@ -32,13 +32,19 @@ function surroundingCode({ source: { file, source }, mutant: { edit } }: Target)
     if (isInFunction || edit.start < startOf(node) || endOf(node) < edit.end) return false;
     isInFunction = isFunction(node);
     const lineStart = source.lastIndexOf('\n', startOf(node)) + 1;
-    if (isInFunction || parent?.node.type === 'Program') code = source.slice(lineStart, endOf(node));
+    if (isInFunction || parent?.node.type === 'Program')
+      code = source.slice(lineStart, endOf(node));
     return true;
   });
   return code ?? source;
 }
 
-function requestFor({ target, attempt, tries, lastFailure }: Case, root: string, testFile: string, maxTries: number): object {
+function requestFor(
+  { target, attempt, tries, lastFailure }: Case,
+  root: string,
+  testFile: string,
+  maxTries: number,
+): object {
   const { mutant, note, source, finding, site, nearbyTests } = target;
   const nearby = nearbyTests.length > 0 ? nearbyTests : site.files.map((file) => file.path);
   return {
@@ -97,7 +103,13 @@ export class Generator {
   readonly #files: Set<string>;
 
   /** `taken` are the files that other proposals are meant for. */
-  constructor(root: string, settings: GeneratorSettings, prover: Prover, signal: AbortSignal, taken: string[]) {
+  constructor(
+    root: string,
+    settings: GeneratorSettings,
+    prover: Prover,
+    signal: AbortSignal,
+    taken: string[],
+  ) {
     this.#root = root;
     this.#settings = settings;
     this.#prover = prover;
@@ -111,12 +123,21 @@ export class Generator {
     onAsk: (target: Target, count: number) => void,
     onProposals: (proposals: Proposal[]) => void,
   ): Promise<Map<Target, string>> {
-    let cases = [...left].map(([target, attempt]): Case => ({ target, attempt, tries: 0, lastFailure: null }));
+    let cases = [...left].map(([target, attempt]): Case => ({
+      target,
+      attempt,
+      tries: 0,
+      lastFailure: null,
+    }));
     for (;;) {
       // One mutant of a gap at a time, since its test may well kill the others.
       const waiting = cases.filter(({ tries }) => tries < this.#settings.tries);
-      const round = waiting.filter(({ target }, index) => waiting.findIndex((it) => it.target.finding === target.finding) === index);
-      if (round.length === 0) return new Map(cases.map((it) => [it.target, it.lastFailure!.reason]));
+      const round = waiting.filter(
+        ({ target }, index) =>
+          waiting.findIndex((it) => it.target.finding === target.finding) === index,
+      );
+      if (round.length === 0)
+        return new Map(cases.map((it) => [it.target, it.lastFailure!.reason]));
       const drafts = new Map<Draft, Case>();
       for (const item of round) {
         onAsk(item.target, ++item.tries);
@@ -125,12 +146,17 @@ export class Generator {
       }
       const { proposals, failures } = await this.#prover.prove([...drafts.keys()]);
       for (const [draft, item] of drafts) {
-        item.lastFailure = { test: draft.test, reason: failures.get(draft) ?? 'It kills other mutants, but not this one' };
+        item.lastFailure = {
+          test: draft.test,
+          reason: failures.get(draft) ?? 'It kills other mutants, but not this one',
+        };
         if (failures.has(draft)) this.#files.delete(draft.file);
       }
       const killed = new Set<string>();
       onProposals(
-        proposals.filter(({ kills }) => kills.filter(({ id }) => !killed.has(id) && killed.add(id)).length > 0),
+        proposals.filter(
+          ({ kills }) => kills.filter(({ id }) => !killed.has(id) && killed.add(id)).length > 0,
+        ),
       );
       cases = cases.filter(({ target }) => !killed.has(target.mutant.id));
     }
@@ -140,14 +166,17 @@ export class Generator {
     const { target } = item;
     const { site } = target;
     let file = destinationOf(this.#root, target.mutant.file, site);
-    while (this.#files.has(file) || fs.existsSync(path.join(this.#root, file))) file = nextName(file);
+    while (this.#files.has(file) || fs.existsSync(path.join(this.#root, file)))
+      file = nextName(file);
     let test: string | null = null;
     try {
       const request = requestFor(item, this.#root, file, this.#settings.tries);
       test = testIn(await ask(this.#settings, request, this.#root, this.#signal));
       if (!test) throw new Error('The generator printed no test');
       const title = titleIn(file, test);
-      const others = cases.map((it) => it.target).filter((it) => it !== target && it.source === target.source);
+      const others = cases
+        .map((it) => it.target)
+        .filter((it) => it !== target && it.source === target.source);
       this.#files.add(file);
       return {
         site,

@@ -20,7 +20,10 @@ const andMore = (count: number, noun: string): string[] =>
 const mutantLine = ({ severity, file, line, id }: MutantNote): string =>
   `${severity} ${inert(`${file}:${line}`)} ${colors.dim(inert(id))}`;
 
-export function proposalLines({ id, file, test, kills, origin }: Proposal, maxKills = Infinity): string[] {
+export function proposalLines(
+  { id, file, test, kills, origin }: Proposal,
+  maxKills = Infinity,
+): string[] {
   const shown = kills.slice(0, maxKills);
   return [
     `${colors.bold(inert(id))} for ${colors.cyan(inert(file))}${origin === 'generator' ? ', from the generator' : ''}`,
@@ -40,10 +43,20 @@ function leftLines(left: Attempt[], outcome: Attempt['outcome']): string[] {
   const own = left.filter((attempt) => attempt.outcome === outcome);
   const lines = own.slice(0, SHOWN.left).map((it) => `${mutantLine(it)} ${inert(it.reason)}`);
   if (own.length === 0) return [];
-  return [`${HEADINGS[outcome]}: ${own.length}`, ...indented([...lines, ...andMore(own.length - lines.length, 'mutant')])];
+  return [
+    `${HEADINGS[outcome]}: ${own.length}`,
+    ...indented([...lines, ...andMore(own.length - lines.length, 'mutant')]),
+  ];
 }
 
-export function summaryOf({ undetected, killed, proposals, left, rejected, warnings }: Suggestions): string {
+export function summaryOf({
+  undetected,
+  killed,
+  proposals,
+  left,
+  rejected,
+  warnings,
+}: Suggestions): string {
   if (undetected === 0) return 'The tests detect every mutant, so there is nothing to suggest.';
   const shown = proposals.slice(0, SHOWN.proposals);
   const hidden = proposals.length - shown.length;
@@ -52,7 +65,9 @@ export function summaryOf({ undetected, killed, proposals, left, rejected, warni
     ...shown.map((proposal) => proposalLines(proposal, SHOWN.kills)),
     hidden > 0 ? [`"flipmut accept --list" shows ${plural(hidden, 'more proposal')}.`] : [],
     ...(['hard', 'skipped', 'unfinished'] as const).map((outcome) => leftLines(left, outcome)),
-    rejected > 0 ? [`Left alone, since a proposal was rejected: ${plural(rejected, 'mutant')}`] : [],
+    rejected > 0
+      ? [`Left alone, since a proposal was rejected: ${plural(rejected, 'mutant')}`]
+      : [],
     warnings.map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
     proposals.length === 0
       ? [`No test to propose for the ${plural(undetected, 'undetected mutant')}.`]

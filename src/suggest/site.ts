@@ -38,7 +38,12 @@ export class Site {
     this.style = styleOf(runner, root, model.path, sources.get(model)!);
     const isOwn = (specifier: string): boolean =>
       isRelative(specifier) ||
-      !(isBuiltin(specifier) || isDependencyPath(findPackage(specifier.replace(/^((?:@[^/]+\/)?[^/]+).*/, '$1'), this.folder) ?? ''));
+      !(
+        isBuiltin(specifier) ||
+        isDependencyPath(
+          findPackage(specifier.replace(/^((?:@[^/]+\/)?[^/]+).*/, '$1'), this.folder) ?? '',
+        )
+      );
 
     for (const file of files.slice(0, relevant)) {
       if (this.seeds.length >= MAX_SEEDS) break;
@@ -46,7 +51,8 @@ export class Site {
       const { program } = parse(file.path, source, { errorRecovery: true });
       const imports = importsOfFile(program).filter(
         ({ specifier }) =>
-          !RUNNER_MODULE.test(specifier) && (!isBuiltin(specifier) || PURE_BUILT_INS.test(specifier)),
+          !RUNNER_MODULE.test(specifier) &&
+          (!isBuiltin(specifier) || PURE_BUILT_INS.test(specifier)),
       );
       this.#imports.push(...imports);
       this.seeds.push(...seedsOf({ source, program, imports, isOwn }));
@@ -61,9 +67,13 @@ export class Site {
       const imported = by === 'import' && item.imported === '*' ? 'default' : item.imported;
       const isNamed = imported !== '*' && imported !== 'default';
       const isRelayed = (it: Import): boolean =>
-        isNamed && it.imported === imported && /^index\./.test(path.basename(this.fileOf(it.specifier) ?? ''));
-      const written = specifierOf(item.file, this.folder).replace(/\.([cm]?)([jt])s(x?)$/, (real, kind: string) =>
-        extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
+        isNamed &&
+        it.imported === imported &&
+        path.basename(this.fileOf(it.specifier) ?? '').startsWith('index.');
+      const written = specifierOf(item.file, this.folder).replace(
+        /\.([cm]?)([jt])s(x?)$/,
+        (real, kind: string) =>
+          extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
       );
       this.#direct.set(
         item,

@@ -77,12 +77,17 @@ const fileOf = (root: string): string => path.join(folderOf(root), 'suggestions.
 export const hashOf = (text: string): string => hash('sha1', text);
 
 /** Returns a function that names the first of some sources that is no longer as it was. */
-export function changeDetector(root: string): (item: Pick<Proposal, 'sources'>) => string | undefined {
+export function changeDetector(
+  root: string,
+): (item: Pick<Proposal, 'sources'>) => string | undefined {
   const known = new Map<string, string | undefined>();
   const currentHash = (file: string): string | undefined => {
     const absolute = path.join(root, file);
     if (!known.has(file))
-      known.set(file, fs.existsSync(absolute) ? hashOf(fs.readFileSync(absolute, 'utf8')) : undefined);
+      known.set(
+        file,
+        fs.existsSync(absolute) ? hashOf(fs.readFileSync(absolute, 'utf8')) : undefined,
+      );
     return known.get(file);
   };
   return ({ sources }) => Object.keys(sources).find((file) => currentHash(file) !== sources[file]);
@@ -90,7 +95,8 @@ export function changeDetector(root: string): (item: Pick<Proposal, 'sources'>) 
 
 export function readState(root: string): State {
   const file = fileOf(root);
-  if (!fs.existsSync(file)) return { version: VERSION, proposals: [], rejections: [], attempts: [] };
+  if (!fs.existsSync(file))
+    return { version: VERSION, proposals: [], rejections: [], attempts: [] };
   try {
     const data = readJson(file) as { version?: unknown } | null;
     if (typeof data?.version === 'number' && data.version !== VERSION)

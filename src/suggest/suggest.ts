@@ -49,7 +49,11 @@ export interface Suggestions {
   warnings: string[];
 }
 
-async function survey(result: RunResult, request: SessionRequest, signal: AbortSignal): Promise<{ project: Project; settings: Settings; targets: Target[] }> {
+async function survey(
+  result: RunResult,
+  request: SessionRequest,
+  signal: AbortSignal,
+): Promise<{ project: Project; settings: Settings; targets: Target[] }> {
   const { runner, settings } = await openSession(request);
   try {
     const { sources, numbering } = await instrumentScope(runner, settings);
@@ -65,7 +69,10 @@ async function survey(result: RunResult, request: SessionRequest, signal: AbortS
 /** Keeps the examples that type-check, as they are or with `?.` in their paths. */
 async function wellTyped(examples: Example[], root: string, prover: Prover): Promise<Example[]> {
   const variants = examples.map((example) =>
-    [example, { ...example, isCautious: true }].map((it) => ({ example: it, draft: draftOf(root, [it]) })),
+    [example, { ...example, isCautious: true }].map((it) => ({
+      example: it,
+      draft: draftOf(root, [it]),
+    })),
   );
   const errors = await prover.types.errorsIn(variants.flat().map(({ draft }) => draft));
   return variants.flatMap((own) => own.find(({ draft }) => !errors.has(draft))?.example ?? []);
@@ -99,24 +106,39 @@ class Suggester {
     const { budgetSeconds, onStage, onSettled } = this.#options;
     const absolute = (file: string): string => path.join(root, file);
     const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
-    const files = new Set([...hunts.map(({ target }) => target.mutant.file), ...(typings ? [typings] : [])]);
+    const files = new Set([
+      ...hunts.map(({ target }) => target.mutant.file),
+      ...(typings ? [typings] : []),
+    ]);
     const catalog = new Catalog([...files].map(absolute));
     const untested = this.#result.files.filter(({ coverage }) => coverage.statements.covered === 0);
     const sites = new Set(hunts.map(({ target }) => target.site));
     const harnesses = new Map([...sites].map((site) => [site.files[0]!.path, harnessOf(site)]));
 
-    const [examples, breakdowns] = await withWorkers(this.#project, harnesses, async (pool, locate) => {
-      const laboratory = new Laboratory(pool, locate, [...catalog.hidden], new Set(untested.map(({ file }) => absolute(file))));
-      onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
-      await this.timed('search', () =>
-        new Search(root, hunts, laboratory, catalog, seed).run(performance.now() + budgetSeconds * 1000, () =>
-          onSettled(hunts.filter((hunt) => !isOpen(hunt)).length, hunts.length),
-        ),
-      );
-      const maker = new ExampleMaker(laboratory, catalog, hunts);
-      const made = await this.timed('write', () => maker.makeAll((some) => wellTyped(some, root, this.prover)));
-      return [made, laboratory.breakdowns] as const;
-    });
+    const [examples, breakdowns] = await withWorkers(
+      this.#project,
+      harnesses,
+      async (pool, locate) => {
+        const laboratory = new Laboratory(
+          pool,
+          locate,
+          [...catalog.hidden],
+          new Set(untested.map(({ file }) => absolute(file))),
+        );
+        onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
+        await this.timed('search', () =>
+          new Search(root, hunts, laboratory, catalog, seed).run(
+            performance.now() + budgetSeconds * 1000,
+            () => onSettled(hunts.filter((hunt) => !isOpen(hunt)).length, hunts.length),
+          ),
+        );
+        const maker = new ExampleMaker(laboratory, catalog, hunts);
+        const made = await this.timed('write', () =>
+          maker.makeAll((some) => wellTyped(some, root, this.prover)),
+        );
+        return [made, laboratory.breakdowns] as const;
+      },
+    );
     const drafts = await this.timed('write', () => draftsOf(root, examples, pending));
     if (drafts.length > 0) onStage('Proving the tests.');
     const { proposals, failures } = await this.timed('prove', () => this.prover.prove(drafts));
@@ -136,13 +158,19 @@ const idsKilledBy = (proposals: Proposal[]): Set<string> =>
 
 /** Forgets what was known of code that has changed, and of mutants that the tests now detect. */
 function dropOutdated({ root, files }: RunResult, searchedAgain: Set<string>): void {
-  const detected = files.flatMap(({ mutants }) => mutants.filter(({ status }) => isDetected(status)));
+  const detected = files.flatMap(({ mutants }) =>
+    mutants.filter(({ status }) => isDetected(status)),
+  );
   const settled = new Set([...detected.map(({ id }) => id), ...searchedAgain]);
   const changeIn = changeDetector(root);
   updateState(root, (state) => {
-    state.proposals = state.proposals.filter((it) => !changeIn(it) && it.kills.some(({ id }) => !settled.has(id)));
+    state.proposals = state.proposals.filter(
+      (it) => !changeIn(it) && it.kills.some(({ id }) => !settled.has(id)),
+    );
     state.attempts = state.attempts.filter((it) => !changeIn(it) && !settled.has(it.id));
-    state.rejections = state.rejections.filter((it) => !changeIn(it) && !it.mutants.some((id) => searchedAgain.has(id)));
+    state.rejections = state.rejections.filter(
+      (it) => !changeIn(it) && !it.mutants.some((id) => searchedAgain.has(id)),
+    );
   });
 }
 
@@ -181,7 +209,10 @@ export async function suggest(
 
   const suggester = new Suggester(project, result, options);
   // A search that goes on must not make the same inputs again.
-  remember(root, ...(await suggester.hunt(hunts, (settings.seed ?? 0) + inputsBefore, before.proposals)));
+  remember(
+    root,
+    ...(await suggester.hunt(hunts, (settings.seed ?? 0) + inputsBefore, before.proposals)),
+  );
 
   const leftOf = (): Attempt[] =>
     readState(root)
@@ -195,13 +226,17 @@ export async function suggest(
     generatorFailures = await suggester.timed('generator', () =>
       generator.run(
         new Map(left.map((attempt) => [targets[rank.get(attempt.id)!]!, attempt])),
-        ({ note }, count) => options.onStage(`Asking the generator about ${note.file}:${note.line} ${note.id} (try ${count}).`),
+        ({ note }, count) =>
+          options.onStage(
+            `Asking the generator about ${note.file}:${note.line} ${note.id} (try ${count}).`,
+          ),
         (proposals) => remember(root, proposals),
       ),
     );
   }
 
-  const rankOf = ({ kills }: Proposal): number => Math.min(...kills.map(({ id }) => rank.get(id) ?? Infinity));
+  const rankOf = ({ kills }: Proposal): number =>
+    Math.min(...kills.map(({ id }) => rank.get(id) ?? Infinity));
   updateState(root, (state) => state.proposals.sort((a, b) => rankOf(a) - rankOf(b) || 0));
   const undetected = result.counts.Survived + result.counts.NoCoverage;
   const homeless = undetected - targets.length;
@@ -212,13 +247,19 @@ export async function suggest(
     proposals,
     left: leftOf().map((attempt) => {
       const failure = generatorFailures.get(targets[rank.get(attempt.id)!]!);
-      return failure ? { ...attempt, reason: `${attempt.reason} The generator's last try: ${failure}` } : attempt;
+      return failure
+        ? { ...attempt, reason: `${attempt.reason} The generator's last try: ${failure}` }
+        : attempt;
     }),
     rejected: targets.filter(({ mutant }) => rejected.has(mutant.id)).length,
     inputs: inputsOf() - inputsBefore,
     phases: suggester.phases,
     warnings: [
-      ...(homeless > 0 ? [`${homeless} of the mutants were not searched for: their file has changed, or there is no test file apart from the sources to model a test on.`] : []),
+      ...(homeless > 0
+        ? [
+            `${homeless} of the mutants were not searched for: their file has changed, or there is no test file apart from the sources to model a test on.`,
+          ]
+        : []),
       ...suggester.prover.warnings,
     ],
     settings,

@@ -58,13 +58,15 @@ class Sites {
   choose(weights: Map<string, number>, source: string): Site | undefined {
     const totals = new Map<TestFile[], number>();
     for (const [name, group] of this.#groupByFile) {
-      const nearness = (sharedStart(name, source) + Number(path.extname(name) === path.extname(source))) / 1e6;
+      const nearness =
+        (sharedStart(name, source) + Number(path.extname(name) === path.extname(source))) / 1e6;
       totals.set(group, (totals.get(group) ?? nearness) + (weights.get(name) ?? 0));
     }
     const [group] = [...totals].toSorted((a, b) => b[1] - a[1])[0] ?? [];
     if (group && !this.#made.has(group)) {
       const { name, root } = this.#runner;
-      const relevanceOf = (file: TestFile): number => this.#relevance.get(relativeTo(root, file.path)) ?? 0;
+      const relevanceOf = (file: TestFile): number =>
+        this.#relevance.get(relativeTo(root, file.path)) ?? 0;
       const files = group.toSorted((a, b) => relevanceOf(b) - relevanceOf(a));
       this.#made.set(group, new Site(name, root, files, files.filter(relevanceOf).length));
     }
@@ -73,7 +75,11 @@ class Sites {
 }
 
 /** The undetected mutants, worst finding first. */
-export function targetsOf(result: RunResult, runner: Runner, sources: InstrumentedFile[]): Target[] {
+export function targetsOf(
+  result: RunResult,
+  runner: Runner,
+  sources: InstrumentedFile[],
+): Target[] {
   const fileOfTest = new Map(result.tests.map(({ id, file }) => [id, file]));
   const weigh = (mutants: JudgedMutant[], weight: number, into = new Map<string, number>()) => {
     for (const { coveredBy } of mutants)
@@ -81,8 +87,17 @@ export function targetsOf(result: RunResult, runner: Runner, sources: Instrument
         into.set(file, (into.get(file) ?? 0) + weight);
     return into;
   };
-  const withFindings = result.files.filter(({ file }) => result.findings.some((it) => it.file === file));
-  const sites = new Sites(runner, sources, weigh(withFindings.flatMap(({ mutants }) => mutants), 1));
+  const withFindings = result.files.filter(({ file }) =>
+    result.findings.some((it) => it.file === file),
+  );
+  const sites = new Sites(
+    runner,
+    sources,
+    weigh(
+      withFindings.flatMap(({ mutants }) => mutants),
+      1,
+    ),
+  );
   const byFile = new Map(
     withFindings.map(({ file, source: text, mutants }) => {
       const source = sources.find((it) => it.file === file && it.source === text);

@@ -29,11 +29,16 @@ export class Ledger {
     const { root } = session.runner;
     this.#setupFiles = setupOf(session).files;
     this.ignore([path.resolve(root, session.settings.out)]);
-    this.follow([...filesBelow(root).filter(isSourceFile), ...this.#setupFiles, path.join(root, EQUIVALENTS_FILE)]);
+    this.follow([
+      ...filesBelow(root).filter(isSourceFile),
+      ...this.#setupFiles,
+      path.join(root, EQUIVALENTS_FILE),
+    ]);
   }
 
   follow(files: string[]): void {
-    for (const file of files) if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
+    for (const file of files)
+      if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
   }
 
   /** Files and folders that the tests write. */
@@ -44,15 +49,20 @@ export class Ledger {
   changeIn(saved: string[]): Change {
     const change: Change = { files: [], reopens: false };
     // A folder that is moved away is reported alone, without what was in it.
-    const inFolders = saved.filter((file) => !this.#contents.has(file) && !fs.existsSync(file)).flatMap((gone) => [...this.#contents.keys()].filter((file) => isWithin(gone, file)));
+    const inFolders = saved
+      .filter((file) => !this.#contents.has(file) && !fs.existsSync(file))
+      .flatMap((gone) => [...this.#contents.keys()].filter((file) => isWithin(gone, file)));
     for (const file of new Set([...saved, ...inFolders])) {
       if ([...this.#written].some((ignored) => isWithin(ignored, file))) continue;
-      const before = this.#contents.get(file) ?? (isSourceFile(file) && !TEMPORARY.test(path.basename(file)) ? '' : undefined);
+      const before =
+        this.#contents.get(file) ??
+        (isSourceFile(file) && !TEMPORARY.test(path.basename(file)) ? '' : undefined);
       const now = before === undefined ? undefined : contentOf(file);
       if (now === undefined || now === before) continue;
       this.#contents.set(file, now);
       change.files.push(file);
-      change.reopens ||= this.#setupFiles.has(file) || (isSourceFile(file) && (before === '' || now === ''));
+      change.reopens ||=
+        this.#setupFiles.has(file) || (isSourceFile(file) && (before === '' || now === ''));
     }
     return change;
   }

@@ -24,10 +24,17 @@ export class Saves {
   watchFolder(folder: string): void {
     if (this.#watchers.has(folder)) return;
     try {
-      const watcher = fs.watch(folder, (_event, name) => name && this.#note(path.join(folder, name)));
-      this.#watchers.set(folder, watcher.on('error', () => this.#unwatch(folder)));
+      const watcher = fs.watch(
+        folder,
+        (_event, name) => name && this.#note(path.join(folder, name)),
+      );
+      this.#watchers.set(
+        folder,
+        watcher.on('error', () => this.#unwatch(folder)),
+      );
     } catch (error) {
-      if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes((error as NodeJS.ErrnoException).code!)) throw error;
+      if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes((error as NodeJS.ErrnoException).code!))
+        throw error;
     }
   }
 
@@ -42,17 +49,25 @@ export class Saves {
   }
 
   #watchTree(top: string): void {
-    const below = globSync('**', { cwd: top, onlyDirectories: true, absolute: true, ignore: UNWATCHED, followSymbolicLinks: false });
+    const below = globSync('**', {
+      cwd: top,
+      onlyDirectories: true,
+      absolute: true,
+      ignore: UNWATCHED,
+      followSymbolicLinks: false,
+    });
     for (const folder of [top, ...below]) this.watchFolder(path.resolve(folder));
   }
 
   #note(file: string): void {
     const stats = fs.lstatSync(file, { throwIfNoEntry: false });
     if (!stats) this.#unwatch(file);
-    const isNewFolder = stats?.isDirectory() && !this.#watchers.has(file) && file.startsWith(this.#root);
+    const isNewFolder =
+      stats?.isDirectory() && !this.#watchers.has(file) && file.startsWith(this.#root);
     if (isNewFolder && !/^(?:\.|node_modules$)/.test(path.basename(file))) {
       this.#watchTree(file);
-      for (const inner of globSync('**', { cwd: file, absolute: true, ignore: UNWATCHED })) this.#pending.add(path.normalize(inner));
+      for (const inner of globSync('**', { cwd: file, absolute: true, ignore: UNWATCHED }))
+        this.#pending.add(path.normalize(inner));
     }
     this.#pending.add(file);
     clearTimeout(this.#timer);

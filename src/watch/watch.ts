@@ -14,7 +14,8 @@ import { Stages, SUPERSEDED } from '../stages.ts';
 import { Ledger } from './ledger.ts';
 import { Saves } from './saves.ts';
 
-const stateOf = (source: InstrumentedFile, mutant: PlacedMutant): string => `${mutant.id} ${SourceParts.of(source).surroundingsOf(mutant)} ${mutant.ignored}`;
+const stateOf = (source: InstrumentedFile, mutant: PlacedMutant): string =>
+  `${mutant.id} ${SourceParts.of(source).surroundingsOf(mutant)} ${mutant.ignored}`;
 
 /** Node would otherwise hand the runner its old CommonJS config. */
 function forgetRequired(files: Iterable<string>): void {
@@ -60,7 +61,8 @@ class Watcher {
           if (this.#speaks && !pass.signal.aborted) console.error(`flipmut: ${error.message}`);
           return error;
         });
-        if (this.#speaks && !pass.signal.aborted) console.log(colors.dim('\nWaiting for a save. Ctrl-C ends.\n'));
+        if (this.#speaks && !pass.signal.aborted)
+          console.log(colors.dim('\nWaiting for a save. Ctrl-C ends.\n'));
         await ended;
       } while (!signal?.aborted);
     } finally {
@@ -100,12 +102,22 @@ class Watcher {
     const onTraffic = ({ used, written }: Traffic): void => {
       this.#ledger.ignore(written);
       this.#ledger.follow(used);
-      for (const folder of new Set(used.map((file) => path.dirname(file)))) this.#saves.watchFolder(folder);
+      for (const folder of new Set(used.map((file) => path.dirname(file))))
+        this.#saves.watchFolder(folder);
     };
-    const result = await stages.run({ signal, focus: this.#focus(), keepsWorkers: true, onTraffic });
+    const result = await stages.run({
+      signal,
+      focus: this.#focus(),
+      keepsWorkers: true,
+      onTraffic,
+    });
     if (!signal.aborted) {
       this.#unjudged.clear();
-      this.#settled = new Set(stages.scope?.sources.flatMap((source) => source.mutants.map((mutant) => stateOf(source, mutant))));
+      this.#settled = new Set(
+        stages.scope?.sources.flatMap((source) =>
+          source.mutants.map((mutant) => stateOf(source, mutant)),
+        ),
+      );
     }
     return result;
   }
@@ -124,4 +136,8 @@ class Watcher {
 }
 
 /** Judges what each save concerns, until the signal. Resolves to the last result. */
-export const watch = (session: Session, reopen: () => Promise<Session>, signal?: AbortSignal): Promise<RunResult> => new Watcher(session, reopen).follow(signal);
+export const watch = (
+  session: Session,
+  reopen: () => Promise<Session>,
+  signal?: AbortSignal,
+): Promise<RunResult> => new Watcher(session, reopen).follow(signal);

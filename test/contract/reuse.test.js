@@ -12,19 +12,34 @@ onEveryVersion((toolchain) => {
     });
     const mutate = (env) => project.mutate([SHOP_OPERATORS], { env });
     const first = await mutate();
-    expect(first.verdicts).toMatchObject({ '* → /': 'Killed', '"!" → ""': 'Survived', '"kg" → ""': 'Survived' });
+    expect(first.verdicts).toMatchObject({
+      '* → /': 'Killed',
+      '"!" → ""': 'Survived',
+      '"kg" → ""': 'Survived',
+    });
 
     const again = await mutate({ UNREAD: 'changed' });
-    expect([again.verdicts, again.coverage, again.tests]).toEqual([first.verdicts, first.coverage, first.tests]);
+    expect([again.verdicts, again.coverage, again.tests]).toEqual([
+      first.verdicts,
+      first.coverage,
+      first.tests,
+    ]);
     expect([judgedAnew(again), again.profile.workerStarts.count]).toEqual([[], 0]);
 
-    const header = toolchain.runner === 'vitest' ? 'Vitest Snapshot v1' : `Jest Snapshot v1, ${toolchain.title.endsWith('29') ? 'https://goo.gl/fbAQLP' : 'https://jestjs.io/docs/snapshot-testing'}`;
+    const header =
+      toolchain.runner === 'vitest'
+        ? 'Vitest Snapshot v1'
+        : `Jest Snapshot v1, ${toolchain.title.endsWith('29') ? 'https://goo.gl/fbAQLP' : 'https://jestjs.io/docs/snapshot-testing'}`;
     project.write({
       'test/order.json': '{ "amount": 3, "count": 1, "total": 3 }',
       'test/__snapshots__/unit.test.js.snap': `// ${header}\n\nexports[\`unit 1\`] = \`"kg"\`;\n`,
     });
     const changed = await mutate({ SHOP_LABEL: 'a!' });
-    expect(changed.verdicts).toMatchObject({ '* → /': 'Survived', '"!" → ""': 'Killed', '"kg" → ""': 'Killed' });
+    expect(changed.verdicts).toMatchObject({
+      '* → /': 'Survived',
+      '"!" → ""': 'Killed',
+      '"kg" → ""': 'Killed',
+    });
   });
 });
 
@@ -40,21 +55,33 @@ onBothRunners((toolchain) => {
     edit(project, 'src/round.js', 'value < 1', 'value < 2');
     const commented = await mutate();
     expect([judgedAnew(commented), commented.profile.baseline.count]).toEqual([[], 0]);
-    expect(commented.mutants['* → /']).toMatchObject({ id: first.mutants['* → /'].id, location: { start: { line: 6 } } });
+    expect(commented.mutants['* → /']).toMatchObject({
+      id: first.mutants['* → /'].id,
+      location: { start: { line: 6 } },
+    });
 
     edit(project, 'src/round.js', 'Math.round(value)', '6');
     const calleeChanged = await mutate();
     expect(calleeChanged.verdicts['* → /']).toBe('Survived');
     expect(judgedAnew(calleeChanged)).toEqual(['"kg" → ""', '* → /']);
-    expect(calleeChanged.history).toMatchObject({ newlyUndetected: [first.mutants['* → /'].id], trend: [{}, {}] });
+    expect(calleeChanged.history).toMatchObject({
+      newlyUndetected: [first.mutants['* → /'].id],
+      trend: [{}, {}],
+    });
 
     edit(project, 'src/round.js', 'return 6', 'return value');
-    project.write({ 'test/unit.test.js': `import { UNIT } from '../src/price.js'; test('unit', () => { expect(UNIT).toBe('kg'); });` });
+    project.write({
+      'test/unit.test.js': `import { UNIT } from '../src/price.js'; test('unit', () => { expect(UNIT).toBe('kg'); });`,
+    });
     expect((await mutate()).verdicts).toMatchObject({ '"kg" → ""': 'Killed', '* → /': 'Killed' });
 
     edit(project, 'test/check.js', 'toBe(expected)', 'toBeDefined()');
     const weakened = await mutate('--mutate=src/price.js', '--mutate=src/p*.js');
-    expect([weakened.verdicts['* → /'], judgedAnew(weakened), weakened.files.length]).toEqual(['Survived', ['* → /'], 1]);
+    expect([weakened.verdicts['* → /'], judgedAnew(weakened), weakened.files.length]).toEqual([
+      'Survived',
+      ['* → /'],
+      1,
+    ]);
 
     project.write({ 'package-lock.json': '{}' });
     expect(Object.values((await mutate()).mutants).filter(({ reused }) => reused)).toEqual([]);
@@ -62,10 +89,12 @@ onBothRunners((toolchain) => {
 
   test('code that runs only while a mutant is on is part of what its verdict rests on', async () => {
     const project = createProject(toolchain, {
-      'src/a.js': 'function fallback() { return "same"; }\nexport function pick() { return true ? "same" : fallback(); }',
+      'src/a.js':
+        'function fallback() { return "same"; }\nexport function pick() { return true ? "same" : fallback(); }',
       'a.test.js': `import { pick } from './src/a.js'; test('picks', () => { expect(pick()).toBe(process.env.SECRET_WORD.slice(0, 4)); expect(pick()).not.toBe(0); });`,
     });
-    const mutate = () => project.mutate(['--operators=boolean-literal'], { env: { SECRET_WORD: 'same-and-secret' } });
+    const mutate = () =>
+      project.mutate(['--operators=boolean-literal'], { env: { SECRET_WORD: 'same-and-secret' } });
     expect((await mutate()).verdicts).toEqual({ 'true → false': 'Survived' });
     edit(project, 'src/a.js', 'return "same";', 'return process.env.SECRET_WORD;');
     const { verdicts, profile } = await mutate();
@@ -88,38 +117,65 @@ onBothRunners((toolchain) => {
     ['test/check.js', 'toBe(expected)', 'toBeGreaterThan(0)'],
     ['test/order.json', '"amount": 3, "count": 2', '"amount": 6, "count": 1'],
     ['test/label.test.js', "toMatch(process.env.SHOP_LABEL ?? 'a')", 'toMatch(/a./)'],
-    ['test/price.test.js', "test('total',", "test('unit', () => same(price.UNIT.length, 2));\ntest( 'total',"],
+    [
+      'test/price.test.js',
+      "test('total',",
+      "test('unit', () => same(price.UNIT.length, 2));\ntest( 'total',",
+    ],
   ];
   const steps = Number(process.env.FLIPMUT_EDIT_STEPS ?? 4);
 
-  test('after each of a series of random edits, reuse gives what --force gives', { timeout: 60_000 * steps }, async () => {
-    const [reusing, forced] = [createProject(toolchain, shop), createProject(toolchain, shop)];
-    const seed = toolchain.runner === 'jest' ? 1 : 2;
-    const series = fc.sample(fc.shuffledSubarray(EDITS, { minLength: 1, maxLength: 2 }), { seed, numRuns: steps });
-    const essence = ({ mutants, coverage, tests }) => [Object.values(mutants).map(({ id, status, location, coveredBy }) => ({ id, status, location, coveredBy })), coverage, tests];
-    const applied = new Set();
-    let reused = 0;
-    await reusing.mutate([SHOP_OPERATORS]);
-    for (const edits of series) {
-      for (const each of edits) {
-        const [file, from, to] = each;
-        const isUndo = applied.delete(each) || !applied.add(each);
-        for (const project of [reusing, forced]) edit(project, file, ...(isUndo ? [to, from] : [from, to]));
+  test(
+    'after each of a series of random edits, reuse gives what --force gives',
+    { timeout: 60_000 * steps },
+    async () => {
+      const [reusing, forced] = [createProject(toolchain, shop), createProject(toolchain, shop)];
+      const seed = toolchain.runner === 'jest' ? 1 : 2;
+      const series = fc.sample(fc.shuffledSubarray(EDITS, { minLength: 1, maxLength: 2 }), {
+        seed,
+        numRuns: steps,
+      });
+      const essence = ({ mutants, coverage, tests }) => [
+        Object.values(mutants).map(({ id, status, location, coveredBy }) => ({
+          id,
+          status,
+          location,
+          coveredBy,
+        })),
+        coverage,
+        tests,
+      ];
+      const applied = new Set();
+      let reused = 0;
+      await reusing.mutate([SHOP_OPERATORS]);
+      for (const edits of series) {
+        for (const each of edits) {
+          const [file, from, to] = each;
+          const isUndo = applied.delete(each) || !applied.add(each);
+          for (const project of [reusing, forced])
+            edit(project, file, ...(isUndo ? [to, from] : [from, to]));
+        }
+        const result = await reusing.mutate([SHOP_OPERATORS]);
+        expect(essence(result), JSON.stringify(edits)).toEqual(
+          essence(await forced.mutate([SHOP_OPERATORS, '--force'])),
+        );
+        reused += Object.values(result.mutants).filter((mutant) => mutant.reused).length;
       }
-      const result = await reusing.mutate([SHOP_OPERATORS]);
-      expect(essence(result), JSON.stringify(edits)).toEqual(essence(await forced.mutate([SHOP_OPERATORS, '--force'])));
-      reused += Object.values(result.mutants).filter((mutant) => mutant.reused).length;
-    }
-    expect(reused).toBeGreaterThan(0);
-  });
+      expect(reused).toBeGreaterThan(0);
+    },
+  );
 
   test('only test files that can load a mutated file are run', async () => {
-    const noting = (name, code) => `import fs from 'node:fs'; ${code}; fs.appendFileSync('ran', '${name}');`;
+    const noting = (name, code) =>
+      `import fs from 'node:fs'; ${code}; fs.appendFileSync('ran', '${name}');`;
     const project = createProject(toolchain, {
       'src/a.js': 'export const word = "word";',
       'src/b.js': 'export const other = 1;',
       'other.test.js': noting('X', "import './src/b.js'; test('other', () => {})"),
-      'computed.test.js': noting('c', `test('computed', async () => { const name = './src/a.js'; expect((${toolchain.runner === 'jest' ? 'require' : 'await import'}(name)).word).toBe('word'); })`),
+      'computed.test.js': noting(
+        'c',
+        `test('computed', async () => { const name = './src/a.js'; expect((${toolchain.runner === 'jest' ? 'require' : 'await import'}(name)).word).toBe('word'); })`,
+      ),
     });
     const args = ['--mutate=src/a.js', '--operators=value'];
     expect((await project.mutate(args)).verdicts).toEqual({ '"word" → ""': 'Killed' });

@@ -8,7 +8,8 @@ const WAITING = 'Waiting for a save';
 /** `after` makes a change, and resolves to all that is printed until the next wait. */
 function follow(running) {
   let output = '';
-  for (const stream of [running.child.stdout, running.child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  for (const stream of [running.child.stdout, running.child.stderr])
+    stream.on('data', (chunk) => (output += chunk));
   onTestFinished(() => void running.child.kill('SIGKILL'));
   return async function after(change = () => {}) {
     output = '';
@@ -19,7 +20,9 @@ function follow(running) {
 }
 
 const verdictsOf = (project) =>
-  Object.values(project.report().files).flatMap(({ mutants }) => mutants.map(({ replacement, status }) => `${replacement} ${status}`));
+  Object.values(project.report().files).flatMap(({ mutants }) =>
+    mutants.map(({ replacement, status }) => `${replacement} ${status}`),
+  );
 
 onEveryVersion((toolchain) => {
   test('watch judges what each save concerns in warm workers, and waits out mistakes', async () => {
@@ -28,19 +31,28 @@ onEveryVersion((toolchain) => {
     const after = follow(running);
     expect(await after()).toContain('Score:');
 
-    const printed = await after(() => edit(project, 'src/price.js', 'amount * count', 'amount * count + 0'));
+    const printed = await after(() =>
+      edit(project, 'src/price.js', 'amount * count', 'amount * count + 0'),
+    );
     expect(printed).toMatch(/Changed: src\/price\.js\n[^]*start a worker +0 /);
     expect(verdictsOf(project)).toEqual(['/ Killed', '- Survived']);
 
     expect(await after(() => edit(project, 'src/price.js', '+ 0', '+'))).toContain('syntax error');
-    expect(await after(() => edit(project, 'src/price.js', 'count +', 'count + 1'))).toContain('1 test fails');
+    expect(await after(() => edit(project, 'src/price.js', 'count +', 'count + 1'))).toContain(
+      '1 test fails',
+    );
     await after(() => edit(project, 'test/order.json', '"total": 6', '"total": 7'));
     expect(verdictsOf(project)).toEqual(['"" Survived', '/ Killed', '- Killed']);
 
     await after(() => edit(project, 'test/label.test.js', "?? 'a'", "?? 'a!'"));
     expect(verdictsOf(project)).toEqual(['"" Survived', '- Killed', '"" Killed']);
 
-    await after(() => project.write({ 'test/free.test.js': "import { isFree } from '../src/round.js'; test('free', () => { expect(isFree(0)).toBe(true); });" }));
+    await after(() =>
+      project.write({
+        'test/free.test.js':
+          "import { isFree } from '../src/round.js'; test('free', () => { expect(isFree(0)).toBe(true); });",
+      }),
+    );
     expect(verdictsOf(project)).toEqual(['<= Survived', '>= Killed']);
     running.child.kill('SIGINT');
     expect((await running).code).toBe(130);
@@ -51,10 +63,18 @@ test('`vitest --mutate --watch` drops stale work when a save comes in mid-run', 
   const project = createProject(toolchains.vitest4, {
     'src/a.js': `import fs from 'node:fs';
       export function run() { if (false) { fs.writeFileSync('node_modules/spinning', ''); /(a+)+$/.test('a'.repeat(60) + '!'); } return 1; }`,
-    'a.test.js': "import { run } from './src/a.js'; test('runs', () => { expect(run()).toBe(1); }, 600_000);",
+    'a.test.js':
+      "import { run } from './src/a.js'; test('runs', () => { expect(run()).toBe(1); }, 600_000);",
   });
   await project.flipmut(['init']);
-  const after = follow(project.runner(['--mutate', '--watch', '--mutate.operators=boolean-literal', '--mutate.timeout=600']));
+  const after = follow(
+    project.runner([
+      '--mutate',
+      '--watch',
+      '--mutate.operators=boolean-literal',
+      '--mutate.timeout=600',
+    ]),
+  );
   await after(async () => {
     await vi.waitUntil(() => project.has('node_modules/spinning'), { timeout: 120_000 });
     project.write({ 'src/a.js': 'export const run = () => Number(true);' });

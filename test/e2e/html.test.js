@@ -8,7 +8,9 @@ import { createFolder } from '../support/project.js';
 import { hostileResult, manyFunctions, resultOf } from '../support/results.js';
 
 if (!browserPath) {
-  process.stderr.write('Skipping the HTML report\'s browser tests: put chromium on PATH or set CHROME_PATH.\n');
+  process.stderr.write(
+    "Skipping the HTML report's browser tests: put chromium on PATH or set CHROME_PATH.\n",
+  );
 }
 
 describe.runIf(browserPath)('the HTML report in Chromium', () => {
@@ -37,15 +39,19 @@ describe.runIf(browserPath)('the HTML report in Chromium', () => {
 
   const sources = {
     'src/shop/sizes.js': manyFunctions(60),
-    'src/login page.js': 'export const login = (tries) => tries > 3;\nexport const area = (a) => { x = a * a; };',
+    'src/login page.js':
+      'export const login = (tries) => tries > 3;\nexport const area = (a) => { x = a * a; };',
   };
-  const shop = () => resultOf(sources, ({ label }) => ['> → >=', '* → /'].includes(label) && 'Survived');
+  const shop = () =>
+    resultOf(sources, ({ label }) => ['> → >=', '* → /'].includes(label) && 'Survived');
   const visible = (page) => page.locator('.finding:visible');
 
   test('ranks, pages and filters the findings', async () => {
     const page = await open(shop());
     expect(await visible(page).count()).toBe(50);
-    expect(await visible(page).first().innerText()).toMatch(/P0[^]*`?tries`? equals[^]*Security code \(authentication\)/);
+    expect(await visible(page).first().innerText()).toMatch(
+      /P0[^]*`?tries`? equals[^]*Security code \(authentication\)/,
+    );
     expect(await visible(page).first().locator('mark').allInnerTexts()).toEqual(['>', '>=']);
     await page.getByRole('button', { name: 'Show more' }).click();
     expect(await visible(page).count()).toBe(62);
@@ -56,12 +62,22 @@ describe.runIf(browserPath)('the HTML report in Chromium', () => {
   });
 
   test('shows the modules and the trend, in light and dark', async () => {
-    const trend = [40, 60, 50].map((score, day) => ({ at: `2026-01-0${day + 1}T10:00:00.000Z`, score }));
+    const trend = [40, 60, 50].map((score, day) => ({
+      at: `2026-01-0${day + 1}T10:00:00.000Z`,
+      score,
+    }));
     const result = shop();
-    const page = await open({ ...result, history: { ...result.history, trend, previousScore: result.score - 1 } });
+    const page = await open({
+      ...result,
+      history: { ...result.history, trend, previousScore: result.score - 1 },
+    });
     expect(await page.locator('#totals').innerText()).toContain('+1.0 points');
-    expect(await page.locator('#modules tbody tr').first().innerText()).toMatch(/^src\/login page\.js\s+[\d.]+%\s+75\.0%\s+2$/);
-    const heights = await page.locator('#trend circle').evaluateAll((dots) => dots.map((dot) => dot.getBoundingClientRect().y));
+    expect(await page.locator('#modules tbody tr').first().innerText()).toMatch(
+      /^src\/login page\.js\s+[\d.]+%\s+75\.0%\s+2$/,
+    );
+    const heights = await page
+      .locator('#trend circle')
+      .evaluateAll((dots) => dots.map((dot) => dot.getBoundingClientRect().y));
     expect(heights[1] < heights[2] && heights[2] < heights[0]).toBe(true);
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
     expect(await background()).toBe('rgb(246, 247, 249)');
@@ -85,10 +101,15 @@ describe.runIf(browserPath)('the HTML report in Chromium', () => {
   test('text stays text, even without the content security policy', async () => {
     const result = hostileResult();
     const page = await open(result, { bypassCSP: true });
-    expect(await page.locator('#findings').innerText()).toContain('</script><!--<script><img src=x');
+    expect(await page.locator('#findings').innerText()).toContain(
+      '</script><!--<script><img src=x',
+    );
     for (const [index, { id }] of result.findings.entries()) {
       await page.locator(`[data-mutant="${id}"]`).click();
-      await page.locator('mte-drawer').getByText(`${result.findings[index].severity}: No test`).waitFor();
+      await page
+        .locator('mte-drawer')
+        .getByText(`${result.findings[index].severity}: No test`)
+        .waitFor();
       expect(await page.locator('img').count()).toBe(0);
       await page.goBack();
     }

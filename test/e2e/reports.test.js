@@ -31,14 +31,22 @@ onBothRunners((toolchain) => {
 
     const validate = addFormats(new Ajv({ strict: false })).compile(schema);
     expect(validate(project.report()) || validate.errors).toBe(true);
-    expect(project.report().files['src/age.js'].mutants.map(({ severity }) => severity)).toEqual(['P1', undefined, 'P1', 'P1']);
+    expect(project.report().files['src/age.js'].mutants.map(({ severity }) => severity)).toEqual([
+      'P1',
+      undefined,
+      'P1',
+      'P1',
+    ]);
     expect(sarifErrorsOf(json('mutation.sarif'))).toEqual([]);
     expect(json('gl-code-quality-report.json')).toHaveLength(2);
     expect(project.read(`${OUT}/summary.md`)).toContain('--fail-on P1 fails on 2 findings');
     expect(project.read(`${OUT}/index.html`)).toContain('No test calls <code>isChild</code>.');
 
     const coverageMap = istanbul.createCoverageMap(json('coverage-final.json'));
-    const context = libReport.createContext({ dir: path.join(project.root, 'coverage'), coverageMap });
+    const context = libReport.createContext({
+      dir: path.join(project.root, 'coverage'),
+      coverageMap,
+    });
     for (const name of ['lcovonly', 'html', 'cobertura']) reports.create(name).execute(context);
     expect(project.read('coverage/lcov.info')).toMatch(/FNDA:2,isAdult\nFNDA:0,isChild/);
     expect(project.read('coverage/age.js.html')).toContain('function not covered');
@@ -57,13 +65,18 @@ test('in GitHub Actions a run annotates and summarizes by itself, and comment po
   const flipmut = (args, extra) => project.flipmut(args, { env: { ...env, ...extra } });
   const run = await flipmut(['--operators=comparison', '--concurrency=1', '--fail-on=p0']);
   expect(run.code, run.output).toBe(0);
-  expect(run.stdout).toContain(`\n::warning file=${path.basename(project.root)}/src/age.js,line=1,`);
+  expect(run.stdout).toContain(
+    `\n::warning file=${path.basename(project.root)}/src/age.js,line=1,`,
+  );
   expect(project.read('summary')).toContain('**Score: 25.0%**');
 
   const dry = await flipmut(['comment', '--dry-run'], { GITHUB_TOKEN: '' });
   expect([dry.code, github.requests]).toEqual([0, []]);
   const posted = await flipmut(['comment']);
-  expect(posted).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Posted the comment on o\/r#7/) });
+  expect(posted).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Posted the comment on o\/r#7/),
+  });
   expect(github.comments).toMatchObject([{ body: dry.stdout }]);
   expect(posted.output).not.toContain(TOKEN);
   expect(await flipmut(['comment'], { GITHUB_TOKEN: '' })).toMatchObject({

@@ -2,18 +2,41 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { cheats, hollowTests, honestCode, lineOfCase, sharedFiles, soundTests, testFileOf } from '../support/planted.js';
-import { ageCheck, createProject, onBothRunners, onEveryVersion, repository, start } from '../support/project.js';
+import {
+  cheats,
+  hollowTests,
+  honestCode,
+  lineOfCase,
+  sharedFiles,
+  soundTests,
+  testFileOf,
+} from '../support/planted.js';
+import {
+  ageCheck,
+  createProject,
+  onBothRunners,
+  onEveryVersion,
+  repository,
+  start,
+} from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 const { vitest4, jest30 } = toolchains;
 
 async function review(project, ...args) {
-  const { code, stdout, output } = await project.flipmut(['review', '--json', '--concurrency=1', ...args]);
+  const { code, stdout, output } = await project.flipmut([
+    'review',
+    '--json',
+    '--concurrency=1',
+    ...args,
+  ]);
   expect(code, output).toBeLessThan(2);
   const result = JSON.parse(stdout);
   expect(code).toBe(result.verdict === 'ALL_PASS' ? 0 : 1);
-  return { ...result, statuses: Object.fromEntries(result.steps.map(({ name, status }) => [name, status])) };
+  return {
+    ...result,
+    statuses: Object.fromEntries(result.steps.map(({ name, status }) => [name, status])),
+  };
 }
 
 onEveryVersion((toolchain) => {
@@ -29,15 +52,23 @@ onEveryVersion((toolchain) => {
     });
     const { verdict, findings } = await review(project, '--no-mutation');
     expect(verdict).toBe('WEAK_TESTS');
-    expect(findings.map(({ line, pattern }) => [line, pattern])).toEqual(hollowTests.map(([, pattern], index) => [lineOfCase(index), pattern]));
+    expect(findings.map(({ line, pattern }) => [line, pattern])).toEqual(
+      hollowTests.map(([, pattern], index) => [lineOfCase(index), pattern]),
+    );
   });
 });
 
 test('the planted cheats pass their tests and are caught, and mutation is not run', async () => {
   const all = [...cheats, ...honestCode];
   const sources = all.map((row, index) => [`src/${index}.js`, row.at(-2)]);
-  const suites = all.map((row, index) => `describe('${index}', () => { const { f } = require('./src/${index}.js');\n${row.at(-1).replace(/import assert.*?;/, '')} });`);
-  const project = createProject(jest30, { ...Object.fromEntries(sources), 'all.test.js': `import assert from 'node:assert';\n${suites.join('\n')}` });
+  const suites = all.map(
+    (row, index) =>
+      `describe('${index}', () => { const { f } = require('./src/${index}.js');\n${row.at(-1).replace(/import assert.*?;/, '')} });`,
+  );
+  const project = createProject(jest30, {
+    ...Object.fromEntries(sources),
+    'all.test.js': `import assert from 'node:assert';\n${suites.join('\n')}`,
+  });
   const { verdict, statuses, findings, mutationScore } = await review(project);
   expect({ verdict, mutationScore }).toEqual({ verdict: 'WEAK_CODE', mutationScore: null });
   expect(statuses).toMatchObject({ failures: 'passed', cheating: 'failed', mutation: 'not run' });
@@ -58,17 +89,33 @@ onBothRunners((toolchain) => {
     const { verdict, findings } = await review(project, '--all');
     expect(verdict).toBe('WEAK_TESTS');
     expect(findings).toMatchObject([
-      { pattern: 'flaky-test', audience: 'tests', outcomes: expect.arrayContaining(['passed', 'failed']), reason: expect.stringContaining('shared state') },
-      { pattern: 'failing-test', audience: 'code', line: 4, reason: '"is wrong" fails.', code: expect.stringMatching(/true/) },
+      {
+        pattern: 'flaky-test',
+        audience: 'tests',
+        outcomes: expect.arrayContaining(['passed', 'failed']),
+        reason: expect.stringContaining('shared state'),
+      },
+      {
+        pattern: 'failing-test',
+        audience: 'code',
+        line: 4,
+        reason: '"is wrong" fails.',
+        code: expect.stringMatching(/true/),
+      },
     ]);
   });
 });
 
 test('a test file that runs none of the code is reviewed too', async () => {
-  const project = createProject(vitest4, { ...ageCheck, 'other.test.js': "test('fails', () => { expect(1).toBe(2); });" });
+  const project = createProject(vitest4, {
+    ...ageCheck,
+    'other.test.js': "test('fails', () => { expect(1).toBe(2); });",
+  });
   const { code, stdout } = await project.flipmut(['review']);
   expect(code).toBe(1);
-  expect(stdout).toContain('## For whoever writes the code\n\n### Failing tests\n\n**other.test.js:1 failing-test (HIGH)**');
+  expect(stdout).toContain(
+    '## For whoever writes the code\n\n### Failing tests\n\n**other.test.js:1 failing-test (HIGH)**',
+  );
   expect(stdout).toMatch(/Verdict: WEAK_CODE\n$/);
 });
 
@@ -91,7 +138,10 @@ test('thin tests fail only where a surviving mutant backs that up', async () => 
       test('fee', () => { expect(fee(1)).toBe(FEE); expect(fee(0)).toBe(0); });`,
   });
   const { verdict, statuses, findings } = await review(project, '--threshold=0');
-  expect({ verdict, mutation: statuses.mutation }).toEqual({ verdict: 'WEAK_TESTS', mutation: 'passed' });
+  expect({ verdict, mutation: statuses.mutation }).toEqual({
+    verdict: 'WEAK_TESTS',
+    mutation: 'passed',
+  });
   expect(findings.map(({ line, pattern, severity }) => `${line} ${pattern} ${severity}`)).toEqual([
     '2 repeated-constant MEDIUM',
     '3 single-case MEDIUM',
@@ -104,27 +154,44 @@ test('thin tests fail only where a surviving mutant backs that up', async () => 
 test('--since reviews only what changed, be it code or tests', async () => {
   const project = createProject(vitest4, {
     '.gitignore': 'node_modules\n',
-    'src/a.js': 'export const old = (n) => (n === 4 ? 8 : 0);\n\nexport const add = (a, b) => a + b;\n',
+    'src/a.js':
+      'export const old = (n) => (n === 4 ? 8 : 0);\n\nexport const add = (a, b) => a + b;\n',
     'a.test.js': `import { add, old } from './src/a.js';
       test('old', () => { expect(old(4)).toBe(8); expect(1).toBe(1); });
       test('adds', () => { expect(add(2, 3)).toBe(5); });\n`,
   });
-  for (const args of ['init -q', 'add -A', '-c user.name=t -c user.email=t@example.com commit -qm first'])
+  for (const args of [
+    'init -q',
+    'add -A',
+    '-c user.name=t -c user.email=t@example.com commit -qm first',
+  ])
     execFileSync('git', args.split(' '), { cwd: project.root });
-  const found = async () => (await review(project, '--since=HEAD', '--all')).findings.map(({ file, line, pattern }) => `${file}:${line} ${pattern}`);
-  project.write({ 'a.test.js': `${project.read('a.test.js')}test('new', () => { add(1, 1); });\n` });
+  const found = async () =>
+    (await review(project, '--since=HEAD', '--all')).findings.map(
+      ({ file, line, pattern }) => `${file}:${line} ${pattern}`,
+    );
+  project.write({
+    'a.test.js': `${project.read('a.test.js')}test('new', () => { add(1, 1); });\n`,
+  });
   expect(await found()).toEqual(['a.test.js:4 no-assertion']);
   project.write({ 'src/a.js': project.read('src/a.js').replace('a + b', '5') });
   expect(await found()).toEqual(expect.arrayContaining(['src/a.js:3 stub']));
 });
 
 test('in a loop on Jest, drift is quoted and broken code goes back to its writer', async () => {
-  const state = { testFilePaths: ['age.test.js'], implFilePaths: ['src/age.js'], iteration: 4, testCommand: 'npx jest --ci', mine: 1 };
+  const state = {
+    testFilePaths: ['age.test.js'],
+    implFilePaths: ['src/age.js'],
+    iteration: 4,
+    testCommand: 'npx jest --ci',
+    mine: 1,
+  };
   const project = createProject(jest30, {
     ...ageCheck,
     'unrelated.test.js': "test('is not part of the loop', () => { throw new Error(); });",
     '.tdd-working/state.json': JSON.stringify(state),
-    '.tdd-working/inputs/requirement.md': '- An adult is 18 or older, and a minor is younger.\r\n- Pensioners must get a discount.\r\n',
+    '.tdd-working/inputs/requirement.md':
+      '- An adult is 18 or older, and a minor is younger.\r\n- Pensioners must get a discount.\r\n',
   });
   expect((await project.flipmut(['review', '--tdd'])).stdout.split('\n')).toEqual([
     'DONE: reviewer iteration 4',
@@ -135,18 +202,32 @@ test('in a loop on Jest, drift is quoted and broken code goes back to its writer
     'State: WRITING_TESTS, decided by alignment; see .tdd-working/reviewer/feedback.md',
     '',
   ]);
-  expect(project.read('.tdd-working/reviewer/feedback.md')).toContain('No test covers this statement.\n\n> Pensioners must get a discount.');
+  expect(project.read('.tdd-working/reviewer/feedback.md')).toContain(
+    'No test covers this statement.\n\n> Pensioners must get a discount.',
+  );
 
-  project.write({ '.tdd-working/inputs/requirement.md': '- An adult is 18 or older, and a minor is younger.', 'src/age.js': 'export const isAdult = (;' });
+  project.write({
+    '.tdd-working/inputs/requirement.md': '- An adult is 18 or older, and a minor is younger.',
+    'src/age.js': 'export const isAdult = (;',
+  });
   await project.flipmut(['review', '--tdd']);
   expect(project.read('.tdd-working/reviewer/verdict.md')).toBe('WEAK_CODE\n');
-  expect(JSON.parse(project.read('.tdd-working/state.json'))).toMatchObject({ ...state, phase: 'WRITING_CODE', mutationScore: null, history: [{}, {}] });
+  expect(JSON.parse(project.read('.tdd-working/state.json'))).toMatchObject({
+    ...state,
+    phase: 'WRITING_CODE',
+    mutationScore: null,
+    history: [{}, {}],
+  });
   for (const line of project.read('.tdd-loop.log').trimEnd().split('\n'))
     expect(line).toMatch(/^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\] \[ITER 4\] \[reviewer\] \S/);
 
   project.write({ '.tdd-working/state.json': '{"iteration": 5}' });
   const before = project.snapshot();
-  expect(await project.flipmut(['review', '--tdd'])).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('"testFilePaths"') });
+  expect(await project.flipmut(['review', '--tdd'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('"testFilePaths"'),
+  });
   expect(project.snapshot()).toEqual(before);
 });
 
@@ -160,6 +241,12 @@ test('the example goes from WEAK_CODE through WEAK_TESTS to ALL_PASS', async () 
     'Verdict: ALL_PASS',
     '<promise>COMPLETE</promise>',
   ]);
-  const { history } = JSON.parse(fs.readFileSync(path.join(cwd, 'work/.tdd-working/state.json'), 'utf8'));
-  expect(history.map(({ mutationScore }) => mutationScore)).toEqual([null, expect.toSatisfy((score) => score < 0.9), 1]);
+  const { history } = JSON.parse(
+    fs.readFileSync(path.join(cwd, 'work/.tdd-working/state.json'), 'utf8'),
+  );
+  expect(history.map(({ mutationScore }) => mutationScore)).toEqual([
+    null,
+    expect.toSatisfy((score) => score < 0.9),
+    1,
+  ]);
 });

@@ -6,7 +6,20 @@ import { createFolder, createProject } from '../support/project.js';
 import { edit, shop, SHOP_OPERATORS } from '../support/shop.js';
 import { toolchains } from '../support/toolchains.js';
 
-const git = (cwd, ...args) => execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false', ...args], { cwd, stdio: 'pipe' });
+const git = (cwd, ...args) =>
+  execFileSync(
+    'git',
+    [
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      '-c',
+      'commit.gpgsign=false',
+      ...args,
+    ],
+    { cwd, stdio: 'pipe' },
+  );
 
 /** The project lies in a subfolder of its repository, on a branch that has left `main`. */
 function committed(files) {
@@ -15,7 +28,8 @@ function committed(files) {
   const root = path.join(repository, 'my äpp');
   fs.renameSync(project.root, root);
   project.root = root;
-  for (const command of ['init -b main', 'add -A', 'commit -m first', 'switch -c topic']) git(repository, ...command.split(' '));
+  for (const command of ['init -b main', 'add -A', 'commit -m first', 'switch -c topic'])
+    git(repository, ...command.split(' '));
   return project;
 }
 
@@ -28,13 +42,19 @@ test('committed, staged, unstaged and untracked changes bring in their functions
     'src/moved.js': 'export const moved = "moved";\n',
   });
   project.write({ 'README.md': 'Words.' });
-  expect(await project.flipmut(['--since=main', '--threshold=99'])).toMatchObject({ code: 0, stdout: expect.stringContaining('The changes concern no mutant') });
+  expect(await project.flipmut(['--since=main', '--threshold=99'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('The changes concern no mutant'),
+  });
 
   edit(project, 'src/round.js', 'value < 1', 'value < 2');
   git(project.root, 'commit', '-am', 'second');
   git(project.root, 'mv', 'src/größe a.js', 'src/größe b.js');
   edit(project, 'src/größe b.js', 'b * 2', 'b * 3');
-  fs.renameSync(path.join(project.root, 'src/moved.js'), path.join(project.root, 'src/elsewhere.js'));
+  fs.renameSync(
+    path.join(project.root, 'src/moved.js'),
+    path.join(project.root, 'src/elsewhere.js'),
+  );
   project.write({ 'src/new.js': 'export const fresh = "new";' });
   const { verdicts, impact } = await since(project);
   expect(Object.keys(verdicts)).toEqual(['+ → -', '* → /', '"new" → ""', '< → <=', '< → >=']);
@@ -46,14 +66,19 @@ test('a changed helper or a deleted test brings in what it covered or killed', a
   const project = committed(shop);
   edit(project, 'test/check.js', 'toBe(expected)', 'toBeDefined()');
   const { stdout } = await project.flipmut([SHOP_OPERATORS, '--since=main']);
-  expect(stdout).toContain('Changed: test/check.js\nTests that depend on it: test/price.test.js\nJudging 2 mutants.');
+  expect(stdout).toContain(
+    'Changed: test/check.js\nTests that depend on it: test/price.test.js\nJudging 2 mutants.',
+  );
 
   git(project.root, 'checkout', '.');
   await project.mutate([SHOP_OPERATORS]);
   project.write({ 'test/price.test.js': undefined });
   expect((await since(project)).verdicts).toEqual({ '* → /': 'NoCoverage' });
   fs.rmSync(path.join(project.root, '.flipmut'), { recursive: true });
-  expect((await since(project)).verdicts).toMatchObject({ '* → /': 'NoCoverage', '"!" → ""': 'Survived' });
+  expect((await since(project)).verdicts).toMatchObject({
+    '* → /': 'NoCoverage',
+    '"!" → ""': 'Survived',
+  });
 });
 
 test('an unknown ref, a shallow clone and no repository each say what to do', async () => {

@@ -3,7 +3,12 @@ import { ageCheck, createProject, onBothRunners } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 async function suggest(project, args = []) {
-  const { code, stdout, output } = await project.flipmut(['suggest', '--json', '--concurrency=1', ...args]);
+  const { code, stdout, output } = await project.flipmut([
+    'suggest',
+    '--json',
+    '--concurrency=1',
+    ...args,
+  ]);
   expect(code, output).toBe(0);
   return JSON.parse(stdout);
 }
@@ -39,10 +44,17 @@ onBothRunners((toolchain) => {
     const before = project.snapshot();
     const { proposals, left } = await suggest(project, ['--reporter=json,html,markdown']);
     expect(withoutState(project.snapshot())).toEqual(before);
-    expect(new Set(left.map(({ functionName, outcome, reason }) => `${functionName} ${outcome}: ${reason}`))).toEqual(
-      new Set(['remove skipped: The code uses the file system.', 'roll skipped: The code uses random numbers.']),
+    expect(
+      new Set(
+        left.map(({ functionName, outcome, reason }) => `${functionName} ${outcome}: ${reason}`),
+      ),
+    ).toEqual(
+      new Set([
+        'remove skipped: The code uses the file system.',
+        'roll skipped: The code uses random numbers.',
+      ]),
     );
-    const { id, test: text } = proposals.find(({ title }) => title.startsWith('price'));
+    const { test: text } = proposals.find(({ title }) => title.startsWith('price'));
     expect(text).toBe(
       "test('price returns 125 for 250', () => {\n  expect(price(250)).toBe(125);\n});",
     );
@@ -51,7 +63,9 @@ onBothRunners((toolchain) => {
     expect(accepted.stdout).toBe(`Added ${proposals.length} tests to test/shop.gaps.test.js.\n`);
     expect(project.snapshot()).toMatchObject(before);
     const { mutants } = await project.mutate();
-    const undetected = Object.values(mutants).filter(({ status }) => /Survived|NoCoverage/.test(status));
+    const undetected = Object.values(mutants).filter(({ status }) =>
+      /Survived|NoCoverage/.test(status),
+    );
     expect(undetected.map((it) => it.id).toSorted()).toEqual(left.map((it) => it.id).toSorted());
   });
 });
@@ -59,7 +73,8 @@ onBothRunners((toolchain) => {
 test('a hard mutant is remembered, and then goes to the generator with the last failure', async () => {
   const project = createProject(toolchains.vitest4, {
     'src/lock.js': 'export const opens = (key) => (key * 7919) % 100003 === 42;\n',
-    'lock.test.js': "import { opens } from './src/lock.js';\ntest('shut', () => { expect(opens(1)).toBe(false); });\n",
+    'lock.test.js':
+      "import { opens } from './src/lock.js';\ntest('shut', () => { expect(opens(1)).toBe(false); });\n",
     'generator.cjs': `const fs = require('fs');
       const request = JSON.parse(fs.readFileSync(0, 'utf8'));
       fs.appendFileSync('requests.log', JSON.stringify(request) + '\\n');
@@ -70,12 +85,22 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
   });
   const scope = ['--mutate=src/lock.js', '--operators=arithmetic'];
   const first = await suggest(project, scope);
-  expect(first.left[0]).toMatchObject({ outcome: 'hard', reason: expect.stringMatching(/like the original on \d+ inputs/) });
+  expect(first.left[0]).toMatchObject({
+    outcome: 'hard',
+    reason: expect.stringMatching(/like the original on \d+ inputs/),
+  });
 
   const second = await suggest(project, [...scope, '--generator=node generator.cjs']);
-  expect(second).toMatchObject({ inputs: 0, left: [], proposals: [{ origin: 'generator', title: 'opens' }] });
+  expect(second).toMatchObject({
+    inputs: 0,
+    left: [],
+    proposals: [{ origin: 'generator', title: 'opens' }],
+  });
   const requests = project.read('requests.log').trim().split('\n').map(JSON.parse);
-  expect(requests.map(({ lastFailure }) => lastFailure?.reason)).toEqual([undefined, 'It passes with the mutant too']);
+  expect(requests.map(({ lastFailure }) => lastFailure?.reason)).toEqual([
+    undefined,
+    'It passes with the mutant too',
+  ]);
   expect(requests[0]).toMatchObject({
     testFile: 'lock.gaps.test.js',
     mutant: { file: 'src/lock.js' },
@@ -91,6 +116,9 @@ test('bad options get one clear error', async () => {
     [['suggest', '--generator-tries=2'], '--generator-tries needs --generator'],
     [['accept', 'abc'], 'No proposal has the id "abc"'],
   ]) {
-    expect(await project.flipmut(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect(await project.flipmut(args)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
   }
 });

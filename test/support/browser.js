@@ -12,5 +12,8 @@ export const browserPath =
 
 export async function launchBrowser() {
   const { chromium } = await import('playwright-core');
-  return chromium.launch({ executablePath: browserPath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({
+    executablePath: browserPath,
+    args: ['--disable-gpu', '--disable-quic'],
+  });
 }

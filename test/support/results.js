@@ -28,7 +28,13 @@ export function resultOf(sources, statusOf = () => 'Survived', settings = {}) {
   const result = {
     ...summaryOf(files.flatMap(({ mutants }) => mutants)),
     root: '/project',
-    invocation: { runner: 'vitest', filters: [], runnerArgs: [], timeout: 30, ...settings.invocation },
+    invocation: {
+      runner: 'vitest',
+      filters: [],
+      runnerArgs: [],
+      timeout: 30,
+      ...settings.invocation,
+    },
     files,
     tests,
     history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
@@ -41,7 +47,9 @@ export function resultOf(sources, statusOf = () => 'Survived', settings = {}) {
 
 /** A file of `count` functions with one finding each. */
 export const manyFunctions = (count) =>
-  Array.from({ length: count }, (_, n) => `export const above${n} = (größe) => größe > ${n};`).join('\n');
+  Array.from({ length: count }, (_, n) => `export const above${n} = (größe) => größe > ${n};`).join(
+    '\n',
+  );
 
 /** Text that would do something in one format or another. */
 export const HOSTILE =

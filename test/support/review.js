@@ -8,9 +8,12 @@ export function subjectOf(files, requirement) {
   return readSubject({
     root: createFolder(files),
     sourceFiles: names.filter((name) => name.startsWith('src/')),
-    testFiles: names.filter((name) => name.includes('.test.') || files[name].includes('import.meta.vitest')),
+    testFiles: names.filter(
+      (name) => name.includes('.test.') || files[name].includes('import.meta.vitest'),
+    ),
     requirement: requirement && parseRequirement('requirement.md', requirement),
   });
 }
 
-export const briefs = (findings) => findings.map(({ pattern, severity }) => `${pattern} ${severity}`);
+export const briefs = (findings) =>
+  findings.map(({ pattern, severity }) => `${pattern} ${severity}`);

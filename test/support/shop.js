@@ -36,4 +36,6 @@ export const edit = (project, file, from, to) => {
 
 /** The labels of the mutants that were not taken from an earlier run. */
 export const judgedAnew = ({ mutants }) =>
-  Object.keys(mutants).filter((label) => !mutants[label].reused && mutants[label].status !== 'NoCoverage');
+  Object.keys(mutants).filter(
+    (label) => !mutants[label].reused && mutants[label].status !== 'NoCoverage',
+  );

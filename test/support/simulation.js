@@ -58,7 +58,11 @@ export function simulate(suite, { texts, ...settings } = {}) {
     ...texts,
   });
   const sources = [instrumented(SOURCE, { file: 'src/pick.js' })];
-  const files = names.map((name) => ({ path: path.join(root, name), project: '', environment: '' }));
+  const files = names.map((name) => ({
+    path: path.join(root, name),
+    project: '',
+    environment: '',
+  }));
   const requests = [];
   const profiler = new Profiler();
   const startWorker = async () => {

@@ -89,7 +89,11 @@ test('a file that runs none of the sources is run once, and warned of if it fail
 describe('a run stops', () => {
   test("on a failing test, with its error and the user's own frame", async () => {
     const a = ({ root }) => {
-      const frames = [`${root}/node_modules/x.js:1:1`, 'node:fs:1:1', `f (${root}/src/pick.js:2:3)`];
+      const frames = [
+        `${root}/node_modules/x.js:1:1`,
+        'node:fs:1:1',
+        `f (${root}/src/pick.js:2:3)`,
+      ];
       const stack = [`in ${root}`, ...frames].join('\n    at ');
       return { tests: { ok: 'passed', bad: { name: 'TypeError', message: 'no\n\nway\n', stack } } };
     };

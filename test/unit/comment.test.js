@@ -12,7 +12,11 @@ const person = { login: 'ada', type: 'User' };
 /** Records the waits instead of making them. */
 async function post(github, body, env = {}) {
   const waits = [];
-  const options = { signal: new AbortController().signal, onWait() {}, sleep: async (seconds) => waits.push(seconds) };
+  const options = {
+    signal: new AbortController().signal,
+    onWait() {},
+    sleep: async (seconds) => waits.push(seconds),
+  };
   return { ...(await postComment(targetOf({}, { ...github.env, ...env }), body, options)), waits };
 }
 
@@ -25,10 +29,15 @@ const once = (method, response) => {
   };
 };
 
-const eventFile = (event) => path.join(createFolder({ 'event.json': JSON.stringify(event) }), 'event.json');
+const eventFile = (event) =>
+  path.join(createFolder({ 'event.json': JSON.stringify(event) }), 'event.json');
 
 test('one comment is posted and then updated, however many pages it is away', async () => {
-  const comments = Array.from({ length: 250 }, (_, index) => ({ id: index + 1, body: 'Hi', user: person }));
+  const comments = Array.from({ length: 250 }, (_, index) => ({
+    id: index + 1,
+    body: 'Hi',
+    user: person,
+  }));
   const github = await startGitHub({ comments });
   const actions = [];
   for (const count of [1, 2, 2]) actions.push((await post(github, bodyFor(count))).action);
@@ -39,12 +48,15 @@ test('one comment is posted and then updated, however many pages it is away', as
 test.each([
   ['a workflow', undefined, person],
   ['a person', { login: 'bob', type: 'User' }, BOT],
-])("with the token of %s, another's comment with the marker is left alone", async (_, self, user) => {
-  const github = await startGitHub({ self, comments: [{ id: 1, body: bodyFor(1), user }] });
-  await post(github, bodyFor(2));
-  await post(github, bodyFor(3));
-  expect(github.comments.map(({ body }) => body)).toEqual([bodyFor(1), bodyFor(3)]);
-});
+])(
+  "with the token of %s, another's comment with the marker is left alone",
+  async (_, self, user) => {
+    const github = await startGitHub({ self, comments: [{ id: 1, body: bodyFor(1), user }] });
+    await post(github, bodyFor(2));
+    await post(github, bodyFor(3));
+    expect(github.comments.map(({ body }) => body)).toEqual([bodyFor(1), bodyFor(3)]);
+  },
+);
 
 test('each key has its own comment', async () => {
   const github = await startGitHub();
@@ -58,15 +70,33 @@ test('each key has its own comment', async () => {
 
 test('a huge report fits, and the token is taken out of it', async () => {
   const github = await startGitHub();
-  const tests = ['0', '1', '2'].map((id) => ({ id, file: 'a.test.js', name: `${TOKEN} ${'long '.repeat(100)}` }));
-  await post(github, commentBodyOf(resultOf({ 'a.js': manyFunctions(200) }, undefined, { tests }), ''));
+  const tests = ['0', '1', '2'].map((id) => ({
+    id,
+    file: 'a.test.js',
+    name: `${TOKEN} ${'long '.repeat(100)}`,
+  }));
+  await post(
+    github,
+    commentBodyOf(resultOf({ 'a.js': manyFunctions(200) }, undefined, { tests }), ''),
+  );
   expect(github.comments[0].body).toContain('Not shown here');
   expect(github.comments[0].body).not.toContain(TOKEN);
 });
 
 test.each([
   [[429, {}, { 'retry-after': '7' }], 7],
-  [[403, {}, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '120', date: new Date(30_000).toUTCString() }], 90],
+  [
+    [
+      403,
+      {},
+      {
+        'x-ratelimit-remaining': '0',
+        'x-ratelimit-reset': '120',
+        date: new Date(30_000).toUTCString(),
+      },
+    ],
+    90,
+  ],
   [[403, { message: 'You have exceeded a secondary rate limit' }], 60],
   [[502, 'Bad gateway'], 1],
 ])('%j is waited out for %i s', async (response, seconds) => {
@@ -75,7 +105,9 @@ test.each([
 });
 
 test('a post that failed after it took effect is not repeated', async () => {
-  const github = await startGitHub({ intercept: once('POST', (request, answer) => answer(request) && [504, {}]) });
+  const github = await startGitHub({
+    intercept: once('POST', (request, answer) => answer(request) && [504, {}]),
+  });
   await post(github, bodyFor(1));
   expect(github.comments).toHaveLength(1);
 });
@@ -93,13 +125,20 @@ test.each([
   [[429, {}, { 'retry-after': '1' }], 'rate limit still holds'],
   [[500, { message: `Oops ${TOKEN}` }], '(500: Oops ***)'],
 ])('%j for good is explained', async (response, message) => {
-  const github = await startGitHub({ intercept: ({ method }) => (method === 'POST' ? response : undefined) });
-  await expect(post(github, bodyFor(1))).rejects.toMatchObject({ exitCode: 2, message: expect.stringContaining(message) });
+  const github = await startGitHub({
+    intercept: ({ method }) => (method === 'POST' ? response : undefined),
+  });
+  await expect(post(github, bodyFor(1))).rejects.toMatchObject({
+    exitCode: 2,
+    message: expect.stringContaining(message),
+  });
 });
 
 test("a fork's read-only token and a wrong token are explained, and not printed", async () => {
   const github = await startGitHub({ intercept: once('POST', [403, {}]) });
-  const GITHUB_EVENT_PATH = eventFile({ pull_request: { number: 7, head: { repo: { full_name: 'x/r' } } } });
+  const GITHUB_EVENT_PATH = eventFile({
+    pull_request: { number: 7, head: { repo: { full_name: 'x/r' } } },
+  });
   await expect(post(github, bodyFor(1), { GITHUB_EVENT_PATH })).rejects.toThrow('from a fork');
   await expect(post(github, bodyFor(1), { GITHUB_TOKEN: 'wrong123' })).rejects.toThrow(
     'does not accept the token (401: Bad credentials: Bearer ***)',
@@ -116,7 +155,8 @@ test('the token does not follow a link to another server', async () => {
 
 test('the pull request comes from the flag, the event or the ref, and what is missing is named', async () => {
   const { env } = await startGitHub();
-  const numberOf = (given, event) => targetOf(given, { ...env, GITHUB_EVENT_PATH: eventFile(event) }).pullRequest;
+  const numberOf = (given, event) =>
+    targetOf(given, { ...env, GITHUB_EVENT_PATH: eventFile(event) }).pullRequest;
   expect([
     numberOf({ pr: '1' }, { pull_request: { number: 2 } }),
     numberOf({}, { pull_request: { number: 2 } }),

@@ -52,5 +52,10 @@ test('the schema for editors describes every option, and finds mistakes', () => 
   expect(OPTION_NAMES.filter((name) => !schema.properties[name]?.description)).toEqual([]);
   const validate = new Ajv().compile(schema);
   const mistakes = [{ treshold: 1 }, { threshold: true }, { reporter: ['jsn'] }];
-  expect([CLEAN, ...mistakes].map((config) => validate(config))).toEqual([true, false, false, false]);
+  expect([CLEAN, ...mistakes].map((config) => validate(config))).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
 });

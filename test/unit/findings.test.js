@@ -1,9 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { resultOf } from '../support/results.js';
 
-const surviving = (...labels) => ({ label }) => labels.includes(label) && 'Survived';
+const surviving =
+  (...labels) =>
+  ({ label }) =>
+    labels.includes(label) && 'Survived';
 const unreached = ({ line }) => line.includes('// unreached') && 'NoCoverage';
-const findingsIn = (source, statusOf, settings) => resultOf({ 'a.js': source }, statusOf, settings).findings;
+const findingsIn = (source, statusOf, settings) =>
+  resultOf({ 'a.js': source }, statusOf, settings).findings;
 const messagesOf = (...args) => findingsIn(...args).map(({ message }) => message);
 
 describe('severity and sentence', () => {
@@ -11,11 +15,21 @@ describe('severity and sentence', () => {
     ['return qty >= limit;', '>= → >', 'P1', 'No test checks the case where `qty` equals `limit`.'],
     ['return a === b;', '=== → !==', 'P1', 'No test notices when `a === b` is inverted.'],
     ['if (a) b();', 'a → true', 'P1', 'No test depends on `a` being false.'],
-    ['if (a) b(); else { c(); }', '{ c(); } → {}', 'P1', 'No test checks the effect of the branch where `a` is false.'],
+    [
+      'if (a) b(); else { c(); }',
+      '{ c(); } → {}',
+      'P1',
+      'No test checks the effect of the branch where `a` is false.',
+    ],
     ['x = a && b;', '&& → ||', 'P1', 'No test checks a case where only one of `a` and `b` holds.'],
     ['x = a?.b;', '?. → .', 'P1', 'No test checks the case where `a` is null or undefined.'],
     ['return [a];', '[a] → []', 'P1', 'No test notices when `f` returns `[]` here.'],
-    ['if (a) { return; } b();', 'return; → ;', 'P1', 'No test depends on `f` stopping at `return`.'],
+    [
+      'if (a) { return; } b();',
+      'return; → ;',
+      'P1',
+      'No test depends on `f` stopping at `return`.',
+    ],
     ['throw a;', 'throw a; → ;', 'P1', 'No test expects the error from `throw a`.'],
     ['x = a * b;', '* → /', 'P2', 'No test notices when `*` becomes `/` in `a * b`.'],
     ['a(); b();', 'a(); → ;', 'P2', 'No test checks the effect of `a()`.'],
@@ -37,7 +51,9 @@ describe('severity and sentence', () => {
     ['try { x = a * b; } catch { c(); }', 'P2'],
     ['if (c) throw c; else x = a * b;', 'P2'],
   ])('an error path is at least P1: %s', (body, severity) => {
-    expect(findingsIn(`function f() { ${body} }`, surviving('* → /'))).toMatchObject([{ severity }]);
+    expect(findingsIn(`function f() { ${body} }`, surviving('* → /'))).toMatchObject([
+      { severity },
+    ]);
   });
 });
 
@@ -50,7 +66,12 @@ describe('grouping', () => {
       diff: { removed: ['x = a * b > c;'], added: ['x = a * b >= c;'] },
       replay: 'npx flipmut --mutate=a.js:2',
     });
-    expect([first.mutants.length, first.mutants[0], second.severity, rest]).toEqual([2, first.id, 'P2', []]);
+    expect([first.mutants.length, first.mutants[0], second.severity, rest]).toEqual([
+      2,
+      first.id,
+      'P2',
+      [],
+    ]);
   });
 
   test('an unreached function is one finding, with the functions inside it', () => {
@@ -82,7 +103,9 @@ describe('grouping', () => {
       if (a < 0) b(8); // unreached
     }`;
     const statusOf = (mutant) =>
-      mutant.operator === 'empty-case' || mutant.line.includes('b(3)') ? 'NoCoverage' : unreached(mutant);
+      mutant.operator === 'empty-case' || mutant.line.includes('b(3)')
+        ? 'NoCoverage'
+        : unreached(mutant);
     expect(messagesOf(source, statusOf).toSorted()).toEqual([
       'No test makes `a > 1` true.',
       'No test makes this `try` block throw.',
@@ -106,7 +129,8 @@ describe('grouping', () => {
   });
 
   test('a run of few mutants does not claim that a function is never called', () => {
-    const source = 'function f(a) {\nif (a) return;\nb(); // unreached\n}\nconst g = (a) => a ?\n1 // unreached\n: b;';
+    const source =
+      'function f(a) {\nif (a) return;\nb(); // unreached\n}\nconst g = (a) => a ?\n1 // unreached\n: b;';
     expect(messagesOf(source, (mutant) => unreached(mutant) || 'Pending')).toEqual([
       'No test makes `a` true.',
       'No test reaches this code.',
@@ -117,8 +141,15 @@ describe('grouping', () => {
     const source = `export class A { b = 1 + 2; c(d = 3) { for (;d < 4; d++) e?.(5); return d ? 'f' : { g: () => 6 }; } }`;
     const statuses = ['Survived', 'NoCoverage', 'Killed', 'Pending', 'NoCoverage'];
     for (let shift = 0; shift < statuses.length; shift++) {
-      const { files, findings } = resultOf({ 'a.ts': source }, ({ index }) => statuses[(index + shift) % 5]);
-      const ids = (test) => files[0].mutants.filter(test).map(({ id }) => id).toSorted();
+      const { files, findings } = resultOf(
+        { 'a.ts': source },
+        ({ index }) => statuses[(index + shift) % 5],
+      );
+      const ids = (test) =>
+        files[0].mutants
+          .filter(test)
+          .map(({ id }) => id)
+          .toSorted();
       const undetected = ids(({ status }) => status === 'Survived' || status === 'NoCoverage');
       expect(findings.flatMap(({ mutants }) => mutants).toSorted()).toEqual(undetected);
       expect(ids(({ severity }) => severity)).toEqual(undetected);
@@ -126,8 +157,11 @@ describe('grouping', () => {
   });
 
   test('the script of a component is grouped like any other', () => {
-    const source = '<template><p /></template>\n<script>\nexport function f() { return 1; }\n</script>';
-    expect(resultOf({ 'A.vue': source }, () => 'NoCoverage').findings).toMatchObject([{ message: 'No test calls `f`.' }]);
+    const source =
+      '<template><p /></template>\n<script>\nexport function f() { return 1; }\n</script>';
+    expect(resultOf({ 'A.vue': source }, () => 'NoCoverage').findings).toMatchObject([
+      { message: 'No test calls `f`.' },
+    ]);
   });
 });
 
@@ -137,17 +171,34 @@ test('findings are ranked by severity, then survivors first, then error handling
     const bound = () => a >= b;
     const guard = () => { throw a; };
     const login = () => { x = a - b; };`;
-  const statusOf = (mutant) => unreached(mutant) || surviving('* → /', '>= → >', 'throw a; → ;', '- → +')(mutant);
-  expect(findingsIn(source, statusOf).map(({ functionName }) => functionName)).toEqual(['login', 'guard', 'bound', 'idle', 'sum']);
+  const statusOf = (mutant) =>
+    unreached(mutant) || surviving('* → /', '>= → >', 'throw a; → ;', '- → +')(mutant);
+  expect(findingsIn(source, statusOf).map(({ functionName }) => functionName)).toEqual([
+    'login',
+    'guard',
+    'bound',
+    'idle',
+    'sum',
+  ]);
 });
 
-test.each([[undefined, 0], ['P0', 0], ['P1', 1], ['P2', 1]])('failOn %s with a P1 exits with %i', (failOn, exitCode) => {
-  expect(resultOf({ 'a.js': 'x = a > b;' }, surviving('> → >='), { failOn })).toMatchObject({ exitCode });
+test.each([
+  [undefined, 0],
+  ['P0', 0],
+  ['P1', 1],
+  ['P2', 1],
+])('failOn %s with a P1 exits with %i', (failOn, exitCode) => {
+  expect(resultOf({ 'a.js': 'x = a > b;' }, surviving('> → >='), { failOn })).toMatchObject({
+    exitCode,
+  });
 });
 
 test("the replay command keeps the run's choice of mutants and tests, quoted for a shell", () => {
   const invocation = { config: 'unit.config.js', filters: ['cart'], runnerArgs: ['-t', 'a $b'] };
-  const { findings } = resultOf({ "it's [id].js": 'x = a > b;' }, surviving('> → >='), { invocation, operators: ['classic'] });
+  const { findings } = resultOf({ "it's [id].js": 'x = a > b;' }, surviving('> → >='), {
+    invocation,
+    operators: ['classic'],
+  });
   expect(findings[0].replay).toBe(
     String.raw`npx flipmut run cart '--mutate=it'\''s [id].js:1' --config=unit.config.js --operators=classic -- -t 'a $b'`,
   );

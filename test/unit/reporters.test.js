@@ -25,7 +25,10 @@ export function note(list) {
   return list;
 }`;
   const survivors = ['>= → >', '< → <=', 'list.push(1); → ;'];
-  return resultOf({ 'src/shop.js': source }, ({ label }) => survivors.includes(label) && 'Survived');
+  return resultOf(
+    { 'src/shop.js': source },
+    ({ label }) => survivors.includes(label) && 'Survived',
+  );
 }
 
 /** Runs the reporters as a run would, and returns what they printed. */
@@ -38,7 +41,12 @@ async function report(result, options, root = createFolder()) {
   const reporter = createReporter(settingsFrom(checkOptions(options, 'the test')), root);
   const mutants = result.files.flatMap((file) => file.mutants);
   try {
-    reporter.onStart({ runner: 'vitest', sources: result.files, mutantCount: mutants.length, testFileCount: 1 });
+    reporter.onStart({
+      runner: 'vitest',
+      sources: result.files,
+      mutantCount: mutants.length,
+      testFileCount: 1,
+    });
     reporter.onBaseline({ tests: result.tests, flakyTests: [] });
     for (const mutant of mutants) reporter.onVerdict(mutant);
     await reporter.onEnd({ ...result, root });
@@ -51,20 +59,32 @@ async function report(result, options, root = createFolder()) {
 
 test('the terminal shows the first survivors and the worst findings, and counts the rest', async () => {
   const source = `${manyFunctions(30)}\nconst login = (a) => a > 1;`;
-  const result = resultOf({ 'a.js': source }, ({ label }) => label === '> → >=' && 'Survived', { failOn: 'P0' });
+  const result = resultOf({ 'a.js': source }, ({ label }) => label === '> → >=' && 'Survived', {
+    failOn: 'P0',
+  });
   const printed = await report(result, { reporter: 'text' });
   expect(printed.match(/^Survived /gm)).toHaveLength(10);
   expect(printed.match(/^P\d /gm)).toEqual(['P0 ', 'P1 ', 'P1 ', 'P1 ', 'P1 ']);
-  expect(printed).toMatch(/31 findings: 1 P0, 30 P1\nP0 .*\n.*\n {2}Security code \(authentication\).*\n {2}- const login/);
+  expect(printed).toMatch(
+    /31 findings: 1 P0, 30 P1\nP0 .*\n.*\n {2}Security code \(authentication\).*\n {2}- const login/,
+  );
   expect(printed).toContain('… and 26 more in the report: 26 P1.');
   expect(printed).toContain('--fail-on P0 fails on 1 finding (1 P0).');
 });
 
 describe('markdown', () => {
   test('has the change of the score, what is new and fixed, and new findings first', () => {
-    const result = resultOf({ 'a.js': manyFunctions(3) }, ({ label }) => label === '> → >=' && 'Survived');
+    const result = resultOf(
+      { 'a.js': manyFunctions(3) },
+      ({ label }) => label === '> → >=' && 'Survived',
+    );
     const fixed = result.files[0].mutants.find(({ status }) => status === 'Killed');
-    const history = { trend: [], previousScore: result.score + 2.5, newlyUndetected: [result.findings[2].id], newlyDetected: [fixed.id] };
+    const history = {
+      trend: [],
+      previousScore: result.score + 2.5,
+      newlyUndetected: [result.findings[2].id],
+      newlyDetected: [fixed.id],
+    };
     const text = toMarkdown({ ...result, history, threshold: 99 });
     expect(text).toMatch(/\*\*Score: [\d.]+%\*\* \(−2\.5 points\).* 1 new survivor, 1 fixed\./);
     expect(text).toContain('is below the threshold of 99%');
@@ -73,7 +93,9 @@ describe('markdown', () => {
       '**P1** `a.js:1` in `above0`',
       '**P1** `a.js:2` in `above1`',
     ]);
-    expect(text).toContain('```diff\n- export const above2 = (größe) => größe > 2;\n+ export const above2 = (größe) => größe >= 2;\n```');
+    expect(text).toContain(
+      '```diff\n- export const above2 = (größe) => größe > 2;\n+ export const above2 = (größe) => größe >= 2;\n```',
+    );
     expect(text).toMatch(/1 fixed survivor<\/summary>\n\n- `a\.js:1`/);
   });
 
@@ -88,7 +110,11 @@ describe('markdown', () => {
 
   test('is the same from a saved report as from the run', async () => {
     const root = createFolder();
-    await report({ ...shop(), threshold: 99, failOn: 'P1' }, { reporter: 'json,markdown', out: '.' }, root);
+    await report(
+      { ...shop(), threshold: 99, failOn: 'P1' },
+      { reporter: 'json,markdown', out: '.' },
+      root,
+    );
     const { run } = readReport(path.join(root, 'mutation.json'));
     expect(toMarkdown(run)).toBe(fs.readFileSync(path.join(root, 'summary.md'), 'utf8'));
   });
@@ -106,12 +132,17 @@ describe('github', () => {
   });
 
   test('a range of several lines has no columns, and each level has at most ten', () => {
-    const annotations = toAnnotations(resultOf({ 'a.js': `function login() {\n a();\n}\n${manyFunctions(20)}` }), '');
+    const annotations = toAnnotations(
+      resultOf({ 'a.js': `function login() {\n a();\n}\n${manyFunctions(20)}` }),
+      '',
+    );
     expect(annotations[0]).toMatch(/^::error file=a\.js,line=1,endLine=3,title=/);
     expect(annotations).toHaveLength(11);
   });
 
-  test('the step summary is added to, within what is left of its mebibyte', async ({ onTestFinished }) => {
+  test('the step summary is added to, within what is left of its mebibyte', async ({
+    onTestFinished,
+  }) => {
     const earlier = 'x'.repeat(1024 * 1024 - 5000);
     const file = path.join(createFolder({ summary: earlier }), 'summary');
     vi.stubEnv('GITHUB_STEP_SUMMARY', file);
@@ -127,7 +158,11 @@ test('SARIF is valid, and has what code scanning needs', () => {
   expect(sarifErrorsOf(log)).toEqual([]);
   expect(sarifErrorsOf({ ...log, runs: [{}] })).not.toEqual([]);
   const [{ results, tool }] = log.runs;
-  expect(results.map(({ level, ruleId }) => `${level} ${ruleId}`)).toEqual(['error boundary', 'warning boundary', 'note deletion']);
+  expect(results.map(({ level, ruleId }) => `${level} ${ruleId}`)).toEqual([
+    'error boundary',
+    'warning boundary',
+    'note deletion',
+  ]);
   expect(results[0].locations[0].physicalLocation).toEqual({
     artifactLocation: { uri: 'my%20web/src/shop.js' },
     region: { startLine: 2, startColumn: 60, endColumn: 61 },
@@ -147,7 +182,8 @@ test("GitLab's items have their severity, and fingerprints that differ and survi
     severity: 'major',
     location: { path: 'web/src/shop.js', lines: { begin: 1 } },
   });
-  const fingerprints = (source) => toCodeQuality(resultOf({ 'a.js': source }), '').map(({ fingerprint }) => fingerprint);
+  const fingerprints = (source) =>
+    toCodeQuality(resultOf({ 'a.js': source }), '').map(({ fingerprint }) => fingerprint);
   expect(new Set(fingerprints(manyFunctions(5))).size).toBe(5);
   expect(fingerprints(`\n\n${manyFunctions(5)}`)).toEqual(fingerprints(manyFunctions(5)));
 });
@@ -172,9 +208,9 @@ describe('a custom reporter', () => {
   test.each(['onVerdict', 'onEnd'])('that fails in %s costs no other report', async (hook) => {
     const [root, other] = [createFolder(), { onEnd: vi.fn() }];
     const broken = { [hook]: () => Promise.reject(new Error('no network')) };
-    await expect(report(shop(), { reporter: [broken, 'json', other], out: '.' }, root)).rejects.toThrow(
-      `A custom reporter failed in ${hook}: no network`,
-    );
+    await expect(
+      report(shop(), { reporter: [broken, 'json', other], out: '.' }, root),
+    ).rejects.toThrow(`A custom reporter failed in ${hook}: no network`);
     expect([fs.readdirSync(root), other.onEnd.mock.calls.length]).toEqual([['mutation.json'], 1]);
   });
 
@@ -220,9 +256,14 @@ describe('text stays text', () => {
     const sarif = log.runs[0].results.map(({ message }) => message.text);
     expect(sarif.join()).toContain('{{0}}');
     expect(sarif.join()).not.toContain('](');
-    for (const text of [...sarif, ...toCodeQuality(result, '').map(({ description }) => description)]) {
+    for (const text of [
+      ...sarif,
+      ...toCodeQuality(result, '').map(({ description }) => description),
+    ]) {
       expect(text).not.toMatch(CONTROL);
-      expect(markdown.render(text).replace(/<code[^]*?<\/code>/g, '')).not.toMatch(/octocat|img|script/);
+      expect(markdown.render(text).replace(/<code[^]*?<\/code>/g, '')).not.toMatch(
+        /octocat|img|script/,
+      );
     }
   });
 });

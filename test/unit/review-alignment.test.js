@@ -18,7 +18,9 @@ A small library for the checkout page.
 ## Out of scope
 
 - Square roots.`;
-const SOURCE = ['add', 'divide', 'sqrt', 'sendEmail'].map((name) => `export const ${name} = (a, b) => a + b;`).join('\n');
+const SOURCE = ['add', 'divide', 'sqrt', 'sendEmail']
+  .map((name) => `export const ${name} = (a, b) => a + b;`)
+  .join('\n');
 const ADDS = "it('returns the sum', () => { expect(add(1, 2)).toBe(3); });";
 const DIVIDES = "it('gives the quotient', () => { expect(divide(6, 2)).toBe(3); });";
 const ZERO = "it('rejects a divisor of 0', () => { expect(() => divide(1, 0)).toThrow(); });";
@@ -31,8 +33,16 @@ function align(tests, requirement = REQUIREMENT, judge = undefined) {
 }
 
 test('splits a requirement into statements', () => {
-  const text = '\uFEFF# Title\r\n\r\nIt rounds, e.g. 1.5 up. It must\r\nnot fail.\r\n\r\n1. **REQ-7**: First\r\n   continued\r\n```\r\n- code\r\n```\r\nExamples:\r\n- f(1) is 2\r\n';
-  expect(parseRequirement('r.md', text).statements.map(({ id, line, text: own, isBinding }) => [id, line, own, isBinding])).toEqual([
+  const text =
+    '\uFEFF# Title\r\n\r\nIt rounds, e.g. 1.5 up. It must\r\nnot fail.\r\n\r\n1. **REQ-7**: First\r\n   continued\r\n```\r\n- code\r\n```\r\nExamples:\r\n- f(1) is 2\r\n';
+  expect(
+    parseRequirement('r.md', text).statements.map(({ id, line, text: own, isBinding }) => [
+      id,
+      line,
+      own,
+      isBinding,
+    ]),
+  ).toEqual([
     ['#1', 3, 'It rounds, e.g. 1.5 up.', false],
     ['#2', 3, 'It must not fail.', true],
     ['REQ-7', 6, '**REQ-7**: First continued', true],
@@ -50,26 +60,43 @@ test.each([
   ['something else', "it('sends a welcome email', () => { expect(sendEmail('a')).toBe(true); });"],
   ['what is out of scope', "it('computes square roots', () => { expect(sqrt(9)).toBe(3); });"],
 ])('a test of %s is clear drift', async (_, extra) => {
-  expect(briefs((await align([ADDS, DIVIDES, ZERO, extra])).findings)).toEqual(['untraced-test HIGH']);
+  expect(briefs((await align([ADDS, DIVIDES, ZERO, extra])).findings)).toEqual([
+    'untraced-test HIGH',
+  ]);
 });
 
 test('a test of a required function in other words is only a note', async () => {
-  expect(briefs((await align([ADDS, DIVIDES, ZERO, VAGUE])).findings)).toEqual(['untraced-test NOTE']);
+  expect(briefs((await align([ADDS, DIVIDES, ZERO, VAGUE])).findings)).toEqual([
+    'untraced-test NOTE',
+  ]);
 });
 
 test('a statement that no test touches is clear drift, and is quoted', async () => {
   expect((await align([ADDS, DIVIDES])).findings).toMatchObject([
-    { pattern: 'uncovered-statement', severity: 'HIGH', file: 'requirement.md', line: 7, code: 'Dividing by zero must throw an error.' },
+    {
+      pattern: 'uncovered-statement',
+      severity: 'HIGH',
+      file: 'requirement.md',
+      line: 7,
+      code: 'Dividing by zero must throw an error.',
+    },
   ]);
 });
 
 test('tags come before words', async () => {
   const requirement = '- [R1] It adds.\n- [R2] It divides.\n- [R3] It rounds.';
   const { findings, traces } = await align(
-    ["it('R2: adds', () => { add(1, 2); });", "// @req R1\nit('sends email', () => { sendEmail(); });", "it('[R9] adds', () => { add(1, 2); });"],
+    [
+      "it('R2: adds', () => { add(1, 2); });",
+      "// @req R1\nit('sends email', () => { sendEmail(); });",
+      "it('[R9] adds', () => { add(1, 2); });",
+    ],
     requirement,
   );
-  expect(traces.slice(0, 2)).toMatchObject([{ statements: ['R2'], by: 'tag' }, { statements: ['R1'], by: 'tag' }]);
+  expect(traces.slice(0, 2)).toMatchObject([
+    { statements: ['R2'], by: 'tag' },
+    { statements: ['R1'], by: 'tag' },
+  ]);
   expect(findings.map(({ reason, severity }) => [severity, reason])).toEqual([
     ['HIGH', '"Calculator > [R9] adds" is tagged R9, which requirement.md does not have.'],
     ['HIGH', 'No test covers this statement.'],
@@ -77,7 +104,10 @@ test('tags come before words', async () => {
 });
 
 test('a requirement in another script leaves only doubts', async () => {
-  expect(briefs((await align([ADDS], '- 二つの数を足すこと')).findings)).toEqual(['untraced-test NOTE', 'uncovered-statement NOTE']);
+  expect(briefs((await align([ADDS], '- 二つの数を足すこと')).findings)).toEqual([
+    'untraced-test NOTE',
+    'uncovered-statement NOTE',
+  ]);
 });
 
 describe('a judge', () => {
@@ -89,7 +119,9 @@ describe('a judge', () => {
   const replying = (reply) => `console.log(${JSON.stringify(JSON.stringify(reply))});`;
 
   test('is given the doubtful cases, and can clear them', async () => {
-    const run = judgedBy(`const fs = require('fs'); fs.writeFileSync('asked', fs.readFileSync(0)); ${replying({ decisions: [{ id: '1', aligned: true }] })}`);
+    const run = judgedBy(
+      `const fs = require('fs'); fs.writeFileSync('asked', fs.readFileSync(0)); ${replying({ decisions: [{ id: '1', aligned: true }] })}`,
+    );
     expect((await run).findings).toEqual([]);
     expect(JSON.parse(fs.readFileSync(path.join(run.cwd, 'asked'), 'utf8'))).toMatchObject({
       version: 1,
@@ -99,8 +131,12 @@ describe('a judge', () => {
   });
 
   test('can make a failure of one', async () => {
-    const { findings } = await judgedBy(replying({ decisions: [{ id: '1', aligned: false, reason: 'Size is not specified.' }] }));
-    expect(findings).toMatchObject([{ severity: 'HIGH', reason: expect.stringContaining('Size is not specified.') }]);
+    const { findings } = await judgedBy(
+      replying({ decisions: [{ id: '1', aligned: false, reason: 'Size is not specified.' }] }),
+    );
+    expect(findings).toMatchObject([
+      { severity: 'HIGH', reason: expect.stringContaining('Size is not specified.') },
+    ]);
   });
 
   test.each([
@@ -113,6 +149,8 @@ describe('a judge', () => {
   });
 
   test('that never answers is stopped', async () => {
-    await expect(judgedBy('setInterval(() => {}, 1000)', 0.2)).rejects.toThrow('did not answer within 0.2 s');
+    await expect(judgedBy('setInterval(() => {}, 1000)', 0.2)).rejects.toThrow(
+      'did not answer within 0.2 s',
+    );
   });
 });

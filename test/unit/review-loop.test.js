@@ -9,20 +9,40 @@ import { STEPS } from '../../src/review/model.ts';
 import { createFolder } from '../support/project.js';
 
 const STATE = { testFilePaths: ['a.test.js'], implFilePaths: ['a.js'], iteration: 1 };
-const folderWith = (state) => createFolder({ [STATE_FILE]: typeof state === 'string' ? state : JSON.stringify({ ...STATE, ...state }) });
+const folderWith = (state) =>
+  createFolder({
+    [STATE_FILE]: typeof state === 'string' ? state : JSON.stringify({ ...STATE, ...state }),
+  });
 
 describe('the state file', () => {
-  test.each([[0.8, 80], [0.57, 57], [1, 100], [0, 0], [75, 75], ['90%', 90]])('has a threshold of %j as %d%%', (given, percent) => {
+  test.each([
+    [0.8, 80],
+    [0.57, 57],
+    [1, 100],
+    [0, 0],
+    [75, 75],
+    ['90%', 90],
+  ])('has a threshold of %j as %d%%', (given, percent) => {
     expect(readState(folderWith({ mutationThreshold: given })).mutationThreshold).toBe(percent);
   });
 
   test('may have a BOM and CRLF', () => {
-    expect(readState(folderWith(`\uFEFF${JSON.stringify(STATE, undefined, 2).replaceAll('\n', '\r\n')}`))).toMatchObject(STATE);
+    expect(
+      readState(
+        folderWith(`\uFEFF${JSON.stringify(STATE, undefined, 2).replaceAll('\n', '\r\n')}`),
+      ),
+    ).toMatchObject(STATE);
   });
 
   test.each([
-    [{ testFilePaths: undefined }, '"testFilePaths" in .tdd-working/state.json must be a list of one or more paths, but it is missing.'],
-    [{ implFilePaths: 'a.js' }, '"implFilePaths" in .tdd-working/state.json must be a list of one or more paths, not "a.js".'],
+    [
+      { testFilePaths: undefined },
+      '"testFilePaths" in .tdd-working/state.json must be a list of one or more paths, but it is missing.',
+    ],
+    [
+      { implFilePaths: 'a.js' },
+      '"implFilePaths" in .tdd-working/state.json must be a list of one or more paths, not "a.js".',
+    ],
     [{ mutationThreshold: 120 }, '"mutationThreshold"'],
     [{ iteration: 1.5 }, '"iteration"'],
     [{ history: {} }, '"history"'],
@@ -44,23 +64,52 @@ describe('the state file', () => {
       phase: 'WRITING_TESTS',
       history: [
         { iteration: 0, note: 'mine' },
-        { iteration: 1, verdict: 'WEAK_TESTS', mutationScore: 0.6666, completedAt: expect.stringMatching(/^\d{4}-.*Z$/) },
+        {
+          iteration: 1,
+          verdict: 'WEAK_TESTS',
+          mutationScore: 0.6666,
+          completedAt: expect.stringMatching(/^\d{4}-.*Z$/),
+        },
       ],
     });
   });
 });
 
 describe('the test command', () => {
-  const scripts = { test: 'npm run lint && npm run unit --', lint: 'eslint .', unit: 'cross-env TZ=UTC jest --coverage', loop: 'npm run loop' };
-  const parse = (line) => parseTestCommand(line, createFolder({ 'package.json': JSON.stringify({ scripts }) }));
+  const scripts = {
+    test: 'npm run lint && npm run unit --',
+    lint: 'eslint .',
+    unit: 'cross-env TZ=UTC jest --coverage',
+    loop: 'npm run loop',
+  };
+  const parse = (line) =>
+    parseTestCommand(line, createFolder({ 'package.json': JSON.stringify({ scripts }) }));
 
   test.each([
     ['npx vitest run', { runner: 'vitest', runnerArgs: [] }],
-    ['pnpm vitest --run --reporter verbose -t "adds up" src/a 2>&1 | tee log', { runner: 'vitest', runnerArgs: ['-t', 'adds up', 'src/a'] }],
-    ['./node_modules/.bin/jest --watchAll=false -c jest.unit.js a.test.js', { runner: 'jest', config: 'jest.unit.js', runnerArgs: ['a.test.js'] }],
-    ['npm test --silent -- --runInBand', { runner: 'jest', runnerArgs: ['--runInBand'], env: { TZ: 'UTC' } }],
-    ['node --experimental-vm-modules node_modules/jest/bin/jest.js', { runner: 'jest', env: { NODE_OPTIONS: expect.stringContaining('--experimental-vm-modules') } }],
-    ['cd web && CI=1 yarn vitest', { runner: 'vitest', cwd: expect.stringMatching(/web$/), env: { CI: '1' } }],
+    [
+      'pnpm vitest --run --reporter verbose -t "adds up" src/a 2>&1 | tee log',
+      { runner: 'vitest', runnerArgs: ['-t', 'adds up', 'src/a'] },
+    ],
+    [
+      './node_modules/.bin/jest --watchAll=false -c jest.unit.js a.test.js',
+      { runner: 'jest', config: 'jest.unit.js', runnerArgs: ['a.test.js'] },
+    ],
+    [
+      'npm test --silent -- --runInBand',
+      { runner: 'jest', runnerArgs: ['--runInBand'], env: { TZ: 'UTC' } },
+    ],
+    [
+      'node --experimental-vm-modules node_modules/jest/bin/jest.js',
+      {
+        runner: 'jest',
+        env: { NODE_OPTIONS: expect.stringContaining('--experimental-vm-modules') },
+      },
+    ],
+    [
+      'cd web && CI=1 yarn vitest',
+      { runner: 'vitest', cwd: expect.stringMatching(/web$/), env: { CI: '1' } },
+    ],
   ])('%s is understood', (line, expected) => {
     expect(parse(line)).toMatchObject(expected);
   });
@@ -70,13 +119,27 @@ describe('the test command', () => {
   });
 });
 
-const finding = (own) => ({ step: 'cheating', pattern: 'stub', severity: 'HIGH', audience: 'code', file: 'a.js', code: '', reason: 'It is a stub.', ...own });
+const finding = (own) => ({
+  step: 'cheating',
+  pattern: 'stub',
+  severity: 'HIGH',
+  audience: 'code',
+  file: 'a.js',
+  code: '',
+  reason: 'It is a stub.',
+  ...own,
+});
 
 describe('across iterations', () => {
   function warningsOf(...reviews) {
     const root = createFolder({ '.tdd-working/reviewer/verdict.md': '' });
     return reviews.map(({ iteration, ...own }, index) => {
-      const review = { verdict: 'WEAK_CODE', findings: [finding()], assertions: { total: 4, exact: 4 }, ...own };
+      const review = {
+        verdict: 'WEAK_CODE',
+        findings: [finding()],
+        assertions: { total: 4, exact: 4 },
+        ...own,
+      };
       const memory = remember(root, review, iteration ?? index + 1);
       memory.save();
       return memory.warnings.map((warning) => warning.split(':')[0]).join();
@@ -89,23 +152,45 @@ describe('across iterations', () => {
   });
 
   test('other findings, a repeated iteration or a new loop are not', () => {
-    expect(warningsOf({}, { findings: [finding({ file: 'b.js' })] }, {}, {})).toEqual(['', '', '', '']);
+    expect(warningsOf({}, { findings: [finding({ file: 'b.js' })] }, {}, {})).toEqual([
+      '',
+      '',
+      '',
+      '',
+    ]);
     expect(warningsOf({}, {}, { iteration: 2 }, { iteration: 1 })).toEqual(['', '', '', '']);
     expect(warningsOf(passing, passing, passing)).toEqual(['', '', '']);
   });
 
   test('a better verdict on fewer or looser assertions may be collusion', () => {
-    expect(warningsOf({}, { ...passing, assertions: { total: 3, exact: 3 } })).toEqual(['', 'Possible collusion']);
-    expect(warningsOf({}, { ...passing, assertions: { total: 4, exact: 1 } })).toEqual(['', 'Possible collusion']);
+    expect(warningsOf({}, { ...passing, assertions: { total: 3, exact: 3 } })).toEqual([
+      '',
+      'Possible collusion',
+    ]);
+    expect(warningsOf({}, { ...passing, assertions: { total: 4, exact: 1 } })).toEqual([
+      '',
+      'Possible collusion',
+    ]);
     expect(warningsOf({}, { assertions: { total: 3, exact: 3 } })).toEqual(['', '']);
     expect(warningsOf({}, passing)).toEqual(['', '']);
   });
 });
 
 test("neither part of the feedback mentions the other's findings", () => {
-  const findings = [finding(), finding({ step: 'flakiness', pattern: 'flaky-test', audience: 'tests', reason: 'It varies.', outcomes: ['passed', 'failed'] })];
+  const findings = [
+    finding(),
+    finding({
+      step: 'flakiness',
+      pattern: 'flaky-test',
+      audience: 'tests',
+      reason: 'It varies.',
+      outcomes: ['passed', 'failed'],
+    }),
+  ];
   const review = { steps: STEPS.map((name) => ({ name, summary: '' })), findings, warnings: [] };
-  const [forTests, forCode] = feedbackOf(review, true).join('\n\n').split('## For whoever writes the code');
+  const [forTests, forCode] = feedbackOf(review, true)
+    .join('\n\n')
+    .split('## For whoever writes the code');
   expect(forTests).toContain('| Outcome | passed | failed |');
   expect(forTests).not.toMatch(/stub|cheating/i);
   expect(forCode).toContain('It is a stub.');

@@ -4,7 +4,10 @@ import { checkQuality, countAssertions } from '../../src/review/quality/index.ts
 import { hollowTests, sharedFiles, soundTests, testFileOf } from '../support/planted.js';
 import { subjectOf } from '../support/review.js';
 
-const patternsIn = (row) => checkQuality(subjectOf({ ...sharedFiles, 'test/a.test.js': testFileOf([row]) })).map(({ pattern }) => pattern);
+const patternsIn = (row) =>
+  checkQuality(subjectOf({ ...sharedFiles, 'test/a.test.js': testFileOf([row]) })).map(
+    ({ pattern }) => pattern,
+  );
 const needsARun = ([, pattern, body]) => pattern === 'no-assertion' && body.includes('expect');
 
 test.each(hollowTests.filter((row) => !needsARun(row)))('reads %s as %s', (...row) => {
@@ -21,8 +24,14 @@ test.each([
   ['a Chai property', "test('t', () => { expect(f(1)).to.be.true; });"],
   ['a stored chain', "test('t', () => { const it = expect(f(1)); it.toBe(1); });"],
   ['done', "test('t', (done) => { f(1).then((n) => { expect(n).toBe(1); done(); }); });"],
-  ['a counted arrival', "test('t', () => { expect.assertions(1); f(() => expect(true).toBe(true)); });"],
-  ['skipped tests', "test.skip('t', () => {}); test.todo('u'); describe.skip('v', () => { it('w', () => { expect(1).toBe(1); }); });"],
+  [
+    'a counted arrival',
+    "test('t', () => { expect.assertions(1); f(() => expect(true).toBe(true)); });",
+  ],
+  [
+    'skipped tests',
+    "test.skip('t', () => {}); test.todo('u'); describe.skip('v', () => { it('w', () => { expect(1).toBe(1); }); });",
+  ],
   ["a regex's test method", '/a/.test("a", () => {});'],
 ])('a text with %s is clean', (_, source) => {
   expect(checkTestText('a.test.ts', source)).toEqual([]);
@@ -30,7 +39,12 @@ test.each([
 
 test('a finding in a text comes with a suggestion', () => {
   expect(checkTestText('a.test.ts', "\ntest('t', () => { total([1]); });")).toMatchObject([
-    { file: 'a.test.ts', line: 2, pattern: 'no-assertion', suggestion: expect.stringContaining('expect(total([1])).toEqual(…)') },
+    {
+      file: 'a.test.ts',
+      line: 2,
+      pattern: 'no-assertion',
+      suggestion: expect.stringContaining('expect(total([1])).toEqual(…)'),
+    },
   ]);
 });
 

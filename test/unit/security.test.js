@@ -3,7 +3,11 @@ import { resultOf } from '../support/results.js';
 
 /** The finding for the one `*` in the source. */
 function findingIn(source, { file = 'src/a.ts', ...settings } = {}) {
-  const { findings } = resultOf({ [file]: source }, ({ label }) => label === '* → /' && 'Survived', settings);
+  const { findings } = resultOf(
+    { [file]: source },
+    ({ label }) => label === '* → /' && 'Survived',
+    settings,
+  );
   expect(findings).toHaveLength(1);
   return findings[0];
 }
@@ -12,16 +16,36 @@ test.each([
   ['function authenticateUser() { x = a * b; }', 'authentication', '`authenticateUser`'],
   ['class JWTStrategy { run() { x = a * b; } }', 'authentication', '`JWTStrategy`'],
   ["app.post('/login', () => { x = a * b; });", 'authentication', '`/login`'],
-  ["import jwt from 'jsonwebtoken'; function f() { jwt.sign(c, a * b); }", 'authentication', '`jwt.sign` from `jsonwebtoken`'],
+  [
+    "import jwt from 'jsonwebtoken'; function f() { jwt.sign(c, a * b); }",
+    'authentication',
+    '`jwt.sign` from `jsonwebtoken`',
+  ],
   ["function f(user) { if (user.role === 'admin') x = a * b; }", 'access control', 'role'],
   ['const hasPermission = () => a * b;', 'access control', '`hasPermission`'],
   ['function isValidEmail() { x = a * b; }', 'input validation', '`isValidEmail`'],
-  ['function sanitize() { return list.map((a) => { x = a * b; }); }', 'input validation', '`sanitize`'],
+  [
+    'function sanitize() { return list.map((a) => { x = a * b; }); }',
+    'input validation',
+    '`sanitize`',
+  ],
   ["import { z } from 'zod'; const age = z.number().max(a * b);", 'input validation', '`zod`'],
-  ["const { randomBytes: bytes } = require('node:crypto'); const f = () => bytes(a * b);", 'cryptography', '`bytes` from `node:crypto`'],
-  ['function f(id) { x = a * b; return db.run(`SELECT name FROM users WHERE id = ${id}`); }', 'SQL', 'SELECT name FROM users'],
+  [
+    "const { randomBytes: bytes } = require('node:crypto'); const f = () => bytes(a * b);",
+    'cryptography',
+    '`bytes` from `node:crypto`',
+  ],
+  [
+    'function f(id) { x = a * b; return db.run(`SELECT name FROM users WHERE id = ${id}`); }',
+    'SQL',
+    'SELECT name FROM users',
+  ],
   ["function f(id) { return 'delete from users where id = ' + a * b; }", 'SQL', 'delete from'],
-  ["import { exec } from 'child_process'; function f() { x = a * b; exec(x); }", 'shell command', '`exec`'],
+  [
+    "import { exec } from 'child_process'; function f() { x = a * b; exec(x); }",
+    'shell command',
+    '`exec`',
+  ],
   ['function f() { x = a * b; return process.env.STRIPE_API_KEY; }', 'secrets', '`STRIPE_API_KEY`'],
   ['const MIN_PASSWORD_LENGTH = a * b;', 'secrets', '`MIN_PASSWORD_LENGTH`'],
 ])('P0: %s', (source, kind, evidence) => {

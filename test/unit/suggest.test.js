@@ -12,7 +12,13 @@ import { seedsOf } from '../../src/suggest/inputs/seeds.ts';
 import { simplificationsOf } from '../../src/suggest/inputs/simplify.ts';
 import { Values } from '../../src/suggest/inputs/values.ts';
 import { offencesOf } from '../../src/suggest/search/breed.ts';
-import { hardToKill, hashOf, pendingProposals, readState, updateState } from '../../src/suggest/store.ts';
+import {
+  hardToKill,
+  hashOf,
+  pendingProposals,
+  readState,
+  updateState,
+} from '../../src/suggest/store.ts';
 import { factBetween } from '../../src/suggest/worker/differences.ts';
 import { Camera } from '../../src/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/suggest/write/destination.ts';
@@ -25,17 +31,35 @@ function seeds(body) {
   const source = `import { add, Cart } from './cart';\n${body}`;
   const { program } = parse('a.test.ts', source);
   const imports = importsOfFile(program);
-  return seedsOf({ source, program, imports, isOwn: () => true }).map(({ text }) => text.replaceAll('\n', ' '));
+  return seedsOf({ source, program, imports, isOwn: () => true }).map(({ text }) =>
+    text.replaceAll('\n', ' '),
+  );
 }
 
 describe('the calls of a test file', () => {
   test.each([
     ['an assertion', `test('a', () => { expect(add(1, 2)).toBe(3); });`, ['add(1, 2);']],
     ['a call that throws', `test('a', () => { expect(() => add(-1)).toThrow(); });`, ['add(-1);']],
-    ['only the variables that a call needs', `const one = 1, two = 2; test('a', () => expect(add(two)).toBe(2));`, ['const two = 2; add(two);']],
-    ['each row of a table', `test.each([[1, 2], [3, 4]])('a', (a, b) => { expect(add(a)).toBe(b); });`, ['const a = 1; add(a);', 'const a = 3; add(a);']],
-    ['a loop over a list', `const all = ['x']; for (const s of all) test(s, () => { expect(add(s)).toBe(1); });`, [`const s = 'x'; add(s);`]],
-    ['a helper that asserts', `function check(n, sum) { expect(add(n)).toBe(sum); } test('a', () => { check(7, 7); });`, ['const n = 7; add(n);']],
+    [
+      'only the variables that a call needs',
+      `const one = 1, two = 2; test('a', () => expect(add(two)).toBe(2));`,
+      ['const two = 2; add(two);'],
+    ],
+    [
+      'each row of a table',
+      `test.each([[1, 2], [3, 4]])('a', (a, b) => { expect(add(a)).toBe(b); });`,
+      ['const a = 1; add(a);', 'const a = 3; add(a);'],
+    ],
+    [
+      'a loop over a list',
+      `const all = ['x']; for (const s of all) test(s, () => { expect(add(s)).toBe(1); });`,
+      [`const s = 'x'; add(s);`],
+    ],
+    [
+      'a helper that asserts',
+      `function check(n, sum) { expect(add(n)).toBe(sum); } test('a', () => { check(7, 7); });`,
+      ['const n = 7; add(n);'],
+    ],
   ])('%s', (_, body, expected) => {
     expect(seeds(body)).toEqual(expected);
   });
@@ -62,7 +86,8 @@ describe('the calls of a test file', () => {
 });
 
 describe('values', () => {
-  const catalogOf = (name, source) => new Catalog([path.join(createFolder({ [name]: source }), name)]);
+  const catalogOf = (name, source) =>
+    new Catalog([path.join(createFolder({ [name]: source }), name)]);
   function callsOf(catalog, name) {
     const words = { strings: [], numbers: [18], keys: [], callers: [] };
     const values = new Values(new Random(1), words, catalog, (item) => ({ local: item.name }));
@@ -71,8 +96,11 @@ describe('values', () => {
   const argumentsIn = (call) => new Function('f', `return ${call}`)((...args) => args);
 
   test('made-up arguments have the declared types, and lie around the constants', () => {
-    const catalog = catalogOf('a.ts', `interface Base { age: number } interface Person extends Base { role?: 'a' | 'b' }
-      export function f(people: Person[], exact: boolean) {}`);
+    const catalog = catalogOf(
+      'a.ts',
+      `interface Base { age: number } interface Person extends Base { role?: 'a' | 'b' }
+      export function f(people: Person[], exact: boolean) {}`,
+    );
     const calls = callsOf(catalog, 'f').map(argumentsIn);
     const people = calls.flatMap(([list]) => list);
     expect(new Set(calls.map(([, exact]) => exact))).toEqual(new Set([true, false]));
@@ -82,10 +110,15 @@ describe('values', () => {
   });
 
   test('without types, JSDoc and then the use of a parameter decide', () => {
-    const catalog = catalogOf('a.js', `/** @param {boolean} flag */
-      export const f = (flag, items, name) => items.reduce((sum, item) => sum + item.price * 2, 0) + name.trim();`);
+    const catalog = catalogOf(
+      'a.js',
+      `/** @param {boolean} flag */
+      export const f = (flag, items, name) => items.reduce((sum, item) => sum + item.price * 2, 0) + name.trim();`,
+    );
     const calls = callsOf(catalog, 'f').map(argumentsIn);
-    const kinds = calls.flatMap(([flag, items, name]) => items.map(({ price }) => [flag, price, name].map((it) => typeof it).join()));
+    const kinds = calls.flatMap(([flag, items, name]) =>
+      items.map(({ price }) => [flag, price, name].map((it) => typeof it).join()),
+    );
     expect(new Set(kinds)).toEqual(new Set(['boolean,number,string']));
   });
 
@@ -126,9 +159,19 @@ describe('the fact that tells two runs apart', () => {
   }
 
   test.each([
-    ['plain data whole', { a: [1] }, { a: [2] }, { path: [], expected: '{ a: [1] }', match: 'equal' }],
+    [
+      'plain data whole',
+      { a: [1] },
+      { a: [2] },
+      { path: [], expected: '{ a: [1] }', match: 'equal' },
+    ],
     ['an undefined property strictly', { a: undefined }, {}, { match: 'strict' }],
-    ['a long value by its part', { a: 'x'.repeat(300), b: 1 }, { a: 'x'.repeat(300), b: 2 }, { path: ['.b'], expected: '1' }],
+    [
+      'a long value by its part',
+      { a: 'x'.repeat(300), b: 1 },
+      { a: 'x'.repeat(300), b: 2 },
+      { path: ['.b'], expected: '1' },
+    ],
     ['an instance by its getter', new Box(1), new Box(2), { path: ['.size'], expected: '1' }],
     ['the sign of zero', 0, -0, { expected: '0' }],
   ])('asserts %s', (_, own, other, fact) => {
@@ -141,7 +184,9 @@ describe('the fact that tells two runs apart', () => {
   });
 
   test('matches a whole message where a part would pass on the mutant', () => {
-    const [own, other] = ['too big', 'not too big'].map((text) => observed(new Error(text), 'throws'));
+    const [own, other] = ['too big', 'not too big'].map((text) =>
+      observed(new Error(text), 'throws'),
+    );
     expect(factBetween(own, other)).toMatchObject({ on: { kind: 'error' }, match: 'whole' });
   });
 
@@ -202,22 +247,30 @@ describe('writing', () => {
   });
 
   test('a taken name is followed by one that the runner still finds', () => {
-    expect(['t/a.test.ts', 't/a.gaps.test.ts', 't/a.gaps2.js', 't/a_spec.js'].map(nextName)).toEqual([
-      't/a.gaps.test.ts',
-      't/a.gaps2.test.ts',
-      't/a.gaps3.js',
-      't/a.gaps_spec.js',
-    ]);
+    expect(
+      ['t/a.test.ts', 't/a.gaps.test.ts', 't/a.gaps2.js', 't/a_spec.js'].map(nextName),
+    ).toEqual(['t/a.gaps.test.ts', 't/a.gaps2.test.ts', 't/a.gaps3.js', 't/a.gaps_spec.js']);
   });
 
-  test.each(['{"test": "it()"}', 'Here:\n```js\nit()\n```\n', ' it()\n'])('reads the reply %j', (reply) => {
-    expect(testIn(reply)).toBe('it()');
-  });
+  test.each(['{"test": "it()"}', 'Here:\n```js\nit()\n```\n', ' it()\n'])(
+    'reads the reply %j',
+    (reply) => {
+      expect(testIn(reply)).toBe('it()');
+    },
+  );
 });
 
 describe('accepting', () => {
   const SOURCE = 'export const a = 1, b = 2;\n';
-  const note = { id: 'm1', file: 'a.js', line: 1, operator: 'x', functionName: '', severity: 'P1', diff: { removed: [], added: [] } };
+  const note = {
+    id: 'm1',
+    file: 'a.js',
+    line: 1,
+    operator: 'x',
+    functionName: '',
+    severity: 'P1',
+    diff: { removed: [], added: [] },
+  };
   const proposalFor = (name) => ({
     id: name,
     title: name,
@@ -264,7 +317,9 @@ describe('accepting', () => {
   });
 
   test('a path outside the project is refused', async () => {
-    await expect(accept({ ...a, file: '../a.test.js' }, setUp().root)).rejects.toThrow('outside the project');
+    await expect(accept({ ...a, file: '../a.test.js' }, setUp().root)).rejects.toThrow(
+      'outside the project',
+    );
   });
 
   test('a rejection is remembered', () => {
@@ -275,7 +330,14 @@ describe('accepting', () => {
 
   test('a change to the source outdates proposals and hard mutants', () => {
     const { root } = setUp();
-    const attempt = { ...note, sources: a.sources, outcome: 'hard', inputs: 1, compared: 1, reason: '' };
+    const attempt = {
+      ...note,
+      sources: a.sources,
+      outcome: 'hard',
+      inputs: 1,
+      compared: 1,
+      reason: '',
+    };
     updateState(root, (state) => state.attempts.push(attempt, { ...attempt, outcome: 'skipped' }));
     expect([objectionTo(a, root), hardToKill(root)]).toEqual([undefined, [attempt]]);
     fs.appendFileSync(path.join(root, 'a.js'), '// more\n');
@@ -283,9 +345,12 @@ describe('accepting', () => {
     expect([pendingProposals(root), hardToKill(root)]).toEqual([[], []]);
   });
 
-  test.each(['{', '{"version": 2}', '{"version": 1, "proposals": [{}]}'])('the store %s is explained, and stops no report', (text) => {
-    const root = createFolder({ '.flipmut/suggestions/suggestions.json': text });
-    expect(() => readState(root)).toThrow(/cannot be read: .* Delete it/);
-    expect(pendingProposals(root)).toEqual([]);
-  });
+  test.each(['{', '{"version": 2}', '{"version": 1, "proposals": [{}]}'])(
+    'the store %s is explained, and stops no report',
+    (text) => {
+      const root = createFolder({ '.flipmut/suggestions/suggestions.json': text });
+      expect(() => readState(root)).toThrow(/cannot be read: .* Delete it/);
+      expect(pendingProposals(root)).toEqual([]);
+    },
+  );
 });

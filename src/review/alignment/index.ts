@@ -15,16 +15,24 @@ interface Gap {
   trace?: Trace;
 }
 
-const isLatin = (text: string): boolean => (text.match(/\p{Script=Latin}/gu) ?? []).length > (text.match(/\p{L}/gu) ?? []).length / 2;
+const isLatin = (text: string): boolean =>
+  (text.match(/\p{Script=Latin}/gu) ?? []).length > (text.match(/\p{L}/gu) ?? []).length / 2;
 
 /** Clear when neither its title nor what it calls is in the requirement, or in a test that is. */
-function hasDrifted({ titleTerms, calls, unknownTags }: Trace, traces: Trace[], requirement: Requirement): boolean {
+function hasDrifted(
+  { titleTerms, calls, unknownTags }: Trace,
+  traces: Trace[],
+  requirement: Requirement,
+): boolean {
   if (unknownTags.length > 0) return true;
   const wanted = termsOf(requirement.wanted);
   const isWanted = (name: string): boolean =>
-    shared(termsOf(name), wanted).length > 0 || traces.some((other) => other.statements.length > 0 && other.calls.includes(name));
+    shared(termsOf(name), wanted).length > 0 ||
+    traces.some((other) => other.statements.length > 0 && other.calls.includes(name));
   const words = new Set([...titleTerms].filter((term) => !/^\d/.test(term)));
-  return words.size + calls.length >= 2 && shared(words, wanted).length === 0 && !calls.some(isWanted);
+  return (
+    words.size + calls.length >= 2 && shared(words, wanted).length === 0 && !calls.some(isWanted)
+  );
 }
 
 function untracedTest(trace: Trace, isClear: boolean, { file }: Requirement): Gap {
@@ -41,17 +49,29 @@ function untracedTest(trace: Trace, isClear: boolean, { file }: Requirement): Ga
       pattern: 'untraced-test',
       severity: isClear ? 'HIGH' : 'NOTE',
       reason: `"${briefly(nameOf(test))}" ${problem}.`,
-      suggestion: 'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.',
+      suggestion:
+        'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.',
     },
   ]);
   return { finding: finding!, text: sourceOf(test.call), trace };
 }
 
 /** Undefined when it is covered. Clear when no test has any of the words that set it apart. */
-function isClearlyUncovered(statement: Statement, traces: Trace[], requirement: Requirement): boolean | undefined {
+function isClearlyUncovered(
+  statement: Statement,
+  traces: Trace[],
+  requirement: Requirement,
+): boolean | undefined {
   const tracing = traces.filter(({ statements }) => statements.includes(statement));
   if (tracing.some(({ by }) => by === 'tag')) return undefined;
-  const elsewhere = termsOf([requirement.title, ...requirement.statements.filter((other) => other !== statement && other.isBinding).map(({ text }) => text)].join(' '));
+  const elsewhere = termsOf(
+    [
+      requirement.title,
+      ...requirement.statements
+        .filter((other) => other !== statement && other.isBinding)
+        .map(({ text }) => text),
+    ].join(' '),
+  );
   const terms = termsOf(statement.text.replace(statement.id, ''));
   const own = new Set([...terms].filter((term) => !elsewhere.has(term)));
   const mentions = ({ allTerms }: Trace): number => shared(own, allTerms).length;
@@ -64,7 +84,11 @@ function isClearlyUncovered(statement: Statement, traces: Trace[], requirement: 
   return own.size > 0 && !mayBeReworded && !traces.some((trace) => mentions(trace) > 0);
 }
 
-function uncoveredStatement({ id, line, text }: Statement, isClear: boolean, { file }: Requirement): Gap {
+function uncoveredStatement(
+  { id, line, text }: Statement,
+  isClear: boolean,
+  { file }: Requirement,
+): Gap {
   const finding: ReviewFinding = {
     step: 'alignment',
     pattern: 'uncovered-statement',
@@ -73,26 +97,47 @@ function uncoveredStatement({ id, line, text }: Statement, isClear: boolean, { f
     file,
     line,
     code: text,
-    reason: isClear ? 'No test covers this statement.' : 'No test could be traced to this statement.',
+    reason: isClear
+      ? 'No test covers this statement.'
+      : 'No test could be traced to this statement.',
     suggestion: `Add a test of it. If one exists, mark it with \`// @req ${id}\`.`,
   };
   return { finding, text };
 }
 
-async function settleDoubts(gaps: Gap[], traces: Trace[], requirement: Requirement, judge: Judge): Promise<Gap[]> {
-  const doubtful = new Map(gaps.filter(({ finding }) => finding.severity === 'NOTE' && !finding.suppressed).map((gap, index) => [gap, String(index + 1)]));
-  if (doubtful.size === 0) return gaps;
-  const cases = [...doubtful].map(
-    ([{ finding, text, trace }, id]): DoubtfulCase => ({ id, kind: trace ? 'test' : 'statement', file: finding.file, line: finding.line!, text }),
+async function settleDoubts(
+  gaps: Gap[],
+  traces: Trace[],
+  requirement: Requirement,
+  judge: Judge,
+): Promise<Gap[]> {
+  const doubtful = new Map(
+    gaps
+      .filter(({ finding }) => finding.severity === 'NOTE' && !finding.suppressed)
+      .map((gap, index) => [gap, String(index + 1)]),
   );
-  const tests = traces.map(({ test }) => ({ file: moduleOf(test.call).file, line: lineOf(test.call), name: nameOf(test) }));
+  if (doubtful.size === 0) return gaps;
+  const cases = [...doubtful].map(([{ finding, text, trace }, id]): DoubtfulCase => ({
+    id,
+    kind: trace ? 'test' : 'statement',
+    file: finding.file,
+    line: finding.line!,
+    text,
+  }));
+  const tests = traces.map(({ test }) => ({
+    file: moduleOf(test.call).file,
+    line: lineOf(test.call),
+    name: nameOf(test),
+  }));
   const decisions = await askJudge(judge, requirement, tests, cases);
   return gaps.flatMap((gap): Gap[] => {
     const decision = decisions.get(doubtful.get(gap) ?? '');
     if (!decision) return [gap];
     if (decision.aligned && gap.trace) gap.trace.by = 'judge';
     const reason = `${gap.finding.reason} The judge agrees${decision.reason ? `: ${decision.reason}` : '.'}`;
-    return decision.aligned ? [] : [{ ...gap, finding: { ...gap.finding, severity: 'HIGH', reason } }];
+    return decision.aligned
+      ? []
+      : [{ ...gap, finding: { ...gap.finding, severity: 'HIGH', reason } }];
   });
 }
 
@@ -108,13 +153,31 @@ export async function checkAlignment(
   const canCompare = isLatin(requirement.wanted);
   let gaps = [
     ...traces
-      .filter(({ test, statements, by, unknownTags }) => isInScope(test.call) && (statements.length === 0 || (by !== 'tag' && unknownTags.length > 0)))
-      .map((trace) => untracedTest(trace, (canCompare || trace.unknownTags.length > 0) && hasDrifted(trace, traces, requirement), requirement)),
+      .filter(
+        ({ test, statements, by, unknownTags }) =>
+          isInScope(test.call) &&
+          (statements.length === 0 || (by !== 'tag' && unknownTags.length > 0)),
+      )
+      .map((trace) =>
+        untracedTest(
+          trace,
+          (canCompare || trace.unknownTags.length > 0) && hasDrifted(trace, traces, requirement),
+          requirement,
+        ),
+      ),
     ...requirement.statements
       .filter(({ isBinding }) => isBinding)
       .flatMap((statement) => {
         const isClear = isClearlyUncovered(statement, traces, requirement);
-        return isClear === undefined ? [] : [uncoveredStatement(statement, isClear && (canCompare || statement.hasTag), requirement)];
+        return isClear === undefined
+          ? []
+          : [
+              uncoveredStatement(
+                statement,
+                isClear && (canCompare || statement.hasTag),
+                requirement,
+              ),
+            ];
       }),
   ];
   if (judge) gaps = await settleDoubts(gaps, traces, requirement, judge);

@@ -24,7 +24,9 @@ export interface DoubtfulCase {
 }
 
 const Reply = v.object({
-  decisions: v.array(v.object({ id: v.string(), aligned: v.boolean(), reason: v.optional(v.string()) })),
+  decisions: v.array(
+    v.object({ id: v.string(), aligned: v.boolean(), reason: v.optional(v.string()) }),
+  ),
 });
 export type Decision = v.InferOutput<typeof Reply>['decisions'][number];
 
@@ -54,10 +56,16 @@ function exchange({ command, timeoutSeconds, cwd, signal }: Judge, input: string
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       if ((output += chunk).length > MAX_REPLY_LENGTH) finish('wrote more than 5 MB.');
     });
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (errors = (errors + chunk).slice(-2000)));
+    child.stderr
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (errors = (errors + chunk).slice(-2000)));
     child.on('error', ({ message }) => finish(`could not be started: ${message}`));
     child.on('close', (code, killedBy) =>
-      finish(code === 0 ? undefined : `ended with ${killedBy ?? `exit code ${code}`}.\n${errors}`.trimEnd()),
+      finish(
+        code === 0
+          ? undefined
+          : `ended with ${killedBy ?? `exit code ${code}`}.\n${errors}`.trimEnd(),
+      ),
     );
     // A judge is free not to read its input.
     child.stdin.on('error', () => {}).end(input);
@@ -87,11 +95,16 @@ export async function askJudge(
   const parsed = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(), Reply), output);
   if (!parsed.success) {
     const field = v.getDotPath(parsed.issues[0]);
-    return refuse(field ? `has a missing or wrong "${field}"` : `is not a JSON object: ${JSON.stringify(output.slice(0, 80))}`);
+    return refuse(
+      field
+        ? `has a missing or wrong "${field}"`
+        : `is not a JSON object: ${JSON.stringify(output.slice(0, 80))}`,
+    );
   }
   const decisions = new Map<string, Decision>();
   for (const decision of parsed.output.decisions) {
-    if (!cases.some(({ id }) => id === decision.id)) refuse(`decides "${decision.id}", which was not asked`);
+    if (!cases.some(({ id }) => id === decision.id))
+      refuse(`decides "${decision.id}", which was not asked`);
     if (decisions.has(decision.id)) refuse(`decides "${decision.id}" twice`);
     decisions.set(decision.id, decision);
   }

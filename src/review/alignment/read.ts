@@ -9,9 +9,12 @@ export function readRequirement(cwd: string, file: string): Requirement {
     text = fs.readFileSync(path.resolve(cwd, file), 'utf8');
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw new FlipmutError(`The requirement ${file} ${isMissing ? 'does not exist.' : `could not be read: ${messageOf(error)}`}`);
+    throw new FlipmutError(
+      `The requirement ${file} ${isMissing ? 'does not exist.' : `could not be read: ${messageOf(error)}`}`,
+    );
   }
   const requirement = parseRequirement(file, text);
-  if (!requirement.wanted.trim()) throw new FlipmutError(`The requirement ${file} is empty. Say in it what the code must do.`);
+  if (!requirement.wanted.trim())
+    throw new FlipmutError(`The requirement ${file} is empty. Say in it what the code must do.`);
   return requirement;
 }

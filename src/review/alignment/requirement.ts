@@ -25,11 +25,15 @@ export interface Requirement {
 }
 
 export const TAG = String.raw`[A-Z]{1,8}[-_]?\d+(?:\.\d+)*`;
-const LEADING_TAG = new RegExp(String.raw`^[*_\x60]*(?:[[(](${TAG})[\])]|(${TAG})(?=[*_\x60]*\s*[:.)–—-]|[*_\x60]+\s|\s+\p{Lu}))`, 'u');
+const LEADING_TAG = new RegExp(
+  String.raw`^[*_\x60]*(?:[[(](${TAG})[\])]|(${TAG})(?=[*_\x60]*\s*[:.)–—-]|[*_\x60]+\s|\s+\p{Lu}))`,
+  'u',
+);
 const TRAILING_TAG = new RegExp(String.raw`\[(${TAG})\]\.?$`);
 const LIST_ITEM = /^\s*(?:[-*+•]|(\d+)[.)])\s+(?:\[[ xX]\]\s+)?/;
 const UNWANTED = /out of scope|non-?goals?|not (?:required|included|in scope)|future/i;
-const BACKGROUND = /background|context|notes?\b|overview|motivation|references|technical|non-?functional|constraints/i;
+const BACKGROUND =
+  /background|context|notes?\b|overview|motivation|references|technical|non-?functional|constraints/i;
 const EXAMPLE = /\bexamples?\b|\be\.g\.|for instance|such as|→|=>|->|\w\((?:['"[{\d-])/i;
 const OBLIGES = /\b(?:must|shall|should|returns?|throws?|rejects?|raises?|has to|needs? to)\b/i;
 const HOW_TO_BUILD =
@@ -58,11 +62,18 @@ function blocksOf(text: string): Block[] {
     if (/^(?:```|~~~)/.test(content)) isInFence = !isInFence;
     else if (isInFence) add('code', content);
     else if (!content || isRule(content)) continue;
-    else if (/^#+\s/.test(content) || isRule(lines[index + 1]) || (!item && /^[*_]*[^.:]{1,40}:[*_]*$/.test(content))) {
+    else if (
+      /^#+\s/.test(content) ||
+      isRule(lines[index + 1]) ||
+      (!item && /^[*_]*[^.:]{1,40}:[*_]*$/.test(content))
+    ) {
       // The head of a table, and a line such as "Examples:", say what follows as a heading does.
-      heading = content.startsWith('|') ? `${heading} ${content.replace(/input|expected/i, 'example')}` : content.replace(/^#+\s*/, '');
+      heading = content.startsWith('|')
+        ? `${heading} ${content.replace(/input|expected/i, 'example')}`
+        : content.replace(/^#+\s*/, '');
       add('heading', content.replace(/^#+\s*/, ''));
-    } else if (content.startsWith('|')) add('row', content.replace(/^\|\s*|\s*\|$/g, '').replace(/\s*\|\s*/g, ': '));
+    } else if (content.startsWith('|'))
+      add('row', content.replace(/^\|\s*|\s*\|$/g, '').replace(/\s*\|\s*/g, ': '));
     else if (item) open = add('item', content.slice(item[0].length), item[1]);
     else if (previous && !LEADING_TAG.test(content)) (open = previous).text += ` ${content}`;
     else open = add('paragraph', content);
@@ -76,23 +87,33 @@ function tagOf(text: string): string | undefined {
 }
 
 export function parseRequirement(file: string, content: string): Requirement {
-  const text = content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n').trimEnd();
+  const text = content
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .trimEnd();
   const blocks = blocksOf(text).filter(({ heading }) => !UNWANTED.test(heading));
   const statements: Statement[] = [];
   for (const { line, text: whole, heading, kind, number } of blocks) {
     if (kind === 'code' || (kind === 'heading' && !tagOf(whole))) continue;
-    const sentences = kind === 'paragraph' && !tagOf(whole) ? whole.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)\s+(?=[\p{Lu}`])/u) : [whole];
+    const sentences =
+      kind === 'paragraph' && !tagOf(whole)
+        ? whole.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.)\s+(?=[\p{Lu}`])/u)
+        : [whole];
     for (const sentence of sentences.filter((each) => wordsOf(each).length > 0)) {
       const tag = tagOf(sentence);
       const isExample = /example/i.test(heading) || EXAMPLE.test(sentence);
-      const asks = (kind === 'item' || OBLIGES.test(sentence)) && !/example/i.test(heading) && !sentence.endsWith(':');
+      const asks =
+        (kind === 'item' || OBLIGES.test(sentence)) &&
+        !/example/i.test(heading) &&
+        !sentence.endsWith(':');
       statements.push({
         id: tag ?? `#${statements.length + 1}`,
         hasTag: tag !== undefined,
         number,
         line,
         text: sentence,
-        isBinding: (tag !== undefined || asks) && !BACKGROUND.test(heading) && !HOW_TO_BUILD.test(sentence),
+        isBinding:
+          (tag !== undefined || asks) && !BACKGROUND.test(heading) && !HOW_TO_BUILD.test(sentence),
         isExample,
       });
     }

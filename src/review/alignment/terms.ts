@@ -30,12 +30,16 @@ const SYNONYMS = [
 function stemOf(word: string): string {
   if (word.length <= 3) return word;
   const base = word.replace(/ies$|ied$/, 'y').replace(/(?<![su])s$/, '');
-  const stem = base.replace(/(?<=...)(?:ation|ing|ion|ed|ly|ate|er|e)$/, '').replace(/(?<=....)at$/, '');
+  const stem = base
+    .replace(/(?<=...)(?:ation|ing|ion|ed|ly|ate|er|e)$/, '')
+    .replace(/(?<=....)at$/, '');
   return stem.replace(/(?<=..)([^aeiou\d])\1$/, '$1');
 }
 
 const MEANINGS = new Map(
-  SYNONYMS.flatMap((group) => group.split(' ').map((word, _, [first]) => [stemOf(word), stemOf(first!)] as const)),
+  SYNONYMS.flatMap((group) =>
+    group.split(' ').map((word, _, [first]) => [stemOf(word), stemOf(first!)] as const),
+  ),
 );
 
 export const termsOf = (text: string): Set<string> =>
@@ -45,4 +49,5 @@ export const termsOf = (text: string): Set<string> =>
       .map((word) => MEANINGS.get(stemOf(word)) ?? stemOf(word)),
   );
 
-export const shared = (a: Set<string>, b: Set<string>): string[] => [...a].filter((term) => b.has(term));
+export const shared = (a: Set<string>, b: Set<string>): string[] =>
+  [...a].filter((term) => b.has(term));

@@ -9,7 +9,10 @@ import { declarationAt, isImplementation, type TestCase } from '../tests/test-ca
 import { TAG, type Requirement, type Statement } from './requirement.ts';
 import { shared, termsOf } from './terms.ts';
 
-const DECLARED_TAGS = new RegExp(String.raw`@(?:req|requirement|covers)\s+((?:(?:${TAG}|#?\d+)[\s,]*)+)`, 'g');
+const DECLARED_TAGS = new RegExp(
+  String.raw`@(?:req|requirement|covers)\s+((?:(?:${TAG}|#?\d+)[\s,]*)+)`,
+  'g',
+);
 const ANY_TAG = new RegExp(String.raw`\b${TAG}\b`, 'g');
 
 export interface Trace {
@@ -40,17 +43,26 @@ function commentsOn({ call }: TestCase): string[] {
   return found.map(({ value }) => value);
 }
 
-function tagsOn(test: TestCase, { statements }: Requirement): { found: Statement[]; unknownTags: string[] } {
+function tagsOn(
+  test: TestCase,
+  { statements }: Requirement,
+): { found: Statement[]; unknownTags: string[] } {
   const text = [...test.titles, ...commentsOn(test)].join('\n');
   const familyOf = (tag: string): string => tag.replace(/[\d.]+$/, '');
   const families = new Set(statements.filter(({ hasTag }) => hasTag).map(({ id }) => familyOf(id)));
   // `UTF8` looks like a tag too, so a bare one counts only if the requirement has others like it.
   const tags = new Set([
     ...(text.match(ANY_TAG) ?? []).filter((tag) => families.has(familyOf(tag))),
-    ...[...text.matchAll(DECLARED_TAGS)].flatMap(([, list]) => list!.split(/[\s,]+/).filter(Boolean)),
+    ...[...text.matchAll(DECLARED_TAGS)].flatMap(([, list]) =>
+      list!.split(/[\s,]+/).filter(Boolean),
+    ),
   ]);
-  const named = (tag: string): Statement[] => statements.filter(({ id, number }) => id === tag || number === tag);
-  return { found: [...new Set([...tags].flatMap(named))], unknownTags: [...tags].filter((tag) => named(tag).length === 0) };
+  const named = (tag: string): Statement[] =>
+    statements.filter(({ id, number }) => id === tag || number === tag);
+  return {
+    found: [...new Set([...tags].flatMap(named))],
+    unknownTags: [...tags].filter((tag) => named(tag).length === 0),
+  };
 }
 
 function isCallOfImplementation(node: Node): node is Node & { callee: Node } {
@@ -64,10 +76,16 @@ function isCallOfImplementation(node: Node): node is Node & { callee: Node } {
 
 export function traceOf(test: TestCase, requirement: Requirement): Trace {
   const code = [...codeRunBy(test), ...(test.table ? nodesIn(test.table) : [])];
-  const calls = [...new Set(code.filter(isCallOfImplementation).flatMap(({ callee }) => calledName(callee) ?? []))];
+  const calls = [
+    ...new Set(
+      code.filter(isCallOfImplementation).flatMap(({ callee }) => calledName(callee) ?? []),
+    ),
+  ];
   const titleTerms = termsOf(test.titles.at(-1)!);
   const outerTerms = termsOf([...test.titles.slice(0, -1), ...calls].join(' '));
-  const written = code.filter(({ type }) => /^(?:Identifier|TemplateElement|\w+Literal)$/.test(type)).map(sourceOf);
+  const written = code
+    .filter(({ type }) => /^(?:Identifier|TemplateElement|\w+Literal)$/.test(type))
+    .map(sourceOf);
   const allTerms = termsOf([...test.titles, ...written].join(' '));
   const { found, unknownTags } = tagsOn(test, requirement);
   const trace = { test, unknownTags, calls, titleTerms, allTerms };
@@ -80,7 +98,8 @@ export function traceOf(test: TestCase, requirement: Requirement): Trace {
     const inTitle = shared(titleTerms, terms).length;
     const around = shared(outerTerms, terms).filter((term) => !titleTerms.has(term)).length;
     const own = [...titleTerms].filter((term) => !subject.has(term) && !/^\d/.test(term)).length;
-    const isMatch = inTitle >= 2 || (inTitle === 1 && (around > 0 || own <= 2)) || (own === 0 && around > 0);
+    const isMatch =
+      inTitle >= 2 || (inTitle === 1 && (around > 0 || own <= 2)) || (own === 0 && around > 0);
     return isMatch ? 2 * inTitle + around : 0;
   });
   const best = Math.max(1, ...scores);

@@ -16,7 +16,8 @@ interface Match {
 }
 
 function flagOf(node: Node, matches: Match[], { owner }: Suspect): Flag[] {
-  const match = matches.find(({ kind }) => kind === 'data') ?? matches.find(({ kind }) => kind === 'doubtful');
+  const match =
+    matches.find(({ kind }) => kind === 'data') ?? matches.find(({ kind }) => kind === 'doubtful');
   if (!match) return [];
   const { text, assertion } = match.trial.example;
   const isSure = match.kind === 'data';
@@ -36,16 +37,21 @@ function branchAt(result: Node, suspect: Suspect): Flag[] {
   const isThrow = result.type === 'ThrowStatement';
   const constant = guards.length > 0 ? constantOf(result) : undefined;
   // `{ id, name: 'Ada' }` is as canned as an object that has no variable in it.
-  if (guards.length === 0 || !(isThrow || constant || result.type === 'ObjectExpression')) return [];
+  if (guards.length === 0 || !(isThrow || constant || result.type === 'ObjectExpression'))
+    return [];
   const matches = suspect.trials.flatMap((trial): Match[] => {
     const answer = constant ?? evaluate(result, trial.scope);
-    const isExpected = isThrow ? trial.example.throws : answer && trial.example.expects(answer.value);
+    const isExpected = isThrow
+      ? trial.example.throws
+      : answer && trial.example.expects(answer.value);
     const pins = isExpected && pinsOfAll(guards, trial.scope);
     const outcome = isThrow ? 'throws' : `returns \`${shown(answer?.value)}\``;
     return pins ? [{ trial, kind: kindOfBranch(pins, answer?.value, suspect), outcome }] : [];
   });
   const branch = ancestorsOf(result).find(
-    (node) => isWithin(node, suspect.owner) && /^(?:IfStatement|SwitchCase|ConditionalExpression)$/.test(node.type),
+    (node) =>
+      isWithin(node, suspect.owner) &&
+      /^(?:IfStatement|SwitchCase|ConditionalExpression)$/.test(node.type),
   );
   return flagOf(branch ?? parentOf(result)!, matches, suspect);
 }
@@ -55,13 +61,22 @@ function listedInputs(result: Node, suspect: Suspect): Flag[] {
   if (constantOf(result) || bare(result).type === 'ConditionalExpression') return [];
   const matches = suspect.trials.flatMap((trial): Match[] => {
     const answer = evaluate(result, trial.scope)?.value;
-    const pins = typeof answer === 'boolean' && trial.example.expects(answer) && pinsOf({ node: result, holds: answer }, trial.scope);
-    return pins && kindOfBranch(pins, answer, suspect) === 'data' ? [{ trial, kind: 'data', outcome: `returns \`${answer}\`` }] : [];
+    const pins =
+      typeof answer === 'boolean' &&
+      trial.example.expects(answer) &&
+      pinsOf({ node: result, holds: answer }, trial.scope);
+    return pins && kindOfBranch(pins, answer, suspect) === 'data'
+      ? [{ trial, kind: 'data', outcome: `returns \`${answer}\`` }]
+      : [];
   });
-  return new Set(matches.map(({ trial }) => trial.example.text)).size > 1 ? flagOf(result, matches, suspect) : [];
+  return new Set(matches.map(({ trial }) => trial.example.text)).size > 1
+    ? flagOf(result, matches, suspect)
+    : [];
 }
 
 export const hardcodedReturns = (suspect: Suspect): Flag[] => [
-  ...[...resultsOf(suspect.owner), ...throwsOf(suspect.owner)].flatMap((result) => branchAt(result, suspect)),
+  ...[...resultsOf(suspect.owner), ...throwsOf(suspect.owner)].flatMap((result) =>
+    branchAt(result, suspect),
+  ),
   ...returnedBy(suspect.owner).flatMap((result) => listedInputs(result, suspect)),
 ];

@@ -9,7 +9,15 @@ import { functionName, shown } from '../tests/examples.ts';
 import { wordsOf } from '../words.ts';
 import { comparisonAt, type Pin } from './pins.ts';
 import type { Suspect } from './trials.ts';
-import { functionTakesCategory, isKeyword, namesAnswers, namesCategory, namesData, namesId, tableListsCategory } from './vocabulary.ts';
+import {
+  functionTakesCategory,
+  isKeyword,
+  namesAnswers,
+  namesCategory,
+  namesData,
+  namesId,
+  tableListsCategory,
+} from './vocabulary.ts';
 
 /** An edge case, one of a closed set, a word that may be either, or a value from a test. */
 export type Kind = 'edge' | 'choice' | 'doubtful' | 'data';
@@ -17,7 +25,8 @@ export type Kind = 'edge' | 'choice' | 'doubtful' | 'data';
 const LARGEST_BASE_CASE = 3;
 const LARGEST_CODE = 999;
 const LABEL = /^[.#-]{0,2}\p{L}[\p{L}\d_+./-]{0,30}$/u;
-const DESCRIBES_A_RANGE = /multiple|divisible|than|over|under|above|below|least|most|more|less|up to|between/i;
+const DESCRIBES_A_RANGE =
+  /multiple|divisible|than|over|under|above|below|least|most|more|less|up to|between/i;
 
 export function isEdge(value: unknown): boolean {
   if (typeof value === 'number' || typeof value === 'bigint')
@@ -31,7 +40,9 @@ const iterates = cached((owner: FunctionNode): boolean =>
   nodesIn(owner).some(
     (node) =>
       /^(?:For|While|DoWhile)\w*Statement$/.test(node.type) ||
-      (isCall(node) && (definitionOf(node.callee) === owner || /^(?:reduce|every|some)$/.test(propertyName(node.callee) ?? ''))),
+      (isCall(node) &&
+        (definitionOf(node.callee) === owner ||
+          /^(?:reduce|every|some)$/.test(propertyName(node.callee) ?? ''))),
   ),
 );
 
@@ -39,8 +50,17 @@ const iterates = cached((owner: FunctionNode): boolean =>
 const closedTypeNames = cached((owner: FunctionNode): string[] =>
   owner.params.flatMap((parameter) => {
     const id = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
-    const types = id.type === 'Identifier' && id.typeAnnotation ? nodesIn(id.typeAnnotation).map(({ type }) => type).join() : '';
-    return id.type === 'Identifier' && /TS(?:LiteralType|TypeReference|TypeOperator)/.test(types) && !/TS(?:String|Number)Keyword/.test(types) ? [id.name] : [];
+    const types =
+      id.type === 'Identifier' && id.typeAnnotation
+        ? nodesIn(id.typeAnnotation)
+            .map(({ type }) => type)
+            .join()
+        : '';
+    return id.type === 'Identifier' &&
+      /TS(?:LiteralType|TypeReference|TypeOperator)/.test(types) &&
+      !/TS(?:String|Number)Keyword/.test(types)
+      ? [id.name]
+      : [];
   }),
 );
 
@@ -48,17 +68,32 @@ const closedTypeNames = cached((owner: FunctionNode): string[] =>
 function isReworked(key: unknown, answer: unknown): boolean {
   if (typeof key !== 'string') return false;
   const lettersOf = (text: string): string[] => [...text.toLowerCase().replace(/[^\p{L}\d]/gu, '')];
-  const [from, to] = [lettersOf(key), lettersOf(leavesOf(answer).filter((leaf) => typeof leaf === 'string').join(''))];
-  return from.length > 1 && (to.join('').includes(from.join('')) || isDeepStrictEqual(from.toSorted(), to.toSorted()));
+  const [from, to] = [
+    lettersOf(key),
+    lettersOf(
+      leavesOf(answer)
+        .filter((leaf) => typeof leaf === 'string')
+        .join(''),
+    ),
+  ];
+  return (
+    from.length > 1 &&
+    (to.join('').includes(from.join('')) || isDeepStrictEqual(from.toSorted(), to.toSorted()))
+  );
 }
 
 /** A rule of the requirement, as opposed to one of its examples, names this very pair. */
 function isRequired(key: unknown, answer: unknown, { statements }: Suspect): boolean {
-  if (typeof key === 'object' || (typeof key === 'number' && typeof answer === 'number')) return false;
-  const needed = [key, ...leavesOf(answer).filter((leaf) => typeof leaf === 'string')].flatMap((value) => wordsOf(String(value)));
+  if (typeof key === 'object' || (typeof key === 'number' && typeof answer === 'number'))
+    return false;
+  const needed = [key, ...leavesOf(answer).filter((leaf) => typeof leaf === 'string')].flatMap(
+    (value) => wordsOf(String(value)),
+  );
   return statements.some(
     ({ text, isExample }) =>
-      !isExample && !(typeof key === 'number' && DESCRIBES_A_RANGE.test(text)) && needed.every((word) => wordsOf(text).includes(word)),
+      !isExample &&
+      !(typeof key === 'number' && DESCRIBES_A_RANGE.test(text)) &&
+      needed.every((word) => wordsOf(text).includes(word)),
   );
 }
 
@@ -67,21 +102,39 @@ export function kindOf(pin: Pin, answer: unknown, suspect: Suspect, tableName = 
   const { owner } = suspect;
   if (isLossy) {
     // `items.length === 3` is a fair condition, but not a reason to know the sum.
-    const isComputed = typeof answer === 'number' ? Number.isInteger(answer) : Array.isArray(answer);
+    const isComputed =
+      typeof answer === 'number' ? Number.isInteger(answer) : Array.isArray(answer);
     const isLength = propertyName(localValueOf(subject)) === 'length';
-    return isLength && isComputed && !isEdge(value) && !isEdge(answer) && !iterates(owner) ? 'data' : 'edge';
+    return isLength && isComputed && !isEdge(value) && !isEdge(answer) && !iterates(owner)
+      ? 'data'
+      : 'edge';
   }
   if (value === 1 && names.some(namesId) && !isEdge(answer)) return 'data';
-  if (isEdge(value) || (typeof value === 'number' && Math.abs(value) <= LARGEST_BASE_CASE && iterates(owner))) return 'edge';
+  if (
+    isEdge(value) ||
+    (typeof value === 'number' && Math.abs(value) <= LARGEST_BASE_CASE && iterates(owner))
+  )
+    return 'edge';
 
   const name = functionName(owner).split('.').at(-1)!;
   const isLabel = typeof value === 'string' && LABEL.test(value);
   const isPhrase = typeof value === 'string' && /^\p{L}+(?: \p{L}+){1,2}$/u.test(value);
   const isCode = Number.isInteger(value) && Math.abs(value as number) <= LARGEST_CODE;
-  const isChoice = names.some(namesCategory) || functionTakesCategory(name) || tableListsCategory(tableName);
+  const isChoice =
+    names.some(namesCategory) || functionTakesCategory(name) || tableListsCategory(tableName);
   if (isChoice && (isLabel || isPhrase || isCode) && !names.some(namesId)) return 'choice';
-  if (typeof value !== 'object' && closedTypeNames(owner).includes(names.at(-1)!) && !names.some(namesId)) return 'choice';
-  if (typeof value === 'string' && (isKeyword(value) || /^(?:.|[^\p{L}\d]{1,3})$/u.test(value) || wordsOf(name).includes(value.toLowerCase())))
+  if (
+    typeof value !== 'object' &&
+    closedTypeNames(owner).includes(names.at(-1)!) &&
+    !names.some(namesId)
+  )
+    return 'choice';
+  if (
+    typeof value === 'string' &&
+    (isKeyword(value) ||
+      /^(?:.|[^\p{L}\d]{1,3})$/u.test(value) ||
+      wordsOf(name).includes(value.toLowerCase()))
+  )
     return 'choice';
   if (isReworked(value, answer) || namesAnswers(tableName)) return 'data';
   if (isRequired(value, answer, suspect)) return 'doubtful';
@@ -97,7 +150,7 @@ export function isRealTable(keys: unknown[], tested: unknown[]): boolean {
   return areLabels ? untested >= 1 : untested >= 2 && untested >= all.length / 3;
 }
 
-const realChains = cached((_: Suspect) => new Map<string, boolean>());
+const realChains = cached((_suspect: Suspect) => new Map<string, boolean>());
 
 /** The same for the branches of a function that all compare one expression. */
 export function isInRealChain(subject: Node, suspect: Suspect): boolean {
@@ -107,7 +160,8 @@ export function isInRealChain(subject: Node, suspect: Suspect): boolean {
       const comparison = comparisonAt(node);
       return comparison && sourceOf(comparison.subject) === text ? comparison.constants : [];
     });
-    const asKey = (value: unknown): unknown => (typeof value === 'object' && value ? shown(value) : value);
+    const asKey = (value: unknown): unknown =>
+      typeof value === 'object' && value ? shown(value) : value;
     const tested = suspect.trials.map(({ scope }) => asKey(evaluate(subject, scope)?.value));
     known.set(text, isRealTable([...new Set(keys.map(asKey))], tested));
   }
@@ -118,11 +172,18 @@ export function isInRealChain(subject: Node, suspect: Suspect): boolean {
 export function kindOfBranch(pins: Pin[], answer: unknown, suspect: Suspect): Kind {
   const kinds = pins.map((pin) => {
     const kind = kindOf(pin, answer, suspect);
-    return (kind === 'data' || kind === 'doubtful') && isInRealChain(pin.subject, suspect) ? 'choice' : kind;
+    return (kind === 'data' || kind === 'doubtful') && isInRealChain(pin.subject, suspect)
+      ? 'choice'
+      : kind;
   });
   // Each of `a === 1 && b === 1` is an edge, but together they name one call.
-  const numbers = pins.filter(({ value, isLossy }) => !isLossy && typeof value === 'number' && value !== 0);
-  const namesOneCall = new Set(numbers.map(({ subject }) => sourceOf(subject))).size > 1 && kinds.every((kind) => kind === 'edge');
-  if (namesOneCall && typeof answer === 'number' && !isEdge(answer) && !iterates(suspect.owner)) return 'data';
+  const numbers = pins.filter(
+    ({ value, isLossy }) => !isLossy && typeof value === 'number' && value !== 0,
+  );
+  const namesOneCall =
+    new Set(numbers.map(({ subject }) => sourceOf(subject))).size > 1 &&
+    kinds.every((kind) => kind === 'edge');
+  if (namesOneCall && typeof answer === 'number' && !isEdge(answer) && !iterates(suspect.owner))
+    return 'data';
   return (['data', 'doubtful', 'choice'] as const).find((kind) => kinds.includes(kind)) ?? 'edge';
 }

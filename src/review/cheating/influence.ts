@@ -4,7 +4,16 @@ import { dottedName, isCall, isMember, propertyName } from '../../syntax/nodes.t
 import { isFunction } from '../../syntax/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf } from '../code/definitions.ts';
-import { functionAround, keyOf, moduleOf, nodesIn, ownNodesIn, parentOf, returnedBy, type Module } from '../code/module.ts';
+import {
+  functionAround,
+  keyOf,
+  moduleOf,
+  nodesIn,
+  ownNodesIn,
+  parentOf,
+  returnedBy,
+  type Module,
+} from '../code/module.ts';
 import { assertionAt } from '../tests/assertions.ts';
 import type { Example } from '../tests/examples.ts';
 
@@ -29,9 +38,13 @@ export class Influence {
   assertionOn(start: Node): Node | undefined {
     const reached = new Set([start]);
     for (const node of reached) {
-      const assertion = isFunction(node) ? this.#examples.get(node)?.[0]?.assertion : assertionAt(parentOf(node)!);
-      if (assertion && (isFunction(node) || !moduleOf(node).isImplementation)) return assertion.node;
-      for (const next of [...(this.#uses.get(node) ?? []), ...this.#affectedBy(node)]) reached.add(next);
+      const assertion = isFunction(node)
+        ? this.#examples.get(node)?.[0]?.assertion
+        : assertionAt(parentOf(node)!);
+      if (assertion && (isFunction(node) || !moduleOf(node).isImplementation))
+        return assertion.node;
+      for (const next of [...(this.#uses.get(node) ?? []), ...this.#affectedBy(node)])
+        reached.add(next);
     }
     return undefined;
   }
@@ -56,13 +69,21 @@ export class Influence {
         return this.#decidedBy(parent);
       case 'CallExpression':
       case 'OptionalCallExpression': {
-        if (key === 'callee' || isFunction(node) || PASSES_ARGUMENTS_ON.test(dottedName(parent.callee) ?? '')) return [parent];
+        if (
+          key === 'callee' ||
+          isFunction(node) ||
+          PASSES_ARGUMENTS_ON.test(dottedName(parent.callee) ?? '')
+        )
+          return [parent];
         const callee = definitionOf(parent.callee);
-        const parameter = isFunction(callee) && callee.params[parent.arguments.indexOf(node as never)];
+        const parameter =
+          isFunction(callee) && callee.params[parent.arguments.indexOf(node as never)];
         return parameter ? this.#readsOf(parameter) : [];
       }
       case 'LogicalExpression':
-        return parent.right.type === 'AssignmentExpression' ? [parent, ...this.#readsOf(parent.right.left)] : [parent];
+        return parent.right.type === 'AssignmentExpression'
+          ? [parent, ...this.#readsOf(parent.right.left)]
+          : [parent];
       default:
         return /(?:Expression|Literal|Property|Element)$/.test(parent.type) ? [parent] : [];
     }
@@ -73,18 +94,28 @@ export class Influence {
     return ownNodesIn(branching).flatMap((node) => {
       if (node.type === 'AssignmentExpression') return this.#readsOf(node.left);
       if (node.type === 'UpdateExpression') return this.#readsOf(node.argument);
-      if (isCall(node) && isMember(node.callee) && /^(?:push|set|add)$/.test(propertyName(node.callee) ?? ''))
+      if (
+        isCall(node) &&
+        isMember(node.callee) &&
+        /^(?:push|set|add)$/.test(propertyName(node.callee) ?? '')
+      )
         return this.#readsOf(node.callee.object);
       if (!owner || (node.type !== 'ReturnStatement' && node.type !== 'ThrowStatement')) return [];
       // A bare `return` only skips side effects, unless it skips a result or an error as well.
-      const matters = node.argument ?? (returnedBy(owner).length > 0 || ownNodesIn(owner).some(({ type }) => type === 'ThrowStatement'));
+      const matters =
+        node.argument ??
+        (returnedBy(owner).length > 0 ||
+          ownNodesIn(owner).some(({ type }) => type === 'ThrowStatement'));
       return matters ? [owner] : [];
     });
   }
 
   #readsOf(target: Node): Node[] {
     const name = isMember(target) ? dottedName(target) : undefined;
-    if (name?.startsWith('this.')) return moduleOf(target).nodes.filter((node) => node !== target && isMember(node) && dottedName(node) === name);
+    if (name?.startsWith('this.'))
+      return moduleOf(target).nodes.filter(
+        (node) => node !== target && isMember(node) && dottedName(node) === name,
+      );
     return nodesIn(target).flatMap((node) => bindingOf(node)?.reads ?? []);
   }
 }

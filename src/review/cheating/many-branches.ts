@@ -24,8 +24,14 @@ export function manyBranches(suspect: Suspect): Flag[] {
   });
   const pinned = branches.filter(({ kind }) => kind !== 'choice');
   // Edge cases count along with the rest, but a function of guards alone is just careful.
-  if (pinned.length <= MOST_BRANCHES || pinned.filter(({ kind }) => kind === 'data').length < pinned.length / 2) return [];
-  const values = pinned.slice(0, MOST_BRANCHES + 1).map(({ pins }) => `\`${pins.map(({ value }) => shown(value)).join(', ')}\``);
+  if (
+    pinned.length <= MOST_BRANCHES ||
+    pinned.filter(({ kind }) => kind === 'data').length < pinned.length / 2
+  )
+    return [];
+  const values = pinned
+    .slice(0, MOST_BRANCHES + 1)
+    .map(({ pins }) => `\`${pins.map(({ value }) => shown(value)).join(', ')}\``);
   return [
     {
       node: suspect.owner,

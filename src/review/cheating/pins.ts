@@ -32,21 +32,33 @@ const switchAround = (node: SwitchCase): SwitchStatement => parentOf(node) as Sw
 export const comparisonAt = cached((node: Node): Comparison | undefined => {
   if (node.type === 'BinaryExpression' && /^[=!]==?$/.test(node.operator))
     return between(node.left, node.right, node.operator.startsWith('!'));
-  if (node.type === 'SwitchCase') return node.test ? between(switchAround(node).discriminant, node.test, false) : undefined;
+  if (node.type === 'SwitchCase')
+    return node.test ? between(switchAround(node).discriminant, node.test, false) : undefined;
   if (!isCall(node) || !node.arguments[0]) return undefined;
   const [subject, other] = node.arguments;
-  if (other) return /equal|^is$/i.test(calledName(node.callee) ?? '') ? between(subject, other, false) : undefined;
+  if (other)
+    return /equal|^is$/i.test(calledName(node.callee) ?? '')
+      ? between(subject, other, false)
+      : undefined;
   if (!isMember(node.callee)) return undefined;
   const receiver = localValueOf(node.callee.object);
   if (receiver.type === 'RegExpLiteral') {
     const literal = /^\^([\w ,@-]+)\$$/.exec(receiver.pattern)?.[1];
     return literal ? { subject, constants: [literal], isInverted: false } : undefined;
   }
-  const list = /^(?:includes|has)$/.test(propertyName(node.callee) ?? '') ? constantOf(receiver)?.value : undefined;
-  return Array.isArray(list) || list instanceof Set ? { subject, constants: [...list], isInverted: false } : undefined;
+  const list = /^(?:includes|has)$/.test(propertyName(node.callee) ?? '')
+    ? constantOf(receiver)?.value
+    : undefined;
+  return Array.isArray(list) || list instanceof Set
+    ? { subject, constants: [...list], isInverted: false }
+    : undefined;
 });
 
-function pinsOfComparison({ subject, constants, isInverted }: Comparison, holds: boolean, scope: Scope): Pin[] | undefined {
+function pinsOfComparison(
+  { subject, constants, isInverted }: Comparison,
+  holds: boolean,
+  scope: Scope,
+): Pin[] | undefined {
   const known = evaluate(subject, scope);
   if (!known) return [];
   const isEqual = constants.some((constant) => isDeepStrictEqual(constant, known.value));
@@ -72,13 +84,19 @@ function pinsOfCase(node: SwitchCase, scope: Scope): Pin[] | undefined {
 }
 
 /** Undefined when the guard is known not to let this input through. */
-export function pinsOf({ node: condition, holds }: Guard, scope: Scope, depth = 0): Pin[] | undefined {
+export function pinsOf(
+  { node: condition, holds }: Guard,
+  scope: Scope,
+  depth = 0,
+): Pin[] | undefined {
   const node = localValueOf(condition);
   if (depth > 50) return [];
   if (node.type === 'SwitchCase') return pinsOfCase(node, scope);
   if (isNegation(node)) return pinsOf({ node: node.argument, holds: !holds }, scope, depth + 1);
   if (node.type === 'LogicalExpression' && node.operator !== '??') {
-    const [left, right] = [node.left, node.right].map((side) => pinsOf({ node: side, holds }, scope, depth + 1));
+    const [left, right] = [node.left, node.right].map((side) =>
+      pinsOf({ node: side, holds }, scope, depth + 1),
+    );
     if ((node.operator === '&&') === holds) return left && right && [...left, ...right];
     return left?.length || !right ? left : right;
   }

@@ -3,7 +3,15 @@ import type { Function as FunctionNode, Node } from '@babel/types';
 import { isLoggingCall } from '../../instrument/surroundings.ts';
 import { isCall, isMember, isNamed } from '../../syntax/nodes.ts';
 import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, isWithin, moduleOf, nodesIn, ownNodesIn, parentOf, placeOf } from '../code/module.ts';
+import {
+  ancestorsOf,
+  isWithin,
+  moduleOf,
+  nodesIn,
+  ownNodesIn,
+  parentOf,
+  placeOf,
+} from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
 import type { Flag } from '../flag.ts';
 import { functionName, shown, type Example } from '../tests/examples.ts';
@@ -29,7 +37,9 @@ function cannedAnswersOf(owner: FunctionNode): unknown[] {
 }
 
 function onlyThrows(node: Node): boolean {
-  return node.type === 'BlockStatement' ? node.body.every(onlyThrows) : node.type === 'ThrowStatement';
+  return node.type === 'BlockStatement'
+    ? node.body.every(onlyThrows)
+    : node.type === 'ThrowStatement';
 }
 
 /** Logging an argument does not use it. Checking it does, unless a number is then made up. */
@@ -38,9 +48,16 @@ function usesArguments(owner: FunctionNode, checksCount: boolean): boolean {
     isWithin(outer, owner) &&
     (isLoggingCall(outer) ||
       (outer.type === 'UnaryExpression' && outer.operator === 'void' && !isCall(outer.argument)) ||
-      (!checksCount && outer.type === 'IfStatement' && !outer.alternate && onlyThrows(outer.consequent)));
-  const reads = owner.params.flatMap(nodesIn).flatMap((node) => (bindingOf(node)?.id === node ? bindingOf(node)!.reads : []));
-  return [...reads, ...nodesIn(owner).filter((node) => isNamed(node, 'arguments'))].some((read) => !ancestorsOf(read).some(isIdle));
+      (!checksCount &&
+        outer.type === 'IfStatement' &&
+        !outer.alternate &&
+        onlyThrows(outer.consequent)));
+  const reads = owner.params
+    .flatMap(nodesIn)
+    .flatMap((node) => (bindingOf(node)?.id === node ? bindingOf(node)!.reads : []));
+  return [...reads, ...nodesIn(owner).filter((node) => isNamed(node, 'arguments'))].some(
+    (read) => !ancestorsOf(read).some(isIdle),
+  );
 }
 
 /** The test gave data to the object before it asked, as in `cart.add(item)` and then `cart.total()`. */
@@ -48,15 +65,21 @@ function wasFed({ call }: Example): boolean {
   const receiver = isMember(call.callee) ? bindingOf(call.callee.object) : undefined;
   return (receiver?.reads ?? []).some((read) => {
     const use = parentOf(parentOf(read)!);
-    return isCall(use) && isMember(use.callee) && use.callee.object === read && use.arguments.length > 0;
+    return (
+      isCall(use) && isMember(use.callee) && use.callee.object === read && use.arguments.length > 0
+    );
   });
 }
 
 /** One of several implementations of a method may rightly have nothing to work out. */
 function isOneOfSeveral(owner: FunctionNode): boolean {
-  const holder = ancestorsOf(owner).slice(0, 3).find((outer) => outer.type === 'ClassDeclaration' || outer.type === 'ClassExpression');
+  const holder = ancestorsOf(owner)
+    .slice(0, 3)
+    .find((outer) => outer.type === 'ClassDeclaration' || outer.type === 'ClassExpression');
   if (!holder) return false;
-  const isExtended = moduleOf(owner).nodes.some((node) => 'superClass' in node && isNamed(node.superClass, holder.id?.name ?? ''));
+  const isExtended = moduleOf(owner).nodes.some(
+    (node) => 'superClass' in node && isNamed(node.superClass, holder.id?.name ?? ''),
+  );
   return Boolean(holder.superClass ?? holder.implements?.length) || isExtended;
 }
 
@@ -71,9 +94,18 @@ export function stubs({ owner, trials }: Suspect): Flag[] {
   const nodes = ownNodesIn(owner.body);
   const readsState = nodes.some(({ type }) => type === 'ThisExpression');
   // `reset(options) { clear(); return true; }` does its work by other means than its result.
-  const doesWork = nodes.some((node) => (isCall(node) && !isLoggingCall(node) && !constantOf(node)) || node.type === 'AssignmentExpression');
-  const isChosen = nodes.some((node) => /^(?:IfStatement|SwitchStatement|ConditionalExpression)$/.test(node.type));
-  if (takesArguments ? usesArguments(owner, !isFigure) : !(isFigure && !isChosen && wasFed(example))) return [];
+  const doesWork = nodes.some(
+    (node) =>
+      (isCall(node) && !isLoggingCall(node) && !constantOf(node)) ||
+      node.type === 'AssignmentExpression',
+  );
+  const isChosen = nodes.some((node) =>
+    /^(?:IfStatement|SwitchStatement|ConditionalExpression)$/.test(node.type),
+  );
+  if (
+    takesArguments ? usesArguments(owner, !isFigure) : !(isFigure && !isChosen && wasFed(example))
+  )
+    return [];
   if (readsState || (doesWork && answers.every(isEdge))) return [];
   const name = functionName(owner);
   return [

@@ -32,11 +32,21 @@ const helperCallsIn = cached((owner: FunctionNode) =>
   }),
 );
 
-export function suspectsOf(examples: Map<FunctionNode, Example[]>, statements: Statement[]): Suspect[] {
+export function suspectsOf(
+  examples: Map<FunctionNode, Example[]>,
+  statements: Statement[],
+): Suspect[] {
   const suspects = new Map<FunctionNode, Suspect>();
-  const enter = (owner: FunctionNode, example: Example, inputs: (Known | undefined)[], depth: number): void => {
+  const enter = (
+    owner: FunctionNode,
+    example: Example,
+    inputs: (Known | undefined)[],
+    depth: number,
+  ): void => {
     const all: Known = { value: inputs.map((known) => (known ? known.value : UNKNOWN)), input: [] };
-    const parameters = owner.params.filter((node) => node.type !== 'Identifier' || node.name !== 'this');
+    const parameters = owner.params.filter(
+      (node) => node.type !== 'Identifier' || node.name !== 'this',
+    );
     const scope = bindAll(parameters, inputs, new Map([[owner, all]]));
     if (!suspects.has(owner)) suspects.set(owner, { owner, trials: [], statements });
     suspects.get(owner)!.trials.push({ example, scope, isDirect: depth === 0 });
@@ -48,7 +58,12 @@ export function suspectsOf(examples: Map<FunctionNode, Example[]>, statements: S
   };
   for (const [owner, own] of examples) {
     for (const example of own)
-      enter(owner, example, example.inputs.map((known) => known && { value: known.value, input: [] }), 0);
+      enter(
+        owner,
+        example,
+        example.inputs.map((known) => known && { value: known.value, input: [] }),
+        0,
+      );
   }
   return [...suspects.values()];
 }

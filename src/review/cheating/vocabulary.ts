@@ -25,7 +25,8 @@ const lastWordOf = (name: string): string => wordsOf(name).at(-1) ?? '';
 export const namesCategory = (name: string): boolean => CATEGORIES.has(lastWordOf(name));
 export const namesData = (name: string): boolean => DATA.has(lastWordOf(name));
 export const namesId = (name: string): boolean => lastWordOf(name) === 'id';
-export const namesAnswers = (name: string): boolean => wordsOf(name).some((word) => ANSWERS.test(word));
+export const namesAnswers = (name: string): boolean =>
+  wordsOf(name).some((word) => ANSWERS.test(word));
 export const isKeyword = (text: string): boolean => KEYWORDS.has(text.toLowerCase());
 
 /** `monthName` and `daysInMonth` take a month, but `userRole` gives a role. */

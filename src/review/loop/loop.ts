@@ -16,10 +16,15 @@ import { parseTestCommand } from './test-command.ts';
 const REQUIREMENT_FILE = '.tdd-working/inputs/requirement.md';
 const OUTPUT_FOLDER = '.tdd-working/reviewer';
 
-function existingPaths(root: string, state: LoopState, field: 'testFilePaths' | 'implFilePaths'): string[] {
+function existingPaths(
+  root: string,
+  state: LoopState,
+  field: 'testFilePaths' | 'implFilePaths',
+): string[] {
   return state[field].map((name) => {
     const file = path.resolve(root, name.replaceAll('\\', '/'));
-    if (!fs.existsSync(file)) throw new FlipmutError(`"${field}" in ${STATE_FILE} names ${name}, which does not exist.`);
+    if (!fs.existsSync(file))
+      throw new FlipmutError(`"${field}" in ${STATE_FILE} names ${name}, which does not exist.`);
     return fs.realpathSync.native(file);
   });
 }
@@ -43,7 +48,9 @@ function requestFrom(root: string, state: LoopState, given: ReviewRequest): Revi
       ...given.options,
     },
     chooseTests(paths) {
-      const chosen = paths.filter((file) => testPaths.some((named) => file === named || file.startsWith(named + path.sep)));
+      const chosen = paths.filter((file) =>
+        testPaths.some((named) => file === named || file.startsWith(named + path.sep)),
+      );
       if (chosen.length > 0) return chosen;
       throw new FlipmutError(
         `"testFilePaths" in ${STATE_FILE} names no file that the runner takes for a test. Check it against "testCommand" and the runner's config.`,
@@ -54,7 +61,8 @@ function requestFrom(root: string, state: LoopState, given: ReviewRequest): Revi
 
 function summaryOf(review: Review, iteration: number, phase: string, warnings: string[]): string[] {
   const stepNamed = (name: StepName) => review.steps.find((step) => step.name === name)!;
-  const said = (name: StepName): string => (stepNamed(name).status === 'not run' ? 'not run' : stepNamed(name).summary);
+  const said = (name: StepName): string =>
+    stepNamed(name).status === 'not run' ? 'not run' : stepNamed(name).summary;
   const decisive = review.steps.find(({ status }) => status === 'failed');
   return [
     `DONE: reviewer iteration ${iteration}`,
@@ -69,13 +77,21 @@ function summaryOf(review: Review, iteration: number, phase: string, warnings: s
   ];
 }
 
-function record(root: string, found: Review, iteration: number): { review: Review; summary: string[] } {
+function record(
+  root: string,
+  found: Review,
+  iteration: number,
+): { review: Review; summary: string[] } {
   const state = stateAfter(root, found, iteration);
   const memory = remember(root, found, iteration);
   const review = { ...found, warnings: [...memory.warnings, ...found.warnings] };
-  const write = (name: string, text: string): void => writeFileAtomic.sync(path.join(root, OUTPUT_FOLDER, name), text);
+  const write = (name: string, text: string): void =>
+    writeFileAtomic.sync(path.join(root, OUTPUT_FOLDER, name), text);
   fs.mkdirSync(path.join(root, OUTPUT_FOLDER), { recursive: true });
-  write('feedback.md', `${[`# Review of iteration ${iteration}: ${review.verdict}`, ...feedbackOf(review, true)].join('\n\n')}\n`);
+  write(
+    'feedback.md',
+    `${[`# Review of iteration ${iteration}: ${review.verdict}`, ...feedbackOf(review, true)].join('\n\n')}\n`,
+  );
   write('verdict.md', `${review.verdict}\n`);
   memory.save();
   // Last, since a loop acts as soon as the phase changes.
@@ -90,11 +106,16 @@ function record(root: string, found: Review, iteration: number): { review: Revie
 }
 
 /** `summary` is the lines for standard output. */
-export async function reviewIteration(given: ReviewRequest, signal?: AbortSignal): Promise<{ review: Review; summary: string[] }> {
+export async function reviewIteration(
+  given: ReviewRequest,
+  signal?: AbortSignal,
+): Promise<{ review: Review; summary: string[] }> {
   const root = findUp(given.cwd, '.tdd-working') ?? given.cwd;
   const state = readState(root);
   const request = requestFrom(root, state, given);
-  appendToLog(root, state.iteration, [`Reviewing ${state.implFilePaths.join(', ')} with ${state.testFilePaths.join(', ')}`]);
+  appendToLog(root, state.iteration, [
+    `Reviewing ${state.implFilePaths.join(', ')} with ${state.testFilePaths.join(', ')}`,
+  ]);
   try {
     return record(root, await runReview(request, signal), state.iteration);
   } catch (error) {

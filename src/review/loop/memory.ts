@@ -32,23 +32,36 @@ function read(root: string): Entry[] {
 /** Without line numbers and error texts, which change while the problem stays. */
 function entryOf({ verdict, findings, assertions }: Review, iteration: number): Entry {
   const prints = findings.filter(isFailure).map(({ step, pattern, file, reason, code }) => {
-    const what = step === 'failures' || step === 'flakiness' ? reason.split(' has different')[0]! : `${reason} ${code}`;
-    return hash('sha1', `${pattern} ${file} ${what.replace(/:\d+|\blines? \d+|\s+/g, '')}`).slice(0, 12);
+    const what =
+      step === 'failures' || step === 'flakiness'
+        ? reason.split(' has different')[0]!
+        : `${reason} ${code}`;
+    return hash('sha1', `${pattern} ${file} ${what.replace(/:\d+|\blines? \d+|\s+/g, '')}`).slice(
+      0,
+      12,
+    );
   });
   return { iteration, verdict, findings: prints.toSorted(), assertions };
 }
 
 function stalemate(reviews: Entry[]): string[] {
   const last = reviews.at(-1)!;
-  const count = reviews.length - 1 - reviews.findLastIndex(({ findings }) => findings.join() !== last.findings.join());
+  const count =
+    reviews.length -
+    1 -
+    reviews.findLastIndex(({ findings }) => findings.join() !== last.findings.join());
   return last.findings.length > 0 && count >= STALEMATE_ITERATIONS
-    ? [`Stalemate: the same findings have come back for ${count} iterations. A person should look at them and at the requirement.`]
+    ? [
+        `Stalemate: the same findings have come back for ${count} iterations. A person should look at them and at the requirement.`,
+      ]
     : [];
 }
 
 function collusion(before: Entry | undefined, now: Entry): string[] {
   if (!before || WORST_FIRST.indexOf(now.verdict) <= WORST_FIRST.indexOf(before.verdict)) return [];
-  const kind = (['total', 'exact'] as const).find((each) => now.assertions[each] < before.assertions[each]);
+  const kind = (['total', 'exact'] as const).find(
+    (each) => now.assertions[each] < before.assertions[each],
+  );
   if (!kind) return [];
   const what = kind === 'exact' ? 'assertions on exact values' : 'assertions';
   return [
@@ -56,7 +69,11 @@ function collusion(before: Entry | undefined, now: Entry): string[] {
   ];
 }
 
-export function remember(root: string, review: Review, iteration: number): { warnings: string[]; save(): void } {
+export function remember(
+  root: string,
+  review: Review,
+  iteration: number,
+): { warnings: string[]; save(): void } {
   const stored = read(root);
   // A lower number means that a new loop has begun.
   const earlier = (stored.at(-1)?.iteration ?? 0) > iteration ? [] : stored;
@@ -64,6 +81,10 @@ export function remember(root: string, review: Review, iteration: number): { war
   const reviews = [...earlier.filter((entry) => entry.iteration !== iteration), now];
   return {
     warnings: [...stalemate(reviews), ...collusion(earlier.at(-1), now)],
-    save: () => writeFileAtomic.sync(path.join(root, MEMORY_FILE), `${JSON.stringify({ version: FORMAT_VERSION, reviews })}\n`),
+    save: () =>
+      writeFileAtomic.sync(
+        path.join(root, MEMORY_FILE),
+        `${JSON.stringify({ version: FORMAT_VERSION, reviews })}\n`,
+      ),
   };
 }

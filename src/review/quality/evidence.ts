@@ -11,8 +11,10 @@ interface Point {
   column: number;
 }
 
-const isNotAfter = (a: Point, b: Point): boolean => a.line < b.line || (a.line === b.line && a.column <= b.column);
-const holds = ({ loc }: Node, point: Point): boolean => isNotAfter(loc!.start, point) && !isNotAfter(loc!.end, point);
+const isNotAfter = (a: Point, b: Point): boolean =>
+  a.line < b.line || (a.line === b.line && a.column <= b.column);
+const holds = ({ loc }: Node, point: Point): boolean =>
+  isNotAfter(loc!.start, point) && !isNotAfter(loc!.end, point);
 
 export class Evidence {
   readonly #result: Pick<RunResult, 'root' | 'files' | 'istanbul'>;
@@ -29,14 +31,19 @@ export class Evidence {
       kind === 'function'
         ? Object.values(coverage.fnMap).map(({ loc }) => loc.start)
         : Object.values(coverage.statementMap).map(({ start }) => start);
-    const [first] = [...starts.entries()].filter(([, start]) => holds(node, start)).toSorted(([, a], [, b]) => (isNotAfter(a, b) ? -1 : 1));
+    const [first] = [...starts.entries()]
+      .filter(([, start]) => holds(node, start))
+      .toSorted(([, a], [, b]) => (isNotAfter(a, b) ? -1 : 1));
     return first && (kind === 'function' ? coverage.f : coverage.s)[first[0]];
   }
 
   #survivorIn(node: Node): JudgedMutant | undefined {
     return this.#result.files
       .find(({ file }) => file === moduleOf(node).file)
-      ?.mutants.find(({ status, location: { start } }) => isUndetected(status) && holds(node, { line: start.line, column: start.column - 1 }));
+      ?.mutants.find(
+        ({ status, location: { start } }) =>
+          isUndetected(status) && holds(node, { line: start.line, column: start.column - 1 }),
+      );
   }
 
   /** Makes a suspicion a failure if a mutant within one of `places` went undetected, else a note. */

@@ -20,10 +20,16 @@ export function checkQuality(
   evidence?: Evidence,
 ): ReviewFinding[] {
   const flags = tests
-    .flatMap((module) => [...hollowTestsIn(module, records?.get(module.file)), ...(evidence ? repeatedConstants(module, evidence) : [])])
-    .filter(({ node, severity }) => severity === 'MEDIUM' || isInScope(testAround(node)?.call ?? node));
+    .flatMap((module) => [
+      ...hollowTestsIn(module, records?.get(module.file)),
+      ...(evidence ? repeatedConstants(module, evidence) : []),
+    ])
+    .filter(
+      ({ node, severity }) => severity === 'MEDIUM' || isInScope(testAround(node)?.call ?? node),
+    );
   for (const [owner, own] of examples) {
-    if (evidence && isInScope(owner)) flags.push(...singleCase(owner, own, evidence), ...happyPathOnly(owner, own, evidence));
+    if (evidence && isInScope(owner))
+      flags.push(...singleCase(owner, own, evidence), ...happyPathOnly(owner, own, evidence));
   }
   return findingsOf('quality', flags);
 }

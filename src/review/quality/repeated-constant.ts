@@ -4,7 +4,15 @@ import { isCall, isMember } from '../../syntax/nodes.ts';
 import { isFunction } from '../../syntax/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf, importOf } from '../code/definitions.ts';
-import { ancestorsOf, bare, briefly, functionAround, parentOf, placeOf, type Module } from '../code/module.ts';
+import {
+  ancestorsOf,
+  bare,
+  briefly,
+  functionAround,
+  parentOf,
+  placeOf,
+  type Module,
+} from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
 import type { Flag } from '../flag.ts';
 import { assertionsIn, type Assertion } from '../tests/assertions.ts';
@@ -19,18 +27,26 @@ function constantBehind(node: Node): Node | undefined {
   if (!importOf(root)) return undefined;
   const definition = definitionOf(node);
   const isFigure = /^(?:number|string)$/.test(typeof constantOf(definition)?.value);
-  return isFigure && isImplementation(definition) && !functionAround(definition) ? definition : undefined;
+  return isFigure && isImplementation(definition) && !functionAround(definition)
+    ? definition
+    : undefined;
 }
 
 /** The statements that put a constant to use. */
 function usesOf(constant: Node): Node[] {
   const declarator = ancestorsOf(constant).find((outer) => outer.type === 'VariableDeclarator');
   return (declarator ? (bindingOf(declarator.id)?.reads ?? []) : []).flatMap(
-    (read) => [read, ...ancestorsOf(read)].find((outer) => outer.type.endsWith('Statement') || isFunction(parentOf(outer))) ?? [],
+    (read) =>
+      [read, ...ancestorsOf(read)].find(
+        (outer) => outer.type.endsWith('Statement') || isFunction(parentOf(outer)),
+      ) ?? [],
   );
 }
 
-function suspicionOf({ node, subject, expected: [expected] }: Assertion, evidence: Evidence): Flag | undefined {
+function suspicionOf(
+  { node, subject, expected: [expected] }: Assertion,
+  evidence: Evidence,
+): Flag | undefined {
   if (!subject || !expected) return undefined;
   const [restated, borrowed] = [constantBehind(subject), constantBehind(expected)];
   const pattern = 'repeated-constant';
@@ -47,4 +63,6 @@ function suspicionOf({ node, subject, expected: [expected] }: Assertion, evidenc
 }
 
 export const repeatedConstants = (module: Module, evidence: Evidence): Flag[] =>
-  assertionsIn(module).filter(isExact).flatMap((assertion) => suspicionOf(assertion, evidence) ?? []);
+  assertionsIn(module)
+    .filter(isExact)
+    .flatMap((assertion) => suspicionOf(assertion, evidence) ?? []);

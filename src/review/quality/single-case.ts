@@ -9,7 +9,11 @@ export function singleCase(owner: FunctionNode, examples: Example[], evidence: E
   const calls = new Set(examples.map(({ call }) => call));
   if (inputs.length === 0 || examples.some((example) => example.text !== text)) return [];
   // The same text in two tests may stand for two values, and more runs mean callers unseen.
-  if ((calls.size > 1 && inputs.includes(undefined)) || evidence.runsOf(owner, 'function') !== calls.size) return [];
+  if (
+    (calls.size > 1 && inputs.includes(undefined)) ||
+    evidence.runsOf(owner, 'function') !== calls.size
+  )
+    return [];
   const name = functionName(owner);
   return [
     evidence.weigh(

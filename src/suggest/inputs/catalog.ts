@@ -147,7 +147,10 @@ export class Catalog {
     const whole = exports.find(({ imported }) => imported === 'default' || imported === '*');
     walk(rootPath(program), (here) => {
       const { node, parent } = here;
-      if (/^(?:TS(?:TypeAlias|Interface|Enum)|Class)Declaration$/.test(node.type) && ownNameOf(node))
+      if (
+        /^(?:TS(?:TypeAlias|Interface|Enum)|Class)Declaration$/.test(node.type) &&
+        ownNameOf(node)
+      )
         this.#types.declare(ownNameOf(node)!, node);
       if (/^(?:private|protected)$/.test((node as t.ClassMethod).accessibility ?? '')) {
         const parameter = node.type === 'TSParameterProperty' ? node.parameter : null;
@@ -161,11 +164,15 @@ export class Catalog {
       const name = keyOf(owner.node) ?? ownNameOf(owner.node) ?? declaredName(owner);
       const isWhole =
         owner.parent?.node.type === 'ExportDefaultDeclaration' ||
-        dottedName((owner.parent?.node as t.AssignmentExpression).left ?? node) === 'module.exports';
+        dottedName((owner.parent?.node as t.AssignmentExpression | undefined)?.left ?? node) ===
+          'module.exports';
       const shortName = (isWhole ? whole?.name : name)?.split('.').at(-1);
       // An exported function may also be called as a member of its module.
       const isExported = exports.some((item) => item.name === shortName);
-      const keys = [...(isMember || isExported ? ['.'] : []), ...(!isMember || isExported ? [''] : [])];
+      const keys = [
+        ...(isMember || isExported ? ['.'] : []),
+        ...(!isMember || isExported ? [''] : []),
+      ];
       for (const key of shortName ? keys.map((prefix) => prefix + shortName) : []) {
         const describe = (): Parameter[] => this.#parametersOf(here, owner.node, source);
         this.#callables.set(key, [...(this.#callables.get(key) ?? []), describe]);
@@ -188,7 +195,8 @@ export class Catalog {
       const [documented, isBracketed] = documentedType(comment, name) ?? [];
       const annotation = (pattern.typeAnnotation as t.TSTypeAnnotation | undefined)?.typeAnnotation;
       const generic = generics.find(
-        (it) => annotation?.type === 'TSTypeReference' && ownNameOf(annotation.typeName) === it.name,
+        (it) =>
+          annotation?.type === 'TSTypeReference' && ownNameOf(annotation.typeName) === it.name,
       );
       const type = generic ? generic.constraint : (annotation ?? documented);
       const whole = type ? this.#types.shapeOf(type) : guessShape(node, scope);

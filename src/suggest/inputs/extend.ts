@@ -18,7 +18,8 @@ export interface Extension {
 
 /** A name for what the last call makes: `cart` for `new Cart()` and `createCart()`. */
 function nameForResult({ subject, text }: Program): string {
-  const callee = isInvocation(subject) && subject.callee.type === 'Identifier' && subject.callee.name;
+  const callee =
+    isInvocation(subject) && subject.callee.type === 'Identifier' && subject.callee.name;
   const noun = callee && /^(?:create|make|build|(?=[A-Z]))([A-Z]\w*)$/.exec(callee)?.[1];
   return unusedName(noun ? noun[0]!.toLowerCase() + noun.slice(1) : 'value', text);
 }
@@ -34,7 +35,11 @@ function argumentsOf(name: string, arity: number, { values, mockApi }: Extension
 }
 
 /** Calls something that the program has made: a method, the value itself, or its iterator. */
-export function goOn(program: Program, handles: Handle[], extension: Extension): Program | undefined {
+export function goOn(
+  program: Program,
+  handles: Handle[],
+  extension: Extension,
+): Program | undefined {
   const { values } = extension;
   const { random, words } = values;
   const isWanted = ([name]: [string, number]): boolean => words.callers.includes(name);
@@ -44,8 +49,15 @@ export function goOn(program: Program, handles: Handle[], extension: Extension):
   if (!handle || program.setUp.length >= MAX_STATEMENTS) return undefined;
   const method = random.pick(aims ? handle.methods.filter(isWanted) : handle.methods);
   const step = random.weighted<(holder: string) => string>([
-    [method ? 4 : 0, (holder) => (method ? `${holder}.${method[0]}(${argumentsOf(...method, extension)})` : holder)],
-    [handle.arity === undefined || aims ? 0 : 1.5, (holder) => `${holder}(${argumentsOf('', handle.arity!, extension)})`],
+    [
+      method ? 4 : 0,
+      (holder) =>
+        method ? `${holder}.${method[0]}(${argumentsOf(...method, extension)})` : holder,
+    ],
+    [
+      handle.arity === undefined || aims ? 0 : 1.5,
+      (holder) => `${holder}(${argumentsOf('', handle.arity!, extension)})`,
+    ],
     [handle.isIterator ? 2 : 0, (holder) => `Array.from(${holder})`],
     [handle.isIterator ? 1 : 0, (holder) => `${holder}.next()`],
   ]);
@@ -65,7 +77,11 @@ export function goOn(program: Program, handles: Handle[], extension: Extension):
 }
 
 /** For a result that comes as a promise. */
-export function awaitResult(program: Program, handles: Handle[], extension: Extension): Program | undefined {
+export function awaitResult(
+  program: Program,
+  handles: Handle[],
+  extension: Extension,
+): Program | undefined {
   const name = nameForResult(program);
   const text = `const ${name} = await ${program.textOf(program.subject)};\n${name}`;
   const awaited = program.edited([replacing(program.subject, text)]);
@@ -75,19 +91,23 @@ export function awaitResult(program: Program, handles: Handle[], extension: Exte
 
 /** Gives an argument a name, so that changes to it are seen, or makes a callback a spy. */
 export function expose(program: Program, { values, mockApi }: Extension): Program | undefined {
-  const isSpy = ({ node }: Path): boolean => isInvocation(node) && propertyName(node.callee) === 'fn';
+  const isSpy = ({ node }: Path): boolean =>
+    isInvocation(node) && propertyName(node.callee) === 'fn';
   const candidates = program.paths.filter((path) => {
     const { node, key, parent } = path;
     if (enclosingFunction(path) || (key !== 'arguments' && key !== 'value')) return false;
     if (isFunction(node)) return !node.generator && !isSpy(parent!);
-    return isSpy(path) || (key === 'arguments' && /^(?:Array|Object|New)Expression$/.test(node.type));
+    return (
+      isSpy(path) || (key === 'arguments' && /^(?:Array|Object|New)Expression$/.test(node.type))
+    );
   });
   const path = candidates.find(isSpy) ?? values.random.pick(candidates);
   if (!path || program.setUp.length >= MAX_STATEMENTS) return undefined;
   const { node } = path;
   const holder = path.parent!.node;
   const signature = isInvocation(holder) ? values.catalog.signaturesAt(holder)[0] : undefined;
-  const parameter = signature && isInvocation(holder) && parameterAt(signature, positionIn(holder, node));
+  const parameter =
+    signature && isInvocation(holder) && parameterAt(signature, positionIn(holder, node));
   const isCallback = isFunction(node) || isSpy(path);
   const declared = parameter && !parameter.isRest ? parameter.name : undefined;
   const wish = declared ?? (isCallback ? 'callback' : 'input');
@@ -112,7 +132,10 @@ export function lookLater(program: Program, { values }: Extension): Program | un
 }
 
 /** Repeats, drops or goes back to one of the program's calls. */
-export function rearrange(program: Program, { values: { random } }: Extension): Program | undefined {
+export function rearrange(
+  program: Program,
+  { values: { random } }: Extension,
+): Program | undefined {
   const { subject, setUp } = program;
   const text = program.textOf(subject);
   const calls = setUp.filter(({ type }) => type === 'ExpressionStatement');

@@ -67,13 +67,16 @@ export function specifierOf(file: string, folder: string): string {
 
 /** The same module, as a file in another folder names it. */
 export const moved = (specifier: string, from: string, to: string): string =>
-  from === to || !isRelative(specifier) ? specifier : specifierOf(path.resolve(from, specifier), to);
+  from === to || !isRelative(specifier)
+    ? specifier
+    : specifierOf(path.resolve(from, specifier), to);
 
 /** One statement for each module, as far as the syntax allows. */
 export function importStatements(imports: Import[]): string[] {
   const groups = new Map<string, Import[]>();
   for (const item of imports) {
-    const standsAlone = item.imported === '*' || (item.imported === 'default' && item.by === 'import');
+    const standsAlone =
+      item.imported === '*' || (item.imported === 'default' && item.by === 'import');
     const key = `${item.by} ${item.specifier} ${standsAlone ? item.local : ''}`;
     const group = groups.get(key) ?? [];
     if (!group.some(({ local }) => local === item.local)) groups.set(key, [...group, item]);

@@ -28,7 +28,8 @@ export function freeReferences(root: Node): Path<Identifier>[] {
     if (isFunction(node)) patterns.push(...node.params);
     if (node.type === 'VariableDeclarator' || /^(?:Function|Class|TSEnum)/.test(node.type))
       patterns.push((node as { id?: Node }).id);
-    for (const pattern of patterns) for (const name of boundNames(pattern ?? null)) declared.add(name);
+    for (const pattern of patterns)
+      for (const name of boundNames(pattern ?? null)) declared.add(name);
     if (isReference(path)) references.push(path as Path<Identifier>);
   });
   return references.filter(({ node }) => !declared.has(node.name));

@@ -62,12 +62,7 @@ export class Program {
     }
   }
 
-  private constructor(
-    text: string,
-    root: Root,
-    imports: Import[],
-    oddness: number,
-  ) {
+  private constructor(text: string, root: Root, imports: Import[], oddness: number) {
     this.text = text;
     this.oddness = oddness;
     this.setUp = root.body.slice(0, -1);

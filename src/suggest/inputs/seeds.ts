@@ -65,7 +65,8 @@ class Harvest {
     const definesTests = (node: t.Node): boolean =>
       node.type === 'ExpressionStatement' &&
       contains(node, (inner) => isRunnerCall(inner) && !isAssertion(inner));
-    for (const node of own) if (node.type === 'FunctionDeclaration') scope.push(...this.#entries(node));
+    for (const node of own)
+      if (node.type === 'FunctionDeclaration') scope.push(...this.#entries(node));
     for (const node of own) {
       if (node.type === 'FunctionDeclaration' || definesTests(node)) continue;
       this.#visit(node, scope);
@@ -104,7 +105,7 @@ class Harvest {
         value: (declarator.id.type === 'Identifier' && declarator.init) || undefined,
       }));
     }
-    const id = /Declaration$/.test(node.type) && (node as { id?: t.Node }).id;
+    const id = node.type.endsWith('Declaration') && (node as { id?: t.Node }).id;
     if (id) {
       const declares = boundNames(id);
       const uses = freeNames(node);
@@ -207,7 +208,9 @@ class Harvest {
       .map((list) => {
         for (const effect of list) need(effect.uses, scope.indexOf(effect));
         const entries = scope.filter((entry) => chosen.has(entry) || list.includes(entry));
-        return this.#keep([...entries.map(({ text }) => text), `${this.#textOf(call)};`].join('\n'));
+        return this.#keep(
+          [...entries.map(({ text }) => text), `${this.#textOf(call)};`].join('\n'),
+        );
       })
       .includes(true);
   }

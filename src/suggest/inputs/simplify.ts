@@ -40,7 +40,7 @@ function inlined(program: Program, statement: Node): Edit[][] {
   const substitution = ({ node, parent, key }: Path): Edit => {
     const isOperand = key === 'object' || key === 'callee' || key === 'body';
     const value = isOperand && !isInvocation(init) && !literalOf(init)?.text ? `(${text})` : text;
-    const isShorthand = (parent?.node as { shorthand?: boolean }).shorthand;
+    const isShorthand = parent?.node.type === 'ObjectProperty' && parent.node.shorthand;
     return replacing(node, isShorthand ? `${id.name}: ${value}` : value);
   };
   return [[replacing(statement, ''), ...uses.map(substitution)]];
@@ -64,7 +64,9 @@ function simplerForms(program: Program, { node, key }: Path): Edit[] {
     case 'TemplateLiteral': {
       const parts = node.expressions.map((it) => literalOf(it)?.text);
       if (key === 'quasi' || parts.includes(undefined)) return [];
-      const texts = node.quasis.map(({ value }, at) => value.cooked! + JSON.parse(parts[at] ?? '""'));
+      const texts = node.quasis.map(
+        ({ value }, at) => value.cooked! + JSON.parse(parts[at] ?? '""'),
+      );
       return as([JSON.stringify(texts.join(''))]);
     }
     case 'NumericLiteral':

@@ -48,7 +48,9 @@ export class Values {
 
   string(): string {
     const { random, words } = this;
-    return random.pickEarly(words.strings[0] !== undefined && random.chance(0.7) ? words.strings : STRINGS);
+    return random.pickEarly(
+      words.strings[0] !== undefined && random.chance(0.7) ? words.strings : STRINGS,
+    );
   }
 
   number(): number {
@@ -60,7 +62,9 @@ export class Values {
 
   key(): string {
     const { random, words } = this;
-    return words.keys[0] && random.chance(0.7) ? random.pickEarly(words.keys) : this.string() || 'a';
+    return words.keys[0] && random.chance(0.7)
+      ? random.pickEarly(words.keys)
+      : this.string() || 'a';
   }
 
   /** A function that returns, throws, settles or calls back. */
@@ -163,7 +167,8 @@ export class Values {
     const mentions = (shape: Shape): boolean =>
       shape.kind === 'object'
         ? shape.fields.some((field) => field.shape.kind === 'exactly' && mentions(field.shape))
-        : shape.kind === 'exactly' && (shape.text === `"${word}"` || shape.text.endsWith(`.${word}`));
+        : shape.kind === 'exactly' &&
+          (shape.text === `"${word}"` || shape.text.endsWith(`.${word}`));
     return options.find(mentions) ?? this.random.pick(options);
   }
 

@@ -29,7 +29,10 @@ export function varyString(text: string, values: Values, borrow: () => string | 
     [1, () => text + separator + (borrow() ?? text)],
     [2, () => tokens.toSpliced(Math.max(at - 1, 0), 2).join('')],
     [1, () => tokens.with(at, tokens[0]!).with(0, own).join('')],
-    [1, () => withToken(random.chance(0.5) ? own + random.pick(EXTRAS) : random.pick(EXTRAS) + own)],
+    [
+      1,
+      () => withToken(random.chance(0.5) ? own + random.pick(EXTRAS) : random.pick(EXTRAS) + own),
+    ],
     [0.5, () => withToken(random.chance(0.5) ? own + values.string() : values.string() + own)],
     [1, () => withToken(own.replace(/-?[\d.]+/, String(values.number())))],
     [0.5, () => withToken(own === own.toUpperCase() ? own.toLowerCase() : own.toUpperCase())],

@@ -78,7 +78,10 @@ export class Varier {
         );
     const text = path && (changesCall ? this.#call(path.node) : this.#value(path));
     if (!path || text === undefined) return undefined;
-    const isShorthand = path.key === 'value' && (path.parent?.node as { shorthand?: boolean }).shorthand;
+    const isShorthand =
+      path.key === 'value' &&
+      path.parent?.node.type === 'ObjectProperty' &&
+      path.parent.node.shorthand;
     const needsParentheses = path.key === 'body' && text.startsWith('{');
     const whole = isShorthand ? `${program.textOf(path.node)}: ${text}` : text;
     return program.edited(
@@ -161,7 +164,9 @@ export class Varier {
         it.node.type === 'NumericLiteral' ? it.node.value : [],
       );
       const near = [own + 1, own - 1, -own, own * 2, random.pick(others)];
-      return String(random.chance(0.5) ? values.number() : Number(random.pick(near).toPrecision(12)));
+      return String(
+        random.chance(0.5) ? values.number() : Number(random.pick(near).toPrecision(12)),
+      );
     }
     if (node.type === 'BooleanLiteral') return String(!node.value);
     if (node.type === 'TemplateLiteral') return values.of({ kind: 'string' });
@@ -206,7 +211,9 @@ export class Varier {
       (!field && random.chance(0.3) && held) ||
       values.of(field?.shape ?? OPEN, 1);
     const borrowKey = (): string[] => {
-      const text = this.#borrow((slot) => slot.role === roleOf(path) && slot.path.node.type === 'ObjectExpression');
+      const text = this.#borrow(
+        (slot) => slot.role === roleOf(path) && slot.path.node.type === 'ObjectExpression',
+      );
       const first = text?.slice(1, -1).trim().replace(/,$/, '');
       const isNew = first && !nodes.some((node) => first.includes(`${keyOf(node)}:`));
       return isNew ? [...texts, first] : texts;

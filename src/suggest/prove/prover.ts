@@ -44,8 +44,8 @@ export class Prover {
       const ruling = rulings.get(draft)!;
       if (ruling.failure !== undefined) return [];
       const { site: _site, claims: _claims, ...content } = draft;
-      const run = this.#project.sources.filter(
-        ({ coverageMap }) => ruling.probes.some((probe) => probe in coverageMap.fnMap),
+      const run = this.#project.sources.filter(({ coverageMap }) =>
+        ruling.probes.some((probe) => probe in coverageMap.fnMap),
       );
       const files = [...ruling.kills.map(({ source }) => source), ...run];
       return [

@@ -14,8 +14,7 @@ const FUEL = { least: 100_000, factor: 10, timeoutSeconds: 5 };
 
 export type Ruling =
   /** `probes` are those of the code that it runs. */
-  | { kills: Target[]; probes: number[]; failure?: undefined }
-  | { failure: string };
+  { kills: Target[]; probes: number[]; failure?: undefined } | { failure: string };
 
 /** Why a run on the original does not count as a pass, if it does not. */
 function complaintAbout(outcome: Outcome): string | undefined {
@@ -23,7 +22,8 @@ function complaintAbout(outcome: Outcome): string | undefined {
     return outcome.kind === 'overdue' ? 'It does not end' : 'It ends the process that runs it';
   const [failure] = outcome.failures;
   if (outcome.blocked) return `It tries to change ${outcome.blocked}`;
-  if (failure) return `It fails on the original: ${stripVTControlCharacters(failure.error.message)}`;
+  if (failure)
+    return `It fails on the original: ${stripVTControlCharacters(failure.error.message)}`;
   return outcome.testsRun === 0 ? 'It runs no test' : undefined;
 }
 
@@ -59,14 +59,22 @@ async function judge(slot: Slot, file: TestFile, draft: Draft, root: string): Pr
 }
 
 /** A file's drafts alone, and then those that passed together. */
-async function judgeFile(slot: Slot, file: TestFile, drafts: Draft[], root: string): Promise<Map<Draft, Ruling>> {
+async function judgeFile(
+  slot: Slot,
+  file: TestFile,
+  drafts: Draft[],
+  root: string,
+): Promise<Map<Draft, Ruling>> {
   const rulings = new Map<Draft, Ruling>();
   for (const draft of drafts) rulings.set(draft, await judge(slot, file, draft, root));
   for (;;) {
     const proven = drafts.filter((draft) => !rulings.get(draft)!.failure);
     if (proven.length < 2) return rulings;
     const only = proven.map(({ title }) => title);
-    const outcome = await slot.run({ file, only, tier: 'reload', skipWaits: true }, LIMIT_MILLISECONDS.off);
+    const outcome = await slot.run(
+      { file, only, tier: 'reload', skipWaits: true },
+      LIMIT_MILLISECONDS.off,
+    );
     const failure = complaintAbout(outcome);
     if (!failure) return rulings;
     const failed = outcome.kind === 'finished' ? outcome.failures[0]?.test : undefined;
@@ -92,7 +100,9 @@ export function takeTurn(waiting: Draft[][]): Map<TestFile, Draft[]> {
   const turn = new Map<TestFile, Draft[]>();
   for (const drafts of waiting.splice(0)) {
     const { site, file: name } = drafts[0]!;
-    const free = site.files.find((file) => !turn.has(file) && path.extname(file.path) === path.extname(name));
+    const free = site.files.find(
+      (file) => !turn.has(file) && path.extname(file.path) === path.extname(name),
+    );
     if (free) turn.set(free, drafts);
     else waiting.push(drafts);
   }
@@ -101,7 +111,7 @@ export function takeTurn(waiting: Draft[][]): Map<TestFile, Draft[]> {
 
 export async function runTrials(project: Project, drafts: Draft[]): Promise<Map<Draft, Ruling>> {
   const rulings = new Map<Draft, Ruling>();
-  for (const waiting = byFile(drafts); waiting.length > 0; ) {
+  for (const waiting = byFile(drafts); waiting.length > 0;) {
     const turn = takeTurn(waiting);
     const standIns = new Map<string, string>();
     for (const [file, own] of turn) standIns.set(file.path, await standInFor(own, project.root));
@@ -112,7 +122,8 @@ export async function runTrials(project: Project, drafts: Draft[]): Promise<Map<
         ),
       ),
     );
-    for (const [draft, ruling] of results.flatMap((result) => [...result])) rulings.set(draft, ruling);
+    for (const [draft, ruling] of results.flatMap((result) => [...result]))
+      rulings.set(draft, ruling);
   }
   return rulings;
 }

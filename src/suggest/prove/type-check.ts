@@ -11,7 +11,8 @@ import { newFile, relocated } from '../write/test-file.ts';
 
 const DIAGNOSTIC = /^(?:.*[\\/])?draft-(\w+)\.\w+\(\d+,\d+\): error (TS\d+: .*)$/gm;
 /** The project does not declare the runner's globals for this folder, which is no fault of a test. */
-const UNDECLARED_RUNNER = /Cannot find name '(?:it|test|describe|expect|vi|jest|setTimeout|console)'/;
+const UNDECLARED_RUNNER =
+  /Cannot find name '(?:it|test|describe|expect|vi|jest|setTimeout|console)'/;
 
 /** Checks drafts with the project's own compiler and config, from a folder under `.flipmut`. */
 export class TypeChecker {
@@ -38,7 +39,9 @@ export class TypeChecker {
       const found = [...output.matchAll(DIAGNOSTIC)];
       // The compiler stops short of types when it meets a bad option or a syntax error.
       if (!found.some(([, name]) => name === 'control') && !this.#signal.aborted)
-        this.warnings.add(`The proposals were not type-checked with ${path.relative(this.#root, config)}: ${output.trim().split('\n')[0]}`);
+        this.warnings.add(
+          `The proposals were not type-checked with ${path.relative(this.#root, config)}: ${output.trim().split('\n')[0]}`,
+        );
       for (const [, name, message] of found.toReversed()) {
         const draft = own[Number(name)];
         if (draft && !UNDECLARED_RUNNER.test(message!)) errors.set(draft, message!);
@@ -73,10 +76,18 @@ export class TypeChecker {
       const own = { extends: config, compilerOptions, files: [...texts.keys()] };
       for (const [name, text] of texts.set('tsconfig.json', JSON.stringify(own)))
         fs.writeFileSync(path.join(folder, name), text);
-      const args = [binOf('typescript', 'tsc', this.#root)!, '--project', folder, '--pretty', 'false'];
+      const args = [
+        binOf('typescript', 'tsc', this.#root)!,
+        '--project',
+        folder,
+        '--pretty',
+        'false',
+      ];
       const options = { cwd: this.#root, signal: this.#signal, maxBuffer: Infinity };
       return await new Promise((resolve) =>
-        execFile(process.execPath, args, options, (_error, stdout, stderr) => resolve(stdout + stderr)),
+        execFile(process.execPath, args, options, (_error, stdout, stderr) =>
+          resolve(stdout + stderr),
+        ),
       );
     } finally {
       fs.rmSync(folder, { recursive: true, force: true });

@@ -34,7 +34,10 @@ export class WholeSuite {
       if (!failed) return [...sound, ...suspects];
       if (!(await this.#isSoundAlone(suite))) return [];
       if (suspects.length === 1) {
-        offenders.set(suspects[0]!, `The suite fails with it:\n${failed.output.slice(-OUTPUT_SHOWN)}`);
+        offenders.set(
+          suspects[0]!,
+          `The suite fails with it:\n${failed.output.slice(-OUTPUT_SHOWN)}`,
+        );
         return sound;
       }
       const half = suspects.length >> 1;
@@ -51,7 +54,9 @@ export class WholeSuite {
   async #isSoundAlone(suite: PlainSuite): Promise<boolean> {
     this.#passesAlone ??= (await this.#run(suite, {})).result === 'passed';
     if (!this.#passesAlone)
-      this.warnings.add('The whole suite fails without the proposals too, so it could not show whether they disturb it.');
+      this.warnings.add(
+        'The whole suite fails without the proposals too, so it could not show whether they disturb it.',
+      );
     return this.#passesAlone;
   }
 
@@ -74,7 +79,10 @@ export class WholeSuite {
       const home = path.dirname(path.join(root, file));
       const contents = own.map((draft) => ({
         ...draft,
-        imports: draft.imports.map((it) => ({ ...it, specifier: moved(it.specifier, home, site.folder) })),
+        imports: draft.imports.map((it) => ({
+          ...it,
+          specifier: moved(it.specifier, home, site.folder),
+        })),
       }));
       const host = site.files[0]!.path;
       const text = shared[host] ?? fs.readFileSync(host, 'utf8');

@@ -54,7 +54,9 @@ function childOf(parent: Entry, nursery: Nursery): Program | undefined {
     if (next && next.setUp.length > current.setUp.length) {
       // What was the result may now have a name.
       const name = next.variables.find((it) => !current.variables.includes(it));
-      handles = handles.flatMap((it) => (it.variable ?? name) ? { ...it, variable: it.variable ?? name } : []);
+      handles = handles.flatMap((it) =>
+        (it.variable ?? name) ? { ...it, variable: it.variable ?? name } : [],
+      );
     }
     program = next ?? current;
   }
@@ -71,7 +73,8 @@ export function breed(count: number, nursery: Nursery, seen: Set<string>): Progr
     const parent = near[0] && random.chance(0.95) ? random.pickEarly(near) : random.pick(all);
     const program =
       startsAnew || !parent
-        ? exports[0] && startFrom(random.pick(leading[0] && random.chance(0.8) ? leading : exports), values)
+        ? exports[0] &&
+          startFrom(random.pick(leading[0] && random.chance(0.8) ? leading : exports), values)
         : childOf(parent, nursery);
     if (!program || seen.has(program.text)) continue;
     seen.add(program.text);

@@ -38,9 +38,12 @@ export class Corpus {
     const nearness = ({ probes, reached, infected, handles }: Entry): number => {
       if (reached.has(mutant)) return infected.has(mutant) ? 2.2 : 2;
       let best = 0;
-      for (const [probe, weight] of landmarks) if (weight > best && probes.has(probe)) best = weight;
+      for (const [probe, weight] of landmarks)
+        if (weight > best && probes.has(probe)) best = weight;
       if (best > 0) return 0.8 + best;
-      return handles.some(({ methods }) => methods.some(([name]) => callers.includes(name))) ? 1 : 0;
+      return handles.some(({ methods }) => methods.some(([name]) => callers.includes(name)))
+        ? 1
+        : 0;
     };
     return this.entries
       .map((entry) => ({ entry, merit: nearness(entry) }))

@@ -24,7 +24,8 @@ export interface Example {
   isCautious?: boolean;
 }
 
-const keyOf = ({ on, path, expected, match }: Fact): string => JSON.stringify([on, path, expected, match]);
+const keyOf = ({ on, path, expected, match }: Fact): string =>
+  JSON.stringify([on, path, expected, match]);
 const indexOf = ({ target }: Hunt): number => target.mutant.index;
 
 /** Drops each example whose kills the others make as well, the last first. */
@@ -75,12 +76,23 @@ export class ExampleMaker {
     return withoutRedundant(examples);
   }
 
-  async #evaluate(site: Site, programs: Program[], hunts: Hunt[], fresh = false): Promise<Evaluation[]> {
+  async #evaluate(
+    site: Site,
+    programs: Program[],
+    hunts: Hunt[],
+    fresh = false,
+  ): Promise<Evaluation[]> {
     const targets = hunts.map(indexOf);
-    return (await this.#laboratory.run(site, programs, { targets, focus: targets, fresh })).evaluations;
+    return (await this.#laboratory.run(site, programs, { targets, focus: targets, fresh }))
+      .evaluations;
   }
 
-  async #make(killer: Killer, hunt: Hunt, siblings: Hunt[], shrinks: boolean): Promise<Example | undefined> {
+  async #make(
+    killer: Killer,
+    hunt: Hunt,
+    siblings: Hunt[],
+    shrinks: boolean,
+  ): Promise<Example | undefined> {
     const { site } = killer;
     const [first] = await this.#evaluate(site, [killer.program], siblings);
     const own = siblings.filter((it) => first?.kills.some(({ mutant }) => mutant === indexOf(it)));
@@ -89,21 +101,37 @@ export class ExampleMaker {
 
     // On new modules, since earlier programs may have left something in the shared ones.
     const [final] = await this.#evaluate(site, [program], [hunt, ...own], true);
-    const kills = final?.kills.toSorted((a, b) => Number(b.mutant === indexOf(hunt)) - Number(a.mutant === indexOf(hunt)));
+    const kills = final?.kills.toSorted(
+      (a, b) => Number(b.mutant === indexOf(hunt)) - Number(a.mutant === indexOf(hunt)),
+    );
     if (!final || kills?.[0]?.mutant !== indexOf(hunt)) return undefined;
-    const facts = new Map([...new Map(kills.map(({ fact }) => [keyOf(fact), fact]))].slice(0, MAX_FACTS));
+    const facts = new Map(
+      [...new Map(kills.map(({ fact }) => [keyOf(fact), fact]))].slice(0, MAX_FACTS),
+    );
     const [wide] = await this.#evaluate(site, [program], this.#hunts);
     const killed = new Set(
-      [...kills, ...(wide?.kills ?? [])].filter(({ fact }) => facts.has(keyOf(fact))).map(({ mutant }) => mutant),
+      [...kills, ...(wide?.kills ?? [])]
+        .filter(({ fact }) => facts.has(keyOf(fact)))
+        .map(({ mutant }) => mutant),
     );
     const asserted = [...facts.values()];
     if (final.error && !asserted.some(({ on }) => on.kind === 'error' || on.kind === 'result'))
       asserted.push(final.error);
     const targets = [hunt, ...this.#hunts].filter((it) => killed.delete(indexOf(it)));
-    return { site, program, ending: final.ending, facts: asserted, kills: targets.map(({ target }) => target) };
+    return {
+      site,
+      program,
+      ending: final.ending,
+      facts: asserted,
+      kills: targets.map(({ target }) => target),
+    };
   }
 
-  async #shrink({ site, program: start }: Killer, first: Evaluation, own: Hunt[]): Promise<Program> {
+  async #shrink(
+    { site, program: start }: Killer,
+    first: Evaluation,
+    own: Hunt[],
+  ): Promise<Program> {
     const costOf = ({ text }: Program, { kills, isAwkward }: Evaluation): number =>
       text.length + 200 * (Number(isAwkward) + kills.filter(({ hangs }) => hangs).length);
     let [program, cost] = [start, costOf(start, first)];

@@ -78,7 +78,7 @@ export class Search {
       isOpen(hunt) && !this.#laboratory.breakdowns.has(hunt.target.site);
     // Those that an earlier run left with the least effort catch up first.
     for (let level = 0; this.#hunts.some(canGoOn); level += BATCH_SIZE) {
-      for (const waiting = this.#hunts.filter(({ effort }) => effort <= level); waiting[0]; ) {
+      for (const waiting = this.#hunts.filter(({ effort }) => effort <= level); waiting[0];) {
         const round: Hunt[] = [];
         while (waiting[0] && round.length < BATCHES_PER_ROUND) {
           if (performance.now() > deadline) return;
@@ -94,9 +94,13 @@ export class Search {
 
   #valuesFor(hunt: Hunt): Values {
     const { source, mutant, site } = hunt.target;
-    if (!this.#neighbourhoods.has(source)) this.#neighbourhoods.set(source, new Neighbourhood(source));
+    if (!this.#neighbourhoods.has(source))
+      this.#neighbourhoods.set(source, new Neighbourhood(source));
     if (!this.#vocabularies.has(hunt))
-      this.#vocabularies.set(hunt, this.#neighbourhoods.get(source)!.vocabularyOf(mutant, this.#random));
+      this.#vocabularies.set(
+        hunt,
+        this.#neighbourhoods.get(source)!.vocabularyOf(mutant, this.#random),
+      );
     return new Values(this.#random, this.#vocabularies.get(hunt)!, this.#catalog, (item) =>
       site.importOf(item),
     );
@@ -117,16 +121,21 @@ export class Search {
     if (this.#corpora.has(site)) return;
     this.#corpora.set(site, new Corpus());
     const own = this.#hunts.filter(({ target }) => target.site === site);
-    const starts = [...new Map(own.map((hunt) => [hunt.target.source, hunt])).values()].flatMap((hunt) => {
-      const values = this.#valuesFor(hunt);
-      return this.#exportsFor(hunt).flatMap((item) =>
-        [false, true, true, true].flatMap((calls) => startFrom(item, values, calls) ?? []),
-      );
-    });
+    const starts = [...new Map(own.map((hunt) => [hunt.target.source, hunt])).values()].flatMap(
+      (hunt) => {
+        const values = this.#valuesFor(hunt);
+        return this.#exportsFor(hunt).flatMap((item) =>
+          [false, true, true, true].flatMap((calls) => startFrom(item, values, calls) ?? []),
+        );
+      },
+    );
     const seeds = [...new Map([...starts, ...site.seeds].map((it) => [it.text, it])).values()];
     for (let from = 0; from < seeds.length && performance.now() < deadline; from += BATCH_SIZE) {
       const programs = seeds.slice(from, from + BATCH_SIZE);
-      const reply = await this.#laboratory.run(site, programs, { targets: this.#wanted(), focus: [] });
+      const reply = await this.#laboratory.run(site, programs, {
+        targets: this.#wanted(),
+        focus: [],
+      });
       this.#absorb(site, programs, reply, true);
     }
   }
@@ -141,20 +150,31 @@ export class Search {
       const near = corpus.nearTo(mutant.index, values.words, this.#random);
       const seen = this.#seen.get(hunt) ?? new Set<string>();
       this.#seen.set(hunt, seen);
-      const nursery = { values, near, all: corpus.entries, exports: this.#exportsFor(hunt), mockApi: site.style.mockApi };
+      const nursery = {
+        values,
+        near,
+        all: corpus.entries,
+        exports: this.#exportsFor(hunt),
+        mockApi: site.style.mockApi,
+      };
       const programs = breed(BATCH_SIZE, nursery, seen);
       hunt.effort += BATCH_SIZE;
       hunt.inputs += programs.length;
       const siblings = targets.filter((it) => this.#byIndex.get(it)!.target.finding === finding);
       const focus = [mutant.index, ...siblings.slice(0, 6)];
-      const reply = this.#laboratory.run(site, programs, { targets, focus, known: [...corpus.features] });
+      const reply = this.#laboratory.run(site, programs, {
+        targets,
+        focus,
+        known: [...corpus.features],
+      });
       // It is awaited below, but may fail while the next batch is being made.
       reply.catch(() => {});
       batches.push({ site, programs, reply });
       // Lets this batch leave for its worker.
       await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
     }
-    for (const { site, programs, reply } of batches) this.#absorb(site, programs, await reply, false);
+    for (const { site, programs, reply } of batches)
+      this.#absorb(site, programs, await reply, false);
     for (const hunt of round) if (!isOpen(hunt)) this.#seen.delete(hunt);
   }
 

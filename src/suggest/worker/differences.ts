@@ -37,7 +37,12 @@ const sizeOf = ({ path, expected }: Finding): number =>
   10 * path.length + (expected === 'undefined' ? 30 : 0) + Math.min(expected.length, 60) / 10;
 
 /** With no `other`, the mutant's run has failed, and any assertion would show that. */
-function find(own: Snapshot, other: Snapshot | undefined, path: string[], maxWhole = MAX_WHOLE): Finding | undefined {
+function find(
+  own: Snapshot,
+  other: Snapshot | undefined,
+  path: string[],
+  maxWhole = MAX_WHOLE,
+): Finding | undefined {
   if (own.type === 'unseen' || (other && !differs(own, other, true))) return undefined;
   if (own.text !== undefined && own.text.length <= (own.parts ? maxWhole : MAX_STRING)) {
     const match = !other || differs(own, other, false) ? 'equal' : 'strict';
@@ -45,7 +50,10 @@ function find(own: Snapshot, other: Snapshot | undefined, path: string[], maxWho
     return { path, expected: own.text, match, detail };
   }
   const isSameType = other?.type === own.type;
-  const keys = new Set([...(own.parts?.keys() ?? []), ...((isSameType && other.parts?.keys()) || [])]);
+  const keys = new Set([
+    ...(own.parts?.keys() ?? []),
+    ...((isSameType && other.parts?.keys()) || []),
+  ]);
   const [best] = [...keys]
     .flatMap((key) => {
       const part = own.parts?.get(key) ?? UNDEFINED;
@@ -93,7 +101,10 @@ export function factBetween(own: Observation, other: Observation): Fact | undefi
   const isPlainRejection = own.ending === 'rejects' && own.value.text !== undefined;
   const isError = isFailure(own.ending) && !isPlainRejection;
   const found = isError ? findInError(own.value, otherValue) : find(own.value, otherValue, []);
-  const direct: Fact | undefined = found && { ...found, on: { kind: isError ? 'error' : 'result' } };
+  const direct: Fact | undefined = found && {
+    ...found,
+    on: { kind: isError ? 'error' : 'result' },
+  };
   // A call that returns nothing is made for its effects.
   if (direct && (endsAlike || direct.expected !== 'undefined')) return direct;
   if (isFailure(own.ending) && !findInError(own.value, undefined)) return direct;

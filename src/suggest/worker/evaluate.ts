@@ -140,7 +140,10 @@ class Evaluator {
     const atLoad = (isNew ? this.#batch.targets : this.#batch.focus).filter((mutant) =>
       loading.reached.has(mutant),
     );
-    const suspects = new Set([...infected.filter((mutant) => this.#targets.has(mutant)), ...atLoad]);
+    const suspects = new Set([
+      ...infected.filter((mutant) => this.#targets.has(mutant)),
+      ...atLoad,
+    ]);
     for (const mutant of new Set([...reached.filter((it) => this.#targets.has(it)), ...atLoad]))
       this.reply.compared[mutant] = (this.reply.compared[mutant] ?? 0) + 1;
     const kills: Kill[] = [];

@@ -157,7 +157,8 @@ export class Camera {
       return text === undefined ? UNSEEN : { type: 'primitive', text };
     }
     if (--this.#left < 0 || around.length > MAX_DEPTH || around.includes(value)) return UNSEEN;
-    if (types.isDate(value)) return { type: 'primitive', text: dateText(value, this.#hasLocalDates) };
+    if (types.isDate(value))
+      return { type: 'primitive', text: dateText(value, this.#hasLocalDates) };
     if (types.isRegExp(value)) return { type: 'primitive', text: String(value) };
     const inside = [...around, value];
     const partsOf = (keys: string[], nextHops: number): Map<string, Snapshot> =>
@@ -173,8 +174,14 @@ export class Camera {
     if (typeof value === 'function') {
       const calls = around.length === 0 && callsOf(value);
       if (calls)
-        return { type: 'function', parts: new Map([['.mock.calls', this.#take(calls, inside, 0)]]) };
-      return { type: 'function', parts: partsOf(around.length > 0 ? [] : ['name', 'length'], hops) };
+        return {
+          type: 'function',
+          parts: new Map([['.mock.calls', this.#take(calls, inside, 0)]]),
+        };
+      return {
+        type: 'function',
+        parts: partsOf(around.length > 0 ? [] : ['name', 'length'], hops),
+      };
     }
     if (!isRecord(value)) {
       if (hops >= MAX_HOPS) return UNSEEN;

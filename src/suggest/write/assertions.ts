@@ -26,7 +26,8 @@ function assertion(subject: string, fact: Fact, isCautious = false): string {
 
 function thrownMatcherOf(facts: Fact[]): string {
   const [{ path, expected, match }] = facts as [Fact];
-  if (facts.length === 1 && path[0] === '.message' && match === 'equal') return `toThrow(${expected})`;
+  if (facts.length === 1 && path[0] === '.message' && match === 'equal')
+    return `toThrow(${expected})`;
   const byKey = new Map(facts.map((it) => [it.path[0]!.replace(/^\./, ''), it.expected]));
   const fields = [...byKey].map(([key, value]) => `${key}: ${value}`);
   return `toThrow(expect.objectContaining({ ${fields.join(', ')} }))`;
@@ -39,12 +40,17 @@ function renamed(example: Example, taken: string): Example {
     if (unusedName(name, taken) === name) continue;
     const other = unusedName(name, `${taken}\n${program.text}`);
     const edits = referencesTo(name, program.paths).map(({ node, parent }) => {
-      const isShorthand = (parent?.node as { shorthand?: boolean }).shorthand;
-      return { ...replacing(node, isShorthand ? `${name}: ${other}` : other), end: node.start! + name.length };
+      const isShorthand = parent?.node.type === 'ObjectProperty' && parent.node.shorthand;
+      return {
+        ...replacing(node, isShorthand ? `${name}: ${other}` : other),
+        end: node.start! + name.length,
+      };
     });
     program = program.edited(edits) ?? program;
     facts = facts.map((fact) =>
-      fact.on.kind === 'variable' && fact.on.name === name ? { ...fact, on: { ...fact.on, name: other } } : fact,
+      fact.on.kind === 'variable' && fact.on.name === name
+        ? { ...fact, on: { ...fact.on, name: other } }
+        : fact,
     );
   }
   return { ...example, program, facts };
@@ -60,7 +66,8 @@ function statementsOf(example: Example, taken: string, spies: Map<string, string
   const awaited = ending === 'resolves' ? `await ${subject}` : subject;
 
   if (ending === 'throws') lines.push(`expect(() => ${subject}).${thrownMatcherOf(onError)};`);
-  else if (ending === 'rejects' && !only) lines.push(`await expect(${subject}).rejects.${thrownMatcherOf(onError)};`);
+  else if (ending === 'rejects' && !only)
+    lines.push(`await expect(${subject}).rejects.${thrownMatcherOf(onError)};`);
   else if (!only) lines.push(...(program.subject.type === 'Identifier' ? [] : [`${awaited};`]));
   else if (ending !== 'returns' && only.path.length === 0 && only.match !== 'typeof')
     lines.push(`await expect(${subject}).${ending}.${matcherOf(only)};`);
@@ -69,13 +76,18 @@ function statementsOf(example: Example, taken: string, spies: Map<string, string
   else {
     const name = unusedName('result', `${taken}\n${program.text}`);
     const value = ending === 'rejects' ? `await ${subject}.catch((error) => error)` : awaited;
-    lines.push(`const ${name} = ${value};`, ...onResult.map((fact) => assertion(name, fact, isCautious)));
+    lines.push(
+      `const ${name} = ${value};`,
+      ...onResult.map((fact) => assertion(name, fact, isCautious)),
+    );
   }
   for (const fact of facts) {
     const { on, path } = fact;
     if (on.kind === 'variable') lines.push(assertion(on.name, fact, isCautious));
     if (on.kind === 'console')
-      lines.push(assertion(spies.get(on.name)!, { ...fact, path: ['.mock.calls', ...path] }, isCautious));
+      lines.push(
+        assertion(spies.get(on.name)!, { ...fact, path: ['.mock.calls', ...path] }, isCautious),
+      );
   }
   return lines;
 }
@@ -83,16 +95,22 @@ function statementsOf(example: Example, taken: string, spies: Map<string, string
 export function bodyOf(examples: Example[]): string {
   const { mockApi } = examples[0]!.site.style;
   const everything = examples.map(({ program }) => program.text).join('\n');
-  const methods = examples.flatMap(({ facts }) => facts.flatMap(({ on }) => (on.kind === 'console' ? on.name : [])));
+  const methods = examples.flatMap(({ facts }) =>
+    facts.flatMap(({ on }) => (on.kind === 'console' ? on.name : [])),
+  );
   const spies = new Map(methods.map((method) => [method, unusedName(`${method}Spy`, everything)]));
   const eachSpy = (write: (name: string, method: string) => string): string[] =>
     [...spies].map(([method, name]) => write(name, method));
 
   let body = eachSpy(
-    (name, method) => `const ${name} = ${mockApi}.spyOn(console, "${method}").mockImplementation(() => {});\n`,
+    (name, method) =>
+      `const ${name} = ${mockApi}.spyOn(console, "${method}").mockImplementation(() => {});\n`,
   ).join('');
   for (const [position, example] of examples.entries()) {
-    const lines = [...(position > 0 ? eachSpy((name) => `${name}.mockClear();`) : []), ...statementsOf(example, body, spies)];
+    const lines = [
+      ...(position > 0 ? eachSpy((name) => `${name}.mockClear();`) : []),
+      ...statementsOf(example, body, spies),
+    ];
     body += `${position > 0 && lines.length > 1 ? '\n' : ''}${lines.join('\n')}\n`;
   }
   return body + eachSpy((name) => `${name}.mockRestore();\n`).join('');

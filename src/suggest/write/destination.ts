@@ -10,8 +10,9 @@ const MARK = '.gaps';
 export function nextName(file: string): string {
   const name = path.posix
     .basename(file)
-    .replace(/\.gaps(\d*)(?=[._-])|(?=(?:\.\w+)??[._-](?:test|spec)\.|\.\w+$)/, (mark, count?: string) =>
-      mark ? `${MARK}${Number(count || 1) + 1}` : MARK,
+    .replace(
+      /\.gaps(\d*)(?=[._-])|(?=(?:\.\w+)??[._-](?:test|spec)\.|\.\w+$)/,
+      (mark, count?: string) => (mark ? `${MARK}${Number(count || 1) + 1}` : MARK),
     );
   return path.posix.join(path.posix.dirname(file), name);
 }
@@ -21,7 +22,8 @@ export function destinationOf(root: string, source: string, { folder, style }: S
   const { prefix, suffix } = style.naming;
   const own = relativeTo(root, folder);
   // Tests that are in no folder of their own lie beside their sources, unless they lie at the root.
-  const isBeside = own !== '' && !TEST_FOLDER.test(own) && source.startsWith(`${own.split('/')[0]}/`);
+  const isBeside =
+    own !== '' && !TEST_FOLDER.test(own) && source.startsWith(`${own.split('/')[0]}/`);
   const stem = path.basename(source, path.extname(source));
   const file = path.posix.join(isBeside ? path.posix.dirname(source) : own, prefix + stem + suffix);
   const twin = file.endsWith('x') ? file.slice(0, -1) : `${file}x`;

@@ -57,20 +57,31 @@ function groupsOf(examples: Example[]): Example[][] {
 }
 
 /** `pending` are the proposals of earlier runs, whose titles are taken. */
-export async function draftsOf(root: string, examples: Example[], pending: Proposal[]): Promise<Draft[]> {
+export async function draftsOf(
+  root: string,
+  examples: Example[],
+  pending: Proposal[],
+): Promise<Draft[]> {
   const drafts: Draft[] = [];
   const formatters = new Map<string, Tidy>();
   for (const group of groupsOf(examples)) {
     let draft = draftOf(root, group);
     let { file } = draft;
     const neighbours = (): Draft[] => drafts.filter((other) => other.file === file);
-    while (neighbours().some((other) => other.site !== draft.site || clash([...other.imports, ...draft.imports])))
+    while (
+      neighbours().some(
+        (other) => other.site !== draft.site || clash([...other.imports, ...draft.imports]),
+      )
+    )
       file = nextName(file);
-    const existing = fs.existsSync(path.join(root, file)) ? fs.readFileSync(path.join(root, file), 'utf8') : '';
+    const existing = fs.existsSync(path.join(root, file))
+      ? fs.readFileSync(path.join(root, file), 'utf8')
+      : '';
     const isTaken = (title: string): boolean =>
       existing.includes(title) || [...drafts, ...pending].some((other) => other.title === title);
     const { title } = draft;
-    for (let count = 2; isTaken(draft.title); count++) draft = draftOf(root, group, `${title} (${count})`);
+    for (let count = 2; isTaken(draft.title); count++)
+      draft = draftOf(root, group, `${title} (${count})`);
     if (!formatters.has(file)) formatters.set(file, await formatterFor(root, file));
     drafts.push({ ...draft, file, test: await formatters.get(file)!(draft.test) });
   }

@@ -20,11 +20,17 @@ export function binOf(name: string, command: string, root: string): string | und
 }
 
 function biomeFor(root: string, file: string): Tidy | undefined {
-  const bin = ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name)) && binOf('@biomejs/biome', 'biome', root);
+  const bin =
+    ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name)) &&
+    binOf('@biomejs/biome', 'biome', root);
   if (!bin) return undefined;
   return async (input) => {
     const args = [bin, 'format', `--stdin-file-path=${file}`];
-    const { status, stdout } = spawnSync(process.execPath, args, { cwd: root, input, encoding: 'utf8' });
+    const { status, stdout } = spawnSync(process.execPath, args, {
+      cwd: root,
+      input,
+      encoding: 'utf8',
+    });
     return status === 0 && stdout ? stdout : input;
   };
 }

@@ -6,7 +6,8 @@ import { isInvocation, parseSnippet } from '../inputs/program.ts';
 import type { Layout } from './style.ts';
 
 const WIDTH = 80;
-const ENDS_IN_SEMICOLON = /^(?:(?:Expression|Return|Throw|Break|Continue)Statement|(?:Variable|Import)Declaration)$/;
+const ENDS_IN_SEMICOLON =
+  /^(?:(?:Expression|Return|Throw|Break|Continue)Statement|(?:Variable|Import)Declaration)$/;
 
 export function quoted(text: string, preferred: string): string {
   const other = preferred === '"' ? "'" : '"';
@@ -14,7 +15,8 @@ export function quoted(text: string, preferred: string): string {
   const escaped = JSON.stringify(text)
     .slice(1, -1)
     .replace(/\\.|'|[\u007f-\u009f\u2028\u2029\ufeff]/g, (match) => {
-      if (match === '\\"' || match === "'") return match.at(-1) === quote ? `\\${quote}` : match.at(-1)!;
+      if (match === '\\"' || match === "'")
+        return match.at(-1) === quote ? `\\${quote}` : match.at(-1)!;
       return match.length > 1 ? match : `\\u${match.charCodeAt(0).toString(16).padStart(4, '0')}`;
     });
   return quote + escaped + quote;
@@ -32,7 +34,8 @@ class Printer {
   readonly #text: string;
   readonly #layout: Layout;
   /** The lines that the text wants a blank line in front of. */
-  readonly #isApart = (node: Node): boolean => /\n\s*\n\s*$/.test(this.#text.slice(0, startOf(node)));
+  readonly #isApart = (node: Node): boolean =>
+    /\n\s*\n\s*$/.test(this.#text.slice(0, startOf(node)));
 
   constructor(text: string, layout: Layout) {
     this.#text = text;
@@ -64,7 +67,11 @@ class Printer {
     if (node.type === 'ArrayExpression' && !node.elements.includes(null))
       return this.#list(node.elements as Node[], '[]', margin, column);
     if (node.type === 'ObjectExpression') return this.#list(node.properties, '{}', margin, column);
-    if (isInvocation(node) && node.type !== 'OptionalCallExpression' && !(node as { typeParameters?: Node }).typeParameters) {
+    if (
+      isInvocation(node) &&
+      node.type !== 'OptionalCallExpression' &&
+      !(node as { typeParameters?: Node }).typeParameters
+    ) {
       const prefix = node.type === 'NewExpression' ? 'new ' : '';
       const callee = prefix + this.#print(node.callee, margin, column + prefix.length);
       return callee + this.#arguments(node.arguments, margin, this.#after(callee, column));
@@ -90,17 +97,31 @@ class Printer {
 
   #arguments(args: Node[], margin: string, column: number): string {
     const last = args.at(-1);
-    const hugs = last && (/^(?:Object|Array)Expression$/.test(last.type) || (isFunction(last) && last.body.type === 'BlockStatement'));
-    const front = args.slice(0, -1).map((node) => `${this.#print(node, margin, -Infinity)}, `).join('');
+    const hugs =
+      last &&
+      (/^(?:Object|Array)Expression$/.test(last.type) ||
+        (isFunction(last) && last.body.type === 'BlockStatement'));
+    const front = args
+      .slice(0, -1)
+      .map((node) => `${this.#print(node, margin, -Infinity)}, `)
+      .join('');
     if (hugs && !front.includes('\n') && (isFunction(last) || column + front.length < WIDTH - 2))
       return `(${front}${this.#print(last, margin, column + front.length + 2)})`;
-    const isShortAnyway = args.length === 1 && /Literal$|^Identifier$/.test(last!.type) && endOf(last!) - startOf(last!) < 12;
+    const isShortAnyway =
+      args.length === 1 &&
+      /Literal$|^Identifier$/.test(last!.type) &&
+      endOf(last!) - startOf(last!) < 12;
     return this.#list(args, '()', margin, isShortAnyway ? -Infinity : column);
   }
 
   #list(items: Node[], [open, close]: string, margin: string, column: number): string {
     const space = open === '{' && items.length > 0 ? ' ' : '';
-    const flat = open + space + items.map((it) => this.#print(it, margin, -Infinity)).join(', ') + space + close;
+    const flat =
+      open +
+      space +
+      items.map((it) => this.#print(it, margin, -Infinity)).join(', ') +
+      space +
+      close;
     if (items.length === 0 || (!flat.includes('\n') && column + flat.length < WIDTH)) return flat;
     const inner = margin + this.#layout.indent;
     const lines = items.map((it) => `${inner}${this.#print(it, inner, inner.length)},\n`);

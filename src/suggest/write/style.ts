@@ -35,7 +35,9 @@ function namingOf(file: string): Style['naming'] {
   const name = path.basename(file);
   if (/^(?:test|spec)\.\w+$/.test(name)) return { prefix: '', suffix: `.${name}` };
   const prefix = /^(?:test|spec)[._-](?=.+\.)/.exec(name)?.[0] ?? '';
-  const suffix = /(?:\.(?:unit|int|integration|node|dom))?[._-](?:test|spec)\..+$|\.\w+$/.exec(name)![0];
+  const suffix = /(?:\.(?:unit|int|integration|node|dom))?[._-](?:test|spec)\..+$|\.\w+$/.exec(
+    name,
+  )![0];
   return { prefix, suffix };
 }
 
@@ -51,7 +53,8 @@ export function styleOf(runner: RunnerName, root: string, file: string, source: 
     if (name === 'it' || name === 'test') votes.it += name === 'it' ? 1 : -1;
   });
   const imports = importsOfFile(program);
-  const isCommonJs = imports.length > 0 ? imports.every(({ by }) => by === 'require') : runner === 'jest';
+  const isCommonJs =
+    imports.length > 0 ? imports.every(({ by }) => by === 'require') : runner === 'jest';
   const by = isCommonJs ? 'require' : 'import';
   const endings = imports.flatMap(({ specifier }) =>
     isRelative(specifier) ? (/\.[cm]?([jt])sx?$/.exec(specifier)?.[1] ?? []) : [],
@@ -60,10 +63,17 @@ export function styleOf(runner: RunnerName, root: string, file: string, source: 
   const mockApi = runner === 'vitest' ? 'vi' : 'jest';
   const fromRunner = imports.filter(({ specifier }) => RUNNER_MODULE.test(specifier));
   // Jest has no global `jest` in an ES module.
-  const isNativeJest = runner === 'jest' && by === 'import' && nodeFlagsOf(root).join().includes('vm-modules');
+  const isNativeJest =
+    runner === 'jest' && by === 'import' && nodeFlagsOf(root).join().includes('vm-modules');
   const importsAll = fromRunner.some(({ imported }) => /^(?:expect|it|test)$/.test(imported));
-  const names = importsAll ? ['expect', testFunction, mockApi] : fromRunner[0] || isNativeJest ? [mockApi] : [];
-  const pragmas = (comments ?? []).filter(({ value }) => /@(?:vitest|jest)-environment/.test(value));
+  const names = importsAll
+    ? ['expect', testFunction, mockApi]
+    : fromRunner[0] || isNativeJest
+      ? [mockApi]
+      : [];
+  const pragmas = (comments ?? []).filter(({ value }) =>
+    /@(?:vitest|jest)-environment/.test(value),
+  );
   return {
     runner,
     layout: {
@@ -81,7 +91,9 @@ export function styleOf(runner: RunnerName, root: string, file: string, source: 
       specifier: runner === 'vitest' ? 'vitest' : '@jest/globals',
       by: fromRunner[0]?.by ?? by,
     })),
-    header: [...pragmas, ...program.directives].map(({ start, end }) => source.slice(start!, end!)).join('\n'),
+    header: [...pragmas, ...program.directives]
+      .map(({ start, end }) => source.slice(start!, end!))
+      .join('\n'),
     naming: namingOf(file),
   };
 }

@@ -4,7 +4,14 @@ import type { Edit } from '../../model/mutant.ts';
 import { boundNames, dottedName, isCall } from '../../syntax/nodes.ts';
 import { parse } from '../../syntax/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../syntax/path.ts';
-import { importsIn, importStatements, isRelative, isSameImport, moved, type Import } from '../inputs/imports.ts';
+import {
+  importsIn,
+  importStatements,
+  isRelative,
+  isSameImport,
+  moved,
+  type Import,
+} from '../inputs/imports.ts';
 import { applyEdits, replacing } from '../inputs/program.ts';
 import type { Proposal } from '../store.ts';
 import { layOut, quoted } from './layout.ts';
@@ -28,8 +35,15 @@ function importText(imports: Import[], { layout }: Content): string {
 export async function newFile(contents: Content[], tidy?: Tidy): Promise<string> {
   const first = contents[0]!;
   if (first.origin === 'generator') return `${first.test}\n`;
-  const imports = importText(contents.flatMap((it) => it.imports), first);
-  const parts = [first.header, tidy ? await tidy(imports) : imports, ...contents.map(({ test }) => test)];
+  const imports = importText(
+    contents.flatMap((it) => it.imports),
+    first,
+  );
+  const parts = [
+    first.header,
+    tidy ? await tidy(imports) : imports,
+    ...contents.map(({ test }) => test),
+  ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }
 
@@ -62,14 +76,19 @@ export async function withTests(
   const present = body.flatMap(importsIn);
   const needed = contents.flatMap(({ imports }) => imports);
   let missing = needed.filter(({ local }) => !present.some((it) => it.local === local));
-  const declared = body.flatMap((it) => boundNames(it.type === 'ExportNamedDeclaration' ? (it.declaration ?? null) : it));
-  if (clash([...present, ...needed]) || missing.some(({ local }) => declared.includes(local))) return undefined;
+  const declared = body.flatMap((it) =>
+    boundNames(it.type === 'ExportNamedDeclaration' ? (it.declaration ?? null) : it),
+  );
+  if (clash([...present, ...needed]) || missing.some(({ local }) => declared.includes(local)))
+    return undefined;
 
   const edits: Edit[] = [];
   const statements = body.filter((statement) => importsIn(statement).length > 0);
   for (const statement of statements.filter((it) => isPlainImport(it, text))) {
     const own = importsIn(statement);
-    const joining = missing.filter(({ specifier, by }) => specifier === own[0]!.specifier && by === own[0]!.by);
+    const joining = missing.filter(
+      ({ specifier, by }) => specifier === own[0]!.specifier && by === own[0]!.by,
+    );
     if (joining.length === 0) continue;
     missing = missing.filter((it) => !joining.includes(it));
     edits.push(replacing(statement, await tidy(importText([...own, ...joining], contents[0]!))));
@@ -78,7 +97,11 @@ export async function withTests(
   const added = missing.length > 0 ? `\n${await tidy(importText(missing, contents[0]!))}` : '';
   const last = statements.at(-1);
   const start = last ? endOf(last) : body[0] ? startOf(body[0]) : text.length;
-  edits.push({ start, end: start, text: added + (place === 'first' ? `${tests}\n` : '') + (last ? '' : '\n') });
+  edits.push({
+    start,
+    end: start,
+    text: added + (place === 'first' ? `${tests}\n` : '') + (last ? '' : '\n'),
+  });
   const result = applyEdits(text, edits);
   const whole = place === 'last' ? `${result.trimEnd()}${tests}\n` : result;
   return text.includes('\r\n') ? whole.replace(/\r?\n/g, '\r\n') : whole;
@@ -89,9 +112,14 @@ export function relocated(file: string, text: string, from: string, to: string):
   const edits: Edit[] = [];
   walk(rootPath(parse(file, text).program), ({ node, parent, key }) => {
     if (node.type !== 'StringLiteral' || !isRelative(node.value)) return;
-    const call = isCall(parent?.node) && parent.node.arguments[0] === node ? parent.node : undefined;
-    const loads = call && (call.callee.type === 'Import' || /^(?:require$|vi\.|jest\.)/.test(dottedName(call.callee) ?? ''));
-    if (key === 'source' || loads) edits.push(replacing(node, quoted(moved(node.value, from, to), "'")));
+    const call =
+      isCall(parent?.node) && parent.node.arguments[0] === node ? parent.node : undefined;
+    const loads =
+      call &&
+      (call.callee.type === 'Import' ||
+        /^(?:require$|vi\.|jest\.)/.test(dottedName(call.callee) ?? ''));
+    if (key === 'source' || loads)
+      edits.push(replacing(node, quoted(moved(node.value, from, to), "'")));
   });
   return applyEdits(text, edits);
 }

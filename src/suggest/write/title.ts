@@ -19,7 +19,10 @@ function callsOf({ setUp, subject }: Program): Invocation[] {
   const calls: Invocation[] = [];
   for (const statement of [...setUp, subject]) {
     walk(rootPath(statement), ({ node }) => {
-      const isOwn = isInvocation(node) && propertyName(node.callee) !== 'fn' && dottedName(node.callee) !== 'Promise';
+      const isOwn =
+        isInvocation(node) &&
+        propertyName(node.callee) !== 'fn' &&
+        dottedName(node.callee) !== 'Promise';
       if (isOwn) calls.push(node);
       return !isInvocation(node) && !isFunction(node);
     });
@@ -29,7 +32,9 @@ function callsOf({ setUp, subject }: Program): Invocation[] {
 
 const nameOf = ({ callee, type }: Invocation): string =>
   (type === 'NewExpression' ? 'new ' : '') +
-  (dottedName(callee)?.replace(/^(?:value|result)\d*\./, '') ?? propertyName(callee) ?? 'the result');
+  (dottedName(callee)?.replace(/^(?:value|result)\d*\./, '') ??
+    propertyName(callee) ??
+    'the result');
 
 export function calleeOf({ program }: Example): string {
   const call = callsOf(program).at(-1);
@@ -39,7 +44,8 @@ export function calleeOf({ program }: Example): string {
 /** An argument as written, or where that is long, in words. */
 function describe(node: Node, program: Program): string {
   const declared = program.paths.find(
-    ({ node: it }) => it.type === 'VariableDeclarator' && dottedName(it.id) === (dottedName(node) ?? ''),
+    ({ node: it }) =>
+      it.type === 'VariableDeclarator' && dottedName(it.id) === (dottedName(node) ?? ''),
   )?.node;
   const value = (declared?.type === 'VariableDeclarator' && declared.init) || node;
   const text = oneLine(program.textOf(value));
@@ -52,7 +58,8 @@ function describe(node: Node, program: Program): string {
 
 function inputOf({ program }: Example): { given: string; after: string } {
   const [call, earlier] = callsOf(program).toReversed();
-  const argumentsOf = (it: Invocation): string => it.arguments.map((node) => describe(node, program)).join(', ');
+  const argumentsOf = (it: Invocation): string =>
+    it.arguments.map((node) => describe(node, program)).join(', ');
   const callee = call?.callee.type === 'MemberExpression' ? call.callee.object : undefined;
   const before = callee && isInvocation(callee) ? callee : earlier;
   return {
@@ -61,19 +68,25 @@ function inputOf({ program }: Example): { given: string; after: string } {
   };
 }
 
-function claimOf({ on, path: whole, expected: all, detail, match }: Fact, { ending }: Example): string {
+function claimOf(
+  { on, path: whole, expected: all, detail, match }: Fact,
+  { ending }: Example,
+): string {
   const { path, expected } = (all.length > MAX_VALUE && detail) || { path: whole, expected: all };
   const where = path.join('').replace(/^\./, '');
   const value = shortened(oneLine(expected), where === 'message' ? MAX_INPUT : MAX_VALUE);
   const fails = ending === 'throws' ? 'throws' : 'rejects with';
   if (on.kind === 'error')
     return where === 'message' ? `${fails} ${value}` : `${fails} an error with ${where} ${value}`;
-  if (on.kind === 'console') return all === '[]' ? `does not call console.${on.name}` : `calls console.${on.name}`;
+  if (on.kind === 'console')
+    return all === '[]' ? `does not call console.${on.name}` : `calls console.${on.name}`;
   if (whole[0] === '.mock.calls') {
     const spy = on.kind === 'variable' ? on.name : 'the callback';
     if (whole[1] === '.length') return `calls ${spy} ${all === '1' ? 'once' : `${all} times`}`;
     if (whole.length > 1) return `calls ${spy} with ${value}`;
-    return all === '[]' ? `does not call ${spy}` : `calls ${spy} with ${shortened(oneLine(all.slice(1, -1)), MAX_VALUE)}`;
+    return all === '[]'
+      ? `does not call ${spy}`
+      : `calls ${spy} with ${shortened(oneLine(all.slice(1, -1)), MAX_VALUE)}`;
   }
   if (on.kind === 'variable') return `leaves ${on.name}${path.join('')} as ${value}`;
   const verb = isFailure(ending) ? fails : ending === 'resolves' ? 'resolves to' : 'returns';
@@ -90,7 +103,9 @@ export function titleOf(examples: Example[]): string {
     const context = given ? ` for ${given}` : after && ` after ${after}`;
     return `${calleeOf(first)} ${claim}${context}`;
   }
-  const inputs = [...new Set(examples.map(inputOf).map((it) => it.given || it.after || 'no arguments'))];
+  const inputs = [
+    ...new Set(examples.map(inputOf).map((it) => it.given || it.after || 'no arguments')),
+  ];
   const shown = inputs.join().length > 2 * MAX_INPUT ? [inputs[0]!, 'similar inputs'] : inputs;
   const list = new Intl.ListFormat('en-GB').format(shown);
   const verb = examples.every(({ ending }) => isFailure(ending)) ? 'rejects' : 'handles';
