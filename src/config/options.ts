@@ -132,7 +132,7 @@ const customReporter = v.custom<Reporter>(
 
 const A_SEVERITY = `one of ${SEVERITIES.join(', ')}`;
 
-const SCHEMAS = {
+export const SCHEMAS = {
   mutate: list(text('a glob')),
   runner: choice(['vitest', 'jest']),
   config: text('a path'),

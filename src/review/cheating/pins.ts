@@ -32,8 +32,12 @@ const switchAround = (node: SwitchCase): SwitchStatement => parentOf(node) as Sw
 export const comparisonAt = cached((node: Node): Comparison | undefined => {
   if (node.type === 'BinaryExpression' && /^[=!]==?$/.test(node.operator))
     return between(node.left, node.right, node.operator.startsWith('!'));
-  if (node.type === 'SwitchCase')
-    return node.test ? between(switchAround(node).discriminant, node.test, false) : undefined;
+  if (node.type === 'SwitchCase') {
+    const { discriminant } = switchAround(node);
+    // The cases of `switch (true)` are conditions of their own.
+    const comparesValues = node.test && discriminant.type !== 'BooleanLiteral';
+    return comparesValues ? between(discriminant, node.test!, false) : undefined;
+  }
   if (!isCall(node) || !node.arguments[0]) return undefined;
   const [subject, other] = node.arguments;
   if (other)
