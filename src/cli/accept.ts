@@ -5,7 +5,7 @@ import { colors, inert } from '../reporters/terminal.ts';
 import { locateProject } from '../session.ts';
 import { accept, objectionTo, reject } from '../suggest/accept.ts';
 import { proposalLines } from '../suggest/print.ts';
-import { CAVEAT, readState, type Proposal } from '../suggest/store.ts';
+import { CAVEAT, readState, type Proposal } from '../history/suggestions.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, printJson, type Command } from './command.ts';
 

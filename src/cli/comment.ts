@@ -1,3 +1,4 @@
+import { proposalsFor } from '../history/suggestions.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { inert } from '../reporters/inert.ts';
 import { repositoryPrefixOf } from '../reporters/output.ts';
@@ -25,7 +26,11 @@ export const command: Command = {
       );
 
     const hide = (text: string): string => withoutToken(text, tokenIn(process.env));
-    const body = commentBodyOf(saved.run, repositoryPrefixOf(root), key);
+    const body = commentBodyOf(saved.run, {
+      prefix: repositoryPrefixOf(root),
+      key,
+      proposals: proposalsFor(root, saved.run.findings),
+    });
     if (flags['dry-run']) {
       if (flags['json']) printJson({ body: hide(body) });
       else process.stdout.write(hide(body));

@@ -12,6 +12,8 @@ Usage
                              (--dry-run, --pr N, --repo OWNER/NAME, --key NAME)
   flipmut verify [IDs]       Check the last report against plain runs of the suite
                              (--sample N, --all, --status LIST)
+  flipmut review             One verdict on tests and code (--requirement FILE, --all,
+                             --no-mutation, --tdd, --judge COMMAND, --judge-timeout SECONDS)
   flipmut suggest            Propose tests that are proven to kill survivors
                              (--budget SECONDS, --force, --generator COMMAND,
                              --generator-tries N, --generator-timeout SECONDS)

@@ -1,6 +1,7 @@
 import { findRoot } from '../config/project.ts';
 import { overviewOf, type Overview } from '../history/overview.ts';
 import { StoreFile } from '../history/store.ts';
+import { hardToKill as searchedInVain } from '../history/suggestions.ts';
 import { colors, inert, percent, table } from '../reporters/terminal.ts';
 import { printJson, type Command } from './command.ts';
 
@@ -22,8 +23,9 @@ const nameOf = ({ id, file, line, operator }: Overview['survivors'][number]): st
 export const command: Command = {
   flags: { json: 'boolean' },
   async run({ flags }) {
-    const storeFile = new StoreFile(findRoot(process.cwd()));
-    const overview = overviewOf(storeFile.read());
+    const root = findRoot(process.cwd());
+    const storeFile = new StoreFile(root);
+    const overview = overviewOf(storeFile.read(), searchedInVain(root));
     for (const warning of storeFile.warnings) console.error(`Warning: ${warning}`);
     const { trend, modules, survivors, hardToKill } = overview;
     if (flags['json']) printJson(overview);
@@ -47,8 +49,12 @@ export const command: Command = {
         survivors.map((mutant) => [nameOf(mutant), timeOf(mutant.since)]),
       );
       printTable(
-        ['Hard to kill', 'Tests that run it'],
-        hardToKill.map((mutant) => [nameOf(mutant), `${mutant.tests}`]),
+        ['Hard to kill', 'Tests that run it', 'Inputs tried'],
+        hardToKill.map((mutant) => [
+          nameOf(mutant),
+          `${mutant.tests}`,
+          `${mutant.inputsTried || '-'}`,
+        ]),
       );
     }
     return 0;

@@ -9,7 +9,7 @@ import { runMutation } from '../run.ts';
 import { locateProject } from '../session.ts';
 import type { GeneratorSettings } from '../suggest/generator-process.ts';
 import { summaryOf } from '../suggest/print.ts';
-import { readState } from '../suggest/store.ts';
+import { readState } from '../history/suggestions.ts';
 import { suggest } from '../suggest/suggest.ts';
 import type { Arguments } from './arguments.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';

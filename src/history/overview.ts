@@ -1,6 +1,7 @@
 import { isUndetected } from '../model/verdict.ts';
 import type { RememberedMutant, Store } from './format.ts';
 import { byModule, scoreOfAll } from './record.ts';
+import type { Attempt } from './suggestions.ts';
 
 type Listed = RememberedMutant & { id: string };
 
@@ -15,11 +16,11 @@ export interface Overview {
   }[];
   /** Every undetected mutant, the oldest first. */
   survivors: Listed[];
-  /** Survivors, by how many tests run them without noticing. */
-  hardToKill: Listed[];
+  /** Survivors that `suggest` gave up on, then by how many tests run them without noticing. */
+  hardToKill: (Listed & { inputsTried: number })[];
 }
 
-export function overviewOf(store: Store): Overview {
+export function overviewOf(store: Store, searched: Attempt[] = []): Overview {
   const undetected = Object.entries(store.mutants)
     .map(([id, mutant]) => ({ id, ...mutant }))
     .filter(({ status }) => isUndetected(status));
@@ -31,10 +32,14 @@ export function overviewOf(store: Store): Overview {
       file in scores ? [{ at, score: scores[file]! }] : [],
     ),
   }));
+  const inputs = new Map(searched.map(({ id, compared }) => [id, compared]));
+  const hard = undetected.filter(({ id, tests }) => tests > 1 || inputs.has(id));
   return {
     trend: store.trend.map(({ at, score }) => ({ at, score })),
     modules: modules.toSorted((a, b) => a.score - b.score || b.undetected - a.undetected),
     survivors: undetected.toSorted((a, b) => a.since.localeCompare(b.since)),
-    hardToKill: undetected.filter(({ tests }) => tests > 1).toSorted((a, b) => b.tests - a.tests),
+    hardToKill: hard
+      .toSorted((a, b) => Number(inputs.has(b.id)) - Number(inputs.has(a.id)) || b.tests - a.tests)
+      .map((mutant) => ({ ...mutant, inputsTried: inputs.get(mutant.id) ?? 0 })),
   };
 }

@@ -1,5 +1,6 @@
 // The reporters that write one file each into the output folder.
 import path from 'node:path';
+import { proposalsFor, type Proposal } from '../history/suggestions.ts';
 import type { RunResult } from '../model/result.ts';
 import { inert } from './inert.ts';
 import { REPORT_NAME, toReport } from './json.ts';
@@ -11,17 +12,22 @@ interface Format {
   render(result: RunResult, prefix: string): Promise<string | object> | object;
 }
 
+const proposalsOf = ({ root, findings }: RunResult): Proposal[] => proposalsFor(root, findings);
+
 // Each format is loaded only by a run that asks for it.
 export const FORMATS = {
   json: { name: REPORT_NAME, render: toReport },
   html: {
     name: 'index.html',
-    render: async (result) => (await import('./html/page.ts')).toHtml(result),
+    render: async (result) => (await import('./html/page.ts')).toHtml(result, proposalsOf(result)),
   },
   markdown: {
     name: 'summary.md',
     render: async (result, prefix) =>
-      (await import('./markdown.ts')).toMarkdown(result, { prefix }),
+      (await import('./markdown.ts')).toMarkdown(result, {
+        prefix,
+        proposals: proposalsOf(result),
+      }),
   },
   sarif: {
     name: 'mutation.sarif',

@@ -1,9 +1,11 @@
 // The summary for a pull request comment, a step summary or `summary.md`.
+import { CAVEAT, type Proposal } from '../history/suggestions.ts';
 import type { Finding } from '../model/finding.ts';
 import type { FileResult, JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
+  acceptCommandOf,
   caveatsOf,
   coverageSentence,
   detectedOf,
@@ -28,6 +30,7 @@ export interface MarkdownOptions {
   maxBytes?: number;
   /** The project's folder in the repository, with a slash at its end. */
   prefix?: string;
+  proposals?: Proposal[];
 }
 
 function headOf(run: ReportedRun, prefix: string): string[] {
@@ -109,12 +112,28 @@ function moduleTable(files: FileResult[], limit: number): string[] {
   ];
 }
 
-function tailOf({ files, history }: ReportedRun, limit: number): string[] {
+function proposalList(proposals: Proposal[], limit: number): string[] {
+  if (proposals.length === 0) return [];
+  const blocks = proposals.slice(0, limit).flatMap((proposal) => {
+    const { file, test, kills } = proposal;
+    const places = new Set(kills.map((kill) => code(`${kill.file}:${kill.line}`)));
+    return [
+      `For ${code(file)}. It kills ${plural(kills.length, 'mutant')} at ${[...places].join(', ')}.`,
+      codeBlock(/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js', test.split(/\r?\n/)),
+      `<sub>${code(acceptCommandOf(proposal))}</sub>`,
+    ];
+  });
+  const body = [CAVEAT, ...blocks].join('\n\n') + andMore(proposals.length - limit);
+  return [details(plural(proposals.length, 'proposed test'), body)];
+}
+
+function tailOf({ files, history }: ReportedRun, proposals: Proposal[], limit: number): string[] {
   const mutants = files.flatMap((file) => file.mutants);
   const fixedIds = new Set(history.newlyDetected);
   const fixed = mutants.filter(({ id }) => fixedIds.has(id));
   const unjudged = mutants.filter(({ status }) => status === 'RuntimeError');
   return [
+    ...proposalList(proposals, limit),
     ...mutantList(plural(fixed.length, 'fixed survivor'), fixed, ({ operator }) => operator, limit),
     ...mutantList('Not judged', unjudged, ({ statusReason }) => statusReason ?? '', limit),
     ...moduleTable(files, limit),
@@ -139,7 +158,7 @@ function findingsPart(findings: Finding[], blocks: string[]): string[] {
 
 export function toMarkdown(
   run: ReportedRun,
-  { maxBytes = COMMENT_BYTES, prefix = '' }: MarkdownOptions = {},
+  { maxBytes = COMMENT_BYTES, prefix = '', proposals = [] }: MarkdownOptions = {},
 ): string {
   const isNew = noveltyTest(run);
   const tests = new TestNames(run.tests);
@@ -152,8 +171,9 @@ export function toMarkdown(
     .map((finding) => findingBlock(finding, isNew(finding), tests));
   const head = headOf(run, prefix);
   let rows = SHOWN.rows;
-  while (rows > 0 && Buffer.byteLength(tailOf(run, rows).join()) > maxBytes / 4) rows >>= 1;
-  const tail = tailOf(run, rows);
+  while (rows > 0 && Buffer.byteLength(tailOf(run, proposals, rows).join()) > maxBytes / 4)
+    rows >>= 1;
+  const tail = tailOf(run, proposals, rows);
   // Whole findings are dropped, since a cut could leave a code block open.
   for (; ; blocks.pop()) {
     const text = `${[...head, ...findingsPart(findings, blocks), ...tail].join('\n\n')}\n`;

@@ -29,6 +29,8 @@ export const percent = (value: number | null): string =>
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;
 
+export const acceptCommandOf = ({ id }: { id: string }): string => `npx flipmut accept ${id}`;
+
 export const scoreLabel = ({ counts }: ReportedRun): string =>
   counts.Pending > 0 ? 'Partial score' : 'Score';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { FlipmutError } from '../model/errors.ts';
 import { isWithin } from '../runtime/write-policy.ts';
-import { changeDetector, updateState, type Proposal } from './store.ts';
+import { changeDetector, updateState, type Proposal } from '../history/suggestions.ts';
 import { nextName } from './write/destination.ts';
 import { formatterFor } from './write/formatter.ts';
 import { newFile, withTests } from './write/test-file.ts';

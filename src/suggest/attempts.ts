@@ -1,6 +1,6 @@
 import { plural } from '../model/spelling.ts';
 import { isOpen, type Hunt } from './search/search.ts';
-import type { Attempt } from './store.ts';
+import type { Attempt } from '../history/suggestions.ts';
 
 const firstLine = (text: string): string => text.split('\n')[0]!.replace(/[.:]$/, '');
 

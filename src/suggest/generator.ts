@@ -8,7 +8,7 @@ import { parse } from '../syntax/parse.ts';
 import { endOf, isFunction, rootPath, startOf, walk } from '../syntax/path.ts';
 import { ask, type GeneratorSettings } from './generator-process.ts';
 import type { Prover } from './prove/prover.ts';
-import type { Attempt, Proposal } from './store.ts';
+import type { Attempt, Proposal } from '../history/suggestions.ts';
 import type { Target } from './targets.ts';
 import { destinationOf, nextName } from './write/destination.ts';
 import type { Draft } from './write/drafts.ts';

@@ -1,7 +1,7 @@
 // Proposals and their mutants, for a terminal.
 import { plural } from '../model/spelling.ts';
 import { colors, inert, paintDiff, percent } from '../reporters/terminal.ts';
-import { CAVEAT, type Attempt, type MutantNote, type Proposal } from './store.ts';
+import { CAVEAT, type Attempt, type MutantNote, type Proposal } from '../history/suggestions.ts';
 import type { Suggestions } from './suggest.ts';
 
 const SHOWN = { proposals: 10, kills: 3, left: 8 };

@@ -15,7 +15,13 @@ import { Prover } from './prove/prover.ts';
 import { ExampleMaker, type Example } from './search/examples.ts';
 import { harnessOf, Laboratory } from './search/laboratory.ts';
 import { isOpen, QUOTA, Search, type Hunt } from './search/search.ts';
-import { changeDetector, readState, updateState, type Attempt, type Proposal } from './store.ts';
+import {
+  changeDetector,
+  readState,
+  updateState,
+  type Attempt,
+  type Proposal,
+} from '../history/suggestions.ts';
 import { targetsOf, type Target } from './targets.ts';
 import { withWorkers, type Project } from './workbench.ts';
 import { draftOf, draftsOf } from './write/drafts.ts';

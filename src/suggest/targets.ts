@@ -9,7 +9,7 @@ import type { JudgedMutant, RunResult } from '../model/result.ts';
 import type { Runner, TestFile } from '../model/runner.ts';
 import { isSourceFile } from '../syntax/parse.ts';
 import { Site } from './site.ts';
-import { hashOf, type MutantNote } from './store.ts';
+import { hashOf, type MutantNote } from '../history/suggestions.ts';
 
 export interface Target {
   mutant: PlacedMutant;

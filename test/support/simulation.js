@@ -81,7 +81,15 @@ export function simulate(suite, { texts, ...settings } = {}) {
   };
   const runner = { freshInPlace: false, ignoresUnhandled: ({ message }) => message === 'allowed' };
   const pool = new Pool(1, { runner, profiler, startWorker });
-  const defaults = { root, sources, flakyRuns: 3, flaky: 'stop', isolate: false, isRelated: async () => true, onFileDone() {} };
+  const defaults = {
+    root,
+    sources,
+    flakyRuns: 3,
+    flaky: 'stop',
+    isolate: false,
+    isRelated: async () => true,
+    onFileDone() {},
+  };
   const baseline = takeBaseline(pool, files, { ...defaults, ...settings });
   return { root, sources, pool, profiler, requests, baseline };
 }

@@ -6,7 +6,7 @@ import { BOT, startGitHub, TOKEN } from '../support/github.js';
 import { createFolder } from '../support/project.js';
 import { manyFunctions, resultOf } from '../support/results.js';
 
-const bodyFor = (count, key) => commentBodyOf(resultOf({ 'a.js': manyFunctions(count) }), '', key);
+const bodyFor = (count, key) => commentBodyOf(resultOf({ 'a.js': manyFunctions(count) }), { key });
 const person = { login: 'ada', type: 'User' };
 
 /** Records the waits instead of making them. */
@@ -77,7 +77,7 @@ test('a huge report fits, and the token is taken out of it', async () => {
   }));
   await post(
     github,
-    commentBodyOf(resultOf({ 'a.js': manyFunctions(200) }, undefined, { tests }), ''),
+    commentBodyOf(resultOf({ 'a.js': manyFunctions(200) }, undefined, { tests }), {}),
   );
   expect(github.comments[0].body).toContain('Not shown here');
   expect(github.comments[0].body).not.toContain(TOKEN);

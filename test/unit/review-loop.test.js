@@ -83,7 +83,10 @@ describe('the test command', () => {
     loop: 'npm run loop',
   };
   const parse = (line) =>
-    parseTestCommand(line, createFolder({ 'package.json': JSON.stringify({ scripts }), 'web/package.json': '{}' }));
+    parseTestCommand(
+      line,
+      createFolder({ 'package.json': JSON.stringify({ scripts }), 'web/package.json': '{}' }),
+    );
 
   test.each([
     ['npx vitest run', { runner: 'vitest', runnerArgs: [] }],

@@ -47,6 +47,14 @@ test.each([
     '`exec`',
   ],
   ['function f() { x = a * b; return process.env.STRIPE_API_KEY; }', 'secrets', '`STRIPE_API_KEY`'],
+  ['function f(req) { x = a * b; delete req.session; }', 'authentication', 'session'],
+  ['function f() { let sql = a * b; }', 'SQL', '`sql`'],
+  [String.raw`const f = (s) => s.replace(/'/g, "'\\''") + a * b;`, 'shell command', 'text'],
+  [
+    "function f(a) { if (!a) throw Error('Invalid a'); if (a > 9) throw Error(a + ' must be small'); x = a * b; }",
+    'input validation',
+    'Invalid a',
+  ],
   ['const MIN_PASSWORD_LENGTH = a * b;', 'secrets', '`MIN_PASSWORD_LENGTH`'],
 ])('P0: %s', (source, kind, evidence) => {
   expect(findingIn(source)).toMatchObject({
@@ -65,6 +73,7 @@ test.each([
   "function f(node) { if (node.role === 'button') x = a * b; }",
   "function f() { x = a * b; return 'Select an item from the list'; }",
   "function f() { x = a * b; return fetch(url, { credentials: 'include' }); }",
+  "function f(a) { if (!a) throw Error('Invalid a'); x = a * b; }",
   'function f(showPassword) { x = a * b; }',
   "import { randomUUID } from 'node:crypto'; function f() { x = a * b; return randomUUID(); }",
   "import { createHmac } from 'node:crypto'; function f() { createHmac(); } function g() { x = a * b; }",

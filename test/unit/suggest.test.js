@@ -18,7 +18,7 @@ import {
   pendingProposals,
   readState,
   updateState,
-} from '../../src/suggest/store.ts';
+} from '../../src/history/suggestions.ts';
 import { factBetween } from '../../src/suggest/worker/differences.ts';
 import { Camera } from '../../src/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/suggest/write/destination.ts';

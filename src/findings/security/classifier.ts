@@ -14,6 +14,8 @@ import { kindOfModule, purposeOfName } from './vocabulary.ts';
 
 /** A clue speaks for this many lines. In longer code with few clues, it marks only its statement. */
 const LINES_PER_CLUE = 30;
+/** Much code checks an argument. It is a validator only if that is most of what it does. */
+const LINES_PER_REFUSAL = 10;
 
 /** `/login` for the handler in `app.post('/login', handler)`. */
 function routeOf({ node, key, parent }: Path): string | undefined {
@@ -94,10 +96,14 @@ export class SecurityClassifier {
     const clues = this.#cluesOf(unit);
     if (clues.length === 0) return undefined;
     // Calling a validator does not make the caller one.
-    const general = clues.filter(({ clue }) => clue.strength !== 'call');
+    const general = clues.filter(({ clue }) => !['call', 'refusal'].includes(clue.strength));
     if (general.length * LINES_PER_CLUE >= lengthOf(unit.node)) return general[0]!.clue;
+    const refusals = clues.filter(({ clue }) => clue.strength === 'refusal');
+    if (refusals.length > 1 && refusals.length * LINES_PER_REFUSAL >= lengthOf(unit.node))
+      return refusals[0]!.clue;
     const own = statementOf(path)?.node;
-    return clues.find(({ statement }) => statement === own)?.clue;
+    return clues.find(({ clue, statement }) => statement === own && clue.strength !== 'refusal')
+      ?.clue;
   }
 
   #cluesOf(unit: Path): { clue: Clue; statement: Node | undefined }[] {

@@ -4,9 +4,11 @@ import type { Security, SecurityKind } from '../../model/finding.ts';
 import { dottedName, isCall, isComparison, propertyName, rootName } from '../../syntax/nodes.ts';
 import type { Path } from '../../syntax/path.ts';
 import { quote } from '../quote.ts';
+import { statementOf } from '../structure.ts';
 import type { SecurityMarks } from './marks.ts';
 import {
   ambiguousKindOf,
+  isAboutBadInput,
   kindOfData,
   kindOfModule,
   kindOfText,
@@ -14,7 +16,7 @@ import {
 } from './vocabulary.ts';
 
 /** From the most telling to the least. */
-export const STRENGTHS = ['api', 'data', 'call', 'ambiguous'] as const;
+export const STRENGTHS = ['api', 'data', 'call', 'ambiguous', 'refusal'] as const;
 
 export interface Clue extends Security {
   strength: (typeof STRENGTHS)[number];
@@ -45,10 +47,14 @@ function textIn(node: Node): string | undefined {
 }
 
 /** Prose in an error message may well mention SQL or a header. */
-function isMessage({ parent }: Path): boolean {
+function isMessage(path: Path): boolean {
+  let { parent } = path;
+  while (parent?.node.type === 'BinaryExpression') parent = parent.parent;
   const callee = parent && calleeOf(parent.node);
   return /Error$|^console\./.test((callee && dottedName(callee)) ?? '');
 }
+
+const isThrown = (path: Path): boolean => statementOf(path)?.node.type === 'ThrowStatement';
 
 /** An ARIA role is compared in the same way, but not with these. */
 function comparesRole(node: Node): boolean {
@@ -89,6 +95,10 @@ export class ClueReader {
     const text = textIn(node)?.slice(0, MAX_TEXT_LENGTH);
     if (text && !isMessage(path))
       return clue('data', kindOfText(text), () => `it has the text ${quote(text)}`);
+    if (text && isAboutBadInput(text) && isThrown(path))
+      return clue('refusal', 'input validation', () => `it refuses input with ${quote(text)}`);
+    if (node.type === 'MemberExpression' && /\breq(?:uest)?\.session$/.test(dottedName(node) ?? ''))
+      return clue('data', 'authentication', () => "it uses a request's session");
     if (comparesRole(node)) return clue('data', 'access control', () => "it checks a user's role");
     return undefined;
   }

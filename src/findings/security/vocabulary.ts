@@ -33,6 +33,7 @@ const CRYPTOGRAPHY = anyOf(
 const SANITIZING = anyOf(
   'saniti[sz](?:e[dr]?|ation)|xss|purify',
   '(?:escape|strip) (?:html|xml|tags|attr|attribute|reg ?exp?|css|js)|(?:html|xml) escape',
+  '(?:escape|strip)(?: \\w+){1,2} html\\d?',
   '(?:is )?safe (?:url|path|redirect|html)|path traversal',
 );
 
@@ -58,6 +59,8 @@ const DATA: Table = [
   ['cryptography', CRYPTOGRAPHY],
   ['access control', ACCESS],
   ['authentication', AUTHENTICATION],
+  ['authentication', anyOf('session (?:id|store|cookie)')],
+  ['SQL', anyOf('sql')],
 ];
 
 /** These have everyday meanings too, and count only in a file that is about security. */
@@ -105,6 +108,7 @@ const TEXTS: Table = [
   ['SQL', /^\s*(?:update \S+ set |(?:create|drop|alter) table )/],
   ['authentication', /^(?:(?:proxy-)?authorization|www-authenticate|x-api-key|bearer \??)$/i],
   ['access control', /^(?:access-control-allow-[\w-]+|content-security-policy|x-frame-options)$/i],
+  ['shell command', /^'\\{1,2}''$|^'"'"'$/],
   ['input validation', /^(?:&lt;|__proto__|javascript:)$/],
 ];
 
@@ -116,6 +120,8 @@ const inName =
 export const purposeOfName = inName(PURPOSES);
 export const kindOfData = inName(DATA);
 export const ambiguousKindOf = inName(AMBIGUOUS);
+export const isAboutBadInput = (message: string): boolean =>
+  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required)\b/i.test(message);
 export const kindOfText = (text: string): SecurityKind | undefined => kindIn(TEXTS, text);
 
 export const kindOfModule = (specifier: string): SecurityKind | undefined =>

@@ -1,6 +1,7 @@
 // `index.html`: one file that needs no network. Only the filter and the source view need scripts.
 import { hash } from 'node:crypto';
 import path from 'node:path';
+import type { Proposal } from '../../history/suggestions.ts';
 import type { RunResult } from '../../model/result.ts';
 import { inert } from '../inert.ts';
 import {
@@ -17,6 +18,7 @@ import { enhance } from './browser.ts';
 import { findingsSection, PAGE_SIZE } from './findings.ts';
 import { inlineJson, Markup, markup } from './markup.ts';
 import { modulesSection } from './modules.ts';
+import { proposalsSection } from './proposals.ts';
 import { elementsScript, packedReportOf, SourceLinks } from './source-view.ts';
 import { STYLES } from './styles.ts';
 import { trendSection } from './trend.ts';
@@ -41,7 +43,7 @@ ${gateFailuresOf(result).map((failure) => markup`<p class="panel note failure">$
 ${[...caveatsOf(result), ...result.warnings].map((note) => markup`<p class="panel note">${inert(note)}</p>`)}`;
 }
 
-export function toHtml(result: RunResult): string {
+export function toHtml(result: RunResult, proposals: Proposal[] = []): string {
   const name = inert(path.basename(result.root));
   const links = new SourceLinks(result.files.map(({ file }) => file));
   const scripts = [elementsScript(), `(${enhance.toString()})(window, ${PAGE_SIZE});`];
@@ -68,7 +70,7 @@ export function toHtml(result: RunResult): string {
 ${totalsOf(result)}
 <div id="columns">
 ${findingsSection(result, links)}
-<aside>${trendSection(result)}${modulesSection(result, links)}</aside>
+<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}</aside>
 </div>
 </main>
 <main id="source" hidden></main>

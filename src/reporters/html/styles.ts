@@ -69,6 +69,9 @@ del { --side: var(--bad); --sign: '-'; }
 ins { --side: var(--good); --sign: '+'; }
 del::before, ins::before { content: var(--sign); display: inline-block; width: 18px; margin-left: -18px; color: var(--side); }
 mark { border-radius: 3px; background: color-mix(in srgb, var(--side) 24%, transparent); color: inherit; }
+.proposal { margin-top: 6px; font-size: 13px; overflow-wrap: anywhere; }
+.proposal pre { padding: 6px 8px; background: var(--page); }
+.proposal ul { margin: 4px 0; padding-left: 20px; }
 
 table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 4px 0 4px 12px; font-weight: 400; text-align: right; }

@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { FlipmutError } from '../../model/errors.ts';
 import { inert } from '../inert.ts';
-import { COMMENT_BYTES, toMarkdown } from '../markdown.ts';
+import { COMMENT_BYTES, toMarkdown, type MarkdownOptions } from '../markdown.ts';
 import type { ReportedRun } from '../wording.ts';
 import { ApiError, GitHubApi } from './api.ts';
 import type { Target } from './target.ts';
@@ -29,10 +29,13 @@ export interface PostOptions {
 }
 
 /** The first line is a hidden marker, by which a later run with the same key finds the comment. */
-export function commentBodyOf(run: ReportedRun, prefix: string, key = prefix): string {
+export function commentBodyOf(
+  run: ReportedRun,
+  { prefix = '', key = prefix, proposals = [] }: MarkdownOptions & { key?: string | undefined },
+): string {
   const name = encodeURIComponent(key.slice(0, 200)).replaceAll('--', '-%2D');
   const marker = `<!-- flipmut${name && ` ${name}`} -->\n`;
-  return marker + toMarkdown(run, { prefix, maxBytes: COMMENT_BYTES - marker.length });
+  return marker + toMarkdown(run, { prefix, proposals, maxBytes: COMMENT_BYTES - marker.length });
 }
 
 export const withoutToken = (text: string, token: string): string =>

@@ -1,5 +1,5 @@
 import type { Invocation } from '../../model/result.ts';
-import { hashOf, type Proposal } from '../store.ts';
+import { hashOf, type Proposal } from '../../history/suggestions.ts';
 import type { Project } from '../workbench.ts';
 import type { Draft } from '../write/drafts.ts';
 import { runTrials } from './trials.ts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { findUp } from '../../config/project.ts';
 import { isWithin } from '../../runtime/write-policy.ts';
 import { isTypeScript } from '../../syntax/parse.ts';
-import { makeFolder } from '../store.ts';
+import { makeFolder } from '../../history/suggestions.ts';
 import type { Draft } from '../write/drafts.ts';
 import { binOf } from '../write/formatter.ts';
 import { newFile, relocated } from '../write/test-file.ts';

@@ -6,7 +6,7 @@ import { freeNames } from '../inputs/names.ts';
 import { parseSnippet } from '../inputs/program.ts';
 import type { Example } from '../search/examples.ts';
 import type { Site } from '../site.ts';
-import type { Proposal } from '../store.ts';
+import type { Proposal } from '../../history/suggestions.ts';
 import type { Target } from '../targets.ts';
 import { bodyOf } from './assertions.ts';
 import { destinationOf, nextName } from './destination.ts';

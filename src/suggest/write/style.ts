@@ -6,7 +6,7 @@ import { rootName } from '../../syntax/nodes.ts';
 import { parse } from '../../syntax/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../syntax/path.ts';
 import { importsOfFile, isRelative, type Import } from '../inputs/imports.ts';
-import type { Proposal } from '../store.ts';
+import type { Proposal } from '../../history/suggestions.ts';
 
 export const RUNNER_MODULE = /^(?:vitest|@jest\/globals)$/;
 

@@ -13,7 +13,7 @@ import {
   type Import,
 } from '../inputs/imports.ts';
 import { applyEdits, replacing } from '../inputs/program.ts';
-import type { Proposal } from '../store.ts';
+import type { Proposal } from '../../history/suggestions.ts';
 import { layOut, quoted } from './layout.ts';
 import { mocksModules, RUNNER_MODULE } from './style.ts';
 

@@ -6,7 +6,7 @@ import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../config/config-file.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import { SEVERITIES } from '../model/finding.ts';
+import { SEVERITIES, type Finding } from '../model/finding.ts';
 
 const VERSION = 1;
 export const CAVEAT = "A proposed test records today's behaviour, which may be a bug.";
@@ -142,6 +142,12 @@ function current<Item extends Pick<Proposal, 'sources'>>(
 /** The proposals that await approval, and whose sources have not changed. */
 export const pendingProposals = (root: string): Proposal[] =>
   current(root, ({ proposals }) => proposals);
+
+/** Those of them that close one of a run's gaps. */
+export function proposalsFor(root: string, findings: Finding[]): Proposal[] {
+  const undetected = new Set(findings.flatMap(({ mutants }) => mutants));
+  return pendingProposals(root).filter(({ kills }) => kills.some(({ id }) => undetected.has(id)));
+}
 
 /** The mutants that a full search did not kill, in code that has not changed since. */
 export const hardToKill = (root: string): Attempt[] =>
