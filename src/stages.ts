@@ -34,6 +34,8 @@ const LANES_PER_WORKER = 4;
 export const SUPERSEDED = Symbol('superseded');
 
 export interface RunHooks {
+  /** The baseline covers every test file, even where there is nothing to mutate. */
+  checksEveryFile?: boolean;
   /** Returning `stop` leaves the mutants pending. */
   onBaseline?(
     baseline: Baseline,
@@ -113,7 +115,8 @@ export class Stages {
         seed,
         followsChanges: pass.focus !== undefined,
       });
-      if (scope.sources.length > 0) await savingAlong(storeFile, memory, () => this.#mutate(pass));
+      if (scope.sources.length > 0 || pass.hooks?.checksEveryFile)
+        await savingAlong(storeFile, memory, () => this.#mutate(pass));
       const built = pass.builder.build({
         invocation,
         // A shard's score is not the project's, so the threshold waits for `merge`.
@@ -208,7 +211,10 @@ export class Stages {
     }
   }
 
-  #takeBaseline(engine: Engine, { scope: { sources }, memory, reporter }: Pass): Promise<Baseline> {
+  #takeBaseline(
+    engine: Engine,
+    { scope: { sources }, memory, reporter, hooks }: Pass,
+  ): Promise<Baseline> {
     const { runner, settings } = this.#session;
     const { root } = runner;
     const related = new RelatedTests(
@@ -220,6 +226,7 @@ export class Stages {
       root,
       sources,
       recall: memory,
+      checksEveryFile: hooks?.checksEveryFile,
       isRelated: async (file) => settings.allTests || related.mayLoadScope(file),
       onFileDone: () => reporter.onTestFileChecked(),
     });

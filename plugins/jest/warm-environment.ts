@@ -126,7 +126,8 @@ export class WarmEnvironment {
     runtime.teardown = () => {};
     this.#modules.attach(runtime);
     intercept(runtime, 'requireInternalModule', (load, args) => {
-      const loaded = load(...args) as
+      // Jest's own modules look at dozens of variables, some of which change with each CI job.
+      const loaded = this.#worker.inputs.paused(() => load(...args)) as
         { runAndTransformResultsToJestFormat?: AnyFunction } | undefined;
       if (args[1] === undefined && loaded?.runAndTransformResultsToJestFormat) {
         this.#runLoadedTests = loaded.runAndTransformResultsToJestFormat;

@@ -83,12 +83,14 @@ function refuseUntrustworthy(
   flakyTests: FlakyTest[],
   settings: BaselineSettings,
 ): void {
-  const failing = examined.flatMap(({ file, finding: { kind, runs } }) =>
-    kind === 'failing' ? [{ file, runs }] : [],
-  );
+  const failing = examined.flatMap(({ file, finding }) => {
+    if (finding.kind !== 'failing') return [];
+    const { runs, positions: flaky } = finding;
+    return [{ file, runs, positions: failingPositions(runs).filter((it) => !flaky.includes(it)) }];
+  });
   if (failing.length > 0) {
-    const failures = failing.flatMap(({ file, runs }) =>
-      failingPositions(runs).map((position) => {
+    const failures = failing.flatMap(({ file, runs, positions }) =>
+      positions.map((position) => {
         const { test, error } = failureAt(runs, position)!;
         return {
           file: relativeTo(settings.root, file.path),
@@ -122,14 +124,15 @@ export async function takeBaseline(
     const finding = await pool.use([file], (slot) =>
       new Calibration(slot, file, skip, settings).run(),
     );
-    if (finding.kind === 'flaky') {
+    if (finding.kind === 'flaky' || finding.kind === 'failing') {
       const found = finding.positions.map((position) =>
         flakyTestAt(position, file, finding.runs, settings),
       );
       const keys = found.flatMap(({ name }) => (name && !skip.includes(name) ? [name] : []));
       flakyTests.push(...found);
       // Without a flaky test the others may reach other code, so the file is examined again.
-      const canGoOn = keys.length > 0 && !finding.positions.includes(WHOLE_FILE);
+      const canGoOn =
+        finding.kind === 'flaky' && keys.length > 0 && !finding.positions.includes(WHOLE_FILE);
       if (settings.flaky === 'exclude' && canGoOn) return examine(file, [...skip, ...keys]);
     }
     return { file, finding, skip };
@@ -138,7 +141,8 @@ export async function takeBaseline(
     file: TestFile,
   ): Promise<{ examined?: Examined; baseline?: FileBaseline }> => {
     const known = recall?.baselineOf(file);
-    if (known) return known === 'unrelated' ? {} : { baseline: known };
+    if (known && known !== 'unrelated') return { baseline: known };
+    if (known && !settings.checksEveryFile) return {};
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);
     const { finding, skip } = examined;

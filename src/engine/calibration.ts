@@ -14,14 +14,16 @@ import type { Slot } from './slot.ts';
 export type Finding =
   /** It runs none of the code in scope. */
   | { kind: 'unrelated'; runs: Observation[] }
-  | { kind: 'failing'; runs: Observation[] }
-  | { kind: 'flaky'; runs: Observation[]; positions: number[] }
+  /** `positions` are those of the flaky tests, which a failing file can have too. */
+  | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
   /** `runs` starts with the one that has per-test coverage. `leak` says why it needs fresh runs. */
   | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string };
 
 export interface CalibrationSettings {
   flakyRuns: number;
   isolate: boolean;
+  /** Also checks the files that run none of the code in scope. */
+  checksEveryFile?: boolean;
 }
 
 function touchesScope({ recording, failures }: Observation): boolean {
@@ -50,11 +52,11 @@ export class Calibration {
   }
 
   async run(): Promise<Finding> {
-    const { isolate, flakyRuns } = this.#settings;
+    const { isolate, flakyRuns, checksEveryFile } = this.#settings;
     const tier = isolate ? 'fresh' : 'reload';
     const predecessors = this.#slot.history.filter((file) => file !== this.#file);
     const first = await this.#observe(tier, 'tests');
-    if (!touchesScope(first)) return { kind: 'unrelated', runs: [first] };
+    if (!checksEveryFile && !touchesScope(first)) return { kind: 'unrelated', runs: [first] };
 
     // The second run is needed even without a flaky check: it shows whether a reload is faithful.
     const runs = [first, ...(await this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
@@ -105,7 +107,10 @@ export class Calibration {
     const all = [...warm, ...fresh];
     const verdict = verdictOnFresh(fresh);
     if (verdict?.kind === 'flaky') return { ...verdict, runs: all };
-    if (verdict) return verdictOnFresh(all)!;
+    if (verdict) {
+      const overall = verdictOnFresh(all)!;
+      return overall.kind === 'flaky' ? overall : { ...verdict, runs: all };
+    }
 
     const suspects = varyingPositions(all);
     const comesBack = (runs: Observation[]): boolean =>
@@ -153,6 +158,6 @@ export class Calibration {
 function verdictOnFresh(runs: Observation[]): Finding | undefined {
   const positions = varyingPositions(runs);
   const failsAlways = failingPositions(runs).some((position) => !positions.includes(position));
-  if (failsAlways) return { kind: 'failing', runs };
+  if (failsAlways) return { kind: 'failing', runs, positions };
   return positions.length > 0 ? { kind: 'flaky', runs, positions } : undefined;
 }

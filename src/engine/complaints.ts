@@ -7,7 +7,7 @@ import type { FlakyTest } from '../model/result.ts';
 import type { TestError, TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import { excerptOfTest, likelyCauses, type CodeExcerpt } from './flaky-causes.ts';
-import { failingPositions, failureAt, stateOf, type Observation } from './observations.ts';
+import { failureAt, stateOf, type Observation } from './observations.ts';
 
 const MAX_LISTED = 5;
 
@@ -43,11 +43,11 @@ export interface Complainant {
 }
 
 export function describeFailing(
-  files: { file: TestFile; runs: Observation[] }[],
+  files: { file: TestFile; runs: Observation[]; positions: number[] }[],
   { root, sources }: Complainant,
 ): string {
-  const failures = files.flatMap(({ file, runs }) =>
-    failingPositions(runs).map((position) => {
+  const failures = files.flatMap(({ file, runs, positions }) =>
+    positions.map((position) => {
       const { test, error } = failureAt(runs, position)!;
       return `${relativeTo(root, file.path)}${test ? ` > ${test}` : ''}\n${indented(describeError(error, root))}`;
     }),

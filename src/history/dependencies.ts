@@ -46,7 +46,7 @@ export class DependencyReader {
       else if (kind === 'env') others.push(input);
       else if (kind === 'unknown' || kind === 'written' || !this.#isLasting(name)) continue;
       else if (kind === 'module') modules.push(relativeTo(this.#root, name));
-      else others.push(`${kind}:${relativeTo(this.#root, name)}`);
+      else others.push(`${kind}:${this.#portable(name)}`);
     }
     const isBlind = inputs.has('unknown:functions');
     for (const file of isBlind ? [...modules, ...this.#sources.keys()] : modules) {
@@ -54,6 +54,11 @@ export class DependencyReader {
       code[file] = source && !isBlind ? bodiesOf(SourceParts.of(source), probes, mutants) : 'all';
     }
     return { code, others: others.toSorted() };
+  }
+
+  /** What lies outside the repository stays where it is when that moves. */
+  #portable(file: string): string {
+    return isWithin(this.#repository, file) ? relativeTo(this.#root, file) : file;
   }
 
   /** What is in the temp folder is the tests' own doing, and `/proc` and the like always change. */

@@ -75,8 +75,12 @@ function addSvelteRules(paths: Path[], { frozen, pinned }: CompilerRules): void 
 /** Expects parents before their children, starting with the program. */
 export function compilerRulesOf(file: string, source: string, paths: Path[]): CompilerRules {
   const rules: CompilerRules = { frozen: new Map(), pinned: new Map() };
-  if (file.endsWith('.vue')) addVueRules(file, source, paths, rules);
-  else if (SVELTE_FILE.test(file)) addSvelteRules(paths, rules);
+  if (file.endsWith('.vue')) {
+    addVueRules(file, source, paths, rules);
+    // Vue cuts off all that stands before this value, an opening parenthesis too.
+    const exported = paths.find(({ parent }) => parent?.node.type === 'ExportDefaultDeclaration');
+    if (exported) rules.pinned.set(exported.node, "Vue's compiler rewrites the default export");
+  } else if (SVELTE_FILE.test(file)) addSvelteRules(paths, rules);
   if (rules.frozen.size === 0) return rules;
   for (const { node, parent } of paths) {
     const reason = parent && rules.frozen.get(parent.node);

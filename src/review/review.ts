@@ -12,6 +12,7 @@ import { createReporter } from '../reporters/index.ts';
 import { percent } from '../reporters/wording.ts';
 import { runMutation } from '../run.ts';
 import { findSources } from '../scope/files.ts';
+import { changedLines } from '../scope/since.ts';
 import { openSession, type Session, type SessionRequest } from '../session.ts';
 import { checkAlignment } from './alignment/index.ts';
 import type { Judge } from './alignment/judge.ts';
@@ -59,6 +60,7 @@ class Reviewer {
       ),
       testFiles: runner.testFiles.map((file) => relativeTo(runner.root, file.path)),
       requirement: request.requirement,
+      linesOf: settings.since === undefined ? undefined : changedLines(runner.root, settings.since),
     });
   }
 
@@ -138,6 +140,7 @@ class Reviewer {
     const openRunner = async () => ({ ...runner, close: async () => {} });
     try {
       const result = await runMutation({ ...this.#request, options, openRunner }, this.#signal, {
+        checksEveryFile: true,
         onBaseline: (baseline) => {
           this.#takeBaseline(baseline);
           return this.#wantsMutants ? undefined : 'stop';

@@ -13,7 +13,8 @@ const { captureStackTrace } = Error;
 const OWN_CODE = new URL('../..', import.meta.url).href;
 const PLUMBING = /\/runtime\/(?:input-watch|patch)\.js$|[\\/]graceful-fs[\\/]/;
 /** These read sources to load them, or to show them in an error. */
-const LOADER = /node_modules[\\/](?:jest-(?!snapshot)|@jest[\\/](?!snapshot)|source-map-support)/;
+const LOADER =
+  /node_modules[\\/](?:jest-(?!snapshot)|@jest[\\/](?!snapshot)|unrs-resolver|source-map-support)/;
 const RUNNER =
   /node_modules[\\/](?:@?jest|@?vitest|vite|expect|std-env|tinyrainbow|chalk|supports-color)/;
 
@@ -74,7 +75,8 @@ export class InputWatch {
         intercept(holder, method, (read, args) => {
           const isDeep = (args[1] as { recursive?: boolean } | undefined)?.recursive;
           this.#noteRead(isDeep ? 'tree' : kind, pathOf(args[0]));
-          return read(...args);
+          // Node builds some of these on others, which would then seem to be called by Node.
+          return this.paused(() => read(...args));
         });
       }
     }

@@ -6,7 +6,7 @@ import type { InstrumentedFile } from '../instrument/instrument.ts';
 import type { Location, Position } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Runner } from '../model/runner.ts';
-import { isTestMaterial } from './files.ts';
+import { isTestMaterial, type LineRange } from './files.ts';
 import type { Focus } from './focus.ts';
 import { GitChanges, type Hunk } from './git.ts';
 import { relativeImportsOf } from './import-scan.ts';
@@ -30,6 +30,18 @@ function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFi
     ({ name, loc }) => name !== '(anonymous)' && loc.start.line < loc.end.line,
   );
   return (around ? [around] : touching).map(({ loc }) => loc);
+}
+
+/** Returns a function that gives the lines of a file that have changed since a ref. */
+export function changedLines(root: string, ref: string): (file: string) => LineRange[] {
+  const changes = new GitChanges(root, ref);
+  const known = new Map<string, LineRange[]>();
+  const read = (file: string): LineRange[] => {
+    const hunks = changes.changed.has(file) ? changes.hunksOf(file) : [];
+    if (hunks === 'all') return [[1, Infinity]];
+    return hunks.map(linesOf).map((lines) => [lines[0]!, lines.at(-1)!]);
+  };
+  return (file) => (known.has(file) ? known : known.set(file, read(file))).get(file)!;
 }
 
 export function sinceFocus(

@@ -99,7 +99,10 @@ onBothRunners((toolchain) => {
     edit(project, 'src/a.js', 'return "same";', 'return process.env.SECRET_WORD;');
     const { verdicts, profile } = await mutate();
     expect([verdicts, profile.baseline.count]).toEqual([{ 'true → false': 'Killed' }, 0]);
-    expect(project.read('.flipmut/store.json')).not.toMatch(/and-secret|flipmut-test-/);
+    // The last two are what the runner itself looks at.
+    expect(project.read('.flipmut/store.json')).not.toMatch(
+      /and-secret|flipmut-test-|BUILD_ID|file:src/,
+    );
 
     // As a CI cache is: on another machine, in another folder.
     const moved = createFolder();

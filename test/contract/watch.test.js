@@ -45,7 +45,7 @@ onEveryVersion((toolchain) => {
     expect(verdictsOf(project)).toEqual(['"" Survived', '/ Killed', '- Killed']);
 
     await after(() => edit(project, 'test/label.test.js', "?? 'a'", "?? 'a!'"));
-    expect(verdictsOf(project)).toEqual(['"" Survived', '- Killed', '"" Killed']);
+    expect(verdictsOf(project)).toEqual(['"" Survived', '"" Killed']);
 
     await after(() =>
       project.write({

@@ -13,7 +13,7 @@ test('history shows the trend and survivors, and a mark holds until its function
   const { id } = (await project.mutate([SHOP_OPERATORS])).mutants['"!" → ""'];
   expect((await project.flipmut(['history'])).stdout).toMatch(
     new RegExp(
-      `Trend[^]*33\\.3%[^]*Weakest modules.*\nsrc/round\\.js +0\\.0%[^]*Longest survivors[^]*${id} src/price\\.js:7`,
+      `Trend[^]*20\\.0%[^]*Weakest modules.*\nsrc/round\\.js +0\\.0%[^]*Longest survivors[^]*${id} src/price\\.js:7`,
     ),
   );
 
@@ -31,7 +31,7 @@ test('history shows the trend and survivors, and a mark holds until its function
   });
   const { trend, survivors } = JSON.parse((await project.flipmut(['history', '--json'])).stdout);
   expect([trend.at(-1).score, survivors.map((mutant) => mutant.id)]).toEqual([
-    40,
+    25,
     expect.not.arrayContaining([id]),
   ]);
 
@@ -64,7 +64,7 @@ test('merged shards give what one run gives, and a wrong set of shards is refuse
       `--shard=${index}/2`,
       `--out=reports/${index}`,
     ]);
-    expect(counts.Pending).toBe(3);
+    expect(counts.Pending).toBe(1 + index);
   }
   forget();
   const merge = (...names) =>

@@ -56,8 +56,18 @@ onBothRunners((toolchain) => {
     );
     const { test: text } = proposals.find(({ title }) => title.startsWith('price'));
     expect(text).toBe(
-      "test('price returns 125 for 250', () => {\n  expect(price(250)).toBe(125);\n});",
+      "test('price returns 125 for 250', () => {\n    expect(price(250)).toBe(125);\n});",
     );
+
+    expect(proposals.find(({ title }) => title.startsWith('notify')).test).not.toContain('throw');
+    const comment = await project.flipmut(['comment', '--dry-run']);
+    const reports = ['index.html', 'summary.md'].map((name) =>
+      project.read(`reports/flipmut/${name}`),
+    );
+    for (const report of [comment.stdout, ...reports]) {
+      expect(report).toContain('expect(price(250)).toBe(125);');
+      expect(report).toContain(`npx flipmut accept ${proposals[0].id}`);
+    }
 
     const accepted = await project.flipmut(['accept', '--all']);
     expect(accepted.stdout).toBe(`Added ${proposals.length} tests to test/shop.gaps.test.js.\n`);
@@ -88,6 +98,12 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
   expect(first.left[0]).toMatchObject({
     outcome: 'hard',
     reason: expect.stringMatching(/like the original on \d+ inputs/),
+  });
+
+  const { hardToKill } = JSON.parse((await project.flipmut(['history', '--json'])).stdout);
+  expect(hardToKill[0]).toMatchObject({
+    id: first.left[0].id,
+    inputsTried: first.left[0].compared,
   });
 
   const second = await suggest(project, [...scope, '--generator=node generator.cjs']);

@@ -27,7 +27,8 @@ test('label', () => { expect(price.label('a')).toMatch(process.env.SHOP_LABEL ??
 `,
 };
 
-export const SHOP_OPERATORS = '--operators=arithmetic,string-literal,comparison';
+export const SHOP_OPERATORS =
+  '--operators=arithmetic,string-literal,comparison,comparison-boundary';
 
 export const edit = (project, file, from, to) => {
   if (!project.read(file).includes(from)) throw new Error(`${file} has no ${from}`);

@@ -20,6 +20,8 @@ const BATCH_SIZE = 200;
 /** Fixed, so that the number of workers does not change what is found. */
 const BATCHES_PER_ROUND = 4;
 const MAX_KILLERS = 4;
+/** A callback that fails shows that it was called, but a spy says so more plainly. */
+const FAILS_ON_PURPOSE = /\bthrow |\.reject\(/;
 
 export interface Killer {
   site: Site;
@@ -188,7 +190,7 @@ export class Search {
       this.#corpora.get(site)!.add(program, evaluation, areSeeds);
       if (!program.callsSomething || (areSeeds && offencesOf(program, this.#catalog) > 0)) continue;
       const strain =
-        program.oddness / 2 +
+        (program.oddness + Number(FAILS_ON_PURPOSE.test(program.text))) / 2 +
         Number(evaluation.isAwkward) +
         2 * Number(this.#laboratory.isInternal(site, program));
       for (const { mutant, hangs } of evaluation.kills) {

@@ -20,6 +20,7 @@ const UNSTEADY = 'gives different results for the same input';
 
 // Set before the project's modules load, since they may keep hold of what they import.
 const traps = new Traps();
+traps.arm(globalThis);
 let current: { offer: Offer; copies: ModuleCopies } | undefined;
 
 interface Compiled extends Runnable {
@@ -193,7 +194,7 @@ export async function perform(
   batch: Batch,
   offer: Offer,
 ): Promise<Reply> {
-  traps.watch(offer.realm);
+  traps.arm(offer.realm);
   const evaluator = new Evaluator(runtime, setup, batch, offer);
   await evaluator.evaluateAll();
   return evaluator.reply;

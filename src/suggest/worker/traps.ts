@@ -13,6 +13,8 @@ import { intercept } from '../../runtime/patch.ts';
 /** `loading` lets the runner read and cache modules; `running` lets nothing out. */
 type Level = 'off' | 'loading' | 'running';
 
+type AnyClass = new (...args: never[]) => unknown;
+
 const functionsOf = (holder: object): string[] =>
   Object.entries(Object.getOwnPropertyDescriptors(holder)).flatMap(([name, { value }]) =>
     typeof value === 'function' && /^[a-z]/.test(name) ? [name] : [],
@@ -22,9 +24,10 @@ export class Traps {
   level: Level = 'off';
   /** The first thing that was caught since this was last cleared. */
   sprung: string | undefined;
-  readonly #realms = new WeakSet<object>();
+  readonly #laid = new WeakSet<object>();
 
-  constructor() {
+  /** A reload puts built-ins back as they were, so this lays whichever traps are missing. */
+  arm(realm: typeof globalThis): void {
     for (const holder of [fs, fs.promises])
       this.#block(holder, functionsOf(holder), 'uses the file system', 'running');
     for (const holder of [dns, dns.promises])
@@ -34,23 +37,18 @@ export class Traps {
     this.#block(dgram.Socket.prototype, ['bind', 'connect', 'send'], 'uses the network');
     this.#block(childProcess.ChildProcess.prototype, ['spawn'], 'starts a process');
     this.#block(childProcess, ['spawnSync', 'execSync', 'execFileSync'], 'starts a process');
-    threads.Worker = new Proxy(threads.Worker, {
-      construct: (target, args, subclass) => {
-        if (this.level !== 'off') this.#refuse('starts a thread');
-        return Reflect.construct(target, args, subclass);
-      },
+    threads.Worker = this.#onConstruct(threads.Worker, () => {
+      if (this.level !== 'off') this.#refuse('starts a thread');
     });
     const random = functionsOf(crypto).filter((name) => /^(?:random|generate)/.test(name));
     this.#notice(crypto, random, 'uses random numbers');
     const webCrypto = Object.getPrototypeOf(crypto.webcrypto) as object;
     this.#notice(webCrypto, ['getRandomValues', 'randomUUID'], 'uses random numbers');
-    this.watch(globalThis);
+    for (const each of new Set([globalThis, realm])) this.#armRealm(each);
     syncBuiltinESMExports();
   }
 
-  watch(realm: typeof globalThis): void {
-    if (this.#realms.has(realm)) return;
-    this.#realms.add(realm);
+  #armRealm(realm: typeof globalThis): void {
     this.#block(realm, ['fetch'], 'uses the network');
     const request = Reflect.get(realm, 'XMLHttpRequest') as { prototype: object } | undefined;
     if (request) this.#block(request.prototype, ['send'], 'uses the network');
@@ -58,12 +56,28 @@ export class Traps {
     this.#notice(realm.Math, ['random'], 'uses random numbers');
     this.#notice(realm.Date, ['now'], 'reads the clock');
     if (realm.performance) this.#notice(realm.performance, ['now'], 'reads the clock');
-    realm.Date = realm.Date.prototype.constructor = new Proxy(realm.Date, {
-      construct: (target, args, subclass) => {
-        if (args.length === 0) this.#note('reads the clock');
-        return Reflect.construct(target, args, subclass);
+    realm.Date = realm.Date.prototype.constructor = this.#onConstruct(realm.Date, (args) => {
+      if (args.length === 0) this.#note('reads the clock');
+    });
+  }
+
+  #onConstruct<Class extends AnyClass>(Class: Class, check: (args: unknown[]) => void): Class {
+    if (this.#laid.has(Class)) return Class;
+    const watched = new Proxy(Class, {
+      construct(target, args, subclass) {
+        check(args);
+        return Reflect.construct(target, args, subclass) as object;
       },
     });
+    this.#laid.add(watched);
+    return watched;
+  }
+
+  #lay(holder: object, name: string, around: Parameters<typeof intercept>[2]): void {
+    const method = (): object => Reflect.get(holder, name) as object;
+    if (typeof method() !== 'function' || this.#laid.has(method())) return;
+    intercept(holder, name, around);
+    this.#laid.add(method());
   }
 
   #note(what: string): void {
@@ -77,7 +91,7 @@ export class Traps {
 
   #block(holder: object, names: string[], what: string, only?: Level): void {
     for (const name of names) {
-      intercept(holder, name, (call, args) =>
+      this.#lay(holder, name, (call, args) =>
         (only ? this.level === only : this.level !== 'off') ? this.#refuse(what) : call(...args),
       );
     }
@@ -85,7 +99,7 @@ export class Traps {
 
   #notice(holder: object, names: string[], what: string): void {
     for (const name of names) {
-      intercept(holder, name, (call, args) => {
+      this.#lay(holder, name, (call, args) => {
         this.#note(what);
         return call(...args);
       });
