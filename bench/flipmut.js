@@ -31,5 +31,5 @@ export async function runFlipmut(directory, args, options) {
   return { ...figures, report, mutants, floor: Number(/Inside tests: (\d+)/.exec(log)[1]) / 1000 };
 }
 
-export const runPlain = (directory, runner, options) =>
-  measure(directory, runner, runner === 'vitest' ? ['run'] : [], options);
+export const runPlain = (directory, runner, { filters = [], ...options } = {}) =>
+  measure(directory, runner, runner === 'vitest' ? ['run', ...filters] : filters, options);

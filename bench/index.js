@@ -10,6 +10,7 @@ const PARTS = {
   scaling: './scaling.js',
   everyday: './everyday.js',
   large: './large.js',
+  suggest: './suggest.js',
 };
 
 const { values, positionals } = parseArgs({

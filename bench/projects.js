@@ -6,6 +6,8 @@ const react = ['jsdom@26', 'react@18', 'react-dom@18'];
 
 const cssFiles = ['src/{index,TokenStream}.js', 'src/transforms/{flex,font,util}.js'];
 
+const cssSources = ['src/**/*.js', '!src/__tests__/**'];
+
 const cssSave = { file: 'src/transforms/flexFlow.js', after: 'tokenStream => {' };
 
 const exportDefault = (config) => `export default ${JSON.stringify(config)};\n`;
@@ -30,6 +32,7 @@ export const projects = {
     mutate: cssFiles,
     smallFile: 'src/transforms/flexFlow.js',
     save: cssSave,
+    suggest: cssSources,
   },
   'css-jest': {
     tarball: 'css-to-react-native@3.2.0',
@@ -50,6 +53,7 @@ export const projects = {
     mutate: cssFiles,
     smallFile: 'src/transforms/flexFlow.js',
     save: cssSave,
+    suggest: cssSources,
   },
   gensync: {
     tarball: 'gensync@1.0.0-beta.2',
@@ -59,6 +63,7 @@ export const projects = {
     write: { 'jest.config.js': moduleExports({ transform: {} }) },
     install: [jest, 'util.promisify@1'],
     mutate: ['index.js'],
+    suggest: ['index.js'],
   },
   'exponential-backoff': {
     tarball: 'exponential-backoff@3.1.3',
@@ -129,6 +134,17 @@ export const projects = {
     runner: 'vitest',
     remove: ['v3', 'v4', 'v4-mini', 'mini', 'locales', 'index.*', 'compile.*'],
     write: {
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: {
+          target: 'esnext',
+          module: 'nodenext',
+          strict: true,
+          skipLibCheck: true,
+          types: ['node'],
+          paths: { 'zod/*': ['./src/*/index.ts'] },
+        },
+        include: ['src/v3'],
+      }),
       'vitest.config.mjs': String.raw`
         const src = new URL('./src', import.meta.url).pathname;
         export default {
@@ -144,8 +160,15 @@ export const projects = {
           },
         };`,
     },
-    install: [vitest, '@seriousme/openapi-schema-validator@2', '@web-std/file@3'],
+    install: [
+      vitest,
+      '@seriousme/openapi-schema-validator@2',
+      '@web-std/file@3',
+      'typescript@5.9.3',
+      '@types/node@24',
+    ],
     mutate: ['src/v3/ZodError.ts', 'src/v3/helpers/parseUtil.ts'],
+    suggest: ['src/v3/ZodError.ts', 'src/v3/helpers/parseUtil.ts', 'src/v3/locales/en.ts'],
     allSources: ['src/{v3,v4}/**/*.ts', '!**/{tests,benchmarks}/**'],
   },
 };

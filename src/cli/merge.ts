@@ -33,9 +33,10 @@ export const command: Command = {
       mergeMemories(store, shards);
       merged.history = recordRun(store, merged, { living, extendsTrend: true });
     });
+    const { operators, includeNoise } = shards[0]!.shard;
     const result = withFindings(
       { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
-      settings,
+      { ...settings, operators, includeNoise },
     );
     const reporter = createReporter(settings, root);
     await Promise.resolve(reporter.onEnd(result)).finally(() => reporter.close());

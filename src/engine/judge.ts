@@ -82,12 +82,17 @@ export class Judge {
       })),
     ];
     const results: TrialResult[] = [];
+    let timeout: Verdict | undefined;
+    let hasNewTests = false;
     for (const { encounter, depth } of needed) {
       const result = this.#recall?.resultOf(mutant, encounter.baseline.file, depth);
       const detection = result && this.#detection(mutant, encounter, result);
-      if (detection) return { ...detection, reused: true };
+      if (detection?.status === 'Killed') return { ...detection, reused: true };
+      timeout ??= detection;
       if (result) results.push(result);
+      else hasNewTests ||= !encounter.baseline.isReused;
     }
+    if (timeout && !hasNewTests) return { ...timeout, reused: true };
     if (results.length < needed.length) return undefined;
     const verdict = this.#undetected(mutant, results);
     return results.length > 0 || this.#reach.isReused(mutant)
@@ -113,11 +118,15 @@ export class Judge {
     };
     const results: TrialResult[] = [];
     const postponed: Encounter[] = [];
+    const decided = new Set<Encounter>();
+    let knownTimeout: Verdict | undefined;
     const untried = (encounters: Encounter[], depth: Depth): Encounter[] =>
-      encounters.filter(({ baseline }) => {
-        const known = recall?.resultOf(mutant, baseline.file, depth);
-        if (known) results.push(known);
-        return !known;
+      encounters.filter((encounter) => {
+        const known = recall?.resultOf(mutant, encounter.baseline.file, depth);
+        if (!known) return true;
+        results.push(known);
+        knownTimeout ??= this.#detection(mutant, encounter, known);
+        return false;
       });
     const tryFiles = async (
       encounters: Encounter[],
@@ -137,6 +146,7 @@ export class Judge {
           );
           if (result === 'later') return void postponed.push(encounter);
           results.push(result);
+          decided.add(encounter);
           if (result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
           return this.#detection(mutant, encounter, result);
         });
@@ -149,7 +159,8 @@ export class Judge {
     const search: Step = async (trial, isLastFile) =>
       !isLastFile && (await trial.looksHarmless()) ? 'later' : trial.decide();
     const open = untried(ranked, 'usual');
-    return (
+    const detection =
+      knownTimeout ??
       (await tryFiles(open.slice(0, 1), decide)) ??
       (await tryFiles(open.slice(1), search)) ??
       (await tryFiles(postponed, decide)) ??
@@ -158,7 +169,17 @@ export class Judge {
         (trial) => trial.decideFresh(),
         'fresh',
       )) ??
-      this.#undetected(mutant, results)
+      knownTimeout;
+    if (detection?.status !== 'Timeout') return detection ?? this.#undetected(mutant, results);
+
+    // A failure in any file outranks a hang, so that the order of files cannot change the status.
+    const glance: Step = async (trial) =>
+      (await trial.failsAtAGlance()) ? trial.decide() : 'later';
+    return (
+      (await tryFiles(
+        open.filter((encounter) => !decided.has(encounter)),
+        glance,
+      )) ?? detection
     );
   }
 

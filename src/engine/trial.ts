@@ -6,9 +6,13 @@ import type { Slot } from './slot.ts';
 
 const MIN_FUEL = 100_000;
 const FUEL_FACTOR = 10;
+/** Stops a run as soon as its fuel is used up. */
+const NO_PATIENCE = -1;
 /** A flip is tried first only where it costs at most this share of a reload. */
 const MAX_FLIP_SHARE = 0.25;
 const FLIP_OVERHEAD_MILLISECONDS = 0.5;
+/** How much a mutant that is known to hang elsewhere may add to a file's time. */
+const GLANCE_MILLISECONDS = 2000;
 
 export type TrialResult =
   | { kind: 'passed'; blocked?: string }
@@ -66,6 +70,15 @@ export class Trial {
     const overhead = FLIP_OVERHEAD_MILLISECONDS / baseline.quickestMilliseconds;
     if (share + overhead > MAX_FLIP_SHARE) return false;
     return passes(await this.#run({ tier: 'flip', only: tests.map(({ key }) => key) }, 'on'));
+  }
+
+  /** Whether a run that waits for no hang shows a plain failure. */
+  async failsAtAGlance(): Promise<boolean> {
+    const { leak, slowestMilliseconds } = this.#encounter.baseline;
+    const limit = 2 * slowestMilliseconds + GLANCE_MILLISECONDS;
+    const outcome = await this.#run({ tier: leak ? 'fresh' : 'reload' }, 'on', limit, NO_PATIENCE);
+    if (leak) this.#slot.forgetFreshRun();
+    return isFinished(outcome) && resultOf(outcome).kind === 'failed';
   }
 
   /** Decides in the warm worker if that can be trusted, and otherwise in a fresh one. */
@@ -161,6 +174,7 @@ export class Trial {
     selection: Selection,
     mutant: 'on' | 'off',
     limit = this.#limitFor(0),
+    timeoutSeconds = this.#timeoutSeconds,
   ): Promise<Outcome> {
     const { file, skip, skipWaits, steps } = this.#encounter.baseline;
     const request: RunRequest = {
@@ -169,7 +183,7 @@ export class Trial {
       skip,
       skipWaits,
       mutant: mutant === 'on' ? this.#mutant : undefined,
-      fuel: { steps: MIN_FUEL + FUEL_FACTOR * steps, timeoutSeconds: this.#timeoutSeconds },
+      fuel: { steps: MIN_FUEL + FUEL_FACTOR * steps, timeoutSeconds },
     };
     const outcome = await this.#slot.run(request, mutant === 'on' ? limit : 10 * limit);
     this.#wasOverdue = outcome.kind === 'overdue';

@@ -25,7 +25,7 @@ function nameOf(node: Node | null | undefined): string | undefined {
 /** The name that a function or class has, or is stored under. */
 export function declaredName({ node, parent }: Path): string | undefined {
   const holder = parent?.node;
-  const own = 'id' in node ? node.id : 'key' in node ? node.key : undefined;
+  const own = 'key' in node ? node.key : 'id' in node ? node.id : undefined;
   if (own || !holder) return nameOf(own);
   if (holder.type === 'VariableDeclarator') return nameOf(holder.id);
   if (holder.type === 'AssignmentExpression') return nameOf(holder.left);

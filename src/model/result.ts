@@ -104,6 +104,9 @@ export interface Shard {
   plan: string;
   /** The one that `merge` applies. */
   threshold?: number;
+  /** For the commands that replay findings. */
+  operators: string[];
+  includeNoise: string[];
   /** No line range narrows a file. */
   listsWholeFiles: boolean;
   /** What this shard adds to the store. */

@@ -25,6 +25,8 @@ export function describeShard(
     ...settings.shard!,
     plan: digestOf(JSON.stringify(plan)),
     threshold: settings.threshold,
+    operators: settings.operators,
+    includeNoise: settings.includeNoise,
     listsWholeFiles: !hasLineRanges(settings.mutate),
     memory: memory.testFiles(),
   };

@@ -41,6 +41,19 @@ onBothRunners((toolchain) => {
       (await createProject(toolchain, files).mutate([BOOLEANS, ...args], options)).verdicts,
     );
 
+  test('a failure in one file outranks a hang in another, whichever comes first', async () => {
+    const checks = (hangs, fails) => `import { a, b } from './src/a.js';
+      test('waits', () => { while (!${hangs}()); });
+      ${fails ? `test('checks', () => { expect(${fails}()).toBe(true); });` : ''}`;
+    const files = {
+      'src/a.js': 'export const a = () => true;\nexport const b = () => true;',
+      'a.test.js': checks('a', 'b'),
+      'b.test.js': checks('b', 'a'),
+      'c.test.js': checks('a'),
+    };
+    expect(await statusesOf(files, ['--timeout=6'])).toEqual(['Killed', 'Killed']);
+  });
+
   test.each([
     ['process.exit', 'process.exit(1);', 'Killed'],
     [

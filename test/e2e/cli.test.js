@@ -114,7 +114,7 @@ onBothRunners((toolchain) => {
       'api.mjs': `import { run, FlipmutError } from 'flipmut';
         const options = { mutate: 'src/age.js', operators: ['comparison'], reporter: [], threshold: 90 };
         const { score, exitCode } = await run(options);
-        const again = await run({ ...options, signal: AbortSignal.abort() });
+        const again = await run({ ...options, force: true, signal: AbortSignal.abort() });
         const error = await run({ mutate: 'nothing.js' }).catch((thrown) => thrown);
         console.log(score, exitCode, again.counts.Pending, error instanceof FlipmutError, error.exitCode, process.env.NODE_ENV);`,
     });

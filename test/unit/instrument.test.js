@@ -245,3 +245,15 @@ test('a syntax error names its place and the way out', () => {
     /case\.js:2:9 has a syntax error: Unexpected token\.\nFix it/,
   );
 });
+
+test('a mutant knows the functions around it, methods and accessors too', () => {
+  const { mutants } =
+    instrumented(`class Cart { get size() { return 1 * 2 } #add() { return 3 * 4 } }
+    const tax = { of() { return () => 5 * 6 } };`);
+  const products = mutants.filter(({ operator }) => operator === 'arithmetic-operator');
+  expect(products.map(({ functionName }) => functionName)).toEqual([
+    'Cart.size',
+    'Cart.#add',
+    'of',
+  ]);
+});

@@ -55,6 +55,7 @@ test.each([
     'input validation',
     'Invalid a',
   ],
+  ['class Users { checkPassword() { x = a * b; } }', 'secrets', '`checkPassword`'],
   ['const MIN_PASSWORD_LENGTH = a * b;', 'secrets', '`MIN_PASSWORD_LENGTH`'],
 ])('P0: %s', (source, kind, evidence) => {
   expect(findingIn(source)).toMatchObject({
@@ -74,6 +75,8 @@ test.each([
   "function f() { x = a * b; return 'Select an item from the list'; }",
   "function f() { x = a * b; return fetch(url, { credentials: 'include' }); }",
   "function f(a) { if (!a) throw Error('Invalid a'); x = a * b; }",
+  'class AuthError extends Error { constructor(password) { x = a * b; } }',
+  `function sanitize() { function skipSpace() { x = a * b; }${'\n'.repeat(60)}}`,
   'function f(showPassword) { x = a * b; }',
   "import { randomUUID } from 'node:crypto'; function f() { x = a * b; return randomUUID(); }",
   "import { createHmac } from 'node:crypto'; function f() { createHmac(); } function g() { x = a * b; }",

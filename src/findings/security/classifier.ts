@@ -33,7 +33,7 @@ function isUnit(path: Path): boolean {
 }
 
 /** The names of the functions, classes and top-level constants around a path, innermost first. */
-function namesAround(start: Path): string[] {
+function namesAround(start: Path, counts = (_: Path): boolean => true): string[] {
   const names: string[] = [];
   for (let path: Path | undefined = start; path; path = path.parent) {
     const { node } = path;
@@ -41,10 +41,19 @@ function namesAround(start: Path): string[] {
       isFunction(node) ||
       /^Class(?:Declaration|Expression|Property)$/.test(node.type) ||
       (node.type === 'VariableDeclarator' && !enclosingFunction(path));
-    const name = isNamed && (declaredName(path) ?? routeOf(path));
+    const name = isNamed && counts(path) && (declaredName(path) ?? routeOf(path));
     if (name) names.push(name);
   }
   return names;
+}
+
+/** A long function holds helpers of every kind, and its name says little about those. */
+function tellingNames(path: Path): string[] {
+  const unit = closest(path, isUnit)?.node;
+  return namesAround(
+    path,
+    ({ node }) => node === unit || !isFunction(node) || lengthOf(node) <= 2 * LINES_PER_CLUE,
+  );
 }
 
 const lengthOf = ({ loc }: Node): number => (loc ? loc.end.line - loc.start.line + 1 : 1);
@@ -75,12 +84,19 @@ export class SecurityClassifier {
     const marked = names.find(marks.addsName);
     if (marked) return { kind: 'marked', evidence: `securityNames matches ${quote(marked)}` };
 
+    if (names.some((name) => name.endsWith('Error') && /^[A-Z]/.test(name))) return this.#byPath();
     const unit = closest(path, isUnit);
     const clue = unit && this.#bestClue(unit, path);
-    const named = names.map((name) => this.#purposeOf(name)).find(Boolean);
+    const named = tellingNames(path)
+      .map((name) => this.#purposeOf(name))
+      .find(Boolean);
     if (clue && (clue.strength === 'api' || !named))
       return { kind: clue.kind, evidence: clue.evidence };
-    if (named || !marks.addsPath(this.#file)) return named;
+    return named ?? this.#byPath();
+  }
+
+  #byPath(): Security | undefined {
+    if (!this.#marks.addsPath(this.#file)) return undefined;
     return { kind: 'marked', evidence: 'securityPaths matches its file' };
   }
 

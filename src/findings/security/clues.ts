@@ -24,6 +24,7 @@ export interface Clue extends Security {
 
 const MAX_TEXT_LENGTH = 400;
 const GLOBAL_APIS: [SecurityKind, RegExp][] = [
+  ['shell command', /^(?:spawn|exec(?:File)?)Sync$|^execFile$/],
   ['cryptography', /(?:^|\.)(?:subtle\.\w+|getRandomValues)$/],
   ['SQL', /(?:^|\.)(?:sql|\$(?:query|execute)Raw(?:Unsafe)?|(?:where|orderBy|having|join)Raw)$/],
   ['input validation', /\.safeParse(?:Async)?$/],
@@ -91,6 +92,12 @@ export class ClueReader {
       return this.#byName.get(node.name);
     }
     const callee = calleeOf(node);
+    if (
+      callee &&
+      isThrown(path) &&
+      /^(?:Invalid\w*|\w*Validation)(?:Error|Exception)$/.test(dottedName(callee) ?? '')
+    )
+      return clue('refusal', 'input validation', () => `it throws ${quote(dottedName(callee)!)}`);
     if (callee) return this.#readCall(callee);
     const text = textIn(node)?.slice(0, MAX_TEXT_LENGTH);
     if (text && !isMessage(path))

@@ -15,7 +15,7 @@ const SECRET = anyOf(
 );
 const AUTHENTICATION = anyOf(
   'auth[n\\d]?|(?:un|re)?authenticat(?:e[ds]?|ion|or)|oauth\\d?|oidc|openid|saml|sso',
-  'jw[tsek]s?|[th]?otp|mfa|2fa|bearer|[cx]srf|pkce',
+  'jw[tsek]s?|[th]?otp|mfa|2fa|bearer|[cx]srf|pkce|sasl|scram',
 );
 const ACCESS = anyOf(
   'authz|(?:un)?authori[sz](?:e[dr]?|ation)|permissions?|privileges?|rbac|acls?',
@@ -40,13 +40,18 @@ const SANITIZING = anyOf(
 /** In the name of a function or class, these say what it is for. */
 const PURPOSES: Table = [
   ['SQL', anyOf('sql')],
-  ['shell command', anyOf('shell (?:escape|quote|command|args?)|(?:escape|quote) (?:shell|args?)')],
+  [
+    'shell command',
+    anyOf(
+      'shell (?:escape|quote|command|args?)|(?:escape|quote) (?:shell|command|args?|arguments?)',
+    ),
+  ],
   ['cryptography', CRYPTOGRAPHY],
   ['access control', ACCESS],
   ['access control', anyOf('cors|csp|content security policy|rate limit(?:er)?')],
   ['authentication', AUTHENTICATION],
   ['authentication', anyOf('log(?:in|out)|sign ?(?:in|up|out)|log (?:in|out)$|logged in')],
-  ['authentication', anyOf('(?:verify|sign|revoke|issue) token')],
+  ['authentication', anyOf('(?:verify|sign|revoke|issue) token|session expiry|serialize user')],
   ['secrets', SECRET],
   ['secrets', anyOf('redact')],
   ['input validation', SANITIZING],
@@ -100,14 +105,20 @@ const MODULES: Table = [
 
 const TEXTS: Table = [
   ['SQL', /\b(?:SELECT\b[^]*\bFROM|INSERT INTO|UPDATE\b[^]*\bSET|DELETE FROM|ORDER BY)\b/],
-  ['SQL', /\b(?:CREATE|DROP|ALTER|TRUNCATE) TABLE\b|^\s*WHERE\s/],
+  [
+    'SQL',
+    /\b(?:CREATE|DROP|ALTER|TRUNCATE) (?:TABLE|DATABASE|SCHEMA|(?:UNIQUE )?INDEX|VIEW|ROLE|USER)\b|^\s*WHERE\s/,
+  ],
   [
     'SQL',
     /^\s*(?:select (?:\*|[\w.?]+(?:, ?[\w.?]+)*) from|insert into|delete from) \S+ ?(?:$|\(|where|values|join|order|limit)/,
   ],
   ['SQL', /^\s*(?:update \S+ set |(?:create|drop|alter) table )/],
   ['authentication', /^(?:(?:proxy-)?authorization|www-authenticate|x-api-key|bearer \??)$/i],
-  ['access control', /^(?:access-control-allow-[\w-]+|content-security-policy|x-frame-options)$/i],
+  [
+    'access control',
+    /^(?:access-control-allow-[\w-]+|content-security-policy|strict-transport-security|x-frame-options|x-content-type-options|x-xss-protection|referrer-policy|cross-origin-\w+-policy)$/i,
+  ],
   ['shell command', /^'\\{1,2}''$|^'"'"'$/],
   ['input validation', /^(?:&lt;|__proto__|javascript:)$/],
 ];
@@ -121,7 +132,9 @@ export const purposeOfName = inName(PURPOSES);
 export const kindOfData = inName(DATA);
 export const ambiguousKindOf = inName(AMBIGUOUS);
 export const isAboutBadInput = (message: string): boolean =>
-  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required)\b/i.test(message);
+  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed)\b/i.test(
+    message,
+  );
 export const kindOfText = (text: string): SecurityKind | undefined => kindIn(TEXTS, text);
 
 export const kindOfModule = (specifier: string): SecurityKind | undefined =>
