@@ -144,6 +144,7 @@ export const projects = {
           paths: { 'zod/*': ['./src/*/index.ts'] },
         },
         include: ['src/v3'],
+        exclude: ['src/v3/benchmarks'],
       }),
       'vitest.config.mjs': String.raw`
         const src = new URL('./src', import.meta.url).pathname;

@@ -388,6 +388,7 @@ export const soundTests = [
     'a value before and after',
     'const before = double(1); await later(1); expect(double(1)).toBe(before);',
   ],
+  ['an unpolluted prototype', 'double(2); expect({}.admin).toBeUndefined();'],
   ['the same result each time', 'expect(double(2)).toBe(double(2));'],
   ['a promise that is returned', 'return expect(later(2)).resolves.toBe(4);'],
   [

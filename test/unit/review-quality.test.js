@@ -21,6 +21,8 @@ test.each(soundTests)('has nothing against %s', (...row) => {
 test.each([
   ['expectTypeOf', "test('t', () => { expectTypeOf(f(1)).toEqualTypeOf<number>(); });"],
   ['an expected type error', "test('t', () => {\n// @ts-expect-error\nf('1');\n});"],
+  ['a declared type', "test('t', () => { type Result = ReturnType<typeof f>; });"],
+  ['an assignment for the compiler', "test('t', () => { const n: number = f(1); });"],
   ['a Chai property', "test('t', () => { expect(f(1)).to.be.true; });"],
   ['a stored chain', "test('t', () => { const it = expect(f(1)); it.toBe(1); });"],
   ['done', "test('t', (done) => { f(1).then((n) => { expect(n).toBe(1); done(); }); });"],

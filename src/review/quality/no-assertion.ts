@@ -49,6 +49,14 @@ function isUncountedCheck(node: Node): boolean {
   );
 }
 
+/** Code that is there only to be compiled: a type of its own, or a typed variable that nothing uses. */
+function isForTheCompiler(node: Node): boolean {
+  if (/^TS(?:TypeAlias|Interface|TypeParameter)Declaration$/.test(node.type)) return true;
+  if (node.type !== 'VariableDeclarator' || node.id.type !== 'Identifier') return false;
+  const isUnused = node.id.name.startsWith('_') || bindingOf(node.id)?.reads.length === 0;
+  return Boolean(node.id.typeAnnotation) && isUnused;
+}
+
 function checksInOtherWays(test: TestCase): boolean {
   const { call, modifiers } = test;
   const expectsTypeError = moduleOf(call).comments.some(
@@ -57,6 +65,7 @@ function checksInOtherWays(test: TestCase): boolean {
   );
   return (
     expectsTypeError ||
+    nodesIn(call).some(isForTheCompiler) ||
     modifiers.some((word) => word.startsWith('fail')) ||
     codeRunBy(test).some(isUncountedCheck)
   );

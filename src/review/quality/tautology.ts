@@ -50,7 +50,16 @@ function marksArrival({ node }: Assertion): boolean {
   );
 }
 
+/** `({}).admin` is how a test shows that the code has not polluted a prototype. */
+function readsPrototype(node: Node): boolean {
+  if (!isMember(node) || propertyName(node) === 'length') return false;
+  const holder = bare(node.object);
+  if (holder.type === 'ArrayExpression') return holder.elements.length === 0;
+  return holder.type === 'ObjectExpression' && holder.properties.length === 0;
+}
+
 function comparesConstants(assertion: Assertion, subject: Node): string | undefined {
+  if (nodesIn(subject).some(readsPrototype)) return undefined;
   const [known, ...expected] = [subject, ...assertion.expected].map((node) =>
     evaluate(node, NO_SCOPE, isUntouched),
   );
