@@ -200,13 +200,15 @@ describe('writing', () => {
   const style = (name, source, runner = 'vitest') => styleOf(runner, repository, name, source);
 
   test('takes its habits from a test of the project', () => {
-    const source = `// @vitest-environment jsdom\nimport { it, expect } from "vitest"\nimport a from "./a.js"\nit("a", () => {\n\texpect(a).toBe(1)\n})`;
+    // In two parts, or Vitest would take it as meant for this file.
+    const pragma = '// @vitest-' + 'environment jsdom';
+    const source = `${pragma}\nimport { it, expect } from "vitest"\nimport a from "./a.js"\nit("a", () => {\n\texpect(a).toBe(1)\n})`;
     const { layout, testFunction, extension, header, runnerImports } = style('a.spec.ts', source);
     expect({ layout, testFunction, extension, header }).toEqual({
       layout: { quote: '"', semicolons: false, indent: '\t' },
       testFunction: 'it',
       extension: 'js',
-      header: '// @vitest-environment jsdom',
+      header: pragma,
     });
     expect(runnerImports.map(({ local }) => local)).toEqual(['expect', 'it', 'vi']);
   });
