@@ -1,5 +1,6 @@
 // Installs flipmut outside the checkout in each supported way, runs it there, and prints the size
 // of an install beside StrykerJS's. It needs the npm registry. The git URL gets the last commit.
+// `npm` or `pnpm` as an argument checks only that one.
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -23,12 +24,13 @@ env.PATH = process.env.PATH.split(path.delimiter)
 const shell = (cwd, command, extra) =>
   execSync(command, { cwd, env: { ...env, ...extra }, encoding: 'utf8', stdio: 'pipe' });
 
-function folderWith(name, example) {
+function folderWith(name, example, source) {
   const folder = path.join(scratch, name);
   if (example) fs.cpSync(path.join(repository, 'examples', example), folder, { recursive: true });
   else fs.mkdirSync(folder);
   // pnpm builds a package from git only when the project allows it.
-  const manifest = { private: true, pnpm: { onlyBuiltDependencies: ['flipmut'] } };
+  const pnpm = source?.startsWith('git+') ? { onlyBuiltDependencies: [`flipmut@${source}`] } : {};
+  const manifest = { private: true, pnpm };
   fs.writeFileSync(path.join(folder, 'package.json'), JSON.stringify(manifest));
   return folder;
 }
@@ -71,9 +73,11 @@ try {
     npm: { add: 'npm install -D', install: 'npm ci', exec: 'npx --no --' },
     pnpm: { add: `${pnpm} add -D`, install: `${pnpm} install`, exec: `${pnpm} exec` },
   };
+  const named = process.argv.slice(2);
   for (const [name, manager] of Object.entries(managers)) {
+    if (named.length > 0 && !named.includes(name)) continue;
     for (const [kind, source] of Object.entries(sources)) {
-      checkVitest(manager, source, folderWith(`${name}-${kind}`, 'cart-vitest'));
+      checkVitest(manager, source, folderWith(`${name}-${kind}`, 'cart-vitest', source));
       console.log(`${name}, ${kind}, Vitest: works`);
     }
     checkJest(manager, tarball, folderWith(`${name}-jest`, 'retry-jest'));
