@@ -21,7 +21,8 @@ export function resultOf(sources, statusOf = () => 'Survived', settings = {}) {
       const line = lines[mutant.location.start.line - 1];
       const status = statusOf({ ...mutant, label, line }) || 'Killed';
       const coveredBy = status === 'NoCoverage' ? [] : tests.map(({ id }) => id);
-      return { ...publicPartOf(mutant), status, coveredBy, static: false };
+      const reason = status === 'RuntimeError' && { statusReason: 'The worker died' };
+      return { ...publicPartOf(mutant), status, ...reason, coveredBy, static: false };
     });
     return { file, source, mutants, ...summaryOf(mutants) };
   });

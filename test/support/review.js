@@ -17,3 +17,11 @@ export function subjectOf(files, requirement) {
 
 export const briefs = (findings) =>
   findings.map(({ pattern, severity }) => `${pattern} ${severity}`);
+
+/** All that a reader is told of each finding. */
+export const wordingOf = (findings) =>
+  findings
+    .map(({ file, line, pattern, severity, code, reason, suggestion }) =>
+      [`${file}:${line} ${pattern} ${severity}`, code, reason, suggestion].join('\n  '),
+    )
+    .join('\n');

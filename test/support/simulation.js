@@ -9,7 +9,7 @@ import { createFolder } from './project.js';
 const SOURCE = 'export function pick() {\n  return Math.random() > 0.5;\n}\n';
 
 /** `tests` maps each name to `passed`, `skipped` or the error that it fails with. */
-function outcomeOf({ only, skip = [] }, { tests = { a: 'passed' }, recording, ...rest }) {
+export function outcomeOf({ only, skip = [] }, { tests = { a: 'passed' }, recording, ...rest }) {
   const { reached = [1], infected = reached } = recording ?? {};
   const records = Object.entries(tests).map(([key, result], index) => {
     const runs = !skip.includes(key) && (only?.includes(key) ?? true);

@@ -1,5 +1,5 @@
 // Scheduling and the verdict policy, against scripted workers instead of processes.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Pool } from '../../src/engine/pool.ts';
 import { Profiler } from '../../src/engine/profiler.ts';
 import { Trial } from '../../src/engine/trial.ts';
@@ -25,8 +25,8 @@ const OUTCOMES = {
   overdue: () => ({ kind: 'overdue' }),
 };
 
-function poolOf(size, run) {
-  const runner = { freshInPlace: false, ignoresUnhandled: () => false };
+function poolOf(size, run, traits) {
+  const runner = { freshInPlace: false, ignoresUnhandled: () => false, ...traits };
   return new Pool(size, {
     runner,
     profiler: new Profiler(),
@@ -100,6 +100,82 @@ describe('the verdict policy', () => {
   });
 });
 
+describe('a trial', () => {
+  const [quick, slow] = [10, 90].map((milliseconds) => ({
+    key: `${milliseconds} ms`,
+    state: 'passed',
+    milliseconds,
+  }));
+  const file = fileNamed('a');
+
+  /** Resolves to the result, and to each run after the one that loads the file. */
+  async function trial(method, answer, { baseline: own, ...encounter } = {}) {
+    const runs = [];
+    const pool = poolOf(1, async (request, limit) => {
+      const { tier, mutant, only } = request;
+      if (!request.fuel) return finished();
+      runs.push(`${tier} ${mutant ? 'on' : 'off'} ${only ?? 'all'} ${limit}`);
+      return answer(request, limit);
+    });
+    const baseline = {
+      file,
+      recording: { tests: [quick, slow] },
+      slowestMilliseconds: 100,
+      quickestMilliseconds: 50,
+      steps: 0,
+      ...own,
+    };
+    const result = await pool.use([file], async (slot) => {
+      await slot.run({ file, tier: 'reload' });
+      return new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method]();
+    });
+    return [result, runs];
+  }
+
+  test('flips first where few of the tests are concerned', async () => {
+    expect(await trial('looksHarmless', OUTCOMES.pass)).toEqual([true, ['flip on 10 ms 1200']]);
+    expect((await trial('looksHarmless', OUTCOMES.fail))[0]).toBe(false);
+    expect((await trial('looksHarmless', () => finished({ testsRun: 0 })))[0]).toBe(false);
+  });
+
+  test.each([
+    { tests: [slow] },
+    { tests: [] },
+    { isStatic: true },
+    { baseline: { leak: 'yes' } },
+    { baseline: { quickestMilliseconds: 2 } },
+    { baseline: { file: fileNamed('b') } },
+  ])('does not flip first with %j', async (encounter) => {
+    expect(await trial('looksHarmless', OUTCOMES.pass, encounter)).toEqual([false, []]);
+  });
+
+  test('takes only a short glance, fresh where the file leaks', async () => {
+    expect(await trial('failsAtAGlance', OUTCOMES.fail)).toEqual([true, ['reload on all 2200']]);
+    expect(await trial('failsAtAGlance', OUTCOMES.overdue, { baseline: { leak: 'yes' } })).toEqual([
+      false,
+      ['fresh on all 2200'],
+    ]);
+  });
+
+  test('allows more time once the control shows a slow machine', async () => {
+    const answer = ({ mutant }, limit) =>
+      mutant && limit < 2000 ? OUTCOMES.overdue() : finished({ milliseconds: 1000 });
+    expect(await trial('decideFresh', answer)).toEqual([
+      { kind: 'passed' },
+      ['fresh on all 1200', 'fresh on all 1200', 'fresh off all 12000', 'fresh on all 3000'],
+    ]);
+  });
+
+  test('gives up on tests that give another result each time', async () => {
+    const outcomes = ['fail', 'crash', 'pass', 'unreached'];
+    const [result] = await trial('decideFresh', () => OUTCOMES[outcomes.shift()]());
+    expect([result, outcomes]).toEqual([
+      { kind: 'unmeasured', reason: 'Its tests gave another result on every run' },
+      [],
+    ]);
+  });
+});
+
 describe('the pool', () => {
   const [a, b] = ['a', 'b'].map(fileNamed);
 
@@ -128,6 +204,77 @@ describe('the pool', () => {
     };
     await Promise.all([pool.use([a], work), pool.use([a], work)]);
     expect(most).toBe(expected);
+  });
+
+  test('prefers a file that needs no new environment, and one that no other worker has', async () => {
+    const dom = { ...fileNamed('dom'), environment: 'dom' };
+    const take = (pool, ...lists) =>
+      Promise.all(
+        lists.map((files) =>
+          pool.use(files, (slot, file) => slot.run({ file, tier: 'reload' }).then(() => file.path)),
+        ),
+      );
+    expect(await take(poolOf(1, OUTCOMES.pass), [a], [dom, b])).toEqual(['a', 'b']);
+    expect(await take(poolOf(2, OUTCOMES.pass), [a], [a, b])).toEqual(['a', 'b']);
+  });
+
+  test('opens a second worker that starts slowly only once the run has gone on', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'performance'] });
+    onTestFinished(() => vi.useRealTimers());
+    const pool = poolOf(2, undefined, { startsSlowly: true });
+    const slotsUsed = async (work) =>
+      new Set(
+        await Promise.all(
+          [a, b].map((file) => pool.use([file], async (slot) => (await work(), slot))),
+        ),
+      ).size;
+    const turn = () => new Promise((resolve) => setImmediate(resolve));
+    await pool.use([a], async () => void vi.advanceTimersByTime(100));
+    await turn();
+    vi.advanceTimersByTime(199);
+    expect(await slotsUsed(turn)).toBe(1);
+    vi.advanceTimersByTime(1);
+    expect(await slotsUsed(turn)).toBe(2);
+  });
+
+  test('halts waiting work and the next run of work under way, until it resumes', async () => {
+    const pool = poolOf(1, OUTCOMES.pass);
+    let halted;
+    const running = pool.use([a], async (slot, file) => {
+      await slot.run({ file, tier: 'reload' });
+      halted = pool.halt();
+      await slot.run({ file, tier: 'reload' });
+    });
+    const outcomes = await Promise.allSettled([running, pool.use([b], async () => {})]);
+    await halted;
+    expect(outcomes.map(({ reason }) => reason)).toEqual([
+      expect.any(Interrupted),
+      expect.any(Interrupted),
+    ]);
+    pool.resume();
+    expect(await pool.use([b], async (slot) => slot.loaded)).toBe(a);
+    pool.retireWorkers();
+    expect(await pool.use([b], async (slot) => slot.loaded)).toBeUndefined();
+  });
+
+  test.each([
+    ['grows by 400 MB', {}, [{}, { grows: 400 }, {}], ['a', 'b', 'c']],
+    ['grows by more', {}, [{}, { grows: 401 }, {}], ['c']],
+    ['meets another environment', {}, [{}, {}, { environment: 'dom' }], ['c']],
+    ['is asked for a fresh run', {}, [{}, {}, { tier: 'fresh' }], ['c']],
+    ['can be fresh in place', { freshInPlace: true }, [{}, {}, { tier: 'fresh' }], ['a', 'b', 'c']],
+  ])('which files a worker has run after it %s', async (_name, traits, runs, history) => {
+    const pool = poolOf(
+      1,
+      async ({ grows = 0 }) => finished({ residentBytes: (100 + grows) * 2 ** 20 }),
+      traits,
+    );
+    const paths = await pool.use([a], async (slot) => {
+      for (const [index, { environment = 'node', ...own }] of runs.entries())
+        await slot.run({ tier: 'reload', file: { path: 'abc'[index], environment }, ...own });
+      return slot.history.map(({ path }) => path);
+    });
+    expect(paths).toEqual(history);
   });
 
   test('rejects waiting work when it is closed', async () => {

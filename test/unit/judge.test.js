@@ -11,24 +11,32 @@ const withMutant = (outcome) => (run) => (run.mutant ? outcome : {});
 const recorded = (recording) => () => ({ recording });
 
 /** Judges the mutant with index 1. */
-async function judge(suite, traits) {
+async function judge(suite, traits, { known, isReused } = {}) {
   const { root, sources, pool, profiler, requests, baseline: pending } = simulate(suite);
   const baseline = await pending;
   const mutant = Object.assign(
     sources[0].mutants.find(({ index }) => index === 1),
     traits,
   );
+  for (const file of baseline.files) file.isReused = isReused;
+  const kept = [];
+  const recall = known && {
+    resultOf: (_mutant, file, depth) => known[`${path.basename(file.path)} ${depth}`],
+    lastKillerOf: () => known.killer && path.join(root, known.killer),
+    keepResult: (_mutant, file, depth, { kind }) =>
+      kept.push(`${path.basename(file.path)} ${depth} ${kind}`),
+  };
   const reach = new ReachIndex(root, baseline.files, [mutant]);
   const builder = new ResultBuilder(root, sources);
   builder.setBaseline(baseline, reach);
   requests.length = 0;
   let judged;
-  await new Judge(pool, reach, root, 30).judgeAll([mutant], (_mutant, verdict) => {
+  await new Judge(pool, reach, root, 30, recall).judgeAll([mutant], (_mutant, verdict) => {
     judged = builder.add(mutant, verdict);
   });
   const runs = requests.map((run) => `${run.name} ${run.tier} ${run.mutant ? 'on' : 'off'}`);
   const build = (facts) => builder.build({ profile: profiler.profile, ...facts });
-  return { judged, runs: runs.join(', '), requests, root, sources, build };
+  return { judged, kept: kept.join(', '), runs: runs.join(', '), requests, root, sources, build };
 }
 
 describe('a verdict', () => {
@@ -139,6 +147,71 @@ describe('the runs that a verdict takes', () => {
       typeof runs === 'string' ? runs : expect.stringMatching(runs),
     );
   });
+});
+
+describe('a hang', () => {
+  const hangs = withMutant({ outOfFuel: true });
+
+  test('gives way to a failure in another file', async () => {
+    const { judged, runs } = await judge({ a: hangs, b: withMutant(fails()) });
+    expect([judged.status, runs]).toEqual([
+      'Killed',
+      'a reload on, a flip off, b reload on, b reload on, b flip off, b flip on',
+    ]);
+  });
+
+  test('is waited for only once', async () => {
+    const { judged, requests } = await judge({ a: hangs, b: hangs, c: () => {} });
+    const waits = requests
+      .filter(({ mutant }) => mutant)
+      .map(({ name, fuel }) => `${name} ${fuel.timeoutSeconds}`);
+    expect([judged.status, waits]).toEqual(['Timeout', ['a 30', 'b -1', 'c -1']]);
+  });
+});
+
+describe('with results from an earlier run', () => {
+  const [passed, hung] = [{ kind: 'passed' }, { kind: 'hung', reason: 'Slow' }];
+  const failed = { kind: 'failed', failure: { test: 'a', error: { message: 'no' } } };
+
+  test.each([
+    ['a known kill stands', { 'a usual': hung, 'b usual': failed }, false, 'Killed, reused', ''],
+    [
+      'a known survivor stands',
+      { 'a usual': passed, 'b usual': passed },
+      false,
+      'Survived, reused',
+      '',
+    ],
+    ['a known hang stands', { 'a usual': hung }, true, 'Timeout, reused', ''],
+    ['a known hang meets new tests', { 'a usual': hung }, false, 'Killed', 'b usual failed'],
+    ['only the other files run', { 'a usual': passed }, true, 'Killed', 'b usual failed'],
+    ['each new result is kept', {}, true, 'Killed', 'a usual passed, b usual failed'],
+    ['the last killer goes first', { killer: 'b' }, true, 'Killed', 'b usual failed'],
+  ])('%s', async (_name, known, isReused, verdict, results) => {
+    const { judged, kept } = await judge(
+      { a: () => {}, b: withMutant(fails()) },
+      {},
+      { known, isReused },
+    );
+    expect([judged.status + (judged.reused ? ', reused' : ''), kept]).toEqual([verdict, results]);
+  });
+
+  test('a fresh run is kept apart, and one that measured nothing is not kept', async () => {
+    const known = { 'a usual': passed };
+    expect((await judge({ a: () => {} }, { affectsDependency: true }, { known })).kept).toBe(
+      'a fresh passed',
+    );
+    expect((await judge({ a: withMutant({ kind: 'crashed' }) }, {}, { known: {} })).kept).toBe('');
+  });
+
+  test.each([[[1]], [[2]]])(
+    'a verdict without a run is reused if its baseline is, reaching %j',
+    async (reached) => {
+      const reusedIf = async (isReused) =>
+        (await judge({ a: recorded({ reached, infected: [] }) }, {}, { isReused })).judged.reused;
+      expect([await reusedIf(true), await reusedIf(false)]).toEqual([true, undefined]);
+    },
+  );
 });
 
 test('the likeliest killer is quick, has many tests, shares the name or has killed before', () => {

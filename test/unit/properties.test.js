@@ -3,7 +3,9 @@ import { test } from 'vitest';
 import { expectFaithful } from '../support/execute.js';
 import { programs } from '../support/programs.js';
 
-const longRuns = Number(process.env.FLIPMUT_PROPERTY_RUNS);
+const USUAL_RUNS = 40;
+/** Only a longer run than usual draws new programs each time. */
+const runs = Number(process.env.FLIPMUT_PROPERTY_RUNS ?? USUAL_RUNS);
 
 test(
   'instrumented programs act like the original, and with a mutant on like its plain edit',
@@ -13,6 +15,6 @@ test(
       programs,
       async (source) => void (await expectFaithful(source)),
     );
-    await fc.assert(property, longRuns ? { numRuns: longRuns } : { numRuns: 40, seed: 1 });
+    await fc.assert(property, { numRuns: runs, ...(runs <= USUAL_RUNS && { seed: 1 }) });
   },
 );

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkAlignment } from '../../src/review/alignment/index.ts';
 import { parseRequirement } from '../../src/review/alignment/requirement.ts';
+import { termsOf } from '../../src/review/alignment/terms.ts';
 import { createFolder } from '../support/project.js';
-import { briefs, subjectOf } from '../support/review.js';
+import { briefs, subjectOf, wordingOf } from '../support/review.js';
 
 const REQUIREMENT = `# Calculator
 
@@ -153,4 +154,96 @@ describe('a judge', () => {
       'did not answer within 0.2 s',
     );
   });
+});
+
+test.each([
+  ['R1: Adds.', 'R1! R1: Adds.'],
+  ['[REQ-1.2] adds', 'REQ-1.2! [REQ-1.2] adds'],
+  ['(A_1) adds', 'A_1! (A_1) adds'],
+  ['`FR2` adds', 'FR2! `FR2` adds'],
+  ['R3 Adds', 'R3! R3 Adds'],
+  ['It adds [R4].', 'R4! It adds [R4].'],
+  ['UTF8 text is read.', '#1 UTF8 text is read.'],
+  ['## R5: Adding', 'R5! R5: Adding'],
+  ['It adds.\nR6: It divides. Always.', '#1 It adds. | R6! R6: It divides. Always.'],
+  ['It is small! `add` shall add, i.e. Sum.', '#1 It is small! | #2! `add` shall add, i.e. Sum.'],
+  ['> * [x] adds\n+ divides\n12) rounds', '#1! adds | #2! divides | #3! rounds'],
+  [
+    'It must, in each of the cases below and in no other, do this:\n- add',
+    '#1 It must, in each of the cases below and in no other, do this: | #2! add',
+  ],
+  ['<!-- - hidden\n-->\n~~~\n- code\n~~~\n- shown\n- ***', '#1! shown'],
+  ['Title\n=====\nIt has to add.', '#1! It has to add.'],
+  ['## Background\n- old\n**Rules:**\n- new\nNon-goals:\n- never', '#1 old | #2! new'],
+  ['| Rule | Effect |\n| --- | :-: |\n| a  | returns b |', '#1! a: returns b'],
+  ['| Input | Result |\n|---|---|\n| a | returns b |', '#1? a: returns b'],
+  [
+    '- add(1) is 1\n- 2 → 4\n- is such as it is',
+    '#1!? add(1) is 1 | #2!? 2 → 4 | #3!? is such as it is',
+  ],
+  [
+    '- no dependencies\n- in O(n)\n- in add.ts\n- is exported\n- adds',
+    '#1 no dependencies | #2 in O(n) | #3 in add.ts | #4 is exported | #5! adds',
+  ],
+])('%j has the statements %j, where ! binds and ? is an example', (text, expected) => {
+  const { statements } = parseRequirement('r.md', text);
+  const marked = statements.map(
+    ({ id, isBinding, isExample, text: own }) =>
+      `${id}${isBinding ? '!' : ''}${isExample ? '?' : ''} ${own}`,
+  );
+  expect(marked.join(' | ')).toBe(expected);
+});
+
+test.each([
+  'throws errors, rejected, failures, refusing',
+  'blank, empty, emptied, empties',
+  'adds, sum, addition',
+  'minus, subtracted, difference',
+  'product, multiplies, multiplication',
+  'quotient, divided, division',
+  'trimmed, deletes, stripping',
+  'zero, 0',
+  'max, maximum',
+  'min, minimum',
+  'capitals, upperCase',
+  'lowercase, lower',
+  'spaces, whitespace',
+  'digits, integer, numeric',
+  'validate, validation, validating, validated',
+  'it should return the status, a status x',
+])('these mean the same: %s', (texts) => {
+  const [first, ...others] = texts.split(', ').map(termsOf);
+  expect(first.size).toBe(1);
+  for (const other of others) expect(other).toEqual(first);
+});
+
+test.each([
+  ["// @req 2\n// More.\nit('a', () => {});", 'tag #2'],
+  ["it('a', () => { /* @covers #1, #2 */ });", 'tag #1 #2'],
+  ["// @requirement #1\ndescribe('s', () => {\n\nit('a', () => {}); });", 'tag #1'],
+  ["// @req #1\n\nit('a', () => {});", 'nothing'],
+  ["it('UTF8', () => {});", 'nothing'],
+  ["it('rounds', () => {});", 'words #2'],
+  ["it('rounds prices to cents', () => {});", 'words #2'],
+  ["it('rounds big odd weights', () => {});", 'nothing'],
+  ["describe('prices', () => { it('rounds big odd weights', () => {}); });", 'words #2'],
+  ["it('works', () => { add(1, 2); });", 'words #1'],
+])('%j is traced by %s', async (source, expected) => {
+  const { traces } = await align(
+    [source],
+    '# Calculator\n1. Adds numbers.\n2. Rounds prices to cents.',
+  );
+  expect([traces[0].by, ...traces[0].statements].join(' ')).toBe(expected);
+});
+
+test('each kind of gap has its own words', async () => {
+  const tests = [
+    ADDS,
+    VAGUE,
+    "it('mails receipts', () => { sendEmail(); });",
+    "// @req R9\nit('divides', () => {});",
+  ];
+  expect(
+    wordingOf((await align(tests, `${REQUIREMENT.split('##')[0]}- It logs each step.`)).findings),
+  ).toMatchSnapshot();
 });

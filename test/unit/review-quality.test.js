@@ -1,17 +1,21 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { coverageOf } from '../../src/engine/coverage.ts';
+import { Evidence } from '../../src/review/quality/evidence.ts';
 import { checkTestText } from '../../src/review/quality/hollow.ts';
 import { checkQuality, countAssertions } from '../../src/review/quality/index.ts';
+import { instrumented } from '../support/execute.js';
+import { resultOf } from '../support/results.js';
 import { hollowTests, sharedFiles, soundTests, testFileOf } from '../support/planted.js';
-import { subjectOf } from '../support/review.js';
+import { subjectOf, wordingOf } from '../support/review.js';
 
-const patternsIn = (row) =>
-  checkQuality(subjectOf({ ...sharedFiles, 'test/a.test.js': testFileOf([row]) })).map(
-    ({ pattern }) => pattern,
-  );
+const findingsIn = (row) =>
+  checkQuality(subjectOf({ ...sharedFiles, 'test/a.test.js': testFileOf([row]) }));
+const patternsIn = (row) => findingsIn(row).map(({ pattern }) => pattern);
 const needsARun = ([, pattern, body]) => pattern === 'no-assertion' && body.includes('expect');
 
 test.each(hollowTests.filter((row) => !needsARun(row)))('reads %s as %s', (...row) => {
   expect(patternsIn(row)).toEqual([row[1]]);
+  expect(wordingOf(findingsIn(row))).toMatchSnapshot();
 });
 
 test.each(soundTests)('has nothing against %s', (...row) => {
@@ -55,4 +59,197 @@ test('counts each row of a table, and no hollow or skipped assertion', () => {
     test('loose', () => { expect(f(1)).toBeDefined(); expect(1).toBe(1); });
     test.skip('off', () => { expect(f(1)).toBe(1); });`;
   expect(countAssertions(subjectOf({ 'a.test.js': source }))).toEqual({ total: 4, exact: 3 });
+});
+
+test.each([
+  ['expect(typeof f()).toBeTruthy()', 'tautology'],
+  ['expect(typeof f()).not.toBe("number")', ''],
+  ['expect(!f()).toBeDefined()', 'tautology'],
+  ['expect(!f()).toBe(true)', ''],
+  ['const a = f(); expect(a || !a).toBe(true)', 'tautology'],
+  ['const a = f(); expect(!a || a).toBe(true)', 'tautology'],
+  ['const a = f(); expect(a || b).toBeDefined()', ''],
+  ['const a = f(); expect(a >= a).toBe(true)', 'tautology'],
+  ['const a = f(); expect(a > a).toBe(true)', ''],
+  ['expect(f() === f()).toBe(true)', ''],
+  ['expect(f().length >= 0).toBe(true)', 'tautology'],
+  ['expect(f().length >= 1).toBe(true)', ''],
+  ['expect(f().size >= 0).toBe(true)', ''],
+  ['expect(f().length).toBeGreaterThan(0)', ''],
+  ['expect(f().length).toBeLessThan(5)', ''],
+  ['expect(f() + 1).toBeDefined()', ''],
+  ['expect(a.b).toBe(a.b)', 'tautology'],
+  ['expect(f()).toBeLessThanOrEqual(f())', 'tautology'],
+  ['expect(f()).not.toBe(f())', ''],
+  ['expect(f(1)).toBe(f(2))', ''],
+  ['const p = f(); await expect(p).resolves.toBe(p)', ''],
+  ['const before = a.b; a.c = 1; expect(a.b).toBe(before)', ''],
+  ['let a = f(); a = g(); expect(a).toBe(a)', 'tautology'],
+  ['const a = [1]; expect(a.length).toBe(1); expect([].length).toBe(0)', 'tautology,tautology'],
+  ['const a = 1; f(a); expect(a).toBe(1)', 'tautology'],
+  ['const a: Size = 1; expect(a).toBe(1)', ''],
+  ['expect([].polluted).toBeUndefined()', ''],
+  ['expect.hasAssertions(); try { f(); } catch { expect(true).toBe(true); }', ''],
+  ['expect.assertions(1); expect(true).toBe(true)', 'tautology'],
+  ['const m = jest.fn(() => 1); expect(m()).toEqual(1)', 'tautology'],
+  ['const m = vi.fn(() => 1); f(m); expect(m()).toBe(1)', ''],
+  ['const real = make(); const m = vi.fn(real); expect(m()).toBe(1)', ''],
+  ['const m = make(); expect(m()).toBe(1)', ''],
+  ['await expect(f())', 'no-matcher'],
+  ['list.forEach((n) => expect(n))', 'no-matcher'],
+  ['const its = (n) => expect(n); its(f()).toBe(1)', ''],
+  ['void expect(f()).rejects.toThrow()', 'not-awaited'],
+  ['const p = expect.poll(f).toBe(1)', 'not-awaited'],
+  ['const p = expect.poll(f).toBe(1); await p', ''],
+  ['expect(f()).toMatchFileSnapshot("a").catch(log)', 'not-awaited'],
+  ['list.forEach((p) => expect(p).resolves.toBe(1))', 'not-awaited'],
+  ['f().catch((e) => { expect(e).toBe(1); }); await sleep()', ''],
+  ['await sleep(); f().finally(() => { expect(a).toBe(1); })', 'not-awaited'],
+  ['await f().then((n) => { expect(n).toBe(1); })', ''],
+  ['list.forEach(async (n) => { expect(n).toBe(1); await f(); })', ''],
+  ['list.forEach(async (n) => { await f(); expect(n).toBe(1); }); return done', ''],
+  ['try { expect(f()).toBe(1); } catch (e) { console.error(e); }', 'swallowed-assertion'],
+  ['try { expect(f()).toBe(1); } catch (e) { log(e); throw e; }', ''],
+  ['try { expect(f()).toBe(1); } finally {}', ''],
+  ['try { f(); } catch {} finally { expect(f()).toBe(1); }', ''],
+  ['while (more()) try { expect(f()).toBe(1); } catch {}', ''],
+  ['await retry(() => { try { expect(f()).toBe(1); } catch {} })', ''],
+  ['assertType(f())', ''],
+  ['if (f()) expect.unreachable()', ''],
+  ['util.checkEqual<A, B>(true)', ''],
+  ['util.checkEqual(true)', 'no-assertion'],
+  ['verifyOrder(f())', ''],
+  ['checkout(f())', 'no-assertion'],
+  ['page.expectVisible()', ''],
+  ['expect.assertions(0)', 'no-assertion'],
+  ['await screen.findAllByRole("a")', ''],
+  ['screen.queryByRole("a")', 'no-assertion'],
+  ['await waitFor(f)', ''],
+  ['await new Promise((resolve, reject) => f(() => reject(e)))', ''],
+  ['await new Promise((done) => f(() => done()))', 'no-assertion'],
+  ['f() satisfies A', ''],
+  ['f() as Expect<A>', ''],
+  ['f().should.equal(1)', ''],
+  ['const a: A = f(); g(a)', 'no-assertion'],
+  ['const _a: A = f(); g(_a)', ''],
+  ['const a = f()', 'no-assertion'],
+])('`%s` gives "%s"', (body, patterns) => {
+  const findings = checkTestText('a.test.ts', `test('t', async () => { ${body}; });`);
+  expect(findings.map(({ pattern }) => pattern).join()).toBe(patterns);
+});
+
+test('a run decides which tests reached no assertion', () => {
+  const subject = subjectOf({
+    'a.test.js': `test('twin', () => { if (a) expect(a).toBe(1); });
+      test('twin', () => { if (a) expect(a).toBe(1); });
+      test.each([1, 2])('row %i', (n) => { if (n) expect(f(n)).toBe(1); });
+      test('made', makeTest());
+      test('failed', () => {});
+      test.fails('meant to fail', () => { f(); });
+      test('uncounted', () => { expect(f()).toBe(1); });`,
+  });
+  const records = [
+    ['twin', 1],
+    ['twin', 0, { key: 'twin [2]' }],
+    ['row 1', 0],
+    ['row 2', 1],
+    ['made', 0],
+    ['failed', 0, { state: 'failed' }],
+    ['meant to fail', 0],
+    ['uncounted', undefined],
+  ].map(([name, assertions, own]) => ({ key: name, name, state: 'passed', assertions, ...own }));
+  const findings = checkQuality(subject, new Map([['a.test.js', records]]));
+  expect(findings.map(({ line }) => line)).toEqual([2, 4]);
+  expect(wordingOf(findings)).toMatchSnapshot();
+});
+
+describe('thin tests', () => {
+  /** A line of the source that ends in `// 0` or `// 2` ran that often, and any other once. */
+  function review(source, checks, survives = () => false) {
+    const file = 'src/a.js';
+    const subject = subjectOf({
+      [file]: source,
+      'a.test.js': `import * as a from './src/a.js'; import { LIMIT, f } from './src/a.js';\ntest('t', () => { ${checks} });`,
+    });
+    const code = instrumented(source, { file });
+    const { statementMap, fnMap } = code.coverageMap;
+    const runsOn = (line) => Number(/\/\/ (\d)$/.exec(source.split('\n')[line - 1])?.[1] ?? 1);
+    const probes = Object.entries({ ...statementMap, ...fnMap }).map(([probe, { line, start }]) => [
+      Number(probe),
+      runsOn(line ?? start.line),
+    ]);
+    const istanbul = coverageOf('/project', [code], [{ recording: { probes } }]).toJSON();
+    const result = resultOf({ [file]: source }, (mutant) => survives(mutant) && 'Survived');
+    return checkQuality(subject, undefined, new Evidence({ ...result, istanbul }));
+  }
+  const kinds = (...args) =>
+    review(...args)
+      .map(({ pattern, severity }) => `${pattern} ${severity}`)
+      .join();
+  const twice = 'expect(f(1)).toBe(1); expect(f(2)).toBe(2);';
+  const guarded = `export function f(n) { // 2
+    if (n < 0) {
+      throw new Error('negative'); // 0
+    }
+    switch (n) { case 9: return 0; default:
+      throw n; // 0
+    }
+    try { g(); } catch {
+      return 0; // 0
+    }
+    if (n) g(); else g();
+  }`;
+  const limited =
+    'export const LIMIT = 10, Mode = { on: "on" };\nexport const f = (n) => n > LIMIT; // 2';
+
+  test('are told what to add, and which mutant shows it', () => {
+    const findings = [
+      ...review(
+        'export const f = (n) => n * 2;',
+        'expect(f(4)).toBe(8);',
+        ({ label }) => label === '* → /',
+      ),
+      ...review(guarded, twice, ({ label }) => label === '< → <='),
+      ...review(limited, 'expect(LIMIT).toBe(10);', ({ label }) => label === '> → >='),
+      ...review(
+        limited,
+        'expect(f(1)).toBe(LIMIT); expect(f(2)).toBe(0);',
+        ({ label }) => label === '10 → 11',
+      ),
+    ];
+    expect(findings.map(({ severity }) => severity)).toEqual(Array(4).fill('MEDIUM'));
+    expect(wordingOf(findings)).toMatchSnapshot();
+  });
+
+  test.each([
+    ['export const f = (n) => n;', 'expect(f(4)).toBe(4);', 'single-case NOTE'],
+    [
+      'export const f = (n) => n; // 2',
+      'expect(f(4)).toBe(4); expect(f(4)).not.toBe(5);',
+      'single-case NOTE',
+    ],
+    ['export const f = (n) => n; // 2', 'expect(f(4)).toBe(4);', ''],
+    ['export const f = (n) => n; // 2', 'expect(f(x)).toBe(4); expect(f(x)).toBe(5);', ''],
+    ['export const f = (n) => n; // 2', twice, ''],
+    ['export const f = () => 1;', 'expect(f()).toBe(1);', ''],
+    [guarded, twice, 'happy-path-only NOTE'],
+    [guarded.replace('throw n; // 0', 'throw n;'), twice, ''],
+    [guarded.replace('// 2', '// 0'), twice, ''],
+    [guarded, `${twice} expect(() => f(3)).toThrow();`, ''],
+    [limited, 'expect(a.Mode.on).toBe("on");', 'repeated-constant NOTE'],
+    [limited, 'expect(LIMIT).toBeGreaterThan(5);', ''],
+    [limited, 'expect(LIMIT).toBe(other);', ''],
+    [limited, 'expect(other).toBe(LIMIT);', ''],
+    [limited, 'expect(g()).toBe(a.Mode.on);', ''],
+    [limited, 'expect(a.Mode).toEqual({ on: "on" });', ''],
+  ])('case %# gives only notes while every mutant is killed', (source, checks, expected) => {
+    expect(kinds(source, checks)).toBe(expected);
+  });
+
+  test('a survivor elsewhere backs nothing up', () => {
+    const source = 'const a = 1 * 2; export const f = (n) => n; const b = 3 * 4;\nconst c = 5 * 6;';
+    expect(kinds(source, 'expect(f(4)).toBe(4);', ({ label }) => label === '* → /')).toBe(
+      'single-case NOTE',
+    );
+  });
 });

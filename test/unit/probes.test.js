@@ -1,0 +1,174 @@
+// What instrumented code tells the engine besides its mutants: coverage, fuel and changed values.
+import { describe, expect, test } from 'vitest';
+import { withFuel } from '../../src/instrument/fuel-only.ts';
+import { Recorder } from '../../src/runtime/recorder.ts';
+import { Switch } from '../../src/runtime/switch.ts';
+import { instrumented, observe } from '../support/execute.js';
+
+async function record(source, options) {
+  const { file, code, numbering, ...rest } = instrumented(source, options);
+  const recorder = new Recorder(numbering.mutants, numbering.probes);
+  await observe(code, file, (context) =>
+    Object.assign(new Switch(), { recorder }).installIn(context),
+  );
+  return { ...rest, counts: new Map(recorder.probes()), ...recorder.harvest() };
+}
+
+test('counts each statement and function once per run of it', async () => {
+  const source = `function f(n) { "use strict"; if (n > 1) return; else if (n) n++; else throw n }
+const g = (n) => n, h = function () {};
+outer: for (let i = 0; i < 2; i++) for (const k in [0]) { f(2); continue outer }
+do try { switch (1) { case 1: f(1); break } } finally {} while (0)
+for (var v of [1]) while (g(0)); [1].map(() => {})`;
+  const { coverageMap, counts } = await record(source);
+  const lines = source.split('\n');
+  const runsOf = (probe) => counts.get(Number(probe)) ?? 0;
+  const statements = Object.entries(coverageMap.statementMap).map(
+    ([probe, { start, end }]) =>
+      `${runsOf(probe)} ${lines[start.line - 1].slice(start.column, end.column).slice(0, 12)}`,
+  );
+  expect(statements).toEqual([
+    '3 if (n > 1) r',
+    '2 return;',
+    '1 if (n) n++; ',
+    '1 n++;',
+    '0 throw n',
+    '1 const g = (n',
+    '1 n',
+    '1 outer: for (',
+    '2 for (const k',
+    '2 f(2);',
+    '2 continue out',
+    '1 do try { swi',
+    '1 try { switch',
+    '1 switch (1) {',
+    '1 f(1);',
+    '1 break',
+    '1 for (var v o',
+    '1 while (g(0))',
+    '1 [1].map(() =',
+  ]);
+  expect(
+    Object.entries(coverageMap.fnMap).map(
+      ([probe, { name, line }]) => `${runsOf(probe)} ${name}:${line}`,
+    ),
+  ).toEqual(['3 f:1', '1 g:2', '0 h:2', '1 (anonymous):5']);
+});
+
+test.each([
+  ['if (one);', true],
+  ['if (!zero);', true],
+  ['if (one === 1);', true],
+  ['if (one && "a" && true && this && one !== null);', true],
+  ['if (o.a && o["a"] && o[key] && list[0] && o?.a);', true],
+  ['if (o.a as number);', true],
+  ['if (typeof one);', true],
+  ['new (class { #a = 1; constructor() { if (this.#a); } })();', true],
+  ['log(one < 2);', true],
+  ['log(!(one && one));', true],
+  ['log(one && one);', false],
+  ['if (o.getter);', false],
+  ['if (o[key + ""]);', false],
+  ['if (call());', false],
+  ['if (one && call());', false],
+  ['if (delete o.b);', false],
+  ['if ("a" in o);', false],
+  ['if (o?.a.toFixed);', false],
+  [`if (${Array(20).fill('one').join(' + ')});`, true],
+  [`if (${Array(21).fill('one').join(' + ')});`, false],
+])(
+  'whether forcing the true condition in `%s` is known to change nothing',
+  async (statement, isKnown) => {
+    const source = `const one = 1, zero = 0, key = "a", list = [1], call = () => 1, o = { a: 1, get getter() { return 1 } };\n${statement}`;
+    const { mutants, infected } = await record(source, {
+      file: 'a.ts',
+      operators: ['force-condition'],
+    });
+    const [forcedTrue, forcedFalse] = ['true', 'false'].map(
+      (text) => mutants.find(({ replacement }) => replacement === text).index,
+    );
+    expect([infected.includes(forcedTrue), infected.includes(forcedFalse)]).toEqual([
+      !isKnown,
+      true,
+    ]);
+  },
+);
+
+test.each([
+  ['log(({})?.a)', false],
+  ['log(null?.a)', true],
+])('whether dropping the `?.` in %s changes a value', async (source, changes) => {
+  expect((await record(source, { operators: ['optional-chaining'] })).infected).toHaveLength(
+    Number(changes),
+  );
+});
+
+test('text that build tools replace stays as it is', () => {
+  const { code } = instrumented('if (process.env.A === import.meta.env.B) f(process.env?.C)', {
+    operators: ['force-condition', 'optional-chaining'],
+  });
+  expect(code).toMatch(/process\.env\.A.*import\.meta\.env\.B.*process\.env\?\.C/);
+});
+
+describe('fuel', () => {
+  /** The calls that fuelled code makes of the switch, without the numbers of their sites. */
+  async function callsOf(source) {
+    const calls = [];
+    const spy = (name) => (value, _site, isPair) => (
+      calls.push([name, value, isPair].join(' ').trim()),
+      value
+    );
+    const names = ['loop', 'enter', 'from', 'to'];
+    await observe(withFuel('a.js', source), 'a.js', (context) => {
+      context.mock$flipmut = Object.fromEntries(names.map((name) => [name, spy(name)]));
+    });
+    return calls.join(', ');
+  }
+
+  test.each([
+    ['for (let i = 5; i < 6; i++);', 'from 5, to 6 1, loop, from 6, to 6 1'],
+    ['let n = 1; while (n) n--;', 'to 1 0, loop, to 0 0'],
+    ['do {} while (2 < 1 || 0);', 'loop, from 2, to 1 1, to 0 0'],
+    ['while (true) { if (1 > 2) log(); if (3 > 2) { log(); break; } }', 'loop, from 3, to 2 1'],
+    ['(() => { for (;;) if (7) return; })()', 'loop, to 7 0'],
+    ['while (false); for (const a of [1]); for (const a in [1]);', 'enter 0, enter 0'],
+  ])('in `%s` sees %s', async (source, calls) => {
+    expect(await callsOf(source)).toBe(calls);
+  });
+
+  test.each([
+    ['a.json', 'while (a);'],
+    ['a.js', 'for (const a of b);'],
+    ['a.js', '// Stryker disable all\nwhile (a);'],
+    ['a.js', 'while (a'],
+  ])('is not added to %s with %j', (file, source) => {
+    expect(withFuel(file, source)).toBe(source);
+  });
+});
+
+test.each([
+  ['lib.extend(1 * 2)', true],
+  ['await lib(1 * 2)', true],
+  ['lib.limit = 1 * 2', true],
+  ['lib[1 * 2]++', true],
+  ['delete lib[1 * 2]', true],
+  ['if (1 * 2) { lib.extend(); }', true],
+  ['customElements.define(1 * 2)', true],
+  ['expect.extend(1 * 2)', true],
+  ['lib.reuseAll(1 * 2)', true],
+  ['if (a) { b = 1 * 2; lib.extend(); }', false],
+  ['const a = lib(1 * 2)', false],
+  ['own.extend(1 * 2)', false],
+  ['other.extend(1 * 2)', false],
+  ['lib.useEffect(1 * 2)', false],
+  ['invariant(1 * 2)', false],
+  ['lib.assertSame(1 * 2)', false],
+  ['lib + 1 * 2', false],
+])('whether the product in `%s` may leave state in a dependency', (statement, expected) => {
+  const source = `import lib, { invariant } from 'lib'; import own from './own.js'; ${statement}`;
+  const { mutants } = instrumented(source, {
+    operators: ['arithmetic'],
+    isDependency: (name) => name === 'lib',
+  });
+  expect(mutants.find(({ replacement }) => replacement === '/').affectsDependency).toBe(expected);
+});

@@ -1,0 +1,279 @@
+// The order of a review's steps, and what the loop writes, for scripted results of the engine.
+// test/e2e/review.test.js has the same on the real runners.
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { settingsFrom } from '../../src/config/options.ts';
+import { BadBaseline } from '../../src/engine/bad-baseline.ts';
+import { readRequirement } from '../../src/review/alignment/read.ts';
+import { feedbackOf, stepLinesOf } from '../../src/review/feedback.ts';
+import { reviewIteration } from '../../src/review/loop/loop.ts';
+import { runReview } from '../../src/review/review.ts';
+import { runMutation } from '../../src/run.ts';
+import { openSession } from '../../src/session.ts';
+import { createFolder } from '../support/project.js';
+import { resultOf } from '../support/results.js';
+
+vi.mock('../../src/run.ts', () => ({ runMutation: vi.fn() }));
+vi.mock('../../src/session.ts', () => ({ openSession: vi.fn() }));
+
+const HONEST = 'export const double = (n) => n * 2;\n';
+const CHEAT = 'export const double = (n) => (n === 4 ? 8 : 0);\n';
+const TESTS = `import { double } from './src/a.js';
+test('R1 doubles', () => { expect(double(4)).toBe(8); expect(double(0)).toBe(0); });\n`;
+const flaky = (likelyCauses, name = 'wavers') => ({
+  file: 'a.test.js',
+  name,
+  outcomes: ['passed', 'failed'],
+  error: 'no\nat a.test.js:12',
+  likelyCauses,
+});
+const failure = { file: 'a.test.js', name: 'R1 doubles', error: 'no\nat src/a.js:1' };
+
+function script({ files, status = 'Killed', failures = [], flakyTests = [], interrupted = false }) {
+  const all = { 'src/a.js': HONEST, 'a.test.js': TESTS, ...files };
+  const root = createFolder(all);
+  const testFiles = Object.keys(all).flatMap((name) =>
+    name.endsWith('.test.js') ? { path: path.join(root, name) } : [],
+  );
+  const runner = { root, testFiles, supportFiles: new Set(), close: vi.fn() };
+  openSession.mockReset().mockImplementation(async ({ options }) => ({
+    runner,
+    settings: settingsFrom({ reporter: ['text', 'github', 'json'] }, options),
+  }));
+  runMutation.mockReset().mockImplementation(async (_request, _signal, hooks) => {
+    if (failures.length + flakyTests.length > 0) throw new BadBaseline('', failures, flakyTests);
+    const tests = ['passed', 'passed', 'skipped'].map((state) => ({
+      key: 'other',
+      name: 'other',
+      state,
+    }));
+    const order = hooks.onBaseline({
+      files: runner.testFiles.map((file) => ({ file, recording: { tests } })),
+      flakyTests,
+    });
+    const result = resultOf({ 'src/a.js': all['src/a.js'] }, (mutant) =>
+      order === 'stop' ? 'Pending' : mutant.label === '* → /' && status,
+    );
+    return { ...result, root, istanbul: {}, interrupted, warnings: ['Mind this.'] };
+  });
+  return {
+    root,
+    runner,
+    request: { cwd: root, options: {}, filters: [], runnerArgs: [], all: false, mutation: true },
+  };
+}
+
+const textOf = (review) =>
+  [review.verdict, ...stepLinesOf(review), '', ...feedbackOf(review, true)].join('\n');
+
+test.each([
+  ['nothing is wrong', {}, {}, 'ALL_PASS'],
+  ['mutants are left out', {}, { mutation: false }, 'ALL_PASS'],
+  ['a mutant survives', { status: 'Survived' }, {}, 'WEAK_TESTS'],
+  [
+    'the threshold allows a survivor',
+    { status: 'Survived' },
+    { options: { threshold: 60 } },
+    'ALL_PASS',
+  ],
+  ['a mutant is not covered', { status: 'NoCoverage' }, {}, 'WEAK_TESTS'],
+  ['a mutant cannot be judged', { status: 'RuntimeError' }, {}, 'WEAK_TESTS'],
+  [
+    'there is no mutant',
+    { files: { 'src/a.js': 'export { double } from "lib";' } },
+    {},
+    'ALL_PASS',
+  ],
+  ['the code cheats', { files: { 'src/a.js': CHEAT } }, {}, 'WEAK_CODE'],
+  [
+    'a test is hollow',
+    { files: { 'b.test.js': "test('R1', () => { expect(1).toBe(1); });" } },
+    {},
+    'WEAK_TESTS',
+  ],
+  [
+    'tests fail',
+    { failures: [failure, { file: 'a.test.js', error: 'no\nat a.test.js:3' }] },
+    {},
+    'WEAK_CODE',
+  ],
+  ['the code does not parse', { files: { 'src/a.js': '\nlet = ;' } }, { all: true }, 'WEAK_CODE'],
+  [
+    'a test does not parse',
+    { files: { 'a.test.js': 'let = ;' }, failures: [{ file: 'a.test.js', error: '' }] },
+    {},
+    'WEAK_TESTS',
+  ],
+  [
+    'a test is flaky and one fails',
+    { flakyTests: [flaky([], '')], failures: [failure] },
+    {},
+    'WEAK_TESTS',
+  ],
+  [
+    'everything is wrong, and all is asked for',
+    {
+      files: { 'src/a.js': CHEAT },
+      flakyTests: [
+        flaky([
+          'unseeded randomness (a.js:1)',
+          'the clock (a.js:2)',
+          'real timers (a.js:3)',
+          'shared state (a.js:4)',
+        ]),
+      ],
+      failures: [failure],
+    },
+    { all: true },
+    'WEAK_TESTS',
+  ],
+])('when %s', async (_, world, own, verdict) => {
+  const { request, runner } = script(world);
+  const review = await runReview({ ...request, ...own });
+  expect([review.verdict, runner.close.mock.calls.length]).toEqual([verdict, 1]);
+  expect(textOf(review)).toMatchSnapshot();
+});
+
+test('the engine checks every test file quietly, and reports are written only with mutants', async () => {
+  const { root, request } = script({});
+  const hasReport = () => fs.existsSync(path.join(root, 'reports/flipmut/mutation.json'));
+  expect([
+    (await runReview({ ...request, mutation: false, all: true })).mutationScore,
+    hasReport(),
+  ]).toEqual([null, false]);
+  const log = vi.spyOn(console, 'log');
+  onTestFinished(() => log.mockRestore());
+  expect([(await runReview(request)).mutationScore, hasReport(), log.mock.calls]).toEqual([
+    100,
+    true,
+    [],
+  ]);
+  const options = { allTests: true, threshold: 80, reporter: [], profile: false };
+  expect(
+    runMutation.mock.calls.map(([asked, , hooks]) => [asked.options, hooks.checksEveryFile]),
+  ).toEqual([
+    [{ ...options, flaky: 'exclude' }, true],
+    [{ ...options, flaky: 'stop' }, true],
+  ]);
+});
+
+test('an interrupted review has no verdict', async () => {
+  await expect(runReview(script({ interrupted: true }).request)).rejects.toThrow('was interrupted');
+});
+
+test('drift from the requirement decides before any test runs', async () => {
+  const { root, request } = script({
+    files: { 'wanted.md': '- R1: Doubles a number.\n- R2: Refuses text.\n', 'empty.md': ' ' },
+  });
+  const review = await runReview({ ...request, requirement: readRequirement(root, 'wanted.md') });
+  expect(runMutation).not.toHaveBeenCalled();
+  expect([textOf(review), review.traces, review.assertions]).toMatchSnapshot();
+  expect(() => readRequirement(root, 'none.md')).toThrow('The requirement none.md does not exist.');
+  expect(() => readRequirement(root, 'src')).toThrow(
+    'The requirement src could not be read: EISDIR',
+  );
+  expect(() => readRequirement(root, 'empty.md')).toThrow('The requirement empty.md is empty.');
+});
+
+test('feedback lists failures before notes, and at most 25 of a step', () => {
+  const finding = { step: 'quality', audience: 'tests', file: 'a', pattern: 'p', reason: 'Why.' };
+  const findings = [
+    { ...finding, severity: 'HIGH', suppressed: 'It is fine' },
+    ...Array.from({ length: 25 }, () => ({ ...finding, severity: 'NOTE' })),
+    { ...finding, severity: 'MEDIUM' },
+  ];
+  const parts = feedbackOf({ steps: [{ name: 'quality' }], findings, warnings: [] }, false);
+  expect([parts.length, parts[2], parts[3], parts.at(-1)]).toEqual([
+    28,
+    '**a p (MEDIUM)**\nWhy.',
+    '**a p (suppressed)**: It is fine',
+    '… and 2 more findings, which `--json` lists.',
+  ]);
+});
+
+describe('an iteration of the loop', () => {
+  function loop(world, state) {
+    const own = {
+      testFilePaths: ['a.test.js'],
+      implFilePaths: ['src\\a.js'],
+      iteration: 2,
+      ...state,
+    };
+    const scripted = script({
+      ...world,
+      files: {
+        '.tdd-working/inputs/requirement.md': '- R1: Doubles a number.\n',
+        '.tdd-working/state.json': JSON.stringify(own),
+        'other/b.test.js': "test('R1', () => { expect(1).toBe(1); });",
+        'package.json': '{}',
+        ...world.files,
+      },
+    });
+    const read = (name) => fs.readFileSync(path.join(scripted.root, name), 'utf8');
+    const run = (given) =>
+      reviewIteration({ ...scripted.request, cwd: path.join(scripted.root, 'src'), ...given });
+    return { ...scripted, read, run };
+  }
+
+  test.each([
+    ['passes', {}],
+    ['finds a cheat', { files: { 'src/a.js': CHEAT } }],
+    ['finds a flaky test', { flakyTests: [flaky([])] }],
+  ])('that %s writes its verdict, feedback, state and log', async (_, world) => {
+    vi.useFakeTimers({ now: new Date(2030, 0, 2, 3, 4, 5), toFake: ['Date'] });
+    onTestFinished(() => vi.useRealTimers());
+    const { read, run } = loop(world);
+    const { summary } = await run();
+    const { lastVerdict, phase } = JSON.parse(read('.tdd-working/state.json'));
+    const written = [
+      '.tdd-working/reviewer/verdict.md',
+      '.tdd-working/reviewer/feedback.md',
+      '.tdd-loop.log',
+    ].map(read);
+    expect([...summary, `${lastVerdict} ${phase}`, ...written].join('\n')).toMatchSnapshot();
+  });
+
+  test('warns of a stalemate in its summary and feedback', async () => {
+    const { root, read, run } = loop({ files: { 'src/a.js': CHEAT } });
+    let summary;
+    for (const iteration of [1, 2, 3]) {
+      const state = { ...JSON.parse(read('.tdd-working/state.json')), iteration };
+      fs.writeFileSync(path.join(root, '.tdd-working/state.json'), JSON.stringify(state));
+      ({ summary } = await run());
+    }
+    expect(summary.at(-1)).toMatch(/^Warning: Stalemate: .* for 3 iterations/);
+    expect(read('.tdd-working/reviewer/feedback.md')).toContain('## Warnings\n\nStalemate');
+  });
+
+  test('takes its options from the state, unless the command line has them', async () => {
+    onTestFinished(() => void delete process.env.LOOP_WORD);
+    const state = { mutationThreshold: 0.5, testCommand: 'LOOP_WORD=a npx jest -c own.js -t adds' };
+    const { root, run } = loop({}, state);
+    await run({ runnerArgs: ['--ci'] });
+    await run({ options: { threshold: 70 } });
+    const options = { mutate: [path.join(root, 'src/a.js')], runner: 'jest', config: 'own.js' };
+    expect(
+      openSession.mock.calls.map(([asked]) => [asked.cwd, asked.options, asked.runnerArgs]),
+    ).toEqual([
+      [root, { ...options, threshold: 50 }, ['-t', 'adds', '--ci']],
+      [root, { ...options, threshold: 70 }, ['-t', 'adds']],
+    ]);
+    expect(process.env.LOOP_WORD).toBe('a');
+  });
+
+  test('takes a folder for the tests in it', async () => {
+    const { review } = await loop({}, { testFilePaths: ['other'], testCommand: ' ' }).run();
+    expect(review.findings.map(({ file }) => file)).toEqual(['other/b.test.js']);
+  });
+
+  test('with paths that lead nowhere names the field, and gives no verdict', async () => {
+    await expect(loop({}, { implFilePaths: ['b.js'] }).run()).rejects.toThrow(
+      '"implFilePaths" in .tdd-working/state.json names b.js, which does not exist.',
+    );
+    const { read, run } = loop({}, { testFilePaths: ['src'] });
+    await expect(run()).rejects.toThrow('"testFilePaths" in .tdd-working/state.json names no file');
+    expect(read('.tdd-loop.log')).toContain('Stopped with no verdict: "testFilePaths"');
+    expect(read('.tdd-working/state.json')).not.toContain('lastVerdict');
+  });
+});

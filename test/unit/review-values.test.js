@@ -1,0 +1,218 @@
+// What a review can work out from a file's text: values, and where names lead.
+import vm from 'node:vm';
+import { describe, expect, test } from 'vitest';
+import { bindingOf, onlyValueOf } from '../../src/review/code/bindings.ts';
+import { calledName, definitionOf, importOf } from '../../src/review/code/definitions.ts';
+import { briefly, Module, sourceOf } from '../../src/review/code/module.ts';
+import { bindAll, constantOf, evaluate, leavesOf, UNKNOWN } from '../../src/review/code/values.ts';
+import { Workspace } from '../../src/review/code/workspace.ts';
+import { createFolder } from '../support/project.js';
+
+const lastOf = (module) => module.program.body.at(-1).expression;
+const last = (source) => lastOf(new Module('a.ts', source));
+
+test.each([
+  '[-2, +"3", !0, typeof 1, void 0, null, true, 7n, undefined, NaN, Infinity]',
+  '[7 + 2, 7 - 2, 7 * 2, 7 / 2, 7 % 4, 7 ** 2, "a" + 1, "a" in { a: 1 }, "b" in { a: 1 }]',
+  ...['<', '<=', '>', '>=', '===', '!==', '==', '!='].map(
+    (is) => `[1 ${is} 2, 2 ${is} 2, 3 ${is} 2, "2" ${is} 2]`,
+  ),
+  '[0 && 1, 2 && 3, 0 || 1, 2 || 3, 0 ?? 1, null ?? 2, undefined ?? 3, 0 ? 1 : 2, 3 ? 4 : 5]',
+  '`a${1}b${"c"}`',
+  '[1, , ...[2, 3], ..."ab"]',
+  '({ a: 1, "b c": 2, 3: 4, ["d" + 1]: 5, ...{ e: 6 } })',
+  '[[1, 2][1], [1, 2].length, "abc"[1], ({ a: 1 }).b, ({ a: { b: 2 } })?.a.b, new Set([1, 1]).size]',
+  '[String(1), Number("2"), Boolean(3), new Map([[1, 2]]).get(1), new Set([1]).has(1)]',
+  '[Array.from("ab"), Array.from([1], (n) => n + 1), Array.isArray([]), JSON.parse("[1]"), JSON.stringify([1])]',
+  '[Object.entries({ a: 1 }), Object.fromEntries([["a", 1]]), Object.keys({ a: 1 }), Object.values({ a: 1 })]',
+  '[Object.is(1, 1), Object.freeze([1]), " Ab ".trim().toUpperCase().split(""), 1.25.toFixed(1)]',
+  '[1, 2, 3].filter((n) => n > 1).map(function (n, index) { return n * index; }).join()',
+  'const a = 2, { b, c: [d, e = 5, ...f], g = a } = { b: 1, c: [3, undefined, 6, 7] }; [a, b, d, e, f, g]',
+  'let late; late = 4; late',
+  'const a = 1; { const a = 2; } function f(a) {} a',
+])('works out %s as JavaScript does', (source) => {
+  expect(constantOf(last(source))).toEqual({ value: vm.runInThisContext(`{ ${source} }`) });
+});
+
+test.each([
+  'unknown',
+  'null.a',
+  'undefined.a',
+  '[].map',
+  '[1].pop()',
+  'Math.random()',
+  '1 << 2',
+  '/a/',
+  '[unknown]',
+  '[unknown][0]',
+  '({ a() {} })',
+  '({ a() {} }).a',
+  'let a = 1; a = 2; a',
+  'let a; a = 1; a = 2; a',
+  'let a; a += 1; a',
+  'var a = 1; var a = 2; a',
+  'let [a] = [1]; a = 2; a',
+  'const [a] = "no array"; a',
+  'function a() {} a',
+  'const String = () => 1; String(2)',
+  'const a = a + 1; a',
+  '[1].map((n) => { if (n) return 1; return 2; })',
+  '[1].map(() => {})',
+  `const a = "${'a'.repeat(60_000)}"; a + a`,
+])('case %# has no known value', (source) => {
+  expect(constantOf(last(source))).toBeUndefined();
+});
+
+test('the known parts of a value are kept, and types and `await` change nothing', () => {
+  expect(evaluate(last('[1, unknown, { a: unknown, b() {} }]')).value).toEqual([
+    1,
+    UNKNOWN,
+    { a: UNKNOWN, b: UNKNOWN },
+  ]);
+  expect(constantOf(last('await Promise.resolve(structuredClone(1 as number)!)'))).toEqual({
+    value: 1,
+  });
+  expect(leavesOf([1, { a: [null] }, new Map([[2, 3]]), new Set([4])])).toEqual([1, null, 2, 3, 4]);
+});
+
+test.each([
+  ['n', 6, ['n'], false],
+  ['n + 1', 7, ['n'], false],
+  ['n - 1', 5, ['n'], false],
+  ['n * 2', 12, ['n'], true],
+  ['n + n', 12, [], true],
+  ['n % 4 + 1', 3, ['n'], true],
+  ['-n', -6, ['n'], true],
+  ['`${n}!`', '6!', ['n'], false],
+  ['word + n', 'ab6', [], false],
+  ['word.length', 2, ['length'], true],
+  ['word[0]', 'a', ['word'], true],
+  ['word.toUpperCase()', 'AB', ['word'], false],
+  ['word.slice(1)', 'b', ['word'], true],
+  ['String(n)', '6', ['n'], false],
+  ['user.id', 9, ['id'], false],
+  ['user.tags[0]', 'x', ['tags'], false],
+  ['user.tags.length', 1, ['length'], true],
+  ['[n]', [6], ['n'], false],
+  ['({ ...user, tags: 0 })', { id: 9, tags: 0 }, ['user'], false],
+  ['n > 5 ? "big" : "small"', 'big', ['n'], true],
+  ['n && word', 'ab', ['word'], false],
+  ['[1].map((one) => one + n)', [7], ['n'], true],
+  ['[1].map((one) => one)', [1], undefined, false],
+])(
+  '%s remembers its input, and whether other inputs give the same',
+  (text, value, input, isLossy) => {
+    const owner = last(`(n, word, user) => (${text})`);
+    const inputs = [6, 'ab', { id: 9, tags: ['x'] }].map((given) => ({ value: given, input: [] }));
+    const known = evaluate(owner.body, bindAll(owner.params, inputs, new Map()));
+    expect([known.value, known.input, known.isLossy === true]).toEqual([value, input, isLossy]);
+  },
+);
+
+describe('a name', () => {
+  const library = {
+    'esm.ts': `export const a = 1, b = 2; export function c() {} export class D { e() {} static f = 3 }
+      const g = 4; export { g as h }; export default 5; export * from './more.js'; export * as all from './more';
+      export { i as j } from './more.js';`,
+    'more.ts': 'export const i = 6;',
+    'common.js': 'function k() {} module.exports = { k, l: 7 };',
+    'parts/index.js': 'exports.m = 8; module.exports.n = 9;',
+    'data.json': '\uFEFF{ "o": 10 }',
+  };
+  const leadOf = (source) => {
+    const workspace = new Workspace(createFolder({ ...library, 'a.ts': source }), [], []);
+    return sourceOf(definitionOf(lastOf(workspace.load('a.ts'))));
+  };
+
+  test.each([
+    ["import { b } from './esm.js'; b", '2'],
+    ["import { c as own } from './esm'; own", 'function c() {}'],
+    ["import { D } from './esm'; new D().e", 'e() {}'],
+    ["import { D } from './esm'; class Own extends D {} Own.f", '3'],
+    ["import { h } from './esm'; h", '4'],
+    ["import five from './esm'; five", '5'],
+    ["import { i } from './esm'; i", '6'],
+    ["import { j } from './esm'; j", '6'],
+    ["import { all } from './esm'; all.i", '6'],
+    ["import * as esm from './esm'; esm.a", '1'],
+    ["const { a } = await import('./esm'); a", '1'],
+    ["const { k: own } = require('./common'); own", 'function k() {}'],
+    ["const l = require('./common.js').l; l", '7'],
+    ["import common from './common'; common.l", '7'],
+    ["require('./parts').m", '8'],
+    ["import { n } from './parts'; n", '9'],
+    ["import data from './data.json'; data.o", '10'],
+    ['const frozen = Object.freeze({ a: 1, a: 11 }); const { a } = frozen; a', '11'],
+    ['const make = () => ({ a() {} }); make().a', 'a() {}'],
+    ['const Own = class { a(): void; a() {} }; new Own().a', 'a() {}'],
+    ["import { missing } from './esm'; missing", 'missing'],
+    ["import { a } from 'esm'; a", 'a'],
+    ["import { a } from './nowhere'; a", 'a'],
+    ['const o = { a: 1 }, a = "b"; o[a]', 'o[a]'],
+    ['let { a } = { a: 1 }; a = 2; a', 'a'],
+  ])('in %s leads to %s', (source, definition) => {
+    expect(leadOf(source)).toBe(definition);
+  });
+
+  test.each([
+    ["import { a as b } from 'm'; b", 'a', 'a'],
+    ["import b from 'm'; b", 'default', 'b'],
+    ["import * as b from 'm'; b", '*', 'b'],
+    ["const b = require('m'); b", '*', 'b'],
+    ["const { a: b } = require('m'); b", 'a', 'a'],
+  ])('in %s is imported', (source, name, called) => {
+    expect([importOf(last(source)), calledName(last(source))]).toEqual([
+      { specifier: 'm', name },
+      called,
+    ]);
+  });
+
+  test.each(["const b = load('m'); b", 'const b = require(m); b', 'let b; b', 'b'])(
+    'in %s is not imported',
+    (source) => {
+      expect(importOf(last(source))).toBeUndefined();
+    },
+  );
+
+  test('is bound where JavaScript binds it', () => {
+    const binding = bindingOf(
+      last(`{ var a = 1; } { let a; a; } a.b; ({ a: 0, [a]: 0 }); x.a; a: a++; [a] = [];
+        try {} catch (a) { a; } (function a() { a; }); ({ a }, ...b) => a; for (const a of []) a; a`),
+    );
+    expect([binding.reads.length, binding.writes.length, binding.isParameter]).toEqual([
+      3,
+      2,
+      false,
+    ]);
+    expect(onlyValueOf(binding)).toBeUndefined();
+  });
+});
+
+test('a workspace tells code from tests and helpers, and notes what it cannot parse', () => {
+  const names = [
+    'a.js',
+    'b.js',
+    'c.js',
+    'c.test.js',
+    'test-utils.js',
+    'src/testing/d.js',
+    'e.json',
+    'f.css',
+  ];
+  const root = createFolder({
+    ...Object.fromEntries(names.map((name) => [name, '1'])),
+    'bad.js': 'let = ;',
+  });
+  const workspace = new Workspace(root, ['a.js', 'test-utils.js'], ['b.js']);
+  expect(names.filter((name) => workspace.load(name)?.isImplementation)).toEqual(['a.js', 'c.js']);
+  expect([workspace.load('f.css'), workspace.load('bad.js')]).toEqual([undefined, undefined]);
+  expect([...workspace.syntaxErrors]).toEqual([['bad.js', expect.stringContaining('(1:')]]);
+});
+
+test('code in a sentence is one line of at most 60 characters', () => {
+  expect(['a\n  b', 'x'.repeat(60), 'x'.repeat(61)].map(briefly)).toEqual([
+    'a b',
+    'x'.repeat(60),
+    `${'x'.repeat(59)}…`,
+  ]);
+});

@@ -1,0 +1,257 @@
+// The engine's side of its workers, against peers in this process that speak the same protocol.
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Engine } from '../../src/engine/engine.ts';
+import { Processes } from '../../src/engine/processes.ts';
+import { Profiler } from '../../src/engine/profiler.ts';
+import { Interrupted } from '../../src/engine/worker.ts';
+import { onMessage, send } from '../../src/runtime/messages.ts';
+import { instrumented } from '../support/execute.js';
+import { createFolder } from '../support/project.js';
+import { fails, outcomeOf } from '../support/simulation.js';
+
+/** Higher than any real process's, so that a stray kill can hit nothing. */
+const FIRST_PID = 2 ** 30;
+
+/** `answer` gets each request and its peer. */
+function runnerWith(answer, names = ['a']) {
+  const root = createFolder(Object.fromEntries([...names, 'pick.js'].map((name) => [name, ''])));
+  const peers = [];
+  const kill = vi
+    .spyOn(process, 'kill')
+    .mockImplementation((pid) => peers[pid - FIRST_PID].socket.destroy());
+  onTestFinished(() => kill.mockRestore());
+  const runner = {
+    root,
+    testFiles: names.map((name) => ({ path: path.join(root, name), project: '', environment: '' })),
+    cacheDirectories: ['cache'],
+    prepare: vi.fn(async (sources) => [...sources.keys()]),
+    bypassedSources: () => [path.join(root, 'pick.js')],
+    ignoresUnhandled: () => false,
+    launch: vi.fn((file, flag) => {
+      const preload = new URL(flag.replace('--import=', ''));
+      const socket = net.connect(preload.searchParams.get('address'));
+      const peer = {
+        socket,
+        preload,
+        setups: [],
+        requests: [],
+        say: (message) => send(socket, message),
+      };
+      peer.say({ type: 'hello', pid: FIRST_PID + peers.push(peer) - 1, ...file });
+      onMessage(socket, ({ type, setup, request }) => {
+        if (type === 'setup') return peer.setups.push(setup);
+        peer.requests.push(request);
+        const outcome = answer(request, peer);
+        if (outcome) peer.say({ type: 'outcome', outcome });
+      });
+      return new Promise((resolve) => socket.on('error', () => {}).on('close', () => resolve()));
+    }),
+  };
+  return { runner, peers, kill };
+}
+
+describe('a worker process', () => {
+  function processesWith(answer, scratchDirectory = createFolder()) {
+    const { runner, ...rest } = runnerWith(answer);
+    const processes = new Processes(runner, { root: runner.root, scratchDirectory });
+    onTestFinished(() => processes.close());
+    return { ...rest, runner, processes, start: () => processes.start(runner.testFiles[0], 3) };
+  }
+
+  test('is set up, told of edits, and ended with the rest', async () => {
+    const { start, processes, peers, kill } = processesWith(({ word }) => ({ kind: word }));
+    const worker = await start();
+    processes.update({ changedFiles: ['b'] });
+    expect(await worker.run({ word: 'echo' })).toEqual({ kind: 'echo' });
+    const [{ setups, preload }] = peers;
+    expect(setups).toMatchObject([
+      { slot: 3 },
+      { slot: 3, changedFiles: ['b'], root: setups[0].root },
+    ]);
+    expect([path.basename(preload.pathname), preload.searchParams.get('host')]).toEqual([
+      'worker-preload.js',
+      `${process.pid}`,
+    ]);
+    processes.close();
+    worker.stop();
+    expect([kill.mock.calls, await worker.run({})]).toEqual([
+      [[FIRST_PID, 'SIGKILL']],
+      { kind: 'crashed' },
+    ]);
+    await expect(start()).rejects.toBeInstanceOf(Interrupted);
+  });
+
+  test('is reached even where the temp folder has too long a name for a socket', async () => {
+    const name = `${path.basename(createFolder())}-scratch`;
+    const { start, peers } = processesWith(() => {}, path.join('/', 'x'.repeat(100), name));
+    await start();
+    expect(peers[0].preload.searchParams.get('address')).toBe(`/tmp/${name}.socket`);
+  });
+
+  test('that hangs is killed, and what it created is removed', async () => {
+    const litter = createFolder({ 'a/b': '' });
+    const { start, kill } = processesWith((request, { say }) => {
+      say({ type: 'created', path: request.creates });
+      return request.ends && { kind: 'finished' };
+    });
+    const worker = await start();
+    await worker.run({ creates: path.join(litter, 'a'), ends: true });
+    expect(fs.readdirSync(litter)).toEqual([]);
+    expect([
+      await worker.run({ creates: path.join(litter, 'gone') }, 1),
+      kill.mock.calls.length,
+    ]).toEqual([{ kind: 'overdue' }, 1]);
+  });
+
+  test('that dies has crashed, and is not killed again', async () => {
+    const { start, kill, processes } = processesWith(
+      (_request, { socket }) => void socket.destroy(),
+    );
+    const worker = await start();
+    expect([await worker.run({}), await worker.run({})]).toEqual([
+      { kind: 'crashed' },
+      { kind: 'crashed' },
+    ]);
+    processes.close();
+    expect(kill).not.toHaveBeenCalled();
+  });
+
+  test('that breaks down is an error, unless a mutant may be to blame', async () => {
+    const { start, kill } = processesWith(
+      (_request, { say }) => void say({ type: 'broken', message: 'why' }),
+    );
+    const worker = await start();
+    await expect(worker.run({})).rejects.toThrow('A worker failed: why');
+    expect([await worker.run({ fuel: {} }), kill.mock.calls.length]).toEqual([
+      { kind: 'crashed' },
+      1,
+    ]);
+  });
+
+  test('gets three tries to start', async () => {
+    const { start, runner } = processesWith(() => {});
+    runner.launch.mockRejectedValueOnce(new Error('no')).mockRejectedValueOnce(new Error('no'));
+    await start();
+    runner.launch.mockResolvedValue(undefined);
+    await expect(start()).rejects.toThrow('No worker could be started for a: it ended at once');
+    expect(runner.launch).toHaveBeenCalledTimes(6);
+  });
+
+  test.each([{ project: 'other' }, { path: '/other' }])(
+    'that nobody expects is ended: %j',
+    async (identity) => {
+      const { start, runner, kill } = processesWith(() => {});
+      const launch = runner.launch.getMockImplementation();
+      runner.launch.mockImplementationOnce((file, flag) => launch({ ...file, ...identity }, flag));
+      await start();
+      expect(kill.mock.calls).toEqual([[FIRST_PID, 'SIGKILL']]);
+    },
+  );
+});
+
+describe('the engine', () => {
+  async function engineWith(describeRun, concurrency = 1) {
+    const { runner, peers } = runnerWith((request, peer) =>
+      outcomeOf(request, describeRun(request, peer) || {}),
+    );
+    const source = instrumented('export const a = [true, false];', { file: 'pick.js' });
+    const code = { sources: [source], numbering: source.numbering };
+    const engine = await Engine.start(runner, code, concurrency, new Profiler());
+    onTestFinished(() => engine.close());
+    const recall = {
+      baselineOf() {},
+      resultOf() {},
+      lastKillerOf() {},
+      keepInputs: vi.fn(),
+      keepBaseline() {},
+      keepResult() {},
+    };
+    const settings = {
+      ...code,
+      root: runner.root,
+      flakyRuns: 3,
+      flaky: 'stop',
+      recall,
+      isRelated: async () => true,
+      onFileDone() {},
+    };
+    const baseline = () => engine.baseline(settings);
+    const judge = async () => {
+      const verdicts = [];
+      const reach = engine.reachOf(await baseline(), source.mutants);
+      await engine
+        .judgeFor(reach, 30, recall)
+        .judgeAll(source.mutants, ({ index }, { status }) => (verdicts[index - 1] = status));
+      return verdicts;
+    };
+    return { engine, runner, peers, code, recall, baseline, judge };
+  }
+
+  test('lets mutants write only what the baseline wrote, and leaves nothing behind', async () => {
+    const writes = { files: ['log'], trees: ['out'] };
+    const { engine, runner, peers, recall, judge } = await engineWith(({ mutant }) => ({
+      ...(mutant && fails()),
+      inputs: ['env:A'],
+      recording: { writes },
+    }));
+    expect(await judge()).toEqual(['Killed', 'RuntimeError', 'RuntimeError']);
+    const [{ setups, requests }] = peers;
+    const sourceFiles = [path.join(runner.root, 'pick.js')];
+    expect(setups).toMatchObject([
+      {
+        mutantCount: 4,
+        probeCount: 2,
+        sourceFiles,
+        runnerData: sourceFiles,
+        cacheDirectories: ['cache'],
+      },
+    ]);
+    expect(requests.map(({ permit }) => permit)).toEqual([
+      undefined,
+      undefined,
+      undefined,
+      writes,
+      undefined,
+      undefined,
+    ]);
+    expect(recall.keepInputs).toHaveBeenCalledWith(runner.testFiles[0], ['env:A']);
+    expect(fs.existsSync(setups[0].scratchDirectory)).toBe(true);
+    engine.close();
+    expect([fs.existsSync(setups[0].scratchDirectory), peers[0].socket.destroyed]).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  test('hands edits to the same worker, and is interrupted in between', async () => {
+    const { engine, peers, code, baseline, judge } = await engineWith(() => {});
+    await judge();
+    await engine.halt();
+    await expect(baseline()).rejects.toBeInstanceOf(Interrupted);
+    const profiler = new Profiler();
+    await engine.update(code, ['edited'], profiler);
+    await profiler.phase('again', baseline);
+    expect(peers.map(({ setups }) => setups.map(({ changedFiles }) => changedFiles))).toEqual([
+      [undefined, ['edited']],
+    ]);
+    expect(profiler.profile).toMatchObject({
+      baseline: { count: 3 },
+      phases: { again: expect.any(Number) },
+    });
+  });
+
+  test('tries a flaky baseline again in new workers, but only after mutants have run', async () => {
+    let failing = 0;
+    const world = () => engineWith(({ record }) => record && failing-- === 2 && fails());
+    const [unspoilt, spoilt] = [await world(), await world()];
+    await spoilt.judge();
+    failing = 2;
+    await expect(spoilt.baseline()).resolves.toMatchObject({ flakyTests: [] });
+    vi.mocked(process.kill).mockImplementation(() => true);
+    failing = 2;
+    await expect(unspoilt.baseline()).rejects.toThrow('1 flaky test');
+  });
+});
