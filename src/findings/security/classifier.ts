@@ -33,7 +33,7 @@ function isUnit(path: Path): boolean {
 }
 
 /** The names of the functions, classes and top-level constants around a path, innermost first. */
-function namesAround(start: Path, counts = (_: Path): boolean => true): string[] {
+function namesAround(start: Path, counts: (path: Path) => boolean = () => true): string[] {
   const names: string[] = [];
   for (let path: Path | undefined = start; path; path = path.parent) {
     const { node } = path;
