@@ -45,11 +45,14 @@ export function flakyFinding({
   };
 }
 
+/** Vitest 5 fails such a test whatever the code does. */
+const NOT_AWAITED = /Promise returned by `.*` was not awaited/;
+
 export const failureFinding = ({ file, name, error }: FailingTest): ReviewFinding => ({
   step: 'failures',
-  pattern: 'failing-test',
+  pattern: NOT_AWAITED.test(error) ? 'not-awaited' : 'failing-test',
   severity: 'HIGH',
-  audience: 'code',
+  audience: NOT_AWAITED.test(error) ? 'tests' : 'code',
   file,
   line: lineIn(error, file),
   code: error,

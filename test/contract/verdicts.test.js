@@ -112,7 +112,7 @@ onEveryVersion((toolchain) => {
             globalThis.ticks = new Set(); await new Promise((resolve) => setTimeout(resolve, 20));
             expect(ticks.size).toBe(1);
             expect(process.listenerCount('ping')).toBe(1);
-            expect(process.cwd()).toMatch(/[^c].src$/);
+            expect(process.cwd()).toMatch(/(?<!src).src$/);
             expect(Error.stackTraceLimit).toBeLessThan(102);
           });`,
       },

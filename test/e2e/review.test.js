@@ -40,22 +40,29 @@ async function review(project, ...args) {
 }
 
 onEveryVersion((toolchain) => {
-  test('counts assertions as they run, and finds every hollow test and no other', async () => {
-    const project = createProject(toolchain, {
-      ...sharedFiles,
-      'test/a.test.js': `${testFileOf([...hollowTests, ...soundTests])}
+  // Vitest 5 itself fails this one, which decides before the others are looked at.
+  const isFailed = ([name]) => toolchain.title === 'Vitest 5' && name === 'resolves without await';
+  const groups = [hollowTests.filter((row) => !isFailed(row)), hollowTests.filter(isFailed)];
+
+  test.for(groups.filter((rows) => rows.length > 0))(
+    'counts assertions as they run, and finds every hollow test and no other',
+    async (rows) => {
+      const project = createProject(toolchain, {
+        ...sharedFiles,
+        'test/a.test.js': `${testFileOf([...rows, ...soundTests])}
         test.concurrent('slow', async () => { expect(double(1)).toBe(2); await later(1); });
         test.concurrent('quick', async () => { expect(await later(1)).toBe(2); });`.replace(
-        /^import assert/,
-        'beforeAll(() => { expect(typeof double).toBe("function"); }); $&',
-      ),
-    });
-    const { verdict, findings } = await review(project, '--no-mutation');
-    expect(verdict).toBe('WEAK_TESTS');
-    expect(findings.map(({ line, pattern }) => [line, pattern])).toEqual(
-      hollowTests.map(([, pattern], index) => [lineOfCase(index), pattern]),
-    );
-  });
+          /^import assert/,
+          'beforeAll(() => { expect(typeof double).toBe("function"); }); $&',
+        ),
+      });
+      const { verdict, findings } = await review(project, '--no-mutation');
+      expect(verdict).toBe('WEAK_TESTS');
+      expect(findings.map(({ line, pattern }) => [line, pattern])).toEqual(
+        rows.map(([, pattern], index) => [lineOfCase(index), pattern]),
+      );
+    },
+  );
 });
 
 test('the planted cheats pass their tests and are caught, and mutation is not run', async () => {
