@@ -66,6 +66,8 @@ class JestAdapter implements Adapter {
     for (const event of ['uncaughtException', 'unhandledRejection']) {
       process.removeAllListeners(event).on(event, (error) => worker.log?.unhandledError(error));
     }
+    // Each flip would add those that were left behind once more, until a run crawls.
+    process.removeAllListeners('rejectionHandled');
     try {
       if (tier === 'flip') await this.#warm?.flip();
       else if (tier === 'reload' && this.#reusableFor === file.environment)

@@ -1,5 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onEveryVersion } from '../support/project.js';
+import { ageCheck, createFolder, createProject, onEveryVersion } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 const STRINGS = '--operators=string-literal';
@@ -148,4 +150,24 @@ test('another test runner than circus is refused', async () => {
     code: 2,
     stderr: expect.stringContaining('needs jest-circus'),
   });
+});
+
+test('the handlers that Jest leaves behind when a file fails to load do not pile up', async () => {
+  const log = path.join(createFolder(), 'counts');
+  const project = createProject(
+    toolchains.jest30,
+    {
+      'src/a.js':
+        'if (false) throw new Error();\nexport const all = () => [true, true, true, true];',
+      'a.test.js':
+        "import { all } from './src/a.js'; test('all', () => { expect(all()).not.toContain(false); });",
+      'environment.js': `module.exports = class extends require('jest-environment-node').TestEnvironment {
+        handleTestEvent() { require('fs').appendFileSync(${JSON.stringify(log)}, process.listenerCount('rejectionHandled') + ' '); }
+      };`,
+    },
+    { jest: { testEnvironment: './environment.js' } },
+  );
+  const { counts } = await project.mutate(['--mutate=src/a.js', '--operators=boolean-literal']);
+  expect(counts.Killed).toBe(5);
+  expect(Math.max(...fs.readFileSync(log, 'utf8').split(' '))).toBeLessThanOrEqual(1);
 });
