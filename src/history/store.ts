@@ -7,7 +7,7 @@ import { messageOf } from '../model/errors.ts';
 import { digestOf } from './digest.ts';
 import { STORE_VERSION, type Store } from './format.ts';
 
-export const STATE_FOLDER = '.flipmut';
+const STATE_FOLDER = '.flipmut';
 const NAME = `${STATE_FOLDER}/store.json`;
 /** A write takes far less, so an older lock is that of a process that died. */
 const STALE_LOCK_MILLISECONDS = 10_000;

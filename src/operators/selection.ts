@@ -10,7 +10,7 @@ export interface Origin {
   twin: StrykerMutator | undefined;
 }
 
-export const SELECTOR_NAMES: string[] = [
+const SELECTOR_NAMES: string[] = [
   'all',
   'classic',
   ...CATEGORIES,

@@ -12,7 +12,7 @@ export interface Flag extends Pick<ReviewFinding, 'pattern' | 'severity' | 'reas
   suggestion: string;
 }
 
-export function excerptOf(node: Node): string {
+function excerptOf(node: Node): string {
   const indent = new RegExp(`^\\s{0,${node.loc!.start.column}}`);
   const lines = sourceOf(node).split(/\r?\n/);
   const depth = Math.min(...lines.slice(1).map((line) => line.search(/\S|$/) || Infinity));

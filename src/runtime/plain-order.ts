@@ -7,7 +7,7 @@ import type { Territory, WriteEvent } from './write-policy.ts';
 const { readFileSync, existsSync } = fs;
 
 export const ORDER_VARIABLE = 'FLIPMUT_PLAIN_ORDER';
-export const PLAIN_PRELOAD = new URL('plain-preload.js', import.meta.url).href;
+const PLAIN_PRELOAD = new URL('plain-preload.js', import.meta.url).href;
 
 export interface PlainOrder extends Territory {
   /** The process that this one must not outlive. */

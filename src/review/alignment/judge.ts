@@ -1,18 +1,12 @@
 // Hands the doubtful cases to a program of the user's choice.
-import { spawn } from 'node:child_process';
 import * as v from 'valibot';
 import { FlipmutError } from '../../model/errors.ts';
+import { askCommand, type UserCommand } from '../../user-command.ts';
 import type { Requirement } from './requirement.ts';
 
 const FORMAT_VERSION = 1;
-const MAX_REPLY_LENGTH = 5_000_000;
 
-export interface Judge {
-  command: string;
-  timeoutSeconds: number;
-  cwd: string;
-  signal?: AbortSignal;
-}
+export type Judge = UserCommand;
 
 export interface DoubtfulCase {
   id: string;
@@ -30,48 +24,6 @@ const Reply = v.object({
 });
 export type Decision = v.InferOutput<typeof Reply>['decisions'][number];
 
-function exchange({ command, timeoutSeconds, cwd, signal }: Judge, input: string): Promise<string> {
-  // In a group of its own, so that what the shell starts ends with it.
-  const hasGroups = process.platform !== 'win32';
-  const child = spawn(command, { cwd, shell: true, detached: hasGroups });
-  let [output, errors] = ['', ''];
-  return new Promise((resolve, reject) => {
-    const finish = (problem?: string): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', onAbort);
-      if (!problem) return resolve(output);
-      try {
-        process.kill(hasGroups ? -child.pid! : child.pid!, 'SIGKILL');
-      } catch {
-        // It has ended already.
-      }
-      reject(new FlipmutError(`The judge "${command}" ${problem}`));
-    };
-    const onAbort = (): void => finish('was interrupted.');
-    const timer = setTimeout(
-      () => finish(`did not answer within ${timeoutSeconds} s. Allow more with --judge-timeout.`),
-      Math.min(timeoutSeconds * 1000, 2 ** 31 - 1),
-    );
-    signal?.addEventListener('abort', onAbort);
-    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-      if ((output += chunk).length > MAX_REPLY_LENGTH) finish('wrote more than 5 MB.');
-    });
-    child.stderr
-      .setEncoding('utf8')
-      .on('data', (chunk: string) => (errors = (errors + chunk).slice(-2000)));
-    child.on('error', ({ message }) => finish(`could not be started: ${message}`));
-    child.on('close', (code, killedBy) =>
-      finish(
-        code === 0
-          ? undefined
-          : `ended with ${killedBy ?? `exit code ${code}`}.\n${errors}`.trimEnd(),
-      ),
-    );
-    // A judge is free not to read its input.
-    child.stdin.on('error', () => {}).end(input);
-  });
-}
-
 /** A case that the judge leaves out stays doubtful. */
 export async function askJudge(
   judge: Judge,
@@ -86,7 +38,13 @@ export async function askJudge(
     tests,
     cases,
   };
-  const output = await exchange(judge, JSON.stringify(question));
+  const { output, errors, isLate, problem: failure } = await askCommand(judge, question);
+  if (failure) {
+    const advice = isLate ? ' Allow more with --judge-timeout.' : '';
+    throw new FlipmutError(
+      `The judge "${judge.command}" ${failure}.${advice}\n${errors}`.trimEnd(),
+    );
+  }
   const refuse = (problem: string): never => {
     throw new FlipmutError(
       `The reply of the judge "${judge.command}" ${problem}. It must print {"decisions": [{"id": "…", "aligned": true, "reason": "…"}]}.`,

@@ -153,7 +153,7 @@ export function isRealTable(keys: unknown[], tested: unknown[]): boolean {
 const realChains = cached((_suspect: Suspect) => new Map<string, boolean>());
 
 /** The same for the branches of a function that all compare one expression. */
-export function isInRealChain(subject: Node, suspect: Suspect): boolean {
+function isInRealChain(subject: Node, suspect: Suspect): boolean {
   const [known, text] = [realChains(suspect), sourceOf(subject)];
   if (!known.has(text)) {
     const keys = ownNodesIn(suspect.owner).flatMap((node) => {

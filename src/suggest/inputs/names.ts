@@ -19,7 +19,7 @@ function isReference({ node, parent, key }: Path): boolean {
 }
 
 /** The uses of variables that the code does not declare. It takes no notice of inner scopes. */
-export function freeReferences(root: Node): Path<Identifier>[] {
+function freeReferences(root: Node): Path<Identifier>[] {
   const references: Path<Identifier>[] = [];
   const declared = new Set<string>();
   walk(rootPath(root), (path) => {

@@ -9,7 +9,7 @@ const MAX_DEPTH = 4;
 const STRINGS = ['a', 'abc', '', 'b', 'Abc', ' a ', 'a b', '1', '0', 'toString'];
 const NUMBERS = [1, 0, 2, -1, 3, 10, 0.5, 100, -10, 1000, 1_000_000];
 const DATES = ['2020, 0, 15', '2020, 0, 1', '2020, 1, 29', '2019, 11, 31', '2021, 5, 15, 12, 30'];
-export const FAILURE = 'new Error("failed")';
+const FAILURE = 'new Error("failed")';
 
 export const propertyText = (key: string, value: string): string =>
   key === '__proto__'

@@ -44,7 +44,7 @@ export interface Hunt {
 
 const costOf = ({ program, strain }: Killer): number => program.text.length + 100 * strain;
 
-export const isBlocked = ({ obstacle, compared, effort }: Hunt): boolean =>
+const isBlocked = ({ obstacle, compared, effort }: Hunt): boolean =>
   obstacle !== undefined && compared === 0 && effort >= 2 * BATCH_SIZE;
 
 export function isOpen(hunt: Hunt): boolean {
