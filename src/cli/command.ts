@@ -3,6 +3,7 @@ import { settingsFrom, type CheckedOptions, type Settings } from '../config/opti
 import { detectRunner } from '../config/project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../reporters/json.ts';
+import { isQuiet } from '../reporters/reporter.ts';
 import { locateProject, openSession, type SessionRequest } from '../session.ts';
 import type { Arguments, FlagKinds } from './arguments.ts';
 
@@ -69,9 +70,7 @@ export function findById<Item extends { id: string }>(items: Item[], id: string)
 
 /** Under `--json`, no reporter may print. */
 export function withoutText(options: CheckedOptions): CheckedOptions {
-  const reporter = (options.reporter ?? ['json']).filter(
-    (name) => name !== 'text' && name !== 'github',
-  );
+  const reporter = (options.reporter ?? ['json']).filter(isQuiet);
   return { ...options, reporter, profile: false };
 }
 

@@ -3,7 +3,7 @@ import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { createReporter } from '../reporters/index.ts';
 import { Progress } from '../reporters/progress.ts';
-import type { Reporter } from '../reporters/reporter.ts';
+import { isQuiet, type Reporter } from '../reporters/reporter.ts';
 import { inert } from '../reporters/terminal.ts';
 import { runMutation } from '../run.ts';
 import { locateProject } from '../session.ts';
@@ -100,7 +100,7 @@ export const command: Command = {
       const { settings, ...suggestions } = await suggest(result, request, options, signal);
       narrator.stop();
       // Only now, so that the reports have the proposals.
-      const reporter = settings.reporter.filter((name) => name !== 'text' && name !== 'github');
+      const reporter = settings.reporter.filter(isQuiet);
       await createReporter({ ...settings, reporter, profile: false }, result.root).onEnd(result);
       if (args.flags['json']) printJson(suggestions);
       else console.log(`\n${summaryOf(suggestions)}`);

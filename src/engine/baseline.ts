@@ -83,23 +83,28 @@ function refuseUntrustworthy(
   flakyTests: FlakyTest[],
   settings: BaselineSettings,
 ): void {
-  const failing = examined.flatMap(({ file, finding }) => {
-    if (finding.kind !== 'failing') return [];
-    const { runs, positions: flaky } = finding;
-    return [{ file, runs, positions: failingPositions(runs).filter((it) => !flaky.includes(it)) }];
-  });
+  const failing = examined.flatMap(({ file, finding }) =>
+    finding.kind === 'failing' ? [{ file, ...finding }] : [],
+  );
   if (failing.length > 0) {
-    const failures = failing.flatMap(({ file, runs, positions }) =>
-      positions.map((position) => {
-        const { test, error } = failureAt(runs, position)!;
-        return {
-          file: relativeTo(settings.root, file.path),
-          name: test,
-          error: describeError(error, settings.root),
-        };
-      }),
+    const failures = failing.flatMap(({ file, runs, positions: flaky }) =>
+      failingPositions(runs)
+        .filter((position) => !flaky.includes(position))
+        .map((position) => {
+          const { test, error } = failureAt(runs, position)!;
+          return {
+            file: relativeTo(settings.root, file.path),
+            name: test,
+            error: describeError(error, settings.root),
+          };
+        }),
     );
-    throw new BadBaseline(describeFailing(failing, settings), failures, flakyTests);
+    const stringified = failing.flatMap(({ runs }) => runs[0]!.recording.stringified);
+    throw new BadBaseline(
+      describeFailing(failures, stringified, settings.sources),
+      failures,
+      flakyTests,
+    );
   }
   if (flakyTests.length > 0 && settings.flaky === 'stop') {
     const heading = `${plural(flakyTests.length, 'flaky test')}: the outcome differs between runs without any mutant.`;

@@ -6,6 +6,7 @@ import { relativeTo } from '../model/paths.ts';
 import type { FlakyTest } from '../model/result.ts';
 import type { TestError, TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
+import type { FailingTest } from './bad-baseline.ts';
 import { excerptOfTest, likelyCauses, type CodeExcerpt } from './flaky-causes.ts';
 import { failureAt, stateOf, type Observation } from './observations.ts';
 
@@ -42,17 +43,15 @@ export interface Complainant {
   sources: InstrumentedFile[];
 }
 
+/** `stringified` has the probes of the functions whose text these tests take. */
 export function describeFailing(
-  files: { file: TestFile; runs: Observation[]; positions: number[] }[],
-  { root, sources }: Complainant,
+  tests: FailingTest[],
+  stringified: number[],
+  sources: InstrumentedFile[],
 ): string {
-  const failures = files.flatMap(({ file, runs, positions }) =>
-    positions.map((position) => {
-      const { test, error } = failureAt(runs, position)!;
-      return `${relativeTo(root, file.path)}${test ? ` > ${test}` : ''}\n${indented(describeError(error, root))}`;
-    }),
+  const failures = tests.map(
+    ({ file, name, error }) => `${file}${name ? ` > ${name}` : ''}\n${indented(error)}`,
   );
-  const stringified = files.flatMap(({ runs }) => runs[0]!.recording.stringified);
   const hints = functionsOf([...new Set(stringified)], sources)
     .slice(0, MAX_LISTED)
     .map(

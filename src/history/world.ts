@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { splitInput, type Input } from '../model/inputs.ts';
+import { memoized } from '../model/memoized.ts';
 import { relativeTo } from '../model/paths.ts';
 import { digestOf } from './digest.ts';
 import { Fingerprint, OUTLINE } from './fingerprint.ts';
@@ -23,11 +24,6 @@ function attempt<T>(read: () => T, otherwise: T): T {
   } catch {
     return otherwise;
   }
-}
-
-function memoized<T>(compute: (key: string) => T): (key: string) => T {
-  const values = new Map<string, T>();
-  return (key) => (values.has(key) ? values : values.set(key, compute(key))).get(key)!;
 }
 
 /** Watch mode would otherwise parse every test file again on each save. */

@@ -39,3 +39,6 @@ export const REPORTER_HOOKS = [
   'onEnd',
   'close',
 ] as const satisfies (keyof Reporter)[];
+
+/** Whether an entry of the `reporter` option leaves standard output to others. */
+export const isQuiet = (entry: unknown): boolean => entry !== 'text' && entry !== 'github';

@@ -9,6 +9,7 @@ import type { TestRecord } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import { gatedScoreOf } from '../model/verdict.ts';
 import { createReporter } from '../reporters/index.ts';
+import { isQuiet } from '../reporters/reporter.ts';
 import { percent } from '../reporters/wording.ts';
 import { runMutation } from '../run.ts';
 import { findSources } from '../scope/files.ts';
@@ -208,7 +209,7 @@ class Reviewer {
 
 /** The report files, so that `flipmut show` and the others can go on from a review. */
 async function writeReports(result: RunResult, settings: Session['settings']): Promise<void> {
-  const files = settings.reporter.filter((name) => name !== 'text' && name !== 'github');
+  const files = settings.reporter.filter(isQuiet);
   const reporter = createReporter({ ...settings, reporter: files, profile: false }, result.root);
   try {
     await reporter.onEnd(result);

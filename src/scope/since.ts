@@ -3,6 +3,7 @@ import type { Range } from 'istanbul-lib-coverage';
 import type { Store } from '../history/format.ts';
 import { filesOf } from '../history/world.ts';
 import type { InstrumentedFile } from '../instrument/instrument.ts';
+import { memoized } from '../model/memoized.ts';
 import type { Location, Position } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Runner } from '../model/runner.ts';
@@ -35,13 +36,11 @@ function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFi
 /** Returns a function that gives the lines of a file that have changed since a ref. */
 export function changedLines(root: string, ref: string): (file: string) => LineRange[] {
   const changes = new GitChanges(root, ref);
-  const known = new Map<string, LineRange[]>();
-  const read = (file: string): LineRange[] => {
+  return memoized((file): LineRange[] => {
     const hunks = changes.changed.has(file) ? changes.hunksOf(file) : [];
     if (hunks === 'all') return [[1, Infinity]];
     return hunks.map(linesOf).map((lines) => [lines[0]!, lines.at(-1)!]);
-  };
-  return (file) => (known.has(file) ? known : known.set(file, read(file))).get(file)!;
+  });
 }
 
 export function sinceFocus(

@@ -148,7 +148,7 @@ class Suggester {
     const drafts = await this.timed('write', () => draftsOf(root, examples, pending));
     if (drafts.length > 0) onStage('Proving the tests.');
     const { proposals, failures } = await this.timed('prove', () => this.prover.prove(drafts));
-    const killed = new Set(proposals.flatMap(({ kills }) => kills.map(({ id }) => id)));
+    const killed = idsKilledBy(proposals);
     const attempts = hunts
       .filter(({ target }) => !killed.has(target.mutant.id))
       .map((hunt) => {

@@ -48,8 +48,7 @@ function namesAround(start: Path, counts: (path: Path) => boolean = () => true):
 }
 
 /** A long function holds helpers of every kind, and its name says little about those. */
-function tellingNames(path: Path): string[] {
-  const unit = closest(path, isUnit)?.node;
+function tellingNames(path: Path, unit: Node | undefined): string[] {
   return namesAround(
     path,
     ({ node }) => node === unit || !isFunction(node) || lengthOf(node) <= 2 * LINES_PER_CLUE,
@@ -87,7 +86,7 @@ export class SecurityClassifier {
     if (names.some((name) => name.endsWith('Error') && /^[A-Z]/.test(name))) return this.#byPath();
     const unit = closest(path, isUnit);
     const clue = unit && this.#bestClue(unit, path);
-    const named = tellingNames(path)
+    const named = tellingNames(path, unit?.node)
       .map((name) => this.#purposeOf(name))
       .find(Boolean);
     if (clue && (clue.strength === 'api' || !named))

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import { isTestMaterial } from '../../scope/files.ts';
+import { isFile } from '../../scope/import-scan.ts';
 import { isSourceFile, SOURCE_EXTENSIONS } from '../../syntax/parse.ts';
 import { Module } from './module.ts';
 
@@ -56,7 +57,7 @@ export class Workspace {
       // TypeScript files are imported under the name of their output.
       const stems = [base, base.replace(/\.[cm]?jsx?$/, ''), path.join(base, 'index')];
       const found = [base, ...stems.flatMap((stem) => ENDINGS.map((ending) => stem + ending))].find(
-        (file) => fs.existsSync(file) && fs.statSync(file).isFile(),
+        isFile,
       );
       this.#resolved.set(base, found && relativeTo(this.#root, found));
     }

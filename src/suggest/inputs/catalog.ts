@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type * as t from '@babel/types';
 import { declaredName } from '../../instrument/surroundings.ts';
+import { isFile } from '../../scope/import-scan.ts';
 import { boundNames, dottedName, propertyName } from '../../syntax/nodes.ts';
 import { isSourceFile, parse, SOURCE_EXTENSIONS } from '../../syntax/parse.ts';
 import { isFunction, rootPath, startOf, walk, type Path } from '../../syntax/path.ts';
@@ -31,7 +32,7 @@ export function resolveSource(specifier: string, folder: string): string | undef
   const given = path.resolve(folder, specifier);
   const stems = [given.replace(/\.[cm]?jsx?$/, ''), path.join(given, 'index')];
   return [given, ...stems.flatMap((stem) => SOURCE_EXTENSIONS.map((it) => `${stem}.${it}`))].find(
-    (file) => isSourceFile(file) && fs.statSync(file, { throwIfNoEntry: false })?.isFile(),
+    (file) => isSourceFile(file) && isFile(file),
   );
 }
 
