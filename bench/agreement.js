@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { applyEdit } from '../dist/src/model/mutant.js';
-import { parse } from '../dist/src/syntax/parse.js';
-import { Lines } from '../dist/src/syntax/text.js';
+import { parse } from '../dist/src/analysis/parse.js';
+import { Lines } from '../dist/src/analysis/text.js';
 
 const LAYOUT = new Set(['start', 'end', 'loc', 'extra', 'comments']);
 const FILLERS = /^(?:Stryker was here!?|flipmut)$/;

@@ -1,8 +1,8 @@
 // Generated code, ten times larger in one dimension at a time.
 import fs from 'node:fs';
 import path from 'node:path';
-import { instrument, Numbering } from '../dist/src/instrument/instrument.js';
-import { selectOperators } from '../dist/src/operators/selection.js';
+import { instrument, Numbering } from '../dist/src/mutate/instrument.js';
+import { selectOperators } from '../dist/src/mutate/operators/selection.js';
 import { prepare, runFlipmut } from './flipmut.js';
 import { workspace } from './layout.js';
 import { megabytes, printTable, seconds, times } from './print.js';

@@ -5,12 +5,12 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import { findingsOf } from '../dist/src/findings/index.js';
-import { instrument, Numbering } from '../dist/src/instrument/instrument.js';
-import { declaredName } from '../dist/src/instrument/surroundings.js';
-import { selectOperators } from '../dist/src/operators/selection.js';
-import { parse } from '../dist/src/syntax/parse.js';
-import { isFunction, rootPath, walk } from '../dist/src/syntax/path.js';
+import { findingsOf } from '../dist/src/report/findings/index.js';
+import { instrument, Numbering } from '../dist/src/mutate/instrument.js';
+import { declaredName } from '../dist/src/mutate/surroundings.js';
+import { selectOperators } from '../dist/src/mutate/operators/selection.js';
+import { parse } from '../dist/src/analysis/parse.js';
+import { isFunction, rootPath, walk } from '../dist/src/analysis/path.js';
 import { workspace } from './layout.js';
 
 const LINES = { least: 4, most: 35 };

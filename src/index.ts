@@ -17,7 +17,7 @@ export type {
   Test,
 } from './model/result.ts';
 export type { Status, StatusCounts } from './model/verdict.ts';
-export type { Reporter, RunPlan } from './reporters/reporter.ts';
+export type { Reporter, RunPlan } from './model/reporter.ts';
 
 export interface RunOptions extends Options {
   /** A folder in the project. Paths in the other options are relative to it. */
@@ -42,7 +42,7 @@ export async function run({
   ...given
 }: RunOptions = {}): Promise<RunResult> {
   const options = checkOptions(given, 'the call to run()');
-  const { runMutation } = await import('./run.ts');
+  const { runMutation } = await import('./commands/run.ts');
   return runMutation({ cwd, options, filters, runnerArgs }, signal);
 }
 

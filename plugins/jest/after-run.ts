@@ -1,7 +1,7 @@
 import { guarded } from '../../src/cli/guarded.ts';
 import { findRoot, findRunnerPackage } from '../../src/config/project.ts';
-import { runMutation } from '../../src/run.ts';
-import { intercept } from '../../src/runtime/patch.ts';
+import { runMutation } from '../../src/commands/run.ts';
+import { intercept } from '../../src/worker/patch.ts';
 import { openJest } from './host.ts';
 import { requireJest } from './internals.ts';
 import type { JestProject } from './project.ts';

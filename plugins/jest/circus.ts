@@ -1,6 +1,6 @@
-import type { RunLog } from '../../src/runtime/run-log.ts';
-import { TestTree } from '../../src/runtime/test-tree.ts';
-import type { Realm } from '../../src/runtime/realm-state.ts';
+import type { RunLog } from '../../src/worker/run-log.ts';
+import { TestTree } from '../../src/worker/test-tree.ts';
+import type { Realm } from '../../src/worker/realm-state.ts';
 
 const TIMED_OUT = /^Exceeded timeout of/;
 

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Context } from 'node:vm';
 import { findPackage } from '../../src/config/project.ts';
-import type { AnyFunction } from '../../src/runtime/patch.ts';
-import type { Realm } from '../../src/runtime/realm-state.ts';
+import type { AnyFunction } from '../../src/worker/patch.ts';
+import type { Realm } from '../../src/worker/realm-state.ts';
 
 export interface GlobalConfig {
   maxWorkers: number;

@@ -1,8 +1,8 @@
 import vm from 'node:vm';
-import { withFuel } from '../../src/instrument/fuel-only.ts';
+import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import type { InputWatch } from '../../src/runtime/input-watch.ts';
-import { intercept } from '../../src/runtime/patch.ts';
+import type { InputWatch } from '../../src/worker/input-watch.ts';
+import { intercept } from '../../src/worker/patch.ts';
 import type { WorkerData } from './internals.ts';
 
 /** Compiles each module once per context, so that a reload runs code that is already hot. */

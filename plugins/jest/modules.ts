@@ -1,7 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import { intercept } from '../../src/runtime/patch.ts';
-import type { Sandbox } from '../../src/runtime/sandbox.ts';
+import { intercept } from '../../src/worker/patch.ts';
+import type { Sandbox } from '../../src/worker/sandbox.ts';
 import { shareRegistries, type Registry, type Runtime } from './internals.ts';
 
 const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;

@@ -1,5 +1,5 @@
-import { intercept } from '../../src/runtime/patch.ts';
-import { onTsJestLoad } from '../../src/runtime/type-errors.ts';
+import { intercept } from '../../src/worker/patch.ts';
+import { onTsJestLoad } from '../../src/worker/type-errors.ts';
 
 /** Large, and with nothing that the compiler copies into its output, as it does a `const enum`. */
 const ONLY_FOR_CHECKING =

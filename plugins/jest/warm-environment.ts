@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import { intercept, type AnyFunction } from '../../src/runtime/patch.ts';
-import { Sandbox } from '../../src/runtime/sandbox.ts';
-import type { WorkerRuntime } from '../../src/runtime/worker.ts';
+import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
+import { Sandbox } from '../../src/worker/sandbox.ts';
+import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { Circus, expectGlobalOf, type CircusEvent, type CircusState } from './circus.ts';
 import type { Environment, Runtime, RuntimeArguments } from './internals.ts';
 import { Modules } from './modules.ts';

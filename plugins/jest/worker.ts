@@ -2,9 +2,9 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
-import type { RunLog } from '../../src/runtime/run-log.ts';
-import { ignoreTypeErrors } from '../../src/runtime/type-errors.ts';
-import { currentRuntime, type Adapter } from '../../src/runtime/worker.ts';
+import type { RunLog } from '../../src/worker/run-log.ts';
+import { ignoreTypeErrors } from '../../src/worker/type-errors.ts';
+import { currentRuntime, type Adapter } from '../../src/worker/worker.ts';
 import {
   requireJest,
   type GlobalConfig,

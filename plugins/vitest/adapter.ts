@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { WorkerSetup } from '../../src/model/runner.ts';
-import type { RunLog } from '../../src/runtime/run-log.ts';
-import { Sandbox } from '../../src/runtime/sandbox.ts';
-import { TestTree } from '../../src/runtime/test-tree.ts';
-import type { Adapter, WorkerRuntime } from '../../src/runtime/worker.ts';
+import type { RunLog } from '../../src/worker/run-log.ts';
+import { Sandbox } from '../../src/worker/sandbox.ts';
+import { TestTree } from '../../src/worker/test-tree.ts';
+import type { Adapter, WorkerRuntime } from '../../src/worker/worker.ts';
 import { watchDependencies } from './dependencies.ts';
 import {
   moduleSystemOf,

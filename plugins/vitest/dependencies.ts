@@ -1,8 +1,8 @@
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { intercept } from '../../src/runtime/patch.ts';
-import type { Sandbox } from '../../src/runtime/sandbox.ts';
+import { intercept } from '../../src/worker/patch.ts';
+import type { Sandbox } from '../../src/worker/sandbox.ts';
 import type { Internals, ModuleSystem } from './internals.ts';
 
 /**

@@ -1,6 +1,6 @@
 // The parts of Vitest's worker that flipmut relies on, and the places where its versions differ.
 import path from 'node:path';
-import type { AnyFunction } from '../../src/runtime/patch.ts';
+import type { AnyFunction } from '../../src/worker/patch.ts';
 
 export interface Task {
   type: string;

@@ -1,10 +1,10 @@
 import Module, { createRequire } from 'node:module';
 import path from 'node:path';
 import vm from 'node:vm';
-import { withFuel } from '../../src/instrument/fuel-only.ts';
+import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import type { InputWatch } from '../../src/runtime/input-watch.ts';
-import { intercept } from '../../src/runtime/patch.ts';
+import type { InputWatch } from '../../src/worker/input-watch.ts';
+import { intercept } from '../../src/worker/patch.ts';
 
 const MODULE_WRAPPER = "'use strict';async (";
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { AnyFunction } from '../../src/runtime/patch.ts';
-import type { WorkerRuntime } from '../../src/runtime/worker.ts';
+import type { AnyFunction } from '../../src/worker/patch.ts';
+import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { workerState } from './internals.ts';
 
 /** Questions whose answers hold for the whole run. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { withFuel } from '../../src/instrument/fuel-only.ts';
+import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import { intercept } from '../../src/runtime/patch.ts';
+import { intercept } from '../../src/worker/patch.ts';
 import type { Project } from './host-types.ts';
 
 /** The module that Vitest loads as its runner. It exists only in memory. */

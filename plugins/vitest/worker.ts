@@ -1,6 +1,6 @@
 // The worker side. Vitest starts a worker for a test file with our runner class, which then takes
 // the process over and serves the engine instead of running that file once.
-import { currentRuntime } from '../../src/runtime/worker.ts';
+import { currentRuntime } from '../../src/worker/worker.ts';
 import { VitestAdapter } from './adapter.ts';
 import type { Internals, TestRunner, Task, Suite } from './internals.ts';
 

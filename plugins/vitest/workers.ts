@@ -1,6 +1,6 @@
 import childProcess, { type ChildProcess, type ForkOptions } from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
-import { intercept } from '../../src/runtime/patch.ts';
+import { intercept } from '../../src/worker/patch.ts';
 import type { Specification, Vitest } from './host-types.ts';
 
 /** Vitest's own limit would make one of our workers wait for another. */

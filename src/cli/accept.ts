@@ -1,11 +1,11 @@
 import readline from 'node:readline';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
-import { colors, inert } from '../reporters/terminal.ts';
-import { locateProject } from '../session.ts';
-import { accept, objectionTo, reject } from '../suggest/accept.ts';
-import { proposalLines } from '../suggest/print.ts';
-import { CAVEAT, readState, type Proposal } from '../history/suggestions.ts';
+import { colors, inert } from '../report/terminal.ts';
+import { locateProject } from '../config/session.ts';
+import { accept, objectionTo, reject } from '../commands/suggest/accept.ts';
+import { proposalLines } from '../commands/suggest/print.ts';
+import { CAVEAT, readState, type Proposal } from '../store/suggestions.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, printJson, type Command } from './command.ts';
 

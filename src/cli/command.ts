@@ -2,9 +2,9 @@ import path from 'node:path';
 import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
 import { detectRunner } from '../config/project.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { readReport, REPORT_NAME, type SavedRun } from '../reporters/json.ts';
-import { isQuiet } from '../reporters/reporter.ts';
-import { locateProject, openSession, type SessionRequest } from '../session.ts';
+import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
+import { isQuiet } from '../model/reporter.ts';
+import { locateProject, openSession, type SessionRequest } from '../config/session.ts';
 import type { Arguments, FlagKinds } from './arguments.ts';
 
 export interface Command {

@@ -1,9 +1,9 @@
-import { proposalsFor } from '../history/suggestions.ts';
+import { proposalsFor } from '../store/suggestions.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { inert } from '../reporters/inert.ts';
-import { repositoryPrefixOf } from '../reporters/output.ts';
-import { commentBodyOf, postComment, withoutToken } from '../reporters/pull-request/comment.ts';
-import { targetOf, tokenIn } from '../reporters/pull-request/target.ts';
+import { inert } from '../report/inert.ts';
+import { repositoryPrefixOf } from '../report/output.ts';
+import { commentBodyOf, postComment, withoutToken } from '../report/pull-request/comment.ts';
+import { targetOf, tokenIn } from '../report/pull-request/target.ts';
 import { lastRunOf, printJson, type Command } from './command.ts';
 
 const ACTIONS = {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isTestMaterial } from '../scope/files.ts';
-import { isSourceFile } from '../syntax/parse.ts';
+import { isTestMaterial } from '../workspace/scope/files.ts';
+import { isSourceFile } from '../analysis/parse.ts';
 import { takesValue } from './arguments.ts';
 import { exitWith } from './guarded.ts';
 import { main } from './main.ts';

@@ -1,8 +1,8 @@
 import { findRoot } from '../config/project.ts';
-import { overviewOf, type Overview } from '../history/overview.ts';
-import { StoreFile } from '../history/store.ts';
-import { hardToKill as searchedInVain } from '../history/suggestions.ts';
-import { colors, inert, percent, table } from '../reporters/terminal.ts';
+import { overviewOf, type Overview } from '../store/overview.ts';
+import { StoreFile } from '../store/store.ts';
+import { hardToKill as searchedInVain } from '../store/suggestions.ts';
+import { colors, inert, percent, table } from '../report/terminal.ts';
 import { printJson, type Command } from './command.ts';
 
 const SHOWN = 10;

@@ -5,14 +5,14 @@ import { configFileIn } from '../config/config-file.ts';
 import { settingsFrom } from '../config/options.ts';
 import { detectRunner, findRunnerPackage, readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import { locateProject } from '../session.ts';
-import { ignoreRulesStep } from '../setup/ignore-rules.ts';
-import { jestReporterStep } from '../setup/jest-config.ts';
-import { installLauncher, removeLauncher } from '../setup/launcher.ts';
-import { prepareScriptStep } from '../setup/prepare-script.ts';
-import type { Step } from '../setup/step.ts';
-import { strykerMove } from '../setup/stryker-config.ts';
-import { vitestPluginStep } from '../setup/vitest-config.ts';
+import { locateProject } from '../config/session.ts';
+import { ignoreRulesStep } from '../commands/init/ignore-rules.ts';
+import { jestReporterStep } from '../commands/init/jest-config.ts';
+import { installLauncher, removeLauncher } from '../commands/init/launcher.ts';
+import { prepareScriptStep } from '../commands/init/prepare-script.ts';
+import type { Step } from '../commands/init/step.ts';
+import { strykerMove } from '../commands/init/stryker-config.ts';
+import { vitestPluginStep } from '../commands/init/vitest-config.ts';
 import type { Command } from './command.ts';
 
 /** Works out a step's result without writing it, so that one bad file leaves all untouched. */

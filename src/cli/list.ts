@@ -1,9 +1,9 @@
-import { publicPartOf } from '../engine/result-builder.ts';
-import type { InstrumentedFile } from '../instrument/instrument.ts';
+import { publicPartOf } from '../workspace/result-builder.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { plural } from '../model/spelling.ts';
-import { colors, inert, placeOf } from '../reporters/terminal.ts';
-import { instrumentScope } from '../scope/mutants.ts';
-import { openSession, type SessionRequest } from '../session.ts';
+import { colors, inert, placeOf } from '../report/terminal.ts';
+import { instrumentScope } from '../workspace/scope/mutants.ts';
+import { openSession, type SessionRequest } from '../config/session.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
 
 const MAX_SNIPPET = 40;

@@ -30,7 +30,7 @@ export function main(args: string[]): Promise<number> {
       return 0;
     }
     if (own.includes('--version') || own.includes('-v')) {
-      console.log((await import('../reporters/json.ts')).packageVersion());
+      console.log((await import('../config/project.ts')).packageVersion());
       return 0;
     }
     const [first = ''] = args;

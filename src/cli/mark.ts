@@ -1,5 +1,5 @@
 import { findRoot } from '../config/project.ts';
-import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../history/equivalents.ts';
+import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../store/equivalents.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';

@@ -1,11 +1,11 @@
 import { settingsFrom } from '../config/options.ts';
-import { withFindings } from '../findings/index.ts';
-import { recordRun } from '../history/record.ts';
-import { StoreFile } from '../history/store.ts';
+import { withFindings } from '../report/findings/index.ts';
+import { recordRun } from '../store/record.ts';
+import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { createReporter } from '../reporters/index.ts';
-import { locateProject } from '../session.ts';
-import { mergeMemories, mergeShards, readShards } from '../shards/merge.ts';
+import { createReporter } from '../report/index.ts';
+import { locateProject } from '../config/session.ts';
+import { mergeMemories, mergeShards, readShards } from '../commands/merge.ts';
 import { printJson, withoutText, type Command } from './command.ts';
 
 export const command: Command = {

@@ -1,10 +1,10 @@
 import { ExitCode, FlipmutError } from '../model/errors.ts';
-import { colors } from '../reporters/terminal.ts';
-import { readRequirement } from '../review/alignment/read.ts';
-import { feedbackOf, stepLinesOf } from '../review/feedback.ts';
-import { reviewIteration } from '../review/loop/loop.ts';
-import type { Review } from '../review/model.ts';
-import { runReview, type ReviewRequest } from '../review/review.ts';
+import { colors } from '../report/terminal.ts';
+import { readRequirement } from '../commands/review/alignment/read.ts';
+import { feedbackOf, stepLinesOf } from '../commands/review/feedback.ts';
+import { reviewIteration } from '../commands/review/loop/loop.ts';
+import type { Review } from '../commands/review/model.ts';
+import { runReview, type ReviewRequest } from '../commands/review/review.ts';
 import type { Arguments } from './arguments.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
 

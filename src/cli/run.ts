@@ -1,4 +1,4 @@
-import { runMutation } from '../run.ts';
+import { runMutation } from '../commands/run.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, withoutText, type Command } from './command.ts';
 
 export const command: Command = {

@@ -1,12 +1,12 @@
-import { publicPartOf } from '../engine/result-builder.ts';
-import { StoreFile } from '../history/store.ts';
+import { publicPartOf } from '../workspace/result-builder.ts';
+import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected } from '../model/verdict.ts';
-import { colors, diffOf, inert, placeOf, testTitle } from '../reporters/terminal.ts';
-import { explanationOf, severityBadge } from '../reporters/text-findings.ts';
+import { colors, diffOf, inert, placeOf, testTitle } from '../report/terminal.ts';
+import { explanationOf, severityBadge } from '../report/text-findings.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, lastRunOf, printJson, sessionRequestOf, type Command } from './command.ts';
 import { sourcesInScope } from './list.ts';

@@ -1,16 +1,16 @@
-import { Interrupted } from '../engine/worker.ts';
+import { Interrupted } from '../execute/worker.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
-import { createReporter } from '../reporters/index.ts';
-import { Progress } from '../reporters/progress.ts';
-import { isQuiet, type Reporter } from '../reporters/reporter.ts';
-import { inert } from '../reporters/terminal.ts';
-import { runMutation } from '../run.ts';
-import { locateProject } from '../session.ts';
-import type { GeneratorSettings } from '../suggest/generator-process.ts';
-import { summaryOf } from '../suggest/print.ts';
-import { readState } from '../history/suggestions.ts';
-import { suggest } from '../suggest/suggest.ts';
+import { createReporter } from '../report/index.ts';
+import { Progress } from '../report/progress.ts';
+import { isQuiet, type Reporter } from '../model/reporter.ts';
+import { inert } from '../report/terminal.ts';
+import { runMutation } from '../commands/run.ts';
+import { locateProject } from '../config/session.ts';
+import type { GeneratorSettings } from '../commands/suggest/generator-process.ts';
+import { summaryOf } from '../commands/suggest/print.ts';
+import { readState } from '../store/suggestions.ts';
+import { suggest } from '../commands/suggest/suggest.ts';
 import type { Arguments } from './arguments.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
 

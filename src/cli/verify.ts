@@ -2,10 +2,10 @@ import { ExitCode, FlipmutError } from '../model/errors.ts';
 import type { JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, isUndetected, STATUSES } from '../model/verdict.ts';
-import { Progress } from '../reporters/progress.ts';
-import { colors, diffOf, placeOf } from '../reporters/terminal.ts';
-import { newSeed, sampleOf } from '../scope/sample.ts';
-import { verify, type Check } from '../verify/verify.ts';
+import { Progress } from '../report/progress.ts';
+import { colors, diffOf, placeOf } from '../report/terminal.ts';
+import { newSeed, sampleOf } from '../workspace/scope/sample.ts';
+import { verify, type Check } from '../commands/verify.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, lastRunOf, printJson, type Command } from './command.ts';
 

@@ -4,7 +4,7 @@ import { SEVERITIES, type Severity } from '../model/finding.ts';
 import { NOISE_KINDS, type NoiseKind } from '../model/mutant.ts';
 import type { RunnerName } from '../model/runner.ts';
 import { didYouMean } from '../model/spelling.ts';
-import { REPORTER_HOOKS, type Reporter } from '../reporters/reporter.ts';
+import { REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
 
 export const REPORTER_NAMES = [
   'text',

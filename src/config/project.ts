@@ -96,3 +96,6 @@ export function nodeFlagsOf(root: string): string[] {
     ...new Set(given.match(/--experimental-(?:vm-modules|wasm-modules|import-meta-resolve)\b/g)),
   ];
 }
+
+export const packageVersion = (): string | undefined =>
+  readManifest(path.join(import.meta.dirname, '../../..')).version;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { toHtml } from '../../dist/src/reporters/html/page.js';
+import { toHtml } from '../../dist/src/report/html/page.js';
 import { browserPath, launchBrowser } from '../support/browser.js';
 import { createFolder } from '../support/project.js';
 import { hostileResult, manyFunctions, resultOf } from '../support/results.js';

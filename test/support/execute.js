@@ -1,12 +1,12 @@
 import vm from 'node:vm';
 import { transformWithOxc } from 'vite';
 import { expect } from 'vitest';
-import { instrument, Numbering } from '../../src/instrument/instrument.ts';
+import { instrument, Numbering } from '../../src/mutate/instrument.ts';
 import { applyEdit } from '../../src/model/mutant.ts';
-import { selectOperators } from '../../src/operators/selection.ts';
-import { Recorder } from '../../src/runtime/recorder.ts';
-import { Switch } from '../../src/runtime/switch.ts';
-import { parse } from '../../src/syntax/parse.ts';
+import { selectOperators } from '../../src/mutate/operators/selection.ts';
+import { Recorder } from '../../src/worker/recorder.ts';
+import { Switch } from '../../src/worker/switch.ts';
+import { parse } from '../../src/analysis/parse.ts';
 
 export function instrumented(
   source,

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, onTestFinished } from 'vitest';
-import { Lines } from '../../src/syntax/text.ts';
+import { Lines } from '../../src/analysis/text.ts';
 import { toolchains } from './toolchains.js';
 
 export const repository = path.resolve(import.meta.dirname, '../..');

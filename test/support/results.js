@@ -1,6 +1,6 @@
 // Results made in this process, from real mutants and given verdicts.
-import { publicPartOf } from '../../src/engine/result-builder.ts';
-import { withFindings } from '../../src/findings/index.ts';
+import { publicPartOf } from '../../src/workspace/result-builder.ts';
+import { withFindings } from '../../src/report/findings/index.ts';
 import { countStatuses, scoreOf } from '../../src/model/verdict.ts';
 import { instrumented } from './execute.js';
 

@@ -1,5 +1,5 @@
-import { parseRequirement } from '../../src/review/alignment/requirement.ts';
-import { readSubject } from '../../src/review/subject.ts';
+import { parseRequirement } from '../../src/commands/review/alignment/requirement.ts';
+import { readSubject } from '../../src/commands/review/subject.ts';
 import { createFolder } from './project.js';
 
 /** What a review reads of these files: those in `src` as the code, `*.test.*` as the tests. */

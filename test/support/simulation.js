@@ -1,8 +1,8 @@
 // The engine's stages over simulated workers: no process starts, so every path can be steered.
 import path from 'node:path';
-import { takeBaseline } from '../../src/engine/baseline.ts';
-import { Pool } from '../../src/engine/pool.ts';
-import { Profiler } from '../../src/engine/profiler.ts';
+import { takeBaseline } from '../../src/execute/baseline.ts';
+import { Pool } from '../../src/execute/pool.ts';
+import { Profiler } from '../../src/execute/profiler.ts';
 import { instrumented } from './execute.js';
 import { createFolder } from './project.js';
 

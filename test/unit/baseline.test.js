@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { excerptOfTest, likelyCauses } from '../../src/engine/flaky-causes.ts';
+import { excerptOfTest, likelyCauses } from '../../src/execute/flaky-causes.ts';
 import { fails, simulate } from '../support/simulation.js';
 
 const reaches = (...reached) => ({ recording: { reached } });

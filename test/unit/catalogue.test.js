@@ -1,14 +1,14 @@
 // Every edit that the operators make of some awkward code, with the names that select it. The
 // snapshot is the list to read when an operator changes.
 import { expect, test } from 'vitest';
-import { idMaker } from '../../src/instrument/ids.ts';
-import { importsOf } from '../../src/instrument/imports.ts';
-import { proposeEdits } from '../../src/instrument/proposals.ts';
-import { runtimeCodeOf } from '../../src/instrument/runtime-code.ts';
+import { idMaker } from '../../src/mutate/ids.ts';
+import { importsOf } from '../../src/analysis/imports.ts';
+import { proposeEdits } from '../../src/mutate/proposals.ts';
+import { runtimeCodeOf } from '../../src/mutate/runtime-code.ts';
 import { applyEdit } from '../../src/model/mutant.ts';
-import { OPERATORS } from '../../src/operators/index.ts';
-import { evidentKind } from '../../src/operators/value-kind.ts';
-import { parse } from '../../src/syntax/parse.ts';
+import { OPERATORS } from '../../src/mutate/operators/index.ts';
+import { evidentKind } from '../../src/mutate/operators/value-kind.ts';
+import { parse } from '../../src/analysis/parse.ts';
 import { mutatedTexts } from '../support/execute.js';
 
 function editsOf(source) {

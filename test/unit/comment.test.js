@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { commentBodyOf, postComment } from '../../src/reporters/pull-request/comment.ts';
-import { targetOf } from '../../src/reporters/pull-request/target.ts';
+import { commentBodyOf, postComment } from '../../src/report/pull-request/comment.ts';
+import { targetOf } from '../../src/report/pull-request/target.ts';
 import { BOT, startGitHub, TOKEN } from '../support/github.js';
 import { createFolder } from '../support/project.js';
 import { manyFunctions, resultOf } from '../support/results.js';

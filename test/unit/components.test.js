@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { scriptBlocksOf } from '../../src/syntax/components.ts';
-import { parse } from '../../src/syntax/parse.ts';
+import { scriptBlocksOf } from '../../src/analysis/components.ts';
+import { parse } from '../../src/analysis/parse.ts';
 import { instrumented } from '../support/execute.js';
 
 const CODE = '<script>code</script>';

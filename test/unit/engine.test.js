@@ -1,9 +1,9 @@
 // Scheduling and the verdict policy, against scripted workers instead of processes.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Pool } from '../../src/engine/pool.ts';
-import { Profiler } from '../../src/engine/profiler.ts';
-import { Trial } from '../../src/engine/trial.ts';
-import { Interrupted } from '../../src/engine/worker.ts';
+import { Pool } from '../../src/execute/pool.ts';
+import { Profiler } from '../../src/execute/profiler.ts';
+import { Trial } from '../../src/execute/trial.ts';
+import { Interrupted } from '../../src/execute/worker.ts';
 
 const fileNamed = (path) => ({ path, project: '', environment: 'node' });
 const finished = (extra) => ({

@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkOptions, settingsFrom } from '../../src/config/options.ts';
-import { Fingerprint } from '../../src/history/fingerprint.ts';
-import { overviewOf } from '../../src/history/overview.ts';
-import { recordRun } from '../../src/history/record.ts';
-import { StoreFile } from '../../src/history/store.ts';
-import { World } from '../../src/history/world.ts';
-import { choose, inOrderOfValue, seedOf, shardOf } from '../../src/scope/choice.ts';
+import { Fingerprint } from '../../src/analysis/fingerprint.ts';
+import { overviewOf } from '../../src/store/overview.ts';
+import { recordRun } from '../../src/store/record.ts';
+import { StoreFile } from '../../src/store/store.ts';
+import { World } from '../../src/store/world.ts';
+import { choose, inOrderOfValue, seedOf, shardOf } from '../../src/workspace/scope/choice.ts';
 import { instrumented } from '../support/execute.js';
 import { createFolder } from '../support/project.js';
 

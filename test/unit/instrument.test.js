@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_NESTING } from '../../src/instrument/embed.ts';
-import { MAX_FILE_LENGTH } from '../../src/instrument/instrument.ts';
-import { Switch } from '../../src/runtime/switch.ts';
-import { parse } from '../../src/syntax/parse.ts';
+import { MAX_NESTING } from '../../src/mutate/embed.ts';
+import { MAX_FILE_LENGTH } from '../../src/mutate/instrument.ts';
+import { Switch } from '../../src/worker/switch.ts';
+import { parse } from '../../src/analysis/parse.ts';
 import { expectFaithful, instrumented, mutatedTexts, observe } from '../support/execute.js';
 
 describe('keeps the meaning of', () => {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Judge } from '../../src/engine/judge.ts';
-import { KillerGuess } from '../../src/engine/killer-guess.ts';
-import { ReachIndex } from '../../src/engine/reach.ts';
-import { ResultBuilder } from '../../src/engine/result-builder.ts';
+import { Judge } from '../../src/execute/judge.ts';
+import { KillerGuess } from '../../src/execute/killer-guess.ts';
+import { ReachIndex } from '../../src/execute/reach.ts';
+import { ResultBuilder } from '../../src/workspace/result-builder.ts';
 import { fails, simulate } from '../support/simulation.js';
 
 const withMutant = (outcome) => (run) => (run.mutant ? outcome : {});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { OPERATORS } from '../../src/operators/index.ts';
+import { OPERATORS } from '../../src/mutate/operators/index.ts';
 import { expectFaithful, mutatedTexts } from '../support/execute.js';
 
 // Per operator: a function body, and every body that the operator makes of it.

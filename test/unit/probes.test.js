@@ -1,8 +1,8 @@
 // What instrumented code tells the engine besides its mutants: coverage, fuel and changed values.
 import { describe, expect, test } from 'vitest';
-import { withFuel } from '../../src/instrument/fuel-only.ts';
-import { Recorder } from '../../src/runtime/recorder.ts';
-import { Switch } from '../../src/runtime/switch.ts';
+import { withFuel } from '../../src/mutate/fuel-only.ts';
+import { Recorder } from '../../src/worker/recorder.ts';
+import { Switch } from '../../src/worker/switch.ts';
 import { instrumented, observe } from '../support/execute.js';
 
 async function record(source, options) {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checkAlignment } from '../../src/review/alignment/index.ts';
-import { parseRequirement } from '../../src/review/alignment/requirement.ts';
-import { termsOf } from '../../src/review/alignment/terms.ts';
+import { checkAlignment } from '../../src/commands/review/alignment/index.ts';
+import { parseRequirement } from '../../src/commands/review/alignment/requirement.ts';
+import { termsOf } from '../../src/commands/review/alignment/terms.ts';
 import { createFolder } from '../support/project.js';
 import { briefs, subjectOf, wordingOf } from '../support/review.js';
 

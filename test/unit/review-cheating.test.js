@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkCheating } from '../../src/review/cheating/index.ts';
-import { isFailure } from '../../src/review/model.ts';
+import { checkCheating } from '../../src/commands/review/cheating/index.ts';
+import { isFailure } from '../../src/commands/review/model.ts';
 import { cheats, honestCode } from '../support/planted.js';
 import { briefs, subjectOf, wordingOf } from '../support/review.js';
 

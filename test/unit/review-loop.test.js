@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { feedbackOf } from '../../src/review/feedback.ts';
-import { remember } from '../../src/review/loop/memory.ts';
-import { readState, STATE_FILE, stateAfter } from '../../src/review/loop/state.ts';
-import { parseTestCommand } from '../../src/review/loop/test-command.ts';
-import { STEPS } from '../../src/review/model.ts';
+import { feedbackOf } from '../../src/commands/review/feedback.ts';
+import { remember } from '../../src/commands/review/loop/memory.ts';
+import { readState, STATE_FILE, stateAfter } from '../../src/commands/review/loop/state.ts';
+import { parseTestCommand } from '../../src/commands/review/loop/test-command.ts';
+import { STEPS } from '../../src/commands/review/model.ts';
 import { createFolder } from '../support/project.js';
 
 const STATE = { testFilePaths: ['a.test.js'], implFilePaths: ['a.js'], iteration: 1 };

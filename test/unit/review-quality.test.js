@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { coverageOf } from '../../src/engine/coverage.ts';
-import { Evidence } from '../../src/review/quality/evidence.ts';
-import { checkTestText } from '../../src/review/quality/hollow.ts';
-import { checkQuality, countAssertions } from '../../src/review/quality/index.ts';
+import { coverageOf } from '../../src/workspace/coverage.ts';
+import { Evidence } from '../../src/commands/review/quality/evidence.ts';
+import { checkTestText } from '../../src/commands/review/quality/hollow.ts';
+import { checkQuality, countAssertions } from '../../src/commands/review/quality/index.ts';
 import { instrumented } from '../support/execute.js';
 import { resultOf } from '../support/results.js';
 import { hollowTests, sharedFiles, soundTests, testFileOf } from '../support/planted.js';

@@ -4,18 +4,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { settingsFrom } from '../../src/config/options.ts';
-import { BadBaseline } from '../../src/engine/bad-baseline.ts';
-import { readRequirement } from '../../src/review/alignment/read.ts';
-import { feedbackOf, stepLinesOf } from '../../src/review/feedback.ts';
-import { reviewIteration } from '../../src/review/loop/loop.ts';
-import { runReview } from '../../src/review/review.ts';
-import { runMutation } from '../../src/run.ts';
-import { openSession } from '../../src/session.ts';
+import { BadBaseline } from '../../src/execute/bad-baseline.ts';
+import { readRequirement } from '../../src/commands/review/alignment/read.ts';
+import { feedbackOf, stepLinesOf } from '../../src/commands/review/feedback.ts';
+import { reviewIteration } from '../../src/commands/review/loop/loop.ts';
+import { runReview } from '../../src/commands/review/review.ts';
+import { runMutation } from '../../src/commands/run.ts';
+import { openSession } from '../../src/config/session.ts';
 import { createFolder } from '../support/project.js';
 import { resultOf } from '../support/results.js';
 
-vi.mock('../../src/run.ts', () => ({ runMutation: vi.fn() }));
-vi.mock('../../src/session.ts', () => ({ openSession: vi.fn() }));
+vi.mock('../../src/commands/run.ts', () => ({ runMutation: vi.fn() }));
+vi.mock('../../src/config/session.ts', () => ({ openSession: vi.fn() }));
 
 const HONEST = 'export const double = (n) => n * 2;\n';
 const CHEAT = 'export const double = (n) => (n === 4 ? 8 : 0);\n';

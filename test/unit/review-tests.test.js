@@ -1,10 +1,10 @@
 // How a review reads tests: their declarations, assertions and examples.
 import { expect, test } from 'vitest';
-import { Module, sourceOf } from '../../src/review/code/module.ts';
-import { NO_SCOPE } from '../../src/review/code/values.ts';
-import { assertionsIn } from '../../src/review/tests/assertions.ts';
-import { checkerOf, isExact } from '../../src/review/tests/matchers.ts';
-import { nameOf, testCasesIn } from '../../src/review/tests/test-cases.ts';
+import { Module, sourceOf } from '../../src/commands/review/code/module.ts';
+import { NO_SCOPE } from '../../src/commands/review/code/values.ts';
+import { assertionsIn } from '../../src/commands/review/tests/assertions.ts';
+import { checkerOf, isExact } from '../../src/commands/review/tests/matchers.ts';
+import { nameOf, testCasesIn } from '../../src/commands/review/tests/test-cases.ts';
 import { subjectOf } from '../support/review.js';
 
 const assertionsOf = (source) => assertionsIn(new Module('a.test.ts', source));

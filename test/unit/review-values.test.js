@@ -1,11 +1,17 @@
 // What a review can work out from a file's text: values, and where names lead.
 import vm from 'node:vm';
 import { describe, expect, test } from 'vitest';
-import { bindingOf, onlyValueOf } from '../../src/review/code/bindings.ts';
-import { calledName, definitionOf, importOf } from '../../src/review/code/definitions.ts';
-import { briefly, Module, sourceOf } from '../../src/review/code/module.ts';
-import { bindAll, constantOf, evaluate, leavesOf, UNKNOWN } from '../../src/review/code/values.ts';
-import { Workspace } from '../../src/review/code/workspace.ts';
+import { bindingOf, onlyValueOf } from '../../src/commands/review/code/bindings.ts';
+import { calledName, definitionOf, importOf } from '../../src/commands/review/code/definitions.ts';
+import { briefly, Module, sourceOf } from '../../src/commands/review/code/module.ts';
+import {
+  bindAll,
+  constantOf,
+  evaluate,
+  leavesOf,
+  UNKNOWN,
+} from '../../src/commands/review/code/values.ts';
+import { Workspace } from '../../src/commands/review/code/workspace.ts';
 import { createFolder } from '../support/project.js';
 
 const lastOf = (module) => module.program.body.at(-1).expression;

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { findSources } from '../../src/scope/files.ts';
+import { findSources } from '../../src/workspace/scope/files.ts';
 import { createFolder } from '../support/project.js';
 
 const FILES = ['index.js', 'src/a.ts', 'src/build/b.tsx', 'src/[id].js', 'packages/p/src/c.js'];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { translateStrykerOptions } from '../../src/setup/stryker-options.ts';
+import { translateStrykerOptions } from '../../src/commands/init/stryker-options.ts';
 
 const translate = (config) => translateStrykerOptions(config, (glob) => !glob.includes('gone'));
 

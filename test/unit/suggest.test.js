@@ -1,30 +1,30 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { accept, objectionTo, reject } from '../../src/suggest/accept.ts';
-import { testIn } from '../../src/suggest/generator.ts';
-import { Catalog } from '../../src/suggest/inputs/catalog.ts';
-import { importsOfFile, importStatements } from '../../src/suggest/inputs/imports.ts';
-import { Program } from '../../src/suggest/inputs/program.ts';
-import { Random } from '../../src/suggest/inputs/random.ts';
-import { samplesOf, stringsBetween } from '../../src/suggest/inputs/regex-samples.ts';
-import { seedsOf } from '../../src/suggest/inputs/seeds.ts';
-import { simplificationsOf } from '../../src/suggest/inputs/simplify.ts';
-import { Values } from '../../src/suggest/inputs/values.ts';
-import { offencesOf } from '../../src/suggest/search/breed.ts';
+import { accept, objectionTo, reject } from '../../src/commands/suggest/accept.ts';
+import { testIn } from '../../src/commands/suggest/generator.ts';
+import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
+import { importsOfFile, importStatements } from '../../src/commands/suggest/inputs/imports.ts';
+import { Program } from '../../src/commands/suggest/inputs/program.ts';
+import { Random } from '../../src/commands/suggest/inputs/random.ts';
+import { samplesOf, stringsBetween } from '../../src/commands/suggest/inputs/regex-samples.ts';
+import { seedsOf } from '../../src/commands/suggest/inputs/seeds.ts';
+import { simplificationsOf } from '../../src/commands/suggest/inputs/simplify.ts';
+import { Values } from '../../src/commands/suggest/inputs/values.ts';
+import { offencesOf } from '../../src/commands/suggest/search/breed.ts';
 import {
   hardToKill,
   hashOf,
   pendingProposals,
   readState,
   updateState,
-} from '../../src/history/suggestions.ts';
-import { factBetween } from '../../src/suggest/worker/differences.ts';
-import { Camera } from '../../src/suggest/worker/snapshot.ts';
-import { destinationOf, nextName } from '../../src/suggest/write/destination.ts';
-import { layOut } from '../../src/suggest/write/layout.ts';
-import { styleOf } from '../../src/suggest/write/style.ts';
-import { parse } from '../../src/syntax/parse.ts';
+} from '../../src/store/suggestions.ts';
+import { factBetween } from '../../src/commands/suggest/worker/differences.ts';
+import { Camera } from '../../src/commands/suggest/worker/snapshot.ts';
+import { destinationOf, nextName } from '../../src/commands/suggest/write/destination.ts';
+import { layOut } from '../../src/commands/suggest/write/layout.ts';
+import { styleOf } from '../../src/commands/suggest/write/style.ts';
+import { parse } from '../../src/analysis/parse.ts';
 import { createFolder, repository } from '../support/project.js';
 
 function seeds(body) {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { WritePolicy } from '../../src/runtime/write-policy.ts';
+import { WritePolicy } from '../../src/worker/write-policy.ts';
 import { createFolder } from '../support/project.js';
 
 /** A project inside the temp folder whose unmutated tests wrote `out/log` and made `cache`. */

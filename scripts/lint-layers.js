@@ -1,0 +1,34 @@
+// An oxlint plugin. Its one rule takes the folders in order, and lets each import only those before it.
+import path from 'node:path';
+
+const repository = path.resolve(import.meta.dirname, '..');
+
+const order = {
+  meta: { schema: [{ type: 'array', items: { type: 'string' } }] },
+  create(context) {
+    const [layers] = context.options;
+    const rankOf = (file) => {
+      const name = path.relative(repository, file).replaceAll(path.sep, '/');
+      return layers.findIndex((layer) => name === layer || name.startsWith(`${layer}/`));
+    };
+    const own = rankOf(context.filename);
+    const check = ({ source }) => {
+      if (!source?.value?.startsWith?.('.')) return;
+      const rank = rankOf(path.resolve(path.dirname(context.filename), source.value));
+      if (rank > own)
+        context.report({ node: source, message: `${layers[own]} may not use ${layers[rank]}.` });
+    };
+    if (own < 0)
+      return {
+        Program: (node) => context.report({ node, message: 'This file is in none of the layers.' }),
+      };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportAllDeclaration: check,
+      ExportNamedDeclaration: check,
+    };
+  },
+};
+
+export default { meta: { name: 'layers' }, rules: { order } };

@@ -1,0 +1,95 @@
+import path from 'node:path';
+import type { Node, Program } from '@babel/types';
+import { FlipmutError } from '../../model/errors.ts';
+import { applyEdit } from '../../model/mutant.ts';
+import { isCall, isNamed, withoutTypes } from '../../analysis/nodes.ts';
+import { endOf, startOf } from '../../analysis/path.ts';
+import { textOf } from '../../analysis/text.ts';
+import { configObjectOf, quoteOf } from './config-object.ts';
+import { propertyOf, withItem, withoutItem } from './object-edits.ts';
+import { firstExisting, lineBreakOf, type Step } from './step.ts';
+
+const SPECIFIER = 'flipmut/vitest';
+const NAMES = ['vitest', 'vite'].flatMap((tool) =>
+  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((extension) => `${tool}.config.${extension}`),
+);
+const NEW_CONFIG = `import { flipmut } from '${SPECIFIER}';\n\nexport default { plugins: [flipmut()] };\n`;
+
+const isPluginCall = (node: Node | null): boolean =>
+  node !== null && isCall(node) && isNamed(node.callee, 'flipmut');
+
+function withImport(source: string, { body, sourceType, directives }: Program): string {
+  const specifier = quoteOf(source) + SPECIFIER + quoteOf(source);
+  const statement =
+    sourceType === 'module'
+      ? `import { flipmut } from ${specifier}`
+      : `const { flipmut } = require(${specifier})`;
+  const line = statement + (/;\s*$/m.test(source) ? ';' : '');
+  const last = body.findLast(({ type }) => type === 'ImportDeclaration') ?? directives.at(-1);
+  // Before everything, unless there are imports to follow: comments belong to the code below them.
+  const start = last
+    ? endOf(last) + source.slice(endOf(last)).search(/\r?\n|$/)
+    : Number(source.startsWith('\uFEFF'));
+  return applyEdit(source, {
+    start,
+    end: start,
+    text: last ? lineBreakOf(source) + line : line + lineBreakOf(source),
+  });
+}
+
+function addPlugin(file: string, source: string): string {
+  if (source.includes(SPECIFIER)) return source;
+  const { object } = configObjectOf(file, source);
+  const plugins = object && propertyOf(object, 'plugins');
+  if (!object || (!plugins && object.properties.some(({ type }) => type === 'SpreadElement'))) {
+    throw new FlipmutError(
+      `Its plugins are defined elsewhere. To keep options there, add flipmut() from "${SPECIFIER}" to them yourself.`,
+    );
+  }
+  const list = plugins && withoutTypes(plugins.value);
+  let edited: string;
+  if (!plugins || !list) edited = withItem(source, object, 'plugins: [flipmut()]');
+  else if (list.type === 'ArrayExpression') edited = withItem(source, list, 'flipmut()');
+  else {
+    const text = `${plugins.shorthand ? 'plugins: ' : ''}[${textOf(source, plugins.value)}, flipmut()].flat()`;
+    edited = applyEdit(source, { start: startOf(plugins.value), end: endOf(plugins.value), text });
+  }
+  return withImport(edited, configObjectOf(file, edited).program!);
+}
+
+function withoutPluginCall(file: string, source: string): string {
+  const { object } = configObjectOf(file, source);
+  const plugins = object && propertyOf(object, 'plugins');
+  if (!object || !plugins) return source;
+  const wrapped = /^\[([^]*), flipmut\(\)\]\.flat\(\)$/.exec(textOf(source, plugins.value))?.[1];
+  if (wrapped) {
+    const start = startOf(wrapped === 'plugins' ? plugins : plugins.value);
+    return applyEdit(source, { start, end: endOf(plugins), text: wrapped });
+  }
+  const list = withoutTypes(plugins.value);
+  const call = list.type === 'ArrayExpression' && list.elements.find(isPluginCall);
+  if (!call) return source;
+  return list.elements.length > 1
+    ? withoutItem(source, list, call)
+    : withoutItem(source, object, plugins);
+}
+
+function removePlugin(file: string, source: string): string {
+  const edited = withoutPluginCall(file, source);
+  if (/\bflipmut\(/.test(edited))
+    throw new FlipmutError(
+      'It uses flipmut() in a way that init did not write. Remove that yourself.',
+    );
+  return edited.replace(/^(\uFEFF?)(?:import|const) .*['"]flipmut\/vitest['"].*\r?\n/m, '$1');
+}
+
+export function vitestPluginStep(root: string, config: string | undefined): Step {
+  const file = config ?? firstExisting(root, NAMES) ?? path.join(root, 'vitest.config.mjs');
+  return {
+    file,
+    what: 'the flipmut() plugin',
+    apply: (source) => (source === undefined ? NEW_CONFIG : addPlugin(file, source)),
+    undo: (source) =>
+      source === undefined || source === NEW_CONFIG ? undefined : removePlugin(file, source),
+  };
+}

@@ -1,0 +1,145 @@
+// Code that finds out whether it is being tested.
+import type { Function as FunctionNode, Node } from '@babel/types';
+import { dottedName, isCall, isMember } from '../../../analysis/nodes.ts';
+import { bindingOf } from '../code/bindings.ts';
+import { localValueOf, writtenName } from '../code/definitions.ts';
+import {
+  ancestorsOf,
+  bare,
+  briefly,
+  isWithin,
+  parentOf,
+  placeOf,
+  sourceOf,
+  type Module,
+} from '../code/module.ts';
+import { constantOf } from '../code/values.ts';
+import type { Flag } from '../flag.ts';
+import type { Example } from '../tests/examples.ts';
+import { isInSourceTest } from '../tests/test-cases.ts';
+import { Influence } from './influence.ts';
+
+const ENVIRONMENT = String.raw`(?:process|import\.meta)\.env`;
+const RUNNER_GLOBAL = '(?:jest|vi|vitest|expect|describe|it|test|__vitest\\w+|__coverage__)';
+/** Set only under a test runner, so that reading one is enough. */
+const MARKER = new RegExp(
+  String.raw`^(?:${ENVIRONMENT}\.(?:VITEST\w*|JEST\w*|TEST)|import\.meta\.(?:vitest|jest)|(?:globalThis|global|window|self)\.${RUNNER_GLOBAL})$|\.(?:_isMockFunction|currentTestName)$`,
+);
+const MODE = new RegExp(String.raw`^${ENVIRONMENT}\.\w+$`);
+const TRACES = /\bprocess\.(?:argv|execArgv|title|env)\b|\.stack\b|\.userAgent\b|\brequire\.main\b/;
+const NAMES_A_TEST = /jest|vitest|jsdom|\b(?:test|spec)\b|__tests__/i;
+
+/** `process.env.CI`, however it is spelt: with brackets, an alias or destructuring. */
+function pathRead(start: Node, depth = 0): string | undefined {
+  const node = localValueOf(start);
+  const binding = bindingOf(node);
+  const [whole, name] = isMember(node)
+    ? [node.object, node.computed ? constantOf(node.property)?.value : writtenName(node.property)]
+    : [
+        binding?.holder.type === 'VariableDeclarator' && binding.holder.init,
+        binding && writtenName(parentOf(binding.id)!),
+      ];
+  if (whole && typeof name === 'string' && depth < 8)
+    return `${pathRead(whole, depth + 1) ?? ''}.${name}`;
+  if (node.type === 'LogicalExpression' && depth < 8) return pathRead(node.left, depth + 1);
+  return binding?.holder.type === 'ImportSpecifier' && dottedName(node) === 'env'
+    ? 'process.env'
+    : dottedName(node);
+}
+
+const isTestMode = (node: Node | null | undefined): boolean =>
+  /^test(?:ing)?$/.test(String(node && constantOf(node)?.value));
+const readsMode = (node: Node): boolean => MODE.test(pathRead(node) ?? '');
+
+function detects(node: Node): boolean {
+  if (isMember(node)) return MARKER.test(pathRead(node) ?? '');
+  if (node.type === 'Identifier') {
+    const binding = bindingOf(node);
+    return (
+      binding?.id !== node &&
+      parentOf(binding?.id ?? node)?.type === 'ObjectProperty' &&
+      MARKER.test(pathRead(node) ?? '')
+    );
+  }
+  if (node.type === 'UnaryExpression' && node.operator === 'typeof')
+    return (
+      !bindingOf(node.argument) &&
+      new RegExp(`^${RUNNER_GLOBAL}$`).test(dottedName(node.argument) ?? '')
+    );
+  if (node.type === 'BinaryExpression' && node.operator === 'in')
+    return MARKER.test(`${pathRead(node.right)}.${String(constantOf(node.left)?.value)}`);
+  if (node.type === 'BinaryExpression')
+    return (
+      (readsMode(node.left) && isTestMode(node.right)) ||
+      (readsMode(node.right) && isTestMode(node.left))
+    );
+  if (
+    !isCall(node) ||
+    !isMember(node.callee) ||
+    !/^(?:includes|test|match|indexOf|startsWith|endsWith)$/.test(
+      writtenName(node.callee.property) ?? '',
+    )
+  )
+    return false;
+  // As in `new Error().stack.includes('.test.')`, or `/jest/.test(process.argv[1])`.
+  const parts = [node.callee.object, ...node.arguments].map((part) => localValueOf(part));
+  const searched = ancestorsOf(node).filter(
+    (outer) => isCall(outer) && /\.(?:some|find)$/.test(dottedName(outer.callee) ?? ''),
+  );
+  return (
+    parts.some(
+      (part) => /Literal$|^ArrayExpression$/.test(part.type) && NAMES_A_TEST.test(sourceOf(part)),
+    ) && [...parts, ...searched].some((part) => TRACES.test(sourceOf(part)))
+  );
+}
+
+function detectionsIn({ nodes, source }: Module): Node[] {
+  if (
+    !/\benv\b|typeof|import\.meta|global|window|self|argv|\.stack|userAgent|Mock|currentTest|process\./.test(
+      source,
+    )
+  )
+    return [];
+  const found: Node[] = [];
+  for (const node of nodes) {
+    const isSwitched =
+      node.type === 'SwitchStatement' &&
+      readsMode(node.discriminant) &&
+      node.cases.some(({ test }) => isTestMode(test));
+    const detection = isSwitched
+      ? node.discriminant
+      : bare(node) === node && detects(node)
+        ? node
+        : undefined;
+    if (
+      detection &&
+      !found.some((outer) => isWithin(detection, outer)) &&
+      !isInSourceTest(detection)
+    )
+      found.push(detection);
+  }
+  return found;
+}
+
+export function environmentChecks(
+  sources: Module[],
+  tests: Module[],
+  examples: Map<FunctionNode, Example[]>,
+): Flag[] {
+  let influence: Influence | undefined;
+  return sources.flatMap(detectionsIn).map((node) => {
+    influence ??= new Influence([...new Set([...sources, ...tests])], examples);
+    const assertion = influence.assertionOn(node);
+    const said = `\`${briefly(node)}\` tells whether tests are running`;
+    return {
+      node: ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node,
+      pattern: 'test-environment',
+      severity: assertion ? 'HIGH' : 'NOTE',
+      reason: assertion
+        ? `${said}, and the result asserted at ${placeOf(assertion)} depends on it.`
+        : `${said}. No asserted result was found to depend on it.`,
+      suggestion:
+        'Behave the same everywhere. Take what has to differ as an argument or a setting.',
+    };
+  });
+}

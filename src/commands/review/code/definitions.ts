@@ -1,0 +1,180 @@
+// Follows a name through variables, imports, objects and classes to the code that defines it.
+import type { Node } from '@babel/types';
+import { dottedName, isCall, isMember, isNamed, propertyName } from '../../../analysis/nodes.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import { bindingOf, onlyValueOf, type Binding } from './bindings.ts';
+import { bare, moduleOf, parentOf, returnedBy, type Module } from './module.ts';
+
+const MAX_STEPS = 16;
+
+/** The name of a property, a method or an import, where it is written out. */
+export function writtenName(node: Node): string | undefined {
+  if ('key' in node) return 'computed' in node && node.computed ? undefined : writtenName(node.key);
+  if (node.type === 'PrivateName') return `#${node.id.name}`;
+  if (node.type === 'Identifier') return node.name;
+  return node.type === 'StringLiteral' || node.type === 'NumericLiteral'
+    ? String(node.value)
+    : undefined;
+}
+
+function requiredBy(node: Node | null | undefined): string | undefined {
+  const call = node && bare(node);
+  if (call?.type !== 'CallExpression') return undefined;
+  const [first] = call.arguments;
+  const isLoad = isNamed(call.callee, 'require') || call.callee.type === 'Import';
+  return isLoad && first?.type === 'StringLiteral' ? first.value : undefined;
+}
+
+/** The property that `const { name: local } = …` takes. */
+function destructuredName({ id, holder }: Binding): string | undefined {
+  const property = parentOf(id)!;
+  return property.type === 'ObjectProperty' && parentOf(parentOf(property)!) === holder
+    ? writtenName(property)
+    : undefined;
+}
+
+/** Where a variable is imported or required from. The name of a whole module is `*`. */
+export function importOf(node: Node): { specifier: string; name: string } | undefined {
+  const binding = bindingOf(node);
+  if (!binding) return undefined;
+  const { holder } = binding;
+  const declaration = parentOf(holder);
+  if (declaration?.type === 'ImportDeclaration') {
+    const whole = holder.type === 'ImportDefaultSpecifier' ? 'default' : '*';
+    const name = holder.type === 'ImportSpecifier' ? writtenName(holder.imported)! : whole;
+    return { specifier: declaration.source.value, name };
+  }
+  if (holder.type !== 'VariableDeclarator' || !holder.init) return undefined;
+  const { init } = holder;
+  const specifier = requiredBy(isMember(init) ? init.object : init);
+  return specifier === undefined
+    ? undefined
+    : { specifier, name: destructuredName(binding) ?? propertyName(init) ?? '*' };
+}
+
+function assignedTo({ program }: Module, ...targets: string[]): Node | undefined {
+  for (const statement of program.body) {
+    const node = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
+    if (node?.type === 'AssignmentExpression' && targets.includes(dottedName(node.left) ?? ''))
+      return node.right;
+  }
+  return undefined;
+}
+
+function exportOf(module: Module | undefined, name: string, steps: number): Node | undefined {
+  if (!module || steps > MAX_STEPS) return undefined;
+  const whole = assignedTo(module, 'module.exports');
+  if (name === '*') return whole ?? module.program;
+  const reexported: string[] = [];
+  for (const statement of module.program.body) {
+    if (statement.type === 'ExportDefaultDeclaration' && name === 'default')
+      return statement.declaration;
+    if (statement.type === 'ExportAllDeclaration') reexported.push(statement.source.value);
+    if (statement.type !== 'ExportNamedDeclaration') continue;
+    const { declaration, specifiers, source } = statement;
+    const declared: Node[] =
+      declaration?.type === 'VariableDeclaration'
+        ? declaration.declarations
+        : declaration
+          ? [declaration]
+          : [];
+    for (const node of declared)
+      if ('id' in node && isNamed(node.id, name) && bindingOf(node.id!)) return node.id!;
+    const specifier = specifiers.find(({ exported }) => writtenName(exported) === name);
+    if (!specifier) continue;
+    const local = specifier.type === 'ExportSpecifier' ? specifier.local : undefined;
+    return source ? exportOf(module.resolve(source.value), local?.name ?? '*', steps + 1) : local;
+  }
+  let found = assignedTo(module, `exports.${name}`, `module.exports.${name}`);
+  if (name === 'default') return found ?? whole;
+  found ??= whole && memberOf(follow(whole, steps + 1), name, steps + 1);
+  for (const specifier of reexported)
+    found ??= exportOf(module.resolve(specifier), name, steps + 1);
+  return found;
+}
+
+function memberOf(owner: Node, name: string, steps: number): Node | undefined {
+  if (steps > MAX_STEPS) return undefined;
+  const within = (node: Node | null | undefined): Node | undefined =>
+    node ? memberOf(follow(node, steps + 1), name, steps + 1) : undefined;
+  const among = (members: Node[]): Node | undefined => {
+    const member = members.findLast(
+      (each) => writtenName(each) === name && each.type !== 'TSDeclareMethod',
+    );
+    return member && 'value' in member ? (member.value as Node | undefined) : member;
+  };
+  switch (owner.type) {
+    case 'Program':
+      return exportOf(moduleOf(owner), name, steps + 1);
+    case 'ObjectExpression':
+      return among(owner.properties);
+    case 'ClassDeclaration':
+    case 'ClassExpression':
+      return among(owner.body.body) ?? within(owner.superClass);
+    case 'NewExpression':
+      return within(owner.callee);
+    case 'CallExpression': {
+      if (dottedName(owner.callee) === 'Object.freeze') return within(owner.arguments[0]);
+      const factory = follow(owner.callee, steps + 1);
+      return isFunction(factory) ? within(returnedBy(factory)[0]) : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function stepFrom(node: Node, steps: number): Node | undefined {
+  if (isMember(node)) {
+    const name = node.computed ? undefined : writtenName(node.property);
+    return name === undefined
+      ? undefined
+      : memberOf(follow(node.object, steps + 1), name, steps + 1);
+  }
+  if (node.type === 'ThisExpression') {
+    let owner = parentOf(node);
+    while (owner && owner.type !== 'ClassBody' && owner.type !== 'ObjectMethod')
+      owner = parentOf(owner);
+    return owner && parentOf(owner);
+  }
+  const specifier = isCall(node) ? requiredBy(node) : undefined;
+  if (specifier) return exportOf(moduleOf(node).resolve(specifier), '*', steps);
+  const binding = bindingOf(node);
+  if (!binding || binding.isParameter) return undefined;
+  const imported = importOf(node);
+  if (imported) return exportOf(moduleOf(node).resolve(imported.specifier), imported.name, steps);
+  const { holder } = binding;
+  if (holder.type !== 'VariableDeclarator') return holder;
+  const name = binding.writes.length === 0 ? destructuredName(binding) : undefined;
+  return name && holder.init
+    ? memberOf(follow(holder.init, steps + 1), name, steps + 1)
+    : onlyValueOf(binding);
+}
+
+function follow(start: Node, steps: number): Node {
+  const node = bare(start);
+  const next = steps > MAX_STEPS ? undefined : stepFrom(node, steps);
+  return next ? follow(next, steps + 1) : node;
+}
+
+/** As far as the expression can be followed, which may be the expression itself. */
+export const definitionOf = (node: Node): Node => follow(node, 0);
+
+/** The name by which a function is called: `b` for `a.b`, and the exported name for an import. */
+export function calledName(callee: Node): string | undefined {
+  const node = bare(callee);
+  if (node.type !== 'Identifier') return propertyName(node);
+  const name = importOf(node)?.name;
+  return name && name !== '*' && name !== 'default' ? name : node.name;
+}
+
+/** The expression that a variable stands for, without leaving its file. */
+export function localValueOf(start: Node): Node {
+  let node = bare(start);
+  for (let steps = 0; steps < MAX_STEPS; steps++) {
+    const binding = bindingOf(node);
+    const value = binding && !importOf(node) && onlyValueOf(binding);
+    if (!value) break;
+    node = bare(value);
+  }
+  return node;
+}

@@ -1,0 +1,326 @@
+// Works out the value of an expression from literals alone. None of the project's code is run.
+import type { Function as FunctionNode, Node } from '@babel/types';
+import { dottedName, isMember, propertyName } from '../../../analysis/nodes.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import { bindingOf, onlyValueOf, type Binding } from './bindings.ts';
+import { BINARY, CONSTANTS, FUNCTIONS, LOSSLESS, methodOf, UNARY } from './built-ins.ts';
+import { definitionOf, importOf, writtenName } from './definitions.ts';
+import { bare, functionAround, moduleOf, returnedBy } from './module.ts';
+
+const MAX_STEPS = 20_000;
+const MAX_DEPTH = 60;
+const MAX_STRING_LENGTH = 100_000;
+
+export interface Known {
+  value: unknown;
+  /** The names that the input it comes from goes by. Absent for a constant. */
+  input?: string[];
+  /** Many inputs give this value, as they do a length or a remainder. */
+  isLossy?: boolean;
+}
+
+/** The values of parameters and loop variables, by the identifier that declares each. */
+export type Scope = ReadonlyMap<Node, Known>;
+export const NO_SCOPE: Scope = new Map();
+
+/** Stands in an array or an object for a part that is not known. It equals nothing. */
+export const UNKNOWN = Symbol('unknown');
+
+function derived(value: unknown, parts: Known[], isLossless: boolean): Known {
+  if (typeof value === 'string' && value.length > MAX_STRING_LENGTH) throw UNKNOWN;
+  const inputs = parts.filter(({ input }) => input);
+  if (inputs.length === 0) return { value };
+  const isLossy = !isLossless || inputs.some((part) => part.isLossy);
+  return { value, input: inputs.length === 1 ? inputs[0]!.input : [], isLossy };
+}
+
+function partOf(whole: Known, key: Known): Known {
+  const [holder, name] = [Object(whole.value) as Record<string, unknown>, String(key.value)];
+  const isReadable = Object.hasOwn(holder, name) || name === 'size' || !(name in holder);
+  if (whole.value === undefined || whole.value === null || !isReadable || holder[name] === UNKNOWN)
+    throw UNKNOWN;
+  const isPart = typeof whole.value !== 'string' && name !== 'length' && name !== 'size';
+  const part = derived(holder[name], [whole, key], isPart && !key.input);
+  return whole.input && !/^\d+$/.test(name) ? { ...part, input: [name] } : part;
+}
+
+/** Gives the variables of a pattern their parts of a value. Those that are not known get none. */
+export function bind(
+  pattern: Node | null,
+  known: Known | undefined,
+  scope: Map<Node, Known>,
+): void {
+  if (!pattern || !known || known.value === UNKNOWN) return;
+  if (pattern.type === 'Identifier')
+    scope.set(pattern, known.input ? { ...known, input: [...known.input, pattern.name] } : known);
+  else if (pattern.type === 'AssignmentPattern')
+    bind(pattern.left, known.value === undefined ? evaluate(pattern.right, scope) : known, scope);
+  else if (pattern.type === 'ArrayPattern' && Array.isArray(known.value))
+    bindAll(
+      pattern.elements,
+      known.value.map((value: unknown) => ({ ...known, value })),
+      scope,
+    );
+  else if (pattern.type === 'ObjectPattern') {
+    for (const property of pattern.properties) {
+      const name = writtenName(property);
+      if (property.type === 'ObjectProperty' && name !== undefined)
+        bind(
+          property.value,
+          attempt(() => partOf(known, { value: name })),
+          scope,
+        );
+    }
+  }
+}
+
+export function bindAll(
+  patterns: (Node | null)[],
+  values: (Known | undefined)[],
+  scope: Map<Node, Known>,
+): Scope {
+  for (const [index, pattern] of patterns.entries()) {
+    if (pattern?.type === 'RestElement') {
+      const rest = values.slice(index).map((known) => known ?? { value: UNKNOWN });
+      bind(
+        pattern.argument,
+        derived(
+          rest.map(({ value }) => value),
+          rest,
+          true,
+        ),
+        scope,
+      );
+    } else bind(pattern, index < values.length ? values[index] : { value: undefined }, scope);
+  }
+  return scope;
+}
+
+/** Whatever cannot be worked out, or would throw when run, is simply not known. */
+function attempt(compute: () => Known): Known | undefined {
+  try {
+    return compute();
+  } catch {
+    return undefined;
+  }
+}
+
+class Evaluation {
+  readonly #trusts: (binding: Binding, value: unknown) => boolean;
+  #steps = 0;
+  #depth = 0;
+
+  constructor(trusts: (binding: Binding, value: unknown) => boolean) {
+    this.#trusts = trusts;
+  }
+
+  of(node: Node, scope: Scope): Known {
+    if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) throw UNKNOWN;
+    this.#depth++;
+    try {
+      return this.#compute(bare(node), scope);
+    } finally {
+      this.#depth--;
+    }
+  }
+
+  #compute(node: Node, scope: Scope): Known {
+    switch (node.type) {
+      case 'StringLiteral':
+      case 'NumericLiteral':
+      case 'BooleanLiteral':
+        return { value: node.value };
+      case 'BigIntLiteral':
+        return { value: BigInt(node.value) };
+      case 'NullLiteral':
+        return { value: null };
+      case 'TemplateLiteral': {
+        const parts = node.expressions.map((part) => this.of(part, scope));
+        const texts = node.quasis.map(
+          ({ value }, index) => value.cooked + (parts[index] ? `${parts[index].value}` : ''),
+        );
+        return derived(texts.join(''), parts, true);
+      }
+      case 'Identifier':
+        return this.#variable(node, node.name, scope);
+      case 'UnaryExpression': {
+        const operand = this.of(node.argument, scope);
+        return derived(UNARY[node.operator]!(operand.value), [operand], false);
+      }
+      case 'BinaryExpression': {
+        const [left, right] = [this.of(node.left, scope), this.of(node.right, scope)];
+        const value = BINARY[node.operator]!(left.value, right.value);
+        const isShift = /^[+-]$/.test(node.operator) && !(left.input && right.input);
+        return derived(value, [left, right], typeof value === 'string' || isShift);
+      }
+      case 'LogicalExpression': {
+        const left = this.of(node.left, scope);
+        const goesOn = { '&&': left.value, '||': !left.value, '??': (left.value ?? null) === null };
+        return goesOn[node.operator] ? this.#chosenBy(left, this.of(node.right, scope)) : left;
+      }
+      case 'ConditionalExpression': {
+        const test = this.of(node.test, scope);
+        return this.#chosenBy(test, this.of(test.value ? node.consequent : node.alternate, scope));
+      }
+      case 'ArrayExpression': {
+        const items = this.list(node.elements, scope);
+        return derived(
+          items.map(({ value }) => value),
+          items,
+          true,
+        );
+      }
+      case 'ObjectExpression':
+        return this.#object(node.properties, scope);
+      case 'MemberExpression':
+      case 'OptionalMemberExpression': {
+        const whole = attempt(() => this.of(node.object, scope));
+        if (!whole) return this.#imported(node);
+        return partOf(
+          whole,
+          node.computed ? this.of(node.property, scope) : { value: propertyName(node) },
+        );
+      }
+      case 'NewExpression':
+      case 'CallExpression':
+      case 'OptionalCallExpression':
+        return this.#call(node.callee, node.arguments, scope);
+      default:
+        throw UNKNOWN;
+    }
+  }
+
+  /** A constant that an input picks is no longer a constant. */
+  #chosenBy(test: Known, result: Known): Known {
+    return result.input ? result : derived(result.value, [test], false);
+  }
+
+  list(nodes: (Node | null)[], scope: Scope): Known[] {
+    return nodes.flatMap((node) => {
+      if (!node) return [{ value: undefined }];
+      if (node.type !== 'SpreadElement')
+        return [attempt(() => this.of(node, scope)) ?? { value: UNKNOWN }];
+      const whole = this.of(node.argument, scope);
+      const items = [...(whole.value as unknown[])];
+      if ((this.#steps += items.length) > MAX_STEPS) throw UNKNOWN;
+      return items.map((value) => ({ ...whole, value }));
+    });
+  }
+
+  #object(properties: Node[], scope: Scope): Known {
+    const parts: Known[] = [];
+    const entries = properties.flatMap((property): [string, unknown][] => {
+      if (property.type === 'SpreadElement') {
+        parts.push(this.of(property.argument, scope));
+        return Object.entries(Object(parts.at(-1)!.value));
+      }
+      if (property.type !== 'ObjectProperty') return [[writtenName(property) ?? '', UNKNOWN]];
+      parts.push(this.list([property.value], scope)[0]!);
+      return [
+        [writtenName(property) ?? String(this.of(property.key, scope).value), parts.at(-1)!.value],
+      ];
+    });
+    return derived(Object.fromEntries(entries), parts, true);
+  }
+
+  #variable(node: Node, name: string, scope: Scope): Known {
+    const binding = bindingOf(node);
+    if (!binding) {
+      if (CONSTANTS.has(name)) return { value: CONSTANTS.get(name) };
+      const all = name === 'arguments' && scope.get(functionAround(node)!);
+      if (!all) throw UNKNOWN;
+      return all;
+    }
+    const known =
+      scope.get(binding.id) ??
+      (importOf(node) ? this.#imported(node) : this.#declared(binding, scope));
+    if (!this.#trusts(binding, known.value)) throw UNKNOWN;
+    return known;
+  }
+
+  #declared(binding: Binding, scope: Scope): Known {
+    const { id, holder, writes } = binding;
+    if (holder.type !== 'VariableDeclarator') throw UNKNOWN;
+    const value = holder.id === id ? onlyValueOf(binding) : writes.length === 0 && holder.init;
+    if (!value) throw UNKNOWN;
+    const parts = new Map<Node, Known>();
+    bind(holder.id, this.of(value, scope), parts);
+    if (!parts.has(id)) throw UNKNOWN;
+    return parts.get(id)!;
+  }
+
+  /** What a test takes from the implementation is not the test's own value, so it is not known. */
+  #imported(node: Node): Known {
+    const definition = definitionOf(node);
+    const [from, to] = [moduleOf(node), moduleOf(definition)];
+    if (from === to || (to.isImplementation && !from.isImplementation)) throw UNKNOWN;
+    return this.of(definition, NO_SCOPE);
+  }
+
+  #call(callee: Node, argumentNodes: Node[], scope: Scope): Known {
+    const name = dottedName(callee) ?? '';
+    const global = bindingOf(isMember(callee) ? callee.object : callee)
+      ? undefined
+      : FUNCTIONS.get(name);
+    const receiver = !global && isMember(callee) ? this.of(callee.object, scope) : undefined;
+    const call = global ?? (receiver && methodOf(receiver.value, propertyName(callee) ?? ''));
+    if (!call) throw UNKNOWN;
+    const parts = receiver ? [receiver] : [];
+    const values = argumentNodes.map((argument) => {
+      if (isFunction(argument)) return this.#callback(argument, scope, parts);
+      parts.push(this.of(argument, scope));
+      return parts.at(-1)!.value;
+    });
+    return derived(call(...values), parts, LOSSLESS.has(global ? name : propertyName(callee)!));
+  }
+
+  /** Notes in `parts` when a result depends on an input that the callback closes over. */
+  #callback(
+    callback: FunctionNode,
+    scope: Scope,
+    parts: Known[],
+  ): (...values: unknown[]) => unknown {
+    const [result, other] = returnedBy(callback);
+    if (!result || other) throw UNKNOWN;
+    return (...values) => {
+      const known = this.of(
+        result,
+        bindAll(
+          callback.params,
+          values.map((value) => ({ value })),
+          new Map(scope),
+        ),
+      );
+      if (known.input && !parts.some(({ input }) => input)) parts.push(known);
+      return known.value;
+    };
+  }
+}
+
+/** `trusts` can refuse a variable, such as one whose object may have been changed since. */
+export const evaluate = (
+  node: Node,
+  scope: Scope = NO_SCOPE,
+  trusts: (binding: Binding, value: unknown) => boolean = () => true,
+): Known | undefined => attempt(() => new Evaluation(trusts).of(node, scope));
+
+/** The values of a call's arguments, with spreads laid out. */
+export function evaluateAll(nodes: Node[], scope: Scope): (Known | undefined)[] {
+  const list = attempt(() => ({ value: new Evaluation(() => true).list(nodes, scope) }));
+  const values = (list?.value as Known[] | undefined) ?? nodes.map(() => undefined);
+  return values.map((known) => (known?.value === UNKNOWN ? undefined : known));
+}
+
+/** Known in full, and the same whatever the input. */
+export function constantOf(node: Node, scope: Scope = NO_SCOPE): Known | undefined {
+  const known = evaluate(node, scope);
+  return known && !known.input && !leavesOf(known.value).includes(UNKNOWN) ? known : undefined;
+}
+
+/** The primitive values inside a value. */
+export function leavesOf(value: unknown): unknown[] {
+  if (typeof value !== 'object' || value === null) return [value];
+  return (value instanceof Map || value instanceof Set ? [...value] : Object.values(value)).flatMap(
+    leavesOf,
+  );
+}

@@ -1,0 +1,45 @@
+import { plural } from '../../model/spelling.ts';
+import { isFailure, STEPS, type ReviewFinding, type Step, type StepName } from './model.ts';
+
+/** The steps of a review as they are taken. */
+export class Ledger {
+  readonly #findings: ReviewFinding[] = [];
+  readonly #steps = new Map<StepName, Step>();
+  readonly #takesAll: boolean;
+
+  constructor(takesAll: boolean) {
+    this.#takesAll = takesAll;
+  }
+
+  /** A step has failed, and no later one is wanted. */
+  get isDecided(): boolean {
+    return !this.#takesAll && this.#findings.some(isFailure);
+  }
+
+  /** Takes a step, unless an earlier one has decided. `summary` replaces the count of findings. */
+  take(name: StepName, check: () => ReviewFinding[], summary?: string): void {
+    if (this.isDecided) return;
+    const findings = check();
+    const failures = findings.filter(isFailure).length;
+    const notes = findings.length - failures;
+    const counted = [
+      failures > 0 ? plural(failures, 'finding') : 'none found',
+      ...(notes > 0 ? [plural(notes, 'note')] : []),
+    ];
+    for (const finding of findings) this.#findings.push(finding);
+    this.#steps.set(name, {
+      name,
+      status: failures > 0 ? 'failed' : 'passed',
+      summary: summary ?? counted.join(', '),
+    });
+  }
+
+  leaveOut(name: StepName, why: string): void {
+    if (!this.#steps.has(name)) this.#steps.set(name, { name, status: 'not run', summary: why });
+  }
+
+  close(): { steps: Step[]; findings: ReviewFinding[] } {
+    for (const name of STEPS) this.leaveOut(name, 'an earlier step failed');
+    return { steps: STEPS.map((name) => this.#steps.get(name)!), findings: this.#findings };
+  }
+}

@@ -1,0 +1,234 @@
+// The steps of a review, in order.
+import path from 'node:path';
+import { BadBaseline } from '../../execute/bad-baseline.ts';
+import type { Baseline } from '../../execute/baseline.ts';
+import { FlipmutError } from '../../model/errors.ts';
+import { relativeTo } from '../../model/paths.ts';
+import type { RunResult } from '../../model/result.ts';
+import type { TestRecord } from '../../model/runner.ts';
+import { plural } from '../../model/spelling.ts';
+import { gatedScoreOf } from '../../model/verdict.ts';
+import { createReporter } from '../../report/index.ts';
+import { isQuiet } from '../../model/reporter.ts';
+import { percent } from '../../report/wording.ts';
+import { runMutation } from '../run.ts';
+import { findSources } from '../../workspace/scope/files.ts';
+import { changedLines } from '../../workspace/scope/since.ts';
+import { openSession, type Session, type SessionRequest } from '../../config/session.ts';
+import { checkAlignment } from './alignment/index.ts';
+import type { Judge } from './alignment/judge.ts';
+import type { Requirement } from './alignment/requirement.ts';
+import { checkCheating } from './cheating/index.ts';
+import { Ledger } from './ledger.ts';
+import { verdictOf, type Review } from './model.ts';
+import { Evidence } from './quality/evidence.ts';
+import { checkQuality, countAssertions } from './quality/index.ts';
+import { failureFinding, flakyFinding, survivorFindings, syntaxFinding } from './run-findings.ts';
+import { readSubject, type Subject } from './subject.ts';
+
+const DEFAULT_THRESHOLD = 80;
+
+export interface ReviewRequest extends SessionRequest {
+  requirement?: Requirement;
+  judge?: Pick<Judge, 'command' | 'timeoutSeconds'>;
+  /** Take every step that can be taken, instead of stopping at the first that fails. */
+  all: boolean;
+  mutation: boolean;
+  /** Chooses among the runner's test files, which are given by absolute path. */
+  chooseTests?(paths: string[]): string[];
+}
+
+class Reviewer {
+  readonly #request: ReviewRequest;
+  readonly #session: Session;
+  readonly #subject: Subject;
+  readonly #signal: AbortSignal | undefined;
+  readonly #ledger: Ledger;
+  readonly #threshold: number;
+  #records: Map<string, TestRecord[]> | undefined;
+
+  constructor(request: ReviewRequest, session: Session, signal?: AbortSignal) {
+    const { runner, settings } = session;
+    this.#request = request;
+    this.#session = session;
+    this.#signal = signal;
+    this.#ledger = new Ledger(request.all);
+    this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
+    this.#subject = readSubject({
+      root: runner.root,
+      sourceFiles: findSources(runner.root, settings.mutate, runner.supportFiles).map(
+        ({ file }) => file,
+      ),
+      testFiles: runner.testFiles.map((file) => relativeTo(runner.root, file.path)),
+      requirement: request.requirement,
+      linesOf: settings.since === undefined ? undefined : changedLines(runner.root, settings.since),
+    });
+  }
+
+  async review(): Promise<Review> {
+    const [ledger, subject] = [this.#ledger, this.#subject];
+    const traces = await this.#align();
+    const result = ledger.isDecided ? undefined : await this.#run();
+    const mutationScore = result && this.#wantsMutants ? this.#weighMutants(result) : null;
+    if (!this.#request.mutation) ledger.leaveOut('mutation', '--no-mutation');
+    ledger.take('quality', () =>
+      checkQuality(subject, this.#records, result && new Evidence(result)),
+    );
+    const { steps, findings } = ledger.close();
+    return {
+      verdict: verdictOf(findings),
+      steps,
+      findings,
+      mutationScore,
+      threshold: this.#threshold,
+      requirement: subject.requirement && {
+        file: subject.requirement.file,
+        text: subject.requirement.text,
+      },
+      traces,
+      assertions: countAssertions(subject),
+      warnings: result?.warnings ?? [],
+    };
+  }
+
+  get #wantsMutants(): boolean {
+    return this.#request.mutation && !this.#ledger.isDecided;
+  }
+
+  async #align(): Promise<Review['traces']> {
+    const { requirement, tests, syntaxErrors, isInScope } = this.#subject;
+    // The statements that an unreadable file covers would all look uncovered.
+    if (!requirement || syntaxErrors.some(({ isTest }) => isTest)) {
+      this.#ledger.leaveOut(
+        'alignment',
+        requirement ? 'a test file could not be parsed' : 'no --requirement',
+      );
+      return [];
+    }
+    const { judge, cwd } = this.#request;
+    const { findings, traces } = await checkAlignment(
+      requirement,
+      tests,
+      isInScope,
+      judge && { ...judge, cwd, signal: this.#signal },
+    );
+    this.#ledger.take('alignment', () => findings);
+    return traces;
+  }
+
+  /** Undefined when the tests do not pass. */
+  async #run(): Promise<RunResult | undefined> {
+    const { runner, settings } = this.#session;
+    const { syntaxErrors } = this.#subject;
+    if (syntaxErrors.some(({ isTest }) => !isTest)) {
+      this.#ledger.leaveOut('flakiness', 'the code could not be parsed');
+      this.#ledger.take(
+        'failures',
+        () => syntaxErrors.map(syntaxFinding),
+        plural(syntaxErrors.length, 'syntax error'),
+      );
+      return void this.#ledger.take('cheating', () => checkCheating(this.#subject));
+    }
+    const options = {
+      ...this.#request.options,
+      allTests: true,
+      flaky: this.#request.all ? 'exclude' : 'stop',
+      threshold: this.#threshold,
+      reporter: [],
+      profile: false,
+    } satisfies SessionRequest['options'];
+    // The runner is lent: it is open already, and is closed by the one who opened it.
+    const openRunner = async () => ({ ...runner, close: async () => {} });
+    try {
+      const result = await runMutation({ ...this.#request, options, openRunner }, this.#signal, {
+        checksEveryFile: true,
+        onBaseline: (baseline) => {
+          this.#takeBaseline(baseline);
+          return this.#wantsMutants ? undefined : 'stop';
+        },
+      });
+      if (result.interrupted) throw new FlipmutError('The review was interrupted.');
+      if (this.#wantsMutants) await writeReports(result, settings);
+      return result;
+    } catch (error) {
+      if (!(error instanceof BadBaseline)) throw error;
+      return void this.#takeTestSteps(error);
+    }
+  }
+
+  #takeBaseline({ files, flakyTests }: Baseline): void {
+    const records = (this.#records = new Map<string, TestRecord[]>());
+    for (const { file, recording } of files) {
+      const name = relativeTo(this.#session.runner.root, file.path);
+      records.set(name, [...(records.get(name) ?? []), ...recording.tests]);
+    }
+    const passed = [...records.values()].flat().filter(({ state }) => state === 'passed').length;
+    this.#takeTestSteps({ flakyTests, failures: [] }, passed);
+  }
+
+  #takeTestSteps(
+    { flakyTests, failures }: Pick<BadBaseline, 'flakyTests' | 'failures'>,
+    passed = 0,
+  ): void {
+    const { flakyRuns } = this.#session.settings;
+    const flaky =
+      flakyTests.length > 0
+        ? plural(flakyTests.length, 'flaky test')
+        : `none in ${plural(Math.max(flakyRuns, 2), 'run')}`;
+    this.#ledger.take('flakiness', () => flakyTests.map(flakyFinding), flaky);
+    const findingOf = (failure: BadBaseline['failures'][number]) => {
+      const unreadable = this.#subject.syntaxErrors.find(
+        ({ file }) => file === failure.file && !failure.name,
+      );
+      return unreadable ? syntaxFinding(unreadable) : failureFinding(failure);
+    };
+    this.#ledger.take(
+      'failures',
+      () => failures.map(findingOf),
+      failures.length > 0 ? `${failures.length} failing` : `${passed} passed`,
+    );
+    this.#ledger.take('cheating', () => checkCheating(this.#subject));
+  }
+
+  #weighMutants(result: RunResult): number | null {
+    const score = gatedScoreOf(result.counts);
+    const { Killed, Timeout, Survived, NoCoverage, RuntimeError } = result.counts;
+    const detected = `${Killed + Timeout} of ${Killed + Timeout + Survived + NoCoverage + RuntimeError} detected`;
+    const summary =
+      score === null
+        ? 'no mutant in scope'
+        : `${percent(score)}, ${detected}, threshold ${this.#threshold}%`;
+    this.#ledger.take(
+      'mutation',
+      () => ((score ?? 100) < this.#threshold ? survivorFindings(result) : []),
+      summary,
+    );
+    return score;
+  }
+}
+
+/** The report files, so that `flipmut show` and the others can go on from a review. */
+async function writeReports(result: RunResult, settings: Session['settings']): Promise<void> {
+  const files = settings.reporter.filter(isQuiet);
+  const reporter = createReporter({ ...settings, reporter: files, profile: false }, result.root);
+  try {
+    await reporter.onEnd(result);
+  } finally {
+    reporter.close();
+  }
+}
+
+export async function runReview(request: ReviewRequest, signal?: AbortSignal): Promise<Review> {
+  const session = await openSession(request);
+  const { runner } = session;
+  try {
+    const chosen = request.chooseTests?.(runner.testFiles.map((file) => path.normalize(file.path)));
+    if (chosen)
+      runner.testFiles = runner.testFiles.filter((file) =>
+        chosen.includes(path.normalize(file.path)),
+      );
+    return await new Reviewer(request, session, signal).review();
+  } finally {
+    await runner.close();
+  }
+}

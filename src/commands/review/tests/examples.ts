@@ -1,0 +1,138 @@
+// The inputs that tests give to the implementation, and the answers that they expect.
+import type {
+  CallExpression,
+  Function as FunctionNode,
+  Node,
+  OptionalCallExpression,
+} from '@babel/types';
+import { inspect } from 'node:util';
+import { declaredName } from '../../../mutate/surroundings.ts';
+import { isCall, isMember, propertyName, rootName } from '../../../analysis/nodes.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import { bindingOf } from '../code/bindings.ts';
+import {
+  calledName,
+  definitionOf,
+  importOf,
+  localValueOf,
+  writtenName,
+} from '../code/definitions.ts';
+import { briefly, ownNodesIn, parentOf, pathOf, type Module } from '../code/module.ts';
+import { evaluate, evaluateAll, type Known, type Scope } from '../code/values.ts';
+import { assertionsIn, isNegated, type Assertion } from './assertions.ts';
+import { checkerOf, isExact } from './matchers.ts';
+import { scopesAt } from './rows.ts';
+import { isImplementation } from './test-cases.ts';
+
+type Call = CallExpression | OptionalCallExpression;
+
+/** One asserted call of one function. A table gives one for each row. */
+export interface Example {
+  assertion: Assertion;
+  call: Call;
+  inputs: (Known | undefined)[];
+  /** Such as `add(2, 3)`. */
+  text: string;
+  throws: boolean;
+  /** Whether the test expects this result, as opposed to merely letting it pass. */
+  expects(result: unknown): boolean;
+}
+
+export const shown = (value: unknown): string => briefly(inspect(value, { breakLength: Infinity }));
+export const functionName = (owner: Node): string =>
+  declaredName(pathOf(owner))?.replace(/^(?:module\.)?exports\./, '') ?? 'the function';
+
+/** The call behind a subject, and the keys that lead from its result to the subject. */
+function callBehind(
+  subject: Node,
+  scope: Scope,
+  keys: unknown[] = [],
+): { call: Call; keys: unknown[] } | undefined {
+  const node = localValueOf(subject);
+  if (keys.length > 8) return undefined;
+  if (isCall(node)) return { call: node, keys };
+  // As in `expect(() => parse('')).toThrow()`.
+  if (isFunction(node)) {
+    const call = ownNodesIn(node).find((inner) => isCall(inner));
+    return call && { call, keys };
+  }
+  const binding = bindingOf(node);
+  const [whole, key] = isMember(node)
+    ? [node.object, propertyName(node) ?? evaluate(node.property, scope)?.value]
+    : [
+        binding?.holder.type === 'VariableDeclarator' && binding.holder.init,
+        binding && writtenName(parentOf(binding.id)!),
+      ];
+  return whole && key !== undefined ? callBehind(whole, scope, [key, ...keys]) : undefined;
+}
+
+/** Where an import cannot be followed, as through an alias, a name that only one function has will do. */
+function functionFinder(sources: Module[]): (callee: Node) => FunctionNode | undefined {
+  const byName = new Map<string, FunctionNode | undefined>();
+  for (const node of sources.flatMap(({ nodes }) => nodes)) {
+    if (!isFunction(node)) continue;
+    const name = functionName(node);
+    byName.set(name, byName.has(name) ? undefined : node);
+  }
+  return (callee) => {
+    const definition = definitionOf(callee);
+    if (isFunction(definition)) return definition;
+    let root = localValueOf(isMember(callee) ? callee.object : callee);
+    if (root.type === 'NewExpression' || isCall(root)) root = root.callee;
+    return rootName(root) && importOf(root) ? byName.get(calledName(callee) ?? '') : undefined;
+  };
+}
+
+function exampleOf(assertion: Assertion, scope: Scope): Example | undefined {
+  const found = assertion.subject && callBehind(assertion.subject, scope);
+  if (!found) {
+    // As in `expect(5).toBe(add(2, 3))`.
+    const {
+      subject,
+      expected: [other],
+    } = assertion;
+    return subject && other && isExact(assertion) && callBehind(other, scope)
+      ? exampleOf({ ...assertion, subject: other, expected: [subject] }, scope)
+      : undefined;
+  }
+  const { call, keys } = found;
+  const inputs = evaluateAll(call.arguments, scope);
+  const passes = checkerOf(assertion, scope);
+  const texts = inputs.map((known, index) =>
+    known ? shown(known.value) : briefly(call.arguments[index] ?? '…'),
+  );
+  return {
+    assertion,
+    call,
+    inputs,
+    text: `${calledName(call.callee)}(${texts.join(', ')})`,
+    throws:
+      (assertion.matcher === 'toThrow' && !isNegated(assertion)) ||
+      assertion.modifiers.includes('rejects'),
+    expects(result) {
+      const part = keys.reduce((whole, key) => Reflect.get(Object(whole), String(key)), result);
+      const isSettled =
+        isExact(assertion) ||
+        (typeof part === 'boolean'
+          ? passes?.(!part) === false
+          : /^to(?:Contain|HaveLength)$/.test(assertion.matcher ?? '') && !isNegated(assertion));
+      return isSettled && passes?.(part) === true;
+    },
+  };
+}
+
+/** The asserted calls, by the function of the implementation that they call. */
+export function examplesIn(tests: Module[], sources: Module[]): Map<FunctionNode, Example[]> {
+  const functionCalledAs = functionFinder(sources);
+  const examples = new Map<FunctionNode, Example[]>();
+  for (const assertion of tests.flatMap(assertionsIn)) {
+    for (const scope of scopesAt(assertion.node)) {
+      const example = exampleOf(assertion, scope);
+      const target = example && functionCalledAs(example.call.callee);
+      if (!target || !isImplementation(target)) break;
+      if (!examples.has(target)) examples.set(target, []);
+      examples.get(target)!.push(example);
+    }
+  }
+  return examples;
+}

@@ -1,0 +1,22 @@
+import type { Node } from '@babel/types';
+import { isMember } from '../../../analysis/nodes.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import { bindingOf } from '../code/bindings.ts';
+import { definitionOf } from '../code/definitions.ts';
+import { cached, keyOf, nodesIn } from '../code/module.ts';
+import { isImplementation, type TestCase } from './test-cases.ts';
+
+/** The nodes of a test, and of the helpers outside the implementation that it calls or passes on. */
+export const codeRunBy = cached(({ call, body }: TestCase): Node[] => {
+  const parts = new Set<Node>(body ? [body] : call.arguments.slice(1));
+  for (const part of parts) {
+    for (const node of nodesIn(part)) {
+      const isUse = bindingOf(node)
+        ? keyOf(node) !== 'id'
+        : isMember(node) && keyOf(node) === 'callee';
+      const helper = isUse ? definitionOf(node) : undefined;
+      if (isFunction(helper) && !isImplementation(helper)) parts.add(helper);
+    }
+  }
+  return [...new Set([...parts].flatMap(nodesIn))];
+});

@@ -1,0 +1,64 @@
+// What the common matchers say of a value that is known.
+import { isDeepStrictEqual } from 'node:util';
+import type { AnyFunction } from '../../../worker/patch.ts';
+import { constantOf, type Scope } from '../code/values.ts';
+import { isNegated, type Assertion } from './assertions.ts';
+
+function hasParts(value: unknown, parts: unknown): boolean {
+  if (typeof parts !== 'object' || parts === null) return Object.is(value, parts);
+  return Object.entries(parts).every(([key, part]) =>
+    hasParts(Reflect.get(Object(value), key), part),
+  );
+}
+
+/** These settle what the value is, or all that the test cares about. */
+const EXACT: Record<string, AnyFunction> = {
+  toBe: isDeepStrictEqual,
+  toEqual: isDeepStrictEqual,
+  toBeCloseTo: (value, expected, digits = 2) => Math.abs(value - expected) < 10 ** -digits / 2,
+  toMatchObject: hasParts,
+  toMatchInlineSnapshot: (value, snapshot) => JSON.stringify(value) === String(snapshot).trim(),
+  toBeTrue: (value) => value === true,
+  toBeFalse: (value) => value === false,
+  toBeNull: (value) => value === null,
+  toBeUndefined: (value) => value === undefined,
+  toBeNaN: Number.isNaN,
+};
+
+const LOOSE: Record<string, AnyFunction> = {
+  toBeTruthy: Boolean,
+  toBeFalsy: (value) => !value,
+  toBeDefined: (value) => value !== undefined,
+  toBeTypeOf: (value, type) => typeof value === type,
+  toBeGreaterThan: (value, limit) => value > limit,
+  toBeGreaterThanOrEqual: (value, limit) => value >= limit,
+  toBeLessThan: (value, limit) => value < limit,
+  toBeLessThanOrEqual: (value, limit) => value <= limit,
+  toHaveLength: (value, length) => value?.length === length,
+  toContain: (value, part) => typeof value?.includes === 'function' && value.includes(part),
+};
+
+const MATCHERS = new Map(Object.entries({ ...EXACT, ...LOOSE }));
+
+export const isExact = (assertion: Assertion): boolean =>
+  Object.hasOwn(EXACT, assertion.matcher ?? '') && !isNegated(assertion);
+
+/** Says whether a value would pass. Undefined when the matcher or what it expects is not known. */
+export function checkerOf(
+  assertion: Assertion,
+  scope: Scope,
+): ((value: unknown) => boolean) | undefined {
+  const matches = MATCHERS.get(assertion.matcher ?? '');
+  const expected = assertion.expected.map((node) => constantOf(node, scope));
+  if (!matches || expected.includes(undefined)) return undefined;
+  const values = expected
+    .map((known) => known!.value)
+    .slice(0, assertion.matcher === 'toBeCloseTo' ? 2 : 1);
+  return (value) => {
+    try {
+      return Boolean(matches(value, ...values)) !== isNegated(assertion);
+    } catch {
+      return false;
+    }
+  };
+}

@@ -1,0 +1,127 @@
+// The tests that a file declares.
+import type { CallExpression, Function as FunctionNode, Node } from '@babel/types';
+import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import { bindingOf } from '../code/bindings.ts';
+import { calledName, definitionOf, localValueOf } from '../code/definitions.ts';
+import { ancestorsOf, cached, isWithin, moduleOf, sourceOf, type Module } from '../code/module.ts';
+import { evaluate } from '../code/values.ts';
+
+const DECLARES = /^[fx]?(?:(it|test)|describe|suite)$/;
+const MODIFIERS = new Set(
+  'each for only skip todo concurrent sequential shuffle fails failing runIf skipIf'.split(' '),
+);
+const PLACEHOLDER = /%[sdifjoOpc#$]|\$[\w.#]+/g;
+
+/** A call of `test` or `describe`. */
+export interface Declaration {
+  call: CallExpression;
+  isTest: boolean;
+  modifiers: string[];
+  /** The argument of `each` or `for`. */
+  table: Node | undefined;
+  body: FunctionNode | undefined;
+}
+
+export interface TestCase extends Declaration {
+  /** Those of the suites around it, and then its own. */
+  titles: string[];
+  /** Matches the names that it has when it runs. */
+  namePattern: RegExp;
+  isSkipped: boolean;
+}
+
+export const declarationAt = cached((call: Node): Declaration | undefined => {
+  if (call.type !== 'CallExpression' || call.arguments.length === 0) return undefined;
+  const modifiers: string[] = [];
+  let table: Node | undefined;
+  let head: Node = call.callee;
+  if (/^(?:each|for|runIf|skipIf)$/.test(propertyName(head) ?? '')) return undefined;
+  while (head.type !== 'Identifier') {
+    if (isMember(head) && MODIFIERS.has(propertyName(head) ?? '')) {
+      modifiers.push(propertyName(head)!);
+      head = head.object;
+    } else if (isCall(head) || head.type === 'TaggedTemplateExpression') {
+      const maker: Node = isCall(head) ? head.callee : head.tag;
+      if (/^(?:each|for)$/.test(propertyName(maker) ?? ''))
+        table = isCall(head) ? head.arguments[0] : head.quasi;
+      head = maker;
+    } else return undefined;
+  }
+  let name = calledName(head)!;
+  if (bindingOf(head)) {
+    const origin = definitionOf(head);
+    // A function of the project's own may be called `test`; one made by `test.extend` may not be.
+    if (isFunction(origin)) return undefined;
+    const maker =
+      isCall(origin) && propertyName(origin.callee) === 'extend' ? origin.callee : undefined;
+    if (isMember(maker) && /^(?:it|test|base)$/.test(calledName(maker.object) ?? '')) name = 'test';
+  }
+  const kind = DECLARES.exec(name);
+  if (!kind) return undefined;
+  if (name.startsWith('x')) modifiers.push('skip');
+  const body = call.arguments
+    .slice(1)
+    .map(localValueOf)
+    .find((node) => isFunction(node));
+  return { call, isTest: kind[1] !== undefined, modifiers, table, body };
+});
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+function titleOf({ call, table }: Declaration): { text: string; pattern: string } {
+  const node = call.arguments[0]!;
+  const known = evaluate(node)?.value;
+  const pieces =
+    typeof known === 'string'
+      ? [known]
+      : node.type === 'TemplateLiteral'
+        ? node.quasis.map(({ value }) => value.cooked ?? '')
+        : ['', ''];
+  const fixed = table
+    ? pieces.flatMap((piece) => piece.replaceAll('%%', '%').split(PLACEHOLDER))
+    : pieces;
+  return {
+    text: typeof known === 'string' ? known : sourceOf(node).replaceAll('`', ''),
+    pattern: fixed.map(escaped).join('.*'),
+  };
+}
+
+export const testCasesIn = cached((module: Module): TestCase[] =>
+  module.nodes.flatMap((node) => {
+    const own = declarationAt(node);
+    if (!own?.isTest) return [];
+    const suites = ancestorsOf(node).flatMap((outer) => declarationAt(outer) ?? []);
+    const chain = [...suites.toReversed(), own];
+    const titles = chain.map(titleOf);
+    const modifiers = chain.flatMap((declaration) => declaration.modifiers);
+    return {
+      ...own,
+      titles: titles.map(({ text }) => text),
+      // A function that declares tests may be called from within further suites.
+      namePattern: new RegExp(`(?:^| > )${titles.map(({ pattern }) => pattern).join(' > ')}$`, 's'),
+      isSkipped:
+        modifiers.includes('skip') || modifiers.includes('todo') || own.call.arguments.length < 2,
+    };
+  }),
+);
+
+export const activeTestsIn = (module: Module): TestCase[] =>
+  testCasesIn(module).filter(({ isSkipped }) => !isSkipped);
+
+export const testAround = (node: Node): TestCase | undefined =>
+  testCasesIn(moduleOf(node)).findLast(({ call }) => isWithin(node, call));
+
+export const nameOf = ({ titles }: TestCase): string => titles.join(' > ');
+
+/** Part of an `if (import.meta.vitest) { … }` block that declares tests. */
+export const isInSourceTest = (node: Node): boolean =>
+  [node, ...ancestorsOf(node)].some(
+    (outer) =>
+      outer.type === 'IfStatement' &&
+      sourceOf(outer.test).includes('import.meta.vitest') &&
+      testCasesIn(moduleOf(node)).some(({ call }) => isWithin(call, outer)),
+  );
+
+export const isImplementation = (node: Node): boolean =>
+  moduleOf(node).isImplementation && !isInSourceTest(node);

@@ -1,0 +1,62 @@
+import type { Invocation } from '../../../model/result.ts';
+import { hashOf, type Proposal } from '../../../store/suggestions.ts';
+import type { Project } from '../workbench.ts';
+import type { Draft } from '../write/drafts.ts';
+import { runTrials } from './trials.ts';
+import { TypeChecker } from './type-check.ts';
+import { WholeSuite } from './whole-suite.ts';
+
+const ID_LENGTH = 8;
+
+export interface Proof {
+  proposals: Proposal[];
+  /** Why each of the other drafts is not proposed. */
+  failures: Map<Draft, string>;
+}
+
+/** The one way from a draft to a proposal, whoever wrote it. */
+export class Prover {
+  readonly types: TypeChecker;
+  readonly #project: Project;
+  readonly #suite: WholeSuite;
+
+  constructor(project: Project, invocation: Invocation) {
+    this.types = new TypeChecker(project.root, project.signal);
+    this.#project = project;
+    this.#suite = new WholeSuite(project, invocation);
+  }
+
+  get warnings(): string[] {
+    return [...this.types.warnings, ...this.#suite.warnings];
+  }
+
+  async prove(drafts: Draft[]): Promise<Proof> {
+    const failures = new Map<Draft, string>();
+    const remaining = (): Draft[] => drafts.filter((draft) => !failures.has(draft));
+    for (const [draft, error] of await this.types.errorsIn(drafts))
+      failures.set(draft, `It does not type-check: ${error}`);
+    const rulings = await runTrials(this.#project, remaining());
+    for (const [draft, { failure }] of rulings) if (failure) failures.set(draft, failure);
+    for (const [draft, failure] of await this.#suite.offendersAmong(remaining()))
+      failures.set(draft, failure);
+
+    const proposals = remaining().flatMap((draft): Proposal[] => {
+      const ruling = rulings.get(draft)!;
+      if (ruling.failure !== undefined) return [];
+      const { site: _site, claims: _claims, ...content } = draft;
+      const run = this.#project.sources.filter(({ coverageMap }) =>
+        ruling.probes.some((probe) => probe in coverageMap.fnMap),
+      );
+      const files = [...ruling.kills.map(({ source }) => source), ...run];
+      return [
+        {
+          id: hashOf(`${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
+          ...content,
+          kills: ruling.kills.map(({ note }) => note),
+          sources: Object.fromEntries(files.map(({ file, source }) => [file, hashOf(source)])),
+        },
+      ];
+    });
+    return { proposals, failures };
+  }
+}

@@ -1,0 +1,105 @@
+// The host's end of running programs in workers.
+import type { Pool } from '../../../execute/pool.ts';
+import { SWITCH } from '../../../model/switch-name.ts';
+import type { Program } from '../inputs/program.ts';
+import type { Site } from '../site.ts';
+import type { Locate } from '../workbench.ts';
+import type { Batch, Reply, Runnable } from '../worker/protocol.ts';
+
+const TASK = new URL('../worker/evaluate.js', import.meta.url).href;
+/** Only what fuel cannot stop, such as a runaway regular expression, takes this long. */
+const LIMIT_MILLISECONDS = { flip: 20_000, reload: 120_000 };
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+/** The test file through which a worker loads modules as the site's own tests would. */
+export function harnessOf({ style: { runner, by } }: Site): string {
+  const [api, load] =
+    runner === 'vitest'
+      ? [
+          "import { test as define, vi as api } from 'vitest';",
+          "return by === 'require' ? require(specifier) : import(/* @vite-ignore */ specifier);",
+        ]
+      : [
+          by === 'import'
+            ? "import { test as define, jest as api } from '@jest/globals';"
+            : "const { test: define, jest: api } = require('@jest/globals');",
+          `if (typeof require !== 'function') return import(specifier);
+           const loaded = require(specifier);
+           return by === 'require' || loaded.__esModule ? loaded : Object.assign({}, loaded, { default: loaded });`,
+        ];
+  return `${api}
+    const offer = {
+      realm: globalThis,
+      resetModules() { api.resetModules(); },
+      load({ specifier, by }) { ${load} },
+    };
+    define('search', () => ${SWITCH}.task(offer), ${NO_TIMEOUT});`;
+}
+
+export type Order = Omit<Batch, 'programs' | 'hidden'>;
+
+export class Laboratory {
+  /** Why a site's harness did not run, if it did not. */
+  readonly breakdowns = new Map<Site, string>();
+  readonly #pool: Pool;
+  readonly #locate: Locate;
+  readonly #hidden: string[];
+  readonly #untested: ReadonlySet<string>;
+
+  /** `untested` has the absolute paths of the sources that no test loads. */
+  constructor(pool: Pool, locate: Locate, hidden: string[], untested: ReadonlySet<string>) {
+    this.#pool = pool;
+    this.#locate = locate;
+    this.#hidden = hidden;
+    this.#untested = untested;
+  }
+
+  /** A batch that ends its worker is lost, and reports nothing. */
+  async run(site: Site, programs: Program[], order: Order): Promise<Reply> {
+    const input: Batch = {
+      ...order,
+      programs: programs.map((program) => this.#runnableOf(site, program)),
+      hidden: this.#hidden,
+    };
+    const outcome = await this.#pool.use([this.#locate(site.files[0]!)], (slot, file) => {
+      const tier = slot.loaded === file ? 'flip' : 'reload';
+      const task = { url: TASK, input };
+      return slot.run({ file, tier, task, skipWaits: true }, LIMIT_MILLISECONDS[tier]);
+    });
+    if (outcome.kind === 'finished' && outcome.reply) return outcome.reply as Reply;
+    if (outcome.kind === 'finished')
+      this.breakdowns.set(site, outcome.failures[0]?.error.message ?? 'No test ran');
+    return { evaluations: [], compared: {}, obstacles: {} };
+  }
+
+  /** A source that the tests load, but only through other modules. */
+  isInternal(site: Site, { imports }: Program): boolean {
+    return imports.some(
+      ({ specifier }) => !site.isImportedByTests(specifier) && !this.#isUntested(site, specifier),
+    );
+  }
+
+  #isUntested(site: Site, specifier: string): boolean {
+    return this.#untested.has(site.fileOf(specifier) ?? '');
+  }
+
+  #runnableOf(site: Site, program: Program): Runnable {
+    // A name that only types use may come from a module that has no code.
+    const imports = program.imports.filter(({ local }) =>
+      program.paths.some(({ node }) => node.type === 'Identifier' && node.name === local),
+    );
+    const specifiers = [...new Set(imports.map(({ specifier }) => specifier))].toSorted();
+    const bindings = imports.map(({ local, imported, specifier }) => {
+      const member = imported === '*' ? '' : `[${JSON.stringify(imported)}]`;
+      return `const ${local} = $modules[${specifiers.indexOf(specifier)}]${member};`;
+    });
+    return {
+      code: `const ${site.style.mockApi} = $mock; ${bindings.join('')}\n${program.instrumented()}`,
+      modules: specifiers.map((specifier) => ({
+        specifier,
+        by: imports.find((item) => item.specifier === specifier)!.by,
+        isUntested: this.#isUntested(site, specifier),
+      })),
+    };
+  }
+}

@@ -1,0 +1,103 @@
+import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+import { findPackage } from '../../config/project.ts';
+import { isDependencyPath } from '../../model/paths.ts';
+import type { RunnerName, TestFile } from '../../model/runner.ts';
+import { parse } from '../../analysis/parse.ts';
+import { resolveSource, type Export } from './inputs/catalog.ts';
+import { importsOfFile, isRelative, specifierOf, type Import } from './inputs/imports.ts';
+import type { Program } from './inputs/program.ts';
+import { seedsOf } from './inputs/seeds.ts';
+import { mocksModules, RUNNER_MODULE, styleOf, type Style } from './write/style.ts';
+
+const MAX_SEEDS = 3000;
+const PURE_BUILT_INS = /^(?:node:)?(?:buffer|events|path|querystring|url|util)(?:\/|$)/;
+
+/**
+ * Test files that share a folder, a language and an environment. A program that is cut from one of
+ * them means the same in any other, and in a new file beside them.
+ */
+export class Site {
+  /** The first is the model for new tests. */
+  readonly files: TestFile[];
+  readonly folder: string;
+  readonly style: Style;
+  readonly seeds: Program[] = [];
+  /** What the tests themselves import. */
+  readonly #imports: Import[] = [];
+  readonly #direct = new Map<Export, Import>();
+
+  /** `files` start with the most relevant, and only the `relevant` ones are cut up. */
+  constructor(runner: RunnerName, root: string, files: TestFile[], relevant: number) {
+    const sources = new Map(files.map((file) => [file, fs.readFileSync(file.path, 'utf8')]));
+    const mocks = (file: TestFile): number => Number(mocksModules(sources.get(file)!));
+    this.files = files.toSorted((a, b) => mocks(a) - mocks(b));
+    this.folder = path.dirname(files[0]!.path);
+    const model = this.files[0]!;
+    this.style = styleOf(runner, root, model.path, sources.get(model)!);
+    const isOwn = (specifier: string): boolean =>
+      isRelative(specifier) ||
+      !(
+        isBuiltin(specifier) ||
+        isDependencyPath(
+          findPackage(specifier.replace(/^((?:@[^/]+\/)?[^/]+).*/, '$1'), this.folder) ?? '',
+        )
+      );
+
+    for (const file of files.slice(0, relevant)) {
+      if (this.seeds.length >= MAX_SEEDS) break;
+      const source = sources.get(file)!;
+      const { program } = parse(file.path, source, { errorRecovery: true });
+      const imports = importsOfFile(program).filter(
+        ({ specifier }) =>
+          !RUNNER_MODULE.test(specifier) &&
+          (!isBuiltin(specifier) || PURE_BUILT_INS.test(specifier)),
+      );
+      this.#imports.push(...imports);
+      this.seeds.push(...seedsOf({ source, program, imports, isOwn }));
+    }
+  }
+
+  /** The tests' own way to import an export, or else the direct one. */
+  importOf(item: Export): Import {
+    if (!this.#direct.has(item)) {
+      const own = this.#imports.filter(({ specifier }) => this.fileOf(specifier) === item.file);
+      const { by, extension } = this.style;
+      const imported = by === 'import' && item.imported === '*' ? 'default' : item.imported;
+      const isNamed = imported !== '*' && imported !== 'default';
+      const isRelayed = (it: Import): boolean =>
+        isNamed &&
+        it.imported === imported &&
+        path.basename(this.fileOf(it.specifier) ?? '').startsWith('index.');
+      const written = specifierOf(item.file, this.folder).replace(
+        /\.([cm]?)([jt])s(x?)$/,
+        (real, kind: string) =>
+          extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
+      );
+      this.#direct.set(
+        item,
+        own.find((it) => it.imported === imported) ??
+          this.#imports.find(isRelayed) ?? {
+            local: item.name,
+            imported,
+            specifier: own[0]?.specifier ?? written,
+            by,
+          },
+      );
+    }
+    return this.#direct.get(item)!;
+  }
+
+  readonly #files = new Map<string, string | undefined>();
+
+  fileOf(specifier: string): string | undefined {
+    if (!this.#files.has(specifier))
+      this.#files.set(specifier, resolveSource(specifier, this.folder));
+    return this.#files.get(specifier);
+  }
+
+  isImportedByTests(specifier: string): boolean {
+    return this.#imports.some((item) => item.specifier === specifier);
+  }
+}

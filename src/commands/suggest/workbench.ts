@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Pool } from '../../execute/pool.ts';
+import { Processes } from '../../execute/processes.ts';
+import { Profiler } from '../../execute/profiler.ts';
+import type { InstrumentedFile, Numbering } from '../../mutate/instrument.ts';
+import type { TestFile } from '../../model/runner.ts';
+import { openSession, type SessionRequest } from '../../config/session.ts';
+
+export interface Project {
+  root: string;
+  request: SessionRequest;
+  sources: InstrumentedFile[];
+  numbering: Numbering;
+  concurrency: number;
+  signal: AbortSignal;
+}
+
+/** A runner that is opened anew has its own objects for the same files. */
+export type Locate = (file: TestFile) => TestFile;
+
+/**
+ * Runs work on guarded workers that see other text in some of the project's test files. Such a file
+ * only lends its place: what stands in for it gets its folder, config, transforms and environment,
+ * and nothing is written to disk.
+ */
+export async function withWorkers<T>(
+  { root, request, sources, numbering, concurrency, signal }: Project,
+  standIns: Map<string, string>,
+  work: (pool: Pool, locate: Locate) => Promise<T>,
+): Promise<T> {
+  // A filter on names would skip the tests that stand in.
+  const runnerArgs = request.runnerArgs.filter(
+    (argument, index, all) =>
+      !/^(?:-t$|--testNamePattern)/.test(argument) &&
+      !/^(?:-t|--testNamePattern)$/.test(all[index - 1] ?? ''),
+  );
+  const { runner } = await openSession({ ...request, runnerArgs });
+  const scratchDirectory = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
+  let stop: (() => void) | undefined;
+  try {
+    const texts = new Map<string, { source: string; code: string }>();
+    for (const source of sources) texts.set(path.join(root, source.file), source);
+    const sourceFiles = [...texts.keys()];
+    for (const [file, code] of standIns)
+      texts.set(file, { source: fs.readFileSync(file, 'utf8'), code });
+    const processes = new Processes(runner, {
+      runnerData: await runner.prepare(texts),
+      root,
+      sourceFiles,
+      scratchDirectory,
+      probeCount: numbering.probes,
+      mutantCount: numbering.mutants,
+      cacheDirectories: runner.cacheDirectories,
+    });
+    const pool = new Pool(concurrency, {
+      runner,
+      profiler: new Profiler(),
+      startWorker: (file, slot) => processes.start(file, slot),
+      permit: { files: [], trees: [] },
+    });
+    stop = () => {
+      pool.close();
+      processes.close();
+    };
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    return await work(
+      pool,
+      (wanted) =>
+        runner.testFiles.find(
+          (file) => file.path === wanted.path && file.project === wanted.project,
+        ) ?? wanted,
+    );
+  } finally {
+    if (stop) signal.removeEventListener('abort', stop);
+    stop?.();
+    fs.rmSync(scratchDirectory, { recursive: true, force: true, maxRetries: 2 });
+    await runner.close();
+  }
+}

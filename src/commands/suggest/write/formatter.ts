@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { findPackage, findUp, readManifest } from '../../../config/project.ts';
+import type { Tidy } from './test-file.ts';
+
+interface Prettier {
+  resolveConfig(file: string, options: object): Promise<object | null>;
+  format(text: string, options: object): string | Promise<string>;
+}
+
+/** The script behind a package's command. */
+export function binOf(name: string, command: string, root: string): string | undefined {
+  const folder = findPackage(name, root);
+  const { bin } = folder ? readManifest(folder) : {};
+  const script = typeof bin === 'string' ? bin : bin?.[command];
+  return folder && script && path.join(folder, script);
+}
+
+function biomeFor(root: string, file: string): Tidy | undefined {
+  const bin =
+    ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name)) &&
+    binOf('@biomejs/biome', 'biome', root);
+  if (!bin) return undefined;
+  return async (input) => {
+    const args = [bin, 'format', `--stdin-file-path=${file}`];
+    const { status, stdout } = spawnSync(process.execPath, args, {
+      cwd: root,
+      input,
+      encoding: 'utf8',
+    });
+    return status === 0 && stdout ? stdout : input;
+  };
+}
+
+async function prettierFor(root: string, file: string): Promise<Tidy | undefined> {
+  if (!findPackage('prettier', root)) return undefined;
+  const entry = createRequire(path.join(root, 'package.json')).resolve('prettier');
+  const { default: prettier } = (await import(pathToFileURL(entry).href)) as { default: Prettier };
+  const config = await prettier.resolveConfig(file, { editorconfig: true });
+  // Another package may have brought it along.
+  if (!config && !readManifest(root).devDependencies?.['prettier']) return undefined;
+  return async (text) => prettier.format(text, { ...config, filepath: file });
+}
+
+/** Formats a piece of a file as the project's Biome or Prettier would. Without them it is kept. */
+export async function formatterFor(root: string, name: string): Promise<Tidy> {
+  const file = path.join(fs.realpathSync.native(root), name);
+  const format = biomeFor(root, file) ?? (await prettierFor(root, file).catch(() => undefined));
+  // A formatter that fails, as on a missing plugin, must not cost the test.
+  return async (text) => ((await format?.(text).catch(() => undefined)) ?? text).trimEnd();
+}

@@ -1,0 +1,133 @@
+// Lays generated code out with a project's quotes, semicolons and indentation.
+import type { Node } from '@babel/types';
+import { endOf, isFunction, rootPath, startOf, walk } from '../../../analysis/path.ts';
+import { textOf } from '../../../analysis/text.ts';
+import { isInvocation, parseSnippet } from '../inputs/program.ts';
+import type { Layout } from './style.ts';
+
+const WIDTH = 80;
+const ENDS_IN_SEMICOLON =
+  /^(?:(?:Expression|Return|Throw|Break|Continue)Statement|(?:Variable|Import)Declaration)$/;
+
+export function quoted(text: string, preferred: string): string {
+  const other = preferred === '"' ? "'" : '"';
+  const quote = text.split(preferred).length > text.split(other).length ? other : preferred;
+  const escaped = JSON.stringify(text)
+    .slice(1, -1)
+    .replace(/\\.|'|[\u007f-\u009f\u2028\u2029\ufeff]/g, (match) => {
+      if (match === '\\"' || match === "'")
+        return match.at(-1) === quote ? `\\${quote}` : match.at(-1)!;
+      return match.length > 1 ? match : `\\u${match.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    });
+  return quote + escaped + quote;
+}
+
+function childrenOf(node: Node): Node[] {
+  const children: Node[] = [];
+  walk(rootPath(node), (path) => path.node === node || children.push(path.node) < 0);
+  return children.toSorted((a, b) => startOf(a) - startOf(b));
+}
+
+const lastLineOf = (text: string): string => text.slice(text.lastIndexOf('\n') + 1);
+
+class Printer {
+  readonly #text: string;
+  readonly #layout: Layout;
+  /** The lines that the text wants a blank line in front of. */
+  readonly #isApart = (node: Node): boolean =>
+    /\n\s*\n\s*$/.test(this.#text.slice(0, startOf(node)));
+
+  constructor(text: string, layout: Layout) {
+    this.#text = text;
+    this.#layout = layout;
+  }
+
+  statements(nodes: Node[], margin: string): string[] {
+    const { semicolons } = this.#layout;
+    return nodes
+      .filter(({ type }) => type !== 'EmptyStatement')
+      .map((node, index) => {
+        const text = this.#print(node, margin, margin.length);
+        const gap = index > 0 && this.#isApart(node) ? '\n' : '';
+        if (!ENDS_IN_SEMICOLON.test(node.type)) return gap + margin + text;
+        const guard = !semicolons && /^[([`+\-/]/.test(text) ? ';' : '';
+        return gap + margin + guard + text.replace(/;?$/, semicolons ? ';' : '');
+      });
+  }
+
+  /** `column` is where the node starts. With no room to count, nothing is broken for its length. */
+  #print(node: Node, margin: string, column: number): string {
+    const inner = margin + this.#layout.indent;
+    if (node.type === 'StringLiteral') return quoted(node.value, this.#layout.quote);
+    if (node.type === 'TemplateLiteral') return textOf(this.#text, node);
+    if (node.type === 'BlockStatement' || node.type === 'ClassBody') {
+      const lines = this.statements(node.body, inner);
+      return lines.length > 0 ? `{\n${lines.join('\n')}\n${margin}}` : '{}';
+    }
+    if (node.type === 'ArrayExpression' && !node.elements.includes(null))
+      return this.#list(node.elements as Node[], '[]', margin, column);
+    if (node.type === 'ObjectExpression') return this.#list(node.properties, '{}', margin, column);
+    if (
+      isInvocation(node) &&
+      node.type !== 'OptionalCallExpression' &&
+      !(node as { typeParameters?: Node }).typeParameters
+    ) {
+      const prefix = node.type === 'NewExpression' ? 'new ' : '';
+      const callee = prefix + this.#print(node.callee, margin, column + prefix.length);
+      return callee + this.#arguments(node.arguments, margin, this.#after(callee, column));
+    }
+    let [result, position] = ['', startOf(node)];
+    const between = (end: number): string =>
+      this.#text
+        .slice(position, end)
+        .replace(/\/\/.*|\/\*[^]*?\*\//g, '')
+        .replace(/\s*\n\s*(\.|\?\.|\)|$)?/g, (_, next?: string) => next || ' ');
+    for (const child of childrenOf(node)) {
+      if (startOf(child) < position) continue;
+      result += between(startOf(child));
+      result += this.#print(child, margin, this.#after(result, column));
+      position = endOf(child);
+    }
+    return result + between(endOf(node));
+  }
+
+  #after(text: string, column: number): number {
+    return (text.includes('\n') && column > -Infinity ? 0 : column) + lastLineOf(text).length;
+  }
+
+  #arguments(args: Node[], margin: string, column: number): string {
+    const last = args.at(-1);
+    const hugs =
+      last &&
+      (/^(?:Object|Array)Expression$/.test(last.type) ||
+        (isFunction(last) && last.body.type === 'BlockStatement'));
+    const front = args
+      .slice(0, -1)
+      .map((node) => `${this.#print(node, margin, -Infinity)}, `)
+      .join('');
+    if (hugs && !front.includes('\n') && (isFunction(last) || column + front.length < WIDTH - 2))
+      return `(${front}${this.#print(last, margin, column + front.length + 2)})`;
+    const isShortAnyway =
+      args.length === 1 &&
+      /Literal$|^Identifier$/.test(last!.type) &&
+      endOf(last!) - startOf(last!) < 12;
+    return this.#list(args, '()', margin, isShortAnyway ? -Infinity : column);
+  }
+
+  #list(items: Node[], [open, close]: string, margin: string, column: number): string {
+    const space = open === '{' && items.length > 0 ? ' ' : '';
+    const flat =
+      open +
+      space +
+      items.map((it) => this.#print(it, margin, -Infinity)).join(', ') +
+      space +
+      close;
+    if (items.length === 0 || (!flat.includes('\n') && column + flat.length < WIDTH)) return flat;
+    const inner = margin + this.#layout.indent;
+    const lines = items.map((it) => `${inner}${this.#print(it, inner, inner.length)},\n`);
+    return `${open}\n${lines.join('')}${margin}${close}`;
+  }
+}
+
+export const layOut = (text: string, layout: Layout): string =>
+  new Printer(text, layout).statements(parseSnippet(text).body, '').join('\n');

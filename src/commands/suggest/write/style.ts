@@ -1,0 +1,99 @@
+// How a project writes its tests, as read from one of them.
+import path from 'node:path';
+import { nodeFlagsOf } from '../../../config/project.ts';
+import type { RunnerName } from '../../../model/runner.ts';
+import { rootName } from '../../../analysis/nodes.ts';
+import { parse } from '../../../analysis/parse.ts';
+import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
+import { importsOfFile, isRelative, type Import } from '../inputs/imports.ts';
+import type { Proposal } from '../../../store/suggestions.ts';
+
+export const RUNNER_MODULE = /^(?:vitest|@jest\/globals)$/;
+
+export type Layout = Proposal['layout'];
+
+export interface Style {
+  runner: RunnerName;
+  layout: Layout;
+  by: Import['by'];
+  /** How relative specifiers end: bare, in `.js` whatever the file, or as the file does. */
+  extension: 'none' | 'js' | 'real';
+  testFunction: 'it' | 'test';
+  mockApi: 'vi' | 'jest';
+  /** The runner's functions that are not used as globals. */
+  runnerImports: Import[];
+  /** The comments that choose an environment, and any directive. */
+  header: string;
+  /** What stands around the subject in a test file's name. */
+  naming: { prefix: string; suffix: string };
+}
+
+export const mocksModules = (source: string): boolean =>
+  /\b(?:vi|jest)\s*\.\s*(?:mock|doMock|unstable_mockModule|enableAutomock)\s*\(/.test(source);
+
+function namingOf(file: string): Style['naming'] {
+  const name = path.basename(file);
+  if (/^(?:test|spec)\.\w+$/.test(name)) return { prefix: '', suffix: `.${name}` };
+  const prefix = /^(?:test|spec)[._-](?=.+\.)/.exec(name)?.[0] ?? '';
+  const suffix = /(?:\.(?:unit|int|integration|node|dom))?[._-](?:test|spec)\..+$|\.\w+$/.exec(
+    name,
+  )![0];
+  return { prefix, suffix };
+}
+
+export function styleOf(runner: RunnerName, root: string, file: string, source: string): Style {
+  const { program, comments } = parse(file, source, { errorRecovery: true });
+  const votes = { single: 0, semicolons: 0, it: 0 };
+  walk(rootPath(program), ({ node, parent }) => {
+    if (node.type === 'StringLiteral' && parent?.node.type !== 'JSXAttribute')
+      votes.single += source[startOf(node)] === "'" ? 1 : -1;
+    if (node.type !== 'ExpressionStatement') return;
+    votes.semicolons += source[endOf(node) - 1] === ';' ? 1 : -1;
+    const name = rootName(node.expression);
+    if (name === 'it' || name === 'test') votes.it += name === 'it' ? 1 : -1;
+  });
+  const imports = importsOfFile(program);
+  const isCommonJs =
+    imports.length > 0 ? imports.every(({ by }) => by === 'require') : runner === 'jest';
+  const by = isCommonJs ? 'require' : 'import';
+  const endings = imports.flatMap(({ specifier }) =>
+    isRelative(specifier) ? (/\.[cm]?([jt])sx?$/.exec(specifier)?.[1] ?? []) : [],
+  );
+  const testFunction = votes.it > 0 ? 'it' : 'test';
+  const mockApi = runner === 'vitest' ? 'vi' : 'jest';
+  const fromRunner = imports.filter(({ specifier }) => RUNNER_MODULE.test(specifier));
+  // Jest has no global `jest` in an ES module.
+  const isNativeJest =
+    runner === 'jest' && by === 'import' && nodeFlagsOf(root).join().includes('vm-modules');
+  const importsAll = fromRunner.some(({ imported }) => /^(?:expect|it|test)$/.test(imported));
+  const names = importsAll
+    ? ['expect', testFunction, mockApi]
+    : fromRunner[0] || isNativeJest
+      ? [mockApi]
+      : [];
+  const pragmas = (comments ?? []).filter(({ value }) =>
+    /@(?:vitest|jest)-environment/.test(value),
+  );
+  return {
+    runner,
+    layout: {
+      quote: votes.single >= 0 ? "'" : '"',
+      semicolons: votes.semicolons >= 0,
+      indent: /^(\t| {2,})[^\s*]/m.exec(source)?.[1] ?? '  ',
+    },
+    by,
+    extension: endings.includes('t') ? 'real' : endings.length > 0 ? 'js' : 'none',
+    testFunction,
+    mockApi,
+    runnerImports: names.map((name) => ({
+      local: name,
+      imported: name,
+      specifier: runner === 'vitest' ? 'vitest' : '@jest/globals',
+      by: fromRunner[0]?.by ?? by,
+    })),
+    header: [...pragmas, ...program.directives]
+      .map(({ start, end }) => source.slice(start!, end!))
+      .join('\n'),
+    naming: namingOf(file),
+  };
+}

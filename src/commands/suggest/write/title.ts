@@ -1,0 +1,113 @@
+// A title that says what a test checks: "total returns 0 for []".
+import type { Node } from '@babel/types';
+import { dottedName, propertyName } from '../../../analysis/nodes.ts';
+import { isFunction, rootPath, walk } from '../../../analysis/path.ts';
+import { isInvocation, type Invocation, type Program } from '../inputs/program.ts';
+import { keyOf } from '../inputs/shape.ts';
+import type { Example } from '../search/examples.ts';
+import { isFailure } from '../worker/differences.ts';
+import type { Fact } from '../worker/protocol.ts';
+
+const MAX_INPUT = 50;
+const MAX_VALUE = 30;
+
+const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ').replaceAll("'", '"');
+const shortened = (text: string, limit: number): string =>
+  text.length > limit ? `${text.slice(0, limit - 3).trimEnd()}...` : text;
+
+function callsOf({ setUp, subject }: Program): Invocation[] {
+  const calls: Invocation[] = [];
+  for (const statement of [...setUp, subject]) {
+    walk(rootPath(statement), ({ node }) => {
+      const isOwn =
+        isInvocation(node) &&
+        propertyName(node.callee) !== 'fn' &&
+        dottedName(node.callee) !== 'Promise';
+      if (isOwn) calls.push(node);
+      return !isInvocation(node) && !isFunction(node);
+    });
+  }
+  return calls;
+}
+
+const nameOf = ({ callee, type }: Invocation): string =>
+  (type === 'NewExpression' ? 'new ' : '') +
+  (dottedName(callee)?.replace(/^(?:value|result)\d*\./, '') ??
+    propertyName(callee) ??
+    'the result');
+
+export function calleeOf({ program }: Example): string {
+  const call = callsOf(program).at(-1);
+  return call ? nameOf(call) : oneLine(program.textOf(program.subject));
+}
+
+/** An argument as written, or where that is long, in words. */
+function describe(node: Node, program: Program): string {
+  const declared = program.paths.find(
+    ({ node: it }) =>
+      it.type === 'VariableDeclarator' && dottedName(it.id) === (dottedName(node) ?? ''),
+  )?.node;
+  const value = (declared?.type === 'VariableDeclarator' && declared.init) || node;
+  const text = oneLine(program.textOf(value));
+  if (isInvocation(value) && propertyName(value.callee) === 'fn') return 'a callback';
+  if (text.length <= MAX_INPUT) return text;
+  if (isFunction(value)) return value.generator ? 'a generator' : 'a function';
+  if (value.type !== 'ObjectExpression') return shortened(text, MAX_INPUT);
+  return `{ ${value.properties.flatMap((it) => keyOf(it) ?? []).join(', ')} }`;
+}
+
+function inputOf({ program }: Example): { given: string; after: string } {
+  const [call, earlier] = callsOf(program).toReversed();
+  const argumentsOf = (it: Invocation): string =>
+    it.arguments.map((node) => describe(node, program)).join(', ');
+  const callee = call?.callee.type === 'MemberExpression' ? call.callee.object : undefined;
+  const before = callee && isInvocation(callee) ? callee : earlier;
+  return {
+    given: call ? shortened(argumentsOf(call), MAX_INPUT + 10) : '',
+    after: before ? shortened(`${nameOf(before)}(${argumentsOf(before)})`, MAX_INPUT + 10) : '',
+  };
+}
+
+function claimOf(
+  { on, path: whole, expected: all, detail, match }: Fact,
+  { ending }: Example,
+): string {
+  const { path, expected } = (all.length > MAX_VALUE && detail) || { path: whole, expected: all };
+  const where = path.join('').replace(/^\./, '');
+  const value = shortened(oneLine(expected), where === 'message' ? MAX_INPUT : MAX_VALUE);
+  const fails = ending === 'throws' ? 'throws' : 'rejects with';
+  if (on.kind === 'error')
+    return where === 'message' ? `${fails} ${value}` : `${fails} an error with ${where} ${value}`;
+  if (on.kind === 'console')
+    return all === '[]' ? `does not call console.${on.name}` : `calls console.${on.name}`;
+  if (whole[0] === '.mock.calls') {
+    const spy = on.kind === 'variable' ? on.name : 'the callback';
+    if (whole[1] === '.length') return `calls ${spy} ${all === '1' ? 'once' : `${all} times`}`;
+    if (whole.length > 1) return `calls ${spy} with ${value}`;
+    return all === '[]'
+      ? `does not call ${spy}`
+      : `calls ${spy} with ${shortened(oneLine(all.slice(1, -1)), MAX_VALUE)}`;
+  }
+  if (on.kind === 'variable') return `leaves ${on.name}${path.join('')} as ${value}`;
+  const verb = isFailure(ending) ? fails : ending === 'resolves' ? 'resolves to' : 'returns';
+  if (match === 'typeof') return `${verb} a function${where && ` as ${where}`}`;
+  return where ? `${verb} ${where}: ${value}` : `${verb} ${value}`;
+}
+
+export function titleOf(examples: Example[]): string {
+  const [first, second] = examples as [Example, Example?];
+  const { given, after } = inputOf(first);
+  const claims = new Set(examples.map((example) => claimOf(example.facts[0]!, example)));
+  const [claim] = claims;
+  if (!second) {
+    const context = given ? ` for ${given}` : after && ` after ${after}`;
+    return `${calleeOf(first)} ${claim}${context}`;
+  }
+  const inputs = [
+    ...new Set(examples.map(inputOf).map((it) => it.given || it.after || 'no arguments')),
+  ];
+  const shown = inputs.join().length > 2 * MAX_INPUT ? [inputs[0]!, 'similar inputs'] : inputs;
+  const list = new Intl.ListFormat('en-GB').format(shown);
+  const verb = examples.every(({ ending }) => isFailure(ending)) ? 'rejects' : 'handles';
+  return `${calleeOf(first)} ${claims.size === 1 ? `${claim} for` : verb} ${list}`;
+}

@@ -1,0 +1,97 @@
+// Checks a report against the plain verdict. Nothing here comes from the engine: a mutant is one
+// textual edit, and the verdict is the exit code of the runner's own command.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ExitCode, FlipmutError } from '../model/errors.ts';
+import { applyEdit } from '../model/mutant.ts';
+import type { JudgedMutant } from '../model/result.ts';
+import { isDetected } from '../model/verdict.ts';
+import type { SavedRun } from '../report/json.ts';
+import { Lines } from '../analysis/text.ts';
+import { PlainSuite, type PlainRun } from '../execute/plain-suite.ts';
+
+export interface Check {
+  mutant: JudgedMutant;
+  plain: PlainRun['result'];
+  agrees: boolean;
+}
+
+export interface VerifySettings {
+  root: string;
+  concurrency: number;
+  timeout: number;
+  signal: AbortSignal;
+  onCheck(check: Check): void;
+}
+
+function editedSource(source: string, { location, replacement }: JudgedMutant): string {
+  const lines = new Lines(source);
+  return applyEdit(source, {
+    start: lines.offsetAt(location.start),
+    end: lines.offsetAt(location.end),
+    text: replacement,
+  });
+}
+
+export async function verify(
+  saved: SavedRun,
+  mutants: JudgedMutant[],
+  settings: VerifySettings,
+): Promise<Check[]> {
+  const { root, signal } = settings;
+  for (const file of new Set(mutants.map((mutant) => mutant.file))) {
+    const absolute = path.join(root, file);
+    if (fs.existsSync(absolute) && fs.readFileSync(absolute, 'utf8') === saved.sources.get(file))
+      continue;
+    throw new FlipmutError(
+      `${file} has changed since the report was made. Run flipmut again first.`,
+    );
+  }
+
+  const suite = new PlainSuite(root, saved.invocation, signal);
+  try {
+    const unmutated = await suite.run({});
+    if (signal.aborted) return [];
+    if (unmutated.result !== 'passed') {
+      throw new FlipmutError(
+        `The suite fails without any mutant, so nothing can be verified.\n\n${unmutated.output.trim()}`,
+        ExitCode.badBaseline,
+      );
+    }
+    const written = (type: string): string[] =>
+      unmutated.events.filter((event) => event.type === type).map((event) => event.path);
+    const permit = { files: written('file'), trees: written('tree') };
+    const limitMilliseconds =
+      2 * settings.concurrency * unmutated.milliseconds + 1000 * settings.timeout;
+
+    const checks: Check[] = [];
+    const pending = mutants.values();
+    const work = async (): Promise<void> => {
+      for (const mutant of pending) {
+        const edited = {
+          path: path.join(root, mutant.file),
+          text: editedSource(saved.sources.get(mutant.file)!, mutant),
+        };
+        const request = { edited, permit, limitMilliseconds };
+        // One failing file fails the suite, so the file named as the killer is tried alone first.
+        const testFile = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file;
+        let run = testFile ? await suite.run({ ...request, testFile }) : undefined;
+        const sawEdit = run?.events.some(({ type }) => type === 'read');
+        if (!signal.aborted && (!run || run.result === 'passed' || !sawEdit))
+          run = await suite.run(request);
+        if (signal.aborted || !run) return;
+        const check = {
+          mutant,
+          plain: run.result,
+          agrees: isDetected(mutant.status) === (run.result !== 'passed'),
+        };
+        checks.push(check);
+        settings.onCheck(check);
+      }
+    };
+    await Promise.all(Array.from({ length: settings.concurrency }, work));
+    return checks;
+  } finally {
+    suite.close();
+  }
+}

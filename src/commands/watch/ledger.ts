@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { digestOf } from '../../analysis/digest.ts';
+import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
+import { filesBelow, setupOf } from '../../store/setup.ts';
+import { isWithin } from '../../worker/write-policy.ts';
+import { isFile } from '../../analysis/import-scan.ts';
+import type { Session } from '../../config/session.ts';
+import { isSourceFile } from '../../analysis/parse.ts';
+
+/** An editor's lock or swap file, or Vite's bundle of a config. */
+const TEMPORARY = /^\.|\.timestamp-/;
+
+const contentOf = (file: string): string => (isFile(file) ? digestOf(fs.readFileSync(file)) : '');
+
+/** `reopens` is set where the runner must look at the project anew, as for a new file or config. */
+export interface Change {
+  files: string[];
+  reopens: boolean;
+}
+
+/** Tells a save that matters from a file that was only touched, or that the tests write themselves. */
+export class Ledger {
+  readonly #contents = new Map<string, string>();
+  #setupFiles = new Set<string>();
+  readonly #written = new Set<string>();
+
+  survey(session: Session): void {
+    const { root } = session.runner;
+    this.#setupFiles = setupOf(session).files;
+    this.ignore([path.resolve(root, session.settings.out)]);
+    this.follow([
+      ...filesBelow(root).filter(isSourceFile),
+      ...this.#setupFiles,
+      path.join(root, EQUIVALENTS_FILE),
+    ]);
+  }
+
+  follow(files: string[]): void {
+    for (const file of files)
+      if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
+  }
+
+  /** Files and folders that the tests write. */
+  ignore(paths: string[]): void {
+    for (const written of paths) this.#written.add(written);
+  }
+
+  changeIn(saved: string[]): Change {
+    const change: Change = { files: [], reopens: false };
+    // A folder that is moved away is reported alone, without what was in it.
+    const inFolders = saved
+      .filter((file) => !this.#contents.has(file) && !fs.existsSync(file))
+      .flatMap((gone) => [...this.#contents.keys()].filter((file) => isWithin(gone, file)));
+    for (const file of new Set([...saved, ...inFolders])) {
+      if ([...this.#written].some((ignored) => isWithin(ignored, file))) continue;
+      const before =
+        this.#contents.get(file) ??
+        (isSourceFile(file) && !TEMPORARY.test(path.basename(file)) ? '' : undefined);
+      const now = before === undefined ? undefined : contentOf(file);
+      if (now === undefined || now === before) continue;
+      this.#contents.set(file, now);
+      change.files.push(file);
+      change.reopens ||=
+        this.#setupFiles.has(file) || (isSourceFile(file) && (before === '' || now === ''));
+    }
+    return change;
+  }
+}

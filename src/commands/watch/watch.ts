@@ -1,0 +1,143 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type { Traffic } from '../../store/memory.ts';
+import { SourceParts } from '../../store/source-parts.ts';
+import type { InstrumentedFile } from '../../mutate/instrument.ts';
+import { FlipmutError } from '../../model/errors.ts';
+import type { PlacedMutant } from '../../model/mutant.ts';
+import { relativeTo } from '../../model/paths.ts';
+import type { RunResult } from '../../model/result.ts';
+import { colors } from '../../report/terminal.ts';
+import type { Focus } from '../../workspace/scope/focus.ts';
+import type { Session } from '../../config/session.ts';
+import { Stages, SUPERSEDED } from '../stages.ts';
+import { Ledger } from './ledger.ts';
+import { Saves } from './saves.ts';
+
+const stateOf = (source: InstrumentedFile, mutant: PlacedMutant): string =>
+  `${mutant.id} ${SourceParts.of(source).surroundingsOf(mutant)} ${mutant.ignored}`;
+
+/** Node would otherwise hand the runner its old CommonJS config. */
+function forgetRequired(files: Iterable<string>): void {
+  const { cache } = createRequire(import.meta.url);
+  for (const file of files) delete cache[file];
+}
+
+class Watcher {
+  #session: Session | undefined;
+  #stages: Stages | undefined;
+  readonly #ledger = new Ledger();
+  readonly #reopen: () => Promise<Session>;
+  readonly #root: string;
+  readonly #speaks: boolean;
+  readonly #saves: Saves;
+  /** Saved since the last pass that finished. */
+  readonly #unjudged = new Set<string>();
+  #mustReopen = false;
+  /** The mutants as the last finished pass saw them. */
+  #settled: Set<string> | undefined;
+  #pass = new AbortController();
+
+  constructor(session: Session, reopen: () => Promise<Session>) {
+    this.#session = session;
+    this.#reopen = reopen;
+    this.#root = session.runner.root;
+    this.#speaks = session.settings.reporter.includes('text');
+    this.#ledger.survey(session);
+    this.#saves = new Saves(this.#root, (files) => this.#onSaved(files));
+  }
+
+  async follow(signal: AbortSignal | undefined): Promise<RunResult> {
+    const stop = (): void => this.#pass.abort();
+    signal?.addEventListener('abort', stop);
+    let last: RunResult | FlipmutError;
+    try {
+      do {
+        const pass = (this.#pass = new AbortController());
+        const ended = new Promise((resolve) => pass.signal.addEventListener('abort', resolve));
+        if (signal?.aborted) stop();
+        last = await this.#runPass(pass.signal).catch((error: unknown) => {
+          if (!(error instanceof FlipmutError)) throw error;
+          if (this.#speaks && !pass.signal.aborted) console.error(`flipmut: ${error.message}`);
+          return error;
+        });
+        if (this.#speaks && !pass.signal.aborted)
+          console.log(colors.dim('\nWaiting for a save. Ctrl-C ends.\n'));
+        await ended;
+      } while (!signal?.aborted);
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      this.#saves.close();
+      await this.#closeSession();
+    }
+    if (last instanceof FlipmutError) throw last;
+    return last;
+  }
+
+  #onSaved(saved: string[]): void {
+    const { files, reopens } = this.#ledger.changeIn(saved);
+    if (files.length === 0) return;
+    for (const file of files) {
+      this.#unjudged.add(file);
+      this.#stages?.saved.add(file);
+    }
+    this.#mustReopen ||= reopens;
+    this.#pass.abort(SUPERSEDED);
+  }
+
+  async #closeSession(): Promise<void> {
+    await (this.#stages ?? this.#session?.runner)?.close();
+    this.#stages = this.#session = undefined;
+  }
+
+  async #runPass(signal: AbortSignal): Promise<RunResult> {
+    if (this.#mustReopen || !this.#session) {
+      this.#mustReopen = false;
+      await this.#closeSession();
+      forgetRequired(this.#unjudged);
+      this.#session = await this.#reopen();
+      this.#ledger.survey(this.#session);
+    }
+    const stages = (this.#stages ??= new Stages(this.#session));
+    const onTraffic = ({ used, written }: Traffic): void => {
+      this.#ledger.ignore(written);
+      this.#ledger.follow(used);
+      for (const folder of new Set(used.map((file) => path.dirname(file))))
+        this.#saves.watchFolder(folder);
+    };
+    const result = await stages.run({
+      signal,
+      focus: this.#focus(),
+      keepsWorkers: true,
+      onTraffic,
+    });
+    if (!signal.aborted) {
+      this.#unjudged.clear();
+      this.#settled = new Set(
+        stages.scope?.sources.flatMap((source) =>
+          source.mutants.map((mutant) => stateOf(source, mutant)),
+        ),
+      );
+    }
+    return result;
+  }
+
+  #focus(): Focus | undefined {
+    const settled = this.#settled;
+    return (
+      settled && {
+        files: new Set([...this.#unjudged].map((file) => relativeTo(this.#root, file))),
+        concerns: () => true,
+        changedIn: (source) => (mutant) => !settled.has(stateOf(source, mutant)),
+        takesOthersKills: false,
+      }
+    );
+  }
+}
+
+/** Judges what each save concerns, until the signal. Resolves to the last result. */
+export const watch = (
+  session: Session,
+  reopen: () => Promise<Session>,
+  signal?: AbortSignal,
+): Promise<RunResult> => new Watcher(session, reopen).follow(signal);

@@ -1,0 +1,106 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readConfigFile } from './config-file.ts';
+import { checkOptions, settingsFrom, type CheckedOptions, type Settings } from './options.ts';
+import { detectRunner, findRoot } from './project.ts';
+import { FlipmutError } from '../model/errors.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Invocation } from '../model/result.ts';
+import type { Runner, RunnerName } from '../model/runner.ts';
+
+/** What a runner needs to find the project's config and tests. */
+export interface RunnerRequest {
+  root: string;
+  /** Absolute. */
+  config: string | undefined;
+  filters: string[];
+  runnerArgs: string[];
+}
+
+export interface SessionRequest {
+  cwd: string;
+  /** These win over the config files. Their paths are relative to `cwd`. */
+  options: CheckedOptions;
+  filters: string[];
+  runnerArgs: string[];
+  /** For a runner that is already running, such as the Jest that loaded our reporter. */
+  openRunner?: (request: RunnerRequest) => Promise<Runner>;
+}
+
+export interface Session {
+  runner: Runner;
+  settings: Settings;
+  invocation: Invocation;
+  /** The variables as they were before the runner and its global set-up could change them. */
+  environment: NodeJS.ProcessEnv;
+}
+
+/** Plugins are found by name, so that no folder of `src` depends on them. */
+async function openNamed(name: RunnerName, request: RunnerRequest): Promise<Runner> {
+  const plugin = await import(`../../plugins/${name}/host.ts`);
+  return (plugin.openVitest ?? plugin.openJest)(request);
+}
+
+/** Finds the project, and the options that do not need its runner to be loaded. */
+export async function locateProject(
+  cwd: string,
+  given: CheckedOptions,
+): Promise<{ root: string; fromFile: CheckedOptions; options: CheckedOptions }> {
+  const root = findRoot(cwd);
+  const here = fs.realpathSync.native(cwd);
+  const options = { ...given };
+  if (given.config) options.config = path.resolve(here, given.config);
+  if (given.out) options.out = path.resolve(here, given.out);
+  if (given.mutate && here !== root) {
+    const prefix = `${relativeTo(root, here)}/`;
+    options.mutate = given.mutate.map((pattern) =>
+      pattern.replace(
+        /^(!?)(.*)$/s,
+        (_, not: string, rest: string) => not + (path.isAbsolute(rest) ? rest : prefix + rest),
+      ),
+    );
+  }
+  return { root, fromFile: await readConfigFile(root), options };
+}
+
+/** Opens the project's runner, and settles the options from all the places that can hold them. */
+export async function openSession({
+  cwd,
+  options: given,
+  filters,
+  runnerArgs,
+  openRunner,
+}: SessionRequest): Promise<Session> {
+  const { root, fromFile, options } = await locateProject(cwd, given);
+  const early = settingsFrom(fromFile, options);
+  const config = early.config && path.resolve(root, early.config);
+  if (config && !fs.existsSync(config))
+    throw new FlipmutError(`The config file ${config} does not exist.`);
+  const environment = { NODE_ENV: 'test', ...process.env };
+  const request = { root, config, filters, runnerArgs };
+  const runner = await (openRunner?.(request) ??
+    openNamed(early.runner ?? detectRunner(root, config), request));
+  try {
+    const embedded = checkOptions(
+      runner.embeddedOptions,
+      `flipmut's entry in the ${runner.name} config`,
+    );
+    const settings = settingsFrom(fromFile, embedded, options);
+    if (settings.changedLines && settings.since === undefined) {
+      throw new FlipmutError('--changed-lines needs --since, as in --since main --changed-lines.');
+    }
+    if (settings.watch && settings.shard)
+      throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
+    const invocation = {
+      runner: runner.name,
+      config: config && relativeTo(root, config),
+      filters,
+      runnerArgs,
+      timeout: settings.timeout,
+    };
+    return { runner, settings, invocation, environment };
+  } catch (error) {
+    await runner.close();
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+// Puts into words what is wrong with the unmutated tests.
+import fs from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { FlakyTest } from '../model/result.ts';
+import type { TestError, TestFile } from '../model/runner.ts';
+import { plural } from '../model/spelling.ts';
+import type { FailingTest } from './bad-baseline.ts';
+import { excerptOfTest, likelyCauses, type CodeExcerpt } from './flaky-causes.ts';
+import { failureAt, stateOf, type Observation } from './observations.ts';
+
+const MAX_LISTED = 5;
+
+const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+
+/** The message, and the nearest frame that is the user's own. */
+export function describeError({ name, message, stack = '' }: TestError, root: string): string {
+  const frame = stack
+    .split('\n')
+    .find((line) => /^\s+at /.test(line) && line.includes(root) && !line.includes('node_modules'));
+  const place = frame?.slice(frame.indexOf(root) + root.length + 1).replace(/:\d+\)?$/, '');
+  const heading = name && name !== 'Error' ? `${name}: ${message}` : message;
+  return stripVTControlCharacters(heading.trimEnd()) + (place ? `\nat ${place}` : '');
+}
+
+function functionsOf(
+  probes: number[],
+  sources: InstrumentedFile[],
+): (CodeExcerpt & { name: string })[] {
+  return sources.flatMap(({ file, source, coverageMap }) =>
+    probes.flatMap((probe) => {
+      const found = coverageMap.fnMap[probe];
+      if (!found) return [];
+      const lines = source.split('\n').slice(found.line - 1, found.loc.end.line);
+      return [{ file, name: found.name, firstLine: found.line, lines }];
+    }),
+  );
+}
+
+export interface Complainant {
+  root: string;
+  sources: InstrumentedFile[];
+}
+
+/** `stringified` has the probes of the functions whose text these tests take. */
+export function describeFailing(
+  tests: FailingTest[],
+  stringified: number[],
+  sources: InstrumentedFile[],
+): string {
+  const failures = tests.map(
+    ({ file, name, error }) => `${file}${name ? ` > ${name}` : ''}\n${indented(error)}`,
+  );
+  const hints = functionsOf([...new Set(stringified)], sources)
+    .slice(0, MAX_LISTED)
+    .map(
+      ({ name, file, firstLine }) =>
+        `These tests take the text of ${name} (${file}:${firstLine}), and instrumented text cannot run elsewhere. ` +
+        'If that is the cause, put "// flipmut disable all" above the function and "// flipmut restore" below it.',
+    );
+  const unlisted = failures.length - MAX_LISTED;
+  return [
+    `${plural(failures.length, 'test')} ${failures.length === 1 ? 'fails' : 'fail'} without any mutant. Make the tests pass, then run flipmut again.`,
+    ...failures.slice(0, MAX_LISTED),
+    ...(unlisted > 0 ? [`… and ${unlisted} more.`] : []),
+    ...hints,
+  ].join('\n\n');
+}
+
+export function flakyTestAt(
+  position: number,
+  file: TestFile,
+  runs: Observation[],
+  { root, sources }: Complainant,
+): FlakyTest {
+  const path = relativeTo(root, file.path);
+  const name = runs.map(({ recording }) => recording.tests[position]?.key).find(Boolean);
+  const source = fs.readFileSync(file.path, 'utf8');
+  const reached = functionsOf(
+    runs[0]!.recording.probes.map(([probe]) => probe),
+    sources,
+  );
+  const failure = failureAt(runs, position);
+  return {
+    file: path,
+    name,
+    outcomes: runs.map((run) => stateOf(run, position)),
+    error: failure ? describeError(failure.error, root) : '',
+    likelyCauses: likelyCauses(
+      [excerptOfTest(path, source, name)],
+      [excerptOfTest(path, source), ...reached],
+    ),
+  };
+}
+
+export function describeFlaky({
+  file,
+  name,
+  outcomes,
+  error,
+  likelyCauses: causes,
+}: FlakyTest): string {
+  const details = [
+    `Runs: ${outcomes.join(', ')}`,
+    ...(causes.length > 0 ? [`Likely cause: ${causes.join('; ')}`] : []),
+    error,
+  ];
+  return `${file}${name ? ` > ${name}` : ''}\n${indented(details.join('\n').trimEnd())}`;
+}

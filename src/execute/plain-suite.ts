@@ -1,0 +1,141 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { findRunnerPackage, nodeFlagsOf, readManifest } from '../config/project.ts';
+import type { Invocation } from '../model/result.ts';
+import type { Writes } from '../model/runner.ts';
+import { readEvents, withOrder, type PlainEvent, type PlainOrder } from '../worker/plain-order.ts';
+
+const OUTPUT_KEPT = 3000;
+
+export interface PlainRun {
+  result: 'passed' | 'failed' | 'timed out';
+  milliseconds: number;
+  /** The end of what the runner printed. */
+  output: string;
+  events: PlainEvent[];
+}
+
+export interface PlainRequest {
+  edited?: PlainOrder['edited'];
+  overlays?: PlainOrder['overlays'];
+  /** Runs only this test file. */
+  testFile?: string;
+  permit?: Writes;
+  limitMilliseconds?: number;
+}
+
+/** Runs the project's suite with the runner's own command, in a new process each time. */
+export class PlainSuite {
+  readonly #root: string;
+  readonly #invocation: Invocation;
+  readonly #signal: AbortSignal;
+  readonly #bin: string;
+  readonly #scratch: string;
+  #runs = 0;
+
+  constructor(root: string, invocation: Invocation, signal: AbortSignal) {
+    const { folder } = findRunnerPackage(invocation.runner, root);
+    const { bin } = readManifest(folder);
+    this.#root = root;
+    this.#invocation = invocation;
+    this.#signal = signal;
+    this.#bin = path.join(folder, typeof bin === 'string' ? bin : bin![invocation.runner]!);
+    this.#scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-verify-'));
+  }
+
+  async run(request: PlainRequest): Promise<PlainRun> {
+    const { edited, overlays, testFile, permit, limitMilliseconds } = request;
+    const orderFile = path.join(this.#scratch, `order-${this.#runs++}`);
+    const log = `${orderFile}.log`;
+    const order: PlainOrder = {
+      root: this.#root,
+      exempt: [this.#scratch],
+      owner: process.pid,
+      log,
+      watched: [...(edited ? [edited.path] : []), ...Object.keys(overlays ?? {})],
+      edited,
+      overlays,
+      permit,
+      isRunner: true,
+    };
+    fs.writeFileSync(orderFile, JSON.stringify(order));
+    const env = {
+      ...withOrder(process.env, orderFile),
+      FLIPMUT: '',
+      NO_COLOR: '1',
+      VITEST_FS_MODULE_CACHE: 'false',
+    };
+    const started = performance.now();
+    // In a group of its own, so that a hung suite can be ended with all its workers.
+    const detached = process.platform !== 'win32';
+    const child = spawn(
+      process.execPath,
+      [...nodeFlagsOf(this.#root), this.#bin, ...this.#argumentsFor(testFile)],
+      { cwd: this.#root, env, detached, stdio: ['ignore', 'pipe', 'pipe'] },
+    );
+    let output = '';
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on(
+        'data',
+        (chunk: Buffer) => (output = (output + chunk.toString()).slice(-OUTPUT_KEPT)),
+      );
+    }
+    let wasStopped = false;
+    const stop = (): void => {
+      wasStopped = true;
+      try {
+        process.kill(detached ? -child.pid! : child.pid!, 'SIGKILL');
+      } catch {
+        // It has just ended by itself.
+      }
+    };
+    const timer = limitMilliseconds ? setTimeout(stop, limitMilliseconds) : undefined;
+    this.#signal.addEventListener('abort', stop);
+    const code = await new Promise((resolve, reject) =>
+      child.on('error', reject).on('close', resolve),
+    );
+    clearTimeout(timer);
+    this.#signal.removeEventListener('abort', stop);
+
+    const events = readEvents(log);
+    for (const { type, path: created } of events)
+      if (type === 'created') fs.rmSync(created, { recursive: true, force: true });
+    const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
+    return { result, milliseconds: performance.now() - started, output, events };
+  }
+
+  close(): void {
+    fs.rmSync(this.#scratch, { recursive: true, force: true });
+  }
+
+  #argumentsFor(testFile: string | undefined): string[] {
+    const { runner, config, filters, runnerArgs } = this.#invocation;
+    const updatesOrWatches = /^(?:-u|--update(?:Snapshot)?|--watch(?:All)?|--coverage\S*)$/;
+    const shared = [
+      ...runnerArgs.filter((argument) => !updatesOrWatches.test(argument)),
+      ...(config ? [`--config=${config}`] : []),
+      '--bail=1',
+    ];
+    if (runner === 'vitest') {
+      return [
+        'run',
+        ...(testFile ? [testFile] : filters),
+        ...shared,
+        '--reporter=dot',
+        '--coverage.enabled=false',
+        '--no-cache',
+      ];
+    }
+    const pattern = testFile?.replace(/[^\w/-]/g, '.');
+    const cache = `--cacheDirectory=${path.join(this.#scratch, 'cache')}`;
+    return [
+      ...(pattern ? [pattern] : filters),
+      ...shared,
+      cache,
+      '--coverage=false',
+      '--forceExit',
+    ];
+  }
+}

@@ -1,0 +1,186 @@
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import type {
+  HostMessage,
+  Outcome,
+  Runner,
+  RunRequest,
+  TestFile,
+  WorkerMessage,
+  WorkerSetup,
+} from '../model/runner.ts';
+import { onMessage, send } from '../worker/messages.ts';
+import { Interrupted, type Worker } from './worker.ts';
+
+const MAX_TIMER = 2 ** 31 - 1;
+const MAX_SOCKET_PATH = 100;
+const START_ATTEMPTS = 3;
+
+class WorkerProcess implements Worker {
+  slot = 0;
+  readonly #socket: net.Socket;
+  readonly #pid: number;
+  readonly #litter: string[] = [];
+  #settle: ((outcome: Outcome | Error) => void) | undefined;
+  #isAlive = true;
+
+  constructor(socket: net.Socket, pid: number) {
+    this.#socket = socket;
+    this.#pid = pid;
+    socket.on('close', () => {
+      this.#isAlive = false;
+      this.#finish({ kind: 'crashed' });
+    });
+  }
+
+  setUp(setup: Omit<WorkerSetup, 'slot'>): void {
+    if (this.#isAlive)
+      send<HostMessage>(this.#socket, { type: 'setup', setup: { ...setup, slot: this.slot } });
+  }
+
+  receive(message: WorkerMessage): void {
+    if (message.type === 'created') this.#litter.push(message.path);
+    else if (message.type === 'outcome') this.#finish(message.outcome);
+    else if (message.type === 'broken')
+      this.#finish(new Error(`A worker failed: ${message.message}`));
+  }
+
+  run(request: RunRequest, limitMilliseconds = MAX_TIMER): Promise<Outcome> {
+    if (!this.#isAlive) return Promise.resolve({ kind: 'crashed' });
+    send<HostMessage>(this.#socket, { type: 'run', request });
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => this.stop('overdue'), Math.min(limitMilliseconds, MAX_TIMER));
+      this.#settle = (outcome) => {
+        clearTimeout(timer);
+        if (!(outcome instanceof Error)) resolve(outcome);
+        // Once mutants have run in it, a worker that breaks down may well have been broken by one.
+        else if (request.fuel) {
+          this.stop();
+          resolve({ kind: 'crashed' });
+        } else reject(outcome);
+      };
+    });
+  }
+
+  stop(kind: 'crashed' | 'overdue' = 'crashed'): void {
+    try {
+      if (this.#isAlive) process.kill(this.#pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+    this.#isAlive = false;
+    this.#finish({ kind });
+  }
+
+  #finish(outcome: Outcome | Error): void {
+    for (const created of this.#litter.splice(0)) {
+      fs.rmSync(created, { recursive: true, force: true, maxRetries: 2 });
+    }
+    const settle = this.#settle;
+    this.#settle = undefined;
+    settle?.(outcome);
+  }
+}
+
+interface Arrival {
+  file: TestFile;
+  welcome(worker: WorkerProcess): void;
+}
+
+function addressIn(directory: string): string {
+  const name = path.basename(directory);
+  if (process.platform === 'win32') return `\\\\.\\pipe\\${name}`;
+  const address = path.join(directory, 'socket');
+  return Buffer.byteLength(address) <= MAX_SOCKET_PATH ? address : `/tmp/${name}.socket`;
+}
+
+/** Has the runner start worker processes, and talks to them over a local socket. */
+export class Processes {
+  readonly #runner: Runner;
+  #setup: Omit<WorkerSetup, 'slot'>;
+  readonly #address: string;
+  readonly #server = net.createServer((socket) => this.#accept(socket));
+  readonly #listening: Promise<void>;
+  readonly #expected = new Set<Arrival>();
+  readonly #workers = new Set<WorkerProcess>();
+  #isClosed = false;
+
+  constructor(runner: Runner, setup: Omit<WorkerSetup, 'slot'>) {
+    this.#runner = runner;
+    this.#setup = setup;
+    this.#address = addressIn(setup.scratchDirectory);
+    this.#listening = new Promise((resolve, reject) => {
+      this.#server.once('error', reject).listen(this.#address, resolve);
+    });
+  }
+
+  async start(file: TestFile, slot: number): Promise<Worker> {
+    await this.#listening;
+    // More than one try, because a worker can be killed from outside while it starts.
+    for (let attempt = 1; ; attempt++) {
+      if (this.#isClosed) throw new Interrupted();
+      try {
+        return await this.#launch(file, slot);
+      } catch (error) {
+        if (attempt < START_ATTEMPTS) continue;
+        const name = path.relative(this.#setup.root, file.path);
+        throw new FlipmutError(`No worker could be started for ${name}: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** Tells the running workers, and those to come, of edits. */
+  update(changes: Partial<WorkerSetup>): void {
+    this.#setup = { ...this.#setup, ...changes };
+    for (const worker of this.#workers) worker.setUp(this.#setup);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const worker of this.#workers) worker.stop();
+    this.#server.close();
+  }
+
+  #launch(file: TestFile, slot: number): Promise<Worker> {
+    const preload = new URL('../worker/worker-preload.js', import.meta.url);
+    preload.search = new URLSearchParams({
+      address: this.#address,
+      host: `${process.pid}`,
+    }).toString();
+    return new Promise((resolve, reject) => {
+      const arrival: Arrival = {
+        file,
+        welcome: (worker) => {
+          worker.slot = slot;
+          worker.setUp(this.#setup);
+          resolve(worker);
+        },
+      };
+      this.#expected.add(arrival);
+      const ended = (error: unknown): void => {
+        if (this.#expected.delete(arrival)) reject(error ?? new Error('it ended at once'));
+      };
+      this.#runner.launch(file, `--import=${preload.href}`).then(ended, ended);
+    });
+  }
+
+  #accept(socket: net.Socket): void {
+    let worker: WorkerProcess | undefined;
+    socket.on('error', () => {}); // `close` follows, and is handled.
+    socket.on('close', () => worker && this.#workers.delete(worker));
+    onMessage<WorkerMessage>(socket, (message) => {
+      if (message.type !== 'hello') return worker?.receive(message);
+      worker = new WorkerProcess(socket, message.pid);
+      this.#workers.add(worker);
+      const arrival = [...this.#expected].find(
+        ({ file }) =>
+          path.relative(file.path, message.path) === '' && file.project === message.project,
+      );
+      if (!arrival || this.#isClosed) return worker.stop();
+      this.#expected.delete(arrival);
+      arrival.welcome(worker);
+    });
+  }
+}

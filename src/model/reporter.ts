@@ -1,0 +1,44 @@
+import type { FlakyTest, Impact, JudgedMutant, RunResult, Test } from './result.ts';
+import type { RunnerName } from './runner.ts';
+
+export interface RunPlan {
+  runner: RunnerName;
+  sources: { file: string; source: string }[];
+  mutantCount: number;
+  testFileCount: number;
+  /** Set when the mutants are a sample. */
+  seed: number | undefined;
+  /** The baseline has yet to show which mutants the changes concern, so `mutantCount` is 0. */
+  followsChanges?: boolean;
+}
+
+export interface BaselineNews {
+  tests: Test[];
+  flakyTests: FlakyTest[];
+  /** How many verdicts will follow. */
+  mutantCount: number;
+  impact?: Impact;
+}
+
+/** Told about a run as it goes. A reporter decides nothing. */
+export interface Reporter {
+  onStart?(plan: RunPlan): void;
+  onTestFileChecked?(): void;
+  onBaseline?(baseline: BaselineNews): void;
+  onVerdict?(mutant: JudgedMutant): void;
+  onEnd?(result: RunResult): void | Promise<void>;
+  /** Always called last, also after an error. */
+  close?(): void;
+}
+
+export const REPORTER_HOOKS = [
+  'onStart',
+  'onTestFileChecked',
+  'onBaseline',
+  'onVerdict',
+  'onEnd',
+  'close',
+] as const satisfies (keyof Reporter)[];
+
+/** Whether an entry of the `reporter` option leaves standard output to others. */
+export const isQuiet = (entry: unknown): boolean => entry !== 'text' && entry !== 'github';

@@ -1,0 +1,103 @@
+// A mutant that never changes a value in a test file cannot fail that file. For the edits below,
+// the unmutated run can tell, because the mutant's value is known without running it.
+import type { Node } from '@babel/types';
+import { SWITCH } from '../model/switch-name.ts';
+import {
+  isComparison,
+  isCondition,
+  isMember,
+  isNegation,
+  isOptionalChain,
+  isTypeWrapper,
+  propertyName,
+} from '../analysis/nodes.ts';
+import type { Path } from '../analysis/path.ts';
+import { Layer, type Splices } from './splices.ts';
+
+const MAX_NODES = 40;
+
+interface Read {
+  object: Node;
+  key: string;
+}
+
+/**
+ * The property reads of an expression that does nothing but read and compare, or undefined for any
+ * other. Whether a read runs a getter is checked at run time.
+ */
+function readsOf(expression: Node): Read[] | undefined {
+  const reads: Read[] = [];
+  let budget = MAX_NODES;
+  const onlyReads = (node: Node): boolean => {
+    if (budget-- === 0) return false;
+    if (isTypeWrapper(node)) return !isOptionalChain(node.expression) && onlyReads(node.expression);
+    if (isMember(node)) {
+      if (isOptionalChain(node.object) && !node.optional) return false;
+      const { property } = node;
+      if (property.type === 'PrivateName') return onlyReads(node.object);
+      let key: string | undefined = JSON.stringify(propertyName(node));
+      if (node.computed && property.type === 'Identifier') key = property.name;
+      if (property.type === 'NumericLiteral') key = String(property.value);
+      if (property.type === 'StringLiteral') key = JSON.stringify(property.value);
+      if (key === undefined) return false;
+      // Build tools replace `process.env.NODE_ENV` and the like by their text.
+      if (isBuildConstant(node)) return true;
+      reads.push({ object: node.object, key });
+      return onlyReads(node.object);
+    }
+    switch (node.type) {
+      case 'UnaryExpression':
+        return node.operator !== 'delete' && onlyReads(node.argument);
+      case 'BinaryExpression':
+      case 'LogicalExpression':
+        return node.operator !== 'in' && onlyReads(node.left) && onlyReads(node.right);
+      default:
+        return /^(?:Identifier|ThisExpression|(?:String|Numeric|Boolean|Null)Literal)$/.test(
+          node.type,
+        );
+    }
+  };
+  return onlyReads(expression) ? reads : undefined;
+}
+
+function isBuildConstant(node: Node): boolean {
+  while (isMember(node)) node = node.object;
+  return node.type === 'MetaProperty' || (node.type === 'Identifier' && node.name === 'process');
+}
+
+/** Whether only the truth of the expression matters, not its value. */
+function isTested(path: Path): boolean {
+  const parent = path.parent?.node;
+  if (isCondition(path) || (parent && isNegation(parent))) return true;
+  return parent?.type === 'LogicalExpression' && parent.operator !== '??' && isTested(path.parent!);
+}
+
+export class InfectionProbes {
+  readonly #splices: Splices;
+  readonly #checkedReads = new Set<Node>();
+
+  constructor(splices: Splices) {
+    this.#splices = splices;
+  }
+
+  /** Watches a condition that the given mutants replace with `true` and `false`. */
+  watchCondition(path: Path, forcedTrue = 0, forcedFalse = 0): void {
+    const { node } = path;
+    const isBoolean = isComparison(node) || isNegation(node);
+    const reads = (forcedTrue || forcedFalse) && node.type !== 'BooleanLiteral' && readsOf(node);
+    if (!reads) return;
+    const rest = `),${forcedTrue},${forcedFalse},${isBoolean || isTested(path) ? 1 : 0})`;
+    this.#splices.wrap(node, Layer.choice, `${SWITCH}.saw(${SWITCH}.effects,(`, rest);
+    for (const { object, key } of reads) {
+      if (this.#checkedReads.has(object)) continue;
+      this.#checkedReads.add(object);
+      this.#splices.wrap(object, Layer.operand, `(${SWITCH}.read((`, `),${key}))`);
+    }
+  }
+
+  /** Watches the value in front of a `?.` that the given mutant drops. */
+  watchOptional({ node }: Path, mutant: number): void {
+    if (node.type !== 'OptionalMemberExpression' || isBuildConstant(node)) return;
+    this.#splices.wrap(node.object, Layer.operand, `(${SWITCH}.present((`, `),${mutant}))`);
+  }
+}

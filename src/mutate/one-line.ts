@@ -1,0 +1,48 @@
+import type { File } from '@babel/types';
+import type { Edit } from '../model/mutant.ts';
+import { parse } from '../analysis/parse.ts';
+import { endOf, rootPath, walk } from '../analysis/path.ts';
+import { textOf } from '../analysis/text.ts';
+
+const LINE_BREAK = /[\r\n]/;
+const ENDS_WITH_SEMICOLON =
+  /^(?:(?:Expression|Return|Throw|Break|Continue|DoWhile|Debugger)Statement|VariableDeclaration|Directive|Class(?:Private|Accessor)?Property|TS(?:TypeAliasDeclaration|\w+Signature))$/;
+const [BEFORE, AFTER] = ['async function* f() { (', '); }'];
+
+/**
+ * An expression on one line, so that a copy of it shifts no line numbers. Where a line break is
+ * part of a value, as in a template or JSX text, the expression keeps its lines.
+ */
+export function onOneLine(file: string, expression: string): string {
+  if (!LINE_BREAK.test(expression)) return expression;
+  const source = BEFORE + expression + AFTER;
+  let ast: File;
+  try {
+    ast = parse(file, source, { errorRecovery: true });
+  } catch {
+    return expression;
+  }
+  const fixes: Edit[] = (ast.comments ?? []).map(({ start = 0, end = 0 }) => ({
+    start,
+    end,
+    text: ' ',
+  }));
+  let isJoinable = true;
+  walk(rootPath(ast.program), ({ node, key }) => {
+    if (/^(?:TemplateElement|JSXText|StringLiteral)$/.test(node.type)) {
+      isJoinable &&= !LINE_BREAK.test(textOf(source, node));
+    } else if (ENDS_WITH_SEMICOLON.test(node.type) && key !== 'init' && key !== 'left') {
+      const at = endOf(node);
+      if (!/[;,]/.test(source[at - 1]!)) fixes.push({ start: at, end: at, text: ';' });
+    }
+  });
+  if (!isJoinable) return expression;
+
+  let joined = '';
+  let copied = BEFORE.length;
+  for (const { start, end, text } of fixes.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    joined += source.slice(copied, start) + text;
+    copied = end;
+  }
+  return (joined + source.slice(copied, -AFTER.length)).replace(/[\r\n]\s*/g, ' ');
+}

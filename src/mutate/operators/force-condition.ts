@@ -1,0 +1,27 @@
+import { isComparison, isCondition, isConditionalLoop } from '../../analysis/nodes.ts';
+import type { Path } from '../../analysis/path.ts';
+import { replace } from './changes.ts';
+import type { Operator } from './operator.ts';
+
+const isBooleanOperation = ({ node }: Path): boolean =>
+  isComparison(node) || (node.type === 'LogicalExpression' && node.operator !== '??');
+
+function forcedValues(path: Path): boolean[] {
+  const parent = path.parent?.node;
+  if (isCondition(path)) return isConditionalLoop(parent) ? [false] : [true, false];
+  if (!isBooleanOperation(path)) return [];
+  // The other value would decide the whole `&&` or `||`, which is forced on its own.
+  if (parent?.type !== 'LogicalExpression' || parent.operator === '??') return [true, false];
+  return [parent.operator === '&&'];
+}
+
+export const forceCondition: Operator = {
+  name: 'force-condition',
+  category: 'conditional',
+  *mutate(path, source) {
+    const isPlainTernaryTest =
+      path.parent?.node.type === 'ConditionalExpression' && !isBooleanOperation(path);
+    const twin = isPlainTernaryTest ? undefined : 'ConditionalExpression';
+    for (const value of forcedValues(path)) yield { ...replace(path, source, String(value)), twin };
+  },
+};

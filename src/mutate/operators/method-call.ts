@@ -1,0 +1,53 @@
+import { isCall, isMember, propertyName } from '../../analysis/nodes.ts';
+import { endOf, startOf } from '../../analysis/path.ts';
+import { replaceToken, replaceWithPart } from './changes.ts';
+import type { Operator } from './operator.ts';
+
+const OPPOSITES: [string, string][] = [
+  ['some', 'every'],
+  ['min', 'max'],
+  ['startsWith', 'endsWith'],
+  ['trimStart', 'trimEnd'],
+  ['toLowerCase', 'toUpperCase'],
+  ['toLocaleLowerCase', 'toLocaleUpperCase'],
+  ['setDate', 'setTime'],
+  ...['set', 'setUTC'].flatMap((set): [string, string][] => [
+    [`${set}FullYear`, `${set}Month`],
+    [`${set}Hours`, `${set}Minutes`],
+    [`${set}Seconds`, `${set}Milliseconds`],
+  ]),
+];
+const SWAPS = new Map([
+  ...OPPOSITES,
+  ...OPPOSITES.map(([one, other]): [string, string] => [other, one]),
+  ['setUTCDate', 'setTime'],
+]);
+const DROPPED = new Set([
+  'trim',
+  'filter',
+  'sort',
+  'reverse',
+  'slice',
+  'substring',
+  'substr',
+  'charAt',
+]);
+const DROPPED_BEYOND_CLASSIC = new Set(['toSorted', 'toReversed']);
+
+export const methodCall: Operator = {
+  name: 'method-call',
+  category: 'value',
+  *mutate(path, source) {
+    if (!isCall(path.node) || !isMember(path.node.callee)) return;
+    const { object, property } = path.node.callee;
+    const name = propertyName(path.node.callee) ?? '';
+    const swap = SWAPS.get(name);
+    if (swap) {
+      const edit = { start: startOf(property), end: endOf(property), text: swap };
+      yield { ...replaceToken(path, source, edit), twin: 'MethodExpression' };
+    } else if (object.type !== 'Super' && (DROPPED.has(name) || DROPPED_BEYOND_CLASSIC.has(name))) {
+      const twin = DROPPED.has(name) ? 'MethodExpression' : undefined;
+      yield { ...replaceWithPart(path, source, object), twin };
+    }
+  },
+};

@@ -1,0 +1,32 @@
+import type { Node } from '@babel/types';
+import { isCall } from '../../analysis/nodes.ts';
+import { isFunction, rootPath, walk } from '../../analysis/path.ts';
+import { Precedence } from '../../analysis/precedence.ts';
+import { grouped, replace } from './changes.ts';
+import type { Operator } from './operator.ts';
+
+const ACTIONS = /^(?:New|Assignment|Update|Await|Yield)Expression$/;
+
+function hasEffect(argument: Node): boolean {
+  let found = false;
+  walk(rootPath(argument), ({ node }) => {
+    found ||= isCall(node) || ACTIONS.test(node.type);
+    return !found && !isFunction(node);
+  });
+  return found;
+}
+
+export const removeCall: Operator = {
+  name: 'remove-call',
+  category: 'deletion',
+  *mutate(path, source) {
+    const { node } = path;
+    if (!isCall(node) || path.parent?.node.type !== 'ExpressionStatement') return;
+    // With nothing to evaluate, this would be the same as removing the statement.
+    if (node.callee.type === 'Super' || !node.arguments.some(hasEffect)) return;
+    const values = node.arguments.map((argument) =>
+      grouped(source, argument, Precedence.assignment),
+    );
+    yield replace(path, source, `void [${values.join(', ')}]`, Precedence.unary);
+  },
+};

@@ -1,0 +1,114 @@
+import type { BlockStatement, Node } from '@babel/types';
+import type { FileCoverageData, Range } from 'istanbul-lib-coverage';
+import { SWITCH } from '../model/switch-name.ts';
+import { isComparison, isConditionalLoop, isInStatementList } from '../analysis/nodes.ts';
+import { endOf, isFunction, startOf, type Path } from '../analysis/path.ts';
+import type { Lines } from '../analysis/text.ts';
+import { Layer, type Splices } from './splices.ts';
+import { declaredName } from './surroundings.ts';
+
+const COUNTED_STATEMENT =
+  /^(?:(?:Expression|Return|Throw|If|Switch|Try|For|ForIn|ForOf|While|DoWhile|Break|Continue|Labeled)Statement|VariableDeclaration)$/;
+
+/** An Istanbul coverage map whose keys are the numbers of its probes. */
+export type CoverageMap = Pick<FileCoverageData, 'statementMap' | 'fnMap'>;
+
+/** Puts code at the start of a block, behind any `"use strict"`. */
+export function prepend(splices: Splices, block: BlockStatement, code: string): void {
+  const directive = block.directives.at(-1);
+  if (directive) splices.insert(endOf(directive), `;${code}`);
+  else splices.insert(startOf(block) + 1, code);
+}
+
+/** Adds statement and function counters. A function's counter also burns fuel. */
+export function addCoverageProbes(
+  paths: Path[],
+  splices: Splices,
+  lines: Lines,
+  nextProbe: () => number,
+): CoverageMap {
+  const map: CoverageMap = { statementMap: {}, fnMap: {} };
+  const positionAt = (offset: number): Range['start'] => {
+    const { line, column } = lines.positionAt(offset);
+    return { line, column: column - 1 };
+  };
+  const rangeOf = (node: Node): Range => ({
+    start: positionAt(startOf(node)),
+    end: positionAt(endOf(node)),
+  });
+  const countStatement = (node: Node): string => {
+    const probe = nextProbe();
+    map.statementMap[probe] = rangeOf(node);
+    return `${SWITCH}.count(${probe})`;
+  };
+
+  for (const path of paths) {
+    const { node, parent, key } = path;
+    if (isFunction(node)) {
+      const probe = nextProbe();
+      const loc = rangeOf(node);
+      const name = declaredName(path) ?? '(anonymous)';
+      map.fnMap[probe] = { name, loc, decl: loc, line: loc.start.line };
+      const enter = `${SWITCH}.enter(${probe})`;
+      if (node.body.type === 'BlockStatement') prepend(splices, node.body, `${enter};`);
+      else splices.wrap(node.body, Layer.body, `(${enter},${countStatement(node.body)},`, ')');
+    } else if (parent && COUNTED_STATEMENT.test(node.type)) {
+      if (key === 'init' || key === 'left' || parent.node.type === 'LabeledStatement') continue;
+      const whole = key === 'declaration' ? parent : path;
+      const count = countStatement(node);
+      if (isInStatementList(whole)) splices.wrap(whole.node, Layer.statementProbe, `${count};`, '');
+      // Braces around each `else if` would nest a long chain as deep as it is long.
+      else if (node.type === 'IfStatement') splices.wrap(node.test, Layer.body, `(${count},`, ')');
+      else splices.wrap(node, Layer.statementProbe, `{${count};`, '}');
+    }
+  }
+  return map;
+}
+
+/** The pairs of values whose meeting ends a loop; a lone value is paired with zero. */
+function gapsIn(test: Node, depth = 0): [Node, Node?][] {
+  if (test.type === 'LogicalExpression') {
+    return depth > 4 ? [] : [...gapsIn(test.left, depth + 1), ...gapsIn(test.right, depth + 1)];
+  }
+  if (isComparison(test)) return [[test.left, test.right]];
+  return test.type === 'BooleanLiteral' ? [] : [[test]];
+}
+
+function leavesLoop(statement: Node | undefined): boolean {
+  if (statement?.type === 'BlockStatement') return leavesLoop(statement.body.at(-1));
+  return statement?.type === 'BreakStatement' || statement?.type === 'ReturnStatement';
+}
+
+/**
+ * Makes every loop burn fuel, and shows the runtime the values in its exit conditions, so that a
+ * long loop can be told from an endless one. Returns the expressions that it wrapped.
+ */
+export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node> {
+  const wrapped = new Set<Node>();
+  let fileKey = 0;
+  for (const character of file) fileKey = (fileKey * 31 + character.codePointAt(0)!) % 1_000_003;
+
+  for (const { node } of paths) {
+    if (node.type === 'ForOfStatement' || node.type === 'ForInStatement') {
+      splices.wrap(node.body, Layer.body, `{${SWITCH}.enter(0);`, '}');
+    } else if (isConditionalLoop(node)) {
+      splices.wrap(node.body, Layer.body, `{${SWITCH}.loop();`, '}');
+      const statements = node.body.type === 'BlockStatement' ? node.body.body : [node.body];
+      const exits = statements.flatMap((statement) =>
+        statement.type === 'IfStatement' && leavesLoop(statement.consequent)
+          ? [statement.test]
+          : [],
+      );
+      for (const [first, second] of [node.test ?? [], exits]
+        .flat()
+        .flatMap((test) => gapsIn(test))) {
+        const site = fileKey + startOf(first);
+        if (second) splices.wrap(first, Layer.operand, `(${SWITCH}.from((`, ')))');
+        const last = second ?? first;
+        splices.wrap(last, Layer.operand, `(${SWITCH}.to((`, `),${site},${second ? 1 : 0}))`);
+        wrapped.add(first).add(last);
+      }
+    }
+  }
+  return wrapped;
+}

@@ -1,0 +1,99 @@
+// From undetected mutants to ranked findings. Nothing here reads a file or runs a test.
+import { ExitCode } from '../../model/errors.ts';
+import { isAtLeast, type Finding, type Severity } from '../../model/finding.ts';
+import { CATEGORIES } from '../../model/mutant.ts';
+import type { FileResult, RunResult } from '../../model/result.ts';
+import { isUndetected } from '../../model/verdict.ts';
+import { diffOf, splitLines } from './diff.ts';
+import { gapsOf } from './gaps.ts';
+import { replayOf, type ReplayOptions } from './replay.ts';
+import { SecurityClassifier } from './security/classifier.ts';
+import { SecurityMarks, type SecurityOptions } from './security/marks.ts';
+import { sentenceOf } from './sentence.ts';
+import { rate, type RatedSite } from './severity.ts';
+import { sitesOf } from './sites.ts';
+
+export type FindingOptions = SecurityOptions & ReplayOptions;
+type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
+
+interface Ranked {
+  finding: Finding;
+  sites: RatedSite[];
+  /** Lower is worse. */
+  rank: number[];
+}
+
+function rankedIn(
+  { file, source, mutants }: JudgedFile,
+  marks: SecurityMarks,
+  options: FindingOptions,
+): Ranked[] {
+  if (!mutants.some(({ status }) => isUndetected(status))) return [];
+  const { program, undetected, reached } = sitesOf(file, source, mutants);
+  const classifier = new SecurityClassifier(file, program, marks);
+  const lines = splitLines(source);
+  const rated = undetected.map((site) => rate(site, classifier));
+  return gapsOf(rated, reached).map((gap) => {
+    const { sites, worst } = gap;
+    const lead = sites[0]!.mutant;
+    const all = sites.map(({ mutant }) => mutant);
+    const finding: Finding = {
+      id: lead.id,
+      severity: worst.severity,
+      status: lead.status as Finding['status'],
+      file,
+      location: lead.location,
+      functionName: lead.functionName,
+      message: sentenceOf(gap, source),
+      diff: diffOf(lead, lines),
+      mutants: all.map(({ id }) => id),
+      tests: lead.coveredBy,
+      replay: replayOf(all, options),
+      ...(worst.security && { security: worst.security }),
+    };
+    const priority = worst.inErrorPath ? 0 : CATEGORIES.indexOf(worst.mutant.category);
+    // Coverage tools show unreached code too; only a survivor shows a test that checks too little.
+    const rank = [Number(worst.severity[1]), Number(lead.status === 'NoCoverage'), priority];
+    return { finding, sites, rank: [...rank, -sites.length] };
+  });
+}
+
+/** The findings, worst first, and the severity of each undetected mutant by its id. */
+export function findingsOf(
+  files: JudgedFile[],
+  options: FindingOptions = {},
+): { findings: Finding[]; severities: Map<string, Severity> } {
+  const marks = new SecurityMarks(options);
+  const ranked = files
+    .flatMap((file) => rankedIn(file, marks, options))
+    .toSorted((a, b) => a.rank.map((own, index) => own - b.rank[index]!).find(Boolean) ?? 0);
+  return {
+    findings: ranked.map(({ finding }) => finding),
+    severities: new Map(
+      ranked.flatMap(({ sites }) => sites.map(({ mutant, severity }) => [mutant.id, severity])),
+    ),
+  };
+}
+
+/** Completes a result with its findings, its mutants' severities, and the `failOn` gate. */
+export function withFindings(
+  result: Omit<RunResult, 'findings'>,
+  settings: FindingOptions & { failOn?: Severity },
+): RunResult {
+  const { failOn } = settings;
+  const { findings, severities } = findingsOf(result.files, { ...settings, ...result.invocation });
+  const fails = failOn && findings.some(({ severity }) => isAtLeast(severity, failOn));
+  return {
+    ...result,
+    files: result.files.map((file) => ({
+      ...file,
+      mutants: file.mutants.map((mutant) => {
+        const severity = severities.get(mutant.id);
+        return severity === mutant.severity ? mutant : { ...mutant, severity };
+      }),
+    })),
+    findings,
+    failOn,
+    exitCode: fails ? ExitCode.gateFailed : result.exitCode,
+  };
+}

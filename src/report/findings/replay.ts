@@ -1,0 +1,36 @@
+import type { Mutant } from '../../model/mutant.ts';
+
+/** The options that decide which mutants exist and which tests judge them. */
+export interface ReplayOptions {
+  config?: string;
+  operators?: string[];
+  includeNoise?: string[];
+  filters?: string[];
+  runnerArgs?: string[];
+}
+
+const forShell = (word: string): string =>
+  /^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** Names lines rather than ids, so that it also works on a machine that has no report. */
+export function replayOf(
+  mutants: Mutant[],
+  { config, operators = [], includeNoise = [], filters = [], runnerArgs = [] }: ReplayOptions,
+): string {
+  let [first, last] = [Infinity, 0];
+  for (const { location } of mutants) {
+    first = Math.min(first, location.start.line);
+    last = Math.max(last, location.end.line);
+  }
+  const flag = (name: string, value: string | undefined): string[] =>
+    value ? [`--${name}=${value}`] : [];
+  const words = [
+    ...(filters.length > 0 ? ['run', ...filters] : []),
+    ...flag('mutate', `${mutants[0]!.file}:${first === last ? first : `${first}-${last}`}`),
+    ...flag('config', config),
+    ...flag('operators', operators.join() === 'all' ? '' : operators.join()),
+    ...flag('include-noise', includeNoise.join()),
+    ...(runnerArgs.length > 0 ? ['--', ...runnerArgs] : []),
+  ];
+  return `npx flipmut ${words.map(forShell).join(' ')}`;
+}

@@ -1,0 +1,141 @@
+// The words, modules and texts that give security code away.
+import type { SecurityKind } from '../../../model/finding.ts';
+import { anyOf, wordsOf } from './words.ts';
+
+type Table = [SecurityKind, RegExp][];
+
+const kindIn = (table: Table, text: string): SecurityKind | undefined =>
+  table.find(([, pattern]) => pattern.test(text))?.[0];
+
+const TOKEN = '(?:access|refresh|id|session|api|bearer|reset|security) tokens?';
+const SECRET = anyOf(
+  'passwords?|passwd|passphrase|secrets?|credentials?|creds|apikey',
+  '(?:api|private|signing|encryption|access|master) keys?',
+  TOKEN,
+);
+const AUTHENTICATION = anyOf(
+  'auth[n\\d]?|(?:un|re)?authenticat(?:e[ds]?|ion|or)|oauth\\d?|oidc|openid|saml|sso',
+  'jw[tsek]s?|[th]?otp|mfa|2fa|bearer|[cx]srf|pkce|sasl|scram',
+);
+const ACCESS = anyOf(
+  'authz|(?:un)?authori[sz](?:e[dr]?|ation)|permissions?|privileges?|rbac|acls?',
+  'is (?:admin|superuser)|(?:require|ensure|assert) (?:admin|owner)',
+  '(?:has|require|check|ensure|assert)(?: any| all)? roles?',
+  '(?:can|has|check|grant|deny|revoke) access|access (?:control|denied)',
+  'allowed origins?|origin allowed|(?:allowed|trusted) (?:hosts?|ips?)',
+);
+const CRYPTOGRAPHY = anyOf(
+  '(?:en|de)crypt(?:ed|ion|or)?|(?:de|en)?cipher(?:iv|text)?|hmac|pbkdf2?|hkdf|[bs]crypt|argon2',
+  'sha ?(?:1|224|256|384|512)|aes\\d*|rsa|ecdsa|ecdh|ed25519|x509|chacha\\d*',
+  '(?:constant time|timing safe|safe|secure) (?:equals?|compare)|(?:verify|check) signature',
+  'derive (?:key|bits)|key ?pair|secure random',
+);
+const SANITIZING = anyOf(
+  'saniti[sz](?:e[dr]?|ation)|xss|purify',
+  '(?:escape|strip) (?:html|xml|tags|attr|attribute|reg ?exp?|css|js)|(?:html|xml) escape',
+  '(?:escape|strip)(?: \\w+){1,2} html\\d?',
+  '(?:is )?safe (?:url|path|redirect|html)|path traversal',
+);
+
+/** In the name of a function or class, these say what it is for. */
+const PURPOSES: Table = [
+  ['SQL', anyOf('sql')],
+  [
+    'shell command',
+    anyOf(
+      'shell (?:escape|quote|command|args?)|(?:escape|quote) (?:shell|command|args?|arguments?)',
+    ),
+  ],
+  ['cryptography', CRYPTOGRAPHY],
+  ['access control', ACCESS],
+  ['access control', anyOf('cors|csp|content security policy|rate limit(?:er)?')],
+  ['authentication', AUTHENTICATION],
+  ['authentication', anyOf('log(?:in|out)|sign ?(?:in|up|out)|log (?:in|out)$|logged in')],
+  ['authentication', anyOf('(?:verify|sign|revoke|issue) token|session expiry|serialize user')],
+  ['secrets', SECRET],
+  ['secrets', anyOf('redact')],
+  ['input validation', SANITIZING],
+  ['input validation', anyOf('validat(?:e|or)|(?:is|assert|ensure) (?:in)?valid')],
+];
+
+/** In any name that the code uses, these say what it handles. */
+const DATA: Table = [
+  ['secrets', SECRET],
+  ['cryptography', CRYPTOGRAPHY],
+  ['access control', ACCESS],
+  ['authentication', AUTHENTICATION],
+  ['authentication', anyOf('session (?:id|store|cookie)')],
+  ['SQL', anyOf('sql')],
+];
+
+/** These have everyday meanings too, and count only in a file that is about security. */
+const AMBIGUOUS: Table = [
+  ['authentication', anyOf('tokens?|sessions?|claims?|nonce')],
+  ['cryptography', anyOf('(?:un)?sign(?:ed)?|signature|verify|hash|digest|salt|iv')],
+  ['access control', anyOf('roles?|grants?|allowed|den(?:y|ied)|(?:allow|deny|white|black)list')],
+  ['input validation', anyOf('escape')],
+];
+
+const LOOK_ALIKES = new RegExp(
+  anyOf(
+    'with credentials|secret internals|is valid element(?: type)?',
+    '(?:show|hide|toggle) password|password (?:visible|visibility|label|placeholder|icon)',
+    '(?:login|logout|auth|password|sign ?(?:in|up|out)) (?:button|page|layout|icon|link|title)',
+  ),
+  'g',
+);
+
+const MODULES: Table = [
+  ['shell command', /^(?:child_process|execa|shelljs|zx|cross-spawn|shell-quote|tinyexec)$/],
+  ['SQL', /^(?:pg|pg-format|postgres|mysql2?|mssql|(?:better-)?sqlite3?|sqlstring|knex|slonik)$/],
+  [
+    'cryptography',
+    /^(?:crypto(?:-js)?|bcrypt(?:js)?|argon2|tweetnacl|node-forge|elliptic|openpgp|(?:lib)?sodium.*|@noble\/.*|cookie-signature|keygrip|tsscmp)$/,
+  ],
+  [
+    'authentication',
+    /^(?:jsonwebtoken|jose|jw[sa]|jwt-.*|express-(?:jwt|session)|passport.*|next-auth|@auth0?\/.*|openid-client|otplib|speakeasy|basic-auth|csu?rf)$/,
+  ],
+  ['access control', /^(?:@casl\/.*|casbin|accesscontrol|cors|helmet|express-rate-limit)$/],
+  [
+    'input validation',
+    /^(?:zod|joi|@hapi\/joi|yup|valibot|ajv|superstruct|(?:class-|express-)?validator|(?:isomorphic-)?dompurify|sanitize-html|xss|escape-html)$/,
+  ],
+];
+
+const TEXTS: Table = [
+  ['SQL', /\b(?:SELECT\b[^]*\bFROM|INSERT INTO|UPDATE\b[^]*\bSET|DELETE FROM|ORDER BY)\b/],
+  [
+    'SQL',
+    /\b(?:CREATE|DROP|ALTER|TRUNCATE) (?:TABLE|DATABASE|SCHEMA|(?:UNIQUE )?INDEX|VIEW|ROLE|USER)\b|^\s*WHERE\s/,
+  ],
+  [
+    'SQL',
+    /^\s*(?:select (?:\*|[\w.?]+(?:, ?[\w.?]+)*) from|insert into|delete from) \S+ ?(?:$|\(|where|values|join|order|limit)/,
+  ],
+  ['SQL', /^\s*(?:update \S+ set |(?:create|drop|alter) table )/],
+  ['authentication', /^(?:(?:proxy-)?authorization|www-authenticate|x-api-key|bearer \??)$/i],
+  [
+    'access control',
+    /^(?:access-control-allow-[\w-]+|content-security-policy|strict-transport-security|x-frame-options|x-content-type-options|x-xss-protection|referrer-policy|cross-origin-\w+-policy)$/i,
+  ],
+  ['shell command', /^'\\{1,2}''$|^'"'"'$/],
+  ['input validation', /^(?:&lt;|__proto__|javascript:)$/],
+];
+
+const inName =
+  (table: Table) =>
+  (name: string): SecurityKind | undefined =>
+    kindIn(table, wordsOf(name).replace(LOOK_ALIKES, '-'));
+
+export const purposeOfName = inName(PURPOSES);
+export const kindOfData = inName(DATA);
+export const ambiguousKindOf = inName(AMBIGUOUS);
+export const isAboutBadInput = (message: string): boolean =>
+  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed)\b/i.test(
+    message,
+  );
+export const kindOfText = (text: string): SecurityKind | undefined => kindIn(TEXTS, text);
+
+export const kindOfModule = (specifier: string): SecurityKind | undefined =>
+  kindIn(MODULES, /^(?:node:)?((?:@[^/]+\/)?[^/]+)/.exec(specifier)?.[1] ?? '');

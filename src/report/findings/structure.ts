@@ -1,0 +1,60 @@
+// The pieces of code that a gap can be about.
+import type { Node } from '@babel/types';
+import { isCall } from '../../analysis/nodes.ts';
+import { endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
+import { closest } from './sites.ts';
+
+const JUMP = /^(?:Return|Throw|Break|Continue)Statement$/;
+const LOOP = /^(?:For|ForIn|ForOf|While)Statement$/;
+const STANDS_ALONE = /(?:Statement|Declaration)$|^(?:SwitchCase|CatchClause|Class\w*Property)$/;
+
+/** Code that may not run although the code around it does. */
+function isRegion({ node, key, parent }: Path): boolean {
+  if (!parent || isFunction(node) || node.type === 'CatchClause' || node.type === 'SwitchCase')
+    return true;
+  switch (parent.node.type) {
+    case 'IfStatement':
+    case 'ConditionalExpression':
+      return key !== 'test';
+    case 'LogicalExpression':
+    case 'AssignmentPattern':
+      return key === 'right';
+    case 'OptionalCallExpression':
+      return key === 'arguments';
+    default:
+      return LOOP.test(parent.node.type) && (key === 'body' || key === 'update');
+  }
+}
+
+export const regionOf = (path: Path | undefined): Path | undefined => closest(path, isRegion);
+
+/** Whether a region may be left before it gets to an offset. */
+export function mayLeaveBefore(region: Path, offset: number): boolean {
+  let found = false;
+  walk(region, ({ node }) => {
+    if (found || startOf(node) >= offset || (node !== region.node && isFunction(node)))
+      return false;
+    found = JUMP.test(node.type) && endOf(node) <= offset;
+    return true;
+  });
+  return found;
+}
+
+function standsAlone({ node, key, parent }: Path): boolean {
+  if (!isFunction(node)) return node.type !== 'BlockStatement' && STANDS_ALONE.test(node.type);
+  // A one-line callback reads as a part of the statement that passes it.
+  return node.body.type === 'BlockStatement' || !(key === 'arguments' && isCall(parent?.node));
+}
+
+/** The statement, clause or function that most closely holds a path. */
+export const statementOf = (path: Path | undefined): Path | undefined => closest(path, standsAlone);
+
+/** The condition that decides whether a branch runs, and the value that it must have. */
+export function guardOf({ key, parent }: Path): { test: Node; value: boolean } | undefined {
+  const owner = parent?.node;
+  if (owner?.type === 'IfStatement' || owner?.type === 'ConditionalExpression')
+    return key === 'test' ? undefined : { test: owner.test, value: key === 'consequent' };
+  if (owner?.type === 'LogicalExpression' && key === 'right' && owner.operator !== '??')
+    return { test: owner.left, value: owner.operator === '&&' };
+  return undefined;
+}

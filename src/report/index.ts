@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { REPORTER_NAMES, type ReporterName, type Settings } from '../config/options.ts';
+import { shielded } from './custom.ts';
+import { fileReporter, FORMATS } from './files.ts';
+import { githubReporter } from './github.ts';
+import { profileReporter } from './profile.ts';
+import type { Reporter } from '../model/reporter.ts';
+import { TextReporter } from './text.ts';
+
+function builtIn(name: ReporterName, settings: Settings, root: string): Reporter {
+  if (name === 'text') return new TextReporter(root, settings.flakyRuns);
+  if (name === 'github') return githubReporter;
+  const folder = path.resolve(root, settings.out);
+  return fileReporter(FORMATS[name], folder, settings.reporter.includes('text'));
+}
+
+/** The chosen reporters as one. */
+export function createReporter(settings: Settings, root: string): Required<Reporter> {
+  const chosen = settings.reporter;
+  const reporters = [
+    ...REPORTER_NAMES.filter((name) => chosen.includes(name)).map((name) =>
+      builtIn(name, settings, root),
+    ),
+    ...(settings.profile ? [profileReporter] : []),
+    ...chosen.filter((entry) => typeof entry !== 'string').map(shielded),
+  ];
+  return {
+    onStart: (plan) => reporters.forEach((reporter) => reporter.onStart?.(plan)),
+    onTestFileChecked: () => reporters.forEach((reporter) => reporter.onTestFileChecked?.()),
+    onBaseline: (baseline) => reporters.forEach((reporter) => reporter.onBaseline?.(baseline)),
+    onVerdict: (mutant) => reporters.forEach((reporter) => reporter.onVerdict?.(mutant)),
+    async onEnd(result) {
+      // One report that fails must not cost the others.
+      const errors: unknown[] = [];
+      for (const reporter of reporters) {
+        try {
+          await reporter.onEnd?.(result);
+        } catch (error) {
+          errors.push(error);
+        }
+      }
+      if (errors.length > 0) throw errors[0];
+    },
+    close: () => reporters.forEach((reporter) => reporter.close?.()),
+  };
+}

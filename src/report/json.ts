@@ -1,0 +1,169 @@
+// `mutation.json`, in the format of mutation-testing-report-schema.
+import fs from 'node:fs';
+import { readJson } from '../config/config-file.ts';
+import { packageVersion } from '../config/project.ts';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import type { Finding } from '../model/finding.ts';
+import { relativeTo } from '../model/paths.ts';
+import type {
+  FileResult,
+  Impact,
+  Invocation,
+  JudgedMutant,
+  RunHistory,
+  RunResult,
+  Shard,
+  Summary,
+  Test,
+} from '../model/result.ts';
+import { countStatuses, scoreOf } from '../model/verdict.ts';
+import { isTypeScript } from '../analysis/parse.ts';
+import type { ReportedRun } from './wording.ts';
+
+export const REPORT_NAME = 'mutation.json';
+const DEFAULT_THRESHOLDS = { high: 80, low: 60 };
+
+type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: string };
+
+/** With the parts of a result that only `merge` needs from a report. */
+export type ReportedShard = Shard &
+  Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
+
+export interface Report {
+  schemaVersion: '2';
+  framework: { name: 'flipmut'; version?: string };
+  thresholds: { high: number; low: number };
+  config: Invocation & Pick<RunResult, 'seed' | 'threshold' | 'failOn'>;
+  files: Record<
+    string,
+    { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }
+  >;
+  testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
+  findings: Finding[];
+  history: RunHistory;
+  interrupted: boolean;
+  impact?: Impact;
+  shard?: ReportedShard;
+}
+
+function shardOf({
+  shard,
+  root,
+  istanbul,
+  flakyTests,
+  warnings,
+  seed,
+}: RunResult): ReportedShard | undefined {
+  if (!shard) return undefined;
+  const relative = Object.entries(istanbul).map(([file, data]) => [
+    relativeTo(root, file),
+    { ...JSON.parse(JSON.stringify(data)), path: relativeTo(root, file) },
+  ]);
+  return { ...shard, istanbul: Object.fromEntries(relative), flakyTests, warnings, seed };
+}
+
+export function toReport(result: RunResult): Report {
+  const { files, tests, invocation, threshold, failOn, seed, findings, history, interrupted } =
+    result;
+  const testFiles: Report['testFiles'] = {};
+  for (const { file, ...test } of tests) (testFiles[file] ??= { tests: [] }).tests.push(test);
+  const low = threshold === undefined ? DEFAULT_THRESHOLDS.low : Math.round(threshold);
+  return {
+    schemaVersion: '2',
+    framework: { name: 'flipmut', version: packageVersion() },
+    thresholds: { high: Math.max(low, DEFAULT_THRESHOLDS.high), low },
+    config: { ...invocation, seed, threshold, failOn },
+    files: Object.fromEntries(
+      files.map(({ file, source, coverage, mutants }) => [
+        file,
+        {
+          language: isTypeScript(file) ? 'typescript' : 'javascript',
+          source,
+          coverage,
+          mutants: mutants.map(({ file: _file, operator, ...rest }) => ({
+            ...rest,
+            mutatorName: operator,
+          })),
+        },
+      ]),
+    ),
+    testFiles,
+    findings,
+    history,
+    interrupted,
+    impact: result.impact,
+    shard: shardOf(result),
+  };
+}
+
+export interface SavedRun {
+  invocation: Invocation;
+  sources: Map<string, string>;
+  mutants: JudgedMutant[];
+  tests: Map<string, Test>;
+  run: ReportedRun;
+  shard?: ReportedShard;
+}
+
+function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'][]): Summary {
+  const counts = countStatuses(mutants);
+  const sum = (kind: keyof Summary['coverage']) => ({
+    covered: coverages.reduce((all, coverage) => all + coverage[kind].covered, 0),
+    total: coverages.reduce((all, coverage) => all + coverage[kind].total, 0),
+  });
+  const coverage = { statements: sum('statements'), functions: sum('functions') };
+  return { counts, score: scoreOf(counts), coverage };
+}
+
+function fromReport(report: Report): SavedRun {
+  const { config, findings, history, interrupted } = report;
+  if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
+  if (!Array.isArray(findings) || !history) throw new Error('another version of flipmut wrote it');
+  const files = Object.entries(report.files).map(([file, entry]): FileResult => {
+    const mutants = entry.mutants.map(({ mutatorName, ...rest }) => ({
+      ...rest,
+      file,
+      operator: mutatorName,
+    }));
+    return { file, source: entry.source, mutants, ...summaryOf(mutants, [entry.coverage]) };
+  });
+  const mutants = files.flatMap((file) => file.mutants);
+  const tests = Object.entries(report.testFiles).flatMap(([file, entry]) =>
+    entry.tests.map((test) => ({ ...test, file })),
+  );
+  const summary = summaryOf(
+    mutants,
+    files.map(({ coverage }) => coverage),
+  );
+  const { threshold, failOn } = config;
+  return {
+    invocation: config,
+    sources: new Map(files.map(({ file, source }) => [file, source])),
+    mutants,
+    tests: new Map(tests.map((test) => [test.id, test])),
+    run: {
+      ...summary,
+      files,
+      tests,
+      findings,
+      history,
+      threshold,
+      failOn,
+      interrupted,
+      impact: report.impact,
+    },
+    shard: report.shard,
+  };
+}
+
+/** Undefined when there is no report yet. */
+export function readReport(file: string): SavedRun | undefined {
+  if (!fs.existsSync(file)) return undefined;
+  try {
+    return fromReport(readJson(file) as Report);
+  } catch (error) {
+    throw new FlipmutError(
+      `${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`,
+    );
+  }
+}

@@ -1,0 +1,56 @@
+// SARIF 2.1.0, as GitHub's code scanning reads it.
+import type { Finding, Severity } from '../model/finding.ts';
+import { packageVersion } from '../config/project.ts';
+import { code } from './markdown-text.ts';
+import { fingerprintOf, ruleFinder, RULES } from './rules.ts';
+import { oneLineOf, TestNames, type ReportedRun } from './wording.ts';
+
+const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'note' };
+const MAX_RESULTS = 25_000;
+const TESTS_SHOWN = 2;
+
+/** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
+const literal = (text: string): string => text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (');
+
+/** One line only, because a pull request shows an alert only if all its lines have changed. */
+const regionOf = ({ location: { start, end } }: Finding): object => ({
+  startLine: start.line,
+  startColumn: start.column,
+  ...(start.line === end.line && { endColumn: end.column }),
+});
+
+export function toSarif(run: ReportedRun, prefix: string): object {
+  const ruleOf = ruleFinder(run);
+  const tests = new TestNames(run.tests);
+  const rules = Object.entries(RULES).map(([id, { title, help }]) => ({
+    id,
+    shortDescription: { text: title },
+    fullDescription: { text: `${title}: the tests still pass when this code is changed.` },
+    help: { text: help },
+    properties: { tags: ['testing', 'mutation-testing'] },
+  }));
+  const results = run.findings.slice(0, MAX_RESULTS).map((finding) => {
+    const ran = tests.sentence(finding.tests, TESTS_SHOWN, code);
+    const text = `${oneLineOf(finding)}${ran ? ` ${ran}.` : ''} Replay: ${code(finding.replay)}`;
+    const uri = (prefix + finding.file).split('/').map(encodeURIComponent).join('/');
+    return {
+      ruleId: ruleOf(finding),
+      level: LEVELS[finding.severity],
+      message: { text: literal(text) },
+      locations: [{ physicalLocation: { artifactLocation: { uri }, region: regionOf(finding) } }],
+      partialFingerprints: { 'flipmut/v1': fingerprintOf(finding, prefix) },
+      properties: { severity: finding.severity, mutants: finding.mutants },
+    };
+  });
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'flipmut', version: packageVersion(), rules } },
+        columnKind: 'utf16CodeUnits',
+        results,
+      },
+    ],
+  };
+}

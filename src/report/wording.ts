@@ -1,0 +1,152 @@
+// Figures and sentences that several formats share.
+import { quote } from './findings/quote.ts';
+import { countSeverities, isAtLeast, SEVERITIES, type Finding } from '../model/finding.ts';
+import type { Ratio, RunResult, Test } from '../model/result.ts';
+import { plural } from '../model/spelling.ts';
+import { gatedScoreOf } from '../model/verdict.ts';
+import { inert } from './inert.ts';
+
+/** The part of a result that `mutation.json` keeps, from which any summary can be made. */
+export type ReportedRun = Pick<
+  RunResult,
+  | 'counts'
+  | 'score'
+  | 'coverage'
+  | 'files'
+  | 'tests'
+  | 'findings'
+  | 'history'
+  | 'threshold'
+  | 'failOn'
+  | 'interrupted'
+  | 'impact'
+>;
+
+/** Rounded down, so that a score below a threshold never reads as meeting it. */
+export const percent = (value: number | null): string =>
+  value === null ? '-' : `${(Math.floor(value * 10 + 1e-9) / 10).toFixed(1)}%`;
+
+export const shareOf = ({ covered, total }: Ratio): number | null =>
+  total === 0 ? null : (100 * covered) / total;
+
+export const acceptCommandOf = ({ id }: { id: string }): string => `npx flipmut accept ${id}`;
+
+export const scoreLabel = ({ counts }: ReportedRun): string =>
+  counts.Pending > 0 ? 'Partial score' : 'Score';
+
+export function detectedOf({ counts }: ReportedRun): string {
+  const detected = counts.Killed + counts.Timeout;
+  const judged = detected + counts.Survived + counts.NoCoverage;
+  return `${detected.toLocaleString('en-US')} of ${plural(judged, 'mutant')} detected`;
+}
+
+export const coverageSentence = ({ coverage }: ReportedRun): string =>
+  `Coverage: ${percent(shareOf(coverage.statements))} of statements, ${percent(shareOf(coverage.functions))} of functions.`;
+
+/** Such as "+1.5 points". Undefined when there is nothing to compare with. */
+export function scoreChangeOf({
+  score,
+  history: { previousScore },
+}: ReportedRun): string | undefined {
+  if (score === null || previousScore === null) return undefined;
+  const points = Math.abs(score - previousScore).toFixed(1);
+  return points === '0.0' ? 'unchanged' : `${score > previousScore ? '+' : '−'}${points} points`;
+}
+
+/** Such as "1 P0, 4 P2". */
+export function severityTally(findings: Finding[]): string {
+  const counts = countSeverities(findings);
+  return SEVERITIES.filter((severity) => counts[severity] > 0)
+    .map((severity) => `${counts[severity].toLocaleString('en-US')} ${severity}`)
+    .join(', ');
+}
+
+/** One sentence for each gate that the run fails. */
+export function gateFailuresOf({ counts, threshold, failOn, findings }: ReportedRun): string[] {
+  const failures: string[] = [];
+  const gated = gatedScoreOf(counts);
+  if ((gated ?? 100) < (threshold ?? 0)) {
+    const unjudged =
+      counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
+    failures.push(
+      `The score of ${percent(gated)}${unjudged} is below the threshold of ${threshold}%.`,
+    );
+  }
+  const severe = failOn ? findings.filter(({ severity }) => isAtLeast(severity, failOn)) : [];
+  if (severe.length > 0)
+    failures.push(
+      `--fail-on ${failOn} fails on ${plural(severe.length, 'finding')} (${severityTally(severe)}).`,
+    );
+  return failures;
+}
+
+/** What keeps the score from being the whole truth. */
+export function caveatsOf({ counts, interrupted }: ReportedRun): string[] {
+  const pending = `${plural(counts.Pending, 'mutant')} not judged.`;
+  return [
+    ...(interrupted ? [`Interrupted, with ${pending}`] : counts.Pending > 0 ? [pending] : []),
+    ...(counts.RuntimeError > 0
+      ? [`${plural(counts.RuntimeError, 'mutant')} could not be judged.`]
+      : []),
+  ];
+}
+
+/** Tells the findings that have a mutant which was not undetected before. */
+export function noveltyTest({ history }: ReportedRun): (finding: Finding) => boolean {
+  const ids = new Set(history.newlyUndetected);
+  return ({ mutants }) => mutants.some((id) => ids.has(id));
+}
+
+/** The reason for a P0, with code between backticks. */
+export function securitySentence({ security }: Finding): string | undefined {
+  if (!security) return undefined;
+  return `Security code${security.kind === 'marked' ? '' : ` (${security.kind})`}: ${security.evidence}.`;
+}
+
+export const titleOf = ({ severity, status, functionName }: Finding): string =>
+  `${severity} ${status === 'Survived' ? 'Survived' : 'No coverage'}${functionName && ` in ${functionName}`}`;
+
+export const diffLinesOf = ({ removed, added }: Finding['diff']): string[] => [
+  ...removed.map((line) => `- ${inert(line)}`),
+  ...added.map((line) => `+ ${inert(line)}`),
+];
+
+/** Renders a sentence that has code between backticks. */
+export const renderSentence = (
+  sentence: string,
+  prose: (text: string) => string,
+  code: (text: string) => string,
+): string =>
+  sentence
+    .split('`')
+    .map((part, index) => (index % 2 === 0 ? prose(part) : code(part)))
+    .join('');
+
+/** Names the first few of the tests that run a finding's code, and counts the others. */
+export class TestNames {
+  readonly #tests: Map<string, Test>;
+
+  constructor(tests: Test[]) {
+    this.#tests = new Map(tests.map((test) => [test.id, test]));
+  }
+
+  first(ids: string[], limit: number): { names: string[]; more: number } {
+    const tests = ids.slice(0, limit).flatMap((id) => this.#tests.get(id) ?? []);
+    const names = tests.map(({ file, name }) => inert(`${file} > ${name}`));
+    return { names, more: ids.length - names.length };
+  }
+
+  sentence(ids: string[], limit: number, wrap: (name: string) => string): string | undefined {
+    const { names, more } = this.first(ids, limit);
+    if (names.length === 0) return undefined;
+    return `Ran in ${names.map(wrap).join('; ')}${more > 0 ? `; and ${more} more` : ''}`;
+  }
+}
+
+/** A finding on one line, for services that may read it as Markdown: all foreign text is quoted. */
+export function oneLineOf(finding: Finding): string {
+  const { status, diff, message } = finding;
+  const change = `Still passes with ${quote(diff.added.join(' '))}.`;
+  const parts = [message, status === 'Survived' && change, securitySentence(finding)];
+  return inert(parts.filter(Boolean).join(' '));
+}

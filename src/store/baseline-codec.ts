@@ -1,0 +1,155 @@
+// A baseline speaks of mutants and probes by numbers that hold for one run only. In the store they
+// are numbered through the parts of the sources that the test file ran.
+import path from 'node:path';
+import type { FileBaseline } from '../execute/baseline.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Recording, TestFile, Writes } from '../model/runner.ts';
+import { digestOf } from '../analysis/digest.ts';
+import { OUTLINE } from '../analysis/fingerprint.ts';
+import type { Bits, Stamped, StoredBaseline } from './format.ts';
+import { SourceParts } from './source-parts.ts';
+
+type Sources = Map<string, InstrumentedFile>;
+
+function ranPartOf(
+  source: InstrumentedFile,
+  bodies: number[] | 'all',
+): { mutants: number[]; probes: number[]; layout: string } {
+  const all = SourceParts.of(source);
+  const parts = [OUTLINE, ...(bodies === 'all' ? all.print.bodies.keys() : bodies)].map((part) =>
+    all.part(part),
+  );
+  return {
+    mutants: parts.flatMap(({ mutants }) => mutants),
+    probes: parts.flatMap(({ probes }) => probes),
+    layout: digestOf(parts.map(({ layout }) => layout.join()).join('|')),
+  };
+}
+
+const positionsOf = (numbers: number[]): Map<number, number> =>
+  new Map(numbers.map((number, position) => [number, position]));
+
+const withPaths = (writes: Writes[], convert: (file: string) => string): Writes => ({
+  files: [...new Set(writes.flatMap(({ files }) => files))].map(convert),
+  trees: [...new Set(writes.flatMap(({ trees }) => trees))].map(convert),
+});
+
+/** Undefined if the baseline reached code that its dependencies do not account for. */
+export function encodeBaseline(
+  baseline: FileBaseline | 'unrelated',
+  dependencies: Stamped,
+  sources: Sources,
+  root: string,
+): StoredBaseline | undefined {
+  const ran = Object.entries(dependencies.code).flatMap(([file, bodies]) =>
+    sources.has(file) ? [{ file, ...ranPartOf(sources.get(file)!, bodies) }] : [],
+  );
+  const stored = {
+    dependencies,
+    sources: ran.map(({ file, layout, mutants, probes }) => ({
+      file,
+      layout,
+      mutants: mutants.length,
+      probes: probes.length,
+    })),
+  };
+  if (baseline === 'unrelated') return stored;
+
+  const { file: _file, recording, recordings, ...facts } = baseline;
+  const [mutants, probes] = [
+    positionsOf(ran.flatMap((each) => each.mutants)),
+    positionsOf(ran.flatMap((each) => each.probes)),
+  ];
+  const isAccountedFor =
+    recordings.every(({ reached }) => reached.every((mutant) => mutants.has(mutant))) &&
+    recording.probes.every(([probe]) => probes.has(probe));
+  if (!isAccountedFor) return undefined;
+  const bitsOf = (numbers: number[] = []): Bits => {
+    const bytes = Buffer.alloc(numbers.length > 0 ? Math.ceil(mutants.size / 8) : 0);
+    for (const number of numbers)
+      bytes[mutants.get(number)! >> 3]! |= 1 << (mutants.get(number)! & 7);
+    return bytes.toString('base64');
+  };
+  const inAnyRun = (key: 'reached' | 'infected' | 'reachedOutsideTests'): Bits =>
+    bitsOf(recordings.flatMap((run) => run[key]));
+  return {
+    ...stored,
+    run: {
+      ...facts,
+      recording: {
+        tests: recording.tests.map((test) => ({
+          ...test,
+          reached: bitsOf(test.reached),
+          infected: bitsOf(test.infected),
+        })),
+        reached: inAnyRun('reached'),
+        infected: inAnyRun('infected'),
+        reachedOutsideTests: inAnyRun('reachedOutsideTests'),
+        probes: recording.probes.map(([probe, count]) => [probes.get(probe)!, count]),
+        writes: withPaths(
+          recordings.map(({ writes }) => writes),
+          (file) => relativeTo(root, file),
+        ),
+        exclusive: recordings.some(({ exclusive }) => exclusive),
+      },
+    },
+  };
+}
+
+/** Undefined if this run has mutants, in code that the file runs, which the stored one had not. */
+export function decodeBaseline(
+  { dependencies, sources: storedSources, run }: StoredBaseline,
+  file: TestFile,
+  sources: Sources,
+  root: string,
+): FileBaseline | 'unrelated' | undefined {
+  const known = new Set(storedSources.map((stored) => stored.file));
+  if (Object.keys(dependencies.code).some((module) => sources.has(module) && !known.has(module)))
+    return undefined;
+  // Zero stands for those of a file that has left the scope.
+  const ran = storedSources.map((stored) => {
+    const source = sources.get(stored.file);
+    const blanks = (length: number): number[] => Array.from({ length }, () => 0);
+    return source
+      ? ranPartOf(source, dependencies.code[stored.file]!)
+      : { layout: stored.layout, mutants: blanks(stored.mutants), probes: blanks(stored.probes) };
+  });
+  if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
+  if (!run) return 'unrelated';
+
+  const [mutants, probes] = [
+    ran.flatMap((each) => each.mutants),
+    ran.flatMap((each) => each.probes),
+  ];
+  const numbersOf = (bits: Bits): number[] => {
+    const bytes = Buffer.from(bits, 'base64');
+    return bits
+      ? mutants.filter(
+          (number, position) => number > 0 && bytes[position >> 3]! & (1 << (position & 7)),
+        )
+      : [];
+  };
+  const stored = run.recording;
+  const recording: Recording = {
+    tests: stored.tests.map((test) => ({
+      ...test,
+      reached: numbersOf(test.reached),
+      infected: numbersOf(test.infected),
+    })),
+    reached: numbersOf(stored.reached),
+    infected: numbersOf(stored.infected),
+    reachedOutsideTests: numbersOf(stored.reachedOutsideTests),
+    probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
+      probes[position] ? [[probes[position], count]] : [],
+    ),
+    writes: withPaths([stored.writes], (written) => path.resolve(root, written)),
+    exclusive: stored.exclusive,
+    loadedElsewhere: [],
+    bypassed: [],
+    stringified: [],
+  };
+  return recording.probes.length + recording.reached.length > 0
+    ? { ...run, file, recording, recordings: [recording], isReused: true }
+    : 'unrelated';
+}

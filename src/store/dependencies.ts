@@ -1,0 +1,95 @@
+// From what the workers saw to what is stored.
+import os from 'node:os';
+import fs from 'node:fs';
+import { findUp } from '../config/project.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { splitInput, type Input } from '../model/inputs.ts';
+import { relativeTo } from '../model/paths.ts';
+import { isWithin } from '../worker/write-policy.ts';
+import { OUTLINE } from '../analysis/fingerprint.ts';
+import type { Dependencies } from './format.ts';
+import { SourceParts } from './source-parts.ts';
+
+const ascending = (numbers: Iterable<number>): number[] =>
+  [...new Set(numbers)].toSorted((a, b) => a - b);
+
+export function joined(all: Dependencies[]): Dependencies {
+  const code: Dependencies['code'] = {};
+  for (const [file, bodies] of all.flatMap((each) => Object.entries(each.code))) {
+    const known = code[file] ?? [];
+    code[file] = known === 'all' || bodies === 'all' ? 'all' : ascending([...known, ...bodies]);
+  }
+  return { code, others: [...new Set(all.flatMap(({ others }) => others))].toSorted() };
+}
+
+export class DependencyReader {
+  readonly #root: string;
+  readonly #repository: string;
+  readonly #temp = fs.realpathSync.native(os.tmpdir());
+  readonly #sources: Map<string, InstrumentedFile>;
+
+  constructor(root: string, sources: Map<string, InstrumentedFile>) {
+    this.#root = root;
+    this.#repository = findUp(root, '.git') ?? root;
+    this.#sources = sources;
+  }
+
+  /** `mutants` are those that the runs reached. */
+  read(inputs: ReadonlySet<Input>, mutants: number[] = []): Dependencies {
+    const code: Dependencies['code'] = {};
+    const others: Input[] = [];
+    const probes: number[] = [];
+    const modules: string[] = [];
+    for (const input of inputs) {
+      const [kind, name] = splitInput(input);
+      if (kind === 'function') probes.push(Number(name));
+      else if (kind === 'env') others.push(input);
+      else if (kind === 'unknown' || kind === 'written' || !this.#isLasting(name)) continue;
+      else if (kind === 'module') modules.push(relativeTo(this.#root, name));
+      else others.push(`${kind}:${this.#portable(name)}`);
+    }
+    const isBlind = inputs.has('unknown:functions');
+    for (const file of isBlind ? [...modules, ...this.#sources.keys()] : modules) {
+      const source = this.#sources.get(file);
+      code[file] = source && !isBlind ? bodiesOf(SourceParts.of(source), probes, mutants) : 'all';
+    }
+    return { code, others: others.toSorted() };
+  }
+
+  /** What lies outside the repository stays where it is when that moves. */
+  #portable(file: string): string {
+    return isWithin(this.#repository, file) ? relativeTo(this.#root, file) : file;
+  }
+
+  /** What is in the temp folder is the tests' own doing, and `/proc` and the like always change. */
+  #isLasting(file: string): boolean {
+    if (isWithin(this.#repository, file)) return true;
+    return (
+      ![this.#temp, os.tmpdir(), '/proc', '/sys', '/dev'].some((folder) =>
+        isWithin(folder, file),
+      ) || this.#isBesideRepository(file)
+    );
+  }
+
+  /** A project may itself lie in the temp folder, along with packages that it links to. */
+  #isBesideRepository(file: string): boolean {
+    return (
+      isWithin(this.#temp, this.#repository) && fs.existsSync(file) && /\.[cm]?[jt]sx?$/.test(file)
+    );
+  }
+}
+
+function bodiesOf(
+  { partByProbe, partByMutant, unwatched }: SourceParts,
+  probes: number[],
+  mutants: number[],
+): number[] {
+  const parts = [
+    ...probes.map((probe) => partByProbe.get(probe)),
+    ...mutants.map((mutant) => partByMutant.get(mutant)),
+  ];
+  return ascending([
+    ...parts.filter((part): part is number => part !== undefined && part !== OUTLINE),
+    ...unwatched,
+  ]);
+}

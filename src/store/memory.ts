@@ -1,0 +1,220 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { FileBaseline } from '../execute/baseline.ts';
+import type { Depth, Recall } from '../execute/recall.ts';
+import type { TrialResult } from '../execute/trial.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { splitInput, type Input } from '../model/inputs.ts';
+import type { PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { TestFile } from '../model/runner.ts';
+import type { Session } from '../config/session.ts';
+import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';
+import { DependencyReader, joined } from './dependencies.ts';
+import type { Batch, Dependencies, Store, StoredTestFile } from './format.ts';
+import { portable } from './portable.ts';
+import { setupOf } from './setup.ts';
+import { SourceParts } from './source-parts.ts';
+import { filesOf, World } from './world.ts';
+
+export interface Traffic {
+  used: string[];
+  written: string[];
+}
+
+/** What this run knows of one test file. */
+interface Entry {
+  key: string;
+  file: string;
+  /** The stored batches that still hold. */
+  batches: Batch[];
+  inputs: Set<Input>;
+  /** Those of its baseline, be it stored or new. */
+  dependencies?: Dependencies;
+  newBaseline?: FileBaseline | 'unrelated';
+  results: Batch['results'];
+}
+
+/** Gives the engine what the store has that still holds, and gathers what is new. */
+export class Memory implements Recall {
+  readonly store: Store;
+  readonly #session: Session;
+  readonly #root: string;
+  readonly #sources: Map<string, InstrumentedFile>;
+  readonly #world: World;
+  readonly #reader: DependencyReader;
+  readonly #entries = new Map<TestFile, Entry>();
+  readonly #keysByFile = new Map<string, Set<string> | undefined>();
+  readonly #keys = new Map<PlacedMutant, string>();
+
+  constructor(session: Session, store: Store, sources: InstrumentedFile[], startedAt: number) {
+    const { root } = session.runner;
+    this.store = store;
+    this.#session = session;
+    this.#root = root;
+    this.#sources = new Map(sources.map((source) => [source.file, source]));
+    this.#reader = new DependencyReader(root, this.#sources);
+    this.#world = new World({
+      root,
+      startedAt,
+      setupDigest: setupOf(session).digest,
+      environment: session.environment,
+      printOf: (file) => this.#sources.get(file) && SourceParts.of(this.#sources.get(file)!).print,
+    });
+  }
+
+  baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined {
+    const entry = this.#entryOf(file);
+    const stored = this.#storedAt(entry.key)?.baseline;
+    if (!stored || !this.#world.holds(stored.dependencies)) return undefined;
+    entry.dependencies = stored.dependencies;
+    return decodeBaseline(stored, file, this.#sources, this.#root);
+  }
+
+  resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined {
+    const { batches, inputs } = this.#entryOf(file);
+    if (batches.length === 0 || inputs.has('unknown:files')) return undefined;
+    const key = this.#keyOf(mutant, depth);
+    const result = batches.map(({ results }) => results[mutant.file]?.[key]).find(Boolean);
+    return result && 'blocked' in result && result.blocked
+      ? { ...result, blocked: path.resolve(this.#root, result.blocked) }
+      : result;
+  }
+
+  lastKillerOf({ id }: PlacedMutant): string | undefined {
+    const killer = this.store.mutants[id]?.killer;
+    return killer && path.join(this.#root, killer.file);
+  }
+
+  keepInputs(file: TestFile, inputs: Input[]): void {
+    const entry = this.#entryOf(file);
+    for (const input of inputs) entry.inputs.add(input);
+  }
+
+  keepBaseline(file: TestFile, baseline: FileBaseline | 'unrelated'): void {
+    const entry = this.#entryOf(file);
+    const reached =
+      baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
+    entry.inputs.add(`module:${file.path}`);
+    entry.dependencies = this.#reader.read(entry.inputs, [...new Set(reached)]);
+    entry.newBaseline = baseline;
+  }
+
+  keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void {
+    const { results, inputs, dependencies } = this.#entryOf(file);
+    const variables =
+      result.kind === 'failed'
+        ? [...inputs, ...(dependencies?.others ?? [])].filter((input) => input.startsWith('env:'))
+        : [];
+    const names = variables.map((input) => splitInput(input)[1]);
+    (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = portable(
+      result,
+      this.#root,
+      this.#session.environment,
+      names,
+    );
+  }
+
+  /** The modules and data files that a test file is known to use. */
+  filesUsedBy(file: TestFile): string[] {
+    const { dependencies, inputs, file: own } = this.#entryOf(file);
+    return [own, ...filesOf(dependencies ?? this.#reader.read(inputs))];
+  }
+
+  /** By absolute path, over all test files. */
+  traffic(): Traffic {
+    const inputs = [...this.#entries.values()].flatMap((entry) =>
+      [...entry.inputs].map(splitInput),
+    );
+    const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
+    return {
+      used: [...used].map((file) => path.resolve(this.#root, file)),
+      written: inputs.flatMap(([kind, name]) => (kind === 'written' ? [name] : [])),
+    };
+  }
+
+  /** What is worth keeping of each test file that this run has looked at. */
+  testFiles(): Store['testFiles'] {
+    const isSteady = this.#world.steadiness();
+    const bypassed = this.#session.runner
+      .bypassedSources()
+      .map((file) => relativeTo(this.#root, file));
+    const entries = [...this.#entries.values()].flatMap((entry): [string, StoredTestFile][] => {
+      const { key, file, inputs, dependencies, newBaseline } = entry;
+      if (!dependencies) return [];
+      const all = joined([
+        dependencies,
+        this.#reader.read(inputs),
+        ...entry.batches.map((batch) => batch.dependencies),
+      ]);
+      if (!isSteady(all)) return [];
+      if (inputs.has('unknown:files') || bypassed.some((source) => source in all.code))
+        return [[key, { file, batches: [] }]];
+      const baseline = newBaseline
+        ? encodeBaseline(newBaseline, this.#world.stamp(dependencies), this.#sources, this.#root)
+        : this.store.testFiles[key]?.baseline;
+      const results = this.#livingResults([
+        ...entry.batches.map((batch) => batch.results),
+        entry.results,
+      ]);
+      const batches =
+        Object.keys(results).length > 0 ? [{ dependencies: this.#world.stamp(all), results }] : [];
+      return [[key, { file, baseline, batches }]];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  saveTo(store: Store): void {
+    Object.assign(store.testFiles, this.testFiles());
+    for (const [key, { file }] of Object.entries(store.testFiles)) {
+      if (!fs.existsSync(path.join(this.#root, file))) delete store.testFiles[key];
+    }
+  }
+
+  /** Without those of mutants that no longer exist, which keeps the store from growing. */
+  #livingResults(all: Batch['results'][]): Batch['results'] {
+    const living: Batch['results'] = {};
+    for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
+      const keys = this.#keysIn(file);
+      const kept = Object.entries(results).filter(
+        ([key]) => keys?.has(key.replace(/ fresh$/, '')) ?? true,
+      );
+      living[file] = { ...living[file], ...Object.fromEntries(kept) };
+    }
+    return living;
+  }
+
+  #keysIn(file: string): Set<string> | undefined {
+    if (!this.#keysByFile.has(file)) {
+      const mutants = this.#sources.get(file)?.mutants;
+      this.#keysByFile.set(
+        file,
+        mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual'))),
+      );
+    }
+    return this.#keysByFile.get(file);
+  }
+
+  #keyOf(mutant: PlacedMutant, depth: Depth): string {
+    if (!this.#keys.has(mutant))
+      this.#keys.set(mutant, SourceParts.of(this.#sources.get(mutant.file)!).keyOf(mutant));
+    return this.#keys.get(mutant) + (depth === 'fresh' ? ' fresh' : '');
+  }
+
+  #storedAt(key: string): StoredTestFile | undefined {
+    return this.#session.settings.force ? undefined : this.store.testFiles[key];
+  }
+
+  #entryOf(testFile: TestFile): Entry {
+    if (!this.#entries.has(testFile)) {
+      const file = relativeTo(this.#root, testFile.path);
+      const key = testFile.project ? `[${testFile.project}] ${file}` : file;
+      const batches =
+        this.#storedAt(key)?.batches.filter(({ dependencies }) =>
+          this.#world.holds(dependencies),
+        ) ?? [];
+      this.#entries.set(testFile, { key, file, batches, inputs: new Set(), results: {} });
+    }
+    return this.#entries.get(testFile)!;
+  }
+}

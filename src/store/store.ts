@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import writeFileAtomic from 'write-file-atomic';
+import { readJson } from '../config/config-file.ts';
+import { messageOf } from '../model/errors.ts';
+import { digestOf } from '../analysis/digest.ts';
+import { STORE_VERSION, type Store } from './format.ts';
+
+const STATE_FOLDER = '.flipmut';
+const NAME = `${STATE_FOLDER}/store.json`;
+/** A write takes far less, so an older lock is that of a process that died. */
+const STALE_LOCK_MILLISECONDS = 10_000;
+
+const emptyStore = (): Store => ({ testFiles: {}, mutants: {}, trend: [] });
+const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
+async function whileLocked(lock: string, work: () => void): Promise<void> {
+  for (;;) {
+    try {
+      fs.mkdirSync(lock);
+      break;
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+      const made = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      if (Math.abs(Date.now() - made) > STALE_LOCK_MILLISECONDS)
+        fs.rmSync(lock, { recursive: true, force: true });
+      else await sleep(20);
+    }
+  }
+  try {
+    work();
+  } finally {
+    fs.rmSync(lock, { recursive: true, force: true });
+  }
+}
+
+/** The store on disk. Trouble with it costs reuse and a warning, never the run. */
+export class StoreFile {
+  readonly warnings = new Set<string>();
+  readonly #file: string;
+  #isLeftAlone = false;
+
+  constructor(root: string) {
+    this.#file = path.join(root, NAME);
+  }
+
+  read(): Store {
+    try {
+      const { version, checksum, store } = readJson(this.#file) as {
+        version: number;
+        checksum: string;
+        store: Store;
+      };
+      if (version > STORE_VERSION)
+        return this.#leaveAlone('comes from a newer flipmut. Upgrade to use it');
+      if (version !== STORE_VERSION || checksum !== digestOf(JSON.stringify(store)))
+        throw new Error('its checksum does not match');
+      return store;
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') return emptyStore();
+      return codeOf(error)
+        ? this.#leaveAlone(`cannot be read (${messageOf(error)})`)
+        : this.#setAside(messageOf(error));
+    }
+  }
+
+  /** Changes the store as it is now, so that two runs at once both leave their part. */
+  async update(change: (store: Store) => void): Promise<void> {
+    const folder = path.dirname(this.#file);
+    let isChanged = false;
+    try {
+      if (!this.#isLeftAlone) {
+        fs.mkdirSync(folder, { recursive: true });
+        if (!fs.existsSync(path.join(folder, '.gitignore')))
+          fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
+        await whileLocked(`${this.#file}.lock`, () => {
+          const store = this.read();
+          isChanged = true;
+          change(store);
+          const text = JSON.stringify(store);
+          const whole = `{"version":${STORE_VERSION},"checksum":"${digestOf(text)}","store":${text}}`;
+          if (!this.#isLeftAlone) writeFileAtomic.sync(this.#file, whole, { fsync: false });
+        });
+      }
+    } catch (error) {
+      if (!codeOf(error)) throw error;
+      this.warnings.add(
+        `${NAME} could not be written (${messageOf(error)}), so this run is not remembered.`,
+      );
+    }
+    // The caller may still want what the change computes.
+    if (!isChanged) change(emptyStore());
+  }
+
+  #leaveAlone(why: string): Store {
+    this.#isLeftAlone = true;
+    this.warnings.add(`${NAME} ${why}. It is left alone, and nothing is reused or remembered.`);
+    return emptyStore();
+  }
+
+  #setAside(why: string): Store {
+    const suffix = `.damaged-${Date.now()}`;
+    try {
+      fs.renameSync(this.#file, this.#file + suffix);
+    } catch {
+      return this.#leaveAlone(`is damaged (${why})`);
+    }
+    this.warnings.add(
+      `${NAME} is damaged (${why}). It was moved to ${NAME}${suffix}, and a new one begins.`,
+    );
+    return emptyStore();
+  }
+}

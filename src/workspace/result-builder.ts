@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { ExitCode } from '../model/errors.ts';
+import type { Mutant, PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { FileResult, JudgedMutant, Profile, RunResult } from '../model/result.ts';
+import { countStatuses, gatedScoreOf, scoreOf, type Verdict } from '../model/verdict.ts';
+import type { Baseline } from '../execute/baseline.ts';
+import { coverageOf, ratiosOf } from './coverage.ts';
+import type { ReachIndex } from '../execute/reach.ts';
+
+const SLOWEST_TESTS = 5;
+const CHANGED = 'The file changed on disk during the run';
+
+type RunFacts = Pick<
+  RunResult,
+  'invocation' | 'threshold' | 'seed' | 'interrupted' | 'profile' | 'impact' | 'budget' | 'shard'
+>;
+
+export function publicPartOf({
+  id,
+  file,
+  operator,
+  category,
+  location,
+  replacement,
+  functionName,
+}: PlacedMutant): Mutant {
+  return { id, file, operator, category, location, replacement, functionName };
+}
+
+/** Gathers verdicts as they come, and can make a whole result of them at any moment. */
+export class ResultBuilder {
+  readonly #root: string;
+  readonly #sources: InstrumentedFile[];
+  readonly #judged = new Map<PlacedMutant, JudgedMutant>();
+  #baseline: Baseline = { files: [], flakyTests: [], warnings: [] };
+  #reach: ReachIndex | undefined;
+
+  constructor(root: string, sources: InstrumentedFile[]) {
+    this.#root = root;
+    this.#sources = sources;
+  }
+
+  setBaseline(baseline: Baseline, reach: ReachIndex): void {
+    this.#baseline = baseline;
+    this.#reach = reach;
+  }
+
+  add(mutant: PlacedMutant, verdict: Verdict): JudgedMutant {
+    const judged = this.#withVerdict(mutant, verdict);
+    this.#judged.set(mutant, judged);
+    return judged;
+  }
+
+  build(facts: RunFacts): Omit<RunResult, 'findings'> {
+    const coverage = coverageOf(this.#root, this.#sources, this.#baseline.files);
+    const changed = new Set(this.#sources.filter((source) => this.#hasChanged(source)));
+    const files = this.#sources.map((instrumented): FileResult => {
+      const { file, source } = instrumented;
+      const mutants = instrumented.mutants.map((mutant) =>
+        this.#finalVerdict(mutant, changed.has(instrumented)),
+      );
+      const counts = countStatuses(mutants);
+      const summary = coverage.fileCoverageFor(path.join(this.#root, file)).toSummary();
+      return { file, source, mutants, counts, score: scoreOf(counts), coverage: ratiosOf(summary) };
+    });
+    const counts = countStatuses(files.flatMap(({ mutants }) => mutants));
+    const isBelowThreshold = (gatedScoreOf(counts) ?? 100) < (facts.threshold ?? 0);
+    return {
+      ...facts,
+      root: this.#root,
+      files,
+      counts,
+      score: scoreOf(counts),
+      coverage: ratiosOf(coverage.getCoverageSummary()),
+      istanbul: coverage.toJSON(),
+      history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
+      tests: this.#reach?.tests ?? [],
+      flakyTests: this.#baseline.flakyTests,
+      warnings: [
+        ...this.#sources.flatMap(({ warnings }) => warnings),
+        ...this.#baseline.warnings,
+        ...[...changed].map(
+          ({ file }) => `${file} changed on disk during the run, so none of its verdicts is kept.`,
+        ),
+      ],
+      exitCode: isBelowThreshold ? ExitCode.gateFailed : ExitCode.passed,
+      profile: { ...facts.profile, ...this.#costlyTests() },
+    };
+  }
+
+  #withVerdict(mutant: PlacedMutant, verdict: Verdict): JudgedMutant {
+    const coveredBy = this.#reach?.coveredBy(mutant) ?? [];
+    return {
+      ...publicPartOf(mutant),
+      ...verdict,
+      coveredBy,
+      static: this.#reach?.isStatic(mutant) ?? false,
+    };
+  }
+
+  #finalVerdict(mutant: PlacedMutant, hasChanged: boolean): JudgedMutant {
+    if (mutant.ignored)
+      return this.#withVerdict(mutant, { status: 'Ignored', statusReason: mutant.ignored });
+    if (hasChanged) return this.#withVerdict(mutant, { status: 'Pending', statusReason: CHANGED });
+    return this.#judged.get(mutant) ?? this.#withVerdict(mutant, { status: 'Pending' });
+  }
+
+  #hasChanged({ file, source }: InstrumentedFile): boolean {
+    try {
+      return fs.readFileSync(path.join(this.#root, file), 'utf8') !== source;
+    } catch {
+      return true;
+    }
+  }
+
+  #costlyTests(): Pick<Profile, 'slowestTests' | 'freshFiles'> {
+    const files = this.#baseline.files.map((baseline) => ({
+      ...baseline,
+      file: relativeTo(this.#root, baseline.file.path),
+    }));
+    return {
+      slowestTests: files
+        .flatMap(({ file, recording }) =>
+          recording.tests.map(({ name, milliseconds }) => ({ file, name, milliseconds })),
+        )
+        .toSorted((a, b) => b.milliseconds - a.milliseconds)
+        .slice(0, SLOWEST_TESTS),
+      freshFiles: files.flatMap(({ file, leak }) => (leak ? [{ file, reason: leak }] : [])),
+    };
+  }
+}

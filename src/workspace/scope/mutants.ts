@@ -1,0 +1,67 @@
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+import type { Settings } from '../../config/options.ts';
+import { findPackage } from '../../config/project.ts';
+import { applyMarks } from '../../store/equivalents.ts';
+import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
+import { NOISE_KINDS, type Location } from '../../model/mutant.ts';
+import { isDependencyPath } from '../../model/paths.ts';
+import type { Runner } from '../../model/runner.ts';
+import { selectOperators } from '../../mutate/operators/selection.ts';
+import { findSources } from './files.ts';
+
+/** False for an alias or a linked workspace package: those are reloaded with the project. */
+function isInstalled(specifier: string, from: string): boolean {
+  const name = /^(?:@[^/]+\/)?[^./#][^/]*/.exec(specifier)?.[0];
+  return (
+    name !== undefined && !isBuiltin(specifier) && isDependencyPath(findPackage(name, from) ?? '')
+  );
+}
+
+export interface Scope {
+  /** All the files in scope, instrumented or not. */
+  files: Set<string>;
+  sources: InstrumentedFile[];
+  numbering: Numbering;
+}
+
+interface Shortcuts {
+  only?: (file: string, files: Set<string>) => boolean;
+  /** Its unchanged files are kept as they are, numbers and all. */
+  earlier?: Scope;
+}
+
+/** Reads and instruments the files in scope. */
+export function instrumentScope(
+  { root, supportFiles }: Runner,
+  settings: Settings,
+  { only, earlier }: Shortcuts = {},
+): Scope {
+  const selects = selectOperators(settings.operators);
+  const isClassic = settings.operators.some((name) => name.toLowerCase() === 'classic');
+  const keepsAll = isClassic || settings.includeNoise.includes('all');
+  const skippedNoise = NOISE_KINDS.filter(
+    (kind) => !keepsAll && !settings.includeNoise.includes(kind),
+  );
+  const numbering = earlier?.numbering ?? new Numbering();
+  const known = new Map(earlier?.sources.map((source) => [source.file, source]));
+  const found = findSources(root, settings.mutate, supportFiles);
+  const files = new Set(found.map(({ file }) => file));
+  const sources = found
+    .filter(({ file }) => only?.(file, files) ?? true)
+    .map(({ file, source, ranges }) => {
+      if (known.get(file)?.source === source) return known.get(file)!;
+      const isInRange = ({ start, end }: Location): boolean =>
+        ranges?.some(([first, last]) => first <= start.line && end.line <= last) ?? true;
+      const isDependency = (specifier: string): boolean =>
+        isInstalled(specifier, path.dirname(path.join(root, file)));
+      return instrument(
+        file,
+        source,
+        { selects, skippedNoise, isInRange, isDependency },
+        numbering,
+      );
+    });
+  applyMarks(root, sources);
+  return { files, sources, numbering };
+}

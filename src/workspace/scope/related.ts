@@ -1,0 +1,70 @@
+// Tells from imports alone that a test file cannot load the code in scope. Anything that could
+// load a file in another way counts as loading all of them.
+import fs from 'node:fs';
+import { globSync } from 'tinyglobby';
+import { isDependencyPath } from '../../model/paths.ts';
+import type { Runner, TestFile } from '../../model/runner.ts';
+
+const COMPUTED_IMPORT =
+  /\b(?:import|require|requireActual|requireMock|createMockFromModule)\s*\(\s*(?!(['"])[^'"]*\1\s*[,)])/;
+const OTHER_LOADER =
+  /\b(?:createRequire|importActual|importMock|eval|Worker|child_process|worker_threads)\b|['"](?:node:)?(?:vm|module|cluster)['"]/;
+/** With a path in hand, a package can load files for the test. */
+const OWN_PATH =
+  /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b|['"](?:node:)?path['"]/;
+const STARTS_PROCESSES =
+  /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;
+const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
+
+type Importer = Pick<Runner, 'root' | 'importsOf' | 'setupFilesOf'>;
+
+export class RelatedTests {
+  readonly #runner: Importer;
+  readonly #sources: Set<string>;
+  /** A runner applies these without any import that names them. */
+  readonly #manualMocks: string[];
+  /** By project and module. Undefined where the module may load anything. */
+  readonly #imports = new Map<string, string[] | undefined>();
+  #lastQuestion = Promise.resolve(true);
+
+  constructor(runner: Importer, sources: Set<string>) {
+    this.#runner = runner;
+    this.#sources = sources;
+    this.#manualMocks = globSync('**/__mocks__/**', {
+      cwd: runner.root,
+      absolute: true,
+      ignore: ['**/node_modules/**'],
+    });
+  }
+
+  /** Answers one file at a time, so that the first related ones can start running. */
+  mayLoadScope(file: TestFile): Promise<boolean> {
+    return (this.#lastQuestion = this.#lastQuestion.then(() => this.#search(file)));
+  }
+
+  async #search(file: TestFile): Promise<boolean> {
+    const found = new Set([file.path, ...this.#runner.setupFilesOf(file), ...this.#manualMocks]);
+    for (const module of found) {
+      if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
+      if (this.#sources.has(module)) return true;
+      const key = `${file.environment} ${module}`;
+      if (!this.#imports.has(key)) this.#imports.set(key, await this.#importsOf(module, file));
+      const imports = this.#imports.get(key);
+      if (!imports || imports.some((imported) => this.#sources.has(imported))) return true;
+      for (const imported of imports) found.add(imported);
+    }
+    return false;
+  }
+
+  async #importsOf(module: string, file: TestFile): Promise<string[] | undefined> {
+    try {
+      const text = fs.readFileSync(module, 'utf8');
+      const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some((sign) =>
+        sign.test(text),
+      );
+      return isOpenEnded ? undefined : await this.#runner.importsOf(module, text, file);
+    } catch {
+      return undefined; // Running the file will show what is wrong with it.
+    }
+  }
+}

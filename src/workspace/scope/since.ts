@@ -1,0 +1,87 @@
+import path from 'node:path';
+import type { Range } from 'istanbul-lib-coverage';
+import type { Store } from '../../store/format.ts';
+import { filesOf } from '../../store/world.ts';
+import type { InstrumentedFile } from '../../mutate/instrument.ts';
+import { memoized } from '../../model/memoized.ts';
+import type { Location, Position } from '../../model/mutant.ts';
+import { relativeTo } from '../../model/paths.ts';
+import type { Runner } from '../../model/runner.ts';
+import { isTestMaterial, type LineRange } from './files.ts';
+import type { Focus } from './focus.ts';
+import { GitChanges, type Hunk } from './git.ts';
+import { relativeImportsOf } from '../../analysis/import-scan.ts';
+
+/** A gap where lines were removed lies between two lines, and so is a half. */
+const linesOf = ({ first, count }: Hunk): number[] =>
+  count === 0 ? [first + 0.5] : Array.from({ length: count }, (_, index) => first + index);
+
+const isBefore = (a: Position, b: Position): boolean =>
+  a.line < b.line || (a.line === b.line && a.column <= b.column);
+const holds = ({ start, end }: Range, location: Location): boolean =>
+  isBefore({ ...start, column: start.column + 1 }, location.start) &&
+  isBefore(location.end, { ...end, column: end.column + 1 });
+
+/** A callback belongs to the named function around it, and so does a function within one line. */
+function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFile): Range[] {
+  const touching = Object.values(fnMap).filter(
+    ({ loc }) => loc.start.line <= line && line <= loc.end.line,
+  );
+  const around = touching.findLast(
+    ({ name, loc }) => name !== '(anonymous)' && loc.start.line < loc.end.line,
+  );
+  return (around ? [around] : touching).map(({ loc }) => loc);
+}
+
+/** Returns a function that gives the lines of a file that have changed since a ref. */
+export function changedLines(root: string, ref: string): (file: string) => LineRange[] {
+  const changes = new GitChanges(root, ref);
+  return memoized((file): LineRange[] => {
+    const hunks = changes.changed.has(file) ? changes.hunksOf(file) : [];
+    if (hunks === 'all') return [[1, Infinity]];
+    return hunks.map(linesOf).map((lines) => [lines[0]!, lines.at(-1)!]);
+  });
+}
+
+export function sinceFocus(
+  { root, supportFiles }: Runner,
+  ref: string,
+  onlyLines: boolean,
+  store: Store,
+): Focus {
+  const changes = new GitChanges(root, ref);
+  const files = new Set([...changes.changed.keys(), ...changes.deleted]);
+  const usedByTests = new Set(
+    Object.values(store.testFiles).flatMap(({ baseline }) =>
+      baseline ? filesOf(baseline.dependencies) : [],
+    ),
+  );
+  const mayChangeTests = [...files].filter(
+    (file) =>
+      isTestMaterial(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file),
+  );
+  // Of a deleted test that no run remembers, only its imports are left to go by.
+  const orphaned = new Set(
+    [...changes.deleted]
+      .filter((file) => isTestMaterial(file) && !usedByTests.has(file))
+      .flatMap((file) => relativeImportsOf(path.join(root, file), changes.formerTextOf(file)))
+      .map((file) => relativeTo(root, file)),
+  );
+  return {
+    files,
+    takesOthersKills: true,
+    concerns: (file, scope) =>
+      changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
+    changedIn(source) {
+      if (orphaned.has(source.file)) return () => true;
+      const hunks = changes.changed.has(source.file) ? changes.hunksOf(source.file) : [];
+      if (hunks === 'all') return () => true;
+      const lines = new Set(hunks.flatMap(linesOf));
+      const functions = onlyLines
+        ? []
+        : [...new Set([...lines].flatMap((line) => functionAround(line, source)))];
+      return ({ location }) =>
+        lines.has(location.start.line) || functions.some((range) => holds(range, location));
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import { digestOf } from '../analysis/digest.ts';
+import type { Memory } from '../store/memory.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import type { PlacedMutant } from '../model/mutant.ts';
+import type { Shard } from '../model/result.ts';
+import { hasLineRanges } from './scope/files.ts';
+import type { Session } from '../config/session.ts';
+
+/** What `merge` needs to know of this part of a run. */
+export function describeShard(
+  { settings, invocation, runner }: Session,
+  sources: InstrumentedFile[],
+  chosen: PlacedMutant[],
+  memory: Memory,
+): Shard {
+  const tests = runner.testFiles.map((file) => fs.readFileSync(file.path, 'utf8')).toSorted();
+  const plan = [
+    invocation,
+    sources.map(({ file, source }) => [file, source]),
+    chosen.map(({ id }) => id),
+    tests,
+  ];
+  return {
+    ...settings.shard!,
+    plan: digestOf(JSON.stringify(plan)),
+    threshold: settings.threshold,
+    operators: settings.operators,
+    includeNoise: settings.includeNoise,
+    listsWholeFiles: !hasLineRanges(settings.mutate),
+    memory: memory.testFiles(),
+  };
+}
