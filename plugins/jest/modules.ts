@@ -58,11 +58,17 @@ export class Modules {
         this.#loading.pop()!.endDependency?.();
       }
     });
+    // Jest 29 has only the first.
     for (const method of ['requireMock', '_requireMockWithId']) {
-      intercept(runtime, method, (load, args) => {
-        this.#isEntangled ||= isDependencyPath(String(args[0]));
-        return load(...args);
-      });
+      intercept(
+        runtime,
+        method,
+        (load, args) => {
+          this.#isEntangled ||= isDependencyPath(String(args[0]));
+          return load(...args);
+        },
+        { optional: method === '_requireMockWithId' },
+      );
     }
   }
 

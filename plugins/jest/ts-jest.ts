@@ -35,6 +35,8 @@ export function spareDeclarations(): void {
         ];
         return parsed;
       },
+      // This only saves time.
+      { optional: true },
     ),
   );
 }

@@ -72,12 +72,17 @@ export class InputWatch {
         [fs, `${name}Sync`],
         [fs.promises, name],
       ] as const) {
-        intercept(holder, method, (read, args) => {
-          const isDeep = (args[1] as { recursive?: boolean } | undefined)?.recursive;
-          this.#noteRead(isDeep ? 'tree' : kind, pathOf(args[0]));
-          // Node builds some of these on others, which would then seem to be called by Node.
-          return this.paused(() => read(...args));
-        });
+        intercept(
+          holder,
+          method,
+          (read, args) => {
+            const isDeep = (args[1] as { recursive?: boolean } | undefined)?.recursive;
+            this.#noteRead(isDeep ? 'tree' : kind, pathOf(args[0]));
+            // Node builds some of these on others, which would then seem to be called by Node.
+            return this.paused(() => read(...args));
+          },
+          { optional: method === 'exists' },
+        );
       }
     }
     syncBuiltinESMExports();

@@ -3,16 +3,23 @@ export type AnyFunction = (...args: any[]) => any;
 
 /**
  * Routes calls of a method through `around`. The replacement keeps the original's name, length and
- * extras such as `util.promisify.custom`.
+ * extras such as `util.promisify.custom`. A missing method is an error, since a renamed internal
+ * would otherwise go unnoticed, unless it is `optional`: one that only some versions have.
  */
 export function intercept<This = unknown>(
   holder: object,
   name: string,
   around: (this: This, call: (...args: unknown[]) => unknown, args: unknown[]) => unknown,
+  { optional = false } = {},
 ): void {
   const methods = holder as Record<string, AnyFunction | undefined>;
   const original = methods[name];
-  if (typeof original !== 'function') return;
+  if (typeof original !== 'function') {
+    if (optional) return;
+    throw new Error(
+      `This version of Node or the runner lacks a method that flipmut needs: ${name}`,
+    );
+  }
   const replacement = function (this: unknown, ...args: unknown[]): unknown {
     return apply(around, this, [(...passed: unknown[]) => apply(original, this, passed), args]);
   };
