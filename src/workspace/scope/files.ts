@@ -1,11 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { escapePath, globSync } from 'tinyglobby';
+import { findUp } from '../../config/project.ts';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import { isSourceFile, SOURCE_EXTENSIONS } from '../../analysis/parse.ts';
+import { ignoredByGit } from './repository.ts';
 
 const ANY_SOURCE = `**/*.{${SOURCE_EXTENSIONS.join(',')}}`;
 const isDeclaration = picomatch(['**/*.d.{ts,mts,cts}'], { dot: true });
@@ -22,6 +23,8 @@ export const isTestMaterial = (file: string): boolean => isTestByName(file) || i
 const BESIDE_THE_PRODUCT =
   /^(?:dist|build|out|coverage|reports|examples?|docs|scripts|bench(?:marks?)?|public|vendor|cypress|storybook-static|.*\.(?:config|conf|setup|workspace)(?:\.\w+)+|(?:gulp|grunt)file\.\w+)$/i;
 const GENERATED = /\n\/\/# sourceMappingURL=\S+\s*$/;
+
+type Warn = (warning: string) => void;
 
 export type LineRange = [first: number, last: number];
 
@@ -44,16 +47,15 @@ function isBesideProduct(root: string, file: string): boolean {
   );
 }
 
-function ignoredByGit(root: string, files: string[]): Set<string> {
-  const { stdout } = spawnSync('git', ['check-ignore', '--stdin', '-z'], {
-    cwd: root,
-    input: files.join('\0'),
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-  });
-  const ignored = new Set(stdout?.split('\0'));
+function withoutIgnored(root: string, files: string[], warn: Warn): string[] {
+  const ignored = new Set(
+    ignoredByGit(root, files, ({ message }) => {
+      if (findUp(root, '.git')) warn(`Files that git ignores may be mutated, since ${message}`);
+    }),
+  );
+  const kept = files.filter((file) => !ignored.has(file));
   // A project may lie in a folder that an outer repository ignores as a whole.
-  return files.every((file) => ignored.has(file)) ? new Set() : ignored;
+  return kept.length > 0 ? kept : files;
 }
 
 const glob = (root: string, pattern: string): string[] =>
@@ -64,13 +66,12 @@ const glob = (root: string, pattern: string): string[] =>
     followSymbolicLinks: false,
   });
 
-function defaultSources(root: string): string[] {
+function defaultSources(root: string, warn: Warn): string[] {
   const files = glob(root, ANY_SOURCE).filter(
     (file) => !isTestMaterial(file) && !file.includes('.min.') && !isBesideProduct(root, file),
   );
-  const ignored = ignoredByGit(root, files);
-  return files.filter(
-    (file) => !ignored.has(file) && !GENERATED.test(fs.readFileSync(path.join(root, file), 'utf8')),
+  return withoutIgnored(root, files, warn).filter(
+    (file) => !GENERATED.test(fs.readFileSync(path.join(root, file), 'utf8')),
   );
 }
 
@@ -103,13 +104,15 @@ export function findSources(
   root: string,
   patterns: string[],
   supportFiles: Set<string>,
+  warn: Warn = () => {},
 ): ScopedFile[] {
   const isMutable = (file: string): boolean =>
     isSourceFile(file) && !isDeclaration(file) && !supportFiles.has(path.join(root, file));
   const rangesByFile = new Map<string, LineRange[] | undefined>();
   const includes = patterns.filter((pattern) => !pattern.startsWith('!'));
   if (includes.length === 0) {
-    for (const file of defaultSources(root).filter(isMutable)) rangesByFile.set(file, undefined);
+    for (const file of defaultSources(root, warn).filter(isMutable))
+      rangesByFile.set(file, undefined);
   }
   for (const given of includes) {
     const { pattern, range, isOneFile } = parsePattern(root, given);

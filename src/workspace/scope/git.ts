@@ -1,8 +1,9 @@
-// What has changed since a ref's merge base, uncommitted and untracked work included.
-import { spawnSync } from 'node:child_process';
+// What has changed since a ref's merge base: uncommitted work, untracked files and submodules too.
 import fs from 'node:fs';
 import path from 'node:path';
-import { FlipmutError } from '../../model/errors.ts';
+import { FlipmutError, messageOf } from '../../model/errors.ts';
+import { memoized } from '../../model/memoized.ts';
+import { holdsRepository, Repository } from './repository.ts';
 
 /** Lines of the file as it is now. Where lines were only removed, `count` is 0 and `first` the line before. */
 export interface Hunk {
@@ -19,119 +20,119 @@ const DIFF = [
   '--no-ext-diff',
   '--no-textconv',
 ];
+const ONLY_HUNKS = ['--unified=0', '--inter-hunk-context=0', '--text', '--ignore-cr-at-eol'];
+/** The file mode that git gives a submodule. */
+const SUBMODULE = '160000';
 
-function git(cwd: string, args: string[]): { ok: boolean; text: string; problem: string } {
-  const { status, stdout, stderr, error } = spawnSync('git', ['--literal-pathspecs', ...args], {
-    cwd,
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-  });
-  if (error) throw new FlipmutError(`--since needs git, which could not be run: ${error.message}.`);
-  return { ok: status === 0, text: stdout, problem: stderr.trim().split('\n')[0]! };
-}
-
-function mergeBaseOf(root: string, ref: string): string {
-  const shallow = git(root, ['rev-parse', '--is-shallow-repository']);
-  if (!shallow.ok) {
+function open(root: string): Repository {
+  try {
+    return new Repository(root);
+  } catch (error) {
     throw new FlipmutError(
-      `--since needs a git repository, and ${root} is in none that git can use (${shallow.problem}). Run "git init" and commit, or leave --since out.`,
+      `--since needs a git repository, and ${root} is in none that git can use (${messageOf(error)}). Run "git init" and commit, or leave --since out.`,
     );
   }
+}
+
+function mergeBaseOf(git: Repository, ref: string): string {
   const deepen =
     'This clone is shallow: run "git fetch --unshallow", or check out with "fetch-depth: 0" on GitHub or "GIT_DEPTH: 0" on GitLab.';
-  const isShallow = shallow.text.trim() === 'true';
-  const commitOf = (name: string) =>
-    git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
-  const commit = commitOf(ref);
-  if (!commit.ok) {
-    const fetchIt = isShallow
+  const commit = git.commitOf(ref);
+  if (!commit) {
+    const fetchIt = git.isShallow
       ? deepen
       : `Check the name, or fetch it with "git fetch origin ${ref.replace(/^origin\//, '')}".`;
     throw new FlipmutError(
-      `git knows no commit "${ref}". ${commitOf(`origin/${ref}`).ok ? `Did you mean origin/${ref}?` : fetchIt}`,
+      `git knows no commit "${ref}". ${git.commitOf(`origin/${ref}`) ? `Did you mean origin/${ref}?` : fetchIt}`,
     );
   }
-  const base = git(root, ['merge-base', commit.text.trim(), 'HEAD']);
-  if (!base.ok)
+  const base = git.ask(['merge-base', commit, 'HEAD']);
+  if (!base)
     throw new FlipmutError(
-      `"${ref}" and HEAD have no commit in common. ${isShallow ? deepen : 'Give --since a ref that this branch comes from.'}`,
+      `"${ref}" and HEAD have no commit in common. ${git.isShallow ? deepen : 'Give --since a ref that this branch comes from.'}`,
     );
-  return base.text.trim();
+  return base.trim();
 }
 
 /** Paths are relative to the project's root, which may be a subfolder of the repository. */
 export class GitChanges {
-  readonly deleted = new Set<string>();
-  /** Each changed file with its former name, or with undefined if it is new. */
-  readonly changed = new Map<string, string | undefined>();
-  readonly #root: string;
-  readonly #base: string;
-  readonly #formerTexts = new Map<string, string>();
+  /** Each changed file, with a function that finds its changed lines. */
+  readonly changed = new Map<string, () => Hunk[] | 'all'>();
+  /** Each deleted file, with a function that reads its former text. */
+  readonly deleted = new Map<string, () => string>();
 
   constructor(root: string, ref: string) {
-    this.#root = root;
-    this.#base = mergeBaseOf(root, ref);
-    const fields = this.#git(...DIFF, '--name-status', '-z', this.#base, '--').split('\0');
-    while (fields.length > 1) {
-      const [status = '', former = ''] = fields.splice(0, 2);
-      const file = /^[RC]/.test(status) ? fields.shift()! : former;
-      if (status === 'D') this.deleted.add(file);
-      else if (status !== 'R100') this.changed.set(file, /^[AC]/.test(status) ? undefined : former);
-    }
-    const untracked = this.#git(
-      'ls-files',
-      '--others',
-      '--exclude-standard',
-      '--exclude=node_modules',
-      '-z',
-    )
-      .split('\0')
-      .filter(Boolean);
-    for (const file of untracked) if (!this.#takeAsMoved(file)) this.changed.set(file, undefined);
-  }
-
-  formerTextOf(file: string): string {
-    if (!this.#formerTexts.has(file))
-      this.#formerTexts.set(file, git(this.#root, ['show', `${this.#base}:./${file}`]).text);
-    return this.#formerTexts.get(file)!;
+    const git = open(root);
+    const base = mergeBaseOf(git, ref);
+    if (!holdsRepository(root) && git.ask(['check-ignore', '.']))
+      throw new FlipmutError(
+        `--since sees no change in ${root}, because the repository around it ignores that folder. Commit the project, or leave --since out.`,
+      );
+    this.#compare(git, base, '');
   }
 
   hunksOf(file: string): Hunk[] | 'all' {
-    const former = this.changed.get(file);
-    if (!former) return 'all';
-    const diff = this.#git(
-      ...DIFF,
-      '--unified=0',
-      '--inter-hunk-context=0',
-      '--text',
-      '--ignore-cr-at-eol',
-      this.#base,
-      '--',
-      former,
-      file,
-    );
-    return [...diff.matchAll(HUNK_HEADER)].map(([, first, count = '1']) => ({
-      first: Number(first),
-      count: Number(count),
-    }));
+    return this.changed.get(file)?.() ?? [];
+  }
+
+  /** `prefix` leads from the project's root to this repository. */
+  #compare(git: Repository, base: string, prefix: string): void {
+    const blobOf = memoized((id: string) => git.run(['cat-file', 'blob', id]));
+    const hunksOf = (...names: string[]): Hunk[] => {
+      const paths = names.map((name) => `:(literal)${name}`);
+      return [...git.run([...DIFF, ...ONLY_HUNKS, base, '--', ...paths]).matchAll(HUNK_HEADER)].map(
+        ([, first, count = '1']) => ({ first: Number(first), count: Number(count) }),
+      );
+    };
+    /** The commit that each repository within this one was at, or undefined if it is new. */
+    const inner = new Map<string, string | undefined>();
+    for (const entry of git.files('--stage')) {
+      if (!entry.startsWith(SUBMODULE)) continue;
+      const name = entry.slice(entry.indexOf('\t') + 1);
+      const [mode, , id] = git.run(['ls-tree', base, '--', `:(literal)${name}`]).split(/\s/);
+      inner.set(name, mode === SUBMODULE ? id : undefined);
+    }
+
+    const raw = ['--raw', '--no-abbrev', '--ignore-submodules=dirty', '-z'];
+    const fields = git.run([...DIFF, ...raw, base, '--']).split('\0');
+    while (fields.length > 1) {
+      const [formerMode, mode, formerId = '', , status = ''] = fields.shift()!.slice(1).split(' ');
+      const former = fields.shift()!;
+      const file = /^[RC]/.test(status) ? fields.shift()! : former;
+      if (mode === SUBMODULE || (status === 'D' && formerMode === SUBMODULE)) {
+        if (status.startsWith('R')) inner.set(file, formerId);
+      } else if (status === 'D') this.deleted.set(prefix + file, () => blobOf(formerId));
+      else if (status !== 'R100')
+        this.changed.set(prefix + file, () =>
+          /^[AC]/.test(status) ? 'all' : hunksOf(former, file),
+        );
+    }
+    for (const file of git.files('--others', '--exclude-standard', '--exclude=node_modules')) {
+      if (file.endsWith('/')) inner.set(file.slice(0, -1), undefined);
+      else if (!this.#takeAsMoved(path.join(git.folder, file)))
+        this.changed.set(prefix + file, () => 'all');
+    }
+
+    for (const [name, former] of inner) {
+      const folder = path.join(git.folder, name);
+      // A submodule that is not checked out has no files.
+      if (!holdsRepository(folder)) continue;
+      const own = new Repository(folder);
+      // A shallow submodule may lack its former commit. Against the empty tree, all of it is new.
+      const start =
+        (former && own.commitOf(former)) ??
+        own.run(['hash-object', '-t', 'tree', '--stdin'], '').trim();
+      this.#compare(own, start, `${prefix}${name}/`);
+    }
   }
 
   /** Until it is staged, git sees a move as one deleted and one untracked file. */
   #takeAsMoved(file: string): boolean {
-    const absolute = path.join(this.#root, file);
-    const stats = fs.statSync(absolute, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return false;
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
     const origin = [...this.deleted].find(
-      (gone) =>
-        path.extname(gone) === path.extname(file) &&
-        this.formerTextOf(gone) === fs.readFileSync(absolute, 'utf8'),
+      ([gone, formerText]) =>
+        path.extname(gone) === path.extname(file) && formerText() === fs.readFileSync(file, 'utf8'),
     );
-    return origin !== undefined && this.deleted.delete(origin);
-  }
-
-  #git(...args: string[]): string {
-    const { ok, text, problem } = git(this.#root, args);
-    if (!ok) throw new FlipmutError(`"git ${args[0]}" failed: ${problem}`);
-    return text;
+    return origin !== undefined && this.deleted.delete(origin[0]);
   }
 }

@@ -45,7 +45,8 @@ export function instrumentScope(
   );
   const numbering = earlier?.numbering ?? new Numbering();
   const known = new Map(earlier?.sources.map((source) => [source.file, source]));
-  const found = findSources(root, settings.mutate, supportFiles);
+  const warnings: string[] = [];
+  const found = findSources(root, settings.mutate, supportFiles, (text) => warnings.push(text));
   const files = new Set(found.map(({ file }) => file));
   const sources = found
     .filter(({ file }) => only?.(file, files) ?? true)
@@ -62,6 +63,8 @@ export function instrumentScope(
         numbering,
       );
     });
+  // Warnings reach the result with a source, and one that is kept from before has them already.
+  if (!earlier) sources[0]?.warnings.push(...warnings);
   applyMarks(root, sources);
   return { files, sources, numbering };
 }

@@ -37,7 +37,7 @@ function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFi
 export function changedLines(root: string, ref: string): (file: string) => LineRange[] {
   const changes = new GitChanges(root, ref);
   return memoized((file): LineRange[] => {
-    const hunks = changes.changed.has(file) ? changes.hunksOf(file) : [];
+    const hunks = changes.hunksOf(file);
     if (hunks === 'all') return [[1, Infinity]];
     return hunks.map(linesOf).map((lines) => [lines[0]!, lines.at(-1)!]);
   });
@@ -50,7 +50,7 @@ export function sinceFocus(
   store: Store,
 ): Focus {
   const changes = new GitChanges(root, ref);
-  const files = new Set([...changes.changed.keys(), ...changes.deleted]);
+  const files = new Set([...changes.changed.keys(), ...changes.deleted.keys()]);
   const usedByTests = new Set(
     Object.values(store.testFiles).flatMap(({ baseline }) =>
       baseline ? filesOf(baseline.dependencies) : [],
@@ -63,8 +63,8 @@ export function sinceFocus(
   // Of a deleted test that no run remembers, only its imports are left to go by.
   const orphaned = new Set(
     [...changes.deleted]
-      .filter((file) => isTestMaterial(file) && !usedByTests.has(file))
-      .flatMap((file) => relativeImportsOf(path.join(root, file), changes.formerTextOf(file)))
+      .filter(([file]) => isTestMaterial(file) && !usedByTests.has(file))
+      .flatMap(([file, formerText]) => relativeImportsOf(path.join(root, file), formerText()))
       .map((file) => relativeTo(root, file)),
   );
   return {
@@ -74,7 +74,7 @@ export function sinceFocus(
       changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
     changedIn(source) {
       if (orphaned.has(source.file)) return () => true;
-      const hunks = changes.changed.has(source.file) ? changes.hunksOf(source.file) : [];
+      const hunks = changes.hunksOf(source.file);
       if (hunks === 'all') return () => true;
       const lines = new Set(hunks.flatMap(linesOf));
       const functions = onlyLines
