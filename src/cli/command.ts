@@ -1,9 +1,8 @@
 import path from 'node:path';
-import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
+import { settingsFrom, type Settings } from '../config/options.ts';
 import { detectRunner } from '../config/project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
-import { isQuiet } from '../model/reporter.ts';
 import { locateProject, openSession, type SessionRequest } from '../config/session.ts';
 import type { Arguments, FlagKinds } from './arguments.ts';
 
@@ -33,7 +32,7 @@ export async function sessionRequestOf({
       (runner ?? detectRunner(root, config)) === 'jest' ? '--selectProjects' : '--project';
     runnerArgs.push(...(flags['project'] as string[]).map((name) => `${flag}=${name}`));
   }
-  return { cwd, options, filters: words, runnerArgs };
+  return { cwd, options, filters: words, runnerArgs, quiet: flags['json'] === true };
 }
 
 /** The project's last report, if it has one. */
@@ -66,12 +65,6 @@ export function findById<Item extends { id: string }>(items: Item[], id: string)
       `"${id}" is the start of several ids, such as ${first!.id} and ${second.id}. Give more of it.`,
     );
   return first;
-}
-
-/** Under `--json`, no reporter may print. */
-export function withoutText(options: CheckedOptions): CheckedOptions {
-  const reporter = (options.reporter ?? ['json']).filter(isQuiet);
-  return { ...options, reporter, profile: false };
 }
 
 export function printJson(data: unknown): void {

@@ -2,7 +2,8 @@ import { findRoot } from '../config/project.ts';
 import { overviewOf, type Overview } from '../store/overview.ts';
 import { StoreFile } from '../store/store.ts';
 import { hardToKill as searchedInVain } from '../store/suggestions.ts';
-import { colors, inert, percent, table } from '../report/terminal.ts';
+import { colors, inert, table } from '../report/terminal.ts';
+import { percent } from '../model/spelling.ts';
 import { printJson, type Command } from './command.ts';
 
 const SHOWN = 10;

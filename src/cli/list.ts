@@ -2,6 +2,8 @@ import { publicPartOf } from '../workspace/result-builder.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, inert, placeOf } from '../report/terminal.ts';
+import type { Settings } from '../config/options.ts';
+import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
 import { instrumentScope } from '../workspace/scope/mutants.ts';
 import { openSession, type SessionRequest } from '../config/session.ts';
 import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
@@ -20,10 +22,10 @@ function snippet(text: string): string {
 
 export async function sourcesInScope(
   request: SessionRequest,
-): Promise<{ root: string; sources: InstrumentedFile[] }> {
+): Promise<{ root: string; sources: InstrumentedFile[]; settings: Settings }> {
   const { runner, settings } = await openSession(request);
   try {
-    return { root: runner.root, sources: instrumentScope(runner, settings).sources };
+    return { root: runner.root, sources: instrumentScope(runner, settings).sources, settings };
   } finally {
     await runner.close();
   }
@@ -36,17 +38,23 @@ export const command: Command = {
     const mutate =
       args.words.length > 0 ? [...(args.options.mutate ?? []), ...args.words] : args.options.mutate;
     const options = mutate ? { ...args.options, mutate } : args.options;
-    const { root, sources } = await sourcesInScope(
+    const { root, sources, settings } = await sourcesInScope(
       await sessionRequestOf({ ...args, options, words: [] }),
     );
     for (const warning of sources.flatMap(({ warnings }) => warnings))
       console.error(`Warning: ${inert(warning)}`);
+    const seed = seedOf(settings);
+    if (seed !== undefined) console.error(`Repeat this sample with --seed ${seed}.`);
+    const all = sources.flatMap(({ mutants }) => mutants);
+    const chosen = new Set(shardOf(choose(all, settings, seed), settings.shard));
     const listed = sources.flatMap(({ source, mutants }) =>
-      mutants.map((mutant) => ({
-        ...publicPartOf(mutant),
-        original: source.slice(mutant.edit.start, mutant.edit.end),
-        ignored: mutant.ignored,
-      })),
+      mutants
+        .filter((mutant) => mutant.ignored || chosen.has(mutant))
+        .map((mutant) => ({
+          ...publicPartOf(mutant),
+          original: source.slice(mutant.edit.start, mutant.edit.end),
+          ignored: mutant.ignored,
+        })),
     );
     if (args.flags['json']) {
       printJson(listed);

@@ -1,4 +1,4 @@
-import { settingsFrom } from '../config/options.ts';
+import { quieted, settingsFrom } from '../config/options.ts';
 import { withFindings } from '../report/findings/index.ts';
 import { recordRun } from '../store/record.ts';
 import { StoreFile } from '../store/store.ts';
@@ -6,7 +6,7 @@ import { FlipmutError } from '../model/errors.ts';
 import { createReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
 import { mergeMemories, mergeShards, readShards } from '../commands/merge.ts';
-import { printJson, withoutText, type Command } from './command.ts';
+import { printJson, type Command } from './command.ts';
 
 export const command: Command = {
   flags: { json: 'boolean' },
@@ -15,10 +15,7 @@ export const command: Command = {
       throw new FlipmutError(
         'Give the shards\' reports, as in "flipmut merge shards/*/mutation.json".',
       );
-    const { root, fromFile, options } = await locateProject(
-      process.cwd(),
-      flags['json'] ? withoutText(given) : given,
-    );
+    const { root, fromFile, options } = await locateProject(process.cwd(), given);
     const shards = readShards(words);
     const settings = settingsFrom({ failOn: shards[0]!.run.failOn }, fromFile, options);
     const merged = mergeShards(shards, root, settings.threshold);
@@ -38,7 +35,7 @@ export const command: Command = {
       { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
       { ...settings, operators, includeNoise },
     );
-    const reporter = createReporter(settings, root);
+    const reporter = createReporter(flags['json'] ? quieted(settings) : settings, root);
     await Promise.resolve(reporter.onEnd(result)).finally(() => reporter.close());
     if (flags['json']) printJson(result);
     return result.exitCode;

@@ -3,7 +3,8 @@ import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { createReporter } from '../report/index.ts';
 import { Progress } from '../report/progress.ts';
-import { isQuiet, type Reporter } from '../model/reporter.ts';
+import { quieted } from '../config/options.ts';
+import type { Reporter } from '../model/reporter.ts';
 import { inert } from '../report/terminal.ts';
 import { runMutation } from '../commands/run.ts';
 import { locateProject } from '../config/session.ts';
@@ -90,7 +91,9 @@ export const command: Command = {
       onStage: (text: string) => narrator.say(text),
       onSettled: (done: number, total: number) => narrator.advance('mutants', done, total),
     };
-    const request = await sessionRequestOf(args);
+    // Here `--budget` is for the search, and must not cut the mutation run short.
+    const { budget: _, ...runOptions } = args.options;
+    const request = await sessionRequestOf({ ...args, options: { ...runOptions, watch: false } });
     // A damaged store is better reported before a long run than after it.
     readState((await locateProject(request.cwd, {})).root);
     try {
@@ -100,8 +103,7 @@ export const command: Command = {
       const { settings, ...suggestions } = await suggest(result, request, options, signal);
       narrator.stop();
       // Only now, so that the reports have the proposals.
-      const reporter = settings.reporter.filter(isQuiet);
-      await createReporter({ ...settings, reporter, profile: false }, result.root).onEnd(result);
+      await createReporter(quieted(settings), result.root).onEnd(result);
       if (args.flags['json']) printJson(suggestions);
       else console.log(`\n${summaryOf(suggestions)}`);
       return ExitCode.passed;

@@ -4,9 +4,9 @@ import path from 'node:path';
 import type { CoverageMapData } from 'istanbul-lib-coverage';
 import { Profiler } from '../execute/profiler.ts';
 import type { Store } from '../store/format.ts';
-import { ExitCode, FlipmutError } from '../model/errors.ts';
-import type { FileResult, JudgedMutant, RunResult, Test } from '../model/result.ts';
-import { countStatuses, gatedScoreOf, scoreOf } from '../model/verdict.ts';
+import { FlipmutError } from '../model/errors.ts';
+import type { FileResult, JudgedMutant, JudgedRun, Test } from '../model/result.ts';
+import { countStatuses, scoreOf } from '../model/verdict.ts';
 import { readReport, REPORT_NAME, type ReportedShard, type SavedRun } from '../report/json.ts';
 
 type ShardRun = SavedRun & { shard: ReportedShard; name: string };
@@ -73,7 +73,7 @@ export function mergeShards(
   shards: ShardRun[],
   root: string,
   givenThreshold: number | undefined,
-): Omit<RunResult, 'findings'> {
+): JudgedRun {
   const first = shards[0]!;
   const { tests, idsIn } = testJoiner();
   const judged = new Map<string, JudgedMutant>();
@@ -95,7 +95,7 @@ export function mergeShards(
   });
   const counts = countStatuses(judged.values());
   const threshold = givenThreshold ?? first.shard.threshold;
-  const { runner, config, filters, runnerArgs, timeout } = first.invocation;
+  const { runner, config, filters, runnerArgs, chosenTests, timeout } = first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
     Object.entries(first.shard.istanbul).map(([file, data]) => [
@@ -105,7 +105,7 @@ export function mergeShards(
   );
   return {
     root,
-    invocation: { runner, config, filters, runnerArgs, timeout },
+    invocation: { runner, config, filters, runnerArgs, chosenTests, timeout },
     files,
     tests,
     counts,
@@ -125,8 +125,7 @@ export function mergeShards(
     threshold,
     seed: first.shard.seed,
     interrupted: shards.some(({ run }) => run.interrupted),
-    exitCode:
-      (gatedScoreOf(counts) ?? 100) < (threshold ?? 0) ? ExitCode.gateFailed : ExitCode.passed,
+    budget: shards.find(({ run }) => run.budget)?.run.budget,
     profile: new Profiler().profile,
   };
 }

@@ -4,7 +4,7 @@ import { SEVERITIES, type Severity } from '../model/finding.ts';
 import { NOISE_KINDS, type NoiseKind } from '../model/mutant.ts';
 import type { RunnerName } from '../model/runner.ts';
 import { didYouMean } from '../model/spelling.ts';
-import { REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
+import { isQuiet, REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
 
 export const REPORTER_NAMES = [
   'text',
@@ -222,3 +222,10 @@ export type Settings = CheckedOptions & Required<Pick<CheckedOptions, keyof type
 /** Later layers win. */
 export const settingsFrom = (...layers: CheckedOptions[]): Settings =>
   Object.assign({}, DEFAULTS, ...layers);
+
+/** Without the reporters that print to standard output. */
+export const quieted = (settings: Settings): Settings => ({
+  ...settings,
+  reporter: settings.reporter.filter(isQuiet),
+  profile: false,
+});

@@ -1,7 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readConfigFile } from './config-file.ts';
-import { checkOptions, settingsFrom, type CheckedOptions, type Settings } from './options.ts';
+import {
+  checkOptions,
+  quieted,
+  settingsFrom,
+  type CheckedOptions,
+  type Settings,
+} from './options.ts';
 import { detectRunner, findRoot } from './project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
@@ -23,6 +29,10 @@ export interface SessionRequest {
   options: CheckedOptions;
   filters: string[];
   runnerArgs: string[];
+  /** For the record: the test files that the caller keeps of those that the runner finds. */
+  chosenTests?: string[];
+  /** The caller prints to standard output, so reporters that would are left out. */
+  quiet?: boolean;
   /** For a runner that is already running, such as the Jest that loaded our reporter. */
   openRunner?: (request: RunnerRequest) => Promise<Runner>;
 }
@@ -69,6 +79,8 @@ export async function openSession({
   options: given,
   filters,
   runnerArgs,
+  chosenTests,
+  quiet,
   openRunner,
 }: SessionRequest): Promise<Session> {
   const { root, fromFile, options } = await locateProject(cwd, given);
@@ -96,9 +108,10 @@ export async function openSession({
       config: config && relativeTo(root, config),
       filters,
       runnerArgs,
+      chosenTests,
       timeout: settings.timeout,
     };
-    return { runner, settings, invocation, environment };
+    return { runner, settings: quiet ? quieted(settings) : settings, invocation, environment };
   } catch (error) {
     await runner.close();
     throw error;

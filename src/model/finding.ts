@@ -58,3 +58,11 @@ export function countSeverities(findings: Finding[]): Record<Severity, number> {
   for (const { severity } of findings) counts[severity]++;
   return counts;
 }
+
+/** Such as "1 P0, 4 P2". */
+export function severityTally(findings: Finding[]): string {
+  const counts = countSeverities(findings);
+  return SEVERITIES.filter((severity) => counts[severity] > 0)
+    .map((severity) => `${counts[severity].toLocaleString('en-US')} ${severity}`)
+    .join(', ');
+}

@@ -71,6 +71,8 @@ export interface Invocation {
   config?: string;
   filters: string[];
   runnerArgs: string[];
+  /** The test files, where a command has chosen among those that the runner found. */
+  chosenTests?: string[];
   timeout: number;
 }
 
@@ -136,7 +138,10 @@ export interface RunResult extends Summary {
   budget?: number;
   shard?: Shard;
   interrupted: boolean;
-  /** 0, or 1 below the threshold or on a `failOn` finding. */
+  /** 0, or 1 if the run fails `threshold` or `failOn`. */
   exitCode: number;
   profile: Profile;
 }
+
+/** A run's verdicts, before they are ranked into findings and held to the gate. */
+export type JudgedRun = Omit<RunResult, 'findings' | 'exitCode'>;

@@ -10,3 +10,7 @@ export function didYouMean(word: string, choices: readonly string[], prefix = ''
 
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Rounded down, so that a score below a threshold never reads as meeting it. */
+export const percent = (value: number | null): string =>
+  value === null ? '-' : `${(Math.floor(value * 10 + 1e-9) / 10).toFixed(1)}%`;

@@ -36,8 +36,3 @@ export function scoreOf(counts: StatusCounts): number | null {
   const judged = detected + counts.Survived + counts.NoCoverage;
   return judged === 0 ? null : (100 * detected) / judged;
 }
-
-/** The score that a threshold sees: a mutant that could not be judged counts against it. */
-export function gatedScoreOf(counts: StatusCounts): number | null {
-  return scoreOf({ ...counts, Survived: counts.Survived + counts.RuntimeError });
-}

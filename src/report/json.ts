@@ -43,6 +43,7 @@ export interface Report {
   history: RunHistory;
   interrupted: boolean;
   impact?: Impact;
+  budget?: number;
   shard?: ReportedShard;
 }
 
@@ -92,6 +93,7 @@ export function toReport(result: RunResult): Report {
     history,
     interrupted,
     impact: result.impact,
+    budget: result.budget,
     shard: shardOf(result),
   };
 }
@@ -151,6 +153,8 @@ function fromReport(report: Report): SavedRun {
       failOn,
       interrupted,
       impact: report.impact,
+      budget: report.budget,
+      shard: report.shard,
     },
     shard: report.shard,
   };

@@ -1,8 +1,8 @@
 // The summary for a pull request comment, a step summary or `summary.md`.
 import { CAVEAT, type Proposal } from '../store/suggestions.ts';
-import type { Finding } from '../model/finding.ts';
+import { severityTally, type Finding } from '../model/finding.ts';
 import type { FileResult, JudgedMutant } from '../model/result.ts';
-import { plural } from '../model/spelling.ts';
+import { percent, plural } from '../model/spelling.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
   acceptCommandOf,
@@ -10,17 +10,15 @@ import {
   coverageSentence,
   detectedOf,
   diffLinesOf,
-  gateFailuresOf,
   noveltyTest,
-  percent,
   scoreChangeOf,
   scoreLabel,
   securitySentence,
-  severityTally,
   shareOf,
   TestNames,
   type ReportedRun,
 } from './wording.ts';
+import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** GitHub's limit for a comment. It counts characters; no text has more of those than bytes. */
 export const COMMENT_BYTES = 65_536;
@@ -37,7 +35,7 @@ function headOf(run: ReportedRun, prefix: string): string[] {
   const { score, history } = run;
   const title = prefix ? `Mutation testing of ${code(prefix.slice(0, -1))}` : 'Mutation testing';
   const change = scoreChangeOf(run);
-  const failures = gateFailuresOf(run).map((failure) => `**Failed:** ${failure}`);
+  const failures = gateFailuresOf(run).map(({ reason }) => `**Failed:** ${reason}`);
   if (score === null)
     return [`## ${title}`, ['No mutant was judged.', ...caveatsOf(run)].join(' '), ...failures];
   const [fresh, fixed] = [history.newlyUndetected.length, history.newlyDetected.length];

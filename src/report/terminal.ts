@@ -6,9 +6,9 @@ import type { Diff } from '../model/finding.ts';
 import type { Mutant } from '../model/mutant.ts';
 import type { Test } from '../model/result.ts';
 import { inert } from './inert.ts';
-import { diffLinesOf, percent } from './wording.ts';
+import { diffLinesOf } from './wording.ts';
 
-export { inert, percent };
+export { inert };
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 export const isInteractive = process.stdout.isTTY && !NO_COLOR && TERM !== 'dumb';

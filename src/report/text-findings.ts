@@ -1,9 +1,9 @@
 // The ranked findings at the end of a run in the terminal.
-import type { Finding, Severity } from '../model/finding.ts';
+import { severityTally, type Finding, type Severity } from '../model/finding.ts';
 import { plural } from '../model/spelling.ts';
 import type { RunResult } from '../model/result.ts';
 import { colors, inert, paintDiff, placeOf } from './terminal.ts';
-import { noveltyTest, securitySentence, severityTally, TestNames } from './wording.ts';
+import { noveltyTest, securitySentence, TestNames } from './wording.ts';
 
 const FINDINGS_SHOWN = 5;
 export const TESTS_SHOWN = 2;

@@ -1,19 +1,13 @@
 import { describeFlaky } from '../execute/complaints.ts';
 import type { JudgedMutant, Ratio, RunResult, Summary } from '../model/result.ts';
-import { plural } from '../model/spelling.ts';
+import { percent, plural } from '../model/spelling.ts';
 import { Progress } from './progress.ts';
 import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
-import { colors, diffOf, duration, inert, percent, placeOf, table } from './terminal.ts';
+import { colors, diffOf, duration, inert, placeOf, table } from './terminal.ts';
 import { findingLines, TESTS_SHOWN } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
-import {
-  coverageSentence,
-  detectedOf,
-  gateFailuresOf,
-  scoreLabel,
-  shareOf,
-  TestNames,
-} from './wording.ts';
+import { coverageSentence, detectedOf, scoreLabel, shareOf, TestNames } from './wording.ts';
+import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** Survivors are printed as they are found, up to this many. The findings rank all of them. */
 const SURVIVORS_SHOWN = 10;
@@ -49,7 +43,7 @@ function notesOf(result: RunResult): string[] {
     notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
   else if (counts.Pending > 0) notes.push(`${plural(counts.Pending, 'mutant')} not judged.`);
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
-  return [...notes, ...gateFailuresOf(result).map((failure) => colors.red(failure))];
+  return [...notes, ...gateFailuresOf(result).map(({ reason }) => colors.red(reason))];
 }
 
 export class TextReporter implements Reporter {

@@ -1,9 +1,8 @@
 // Figures and sentences that several formats share.
 import { quote } from './findings/quote.ts';
-import { countSeverities, isAtLeast, SEVERITIES, type Finding } from '../model/finding.ts';
+import type { Finding } from '../model/finding.ts';
 import type { Ratio, RunResult, Test } from '../model/result.ts';
-import { plural } from '../model/spelling.ts';
-import { gatedScoreOf } from '../model/verdict.ts';
+import { percent, plural } from '../model/spelling.ts';
 import { inert } from './inert.ts';
 
 /** The part of a result that `mutation.json` keeps, from which any summary can be made. */
@@ -20,11 +19,9 @@ export type ReportedRun = Pick<
   | 'failOn'
   | 'interrupted'
   | 'impact'
+  | 'budget'
+  | 'shard'
 >;
-
-/** Rounded down, so that a score below a threshold never reads as meeting it. */
-export const percent = (value: number | null): string =>
-  value === null ? '-' : `${(Math.floor(value * 10 + 1e-9) / 10).toFixed(1)}%`;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;
@@ -51,33 +48,6 @@ export function scoreChangeOf({
   if (score === null || previousScore === null) return undefined;
   const points = Math.abs(score - previousScore).toFixed(1);
   return points === '0.0' ? 'unchanged' : `${score > previousScore ? '+' : '−'}${points} points`;
-}
-
-/** Such as "1 P0, 4 P2". */
-export function severityTally(findings: Finding[]): string {
-  const counts = countSeverities(findings);
-  return SEVERITIES.filter((severity) => counts[severity] > 0)
-    .map((severity) => `${counts[severity].toLocaleString('en-US')} ${severity}`)
-    .join(', ');
-}
-
-/** One sentence for each gate that the run fails. */
-export function gateFailuresOf({ counts, threshold, failOn, findings }: ReportedRun): string[] {
-  const failures: string[] = [];
-  const gated = gatedScoreOf(counts);
-  if ((gated ?? 100) < (threshold ?? 0)) {
-    const unjudged =
-      counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
-    failures.push(
-      `The score of ${percent(gated)}${unjudged} is below the threshold of ${threshold}%.`,
-    );
-  }
-  const severe = failOn ? findings.filter(({ severity }) => isAtLeast(severity, failOn)) : [];
-  if (severe.length > 0)
-    failures.push(
-      `--fail-on ${failOn} fails on ${plural(severe.length, 'finding')} (${severityTally(severe)}).`,
-    );
-  return failures;
 }
 
 /** What keeps the score from being the whole truth. */

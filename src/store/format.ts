@@ -58,6 +58,8 @@ export interface RememberedMutant {
   /** How many tests reach it. */
   tests: number;
   killer?: { file: string; name: string };
+  /** Names the part of the suite that judged it. Absent for the whole suite. */
+  selection?: string;
 }
 
 export interface TrendPoint {

@@ -1,9 +1,10 @@
 // The long-term part of the store: each mutant's last verdict, and the scores over time.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { RunHistory, RunResult } from '../model/result.ts';
+import type { JudgedMutant, RunHistory, RunResult } from '../model/result.ts';
 import { countStatuses, isDetected, isUndetected, scoreOf } from '../model/verdict.ts';
 import type { RememberedMutant, Store, TrendPoint } from './format.ts';
+import { selectionOf } from './selection.ts';
 
 const MAX_TREND_POINTS = 200;
 
@@ -42,26 +43,48 @@ export interface RecordSettings {
   extendsTrend: boolean;
 }
 
-/** Writes a run's verdicts into the store, and says how they compare with those before. */
+/**
+ * Writes a run's verdicts into the store, and says how they compare with those before. A kill holds
+ * whichever tests ran, but a mutant that a narrowed run misses may be killed by a test left out.
+ */
 export function recordRun(
   store: Store,
-  { root, files, tests, counts }: Pick<RunResult, 'root' | 'files' | 'tests' | 'counts'>,
+  run: Pick<RunResult, 'root' | 'invocation' | 'files' | 'tests' | 'counts'>,
   { living, extendsTrend }: RecordSettings,
 ): RunHistory {
   const at = new Date().toISOString();
   const before = { ...store.mutants };
-  const all = files.flatMap(({ mutants }) => mutants);
+  const selection = selectionOf(run.invocation);
+  const mayReplace = (earlier: RememberedMutant): boolean =>
+    !selection || earlier.selection === selection;
+  // Beside a whole run's scores, a narrowed run's misses would lower them and its kills alone inflate them.
+  const mayAdd = !selection || Object.values(before).every((earlier) => earlier.selection);
+  const wasUndetected = ({ id }: JudgedMutant): boolean =>
+    id in before && isUndetected(before[id]!.status);
+  /** Another narrowed run missed it, which says nothing of what the tests of this run did then. */
+  const wasOutOfView = (mutant: JudgedMutant): boolean =>
+    wasUndetected(mutant) && ![undefined, selection].includes(before[mutant.id]!.selection);
+
+  const all = run.files.flatMap(({ mutants }) => mutants);
   const judged = all.filter(({ status }) => isDetected(status) || isUndetected(status));
-  const gone = [...byModule(store).keys()].filter((file) => !fs.existsSync(path.join(root, file)));
+  const gone = [...byModule(store).keys()].filter(
+    (file) => !fs.existsSync(path.join(run.root, file)),
+  );
   const replaced: RememberedMutant[] = [];
   for (const [id, mutant] of Object.entries(before)) {
-    const isReplaced = living.get(mutant.file)?.has(id) === false;
+    const isReplaced = mayAdd && living.get(mutant.file)?.has(id) === false;
     if (isReplaced) replaced.push(mutant);
     if (isReplaced || gone.includes(mutant.file)) delete store.mutants[id];
   }
   for (const { id, status } of all) if (status === 'Ignored') delete store.mutants[id];
 
-  const testsById = new Map(tests.map(({ id, ...test }) => [id, test]));
+  const recorded = judged.filter((mutant) => {
+    const earlier = before[mutant.id];
+    if (!earlier) return mayAdd;
+    if (mayReplace(earlier)) return true;
+    return isDetected(mutant.status) && (wasUndetected(mutant) || earlier.selection);
+  });
+  const testsById = new Map(run.tests.map(({ id, ...test }) => [id, test]));
   for (const {
     id,
     file,
@@ -71,37 +94,41 @@ export function recordRun(
     status,
     coveredBy,
     killedBy,
-  } of judged) {
+  } of recorded) {
     const earlier = before[id];
-    const since = earlier && isDetected(earlier.status) === isDetected(status) ? earlier.since : at;
-    const killer = testsById.get(killedBy?.[0] ?? '');
     store.mutants[id] = {
       file,
       line: location.start.line,
       functionName,
       operator,
       status,
-      since,
+      since: earlier && isDetected(earlier.status) === isDetected(status) ? earlier.since : at,
       tests: coveredBy.length,
-      killer,
+      killer: testsById.get(killedBy?.[0] ?? ''),
+      selection: earlier && !earlier.selection ? undefined : selection,
     };
   }
   if (extendsTrend) extendTrend(store, at);
 
-  const wasUndetected = ({ id }: { id: string }): boolean =>
-    id in before && isUndetected(before[id]!.status);
+  const isComparable = judged.every((mutant) => {
+    const now = store.mutants[mutant.id];
+    return now && isDetected(now.status) === isDetected(mutant.status) && !wasOutOfView(mutant);
+  });
+  const previous = [
+    ...judged.flatMap(({ id }) => before[id] ?? []),
+    ...(run.counts.Pending === 0 ? replaced : []),
+  ];
   const hasPast = Object.keys(before).length > 0;
   return {
     trend: store.trend.map((point) => ({ at: point.at, score: point.score })),
-    previousScore: scoreOfAll([
-      ...judged.flatMap(({ id }) => before[id] ?? []),
-      ...(counts.Pending === 0 ? replaced : []),
-    ]),
-    newlyUndetected: judged
+    previousScore: isComparable ? scoreOfAll(previous) : null,
+    newlyUndetected: recorded
       .filter((mutant) => hasPast && isUndetected(mutant.status) && !wasUndetected(mutant))
       .map(({ id }) => id),
-    newlyDetected: judged
-      .filter((mutant) => isDetected(mutant.status) && wasUndetected(mutant))
+    newlyDetected: recorded
+      .filter(
+        (mutant) => isDetected(mutant.status) && wasUndetected(mutant) && !wasOutOfView(mutant),
+      )
       .map(({ id }) => id),
   };
 }

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { ExitCode } from '../model/errors.ts';
 import type { Mutant, PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { FileResult, JudgedMutant, Profile, RunResult } from '../model/result.ts';
-import { countStatuses, gatedScoreOf, scoreOf, type Verdict } from '../model/verdict.ts';
+import type { FileResult, JudgedMutant, JudgedRun, Profile, RunResult } from '../model/result.ts';
+import { countStatuses, scoreOf, type Verdict } from '../model/verdict.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import { coverageOf, ratiosOf } from './coverage.ts';
 import type { ReachIndex } from '../execute/reach.ts';
@@ -54,7 +53,7 @@ export class ResultBuilder {
     return judged;
   }
 
-  build(facts: RunFacts): Omit<RunResult, 'findings'> {
+  build(facts: RunFacts): JudgedRun {
     const coverage = coverageOf(this.#root, this.#sources, this.#baseline.files);
     const changed = new Set(this.#sources.filter((source) => this.#hasChanged(source)));
     const files = this.#sources.map((instrumented): FileResult => {
@@ -67,7 +66,6 @@ export class ResultBuilder {
       return { file, source, mutants, counts, score: scoreOf(counts), coverage: ratiosOf(summary) };
     });
     const counts = countStatuses(files.flatMap(({ mutants }) => mutants));
-    const isBelowThreshold = (gatedScoreOf(counts) ?? 100) < (facts.threshold ?? 0);
     return {
       ...facts,
       root: this.#root,
@@ -86,7 +84,6 @@ export class ResultBuilder {
           ({ file }) => `${file} changed on disk during the run, so none of its verdicts is kept.`,
         ),
       ],
-      exitCode: isBelowThreshold ? ExitCode.gateFailed : ExitCode.passed,
       profile: { ...facts.profile, ...this.#costlyTests() },
     };
   }

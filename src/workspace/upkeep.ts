@@ -1,5 +1,5 @@
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import type { RunResult } from '../model/result.ts';
+import type { JudgedRun } from '../model/result.ts';
 import { hasLineRanges } from './scope/files.ts';
 import type { Session } from '../config/session.ts';
 import type { Memory } from '../store/memory.ts';
@@ -28,13 +28,13 @@ export async function savingAlong<T>(
 }
 
 /** Saves a finished run, and completes its result with how it compares to the earlier ones. */
-export async function remember<Result extends Omit<RunResult, 'findings'>>(
-  result: Result,
+export async function remember(
+  result: JudgedRun,
   file: StoreFile,
   memory: Memory,
   sources: InstrumentedFile[],
   { settings }: Session,
-): Promise<Result> {
+): Promise<JudgedRun> {
   const living = new Map(
     hasLineRanges(settings.mutate)
       ? []

@@ -81,3 +81,21 @@ test('`vitest --mutate --watch` drops stale work when a save comes in mid-run', 
   });
   expect(verdictsOf(project)).toEqual(['false Killed']);
 });
+
+test('a mark during watch leaves the other mutants in the report', async () => {
+  const project = createProject(toolchains.vitest4, shop);
+  const after = follow(project.flipmut(['--watch', SHOP_OPERATORS, '--concurrency=1']));
+  const mark = (status) => () => {
+    const { mutants } = project.report().files['src/price.js'];
+    const { id } = mutants.findLast((mutant) => mutant.status === status);
+    return project.flipmut(['mark', id, '--reason=The same']);
+  };
+  await after();
+  const whole = verdictsOf(project);
+  await after(mark('Survived'));
+  expect(verdictsOf(project)).toEqual(whole.with(2, '"" Ignored'));
+
+  await after(() => edit(project, 'src/price.js', 'amount * count', 'amount * count + 0'));
+  await after(mark('Survived'));
+  expect(verdictsOf(project)).toEqual(['/ Killed', '- Ignored']);
+});

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { createProject } from '../support/project.js';
+import { createProject, onBothRunners } from '../support/project.js';
 import { edit, judgedAnew, shop, SHOP_OPERATORS } from '../support/shop.js';
 import { toolchains } from '../support/toolchains.js';
 
@@ -48,6 +48,18 @@ test('a run that the budget ends says so, and the next one resumes', async () =>
     0,
     expect.stringMatching(/Partial score[^]*The budget of 0\.001 s ran out/),
   ]);
+  const shard = [SHOP_OPERATORS, '--budget=0.001', '--fail-on=P0', '--shard=1/1'];
+  expect(await project.flipmut(shard)).toMatchObject({ code: 0 });
+  for (const args of [
+    ['merge', 'reports/flipmut'],
+    [SHOP_OPERATORS, '--budget=0.001', '--threshold=100'],
+    ['review', SHOP_OPERATORS, '--budget=0.001', '--mutate=src/price.js'],
+  ]) {
+    expect(await project.flipmut(args)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/no mutant .*was judged: the budget of 0\.001 s ran out/),
+    });
+  }
   const { profile, counts } = await project.mutate([SHOP_OPERATORS]);
   expect([profile.baseline.count, counts.Pending]).toEqual([0, 0]);
 });
@@ -93,4 +105,51 @@ test('merged shards give what one run gives, and a wrong set of shards is refuse
       stderr: expect.stringContaining(message),
     });
   }
+});
+
+onBothRunners((toolchain) => {
+  test('a narrowed run, or the merge of its shards, leaves what a whole run established', async () => {
+    const files = {};
+    for (const name of ['alpha', 'beta']) {
+      files[`src/${name}.js`] = 'export const next = (n) => n + 1;';
+      files[`${name}.test.js`] =
+        `import { next } from './src/${name}.js'; test('${name}', () => { expect(next(1)).toBe(2); });`;
+    }
+    const project = createProject(toolchain, files);
+    const run = (...args) => project.mutate(['--operators=arithmetic', ...args]);
+    const { history } = await run();
+    const alone = await run('alpha');
+    expect([alone.score, alone.history]).toEqual([50, { ...history, previousScore: null }]);
+    await run('-t', 'beta', '--shard=1/1');
+    expect(await project.flipmut(['merge', 'reports/flipmut'])).toMatchObject({ code: 0 });
+    expect((await run()).history).toEqual({ ...history, previousScore: 100 });
+  });
+});
+
+test('--json keeps the configured file reporters, and list takes the limit for each function', async () => {
+  const project = createProject(vitest4, {
+    ...shop,
+    'flipmut.config.json': '{ "reporter": ["text", "sarif", "markdown"] }',
+  });
+  await project.mutate([SHOP_OPERATORS]);
+  expect(fs.readdirSync(path.join(project.root, 'reports/flipmut')).join()).toMatch(
+    /^\.gitignore,\w+\.sarif,summary\.md$/,
+  );
+  const { stdout } = await project.flipmut([
+    'list',
+    'src/round.js',
+    '--json',
+    '--max-per-function=1',
+  ]);
+  expect(JSON.parse(stdout).map(({ functionName }) => functionName)).toEqual(['round', 'isFree']);
+});
+
+test('the budget of suggest leaves the mutation run whole', async () => {
+  const project = createProject(vitest4, shop);
+  await project.flipmut(['suggest', SHOP_OPERATORS, '--mutate=src/price.js', '--budget=0.001']);
+  expect(project.report().files['src/price.js'].mutants.map(({ status }) => status)).toEqual([
+    'Survived',
+    'Killed',
+    'Survived',
+  ]);
 });

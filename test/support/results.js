@@ -41,7 +41,6 @@ export function resultOf(sources, statusOf = () => 'Survived', settings = {}) {
     history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
     warnings: [],
     interrupted: false,
-    exitCode: 0,
   };
   return withFindings(result, settings);
 }

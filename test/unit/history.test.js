@@ -142,6 +142,7 @@ describe('the store', () => {
         store,
         {
           root,
+          invocation: { filters: [], runnerArgs: [] },
           tests: [],
           counts: {},
           files: [{ mutants: [{ id, file, status, location: { start: {} }, coveredBy: [] }] }],

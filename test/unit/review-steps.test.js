@@ -41,7 +41,7 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
     runner,
     settings: settingsFrom({ reporter: ['text', 'github', 'json'] }, options),
   }));
-  runMutation.mockReset().mockImplementation(async (_request, _signal, hooks) => {
+  runMutation.mockReset().mockImplementation(async ({ options }, _signal, hooks) => {
     if (failures.length + flakyTests.length > 0) throw new BadBaseline('', failures, flakyTests);
     const tests = ['passed', 'passed', 'skipped'].map((state) => ({
       key: 'other',
@@ -52,8 +52,10 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
       files: runner.testFiles.map((file) => ({ file, recording: { tests } })),
       flakyTests,
     });
-    const result = resultOf({ 'src/a.js': all['src/a.js'] }, (mutant) =>
-      order === 'stop' ? 'Pending' : mutant.label === '* → /' && status,
+    const result = resultOf(
+      { 'src/a.js': all['src/a.js'] },
+      (mutant) => (order === 'stop' ? 'Pending' : mutant.label === '* → /' && status),
+      { failOn: options.failOn },
     );
     return { ...result, root, istanbul: {}, interrupted, warnings: ['Mind this.'] };
   });
@@ -156,6 +158,22 @@ test('the engine checks every test file quietly, and reports are written only wi
     [{ ...options, flaky: 'exclude' }, true],
     [{ ...options, flaky: 'stop' }, true],
   ]);
+});
+
+test.each([
+  ['P1', 'ALL_PASS'],
+  ['P2', 'WEAK_TESTS'],
+])('--fail-on %s with a P2 survivor above the threshold gives %s', async (failOn, verdict) => {
+  const { request } = script({ status: 'Survived' });
+  expect((await runReview({ ...request, options: { threshold: 60, failOn } })).verdict).toBe(
+    verdict,
+  );
+});
+
+test('a review of chosen test files is recorded as a narrowed run', async () => {
+  const { request } = script({ files: { 'b.test.js': TESTS } });
+  await runReview({ ...request, chooseTests: (paths) => paths.slice(1) });
+  expect(runMutation.mock.calls[0][0].chosenTests).toEqual(['b.test.js']);
 });
 
 test('an interrupted review has no verdict', async () => {

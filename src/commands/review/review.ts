@@ -6,11 +6,10 @@ import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunResult } from '../../model/result.ts';
 import type { TestRecord } from '../../model/runner.ts';
-import { plural } from '../../model/spelling.ts';
-import { gatedScoreOf } from '../../model/verdict.ts';
+import { percent, plural } from '../../model/spelling.ts';
+import { gatedScoreOf, gateFailuresOf } from '../../verdict/gate.ts';
 import { createReporter } from '../../report/index.ts';
-import { isQuiet } from '../../model/reporter.ts';
-import { percent } from '../../report/wording.ts';
+import { quieted } from '../../config/options.ts';
 import { runMutation } from '../run.ts';
 import { findSources } from '../../workspace/scope/files.ts';
 import { changedLines } from '../../workspace/scope/since.ts';
@@ -23,7 +22,7 @@ import { Ledger } from './ledger.ts';
 import { verdictOf, type Review } from './model.ts';
 import { Evidence } from './quality/evidence.ts';
 import { checkQuality, countAssertions } from './quality/index.ts';
-import { failureFinding, flakyFinding, survivorFindings, syntaxFinding } from './run-findings.ts';
+import { failureFinding, flakyFinding, gateFindings, syntaxFinding } from './run-findings.ts';
 import { readSubject, type Subject } from './subject.ts';
 
 const DEFAULT_THRESHOLD = 80;
@@ -192,25 +191,25 @@ class Reviewer {
 
   #weighMutants(result: RunResult): number | null {
     const score = gatedScoreOf(result.counts);
-    const { Killed, Timeout, Survived, NoCoverage, RuntimeError } = result.counts;
+    const { Killed, Timeout, Survived, NoCoverage, RuntimeError, Pending } = result.counts;
     const detected = `${Killed + Timeout} of ${Killed + Timeout + Survived + NoCoverage + RuntimeError} detected`;
+    const failures = gateFailuresOf({ ...result, threshold: this.#threshold, shard: undefined });
+    const unjudged = Pending > 0 ? `, ${Pending} not judged` : '';
+    const failOn = failures.some(({ kind }) => kind === 'fail-on')
+      ? `, --fail-on ${result.failOn}`
+      : '';
     const summary =
       score === null
-        ? 'no mutant in scope'
-        : `${percent(score)}, ${detected}, threshold ${this.#threshold}%`;
-    this.#ledger.take(
-      'mutation',
-      () => ((score ?? 100) < this.#threshold ? survivorFindings(result) : []),
-      summary,
-    );
+        ? `no mutant ${Pending > 0 ? 'was judged' : 'in scope'}`
+        : `${percent(score)}, ${detected}${unjudged}, threshold ${this.#threshold}%${failOn}`;
+    this.#ledger.take('mutation', () => gateFindings(result, failures), summary);
     return score;
   }
 }
 
 /** The report files, so that `flipmut show` and the others can go on from a review. */
 async function writeReports(result: RunResult, settings: Session['settings']): Promise<void> {
-  const files = settings.reporter.filter(isQuiet);
-  const reporter = createReporter({ ...settings, reporter: files, profile: false }, result.root);
+  const reporter = createReporter(quieted(settings), result.root);
   try {
     await reporter.onEnd(result);
   } finally {
@@ -223,11 +222,15 @@ export async function runReview(request: ReviewRequest, signal?: AbortSignal): P
   const { runner } = session;
   try {
     const chosen = request.chooseTests?.(runner.testFiles.map((file) => path.normalize(file.path)));
-    if (chosen)
-      runner.testFiles = runner.testFiles.filter((file) =>
-        chosen.includes(path.normalize(file.path)),
-      );
-    return await new Reviewer(request, session, signal).review();
+    const kept = runner.testFiles.filter(
+      (file) => chosen?.includes(path.normalize(file.path)) ?? true,
+    );
+    const chosenTests =
+      kept.length < runner.testFiles.length
+        ? kept.map((file) => relativeTo(runner.root, file.path)).toSorted()
+        : undefined;
+    runner.testFiles = kept;
+    return await new Reviewer({ ...request, chosenTests }, session, signal).review();
   } finally {
     await runner.close();
   }

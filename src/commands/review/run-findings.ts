@@ -1,7 +1,9 @@
 // The findings that come from running the tests and the mutants.
 import type { FailingTest } from '../../execute/bad-baseline.ts';
+import { isAtLeast } from '../../model/finding.ts';
 import type { FlakyTest, RunResult } from '../../model/result.ts';
 import { diffLinesOf } from '../../report/wording.ts';
+import type { GateFailure } from '../../verdict/gate.ts';
 import type { ReviewFinding } from './model.ts';
 import type { Subject } from './subject.ts';
 
@@ -75,12 +77,30 @@ export const syntaxFinding = ({
   reason: 'This file has a syntax error.',
 });
 
-export function survivorFindings({ findings, files }: RunResult): ReviewFinding[] {
+/** What makes a run fail its gate. */
+export function gateFindings(result: RunResult, failures: GateFailure[]): ReviewFinding[] {
+  if (failures.length === 0) return [];
+  const { files, failOn } = result;
+  const isOnlySeverity = failures.every(({ kind }) => kind === 'fail-on');
+  const findings = result.findings.filter(
+    ({ severity }) => !isOnlySeverity || isAtLeast(severity, failOn!),
+  );
   const common = { step: 'mutation', audience: 'tests' } as const;
   const unjudged = files
     .flatMap(({ mutants }) => mutants)
-    .filter(({ status }) => status === 'RuntimeError');
+    .filter(({ status }) => !isOnlySeverity && status === 'RuntimeError');
   return [
+    ...failures
+      .filter(({ kind }) => kind === 'nothing-judged')
+      .map(({ kind, reason }): ReviewFinding => ({
+        ...common,
+        pattern: kind,
+        severity: 'HIGH',
+        file: files.find(({ counts }) => counts.Pending + counts.RuntimeError > 0)!.file,
+        code: '',
+        reason,
+        suggestion: result.budget ? 'Review again, with a larger --budget or none.' : undefined,
+      })),
     ...findings.map(
       ({ severity, status, file, location, diff, message, replay }): ReviewFinding => ({
         ...common,

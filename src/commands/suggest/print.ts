@@ -1,6 +1,6 @@
 // Proposals and their mutants, for a terminal.
-import { plural } from '../../model/spelling.ts';
-import { colors, inert, paintDiff, percent } from '../../report/terminal.ts';
+import { percent, plural } from '../../model/spelling.ts';
+import { colors, inert, paintDiff } from '../../report/terminal.ts';
 import { CAVEAT, type Attempt, type MutantNote, type Proposal } from '../../store/suggestions.ts';
 import type { Suggestions } from './suggest.ts';
 

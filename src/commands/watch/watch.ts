@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
 import type { Traffic } from '../../store/memory.ts';
 import { SourceParts } from '../../store/source-parts.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
@@ -36,6 +37,8 @@ class Watcher {
   #mustReopen = false;
   /** The mutants as the last finished pass saw them. */
   #settled: Set<string> | undefined;
+  /** The ids of the mutants in the last report. Undefined while that is the first, full one. */
+  #reported: Set<string> | undefined;
   #pass = new AbortController();
 
   constructor(session: Session, reopen: () => Promise<Session>) {
@@ -105,14 +108,17 @@ class Watcher {
       for (const folder of new Set(used.map((file) => path.dirname(file))))
         this.#saves.watchFolder(folder);
     };
+    const focus = this.#focus();
     const result = await stages.run({
       signal,
-      focus: this.#focus(),
+      focus,
       keepsWorkers: true,
       onTraffic,
     });
     if (!signal.aborted) {
       this.#unjudged.clear();
+      this.#reported =
+        focus && new Set(result.files.flatMap(({ mutants }) => mutants.map(({ id }) => id)));
       this.#settled = new Set(
         stages.scope?.sources.flatMap((source) =>
           source.mutants.map((mutant) => stateOf(source, mutant)),
@@ -124,11 +130,17 @@ class Watcher {
 
   #focus(): Focus | undefined {
     const settled = this.#settled;
+    // Whoever marks a mutant is working through the last report, so the next one covers the same.
+    const kept = this.#unjudged.has(path.join(this.#root, EQUIVALENTS_FILE))
+      ? this.#reported
+      : new Set<string>();
     return (
-      settled && {
+      settled &&
+      kept && {
         files: new Set([...this.#unjudged].map((file) => relativeTo(this.#root, file))),
         concerns: () => true,
-        changedIn: (source) => (mutant) => !settled.has(stateOf(source, mutant)),
+        changedIn: (source) => (mutant) =>
+          kept.has(mutant.id) || !settled.has(stateOf(source, mutant)),
         takesOthersKills: false,
       }
     );

@@ -1,9 +1,10 @@
 // From undetected mutants to ranked findings. Nothing here reads a file or runs a test.
 import { ExitCode } from '../../model/errors.ts';
-import { isAtLeast, type Finding, type Severity } from '../../model/finding.ts';
+import type { Finding, Severity } from '../../model/finding.ts';
 import { CATEGORIES } from '../../model/mutant.ts';
-import type { FileResult, RunResult } from '../../model/result.ts';
+import type { FileResult, JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
+import { gateFailuresOf } from '../../verdict/gate.ts';
 import { diffOf, splitLines } from './diff.ts';
 import { gapsOf } from './gaps.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
@@ -75,14 +76,14 @@ export function findingsOf(
   };
 }
 
-/** Completes a result with its findings, its mutants' severities, and the `failOn` gate. */
+/** Completes a result with its findings, its mutants' severities, and the gate's exit code. */
 export function withFindings(
-  result: Omit<RunResult, 'findings'>,
+  result: JudgedRun,
   settings: FindingOptions & { failOn?: Severity },
 ): RunResult {
   const { failOn } = settings;
   const { findings, severities } = findingsOf(result.files, { ...settings, ...result.invocation });
-  const fails = failOn && findings.some(({ severity }) => isAtLeast(severity, failOn));
+  const fails = gateFailuresOf({ ...result, findings, failOn }).length > 0;
   return {
     ...result,
     files: result.files.map((file) => ({
@@ -94,6 +95,6 @@ export function withFindings(
     })),
     findings,
     failOn,
-    exitCode: fails ? ExitCode.gateFailed : result.exitCode,
+    exitCode: fails ? ExitCode.gateFailed : ExitCode.passed,
   };
 }

@@ -1,5 +1,6 @@
 import { inert } from '../inert.ts';
-import { percent, shareOf, type ReportedRun } from '../wording.ts';
+import { shareOf, type ReportedRun } from '../wording.ts';
+import { percent } from '../../model/spelling.ts';
 import { markup, type Markup } from './markup.ts';
 import type { SourceLinks } from './source-view.ts';
 

@@ -4,16 +4,10 @@ import path from 'node:path';
 import type { Proposal } from '../../store/suggestions.ts';
 import type { RunResult } from '../../model/result.ts';
 import { inert } from '../inert.ts';
-import {
-  caveatsOf,
-  detectedOf,
-  gateFailuresOf,
-  percent,
-  scoreChangeOf,
-  scoreLabel,
-  severityTally,
-  shareOf,
-} from '../wording.ts';
+import { caveatsOf, detectedOf, scoreChangeOf, scoreLabel, shareOf } from '../wording.ts';
+import { gateFailuresOf } from '../../verdict/gate.ts';
+import { percent } from '../../model/spelling.ts';
+import { severityTally } from '../../model/finding.ts';
 import { enhance } from './browser.ts';
 import { findingsSection, PAGE_SIZE } from './findings.ts';
 import { inlineJson, Markup, markup } from './markup.ts';
@@ -39,7 +33,7 @@ ${tile('Statement coverage', percent(shareOf(coverage.statements)), `${percent(s
 ${tile('Undetected mutants', count(counts.Survived + counts.NoCoverage), `${count(counts.Survived)} survived, ${count(counts.NoCoverage)} not covered`, history.previousScore !== null && markup`<span>${news}</span>`)}
 ${tile('Findings', count(findings.length), severityTally(findings))}
 </div>
-${gateFailuresOf(result).map((failure) => markup`<p class="panel note failure">${failure}</p>`)}
+${gateFailuresOf(result).map(({ reason }) => markup`<p class="panel note failure">${reason}</p>`)}
 ${[...caveatsOf(result), ...result.warnings].map((note) => markup`<p class="panel note">${inert(note)}</p>`)}`;
 }
 

@@ -1,5 +1,6 @@
 // The score over time, as an SVG line chart.
-import { percent, type ReportedRun } from '../wording.ts';
+import { type ReportedRun } from '../wording.ts';
+import { percent } from '../../model/spelling.ts';
 import { markup, type Markup } from './markup.ts';
 
 const MAX_RUNS = 60;
