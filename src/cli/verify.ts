@@ -3,7 +3,7 @@ import type { JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, isUndetected, STATUSES } from '../model/verdict.ts';
 import { Progress } from '../report/progress.ts';
-import { colors, diffOf, placeOf } from '../report/terminal.ts';
+import { colors, diffOf, inert, placeOf } from '../report/terminal.ts';
 import { newSeed, sampleOf } from '../workspace/scope/sample.ts';
 import { verify, type Check } from '../commands/verify.ts';
 import type { Arguments } from './arguments.ts';
@@ -74,6 +74,7 @@ export const command: Command = {
       timeout,
       signal,
       onCheck,
+      onNotice: (text) => console.error(`Warning: ${inert(text)}`),
     }).finally(() => progress?.stop());
     const mismatches = checks.filter(({ agrees }) => !agrees).length;
     if (speaks)

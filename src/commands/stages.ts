@@ -50,6 +50,7 @@ export interface RunOrder {
   /** In place of the `since` option. */
   focus?: Focus;
   keepsWorkers?: boolean;
+  notices?: string[];
   /** Told which files the tests have used and written, however the pass ends. */
   onTraffic?(traffic: Traffic): void;
 }
@@ -68,6 +69,7 @@ interface Pass extends RunOrder {
   builder: ResultBuilder;
   impact?: Impact;
   isOverBudget?: boolean;
+  notices: string[];
 }
 
 const mutantsOf = (sources: InstrumentedFile[]): PlacedMutant[] =>
@@ -128,6 +130,7 @@ export class Stages {
         budget: pass.isOverBudget ? settings.budget : undefined,
         shard: settings.shard && describeShard(this.#session, pass.listed, pass.chosen, memory),
       });
+      built.warnings.push(...pass.notices);
       const result = withFindings(
         await remember(built, storeFile, memory, scope.sources, this.#session),
         settings,
@@ -166,6 +169,7 @@ export class Stages {
       ...order,
       profiler,
       startedAt,
+      notices: order.notices ?? [],
       focus,
       scope,
       seed,
@@ -207,6 +211,7 @@ export class Stages {
       signal?.removeEventListener('abort', stop);
       if (pass.keepsWorkers) await engine.halt();
       else engine.close();
+      pass.notices.push(...engine.files.settle(), ...engine.notices.splice(0));
       pass.onTraffic?.(pass.memory.traffic());
     }
   }

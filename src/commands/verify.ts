@@ -8,6 +8,7 @@ import type { JudgedMutant } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
+import { recoverFiles } from '../execute/journals.ts';
 import { PlainSuite, type PlainRun } from '../execute/plain-suite.ts';
 
 export interface Check {
@@ -22,6 +23,7 @@ export interface VerifySettings {
   timeout: number;
   signal: AbortSignal;
   onCheck(check: Check): void;
+  onNotice(text: string): void;
 }
 
 function editedSource(source: string, { location, replacement }: JudgedMutant): string {
@@ -39,6 +41,7 @@ export async function verify(
   settings: VerifySettings,
 ): Promise<Check[]> {
   const { root, signal } = settings;
+  recoverFiles(root).forEach(settings.onNotice);
   for (const file of new Set(mutants.map((mutant) => mutant.file))) {
     const absolute = path.join(root, file);
     if (fs.existsSync(absolute) && fs.readFileSync(absolute, 'utf8') === saved.sources.get(file))
@@ -58,9 +61,6 @@ export async function verify(
         ExitCode.badBaseline,
       );
     }
-    const written = (type: string): string[] =>
-      unmutated.events.filter((event) => event.type === type).map((event) => event.path);
-    const permit = { files: written('file'), trees: written('tree') };
     const limitMilliseconds =
       2 * settings.concurrency * unmutated.milliseconds + 1000 * settings.timeout;
 
@@ -72,11 +72,11 @@ export async function verify(
           path: path.join(root, mutant.file),
           text: editedSource(saved.sources.get(mutant.file)!, mutant),
         };
-        const request = { edited, permit, limitMilliseconds };
+        const request = { edited, limitMilliseconds };
         // One failing file fails the suite, so the file named as the killer is tried alone first.
         const testFile = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file;
         let run = testFile ? await suite.run({ ...request, testFile }) : undefined;
-        const sawEdit = run?.events.some(({ type }) => type === 'read');
+        const sawEdit = Boolean(run?.read.length);
         if (!signal.aborted && (!run || run.result === 'passed' || !sawEdit))
           run = await suite.run(request);
         if (signal.aborted || !run) return;
@@ -92,6 +92,6 @@ export async function verify(
     await Promise.all(Array.from({ length: settings.concurrency }, work));
     return checks;
   } finally {
-    suite.close();
+    suite.close().forEach(settings.onNotice);
   }
 }

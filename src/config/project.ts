@@ -99,3 +99,14 @@ export function nodeFlagsOf(root: string): string[] {
 
 export const packageVersion = (): string | undefined =>
   readManifest(path.join(import.meta.dirname, '../../..')).version;
+
+export const STATE_FOLDER = '.flipmut';
+
+/** Makes the folder in which flipmut keeps what it remembers, out of git's sight. */
+export function makeStateFolder(root: string): string {
+  const folder = path.join(root, STATE_FOLDER);
+  fs.mkdirSync(folder, { recursive: true });
+  const ignoreFile = path.join(folder, '.gitignore');
+  if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
+  return folder;
+}

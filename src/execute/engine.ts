@@ -6,13 +6,14 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { Runner, WorkerSetup } from '../model/runner.ts';
 import { BadBaseline } from './bad-baseline.ts';
 import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
+import { FileKeeper } from './file-keeper.ts';
 import { Judge } from './judge.ts';
 import { Pool } from './pool.ts';
 import { Processes } from './processes.ts';
 import type { Profiler } from './profiler.ts';
 import { ReachIndex } from './reach.ts';
 import type { Recall } from './recall.ts';
-import type { SlotContext } from './slot.ts';
+import { keyOf, type SlotContext } from './slot.ts';
 
 export interface Code {
   sources: InstrumentedFile[];
@@ -43,9 +44,12 @@ async function prepare(
 export class Engine {
   readonly #runner: Runner;
   readonly #scratchDirectory = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
+  readonly files: FileKeeper;
   readonly #processes: Processes;
   readonly #context: SlotContext;
   readonly #pool: Pool;
+  /** What to tell the user of their files. */
+  readonly notices: string[] = [];
   #hasRunMutants = false;
 
   static async start(
@@ -60,15 +64,17 @@ export class Engine {
   private constructor(runner: Runner, setup: CodeSetup, concurrency: number, profiler: Profiler) {
     const { root, cacheDirectories } = runner;
     this.#runner = runner;
+    this.files = new FileKeeper({ root, exempt: [this.#scratchDirectory, ...cacheDirectories] });
+    this.files.spared = [...setup.sourceFiles, ...runner.supportFiles];
     this.#processes = new Processes(runner, {
       ...setup,
       root,
-      cacheDirectories,
       scratchDirectory: this.#scratchDirectory,
     });
     this.#context = {
       runner,
       profiler,
+      files: this.files,
       startWorker: (file, slot) => this.#processes.start(file, slot),
     };
     this.#pool = new Pool(concurrency, this.#context);
@@ -78,13 +84,14 @@ export class Engine {
   async update(code: Code, changedFiles: string[], profiler: Profiler): Promise<void> {
     await this.halt();
     this.#processes.update(await prepare(this.#runner, code, changedFiles));
-    Object.assign(this.#context, { profiler, permit: undefined });
+    Object.assign(this.#context, { profiler });
     this.#pool.resume();
   }
 
-  /** Runs the tests without a mutant. From then on they may change only the files they did here. */
+  /** Runs the tests without a mutant. It also shows which files each of them writes. */
   async baseline(settings: BaselineSettings): Promise<Baseline> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
+    this.#context.isBaseline = true;
     const take = (): Promise<Baseline> =>
       takeBaseline(this.#pool, this.#runner.testFiles, settings);
     const baseline = await take().catch((error: unknown) => {
@@ -95,12 +102,13 @@ export class Engine {
       this.#hasRunMutants = false;
       return take();
     });
-    const writes = baseline.files.flatMap(({ recordings }) => recordings.map((run) => run.writes));
-    this.#context.permit = {
-      files: [...new Set(writes.flatMap(({ files }) => files))],
-      trees: [...new Set(writes.flatMap(({ trees }) => trees))],
-    };
+    this.#context.isBaseline = false;
+    this.files.endBaseline();
     for (const { file, recordings } of baseline.files) {
+      this.files.grant(
+        keyOf(file),
+        recordings.flatMap(({ writes }) => writes),
+      );
       if (recordings.some(({ exclusive }) => exclusive)) this.#pool.exclusive.add(file);
     }
     return baseline;
@@ -126,6 +134,7 @@ export class Engine {
   close(): void {
     this.#pool.close();
     this.#processes.close();
+    this.notices.push(...this.files.close());
     fs.rmSync(this.#scratchDirectory, { recursive: true, force: true, maxRetries: 2 });
   }
 }

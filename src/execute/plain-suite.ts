@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { findRunnerPackage, nodeFlagsOf, readManifest } from '../config/project.ts';
+import type { GuardOrder } from '../model/journal.ts';
 import type { Invocation } from '../model/result.ts';
-import type { Writes } from '../model/runner.ts';
-import { readEvents, withOrder, type PlainEvent, type PlainOrder } from '../worker/plain-order.ts';
+import { readSources, withOrder, type PlainOrder } from '../worker/plain-order.ts';
+import { FileKeeper } from './file-keeper.ts';
 
 const OUTPUT_KEPT = 3000;
 
@@ -14,7 +15,8 @@ export interface PlainRun {
   milliseconds: number;
   /** The end of what the runner printed. */
   output: string;
-  events: PlainEvent[];
+  /** The edited files that were read. */
+  read: string[];
 }
 
 export interface PlainRequest {
@@ -22,7 +24,6 @@ export interface PlainRequest {
   overlays?: PlainOrder['overlays'];
   /** Runs only this test file. */
   testFile?: string;
-  permit?: Writes;
   limitMilliseconds?: number;
 }
 
@@ -33,6 +34,7 @@ export class PlainSuite {
   readonly #signal: AbortSignal;
   readonly #bin: string;
   readonly #scratch: string;
+  readonly #files: FileKeeper;
   #runs = 0;
 
   constructor(root: string, invocation: Invocation, signal: AbortSignal) {
@@ -43,21 +45,37 @@ export class PlainSuite {
     this.#signal = signal;
     this.#bin = path.join(folder, typeof bin === 'string' ? bin : bin![invocation.runner]!);
     this.#scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-verify-'));
+    this.#files = new FileKeeper({ root, exempt: [this.#scratch] });
   }
 
+  /** A run without an edit shows which files the suite writes. */
   async run(request: PlainRequest): Promise<PlainRun> {
-    const { edited, overlays, testFile, permit, limitMilliseconds } = request;
+    const isBaseline = !request.edited;
+    if (request.edited) this.#files.spared.push(request.edited.path);
+    const [run, { writes }] = await this.#files.guard({
+      owner: '',
+      isBaseline,
+      run: (guard) => this.#run(request, guard),
+      isUnwatched: () => true,
+    });
+    if (isBaseline) {
+      this.#files.grant('', writes);
+      this.#files.endBaseline();
+    }
+    return run;
+  }
+
+  async #run(request: PlainRequest, guard: GuardOrder): Promise<PlainRun> {
+    const { edited, overlays, testFile, limitMilliseconds } = request;
     const orderFile = path.join(this.#scratch, `order-${this.#runs++}`);
     const log = `${orderFile}.log`;
     const order: PlainOrder = {
-      root: this.#root,
-      exempt: [this.#scratch],
+      guard,
       owner: process.pid,
       log,
       watched: [...(edited ? [edited.path] : []), ...Object.keys(overlays ?? {})],
       edited,
       overlays,
-      permit,
       isRunner: true,
     };
     fs.writeFileSync(orderFile, JSON.stringify(order));
@@ -99,15 +117,15 @@ export class PlainSuite {
     clearTimeout(timer);
     this.#signal.removeEventListener('abort', stop);
 
-    const events = readEvents(log);
-    for (const { type, path: created } of events)
-      if (type === 'created') fs.rmSync(created, { recursive: true, force: true });
     const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
-    return { result, milliseconds: performance.now() - started, output, events };
+    return { result, milliseconds: performance.now() - started, output, read: readSources(log) };
   }
 
-  close(): void {
+  /** Returns what to tell the user of their files. */
+  close(): string[] {
+    const notices = this.#files.close();
     fs.rmSync(this.#scratch, { recursive: true, force: true });
+    return notices;
   }
 
   #argumentsFor(testFile: string | undefined): string[] {

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../model/errors.ts';
@@ -22,7 +21,6 @@ class WorkerProcess implements Worker {
   slot = 0;
   readonly #socket: net.Socket;
   readonly #pid: number;
-  readonly #litter: string[] = [];
   #settle: ((outcome: Outcome | Error) => void) | undefined;
   #isAlive = true;
 
@@ -41,8 +39,7 @@ class WorkerProcess implements Worker {
   }
 
   receive(message: WorkerMessage): void {
-    if (message.type === 'created') this.#litter.push(message.path);
-    else if (message.type === 'outcome') this.#finish(message.outcome);
+    if (message.type === 'outcome') this.#finish(message.outcome);
     else if (message.type === 'broken')
       this.#finish(new Error(`A worker failed: ${message.message}`));
   }
@@ -75,9 +72,6 @@ class WorkerProcess implements Worker {
   }
 
   #finish(outcome: Outcome | Error): void {
-    for (const created of this.#litter.splice(0)) {
-      fs.rmSync(created, { recursive: true, force: true, maxRetries: 2 });
-    }
     const settle = this.#settle;
     this.#settle = undefined;
     settle?.(outcome);

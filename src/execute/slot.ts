@@ -1,5 +1,6 @@
 import type { Input } from '../model/inputs.ts';
-import type { Outcome, Runner, RunRequest, TestFile, Writes } from '../model/runner.ts';
+import type { Outcome, Runner, RunRequest, TestFile } from '../model/runner.ts';
+import type { FileKeeper } from './file-keeper.ts';
 import type { Profiler } from './profiler.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
 
@@ -10,18 +11,18 @@ export interface SlotContext {
   startWorker: StartWorker;
   runner: Pick<Runner, 'freshInPlace' | 'startsSlowly' | 'ignoresUnhandled'>;
   profiler: Profiler;
-  /** Known once the baseline is done. */
-  permit?: Writes;
+  files: Pick<FileKeeper, 'guard'>;
+  isBaseline?: boolean;
   onInputs?(file: TestFile, inputs: Input[]): void;
 }
+
+export const keyOf = ({ project, path }: TestFile): string => `${project} ${path}`;
 
 interface Tenant {
   worker: Worker;
   /** The files that it has loaded, in order of their first load. */
   history: Set<TestFile>;
   loaded?: TestFile;
-  /** The one that it has been given. */
-  permit?: Writes;
   firstSize?: number;
   isBloated: boolean;
 }
@@ -50,14 +51,28 @@ export class Slot {
   }
 
   async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    const { files, isBaseline = false, onInputs } = this.#context;
+    const [outcome, { writes, overwrites, blocked }] = await files.guard({
+      owner: keyOf(request.file),
+      isBaseline,
+      run: (guard) => this.#run({ ...request, guard }, limitMilliseconds),
+      isUnwatched: (ran) => ran.kind !== 'finished' || ran.hadChildren,
+    });
+    onInputs?.(
+      request.file,
+      writes.map((file) => `written:${file}` as const),
+    );
+    if (outcome.kind !== 'finished') return outcome;
+    if (outcome.recording) outcome.recording.writes = writes;
+    return { ...outcome, overwrites, blocked };
+  }
+
+  async #run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const tenant = await this.#tenantFor(request);
     if (this.isHalted) throw new Interrupted();
-    const { permit, profiler, runner } = this.#context;
+    const { profiler, runner } = this.#context;
     const started = performance.now();
-    const outcome = await tenant.worker.run(
-      tenant.permit === permit ? request : { ...request, permit },
-      limitMilliseconds,
-    );
+    const outcome = await tenant.worker.run(request, limitMilliseconds);
     if (this.#isClosed) throw new Interrupted();
     profiler.countRun(request, outcome, performance.now() - started);
     const inputs = outcome.kind === 'finished' ? outcome.inputs : ['unknown:functions' as const];
@@ -69,7 +84,6 @@ export class Slot {
     }
     tenant.history.add(request.file);
     tenant.loaded = request.file;
-    tenant.permit = permit;
     tenant.firstSize ??= outcome.residentBytes;
     tenant.isBloated ||= outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {

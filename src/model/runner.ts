@@ -1,6 +1,7 @@
 // The contract between the engine and a test runner. The engine decides what to run and what the
 // result means; a runner only knows how to load a file, run chosen tests and reset.
 import type { Input } from './inputs.ts';
+import type { GuardOrder } from './journal.ts';
 import type { Edit } from './mutant.ts';
 
 export type RunnerName = 'vitest' | 'jest';
@@ -68,19 +69,12 @@ export interface WorkerSetup {
   /** Counts from 1, as the runners' own worker ids do. */
   slot: number;
   scratchDirectory: string;
-  cacheDirectories: string[];
   mutantCount: number;
   probeCount: number;
   sourceFiles: string[];
   runnerData: unknown;
   /** Set when a running worker is told of edits. */
   changedFiles?: string[];
-}
-
-/** What a run without a mutant wrote: single files, and folders that it made or removed whole. */
-export interface Writes {
-  files: string[];
-  trees: string[];
 }
 
 export interface FuelBudget {
@@ -102,8 +96,8 @@ export interface RunRequest {
   fuel?: FuelBudget;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
-  /** What runs may overwrite from now on. Until it is given, nothing is blocked. */
-  permit?: Writes;
+  /** Added by the slot that makes the run. */
+  guard?: GuardOrder;
   /** A module whose `perform` the test file can call, as the switch's `task`. */
   task?: { url: string; input: unknown };
 }
@@ -144,8 +138,9 @@ export interface Recording extends Reach {
   reachedOutsideTests: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
-  writes: Writes;
-  /** It uses a fixed path or port, or starts processes, so it must not run beside itself. */
+  /** The paths that it writes on every run. */
+  writes: string[];
+  /** It uses a fixed port, or starts processes, so it must not run beside itself. */
   exclusive: boolean;
   /** Sources that a child process or worker thread read. */
   loadedElsewhere: string[];
@@ -170,6 +165,10 @@ export interface Finished {
   skippedWaits: boolean;
   /** The first path that the file guard protected. */
   blocked?: string;
+  /** The files that it changed or removed, and that have been put back. */
+  overwrites?: string[];
+  /** It started a process or thread. */
+  hadChildren: boolean;
   residentBytes: number;
   recording?: Recording;
   /** What this run depended on, less what this worker has already told for the test file. */
@@ -186,6 +185,5 @@ export type HostMessage =
 
 export type WorkerMessage =
   | { type: 'hello'; pid: number; path: string; project: string }
-  | { type: 'created'; path: string }
   | { type: 'outcome'; outcome: Finished }
   | { type: 'broken'; message: string };

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { FileBaseline } from '../execute/baseline.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Recording, TestFile, Writes } from '../model/runner.ts';
+import type { Recording, TestFile } from '../model/runner.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { OUTLINE } from '../analysis/fingerprint.ts';
 import type { Bits, Stamped, StoredBaseline } from './format.ts';
@@ -29,11 +29,6 @@ function ranPartOf(
 
 const positionsOf = (numbers: number[]): Map<number, number> =>
   new Map(numbers.map((number, position) => [number, position]));
-
-const withPaths = (writes: Writes[], convert: (file: string) => string): Writes => ({
-  files: [...new Set(writes.flatMap(({ files }) => files))].map(convert),
-  trees: [...new Set(writes.flatMap(({ trees }) => trees))].map(convert),
-});
 
 /** Undefined if the baseline reached code that its dependencies do not account for. */
 export function encodeBaseline(
@@ -87,10 +82,12 @@ export function encodeBaseline(
         infected: inAnyRun('infected'),
         reachedOutsideTests: inAnyRun('reachedOutsideTests'),
         probes: recording.probes.map(([probe, count]) => [probes.get(probe)!, count]),
-        writes: withPaths(
-          recordings.map(({ writes }) => writes),
-          (file) => relativeTo(root, file),
-        ),
+        writes: {
+          files: [...new Set(recordings.flatMap(({ writes }) => writes))].map((file) =>
+            relativeTo(root, file),
+          ),
+          trees: [],
+        },
         exclusive: recordings.some(({ exclusive }) => exclusive),
       },
     },
@@ -143,7 +140,7 @@ export function decodeBaseline(
     probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
       probes[position] ? [[probes[position], count]] : [],
     ),
-    writes: withPaths([stored.writes], (written) => path.resolve(root, written)),
+    writes: stored.writes.files.map((written) => path.resolve(root, written)),
     exclusive: stored.exclusive,
     loadedElsewhere: [],
     bypassed: [],

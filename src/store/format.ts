@@ -20,7 +20,8 @@ export type Stamped = Dependencies & { digest: string };
 /** A set of mutants as base64 bits, numbered through the parts that `sources` lists. */
 export type Bits = string;
 
-export interface StoredRecording extends Pick<Recording, 'writes' | 'exclusive' | 'probes'> {
+export interface StoredRecording extends Pick<Recording, 'exclusive' | 'probes'> {
+  writes: { files: string[]; trees: string[] };
   tests: (Omit<TestRecord, 'reached' | 'infected'> & { reached: Bits; infected: Bits })[];
   reached: Bits;
   infected: Bits;

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../config/config-file.ts';
+import { makeStateFolder, STATE_FOLDER } from '../config/project.ts';
 import { messageOf } from '../model/errors.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { STORE_VERSION, type Store } from './format.ts';
 
-const STATE_FOLDER = '.flipmut';
 const NAME = `${STATE_FOLDER}/store.json`;
 /** A write takes far less, so an older lock is that of a process that died. */
 const STALE_LOCK_MILLISECONDS = 10_000;
@@ -38,10 +38,12 @@ async function whileLocked(lock: string, work: () => void): Promise<void> {
 /** The store on disk. Trouble with it costs reuse and a warning, never the run. */
 export class StoreFile {
   readonly warnings = new Set<string>();
+  readonly #root: string;
   readonly #file: string;
   #isLeftAlone = false;
 
   constructor(root: string) {
+    this.#root = root;
     this.#file = path.join(root, NAME);
   }
 
@@ -67,13 +69,10 @@ export class StoreFile {
 
   /** Changes the store as it is now, so that two runs at once both leave their part. */
   async update(change: (store: Store) => void): Promise<void> {
-    const folder = path.dirname(this.#file);
     let isChanged = false;
     try {
       if (!this.#isLeftAlone) {
-        fs.mkdirSync(folder, { recursive: true });
-        if (!fs.existsSync(path.join(folder, '.gitignore')))
-          fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
+        makeStateFolder(this.#root);
         await whileLocked(`${this.#file}.lock`, () => {
           const store = this.read();
           isChanged = true;

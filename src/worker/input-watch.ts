@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import type { Input, InputKind } from '../model/inputs.ts';
 import { isDependencyPath } from '../model/paths.ts';
-import { pathOf } from './file-guard.ts';
+import { pathOf } from './disk.ts';
 import { intercept } from './patch.ts';
 
 const { resolve } = path;

@@ -4,13 +4,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import threads from 'node:worker_threads';
 import { intercept } from './patch.ts';
-import {
-  ORDER_VARIABLE,
-  readEvents,
-  withOrder,
-  type PlainEvent,
-  type PlainOrder,
-} from './plain-order.ts';
+import { ORDER_VARIABLE, readSources, withOrder, type PlainOrder } from './plain-order.ts';
 
 const { writeFileSync } = fs;
 const realProcess = process;
@@ -57,10 +51,10 @@ export class Offspring {
     this.#orderFile = undefined;
   }
 
-  /** What the run's offspring reported, or undefined if it had none. */
-  end(): PlainEvent[] | undefined {
+  /** The watched files that the run's children read, or undefined if it had none. */
+  end(): string[] | undefined {
     this.#describe = undefined;
-    return this.#orderFile ? readEvents(`${this.#orderFile}.log`) : undefined;
+    return this.#orderFile ? readSources(`${this.#orderFile}.log`) : undefined;
   }
 
   #environmentFor(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

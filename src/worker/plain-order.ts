@@ -1,18 +1,18 @@
 // How a process that is not instrumented is told to see one edit, and how it reports back. Both
 // `verify` and the child processes of tests work this way.
 import fs from 'node:fs';
-import type { Writes } from '../model/runner.ts';
-import type { Territory, WriteEvent } from './write-policy.ts';
+import type { GuardOrder } from '../model/journal.ts';
 
 const { readFileSync, existsSync } = fs;
 
 export const ORDER_VARIABLE = 'FLIPMUT_PLAIN_ORDER';
 const PLAIN_PRELOAD = new URL('plain-preload.js', import.meta.url).href;
 
-export interface PlainOrder extends Territory {
+export interface PlainOrder {
+  guard: GuardOrder;
   /** The process that this one must not outlive. */
   owner: number;
-  /** The file that events are appended to. */
+  /** The file to which each watched file is added when it is read. */
   log: string;
   /** The files whose reading is reported. */
   watched: string[];
@@ -20,12 +20,9 @@ export interface PlainOrder extends Territory {
   edited?: { path: string; text: string };
   /** More such texts, by path. Their files must be among the watched. */
   overlays?: Record<string, string>;
-  permit?: Writes;
   /** The process is a test runner, which is to ignore type errors and save no snapshot. */
   isRunner?: boolean;
 }
-
-export type PlainEvent = WriteEvent | { type: 'read'; path: string };
 
 /** The environment that makes a Node process, and its descendants, follow an order file. */
 export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.ProcessEnv {
@@ -36,9 +33,9 @@ export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.Pro
   return { ...env, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
 }
 
-export function readEvents(log: string): PlainEvent[] {
+export function readSources(log: string): string[] {
   if (!existsSync(log)) return [];
   // The last line is empty, or half written by a process that is still running.
   const lines = readFileSync(log, 'utf8').split('\n').slice(0, -1);
-  return lines.map((line) => JSON.parse(line) as PlainEvent);
+  return [...new Set(lines)].map((line) => JSON.parse(line) as string);
 }

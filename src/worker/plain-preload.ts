@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { getEnvironmentData, isMainThread } from 'node:worker_threads';
-import { installFileGuard, pathOf } from './file-guard.ts';
+import { pathOf } from './disk.ts';
+import { installFileGuard } from './file-guard.ts';
 import { intercept } from './patch.ts';
-import { ORDER_VARIABLE, type PlainEvent, type PlainOrder } from './plain-order.ts';
+import { ORDER_VARIABLE, type PlainOrder } from './plain-order.ts';
 import { ignoreTypeErrors } from './type-errors.ts';
 import { dieWith } from './watchdog.ts';
 import { WritePolicy } from './write-policy.ts';
@@ -34,8 +35,6 @@ function discardSnapshotWrites(): void {
 }
 
 function follow(order: PlainOrder): void {
-  const report = (event: PlainEvent): void =>
-    appendFileSync(order.log, `${JSON.stringify(event)}\n`);
   const watched = new Set(order.watched);
   const watchedNames = new Set(order.watched.map((file) => path.basename(file)));
 
@@ -44,7 +43,7 @@ function follow(order: PlainOrder): void {
     if (!given || !watchedNames.has(path.basename(given)) || !fs.existsSync(given))
       return undefined;
     const real = realpathSync.native(given);
-    if (watched.has(real)) report({ type: 'read', path: real });
+    if (watched.has(real)) appendFileSync(order.log, `${JSON.stringify(real)}\n`);
     return real === order.edited?.path ? order.edited.text : order.overlays?.[real];
   };
   const substitute = (file: unknown, content: unknown): unknown => {
@@ -78,8 +77,7 @@ function follow(order: PlainOrder): void {
     },
   });
 
-  const policy = new WritePolicy(order, report);
-  if (order.permit) policy.permit(order.permit);
+  const policy = new WritePolicy(order.guard);
   installFileGuard(() => policy);
   if (order.isRunner) {
     ignoreTypeErrors();

@@ -9,7 +9,6 @@ import type {
   RunRequest,
   WorkerMessage,
   WorkerSetup,
-  Writes,
 } from '../model/runner.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { Clock, realNow } from './clock.ts';
@@ -18,12 +17,11 @@ import { InputWatch } from './input-watch.ts';
 import { onMessage, send } from './messages.ts';
 import { Offspring } from './offspring.ts';
 import { intercept, type AnyFunction } from './patch.ts';
-import type { PlainEvent } from './plain-order.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
 import { Switch } from './switch.ts';
 import { setImmediate, Timers } from './timers.ts';
-import { WritePolicy, type Territory } from './write-policy.ts';
+import { WritePolicy } from './write-policy.ts';
 
 const { readFileSync } = fs;
 const { rss } = process.memoryUsage;
@@ -49,8 +47,6 @@ export class WorkerRuntime {
   readonly #offspring = new Offspring();
   #socket: net.Socket | undefined;
   #policy: WritePolicy | undefined;
-  #permit: Writes | undefined;
-  #events: PlainEvent[] = [];
   #usesFixedPort = false;
   readonly #stringified = new Set<number>();
 
@@ -101,8 +97,6 @@ export class WorkerRuntime {
         if (message.type === 'setup') {
           ({ setup } = message);
           process.chdir(setup.root);
-          this.#policy = new WritePolicy(territoryOf(setup), (event) => this.#note(event));
-          this.#permit = undefined;
           this.inputs.forget();
           adapter?.update(setup);
         } else {
@@ -123,29 +117,19 @@ export class WorkerRuntime {
     send(this.#socket!, message);
   }
 
-  #note(event: PlainEvent): void {
-    if (event.type === 'created') this.inputs.note(`written:${event.path}`);
-    // The host clears these away, so they go even if this process is killed.
-    if (event.type === 'created') this.#send({ type: 'created', path: event.path });
-    else this.#events.push(event);
-  }
-
   async #run(adapter: Adapter, setup: WorkerSetup, request: RunRequest): Promise<Finished> {
-    const { mutant, permit } = request;
-    if (permit) this.#policy!.permit((this.#permit = permit));
-    this.#policy!.forgetCreated();
-    this.#events = [];
+    const { mutant, guard } = request;
+    this.#policy = new WritePolicy(guard!);
     this.#usesFixedPort = false;
     this.#stringified.clear();
     this.#offspring.begin(setup.scratchDirectory, () => ({
-      ...territoryOf(setup),
+      guard: guard!,
       owner: process.pid,
       watched: mutant ? [mutant.path] : setup.sourceFiles,
       edited: mutant && {
         path: mutant.path,
         text: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit),
       },
-      permit: this.#permit,
     }));
 
     let reply: unknown;
@@ -172,25 +156,22 @@ export class WorkerRuntime {
     this.timers.skipWaits(false);
     log.harvest();
 
-    const offspringEvents = this.#offspring.end();
-    for (const event of offspringEvents ?? []) this.#note(event);
-    for (const { type, path } of this.#events)
-      if (type === 'file' || type === 'tree') this.inputs.note(`written:${path}`);
-    if (offspringEvents) this.inputs.note('unknown:files');
+    const readByChildren = this.#offspring.end();
+    if (readByChildren) this.inputs.note('unknown:files');
     const outcome: Finished = {
       kind: 'finished',
       testsRun: log.tests.filter(({ state }) => state !== 'skipped').length,
       failures: log.failures,
       unhandled: log.unhandled,
-      mutantReached: this.switch.reached || this.#pathsOf('read').length > 0,
+      mutantReached: this.switch.reached || Boolean(readByChildren?.length),
       outOfFuel: fuel.empty,
       steps: fuel.steps,
       milliseconds: realNow() - started,
       testMilliseconds: log.testMilliseconds,
       skippedWaits: this.timers.jumps > jumpsBefore,
-      blocked: this.#pathsOf('blocked')[0],
+      hadChildren: readByChildren !== undefined,
       residentBytes: request.tier === 'flip' ? 0 : rss(),
-      recording: recorder && this.#recordingOf(log, recorder, offspringEvents !== undefined),
+      recording: recorder && this.#recordingOf(log, recorder, readByChildren),
       inputs: this.inputs.end(),
       reply,
     };
@@ -199,32 +180,21 @@ export class WorkerRuntime {
     return outcome;
   }
 
-  #pathsOf(type: PlainEvent['type']): string[] {
-    return [
-      ...new Set(this.#events.filter((event) => event.type === type).map(({ path }) => path)),
-    ];
-  }
-
-  #recordingOf(log: RunLog, recorder: Recorder, hadOffspring: boolean): Recording {
+  #recordingOf(log: RunLog, recorder: Recorder, readByChildren?: string[]): Recording {
     return {
       tests: log.tests,
       reached: [...log.reached],
       infected: [...log.infected],
       reachedOutsideTests: [...log.reachedOutsideTests],
       probes: recorder.probes(),
-      writes: { files: this.#pathsOf('file'), trees: this.#pathsOf('tree') },
-      exclusive: hadOffspring || this.#usesFixedPort || this.#events.length > 0,
-      loadedElsewhere: this.#pathsOf('read'),
+      writes: [],
+      exclusive: readByChildren !== undefined || this.#usesFixedPort,
+      loadedElsewhere: readByChildren ?? [],
       bypassed: [...log.bypassed],
       stringified: [...this.#stringified],
     };
   }
 }
-
-const territoryOf = (setup: WorkerSetup): Territory => ({
-  root: setup.root,
-  exempt: [setup.scratchDirectory, ...setup.cacheDirectories],
-});
 
 const RUNTIME = Symbol.for('flipmut.runtime');
 const holder = process as { [RUNTIME]?: WorkerRuntime };

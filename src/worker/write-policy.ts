@@ -1,46 +1,23 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Writes } from '../model/runner.ts';
+import { stampOf, type GuardOrder, type Saved } from '../model/journal.ts';
+import { isWithin } from '../model/paths.ts';
+import { realPathOf, statOf } from './disk.ts';
+import { birthOf, JournalWriter } from './journal-writer.ts';
 
-const { lstatSync, readdirSync, realpathSync, existsSync } = fs;
-const { dirname, basename, join, resolve, sep } = path;
+const { existsSync } = fs;
+const { dirname, join, relative } = path;
 
 const TOOL_CACHE = /[\\/]node_modules[\\/]\.(?:vite|cache)/;
+/** U+FFFD stands for bytes of a name that cannot be spelt again. */
+const NEVER_CHANGED = /(?:^|[\\/])(?:node_modules|\.git|\.flipmut)(?:[\\/]|$)|\uFFFD/;
+/** The most that one call may change of what the unmutated tests leave alone. */
+const LIMITS = { entries: 10_000, bytes: 256 * 2 ** 20 };
 
-/** `write` follows a link to its target; `remove` takes the entry itself, and all below it. */
-export type Access = 'write' | 'remove' | 'create';
-
-export type WriteEvent =
-  | { type: 'file' | 'tree' | 'created' | 'blocked'; path: string }
-  /** A fixed name in the temp folder, which two runs at once would fight over. */
-  | { type: 'shared'; path: string };
-
-export interface Territory {
-  root: string;
-  /** flipmut's and the runner's own folders. */
-  exempt: string[];
-}
-
-export const isWithin = (folder: string, file: string): boolean =>
-  file === folder || file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-
-function statOf(file: string): fs.Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-/** Resolves the links in as much of a path as exists. */
-function realPathOf(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return dirname(file) === file ? file : join(realPathOf(dirname(file)), basename(file));
-  }
-}
+/** `write` and `append` go into the file; `entry` makes, removes or replaces its name. */
+export type Access = 'write' | 'append' | 'entry';
+export type Change = [realPath: string, access: Access];
 
 /** A package in a repository shares its fate with the rest of that repository. */
 function repositoryOf(root: string, temp: string): string {
@@ -50,88 +27,139 @@ function repositoryOf(root: string, temp: string): string {
   return root;
 }
 
-/**
- * Decides which changes to the disk may happen. Until it has a permit it allows and reports them
- * all. With one, it allows new files, the temp folder, and what the unmutated tests changed too.
- */
+const isUnderAny = (folders: Set<string>, file: string): boolean =>
+  folders.has(file) || (dirname(file) !== file && isUnderAny(folders, dirname(file)));
+
+let places: { temp: string; project: string; exempt: string[]; of: string } | undefined;
+
+/** Decides which changes one run may make, and lets none happen before it can be undone. */
 export class WritePolicy {
-  readonly #temp = realPathOf(os.tmpdir());
-  readonly #project: string;
-  readonly #exempt: string[];
-  readonly #report: (event: WriteEvent) => void;
-  #permitted: { files: Set<string>; trees: Set<string> } | undefined;
+  readonly #order: GuardOrder;
+  readonly #journal: JournalWriter;
+  readonly #granted: Set<string>;
+  readonly #spared: Set<string>;
   readonly #created = new Set<string>();
+  readonly #random = new Set<string>();
+  readonly #places: NonNullable<typeof places>;
 
-  constructor({ root, exempt }: Territory, report: (event: WriteEvent) => void) {
-    this.#project = repositoryOf(root, this.#temp);
-    this.#exempt = exempt.map(realPathOf);
-    this.#report = report;
+  constructor(order: GuardOrder) {
+    this.#order = order;
+    this.#journal = new JournalWriter(order);
+    this.#granted = new Set(order.granted);
+    this.#spared = new Set(order.spared);
+    // Worked out once, since a warm worker has thousands of runs and tests may move the temp folder.
+    const of = [order.root, ...order.exempt].join();
+    if (places?.of !== of) {
+      const temp = realPathOf(os.tmpdir());
+      const exempt = order.exempt.map((folder) => realPathOf(folder));
+      places = { temp, project: repositoryOf(order.root, temp), exempt, of };
+    }
+    this.#places = places;
   }
 
-  permit({ files, trees }: Writes): void {
-    this.#permitted = { files: new Set(files), trees: new Set(trees) };
+  /** Returns the paths to pass to `changed` after the call, or undefined if it must not be made. */
+  admit(changes: Iterable<Change>): string[] | undefined {
+    const files = new Map<string, fs.Stats | undefined>();
+    const cost = { entries: 0, bytes: 0 };
+    let first: string | undefined;
+    for (const [file, access] of changes) {
+      first ??= file;
+      const stats = statOf(file);
+      if (files.has(file) || this.#isUnguarded(file, access, stats)) continue;
+      if (stats && !this.#isOwn(file)) {
+        cost.entries++;
+        cost.bytes += stats.size;
+        const isTooMuch = cost.entries > LIMITS.entries || cost.bytes > LIMITS.bytes;
+        if (isTooMuch || !this.#mayChange(file, access, stats)) return this.#block(first);
+      }
+      if (!stats || !isSpecial(stats)) files.set(file, stats);
+      if (stats?.isFile() && stats.nlink > 1)
+        for (const name of this.#journal.namesOf(stats)) files.set(name, stats);
+    }
+    if (files.size === 0) return [];
+    try {
+      this.#journal.save([...files.keys()], (file) => this.#scratchOf(file, files.get(file)));
+    } catch {
+      return this.#block(first!);
+    }
+    for (const [file, stats] of files) if (!stats) this.#created.add(file);
+    return [...files.keys()];
   }
 
-  /** Forgets which files this process made, once they have been cleared away. */
-  forgetCreated(): void {
-    this.#created.clear();
+  /** What the run left tells its changes from those that somebody makes later. */
+  changed(files: string[], statsOf = statOf): void {
+    if (files.length === 0) return;
+    this.#note(
+      files.map((file) => ({ type: 'changed', path: file, stamp: stampOf(statsOf(file)) })),
+    );
   }
 
   /** For a folder with a random name, which belongs to this run alone. */
   claim(folder: string): void {
-    const target = realPathOf(resolve(folder));
-    this.#created.add(target);
-    if (this.#permitted) this.#report({ type: 'created', path: target });
+    if (this.#isExempt(folder) || isUnderAny(this.#random, folder)) return;
+    this.#random.add(folder);
+    const original = { kind: 'absent' } as const;
+    this.#note([{ type: 'saved', path: folder, original, stamp: 'absent', scratch: 'random' }]);
+    this.changed([folder]);
   }
 
-  allows(given: string, access: Access): boolean {
-    const absolute = resolve(given);
-    const target =
-      access === 'write'
-        ? realPathOf(absolute)
-        : join(realPathOf(dirname(absolute)), basename(absolute));
-    if (this.#exempt.some((folder) => isWithin(folder, target)) || TOOL_CACHE.test(target))
-      return true;
-    if (isUnderAny(this.#created, target)) return true;
-    const stats = statOf(target);
-    if (stats && (access === 'create' || (access === 'write' && !stats.isFile()))) return true;
-    if (this.#isScratch(target)) {
-      if (!this.#permitted) this.#report({ type: 'shared', path: target });
-      return true;
+  #note(entries: Parameters<JournalWriter['write']>[0]): void {
+    try {
+      this.#journal.write(entries);
+    } catch {
+      // The originals are safe without this.
     }
-    if (!this.#permitted) return this.#note(target, access, stats);
-    if (this.#mayChange(target, stats)) return true;
-    if (stats) this.#report({ type: 'blocked', path: target });
-    else if (access !== 'remove') this.claim(highestMissing(target));
-    return !stats;
   }
 
-  #isScratch(target: string): boolean {
-    const holdsOurs = [this.#project, ...this.#exempt].some((folder) => isWithin(target, folder));
-    const isInTemp = target !== this.#temp && isWithin(this.#temp, target);
-    return isInTemp && !holdsOurs && !isWithin(this.#project, target);
+  #block(file: string): undefined {
+    this.#note([{ type: 'blocked', path: file }]);
   }
 
-  #note(target: string, access: Access, stats: fs.Stats | undefined): true {
-    const isWhole = stats ? stats.isDirectory() : access !== 'write';
-    const noted = stats || access !== 'create' ? target : highestMissing(target);
-    this.#report({ type: isWhole ? 'tree' : 'file', path: noted });
-    return true;
+  #isExempt(file: string): boolean {
+    return this.#places.exempt.some((folder) => isWithin(folder, file)) || TOOL_CACHE.test(file);
   }
 
-  #mayChange(target: string, stats: fs.Stats | undefined): boolean {
-    const { files, trees } = this.#permitted!;
-    if (files.has(target) || this.#created.has(target) || isUnderAny(trees, target)) return true;
-    if (!stats?.isDirectory()) return false;
-    const entries = readdirSync(target).map((name) => join(target, name));
-    return entries.length > 0 && entries.every((entry) => this.#mayChange(entry, statOf(entry)));
+  #isUnguarded(file: string, access: Access, stats: fs.Stats | undefined): boolean {
+    if (this.#isExempt(file) || (stats && access !== 'entry' && isSpecial(stats))) return true;
+    if (!this.#isInTemp(file)) return /^\/(?:proc|dev\/fd)\//.test(file);
+    // What is appended in the temp folder is a log, which its reader wants whole.
+    if (access === 'append' || isUnderAny(this.#random, file)) return true;
+    const isWanted = this.#order.mode === 'unmutated' || this.#granted.has(file);
+    return !isWanted && this.#scratchOf(file, stats) !== undefined;
+  }
+
+  #isInTemp(file: string): boolean {
+    const { temp, project, exempt } = this.#places;
+    const holdsOurs = [project, ...exempt].some((folder) => isWithin(file, folder));
+    return file !== temp && isWithin(temp, file) && !holdsOurs && !isWithin(project, file);
+  }
+
+  #scratchOf(file: string, stats: fs.Stats | undefined): Saved['scratch'] {
+    if (isUnderAny(this.#random, file)) return 'random';
+    if (this.#journal.has(file) || !this.#isInTemp(file)) return undefined;
+    return !stats || birthOf(stats) >= this.#order.since ? 'temp' : undefined;
+  }
+
+  #isOwn(file: string): boolean {
+    return (
+      this.#order.mode === 'unmutated' ||
+      this.#granted.has(file) ||
+      this.#journal.has(file) ||
+      isUnderAny(this.#created, file) ||
+      isUnderAny(this.#random, file)
+    );
+  }
+
+  #mayChange(file: string, access: Access, stats: fs.Stats): boolean {
+    const { project } = this.#places;
+    if (this.#order.mode !== 'alone' || this.#spared.has(file) || isSpecial(stats)) return false;
+    // A write would also reach the file's other names, wherever those are.
+    if (stats.isFile() && stats.nlink > 1 && access !== 'entry') return false;
+    const isInProject = file !== project && isWithin(project, file);
+    return isInProject && !NEVER_CHANGED.test(relative(project, file));
   }
 }
 
-function isUnderAny(folders: Set<string>, file: string): boolean {
-  return folders.has(file) || (dirname(file) !== file && isUnderAny(folders, dirname(file)));
-}
-
-function highestMissing(file: string): string {
-  return dirname(file) === file || statOf(dirname(file)) ? file : highestMissing(dirname(file));
-}
+/** A device, socket or pipe has no content to keep. */
+const isSpecial = (stats: fs.Stats): boolean =>
+  !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();

@@ -161,10 +161,7 @@ onBothRunners((toolchain) => {
     const before = project.snapshot();
     const { mutants } = await project.mutate(['--operators=string-literal']);
     expect(mutants).toMatchObject({
-      '"out" → ""': {
-        status: 'Killed',
-        statusReason: expect.stringContaining('file guard blocked a change to notes.txt'),
-      },
+      '"out" → ""': { status: 'Survived' },
       '"cache" → ""': { status: 'Survived', statusReason: 'The file guard blocked a change to .' },
     });
     expect(project.snapshot()).toEqual(before);

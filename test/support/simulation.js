@@ -36,7 +36,7 @@ export function outcomeOf({ only, skip = [] }, { tests = { a: 'passed' }, record
       infected,
       reachedOutsideTests: [],
       probes: [],
-      writes: { files: [], trees: [] },
+      writes: [],
       loadedElsewhere: [],
       bypassed: [],
       stringified: [],
@@ -79,8 +79,12 @@ export function simulate(suite, { texts, ...settings } = {}) {
       stop() {},
     };
   };
+  const unguarded = {
+    guard: ({ run }) =>
+      run().then((outcome) => [outcome, { writes: [], blocked: outcome.blocked }]),
+  };
   const runner = { freshInPlace: false, ignoresUnhandled: ({ message }) => message === 'allowed' };
-  const pool = new Pool(1, { runner, profiler, startWorker });
+  const pool = new Pool(1, { runner, profiler, startWorker, files: unguarded });
   const defaults = {
     root,
     sources,

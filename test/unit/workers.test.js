@@ -27,6 +27,7 @@ function runnerWith(answer, names = ['a']) {
     root,
     testFiles: names.map((name) => ({ path: path.join(root, name), project: '', environment: '' })),
     cacheDirectories: ['cache'],
+    supportFiles: new Set(),
     prepare: vi.fn(async (sources) => [...sources.keys()]),
     bypassedSources: () => [path.join(root, 'pick.js')],
     ignoresUnhandled: () => false,
@@ -91,19 +92,10 @@ describe('a worker process', () => {
     expect(peers[0].preload.searchParams.get('address')).toBe(`/tmp/${name}.socket`);
   });
 
-  test('that hangs is killed, and what it created is removed', async () => {
-    const litter = createFolder({ 'a/b': '' });
-    const { start, kill } = processesWith((request, { say }) => {
-      say({ type: 'created', path: request.creates });
-      return request.ends && { kind: 'finished' };
-    });
+  test('that hangs is killed', async () => {
+    const { start, kill } = processesWith(() => {});
     const worker = await start();
-    await worker.run({ creates: path.join(litter, 'a'), ends: true });
-    expect(fs.readdirSync(litter)).toEqual([]);
-    expect([
-      await worker.run({ creates: path.join(litter, 'gone') }, 1),
-      kill.mock.calls.length,
-    ]).toEqual([{ kind: 'overdue' }, 1]);
+    expect([await worker.run({}, 1), kill.mock.calls.length]).toEqual([{ kind: 'overdue' }, 1]);
   });
 
   test('that dies has crashed, and is not killed again', async () => {
@@ -190,12 +182,10 @@ describe('the engine', () => {
     return { engine, runner, peers, code, recall, baseline, judge };
   }
 
-  test('lets mutants write only what the baseline wrote, and leaves nothing behind', async () => {
-    const writes = { files: ['log'], trees: ['out'] };
+  test('guards every run, and leaves nothing behind', async () => {
     const { engine, runner, peers, recall, judge } = await engineWith(({ mutant }) => ({
       ...(mutant && fails()),
       inputs: ['env:A'],
-      recording: { writes },
     }));
     expect(await judge()).toEqual(['Killed', 'RuntimeError', 'RuntimeError']);
     const [{ setups, requests }] = peers;
@@ -206,16 +196,11 @@ describe('the engine', () => {
         probeCount: 2,
         sourceFiles,
         runnerData: sourceFiles,
-        cacheDirectories: ['cache'],
       },
     ]);
-    expect(requests.map(({ permit }) => permit)).toEqual([
-      undefined,
-      undefined,
-      undefined,
-      writes,
-      undefined,
-      undefined,
+    expect(requests.map(({ guard }) => guard.mode)).toEqual([
+      ...Array(3).fill('unmutated'),
+      ...Array(3).fill('shared'),
     ]);
     expect(recall.keepInputs).toHaveBeenCalledWith(runner.testFiles[0], ['env:A']);
     expect(fs.existsSync(setups[0].scratchDirectory)).toBe(true);

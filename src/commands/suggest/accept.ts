@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { FlipmutError } from '../../model/errors.ts';
-import { isWithin } from '../../worker/write-policy.ts';
+import { isWithin } from '../../model/paths.ts';
 import { changeDetector, updateState, type Proposal } from '../../store/suggestions.ts';
 import { nextName } from './write/destination.ts';
 import { formatterFor } from './write/formatter.ts';

@@ -65,7 +65,15 @@ async function survey(
     const { sources, numbering } = await instrumentScope(runner, settings);
     const cores = runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_CONCURRENCY);
     const concurrency = settings.concurrency ?? cores;
-    const project = { root: runner.root, request, sources, numbering, concurrency, signal };
+    const project = {
+      root: runner.root,
+      request,
+      sources,
+      numbering,
+      concurrency,
+      signal,
+      notices: [],
+    };
     return { project, settings, targets: targetsOf(result, runner, sources) };
   } finally {
     await runner.close();
@@ -267,6 +275,8 @@ export async function suggest(
           ]
         : []),
       ...suggester.prover.warnings,
+      ...result.warnings,
+      ...project.notices,
     ],
     settings,
   };

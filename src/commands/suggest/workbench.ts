@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { FileKeeper } from '../../execute/file-keeper.ts';
 import { Pool } from '../../execute/pool.ts';
 import { Processes } from '../../execute/processes.ts';
 import { Profiler } from '../../execute/profiler.ts';
@@ -15,6 +16,8 @@ export interface Project {
   numbering: Numbering;
   concurrency: number;
   signal: AbortSignal;
+  /** What to tell the user of their files. */
+  notices: string[];
 }
 
 /** A runner that is opened anew has its own objects for the same files. */
@@ -26,7 +29,7 @@ export type Locate = (file: TestFile) => TestFile;
  * and nothing is written to disk.
  */
 export async function withWorkers<T>(
-  { root, request, sources, numbering, concurrency, signal }: Project,
+  { root, request, sources, numbering, concurrency, signal, notices }: Project,
   standIns: Map<string, string>,
   work: (pool: Pool, locate: Locate) => Promise<T>,
 ): Promise<T> {
@@ -38,11 +41,13 @@ export async function withWorkers<T>(
   );
   const { runner } = await openSession({ ...request, runnerArgs });
   const scratchDirectory = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
+  const files = new FileKeeper({ root, exempt: [scratchDirectory, ...runner.cacheDirectories] });
   let stop: (() => void) | undefined;
   try {
     const texts = new Map<string, { source: string; code: string }>();
     for (const source of sources) texts.set(path.join(root, source.file), source);
     const sourceFiles = [...texts.keys()];
+    files.spared = [...sourceFiles, ...runner.supportFiles];
     for (const [file, code] of standIns)
       texts.set(file, { source: fs.readFileSync(file, 'utf8'), code });
     const processes = new Processes(runner, {
@@ -52,13 +57,12 @@ export async function withWorkers<T>(
       scratchDirectory,
       probeCount: numbering.probes,
       mutantCount: numbering.mutants,
-      cacheDirectories: runner.cacheDirectories,
     });
     const pool = new Pool(concurrency, {
       runner,
       profiler: new Profiler(),
       startWorker: (file, slot) => processes.start(file, slot),
-      permit: { files: [], trees: [] },
+      files,
     });
     stop = () => {
       pool.close();
@@ -76,6 +80,7 @@ export async function withWorkers<T>(
   } finally {
     if (stop) signal.removeEventListener('abort', stop);
     stop?.();
+    notices.push(...files.close());
     fs.rmSync(scratchDirectory, { recursive: true, force: true, maxRetries: 2 });
     await runner.close();
   }

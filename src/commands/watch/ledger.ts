@@ -3,7 +3,7 @@ import path from 'node:path';
 import { digestOf } from '../../analysis/digest.ts';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
-import { isWithin } from '../../worker/write-policy.ts';
+import { isWithin } from '../../model/paths.ts';
 import { isFile } from '../../analysis/import-scan.ts';
 import type { Session } from '../../config/session.ts';
 import { isSourceFile } from '../../analysis/parse.ts';

@@ -21,7 +21,8 @@ function complaintAbout(outcome: Outcome): string | undefined {
   if (outcome.kind !== 'finished')
     return outcome.kind === 'overdue' ? 'It does not end' : 'It ends the process that runs it';
   const [failure] = outcome.failures;
-  if (outcome.blocked) return `It tries to change ${outcome.blocked}`;
+  const changed = outcome.blocked ?? outcome.overwrites?.[0];
+  if (changed) return `It tries to change ${changed}`;
   if (failure)
     return `It fails on the original: ${stripVTControlCharacters(failure.error.message)}`;
   return outcome.testsRun === 0 ? 'It runs no test' : undefined;

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { findUp } from '../../../config/project.ts';
-import { isWithin } from '../../../worker/write-policy.ts';
+import { isWithin } from '../../../model/paths.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
 import { makeFolder } from '../../../store/suggestions.ts';
 import type { Draft } from '../write/drafts.ts';

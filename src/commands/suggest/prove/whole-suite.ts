@@ -47,7 +47,7 @@ export class WholeSuite {
       if (drafts.length > 0) await sift([], drafts);
       return offenders;
     } finally {
-      suite.close();
+      this.#project.notices.push(...suite.close());
     }
   }
 
