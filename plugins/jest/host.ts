@@ -7,6 +7,7 @@ import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/config/session.ts';
+import { observeSetup } from '../../src/store/setup-inputs.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { loadProject, runsSerially, searchSourceOf, type JestProject } from './project.ts';
@@ -82,10 +83,12 @@ async function runGlobalHooks(
       jestFolder,
     );
     try {
-      const transformer = await createScriptTransformer(config);
-      await transformer.requireAndTranspileModule(file, (run: AnyFunction) =>
-        run(globalConfig, config),
-      );
+      await observeSetup('compiling', async () => {
+        const transformer = await createScriptTransformer(config);
+        await transformer.requireAndTranspileModule(file, (run: AnyFunction) =>
+          observeSetup('running', () => run(globalConfig, config)),
+        );
+      });
     } catch (error) {
       throw new FlipmutError(`Jest's ${hook} in ${file} failed: ${messageOf(error)}`);
     }

@@ -2,6 +2,7 @@ import vm from 'node:vm';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { InputWatch } from '../../src/worker/input-watch.ts';
+import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { WorkerData } from './internals.ts';
 
@@ -43,6 +44,21 @@ export function cacheCompiledModules(): void {
   });
 }
 
+/** An import that fails today finds its file once that is written. */
+export function noteFailedImports(resolver: object, inputs: InputWatch): void {
+  for (const method of ['resolveModuleFromDirIfExists', 'resolveModuleFromDirIfExistsAsync']) {
+    intercept(resolver, method, (find, args) => {
+      const note = (found: unknown): unknown => {
+        const file = !found && importedPath(args[1] as string, args[0] as string);
+        if (file && !isDependencyPath(file)) inputs.note(`import:${file}`);
+        return found;
+      };
+      const found = find(...args);
+      return found instanceof Promise ? found.then(note) : note(found);
+    });
+  }
+}
+
 /** Puts instrumenting in front of a ScriptTransformer, whatever that runs. */
 export class Transforms {
   readonly #inputs: InputWatch;
@@ -74,9 +90,14 @@ export class Transforms {
         const key = `${project} ${method} ${options.supportsStaticESM} ${file}`;
         const known = this.#results.get(key);
         if (known?.source === source) return known.result;
-        const result = this.#inputs.paused(() =>
-          transform(file, options, this.#prepared(file, source)),
-        );
+        const endCompiling = this.#inputs.beginCompiling();
+        let result: unknown;
+        try {
+          result = transform(file, options, this.#prepared(file, source));
+        } finally {
+          if (result instanceof Promise) result.then(endCompiling, endCompiling);
+          else endCompiling();
+        }
         this.#results.set(key, { source, result });
         return result;
       });

@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { readManifest } from '../../src/config/project.ts';
 import type { RunnerRequest } from '../../src/config/session.ts';
+import { observeSetup } from '../../src/store/setup-inputs.ts';
 import {
   argumentParserOf,
   requireJest,
@@ -60,10 +61,10 @@ export async function loadProject(
       ? await argumentParserOf<Argv>(jestFolder)([...filters, ...runnerArgs])
       : { _: filters };
   if (config) argv.config = config;
-  const { globalConfig, configs } = await requireJest<JestConfig>(
-    'jest-config',
-    jestFolder,
-  ).readConfigs(argv, argv.projects ?? [root]);
+  const { readConfigs } = requireJest<JestConfig>('jest-config', jestFolder);
+  const { globalConfig, configs } = await observeSetup('compiling', () =>
+    readConfigs(argv, argv.projects ?? [root]),
+  );
   const isSelected = ({ displayName }: ProjectConfig): boolean => {
     const name = displayName?.name ?? '';
     return (argv.selectProjects?.includes(name) ?? true) && !argv.ignoreProjects?.includes(name);

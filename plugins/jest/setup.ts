@@ -1,4 +1,5 @@
 import type { Runner } from '../../src/model/runner.ts';
+import { setupInputs } from '../../src/store/setup-inputs.ts';
 import type { JestProject } from './project.ts';
 
 /** These differ between machines or runs, and change no test. */
@@ -6,7 +7,7 @@ const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
 
 /** The resolved configs stand for whatever files and variables they were computed from. */
 export function setupOf(
-  { globalConfig, contexts }: JestProject,
+  { globalConfig, contexts, isSetUp }: JestProject,
   root: string,
   version: string,
 ): Runner['setup'] {
@@ -18,13 +19,11 @@ export function setupOf(
       ? value.replace(/^.*[\\/]node_modules[\\/]/, '').replaceAll(root, '')
       : value;
   };
+  // A Jest that was already running did its global set-up before anything could watch.
+  const isUnobserved = isSetUp && [globalConfig, ...configs].some(({ globalSetup }) => globalSetup);
   return {
-    files: [
-      ...[globalConfig, ...configs].flatMap(({ globalSetup }) => globalSetup ?? []),
-      ...configs.flatMap(({ transform, testEnvironment, resolver }) =>
-        [...transform.map(([, file]) => file), testEnvironment, resolver ?? []].flat(),
-      ),
-    ],
+    files: [],
+    inputs: () => (isUnobserved ? ['unknown:files'] : setupInputs()),
     facts: JSON.stringify([version, configs, testNamePattern, testTimeout], portable),
   };
 }

@@ -11,7 +11,7 @@ import {
   type ProjectConfig,
   type WorkerData,
 } from './internals.ts';
-import { cacheCompiledModules, Transforms } from './loading.ts';
+import { cacheCompiledModules, noteFailedImports, Transforms } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
 import { spareDeclarations } from './ts-jest.ts';
 import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
@@ -21,7 +21,7 @@ interface JestRunner {
   runTests(tests: unknown[], watcher: unknown, options: { serial: boolean }): Promise<void>;
 }
 type JestRuntime = RuntimeClass & {
-  createResolver(config: ProjectConfig, moduleMap: unknown): unknown;
+  createResolver(config: ProjectConfig, moduleMap: unknown): object;
 };
 interface HasteMap {
   getStatic(config: ProjectConfig): { getModuleMapFromJSON(json: unknown): unknown };
@@ -39,6 +39,8 @@ class JestAdapter implements Adapter {
   #warm: WarmEnvironment | undefined;
   /** Files with this environment can be reloaded in the warm one. */
   #reusableFor: string | undefined;
+  /** jest-runner loads the transformers and the environment before it makes a runtime. */
+  #endCompiling: (() => void) | undefined;
 
   constructor({ runnerData, slot }: WorkerSetup) {
     this.#data = runnerData as WorkerData;
@@ -48,6 +50,7 @@ class JestAdapter implements Adapter {
     this.#Runtime = this.#require<JestRuntime>('jest-runtime');
     this.#transforms.use(this.#data);
     onCreateRuntime((args) => {
+      this.#endCompiling?.();
       const [, environment, , transformer] = args;
       this.#transforms.attach(transformer, this.#project);
       environment.global.process.env['JEST_WORKER_ID'] = String(slot);
@@ -80,6 +83,7 @@ class JestAdapter implements Adapter {
     } catch (error) {
       log.fileFailed(error);
     }
+    this.#endCompiling?.();
   }
 
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {
@@ -93,6 +97,7 @@ class JestAdapter implements Adapter {
     this.#warm = this.#reusableFor = undefined;
     this.#project = project;
     await previous?.close();
+    this.#endCompiling = worker.inputs.beginCompiling();
     const Runner =
       this.#require<new (config: GlobalConfig, context: object) => JestRunner>('jest-runner');
     const runner = new Runner(this.#data.globalConfig, {});
@@ -114,10 +119,9 @@ class JestAdapter implements Adapter {
       const modules = this.#require<HasteMap>('jest-haste-map')
         .getStatic(config)
         .getModuleMapFromJSON(moduleMap);
-      this.#contexts.set(project, {
-        config,
-        resolver: this.#Runtime.createResolver(config, modules),
-      });
+      const resolver = this.#Runtime.createResolver(config, modules);
+      noteFailedImports(resolver, worker.inputs);
+      this.#contexts.set(project, { config, resolver });
     }
     return this.#contexts.get(project)!;
   }

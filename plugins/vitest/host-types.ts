@@ -37,6 +37,7 @@ export interface ViteServer {
     root: string;
     configFile?: string;
     configFileDependencies: string[];
+    env: unknown;
     plugins: { name: string; api?: { options?: unknown } }[];
   };
   /** Since Vite 6. */

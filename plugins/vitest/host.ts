@@ -10,6 +10,7 @@ import picomatch from 'picomatch';
 import { findRunnerPackage } from '../../src/config/project.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
+import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import type { RunnerRequest } from '../../src/config/session.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
@@ -78,9 +79,11 @@ async function createVitest(
   const silence = (): Writable => new Writable({ write: (_chunk, _encoding, done) => done() });
   const streams = { stdout: silence(), stderr: silence() };
   const vite = { logLevel: 'silent' };
-  const vitest = await (major >= 5
-    ? node.createVitest(options, vite, streams)
-    : node.createVitest('test', options, vite, streams));
+  const vitest = await observeSetup('compiling', () =>
+    major >= 5
+      ? node.createVitest(options, vite, streams)
+      : node.createVitest('test', options, vite, streams),
+  );
   return { vitest, filters: [...request.filters, ...filter] };
 }
 
@@ -195,7 +198,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         );
       }
       try {
-        await vitest.initializeGlobalSetup(specifications);
+        await observeSetup('running', () => vitest.initializeGlobalSetup(specifications));
       } catch (error) {
         throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
       }
@@ -225,14 +228,13 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       },
       importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
       setup: {
-        files: [vitest, ...projects].flatMap(({ vite, config }) =>
-          [
-            vite.config.configFile ?? [],
-            vite.config.configFileDependencies,
-            config.globalSetup ?? [],
-          ].flat(),
+        // A native bundler reads these.
+        files: [vitest, ...projects].flatMap(({ vite: { config } }) =>
+          [config.configFile ?? [], config.configFileDependencies].flat(),
         ),
-        facts: version,
+        // Vite expands `.env` files from a copy of the variables.
+        facts: [version, projects.map(({ vite }) => vite.config.env)],
+        inputs: setupInputs,
       },
       async prepare(sources, changedFiles) {
         for (const [file, instrumented] of sources) current.set(file, instrumented);

@@ -32,6 +32,7 @@ export class RequiredModules {
   #code = new Map<string, string>();
 
   constructor(inputs: InputWatch) {
+    inputs.notesRequiredModules = true;
     intercept(Module.prototype, '_compile', (compile, args) => {
       const [source, file, ...rest] = args as [string, string, ...unknown[]];
       inputs.noteModule(file);

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
-import { isDependencyPath } from '../../src/model/paths.ts';
+import { isDependencyPath, isWithin } from '../../src/model/paths.ts';
+import { noteSetupInput, observeSetup } from '../../src/store/setup-inputs.ts';
+import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { Project } from './host-types.ts';
 
@@ -35,6 +37,17 @@ export function runnerModuleFor({ config, vite }: Project, version: string): Run
   // It appears to be in the project, because Vite serves a DOM environment nothing from outside.
   config.runner = `${vite.config.root}/flipmut-runner-${encodeURIComponent(config.runner ?? '').replaceAll('%', '')}.js`;
   return { id: config.runner, code };
+}
+
+/** An import that fails today finds its file once that is written. */
+function noteFailedImport(root: string, specifier: string, importer = `${root}/index.html`): void {
+  const [name = ''] = specifier.split('?');
+  const file = importedPath(name, path.dirname(importer));
+  if (!file || isDependencyPath(file)) return;
+  noteSetupInput(`import:${file}`);
+  // To Vite, a leading slash may also stand for the root.
+  if (name.startsWith('/') && !isWithin(root, file))
+    noteSetupInput(`import:${path.join(root, name)}`);
 }
 
 const hooked = new WeakMap<object, Map<string, string>>();
@@ -78,14 +91,21 @@ export function instrumentOnLoad(
       const id = [args[0], `${vite.config.root}${args[0]}`].find((candidate) =>
         runners.has(candidate as string),
       );
-      return id ? { id } : resolve(...args);
+      if (id) return { id };
+      const found = await observeSetup('compiling', () => resolve(...args));
+      if (!found) noteFailedImport(vite.config.root, ...(args as [string, string?]));
+      return found;
     });
     intercept(container, 'load', async (load, args) => {
       const code = runners.get(args[0] as string);
-      return code ? { code } : load(...args);
+      if (code) return { code };
+      // The worker notes such a file for the test files that import it.
+      const isText = (args[0] as string).endsWith('?raw');
+      return isText ? load(...args) : observeSetup('compiling', () => load(...args));
     });
-    intercept(container, 'transform', (transform, [code, id, ...rest]) =>
-      transform(instrument(code as string, id as string), id, ...rest),
-    );
+    intercept(container, 'transform', (transform, [code, id, ...rest]) => {
+      const instrumented = instrument(code as string, id as string);
+      return observeSetup('compiling', () => transform(instrumented, id, ...rest));
+    });
   }
 }

@@ -10,7 +10,6 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
   const runtime = currentRuntime();
   runtime.switch.installIn();
   runtime.watchFunctionText(globalThis);
-  runtime.inputs.watchEnvironment(process);
   let adapter: VitestAdapter | undefined;
 
   return class extends Base {

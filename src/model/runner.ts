@@ -41,8 +41,11 @@ export interface Runner {
   startsSlowly: boolean;
   /** Folders that the runner writes to for itself. */
   cacheDirectories: string[];
-  /** All that shapes a run besides the project's code: config files, and values such as a version. */
-  setup: { files: string[]; facts: unknown };
+  /**
+   * All that shapes a run besides the project's code: config files, values such as a version, and
+   * what the config, its plugins and the global set-up have been seen to read so far.
+   */
+  setup: { files: string[]; facts: unknown; inputs(): Input[] };
   /**
    * Takes instrumented code by absolute path, and returns what each worker must be told. It is
    * called again after edits, with the files that have changed.

@@ -1,9 +1,10 @@
 // From what the workers saw to what is stored.
 import os from 'node:os';
 import fs from 'node:fs';
+import path from 'node:path';
 import { findUp } from '../config/project.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { splitInput, type Input } from '../model/inputs.ts';
+import { namesOf, splitInput, type Input } from '../model/inputs.ts';
 import { isWithin, relativeTo } from '../model/paths.ts';
 import { OUTLINE } from '../analysis/fingerprint.ts';
 import type { Dependencies } from './format.ts';
@@ -21,13 +22,29 @@ export function joined(all: Dependencies[]): Dependencies {
   return { code, others: [...new Set(all.flatMap(({ others }) => others))].toSorted() };
 }
 
+/** Babel looks for eight dot files in each folder, which would be stored for each test file. */
+function withSearchesJoined(inputs: Input[]): Input[] {
+  const inProject = namesOf('entry', inputs).filter(
+    (file) => !path.isAbsolute(file) && !file.startsWith('../'),
+  );
+  const searched = inProject.filter((file) => /(?:^|\/)(?:\.[^/]+|package\.json)$/.test(file));
+  const replaced = new Set(searched.map((file) => `entry:${file}`));
+  return [
+    ...inputs.filter((input) => !replaced.has(input)),
+    ...new Set(searched.map((file): Input => `named:${path.basename(file)}`)),
+  ];
+}
+
 export class DependencyReader {
   readonly #root: string;
   readonly #repository: string;
   readonly #temp = fs.realpathSync.native(os.tmpdir());
   readonly #sources: Map<string, InstrumentedFile>;
 
-  constructor(root: string, sources: Map<string, InstrumentedFile>) {
+  readonly #setupFiles: Set<string>;
+
+  constructor(root: string, sources: Map<string, InstrumentedFile>, setupFiles: Set<string>) {
+    this.#setupFiles = setupFiles;
     this.#root = root;
     this.#repository = findUp(root, '.git') ?? root;
     this.#sources = sources;
@@ -44,6 +61,10 @@ export class DependencyReader {
       if (kind === 'function') probes.push(Number(name));
       else if (kind === 'env') others.push(input);
       else if (kind === 'unknown' || kind === 'written' || !this.#isLasting(name)) continue;
+      // The set-up's digest has these already.
+      else if (this.#setupFiles.has(name) && inputs.has(`cached:${name}`)) continue;
+      // The folders above the project are there wherever it lies.
+      else if (kind === 'entry' && isWithin(name, this.#root)) continue;
       else if (kind === 'module') modules.push(relativeTo(this.#root, name));
       else others.push(`${kind}:${this.#portable(name)}`);
     }
@@ -52,7 +73,7 @@ export class DependencyReader {
       const source = this.#sources.get(file);
       code[file] = source && !isBlind ? bodiesOf(SourceParts.of(source), probes, mutants) : 'all';
     }
-    return { code, others: others.toSorted() };
+    return { code, others: withSearchesJoined(others).toSorted() };
   }
 
   /** What lies outside the repository stays where it is when that moves. */

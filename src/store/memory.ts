@@ -4,10 +4,11 @@ import type { FileBaseline } from '../execute/baseline.ts';
 import type { Depth, Recall } from '../execute/recall.ts';
 import type { TrialResult } from '../execute/trial.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { splitInput, type Input } from '../model/inputs.ts';
+import { namesOf, type Input } from '../model/inputs.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { TestFile } from '../model/runner.ts';
+import { STATE_FOLDER } from '../config/project.ts';
 import type { Session } from '../config/session.ts';
 import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';
 import { DependencyReader, joined } from './dependencies.ts';
@@ -20,6 +21,8 @@ import { filesOf, World } from './world.ts';
 export interface Traffic {
   used: string[];
   written: string[];
+  /** Read once and kept in memory, by the runner or by a worker. */
+  cached: string[];
 }
 
 /** What this run knows of one test file. */
@@ -46,6 +49,8 @@ export class Memory implements Recall {
   readonly #entries = new Map<TestFile, Entry>();
   readonly #keysByFile = new Map<string, Set<string> | undefined>();
   readonly #keys = new Map<PlacedMutant, string>();
+  /** Of all baselines, as long as none is added. */
+  #cached: Set<string> | undefined;
 
   constructor(session: Session, store: Store, sources: InstrumentedFile[], startedAt: number) {
     const { root } = session.runner;
@@ -53,11 +58,15 @@ export class Memory implements Recall {
     this.#session = session;
     this.#root = root;
     this.#sources = new Map(sources.map((source) => [source.file, source]));
-    this.#reader = new DependencyReader(root, this.#sources);
+    const setup = setupOf(session);
+    this.#reader = new DependencyReader(root, this.#sources, setup.files);
     this.#world = new World({
       root,
       startedAt,
-      setupDigest: setupOf(session).digest,
+      setupDigest: setup.digest,
+      outputs: [STATE_FOLDER, session.settings.out]
+        .map((folder) => path.resolve(root, folder))
+        .filter((folder) => folder !== root),
       environment: session.environment,
       printOf: (file) => this.#sources.get(file) && SourceParts.of(this.#sources.get(file)!).print,
     });
@@ -68,6 +77,7 @@ export class Memory implements Recall {
     const stored = this.#storedAt(entry.key)?.baseline;
     if (!stored || !this.#world.holds(stored.dependencies)) return undefined;
     entry.dependencies = stored.dependencies;
+    this.#cached = undefined;
     return decodeBaseline(stored, file, this.#sources, this.#root);
   }
 
@@ -95,18 +105,16 @@ export class Memory implements Recall {
     const entry = this.#entryOf(file);
     const reached =
       baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
-    entry.inputs.add(`module:${file.path}`);
+    this.keepInputs(file, [`module:${file.path}`, ...this.#session.runner.setup.inputs()]);
     entry.dependencies = this.#reader.read(entry.inputs, [...new Set(reached)]);
     entry.newBaseline = baseline;
+    this.#cached = undefined;
   }
 
   keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void {
     const { results, inputs, dependencies } = this.#entryOf(file);
-    const variables =
-      result.kind === 'failed'
-        ? [...inputs, ...(dependencies?.others ?? [])].filter((input) => input.startsWith('env:'))
-        : [];
-    const names = variables.map((input) => splitInput(input)[1]);
+    const names =
+      result.kind === 'failed' ? namesOf('env', [...inputs, ...(dependencies?.others ?? [])]) : [];
     (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = portable(
       result,
       this.#root,
@@ -118,18 +126,27 @@ export class Memory implements Recall {
   /** The modules and data files that a test file is known to use. */
   filesUsedBy(file: TestFile): string[] {
     const { dependencies, inputs, file: own } = this.#entryOf(file);
-    return [own, ...filesOf(dependencies ?? this.#reader.read(inputs))];
+    const used = filesOf(dependencies ?? this.#reader.read(inputs));
+    // Which test files ran after such a file was read is a matter of chance.
+    return [...new Set([own, ...used, ...this.#cachedFiles()])];
+  }
+
+  #cachedFiles(): Set<string> {
+    return (this.#cached ??= new Set(
+      [...this.#entries.values()].flatMap(({ dependencies }) =>
+        namesOf('cached', dependencies?.others ?? []),
+      ),
+    ));
   }
 
   /** By absolute path, over all test files. */
   traffic(): Traffic {
-    const inputs = [...this.#entries.values()].flatMap((entry) =>
-      [...entry.inputs].map(splitInput),
-    );
+    const inputs = [...this.#entries.values()].flatMap((entry) => [...entry.inputs]);
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
     return {
       used: [...used].map((file) => path.resolve(this.#root, file)),
-      written: inputs.flatMap(([kind, name]) => (kind === 'written' ? [name] : [])),
+      written: namesOf('written', inputs),
+      cached: [...new Set(namesOf('cached', [...inputs, ...this.#session.runner.setup.inputs()]))],
     };
   }
 
@@ -139,6 +156,9 @@ export class Memory implements Recall {
     const bypassed = this.#session.runner
       .bypassedSources()
       .map((file) => relativeTo(this.#root, file));
+    // A plugin may read more with each file that it transforms.
+    for (const file of this.#entries.keys())
+      this.keepInputs(file, this.#session.runner.setup.inputs());
     const entries = [...this.#entries.values()].flatMap((entry): [string, StoredTestFile][] => {
       const { key, file, inputs, dependencies, newBaseline } = entry;
       if (!dependencies) return [];

@@ -1,10 +1,11 @@
-// What every verdict depends on, whichever test gave it.
+// What every verdict depends on and no run can be seen to read, since Node or native code does.
 import fs from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { findUp, packageVersion } from '../config/project.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
-import { isFile, relativeImportsOf } from '../analysis/import-scan.ts';
+import { readLooseJson } from '../config/json-text.ts';
+import { isFile } from '../analysis/import-scan.ts';
 import type { Session } from '../config/session.ts';
 import { digestOf } from '../analysis/digest.ts';
 
@@ -17,17 +18,37 @@ const LOCKFILES = [
   'bun.lockb',
   'node_modules/.package-lock.json',
 ];
+/** Native resolvers and compilers read these, Vite only probes for some, and a preload may read `.env`. */
 const CONFIGS =
-  '{package.json,{ts,js}config*.json,.{babelrc,swcrc,browserslistrc,postcssrc}*,{babel,jest,postcss,svelte,next}.config.*,.env,.env.*}';
-/** Node or the system reads these where no test can be seen to. */
-const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_ALL', 'NODE_ENV', 'NODE_OPTIONS', 'BABEL_ENV'];
-const NAMED_VARIABLE = /\benv(?:\??\.|\[['"])(\w+)/g;
+  '{package.json,{ts,js}config*.json,.{swcrc,browserslistrc,postcssrc}*,postcss.config.*,.env,.env.*}';
+const AMBIENT_VARIABLES = ['TZ', 'LANG', 'LC_ALL', 'NODE_ENV', 'NODE_OPTIONS', 'FORCE_COLOR'];
 const IGNORED = ['**/node_modules/**', '**/.git/**', '**/.flipmut/**'];
 
-export const filesBelow = (cwd: string, pattern = '**'): string[] =>
-  globSync(pattern, { cwd, dot: true, absolute: true, ignore: IGNORED, followSymbolicLinks: false })
-    .map(path.normalize)
+export const filesBelow = (cwd: string, pattern = '**', onlyFiles = true): string[] =>
+  globSync(pattern, {
+    cwd,
+    onlyFiles,
+    dot: true,
+    absolute: true,
+    ignore: IGNORED,
+    followSymbolicLinks: false,
+  })
+    .map((file) => path.resolve(file))
     .toSorted();
+
+/** The files of the project that a TypeScript config extends. */
+function basesOf(file: string): string[] {
+  if (!/(?<!package|lock|shrinkwrap)\.json$/.test(file)) return [];
+  try {
+    const { extends: bases = [] } = readLooseJson(file) as { extends?: string | string[] };
+    return [bases]
+      .flat()
+      .filter((base) => base.startsWith('.'))
+      .map((base) => path.resolve(path.dirname(file), base.replace(/(?:\.json)?$/, '.json')));
+  } catch {
+    return []; // Its reader will say what is wrong with it.
+  }
+}
 
 function configFilesOf({ root, setup, startsSlowly }: Session['runner']): Set<string> {
   const [lockfile] = LOCKFILES.flatMap((name) => {
@@ -58,14 +79,11 @@ export interface Setup {
 
 export function setupOf({ runner, settings, invocation, environment }: Session): Setup {
   const files = configFilesOf(runner);
-  const variables = new Set(AMBIENT_VARIABLES);
   const contents: string[] = [];
   for (const file of files) {
-    const text = isFile(file) ? fs.readFileSync(file, 'utf8') : '';
-    contents.push(`${relativeTo(runner.root, file)} ${digestOf(text)}`);
-    if (!/\.[cm]?[jt]s$/.test(file)) continue;
-    for (const imported of relativeImportsOf(file, text)) files.add(imported);
-    for (const [, name] of text.matchAll(NAMED_VARIABLE)) variables.add(name!);
+    const digest = isFile(file) ? digestOf(fs.readFileSync(file)) : '';
+    contents.push(`${relativeTo(runner.root, file)} ${digest}`);
+    for (const base of basesOf(file)) files.add(base);
   }
   const { timeout, isolate, flakyRuns } = settings;
   const facts = [
@@ -76,7 +94,7 @@ export function setupOf({ runner, settings, invocation, environment }: Session):
     invocation.runnerArgs,
     { timeout, isolate, flakyRuns },
     contents.toSorted(),
-    [...variables].toSorted().map((name) => [name, environment[name]]),
+    AMBIENT_VARIABLES.map((name) => environment[name]),
     // A runner puts these in place of packages without being asked.
     filesBelow(runner.root, '__mocks__/**').map((file) => relativeTo(runner.root, file)),
   ];

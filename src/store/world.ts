@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { splitInput, type Input } from '../model/inputs.ts';
+import { namesOf, splitInput, type Input } from '../model/inputs.ts';
 import { memoized } from '../model/memoized.ts';
-import { relativeTo } from '../model/paths.ts';
+import { isWithin, relativeTo } from '../model/paths.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { Fingerprint, OUTLINE } from '../analysis/fingerprint.ts';
 import type { Dependencies, Stamped } from './format.ts';
@@ -40,6 +40,8 @@ export interface WorldFacts {
   /** When the run began to read the project. */
   startedAt: number;
   setupDigest: string;
+  /** The folders that flipmut writes to, which are there on the second run and not on the first. */
+  outputs: string[];
   environment: NodeJS.ProcessEnv;
   /** The fingerprint of an instrumented file. */
   printOf(file: string): Fingerprint | undefined;
@@ -48,7 +50,12 @@ export interface WorldFacts {
 /** The project's files and the environment as they are in this run. */
 export class World {
   readonly #facts: WorldFacts;
-  readonly #namesIn = memoized((folder) => attempt(() => fs.readdirSync(folder).toSorted(), []));
+  readonly #namesIn = memoized((folder) =>
+    attempt(() => fs.readdirSync(folder).toSorted(), []).filter(
+      (name) => !this.#holdsOnlyOutput(path.join(folder, name)),
+    ),
+  );
+  readonly #entriesBelow = memoized((folder) => filesBelow(folder, '**', false));
   readonly #module = memoized((file) => this.#readModule(file));
   readonly #stateOf = memoized((input) => this.#readState(input as Input));
 
@@ -92,17 +99,25 @@ export class World {
     return path.resolve(this.#facts.root, file);
   }
 
+  #holdsOnlyOutput(entry: string): boolean {
+    const { outputs } = this.#facts;
+    if (outputs.includes(entry)) return true;
+    return outputs.some((output) => isWithin(entry, output)) && this.#namesIn(entry).length === 0;
+  }
+
+  #namesakes(folder: string, stem: string): string[] {
+    return this.#namesIn(folder).filter((entry) => path.parse(entry).name === stem);
+  }
+
   #readModule(file: string): Module {
     const absolute = this.#absolute(file);
     const text = attempt(() => fs.readFileSync(absolute, 'utf8'), '\0missing');
     const { dir, name } = path.parse(absolute);
-    const namesakes = (folder: string, stem: string): string[] =>
-      this.#namesIn(folder).filter((entry) => path.parse(entry).name === stem);
     const neighbours = [
-      namesakes(dir, name),
-      namesakes(path.join(dir, '__mocks__'), name),
+      this.#namesakes(dir, name),
+      this.#namesakes(path.join(dir, '__mocks__'), name),
       name === 'index'
-        ? namesakes(path.dirname(dir), path.basename(dir)).filter(
+        ? this.#namesakes(path.dirname(dir), path.basename(dir)).filter(
             (entry) => entry !== path.basename(dir),
           )
         : [],
@@ -129,31 +144,54 @@ export class World {
 
   #readState(input: Input): string {
     const [kind, name] = splitInput(input);
-    const { environment } = this.#facts;
-    const contentOf = (file: string): string =>
-      attempt(
-        () => (fs.statSync(file).isFile() ? digestOf(fs.readFileSync(file)) : 'no file'),
-        'missing',
-      );
+    if (kind === 'cached') return '';
+    if (kind === 'env') return this.#readVariables(name);
     const target = this.#absolute(name);
-    if (kind === 'file') return contentOf(target);
-    if (kind === 'folder') return [contentOf(target), ...this.#namesIn(target)].join();
-    if (kind === 'tree')
-      return (
-        filesBelow(target)
-          .map((file) => relativeTo(target, file) + contentOf(file))
-          .join() + contentOf(target)
-      );
+    if (kind === 'named') {
+      const { root } = this.#facts;
+      // The one in the root may be of a kind that the search leaves out, as `.git` is.
+      const found = [
+        target,
+        ...this.#entriesBelow(root).filter((file) => path.basename(file) === name),
+      ];
+      return found.map((file) => relativeTo(root, file) + entryAt(file)).join();
+    }
+    if (kind === 'entry') return entryAt(target);
+    if (kind === 'folder') return [entryAt(target), ...this.#namesIn(target)].join();
+    if (kind === 'import') {
+      const { dir, name: stem, base } = path.parse(target);
+      const found = [stem, base].map((each) => this.#namesakes(dir, each));
+      return [...found, this.#namesakes(target, 'index')].join('|');
+    }
+    const below = kind === 'tree' ? filesBelow(target) : [];
+    return [target, ...below]
+      .filter((file) => !this.#facts.outputs.some((output) => isWithin(output, file)))
+      .map((file) => relativeTo(target, file) + entryAt(file) + contentOf(file))
+      .join();
+  }
+
+  #readVariables(name: string): string {
+    const { environment, root } = this.#facts;
     const names =
       name === '*'
         ? Object.keys(environment).filter((each) => !VOLATILE_VARIABLE.test(each))
         : [name];
-    return JSON.stringify(names.toSorted().map((each) => [each, environment[each]]));
+    // A path into the project, as `PWD` is, moves with it.
+    const valueOf = (each: string): string | undefined => environment[each]?.replaceAll(root, '\0');
+    return JSON.stringify(names.toSorted().map((each) => [each, valueOf(each)]));
   }
 }
+
+/** Where a path links to, whether it is a file or a folder, and whether it can be executed. */
+const entryAt = (file: string): string =>
+  attempt(() => fs.readlinkSync(file), '') +
+  attempt(() => ` ${fs.statSync(file).mode & (fs.constants.S_IFMT | 0o100)}`, '');
+
+const contentOf = (file: string): string =>
+  attempt(() => (fs.statSync(file).isFile() ? digestOf(fs.readFileSync(file)) : ''), 'unreadable');
 
 /** The modules and data files among some dependencies. */
 export const filesOf = ({ code, others }: Dependencies): string[] => [
   ...Object.keys(code),
-  ...others.map(splitInput).flatMap(([kind, name]) => (kind === 'file' ? [name] : [])),
+  ...namesOf('file', others),
 ];

@@ -1,91 +1,58 @@
-import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
-import type { Input, InputKind } from '../model/inputs.ts';
+import vm from 'node:vm';
+import type { Input } from '../model/inputs.ts';
 import { isDependencyPath } from '../model/paths.ts';
-import { pathOf } from './disk.ts';
+import type { Caller } from './inputs/callers.ts';
+import { filesInNodeOptions } from './inputs/files.ts';
+import {
+  observeEnvironment,
+  observeProcess,
+  type InputSink,
+  type Lifetime,
+} from './inputs/observer.ts';
+import { hasNativeReader } from './inputs/unobservable.ts';
 import { intercept } from './patch.ts';
 
-const { resolve } = path;
-const RealError = Error;
-const { captureStackTrace } = Error;
-
-const OWN_CODE = new URL('../..', import.meta.url).href;
-const PLUMBING = /\/worker\/(?:input-watch|patch)\.js$|[\\/]graceful-fs[\\/]/;
-/** These read sources to load them, or to show them in an error. */
-const LOADER =
-  /node_modules[\\/](?:jest-(?!snapshot)|@jest[\\/](?!snapshot)|unrs-resolver|source-map-support)/;
-const RUNNER =
-  /node_modules[\\/](?:@?jest|@?vitest|vite|expect|std-env|tinyrainbow|chalk|supports-color)/;
-
-const READERS: Record<string, InputKind> = {
-  readFile: 'file',
-  open: 'file',
-  exists: 'file',
-  access: 'file',
-  stat: 'file',
-  lstat: 'file',
-  copyFile: 'file',
-  readdir: 'folder',
-  opendir: 'folder',
-  cp: 'tree',
-};
-
-/** The files of the two nearest callers. */
-function callers(): string[] {
-  const { prepareStackTrace, stackTraceLimit } = RealError;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
-  RealError.prepareStackTrace = (_error, sites) => sites;
-  RealError.stackTraceLimit = 10;
-  captureStackTrace(holder);
-  const sites = holder.stack!;
-  RealError.prepareStackTrace = prepareStackTrace;
-  RealError.stackTraceLimit = stackTraceLimit;
-  const files: string[] = [];
-  for (let index = 0; index < sites.length && files.length < 2; index++) {
-    const file = sites[index]!.getFileName();
-    if (file && !PLUMBING.test(file)) files[files.length] = file;
-  }
-  return files;
-}
-
-const isTool = (file: string): boolean =>
-  file.startsWith('node:') || file.startsWith(OWN_CODE) || RUNNER.test(file);
+/** The runners' packages whose reads are a test's own, as those of its snapshots are. */
+const READS_FOR_TESTS = /^(?:@?vitest|jest-snapshot|@jest\/snapshot)/;
 
 interface Seen {
   inputs: Set<Input>;
   /** By probe. */
   functions: Uint8Array;
+  /** How many of the worker's lasting inputs the test file has been given. */
+  lasting: number;
 }
 
 /** Notes what the runs of each test file depend on, and tells each thing once. */
 export class InputWatch {
+  /** Set by a plugin that calls `noteModule` for the project files that tests `require`. */
+  notesRequiredModules = false;
   readonly #byTestFile = new Map<string, Seen>();
+  /** These count for every test file that runs in this worker after they were read. */
+  readonly #lasting = new Set<Input>();
   #seen: Seen | undefined;
   #news: Input[] = [];
   #pauses = 0;
+  #compilations = 0;
+  readonly #sink: InputSink = {
+    activity: () =>
+      this.#pauses > 0 ? undefined : this.#seen && !this.#compilations ? 'running' : 'compiling',
+    has: (input) => this.#lasting.has(input),
+    isLoadingModule: (...read) => this.#isLoadingModule(...read),
+    add: (input, lifetime) => (lifetime === 'run' ? this.note(input) : this.#lasting.add(input)),
+  };
 
   constructor() {
-    for (const [name, kind] of Object.entries(READERS)) {
-      for (const [holder, method] of [
-        [fs, name],
-        [fs, `${name}Sync`],
-        [fs.promises, name],
-      ] as const) {
-        intercept(
-          holder,
-          method,
-          (read, args) => {
-            const isDeep = (args[1] as { recursive?: boolean } | undefined)?.recursive;
-            this.#noteRead(isDeep ? 'tree' : kind, pathOf(args[0]));
-            // Node builds some of these on others, which would then seem to be called by Node.
-            return this.paused(() => read(...args));
-          },
-          { optional: method === 'exists' },
-        );
-      }
-    }
-    syncBuiltinESMExports();
+    observeProcess(this.#sink);
+    const keep = (file: string): unknown => this.#lasting.add(`file:${file}`).add(`cached:${file}`);
+    filesInNodeOptions(process.execArgv).forEach(keep);
+    // Vitest evaluates a custom environment and snapshot serializers once, before any test file.
+    intercept(vm, 'runInThisContext', (run, args) => {
+      const file = this.#seen ? '' : ((args[1] as vm.ScriptOptions | undefined)?.filename ?? '');
+      if (path.isAbsolute(file) && !isDependencyPath(file)) keep(path.normalize(file));
+      return run(...args);
+    });
   }
 
   /** Returns the marks of the functions that the test file is already known to enter. */
@@ -93,12 +60,18 @@ export class InputWatch {
     this.#seen = this.#byTestFile.get(testFile) ?? {
       inputs: new Set(),
       functions: new Uint8Array(probeCount),
+      lasting: 0,
     };
     this.#byTestFile.set(testFile, this.#seen);
     return this.#seen.functions;
   }
 
   end(): Input[] {
+    if (hasNativeReader()) this.#lasting.add('unknown:files');
+    if (this.#seen && this.#seen.lasting < this.#lasting.size) {
+      this.#seen.lasting = this.#lasting.size;
+      for (const input of this.#lasting) this.note(input);
+    }
     const news = this.#news;
     this.#news = [];
     this.#seen = undefined;
@@ -119,7 +92,7 @@ export class InputWatch {
     if (!isDependencyPath(file)) this.note(`module:${file}`);
   }
 
-  /** A transformer reads configs and whole projects, which say nothing about one test file. */
+  /** For work of the runner's own, whose reads are no inputs. */
   paused<T>(work: () => T): T {
     this.#pauses++;
     try {
@@ -129,33 +102,28 @@ export class InputWatch {
     }
   }
 
-  watchEnvironment(process: NodeJS.Process): void {
-    const noteName = (name: string | symbol): void => {
-      if (typeof name !== 'string' || !this.#isNews(`env:${name}`)) return;
-      if (!callers().every(isTool)) this.note(`env:${name}`);
+  /** Marks the start of loading or running a transformer, and returns the function that ends it. */
+  beginCompiling(): () => void {
+    let isOver = false;
+    this.#compilations++;
+    return () => {
+      if (!isOver) this.#compilations--;
+      isOver = true;
     };
-    process.env = new Proxy(process.env, {
-      get: (env, name) => (noteName(name), env[name as string]),
-      has: (env, name) => (noteName(name), name in env),
-      set: (env, name, value) => Reflect.set(env, name, value),
-      ownKeys: (env) => {
-        const isProjects = (file: string): boolean => !isTool(file) && !isDependencyPath(file);
-        if (this.#isNews('env:*') && isProjects(callers()[0] ?? 'node:')) this.note('env:*');
-        return Reflect.ownKeys(env);
-      },
-    });
   }
 
-  #isNews(input: Input): boolean {
-    return this.#seen !== undefined && this.#pauses === 0 && !this.#seen.inputs.has(input);
+  /** For a realm that has a copy of `process`. */
+  watchEnvironment(process: NodeJS.Process): void {
+    observeEnvironment(process, this.#sink);
   }
 
-  #noteRead(kind: InputKind, given: string | undefined): void {
-    if (!this.#seen || given === undefined || isDependencyPath(given)) return;
-    const input: Input = `${kind}:${resolve(given)}`;
-    if (!this.#isNews(input)) return;
-    const [caller = ''] = callers();
-    const isLoadingCode = caller.startsWith('node:internal/modules') && !given.endsWith('.json');
-    if (!isLoadingCode && !LOADER.test(caller) && !caller.startsWith(OWN_CODE)) this.note(input);
+  #isLoadingModule({ role, packageName }: Caller, file: string, lifetime: Lifetime): boolean {
+    if (role === 'runner') return lifetime === 'process' || !READS_FOR_TESTS.test(packageName);
+    return (
+      role === 'require' &&
+      this.notesRequiredModules &&
+      lifetime === 'run' &&
+      !file.endsWith('.json')
+    );
   }
 }

@@ -30,7 +30,10 @@ export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.Pro
   const NODE_OPTIONS = options.includes(PLAIN_PRELOAD)
     ? options
     : `--import=${PLAIN_PRELOAD} ${options}`;
-  return { ...env, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
+  // Node passes inherited variables on too.
+  const all: NodeJS.ProcessEnv = {};
+  for (const name in env) all[name] = env[name];
+  return { ...all, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
 }
 
 export function readSources(log: string): string[] {

@@ -65,7 +65,14 @@ describe('what dependencies notice', () => {
       'data/a': '1',
     });
     const look = () =>
-      new World({ root, startedAt: 0, setupDigest: '', environment: {}, printOf: () => undefined });
+      new World({
+        root,
+        startedAt: 0,
+        setupDigest: '',
+        outputs: [],
+        environment: {},
+        printOf: () => undefined,
+      });
     const stamped = look().stamp({ code: {}, others: [], ...dependencies });
     for (const [name, text] of Object.entries(change)) {
       fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });

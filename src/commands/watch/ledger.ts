@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../../analysis/digest.ts';
+import { namesOf } from '../../model/inputs.ts';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
 import { isWithin } from '../../model/paths.ts';
@@ -28,6 +29,7 @@ export class Ledger {
   survey(session: Session): void {
     const { root } = session.runner;
     this.#setupFiles = setupOf(session).files;
+    this.followAsSetup(namesOf('cached', session.runner.setup.inputs()));
     this.ignore([path.resolve(root, session.settings.out)]);
     this.follow([
       ...filesBelow(root).filter(isSourceFile),
@@ -39,6 +41,12 @@ export class Ledger {
   follow(files: string[]): void {
     for (const file of files)
       if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
+  }
+
+  /** A change to one of these is seen only by a new runner. */
+  followAsSetup(files: string[]): void {
+    this.follow(files);
+    for (const file of files) this.#setupFiles.add(file);
   }
 
   /** Files and folders that the tests write. */

@@ -102,9 +102,10 @@ class Watcher {
       this.#ledger.survey(this.#session);
     }
     const stages = (this.#stages ??= new Stages(this.#session));
-    const onTraffic = ({ used, written }: Traffic): void => {
+    const onTraffic = ({ used, written, cached }: Traffic): void => {
       this.#ledger.ignore(written);
       this.#ledger.follow(used);
+      this.#ledger.followAsSetup(cached);
       for (const folder of new Set(used.map((file) => path.dirname(file))))
         this.#saves.watchFolder(folder);
     };

@@ -1,0 +1,205 @@
+// Each case has one mutant, which its test kills only while some input says "strict".
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { createFolder, createProject, onBothRunners, onEveryVersion } from '../support/project.js';
+
+/** `cases` maps a name to an expression that gives the input's text. */
+const filesFor = (cases) =>
+  Object.fromEntries(
+    Object.entries(cases).flatMap(([name, text]) => [
+      [`src/${name}.js`, 'export const next = (n) => n + 1;'],
+      [
+        `test/${name}.test.js`,
+        `import fs from 'node:fs'; import { next } from '../src/${name}.js';
+        const orStrict = async (read) => { try { return await read(); } catch { return 'strict'; } };
+        test('${name}', async () => {
+          const n = next(1);
+          if (String(${text}).includes('strict')) expect(n).toBe(2);
+        });`,
+      ],
+    ]),
+  );
+
+/** The names of the cases whose mutant survived, and of those that were judged anew. */
+async function mutate(project, env) {
+  const { files } = await project.mutate(['--operators=arithmetic', '--mutate=src/*.js'], { env });
+  const where = (holds) =>
+    files.filter(({ mutants }) => holds(mutants[0])).map(({ file }) => path.parse(file).name);
+  return {
+    survived: where(({ status }) => status === 'Survived').toSorted(),
+    anew: where(({ reused }) => !reused).toSorted(),
+  };
+}
+
+const reading = (name) => `require('node:fs').readFileSync('data/${name}', 'utf8')`;
+const dataFiles = (names, text) => Object.fromEntries(names.map((name) => [`data/${name}`, text]));
+
+onBothRunners((toolchain) => {
+  const isJest = toolchain.runner === 'jest';
+
+  test('every way to look at a file makes it an input of that test file', async () => {
+    const cases = {
+      blob: `await (await fs.openAsBlob('data/blob')).text()`,
+      stream: `await fs.createReadStream('data/stream').toArray()`,
+      handle: `await fs.promises.open('data/handle').then((file) => file.readFile().finally(() => file.close()))`,
+      json: `require('../data/json.json')`,
+      link: `fs.readlinkSync('data/link')`,
+      real: `await orStrict(() => fs.realpathSync.native('data/real') && '')`,
+      disk: `await orStrict(() => fs.statfsSync('data/disk') && '')`,
+      missing: `await orStrict(() => fs.readFileSync('data/missing'))`,
+      required: `await orStrict(() => require('../later/required'))`,
+      imported: `await orStrict(async () => (await ${isJest ? 'require' : 'import'}('../later/' + 'imported.js')).default)`,
+      dotenv: `(process.loadEnvFile('data/dotenv'), ${isJest ? `require('node:vm').runInThisContext('process')` : 'process'}.env.FROM_FILE)`,
+      ...(fs.globSync && { glob: `fs.globSync('globbed/*.txt')` }),
+    };
+    const project = createProject(toolchain, {
+      ...filesFor({ ...cases, untouched: `'strict'` }),
+      ...dataFiles(['blob', 'stream', 'handle'], 'strict'),
+      'data/json.json': '"strict"',
+      'data/dotenv': 'FROM_FILE=strict',
+      'globbed/strict.txt': '',
+    });
+    const link = path.join(project.root, 'data/link');
+    fs.symlinkSync('strict', link);
+    expect((await mutate(project)).survived).toEqual([]);
+
+    project.write({
+      ...dataFiles(['blob', 'stream', 'handle', 'real', 'disk', 'missing'], 'lax'),
+      'data/json.json': '"lax"',
+      'data/dotenv': 'FROM_FILE=lax',
+      'globbed/strict.txt': undefined,
+    });
+    fs.unlinkSync(link);
+    fs.symlinkSync('lax', link);
+    const names = Object.keys(cases).toSorted();
+    const read = names.filter((name) => name !== 'required' && name !== 'imported');
+    expect(await mutate(project)).toEqual({ survived: read, anew: read });
+
+    const store = project.read('.flipmut/store.json');
+    project.write({ 'later/required.json': '"lax"' });
+    expect((await mutate(project)).survived).toEqual([...read, 'required'].toSorted());
+    project.write({
+      '.flipmut/store.json': store,
+      'later/required.json': undefined,
+      'later/imported.js': 'export default "lax";',
+    });
+    expect((await mutate(project)).survived).toEqual([...read, 'imported'].toSorted());
+  });
+
+  test('what JavaScript cannot be seen to read is not reused', async () => {
+    const server = net.createServer((socket) => socket.end('strict'));
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => server.close());
+    const ask = (port) => `await require('node:net').connect(${port}, '127.0.0.1').toArray()`;
+    const project = createProject(
+      toolchain,
+      filesFor({
+        own: `await new Promise((resolve) => {
+          const server = require('node:net').createServer((socket) => { socket.end('strict'); server.close(); });
+          server.listen(0, '127.0.0.1', async () => resolve(${ask('server.address().port')}));
+        })`,
+      }),
+    );
+    await mutate(project);
+    expect(await mutate(project)).toEqual({ survived: [], anew: [] });
+
+    const run = `require('node:child_process').execFileSync(process.execPath, ['-v'])`;
+    const withSetup = createProject(
+      toolchain,
+      { ...filesFor({ any: `'strict'` }), 'setup.cjs': `module.exports = () => { ${run}; };` },
+      { [toolchain.runner]: { globalSetup: './setup.cjs' } },
+    );
+    const alone = (text) => createProject(toolchain, filesFor({ any: text }));
+    for (const blind of [
+      withSetup,
+      alone(ask(server.address().port)),
+      alone(`await orStrict(() => process.dlopen({}, 'addon.node'))`),
+      ...(fs.globSync ? [alone(`process.getBuiltinModule('node:sqlite') && 'strict'`)] : []),
+    ]) {
+      await mutate(blind);
+      expect(Object.values(JSON.parse(blind.read('.flipmut/store.json')).store.testFiles)).toEqual([
+        { file: 'test/any.test.js', batches: [] },
+      ]);
+    }
+  });
+
+  // Jest gives the tests a proxy of its own.
+  test.skipIf(isJest)('the watched variables behave like those of Node', async () => {
+    const project = createProject(toolchain, {
+      ...filesFor({ any: `'strict'` }),
+      'test/env.test.js': `import '../src/any.js'; import v8 from 'node:v8'; import { execFileSync } from 'node:child_process';
+        test('are cloned', () => {
+          expect(structuredClone({ all: [process.env] }).all[0].WORD).toBe('word');
+          expect(v8.deserialize(v8.serialize(process.env)).WORD).toBe('word');
+          expect(() => structuredClone(() => {})).toThrow('could not be cloned');
+        });
+        test('are inherited', () => {
+          const env = Object.create(process.env);
+          env.OWN = 'own';
+          expect([process.env.OWN, Object.keys(env)]).toEqual([undefined, ['OWN']]);
+          const script = 'process.env.WORD + process.env.OWN';
+          expect(execFileSync(process.execPath, ['-p', script], { env, encoding: 'utf8' })).toBe('wordown\\n');
+        });`,
+    });
+    expect((await mutate(project, { WORD: 'word' })).survived).toEqual([]);
+  });
+});
+
+onEveryVersion((toolchain) => {
+  test('what is read once, by a dependency, the config, a plugin or the set-up, counts for all', async () => {
+    const shared = {
+      'setup.cjs': `module.exports = () => { process.env.SEED = ${reading('seed')}; process.env.COPY = process.env['ORIG' + 'INAL']; };`,
+      'node_modules/settings/index.js': `let text; exports.get = () => (text ??= ${reading('settings')});`,
+    };
+    const configs = {
+      jest: {
+        'jest.config.json': undefined,
+        'jest.config.js': `process.env.CONFIGURED = ${reading('config')}; module.exports = { globalSetup: './setup.cjs' };`,
+        'babel.config.js': `const text = ${reading('plugin')};
+          const inline = () => ({ visitor: { StringLiteral({ node }) { if (node.value === 'INLINED') node.value = text; } } });
+          module.exports = { plugins: ['@babel/plugin-transform-modules-commonjs', [inline, { text }]] };`,
+      },
+      vitest: {
+        'vitest.config.mjs': `import fs from 'node:fs';
+          const inline = (code) => code.includes('INLINED') ? code.replace('INLINED', fs.readFileSync('data/plugin', 'utf8')) : undefined;
+          export default {
+            plugins: [{ name: 'inline', transform: inline }],
+            test: { globals: true, globalSetup: './setup.cjs', env: { CONFIGURED: fs.readFileSync('data/config', 'utf8') } },
+          };`,
+      },
+    };
+    const project = createProject(toolchain, {
+      ...filesFor({
+        settings: `require('settings').get()`,
+        settingsAgain: `require('settings').get()`,
+        seed: 'process.env.SEED',
+        config: 'process.env.CONFIGURED',
+        plugin: `'INLINED'`,
+        variable: 'process.env.COPY',
+      }),
+      ...dataFiles(['settings', 'seed', 'config', 'plugin'], 'strict'),
+      ...shared,
+      ...configs[toolchain.runner],
+    });
+    const job = (id) => ({ ORIGINAL: 'strict', CI: 'true', GITHUB_RUN_ID: id, BUILD_ID: id });
+    expect((await mutate(project, job('1'))).survived).toEqual([]);
+
+    const moved = createFolder();
+    fs.cpSync(project.root, moved, { recursive: true, verbatimSymlinks: true });
+    project.root = moved;
+    expect(await mutate(project, job('2'))).toEqual({ survived: [], anew: [] });
+
+    const store = project.read('.flipmut/store.json');
+    const after = async (name, env) => {
+      project.write({ '.flipmut/store.json': store, ...dataFiles([name], 'lax') });
+      const { survived } = await mutate(project, { ...job('3'), ...env });
+      project.write(dataFiles([name], 'strict'));
+      return survived;
+    };
+    expect(await after('settings')).toEqual(['settings', 'settingsAgain']);
+    for (const name of ['seed', 'config', 'plugin']) expect(await after(name)).toEqual([name]);
+    expect(await after('unread', { ORIGINAL: 'lax' })).toEqual(['variable']);
+  });
+});
