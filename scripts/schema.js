@@ -1,8 +1,6 @@
-// Writes dist/schema.json, which gives editors the options of flipmut.config.json. The types come
-// from the checks that flipmut itself runs, and the descriptions from the comments on `Options`.
+// Writes dist/schema.json, which gives editors the options of flipmut.config.json.
 import fs from 'node:fs';
-import { parse } from '@babel/parser';
-import { SCHEMAS } from '../dist/src/config/options.js';
+import { OPTIONS } from '../dist/src/config/options.js';
 
 function typeOf(schema) {
   const parts = schema.pipe ?? [schema];
@@ -14,13 +12,10 @@ function typeOf(schema) {
   return ['string', 'number', 'boolean'].includes(type) ? { type } : {};
 }
 
-const source = fs.readFileSync(new URL('../src/config/options.ts', import.meta.url), 'utf8');
-const { body } = parse(source, { sourceType: 'module', plugins: ['typescript'] }).program;
-const { declaration } = body.find((statement) => statement.declaration?.id?.name === 'Options');
-const properties = declaration.body.body.map(({ key, leadingComments }) => {
-  const description = leadingComments?.[0].value.replace(/^\s*\*|\s+\*(?=\s)/g, '').trim();
-  return [key.name, { description, ...typeOf(SCHEMAS[key.name]) }];
-});
+const properties = Object.entries(OPTIONS).map(([name, { help, schema }]) => [
+  name,
+  { description: help, ...typeOf(schema) },
+]);
 const schema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'flipmut options',

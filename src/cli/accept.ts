@@ -1,4 +1,5 @@
 import readline from 'node:readline';
+import { toggle } from '../config/options.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, inert } from '../report/terminal.ts';
@@ -7,7 +8,7 @@ import { accept, objectionTo, reject } from '../commands/suggest/accept.ts';
 import { proposalLines } from '../commands/suggest/print.ts';
 import { CAVEAT, readState, type Proposal } from '../store/suggestions.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, printJson, type Command } from './command.ts';
+import { findById, json, printJson, type Command } from './command.ts';
 
 type Decision = 'accept' | 'reject' | 'skip' | 'quit';
 const ANSWERS: Record<string, Decision> = { y: 'accept', n: 'reject', s: 'skip', q: 'quit' };
@@ -52,7 +53,12 @@ function interview(
 }
 
 export const command: Command = {
-  flags: { all: 'boolean', reject: 'boolean', list: 'boolean', json: 'boolean' },
+  flags: {
+    all: toggle('Every proposal, without asking'),
+    reject: toggle('Drop them, and never propose them again'),
+    list: toggle('Only show them'),
+    json,
+  },
   async run(args, signal) {
     const { flags, words } = args;
     const { root } = await locateProject(process.cwd(), args.options);

@@ -1,82 +1,94 @@
 import { parseArgs } from 'node:util';
 import {
-  checkOptions,
+  checkValue,
   flagNameOf,
-  isFlag,
   OPTION_NAMES,
+  OPTIONS,
   type CheckedOptions,
+  type Option,
 } from '../config/options.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 
-const LISTS = new Set([
-  'mutate',
-  'operators',
-  'include-noise',
-  'reporter',
-  'security-paths',
-  'security-names',
-  'project',
-  'status',
-]);
-
-export type FlagKinds = Record<string, 'string' | 'boolean'>;
+/** Options by their names on the command line. `label` replaces `--name` in the help. */
+export type Flags = Record<string, Option & { label?: string }>;
 
 export interface Arguments {
+  /** The options that a config file can hold too. */
   options: CheckedOptions;
-  /** The command's own flags. */
-  flags: Record<string, string | string[] | boolean | undefined>;
+  /** Every flag that was given, checked, by its name on the command line. */
+  flags: Record<string, unknown>;
   words: string[];
   /** Everything after `--`. */
   rest: string[];
 }
 
-export const takesValue = (flag: string): boolean =>
-  OPTION_NAMES.some((name) => flagNameOf(name) === flagNameOf(flag) && !isFlag(name));
+export const flagsOf = (options: Record<string, Option>): Flags =>
+  Object.fromEntries(Object.entries(options).map(([name, each]) => [flagNameOf(name), each]));
 
-export function parseArguments(args: string[], ownFlags: FlagKinds): Arguments {
-  const kinds: FlagKinds = { ...ownFlags };
-  for (const name of OPTION_NAMES) kinds[flagNameOf(name)] = isFlag(name) ? 'boolean' : 'string';
+export const hasEffect = ({ commands }: Option, command: string): boolean =>
+  commands?.includes(command) ?? true;
+
+export const takesValue = (flag: string): boolean =>
+  Boolean(flagsOf(OPTIONS)[flagNameOf(flag)]?.placeholder);
+
+/** A repeated flag adds to a list, and replaces any other value. */
+const isList = ({ schema }: Option): boolean =>
+  [schema, ...((schema as { pipe?: { type: string }[] }).pipe ?? [])].some(
+    ({ type }) => type === 'array',
+  );
+
+/** Also warns of each option that has no effect on the command. */
+export function parseArguments(command: string, args: string[], own: Flags): Arguments {
+  const known = { ...flagsOf(OPTIONS), ...own };
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const { tokens } = parseArgs({
     // `--flakyRuns` is `--flaky-runs`.
     args: args.slice(0, end).map((argument) => argument.replace(/^--[^=]+/, flagNameOf)),
     options: Object.fromEntries(
-      Object.entries(kinds).map(([name, type]) => [
+      Object.entries(known).map(([name, { placeholder }]) => [
         name,
-        name === 'test-name-pattern' ? { type, short: 't' } : { type },
+        {
+          type: placeholder ? 'string' : 'boolean',
+          ...(name === 'test-name-pattern' && { short: 't' }),
+        },
       ]),
     ),
     strict: false,
     tokens: true,
   });
 
-  const values: Arguments['flags'] = {};
+  const flags: Arguments['flags'] = {};
   const words: string[] = [];
   for (const token of tokens) {
     if (token.kind === 'positional') words.push(token.value);
     if (token.kind !== 'option') continue;
     const { rawName, value, inlineValue } = token;
-    const isNegated = token.name.startsWith('no-') && kinds[token.name.slice(3)] === 'boolean';
+    const isNegated =
+      token.name.startsWith('no-') && known[token.name.slice(3)]?.placeholder === '';
     const name = isNegated ? token.name.slice(3) : token.name;
-    if (!Object.hasOwn(kinds, name)) {
+    if (!Object.hasOwn(known, name)) {
       throw new FlipmutError(
-        `Unknown option ${rawName}.${didYouMean(name, Object.keys(kinds), '--') || ' See "flipmut --help".'}`,
+        `Unknown option ${rawName}.${didYouMean(name, Object.keys(known), '--') || ` See "flipmut ${command} --help".`}`,
       );
     }
-    if (kinds[name] === 'boolean') {
+    if (!known[name]!.placeholder) {
       if (value !== undefined && value !== 'true' && value !== 'false')
         throw new FlipmutError(`${rawName} takes no value.`);
-      values[name] = !isNegated && value !== 'false';
+      flags[name] = !isNegated && value !== 'false';
     } else if (!value || (!inlineValue && value.startsWith('--')))
       throw new FlipmutError(`${rawName} needs a value.`);
-    else
-      values[name] = LISTS.has(name)
-        ? [...((values[name] as string[] | undefined) ?? []), value]
-        : value;
+    else flags[name] = isList(known[name]!) ? [flags[name] ?? [], value].flat() : value;
   }
-  const options = checkOptions(
-    Object.fromEntries(OPTION_NAMES.map((name) => [name, values[flagNameOf(name)]])),
+  for (const [name, value] of Object.entries(flags)) {
+    flags[name] = checkValue(known[name]!, value, `--${name}`);
+    if (!hasEffect(known[name]!, command))
+      console.error(`Warning: --${name} has no effect on "flipmut ${command}".`);
+  }
+  // A command's own flag hides the option of that name, as the `--budget` of `suggest` does.
+  const given = OPTION_NAMES.filter(
+    (name) => flagNameOf(name) in flags && !(flagNameOf(name) in own),
   );
-  return { options, flags: values, words, rest: args.slice(end + 1) };
+  const options = Object.fromEntries(given.map((name) => [name, flags[flagNameOf(name)]]));
+  return { options, flags, words, rest: args.slice(end + 1) };
 }

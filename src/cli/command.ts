@@ -1,19 +1,29 @@
 import path from 'node:path';
-import { settingsFrom, type Settings } from '../config/options.ts';
+import * as v from 'valibot';
+import { JUDGE, option, settingsFrom, toggle, type Settings } from '../config/options.ts';
 import { detectRunner } from '../config/project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
 import { locateProject, openSession, type SessionRequest } from '../config/session.ts';
-import type { Arguments, FlagKinds } from './arguments.ts';
+import type { Arguments, Flags } from './arguments.ts';
 
 export interface Command {
-  flags: FlagKinds;
+  /** Its own, beside the options that a config file can hold. */
+  flags: Flags;
   /** Resolves to the exit code. */
   run(args: Arguments, signal: AbortSignal): Promise<number>;
 }
 
-/** The runners' own filters, under one name for both. */
-export const FILTER_FLAGS: FlagKinds = { 'test-name-pattern': 'string', project: 'string' };
+export const json = toggle('Print data instead of text');
+
+/** The runners' own filters, under one name for all. */
+export const FILTER_FLAGS: Flags = {
+  project: option('NAME', v.array(v.string()), "Only this project of the runner's config"),
+  'test-name-pattern': {
+    ...option('PATTERN', v.string(), 'Only tests whose name matches', JUDGE),
+    label: '-t, --test-name-pattern',
+  },
+};
 
 export async function sessionRequestOf({
   options,

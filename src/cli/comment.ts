@@ -1,10 +1,12 @@
+import { option, toggle } from '../config/options.ts';
+import * as is from '../config/values.ts';
 import { proposalsFor } from '../store/suggestions.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { inert } from '../report/inert.ts';
 import { repositoryPrefixOf } from '../report/output.ts';
 import { commentBodyOf, postComment, withoutToken } from '../report/pull-request/comment.ts';
 import { targetOf, tokenIn } from '../report/pull-request/target.ts';
-import { lastRunOf, printJson, type Command } from './command.ts';
+import { lastRunOf, json, printJson, type Command } from './command.ts';
 
 const ACTIONS = {
   created: 'Posted the comment on',
@@ -13,7 +15,13 @@ const ACTIONS = {
 };
 
 export const command: Command = {
-  flags: { 'dry-run': 'boolean', pr: 'string', repo: 'string', key: 'string', json: 'boolean' },
+  flags: {
+    'dry-run': toggle('Print the comment, and post nothing'),
+    pr: option('N', is.text('a number'), 'The pull request; from GitHub Actions by default'),
+    repo: option('OWNER/NAME', is.text('a name'), 'The repository; from GitHub Actions by default'),
+    key: option('NAME', is.text('a name'), 'Keeps several comments on one pull request apart'),
+    json,
+  },
   async run(args, signal) {
     const { flags, words } = args;
     if (words.length > 0)

@@ -4,7 +4,7 @@ import { StoreFile } from '../store/store.ts';
 import { hardToKill as searchedInVain } from '../store/suggestions.ts';
 import { colors, inert, table } from '../report/terminal.ts';
 import { percent } from '../model/spelling.ts';
-import { printJson, type Command } from './command.ts';
+import { json, printJson, type Command } from './command.ts';
 
 const SHOWN = 10;
 
@@ -22,7 +22,7 @@ const nameOf = ({ id, file, line, operator }: Overview['survivors'][number]): st
   inert(`${id} ${file}:${line} ${operator}`);
 
 export const command: Command = {
-  flags: { json: 'boolean' },
+  flags: { json },
   async run({ flags }) {
     const root = findRoot(process.cwd());
     const storeFile = new StoreFile(root);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { configFileIn } from '../config/config-file.ts';
-import { settingsFrom } from '../config/options.ts';
+import { toggle, settingsFrom } from '../config/options.ts';
 import { detectRunner, findRunnerPackage, readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { locateProject } from '../config/session.ts';
@@ -36,7 +36,7 @@ function plan(step: Step, undo: boolean): { message: string; write?(): void } | 
 }
 
 export const command: Command = {
-  flags: { undo: 'boolean' },
+  flags: { undo: toggle('Take back all that init added') },
   async run(args) {
     const undo = args.flags['undo'] === true;
     const { root, fromFile, options } = await locateProject(process.cwd(), args.options);

@@ -6,7 +6,7 @@ import type { Settings } from '../config/options.ts';
 import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
 import { instrumentScope } from '../workspace/scope/mutants.ts';
 import { openSession, type SessionRequest } from '../config/session.ts';
-import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
 
 const MAX_SNIPPET = 40;
 
@@ -32,7 +32,7 @@ export async function sourcesInScope(
 }
 
 export const command: Command = {
-  flags: { ...FILTER_FLAGS, json: 'boolean' },
+  flags: { ...FILTER_FLAGS, json },
   async run(args) {
     // No test runs here, so a bare word can only mean a file to mutate.
     const mutate =

@@ -1,55 +1,35 @@
-import { FlipmutError } from '../model/errors.ts';
+import { NoTestFileMatches } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { parseArguments } from './arguments.ts';
 import type { Command } from './command.ts';
 import { guarded } from './guarded.ts';
-import { HELP } from './help.ts';
-
-// Each command loads only what it needs.
-const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
-  run: () => import('./run.ts'),
-  comment: () => import('./comment.ts'),
-  init: () => import('./init.ts'),
-  list: () => import('./list.ts'),
-  show: () => import('./show.ts'),
-  history: () => import('./history.ts'),
-  mark: () => import('./mark.ts'),
-  merge: () => import('./merge.ts'),
-  review: () => import('./review.ts'),
-  suggest: () => import('./suggest.ts'),
-  accept: () => import('./accept.ts'),
-  verify: () => import('./verify.ts'),
-};
+import { COMMANDS, helpOf } from './help.ts';
 
 /** Resolves to the exit code. */
 export function main(args: string[]): Promise<number> {
   return guarded(async (signal) => {
     const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-    if (own.includes('--help') || own.includes('-h') || own[0] === 'help') {
-      console.log(HELP);
-      return 0;
-    }
     if (own.includes('--version') || own.includes('-v')) {
       console.log((await import('../config/project.ts')).packageVersion());
       return 0;
     }
-    const [first = ''] = args;
+    const first = own[own[0] === 'help' ? 1 : 0] ?? '';
     const isNamed = Object.hasOwn(COMMANDS, first);
-    const { command } = await COMMANDS[isNamed ? first : 'run']!();
+    const name = isNamed ? first : 'run';
+    const { command } = (await import(`./${name}.ts`)) as { command: Command };
+    if (own.includes('--help') || own.includes('-h') || own[0] === 'help') {
+      console.log(helpOf(name, command.flags));
+      return 0;
+    }
     try {
       return await command.run(
-        parseArguments(isNamed ? args.slice(1) : args, command.flags),
+        parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags),
         signal,
       );
     } catch (error) {
       // A misspelt command is read as a test filter that matches nothing.
-      if (
-        error instanceof FlipmutError &&
-        !isNamed &&
-        error.message.startsWith('No test file matches')
-      ) {
+      if (error instanceof NoTestFileMatches && !isNamed)
         error.message += didYouMean(first, Object.keys(COMMANDS), 'flipmut ');
-      }
       throw error;
     }
   });

@@ -1,3 +1,5 @@
+import { option, toggle } from '../config/options.ts';
+import * as is from '../config/values.ts';
 import { findRoot } from '../config/project.ts';
 import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../store/equivalents.ts';
 import { FlipmutError } from '../model/errors.ts';
@@ -46,7 +48,10 @@ async function mark(args: Arguments, reason: string): Promise<void> {
 }
 
 export const command: Command = {
-  flags: { reason: 'string', undo: 'boolean' },
+  flags: {
+    reason: option('TEXT', is.text('some words'), 'Why no test can tell the mutants from the code'),
+    undo: toggle('Take the marks back'),
+  },
   async run(args) {
     const reason = String(args.flags['reason'] ?? '').trim();
     if (args.words.length === 0 || (!reason && !args.flags['undo'])) {

@@ -6,10 +6,10 @@ import { FlipmutError } from '../model/errors.ts';
 import { createReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
 import { mergeMemories, mergeShards, readShards } from '../commands/merge.ts';
-import { printJson, type Command } from './command.ts';
+import { json, printJson, type Command } from './command.ts';
 
 export const command: Command = {
-  flags: { json: 'boolean' },
+  flags: { json },
   async run({ words, flags, options: given }) {
     if (words.length === 0)
       throw new FlipmutError(

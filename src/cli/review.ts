@@ -1,3 +1,5 @@
+import { option, toggle } from '../config/options.ts';
+import * as is from '../config/values.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { colors } from '../report/terminal.ts';
 import { readRequirement } from '../commands/review/alignment/read.ts';
@@ -6,7 +8,7 @@ import { reviewIteration } from '../commands/review/loop/loop.ts';
 import type { Review } from '../commands/review/model.ts';
 import { runReview, type ReviewRequest } from '../commands/review/review.ts';
 import type { Arguments } from './arguments.ts';
-import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
 
 const DEFAULT_JUDGE_SECONDS = 60;
 
@@ -21,12 +23,7 @@ function judgeOf({
   if (typeof judge !== 'string') return undefined;
   if (!requirement && !tdd)
     throw new FlipmutError('--judge needs a requirement to judge by. Add --requirement FILE.');
-  const timeoutSeconds = Number(timeout ?? DEFAULT_JUDGE_SECONDS);
-  if (!(timeoutSeconds > 0))
-    throw new FlipmutError(
-      `--judge-timeout must be a number of seconds above 0, not "${timeout}".`,
-    );
-  return { command: judge, timeoutSeconds };
+  return { command: judge, timeoutSeconds: Number(timeout ?? DEFAULT_JUDGE_SECONDS) };
 }
 
 /** Programs read this command's output, so what a config or a global set-up prints goes elsewhere. */
@@ -53,13 +50,13 @@ function textOf(review: Review): string {
 export const command: Command = {
   flags: {
     ...FILTER_FLAGS,
-    requirement: 'string',
-    judge: 'string',
-    'judge-timeout': 'string',
-    all: 'boolean',
-    mutation: 'boolean',
-    tdd: 'boolean',
-    json: 'boolean',
+    requirement: option('FILE', is.text('a path'), 'What the code is meant to do'),
+    judge: option('COMMAND', is.text('a command'), 'Decides whether tests match the requirement'),
+    'judge-timeout': option('SECONDS', is.seconds, `For one answer (${DEFAULT_JUDGE_SECONDS})`),
+    all: toggle('Go on after a step fails'),
+    mutation: { ...toggle('Leave the mutants out'), label: '--no-mutation' },
+    tdd: toggle('Review one iteration of the loop in .tdd-working'),
+    json,
   },
   async run(args, signal) {
     const { flags } = args;

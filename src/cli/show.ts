@@ -8,7 +8,7 @@ import { isDetected } from '../model/verdict.ts';
 import { colors, diffOf, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { explanationOf, severityBadge } from '../report/text-findings.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, lastRunOf, printJson, sessionRequestOf, type Command } from './command.ts';
+import { findById, lastRunOf, json, printJson, sessionRequestOf, type Command } from './command.ts';
 import { sourcesInScope } from './list.ts';
 
 const TESTS_SHOWN = 20;
@@ -50,7 +50,7 @@ function findingLines(finding: Finding, id: string): string[] {
 }
 
 export const command: Command = {
-  flags: { json: 'boolean' },
+  flags: { json },
   async run(args) {
     const [id, extra] = args.words;
     if (!id || extra)

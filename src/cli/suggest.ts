@@ -1,9 +1,10 @@
+import * as is from '../config/values.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { createReporter } from '../report/index.ts';
 import { Progress } from '../report/progress.ts';
-import { quieted } from '../config/options.ts';
+import { option, quieted } from '../config/options.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { inert } from '../report/terminal.ts';
 import { runMutation } from '../commands/run.ts';
@@ -13,24 +14,14 @@ import { summaryOf } from '../commands/suggest/print.ts';
 import { readState } from '../store/suggestions.ts';
 import { suggest } from '../commands/suggest/suggest.ts';
 import type { Arguments } from './arguments.ts';
-import { FILTER_FLAGS, printJson, sessionRequestOf, type Command } from './command.ts';
+import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
 
-const DEFAULTS = { budget: 120, 'generator-tries': 3, 'generator-timeout': 300 };
-
-function amountOf(name: keyof typeof DEFAULTS, { flags }: Arguments): number {
-  const amount = Number(flags[name] ?? DEFAULTS[name]);
-  const isCount = name === 'generator-tries';
-  if (amount > 0 && (isCount ? Number.isInteger(amount) : Number.isFinite(amount))) return amount;
-  const what = isCount ? 'a whole number, 1 or more' : 'a number of seconds above 0';
-  throw new FlipmutError(`--${name} must be ${what}, not "${flags[name]}".`);
-}
+const DEFAULTS = { budget: 120, tries: 3, timeout: 300 };
 
 function generatorOf(args: Arguments): GeneratorSettings | undefined {
   const command = args.flags['generator'];
-  const [tries, timeoutSeconds] = [
-    amountOf('generator-tries', args),
-    amountOf('generator-timeout', args),
-  ];
+  const tries = Number(args.flags['generator-tries'] ?? DEFAULTS.tries);
+  const timeoutSeconds = Number(args.flags['generator-timeout'] ?? DEFAULTS.timeout);
   if (typeof command === 'string') return { command, tries, timeoutSeconds };
   const stray = Object.keys(args.flags).find((name) => name.startsWith('generator-'));
   if (stray) throw new FlipmutError(`--${stray} needs --generator COMMAND.`);
@@ -75,25 +66,22 @@ class Narrator {
 export const command: Command = {
   flags: {
     ...FILTER_FLAGS,
-    budget: 'string',
-    force: 'boolean',
-    generator: 'string',
-    'generator-tries': 'string',
-    'generator-timeout': 'string',
-    json: 'boolean',
+    budget: option('SECONDS', is.seconds, `Time for the search (${DEFAULTS.budget})`),
+    generator: option('COMMAND', is.text('a command'), 'Writes tests where the search finds none'),
+    'generator-tries': option('N', is.count, `For each mutant (${DEFAULTS.tries})`),
+    'generator-timeout': option('SECONDS', is.seconds, `For one answer (${DEFAULTS.timeout})`),
+    json,
   },
   async run(args, signal) {
     const narrator = new Narrator(!args.flags['json']);
     const options = {
-      budgetSeconds: amountOf('budget', args),
+      budgetSeconds: Number(args.flags['budget'] ?? DEFAULTS.budget),
       force: args.flags['force'] === true,
       generator: generatorOf(args),
       onStage: (text: string) => narrator.say(text),
       onSettled: (done: number, total: number) => narrator.advance('mutants', done, total),
     };
-    // Here `--budget` is for the search, and must not cut the mutation run short.
-    const { budget: _, ...runOptions } = args.options;
-    const request = await sessionRequestOf({ ...args, options: { ...runOptions, watch: false } });
+    const request = await sessionRequestOf({ ...args, options: { ...args.options, watch: false } });
     // A damaged store is better reported before a long run than after it.
     readState((await locateProject(request.cwd, {})).root);
     try {

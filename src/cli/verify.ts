@@ -1,3 +1,5 @@
+import { option, toggle } from '../config/options.ts';
+import * as is from '../config/values.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import type { JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
@@ -7,14 +9,13 @@ import { colors, diffOf, inert, placeOf } from '../report/terminal.ts';
 import { newSeed, sampleOf } from '../workspace/scope/sample.ts';
 import { verify, type Check } from '../commands/verify.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, lastRunOf, printJson, type Command } from './command.ts';
+import { findById, lastRunOf, json, printJson, type Command } from './command.ts';
 
 const DEFAULT_SAMPLE = 20;
 
-const hasVerdict = ({ status }: { status: JudgedMutant['status'] }): boolean =>
-  isDetected(status) || isUndetected(status);
+const VERDICTS = STATUSES.filter((status) => isDetected(status) || isUndetected(status));
 
-function choose(
+function mutantsToCheck(
   mutants: JudgedMutant[],
   { words, flags, options }: Arguments,
 ): { chosen: JudgedMutant[]; seed?: number } {
@@ -22,35 +23,33 @@ function choose(
     const chosen = words.map((id) => {
       const mutant = findById(mutants, id);
       if (!mutant) throw new FlipmutError(`The last report has no mutant with the id "${id}".`);
-      if (!hasVerdict(mutant))
+      if (!VERDICTS.includes(mutant.status))
         throw new FlipmutError(`Mutant ${id} is ${mutant.status}, so it has no verdict to check.`);
       return mutant;
     });
     return { chosen };
   }
-  const known = STATUSES.filter((status) => hasVerdict({ status }));
-  const statuses = (flags['status'] as string[] | undefined)
-    ?.flatMap((list) => list.split(','))
-    .map((name) => {
-      const status = known.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
-      if (!status)
-        throw new FlipmutError(`--status must be one of ${known.join(', ')}, not "${name}".`);
-      return status;
-    });
-  const candidates = mutants.filter(({ status }) => (statuses ?? known).includes(status));
+  const statuses = (flags['status'] as string[] | undefined) ?? VERDICTS;
+  const candidates = mutants.filter(({ status }) => statuses.includes(status));
   if (candidates.length === 0)
     throw new FlipmutError('The last report has no verdict of that kind to check.');
   if (flags['all']) return { chosen: candidates };
   const seed = options.seed ?? newSeed();
-  return { chosen: sampleOf(candidates, options.sample ?? DEFAULT_SAMPLE, seed), seed };
+  return { chosen: sampleOf(candidates, Number(flags['sample'] ?? DEFAULT_SAMPLE), seed), seed };
 }
 
 export const command: Command = {
-  flags: { json: 'boolean', all: 'boolean', status: 'string' },
+  flags: {
+    sample: option('N', is.count, `Check so many verdicts, drawn at random (${DEFAULT_SAMPLE})`),
+    all: toggle('Check every verdict'),
+    status: option('LIST', is.list(is.choice(VERDICTS)), `Only ${VERDICTS.join(', ')}`),
+    concurrency: option('N', is.count, 'Plain runs at once (1)'),
+    json,
+  },
   async run(args, signal) {
     const { root, saved, reportFile } = await lastRunOf(args);
     if (!saved) throw new FlipmutError(`There is no report at ${reportFile}. Run flipmut first.`);
-    const { chosen, seed } = choose(saved.mutants, args);
+    const { chosen, seed } = mutantsToCheck(saved.mutants, args);
     const speaks = !args.flags['json'];
     if (speaks)
       console.log(
@@ -67,7 +66,8 @@ export const command: Command = {
       for (const line of diffOf(mutant, saved.sources.get(mutant.file)!)) console.log(`  ${line}`);
     };
     // One at a time unless asked, since not every suite can run beside itself.
-    const { concurrency = 1, timeout = saved.invocation.timeout } = args.options;
+    const concurrency = Number(args.flags['concurrency'] ?? 1);
+    const { timeout = saved.invocation.timeout } = args.options;
     const checks = await verify(saved, chosen, {
       root,
       concurrency,

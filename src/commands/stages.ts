@@ -12,7 +12,7 @@ import { Memory, type Traffic } from '../store/memory.ts';
 import { StoreFile } from '../store/store.ts';
 import { remember, savingAlong } from '../workspace/upkeep.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { FlipmutError } from '../model/errors.ts';
+import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { Impact, RunResult } from '../model/result.ts';
 import type { Runner } from '../model/runner.ts';
@@ -78,7 +78,7 @@ const mutantsOf = (sources: InstrumentedFile[]): PlacedMutant[] =>
 function requireTests({ runner: { testFiles, root, name }, invocation }: Session): void {
   if (testFiles.length > 0) return;
   const filters = invocation.filters.map((filter) => `"${filter}"`).join(' or ');
-  throw new FlipmutError(
+  throw new (filters ? NoTestFileMatches : FlipmutError)(
     filters
       ? `No test file matches ${filters}. To name the files to mutate, use --mutate.`
       : `No test files were found in ${root}. Write a test, or point --config at the ${name} config that finds them.`,

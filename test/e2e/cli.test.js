@@ -125,6 +125,34 @@ onBothRunners((toolchain) => {
   });
 });
 
+test('each command has its own options, and warns of others on the command line only', async () => {
+  const project = createProject(vitest4, { ...ageCheck, 'flipmut.config.json': '{ "budget": 5 }' });
+  expect(
+    await project.flipmut([
+      'list',
+      '--json',
+      '--threshold=80',
+      '-t',
+      'a',
+      '--sample=1',
+      '--seed=1',
+    ]),
+  ).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^\[/),
+    stderr: `Warning: --threshold has no effect on "flipmut list".
+Warning: --test-name-pattern has no effect on "flipmut list".
+Repeat this sample with --seed 1.\n`,
+  });
+  const flagsOf = async (...args) =>
+    (await project.flipmut(args)).stdout.match(/(?<=^  )--[\w-]+/gm);
+  expect(await flagsOf('history', '--help')).toEqual(['--json']);
+  expect(await flagsOf('help', 'init')).toEqual(['--undo', '--runner', '--config']);
+  expect((await flagsOf('suggest', '-h')).filter((flag) => /budget|watch/.test(flag))).toEqual([
+    '--budget',
+  ]);
+});
+
 describe('bad input gets one message, with no stack trace', () => {
   const config = (test) => ({ 'vitest.config.mjs': `export default { test: ${test} };` });
   test.each([

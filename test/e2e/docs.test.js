@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test, vi } from 'vitest';
+import { COMMANDS } from '../../src/cli/help.ts';
 import { ageCheck, bin, createProject, repository, start } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
@@ -60,7 +61,9 @@ test("the README's example command runs", async () => {
 });
 
 test('the manual has every flag that the help has', async () => {
-  const { stdout } = await start(process.execPath, [bin, '--help']);
+  let stdout = '';
+  for (const command of Object.keys(COMMANDS))
+    stdout += (await start(process.execPath, [bin, command, '--help'])).stdout;
   const manual = pages.map(read).join('\n');
   expect(stdout.match(/--[a-z-]+/g).filter((flag) => !manual.includes(flag))).toEqual([]);
 });

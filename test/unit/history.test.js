@@ -171,7 +171,7 @@ describe('fewer mutants', () => {
     'function f(a) {\n  if (a > 1) throw a;\n  return a + 2;\n}\nfunction g(b) {\n  b.push("x");\n}',
     { operators: ['all'] },
   );
-  const settings = (options) => settingsFrom(checkOptions(options));
+  const settings = (options) => settingsFrom(checkOptions(options, 'the test'));
 
   test('a cap per function keeps the highest priorities', () => {
     const kept = choose(mutants, settings({ maxPerFunction: 2 })).map(
