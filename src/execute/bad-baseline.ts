@@ -6,6 +6,8 @@ export interface FailingTest {
   /** Absent when the file fails as a whole. */
   name?: string;
   error: string;
+  /** Where in the test file the error was thrown, if it was thrown there. */
+  line?: number;
 }
 
 /** Tests fail, or are flaky, without any mutant. */

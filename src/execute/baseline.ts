@@ -92,11 +92,8 @@ function refuseUntrustworthy(
         .filter((position) => !flaky.includes(position))
         .map((position) => {
           const { test, error } = failureAt(runs, position)!;
-          return {
-            file: relativeTo(settings.root, file.path),
-            name: test,
-            error: describeError(error, settings.root),
-          };
+          const path = relativeTo(settings.root, file.path);
+          return { file: path, name: test, ...describeError(error, settings.root, path) };
         }),
     );
     const stringified = failing.flatMap(({ runs }) => runs[0]!.recording.stringified);

@@ -7,21 +7,28 @@ import type { FlakyTest } from '../model/result.ts';
 import type { TestError, TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import type { FailingTest } from './bad-baseline.ts';
-import { excerptOfTest, likelyCauses, type CodeExcerpt } from './flaky-causes.ts';
+import { diagnose, excerptOfTest, type CodeExcerpt } from './flaky-causes.ts';
 import { failureAt, stateOf, type Observation } from './observations.ts';
 
 const MAX_LISTED = 5;
 
 const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
-/** The message, and the nearest frame that is the user's own. */
-export function describeError({ name, message, stack = '' }: TestError, root: string): string {
+/** `error` is the message with the nearest frame of the user's own, and `line` that frame's if it is in `file`. */
+export function describeError(
+  { name, message, stack = '' }: TestError,
+  root: string,
+  file: string,
+): { error: string; line?: number } {
   const frame = stack
     .split('\n')
     .find((line) => /^\s+at /.test(line) && line.includes(root) && !line.includes('node_modules'));
   const place = frame?.slice(frame.indexOf(root) + root.length + 1).replace(/:\d+\)?$/, '');
   const heading = name && name !== 'Error' ? `${name}: ${message}` : message;
-  return stripVTControlCharacters(heading.trimEnd()) + (place ? `\nat ${place}` : '');
+  return {
+    error: stripVTControlCharacters(heading.trimEnd()) + (place ? `\nat ${place}` : ''),
+    line: place?.startsWith(`${file}:`) ? parseInt(place.slice(file.length + 1)) : undefined,
+  };
 }
 
 function functionsOf(
@@ -86,11 +93,8 @@ export function flakyTestAt(
     file: path,
     name,
     outcomes: runs.map((run) => stateOf(run, position)),
-    error: failure ? describeError(failure.error, root) : '',
-    likelyCauses: likelyCauses(
-      [excerptOfTest(path, source, name)],
-      [excerptOfTest(path, source), ...reached],
-    ),
+    ...(failure ? describeError(failure.error, root, path) : { error: '' }),
+    ...diagnose([excerptOfTest(path, source, name)], [excerptOfTest(path, source), ...reached]),
   };
 }
 

@@ -1,9 +1,24 @@
-const CAUSES: [cause: string, pattern: RegExp][] = [
-  ['unseeded randomness', /\bMath\.random\b|\brandom(?:UUID|Bytes|Int)\(|\bgetRandomValues\(/],
-  ['the clock', /\bDate\.now\b|\bnew Date\(\)|\bperformance\.now\b|\bhrtime\b/],
-  ['real timers', /\bset(?:Timeout|Interval)\(/],
+import type { FlakyTest } from '../model/result.ts';
+
+const CAUSES: [cause: string, remedy: string, pattern: RegExp][] = [
+  [
+    'unseeded randomness',
+    'Seed or mock the source of randomness.',
+    /\bMath\.random\b|\brandom(?:UUID|Bytes|Int)\(|\bgetRandomValues\(/,
+  ],
+  [
+    'the clock',
+    'Fix the time with fake timers.',
+    /\bDate\.now\b|\bnew Date\(\)|\bperformance\.now\b|\bhrtime\b/,
+  ],
+  [
+    'real timers',
+    'Use fake timers, or wait for the event instead of a delay.',
+    /\bset(?:Timeout|Interval)\(/,
+  ],
   [
     'shared state',
+    'Reset the shared state before each test.',
     /\b(?:globalThis|global|process\.env)\.\w+\s*(?:[-+?|]*=(?!=)|\+\+)|\b(?:write|append)File(?:Sync)?\(/,
   ],
 ];
@@ -28,16 +43,18 @@ export function excerptOfTest(file: string, source: string, fullName = ''): Code
 }
 
 /** The usual causes of flakiness in the nearest group of excerpts that shows any. */
-export function likelyCauses(...groups: CodeExcerpt[][]): string[] {
-  for (const excerpts of groups) {
-    const causes = CAUSES.flatMap(([cause, pattern]) => {
+export function diagnose(...groups: CodeExcerpt[][]): Pick<FlakyTest, 'likelyCauses' | 'remedies'> {
+  const causesIn = (excerpts: CodeExcerpt[]) =>
+    CAUSES.flatMap(([cause, remedy, pattern]) => {
       for (const { file, firstLine, lines } of excerpts) {
         const index = lines.findIndex((line) => pattern.test(line));
-        if (index >= 0) return [`${cause} (${file}:${firstLine + index})`];
+        if (index >= 0) return { cause: `${cause} (${file}:${firstLine + index})`, remedy };
       }
       return [];
     });
-    if (causes.length > 0) return causes;
-  }
-  return [];
+  const found = groups.map(causesIn).find(({ length }) => length > 0) ?? [];
+  return {
+    likelyCauses: found.map(({ cause }) => cause),
+    remedies: found.map(({ remedy }) => remedy),
+  };
 }

@@ -54,6 +54,8 @@ export interface PlacedMutant extends Mutant {
   edit: Edit;
   /** Why it is not run, if it is not. */
   ignored?: string;
+  /** It is ignored because a person marked it as equivalent. */
+  isMarked?: boolean;
   /** It changes a call that may leave state in a dependency, which no reload can undo. */
   affectsDependency: boolean;
 }

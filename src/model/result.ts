@@ -44,7 +44,11 @@ export interface FlakyTest {
   name?: string;
   outcomes: ('passed' | 'failed' | 'skipped')[];
   error: string;
+  /** Where in the test file the error was thrown, if it was thrown there. */
+  line?: number;
   likelyCauses: string[];
+  /** A sentence for each likely cause. */
+  remedies?: string[];
 }
 
 export interface Tally {

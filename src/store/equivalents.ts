@@ -11,7 +11,6 @@ import { SourceParts } from './source-parts.ts';
 
 export const EQUIVALENTS_FILE = 'flipmut-equivalents.json';
 const VERSION = 1;
-const PREFIX = 'Marked as equivalent: ';
 
 const Marks = v.record(
   v.string(),
@@ -70,9 +69,10 @@ export function applyMarks(root: string, sources: InstrumentedFile[]): void {
   for (const source of sources) {
     for (const mutant of source.mutants) {
       const mark = marks[mutant.id];
-      if (mutant.ignored?.startsWith(PREFIX)) mutant.ignored = undefined;
-      if (mark && mark.code === SourceParts.of(source).surroundingsOf(mutant))
-        mutant.ignored ??= PREFIX + mark.reason;
+      if (mutant.isMarked) mutant.ignored = undefined;
+      mutant.isMarked =
+        mark && !mutant.ignored && mark.code === SourceParts.of(source).surroundingsOf(mutant);
+      if (mutant.isMarked) mutant.ignored = `Marked as equivalent: ${mark!.reason}`;
     }
   }
 }

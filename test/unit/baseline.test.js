@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { excerptOfTest, likelyCauses } from '../../src/execute/flaky-causes.ts';
+import { diagnose, excerptOfTest } from '../../src/execute/flaky-causes.ts';
 import { fails, simulate } from '../support/simulation.js';
 
 const reaches = (...reached) => ({ recording: { reached } });
@@ -173,6 +173,9 @@ test.each([
 ])("the likely cause of %s is sought in the test's own lines first", (code, causes) => {
   const source = `Math.random() // mine\ntest('other')\n  it('mine', () => {\n${code}\ntest('last', new Date())`;
   const wholeFile = excerptOfTest('t', source);
-  const found = likelyCauses([excerptOfTest('t', source, 'group > mine')], [wholeFile]);
+  const { likelyCauses: found } = diagnose(
+    [excerptOfTest('t', source, 'group > mine')],
+    [wholeFile],
+  );
   expect(found.filter((cause) => cause !== 'the clock (t:5)')).toEqual(causes);
 });

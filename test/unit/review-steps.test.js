@@ -5,6 +5,7 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { settingsFrom } from '../../src/config/options.ts';
 import { BadBaseline } from '../../src/execute/bad-baseline.ts';
+import { diagnose } from '../../src/execute/flaky-causes.ts';
 import { readRequirement } from '../../src/commands/review/alignment/read.ts';
 import { feedbackOf, stepLinesOf } from '../../src/commands/review/feedback.ts';
 import { reviewIteration } from '../../src/commands/review/loop/loop.ts';
@@ -21,12 +22,13 @@ const HONEST = 'export const double = (n) => n * 2;\n';
 const CHEAT = 'export const double = (n) => (n === 4 ? 8 : 0);\n';
 const TESTS = `import { double } from './src/a.js';
 test('R1 doubles', () => { expect(double(4)).toBe(8); expect(double(0)).toBe(0); });\n`;
-const flaky = (likelyCauses, name = 'wavers') => ({
+const flaky = (lines, name = 'wavers') => ({
   file: 'a.test.js',
   name,
   outcomes: ['passed', 'failed'],
   error: 'no\nat a.test.js:12',
-  likelyCauses,
+  line: 12,
+  ...diagnose([{ file: 'a.js', firstLine: 1, lines }]),
 });
 const failure = { file: 'a.test.js', name: 'R1 doubles', error: 'no\nat src/a.js:1' };
 
@@ -96,7 +98,7 @@ test.each([
   ],
   [
     'tests fail',
-    { failures: [failure, { file: 'a.test.js', error: 'no\nat a.test.js:3' }] },
+    { failures: [failure, { file: 'a.test.js', error: 'no\nat a.test.js:3', line: 3 }] },
     {},
     'WEAK_CODE',
   ],
@@ -117,14 +119,7 @@ test.each([
     'everything is wrong, and all is asked for',
     {
       files: { 'src/a.js': CHEAT },
-      flakyTests: [
-        flaky([
-          'unseeded randomness (a.js:1)',
-          'the clock (a.js:2)',
-          'real timers (a.js:3)',
-          'shared state (a.js:4)',
-        ]),
-      ],
+      flakyTests: [flaky(['Math.random()', 'Date.now()', 'setTimeout(f)', 'global.a = 1'])],
       failures: [failure],
     },
     { all: true },

@@ -25,6 +25,8 @@ export interface ReviewFinding {
   code: string;
   reason: string;
   suggestion?: string;
+  /** A flaky test's name in quotes, or the words for its whole file. */
+  subject?: string;
   /** A flaky test's outcome in each run. */
   outcomes?: string[];
   /** The reason given by the comment that suppresses it. */

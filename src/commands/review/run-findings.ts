@@ -7,29 +7,18 @@ import type { GateFailure } from '../../verdict/gate.ts';
 import type { ReviewFinding } from './model.ts';
 import type { Subject } from './subject.ts';
 
-const REMEDIES: Record<string, string> = {
-  'unseeded randomness': 'Seed or mock the source of randomness.',
-  'the clock': 'Fix the time with fake timers.',
-  'real timers': 'Use fake timers, or wait for the event instead of a delay.',
-  'shared state': 'Reset the shared state before each test.',
-};
-
 const subjectOf = (name: string | undefined): string =>
   name ? `"${name}"` : 'The file as a whole';
-
-function lineIn(error: string, file: string): number | undefined {
-  const [, place, line] = /\nat (.+):(\d+)$/.exec(error) ?? [];
-  return place === file ? Number(line) : undefined;
-}
 
 export function flakyFinding({
   file,
   name,
   outcomes,
   error,
+  line,
   likelyCauses,
+  remedies = [],
 }: FlakyTest): ReviewFinding {
-  const remedies = likelyCauses.flatMap((cause) => REMEDIES[cause.replace(/ \(.*/, '')] ?? []);
   const cause =
     likelyCauses.join('; ') ||
     'none was found in the code, so look at order, timing and outside services';
@@ -39,8 +28,9 @@ export function flakyFinding({
     severity: 'HIGH',
     audience: 'tests',
     file,
-    line: lineIn(error, file),
+    line,
     code: error,
+    subject: subjectOf(name),
     outcomes,
     reason: `${subjectOf(name)} has different outcomes on the same code. Likely cause: ${cause}.`,
     suggestion: remedies.join(' ') || 'Give the test control of everything that it depends on.',
@@ -50,13 +40,13 @@ export function flakyFinding({
 /** Vitest 5 fails such a test whatever the code does. */
 const NOT_AWAITED = /Promise returned by `.*` was not awaited/;
 
-export const failureFinding = ({ file, name, error }: FailingTest): ReviewFinding => ({
+export const failureFinding = ({ file, name, error, line }: FailingTest): ReviewFinding => ({
   step: 'failures',
   pattern: NOT_AWAITED.test(error) ? 'not-awaited' : 'failing-test',
   severity: 'HIGH',
   audience: NOT_AWAITED.test(error) ? 'tests' : 'code',
   file,
-  line: lineIn(error, file),
+  line,
   code: error,
   reason: `${subjectOf(name)} fails.`,
 });

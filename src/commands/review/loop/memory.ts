@@ -31,16 +31,15 @@ function read(root: string): Entry[] {
 
 /** Without line numbers and error texts, which change while the problem stays. */
 function entryOf({ verdict, findings, assertions }: Review, iteration: number): Entry {
-  const prints = findings.filter(isFailure).map(({ step, pattern, file, reason, code }) => {
-    const what =
-      step === 'failures' || step === 'flakiness'
-        ? reason.split(' has different')[0]!
-        : `${reason} ${code}`;
-    return hash('sha1', `${pattern} ${file} ${what.replace(/:\d+|\blines? \d+|\s+/g, '')}`).slice(
-      0,
-      12,
-    );
-  });
+  const prints = findings
+    .filter(isFailure)
+    .map(({ step, pattern, file, subject, reason, code }) => {
+      const what = subject ?? (step === 'failures' ? reason : `${reason} ${code}`);
+      return hash('sha1', `${pattern} ${file} ${what.replace(/:\d+|\blines? \d+|\s+/g, '')}`).slice(
+        0,
+        12,
+      );
+    });
   return { iteration, verdict, findings: prints.toSorted(), assertions };
 }
 
