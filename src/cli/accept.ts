@@ -26,7 +26,7 @@ function chosenFrom(proposals: Proposal[], { words, flags }: Arguments): Proposa
 }
 
 /** Shows each proposal, and asks what to do with it. */
-function interview(
+function openPrompt(
   total: number,
   signal: AbortSignal,
 ): { decide(proposal: Proposal): Promise<Decision>; close(): void } {
@@ -88,7 +88,7 @@ export const command: Command = {
     const accepted: { id: string; file: string }[] = [];
     const rejected: string[] = [];
     const refused: { id: string; reason: string }[] = [];
-    const person = asks ? interview(proposals.length, signal) : undefined;
+    const prompt = asks ? openPrompt(proposals.length, signal) : undefined;
     try {
       for (const proposal of proposals) {
         const { id } = proposal;
@@ -96,14 +96,14 @@ export const command: Command = {
           flags['reject'] ? undefined : objectionTo(proposal, root);
         const decision = objection()
           ? 'accept'
-          : ((await person?.decide(proposal)) ?? (flags['reject'] ? 'reject' : 'accept'));
+          : ((await prompt?.decide(proposal)) ?? (flags['reject'] ? 'reject' : 'accept'));
         if (decision === 'quit' || signal.aborted) break;
         if (decision === 'reject') {
           reject(proposal, root);
           rejected.push(id);
         }
         if (decision !== 'accept') continue;
-        // Asked again, since a person may have edited the source while reading the test.
+        // Checked again, since a person may have edited the source while reading the test.
         const reason = objection();
         if (reason) {
           refused.push({ id, reason });
@@ -113,7 +113,7 @@ export const command: Command = {
         } else accepted.push({ id, file: await accept(proposal, root) });
       }
     } finally {
-      person?.close();
+      prompt?.close();
     }
     for (const file of new Set(accepted.map((it) => it.file)))
       say(

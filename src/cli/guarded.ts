@@ -11,7 +11,7 @@ const DISK_PROBLEMS: Record<string, string> = {
   EACCES: 'Permission was denied',
 };
 
-function explain(error: unknown): number {
+function printError(error: unknown): number {
   const { code = '', message, stack } = (error ?? {}) as NodeJS.ErrnoException;
   if (error instanceof FlipmutError) {
     console.error(`flipmut: ${message}`);
@@ -40,7 +40,7 @@ export async function guarded(command: (signal: AbortSignal) => Promise<number>)
   // As with `flipmut | head`: the reader has seen enough, but the report is still wanted.
   process.stdout.on('error', () => {});
   const code = await command(controller.signal).catch(
-    (error: unknown) => signalCode ?? explain(error),
+    (error: unknown) => signalCode ?? printError(error),
   );
   for (const signal of SIGNALS) process.off(signal, interrupt);
   return signalCode ?? code;

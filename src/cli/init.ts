@@ -11,7 +11,7 @@ import { jestReporterStep } from '../commands/init/jest-config.ts';
 import { installLauncher, removeLauncher } from '../commands/init/launcher.ts';
 import { prepareScriptStep } from '../commands/init/prepare-script.ts';
 import type { Step } from '../commands/init/step.ts';
-import { strykerMove } from '../commands/init/stryker-config.ts';
+import { strykerMigration } from '../commands/init/stryker-config.ts';
 import { vitestPluginStep } from '../commands/init/vitest-config.ts';
 import type { Command } from './command.ts';
 
@@ -42,7 +42,7 @@ export const command: Command = {
     const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
     // A StrykerJS config that no longer loads matters only while there is none of our own.
     const hasConfig = configFileIn(root) !== undefined;
-    const stryker = await strykerMove(root).catch((error: unknown) => {
+    const stryker = await strykerMigration(root).catch((error: unknown) => {
       if (undo || hasConfig) return undefined;
       throw error;
     });

@@ -5,7 +5,7 @@ import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected } from '../model/verdict.ts';
-import { colors, diffOf, inert, placeOf, testTitle } from '../report/terminal.ts';
+import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { explanationOf, severityBadge } from '../report/text-findings.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, lastRunOf, json, printJson, sessionRequestOf, type Command } from './command.ts';
@@ -36,7 +36,7 @@ async function findUnjudged(
   };
 }
 
-function findingLines(finding: Finding, id: string): string[] {
+function explanationLines(finding: Finding, id: string): string[] {
   const others = finding.mutants.filter((other) => other !== id);
   return [
     `${severityBadge(finding.severity)} ${explanationOf(finding).join(' ')}`,
@@ -73,9 +73,9 @@ export const command: Command = {
     }
     const lines = [
       `${colors.bold(mutant.status)} ${placeOf(root, mutant)} ${colors.dim(`${mutant.operator} (${mutant.category}) ${mutant.id}`)}`,
-      ...diffOf(mutant, source).map((line) => `  ${line}`),
+      ...mutantDiffLines(mutant, source).map((line) => `  ${line}`),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
-      ...(finding ? findingLines(finding, mutant.id) : []),
+      ...(finding ? explanationLines(finding, mutant.id) : []),
       ...(since
         ? [`${isDetected(mutant.status) ? 'Detected' : 'Undetected'} since ${since.slice(0, 10)}.`]
         : []),

@@ -5,7 +5,7 @@ import type { JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, isUndetected, STATUSES } from '../model/verdict.ts';
 import { Progress } from '../report/progress.ts';
-import { colors, diffOf, inert, placeOf } from '../report/terminal.ts';
+import { colors, inert, mutantDiffLines, placeOf } from '../report/terminal.ts';
 import { newSeed, sampleOf } from '../workspace/scope/sample.ts';
 import { verify, type Check } from '../commands/verify.ts';
 import type { Arguments } from './arguments.ts';
@@ -63,7 +63,8 @@ export const command: Command = {
       console.log(
         `\n${colors.red('Mismatch')} ${placeOf(root, mutant)} ${mutant.id}: reported ${mutant.status}, but the plain run ${plain}`,
       );
-      for (const line of diffOf(mutant, saved.sources.get(mutant.file)!)) console.log(`  ${line}`);
+      for (const line of mutantDiffLines(mutant, saved.sources.get(mutant.file)!))
+        console.log(`  ${line}`);
     };
     // One at a time unless asked, since not every suite can run beside itself.
     const concurrency = Number(args.flags['concurrency'] ?? 1);

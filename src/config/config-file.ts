@@ -7,7 +7,7 @@ import { checkOptions, type CheckedOptions } from './options.ts';
 const NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json', 'jsonc'].map(
   (extension) => `flipmut.config.${extension}`,
 );
-/** What `"src\new"` and `"src\types"` hold in place of a backslash and a letter. */
+/** The sign of a Windows path with single backslashes: `"src\new"` holds a line break. */
 // oxlint-disable-next-line no-control-regex
 const CONTROL_CHARACTER = /[\0-\x1f]/;
 

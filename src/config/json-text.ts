@@ -33,7 +33,7 @@ export function readLooseJson(file: string): unknown {
     for (const property of children) {
       const [key, inner] = property.children as [Node, Node];
       const name = key.value as string;
-      // JSON keeps the last one without a word.
+      // Of a repeated key, JSON would silently keep the last value.
       if (entries.has(name) && !/comment|^\/\//i.test(name))
         fail(key.offset, `"${name}" is there twice. Keep one of them`);
       entries.set(name, valueOf(inner));

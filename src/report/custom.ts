@@ -7,7 +7,7 @@ type Hook = (argument: unknown) => unknown;
  * Wraps a reporter of the user's. Its first error silences it and is raised when the run has ended,
  * so that a fault in it costs neither verdicts nor the other reports.
  */
-export function shielded(reporter: Reporter): Reporter {
+export function withErrorsDeferred(reporter: Reporter): Reporter {
   let failure: FlipmutError | undefined;
   const pending = new Set<Promise<void>>();
   const call = async (name: keyof Reporter, argument: unknown): Promise<void> => {

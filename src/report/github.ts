@@ -9,7 +9,7 @@ import type { Reporter } from '../model/reporter.ts';
 import { diffLinesOf, securitySentence, TestNames, titleOf, type ReportedRun } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'notice' };
-/** GitHub shows no more than this of each level for one step. */
+/** GitHub shows no more than this many annotations of each level for one step. */
 const SHOWN_PER_LEVEL = 10;
 const SUMMARY_BYTES = 1024 * 1024;
 const TESTS_SHOWN = 3;

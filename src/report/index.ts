@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { REPORTER_NAMES, type ReporterName, type Settings } from '../config/options.ts';
-import { shielded } from './custom.ts';
+import { withErrorsDeferred } from './custom.ts';
 import { fileReporter, FORMATS } from './files.ts';
 import { githubReporter } from './github.ts';
 import { profileReporter } from './profile.ts';
@@ -22,7 +22,7 @@ export function createReporter(settings: Settings, root: string): Required<Repor
       builtIn(name, settings, root),
     ),
     ...(settings.profile ? [profileReporter] : []),
-    ...chosen.filter((entry) => typeof entry !== 'string').map(shielded),
+    ...chosen.filter((entry) => typeof entry !== 'string').map(withErrorsDeferred),
   ];
   return {
     onStart: (plan) => reporters.forEach((reporter) => reporter.onStart?.(plan)),

@@ -47,7 +47,7 @@ export interface Report {
   shard?: ReportedShard;
 }
 
-function shardOf({
+function reportedShardOf({
   shard,
   root,
   istanbul,
@@ -94,7 +94,7 @@ export function toReport(result: RunResult): Report {
     interrupted,
     impact: result.impact,
     budget: result.budget,
-    shard: shardOf(result),
+    shard: reportedShardOf(result),
   };
 }
 

@@ -1,4 +1,4 @@
-// Foreign text enters Markdown only as code, where mentions, links and HTML do nothing.
+// The user's text, such as source and test names, enters Markdown only as code, where mentions, links and HTML do nothing.
 import { inert } from './inert.ts';
 import { renderSentence } from './wording.ts';
 

@@ -10,7 +10,7 @@ import {
   coverageSentence,
   detectedOf,
   diffLinesOf,
-  noveltyTest,
+  isNewIn,
   scoreChangeOf,
   scoreLabel,
   securitySentence,
@@ -158,7 +158,7 @@ export function toMarkdown(
   run: ReportedRun,
   { maxBytes = COMMENT_BYTES, prefix = '', proposals = [] }: MarkdownOptions = {},
 ): string {
-  const isNew = noveltyTest(run);
+  const isNew = isNewIn(run);
   const tests = new TestNames(run.tests);
   // Within a severity, what this change brought in matters most to its reviewers.
   const findings = run.findings.toSorted(

@@ -19,7 +19,7 @@ export function writeReport(file: string, text: string): void {
   }
 }
 
-/** What to put before a project's paths for services, which count from the repository's root. */
+/** The project's folder in its repository, since GitHub and GitLab take paths from the repository's root. */
 export function repositoryPrefixOf(root: string): string {
   const { GITHUB_WORKSPACE, CI_PROJECT_DIR } = process.env;
   const top = findUp(root, '.git') ?? (GITHUB_WORKSPACE || CI_PROJECT_DIR || root);

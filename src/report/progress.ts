@@ -5,7 +5,7 @@ const REDRAW_MILLISECONDS = 100;
 /** An estimate from fewer steps or less time than this would be a guess. */
 const ENOUGH = { steps: 20, milliseconds: 2000 };
 
-/** A bar on the last line of a terminal. Elsewhere it only keeps the estimate. */
+/** A bar on the last line of a terminal. Without a terminal it draws nothing, and only estimates the time left. */
 export class Progress {
   readonly #label: string;
   #total: number;

@@ -44,5 +44,5 @@ export function ruleFinder({ files }: ReportedRun): (finding: Finding) => RuleId
   return ({ id, status }) => (status === 'NoCoverage' ? 'no-coverage' : categories.get(id)!);
 }
 
-/** Survives edits elsewhere, as an id does, and differs between the projects of one repository. */
+/** A finding's identity for code scanning. It outlasts edits elsewhere, and differs between the projects of one repository. */
 export const fingerprintOf = ({ id }: Finding, prefix: string): string => hash('sha1', prefix + id);

@@ -12,7 +12,7 @@ const TESTS_SHOWN = 2;
 /** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
 const literal = (text: string): string => text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (');
 
-/** One line only, because a pull request shows an alert only if all its lines have changed. */
+/** A finding's location is one line only, because a pull request shows an alert only if all its lines have changed. */
 const regionOf = ({ location: { start, end } }: Finding): object => ({
   startLine: start.line,
   startColumn: start.column,

@@ -1,7 +1,7 @@
 // The pieces that all terminal output is made of.
 import path from 'node:path';
 import picocolors from 'picocolors';
-import { diffOf as changeOf, splitLines } from './findings/diff.ts';
+import { diffOf, splitLines } from './findings/diff.ts';
 import type { Diff } from '../model/finding.ts';
 import type { Mutant } from '../model/mutant.ts';
 import type { Test } from '../model/result.ts';
@@ -44,8 +44,8 @@ export const placeOf = (
 
 export const testTitle = ({ file, name }: Test): string => inert(`${file} > ${name}`);
 
-export const paintDiff = (diff: Diff): string[] =>
+export const coloredDiff = (diff: Diff): string[] =>
   diffLinesOf(diff).map((line) => (line.startsWith('-') ? colors.red : colors.green)(line));
 
-export const diffOf = (mutant: Mutant, source: string): string[] =>
-  paintDiff(changeOf(mutant, splitLines(source)));
+export const mutantDiffLines = (mutant: Mutant, source: string): string[] =>
+  coloredDiff(diffOf(mutant, splitLines(source)));

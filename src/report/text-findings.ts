@@ -2,8 +2,8 @@
 import { severityTally, type Finding, type Severity } from '../model/finding.ts';
 import { plural } from '../model/spelling.ts';
 import type { RunResult } from '../model/result.ts';
-import { colors, inert, paintDiff, placeOf } from './terminal.ts';
-import { noveltyTest, securitySentence, TestNames } from './wording.ts';
+import { colors, inert, coloredDiff, placeOf } from './terminal.ts';
+import { isNewIn, securitySentence, TestNames } from './wording.ts';
 
 const FINDINGS_SHOWN = 5;
 export const TESTS_SHOWN = 2;
@@ -20,7 +20,7 @@ export const explanationOf = (finding: Finding): string[] =>
 export function findingLines(result: RunResult, printed: Set<string>): string[] {
   const { findings, root } = result;
   const tests = new TestNames(result.tests);
-  const isNew = noveltyTest(result);
+  const isNew = isNewIn(result);
   const linesOf = (finding: Finding): string[] => {
     const { id, severity, status, functionName, mutants } = finding;
     const notes = [
@@ -32,7 +32,7 @@ export function findingLines(result: RunResult, printed: Set<string>): string[] 
     const needsDetail = status === 'Survived' && !printed.has(id);
     const body = [
       ...explanationOf(finding),
-      ...(needsDetail ? [...paintDiff(finding.diff), ...(ran ? [colors.dim(ran)] : [])] : []),
+      ...(needsDetail ? [...coloredDiff(finding.diff), ...(ran ? [colors.dim(ran)] : [])] : []),
       colors.dim(inert(finding.replay)),
     ];
     const about = colors.dim(inert([...notes.filter(Boolean), id].join(', ')));

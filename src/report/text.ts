@@ -3,7 +3,7 @@ import type { JudgedMutant, Ratio, RunResult, Summary } from '../model/result.ts
 import { percent, plural } from '../model/spelling.ts';
 import { Progress } from './progress.ts';
 import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
-import { colors, diffOf, duration, inert, placeOf, table } from './terminal.ts';
+import { colors, mutantDiffLines, duration, inert, placeOf, table } from './terminal.ts';
 import { findingLines, TESTS_SHOWN } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
 import { coverageSentence, detectedOf, scoreLabel, shareOf, TestNames } from './wording.ts';
@@ -94,7 +94,7 @@ export class TextReporter implements Reporter {
   }
 
   onVerdict(mutant: JudgedMutant): void {
-    // These take no time, and would make the estimate too hopeful.
+    // Uncovered and reused mutants take no time, and would make the estimate too short.
     if (mutant.status === 'NoCoverage' || mutant.reused) this.#progress?.drop();
     else this.#progress?.step();
     const left = this.#progress?.millisecondsLeft ?? 0;
@@ -113,7 +113,7 @@ export class TextReporter implements Reporter {
     if (this.#survivors > SURVIVORS_SHOWN) return;
     this.#printed.add(mutant.id);
     const details = [
-      ...diffOf(mutant, this.#sources.get(mutant.file)!),
+      ...mutantDiffLines(mutant, this.#sources.get(mutant.file)!),
       colors.dim(this.#testsOf(mutant)),
     ];
     this.#print(

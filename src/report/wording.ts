@@ -50,7 +50,7 @@ export function scoreChangeOf({
   return points === '0.0' ? 'unchanged' : `${score > previousScore ? '+' : '−'}${points} points`;
 }
 
-/** What keeps the score from being the whole truth. */
+/** Sentences on the mutants that the score leaves out. */
 export function caveatsOf({ counts, interrupted }: ReportedRun): string[] {
   const pending = `${plural(counts.Pending, 'mutant')} not judged.`;
   return [
@@ -61,8 +61,8 @@ export function caveatsOf({ counts, interrupted }: ReportedRun): string[] {
   ];
 }
 
-/** Tells the findings that have a mutant which was not undetected before. */
-export function noveltyTest({ history }: ReportedRun): (finding: Finding) => boolean {
+/** Returns a predicate: whether a finding has a mutant that was not undetected before. */
+export function isNewIn({ history }: ReportedRun): (finding: Finding) => boolean {
   const ids = new Set(history.newlyUndetected);
   return ({ mutants }) => mutants.some((id) => ids.has(id));
 }
@@ -113,7 +113,7 @@ export class TestNames {
   }
 }
 
-/** A finding on one line, for services that may read it as Markdown: all foreign text is quoted. */
+/** A finding on one line, for services that may read it as Markdown: all of the user's text is quoted. */
 export function oneLineOf(finding: Finding): string {
   const { status, diff, message } = finding;
   const change = `Still passes with ${quote(diff.added.join(' '))}.`;

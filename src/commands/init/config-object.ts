@@ -15,7 +15,7 @@ function exportedBy({ body }: Program): Node | undefined {
   return undefined;
 }
 
-/** Looks through `defineConfig(…)`, `mergeConfig(…)`, functions and variables. */
+/** Finds the object literal behind `defineConfig(…)`, `mergeConfig(…)`, functions and variables. */
 function objectIn(
   value: Node | null | undefined,
   scope: Node[],

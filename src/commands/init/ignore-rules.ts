@@ -3,7 +3,7 @@ import { lineBreakOf, type Step } from './step.ts';
 
 const LINES = ['# flipmut', '/.flipmut/', '/reports/flipmut/'];
 
-/** Only an existing `.gitignore` gets them, since the report folder also ignores itself. */
+/** Adds rules to a `.gitignore` but makes none, since flipmut's folders also ignore themselves. */
 export function ignoreRulesStep(root: string): Step {
   return {
     file: path.join(root, '.gitignore'),

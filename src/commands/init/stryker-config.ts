@@ -22,7 +22,7 @@ function matchesSources(root: string, glob: string): boolean {
 }
 
 /** The step that carries the project's StrykerJS config over, if it has one. */
-export async function strykerMove(
+export async function strykerMigration(
   root: string,
 ): Promise<{ step: Step; options: CheckedOptions } | undefined> {
   const file = firstExisting(root, NAMES);

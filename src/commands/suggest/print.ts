@@ -1,6 +1,6 @@
 // Proposals and their mutants, for a terminal.
 import { percent, plural } from '../../model/spelling.ts';
-import { colors, inert, paintDiff } from '../../report/terminal.ts';
+import { colors, inert, coloredDiff } from '../../report/terminal.ts';
 import { CAVEAT, type Attempt, type MutantNote, type Proposal } from '../../store/suggestions.ts';
 import type { Suggestions } from './suggest.ts';
 
@@ -31,7 +31,7 @@ export function proposalLines(
     `  Kills ${plural(kills.length, 'mutant')}:`,
     ...indented(
       [
-        ...shown.flatMap((kill) => [mutantLine(kill), ...indented(paintDiff(kill.diff))]),
+        ...shown.flatMap((kill) => [mutantLine(kill), ...indented(coloredDiff(kill.diff))]),
         ...andMore(kills.length - shown.length, 'mutant'),
       ],
       '    ',

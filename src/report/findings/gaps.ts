@@ -7,7 +7,7 @@ import { SpanIndex, spanOf } from './sites.ts';
 import { mayLeaveBefore, regionOf, statementOf } from './structure.ts';
 
 export interface Gap {
-  /** The one that shows the gap best comes first. */
+  /** The undetected mutants. The one that shows the gap best comes first. */
   sites: RatedSite[];
   worst: RatedSite;
   /** The function or branch that no test enters, if the first site lies in one. */
@@ -28,8 +28,8 @@ function unenteredRegions(unreached: RatedSite[], reached: SpanIndex): Map<Rated
   for (const { path, start } of unreached) {
     const region = regionOf(path)!;
     if (isUnentered.has(region.node) || !region.parent) continue;
-    const isBare = !reached.hasAnyWithin(spanOf(region));
-    isUnentered.set(region.node, isBare && !mayLeaveBefore(region, start));
+    const hasNoReachedMutant = !reached.hasAnyWithin(spanOf(region));
+    isUnentered.set(region.node, hasNoReachedMutant && !mayLeaveBefore(region, start));
   }
   const regions = new Map<RatedSite, Path>();
   for (const site of unreached) {
@@ -39,7 +39,7 @@ function unenteredRegions(unreached: RatedSite[], reached: SpanIndex): Map<Rated
   return regions;
 }
 
-/** If the tests pass without a piece of code, the survivors inside it say nothing more. */
+/** Maps each site to a surviving removal around it: if the tests pass without the code, its other survivors add nothing. */
 function removalsAround(sites: RatedSite[]): Map<RatedSite, RatedSite> {
   const index = new SpanIndex(sites);
   const removals = new Map<RatedSite, RatedSite>();
@@ -51,8 +51,8 @@ function removalsAround(sites: RatedSite[]): Map<RatedSite, RatedSite> {
   return removals;
 }
 
-/** A branch belongs with its condition, whose survivors show the same gap. */
-function ownerOf(region: Path): Node | undefined {
+/** The node that a region's mutants are grouped by. A branch joins its condition, which shows the same gap. */
+function groupingNodeOf(region: Path): Node | undefined {
   const { node, parent } = region;
   const isOwn = isFunction(node) || node.type === 'CatchClause' || node.type === 'SwitchCase';
   return statementOf(isOwn ? region : parent)?.node;
@@ -71,7 +71,8 @@ export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {
     if (removal) {
       const isBranch = removal.mutant.operator === 'empty-branch';
       return (
-        (isBranch ? ownerOf(regionOf(removal.path)!) : statementOf(removal.path)?.node) ?? site
+        (isBranch ? groupingNodeOf(regionOf(removal.path)!) : statementOf(removal.path)?.node) ??
+        site
       );
     }
     if (!isUnreached(site)) return statementOf(site.path)?.node ?? site;
@@ -79,7 +80,7 @@ export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {
     if (stretch && end <= stretch.end && !reached.hasAnyWithin({ start: stretch.first.start, end }))
       return stretch.first;
     const region = unentered.get(site);
-    if (region) return ownerOf(region) ?? site;
+    if (region) return groupingNodeOf(region) ?? site;
     const around = regionOf(site.path)!;
     // At the top level, an unreached mutant means that no test loads the file.
     stretch = { first: site, end: Math.max(spanOf(around).end, start) };

@@ -9,7 +9,7 @@ import { diffOf, splitLines } from './diff.ts';
 import { gapsOf } from './gaps.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
 import { SecurityClassifier } from './security/classifier.ts';
-import { SecurityMarks, type SecurityOptions } from './security/marks.ts';
+import { SecurityOverrides, type SecurityOptions } from './security/overrides.ts';
 import { sentenceOf } from './sentence.ts';
 import { rate, type RatedSite } from './severity.ts';
 import { sitesOf } from './sites.ts';
@@ -20,18 +20,18 @@ type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 interface Ranked {
   finding: Finding;
   sites: RatedSite[];
-  /** Lower is worse. */
+  /** Sort keys, the most significant first. Lower is worse. */
   rank: number[];
 }
 
 function rankedIn(
   { file, source, mutants }: JudgedFile,
-  marks: SecurityMarks,
+  overrides: SecurityOverrides,
   options: FindingOptions,
 ): Ranked[] {
   if (!mutants.some(({ status }) => isUndetected(status))) return [];
   const { program, undetected, reached } = sitesOf(file, source, mutants);
-  const classifier = new SecurityClassifier(file, program, marks);
+  const classifier = new SecurityClassifier(file, program, overrides);
   const lines = splitLines(source);
   const rated = undetected.map((site) => rate(site, classifier));
   return gapsOf(rated, reached).map((gap) => {
@@ -64,9 +64,9 @@ export function findingsOf(
   files: JudgedFile[],
   options: FindingOptions = {},
 ): { findings: Finding[]; severities: Map<string, Severity> } {
-  const marks = new SecurityMarks(options);
+  const overrides = new SecurityOverrides(options);
   const ranked = files
-    .flatMap((file) => rankedIn(file, marks, options))
+    .flatMap((file) => rankedIn(file, overrides, options))
     .toSorted((a, b) => a.rank.map((own, index) => own - b.rank[index]!).find(Boolean) ?? 0);
   return {
     findings: ranked.map(({ finding }) => finding),

@@ -11,6 +11,7 @@ export interface Span {
   end: number;
 }
 
+/** A mutant with its place in the syntax tree. */
 export interface Site extends Span {
   mutant: JudgedMutant;
   /** The smallest node that holds the whole edit. */

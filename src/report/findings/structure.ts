@@ -1,4 +1,4 @@
-// The pieces of code that a gap can be about.
+// The statements, branches and functions by which undetected mutants are grouped.
 import type { Node } from '@babel/types';
 import { isCall } from '../../analysis/nodes.ts';
 import { endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
@@ -8,7 +8,7 @@ const JUMP = /^(?:Return|Throw|Break|Continue)Statement$/;
 const LOOP = /^(?:For|ForIn|ForOf|While)Statement$/;
 const STANDS_ALONE = /(?:Statement|Declaration)$|^(?:SwitchCase|CatchClause|Class\w*Property)$/;
 
-/** Code that may not run although the code around it does. */
+/** A region is code that may not run although the code around it does. */
 function isRegion({ node, key, parent }: Path): boolean {
   if (!parent || isFunction(node) || node.type === 'CatchClause' || node.type === 'SwitchCase')
     return true;

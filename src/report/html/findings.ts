@@ -1,7 +1,7 @@
 import { countSeverities, SEVERITIES, type Finding, type Severity } from '../../model/finding.ts';
 import { plural } from '../../model/spelling.ts';
 import { inert } from '../inert.ts';
-import { noveltyTest, securitySentence, TestNames, type ReportedRun } from '../wording.ts';
+import { isNewIn, securitySentence, TestNames, type ReportedRun } from '../wording.ts';
 import { markup, sentence, type Markup } from './markup.ts';
 import type { SourceLinks } from './source-view.ts';
 
@@ -46,7 +46,7 @@ function testsMarkup({ tests, status, replay }: Finding, testNames: TestNames): 
 
 export function findingsSection(run: ReportedRun, links: SourceLinks): Markup {
   const { findings } = run;
-  const isNew = noveltyTest(run);
+  const isNew = isNewIn(run);
   const testNames = new TestNames(run.tests);
   const counts = countSeverities(findings);
 

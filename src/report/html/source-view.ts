@@ -8,7 +8,7 @@ export function elementsScript(): string {
   const file = createRequire(import.meta.url).resolve(
     'mutation-testing-elements/mutation-test-elements.js',
   );
-  // Both can only occur in its strings and patterns, where `\x3C` means the same as `<`.
+  // `</script` and `<!--` occur only in the library's strings and patterns, where `\x3C` means the same as `<`.
   return fs
     .readFileSync(file, 'utf8')
     .replace(/<(?=\/script|!--)/gi, '\\x3C')

@@ -1,9 +1,9 @@
 // As much of a client for GitHub's REST API as one comment needs.
 import { FlipmutError, messageOf } from '../../model/errors.ts';
-import type { Target } from './target.ts';
+import type { PullRequestTarget } from './target.ts';
 
 const REQUEST_MILLISECONDS = 30_000;
-/** What GitHub asks for when it names no time. */
+/** The wait that GitHub's docs ask for after a rate limit that names no time. */
 const DEFAULT_WAIT_SECONDS = 60;
 
 /** A request that failed. Status 0 means that no usable answer came. */
@@ -26,7 +26,7 @@ function rateLimitOf({ status, headers }: Response, message: string): number | u
   const isUsedUp = headers.get('x-ratelimit-remaining') === '0';
   const reset = Number(headers.get('x-ratelimit-reset'));
   if (isUsedUp && reset) {
-    // The server's own clock, since ours may differ.
+    // The reset time is compared with the server's clock, since ours may differ.
     const now = Date.parse(headers.get('date') ?? '') || Date.now();
     return Math.max(1, Math.ceil(reset - now / 1000));
   }
@@ -44,10 +44,10 @@ function parseOrUndefined(text: string): unknown {
 }
 
 export class GitHubApi {
-  readonly #target: Target;
+  readonly #target: PullRequestTarget;
   readonly #signal: AbortSignal;
 
-  constructor(target: Target, signal: AbortSignal) {
+  constructor(target: PullRequestTarget, signal: AbortSignal) {
     this.#target = target;
     this.#signal = signal;
   }

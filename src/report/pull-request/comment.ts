@@ -5,7 +5,7 @@ import { inert } from '../inert.ts';
 import { COMMENT_BYTES, toMarkdown, type MarkdownOptions } from '../markdown.ts';
 import type { ReportedRun } from '../wording.ts';
 import { ApiError, GitHubApi } from './api.ts';
-import type { Target } from './target.ts';
+import type { PullRequestTarget } from './target.ts';
 
 const MAX_ATTEMPTS = { rateLimit: 6, outage: 3 };
 const MAX_WAIT_SECONDS = 15 * 60;
@@ -42,11 +42,11 @@ export const withoutToken = (text: string, token: string): string =>
   token ? text.replaceAll(token, '***') : text;
 
 /** Anybody can paste the marker into a comment, so the author has to match too. */
-async function ownAmong(marked: Comment[], api: GitHubApi): Promise<Comment | undefined> {
+async function findOwnComment(marked: Comment[], api: GitHubApi): Promise<Comment | undefined> {
   if (marked.length === 0) return undefined;
   const self = await api.request<Comment['user']>('GET', '/user').catch((error: unknown) => {
     // The token of a workflow or an app is no user, and comments as a bot.
-    if (error instanceof ApiError && !isPassing(error)) return undefined;
+    if (error instanceof ApiError && !isTransient(error)) return undefined;
     throw error;
   });
   return marked.find(({ user }) =>
@@ -54,12 +54,12 @@ async function ownAmong(marked: Comment[], api: GitHubApi): Promise<Comment | un
   );
 }
 
-async function upsert(api: GitHubApi, target: Target, body: string): Promise<Posted> {
+async function upsert(api: GitHubApi, target: PullRequestTarget, body: string): Promise<Posted> {
   const issues = `/repos/${target.repository}/issues`;
   const comments = `${issues}/${target.pullRequest}/comments`;
   const marker = body.slice(0, body.indexOf('\n'));
   const all = await api.list<Comment>(comments);
-  const own = await ownAmong(
+  const own = await findOwnComment(
     all.filter((comment) => comment.body?.startsWith(marker)),
     api,
   );
@@ -71,7 +71,7 @@ async function upsert(api: GitHubApi, target: Target, body: string): Promise<Pos
       });
       return { action: 'updated', url: html_url };
     } catch (error) {
-      // It was deleted meanwhile.
+      // The comment was deleted after it was listed.
       if (!(error instanceof ApiError && error.status === 404)) throw error;
     }
   }
@@ -81,10 +81,10 @@ async function upsert(api: GitHubApi, target: Target, body: string): Promise<Pos
   };
 }
 
-const isPassing = ({ status, waitSeconds }: ApiError): boolean =>
+const isTransient = ({ status, waitSeconds }: ApiError): boolean =>
   waitSeconds !== undefined || status === 0 || status >= 500;
 
-function explain({ status, message, waitSeconds }: ApiError, target: Target): string {
+function adviceFor({ status, message, waitSeconds }: ApiError, target: PullRequestTarget): string {
   const place = `${target.repository}#${target.pullRequest}`;
   const said = `${status || 'no answer'}: ${inert(withoutToken(message, target.token).slice(0, 200))}`;
   if (waitSeconds !== undefined)
@@ -101,7 +101,7 @@ function explain({ status, message, waitSeconds }: ApiError, target: Target): st
 }
 
 export async function postComment(
-  target: Target,
+  target: PullRequestTarget,
   body: string,
   {
     signal,
@@ -121,11 +121,11 @@ export async function postComment(
       const seconds = error.waitSeconds ?? 2 ** attempts.outage;
       waited += seconds;
       if (
-        !isPassing(error) ||
+        !isTransient(error) ||
         ++attempts[cause] === MAX_ATTEMPTS[cause] ||
         waited > MAX_WAIT_SECONDS
       )
-        throw new FlipmutError(explain(error, target));
+        throw new FlipmutError(adviceFor(error, target));
       onWait(
         cause === 'outage' ? 'GitHub did not answer properly' : "GitHub's rate limit is reached",
         seconds,

@@ -2,7 +2,7 @@
 import { readJson } from '../../config/config-file.ts';
 import { FlipmutError } from '../../model/errors.ts';
 
-export interface Target {
+export interface PullRequestTarget {
   apiUrl: string;
   repository: string;
   pullRequest: number;
@@ -10,7 +10,7 @@ export interface Target {
   isFromFork: boolean;
 }
 
-interface Event {
+interface WorkflowEvent {
   pull_request?: { number?: number; head?: { repo?: { full_name?: string } } };
   issue?: { number?: number; pull_request?: unknown };
   workflow_run?: { pull_requests?: { number?: number }[] };
@@ -19,20 +19,23 @@ interface Event {
 export const tokenIn = (env: NodeJS.ProcessEnv): string =>
   env['GITHUB_TOKEN']?.trim() || env['GH_TOKEN']?.trim() || '';
 
-function eventAt(file: string | undefined): Event {
+function eventAt(file: string | undefined): WorkflowEvent {
   try {
-    return (file && (readJson(file) as Event | null)) || {};
+    return (file && (readJson(file) as WorkflowEvent | null)) || {};
   } catch {
     // The other sources may still name the pull request; if not, the error says how to.
     return {};
   }
 }
 
-const numberIn = ({ pull_request, issue, workflow_run }: Event): number | undefined =>
+const numberIn = ({ pull_request, issue, workflow_run }: WorkflowEvent): number | undefined =>
   pull_request?.number ??
   (issue?.pull_request ? issue.number : workflow_run?.pull_requests?.[0]?.number);
 
-export function targetOf(given: { pr?: string; repo?: string }, env: NodeJS.ProcessEnv): Target {
+export function targetOf(
+  given: { pr?: string; repo?: string },
+  env: NodeJS.ProcessEnv,
+): PullRequestTarget {
   const token = tokenIn(env);
   if (!token) {
     throw new FlipmutError(

@@ -9,12 +9,12 @@ import { quote } from '../quote.ts';
 import { closest } from '../sites.ts';
 import { statementOf } from '../structure.ts';
 import { ClueReader, STRENGTHS, type Clue } from './clues.ts';
-import type { SecurityMarks } from './marks.ts';
+import type { SecurityOverrides } from './overrides.ts';
 import { kindOfModule, purposeOfName } from './vocabulary.ts';
 
-/** A clue speaks for this many lines. In longer code with few clues, it marks only its statement. */
+/** One clue makes this many lines security code. In longer code, it counts only for its statement. */
 const LINES_PER_CLUE = 30;
-/** Much code checks an argument. It is a validator only if that is most of what it does. */
+/** A function is a validator only if it rejects an input at least once in this many lines. */
 const LINES_PER_REFUSAL = 10;
 
 /** `/login` for the handler in `app.post('/login', handler)`. */
@@ -24,7 +24,7 @@ function routeOf({ node, key, parent }: Path): string | undefined {
   return first?.type === 'StringLiteral' && first.value.startsWith('/') ? first.value : undefined;
 }
 
-/** Code that is judged as a whole: a function with its callbacks, or a top-level statement. */
+/** Code that is classified as a whole: a function with its callbacks, or a top-level statement. */
 function isUnit(path: Path): boolean {
   const { node, parent } = path;
   if (!isFunction(node))
@@ -47,8 +47,8 @@ function namesAround(start: Path, counts: (path: Path) => boolean = () => true):
   return names;
 }
 
-/** A long function holds helpers of every kind, and its name says little about those. */
-function tellingNames(path: Path, unit: Node | undefined): string[] {
+/** Leaves out long outer functions: they hold helpers of every kind, which their names do not describe. */
+function relevantNames(path: Path, unit: Node | undefined): string[] {
   return namesAround(
     path,
     ({ node }) => node === unit || !isFunction(node) || lengthOf(node) <= 2 * LINES_PER_CLUE,
@@ -59,17 +59,17 @@ const lengthOf = ({ loc }: Node): number => (loc ? loc.end.line - loc.start.line
 
 export class SecurityClassifier {
   readonly #file: string;
-  readonly #marks: SecurityMarks;
+  readonly #overrides: SecurityOverrides;
   readonly #reader: ClueReader;
   readonly #isAboutSecurity: boolean;
   readonly #clues = new Map<Node, { clue: Clue; statement: Node | undefined }[]>();
   readonly #purposes = new Map<string, Security | undefined>();
 
-  constructor(file: string, program: Program, marks: SecurityMarks) {
+  constructor(file: string, program: Program, overrides: SecurityOverrides) {
     const imports = importsOf(program);
     this.#file = file;
-    this.#marks = marks;
-    this.#reader = new ClueReader(imports, marks);
+    this.#overrides = overrides;
+    this.#reader = new ClueReader(imports, overrides);
     const kinds = [purposeOfName(file), ...[...imports.values()].map(kindOfModule)];
     this.#isAboutSecurity = kinds.some(
       (kind) => kind && /^(?:auth|access|crypto|secrets)/.test(kind),
@@ -77,16 +77,16 @@ export class SecurityClassifier {
   }
 
   classify(path: Path): Security | undefined {
-    const marks = this.#marks;
+    const overrides = this.#overrides;
     const names = namesAround(path);
-    if (marks.removesPath(this.#file) || names.some(marks.removesName)) return undefined;
-    const marked = names.find(marks.addsName);
+    if (overrides.removesPath(this.#file) || names.some(overrides.removesName)) return undefined;
+    const marked = names.find(overrides.addsName);
     if (marked) return { kind: 'marked', evidence: `securityNames matches ${quote(marked)}` };
 
     if (names.some((name) => name.endsWith('Error') && /^[A-Z]/.test(name))) return this.#byPath();
     const unit = closest(path, isUnit);
     const clue = unit && this.#bestClue(unit, path);
-    const named = tellingNames(path, unit?.node)
+    const named = relevantNames(path, unit?.node)
       .map((name) => this.#purposeOf(name))
       .find(Boolean);
     if (clue && (clue.strength === 'api' || !named))
@@ -95,7 +95,7 @@ export class SecurityClassifier {
   }
 
   #byPath(): Security | undefined {
-    if (!this.#marks.addsPath(this.#file)) return undefined;
+    if (!this.#overrides.addsPath(this.#file)) return undefined;
     return { kind: 'marked', evidence: 'securityPaths matches its file' };
   }
 

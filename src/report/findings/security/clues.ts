@@ -1,4 +1,4 @@
-// What single nodes say about the code that they are in.
+// A clue is one syntax node that suggests security code, such as a call of `bcrypt.compare`.
 import type { Node } from '@babel/types';
 import type { Security, SecurityKind } from '../../../model/finding.ts';
 import {
@@ -11,7 +11,7 @@ import {
 import type { Path } from '../../../analysis/path.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
-import type { SecurityMarks } from './marks.ts';
+import type { SecurityOverrides } from './overrides.ts';
 import {
   ambiguousKindOf,
   isAboutBadInput,
@@ -21,7 +21,7 @@ import {
   purposeOfName,
 } from './vocabulary.ts';
 
-/** From the most telling to the least. */
+/** The kinds of clue, strongest first. */
 export const STRENGTHS = ['api', 'data', 'call', 'ambiguous', 'refusal'] as const;
 
 export interface Clue extends Security {
@@ -63,7 +63,7 @@ function isMessage(path: Path): boolean {
 
 const isThrown = (path: Path): boolean => statementOf(path)?.node.type === 'ThrowStatement';
 
-/** An ARIA role is compared in the same way, but not with these. */
+/** Whether a role is compared with a user's role such as "admin", and not with an ARIA role. */
 function comparesRole(node: Node): boolean {
   if (!isComparison(node)) return false;
   const name = dottedName(node.left) ?? '';
@@ -75,12 +75,12 @@ function comparesRole(node: Node): boolean {
 
 export class ClueReader {
   readonly #imports: Map<string, string>;
-  readonly #marks: SecurityMarks;
+  readonly #overrides: SecurityOverrides;
   readonly #byName = new Map<string, Clue | undefined>();
 
-  constructor(imports: Map<string, string>, marks: SecurityMarks) {
+  constructor(imports: Map<string, string>, overrides: SecurityOverrides) {
     this.#imports = imports;
-    this.#marks = marks;
+    this.#overrides = overrides;
   }
 
   read(path: Path): Clue | undefined {
@@ -117,10 +117,10 @@ export class ClueReader {
   }
 
   #readName(name: string): Clue | undefined {
-    if (this.#marks.removesName(name)) return undefined;
+    if (this.#overrides.removesName(name)) return undefined;
     const evidence = (): string => `it uses ${quote(name)}`;
     return (
-      clue('api', this.#marks.addsName(name) ? 'marked' : undefined, evidence) ??
+      clue('api', this.#overrides.addsName(name) ? 'marked' : undefined, evidence) ??
       clue('data', kindOfData(name), evidence) ??
       clue('ambiguous', ambiguousKindOf(name), evidence)
     );
@@ -129,7 +129,8 @@ export class ClueReader {
   #readCall(callee: Node): Clue | undefined {
     const last = propertyName(callee) ?? dottedName(callee);
     const name = dottedName(callee) ?? last;
-    if (!name || !last || last === 'randomUUID' || this.#marks.removesName(name)) return undefined;
+    if (!name || !last || last === 'randomUUID' || this.#overrides.removesName(name))
+      return undefined;
     const specifier = this.#imports.get(rootName(callee) ?? '') ?? '';
     const evidence = (): string => `it calls ${quote(name)}`;
     return (

@@ -1,4 +1,4 @@
-// The words, modules and texts that give security code away.
+// The words, modules and texts that indicate security code.
 import type { SecurityKind } from '../../../model/finding.ts';
 import { anyOf, wordsOf } from './words.ts';
 
@@ -37,7 +37,7 @@ const SANITIZING = anyOf(
   '(?:is )?safe (?:url|path|redirect|html)|path traversal',
 );
 
-/** In the name of a function or class, these say what it is for. */
+/** Words that show a security purpose in the name of a function or class. */
 const PURPOSES: Table = [
   ['SQL', anyOf('sql')],
   [
@@ -58,7 +58,7 @@ const PURPOSES: Table = [
   ['input validation', anyOf('validat(?:e|or)|(?:is|assert|ensure) (?:in)?valid')],
 ];
 
-/** In any name that the code uses, these say what it handles. */
+/** Words that show sensitive data in any name that the code uses. */
 const DATA: Table = [
   ['secrets', SECRET],
   ['cryptography', CRYPTOGRAPHY],
@@ -68,7 +68,7 @@ const DATA: Table = [
   ['SQL', anyOf('sql')],
 ];
 
-/** These have everyday meanings too, and count only in a file that is about security. */
+/** Words that have everyday meanings too, and so count only in a file that is about security. */
 const AMBIGUOUS: Table = [
   ['authentication', anyOf('tokens?|sessions?|claims?|nonce')],
   ['cryptography', anyOf('(?:un)?sign(?:ed)?|signature|verify|hash|digest|salt|iv')],
