@@ -48,21 +48,16 @@ export async function sessionRequestOf({
 /** The project's last report, if it has one. */
 export async function lastRunOf(
   args: Arguments,
-): Promise<{ root: string; settings: Settings; reportFile: string; saved: SavedRun | undefined }> {
+): Promise<{ root: string; reportFile: string; saved: SavedRun | undefined }> {
   const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
   const find = (settings: Settings) => {
     const reportFile = path.resolve(root, settings.out, REPORT_NAME);
-    return { root, settings, reportFile, saved: readReport(reportFile) };
+    return { root, reportFile, saved: readReport(reportFile) };
   };
   const found = find(settingsFrom(fromFile, options));
   if (found.saved || options.out) return found;
   // The plugin's or the reporter's options may send reports elsewhere.
-  const { runner, settings } = await openSession({
-    cwd: process.cwd(),
-    options: args.options,
-    filters: [],
-    runnerArgs: [],
-  });
+  const { runner, settings } = await openSession(await sessionRequestOf({ ...args, words: [] }));
   await runner.close();
   return find(settings);
 }

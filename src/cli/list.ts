@@ -1,12 +1,21 @@
 import { publicPartOf } from '../workspace/result-builder.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, inert, placeOf } from '../report/terminal.ts';
 import type { Settings } from '../config/options.ts';
 import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
 import { instrumentScope } from '../workspace/scope/mutants.ts';
-import { openSession, type SessionRequest } from '../config/session.ts';
-import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
+import { openSession } from '../config/session.ts';
+import type { Arguments } from './arguments.ts';
+import {
+  FILTER_FLAGS,
+  findById,
+  json,
+  printJson,
+  sessionRequestOf,
+  type Command,
+} from './command.ts';
 
 const MAX_SNIPPET = 40;
 
@@ -21,9 +30,9 @@ function snippet(text: string): string {
 }
 
 export async function sourcesInScope(
-  request: SessionRequest,
+  args: Arguments,
 ): Promise<{ root: string; sources: InstrumentedFile[]; settings: Settings }> {
-  const { runner, settings } = await openSession(request);
+  const { runner, settings } = await openSession(await sessionRequestOf({ ...args, words: [] }));
   try {
     return { root: runner.root, sources: instrumentScope(runner, settings).sources, settings };
   } finally {
@@ -31,16 +40,23 @@ export async function sourcesInScope(
   }
 }
 
+/** Finds a mutant and its file by the mutant's id, or the start of it. */
+export function mutantById(sources: InstrumentedFile[], id: string) {
+  const all = sources.flatMap((file) =>
+    file.mutants.map((mutant) => ({ id: mutant.id, mutant, file })),
+  );
+  const found = findById(all, id);
+  if (found) return found;
+  throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
+}
+
 export const command: Command = {
   flags: { ...FILTER_FLAGS, json },
   async run(args) {
     // No test runs here, so a bare word can only mean a file to mutate.
-    const mutate =
-      args.words.length > 0 ? [...(args.options.mutate ?? []), ...args.words] : args.options.mutate;
-    const options = mutate ? { ...args.options, mutate } : args.options;
-    const { root, sources, settings } = await sourcesInScope(
-      await sessionRequestOf({ ...args, options, words: [] }),
-    );
+    const mutate = [...(args.options.mutate ?? []), ...args.words];
+    const options = mutate.length > 0 ? { ...args.options, mutate } : args.options;
+    const { root, sources, settings } = await sourcesInScope({ ...args, options });
     for (const warning of sources.flatMap(({ warnings }) => warnings))
       console.error(`Warning: ${inert(warning)}`);
     const seed = seedOf(settings);

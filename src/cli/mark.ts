@@ -5,8 +5,8 @@ import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../store/equiva
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, sessionRequestOf, type Command } from './command.ts';
-import { sourcesInScope } from './list.ts';
+import { findById, type Command } from './command.ts';
+import { mutantById, sourcesInScope } from './list.ts';
 
 function unmark(ids: string[]): void {
   const root = findRoot(process.cwd());
@@ -24,22 +24,11 @@ function unmark(ids: string[]): void {
 }
 
 async function mark(args: Arguments, reason: string): Promise<void> {
-  const { root, sources } = await sourcesInScope(await sessionRequestOf({ ...args, words: [] }));
+  const { root, sources } = await sourcesInScope(args);
   const marks = readMarks(root);
   for (const id of args.words) {
-    const mutant = findById(
-      sources.flatMap(({ mutants }) => mutants),
-      id,
-    );
-    if (!mutant)
-      throw new FlipmutError(
-        `There is no mutant with the id "${id}". "flipmut list" shows the ids.`,
-      );
-    marks[mutant.id] = markOf(
-      mutant,
-      sources.find(({ file }) => file === mutant.file)!,
-      reason,
-    );
+    const { mutant, file } = mutantById(sources, id);
+    marks[mutant.id] = markOf(mutant, file, reason);
   }
   writeMarks(root, marks);
   console.log(

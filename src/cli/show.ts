@@ -8,8 +8,8 @@ import { isDetected } from '../model/verdict.ts';
 import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { explanationOf, severityBadge } from '../report/text-findings.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, lastRunOf, json, printJson, sessionRequestOf, type Command } from './command.ts';
-import { sourcesInScope } from './list.ts';
+import { findById, lastRunOf, json, printJson, type Command } from './command.ts';
+import { mutantById, sourcesInScope } from './list.ts';
 
 const TESTS_SHOWN = 20;
 const MUTANTS_SHOWN = 8;
@@ -19,20 +19,14 @@ async function findUnjudged(
   args: Arguments,
   id: string,
 ): Promise<{ mutant: JudgedMutant; source: string }> {
-  const { sources } = await sourcesInScope(await sessionRequestOf({ ...args, words: [] }));
-  const found = findById(
-    sources.flatMap(({ mutants }) => mutants),
-    id,
-  );
-  if (!found)
-    throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
+  const { mutant: found, file } = mutantById((await sourcesInScope(args)).sources, id);
   const verdict = {
     status: found.ignored ? 'Ignored' : 'Pending',
     statusReason: found.ignored ?? 'It has not been run yet',
   } as const;
   return {
     mutant: { ...publicPartOf(found), ...verdict, coveredBy: [], static: false },
-    source: sources.find(({ file }) => file === found.file)!.source,
+    source: file.source,
   };
 }
 

@@ -47,14 +47,8 @@ export interface Report {
   shard?: ReportedShard;
 }
 
-function reportedShardOf({
-  shard,
-  root,
-  istanbul,
-  flakyTests,
-  warnings,
-  seed,
-}: RunResult): ReportedShard | undefined {
+function reportedShardOf(result: RunResult): ReportedShard | undefined {
+  const { shard, root, istanbul, flakyTests, warnings, seed } = result;
   if (!shard) return undefined;
   const relative = Object.entries(istanbul).map(([file, data]) => [
     relativeTo(root, file),

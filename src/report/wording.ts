@@ -3,25 +3,12 @@ import { quote } from './findings/quote.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Ratio, RunResult, Test } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import type { GatedRun } from '../verdict/gate.ts';
 import { inert } from './inert.ts';
 
 /** The part of a result that `mutation.json` keeps, from which any summary can be made. */
-export type ReportedRun = Pick<
-  RunResult,
-  | 'counts'
-  | 'score'
-  | 'coverage'
-  | 'files'
-  | 'tests'
-  | 'findings'
-  | 'history'
-  | 'threshold'
-  | 'failOn'
-  | 'interrupted'
-  | 'impact'
-  | 'budget'
-  | 'shard'
->;
+export type ReportedRun = GatedRun &
+  Pick<RunResult, 'score' | 'coverage' | 'files' | 'tests' | 'history' | 'impact'>;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;
