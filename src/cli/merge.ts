@@ -5,7 +5,7 @@ import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { createReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
-import { mergeMemories, mergeShards, readShards } from '../commands/merge.ts';
+import { mergeStoredResults, mergeShards, readShards } from '../commands/merge.ts';
 import { json, printJson, type Command } from './command.ts';
 
 export const command: Command = {
@@ -27,7 +27,7 @@ export const command: Command = {
     );
     const storeFile = new StoreFile(root);
     await storeFile.update((store) => {
-      mergeMemories(store, shards);
+      mergeStoredResults(store, shards);
       merged.history = recordRun(store, merged, { living, extendsTrend: true });
     });
     const { operators, includeNoise } = shards[0]!.shard;

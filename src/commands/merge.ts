@@ -131,7 +131,7 @@ export function mergeShards(
 }
 
 /** Each batch carries its own dependencies, so the next run can tell which still hold. */
-export function mergeMemories(store: Store, shards: ShardRun[]): void {
+export function mergeStoredResults(store: Store, shards: ShardRun[]): void {
   const merged: Store['testFiles'] = {};
   for (const [key, stored] of shards.flatMap(({ shard }) =>
     Object.entries(shard.memory as Store['testFiles']),

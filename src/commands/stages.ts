@@ -8,7 +8,7 @@ import { Profiler } from '../execute/profiler.ts';
 import { ResultBuilder } from '../workspace/result-builder.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { withFindings } from '../report/findings/index.ts';
-import { Memory, type Traffic } from '../store/memory.ts';
+import { ResultCache, type FileUsage } from '../store/result-cache.ts';
 import { StoreFile } from '../store/store.ts';
 import { remember, savingAlong } from '../workspace/upkeep.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
@@ -52,7 +52,7 @@ export interface RunOrder {
   keepsWorkers?: boolean;
   notices?: string[];
   /** Told which files the tests have used and written, however the pass ends. */
-  onTraffic?(traffic: Traffic): void;
+  onFileUsage?(usage: FileUsage): void;
 }
 
 /** One pass through the stages, and what it has reached so far. */
@@ -60,7 +60,7 @@ interface Pass extends RunOrder {
   profiler: Profiler;
   startedAt: number;
   scope: Scope;
-  memory: Memory;
+  cache: ResultCache;
   reporter: Required<Reporter>;
   seed: number | undefined;
   /** The sources with the mutants that the result lists, and those of them that are to be judged. */
@@ -106,7 +106,7 @@ export class Stages {
     requireTests(this.#session);
     const storeFile = new StoreFile(runner.root);
     const pass = await this.#plan(order, storeFile);
-    const { reporter, memory, scope, seed, signal, profiler } = pass;
+    const { reporter, cache, scope, seed, signal, profiler } = pass;
     try {
       const mutantCount = shardOf(pass.chosen, settings.shard).length;
       reporter.onStart({
@@ -118,7 +118,7 @@ export class Stages {
         followsChanges: pass.focus !== undefined,
       });
       if (scope.sources.length > 0 || pass.hooks?.checksEveryFile)
-        await savingAlong(storeFile, memory, () => this.#mutate(pass));
+        await savingAlong(storeFile, cache, () => this.#mutate(pass));
       const built = pass.builder.build({
         invocation,
         // A shard's score is not the project's, so the threshold waits for `merge`.
@@ -128,11 +128,11 @@ export class Stages {
         profile: profiler.profile,
         impact: pass.impact ?? (pass.focus && { changed: [], modules: [], tests: [] }),
         budget: pass.isOverBudget ? settings.budget : undefined,
-        shard: settings.shard && describeShard(this.#session, pass.listed, pass.chosen, memory),
+        shard: settings.shard && describeShard(this.#session, pass.listed, pass.chosen, cache),
       });
       built.warnings.push(...pass.notices);
       const result = withFindings(
-        await remember(built, storeFile, memory, scope.sources, this.#session),
+        await remember(built, storeFile, cache, scope.sources, this.#session),
         settings,
       );
       // A save that cancels a pass starts the next one, which reports for both.
@@ -175,7 +175,7 @@ export class Stages {
       seed,
       listed,
       chosen: choose(mutantsOf(listed), settings, seed),
-      memory: new Memory(this.#session, store, scope.sources, startedAt),
+      cache: new ResultCache(this.#session, store, scope.sources, startedAt),
       builder: new ResultBuilder(runner.root, listed),
       reporter: createReporter(settings, runner.root),
     };
@@ -212,13 +212,13 @@ export class Stages {
       if (pass.keepsWorkers) await engine.halt();
       else engine.close();
       pass.notices.push(...engine.files.settle(), ...engine.notices.splice(0));
-      pass.onTraffic?.(pass.memory.traffic());
+      pass.onFileUsage?.(pass.cache.fileUsage());
     }
   }
 
   #takeBaseline(
     engine: Engine,
-    { scope: { sources }, memory, reporter, hooks }: Pass,
+    { scope: { sources }, cache, reporter, hooks }: Pass,
   ): Promise<Baseline> {
     const { runner, settings } = this.#session;
     const { root } = runner;
@@ -230,7 +230,7 @@ export class Stages {
       ...settings,
       root,
       sources,
-      recall: memory,
+      recall: cache,
       checksEveryFile: hooks?.checksEveryFile,
       isRelated: async (file) => settings.allTests || related.mayLoadScope(file),
       onFileDone: () => reporter.onTestFileChecked(),
@@ -245,7 +245,7 @@ export class Stages {
       pass.scope.sources,
       pass.scope.files,
       baseline,
-      pass.memory,
+      pass.cache,
     );
     pass.listed = sources;
     pass.impact = impact;
@@ -256,8 +256,8 @@ export class Stages {
   async #judge(engine: Engine, pass: Pass, baseline: Baseline): Promise<void> {
     const { runner, settings } = this.#session;
     const { budget, shard, timeout } = settings;
-    const { builder, reporter, memory } = pass;
-    const mutants = inOrderOfValue(shardOf(pass.chosen, shard), memory.store, budget !== undefined);
+    const { builder, reporter, cache } = pass;
+    const mutants = inOrderOfValue(shardOf(pass.chosen, shard), cache.store, budget !== undefined);
     const reach = engine.reachOf(baseline, mutants);
     builder.setBaseline(baseline, reach);
     reporter.onBaseline({
@@ -277,7 +277,7 @@ export class Stages {
       budget &&
       setTimeout(endBudget, Math.min(pass.startedAt + 1000 * budget - Date.now(), 2 ** 31 - 1));
     const lanes = budget && LANES_PER_WORKER * this.#concurrency;
-    const judge = engine.judgeFor(reach, timeout, memory);
+    const judge = engine.judgeFor(reach, timeout, cache);
     await pass.profiler
       .phase('mutants', () =>
         judge.judgeAll(

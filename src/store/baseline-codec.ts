@@ -7,7 +7,7 @@ import { relativeTo } from '../model/paths.ts';
 import type { Recording, TestFile } from '../model/runner.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { OUTLINE } from '../analysis/fingerprint.ts';
-import type { Bits, Stamped, StoredBaseline } from './format.ts';
+import type { Bits, HashedDependencies, StoredBaseline } from './format.ts';
 import { SourceParts } from './source-parts.ts';
 
 type Sources = Map<string, InstrumentedFile>;
@@ -33,7 +33,7 @@ const positionsOf = (numbers: number[]): Map<number, number> =>
 /** Undefined if the baseline reached code that its dependencies do not account for. */
 export function encodeBaseline(
   baseline: FileBaseline | 'unrelated',
-  dependencies: Stamped,
+  dependencies: HashedDependencies,
   sources: Sources,
   root: string,
 ): StoredBaseline | undefined {

@@ -15,7 +15,7 @@ export interface Dependencies {
 }
 
 /** With one hash of how they were. No content and no variable's value is kept. */
-export type Stamped = Dependencies & { digest: string };
+export type HashedDependencies = Dependencies & { digest: string };
 
 /** A set of mutants as base64 bits, numbered through the parts that `sources` lists. */
 export type Bits = string;
@@ -29,7 +29,7 @@ export interface StoredRecording extends Pick<Recording, 'exclusive' | 'probes'>
 }
 
 export interface StoredBaseline {
-  dependencies: Stamped;
+  dependencies: HashedDependencies;
   /** The instrumented files that it loaded. */
   sources: { file: string; layout: string; mutants: number; probes: number }[];
   /** Absent if the file runs none of the mutated code. */
@@ -37,18 +37,18 @@ export interface StoredBaseline {
 }
 
 /** What one test file said to mutants, by source file and mutant key. */
-export interface Batch {
-  dependencies: Stamped;
+export interface StoredResults {
+  dependencies: HashedDependencies;
   results: Record<string, Record<string, TrialResult>>;
 }
 
 export interface StoredTestFile {
   file: string;
   baseline?: StoredBaseline;
-  batches: Batch[];
+  batches: StoredResults[];
 }
 
-export interface RememberedMutant {
+export interface StoredMutant {
   file: string;
   line: number;
   functionName: string;
@@ -74,6 +74,6 @@ export interface Store {
   /** By project and path. */
   testFiles: Record<string, StoredTestFile>;
   /** By id. */
-  mutants: Record<string, RememberedMutant>;
+  mutants: Record<string, StoredMutant>;
   trend: TrendPoint[];
 }

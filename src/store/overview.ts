@@ -1,9 +1,9 @@
 import { isUndetected } from '../model/verdict.ts';
-import type { RememberedMutant, Store } from './format.ts';
+import type { StoredMutant, Store } from './format.ts';
 import { byModule, scoreOfAll } from './record.ts';
 import type { Attempt } from './suggestions.ts';
 
-type Listed = RememberedMutant & { id: string };
+type Listed = StoredMutant & { id: string };
 
 export interface Overview {
   trend: { at: string; score: number }[];

@@ -3,16 +3,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { JudgedMutant, RunHistory, RunResult } from '../model/result.ts';
 import { countStatuses, isDetected, isUndetected, scoreOf } from '../model/verdict.ts';
-import type { RememberedMutant, Store, TrendPoint } from './format.ts';
+import type { StoredMutant, Store, TrendPoint } from './format.ts';
 import { selectionOf } from './selection.ts';
 
 const MAX_TREND_POINTS = 200;
 
-export const scoreOfAll = (mutants: RememberedMutant[]): number | null =>
+export const scoreOfAll = (mutants: StoredMutant[]): number | null =>
   scoreOf(countStatuses(mutants));
 
-export function byModule({ mutants }: Store): Map<string, RememberedMutant[]> {
-  const modules = new Map<string, RememberedMutant[]>();
+export function byModule({ mutants }: Store): Map<string, StoredMutant[]> {
+  const modules = new Map<string, StoredMutant[]>();
   for (const mutant of Object.values(mutants))
     (modules.get(mutant.file) ?? modules.set(mutant.file, []).get(mutant.file)!).push(mutant);
   return modules;
@@ -55,7 +55,7 @@ export function recordRun(
   const at = new Date().toISOString();
   const before = { ...store.mutants };
   const selection = selectionOf(run.invocation);
-  const mayReplace = (earlier: RememberedMutant): boolean =>
+  const mayReplace = (earlier: StoredMutant): boolean =>
     !selection || earlier.selection === selection;
   // Beside a whole run's scores, a narrowed run's misses would lower them and its kills alone inflate them.
   const mayAdd = !selection || Object.values(before).every((earlier) => earlier.selection);
@@ -70,7 +70,7 @@ export function recordRun(
   const gone = [...byModule(store).keys()].filter(
     (file) => !fs.existsSync(path.join(run.root, file)),
   );
-  const replaced: RememberedMutant[] = [];
+  const replaced: StoredMutant[] = [];
   for (const [id, mutant] of Object.entries(before)) {
     const isReplaced = mayAdd && living.get(mutant.file)?.has(id) === false;
     if (isReplaced) replaced.push(mutant);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { digestOf } from '../analysis/digest.ts';
-import type { Memory } from '../store/memory.ts';
+import type { ResultCache } from '../store/result-cache.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { Shard } from '../model/result.ts';
@@ -12,7 +12,7 @@ export function describeShard(
   { settings, invocation, runner }: Session,
   sources: InstrumentedFile[],
   chosen: PlacedMutant[],
-  memory: Memory,
+  cache: ResultCache,
 ): Shard {
   const tests = runner.testFiles.map((file) => fs.readFileSync(file.path, 'utf8')).toSorted();
   const plan = [
@@ -28,6 +28,6 @@ export function describeShard(
     operators: settings.operators,
     includeNoise: settings.includeNoise,
     listsWholeFiles: !hasLineRanges(settings.mutate),
-    memory: memory.testFiles(),
+    memory: cache.testFiles(),
   };
 }

@@ -2,7 +2,7 @@ import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { JudgedRun } from '../model/result.ts';
 import { hasLineRanges } from './scope/files.ts';
 import type { Session } from '../config/session.ts';
-import type { Memory } from '../store/memory.ts';
+import type { ResultCache } from '../store/result-cache.ts';
 import { recordRun } from '../store/record.ts';
 import type { StoreFile } from '../store/store.ts';
 
@@ -12,10 +12,10 @@ const SAVE_EVERY_MILLISECONDS = 60_000;
 /** Saves what a run learns while it goes on, and once more however it ends. */
 export async function savingAlong<T>(
   file: StoreFile,
-  memory: Memory,
+  cache: ResultCache,
   work: () => Promise<T>,
 ): Promise<T> {
-  const save = (): Promise<void> => file.update((store) => memory.saveTo(store));
+  const save = (): Promise<void> => file.update((store) => cache.saveTo(store));
   const timer = setInterval(() => void save(), SAVE_EVERY_MILLISECONDS);
   try {
     return await work();
@@ -31,7 +31,7 @@ export async function savingAlong<T>(
 export async function remember(
   result: JudgedRun,
   file: StoreFile,
-  memory: Memory,
+  cache: ResultCache,
   sources: InstrumentedFile[],
   { settings }: Session,
 ): Promise<JudgedRun> {
@@ -42,7 +42,7 @@ export async function remember(
   );
   let { history } = result;
   await file.update((store) => {
-    memory.saveTo(store);
+    cache.saveTo(store);
     history = recordRun(store, result, { living, extendsTrend: !settings.shard });
   });
   return { ...result, history, warnings: [...result.warnings, ...file.warnings] };

@@ -6,7 +6,7 @@ import { Fingerprint } from '../../src/analysis/fingerprint.ts';
 import { overviewOf } from '../../src/store/overview.ts';
 import { recordRun } from '../../src/store/record.ts';
 import { StoreFile } from '../../src/store/store.ts';
-import { World } from '../../src/store/world.ts';
+import { ProjectState } from '../../src/store/project-state.ts';
 import { choose, inOrderOfValue, seedOf, shardOf } from '../../src/workspace/scope/choice.ts';
 import { instrumented } from '../support/execute.js';
 import { createFolder } from '../support/project.js';
@@ -65,7 +65,7 @@ describe('what dependencies notice', () => {
       'data/a': '1',
     });
     const look = () =>
-      new World({
+      new ProjectState({
         root,
         startedAt: 0,
         setupDigest: '',
@@ -73,12 +73,12 @@ describe('what dependencies notice', () => {
         environment: {},
         printOf: () => undefined,
       });
-    const stamped = look().stamp({ code: {}, others: [], ...dependencies });
+    const stamped = look().withDigest({ code: {}, others: [], ...dependencies });
     for (const [name, text] of Object.entries(change)) {
       fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
       fs.writeFileSync(path.join(root, name), text);
     }
-    expect(look().holds(stamped)).toBe(holds);
+    expect(look().isUnchanged(stamped)).toBe(holds);
   });
 });
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
-import type { Traffic } from '../../store/memory.ts';
+import type { FileUsage } from '../../store/result-cache.ts';
 import { SourceParts } from '../../store/source-parts.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { FlipmutError } from '../../model/errors.ts';
@@ -12,8 +12,8 @@ import { colors } from '../../report/terminal.ts';
 import type { Focus } from '../../workspace/scope/focus.ts';
 import type { Session } from '../../config/session.ts';
 import { Stages, SUPERSEDED } from '../stages.ts';
-import { Ledger } from './ledger.ts';
-import { Saves } from './saves.ts';
+import { ChangeFilter } from './change-filter.ts';
+import { FolderWatcher } from './folder-watcher.ts';
 
 const stateOf = (source: InstrumentedFile, mutant: PlacedMutant): string =>
   `${mutant.id} ${SourceParts.of(source).surroundingsOf(mutant)} ${mutant.ignored}`;
@@ -27,11 +27,11 @@ function forgetRequired(files: Iterable<string>): void {
 class Watcher {
   #session: Session | undefined;
   #stages: Stages | undefined;
-  readonly #ledger = new Ledger();
+  readonly #changes = new ChangeFilter();
   readonly #reopen: () => Promise<Session>;
   readonly #root: string;
   readonly #speaks: boolean;
-  readonly #saves: Saves;
+  readonly #folders: FolderWatcher;
   /** Saved since the last pass that finished. */
   readonly #unjudged = new Set<string>();
   #mustReopen = false;
@@ -46,8 +46,8 @@ class Watcher {
     this.#reopen = reopen;
     this.#root = session.runner.root;
     this.#speaks = session.settings.reporter.includes('text');
-    this.#ledger.survey(session);
-    this.#saves = new Saves(this.#root, (files) => this.#onSaved(files));
+    this.#changes.survey(session);
+    this.#folders = new FolderWatcher(this.#root, (files) => this.#onSaved(files));
   }
 
   async follow(signal: AbortSignal | undefined): Promise<RunResult> {
@@ -70,7 +70,7 @@ class Watcher {
       } while (!signal?.aborted);
     } finally {
       signal?.removeEventListener('abort', stop);
-      this.#saves.close();
+      this.#folders.close();
       await this.#closeSession();
     }
     if (last instanceof FlipmutError) throw last;
@@ -78,7 +78,7 @@ class Watcher {
   }
 
   #onSaved(saved: string[]): void {
-    const { files, reopens } = this.#ledger.changeIn(saved);
+    const { files, reopens } = this.#changes.changeIn(saved);
     if (files.length === 0) return;
     for (const file of files) {
       this.#unjudged.add(file);
@@ -99,22 +99,22 @@ class Watcher {
       await this.#closeSession();
       forgetRequired(this.#unjudged);
       this.#session = await this.#reopen();
-      this.#ledger.survey(this.#session);
+      this.#changes.survey(this.#session);
     }
     const stages = (this.#stages ??= new Stages(this.#session));
-    const onTraffic = ({ used, written, cached }: Traffic): void => {
-      this.#ledger.ignore(written);
-      this.#ledger.follow(used);
-      this.#ledger.followAsSetup(cached);
+    const onFileUsage = ({ used, written, cached }: FileUsage): void => {
+      this.#changes.ignore(written);
+      this.#changes.follow(used);
+      this.#changes.followAsSetup(cached);
       for (const folder of new Set(used.map((file) => path.dirname(file))))
-        this.#saves.watchFolder(folder);
+        this.#folders.watchFolder(folder);
     };
     const focus = this.#focus();
     const result = await stages.run({
       signal,
       focus,
       keepsWorkers: true,
-      onTraffic,
+      onFileUsage,
     });
     if (!signal.aborted) {
       this.#unjudged.clear();

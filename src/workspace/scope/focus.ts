@@ -1,6 +1,6 @@
 // A run that follows changes judges only the mutants that those changes concern.
 import type { Baseline } from '../../execute/baseline.ts';
-import type { Memory } from '../../store/memory.ts';
+import type { ResultCache } from '../../store/result-cache.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
@@ -31,13 +31,13 @@ export function narrow(
   sources: InstrumentedFile[],
   scope: Set<string>,
   baseline: Baseline,
-  memory: Memory,
+  cache: ResultCache,
 ): Narrowed {
   const affected = baseline.files
     .map((each) => ({
       ...each,
       name: relativeTo(root, each.file.path),
-      changes: memory.filesUsedBy(each.file).filter((file) => focus.files.has(file)),
+      changes: cache.filesUsedBy(each.file).filter((file) => focus.files.has(file)),
     }))
     .filter(({ changes }) => changes.length > 0);
   // A test also changes with its helpers, fixtures and snapshots.
@@ -50,7 +50,7 @@ export function narrow(
     changedTests.flatMap(({ recordings }) => recordings.flatMap((run) => run.reached)),
   );
   const dependsOnChangedTest = ({ id, index }: PlacedMutant): boolean => {
-    const { status, killer } = memory.store.mutants[id] ?? {};
+    const { status, killer } = cache.store.mutants[id] ?? {};
     if (killer && changedKillers.has(killer.file)) return true;
     return (
       reached.has(index) && (focus.takesOthersKills || !status || !isDetected(status) || !killer)

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Range } from 'istanbul-lib-coverage';
 import type { Store } from '../../store/format.ts';
-import { filesOf } from '../../store/world.ts';
+import { filesOf } from '../../store/project-state.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Location, Position } from '../../model/mutant.ts';

@@ -7,7 +7,7 @@ const SETTLE_MILLISECONDS = 20;
 const UNWATCHED = ['**/node_modules', '**/.*'];
 
 /** Watches folder by folder, because Node's recursive watch would also walk `node_modules` on Linux. */
-export class Saves {
+export class FolderWatcher {
   readonly #root: string;
   readonly #onSaved: (files: string[]) => void;
   readonly #watchers = new Map<string, fs.FSWatcher>();

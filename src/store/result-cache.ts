@@ -12,13 +12,13 @@ import { STATE_FOLDER } from '../config/project.ts';
 import type { Session } from '../config/session.ts';
 import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';
 import { DependencyReader, joined } from './dependencies.ts';
-import type { Batch, Dependencies, Store, StoredTestFile } from './format.ts';
+import type { StoredResults, Dependencies, Store, StoredTestFile } from './format.ts';
 import { portable } from './portable.ts';
 import { setupOf } from './setup.ts';
 import { SourceParts } from './source-parts.ts';
-import { filesOf, World } from './world.ts';
+import { filesOf, ProjectState } from './project-state.ts';
 
-export interface Traffic {
+export interface FileUsage {
   used: string[];
   written: string[];
   /** Read once and kept in memory, by the runner or by a worker. */
@@ -30,21 +30,21 @@ interface Entry {
   key: string;
   file: string;
   /** The stored batches that still hold. */
-  batches: Batch[];
+  batches: StoredResults[];
   inputs: Set<Input>;
   /** Those of its baseline, be it stored or new. */
   dependencies?: Dependencies;
   newBaseline?: FileBaseline | 'unrelated';
-  results: Batch['results'];
+  results: StoredResults['results'];
 }
 
 /** Gives the engine what the store has that still holds, and gathers what is new. */
-export class Memory implements Recall {
+export class ResultCache implements Recall {
   readonly store: Store;
   readonly #session: Session;
   readonly #root: string;
   readonly #sources: Map<string, InstrumentedFile>;
-  readonly #world: World;
+  readonly #project: ProjectState;
   readonly #reader: DependencyReader;
   readonly #entries = new Map<TestFile, Entry>();
   readonly #keysByFile = new Map<string, Set<string> | undefined>();
@@ -60,7 +60,7 @@ export class Memory implements Recall {
     this.#sources = new Map(sources.map((source) => [source.file, source]));
     const setup = setupOf(session);
     this.#reader = new DependencyReader(root, this.#sources, setup.files);
-    this.#world = new World({
+    this.#project = new ProjectState({
       root,
       startedAt,
       setupDigest: setup.digest,
@@ -75,7 +75,7 @@ export class Memory implements Recall {
   baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined {
     const entry = this.#entryOf(file);
     const stored = this.#storedAt(entry.key)?.baseline;
-    if (!stored || !this.#world.holds(stored.dependencies)) return undefined;
+    if (!stored || !this.#project.isUnchanged(stored.dependencies)) return undefined;
     entry.dependencies = stored.dependencies;
     this.#cached = undefined;
     return decodeBaseline(stored, file, this.#sources, this.#root);
@@ -140,7 +140,7 @@ export class Memory implements Recall {
   }
 
   /** By absolute path, over all test files. */
-  traffic(): Traffic {
+  fileUsage(): FileUsage {
     const inputs = [...this.#entries.values()].flatMap((entry) => [...entry.inputs]);
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
     return {
@@ -152,7 +152,7 @@ export class Memory implements Recall {
 
   /** What is worth keeping of each test file that this run has looked at. */
   testFiles(): Store['testFiles'] {
-    const isSteady = this.#world.steadiness();
+    const isSteady = this.#project.unchangedSinceStart();
     const bypassed = this.#session.runner
       .bypassedSources()
       .map((file) => relativeTo(this.#root, file));
@@ -171,14 +171,21 @@ export class Memory implements Recall {
       if (inputs.has('unknown:files') || bypassed.some((source) => source in all.code))
         return [[key, { file, batches: [] }]];
       const baseline = newBaseline
-        ? encodeBaseline(newBaseline, this.#world.stamp(dependencies), this.#sources, this.#root)
+        ? encodeBaseline(
+            newBaseline,
+            this.#project.withDigest(dependencies),
+            this.#sources,
+            this.#root,
+          )
         : this.store.testFiles[key]?.baseline;
       const results = this.#livingResults([
         ...entry.batches.map((batch) => batch.results),
         entry.results,
       ]);
       const batches =
-        Object.keys(results).length > 0 ? [{ dependencies: this.#world.stamp(all), results }] : [];
+        Object.keys(results).length > 0
+          ? [{ dependencies: this.#project.withDigest(all), results }]
+          : [];
       return [[key, { file, baseline, batches }]];
     });
     return Object.fromEntries(entries);
@@ -192,8 +199,8 @@ export class Memory implements Recall {
   }
 
   /** Without those of mutants that no longer exist, which keeps the store from growing. */
-  #livingResults(all: Batch['results'][]): Batch['results'] {
-    const living: Batch['results'] = {};
+  #livingResults(all: StoredResults['results'][]): StoredResults['results'] {
+    const living: StoredResults['results'] = {};
     for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
       const keys = this.#keysIn(file);
       const kept = Object.entries(results).filter(
@@ -231,7 +238,7 @@ export class Memory implements Recall {
       const key = testFile.project ? `[${testFile.project}] ${file}` : file;
       const batches =
         this.#storedAt(key)?.batches.filter(({ dependencies }) =>
-          this.#world.holds(dependencies),
+          this.#project.isUnchanged(dependencies),
         ) ?? [];
       this.#entries.set(testFile, { key, file, batches, inputs: new Set(), results: {} });
     }

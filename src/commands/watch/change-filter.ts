@@ -21,7 +21,7 @@ export interface Change {
 }
 
 /** Tells a save that matters from a file that was only touched, or that the tests write themselves. */
-export class Ledger {
+export class ChangeFilter {
   readonly #contents = new Map<string, string>();
   #setupFiles = new Set<string>();
   readonly #written = new Set<string>();

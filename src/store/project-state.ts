@@ -5,7 +5,7 @@ import { memoized } from '../model/memoized.ts';
 import { isWithin, relativeTo } from '../model/paths.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { Fingerprint, OUTLINE } from '../analysis/fingerprint.ts';
-import type { Dependencies, Stamped } from './format.ts';
+import type { Dependencies, HashedDependencies } from './format.ts';
 import { filesBelow } from './setup.ts';
 
 const IMPORTS_BY_PATTERN = /\bimport\.meta\.glob|\brequire\.context\b|\bimport\(\s*`/;
@@ -35,7 +35,7 @@ function fingerprintOf(file: string, text: string): Fingerprint {
   return prints.get(file)!.print;
 }
 
-export interface WorldFacts {
+export interface ProjectFacts {
   root: string;
   /** When the run began to read the project. */
   startedAt: number;
@@ -48,8 +48,8 @@ export interface WorldFacts {
 }
 
 /** The project's files and the environment as they are in this run. */
-export class World {
-  readonly #facts: WorldFacts;
+export class ProjectState {
+  readonly #facts: ProjectFacts;
   readonly #namesIn = memoized((folder) =>
     attempt(() => fs.readdirSync(folder).toSorted(), []).filter(
       (name) => !this.#holdsOnlyOutput(path.join(folder, name)),
@@ -59,15 +59,15 @@ export class World {
   readonly #module = memoized((file) => this.#readModule(file));
   readonly #stateOf = memoized((input) => this.#readState(input as Input));
 
-  constructor(facts: WorldFacts) {
+  constructor(facts: ProjectFacts) {
     this.#facts = facts;
   }
 
-  holds(dependencies: Stamped): boolean {
-    return dependencies.digest === this.stamp(dependencies).digest;
+  isUnchanged(dependencies: HashedDependencies): boolean {
+    return dependencies.digest === this.withDigest(dependencies).digest;
   }
 
-  stamp({ code, others }: Dependencies): Stamped {
+  withDigest({ code, others }: Dependencies): HashedDependencies {
     const modules = Object.entries(code).map(([file, bodies]) => {
       const { print, neighbours } = this.#module(file);
       return [
@@ -85,7 +85,7 @@ export class World {
   }
 
   /** Returns a test of whether files are still as the run found them, so that it knows what the tests saw. */
-  steadiness(): (dependencies: Dependencies) => boolean {
+  unchangedSinceStart(): (dependencies: Dependencies) => boolean {
     const isSteady = memoized((file) =>
       attempt(() => {
         const stats = fs.statSync(this.#absolute(file));
