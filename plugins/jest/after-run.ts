@@ -1,9 +1,11 @@
 import { guarded } from '../../src/cli/guarded.ts';
-import { findRoot, findRunnerPackage } from '../../src/config/project.ts';
+import { findRunnerPackage } from '../../src/config/plugins.ts';
+import { findRoot } from '../../src/config/project.ts';
 import { runMutation } from '../../src/commands/run.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import { openJest } from './host.ts';
 import { requireJest } from './internals.ts';
+import { plugin } from './plugin.ts';
 import type { JestProject } from './project.ts';
 
 /** Jest calls its summary reporter last, so to print after it flipmut runs from within it. */
@@ -13,7 +15,7 @@ export class AfterRun {
   #pending: (() => Promise<void>) | undefined;
 
   constructor() {
-    const { folder } = findRunnerPackage('jest', findRoot(process.cwd()));
+    const { folder } = findRunnerPackage(plugin, findRoot(process.cwd()));
     const { prototype } = requireJest<{ SummaryReporter: { prototype: object } }>(
       '@jest/reporters',
       folder,

@@ -2,22 +2,23 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { findRunnerPackage, findUp, nodeFlagsOf } from '../../src/config/project.ts';
+import { findRunnerPackage } from '../../src/config/plugins.ts';
+import { findUp, nodeFlagsOf } from '../../src/config/project.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
-import type { Runner, TestFile } from '../../src/model/runner.ts';
+import type { Runner, TestFile, WarmWorkers } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
-import type { RunnerRequest } from '../../src/config/session.ts';
+import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
+import { plugin } from './plugin.ts';
 import { loadProject, runsSerially, searchSourceOf, type JestProject } from './project.ts';
-import { setupOf } from './setup.ts';
+import { setupOf, usesTypeScriptCompiler } from './setup.ts';
 
 const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
 /** These do not depend on the test file that they were made for, as a custom one may. */
 const SHAREABLE_ENVIRONMENT =
   /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
-const TYPE_AWARE = /[\\/](?:ts-jest|jest-preset-angular)[\\/]/;
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
 function refuseUnsupported({ testRunner, runner }: ProjectConfig): void {
@@ -107,7 +108,7 @@ function namesOf(contexts: TestContext[]): Map<TestContext, string> {
 
 export async function openJest(request: RunnerRequest, running?: JestProject): Promise<Runner> {
   const { root } = request;
-  const { folder: jestFolder, version } = findRunnerPackage('jest', root);
+  const { folder: jestFolder, version } = findRunnerPackage(plugin, root);
   const hadNodeEnv = 'NODE_ENV' in process.env;
   process.env['NODE_ENV'] ??= 'test';
   const project =
@@ -135,27 +136,10 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     contexts.find((context) => names.get(context) === name)!;
   let mustTearDown = false;
 
-  return {
-    name: 'jest',
-    root,
-    testFiles: tests
-      .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
-      .toSorted((a, b) => (a.path < b.path ? -1 : 1)),
-    supportFiles: new Set(supportFiles),
-    embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
-    serial: await runsSerially(request, globalConfig, jestFolder),
-    freshInPlace: true,
-    startsSlowly: contexts.some(({ config }) =>
-      config.transform.some(([, transformer]) => TYPE_AWARE.test(transformer)),
-    ),
+  const warm: WarmWorkers = {
+    tiers: ['flip', 'reload', 'fresh'],
+    startsSlowly: usesTypeScriptCompiler(project),
     cacheDirectories: [cacheDirectory],
-    setupFilesOf(file) {
-      const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } =
-        contextOf(file).config;
-      return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
-    },
-    importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
-    setup: setupOf(project, root, version),
     async prepare(sources, changedFiles): Promise<WorkerData> {
       if (!project.isSetUp && !changedFiles)
         await runGlobalHooks('globalSetup', project, jestFolder);
@@ -206,6 +190,26 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
       }),
     bypassedSources: () => [],
     ignoresUnhandled: () => false,
+  };
+  return {
+    plugin,
+    root,
+    testFiles: tests
+      .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
+      .toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+    supportFiles: new Set(supportFiles),
+    embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
+    serial: await runsSerially(request, globalConfig, jestFolder),
+    setup: setupOf(project, root, version),
+    graph: {
+      setupFilesOf(file) {
+        const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } =
+          contextOf(file).config;
+        return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
+      },
+      importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
+    },
+    warm,
     async close() {
       if (mustTearDown) await runGlobalHooks('globalTeardown', project, jestFolder);
       if (!hadNodeEnv) delete process.env['NODE_ENV'];

@@ -1,7 +1,7 @@
 // Finds a Jest project's config and test files, with Jest's own code.
 import os from 'node:os';
 import { readManifest } from '../../src/config/project.ts';
-import type { RunnerRequest } from '../../src/config/session.ts';
+import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import {
   argumentParserOf,

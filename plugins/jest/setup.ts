@@ -1,16 +1,25 @@
+import fs from 'node:fs';
 import type { Runner } from '../../src/model/runner.ts';
 import { setupInputs } from '../../src/store/setup-inputs.ts';
+import { filesBelow } from '../../src/store/setup.ts';
 import type { JestProject } from './project.ts';
 
 /** These differ between machines or runs, and change no test. */
 const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
+const TYPE_AWARE = /[\\/](?:ts-jest|jest-preset-angular)[\\/]/;
+
+export const usesTypeScriptCompiler = ({ contexts }: JestProject): boolean =>
+  contexts.some(({ config }) => config.transform.some(([, file]) => TYPE_AWARE.test(file)));
+
+/** The compiler copies a `const enum`'s values into modules, which then never load its file. */
+const constEnumFiles = (root: string): string[] =>
+  filesBelow(root, '**/*.{ts,tsx,mts,cts}').filter((file) =>
+    /\bconst\s+enum\b/.test(fs.readFileSync(file, 'utf8')),
+  );
 
 /** The resolved configs stand for whatever files and variables they were computed from. */
-export function setupOf(
-  { globalConfig, contexts, isSetUp }: JestProject,
-  root: string,
-  version: string,
-): Runner['setup'] {
+export function setupOf(project: JestProject, root: string, version: string): Runner['setup'] {
+  const { globalConfig, contexts, isSetUp } = project;
   const configs = contexts.map(({ config }) => config);
   const { testNamePattern, testTimeout } = globalConfig;
   const portable = (key: string, value: unknown): unknown => {
@@ -22,7 +31,7 @@ export function setupOf(
   // A Jest that was already running did its global set-up before anything could watch.
   const isUnobserved = isSetUp && [globalConfig, ...configs].some(({ globalSetup }) => globalSetup);
   return {
-    files: [],
+    files: () => (usesTypeScriptCompiler(project) ? constEnumFiles(root) : []),
     inputs: () => (isUnobserved ? ['unknown:files'] : setupInputs()),
     facts: JSON.stringify([version, configs, testNamePattern, testTimeout], portable),
   };

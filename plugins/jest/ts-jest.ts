@@ -1,7 +1,7 @@
+import Module from 'node:module';
 import { intercept } from '../../src/worker/patch.ts';
-import { onTsJestLoad } from '../../src/worker/type-errors.ts';
 
-/** Large, and with nothing that the compiler copies into its output, as it does a `const enum`. */
+/** Large type libraries that only checking needs: none has a `const enum` to copy into the output. */
 const ONLY_FOR_CHECKING =
   /^(?:jest|node|jsdom|istanbul-.*|babel__.*|yargs.*|lib\.(?:dom|webworker).*)$/;
 
@@ -16,8 +16,27 @@ interface TypeScript {
   getDefaultLibFileName(options: CompilerOptions): string;
 }
 
+/** Hands over the prototype of ts-jest's config once, also when a preset or wrapper loads it. */
+function onTsJestLoad(adjust: (configSet: object) => void): void {
+  const adjusted = new WeakSet<object>();
+  intercept(Module, '_load', (load, args) => {
+    const loaded = load(...args) as { ConfigSet?: { prototype: object } } | undefined;
+    const configSet = String(args[0]).endsWith('/config-set') && loaded?.ConfigSet?.prototype;
+    if (configSet && !adjusted.has(configSet)) {
+      adjusted.add(configSet);
+      adjust(configSet);
+    }
+    return loaded;
+  });
+}
+
+/** A mutant need not type-check. */
+export function ignoreTypeErrors(): void {
+  onTsJestLoad((configSet) => Object.assign(configSet, { shouldReportDiagnostics: () => false }));
+}
+
 /** ts-jest spends most of its start on reading declarations, which only its diagnostics need. */
-export function spareDeclarations(): void {
+export function skipDeclarations(): void {
   onTsJestLoad((configSet) =>
     intercept(
       configSet,

@@ -3,7 +3,6 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
-import { ignoreTypeErrors } from '../../src/worker/type-errors.ts';
 import { currentRuntime, type Adapter } from '../../src/worker/worker.ts';
 import {
   requireJest,
@@ -13,7 +12,7 @@ import {
 } from './internals.ts';
 import { cacheCompiledModules, noteFailedImports, Transforms } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
-import { spareDeclarations } from './ts-jest.ts';
+import { ignoreTypeErrors, skipDeclarations } from './ts-jest.ts';
 import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
 
 interface JestRunner {
@@ -45,7 +44,7 @@ class JestAdapter implements Adapter {
   constructor({ runnerData, slot }: WorkerSetup) {
     this.#data = runnerData as WorkerData;
     ignoreTypeErrors();
-    spareDeclarations();
+    skipDeclarations();
     cacheCompiledModules();
     this.#Runtime = this.#require<JestRuntime>('jest-runtime');
     this.#transforms.use(this.#data);

@@ -7,15 +7,16 @@ import path from 'node:path';
 import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
-import { findRunnerPackage } from '../../src/config/project.ts';
+import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
-import type { RunnerRequest } from '../../src/config/session.ts';
+import type { RunnerRequest } from '../../src/model/plugin.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
 import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './marks.ts';
+import { plugin } from './plugin.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
 import { Workers } from './workers.ts';
 
@@ -151,7 +152,7 @@ function runsSerially({ config }: Pick<Project, 'config'>): boolean {
 }
 
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
-  const { folder, version } = findRunnerPackage('vitest', request.root);
+  const { folder, version } = findRunnerPackage(plugin, request.root);
   const major = parseInt(version);
   const lent = lendProcess();
   let vitest: Vitest;
@@ -204,51 +205,56 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       }
     };
     return {
-      name: 'vitest',
+      plugin,
       root: request.root,
       testFiles: [...byFile.keys()],
       supportFiles,
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
       serial: [vitest, ...projects].some(runsSerially),
-      freshInPlace: false,
-      startsSlowly: false,
-      cacheDirectories: [],
-      setupFilesOf(file) {
-        const {
-          setupFiles = [],
-          snapshotSerializers = [],
-          globalSetup = [],
-          environment,
-        } = byFile.get(file)!.project.config;
-        const custom =
-          environment && /^[./]/.test(environment) ? path.resolve(request.root, environment) : [];
-        return [setupFiles, snapshotSerializers, globalSetup, custom]
-          .flat()
-          .map((setup) => path.normalize(setup));
+      graph: {
+        setupFilesOf(file) {
+          const {
+            setupFiles = [],
+            snapshotSerializers = [],
+            globalSetup = [],
+            environment,
+          } = byFile.get(file)!.project.config;
+          const custom =
+            environment && /^[./]/.test(environment) ? path.resolve(request.root, environment) : [];
+          return [setupFiles, snapshotSerializers, globalSetup, custom]
+            .flat()
+            .map((setup) => path.normalize(setup));
+        },
+        importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
       },
-      importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
       setup: {
         // A native bundler reads these.
-        files: [vitest, ...projects].flatMap(({ vite: { config } }) =>
-          [config.configFile ?? [], config.configFileDependencies].flat(),
-        ),
+        files: () =>
+          [vitest, ...projects].flatMap(({ vite: { config } }) =>
+            [config.configFile ?? [], config.configFileDependencies].flat(),
+          ),
         // Vite expands `.env` files from a copy of the variables.
         facts: [version, projects.map(({ vite }) => vite.config.env)],
         inputs: setupInputs,
       },
-      async prepare(sources, changedFiles) {
-        for (const [file, instrumented] of sources) current.set(file, instrumented);
-        for (const file of changedFiles ?? [])
-          vitest.invalidateFile(file.replaceAll(path.sep, '/'));
-        if (!changedFiles) await setUp();
-        const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
-        return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
+      warm: {
+        tiers: ['flip', 'reload'],
+        startsSlowly: false,
+        cacheDirectories: [],
+        async prepare(sources, changedFiles) {
+          for (const [file, instrumented] of sources) current.set(file, instrumented);
+          for (const file of changedFiles ?? [])
+            vitest.invalidateFile(file.replaceAll(path.sep, '/'));
+          if (!changedFiles) await setUp();
+          const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
+          return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
+        },
+        launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
+        bypassedSources: () => [...bypassed],
+        ignoresUnhandled: (error) =>
+          vitest.config.dangerouslyIgnoreUnhandledErrors === true ||
+          vitest.config.onUnhandledError?.(error) === false,
       },
-      launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
-      bypassedSources: () => [...bypassed],
-      ignoresUnhandled: (error) =>
-        vitest.config.dangerouslyIgnoreUnhandledErrors === true ||
-        vitest.config.onUnhandledError?.(error) === false,
       close,
     };
   } catch (error) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import { JUDGE, option, settingsFrom, toggle, type Settings } from '../config/options.ts';
-import { detectRunner } from '../config/project.ts';
+import { pluginFor, required } from '../config/plugins.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
 import { locateProject, openSession, type SessionRequest } from '../config/session.ts';
@@ -37,10 +37,9 @@ export async function sessionRequestOf({
     runnerArgs.push(`--testNamePattern=${flags['test-name-pattern']}`);
   if (flags['project']) {
     const { root, fromFile } = await locateProject(cwd, options);
-    const { runner, config } = settingsFrom(fromFile, options);
-    const flag =
-      (runner ?? detectRunner(root, config)) === 'jest' ? '--selectProjects' : '--project';
-    runnerArgs.push(...(flags['project'] as string[]).map((name) => `${flag}=${name}`));
+    const plugin = await pluginFor(root, settingsFrom(fromFile, options));
+    const { projectFlag } = required(plugin.commandLine, plugin, '--project');
+    runnerArgs.push(...(flags['project'] as string[]).map((name) => `${projectFlag}=${name}`));
   }
   return { cwd, options, filters: words, runnerArgs, quiet: flags['json'] === true };
 }

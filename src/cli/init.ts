@@ -3,16 +3,13 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { configFileIn } from '../config/config-file.ts';
 import { toggle, settingsFrom } from '../config/options.ts';
-import { detectRunner, findRunnerPackage, readManifest } from '../config/project.ts';
+import { findRunnerPackage, pluginFor } from '../config/plugins.ts';
+import { readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { locateProject } from '../config/session.ts';
 import { ignoreRulesStep } from '../commands/init/ignore-rules.ts';
-import { jestReporterStep } from '../commands/init/jest-config.ts';
-import { installLauncher, removeLauncher } from '../commands/init/launcher.ts';
-import { prepareScriptStep } from '../commands/init/prepare-script.ts';
-import type { Step } from '../commands/init/step.ts';
+import type { Step } from '../model/plugin.ts';
 import { strykerMigration } from '../commands/init/stryker-config.ts';
-import { vitestPluginStep } from '../commands/init/vitest-config.ts';
 import type { Command } from './command.ts';
 
 /** Works out a step's result without writing it, so that one bad file leaves all untouched. */
@@ -49,28 +46,17 @@ export const command: Command = {
     const settings = settingsFrom(hasConfig ? fromFile : (stryker?.options ?? {}), options);
     const config = settings.config && path.resolve(root, settings.config);
     readManifest(root);
-    const runner = settings.runner ?? detectRunner(root, config);
-    if (!undo) findRunnerPackage(runner, root);
+    const plugin = await pluginFor(root, settings);
+    if (!undo && plugin.versions) findRunnerPackage(plugin, root);
 
-    const steps =
-      runner === 'vitest'
-        ? [vitestPluginStep(root, config), prepareScriptStep(root)]
-        : [jestReporterStep(root, config)];
+    const { steps = [], finish, usage = 'npx flipmut' } = (await plugin.init?.(root, config)) ?? {};
     if (stryker) steps.unshift(stryker.step);
     const plans = [...steps, ignoreRulesStep(root)].flatMap((step) => plan(step, undo) ?? []);
     for (const { write } of plans) write?.();
-    const messages = plans.map(({ message }) => message);
-    if (runner === 'vitest' && (undo ? removeLauncher : installLauncher)(root)) {
-      messages.push(`${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`);
-    }
+    const messages = plans.map(({ message }) => message).concat(finish?.(undo) ?? []);
     if (messages.length === 0)
       messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
-    // Windows shells have no `NAME=value command`.
-    const withJest = process.platform === 'win32' ? 'npx flipmut' : 'FLIPMUT=1 npx jest';
-    if (!undo)
-      messages.push(
-        `Run "${runner === 'vitest' ? 'npx vitest --mutate' : withJest}". "npx flipmut init --undo" takes this back.`,
-      );
+    if (!undo) messages.push(`Run "${usage}". "npx flipmut init --undo" takes this back.`);
     console.log(messages.join('\n'));
     return 0;
   },

@@ -75,13 +75,13 @@ interface Pass extends RunOrder {
 const mutantsOf = (sources: InstrumentedFile[]): PlacedMutant[] =>
   sources.flatMap(({ mutants }) => mutants);
 
-function requireTests({ runner: { testFiles, root, name }, invocation }: Session): void {
+function requireTests({ runner: { testFiles, root, plugin }, invocation }: Session): void {
   if (testFiles.length > 0) return;
   const filters = invocation.filters.map((filter) => `"${filter}"`).join(' or ');
   throw new (filters ? NoTestFileMatches : FlipmutError)(
     filters
       ? `No test file matches ${filters}. To name the files to mutate, use --mutate.`
-      : `No test files were found in ${root}. Write a test, or point --config at the ${name} config that finds them.`,
+      : `No test files were found in ${root}. Write a test, or point --config at the ${plugin.name} config that finds them.`,
   );
 }
 
@@ -110,7 +110,8 @@ export class Stages {
     try {
       const mutantCount = shardOf(pass.chosen, settings.shard).length;
       reporter.onStart({
-        runner: runner.name,
+        runner: runner.plugin.name,
+        runnerTitle: runner.plugin.title,
         sources: scope.sources,
         mutantCount,
         testFileCount: runner.testFiles.length,

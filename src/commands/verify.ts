@@ -8,6 +8,7 @@ import type { JudgedMutant } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
+import { pluginFor } from '../config/plugins.ts';
 import { recoverFiles } from '../execute/journals.ts';
 import { PlainSuite, type PlainRun } from '../execute/plain-suite.ts';
 
@@ -51,7 +52,12 @@ export async function verify(
     );
   }
 
-  const suite = new PlainSuite(root, saved.invocation, signal);
+  const suite = new PlainSuite(
+    await pluginFor(root, saved.invocation),
+    root,
+    saved.invocation,
+    signal,
+  );
   try {
     const unmutated = await suite.run({});
     if (signal.aborted) return [];

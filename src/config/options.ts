@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { FlipmutError } from '../model/errors.ts';
 import { NOISE_KINDS } from '../model/mutant.ts';
+import { RUNNER_NAMES } from '../model/plugin.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { isQuiet, REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
 import * as is from './values.ts';
@@ -70,12 +71,7 @@ const MUTANTS = {
   shard: option('K/N', is.shard, 'Only the Kth of N even parts, written K/N', CHOOSE),
 };
 const TESTS = {
-  runner: option(
-    'NAME',
-    is.choice(['vitest', 'jest']),
-    'The test runner; detected by default',
-    OPEN,
-  ),
+  runner: option('NAME', is.choice(RUNNER_NAMES), 'The test runner; detected by default', OPEN),
   config: option('FILE', path, "The runner's config file", OPEN),
   allTests: toggle('Also test files whose imports reach no mutated file', ['run', 'suggest']),
 };

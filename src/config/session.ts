@@ -8,20 +8,13 @@ import {
   type CheckedOptions,
   type Settings,
 } from './options.ts';
-import { detectRunner, findRoot } from './project.ts';
+import { pluginFor, required } from './plugins.ts';
+import { findRoot } from './project.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Invocation } from '../model/result.ts';
-import type { Runner, RunnerName } from '../model/runner.ts';
-
-/** What a runner needs to find the project's config and tests. */
-export interface RunnerRequest {
-  root: string;
-  /** Absolute. */
-  config: string | undefined;
-  filters: string[];
-  runnerArgs: string[];
-}
+import type { RunnerRequest } from '../model/plugin.ts';
+import type { Runner } from '../model/runner.ts';
 
 export interface SessionRequest {
   cwd: string;
@@ -43,12 +36,6 @@ export interface Session {
   invocation: Invocation;
   /** The variables as they were before the runner and its global set-up could change them. */
   environment: NodeJS.ProcessEnv;
-}
-
-/** Plugins are found by name, so that no folder of `src` depends on them. */
-async function openNamed(name: RunnerName, request: RunnerRequest): Promise<Runner> {
-  const plugin = await import(`../../plugins/${name}/host.ts`);
-  return (plugin.openVitest ?? plugin.openJest)(request);
 }
 
 /** Finds the project, and the options that do not need its runner to be loaded. */
@@ -90,12 +77,15 @@ export async function openSession({
     throw new FlipmutError(`The config file ${config} does not exist.`);
   const environment = { NODE_ENV: 'test', ...process.env };
   const request = { root, config, filters, runnerArgs };
-  const runner = await (openRunner?.(request) ??
-    openNamed(early.runner ?? detectRunner(root, config), request));
+  if (!openRunner) {
+    const plugin = await pluginFor(root, early);
+    openRunner = required(plugin.open, plugin, 'This command');
+  }
+  const runner = await openRunner(request);
   try {
     const embedded = checkOptions(
       runner.embeddedOptions,
-      `flipmut's entry in the ${runner.name} config`,
+      `flipmut's entry in the ${runner.plugin.name} config`,
     );
     const settings = settingsFrom(fromFile, embedded, options);
     if (settings.changedLines && settings.since === undefined) {
@@ -104,7 +94,7 @@ export async function openSession({
     if (settings.watch && settings.shard)
       throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const invocation = {
-      runner: runner.name,
+      runner: runner.plugin.name,
       config: config && relativeTo(root, config),
       filters,
       runnerArgs,

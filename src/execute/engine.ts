@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { warmOf } from '../config/plugins.ts';
 import type { InstrumentedFile, Numbering } from '../mutate/instrument.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { Runner, WorkerSetup } from '../model/runner.ts';
@@ -35,7 +36,7 @@ async function prepare(
     mutantCount: numbering.mutants,
     probeCount: numbering.probes,
     sourceFiles: [...byPath.keys()],
-    runnerData: await runner.prepare(byPath, changedFiles),
+    runnerData: await warmOf(runner).prepare(byPath, changedFiles),
     changedFiles,
   };
 }
@@ -62,17 +63,21 @@ export class Engine {
   }
 
   private constructor(runner: Runner, setup: CodeSetup, concurrency: number, profiler: Profiler) {
-    const { root, cacheDirectories } = runner;
+    const { root } = runner;
+    const warm = warmOf(runner);
     this.#runner = runner;
-    this.files = new FileKeeper({ root, exempt: [this.#scratchDirectory, ...cacheDirectories] });
+    this.files = new FileKeeper({
+      root,
+      exempt: [this.#scratchDirectory, ...warm.cacheDirectories],
+    });
     this.files.spared = [...setup.sourceFiles, ...runner.supportFiles];
-    this.#processes = new Processes(runner, {
+    this.#processes = new Processes(warm, {
       ...setup,
       root,
       scratchDirectory: this.#scratchDirectory,
     });
     this.#context = {
-      runner,
+      warm,
       profiler,
       files: this.files,
       startWorker: (file, slot) => this.#processes.start(file, slot),
@@ -116,7 +121,7 @@ export class Engine {
 
   reachOf(baseline: Baseline, mutants: PlacedMutant[]): ReachIndex {
     const reach = new ReachIndex(this.#runner.root, baseline.files, mutants);
-    reach.markBypassed(this.#runner.bypassedSources());
+    reach.markBypassed(warmOf(this.#runner).bypassedSources());
     return reach;
   }
 

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { findRunnerPackage, nodeFlagsOf, readManifest } from '../config/project.ts';
 import type { GuardOrder } from '../model/journal.ts';
+import type { RunnerPlugin } from '../model/plugin.ts';
 import type { Invocation } from '../model/result.ts';
 import { readSources, withOrder, type PlainOrder } from '../worker/plain-order.ts';
 import { FileKeeper } from './file-keeper.ts';
@@ -32,18 +32,16 @@ export class PlainSuite {
   readonly #root: string;
   readonly #invocation: Invocation;
   readonly #signal: AbortSignal;
-  readonly #bin: string;
+  readonly #plugin: RunnerPlugin;
   readonly #scratch: string;
   readonly #files: FileKeeper;
   #runs = 0;
 
-  constructor(root: string, invocation: Invocation, signal: AbortSignal) {
-    const { folder } = findRunnerPackage(invocation.runner, root);
-    const { bin } = readManifest(folder);
+  constructor(plugin: RunnerPlugin, root: string, invocation: Invocation, signal: AbortSignal) {
     this.#root = root;
     this.#invocation = invocation;
     this.#signal = signal;
-    this.#bin = path.join(folder, typeof bin === 'string' ? bin : bin![invocation.runner]!);
+    this.#plugin = plugin;
     this.#scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-verify-'));
     this.#files = new FileKeeper({ root, exempt: [this.#scratch] });
   }
@@ -79,20 +77,18 @@ export class PlainSuite {
       isRunner: true,
     };
     fs.writeFileSync(orderFile, JSON.stringify(order));
-    const env = {
-      ...withOrder(process.env, orderFile),
-      FLIPMUT: '',
-      NO_COLOR: '1',
-      VITEST_FS_MODULE_CACHE: 'false',
-    };
+    const selection = { ...this.#invocation, root: this.#root };
+    const { file, args, env: own } = this.#plugin.plainCommand(selection, this.#scratch, testFile);
+    const env = withOrder({ ...process.env, ...own, FLIPMUT: '', NO_COLOR: '1' }, orderFile);
     const started = performance.now();
     // In a group of its own, so that a hung suite can be ended with all its workers.
     const detached = process.platform !== 'win32';
-    const child = spawn(
-      process.execPath,
-      [...nodeFlagsOf(this.#root), this.#bin, ...this.#argumentsFor(testFile)],
-      { cwd: this.#root, env, detached, stdio: ['ignore', 'pipe', 'pipe'] },
-    );
+    const child = spawn(file, args, {
+      cwd: this.#root,
+      env,
+      detached,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     let output = '';
     for (const stream of [child.stdout, child.stderr]) {
       stream.on(
@@ -126,34 +122,5 @@ export class PlainSuite {
     const notices = this.#files.close();
     fs.rmSync(this.#scratch, { recursive: true, force: true });
     return notices;
-  }
-
-  #argumentsFor(testFile: string | undefined): string[] {
-    const { runner, config, filters, runnerArgs } = this.#invocation;
-    const updatesOrWatches = /^(?:-u|--update(?:Snapshot)?|--watch(?:All)?|--coverage\S*)$/;
-    const shared = [
-      ...runnerArgs.filter((argument) => !updatesOrWatches.test(argument)),
-      ...(config ? [`--config=${config}`] : []),
-      '--bail=1',
-    ];
-    if (runner === 'vitest') {
-      return [
-        'run',
-        ...(testFile ? [testFile] : filters),
-        ...shared,
-        '--reporter=dot',
-        '--coverage.enabled=false',
-        '--no-cache',
-      ];
-    }
-    const pattern = testFile?.replace(/[^\w/-]/g, '.');
-    const cache = `--cacheDirectory=${path.join(this.#scratch, 'cache')}`;
-    return [
-      ...(pattern ? [pattern] : filters),
-      ...shared,
-      cache,
-      '--coverage=false',
-      '--forceExit',
-    ];
   }
 }

@@ -27,7 +27,7 @@ export class Pool {
 
   constructor(size: number, context: SlotContext) {
     this.#slots = Array.from({ length: size }, (_, index) => new Slot(index + 1, context));
-    this.#open = context.runner.startsSlowly ? 1 : size;
+    this.#open = context.warm.startsSlowly ? 1 : size;
   }
 
   use<T>(files: Iterable<TestFile>, work: (slot: Slot, file: TestFile) => Promise<T>): Promise<T> {

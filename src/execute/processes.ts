@@ -4,9 +4,9 @@ import { FlipmutError, messageOf } from '../model/errors.ts';
 import type {
   HostMessage,
   Outcome,
-  Runner,
   RunRequest,
   TestFile,
+  WarmWorkers,
   WorkerMessage,
   WorkerSetup,
 } from '../model/runner.ts';
@@ -52,8 +52,7 @@ class WorkerProcess implements Worker {
       this.#settle = (outcome) => {
         clearTimeout(timer);
         if (!(outcome instanceof Error)) resolve(outcome);
-        // Once mutants have run in it, a worker that breaks down may well have been broken by one.
-        else if (request.fuel) {
+        else if (request.afterMutants) {
           this.stop();
           resolve({ kind: 'crashed' });
         } else reject(outcome);
@@ -92,7 +91,7 @@ function addressIn(directory: string): string {
 
 /** Has the runner start worker processes, and talks to them over a local socket. */
 export class Processes {
-  readonly #runner: Runner;
+  readonly #warm: WarmWorkers;
   #setup: Omit<WorkerSetup, 'slot'>;
   readonly #address: string;
   readonly #server = net.createServer((socket) => this.#accept(socket));
@@ -101,8 +100,8 @@ export class Processes {
   readonly #workers = new Set<WorkerProcess>();
   #isClosed = false;
 
-  constructor(runner: Runner, setup: Omit<WorkerSetup, 'slot'>) {
-    this.#runner = runner;
+  constructor(warm: WarmWorkers, setup: Omit<WorkerSetup, 'slot'>) {
+    this.#warm = warm;
     this.#setup = setup;
     this.#address = addressIn(setup.scratchDirectory);
     this.#listening = new Promise((resolve, reject) => {
@@ -156,7 +155,7 @@ export class Processes {
       const ended = (error: unknown): void => {
         if (this.#expected.delete(arrival)) reject(error ?? new Error('it ended at once'));
       };
-      this.#runner.launch(file, `--import=${preload.href}`).then(ended, ended);
+      this.#warm.launch(file, `--import=${preload.href}`).then(ended, ended);
     });
   }
 

@@ -1,5 +1,5 @@
 import type { Input } from '../model/inputs.ts';
-import type { Outcome, Runner, RunRequest, TestFile } from '../model/runner.ts';
+import type { Outcome, RunRequest, TestFile, WarmWorkers } from '../model/runner.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import type { Profiler } from './profiler.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
@@ -9,7 +9,7 @@ const MAX_GROWTH_BYTES = 400 * 2 ** 20;
 
 export interface SlotContext {
   startWorker: StartWorker;
-  runner: Pick<Runner, 'freshInPlace' | 'startsSlowly' | 'ignoresUnhandled'>;
+  warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'ignoresUnhandled'>;
   profiler: Profiler;
   files: Pick<FileKeeper, 'guard'>;
   isBaseline?: boolean;
@@ -70,7 +70,7 @@ export class Slot {
   async #run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const tenant = await this.#tenantFor(request);
     if (this.isHalted) throw new Interrupted();
-    const { profiler, runner } = this.#context;
+    const { profiler, warm } = this.#context;
     const started = performance.now();
     const outcome = await tenant.worker.run(request, limitMilliseconds);
     if (this.#isClosed) throw new Interrupted();
@@ -87,7 +87,7 @@ export class Slot {
     tenant.firstSize ??= outcome.residentBytes;
     tenant.isBloated ||= outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {
-      if (!runner.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
+      if (!warm.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
     }
     return outcome;
   }
@@ -100,7 +100,7 @@ export class Slot {
 
   /** Rules out that what a fresh run left behind touches a later run. */
   forgetFreshRun(): void {
-    if (!this.#context.runner.freshInPlace) this.retire();
+    if (!this.#context.warm.tiers.includes('fresh')) this.retire();
   }
 
   close(): void {
@@ -111,8 +111,8 @@ export class Slot {
   async #tenantFor({ tier, file }: RunRequest): Promise<Tenant> {
     if (this.#tenant && tier !== 'flip') {
       const { loaded, isBloated } = this.#tenant;
-      const needsNewWorld = tier === 'fresh' || loaded?.environment !== file.environment;
-      if (isBloated || (needsNewWorld && !this.#context.runner.freshInPlace)) this.retire();
+      const needed = loaded?.environment === file.environment ? tier : 'fresh';
+      if (isBloated || !this.#context.warm.tiers.includes(needed)) this.retire();
     }
     if (!this.#tenant && !this.#isClosed) {
       const started = performance.now();

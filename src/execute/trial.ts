@@ -184,6 +184,8 @@ export class Trial {
       skipWaits,
       mutant: mutant === 'on' ? this.#mutant : undefined,
       fuel: { steps: MIN_FUEL + FUEL_FACTOR * steps, timeoutSeconds },
+      afterMutants: true,
+      skipStacks: true,
     };
     const outcome = await this.#slot.run(request, mutant === 'on' ? limit : 10 * limit);
     this.#wasOverdue = outcome.kind === 'overdue';

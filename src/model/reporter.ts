@@ -1,8 +1,9 @@
 import type { FlakyTest, Impact, JudgedMutant, RunResult, Test } from './result.ts';
-import type { RunnerName } from './runner.ts';
+import type { RunnerName } from './plugin.ts';
 
 export interface RunPlan {
   runner: RunnerName;
+  runnerTitle: string;
   sources: { file: string; source: string }[];
   mutantCount: number;
   testFileCount: number;

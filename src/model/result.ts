@@ -1,7 +1,8 @@
 import type { CoverageMapData } from 'istanbul-lib-coverage';
 import type { Finding, Severity } from './finding.ts';
 import type { Mutant } from './mutant.ts';
-import type { RunnerName, Tier } from './runner.ts';
+import type { RunnerName } from './plugin.ts';
+import type { Tier } from './runner.ts';
 import type { StatusCounts, Verdict } from './verdict.ts';
 
 export interface Test {

@@ -3,8 +3,7 @@
 import type { Input } from './inputs.ts';
 import type { GuardOrder } from './journal.ts';
 import type { Edit } from './mutant.ts';
-
-export type RunnerName = 'vitest' | 'jest';
+import type { RunnerPlugin } from './plugin.ts';
 
 /**
  * How much is redone before a run. `flip` reruns the tests that are loaded, `reload` evaluates the
@@ -23,8 +22,9 @@ export interface TestFile {
   details?: unknown;
 }
 
+/** A project as its runner sees it. */
 export interface Runner {
-  name: RunnerName;
+  plugin: RunnerPlugin;
   /** Absolute, with links resolved. */
   root: string;
   /** The files that the user's filters select. */
@@ -35,17 +35,31 @@ export interface Runner {
   embeddedOptions: unknown;
   /** The project's config forbids running test files side by side. */
   serial: boolean;
-  /** A used worker can still make a fresh run, by building a new environment. */
-  freshInPlace: boolean;
-  /** A worker takes seconds to start, as one that loads the TypeScript compiler does. */
-  startsSlowly: boolean;
-  /** Folders that the runner writes to for itself. */
-  cacheDirectories: string[];
   /**
    * All that shapes a run besides the project's code: config files, values such as a version, and
    * what the config, its plugins and the global set-up have been seen to read so far.
    */
-  setup: { files: string[]; facts: unknown; inputs(): Input[] };
+  setup: { files(): string[]; facts: unknown; inputs(): Input[] };
+  /** Without it, any test file may load any source. */
+  graph?: {
+    /** The files that the runner loads for a test file besides the file itself. */
+    setupFilesOf(file: TestFile): string[];
+    /** The files that a module imports when loaded for a test file, or undefined if unknown. */
+    importsOf(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
+  };
+  /** Without it, the runner has only its plugin's plain command. */
+  warm?: WarmWorkers;
+  close(): Promise<void>;
+}
+
+/** Processes that stay alive between runs, with instrumented code loaded. */
+export interface WarmWorkers {
+  /** The tiers that a used worker can run. For any other it is replaced. */
+  tiers: Tier[];
+  /** A worker takes seconds to start, as one that loads the TypeScript compiler does. */
+  startsSlowly: boolean;
+  /** Folders that the runner writes to for itself. */
+  cacheDirectories: string[];
   /**
    * Takes instrumented code by absolute path, and returns what each worker must be told. It is
    * called again after edits, with the files that have changed.
@@ -54,17 +68,12 @@ export interface Runner {
     sources: Map<string, { source: string; code: string }>,
     changedFiles?: string[],
   ): Promise<unknown>;
-  /** The files that the runner loads for a test file besides the file itself. */
-  setupFilesOf(file: TestFile): string[];
-  /** The files that a module imports when it is loaded for a test file, or undefined if unknown. */
-  importsOf(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
   /** Starts a process with this extra Node option. Settles when the process has ended. */
   launch(file: TestFile, preload: string): Promise<void>;
   /** Sources that reached the tests in a form that could not be instrumented. */
   bypassedSources(): string[];
   /** Whether the project's config lets this unhandled error pass. */
   ignoresUnhandled(error: TestError): boolean;
-  close(): Promise<void>;
 }
 
 export interface WorkerSetup {
@@ -97,6 +106,10 @@ export interface RunRequest {
   /** Records what is reached, for the whole file or for each test, and runs on after a failure. */
   record?: 'file' | 'tests';
   fuel?: FuelBudget;
+  /** Mutants may have run, so a worker that breaks down counts as crashed, not as flipmut's fault. */
+  afterMutants?: boolean;
+  /** Leaves the stacks out of failures. */
+  skipStacks?: boolean;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
   /** Added by the slot that makes the run. */

@@ -66,10 +66,9 @@ export class TextReporter implements Reporter {
     this.#printed.clear();
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
     const mutants = plural(plan.mutantCount, 'mutant');
-    const runner = plan.runner === 'jest' ? 'Jest' : 'Vitest';
     const scope = `${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}`;
     this.#print(
-      `${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${runner}`,
+      `${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${plan.runnerTitle}`,
     );
     this.#progress = new Progress('test files checked', plan.testFileCount);
   }

@@ -153,9 +153,9 @@ export class ResultCache implements Recall {
   /** What is worth keeping of each test file that this run has looked at. */
   testFiles(): Store['testFiles'] {
     const isSteady = this.#project.unchangedSinceStart();
-    const bypassed = this.#session.runner
-      .bypassedSources()
-      .map((file) => relativeTo(this.#root, file));
+    const bypassed = (this.#session.runner.warm?.bypassedSources() ?? []).map((file) =>
+      relativeTo(this.#root, file),
+    );
     // A plugin may read more with each file that it transforms.
     for (const file of this.#entries.keys())
       this.keepInputs(file, this.#session.runner.setup.inputs());

@@ -50,24 +50,20 @@ function basesOf(file: string): string[] {
   }
 }
 
-function configFilesOf({ root, setup, startsSlowly }: Session['runner']): Set<string> {
+function configFilesOf({ root, setup }: Session['runner']): Set<string> {
   const [lockfile] = LOCKFILES.flatMap((name) => {
     const folder = findUp(root, name);
     return folder ? [{ name, folder }] : [];
   }).toSorted((a, b) => b.folder.length - a.folder.length);
   const above = lockfile && lockfile.folder !== root ? filesBelow(lockfile.folder, CONFIGS) : [];
-  // The type-aware compiler copies these values into modules that then never load them.
-  const inlined = startsSlowly
-    ? filesBelow(root, '**/*.{ts,tsx,mts,cts}').filter((file) =>
-        /\bconst\s+enum\b/.test(fs.readFileSync(file, 'utf8')),
-      )
-    : [];
   return new Set([
     ...(lockfile ? [path.join(lockfile.folder, lockfile.name)] : []),
     ...above,
     ...filesBelow(root, `**/${CONFIGS}`),
-    ...setup.files.map(path.normalize).filter((file) => !isDependencyPath(file)),
-    ...inlined,
+    ...setup
+      .files()
+      .map(path.normalize)
+      .filter((file) => !isDependencyPath(file)),
   ]);
 }
 

@@ -20,7 +20,7 @@ export interface PlainOrder {
   edited?: { path: string; text: string };
   /** More such texts, by path. Their files must be among the watched. */
   overlays?: Record<string, string>;
-  /** The process is a test runner, which is to ignore type errors and save no snapshot. */
+  /** The process is a test runner, which is to save no snapshot. */
   isRunner?: boolean;
 }
 

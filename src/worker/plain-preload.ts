@@ -8,7 +8,6 @@ import { pathOf } from './disk.ts';
 import { installFileGuard } from './file-guard.ts';
 import { intercept } from './patch.ts';
 import { ORDER_VARIABLE, type PlainOrder } from './plain-order.ts';
-import { ignoreTypeErrors } from './type-errors.ts';
 import { dieWith } from './watchdog.ts';
 import { WritePolicy } from './write-policy.ts';
 
@@ -79,10 +78,7 @@ function follow(order: PlainOrder): void {
 
   const policy = new WritePolicy(order.guard);
   installFileGuard(() => policy);
-  if (order.isRunner) {
-    ignoreTypeErrors();
-    discardSnapshotWrites();
-  }
+  if (order.isRunner) discardSnapshotWrites();
   if (isMainThread && order.edited) dieWith(order.owner);
 }
 

@@ -109,7 +109,7 @@ export class RunLog {
   }
 
   #fail(test: string | undefined, thrown: unknown, timedOut: boolean): void {
-    this.failures.push({ test, error: describeError(thrown, !this.request.fuel), timedOut });
+    this.failures.push({ test, error: describeError(thrown, !this.request.skipStacks), timedOut });
   }
 
   #finish(position: number, state: TestRecord['state']): void {

@@ -83,8 +83,11 @@ export function simulate(suite, { texts, ...settings } = {}) {
     guard: ({ run }) =>
       run().then((outcome) => [outcome, { writes: [], blocked: outcome.blocked }]),
   };
-  const runner = { freshInPlace: false, ignoresUnhandled: ({ message }) => message === 'allowed' };
-  const pool = new Pool(1, { runner, profiler, startWorker, files: unguarded });
+  const warm = {
+    tiers: ['flip', 'reload'],
+    ignoresUnhandled: ({ message }) => message === 'allowed',
+  };
+  const pool = new Pool(1, { warm, profiler, startWorker, files: unguarded });
   const defaults = {
     root,
     sources,

@@ -26,9 +26,9 @@ const OUTCOMES = {
 };
 
 function poolOf(size, run, traits) {
-  const runner = { freshInPlace: false, ignoresUnhandled: () => false, ...traits };
+  const warm = { tiers: ['flip', 'reload'], ignoresUnhandled: () => false, ...traits };
   return new Pool(size, {
-    runner,
+    warm,
     profiler: new Profiler(),
     startWorker: async () => ({ run, stop() {} }),
   });
@@ -262,7 +262,12 @@ describe('the pool', () => {
     ['grows by more', {}, [{}, { grows: 401 }, {}], ['c']],
     ['meets another environment', {}, [{}, {}, { environment: 'dom' }], ['c']],
     ['is asked for a fresh run', {}, [{}, {}, { tier: 'fresh' }], ['c']],
-    ['can be fresh in place', { freshInPlace: true }, [{}, {}, { tier: 'fresh' }], ['a', 'b', 'c']],
+    [
+      'can be fresh in place',
+      { tiers: ['flip', 'reload', 'fresh'] },
+      [{}, {}, { tier: 'fresh' }],
+      ['a', 'b', 'c'],
+    ],
   ])('which files a worker has run after it %s', async (_name, traits, runs, history) => {
     const pool = poolOf(
       1,

@@ -43,6 +43,7 @@ async function report(result, options, root = createFolder()) {
   try {
     reporter.onStart({
       runner: 'vitest',
+      runnerTitle: 'Vitest',
       sources: result.files,
       mutantCount: mutants.length,
       testFileCount: 1,

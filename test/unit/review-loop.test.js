@@ -6,8 +6,10 @@ import { remember } from '../../src/commands/review/loop/memory.ts';
 import { readState, STATE_FILE, stateAfter } from '../../src/commands/review/loop/state.ts';
 import { parseTestCommand } from '../../src/commands/review/loop/test-command.ts';
 import { STEPS } from '../../src/commands/review/model.ts';
+import { loadPlugins } from '../../src/config/plugins.ts';
 import { createFolder } from '../support/project.js';
 
+const plugins = await loadPlugins();
 const STATE = { testFilePaths: ['a.test.js'], implFilePaths: ['a.js'], iteration: 1 };
 const folderWith = (state) =>
   createFolder({
@@ -86,6 +88,7 @@ describe('the test command', () => {
     parseTestCommand(
       line,
       createFolder({ 'package.json': JSON.stringify({ scripts }), 'web/package.json': '{}' }),
+      plugins,
     );
 
   test.each([

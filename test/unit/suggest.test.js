@@ -23,6 +23,7 @@ import { factBetween } from '../../src/commands/suggest/worker/differences.ts';
 import { Camera } from '../../src/commands/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/commands/suggest/write/destination.ts';
 import { layOut } from '../../src/commands/suggest/write/layout.ts';
+import { plugin } from '../../plugins/vitest/plugin.ts';
 import { styleOf } from '../../src/commands/suggest/write/style.ts';
 import { parse } from '../../src/analysis/parse.ts';
 import { createFolder, repository } from '../support/project.js';
@@ -197,7 +198,7 @@ describe('the fact that tells two runs apart', () => {
 });
 
 describe('writing', () => {
-  const style = (name, source, runner = 'vitest') => styleOf(runner, repository, name, source);
+  const style = (name, source) => styleOf(plugin, repository, name, source);
 
   test('takes its habits from a test of the project', () => {
     // In two parts, or Vitest would take it as meant for this file.

@@ -26,6 +26,9 @@ function runnerWith(answer, names = ['a']) {
   const runner = {
     root,
     testFiles: names.map((name) => ({ path: path.join(root, name), project: '', environment: '' })),
+  };
+  runner.warm = {
+    tiers: ['flip', 'reload'],
     cacheDirectories: ['cache'],
     supportFiles: new Set(),
     prepare: vi.fn(async (sources) => [...sources.keys()]),
@@ -57,7 +60,7 @@ function runnerWith(answer, names = ['a']) {
 describe('a worker process', () => {
   function processesWith(answer, scratchDirectory = createFolder()) {
     const { runner, ...rest } = runnerWith(answer);
-    const processes = new Processes(runner, { root: runner.root, scratchDirectory });
+    const processes = new Processes(runner.warm, { root: runner.root, scratchDirectory });
     onTestFinished(() => processes.close());
     return { ...rest, runner, processes, start: () => processes.start(runner.testFiles[0], 3) };
   }
@@ -117,7 +120,7 @@ describe('a worker process', () => {
     );
     const worker = await start();
     await expect(worker.run({})).rejects.toThrow('A worker failed: why');
-    expect([await worker.run({ fuel: {} }), kill.mock.calls.length]).toEqual([
+    expect([await worker.run({ afterMutants: true }), kill.mock.calls.length]).toEqual([
       { kind: 'crashed' },
       1,
     ]);
@@ -125,19 +128,23 @@ describe('a worker process', () => {
 
   test('gets three tries to start', async () => {
     const { start, runner } = processesWith(() => {});
-    runner.launch.mockRejectedValueOnce(new Error('no')).mockRejectedValueOnce(new Error('no'));
+    runner.warm.launch
+      .mockRejectedValueOnce(new Error('no'))
+      .mockRejectedValueOnce(new Error('no'));
     await start();
-    runner.launch.mockResolvedValue(undefined);
+    runner.warm.launch.mockResolvedValue(undefined);
     await expect(start()).rejects.toThrow('No worker could be started for a: it ended at once');
-    expect(runner.launch).toHaveBeenCalledTimes(6);
+    expect(runner.warm.launch).toHaveBeenCalledTimes(6);
   });
 
   test.each([{ project: 'other' }, { path: '/other' }])(
     'that nobody expects is ended: %j',
     async (identity) => {
       const { start, runner, kill } = processesWith(() => {});
-      const launch = runner.launch.getMockImplementation();
-      runner.launch.mockImplementationOnce((file, flag) => launch({ ...file, ...identity }, flag));
+      const launch = runner.warm.launch.getMockImplementation();
+      runner.warm.launch.mockImplementationOnce((file, flag) =>
+        launch({ ...file, ...identity }, flag),
+      );
       await start();
       expect(kill.mock.calls).toEqual([[FIRST_PID, 'SIGKILL']]);
     },

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { lineBreakOf, type Step } from './step.ts';
+import { lineBreakOf } from './step.ts';
+import type { Step } from '../../model/plugin.ts';
 
 const LINES = ['# flipmut', '/.flipmut/', '/reports/flipmut/'];
 

@@ -3,7 +3,8 @@ import { configFileIn, loadConfig } from '../../config/config-file.ts';
 import type { CheckedOptions } from '../../config/options.ts';
 import { FlipmutError } from '../../model/errors.ts';
 import { findSources } from '../../workspace/scope/files.ts';
-import { firstExisting, type Step } from './step.ts';
+import { firstExisting } from './step.ts';
+import type { Step } from '../../model/plugin.ts';
 import { translateStrykerOptions } from './stryker-options.ts';
 
 /** In the order in which StrykerJS looks for them. */

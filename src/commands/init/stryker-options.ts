@@ -1,6 +1,7 @@
 // What each StrykerJS option becomes.
 import { checkOptions, REPORTER_NAMES, type CheckedOptions } from '../../config/options.ts';
 import { FlipmutError } from '../../model/errors.ts';
+import { RUNNER_NAMES } from '../../model/plugin.ts';
 import { STRYKER_MUTATORS } from '../../mutate/operators/operator.ts';
 
 export interface Translation {
@@ -95,11 +96,13 @@ export function translateStrykerOptions(
   const needless: string[] = [];
   // With the same mutants, the score and its threshold keep their meaning.
   const options: CheckedOptions = { operators: ['classic'] };
-  const { testRunner = 'jest' } = config as { testRunner?: unknown };
+  const { testRunner } = config as { testRunner?: unknown };
   const counterparts: Record<string, (value: unknown) => object> = {
     mutate: (value) => ({ mutate: translateGlobs(listOf(value), matchesSources, notes) }),
     testRunner: (runner) => ({ runner }),
-    [`${testRunner === 'vitest' ? 'vitest' : 'jest'}.configFile`]: (file) => ({ config: file }),
+    [`${RUNNER_NAMES.find((name) => name === testRunner) ?? 'jest'}.configFile`]: (file) => ({
+      config: file,
+    }),
     'thresholds.break': (threshold) => ({ threshold }),
     'mutator.excludedMutations': (value) => ({
       operators: ['classic', ...translateExclusions(listOf(value), notes)],

@@ -3,7 +3,8 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { findPackage } from '../../config/project.ts';
 import { isDependencyPath } from '../../model/paths.ts';
-import type { RunnerName, TestFile } from '../../model/runner.ts';
+import type { RunnerPlugin } from '../../model/plugin.ts';
+import type { TestFile } from '../../model/runner.ts';
 import { parse } from '../../analysis/parse.ts';
 import { resolveSource, type Export } from './inputs/catalog.ts';
 import { importsOfFile, isRelative, specifierOf, type Import } from './inputs/imports.ts';
@@ -29,13 +30,13 @@ export class Site {
   readonly #direct = new Map<Export, Import>();
 
   /** `files` start with the most relevant, and only the `relevant` ones are cut up. */
-  constructor(runner: RunnerName, root: string, files: TestFile[], relevant: number) {
+  constructor(plugin: RunnerPlugin, root: string, files: TestFile[], relevant: number) {
     const sources = new Map(files.map((file) => [file, fs.readFileSync(file.path, 'utf8')]));
     const mocks = (file: TestFile): number => Number(mocksModules(sources.get(file)!));
     this.files = files.toSorted((a, b) => mocks(a) - mocks(b));
     this.folder = path.dirname(files[0]!.path);
     const model = this.files[0]!;
-    this.style = styleOf(runner, root, model.path, sources.get(model)!);
+    this.style = styleOf(plugin, root, model.path, sources.get(model)!);
     const isOwn = (specifier: string): boolean =>
       isRelative(specifier) ||
       !(

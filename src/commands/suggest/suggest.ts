@@ -67,6 +67,7 @@ async function survey(
     const concurrency = settings.concurrency ?? cores;
     const project = {
       root: runner.root,
+      plugin: runner.plugin,
       request,
       sources,
       numbering,

@@ -64,11 +64,11 @@ class Sites {
     }
     const [group] = [...totals].toSorted((a, b) => b[1] - a[1])[0] ?? [];
     if (group && !this.#made.has(group)) {
-      const { name, root } = this.#runner;
+      const { plugin, root } = this.#runner;
       const relevanceOf = (file: TestFile): number =>
         this.#relevance.get(relativeTo(root, file.path)) ?? 0;
       const files = group.toSorted((a, b) => relevanceOf(b) - relevanceOf(a));
-      this.#made.set(group, new Site(name, root, files, files.filter(relevanceOf).length));
+      this.#made.set(group, new Site(plugin, root, files, files.filter(relevanceOf).length));
     }
     return group && this.#made.get(group);
   }

@@ -6,11 +6,14 @@ import { Pool } from '../../execute/pool.ts';
 import { Processes } from '../../execute/processes.ts';
 import { Profiler } from '../../execute/profiler.ts';
 import type { InstrumentedFile, Numbering } from '../../mutate/instrument.ts';
+import { warmOf } from '../../config/plugins.ts';
+import type { RunnerPlugin } from '../../model/plugin.ts';
 import type { TestFile } from '../../model/runner.ts';
 import { openSession, type SessionRequest } from '../../config/session.ts';
 
 export interface Project {
   root: string;
+  plugin: RunnerPlugin;
   request: SessionRequest;
   sources: InstrumentedFile[];
   numbering: Numbering;
@@ -29,19 +32,17 @@ export type Locate = (file: TestFile) => TestFile;
  * and nothing is written to disk.
  */
 export async function withWorkers<T>(
-  { root, request, sources, numbering, concurrency, signal, notices }: Project,
+  { root, plugin, request, sources, numbering, concurrency, signal, notices }: Project,
   standIns: Map<string, string>,
   work: (pool: Pool, locate: Locate) => Promise<T>,
 ): Promise<T> {
   // A filter on names would skip the tests that stand in.
-  const runnerArgs = request.runnerArgs.filter(
-    (argument, index, all) =>
-      !/^(?:-t$|--testNamePattern)/.test(argument) &&
-      !/^(?:-t|--testNamePattern)$/.test(all[index - 1] ?? ''),
-  );
+  const runnerArgs =
+    plugin.commandLine?.withoutNameFilter(request.runnerArgs) ?? request.runnerArgs;
   const { runner } = await openSession({ ...request, runnerArgs });
+  const warm = warmOf(runner);
   const scratchDirectory = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
-  const files = new FileKeeper({ root, exempt: [scratchDirectory, ...runner.cacheDirectories] });
+  const files = new FileKeeper({ root, exempt: [scratchDirectory, ...warm.cacheDirectories] });
   let stop: (() => void) | undefined;
   try {
     const texts = new Map<string, { source: string; code: string }>();
@@ -50,8 +51,8 @@ export async function withWorkers<T>(
     files.spared = [...sourceFiles, ...runner.supportFiles];
     for (const [file, code] of standIns)
       texts.set(file, { source: fs.readFileSync(file, 'utf8'), code });
-    const processes = new Processes(runner, {
-      runnerData: await runner.prepare(texts),
+    const processes = new Processes(warm, {
+      runnerData: await warm.prepare(texts),
       root,
       sourceFiles,
       scratchDirectory,
@@ -59,7 +60,7 @@ export async function withWorkers<T>(
       mutantCount: numbering.mutants,
     });
     const pool = new Pool(concurrency, {
-      runner,
+      warm,
       profiler: new Profiler(),
       startWorker: (file, slot) => processes.start(file, slot),
       files,

@@ -16,7 +16,7 @@ const STARTS_PROCESSES =
   /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
-type Importer = Pick<Runner, 'root' | 'importsOf' | 'setupFilesOf'>;
+type Importer = Pick<Runner, 'root' | 'graph'>;
 
 export class RelatedTests {
   readonly #runner: Importer;
@@ -43,7 +43,9 @@ export class RelatedTests {
   }
 
   async #search(file: TestFile): Promise<boolean> {
-    const found = new Set([file.path, ...this.#runner.setupFilesOf(file), ...this.#manualMocks]);
+    const { graph } = this.#runner;
+    if (!graph) return true;
+    const found = new Set([file.path, ...graph.setupFilesOf(file), ...this.#manualMocks]);
     for (const module of found) {
       if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
       if (this.#sources.has(module)) return true;
@@ -62,7 +64,7 @@ export class RelatedTests {
       const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some((sign) =>
         sign.test(text),
       );
-      return isOpenEnded ? undefined : await this.#runner.importsOf(module, text, file);
+      return isOpenEnded ? undefined : await this.#runner.graph?.importsOf(module, text, file);
     } catch {
       return undefined; // Running the file will show what is wrong with it.
     }

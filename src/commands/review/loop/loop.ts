@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { findUp } from '../../../config/project.ts';
+import { loadPlugins } from '../../../config/plugins.ts';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
 import { readRequirement } from '../alignment/read.ts';
 import { feedbackOf, headlineOf, stepLinesOf } from '../feedback.ts';
@@ -30,8 +31,14 @@ function existingPaths(
 }
 
 /** What is given on the command line wins over the state file. */
-function requestFrom(root: string, state: LoopState, given: ReviewRequest): ReviewRequest {
-  const command = state.testCommand?.trim() ? parseTestCommand(state.testCommand, root) : undefined;
+async function requestFrom(
+  root: string,
+  state: LoopState,
+  given: ReviewRequest,
+): Promise<ReviewRequest> {
+  const command = state.testCommand?.trim()
+    ? parseTestCommand(state.testCommand, root, await loadPlugins())
+    : undefined;
   const testPaths = existingPaths(root, state, 'testFilePaths');
   const threshold = state.mutationThreshold ?? undefined;
   Object.assign(process.env, command?.env);
@@ -112,7 +119,7 @@ export async function reviewIteration(
 ): Promise<{ review: Review; summary: string[] }> {
   const root = findUp(given.cwd, '.tdd-working') ?? given.cwd;
   const state = readState(root);
-  const request = requestFrom(root, state, given);
+  const request = await requestFrom(root, state, given);
   appendToLog(root, state.iteration, [
     `Reviewing ${state.implFilePaths.join(', ')} with ${state.testFilePaths.join(', ')}`,
   ]);

@@ -2,12 +2,13 @@
 import path from 'node:path';
 import { findRoot, readManifest } from '../../../config/project.ts';
 import { FlipmutError } from '../../../model/errors.ts';
-import type { RunnerName } from '../../../model/runner.ts';
+import type { RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
 import { STATE_FILE } from './state.ts';
 
 const MAX_SCRIPT_DEPTH = 5;
 const TOKEN = /&&|\|\||\d?>>?&?\d?|[;|]|(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"';|&>])+/g;
-const RUNNER = /(?:^|[\\/])(vitest|jest)(?:@[\w.]+|\.[cm]?js|\.cmd)?$/;
+/** Captures a program's name, as in `./bin/jest.js` or `vitest@4`. */
+const PROGRAM = /(?:^|[\\/])([\w-]+)(?:@[\w.]+|\.[cm]?js|\.cmd)?$/;
 /** What these ask for, flipmut decides for itself. */
 const DROPPED =
   /^(?:--(?:no-)?(?:run|watch|watchAll|coverage(?:\..*)?|collectCoverage|ui|update|updateSnapshot|bail|json|verbose|silent|colors?|ci)|-u|-b)(?:=.*)?$/;
@@ -43,10 +44,10 @@ function commandsIn(line: string): string[][] {
 
 function splitArguments(
   given: string[],
-  runner: RunnerName,
+  { commandLine }: RunnerPlugin,
 ): Pick<TestCommand, 'config' | 'runnerArgs'> {
   const args = given.filter((argument) => argument !== '--');
-  if (runner === 'vitest' && /^(?:run|watch|dev)$/.test(args[0] ?? '')) args.shift();
+  if (commandLine?.subcommands.includes(args[0] ?? '')) args.shift();
   const runnerArgs: string[] = [];
   let config: string | undefined;
   for (let argument = args.shift(); argument !== undefined; argument = args.shift()) {
@@ -70,6 +71,7 @@ function find(
   line: string,
   extra: string[],
   start: Pick<TestCommand, 'cwd' | 'env'>,
+  plugins: RunnerPlugin[],
   depth: number,
 ): TestCommand | undefined {
   let { cwd } = start;
@@ -106,25 +108,26 @@ function find(
       const found =
         script &&
         depth < MAX_SCRIPT_DEPTH &&
-        find(script, passed, { cwd: findRoot(cwd), env }, depth + 1);
+        find(script, passed, { cwd: findRoot(cwd), env }, plugins, depth + 1);
       if (found) return found;
     }
-    const at = words.findIndex((word) => RUNNER.test(word));
+    const named = words.map((word) => plugins.find(({ name }) => name === PROGRAM.exec(word)?.[1]));
+    const at = named.findIndex(Boolean);
     if (at < 0 || words[0] === 'cd') continue;
-    const runner = RUNNER.exec(words[at]!)![1] as RunnerName;
+    const plugin = named[at]!;
     const nodeFlags = words.slice(0, at).filter((word) => word.startsWith('--experimental-'));
     if (nodeFlags.length > 0)
       env['NODE_OPTIONS'] = [env['NODE_OPTIONS'] ?? process.env['NODE_OPTIONS'] ?? '', ...nodeFlags]
         .join(' ')
         .trim();
-    return { cwd, env, runner, ...splitArguments(words.slice(at + 1), runner) };
+    return { cwd, env, runner: plugin.name, ...splitArguments(words.slice(at + 1), plugin) };
   }
   return undefined;
 }
 
 /** Follows `npm test` and the like into the scripts of `package.json`. */
-export function parseTestCommand(line: string, cwd: string): TestCommand {
-  const command = find(line, [], { cwd, env: {} }, 0);
+export function parseTestCommand(line: string, cwd: string, plugins: RunnerPlugin[]): TestCommand {
+  const command = find(line, [], { cwd, env: {} }, plugins, 0);
   if (command) return command;
   throw new FlipmutError(
     `"testCommand" in ${STATE_FILE} is "${line}", which runs neither Vitest nor Jest. Set it to a command such as "npx vitest run" or "npx jest".`,

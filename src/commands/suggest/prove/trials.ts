@@ -45,7 +45,8 @@ async function judge(slot: Slot, file: TestFile, draft: Draft, root: string): Pr
   for (const target of draft.claims) {
     const { index, edit, file: source } = target.mutant;
     if (!recording!.reached.includes(index)) continue;
-    const outcome = await run({ fuel, mutant: { index, edit, path: path.join(root, source) } });
+    const mutant = { index, edit, path: path.join(root, source) };
+    const outcome = await run({ fuel, mutant, afterMutants: true, skipStacks: true });
     if (outcome.kind !== 'finished' || !outcome.mutantReached) continue;
     if (!outcome.outOfFuel && outcome.failures.length === 0) continue;
     // The failure is the mutant's doing only if it goes away with the mutant.

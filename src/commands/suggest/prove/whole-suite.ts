@@ -26,7 +26,8 @@ export class WholeSuite {
 
   /** The drafts with which the suite fails, each with the reason. */
   async offendersAmong(drafts: Draft[]): Promise<Map<Draft, string>> {
-    const suite = new PlainSuite(this.#project.root, this.#invocation, this.#project.signal);
+    const { plugin, root, signal } = this.#project;
+    const suite = new PlainSuite(plugin, root, this.#invocation, signal);
     const offenders = new Map<Draft, string>();
     // Halves a failing set until the culprits stand alone. `sound` is what has passed so far.
     const sift = async (sound: Draft[], suspects: Draft[]): Promise<Draft[]> => {

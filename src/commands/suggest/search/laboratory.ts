@@ -12,27 +12,9 @@ const LIMIT_MILLISECONDS = { flip: 20_000, reload: 120_000 };
 const NO_TIMEOUT = 2 ** 31 - 1;
 
 /** The test file through which a worker loads modules as the site's own tests would. */
-export function harnessOf({ style: { runner, by } }: Site): string {
-  const [api, load] =
-    runner === 'vitest'
-      ? [
-          "import { test as define, vi as api } from 'vitest';",
-          "return by === 'require' ? require(specifier) : import(/* @vite-ignore */ specifier);",
-        ]
-      : [
-          by === 'import'
-            ? "import { test as define, jest as api } from '@jest/globals';"
-            : "const { test: define, jest: api } = require('@jest/globals');",
-          `if (typeof require !== 'function') return import(specifier);
-           const loaded = require(specifier);
-           return by === 'require' || loaded.__esModule ? loaded : Object.assign({}, loaded, { default: loaded });`,
-        ];
-  return `${api}
-    const offer = {
-      realm: globalThis,
-      resetModules() { api.resetModules(); },
-      load({ specifier, by }) { ${load} },
-    };
+export function harnessOf({ style: { dialect, by } }: Site): string {
+  return `${dialect.harness(by)}
+    const offer = { realm: globalThis, resetModules() { api.resetModules(); }, load };
     define('search', () => ${SWITCH}.task(offer), ${NO_TIMEOUT});`;
 }
 
@@ -94,7 +76,7 @@ export class Laboratory {
       return `const ${local} = $modules[${specifiers.indexOf(specifier)}]${member};`;
     });
     return {
-      code: `const ${site.style.mockApi} = $mock; ${bindings.join('')}\n${program.instrumented()}`,
+      code: `const ${site.style.dialect.mockApi} = $mock; ${bindings.join('')}\n${program.instrumented()}`,
       modules: specifiers.map((specifier) => ({
         specifier,
         by: imports.find((item) => item.specifier === specifier)!.by,

@@ -157,7 +157,7 @@ export class Search {
         near,
         all: corpus.entries,
         exports: this.#exportsFor(hunt),
-        mockApi: site.style.mockApi,
+        mockApi: site.style.dialect.mockApi,
       };
       const programs = breed(BATCH_SIZE, nursery, seen);
       hunt.effort += BATCH_SIZE;

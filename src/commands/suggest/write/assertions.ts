@@ -93,7 +93,7 @@ function statementsOf(example: Example, taken: string, spies: Map<string, string
 }
 
 export function bodyOf(examples: Example[]): string {
-  const { mockApi } = examples[0]!.site.style;
+  const { mockApi } = examples[0]!.site.style.dialect;
   const everything = examples.map(({ program }) => program.text).join('\n');
   const methods = examples.flatMap(({ facts }) =>
     facts.flatMap(({ on }) => (on.kind === 'console' ? on.name : [])),

@@ -1,7 +1,7 @@
 // How a project writes its tests, as read from one of them.
 import path from 'node:path';
-import { nodeFlagsOf } from '../../../config/project.ts';
-import type { RunnerName } from '../../../model/runner.ts';
+import { required } from '../../../config/plugins.ts';
+import type { Dialect, RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
 import { rootName } from '../../../analysis/nodes.ts';
 import { parse } from '../../../analysis/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
@@ -19,7 +19,7 @@ export interface Style {
   /** How relative specifiers end: bare, in `.js` whatever the file, or as the file does. */
   extension: 'none' | 'js' | 'real';
   testFunction: 'it' | 'test';
-  mockApi: 'vi' | 'jest';
+  dialect: Dialect;
   /** The runner's functions that are not used as globals. */
   runnerImports: Import[];
   /** The comments that choose an environment, and any directive. */
@@ -41,7 +41,8 @@ function namingOf(file: string): Style['naming'] {
   return { prefix, suffix };
 }
 
-export function styleOf(runner: RunnerName, root: string, file: string, source: string): Style {
+export function styleOf(plugin: RunnerPlugin, root: string, file: string, source: string): Style {
+  const dialect = required(plugin.dialect, plugin, 'suggest');
   const { program, comments } = parse(file, source, { errorRecovery: true });
   const votes = { single: 0, semicolons: 0, it: 0 };
   walk(rootPath(program), ({ node, parent }) => {
@@ -53,29 +54,24 @@ export function styleOf(runner: RunnerName, root: string, file: string, source: 
     if (name === 'it' || name === 'test') votes.it += name === 'it' ? 1 : -1;
   });
   const imports = importsOfFile(program);
-  const isCommonJs =
-    imports.length > 0 ? imports.every(({ by }) => by === 'require') : runner === 'jest';
-  const by = isCommonJs ? 'require' : 'import';
+  const loading = imports.every(({ by }) => by === 'require') ? 'require' : 'import';
+  const by = imports.length > 0 ? loading : dialect.defaultLoading;
   const endings = imports.flatMap(({ specifier }) =>
     isRelative(specifier) ? (/\.[cm]?([jt])sx?$/.exec(specifier)?.[1] ?? []) : [],
   );
   const testFunction = votes.it > 0 ? 'it' : 'test';
-  const mockApi = runner === 'vitest' ? 'vi' : 'jest';
   const fromRunner = imports.filter(({ specifier }) => RUNNER_MODULE.test(specifier));
-  // Jest has no global `jest` in an ES module.
-  const isNativeJest =
-    runner === 'jest' && by === 'import' && nodeFlagsOf(root).join().includes('vm-modules');
   const importsAll = fromRunner.some(({ imported }) => /^(?:expect|it|test)$/.test(imported));
   const names = importsAll
-    ? ['expect', testFunction, mockApi]
-    : fromRunner[0] || isNativeJest
-      ? [mockApi]
+    ? ['expect', testFunction, dialect.mockApi]
+    : fromRunner[0] || dialect.mustImportMockApi?.(root, by)
+      ? [dialect.mockApi]
       : [];
   const pragmas = (comments ?? []).filter(({ value }) =>
     /@(?:vitest|jest)-environment/.test(value),
   );
   return {
-    runner,
+    runner: plugin.name,
     layout: {
       quote: votes.single >= 0 ? "'" : '"',
       semicolons: votes.semicolons >= 0,
@@ -84,11 +80,11 @@ export function styleOf(runner: RunnerName, root: string, file: string, source: 
     by,
     extension: endings.includes('t') ? 'real' : endings.length > 0 ? 'js' : 'none',
     testFunction,
-    mockApi,
+    dialect,
     runnerImports: names.map((name) => ({
       local: name,
       imported: name,
-      specifier: runner === 'vitest' ? 'vitest' : '@jest/globals',
+      specifier: dialect.module,
       by: fromRunner[0]?.by ?? by,
     })),
     header: [...pragmas, ...program.directives]

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Node, ObjectExpression } from '@babel/types';
-import { FlipmutError } from '../../model/errors.ts';
-import { configObjectOf, quoteOf } from './config-object.ts';
-import { propertyOf, withItem, withoutItem } from './object-edits.ts';
-import { firstExisting, type Step } from './step.ts';
+import { FlipmutError } from '../../src/model/errors.ts';
+import { configObjectOf, quoteOf } from '../../src/commands/init/config-object.ts';
+import { propertyOf, withItem, withoutItem } from '../../src/commands/init/object-edits.ts';
+import { firstExisting } from '../../src/commands/init/step.ts';
+import type { InitPlan, Step } from '../../src/model/plugin.ts';
 
 const SPECIFIER = 'flipmut/jest';
 const NAMES = ['js', 'ts', 'mjs', 'cjs', 'mts', 'cts', 'json'].map(
@@ -58,12 +59,15 @@ function removeReporter(file: string, source: string): string {
   return withoutItem(source, config, property);
 }
 
-export function jestReporterStep(root: string, config: string | undefined): Step {
+export function planInit(root: string, config: string | undefined): InitPlan {
   const file = config ?? firstExisting(root, NAMES) ?? path.join(root, 'package.json');
-  return {
+  const step: Step = {
     file,
     what: `the ${SPECIFIER} reporter`,
     apply: (source = '{}\n') => addReporter(file, source),
     undo: (source) => source && removeReporter(file, source),
   };
+  // Windows shells have no `NAME=value command`.
+  const usage = process.platform === 'win32' ? 'npx flipmut' : 'FLIPMUT=1 npx jest';
+  return { steps: [step], usage };
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findUp } from '../../config/project.ts';
+import { findUp } from '../../../src/config/project.ts';
 import { launch } from './launcher-script.ts';
 
 const MARK = 'Installed by flipmut';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { ObjectExpression, StringLiteral } from '@babel/types';
-import { applyEdit } from '../../model/mutant.ts';
-import { endOf, startOf } from '../../analysis/path.ts';
-import { configObjectOf } from './config-object.ts';
-import { propertyOf, withItem, withoutItem } from './object-edits.ts';
-import type { Step } from './step.ts';
+import { applyEdit } from '../../../src/model/mutant.ts';
+import { endOf, startOf } from '../../../src/analysis/path.ts';
+import { configObjectOf } from '../../../src/commands/init/config-object.ts';
+import { propertyOf, withItem, withoutItem } from '../../../src/commands/init/object-edits.ts';
+import type { Step } from '../../../src/model/plugin.ts';
 
 /** Silent and successful where flipmut is not installed, as in a production install. */
 const COMMAND = `node -e "import('flipmut/launcher').catch(() => {})"`;

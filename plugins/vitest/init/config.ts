@@ -1,13 +1,16 @@
 import path from 'node:path';
 import type { Node, Program } from '@babel/types';
-import { FlipmutError } from '../../model/errors.ts';
-import { applyEdit } from '../../model/mutant.ts';
-import { isCall, isNamed, withoutTypes } from '../../analysis/nodes.ts';
-import { endOf, startOf } from '../../analysis/path.ts';
-import { textOf } from '../../analysis/text.ts';
-import { configObjectOf, quoteOf } from './config-object.ts';
-import { propertyOf, withItem, withoutItem } from './object-edits.ts';
-import { firstExisting, lineBreakOf, type Step } from './step.ts';
+import { FlipmutError } from '../../../src/model/errors.ts';
+import { applyEdit } from '../../../src/model/mutant.ts';
+import { isCall, isNamed, withoutTypes } from '../../../src/analysis/nodes.ts';
+import { endOf, startOf } from '../../../src/analysis/path.ts';
+import { textOf } from '../../../src/analysis/text.ts';
+import { configObjectOf, quoteOf } from '../../../src/commands/init/config-object.ts';
+import { propertyOf, withItem, withoutItem } from '../../../src/commands/init/object-edits.ts';
+import { firstExisting, lineBreakOf } from '../../../src/commands/init/step.ts';
+import type { InitPlan, Step } from '../../../src/model/plugin.ts';
+import { installLauncher, removeLauncher } from './launcher.ts';
+import { prepareScriptStep } from './prepare-script.ts';
 
 const SPECIFIER = 'flipmut/vitest';
 const NAMES = ['vitest', 'vite'].flatMap((tool) =>
@@ -83,13 +86,18 @@ function removePlugin(file: string, source: string): string {
   return edited.replace(/^(\uFEFF?)(?:import|const) .*['"]flipmut\/vitest['"].*\r?\n/m, '$1');
 }
 
-export function vitestPluginStep(root: string, config: string | undefined): Step {
+export function planInit(root: string, config: string | undefined): InitPlan {
   const file = config ?? firstExisting(root, NAMES) ?? path.join(root, 'vitest.config.mjs');
-  return {
+  const step: Step = {
     file,
     what: 'the flipmut() plugin',
     apply: (source) => (source === undefined ? NEW_CONFIG : addPlugin(file, source)),
     undo: (source) =>
       source === undefined || source === NEW_CONFIG ? undefined : removePlugin(file, source),
   };
+  const finish = (undo: boolean): string | undefined =>
+    (undo ? removeLauncher : installLauncher)(root)
+      ? `${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`
+      : undefined;
+  return { steps: [step, prepareScriptStep(root)], finish, usage: 'npx vitest --mutate' };
 }

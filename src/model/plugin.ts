@@ -1,0 +1,76 @@
+// The contract that `plugins/NAME/plugin.ts` exports as `plugin`. Detection imports every plugin,
+// so that file loads anything heavy on demand.
+import type { Runner } from './runner.ts';
+
+/** The folders of `plugins`. */
+export const RUNNER_NAMES = ['vitest', 'jest'] as const;
+export type RunnerName = (typeof RUNNER_NAMES)[number];
+
+export interface RunnerPlugin {
+  name: RunnerName;
+  title: string;
+  /** Matched against the `test` script, and against the name of the file given as `config`. */
+  signs: { script: RegExp; configFile?: RegExp };
+  /** The supported versions, for a runner that is the npm package `name`. */
+  versions?: { pattern: RegExp; inWords: string };
+  /** Runs the tests once, up to the first failure. Any cache goes in `scratchDirectory`. */
+  plainCommand(request: RunnerRequest, scratchDirectory: string, testFile?: string): PlainCommand;
+  /** Loads the project's config and finds its tests. */
+  open?(request: RunnerRequest): Promise<Runner>;
+  commandLine?: {
+    /** Words that may come first in the runner's arguments without being a filter. */
+    subcommands: string[];
+    projectFlag: string;
+    withoutNameFilter(args: string[]): string[];
+    /** Turns the runner's arguments into flipmut's, where its own command can start flipmut. */
+    translate?(args: string[]): Promise<string[]>;
+  };
+  dialect?: Dialect;
+  init?(root: string, config: string | undefined): Promise<InitPlan>;
+}
+
+/** What a runner needs to find the project's config and tests. */
+export interface RunnerRequest {
+  root: string;
+  config?: string;
+  filters: string[];
+  runnerArgs: string[];
+}
+
+export interface PlainCommand {
+  file: string;
+  args: string[];
+  /** Added to flipmut's own environment. */
+  env: Record<string, string>;
+}
+
+/** How tests are written for a runner. `by` is how a test file loads its modules. */
+export interface Dialect {
+  /** Exports `test`, `expect` and the mock API. */
+  module: string;
+  mockApi: string;
+  /** For a test file that loads nothing. */
+  defaultLoading: 'import' | 'require';
+  mustImportMockApi?(root: string, by: 'import' | 'require'): boolean;
+  /** Code that binds `define` to `test`, `api` to the mock API, and `load({ specifier, by })`. */
+  harness(by: 'import' | 'require'): string;
+}
+
+export interface InitPlan {
+  steps: Step[];
+  /** Does or undoes what is no edit of a text, and returns a message if anything changed. */
+  finish?(undo: boolean): string | undefined;
+  /** The command that starts a run afterwards. */
+  usage: string;
+}
+
+/** One thing that `init` does to one file. Undefined stands for a file that does not exist. */
+export interface Step {
+  file: string;
+  /** What is added, in words. */
+  what: string;
+  /** Lines to print when it has been added. */
+  details?: string[];
+  apply(text: string | undefined): string | undefined;
+  undo(text: string | undefined): string | undefined;
+}
