@@ -16,10 +16,7 @@ export class AfterRun {
 
   constructor() {
     const { folder } = findRunnerPackage(plugin, findRoot(process.cwd()));
-    const { prototype } = requireJest<{ SummaryReporter: { prototype: object } }>(
-      '@jest/reporters',
-      folder,
-    ).SummaryReporter;
+    const { prototype } = requireJest('@jest/reporters', folder).SummaryReporter;
     intercept(prototype, 'onRunStart', (start, args) => {
       this.#hasSummary = true;
       return start(...args);

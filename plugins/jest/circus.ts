@@ -1,34 +1,15 @@
+import type { Circus as Real } from '@jest/types';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
 
+/** Circus throws a bare string at its time limit, so only the text tells. */
 const TIMED_OUT = /^Exceeded timeout of/;
 
-interface Node {
-  type: 'describeBlock' | 'test';
-  name: string;
-  mode: string | undefined;
-  parent?: Node;
-  children?: Node[];
-  errors?: unknown[];
-  invocations?: number;
-  concurrent?: boolean;
-  /** Missing in early releases of 29. */
-  numPassingAsserts?: number;
-}
-
-export interface CircusEvent {
-  name: string;
-  test?: Node;
-  describeBlock?: Node;
-}
-
-export interface CircusState {
-  rootDescribeBlock: Node;
-  unhandledErrors: unknown[];
-  /** Since 30.3. */
-  describeRetryOptions?: WeakMap<Node, unknown>;
-}
+type Test = Real.TestEntry;
+type Node = Real.DescribeBlock | Test;
+export type CircusEvent = Real.Event;
+export type CircusState = Real.State;
 
 export interface ExpectGlobal {
   matchers: Record<string, unknown>;
@@ -47,7 +28,7 @@ const timedOut = (thrown: unknown): boolean => typeof thrown === 'string' && TIM
 export class Circus {
   readonly #realm: Realm;
   #tree: TestTree<Node> | undefined;
-  readonly #awaitingRetry = new Set<Node>();
+  readonly #awaitingRetry = new Set<Test>();
   /** Jest credits what a `beforeAll` asserted to the next test. */
   #assertionsBeforeTest = 0;
 
@@ -59,11 +40,13 @@ export class Circus {
     return this.#tree !== undefined;
   }
 
-  handle({ name, test, describeBlock }: CircusEvent, state: CircusState, log: RunLog): void {
+  handle(event: CircusEvent, state: CircusState, log: RunLog): void {
+    const { name } = event;
     if (name === 'run_start') this.#start(state, log);
-    else if (name === 'run_describe_start' && log.isDecided) describeBlock!.mode = 'skip';
+    else if (name === 'run_describe_start' && log.isDecided) event.describeBlock.mode = 'skip';
     else if (name === 'run_finish') this.#finish(state, log);
-    else if (test && this.#tree) {
+    else if ('test' in event && event.test && this.#tree) {
+      const { test } = event;
       const position = this.#tree.positionOf(test);
       if (name === 'test_start') {
         if (log.isDecided) test.mode = 'skip';
@@ -82,18 +65,19 @@ export class Circus {
       for (const node of this.#tree.restore()) if (node.type === 'test') node.invocations = 0;
     }
     this.#tree ??= new TestTree<Node>(state.rootDescribeBlock, {
-      childrenOf: ({ children }) => children,
-      setChildren: (block, children) => (block.children = children),
+      childrenOf: (node) => (node.type === 'test' ? undefined : node.children),
+      setChildren: (block, children) => Object.assign(block, { children }),
     });
     this.#tree.select(log);
     if (log.tests.length === 0) log.fileFailed('Your test suite must contain at least one test.');
   }
 
-  #done(test: Node, state: CircusState, log: RunLog): void {
+  #done(test: Test, state: CircusState, log: RunLog): void {
     const position = this.#tree!.positionOf(test);
-    if (test.errors!.length === 0) return log.passed(position, () => this.#assertionsOf(test));
+    if (test.errors.length === 0) return log.passed(position, () => this.#assertionsOf(test));
     let mayBeRetried = Number(Reflect.get(this.#realm, Symbol.for('RETRY_TIMES'))) > 0;
-    for (let block = test.parent; block; block = block.parent) {
+    for (let block: Real.DescribeBlock | undefined = test.parent; block; block = block.parent) {
+      // Blocks can be retried since Jest 30.3.
       mayBeRetried ||= state.describeRetryOptions?.has(block) === true;
     }
     if (!mayBeRetried) return this.#fail(test, log);
@@ -101,23 +85,23 @@ export class Circus {
     log.skipped(position);
   }
 
-  /** Concurrent tests share one count, so theirs is not known. */
-  #assertionsOf({ concurrent, numPassingAsserts }: Node): number | undefined {
+  /** Concurrent tests share one count, so theirs is not known. Early Jest 29 has no count. */
+  #assertionsOf({ concurrent, numPassingAsserts }: Test): number | undefined {
     if (concurrent || numPassingAsserts === undefined) return undefined;
     return Math.max(0, numPassingAsserts - this.#assertionsBeforeTest);
   }
 
-  #fail(test: Node, log: RunLog): void {
-    const thrown = thrownIn(test.errors![0]);
+  #fail(test: Test, log: RunLog): void {
+    const thrown = thrownIn(test.errors[0]);
     log.failed(this.#tree!.positionOf(test), thrown, timedOut(thrown));
   }
 
   #finish(state: CircusState, log: RunLog): void {
-    for (const test of this.#awaitingRetry) if (test.errors!.length > 0) this.#fail(test, log);
+    for (const test of this.#awaitingRetry) if (test.errors.length > 0) this.#fail(test, log);
     this.#awaitingRetry.clear();
     for (const thrown of state.unhandledErrors.splice(0).map(thrownIn))
       log.fileFailed(thrown, timedOut(thrown));
     // Jest would now format each error with a code frame, which nobody reads here.
-    for (const node of this.#tree!.nodes) node.errors?.splice(0);
+    for (const node of this.#tree!.nodes) if (node.type === 'test') node.errors.splice(0);
   }
 }

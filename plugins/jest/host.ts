@@ -12,13 +12,14 @@ import { observeSetup } from '../../src/store/setup-inputs.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { plugin } from './plugin.ts';
-import { loadProject, runsSerially, searchSourceOf, type JestProject } from './project.ts';
+import { loadProject, runsSerially, type JestProject } from './project.ts';
 import { setupOf, usesTypeScriptCompiler } from './setup.ts';
 
 const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
-/** These do not depend on the test file that they were made for, as a custom one may. */
+/** Jest's own environments can serve many test files. A custom one may depend on its file. */
 const SHAREABLE_ENVIRONMENT =
   /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
+const CACHE_FOLDER = 'node_modules/.cache/flipmut';
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
 function refuseUnsupported({ testRunner, runner }: ProjectConfig): void {
@@ -45,29 +46,19 @@ function describeFile(file: string, project: string, { testEnvironment }: Projec
   };
 }
 
+function setupFilesOf(config: ProjectConfig): string[] {
+  const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } = config;
+  return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
+}
+
 function supportFilesOf(context: TestContext, jestFolder: string): string[] {
   const { config, hasteFS } = context;
-  const search = searchSourceOf(context, jestFolder);
-  const {
-    setupFiles,
-    setupFilesAfterEnv,
-    snapshotSerializers,
-    globalSetup,
-    globalTeardown,
-    testEnvironment,
-    transform,
-  } = config;
+  const search = new (requireJest('@jest/core', jestFolder).SearchSource)(context);
   return [
     ...hasteFS.getAllFiles().filter((file) => search.isTestFilePath(file)),
-    ...[
-      setupFiles,
-      setupFilesAfterEnv,
-      snapshotSerializers,
-      globalSetup ?? [],
-      globalTeardown ?? [],
-      testEnvironment,
-    ].flat(),
-    ...transform.map(([, transformer]) => transformer),
+    ...setupFilesOf(config),
+    ...[config.globalSetup ?? [], config.globalTeardown ?? []].flat(),
+    ...config.transform.map(([, transformer]) => transformer),
   ];
 }
 
@@ -79,10 +70,7 @@ async function runGlobalHooks(
   const configs = [...new Set(tests.map(({ context }) => context.config))];
   for (const file of new Set([...configs, globalConfig].flatMap((config) => config[hook] ?? []))) {
     const config = configs.find((candidate) => candidate[hook] === file) ?? configs[0]!;
-    const { createScriptTransformer } = requireJest<{ createScriptTransformer: AnyFunction }>(
-      '@jest/transform',
-      jestFolder,
-    );
+    const { createScriptTransformer } = requireJest('@jest/transform', jestFolder);
     try {
       await observeSetup('compiling', async () => {
         const transformer = await createScriptTransformer(config);
@@ -126,12 +114,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     ...[globalConfig.globalSetup ?? [], globalConfig.globalTeardown ?? []].flat(),
   ];
   // Apart from Jest's own cache, which must never hold instrumented code.
-  const cacheDirectory = path.join(
-    findUp(root, 'node_modules') ?? root,
-    'node_modules',
-    '.cache',
-    'flipmut',
-  );
+  const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, CACHE_FOLDER);
   const contextOf = ({ project: name }: TestFile): TestContext =>
     contexts.find((context) => names.get(context) === name)!;
   let mustTearDown = false;
@@ -202,11 +185,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     serial: await runsSerially(request, globalConfig, jestFolder),
     setup: setupOf(project, root, version),
     graph: {
-      setupFilesOf(file) {
-        const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } =
-          contextOf(file).config;
-        return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
-      },
+      setupFilesOf: (file) => setupFilesOf(contextOf(file).config),
       importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
     },
     warm,

@@ -11,8 +11,8 @@ const NAMES = ['js', 'ts', 'mjs', 'cjs', 'mts', 'cts', 'json'].map(
   (extension) => `jest.config.${extension}`,
 );
 
-function names(node: Node | null | undefined, reporter: string): boolean {
-  if (node?.type === 'ArrayExpression') return names(node.elements[0], reporter);
+function isEntryFor(node: Node | null | undefined, reporter: string): boolean {
+  if (node?.type === 'ArrayExpression') return isEntryFor(node.elements[0], reporter);
   return node?.type === 'StringLiteral' && node.value === reporter;
 }
 
@@ -49,7 +49,8 @@ function removeReporter(file: string, source: string): string {
   const property = config && propertyOf(config, 'reporters');
   const list = property?.value;
   const ours =
-    list?.type === 'ArrayExpression' && list.elements.find((element) => names(element, SPECIFIER));
+    list?.type === 'ArrayExpression' &&
+    list.elements.find((element) => isEntryFor(element, SPECIFIER));
   if (!config || !property || !ours) return source;
   const [first, , third] = list.elements;
   const isOnlyOurs = first?.type === 'StringLiteral' && first.value === 'default' && !third;

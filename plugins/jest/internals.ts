@@ -1,114 +1,73 @@
 // The parts of Jest that flipmut relies on, and the places where its versions differ.
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import type { Context } from 'node:vm';
+import type { JestEnvironment } from '@jest/environment';
+import type { TestContext } from '@jest/test-result';
+import type { Config } from '@jest/types';
 import { findPackage } from '../../src/config/project.ts';
-import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
 
-export interface GlobalConfig {
-  maxWorkers: number;
-  runInBand?: boolean;
-  testNamePattern?: string;
-  testTimeout?: number;
-  watchman: boolean;
-  updateSnapshot: string;
-  globalSetup?: string;
-  globalTeardown?: string;
-  reporters?: [path: string, options: unknown][];
+export type { TestContext };
+export type GlobalConfig = Config.GlobalConfig;
+export type ProjectConfig = Config.ProjectConfig;
+export type Environment = JestEnvironment & { global: Realm };
+
+/** The types are Jest 30's. `test/types` checks that Jest 29 has what is used of them. */
+export interface Packages {
+  '@jest/core': typeof import('@jest/core');
+  '@jest/reporters': typeof import('@jest/reporters');
+  '@jest/transform': typeof import('@jest/transform');
+  'jest-config': typeof import('jest-config');
+  'jest-haste-map': typeof import('jest-haste-map', { with: { 'resolution-mode': 'require' } });
+  'jest-runner': typeof import('jest-runner', { with: { 'resolution-mode': 'require' } });
+  'jest-runtime': typeof import('jest-runtime', { with: { 'resolution-mode': 'require' } });
 }
 
-export interface ProjectConfig {
-  id: string;
-  displayName?: { name: string };
-  cacheDirectory: string;
-  runner: string;
-  runtime?: string;
-  resolver?: string;
-  testRunner: string;
-  testEnvironment: string;
-  testEnvironmentOptions: object;
-  setupFiles: string[];
-  setupFilesAfterEnv: string[];
-  snapshotSerializers: string[];
-  transform: [pattern: string, path: string, options: unknown][];
-  globalSetup?: string;
-  globalTeardown?: string;
-}
-
-export interface TestContext {
-  config: ProjectConfig;
-  hasteFS: { getAllFiles(): string[]; getDependencies(file: string): string[] | null };
-  resolver: {
-    resolveModule(from: string, name: string): string;
-    resolveStubModuleName(from: string, name: string, options: object): string | null;
-  };
-  moduleMap: { toJSON(): unknown };
-}
-
-export interface Environment {
-  global: Realm;
-  fakeTimersModern?: { useRealTimers(): void };
-  getVmContext(): Context;
-  setup(): Promise<void>;
-  teardown(): Promise<void>;
-  handleTestEvent?: AnyFunction;
-}
-
-export interface Runtime {
-  requireModule(from: string, name?: string): unknown;
-  unstable_shouldLoadAsEsm(file: string): boolean;
-  unstable_importModule(file: string): Promise<unknown>;
-  restoreAllMocks(): void;
-  teardown(): void;
-  /** Since 29.7. */
-  enterTestCode?(): void;
-}
-
-export type RuntimeArguments = [
-  config: ProjectConfig,
-  environment: Environment,
-  resolver: unknown,
-  transformer: object,
-  fileCache: Map<string, string>,
-  coverage: unknown,
-  testPath: string,
-  globalConfig: GlobalConfig,
-];
+export type RuntimeClass = Packages['jest-runtime']['default'];
+export type RuntimeArguments = ConstructorParameters<RuntimeClass>;
+export type Runtime = Pick<
+  InstanceType<RuntimeClass>,
+  | 'requireModule'
+  | 'unstable_shouldLoadAsEsm'
+  | 'unstable_importModule'
+  | 'restoreAllMocks'
+  | 'teardown'
+> & {
+  /** Since 30. */
+  enterTestCode?: InstanceType<RuntimeClass>['enterTestCode'];
+};
 
 /** What the main process tells each worker. */
 export interface WorkerData {
   jestFolder: string;
   globalConfig: GlobalConfig;
-  projects: Record<string, { config: ProjectConfig; moduleMap: unknown }>;
+  projects: Record<
+    string,
+    { config: ProjectConfig; moduleMap: ReturnType<TestContext['moduleMap']['toJSON']> }
+  >;
   instrumented: Record<string, string>;
   supportFiles: string[];
 }
 
-const DEPENDENTS: Record<string, string> = {
-  'jest-cli': 'jest',
-  '@jest/core': 'jest',
-  'jest-config': '@jest/core',
-  'jest-runner': '@jest/core',
-  'jest-runtime': '@jest/core',
-  'jest-haste-map': '@jest/core',
-  '@jest/reporters': '@jest/core',
-  '@jest/transform': '@jest/core',
-};
-
 function folderOf(name: string, jestFolder: string): string {
-  const folder =
-    name === 'jest' ? jestFolder : findPackage(name, folderOf(DEPENDENTS[name]!, jestFolder));
+  const isDirectDependency = name === 'jest-cli' || name === '@jest/core';
+  const folder = findPackage(
+    name,
+    isDirectDependency ? jestFolder : folderOf('@jest/core', jestFolder),
+  );
   if (!folder) throw new Error(`This version of Jest lacks a package that flipmut needs: ${name}`);
   return folder;
 }
 
 /** Loads one of the packages of the user's own Jest, however the package manager has laid them out. */
-export function requireJest<Exports>(name: string, jestFolder: string): Exports {
-  return createRequire(path.join(folderOf(name, jestFolder), 'package.json'))(name) as Exports;
+export function requireJest<Name extends keyof Packages>(
+  name: Name,
+  jestFolder: string,
+): Packages[Name] {
+  return createRequire(path.join(folderOf(name, jestFolder), 'package.json'))(name);
 }
 
-export function argumentParserOf<Argv>(jestFolder: string): (args: string[]) => Promise<Argv> {
+export function argumentParserOf(jestFolder: string): (args: string[]) => Promise<Config.Argv> {
   const require = createRequire(path.join(folderOf('jest-cli', jestFolder), 'package.json'));
   // Jest 29 does not export it.
   return require('jest-cli').buildArgv ?? require('./build/run.js').buildArgv;
@@ -116,7 +75,7 @@ export function argumentParserOf<Argv>(jestFolder: string): (args: string[]) => 
 
 export type Registry = Map<string, { exports: unknown }>;
 
-/** Makes a runtime use these module registries in place of its own. */
+/** Replaces a runtime's private module registries, which Jest 30.5 keeps in `registries`. */
 export function shareRegistries(
   runtime: Runtime,
   modules: Registry,

@@ -24,13 +24,13 @@ export function cacheCompiledModules(): void {
     if (!/\bimport\s*\(/.test(code)) cache.set(filename, { code, compiled });
     return compiled;
   };
-  const isJests = (options: unknown): options is vm.CompileFunctionOptions =>
+  const isFromJest = (options: unknown): options is vm.CompileFunctionOptions =>
     typeof options === 'object' && options !== null && 'importModuleDynamically' in options;
 
   // Jest 30 compiles functions, and Jest 29 scripts.
   intercept(vm, 'compileFunction', (compile, args) => {
     const [code, , options] = args;
-    if (!isJests(options) || !options.parsingContext) return compile(...args);
+    if (!isFromJest(options) || !options.parsingContext) return compile(...args);
     return once(options.parsingContext, code as string, options.filename, () => compile(...args));
   });
   vm.Script = new Proxy(vm.Script, {
@@ -38,7 +38,7 @@ export function cacheCompiledModules(): void {
       const [code, options] = args as [string, unknown];
       const compile = (): unknown => Reflect.construct(Script, args, subclass);
       return (
-        isJests(options) ? once(Script, code, options.filename, compile) : compile()
+        isFromJest(options) ? once(Script, code, options.filename, compile) : compile()
       ) as object;
     },
   });
@@ -59,7 +59,7 @@ export function noteFailedImports(resolver: object, inputs: InputWatch): void {
   }
 }
 
-/** Puts instrumenting in front of a ScriptTransformer, whatever that runs. */
+/** Hands instrumented code to Jest's ScriptTransformer, ahead of the project's own transform. */
 export class Transforms {
   readonly #inputs: InputWatch;
   readonly #results = new Map<string, { source: string; result: unknown }>();

@@ -34,7 +34,7 @@ export class Modules {
   /** These register hooks as they load, as Testing Library does, so they must load again. */
   readonly #registersHooks = new Set<string>();
   /** A dependency holds on to a mock or a project module, which a reload replaces. */
-  #isEntangled = false;
+  #mustReloadDependencies = false;
 
   constructor(sandbox: Sandbox) {
     this.#sandbox = sandbox;
@@ -43,7 +43,7 @@ export class Modules {
       if (!current || current.file) return;
       current.file = file;
       if (isDependencyPath(file)) current.endDependency = sandbox.beginDependency();
-      else this.#isEntangled ||= sandbox.isLoadingDependency;
+      else this.#mustReloadDependencies ||= sandbox.isLoadingDependency;
     };
   }
 
@@ -64,7 +64,7 @@ export class Modules {
         runtime,
         method,
         (load, args) => {
-          this.#isEntangled ||= isDependencyPath(String(args[0]));
+          this.#mustReloadDependencies ||= isDependencyPath(String(args[0]));
           return load(...args);
         },
         { optional: method === '_requireMockWithId' },
@@ -77,10 +77,10 @@ export class Modules {
     for (const { file } of this.#loading) if (file) this.#registersHooks.add(file);
   }
 
-  /** Forgets what must be evaluated again, and says what became of the dependencies. */
+  /** Drops the modules that a reload evaluates again, and says whether dependencies are among them. */
   unload(isSameTestFile: boolean): 'kept' | 'reloaded' {
-    const keeps = isSameTestFile && !this.#isEntangled;
-    this.#isEntangled = false;
+    const keeps = isSameTestFile && !this.#mustReloadDependencies;
+    this.#mustReloadDependencies = false;
     for (const file of this.#modules.keys()) {
       if (!keeps || !isDependencyPath(file) || this.#registersHooks.has(file))
         this.#modules.delete(file);

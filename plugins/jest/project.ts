@@ -19,49 +19,17 @@ export interface JestProject {
   isSetUp: boolean;
 }
 
-interface Argv {
-  _: string[];
-  config?: string;
-  projects?: string[];
-  selectProjects?: string[];
-  ignoreProjects?: string[];
-}
-interface JestConfig {
-  readConfigs(
-    argv: Argv,
-    folders: string[],
-  ): Promise<{ globalConfig: GlobalConfig; configs: ProjectConfig[] }>;
-  readInitialOptions?(
-    file: string | undefined,
-    options: object,
-  ): Promise<{ config: { maxWorkers?: unknown } }>;
-}
-interface SearchSource {
-  isTestFilePath(file: string): boolean;
-  getTestPaths(
-    globalConfig: GlobalConfig,
-    config: ProjectConfig,
-  ): Promise<{ tests: JestProject['tests'] }>;
-}
-
-export function searchSourceOf(context: TestContext, jestFolder: string): SearchSource {
-  const { SearchSource } = requireJest<{
-    SearchSource: new (context: TestContext) => SearchSource;
-  }>('@jest/core', jestFolder);
-  return new SearchSource(context);
-}
-
 export async function loadProject(
   { root, config, filters, runnerArgs }: RunnerRequest,
   jestFolder: string,
 ): Promise<JestProject> {
   // Jest's argument parser is slow to load, and bare filters need no parsing.
-  const argv: Argv =
+  const argv =
     runnerArgs.length > 0
-      ? await argumentParserOf<Argv>(jestFolder)([...filters, ...runnerArgs])
-      : { _: filters };
+      ? await argumentParserOf(jestFolder)([...filters, ...runnerArgs])
+      : { _: filters, $0: 'jest' };
   if (config) argv.config = config;
-  const { readConfigs } = requireJest<JestConfig>('jest-config', jestFolder);
+  const { readConfigs } = requireJest('jest-config', jestFolder);
   const { globalConfig, configs } = await observeSetup('compiling', () =>
     readConfigs(argv, argv.projects ?? [root]),
   );
@@ -69,9 +37,8 @@ export async function loadProject(
     const name = displayName?.name ?? '';
     return (argv.selectProjects?.includes(name) ?? true) && !argv.ignoreProjects?.includes(name);
   };
-  const Runtime = requireJest<{
-    default: { createContext(config: ProjectConfig, options: object): Promise<TestContext> };
-  }>('jest-runtime', jestFolder).default;
+  const Runtime = requireJest('jest-runtime', jestFolder).default;
+  const { SearchSource } = requireJest('@jest/core', jestFolder);
   const contexts = await Promise.all(
     configs.map((project) =>
       Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
@@ -80,9 +47,7 @@ export async function loadProject(
   const found = await Promise.all(
     contexts
       .filter(({ config: own }) => isSelected(own))
-      .map((context) =>
-        searchSourceOf(context, jestFolder).getTestPaths(globalConfig, context.config),
-      ),
+      .map((context) => new SearchSource(context).getTestPaths(globalConfig, context.config)),
   );
   return { globalConfig, contexts, tests: found.flatMap(({ tests }) => tests), isSetUp: false };
 }
@@ -102,7 +67,7 @@ export async function runsSerially(
   if (globalConfig.maxWorkers > 1) return false;
   if (os.availableParallelism() > 2) return true;
   // With two cores, one worker is also Jest's default.
-  const { readInitialOptions } = requireJest<JestConfig>('jest-config', jestFolder);
+  const { readInitialOptions } = requireJest('jest-config', jestFolder);
   const initial = await readInitialOptions?.(config ?? root, {
     skipMultipleConfigError: true,
   }).catch(() => undefined);

@@ -4,7 +4,7 @@ import { setupInputs } from '../../src/store/setup-inputs.ts';
 import { filesBelow } from '../../src/store/setup.ts';
 import type { JestProject } from './project.ts';
 
-/** These differ between machines or runs, and change no test. */
+/** Config keys that differ between machines or runs, and change no test. */
 const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
 const TYPE_AWARE = /[\\/](?:ts-jest|jest-preset-angular)[\\/]/;
 

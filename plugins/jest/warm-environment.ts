@@ -3,10 +3,8 @@ import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
 import { Sandbox } from '../../src/worker/sandbox.ts';
 import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { Circus, expectGlobalOf, type CircusEvent, type CircusState } from './circus.ts';
-import type { Environment, Runtime, RuntimeArguments } from './internals.ts';
+import type { Environment, Runtime, RuntimeArguments, RuntimeClass } from './internals.ts';
 import { Modules } from './modules.ts';
-
-export type RuntimeClass = new (...args: RuntimeArguments) => Runtime;
 
 const JEST_SNAPSHOT = /[\\/]jest-snapshot[\\/]build[\\/]index\.js$/;
 
@@ -29,7 +27,7 @@ export class WarmEnvironment {
   #resetExpect: (() => void) | undefined;
 
   constructor(RuntimeClass: RuntimeClass, args: RuntimeArguments, worker: WorkerRuntime) {
-    const [, environment, , , , , testPath] = args;
+    const [environment, testPath] = [args[1] as Environment, args[6]];
     const realm = environment.global;
     this.#RuntimeClass = RuntimeClass;
     this.#arguments = args;
@@ -38,7 +36,7 @@ export class WarmEnvironment {
     this.#testPath = testPath;
     this.#circus = new Circus(realm);
 
-    worker.switch.installIn(environment.getVmContext());
+    worker.switch.installIn(environment.getVmContext()!);
     worker.clock.steerDateOf(realm);
     worker.watchFunctionText(realm);
     worker.inputs.watchEnvironment(realm.process);
@@ -50,14 +48,15 @@ export class WarmEnvironment {
     this.#sandbox = new Sandbox(realm);
     this.#modules = new Modules(this.#sandbox);
     this.#tearDown = environment.teardown.bind(environment);
+    // jest-runner tears the environment down after one file; `close` does so instead.
     environment.teardown = async () => {};
     intercept(environment, 'setup', async (setUp) => {
       const keepChanges = this.#sandbox.beginDependency('for good');
       await setUp();
       keepChanges();
     });
-    const handleOwn = environment.handleTestEvent?.bind(environment);
-    environment.handleTestEvent = (event: CircusEvent, state: CircusState): unknown => {
+    const handleOwn = environment.handleTestEvent?.bind(environment) as AnyFunction | undefined;
+    environment.handleTestEvent = (event: CircusEvent, state: CircusState) => {
       if (event.name === 'add_hook') this.#modules.noteHookRegistered();
       if (worker.log) this.#circus.handle(event, state, worker.log);
       return handleOwn?.(event, state);
@@ -90,7 +89,7 @@ export class WarmEnvironment {
     await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath);
   }
 
-  forgetTexts(files: string[]): void {
+  forgetSources(files: string[]): void {
     for (const file of files) this.#modules.fileCache.delete(file);
   }
 
@@ -113,7 +112,7 @@ export class WarmEnvironment {
   #createRuntime(): Runtime {
     const [config, environment, resolver, transformer, , coverage, , globalConfig] =
       this.#arguments;
-    const runtime = new this.#RuntimeClass(
+    const runtime: Runtime = new this.#RuntimeClass(
       config,
       environment,
       resolver,
@@ -123,6 +122,7 @@ export class WarmEnvironment {
       this.#testPath,
       globalConfig,
     );
+    // Jest's teardown would empty the registries that outlive this runtime.
     runtime.teardown = () => {};
     this.#modules.attach(runtime);
     intercept(runtime, 'requireInternalModule', (load, args) => {

@@ -4,35 +4,19 @@ import { fileURLToPath } from 'node:url';
 import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { currentRuntime, type Adapter } from '../../src/worker/worker.ts';
-import {
-  requireJest,
-  type GlobalConfig,
-  type ProjectConfig,
-  type WorkerData,
-} from './internals.ts';
+import { requireJest, type RuntimeClass, type TestContext, type WorkerData } from './internals.ts';
 import { cacheCompiledModules, noteFailedImports, Transforms } from './loading.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
 import { ignoreTypeErrors, skipDeclarations } from './ts-jest.ts';
-import { WarmEnvironment, type RuntimeClass } from './warm-environment.ts';
-
-interface JestRunner {
-  on(event: string, listener: (details: unknown[]) => void): void;
-  runTests(tests: unknown[], watcher: unknown, options: { serial: boolean }): Promise<void>;
-}
-type JestRuntime = RuntimeClass & {
-  createResolver(config: ProjectConfig, moduleMap: unknown): object;
-};
-interface HasteMap {
-  getStatic(config: ProjectConfig): { getModuleMapFromJSON(json: unknown): unknown };
-}
+import { WarmEnvironment } from './warm-environment.ts';
 
 const worker = currentRuntime();
 
 class JestAdapter implements Adapter {
   readonly #data: WorkerData;
-  readonly #Runtime: JestRuntime;
+  readonly #Runtime: RuntimeClass;
   readonly #transforms = new Transforms(worker.inputs);
-  readonly #contexts = new Map<string, object>();
+  readonly #contexts = new Map<string, TestContext>();
   /** The project of the newest environment. */
   #project = '';
   #warm: WarmEnvironment | undefined;
@@ -46,7 +30,7 @@ class JestAdapter implements Adapter {
     ignoreTypeErrors();
     skipDeclarations();
     cacheCompiledModules();
-    this.#Runtime = this.#require<JestRuntime>('jest-runtime');
+    this.#Runtime = requireJest('jest-runtime', this.#data.jestFolder).default;
     this.#transforms.use(this.#data);
     onCreateRuntime((args) => {
       this.#endCompiling?.();
@@ -68,7 +52,7 @@ class JestAdapter implements Adapter {
     for (const event of ['uncaughtException', 'unhandledRejection']) {
       process.removeAllListeners(event).on(event, (error) => worker.log?.unhandledError(error));
     }
-    // Each flip would add those that were left behind once more, until a run crawls.
+    // Circus adds its saved listeners back after each flip, so they would pile up and slow the runs.
     process.removeAllListeners('rejectionHandled');
     try {
       if (tier === 'flip') await this.#warm?.flip();
@@ -87,7 +71,7 @@ class JestAdapter implements Adapter {
 
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {
     this.#transforms.use(runnerData as WorkerData, changedFiles);
-    this.#warm?.forgetTexts(changedFiles);
+    this.#warm?.forgetSources(changedFiles);
   }
 
   /** Runs the file exactly as Jest does, through jest-runner. */
@@ -97,36 +81,29 @@ class JestAdapter implements Adapter {
     this.#project = project;
     await previous?.close();
     this.#endCompiling = worker.inputs.beginCompiling();
-    const Runner =
-      this.#require<new (config: GlobalConfig, context: object) => JestRunner>('jest-runner');
+    const Runner = requireJest('jest-runner', this.#data.jestFolder).default;
     const runner = new Runner(this.#data.globalConfig, {});
     runner.on('test-file-failure', ([, error]) => log.fileFailed(error));
-    await runner.runTests(
-      [{ path, context: this.#contextOf(project) }],
-      { isInterrupted: () => false },
-      { serial: true },
-    );
+    const watcher = { isInterrupted: () => false } as Parameters<typeof runner.runTests>[1];
+    await runner.runTests([{ path, context: this.#contextOf(project) }], watcher, { serial: true });
   }
 
-  #contextOf(project: string): object {
+  #contextOf(project: string): TestContext {
     if (!this.#contexts.has(project)) {
       const { config: given, moduleMap } = this.#data.projects[project]!;
       const config = {
         ...given,
         runtime: fileURLToPath(new URL('runtime-hook.js', import.meta.url)),
       };
-      const modules = this.#require<HasteMap>('jest-haste-map')
-        .getStatic(config)
+      const modules = requireJest('jest-haste-map', this.#data.jestFolder)
+        .default.getStatic(config)
         .getModuleMapFromJSON(moduleMap);
       const resolver = this.#Runtime.createResolver(config, modules);
       noteFailedImports(resolver, worker.inputs);
-      this.#contexts.set(project, { config, resolver });
+      // Running a file needs neither the index of files nor the module map.
+      this.#contexts.set(project, { config, resolver } as TestContext);
     }
     return this.#contexts.get(project)!;
-  }
-
-  #require<Default>(name: string): Default {
-    return requireJest<{ default: Default }>(name, this.#data.jestFolder).default;
   }
 }
 

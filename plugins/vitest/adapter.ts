@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { ExpectStatic } from 'vitest';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
@@ -9,34 +10,28 @@ import { watchDependencies } from './dependencies.ts';
 import {
   moduleSystemOf,
   workerState,
+  type File,
   type Internals,
   type ModuleSystem,
   type Suite,
   type Task,
+  type Test,
   type TestRunner,
 } from './internals.ts';
 import { cacheCompiledModules, RequiredModules } from './loading.ts';
-import { quietRpc } from './rpc.ts';
+import { cacheRpc } from './rpc.ts';
 
+/** Vitest throws a plain `Error` at its time limit, so only the message tells. */
 const TIMED_OUT = /^(?:Test|Hook) timed out in \d+ms/;
-const OBSOLETE_SNAPSHOTS = /^Obsolete snapshots found/;
 
 const isSuite = (task: Task): task is Suite => task.type === 'suite';
 const timedOut = (error: { message?: string } | undefined): boolean =>
   TIMED_OUT.test(error?.message ?? '');
 
-interface Expect {
-  getState(): { assertionCalls: number };
-}
-
 /** Vitest counts the global `expect` and a test's own apart, and resets the former for each test. */
-function assertionsOf(test: Task): number | undefined {
-  const { concurrent, context } = test as {
-    concurrent?: boolean;
-    context?: { _local?: boolean; expect: Expect };
-  };
+function assertionsOf({ concurrent, context }: Test): number | undefined {
   const own = context?._local ? context.expect.getState().assertionCalls : 0;
-  const shared = Reflect.get(globalThis, Symbol.for('expect-global')) as Expect | undefined;
+  const shared = Reflect.get(globalThis, Symbol.for('expect-global')) as ExpectStatic | undefined;
   // Concurrent tests reset each other's share of the global count.
   if (concurrent || !shared) return own || undefined;
   return own + shared.getState().assertionCalls;
@@ -49,7 +44,7 @@ export class VitestAdapter implements Adapter {
   readonly #modules: ModuleSystem;
   readonly #sandbox: Sandbox;
   readonly #required: RequiredModules;
-  readonly #forgetAnswersAbout: (file: string) => void;
+  readonly #forgetRpcAnswers: (file: string) => void;
   readonly #forgetReplayedHooks: () => void;
   #loaded: TestTree<Task> | undefined;
 
@@ -65,7 +60,7 @@ export class VitestAdapter implements Adapter {
     this.#modules = moduleSystemOf(runner, internals);
     runner.config.bail = 0;
     process.env['VITEST_POOL_ID'] = process.env['VITEST_WORKER_ID'] = String(setup.slot);
-    this.#forgetAnswersAbout = quietRpc(runtime);
+    this.#forgetRpcAnswers = cacheRpc(runtime);
     cacheCompiledModules(runtime.inputs);
     this.#required = new RequiredModules(runtime.inputs);
     this.update(setup);
@@ -92,8 +87,8 @@ export class VitestAdapter implements Adapter {
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {
     this.#required.use(runnerData as Record<string, string>);
     for (const file of changedFiles) {
-      this.#forgetAnswersAbout(file);
-      this.#modules.forgetText(file);
+      this.#forgetRpcAnswers(file);
+      this.#modules.forgetCode(file);
     }
   }
 
@@ -114,9 +109,9 @@ export class VitestAdapter implements Adapter {
   }
 
   /** Called with the collected file, or in a flip with none, in which case it adds the loaded one. */
-  chooseTests(files: Suite[]): void {
+  chooseTests(files: File[]): void {
     if (this.#loaded) {
-      files.push(this.#loaded.root as Suite);
+      files.push(this.#loaded.root as File);
       for (const task of this.#loaded.restore()) task.result = undefined;
     } else {
       this.#loaded = new TestTree<Task>(files[0]!, {
@@ -135,7 +130,7 @@ export class VitestAdapter implements Adapter {
     else if (!isSuite(task) && task.mode === 'run') log.started(this.#loaded!.positionOf(task));
   }
 
-  afterTest(test: Task): void {
+  afterTest(test: Test): void {
     const log = this.#runtime.log!;
     const position = this.#loaded!.positionOf(test);
     const error = test.result?.errors?.[0];
@@ -146,13 +141,13 @@ export class VitestAdapter implements Adapter {
 
   afterSuite(suite: Suite): void {
     this.#reportOwnErrors(suite);
-    if (!suite.filepath) return;
-    const snapshots = this.#runner.snapshotClient.getSnapshotState(suite.filepath);
+    if (!('filepath' in suite)) return;
+    const snapshots = this.#runner.snapshotClient.getSnapshotState(suite.file.filepath);
     snapshots.save = async () => ({ saved: false, deleted: false });
   }
 
   #reportOwnErrors({ result }: Task): void {
-    const error = result?.errors?.find(({ message = '' }) => !OBSOLETE_SNAPSHOTS.test(message));
+    const error = result?.errors?.[0];
     if (result?.state === 'fail' && error) this.#runtime.log!.fileFailed(error, timedOut(error));
   }
 }

@@ -15,7 +15,7 @@ import { Switch } from '../../src/worker/switch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
 import { importsOf } from './imports.ts';
-import { ACTIVE, PLUGIN_NAME } from './marks.ts';
+import { ACTIVE, PLUGIN_NAME } from './constants.ts';
 import { plugin } from './plugin.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
 import { Workers } from './workers.ts';
@@ -24,10 +24,10 @@ const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
 const MODULE_TAG = /(?:\/\/|\*)\s*@module-tag\s+([\w\-/]+)/g;
 const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 
-let hasSwitch = false;
+let isSwitchInstalled = false;
 
-/** Vitest takes over the process that it is created in. This returns the way to take it back. */
-function lendProcess(): { dropListeners(): void; restoreEnvironment(): void } {
+/** Sets the variables that Vitest's CLI would, and returns ways to undo its changes to the process. */
+function prepareProcess(): { dropListeners(): void; restoreEnvironment(): void } {
   const emitter: NodeJS.EventEmitter = process;
   const listeners = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
   const environment = { ...process.env };
@@ -154,26 +154,27 @@ function runsSerially({ config }: Pick<Project, 'config'>): boolean {
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
   const major = parseInt(version);
-  const lent = lendProcess();
+  const original = prepareProcess();
   let vitest: Vitest;
   let filters: string[];
   try {
     Reflect.set(globalThis, ACTIVE, true);
     ({ vitest, filters } = await createVitest(folder, major, request));
   } catch (error) {
-    lent.restoreEnvironment();
+    original.restoreEnvironment();
     throw new FlipmutError(`Vitest ${version} could not start: ${messageOf(error)}`);
   } finally {
-    lent.dropListeners();
+    original.dropListeners();
   }
   const workers = new Workers(vitest, major);
   const close = async (): Promise<void> => {
     workers.close();
     await vitest.close();
-    lent.restoreEnvironment();
+    original.restoreEnvironment();
   };
 
   try {
+    // Type tests run no code.
     const isRunnable = ({ pool }: Specification): boolean => pool !== 'typescript';
     const specifications = (await vitest.globTestSpecifications(filters)).filter(isRunnable);
     const projects = [...new Set(specifications.map(({ project }) => project))];
@@ -184,16 +185,16 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
     const bypassed = new Set<string>();
-    const current = new Map<string, { source: string; code: string }>();
+    const instrumentedSources = new Map<string, { source: string; code: string }>();
     const setUp = async (): Promise<void> => {
       // Global set-up files run in this process, and may import instrumented code.
-      if (!hasSwitch) new Switch().installIn();
-      hasSwitch = true;
+      if (!isSwitchInstalled) new Switch().installIn();
+      isSwitchInstalled = true;
       for (const project of projects) {
         instrumentOnLoad(
           project,
           runnerModuleFor(project, version),
-          current,
+          instrumentedSources,
           supportFiles,
           bypassed,
         );
@@ -213,12 +214,8 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       serial: [vitest, ...projects].some(runsSerially),
       graph: {
         setupFilesOf(file) {
-          const {
-            setupFiles = [],
-            snapshotSerializers = [],
-            globalSetup = [],
-            environment,
-          } = byFile.get(file)!.project.config;
+          const { config } = byFile.get(file)!.project;
+          const { setupFiles, snapshotSerializers = [], globalSetup = [], environment } = config;
           const custom =
             environment && /^[./]/.test(environment) ? path.resolve(request.root, environment) : [];
           return [setupFiles, snapshotSerializers, globalSetup, custom]
@@ -242,10 +239,11 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         startsSlowly: false,
         cacheDirectories: [],
         async prepare(sources, changedFiles) {
-          for (const [file, instrumented] of sources) current.set(file, instrumented);
+          for (const [file, instrumented] of sources) instrumentedSources.set(file, instrumented);
           for (const file of changedFiles ?? [])
             vitest.invalidateFile(file.replaceAll(path.sep, '/'));
           if (!changedFiles) await setUp();
+          // A worker instruments these itself when a test loads them with `require`.
           const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
           return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
         },
@@ -253,7 +251,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         bypassedSources: () => [...bypassed],
         ignoresUnhandled: (error) =>
           vitest.config.dangerouslyIgnoreUnhandledErrors === true ||
-          vitest.config.onUnhandledError?.(error) === false,
+          vitest.config.onUnhandledError?.(error as never) === false,
       },
       close,
     };

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from './host-types.ts';
 
+/** A built-in or an installed package, as Vite writes it in a module's dependencies. */
 const PACKAGE = /^(?:\/@id\/)?(?:node:|@?\w)|[\\/]node_modules[\\/]/;
 
 /** The files that a module imports once the project's plugins have transformed it. */

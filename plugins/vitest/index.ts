@@ -1,5 +1,5 @@
 import type { Options } from '../../src/config/options.ts';
-import { ACTIVE, PLUGIN_NAME } from './marks.ts';
+import { ACTIVE, PLUGIN_NAME } from './constants.ts';
 
 export interface FlipmutPlugin {
   name: string;

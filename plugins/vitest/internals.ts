@@ -1,54 +1,41 @@
 // The parts of Vitest's worker that flipmut relies on, and the places where its versions differ.
 import path from 'node:path';
+import type { File, Suite, Task, Test, VitestRunner } from '@vitest/runner';
+import type { EvaluatedModules } from 'vite/module-runner';
+import type { TestRunner as RealRunner, VitestUtils, WorkerGlobalState } from 'vitest';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 
-export interface Task {
-  type: string;
-  name: string;
-  mode: string;
-  result?: { state: string; errors?: { message?: string }[] };
-}
+export type { File, Suite, Task, Test };
 
-export interface Suite extends Task {
-  tasks: Task[];
-  filepath?: string;
-}
-
-export interface TestRunner {
-  config: { name?: string; bail?: number };
-  snapshotClient: { getSnapshotState(file: string): { save: AnyFunction } };
-  moduleRunner?: ModuleRunner;
-  __vitest_executor?: ViteNodeExecutor;
+/** Restated as methods, which a subclass can override. */
+export interface Hooks {
   onBeforeCollect?(paths: string[]): unknown;
-  onBeforeRunFiles?(files: Suite[]): unknown;
+  onBeforeRunFiles?(files: File[]): unknown;
   onBeforeRunSuite?(suite: Suite): unknown;
   onAfterRunSuite?(suite: Suite): unknown;
-  onBeforeRunTask?(test: Task): unknown;
-  onAfterRunTask?(test: Task): unknown;
+  onBeforeRunTask?(test: Test): unknown;
+  onAfterRunTask?(test: Test): unknown;
+}
+
+export interface TestRunner extends Omit<VitestRunner, keyof Hooks>, Hooks {
+  config: VitestRunner['config'] & { bail?: number };
+  /** These three are private. The last is Vitest 3's form of `moduleRunner`. */
+  snapshotClient: RealRunner['snapshotClient'];
+  moduleRunner?: ModuleRunner;
+  __vitest_executor?: ViteNodeExecutor;
 }
 
 /** What the runner module imports from the user's own Vitest. */
 export interface Internals {
-  startTests(files: object[], runner: TestRunner): Promise<Suite[]>;
+  startTests: typeof import('vitest/internal/browser').startTests;
   getCurrentSuite(): { on: AnyFunction };
-  vi: Record<
-    | 'useRealTimers'
-    | 'restoreAllMocks'
-    | 'unstubAllGlobals'
-    | 'unstubAllEnvs'
-    | 'resetConfig'
-    | 'resetModules',
-    () => void
-  >;
+  vi: VitestUtils;
 }
 
 interface ModuleRunner {
   mocker: { reset(): void };
   evaluator: object;
-  evaluatedModules: {
-    idToModuleMap: Map<string, Record<string, unknown>>;
-    invalidateModule(node: object): void;
-  };
+  evaluatedModules: EvaluatedModules;
 }
 
 interface ViteNodeExecutor {
@@ -57,19 +44,15 @@ interface ViteNodeExecutor {
   options: object;
 }
 
-interface WorkerState {
-  filepath?: string;
-  rpc: Record<string, AnyFunction>;
-}
+type WorkerState = Pick<WorkerGlobalState, 'filepath'> & { rpc: Record<string, AnyFunction> };
 
-export const workerState = (): WorkerState =>
-  (globalThis as unknown as { __vitest_worker__: WorkerState }).__vitest_worker__;
+export const workerState = (): WorkerState => Reflect.get(globalThis, '__vitest_worker__');
 
 export interface ModuleSystem {
   /** Forgets all mocks and the modules that were made for them. */
   forgetMocks(): void;
   /** Makes the runner fetch a file's code again. */
-  forgetText(file: string): void;
+  forgetCode(file: string): void;
   /** The object and method through which Node itself is asked to import a dependency. */
   externalImport: [holder: object, method: string];
 }
@@ -82,7 +65,7 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
       mocker.reset();
       for (const [id, node] of evaluatedModules.idToModuleMap) {
         // A mock's stand-in for a module must not be taken for that module's cached code.
-        const isStandIn = 'mockedModule' in Object(node['meta']);
+        const isStandIn = 'mockedModule' in Object(node.meta);
         if (!isStandIn && !id.startsWith('mock:')) continue;
         Object.assign(node, {
           promise: undefined,
@@ -90,10 +73,10 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
           mockedExports: undefined,
           evaluated: false,
         });
-        if (isStandIn) node['meta'] = undefined;
+        if (isStandIn) node.meta = undefined;
       }
     },
-    forgetText(file) {
+    forgetCode(file) {
       for (const [id, node] of evaluatedModules.idToModuleMap)
         if (isFor(id, file)) evaluatedModules.invalidateModule(node);
     },
@@ -109,7 +92,7 @@ function viteNode(executor: ViteNodeExecutor): ModuleSystem {
         if (id.startsWith('mock:')) executor.moduleCache.delete(id);
       }
     },
-    forgetText(file) {
+    forgetCode(file) {
       for (const id of executor.moduleCache.keys())
         if (isFor(id, file)) executor.moduleCache.delete(id);
     },

@@ -46,7 +46,7 @@ export class RequiredModules {
     this.#code = new Map(Object.entries(instrumented));
   }
 
-  /** Makes Node evaluate them again. */
+  /** Makes the next `require` of a project file evaluate it again. */
   forget(): void {
     for (const file in this.#cache) {
       if (!isDependencyPath(file) && !this.#preloaded.has(file)) delete this.#cache[file];

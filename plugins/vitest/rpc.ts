@@ -3,16 +3,16 @@ import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { workerState } from './internals.ts';
 
-/** Questions whose answers hold for the whole run. */
+/** Calls whose answers hold until a file is edited. */
 const LOOKUPS = new Set(['fetch', 'resolve', 'resolveId', 'transform', 'resolveSnapshotPath']);
-/** Reports meant for Vitest's reporters, of which none listens. */
+/** Calls meant for Vitest's reporters, which flipmut has turned off. */
 const NOTIFICATION = /^(?:on[A-Z]|snapshotSaved$)/;
 
 /**
  * Keeps a warm worker from talking to Vitest's main process once its modules are fetched. Returns a
  * function that makes it ask about one file again.
  */
-export function quietRpc(runtime: WorkerRuntime): (file: string) => void {
+export function cacheRpc(runtime: WorkerRuntime): (file: string) => void {
   const state = workerState();
   const real = state.rpc;
   const answers = new Map<string, Promise<unknown>>();
@@ -52,7 +52,7 @@ export function quietRpc(runtime: WorkerRuntime): (file: string) => void {
     },
   );
   return (file) => {
-    // Only a file's stem is sure to be in a question, which may leave out its extension or `index`.
+    // Only a file's stem is sure to be in a call's arguments, which may leave out its extension or `index`.
     const { name } = path.parse(file);
     const stem = name === 'index' ? '' : name;
     for (const key of answers.keys()) if (key.includes(stem)) answers.delete(key);

@@ -16,15 +16,15 @@ const withoutByteOrderMark = (text: string): string => text.replace(/^\uFEFF/, '
 
 /** Builds the runner on top of the project's own, or of Vitest's default, and points the config at it. */
 export function runnerModuleFor({ config, vite }: Project, version: string): RunnerModule {
-  const isOld = /^(?:3|4\.0)\./.test(version);
+  const isBefore41 = /^(?:3|4\.0)\./.test(version);
   const base = config.runner
     ? `import Base from ${JSON.stringify(config.runner)};`
-    : isOld
+    : isBefore41
       ? "import { VitestTestRunner as Base } from 'vitest/runners';"
       : "import { TestRunner as Base } from 'vitest';";
   const code = [
     base,
-    isOld
+    isBefore41
       ? "import { getCurrentSuite } from 'vitest/suite';"
       : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
     "import { vi } from 'vitest';",
@@ -50,6 +50,7 @@ function noteFailedImport(root: string, specifier: string, importer = `${root}/i
     noteSetupInput(`import:${path.join(root, name)}`);
 }
 
+/** The runner modules, by id, of each plugin container that is already intercepted. */
 const hooked = new WeakMap<object, Map<string, string>>();
 
 /**

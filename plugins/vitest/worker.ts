@@ -2,7 +2,7 @@
 // the process over and serves the engine instead of running that file once.
 import { currentRuntime } from '../../src/worker/worker.ts';
 import { VitestAdapter } from './adapter.ts';
-import type { Internals, TestRunner, Task, Suite } from './internals.ts';
+import type { File, Internals, Suite, Test, TestRunner } from './internals.ts';
 
 type RunnerClass = new (config: unknown) => TestRunner;
 
@@ -22,7 +22,7 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
       );
     }
 
-    override async onBeforeRunFiles(files: Suite[]): Promise<void> {
+    override async onBeforeRunFiles(files: File[]): Promise<void> {
       adapter?.chooseTests(files);
       await super.onBeforeRunFiles?.(files);
     }
@@ -33,16 +33,17 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
     }
 
     override async onAfterRunSuite(suite: Suite): Promise<void> {
+      // First, since in CI Vitest then fails the file for the snapshots of tests that were left out.
       adapter?.afterSuite(suite);
       await super.onAfterRunSuite?.(suite);
     }
 
-    override async onBeforeRunTask(test: Task): Promise<void> {
+    override async onBeforeRunTask(test: Test): Promise<void> {
       adapter?.beforeTask(test);
       await super.onBeforeRunTask?.(test);
     }
 
-    override async onAfterRunTask(test: Task): Promise<void> {
+    override async onAfterRunTask(test: Test): Promise<void> {
       adapter?.afterTest(test);
       await super.onAfterRunTask?.(test);
     }

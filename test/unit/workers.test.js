@@ -26,11 +26,11 @@ function runnerWith(answer, names = ['a']) {
   const runner = {
     root,
     testFiles: names.map((name) => ({ path: path.join(root, name), project: '', environment: '' })),
+    supportFiles: new Set(),
   };
   runner.warm = {
     tiers: ['flip', 'reload'],
     cacheDirectories: ['cache'],
-    supportFiles: new Set(),
     prepare: vi.fn(async (sources) => [...sources.keys()]),
     bypassedSources: () => [path.join(root, 'pick.js')],
     ignoresUnhandled: () => false,
