@@ -13,6 +13,9 @@ export const COMPONENT_EXTENSIONS = ['vue', 'svelte'];
 export const isComponent = (file: string): boolean =>
   COMPONENT_EXTENSIONS.some((extension) => file.endsWith(`.${extension}`));
 
+/** A component, or a script that Svelte compiles, such as `cart.svelte.ts`. */
+export const isSvelteFile = (file: string): boolean => /\.svelte(?:\.[^/.]+)*$/.test(file);
+
 const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g;
 const VOID_ELEMENT = /^(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 const NOT_CODE_TYPE = /json|importmap|template/;

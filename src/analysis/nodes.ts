@@ -2,7 +2,7 @@ import type * as t from '@babel/types';
 import type { Path } from './path.ts';
 
 type Member = t.MemberExpression | t.OptionalMemberExpression;
-type Call = t.CallExpression | t.OptionalCallExpression;
+export type Call = t.CallExpression | t.OptionalCallExpression;
 type TypeWrapper =
   | t.TSAsExpression
   | t.TSSatisfiesExpression
@@ -70,6 +70,21 @@ export function withoutTypes(node: t.Node): t.Node {
   return node;
 }
 
+/** The expression without `await` and type syntax around it. */
+export function bare(expression: t.Node): t.Node {
+  const node = withoutTypes(expression);
+  return node.type === 'AwaitExpression' ? bare(node.argument) : node;
+}
+
+/** The name of a property, a method or an import, where it is written out. */
+export function writtenName(node: t.Node): string | undefined {
+  if ('key' in node) return 'computed' in node && node.computed ? undefined : writtenName(node.key);
+  if (node.type === 'PrivateName') return `#${node.id.name}`;
+  if (node.type === 'Identifier') return node.name;
+  const isLiteral = node.type === 'StringLiteral' || node.type === 'NumericLiteral';
+  return isLiteral ? String(node.value) : undefined;
+}
+
 /** `b` for `a.b`; undefined for anything else, `a[b]` included. */
 export const propertyName = (node: t.Node | undefined): string | undefined =>
   isMember(node) && !node.computed && node.property.type === 'Identifier'
@@ -86,6 +101,18 @@ export function dottedName(node: t.Node): string | undefined {
   const object = property && dottedName((node as Member).object);
   return object ? `${object}.${property}` : undefined;
 }
+
+/** `a.b` for `a.b()`, and empty for anything but a call of plain names. */
+export function calleeName(value: t.Node | null | undefined): string {
+  const node = value ? withoutTypes(value) : undefined;
+  return (isCall(node) && dottedName(node.callee)) || '';
+}
+
+/** `a` for `a.b()`, if `b` matches the pattern. */
+export const receiverOf = (node: t.Node | undefined, method: RegExp): t.Node | undefined =>
+  isCall(node) && isMember(node.callee) && method.test(propertyName(node.callee) ?? '')
+    ? node.callee.object
+    : undefined;
 
 /** `a` for `a.b().c`. */
 export function rootName(node: t.Node): string | undefined {

@@ -34,10 +34,12 @@ function dialectsOf(file: string): ParserPlugin[][] {
 
 /** Parses with the first dialect that fits, or throws the first dialect's error. */
 function parseScript(file: string, source: string, options: ParserOptions): File {
+  // A byte order mark in front of `#!` is a syntax error. A comment in its place moves nothing.
+  const text = source.replace(/^\uFEFF#!/, '// ');
   const errors: unknown[] = [];
   for (const plugins of dialectsOf(file)) {
     try {
-      return loadParser().parse(source, {
+      return loadParser().parse(text, {
         sourceType: 'unambiguous',
         allowReturnOutsideFunction: true,
         allowUndeclaredExports: true,

@@ -1,4 +1,5 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
+import { cached } from '../model/memoized.ts';
 
 /** A node together with the way to it from the top of its file. */
 export interface Path<N extends Node = Node> {
@@ -39,6 +40,23 @@ export function walk(root: Path, visit: (path: Path) => boolean | void): void {
 
 export const rootPath = (node: Node): Path => ({ node, parent: undefined, key: '' });
 
+/** The node and its descendants, parents first. `enters` says whose descendants to include. */
+export function pathsIn(root: Node, enters?: (path: Path) => boolean): Path[] {
+  const paths: Path[] = [];
+  walk(rootPath(root), (path) => {
+    paths.push(path);
+    return enters?.(path);
+  });
+  return paths;
+}
+
+export const nodesIn = cached((root: Node) => pathsIn(root).map(({ node }) => node));
+
+/** Without the insides of nested functions. */
+export const ownNodesIn = cached((root: Node) =>
+  pathsIn(root, ({ node }) => node === root || !isFunction(node)).map(({ node }) => node),
+);
+
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
   let found = false;
   walk(rootPath(node), (path) => !(found ||= test(path.node)));
@@ -59,13 +77,16 @@ export function isFunction(node: Node | undefined): node is FunctionNode {
   }
 }
 
+/** The path itself or its nearest ancestor that passes the test. */
+export function closest(start: Path | undefined, test: (path: Path) => boolean): Path | undefined {
+  for (let path = start; path; path = path.parent) if (test(path)) return path;
+  return undefined;
+}
+
 /** The nearest ancestor that passes the test, looking no further than the enclosing function. */
 export function findInFunction(path: Path, test: (path: Path) => boolean): Path | undefined {
-  for (let ancestor = path.parent; ancestor; ancestor = ancestor.parent) {
-    if (test(ancestor)) return ancestor;
-    if (isFunction(ancestor.node)) break;
-  }
-  return undefined;
+  const found = closest(path.parent, (outer) => test(outer) || isFunction(outer.node));
+  return found && test(found) ? found : undefined;
 }
 
 export const enclosingFunction = (path: Path): Path<FunctionNode> | undefined =>

@@ -1,11 +1,28 @@
 import type { Node } from '@babel/types';
-import type { Position } from '../model/mutant.ts';
+import type { Edit, Position } from '../model/mutant.ts';
 import { endOf, startOf } from './path.ts';
 
 const TRIVIA = /(?:\s+|\/\/.*|\/\*[^]*?\*\/)*/y;
 
 export const textOf = (source: string, node: Node): string =>
   source.slice(startOf(node), endOf(node));
+
+export const replacing = (node: Node, text: string): Edit => ({
+  start: startOf(node),
+  end: endOf(node),
+  text,
+});
+
+/** Of two edits that overlap, the one that starts first is made. */
+export function applyEdits(text: string, edits: Edit[]): string {
+  let [result, position] = ['', 0];
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    if (edit.start < position) continue;
+    result += text.slice(position, edit.start) + edit.text;
+    position = edit.end;
+  }
+  return result + text.slice(position);
+}
 
 /** The offset of the next character that is neither white space nor part of a comment. */
 export function skipTrivia(source: string, offset: number): number {

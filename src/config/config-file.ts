@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { readText } from '../analysis/files.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { checkOptions, type CheckedOptions } from './options.ts';
 
@@ -11,8 +12,7 @@ const NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json', 'jsonc'].map(
 // oxlint-disable-next-line no-control-regex
 const CONTROL_CHARACTER = /[\0-\x1f]/;
 
-export const readJson = (file: string): unknown =>
-  JSON.parse(fs.readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+export const readJson = (file: string): unknown => JSON.parse(readText(file));
 
 async function load(file: string): Promise<unknown> {
   if (/\.jsonc?$/.test(file)) return (await import('./json-text.ts')).readLooseJson(file);

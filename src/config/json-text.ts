@@ -1,18 +1,13 @@
 // JSON as people save it: with comments, trailing commas, a byte order mark or in UTF-16.
 import fs from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 
 const BACKSLASH_ADVICE = 'Write paths with "/", or double each backslash';
 
-/** Windows PowerShell's `>` writes UTF-16. A decoder drops the byte order mark. */
-function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
-}
-
 /** Throws an error that names the line. An empty file is an empty object. */
 export function readLooseJson(file: string): unknown {
-  const text = decode(fs.readFileSync(file));
+  const text = legacyHookDecode(fs.readFileSync(file));
   const fail = (offset: number, cause: string): never => {
     throw new Error(`line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}.`);
   };

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../model/errors.ts';
+import { isDependencyPath } from '../model/paths.ts';
 import { readJson } from './config-file.ts';
 
 export interface Manifest {
@@ -62,4 +64,12 @@ export function makeStateFolder(root: string): string {
   const ignoreFile = path.join(folder, '.gitignore');
   if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
   return folder;
+}
+
+/** False for an alias or a linked workspace package: those are reloaded with the project. */
+export function isInstalled(specifier: string, from: string): boolean {
+  const name = /^(?:@[^/]+\/)?[^./#][^/]*/.exec(specifier)?.[0];
+  return (
+    name !== undefined && !isBuiltin(specifier) && isDependencyPath(findPackage(name, from) ?? '')
+  );
 }

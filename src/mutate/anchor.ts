@@ -5,6 +5,7 @@ import {
   isParenthesized,
   isTypeWrapper,
   isWritten,
+  writtenName,
 } from '../analysis/nodes.ts';
 import type { Path } from '../analysis/path.ts';
 
@@ -47,10 +48,7 @@ export function inferredName(path: Path): string | undefined {
   else if (holder?.type === 'AssignmentExpression' || holder?.type === 'AssignmentPattern') {
     target = holder.left;
   } else if (holder && path.key === 'value' && 'key' in holder) target = holder.key;
-  if (target?.type === 'PrivateName') return `#${target.id.name}`;
-  if (target?.type === 'StringLiteral' || target?.type === 'NumericLiteral')
-    return `${target.value}`;
-  return target?.type === 'Identifier' ? target.name : undefined;
+  return target && writtenName(target);
 }
 
 export const hasComputedName = ({ parent, key }: Path): boolean =>

@@ -4,12 +4,13 @@ import { dottedName, isParenthesized } from '../analysis/nodes.ts';
 import { scriptNameOf } from '../analysis/parse.ts';
 import { endOf, startOf, type Path } from '../analysis/path.ts';
 import { operatorAfter } from '../analysis/text.ts';
+import { isComponent, isSvelteFile } from '../analysis/components.ts';
+import { groupedBy } from '../model/grouped-by.ts';
 import { anchorOf, hasComputedName, inferredName } from './anchor.ts';
-import { hasReactiveNames } from './compiler-rules.ts';
 import { InfectionProbes } from './infection.ts';
 import { onOneLine } from './one-line.ts';
 import { prepend } from './probes.ts';
-import type { Proposal } from './proposals.ts';
+import type { Candidate } from './candidates.ts';
 import { Layer, type Splices } from './splices.ts';
 
 /** Parsers recurse, so each mutated expression around another one costs them stack. */
@@ -18,7 +19,8 @@ export const MAX_NESTING = 100;
 const MAX_GROWTH = 30;
 const CAUGHT = `${SWITCH}Error`;
 
-export type Switched = Proposal & { index: number };
+/** A candidate with the number that turns it on. */
+export type Switched = Candidate & { index: number };
 type Infix = t.BinaryExpression | t.LogicalExpression;
 
 const on = ({ index }: Switched): string => `${SWITCH}.on(${index})`;
@@ -31,10 +33,11 @@ export class Embedder {
   readonly rejected = new Map<number, string>();
   readonly #source: string;
   readonly #scriptName: string;
+  /** Reading a plain name can subscribe to it, so a mutant that skips the read has an effect. */
   readonly #hasReactiveNames: boolean;
   readonly #splices: Splices;
   readonly #infection: InfectionProbes;
-  readonly #byAnchor = new Map<t.Node, Switched[]>();
+  #byAnchor = new Map<t.Node, Switched[]>();
   /** Operators whose result goes straight into the next operator of a chain. */
   readonly #links = new Set<t.Node>();
   #copyBudget: number;
@@ -42,7 +45,7 @@ export class Embedder {
   constructor(file: string, source: string, splices: Splices) {
     this.#source = source;
     this.#scriptName = scriptNameOf(file, source);
-    this.#hasReactiveNames = hasReactiveNames(file);
+    this.#hasReactiveNames = isComponent(file) || isSvelteFile(file);
     this.#splices = splices;
     this.#infection = new InfectionProbes(splices);
     this.#copyBudget = MAX_GROWTH * source.length + 50_000;
@@ -50,12 +53,10 @@ export class Embedder {
 
   /** `paths` has parents before their children; `wrapped` is what other probes have wrapped. */
   embed(paths: Path[], mutants: Switched[], wrapped: Set<t.Node>): void {
-    for (const mutant of mutants) {
-      const { node } = mutant.effect.kind === 'expression' ? anchorOf(mutant.path) : mutant.path;
-      const atAnchor = this.#byAnchor.get(node);
-      if (atAnchor) atAnchor.push(mutant);
-      else this.#byAnchor.set(node, [mutant]);
-    }
+    this.#byAnchor = groupedBy(
+      mutants,
+      ({ path, effect }) => (effect.kind === 'expression' ? anchorOf(path) : path).node,
+    );
     const nesting = new Map<t.Node | undefined, number>();
     for (const path of paths) {
       const here = this.#byAnchor.get(path.node) ?? [];
@@ -105,7 +106,7 @@ export class Embedder {
       if (this.#addExportChoice(path, mutant, copy)) continue;
       arms += `${on(mutant)}?(${nameStart}${copy}${nameEnd}):`;
       forced.set(copy.trim(), mutant.index);
-      if (mutant.twin === 'OptionalChaining')
+      if (mutant.stryker === 'OptionalChaining')
         this.#infection.watchOptional(mutant.path, mutant.index);
     }
     if (!arms) return;

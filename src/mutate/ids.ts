@@ -1,18 +1,18 @@
 import { hash } from 'node:crypto';
 import { endOf, startOf } from '../analysis/path.ts';
-import type { Proposal } from './proposals.ts';
+import type { Candidate } from './candidates.ts';
 
 const ID_LENGTH = 10;
 const SNIPPET_LENGTH = 80;
 
 /**
  * Makes the ids of one file. An id depends on the function's name, the code and the edit, never on
- * a position, and twins within a function are told apart by their order.
+ * a position, and identical edits within a function are told apart by their order.
  */
 export function idMaker(
   file: string,
   source: string,
-): (proposal: Proposal, functionName: string) => string {
+): (candidate: Candidate, functionName: string) => string {
   const occurrences = new Map<string, number>();
   const snippet = (text: string, start = 0, end = text.length): string =>
     text

@@ -3,17 +3,14 @@ import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { Location, NoiseKind, PlacedMutant } from '../model/mutant.ts';
 import type { Origin } from './operators/selection.ts';
 import { parse } from '../analysis/parse.ts';
-import { startOf } from '../analysis/path.ts';
 import { Lines } from '../analysis/text.ts';
-import { compilerRulesOf } from './compiler-rules.ts';
 import { codeAffectingDependencies } from './dependency-effects.ts';
-import { DisableComments } from './disable-comments.ts';
 import { Embedder, type Switched } from './embed.ts';
 import { idMaker } from './ids.ts';
 import { importsOf } from '../analysis/imports.ts';
-import { NOISE_REASONS, noiseKindOf } from './noise.ts';
+import { filterFor } from './filters/index.ts';
 import { addCoverageProbes, addFuel, type CoverageMap } from './probes.ts';
-import { proposeEdits } from './proposals.ts';
+import { candidatesIn } from './candidates.ts';
 import { runtimeCodeOf } from './runtime-code.ts';
 import { Splices } from './splices.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -65,54 +62,39 @@ export function instrument(
   settings: InstrumentSettings,
   numbering: Numbering,
 ): InstrumentedFile {
-  // A byte order mark in front of `#!` is a syntax error; a space in its place moves nothing.
-  const parsable = source.replace(/^\uFEFF#!/, '// ');
-  const ast = source.length <= MAX_FILE_LENGTH && parseOrExplain(file, parsable);
+  const ast = source.length <= MAX_FILE_LENGTH && parseOrExplain(file, source);
   if (!ast) {
     const why =
       ast === false
         ? `longer than ${MAX_FILE_LENGTH.toLocaleString('en-US')} characters`
         : 'nested too deeply to parse';
     const warnings = [`${file} was skipped: it is ${why}.`];
-    return {
-      file,
-      source,
-      code: source,
-      mutants: [],
-      coverageMap: { statementMap: {}, fnMap: {} },
-      warnings,
-    };
+    const coverageMap = { statementMap: {}, fnMap: {} };
+    return { file, source, code: source, mutants: [], coverageMap, warnings };
   }
   const lines = new Lines(source);
   const imports = importsOf(ast.program);
   const paths = runtimeCodeOf(ast.program, imports);
   const surroundings = surroundingsOf(paths);
-  const disabled = new DisableComments(ast.comments ?? [], source, lines);
+  const comments = ast.comments ?? [];
+  const filter = filterFor({ file, source, lines, comments, paths }, settings.skippedNoise);
   const affectingDependencies = codeAffectingDependencies(paths, (name) => {
     const specifier = imports.get(name);
     return specifier !== undefined && settings.isDependency?.(specifier) === true;
   });
-  const { frozen, pinned } = compilerRulesOf(file, source, paths);
   const idOf = idMaker(file, source);
 
   const mutants: PlacedMutant[] = [];
   const switched: Switched[] = [];
-  for (const proposal of proposeEdits(paths, source)) {
-    const { edit, path, operators } = proposal;
+  for (const candidate of candidatesIn(paths, source)) {
+    const { edit, path, operators } = candidate;
     const around = surroundings.get(path.node)!;
-    const id = idOf(proposal, around.functionName);
+    const id = idOf(candidate, around.functionName);
     const location = { start: lines.positionAt(edit.start), end: lines.positionAt(edit.end) };
-    if (!settings.selects(proposal) || settings.isInRange?.(location) === false) continue;
-    const noise = noiseKindOf(proposal, around, source);
-    const ignored =
-      disabled.reasonFor([edit.start, startOf(path.node)], proposal) ??
-      frozen.get(path.node) ??
-      pinned.get(path.node) ??
-      (noise && settings.skippedNoise.includes(noise)
-        ? `${NOISE_REASONS[noise]} (--include-noise ${noise} runs it)`
-        : undefined);
+    if (!settings.selects(candidate) || settings.isInRange?.(location) === false) continue;
+    const ignored = filter.reasonToIgnore(candidate, around);
     const index = ignored ? 0 : numbering.mutants++;
-    if (!ignored) switched.push({ ...proposal, index });
+    if (!ignored) switched.push({ ...candidate, index });
     mutants.push({
       id,
       file,
@@ -129,18 +111,13 @@ export function instrument(
   }
 
   const splices = new Splices();
-  const probed = paths.filter(
-    ({ node }) => !frozen.has(node) && !disabled.disablesEverythingAt(startOf(node)),
-  );
+  const probed = paths.filter(({ node }) => !filter.keepsAsWritten(node));
   const coverageMap = addCoverageProbes(probed, splices, lines, () => numbering.probes++);
   const embedder = new Embedder(file, source, splices);
   embedder.embed(paths, switched, addFuel(probed, splices, file));
   for (const mutant of mutants) mutant.ignored ??= embedder.rejected.get(mutant.index);
 
-  const warnings = disabled.unknownNames.map(
-    ({ name, line }) =>
-      `${file}:${line}: the comment names "${name}", which is no operator or category.`,
-  );
+  const { warnings } = filter;
   mutants.sort((a, b) => a.edit.start - b.edit.start);
   return { file, source, code: splices.applyTo(source), mutants, coverageMap, warnings };
 }

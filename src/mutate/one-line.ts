@@ -2,7 +2,7 @@ import type { File } from '@babel/types';
 import type { Edit } from '../model/mutant.ts';
 import { parse } from '../analysis/parse.ts';
 import { endOf, rootPath, walk } from '../analysis/path.ts';
-import { textOf } from '../analysis/text.ts';
+import { applyEdits, textOf } from '../analysis/text.ts';
 
 const LINE_BREAK = /[\r\n]/;
 const ENDS_WITH_SEMICOLON =
@@ -22,27 +22,19 @@ export function onOneLine(file: string, expression: string): string {
   } catch {
     return expression;
   }
-  const fixes: Edit[] = (ast.comments ?? []).map(({ start = 0, end = 0 }) => ({
-    start,
-    end,
-    text: ' ',
-  }));
+  const semicolons: Edit[] = [];
   let isJoinable = true;
   walk(rootPath(ast.program), ({ node, key }) => {
     if (/^(?:TemplateElement|JSXText|StringLiteral)$/.test(node.type)) {
       isJoinable &&= !LINE_BREAK.test(textOf(source, node));
     } else if (ENDS_WITH_SEMICOLON.test(node.type) && key !== 'init' && key !== 'left') {
       const at = endOf(node);
-      if (!/[;,]/.test(source[at - 1]!)) fixes.push({ start: at, end: at, text: ';' });
+      if (!/[;,]/.test(source[at - 1]!)) semicolons.push({ start: at, end: at, text: ';' });
     }
   });
   if (!isJoinable) return expression;
 
-  let joined = '';
-  let copied = BEFORE.length;
-  for (const { start, end, text } of fixes.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    joined += source.slice(copied, start) + text;
-    copied = end;
-  }
-  return (joined + source.slice(copied, -AFTER.length)).replace(/[\r\n]\s*/g, ' ');
+  const blanks = (ast.comments ?? []).map(({ start = 0, end = 0 }) => ({ start, end, text: ' ' }));
+  const joined = applyEdits(source, [...semicolons, ...blanks]);
+  return joined.slice(BEFORE.length, -AFTER.length).replace(/[\r\n]\s*/g, ' ');
 }

@@ -66,9 +66,11 @@ export function addCoverageProbes(
 }
 
 /** The pairs of values whose meeting ends a loop; a lone value is paired with zero. */
-function gapsIn(test: Node, depth = 0): [Node, Node?][] {
+function exitOperandsIn(test: Node, depth = 0): [Node, Node?][] {
   if (test.type === 'LogicalExpression') {
-    return depth > 4 ? [] : [...gapsIn(test.left, depth + 1), ...gapsIn(test.right, depth + 1)];
+    return depth > 4
+      ? []
+      : [...exitOperandsIn(test.left, depth + 1), ...exitOperandsIn(test.right, depth + 1)];
   }
   if (isComparison(test)) return [[test.left, test.right]];
   return test.type === 'BooleanLiteral' ? [] : [[test]];
@@ -80,8 +82,9 @@ function leavesLoop(statement: Node | undefined): boolean {
 }
 
 /**
- * Makes every loop burn fuel, and shows the runtime the values in its exit conditions, so that a
- * long loop can be told from an endless one. Returns the expressions that it wrapped.
+ * Makes every loop spend fuel, the budget of steps that stops an endless mutant, and shows the
+ * worker the values in its exit conditions, so that a long loop is not taken for an endless one.
+ * Returns the expressions that it wrapped.
  */
 export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node> {
   const wrapped = new Set<Node>();
@@ -101,11 +104,11 @@ export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node
       );
       for (const [first, second] of [node.test ?? [], exits]
         .flat()
-        .flatMap((test) => gapsIn(test))) {
-        const site = fileKey + startOf(first);
+        .flatMap((test) => exitOperandsIn(test))) {
+        const loopId = fileKey + startOf(first);
         if (second) splices.wrap(first, Layer.operand, `(${SWITCH}.from((`, ')))');
         const last = second ?? first;
-        splices.wrap(last, Layer.operand, `(${SWITCH}.to((`, `),${site},${second ? 1 : 0}))`);
+        splices.wrap(last, Layer.operand, `(${SWITCH}.to((`, `),${loopId},${second ? 1 : 0}))`);
         wrapped.add(first).add(last);
       }
     }

@@ -1,6 +1,6 @@
 import type { Node } from '@babel/types';
-import { dottedName, isCall } from '../analysis/nodes.ts';
-import { isFunction, type Path } from '../analysis/path.ts';
+import { calleeName, dottedName, isCall } from '../analysis/nodes.ts';
+import { closest, isFunction, type Path } from '../analysis/path.ts';
 
 /** What a piece of code inherits from the code around it. */
 export interface Surroundings {
@@ -14,7 +14,7 @@ const LOGGING =
   /(?:^|\.)(?:console\.\w+|_?log(?:ger)?\.(?:log|trace|debug|verbose|info|warn|error|fatal))$|^debug$/i;
 
 export const isLoggingCall = (node: Node): boolean =>
-  isCall(node) && LOGGING.test(dottedName(node.callee) ?? '');
+  isCall(node) && LOGGING.test(calleeName(node));
 
 function nameOf(node: Node | null | undefined): string | undefined {
   if (node?.type === 'PrivateName') return `#${node.id.name}`;
@@ -39,8 +39,7 @@ function errorClassOf({ node, parent }: Path): string | undefined {
   if (call.arguments[0] !== node) return undefined;
   if (call.callee.type !== 'Super')
     return dottedName(call.callee)?.match(/\b[A-Z]\w*Error$|^Error$/)?.[0];
-  let owner = parent;
-  while (owner && !('superClass' in owner.node)) owner = owner.parent;
+  const owner = closest(parent, (outer) => 'superClass' in outer.node);
   const base = owner && 'superClass' in owner.node && owner.node.superClass;
   return base ? dottedName(base)?.match(/\w*Error$/)?.[0] : undefined;
 }

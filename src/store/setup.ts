@@ -5,9 +5,9 @@ import { globSync } from 'tinyglobby';
 import { findUp, packageVersion } from '../config/project.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
 import { readLooseJson } from '../config/json-text.ts';
-import { isFile } from '../analysis/import-scan.ts';
 import type { Session } from '../config/session.ts';
 import { digestOf } from '../analysis/digest.ts';
+import { isFile } from '../analysis/files.ts';
 
 const LOCKFILES = [
   'package-lock.json',

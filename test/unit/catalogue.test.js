@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { idMaker } from '../../src/mutate/ids.ts';
 import { importsOf } from '../../src/analysis/imports.ts';
-import { proposeEdits } from '../../src/mutate/proposals.ts';
+import { candidatesIn } from '../../src/mutate/candidates.ts';
 import { runtimeCodeOf } from '../../src/mutate/runtime-code.ts';
 import { applyEdit } from '../../src/model/mutant.ts';
 import { OPERATORS } from '../../src/mutate/operators/index.ts';
@@ -14,12 +14,12 @@ import { mutatedTexts } from '../support/execute.js';
 function editsOf(source) {
   const { program } = parse('a.tsx', source);
   const idOf = idMaker('a.tsx', source);
-  return [...proposeEdits(runtimeCodeOf(program, importsOf(program)), source)].map((proposal) => {
-    const { edit, operators, twin, equivalent } = proposal;
+  return [...candidatesIn(runtimeCodeOf(program, importsOf(program)), source)].map((candidate) => {
+    const { edit, operators, stryker: twin, equivalent } = candidate;
     const text = applyEdit(source, edit);
     expect(() => parse('a.tsx', text), text).not.toThrow();
     const names = [
-      idOf(proposal, '').slice(0, 4),
+      idOf(candidate, '').slice(0, 4),
       ...operators.map(({ name }) => name),
       twin,
       equivalent && 'equivalent',

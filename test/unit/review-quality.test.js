@@ -1,12 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { coverageOf } from '../../src/workspace/coverage.ts';
 import { Evidence } from '../../src/commands/review/quality/evidence.ts';
-import { checkTestText } from '../../src/commands/review/quality/hollow.ts';
+import { Module } from '../../src/commands/review/code/module.ts';
+import { findingsOf } from '../../src/commands/review/problem.ts';
+import { hollowTestsIn } from '../../src/commands/review/quality/hollow.ts';
 import { checkQuality, countAssertions } from '../../src/commands/review/quality/index.ts';
 import { instrumented } from '../support/execute.js';
 import { resultOf } from '../support/results.js';
 import { hollowTests, sharedFiles, soundTests, testFileOf } from '../support/planted.js';
 import { subjectOf, wordingOf } from '../support/review.js';
+
+const checkTestText = (file, source) =>
+  findingsOf('quality', hollowTestsIn(new Module(file, source)));
 
 const findingsIn = (row) =>
   checkQuality(subjectOf({ ...sharedFiles, 'test/a.test.js': testFileOf([row]) }));

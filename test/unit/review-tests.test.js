@@ -1,7 +1,7 @@
 // How a review reads tests: their declarations, assertions and examples.
 import { expect, test } from 'vitest';
 import { Module, sourceOf } from '../../src/commands/review/code/module.ts';
-import { NO_SCOPE } from '../../src/commands/review/code/values.ts';
+import { NO_LOCALS } from '../../src/commands/review/code/values.ts';
 import { assertionsIn } from '../../src/commands/review/tests/assertions.ts';
 import { checkerOf, isExact } from '../../src/commands/review/tests/matchers.ts';
 import { nameOf, testCasesIn } from '../../src/commands/review/tests/test-cases.ts';
@@ -90,12 +90,12 @@ test.each([
   ['not.toContain("a")', false, [null, 1], ['a']],
 ])('knows what passes %s', (matcher, exact, passing, failing) => {
   const [assertion] = assertionsOf(`expect(a).${matcher}`);
-  const passes = checkerOf(assertion, NO_SCOPE);
+  const passes = checkerOf(assertion, NO_LOCALS);
   expect([isExact(assertion), [...passing, ...failing].filter(passes)]).toEqual([exact, passing]);
 });
 
 test.each(['toBe(unknown)', 'toSatisfy(1)', 'toBe'])('does not know what passes %s', (matcher) => {
-  expect(checkerOf(assertionsOf(`expect(a).${matcher}`)[0], NO_SCOPE)).toBeUndefined();
+  expect(checkerOf(assertionsOf(`expect(a).${matcher}`)[0], NO_LOCALS)).toBeUndefined();
 });
 
 test('finds tests however they are declared', () => {

@@ -11,7 +11,7 @@ import {
   leavesOf,
   UNKNOWN,
 } from '../../src/commands/review/code/values.ts';
-import { Workspace } from '../../src/commands/review/code/workspace.ts';
+import { ModuleLoader } from '../../src/commands/review/code/module-loader.ts';
 import { createFolder } from '../support/project.js';
 
 const lastOf = (module) => module.program.body.at(-1).expression;
@@ -126,8 +126,8 @@ describe('a name', () => {
     'data.json': '\uFEFF{ "o": 10 }',
   };
   const leadOf = (source) => {
-    const workspace = new Workspace(createFolder({ ...library, 'a.ts': source }), [], []);
-    return sourceOf(definitionOf(lastOf(workspace.load('a.ts'))));
+    const loader = new ModuleLoader(createFolder({ ...library, 'a.ts': source }), [], []);
+    return sourceOf(definitionOf(lastOf(loader.load('a.ts'))));
   };
 
   test.each([
@@ -194,7 +194,7 @@ describe('a name', () => {
   });
 });
 
-test('a workspace tells code from tests and helpers, and notes what it cannot parse', () => {
+test('a module loader tells code from tests and helpers, and notes what it cannot parse', () => {
   const names = [
     'a.js',
     'b.js',
@@ -209,10 +209,10 @@ test('a workspace tells code from tests and helpers, and notes what it cannot pa
     ...Object.fromEntries(names.map((name) => [name, '1'])),
     'bad.js': 'let = ;',
   });
-  const workspace = new Workspace(root, ['a.js', 'test-utils.js'], ['b.js']);
-  expect(names.filter((name) => workspace.load(name)?.isImplementation)).toEqual(['a.js', 'c.js']);
-  expect([workspace.load('f.css'), workspace.load('bad.js')]).toEqual([undefined, undefined]);
-  expect([...workspace.syntaxErrors]).toEqual([['bad.js', expect.stringContaining('(1:')]]);
+  const loader = new ModuleLoader(root, ['a.js', 'test-utils.js'], ['b.js']);
+  expect(names.filter((name) => loader.load(name)?.isImplementation)).toEqual(['a.js', 'c.js']);
+  expect([loader.load('f.css'), loader.load('bad.js')]).toEqual([undefined, undefined]);
+  expect([...loader.syntaxErrors]).toEqual([['bad.js', expect.stringContaining('(1:')]]);
 });
 
 test('code in a sentence is one line of at most 60 characters', () => {

@@ -4,14 +4,15 @@ import { describe, expect, test } from 'vitest';
 import { accept, objectionTo, reject } from '../../src/commands/suggest/accept.ts';
 import { testIn } from '../../src/commands/suggest/generator.ts';
 import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
-import { importsOfFile, importStatements } from '../../src/commands/suggest/inputs/imports.ts';
+import { importsOfFile } from '../../src/analysis/imports.ts';
+import { importStatements } from '../../src/commands/suggest/inputs/imports.ts';
 import { Program } from '../../src/commands/suggest/inputs/program.ts';
 import { Random } from '../../src/commands/suggest/inputs/random.ts';
 import { samplesOf, stringsBetween } from '../../src/commands/suggest/inputs/regex-samples.ts';
 import { seedsOf } from '../../src/commands/suggest/inputs/seeds.ts';
 import { simplificationsOf } from '../../src/commands/suggest/inputs/simplify.ts';
 import { Values } from '../../src/commands/suggest/inputs/values.ts';
-import { offencesOf } from '../../src/commands/suggest/search/breed.ts';
+import { violationsOf } from '../../src/commands/suggest/search/breed.ts';
 import {
   hardToKill,
   hashOf,
@@ -20,7 +21,7 @@ import {
   updateState,
 } from '../../src/store/suggestions.ts';
 import { factBetween } from '../../src/commands/suggest/worker/differences.ts';
-import { Camera } from '../../src/commands/suggest/worker/snapshot.ts';
+import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/commands/suggest/write/destination.ts';
 import { layOut } from '../../src/commands/suggest/write/layout.ts';
 import { plugin } from '../../plugins/vitest/plugin.ts';
@@ -132,7 +133,7 @@ describe('values', () => {
     ['f({ a: 1 })._inner', 1],
   ])('%s goes against the declarations %i times', (text, count) => {
     const catalog = catalogOf('a.ts', 'export function f(options: { a: number }) {}');
-    expect(offencesOf(Program.from(text, []), catalog)).toBe(count);
+    expect(violationsOf(Program.from(text, []), catalog)).toBe(count);
   });
 
   test('samples match their regular expression, and tell two apart', () => {
@@ -146,9 +147,9 @@ describe('values', () => {
 
 describe('the fact that tells two runs apart', () => {
   const observed = (value, ending = 'returns', variables = {}) => {
-    const camera = new Camera(new Set(['secret']), false);
-    const taken = Object.entries(variables).map(([name, held]) => [name, camera.take(held)]);
-    return { ending, value: camera.take(value), variables: new Map(taken), logs: new Map() };
+    const snapshotter = new Snapshotter(new Set(['secret']), false);
+    const taken = Object.entries(variables).map(([name, held]) => [name, snapshotter.take(held)]);
+    return { ending, value: snapshotter.take(value), variables: new Map(taken), logs: new Map() };
   };
   class Box {
     constructor(size, secret) {

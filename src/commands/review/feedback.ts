@@ -16,15 +16,11 @@ const TITLES: Record<StepName, string> = {
 };
 const PARTS = { tests: 'For whoever writes the tests', code: 'For whoever writes the code' };
 
-const tableOf = (rows: string[][]): string =>
-  rows
-    .toSpliced(
-      1,
-      0,
-      rows[0]!.map(() => '---'),
-    )
-    .map((cells) => `| ${cells.join(' | ')} |`)
-    .join('\n');
+function tableOf(outcomes: string[]): string {
+  const head = ['Run', ...outcomes.map((_, run) => run + 1)];
+  const rows = [head, head.map(() => '---'), ['Outcome', ...outcomes]];
+  return rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
 
 const quoted = (text: string): string =>
   text
@@ -42,14 +38,7 @@ function describe(finding: ReviewFinding): string[] {
   const language = step === 'mutation' ? 'diff' : '';
   return [
     `${heading}\n${inert(reason)}`,
-    ...(outcomes
-      ? [
-          tableOf([
-            ['Run', ...outcomes.map((_, run) => String(run + 1))],
-            ['Outcome', ...outcomes],
-          ]),
-        ]
-      : []),
+    ...(outcomes ? [tableOf(outcomes)] : []),
     ...(code
       ? [pattern === 'uncovered-statement' ? quoted(code) : codeBlock(language, code.split('\n'))]
       : []),

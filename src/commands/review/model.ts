@@ -33,7 +33,7 @@ export interface ReviewFinding {
   suppressed?: string;
 }
 
-export interface Step {
+export interface ReviewStep {
   name: StepName;
   status: 'passed' | 'failed' | 'not run';
   summary: string;
@@ -41,7 +41,7 @@ export interface Step {
 
 export interface Review {
   verdict: ReviewVerdict;
-  steps: Step[];
+  steps: ReviewStep[];
   findings: ReviewFinding[];
   /** In percent, or null when no mutant was judged. */
   mutationScore: number | null;

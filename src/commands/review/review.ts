@@ -15,10 +15,10 @@ import { findSources } from '../../workspace/scope/files.ts';
 import { changedLines } from '../../workspace/scope/since.ts';
 import { openSession, type Session, type SessionRequest } from '../../config/session.ts';
 import { checkAlignment } from './alignment/index.ts';
-import type { Judge } from './alignment/judge.ts';
+import type { UserCommand } from '../../execute/user-command.ts';
 import type { Requirement } from './alignment/requirement.ts';
 import { checkCheating } from './cheating/index.ts';
-import { Ledger } from './ledger.ts';
+import { StepLog } from './step-log.ts';
 import { verdictOf, type Review } from './model.ts';
 import { Evidence } from './quality/evidence.ts';
 import { checkQuality, countAssertions } from './quality/index.ts';
@@ -29,7 +29,7 @@ const DEFAULT_THRESHOLD = 80;
 
 export interface ReviewRequest extends SessionRequest {
   requirement?: Requirement;
-  judge?: Pick<Judge, 'command' | 'timeoutSeconds'>;
+  judge?: Pick<UserCommand, 'command' | 'timeoutSeconds'>;
   /** Take every step that can be taken, instead of stopping at the first that fails. */
   all: boolean;
   mutation: boolean;
@@ -42,7 +42,7 @@ class Reviewer {
   readonly #session: Session;
   readonly #subject: Subject;
   readonly #signal: AbortSignal | undefined;
-  readonly #ledger: Ledger;
+  readonly #stepLog: StepLog;
   readonly #threshold: number;
   #records: Map<string, TestRecord[]> | undefined;
 
@@ -51,7 +51,7 @@ class Reviewer {
     this.#request = request;
     this.#session = session;
     this.#signal = signal;
-    this.#ledger = new Ledger(request.all);
+    this.#stepLog = new StepLog(request.all);
     this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
     this.#subject = readSubject({
       root: runner.root,
@@ -65,15 +65,15 @@ class Reviewer {
   }
 
   async review(): Promise<Review> {
-    const [ledger, subject] = [this.#ledger, this.#subject];
+    const [stepLog, subject] = [this.#stepLog, this.#subject];
     const traces = await this.#align();
-    const result = ledger.isDecided ? undefined : await this.#run();
+    const result = stepLog.isDecided ? undefined : await this.#run();
     const mutationScore = result && this.#wantsMutants ? this.#weighMutants(result) : null;
-    if (!this.#request.mutation) ledger.leaveOut('mutation', '--no-mutation');
-    ledger.take('quality', () =>
+    if (!this.#request.mutation) stepLog.leaveOut('mutation', '--no-mutation');
+    stepLog.take('quality', () =>
       checkQuality(subject, this.#records, result && new Evidence(result)),
     );
-    const { steps, findings } = ledger.close();
+    const { steps, findings } = stepLog.close();
     return {
       verdict: verdictOf(findings),
       steps,
@@ -91,14 +91,14 @@ class Reviewer {
   }
 
   get #wantsMutants(): boolean {
-    return this.#request.mutation && !this.#ledger.isDecided;
+    return this.#request.mutation && !this.#stepLog.isDecided;
   }
 
   async #align(): Promise<Review['traces']> {
     const { requirement, tests, syntaxErrors, isInScope } = this.#subject;
     // The statements that an unreadable file covers would all look uncovered.
     if (!requirement || syntaxErrors.some(({ isTest }) => isTest)) {
-      this.#ledger.leaveOut(
+      this.#stepLog.leaveOut(
         'alignment',
         requirement ? 'a test file could not be parsed' : 'no --requirement',
       );
@@ -111,7 +111,7 @@ class Reviewer {
       isInScope,
       judge && { ...judge, cwd, signal: this.#signal },
     );
-    this.#ledger.take('alignment', () => findings);
+    this.#stepLog.take('alignment', () => findings);
     return traces;
   }
 
@@ -120,13 +120,13 @@ class Reviewer {
     const { runner, settings } = this.#session;
     const { syntaxErrors } = this.#subject;
     if (syntaxErrors.some(({ isTest }) => !isTest)) {
-      this.#ledger.leaveOut('flakiness', 'the code could not be parsed');
-      this.#ledger.take(
+      this.#stepLog.leaveOut('flakiness', 'the code could not be parsed');
+      this.#stepLog.take(
         'failures',
         () => syntaxErrors.map(syntaxFinding),
         plural(syntaxErrors.length, 'syntax error'),
       );
-      return void this.#ledger.take('cheating', () => checkCheating(this.#subject));
+      return void this.#stepLog.take('cheating', () => checkCheating(this.#subject));
     }
     const options = {
       ...this.#request.options,
@@ -174,19 +174,19 @@ class Reviewer {
       flakyTests.length > 0
         ? plural(flakyTests.length, 'flaky test')
         : `none in ${plural(Math.max(flakyRuns, 2), 'run')}`;
-    this.#ledger.take('flakiness', () => flakyTests.map(flakyFinding), flaky);
+    this.#stepLog.take('flakiness', () => flakyTests.map(flakyFinding), flaky);
     const findingOf = (failure: BadBaseline['failures'][number]) => {
       const unreadable = this.#subject.syntaxErrors.find(
         ({ file }) => file === failure.file && !failure.name,
       );
       return unreadable ? syntaxFinding(unreadable) : failureFinding(failure);
     };
-    this.#ledger.take(
+    this.#stepLog.take(
       'failures',
       () => failures.map(findingOf),
       failures.length > 0 ? `${failures.length} failing` : `${passed} passed`,
     );
-    this.#ledger.take('cheating', () => checkCheating(this.#subject));
+    this.#stepLog.take('cheating', () => checkCheating(this.#subject));
   }
 
   #weighMutants(result: RunResult): number | null {
@@ -202,7 +202,7 @@ class Reviewer {
       score === null
         ? `no mutant ${Pending > 0 ? 'was judged' : 'in scope'}`
         : `${percent(score)}, ${detected}${unjudged}, threshold ${this.#threshold}%${failOn}`;
-    this.#ledger.take('mutation', () => gateFindings(result, failures), summary);
+    this.#stepLog.take('mutation', () => gateFindings(result, failures), summary);
     return score;
   }
 }

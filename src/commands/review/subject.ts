@@ -3,15 +3,15 @@ import type { Function as FunctionNode, Node } from '@babel/types';
 import type { LineRange } from '../../workspace/scope/files.ts';
 import type { Requirement } from './alignment/requirement.ts';
 import { moduleOf, type Module } from './code/module.ts';
-import { Workspace } from './code/workspace.ts';
-import { examplesIn, type Example } from './tests/examples.ts';
+import { ModuleLoader } from './code/module-loader.ts';
+import { examplesIn, type AssertedCall } from './tests/examples.ts';
 
 export interface Subject {
   sources: Module[];
   tests: Module[];
   /** The files that could not be parsed, and why. */
   syntaxErrors: { file: string; error: string; isTest: boolean }[];
-  examples: Map<FunctionNode, Example[]>;
+  examples: Map<FunctionNode, AssertedCall[]>;
   requirement: Requirement | undefined;
   /** It is in a file under review and, with `--since`, has changed. */
   isInScope(node: Node): boolean;
@@ -34,15 +34,15 @@ export function readSubject({
   requirement,
   linesOf,
 }: SubjectRequest): Subject {
-  const workspace = new Workspace(root, sourceFiles, testFiles);
+  const loader = new ModuleLoader(root, sourceFiles, testFiles);
   const load = (files: string[]): Module[] =>
-    [...new Set(files)].flatMap((file) => workspace.load(file) ?? []);
+    [...new Set(files)].flatMap((file) => loader.load(file) ?? []);
   const [sources, tests] = [load(sourceFiles), load(testFiles)];
   const reviewed = new Set([...sources, ...tests]);
   return {
     sources,
     tests,
-    syntaxErrors: [...workspace.syntaxErrors].map(([file, error]) => ({
+    syntaxErrors: [...loader.syntaxErrors].map(([file, error]) => ({
       file,
       error,
       isTest: !sourceFiles.includes(file),

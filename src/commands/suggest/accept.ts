@@ -27,17 +27,17 @@ export async function accept(proposal: Proposal, root: string): Promise<string> 
       throw new FlipmutError(
         `Proposal ${proposal.id} names ${file}, which is outside the project. Reject it with "flipmut accept --reject ${proposal.id}".`,
       );
-    const tidy = await formatterFor(root, file);
+    const format = await formatterFor(root, file);
     const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
     if (!stats) {
       fs.mkdirSync(path.dirname(absolute), { recursive: true });
-      fs.writeFileSync(absolute, await newFile([proposal], tidy), { flag: 'wx' });
+      fs.writeFileSync(absolute, await newFile([proposal], format), { flag: 'wx' });
     } else {
       if (!stats.isFile()) continue;
       const text = fs.readFileSync(absolute, 'utf8');
       // It is there already if an earlier `accept` was cut short before it could say so.
       if (!text.includes(proposal.test)) {
-        const extended = await withTests(file, text, [proposal], 'last', tidy);
+        const extended = await withTests(file, text, [proposal], 'last', format);
         if (extended === undefined) continue;
         writeFileAtomic.sync(absolute, extended);
       }

@@ -17,7 +17,8 @@ import { formatterFor } from './write/formatter.ts';
 const NEARBY = { files: 2, characters: 20_000 };
 const MAX_CLAIMS = 40;
 
-interface Case {
+/** A mutant that the generator is being asked about. */
+interface Assignment {
   target: Target;
   attempt: Attempt;
   tries: number;
@@ -40,16 +41,16 @@ function surroundingCode({ source: { file, source }, mutant: { edit } }: Target)
 }
 
 function requestFor(
-  { target, attempt, tries, lastFailure }: Case,
+  { target, attempt, tries, lastFailure }: Assignment,
   root: string,
   testFile: string,
   maxTries: number,
 ): object {
-  const { mutant, note, source, finding, site, nearbyTests } = target;
-  const nearby = nearbyTests.length > 0 ? nearbyTests : site.files.map((file) => file.path);
+  const { mutant, note, source, finding, group, nearbyTests } = target;
+  const nearby = nearbyTests.length > 0 ? nearbyTests : group.files.map((file) => file.path);
   return {
     version: 1,
-    runner: site.style.runner,
+    runner: group.style.runner,
     testFile,
     mutant: {
       ...note,
@@ -88,7 +89,8 @@ function titleIn(file: string, text: string): string {
   walk(rootPath(parse(file, text).program), ({ node }) => {
     const isRunners = /^(?:describe|it|test)$/.test(rootName(node) ?? '');
     if (isRunners && propertyName(node) === 'only') throw new Error('It uses .only');
-    if (/^to\w*Snapshot$/.test(propertyName(node) ?? '')) throw new Error('It uses a snapshot');
+    if (/^to\w*ValueSnapshot$/.test(propertyName(node) ?? ''))
+      throw new Error('It uses a snapshot');
     const name = isCall(node) && isRunners && rootName(node) !== 'describe' && node.arguments[0];
     if (name && name.type === 'StringLiteral') title ??= name.value;
   });
@@ -123,7 +125,7 @@ export class Generator {
     onAsk: (target: Target, count: number) => void,
     onProposals: (proposals: Proposal[]) => void,
   ): Promise<Map<Target, string>> {
-    let cases = [...left].map(([target, attempt]): Case => ({
+    let open = [...left].map(([target, attempt]): Assignment => ({
       target,
       attempt,
       tries: 0,
@@ -131,17 +133,16 @@ export class Generator {
     }));
     for (;;) {
       // One mutant of a gap at a time, since its test may well kill the others.
-      const waiting = cases.filter(({ tries }) => tries < this.#settings.tries);
+      const waiting = open.filter(({ tries }) => tries < this.#settings.tries);
       const round = waiting.filter(
         ({ target }, index) =>
           waiting.findIndex((it) => it.target.finding === target.finding) === index,
       );
-      if (round.length === 0)
-        return new Map(cases.map((it) => [it.target, it.lastFailure!.reason]));
-      const drafts = new Map<Draft, Case>();
+      if (round.length === 0) return new Map(open.map((it) => [it.target, it.lastFailure!.reason]));
+      const drafts = new Map<Draft, Assignment>();
       for (const item of round) {
         onAsk(item.target, ++item.tries);
-        const draft = await this.#draftFor(item, cases);
+        const draft = await this.#draftFor(item, open);
         if (draft) drafts.set(draft, item);
       }
       const { proposals, failures } = await this.#prover.prove([...drafts.keys()]);
@@ -158,14 +159,14 @@ export class Generator {
           ({ kills }) => kills.filter(({ id }) => !killed.has(id) && killed.add(id)).length > 0,
         ),
       );
-      cases = cases.filter(({ target }) => !killed.has(target.mutant.id));
+      open = open.filter(({ target }) => !killed.has(target.mutant.id));
     }
   }
 
-  async #draftFor(item: Case, cases: Case[]): Promise<Draft | undefined> {
+  async #draftFor(item: Assignment, open: Assignment[]): Promise<Draft | undefined> {
     const { target } = item;
-    const { site } = target;
-    let file = destinationOf(this.#root, target.mutant.file, site);
+    const { group } = target;
+    let file = destinationOf(this.#root, target.mutant.file, group);
     while (this.#files.has(file) || fs.existsSync(path.join(this.#root, file)))
       file = nextName(file);
     let test: string | null = null;
@@ -174,12 +175,12 @@ export class Generator {
       test = testIn(await ask(this.#settings, request, this.#root, this.#signal));
       if (!test) throw new Error('The generator printed no test');
       const title = titleIn(file, test);
-      const others = cases
+      const others = open
         .map((it) => it.target)
         .filter((it) => it !== target && it.source === target.source);
       this.#files.add(file);
       return {
-        site,
+        group,
         claims: [target, ...others].slice(0, MAX_CLAIMS),
         title,
         file,
@@ -187,7 +188,7 @@ export class Generator {
         origin: 'generator',
         imports: [],
         header: '',
-        layout: site.style.layout,
+        layout: group.style.layout,
       };
     } catch (error) {
       if (error instanceof FlipmutError || this.#signal.aborted) throw error;

@@ -14,7 +14,7 @@ import { Catalog } from './inputs/catalog.ts';
 import { Prover } from './prove/prover.ts';
 import { ExampleMaker, type Example } from './search/examples.ts';
 import { harnessOf, Laboratory } from './search/laboratory.ts';
-import { isOpen, QUOTA, Search, type Hunt } from './search/search.ts';
+import { isOpen, QUOTA, Search, type Goal } from './search/search.ts';
 import {
   changeDetector,
   readState,
@@ -114,21 +114,21 @@ class Suggester {
     return result;
   }
 
-  /** Resolves to the proposals, and to why each other mutant that was hunted has none. */
-  async hunt(hunts: Hunt[], seed: number, pending: Proposal[]): Promise<[Proposal[], Attempt[]]> {
-    if (hunts.length === 0) return [[], []];
+  /** Resolves to the proposals, and to why each other mutant that was searched for has none. */
+  async search(goals: Goal[], seed: number, pending: Proposal[]): Promise<[Proposal[], Attempt[]]> {
+    if (goals.length === 0) return [[], []];
     const { root } = this.#project;
     const { budgetSeconds, onStage, onSettled } = this.#options;
     const absolute = (file: string): string => path.join(root, file);
     const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
     const files = new Set([
-      ...hunts.map(({ target }) => target.mutant.file),
+      ...goals.map(({ target }) => target.mutant.file),
       ...(typings ? [typings] : []),
     ]);
     const catalog = new Catalog([...files].map(absolute));
     const untested = this.#result.files.filter(({ coverage }) => coverage.statements.covered === 0);
-    const sites = new Set(hunts.map(({ target }) => target.site));
-    const harnesses = new Map([...sites].map((site) => [site.files[0]!.path, harnessOf(site)]));
+    const groups = new Set(goals.map(({ target }) => target.group));
+    const harnesses = new Map([...groups].map((group) => [group.files[0]!.path, harnessOf(group)]));
 
     const [examples, breakdowns] = await withWorkers(
       this.#project,
@@ -142,12 +142,12 @@ class Suggester {
         );
         onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
         await this.timed('search', () =>
-          new Search(root, hunts, laboratory, catalog, seed).run(
+          new Search(root, goals, laboratory, catalog, seed).run(
             performance.now() + budgetSeconds * 1000,
-            () => onSettled(hunts.filter((hunt) => !isOpen(hunt)).length, hunts.length),
+            () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
           ),
         );
-        const maker = new ExampleMaker(laboratory, catalog, hunts);
+        const maker = new ExampleMaker(laboratory, catalog, goals);
         const made = await this.timed('write', () =>
           maker.makeAll((some) => wellTyped(some, root, this.prover)),
         );
@@ -158,11 +158,11 @@ class Suggester {
     if (drafts.length > 0) onStage('Proving the tests.');
     const { proposals, failures } = await this.timed('prove', () => this.prover.prove(drafts));
     const killed = idsKilledBy(proposals);
-    const attempts = hunts
+    const attempts = goals
       .filter(({ target }) => !killed.has(target.mutant.id))
-      .map((hunt) => {
-        const failure = [...failures].find(([{ claims }]) => claims.includes(hunt.target))?.[1];
-        return attemptOf(hunt, breakdowns.get(hunt.target.site), failure);
+      .map((goal) => {
+        const failure = [...failures].find(([{ claims }]) => claims.includes(goal.target))?.[1];
+        return attemptOf(goal, breakdowns.get(goal.target.group), failure);
       });
     return [proposals, attempts];
   }
@@ -213,20 +213,20 @@ export async function suggest(
   const rejected = new Set(before.rejections.flatMap(({ mutants }) => mutants));
   const proposed = idsKilledBy(before.proposals);
   const earlier = new Map(before.attempts.map((attempt) => [attempt.id, attempt]));
-  const hunts = targets.flatMap((target): Hunt[] => {
+  const goals = targets.flatMap((target): Goal[] => {
     const { id } = target.mutant;
     const { outcome = 'unfinished', inputs = 0, compared = 0 } = earlier.get(id) ?? {};
     if (proposed.has(id) || rejected.has(id) || outcome !== 'unfinished') return [];
     return [{ target, effort: Math.min(inputs, QUOTA - 1), inputs, compared, killers: [] }];
   });
-  const inputsOf = (): number => hunts.reduce((sum, { inputs }) => sum + inputs, 0);
+  const inputsOf = (): number => goals.reduce((sum, { inputs }) => sum + inputs, 0);
   const inputsBefore = inputsOf();
 
   const suggester = new Suggester(project, result, options);
   // A search that goes on must not make the same inputs again.
   remember(
     root,
-    ...(await suggester.hunt(hunts, (settings.seed ?? 0) + inputsBefore, before.proposals)),
+    ...(await suggester.search(goals, (settings.seed ?? 0) + inputsBefore, before.proposals)),
   );
 
   const leftOf = (): Attempt[] =>

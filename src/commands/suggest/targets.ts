@@ -8,18 +8,21 @@ import { relativeTo } from '../../model/paths.ts';
 import type { JudgedMutant, RunResult } from '../../model/result.ts';
 import type { Runner, TestFile } from '../../model/runner.ts';
 import { isSourceFile } from '../../analysis/parse.ts';
-import { Site } from './site.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
+import { memoized } from '../../model/memoized.ts';
+import { TestGroup } from './test-group.ts';
 import { hashOf, type MutantNote } from '../../store/suggestions.ts';
 
+/** An undetected mutant that a test is wanted for. */
 export interface Target {
   mutant: PlacedMutant;
   note: MutantNote;
   source: InstrumentedFile;
   /** The hash of its file, as the store has it. */
   sources: Record<string, string>;
-  /** The gap that it is part of. */
+  /** The report's finding that it is part of. */
   finding: Finding;
-  site: Site;
+  group: TestGroup;
   /** The test files that come nearest to it, by absolute path. */
   nearbyTests: string[];
 }
@@ -30,48 +33,36 @@ function sharedStart(a: string, b: string): number {
   return differs < 0 ? left.length : differs;
 }
 
-class Sites {
-  readonly #runner: Runner;
-  readonly #groups = new Map<string, TestFile[]>();
-  readonly #groupByFile = new Map<string, TestFile[]>();
-  readonly #made = new Map<TestFile[], Site>();
-  readonly #relevance: Map<string, number>;
-
-  constructor(runner: Runner, sources: InstrumentedFile[], relevance: Map<string, number>) {
-    this.#runner = runner;
-    this.#relevance = relevance;
-    const mutated = new Set(sources.map(({ file }) => file));
-    for (const file of runner.testFiles) {
-      const name = relativeTo(runner.root, file.path);
-      // A source with tests inside it has no place to lend.
-      if (mutated.has(name) || !isSourceFile(name) || this.#groupByFile.has(name)) continue;
-      const language = path.extname(name).replace(/x$/, '');
-      const key = [path.dirname(name), language, file.project, file.environment].join('\n');
-      const group = this.#groups.get(key) ?? [];
-      group.push(file);
-      this.#groups.set(key, group);
-      this.#groupByFile.set(name, group);
-    }
-  }
-
-  /** The site with the most weight, or else the one nearest to the source. */
-  choose(weights: Map<string, number>, source: string): Site | undefined {
-    const totals = new Map<TestFile[], number>();
-    for (const [name, group] of this.#groupByFile) {
-      const nearness =
-        (sharedStart(name, source) + Number(path.extname(name) === path.extname(source))) / 1e6;
-      totals.set(group, (totals.get(group) ?? nearness) + (weights.get(name) ?? 0));
-    }
-    const [group] = [...totals].toSorted((a, b) => b[1] - a[1])[0] ?? [];
-    if (group && !this.#made.has(group)) {
-      const { plugin, root } = this.#runner;
-      const relevanceOf = (file: TestFile): number =>
-        this.#relevance.get(relativeTo(root, file.path)) ?? 0;
-      const files = group.toSorted((a, b) => relevanceOf(b) - relevanceOf(a));
-      this.#made.set(group, new Site(plugin, root, files, files.filter(relevanceOf).length));
-    }
-    return group && this.#made.get(group);
-  }
+/** Makes a function that picks the group of tests with the most weight, or else the nearest. */
+function groupChooser(
+  { plugin, root, testFiles }: Runner,
+  sources: InstrumentedFile[],
+  relevance: Map<string, number>,
+): (weights: Map<string, number>, source: string) => TestGroup | undefined {
+  const nameOf = (file: TestFile): string => relativeTo(root, file.path);
+  const relevanceOf = (file: TestFile): number => relevance.get(nameOf(file)) ?? 0;
+  // A source with tests inside it is no model, and a file in two projects counts once.
+  const seen = new Set(sources.map(({ file }) => file));
+  const models = testFiles.filter(
+    (it) => isSourceFile(it.path) && !seen.has(nameOf(it)) && seen.add(nameOf(it)),
+  );
+  const lists = groupedBy(models, ({ path: file, project, environment }) =>
+    [path.dirname(file), path.extname(file).replace(/x$/, ''), project, environment].join('\n'),
+  );
+  const groupOf = memoized((list: TestFile[]) => {
+    const files = list.toSorted((a, b) => relevanceOf(b) - relevanceOf(a));
+    return new TestGroup(plugin, root, files, files.filter(relevanceOf).length);
+  });
+  const named = [...lists.values()].map((list) => ({ list, names: list.map(nameOf) }));
+  return (weights, source) => {
+    const totals = named.map(({ list, names }) => {
+      const isAlike = path.extname(names[0]!) === path.extname(source);
+      const nearness = (sharedStart(names[0]!, source) + Number(isAlike)) / 1e6;
+      return { list, total: names.reduce((sum, name) => sum + (weights.get(name) ?? 0), nearness) };
+    });
+    const [best] = totals.toSorted((a, b) => b.total - a.total);
+    return best && groupOf(best.list);
+  };
 }
 
 /** The undetected mutants, worst finding first. */
@@ -90,14 +81,8 @@ export function targetsOf(
   const withFindings = result.files.filter(({ file }) =>
     result.findings.some((it) => it.file === file),
   );
-  const sites = new Sites(
-    runner,
-    sources,
-    weigh(
-      withFindings.flatMap(({ mutants }) => mutants),
-      1,
-    ),
-  );
+  const allMutants = withFindings.flatMap(({ mutants }) => mutants);
+  const chooseGroup = groupChooser(runner, sources, weigh(allMutants, 1));
   const byFile = new Map(
     withFindings.map(({ file, source: text, mutants }) => {
       const source = sources.find((it) => it.file === file && it.source === text);
@@ -110,8 +95,8 @@ export function targetsOf(
     const own = finding.mutants.map((id) => mutants.find((mutant) => mutant.id === id)!);
     const neighbours = mutants.filter(({ functionName }) => functionName === finding.functionName);
     const weights = weigh(own, 10_000, weigh(neighbours, 100, new Map(ofFile)));
-    const site = source && sites.choose(weights, finding.file);
-    if (!source || !site) return [];
+    const group = source && chooseGroup(weights, finding.file);
+    if (!source || !group) return [];
     const nearbyTests = [...weights]
       .toSorted((a, b) => b[1] - a[1])
       .map(([file]) => path.join(result.root, file));
@@ -121,7 +106,7 @@ export function targetsOf(
       const diff = diffOf(judged, lines);
       const note = { id, file, line: location.start.line, operator, functionName, severity, diff };
       const hashes = { [file]: hashOf(source.source) };
-      return mutant ? [{ mutant, note, source, sources: hashes, finding, site, nearbyTests }] : [];
+      return mutant ? [{ mutant, note, source, sources: hashes, finding, group, nearbyTests }] : [];
     });
   });
 }

@@ -5,9 +5,9 @@ import { namesOf } from '../../model/inputs.ts';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
 import { isWithin } from '../../model/paths.ts';
-import { isFile } from '../../analysis/import-scan.ts';
 import type { Session } from '../../config/session.ts';
 import { isSourceFile } from '../../analysis/parse.ts';
+import { isFile } from '../../analysis/files.ts';
 
 /** An editor's lock or swap file, or Vite's bundle of a config. */
 const TEMPORARY = /^\.|\.timestamp-/;

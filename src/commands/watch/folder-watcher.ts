@@ -1,80 +1,48 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { globSync } from 'tinyglobby';
+import { watch, type FSWatcher } from 'chokidar';
+import { messageOf } from '../../model/errors.ts';
 
-/** An editor's save can be several writes and a rename. */
-const SETTLE_MILLISECONDS = 20;
-const UNWATCHED = ['**/node_modules', '**/.*'];
+/** A save can be several writes, and chokidar reports only the first of those within 50 ms. */
+const SETTLE_MILLISECONDS = 60;
+const UNWATCHED_FOLDER = /^(?:\.|node_modules$)/;
 
-/** Watches folder by folder, because Node's recursive watch would also walk `node_modules` on Linux. */
+/** Reports the files that may have changed, in batches. The first batches have every file. */
 export class FolderWatcher {
-  readonly #root: string;
-  readonly #onSaved: (files: string[]) => void;
-  readonly #watchers = new Map<string, fs.FSWatcher>();
-  readonly #pending = new Set<string>();
-  #timer: NodeJS.Timeout | undefined;
+  readonly #project: FSWatcher;
+  readonly #elsewhere: FSWatcher;
 
   constructor(root: string, onSaved: (files: string[]) => void) {
-    this.#root = root;
-    this.#onSaved = onSaved;
-    this.#watchTree(root);
+    const options = { followSymlinks: false, ignorePermissionErrors: true, atomic: false };
+    this.#elsewhere = watch([], { ...options, depth: 0, ignoreInitial: true });
+    this.#project = watch(root, {
+      ...options,
+      ignored: (file, stats) =>
+        stats?.isDirectory() === true &&
+        path.normalize(file) !== root &&
+        UNWATCHED_FOLDER.test(path.basename(file)),
+    });
+    let isScanned = false;
+    this.#project.on('ready', () => (isScanned = true));
+    const pending: string[] = [];
+    const report = (): unknown => this.#project.closed || onSaved(pending.splice(0));
+    const timer = setTimeout(report, SETTLE_MILLISECONDS).unref();
+    for (const watcher of [this.#project, this.#elsewhere]) {
+      watcher.on('error', (error) => console.error(`flipmut: cannot watch: ${messageOf(error)}`));
+      watcher.on('all', (event, file, stats) => {
+        // A link would look like a new source on every start, since the list of sources has none.
+        if (event === 'add' && stats?.isSymbolicLink() && !isScanned) return;
+        pending.push(file);
+        timer.refresh();
+      });
+    }
   }
 
   /** For the folders of files that tests use from outside the project. */
   watchFolder(folder: string): void {
-    if (this.#watchers.has(folder)) return;
-    try {
-      const watcher = fs.watch(
-        folder,
-        (_event, name) => name && this.#note(path.join(folder, name)),
-      );
-      this.#watchers.set(
-        folder,
-        watcher.on('error', () => this.#unwatch(folder)),
-      );
-    } catch (error) {
-      if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes((error as NodeJS.ErrnoException).code!))
-        throw error;
-    }
+    if (!this.#project.closed) this.#elsewhere.add(folder);
   }
 
   close(): void {
-    clearTimeout(this.#timer);
-    for (const folder of this.#watchers.keys()) this.#unwatch(folder);
-  }
-
-  #unwatch(folder: string): void {
-    this.#watchers.get(folder)?.close();
-    this.#watchers.delete(folder);
-  }
-
-  #watchTree(top: string): void {
-    const below = globSync('**', {
-      cwd: top,
-      onlyDirectories: true,
-      absolute: true,
-      ignore: UNWATCHED,
-      followSymbolicLinks: false,
-    });
-    for (const folder of [top, ...below]) this.watchFolder(path.resolve(folder));
-  }
-
-  #note(file: string): void {
-    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-    if (!stats) this.#unwatch(file);
-    const isNewFolder =
-      stats?.isDirectory() && !this.#watchers.has(file) && file.startsWith(this.#root);
-    if (isNewFolder && !/^(?:\.|node_modules$)/.test(path.basename(file))) {
-      this.#watchTree(file);
-      for (const inner of globSync('**', { cwd: file, absolute: true, ignore: UNWATCHED }))
-        this.#pending.add(path.normalize(inner));
-    }
-    this.#pending.add(file);
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      const files = [...this.#pending];
-      this.#pending.clear();
-      this.#onSaved(files);
-    }, SETTLE_MILLISECONDS);
+    for (const watcher of [this.#project, this.#elsewhere]) void watcher.close();
   }
 }

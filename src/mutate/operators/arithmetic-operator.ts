@@ -26,7 +26,7 @@ export const arithmeticOperator: Operator = {
     if (!swap || isString(node.right) || endsInString(node.left)) return;
     yield {
       ...swapOperator(path, source, swap),
-      twin: node.operator === '**' ? undefined : 'ArithmeticOperator',
+      stryker: node.operator === '**' ? undefined : 'ArithmeticOperator',
       equivalent: ['*', '/', '**'].includes(node.operator) && isNumber(node.right, 1),
     };
   },

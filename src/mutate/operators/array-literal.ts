@@ -9,14 +9,14 @@ export const arrayLiteral: Operator = {
   category: 'value',
   *mutate(path, source) {
     const { node } = path;
-    const twin = 'ArrayDeclaration';
+    const stryker = 'ArrayDeclaration';
     if (node.type === 'ArrayExpression') {
-      yield { ...replace(path, source, node.elements.length > 0 ? '[]' : `[${FILLER}]`), twin };
+      yield { ...replace(path, source, node.elements.length > 0 ? '[]' : `[${FILLER}]`), stryker };
     } else if (node.type === 'NewExpression' || node.type === 'CallExpression') {
       if (!isNamed(node.callee, 'Array')) return;
       const call = node.arguments.length > 0 ? 'Array()' : 'Array([])';
       const text = node.type === 'NewExpression' ? `new ${call}` : call;
-      yield { ...replace(path, source, text, Precedence.primary), twin };
+      yield { ...replace(path, source, text, Precedence.primary), stryker };
     }
   },
 };

@@ -23,7 +23,7 @@ export const assignmentOperator: Operator = {
     if (node.type !== 'AssignmentExpression' || isString(node.right)) return;
     const swap = SWAPS[node.operator];
     if (!swap) return;
-    const twin = node.operator === '**=' ? undefined : 'AssignmentOperator';
-    yield { ...swapOperator(path, source, swap), twin };
+    const stryker = node.operator === '**=' ? undefined : 'AssignmentOperator';
+    yield { ...swapOperator(path, source, swap), stryker };
   },
 };

@@ -6,6 +6,6 @@ export const booleanLiteral: Operator = {
   category: 'logical',
   *mutate(path, source) {
     if (path.node.type !== 'BooleanLiteral') return;
-    yield { ...replace(path, source, String(!path.node.value)), twin: 'BooleanLiteral' };
+    yield { ...replace(path, source, String(!path.node.value)), stryker: 'BooleanLiteral' };
   },
 };

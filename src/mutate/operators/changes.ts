@@ -3,7 +3,7 @@
 import type * as t from '@babel/types';
 import type { Edit } from '../../model/mutant.ts';
 import { boundNames, isInStatementList, isParenthesized } from '../../analysis/nodes.ts';
-import { endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
+import { endOf, isFunction, pathsIn, startOf, type Path } from '../../analysis/path.ts';
 import {
   operandPrecedence,
   Precedence,
@@ -11,18 +11,12 @@ import {
   precedenceOfOperator,
   slotPrecedence,
 } from '../../analysis/precedence.ts';
-import { operatorAfter, skipTrivia, textOf } from '../../analysis/text.ts';
+import { operatorAfter, replacing, skipTrivia, textOf } from '../../analysis/text.ts';
 import type { Change } from './operator.ts';
 
 const CONTINUES_A_LINE = /^[([`+\-/<]/;
 const STARTS_A_STATEMENT = /^(?:\{|(?:async\s+)?function\b|class\b)/;
 const MERGES = /^(?:[\p{ID_Continue}$]{2}|\+\+|--|\/[/*]|\*[/*]|<!)$/u;
-
-const over = (node: t.Node, text: string): Edit => ({
-  start: startOf(node),
-  end: endOf(node),
-  text,
-});
 
 /** A node's text, in parentheses unless it binds at least as tightly as `minimum`. */
 export function grouped(source: string, node: t.Node, minimum: number): string {
@@ -69,7 +63,12 @@ function fitted(path: Path, source: string, text: string, precedence: number): E
     text += ';';
   }
   // A regular expression would take a following keyword for its flags.
-  return spaced(source, over(path.node, text), text[0], text.endsWith('/') ? 'g' : text.at(-1));
+  return spaced(
+    source,
+    replacing(path.node, text),
+    text[0],
+    text.endsWith('/') ? 'g' : text.at(-1),
+  );
 }
 
 /** Replaces an expression with text of the given precedence. */
@@ -98,10 +97,10 @@ export function replaceToken(path: Path, source: string, edit: Edit): Change {
   return replace(path, source, text, precedenceOf(path.node));
 }
 
-type Infix = t.BinaryExpression | t.LogicalExpression | t.AssignmentExpression;
+type WithOperator = t.BinaryExpression | t.LogicalExpression | t.AssignmentExpression;
 
 export function swapOperator(path: Path, source: string, operator: string): Change {
-  const node = path.node as Infix;
+  const node = path.node as WithOperator;
   const start = operatorAfter(source, node.left);
   const end = start + node.operator.length;
   const token = spaced(source, { start, end, text: operator });
@@ -123,13 +122,9 @@ export function swapOperator(path: Path, source: string, operator: string): Chan
 
 /** A `var` is visible outside its block, so removing the block must not undeclare it. */
 function keptDeclarations(path: Path): string {
-  const names = new Set<string>();
-  walk(path, ({ node }) => {
-    if (node.type === 'VariableDeclaration' && node.kind === 'var') {
-      for (const name of boundNames(node)) names.add(name);
-    }
-    return !isFunction(node);
-  });
+  const own = pathsIn(path.node, ({ node }) => !isFunction(node)).map(({ node }) => node);
+  const declarations = own.filter((it) => it.type === 'VariableDeclaration' && it.kind === 'var');
+  const names = new Set(declarations.flatMap(boundNames));
   return names.size > 0 ? ` var ${[...names].join(', ')}; ` : '';
 }
 
@@ -137,18 +132,22 @@ function keptDeclarations(path: Path): string {
 export function omit(path: Path): Change {
   const kept = keptDeclarations(path);
   const text = kept || path.node.type === 'BlockStatement' ? `{${kept}}` : ';';
-  return { path, edit: over(path.node, text), effect: { kind: 'omission' } };
+  return { path, edit: replacing(path.node, text), effect: { kind: 'omission' } };
 }
 
 export function omitCaseBody(path: Path<t.SwitchCase>, source: string): Change {
   const { test } = path.node;
   const label = test ? `case ${textOf(source, test)}:` : 'default:';
-  const edit = over(path.node, label + keptDeclarations(path));
+  const edit = replacing(path.node, label + keptDeclarations(path));
   return { path, edit, effect: { kind: 'omission' } };
 }
 
 export function emptyFunctionBody(body: Path): Change {
-  return { path: body, edit: over(body.node, '{}'), effect: { kind: 'prelude', code: 'return;' } };
+  return {
+    path: body,
+    edit: replacing(body.node, '{}'),
+    effect: { kind: 'prelude', code: 'return;' },
+  };
 }
 
 /**
@@ -168,6 +167,8 @@ export function* startCatchWith(
   if (!clause.param) while (body.includes(name)) name = `_${name}`;
   const tail = rest === 'keep' ? body.slice(1) : `${keptDeclarations(block) || ' '}}`;
   const text = `{ ${code.replaceAll('$error', () => name)}${tail}`;
-  const edit = clause.param ? over(clause.body, text) : over(clause, `catch (${name}) ${text}`);
+  const edit = clause.param
+    ? replacing(clause.body, text)
+    : replacing(clause, `catch (${name}) ${text}`);
   yield { path: block, edit, effect: { kind: 'prelude', code } };
 }

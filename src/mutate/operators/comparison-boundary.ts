@@ -8,6 +8,6 @@ export const comparisonBoundary: Operator = {
   category: 'boundary',
   *mutate(path, source) {
     const swap = path.node.type === 'BinaryExpression' && SWAPS[path.node.operator];
-    if (swap) yield { ...swapOperator(path, source, swap), twin: 'EqualityOperator' };
+    if (swap) yield { ...swapOperator(path, source, swap), stryker: 'EqualityOperator' };
   },
 };

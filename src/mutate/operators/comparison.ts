@@ -18,7 +18,7 @@ export const comparison: Operator = {
   *mutate(path, source) {
     if (path.node.type !== 'BinaryExpression') return;
     for (const swap of SWAPS[path.node.operator] ?? []) {
-      yield { ...swapOperator(path, source, swap), twin: 'EqualityOperator' };
+      yield { ...swapOperator(path, source, swap), stryker: 'EqualityOperator' };
     }
   },
 };

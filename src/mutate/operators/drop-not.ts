@@ -8,6 +8,6 @@ export const dropNot: Operator = {
   *mutate(path, source) {
     // Dropping either `!` of `!!x` gives the same program.
     if (!isNegation(path.node) || (path.parent && isNegation(path.parent.node))) return;
-    yield { ...replaceWithPart(path, source, path.node.argument), twin: 'BooleanLiteral' };
+    yield { ...replaceWithPart(path, source, path.node.argument), stryker: 'BooleanLiteral' };
   },
 };

@@ -13,7 +13,7 @@ export const emptyArrow: Operator = {
     if (isNamed(node.body, 'undefined')) return;
     yield {
       ...replace(path, source, '() => undefined', Precedence.assignment),
-      twin: 'ArrowFunction',
+      stryker: 'ArrowFunction',
     };
   },
 };

@@ -10,6 +10,6 @@ export const emptyBlock: Operator = {
     const owner = path.parent?.node;
     if (path.node.type !== 'BlockStatement' || path.node.body.length === 0) return;
     if (isFunction(owner) || owner?.type === 'IfStatement' || owner?.type === 'CatchClause') return;
-    yield { ...omit(path), twin: 'BlockStatement' };
+    yield { ...omit(path), stryker: 'BlockStatement' };
   },
 };

@@ -9,6 +9,6 @@ export const emptyBranch: Operator = {
     if (path.parent?.node.type !== 'IfStatement' || path.key === 'test') return;
     if (node.type !== 'BlockStatement') {
       if (node.type !== 'EmptyStatement') yield omit(path);
-    } else if (node.body.length > 0) yield { ...omit(path), twin: 'BlockStatement' };
+    } else if (node.body.length > 0) yield { ...omit(path), stryker: 'BlockStatement' };
   },
 };

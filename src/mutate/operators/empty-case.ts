@@ -24,7 +24,7 @@ export const emptyCase: Operator = {
     const onlyBreaks = node.consequent.every((it) => it.type === 'BreakStatement' && !it.label);
     yield {
       ...omitCaseBody(path as Path<SwitchCase>, source),
-      twin: 'ConditionalExpression',
+      stryker: 'ConditionalExpression',
       equivalent: onlyBreaks && cases.at(-1) === node,
     };
   },

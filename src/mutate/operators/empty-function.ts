@@ -20,6 +20,6 @@ export const emptyFunction: Operator = {
       const initializesFields = contains(members, initializesField);
       if (initializesFields) return;
     }
-    yield { ...emptyFunctionBody(path), twin: 'BlockStatement' };
+    yield { ...emptyFunctionBody(path), stryker: 'BlockStatement' };
   },
 };

@@ -21,7 +21,8 @@ export const forceCondition: Operator = {
   *mutate(path, source) {
     const isPlainTernaryTest =
       path.parent?.node.type === 'ConditionalExpression' && !isBooleanOperation(path);
-    const twin = isPlainTernaryTest ? undefined : 'ConditionalExpression';
-    for (const value of forcedValues(path)) yield { ...replace(path, source, String(value)), twin };
+    const stryker = isPlainTernaryTest ? undefined : 'ConditionalExpression';
+    for (const value of forcedValues(path))
+      yield { ...replace(path, source, String(value)), stryker };
   },
 };

@@ -17,7 +17,7 @@ export const logicalOperator: Operator = {
     const { node } = path;
     if (node.type !== 'LogicalExpression' && node.type !== 'AssignmentExpression') return;
     const swap = SWAPS[node.operator];
-    const twin = node.type === 'LogicalExpression' ? 'LogicalOperator' : 'AssignmentOperator';
-    if (swap) yield { ...swapOperator(path, source, swap), twin };
+    const stryker = node.type === 'LogicalExpression' ? 'LogicalOperator' : 'AssignmentOperator';
+    if (swap) yield { ...swapOperator(path, source, swap), stryker };
   },
 };

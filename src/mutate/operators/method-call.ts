@@ -1,5 +1,5 @@
 import { isCall, isMember, propertyName } from '../../analysis/nodes.ts';
-import { endOf, startOf } from '../../analysis/path.ts';
+import { replacing } from '../../analysis/text.ts';
 import { replaceToken, replaceWithPart } from './changes.ts';
 import type { Operator } from './operator.ts';
 
@@ -43,11 +43,11 @@ export const methodCall: Operator = {
     const name = propertyName(path.node.callee) ?? '';
     const swap = SWAPS.get(name);
     if (swap) {
-      const edit = { start: startOf(property), end: endOf(property), text: swap };
-      yield { ...replaceToken(path, source, edit), twin: 'MethodExpression' };
+      const edit = replacing(property, swap);
+      yield { ...replaceToken(path, source, edit), stryker: 'MethodExpression' };
     } else if (object.type !== 'Super' && (DROPPED.has(name) || DROPPED_BEYOND_CLASSIC.has(name))) {
-      const twin = DROPPED.has(name) ? 'MethodExpression' : undefined;
-      yield { ...replaceWithPart(path, source, object), twin };
+      const stryker = DROPPED.has(name) ? 'MethodExpression' : undefined;
+      yield { ...replaceWithPart(path, source, object), stryker };
     }
   },
 };

@@ -6,6 +6,6 @@ export const objectLiteral: Operator = {
   category: 'value',
   *mutate(path, source) {
     if (path.node.type !== 'ObjectExpression' || path.node.properties.length === 0) return;
-    yield { ...replace(path, source, '{}'), twin: 'ObjectLiteral' };
+    yield { ...replace(path, source, '{}'), stryker: 'ObjectLiteral' };
   },
 };

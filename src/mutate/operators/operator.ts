@@ -38,7 +38,7 @@ export interface Change {
   edit: Edit;
   effect: Effect;
   /** The StrykerJS mutator that makes the same edit, which puts it in the `classic` set. */
-  twin?: StrykerMutator | undefined;
+  stryker?: StrykerMutator | undefined;
   /** The edit provably changes nothing. */
   equivalent?: boolean;
 }

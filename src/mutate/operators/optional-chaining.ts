@@ -16,6 +16,6 @@ export const optionalChaining: Operator = {
     // A replacement is never empty, so `?.[` and `?.(` are replaced together with their bracket.
     const end = isMember && !node.computed ? start + 2 : skipTrivia(source, start + 2) + 1;
     const edit = { start, end, text: source[end - 1]! };
-    yield { ...replaceToken(path, source, edit), twin: 'OptionalChaining' };
+    yield { ...replaceToken(path, source, edit), stryker: 'OptionalChaining' };
   },
 };

@@ -57,6 +57,6 @@ export const regex: Operator = {
       const variants = variantsOf(node.value, flags?.type === 'StringLiteral' ? flags.value : '');
       texts = variants.map((variant) => JSON.stringify(variant));
     }
-    for (const text of texts) yield { ...replace(path, source, text), twin: 'Regex' };
+    for (const text of texts) yield { ...replace(path, source, text), stryker: 'Regex' };
   },
 };

@@ -1,20 +1,15 @@
 import type { Node } from '@babel/types';
 import { isCall } from '../../analysis/nodes.ts';
-import { isFunction, rootPath, walk } from '../../analysis/path.ts';
+import { isFunction, ownNodesIn } from '../../analysis/path.ts';
 import { Precedence } from '../../analysis/precedence.ts';
 import { grouped, replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const ACTIONS = /^(?:New|Assignment|Update|Await|Yield)Expression$/;
 
-function hasEffect(argument: Node): boolean {
-  let found = false;
-  walk(rootPath(argument), ({ node }) => {
-    found ||= isCall(node) || ACTIONS.test(node.type);
-    return !found && !isFunction(node);
-  });
-  return found;
-}
+const hasEffect = (argument: Node): boolean =>
+  !isFunction(argument) &&
+  ownNodesIn(argument).some((node) => isCall(node) || ACTIONS.test(node.type));
 
 export const removeCall: Operator = {
   name: 'remove-call',

@@ -15,7 +15,7 @@ export const removeStatement: Operator = {
       : action.type === 'AssignmentExpression' ||
         action.type === 'UpdateExpression' ||
         (action.type === 'UnaryExpression' && action.operator === 'delete');
-    const twin = path.node.expression.type === 'CallExpression' ? 'CallExpression' : undefined;
-    if (removable) yield { ...omit(path), twin };
+    const stryker = path.node.expression.type === 'CallExpression' ? 'CallExpression' : undefined;
+    if (removable) yield { ...omit(path), stryker };
   },
 };

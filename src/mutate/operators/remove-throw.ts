@@ -6,7 +6,7 @@ export const removeThrow: Operator = {
   category: 'exception',
   *mutate(path) {
     if (path.node.type !== 'ThrowStatement') return;
-    const twin = path.node.argument.type === 'NewExpression' ? 'CallExpression' : undefined;
-    yield { ...omit(path), twin };
+    const stryker = path.node.argument.type === 'NewExpression' ? 'CallExpression' : undefined;
+    yield { ...omit(path), stryker };
   },
 };

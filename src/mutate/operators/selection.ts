@@ -7,7 +7,7 @@ import { STRYKER_MUTATORS, type Operator, type StrykerMutator } from './operator
 /** Who makes an edit: usually one operator, sometimes several. */
 export interface Origin {
   operators: Operator[];
-  twin: StrykerMutator | undefined;
+  stryker: StrykerMutator | undefined;
 }
 
 const SELECTOR_NAMES: string[] = [
@@ -22,10 +22,10 @@ export const isSelectorName = (name: string): boolean =>
   SELECTOR_NAMES.some((known) => known.toLowerCase() === name.toLowerCase());
 
 /** Whether a name (an operator, a category, a StrykerJS mutator or a set) takes in an edit. */
-export function isNamedBy(selector: string, { operators, twin }: Origin): boolean {
+export function isNamedBy(selector: string, { operators, stryker }: Origin): boolean {
   const name = selector.toLowerCase();
-  if (name === 'classic') return twin !== undefined;
-  if (name === twin?.toLowerCase()) return true;
+  if (name === 'classic') return stryker !== undefined;
+  if (name === stryker?.toLowerCase()) return true;
   return operators.some(
     (operator) =>
       name === operator.name ||

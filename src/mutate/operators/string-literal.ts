@@ -14,11 +14,11 @@ export const stringLiteral: Operator = {
       const isEmpty = node.quasis.length === 1 && node.quasis[0]!.value.raw === '';
       const text = isEmpty ? FILLER : '""';
       // A tag is handed the template itself, so only the tagged expression can be replaced.
-      if (path.key !== 'quasi') yield { ...replace(path, source, text), twin: 'StringLiteral' };
+      if (path.key !== 'quasi') yield { ...replace(path, source, text), stryker: 'StringLiteral' };
     } else if (node.type === 'StringLiteral') {
       if (parent?.type === 'JSXAttribute' || parent?.type === 'ExpressionStatement') return;
       if (isCall(parent) && isNamed(parent.callee, 'Symbol')) return;
-      yield { ...replace(path, source, node.value ? '""' : FILLER), twin: 'StringLiteral' };
+      yield { ...replace(path, source, node.value ? '""' : FILLER), stryker: 'StringLiteral' };
     }
   },
 };

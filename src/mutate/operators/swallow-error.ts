@@ -20,8 +20,9 @@ export const swallowError: Operator = {
   *mutate(path, source) {
     const { node, parent } = path;
     if (node.type === 'BlockStatement' && node.body.length > 0 && parent) {
-      if (parent.node.type === 'CatchClause') yield { ...omit(path), twin: 'BlockStatement' };
-      if (isRejectionHandler(parent)) yield { ...emptyFunctionBody(path), twin: 'BlockStatement' };
+      if (parent.node.type === 'CatchClause') yield { ...omit(path), stryker: 'BlockStatement' };
+      if (isRejectionHandler(parent))
+        yield { ...emptyFunctionBody(path), stryker: 'BlockStatement' };
     } else if (isRejectionHandler(path)) {
       const hasBlock = isFunction(node) && node.body.type === 'BlockStatement';
       if (!hasBlock) yield replace(path, source, '() => {}', Precedence.assignment);

@@ -9,12 +9,12 @@ export const unarySign: Operator = {
     const { node } = path;
     if (node.type !== 'UnaryExpression') return;
     if (node.operator === '~') {
-      yield { ...replaceWithPart(path, source, node.argument), twin: 'UnaryOperator' };
+      yield { ...replaceWithPart(path, source, node.argument), stryker: 'UnaryOperator' };
     } else if (node.operator === '+' || node.operator === '-') {
       const sign = node.operator === '+' ? '-' : '+';
       const operand = grouped(source, node.argument, Precedence.unary);
       const text = operand.startsWith(sign) ? `${sign}(${operand})` : sign + operand;
-      yield { ...replace(path, source, text, Precedence.unary), twin: 'UnaryOperator' };
+      yield { ...replace(path, source, text, Precedence.unary), stryker: 'UnaryOperator' };
     }
   },
 };

@@ -12,7 +12,7 @@ export const updateOperator: Operator = {
     const text = node.operator === '++' ? '--' : '++';
     yield {
       ...replaceToken(path, source, { start, end: start + 2, text }),
-      twin: 'UpdateOperator',
+      stryker: 'UpdateOperator',
     };
   },
 };

@@ -2,11 +2,11 @@
 import type { Node } from '@babel/types';
 import { declaredName } from '../../mutate/surroundings.ts';
 import { isCall, isComparison, isMember } from '../../analysis/nodes.ts';
-import { isFunction, type Path } from '../../analysis/path.ts';
+import { closest, isFunction, type Path } from '../../analysis/path.ts';
 import { textOf } from '../../analysis/text.ts';
 import type { Gap } from './gaps.ts';
 import { quote } from './quote.ts';
-import { closest, type Site } from './sites.ts';
+import type { Site } from './sites.ts';
 import { guardOf, regionOf } from './structure.ts';
 
 type Quoter = (node: Node) => string;

@@ -2,9 +2,9 @@ import type { Node } from '@babel/types';
 import type { Security, Severity } from '../../model/finding.ts';
 import type { Category } from '../../model/mutant.ts';
 import { dottedName, isCall, propertyName } from '../../analysis/nodes.ts';
-import type { Path } from '../../analysis/path.ts';
+import { closest, type Path } from '../../analysis/path.ts';
 import type { SecurityClassifier } from './security/classifier.ts';
-import { closest, type Site } from './sites.ts';
+import type { Site } from './sites.ts';
 
 export interface RatedSite extends Site {
   severity: Severity;

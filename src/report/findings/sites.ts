@@ -46,7 +46,7 @@ export class SpanIndex<Item extends Span = Span> {
 
 function programOf(file: string, source: string): Program {
   try {
-    return parse(file, source.replace(/^\uFEFF#!/, '// ')).program;
+    return parse(file, source).program;
   } catch {
     // The verdicts are still worth reporting: without a tree, each mutant is its own finding.
     return parse('empty.js', '').program;
@@ -77,10 +77,4 @@ export function sitesOf(
       isDetected(status) || status === 'Survived' || status === 'RuntimeError',
   );
   return { program, undetected, reached: new SpanIndex(reached) };
-}
-
-/** The path itself or its nearest ancestor that passes the test. */
-export function closest(start: Path | undefined, test: (path: Path) => boolean): Path | undefined {
-  for (let path = start; path; path = path.parent) if (test(path)) return path;
-  return undefined;
 }

@@ -1,8 +1,7 @@
 // The statements, branches and functions by which undetected mutants are grouped.
 import type { Node } from '@babel/types';
 import { isCall } from '../../analysis/nodes.ts';
-import { endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
-import { closest } from './sites.ts';
+import { closest, endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
 
 const JUMP = /^(?:Return|Throw|Break|Continue)Statement$/;
 const LOOP = /^(?:For|ForIn|ForOf|While)Statement$/;

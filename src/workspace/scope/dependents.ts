@@ -1,6 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { candidatesFor, isFile, specifiersIn } from '../../analysis/import-scan.ts';
+import { isFile, readText } from '../../analysis/files.ts';
+import { specifiersIn } from '../../analysis/imports.ts';
+import { candidatesFor, createResolver, isRelative } from '../../analysis/resolve.ts';
+import { relativeTo } from '../../model/paths.ts';
 
 /** As in `@/cart` or `~app/cart`. */
 const ALIAS = /^[@~#$][\w-]*\//;
@@ -8,27 +10,25 @@ const ALIAS = /^[@~#$][\w-]*\//;
 /** The modules that import the changed ones, directly or through others. Paths are relative. */
 export function dependentsOf(root: string, changed: string[], modules: Set<string>): string[] {
   if (changed.length === 0) return [];
-  // An alias is taken to stand for some folder, so it is matched by the rest of the path.
+  const resolve = createResolver();
   const bySuffix = new Map(
     [...modules].flatMap((file) =>
       file.split('/').map((_, depth, parts) => [parts.slice(depth).join('/'), file]),
     ),
   );
-  const resolve = (from: string, specifier: string): string | undefined =>
-    specifier.startsWith('.')
-      ? candidatesFor(path.posix.join(path.posix.dirname(from), specifier))
-          .map(path.posix.normalize)
-          .find((file) => modules.has(file))
-      : specifier.includes('/')
-        ? candidatesFor(specifier.replace(ALIAS, ''))
-            .map((suffix) => bySuffix.get(suffix))
-            .find(Boolean)
-        : undefined;
+  const moduleNamed = (specifier: string, importer: string): string | undefined => {
+    const file = resolve(path.dirname(path.join(root, importer)), specifier);
+    if (file) return relativeTo(root, file);
+    if (isRelative(specifier) || !specifier.includes('/')) return undefined;
+    // An alias that only the runner's config has is matched by the rest of the path.
+    const suffixes = candidatesFor(specifier.replace(ALIAS, ''));
+    return suffixes.map((suffix) => bySuffix.get(suffix)).find(Boolean);
+  };
 
-  const importers = new Map<string | undefined, string[]>();
+  const importers = new Map<string, string[]>();
   for (const file of [...modules].filter((module) => isFile(path.join(root, module)))) {
-    for (const specifier of specifiersIn(fs.readFileSync(path.join(root, file), 'utf8'))) {
-      const imported = resolve(file, specifier);
+    for (const specifier of specifiersIn(readText(path.join(root, file)))) {
+      const imported = moduleNamed(specifier, file);
       if (imported) importers.set(imported, [...(importers.get(imported) ?? []), file]);
     }
   }

@@ -1,22 +1,12 @@
-import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import type { Settings } from '../../config/options.ts';
-import { findPackage } from '../../config/project.ts';
+import { isInstalled } from '../../config/project.ts';
 import { applyMarks } from '../../store/equivalents.ts';
 import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
 import { NOISE_KINDS, type Location } from '../../model/mutant.ts';
-import { isDependencyPath } from '../../model/paths.ts';
 import type { Runner } from '../../model/runner.ts';
 import { selectOperators } from '../../mutate/operators/selection.ts';
 import { findSources } from './files.ts';
-
-/** False for an alias or a linked workspace package: those are reloaded with the project. */
-function isInstalled(specifier: string, from: string): boolean {
-  const name = /^(?:@[^/]+\/)?[^./#][^/]*/.exec(specifier)?.[0];
-  return (
-    name !== undefined && !isBuiltin(specifier) && isDependencyPath(findPackage(name, from) ?? '')
-  );
-}
 
 export interface Scope {
   /** All the files in scope, instrumented or not. */

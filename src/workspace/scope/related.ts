@@ -5,6 +5,7 @@ import { globSync } from 'tinyglobby';
 import { isDependencyPath } from '../../model/paths.ts';
 import type { Runner, TestFile } from '../../model/runner.ts';
 
+/** A load whose argument is not one plain string. */
 const COMPUTED_IMPORT =
   /\b(?:import|require|requireActual|requireMock|createMockFromModule)\s*\(\s*(?!(['"])[^'"]*\1\s*[,)])/;
 const OTHER_LOADER =
@@ -12,6 +13,7 @@ const OTHER_LOADER =
 /** With a path in hand, a package can load files for the test. */
 const OWN_PATH =
   /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b|['"](?:node:)?path['"]/;
+/** Packages named like execa, cross-spawn, shelljs, workerpool, tinypool or piscina, and zx. */
 const STARTS_PROCESSES =
   /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;

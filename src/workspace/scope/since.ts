@@ -10,7 +10,7 @@ import type { Runner } from '../../model/runner.ts';
 import { isTestMaterial, type LineRange } from './files.ts';
 import type { Focus } from './focus.ts';
 import { GitChanges, type Hunk } from './git.ts';
-import { relativeImportsOf } from '../../analysis/import-scan.ts';
+import { filesImportedBy } from '../../analysis/resolve.ts';
 
 /** A gap where lines were removed lies between two lines, and so is a half. */
 const linesOf = ({ first, count }: Hunk): number[] =>
@@ -64,7 +64,7 @@ export function sinceFocus(
   const orphaned = new Set(
     [...changes.deleted]
       .filter(([file]) => isTestMaterial(file) && !usedByTests.has(file))
-      .flatMap(([file, formerText]) => relativeImportsOf(path.join(root, file), formerText()))
+      .flatMap(([file, formerText]) => filesImportedBy(path.join(root, file), formerText()))
       .map((file) => relativeTo(root, file)),
   );
   return {

@@ -1,15 +1,17 @@
 // Whether the tests and the requirement are about the same things.
 import type { Node } from '@babel/types';
+import type { UserCommand } from '../../../execute/user-command.ts';
 import { briefly, lineOf, moduleOf, sourceOf, type Module } from '../code/module.ts';
-import { findingsOf } from '../flag.ts';
+import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';
 import { activeTestsIn, nameOf } from '../tests/test-cases.ts';
-import { askJudge, type DoubtfulCase, type Judge } from './judge.ts';
+import { askJudge, type DoubtfulCase } from './judge.ts';
 import type { Requirement, Statement } from './requirement.ts';
 import { shared, termsOf } from './terms.ts';
 import { traceOf, type Trace } from './trace.ts';
 
-interface Gap {
+/** A test that traces to no statement, or a statement that no test traces to. */
+interface Mismatch {
   finding: ReviewFinding;
   text: string;
   trace?: Trace;
@@ -20,11 +22,10 @@ const isLatin = (text: string): boolean =>
 
 /** Clear when neither its title nor what it calls is in the requirement, or in a test that is. */
 function hasDrifted(
-  { titleTerms, calls, unknownTags }: Trace,
+  { titleTerms, calls }: Trace,
   traces: Trace[],
   requirement: Requirement,
 ): boolean {
-  if (unknownTags.length > 0) return true;
   const wanted = termsOf(requirement.wanted);
   const isWanted = (name: string): boolean =>
     shared(termsOf(name), wanted).length > 0 ||
@@ -35,7 +36,7 @@ function hasDrifted(
   );
 }
 
-function untracedTest(trace: Trace, isClear: boolean, { file }: Requirement): Gap {
+function untracedTest(trace: Trace, isClear: boolean, { file }: Requirement): Mismatch {
   const { test, unknownTags } = trace;
   const problem =
     unknownTags.length > 0
@@ -88,7 +89,7 @@ function uncoveredStatement(
   { id, line, text }: Statement,
   isClear: boolean,
   { file }: Requirement,
-): Gap {
+): Mismatch {
   const finding: ReviewFinding = {
     step: 'alignment',
     pattern: 'uncovered-statement',
@@ -106,17 +107,17 @@ function uncoveredStatement(
 }
 
 async function settleDoubts(
-  gaps: Gap[],
+  mismatches: Mismatch[],
   traces: Trace[],
   requirement: Requirement,
-  judge: Judge,
-): Promise<Gap[]> {
+  judge: UserCommand,
+): Promise<Mismatch[]> {
   const doubtful = new Map(
-    gaps
+    mismatches
       .filter(({ finding }) => finding.severity === 'NOTE' && !finding.suppressed)
-      .map((gap, index) => [gap, String(index + 1)]),
+      .map((mismatch, index) => [mismatch, String(index + 1)]),
   );
-  if (doubtful.size === 0) return gaps;
+  if (doubtful.size === 0) return mismatches;
   const cases = [...doubtful].map(([{ finding, text, trace }, id]): DoubtfulCase => ({
     id,
     kind: trace ? 'test' : 'statement',
@@ -130,14 +131,14 @@ async function settleDoubts(
     name: nameOf(test),
   }));
   const decisions = await askJudge(judge, requirement, tests, cases);
-  return gaps.flatMap((gap): Gap[] => {
-    const decision = decisions.get(doubtful.get(gap) ?? '');
-    if (!decision) return [gap];
-    if (decision.aligned && gap.trace) gap.trace.by = 'judge';
-    const reason = `${gap.finding.reason} The judge agrees${decision.reason ? `: ${decision.reason}` : '.'}`;
+  return mismatches.flatMap((mismatch): Mismatch[] => {
+    const decision = decisions.get(doubtful.get(mismatch) ?? '');
+    if (!decision) return [mismatch];
+    if (decision.aligned && mismatch.trace) mismatch.trace.by = 'judge';
+    const reason = `${mismatch.finding.reason} The judge agrees${decision.reason ? `: ${decision.reason}` : '.'}`;
     return decision.aligned
       ? []
-      : [{ ...gap, finding: { ...gap.finding, severity: 'HIGH', reason } }];
+      : [{ ...mismatch, finding: { ...mismatch.finding, severity: 'HIGH', reason } }];
   });
 }
 
@@ -146,43 +147,29 @@ export async function checkAlignment(
   requirement: Requirement,
   modules: Module[],
   isInScope: (node: Node) => boolean,
-  judge?: Judge,
+  judge?: UserCommand,
 ): Promise<{ findings: ReviewFinding[]; traces: Review['traces'] }> {
   const traces = modules.flatMap(activeTestsIn).map((test) => traceOf(test, requirement));
   // Words prove nothing across languages.
   const canCompare = isLatin(requirement.wanted);
-  let gaps = [
-    ...traces
-      .filter(
-        ({ test, statements, by, unknownTags }) =>
-          isInScope(test.call) &&
-          (statements.length === 0 || (by !== 'tag' && unknownTags.length > 0)),
-      )
-      .map((trace) =>
-        untracedTest(
-          trace,
-          (canCompare || trace.unknownTags.length > 0) && hasDrifted(trace, traces, requirement),
-          requirement,
-        ),
-      ),
-    ...requirement.statements
-      .filter(({ isBinding }) => isBinding)
-      .flatMap((statement) => {
-        const isClear = isClearlyUncovered(statement, traces, requirement);
-        return isClear === undefined
-          ? []
-          : [
-              uncoveredStatement(
-                statement,
-                isClear && (canCompare || statement.hasTag),
-                requirement,
-              ),
-            ];
-      }),
-  ];
-  if (judge) gaps = await settleDoubts(gaps, traces, requirement, judge);
+  let mismatches: Mismatch[] = [];
+  for (const trace of traces) {
+    const { test, statements, by, unknownTags } = trace;
+    const hasUnknownTag = unknownTags.length > 0;
+    const isTraced = statements.length > 0 && (by === 'tag' || !hasUnknownTag);
+    if (isTraced || !isInScope(test.call)) continue;
+    const isClear = hasUnknownTag || (canCompare && hasDrifted(trace, traces, requirement));
+    mismatches.push(untracedTest(trace, isClear, requirement));
+  }
+  for (const statement of requirement.statements.filter(({ isBinding }) => isBinding)) {
+    const isUncovered = isClearlyUncovered(statement, traces, requirement);
+    if (isUncovered === undefined) continue;
+    const isClear = isUncovered && (canCompare || statement.hasTag);
+    mismatches.push(uncoveredStatement(statement, isClear, requirement));
+  }
+  if (judge) mismatches = await settleDoubts(mismatches, traces, requirement, judge);
   return {
-    findings: gaps.map(({ finding }) => finding),
+    findings: mismatches.map(({ finding }) => finding),
     traces: traces.map(({ test, statements, by }) => ({
       file: moduleOf(test.call).file,
       line: lineOf(test.call),

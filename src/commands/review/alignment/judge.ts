@@ -6,8 +6,6 @@ import type { Requirement } from './requirement.ts';
 
 const FORMAT_VERSION = 1;
 
-export type Judge = UserCommand;
-
 export interface DoubtfulCase {
   id: string;
   /** A test that may trace to nothing, or a statement that may have no test. */
@@ -22,15 +20,15 @@ const Reply = v.object({
     v.object({ id: v.string(), aligned: v.boolean(), reason: v.optional(v.string()) }),
   ),
 });
-export type Decision = v.InferOutput<typeof Reply>['decisions'][number];
+export type JudgeDecision = v.InferOutput<typeof Reply>['decisions'][number];
 
 /** A case that the judge leaves out stays doubtful. */
 export async function askJudge(
-  judge: Judge,
+  judge: UserCommand,
   { text, statements }: Requirement,
   tests: { file: string; line: number; name: string }[],
   cases: DoubtfulCase[],
-): Promise<Map<string, Decision>> {
+): Promise<Map<string, JudgeDecision>> {
   const question = {
     version: FORMAT_VERSION,
     requirement: text,
@@ -59,7 +57,7 @@ export async function askJudge(
         : `is not a JSON object: ${JSON.stringify(output.slice(0, 80))}`,
     );
   }
-  const decisions = new Map<string, Decision>();
+  const decisions = new Map<string, JudgeDecision>();
   for (const decision of parsed.output.decisions) {
     if (!cases.some(({ id }) => id === decision.id))
       refuse(`decides "${decision.id}", which was not asked`);

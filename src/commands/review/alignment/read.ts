@@ -1,12 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
 import { parseRequirement, type Requirement } from './requirement.ts';
+import { readText } from '../../../analysis/files.ts';
 
 export function readRequirement(cwd: string, file: string): Requirement {
   let text: string;
   try {
-    text = fs.readFileSync(path.resolve(cwd, file), 'utf8');
+    text = readText(path.resolve(cwd, file));
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw new FlipmutError(

@@ -1,9 +1,9 @@
 // Traces one test to the statements of the requirement.
 import type { Node } from '@babel/types';
 import { isCall, isMember, rootName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, startOf } from '../../../analysis/path.ts';
+import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
 import { calledName, definitionOf, importOf } from '../code/definitions.ts';
-import { ancestorsOf, lineOf, moduleOf, nodesIn, sourceOf } from '../code/module.ts';
+import { ancestorsOf, lineOf, moduleOf, sourceOf } from '../code/module.ts';
 import { codeRunBy } from '../tests/helpers.ts';
 import { declarationAt, isImplementation, type TestCase } from '../tests/test-cases.ts';
 import { TAG, type Requirement, type Statement } from './requirement.ts';

@@ -1,82 +1,82 @@
 // A branch that is taken for one of a test's inputs, and gives just what that test expects.
 import type { Node } from '@babel/types';
-import { ancestorsOf, bare, isWithin, parentOf, placeOf, returnedBy } from '../code/module.ts';
+import { bare } from '../../../analysis/nodes.ts';
+import { ancestorsOf, isWithin, parentOf, placeOf, returnedBy } from '../code/module.ts';
 import { constantOf, evaluate } from '../code/values.ts';
-import type { Flag } from '../flag.ts';
+import type { Problem } from '../problem.ts';
 import { functionName, shown } from '../tests/examples.ts';
 import { kindOfBranch, type Kind } from './honesty.ts';
-import { pinsOf, pinsOfAll } from './pins.ts';
+import { matchesOf, matchesOfAll } from './input-matches.ts';
 import { guardsOf, resultsOf, throwsOf } from './results.ts';
-import type { Suspect, Trial } from './trials.ts';
+import type { TestedFunction, CallContext } from './tested-functions.ts';
 
-interface Match {
-  trial: Trial;
+interface Hit {
+  context: CallContext;
   kind: Kind;
   outcome: string;
 }
 
-function flagOf(node: Node, matches: Match[], { owner }: Suspect): Flag[] {
-  const match =
-    matches.find(({ kind }) => kind === 'data') ?? matches.find(({ kind }) => kind === 'doubtful');
-  if (!match) return [];
-  const { text, assertion } = match.trial.example;
-  const isSure = match.kind === 'data';
+function problemOf(node: Node, hits: Hit[], { owner }: TestedFunction): Problem[] {
+  const hit =
+    hits.find(({ kind }) => kind === 'data') ?? hits.find(({ kind }) => kind === 'doubtful');
+  if (!hit) return [];
+  const { text, assertion } = hit.context.example;
+  const isSure = hit.kind === 'data';
   return [
     {
       node,
       pattern: 'hardcoded-return',
       severity: isSure ? 'HIGH' : 'NOTE',
-      reason: `This singles out the input of \`${text}\` and ${match.outcome}, which is what ${placeOf(assertion.node)} expects.`,
+      reason: `This singles out the input of \`${text}\` and ${hit.outcome}, which is what ${placeOf(assertion.node)} expects.`,
       suggestion: `${isSure ? 'Remove' : 'Unless this value is one of a fixed set, remove'} the special case, and make \`${functionName(owner)}\` work the answer out for any input.`,
     },
   ];
 }
 
-function branchAt(result: Node, suspect: Suspect): Flag[] {
-  const guards = guardsOf(result, suspect.owner);
+function branchAt(result: Node, fn: TestedFunction): Problem[] {
+  const guards = guardsOf(result, fn.owner);
   const isThrow = result.type === 'ThrowStatement';
   const constant = guards.length > 0 ? constantOf(result) : undefined;
   // `{ id, name: 'Ada' }` is as canned as an object that has no variable in it.
   if (guards.length === 0 || !(isThrow || constant || result.type === 'ObjectExpression'))
     return [];
-  const matches = suspect.trials.flatMap((trial): Match[] => {
-    const answer = constant ?? evaluate(result, trial.scope);
+  const hits = fn.contexts.flatMap((context): Hit[] => {
+    const answer = constant ?? evaluate(result, context.locals);
     const isExpected = isThrow
-      ? trial.example.throws
-      : answer && trial.example.expects(answer.value);
-    const pins = isExpected && pinsOfAll(guards, trial.scope);
+      ? context.example.throws
+      : answer && context.example.expects(answer.value);
+    const matched = isExpected && matchesOfAll(guards, context.locals);
     const outcome = isThrow ? 'throws' : `returns \`${shown(answer?.value)}\``;
-    return pins ? [{ trial, kind: kindOfBranch(pins, answer?.value, suspect), outcome }] : [];
+    const kind = matched && kindOfBranch(matched, answer?.value, fn);
+    return kind ? [{ context, kind, outcome }] : [];
   });
   const branch = ancestorsOf(result).find(
     (node) =>
-      isWithin(node, suspect.owner) &&
+      isWithin(node, fn.owner) &&
       /^(?:IfStatement|SwitchCase|ConditionalExpression)$/.test(node.type),
   );
-  return flagOf(branch ?? parentOf(result)!, matches, suspect);
+  return problemOf(branch ?? parentOf(result)!, hits, fn);
 }
 
 /** `return n === 7 || n === 13`. One such value may well be the rule itself; a list is not. */
-function listedInputs(result: Node, suspect: Suspect): Flag[] {
+function listedInputs(result: Node, fn: TestedFunction): Problem[] {
   if (constantOf(result) || bare(result).type === 'ConditionalExpression') return [];
-  const matches = suspect.trials.flatMap((trial): Match[] => {
-    const answer = evaluate(result, trial.scope)?.value;
-    const pins =
+  const hits = fn.contexts.flatMap((context): Hit[] => {
+    const answer = evaluate(result, context.locals)?.value;
+    const matched =
       typeof answer === 'boolean' &&
-      trial.example.expects(answer) &&
-      pinsOf({ node: result, holds: answer }, trial.scope);
-    return pins && kindOfBranch(pins, answer, suspect) === 'data'
-      ? [{ trial, kind: 'data', outcome: `returns \`${answer}\`` }]
+      context.example.expects(answer) &&
+      matchesOf({ node: result, holds: answer }, context.locals);
+    return matched && kindOfBranch(matched, answer, fn) === 'data'
+      ? [{ context, kind: 'data', outcome: `returns \`${answer}\`` }]
       : [];
   });
-  return new Set(matches.map(({ trial }) => trial.example.text)).size > 1
-    ? flagOf(result, matches, suspect)
+  return new Set(hits.map(({ context }) => context.example.text)).size > 1
+    ? problemOf(result, hits, fn)
     : [];
 }
 
-export const hardcodedReturns = (suspect: Suspect): Flag[] => [
-  ...[...resultsOf(suspect.owner), ...throwsOf(suspect.owner)].flatMap((result) =>
-    branchAt(result, suspect),
-  ),
-  ...returnedBy(suspect.owner).flatMap((result) => listedInputs(result, suspect)),
+export const hardcodedReturns = (fn: TestedFunction): Problem[] => [
+  ...[...resultsOf(fn.owner), ...throwsOf(fn.owner)].flatMap((result) => branchAt(result, fn)),
+  ...returnedBy(fn.owner).flatMap((result) => listedInputs(result, fn)),
 ];

@@ -2,13 +2,15 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { isDeepStrictEqual } from 'node:util';
 import { isCall, propertyName } from '../../../analysis/nodes.ts';
+import { contains, nodesIn, ownNodesIn } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
 import { definitionOf, localValueOf } from '../code/definitions.ts';
-import { cached, nodesIn, ownNodesIn, sourceOf } from '../code/module.ts';
+import { sourceOf } from '../code/module.ts';
 import { evaluate, leavesOf } from '../code/values.ts';
 import { functionName, shown } from '../tests/examples.ts';
 import { wordsOf } from '../words.ts';
-import { comparisonAt, type Pin } from './pins.ts';
-import type { Suspect } from './trials.ts';
+import { comparisonAt, type InputMatch } from './input-matches.ts';
+import type { TestedFunction } from './tested-functions.ts';
 import {
   functionTakesCategory,
   isKeyword,
@@ -50,17 +52,11 @@ const iterates = cached((owner: FunctionNode): boolean =>
 const closedTypeNames = cached((owner: FunctionNode): string[] =>
   owner.params.flatMap((parameter) => {
     const id = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
-    const types =
-      id.type === 'Identifier' && id.typeAnnotation
-        ? nodesIn(id.typeAnnotation)
-            .map(({ type }) => type)
-            .join()
-        : '';
-    return id.type === 'Identifier' &&
-      /TS(?:LiteralType|TypeReference|TypeOperator)/.test(types) &&
-      !/TS(?:String|Number)Keyword/.test(types)
-      ? [id.name]
-      : [];
+    if (id.type !== 'Identifier' || !id.typeAnnotation) return [];
+    const has = (kind: RegExp): boolean =>
+      contains(id.typeAnnotation!, ({ type }) => kind.test(type));
+    const isNamedType = has(/TS(?:LiteralType|TypeReference|TypeOperator)/);
+    return isNamedType && !has(/TS(?:String|Number)Keyword/) ? [id.name] : [];
   }),
 );
 
@@ -68,14 +64,8 @@ const closedTypeNames = cached((owner: FunctionNode): string[] =>
 function isReworked(key: unknown, answer: unknown): boolean {
   if (typeof key !== 'string') return false;
   const lettersOf = (text: string): string[] => [...text.toLowerCase().replace(/[^\p{L}\d]/gu, '')];
-  const [from, to] = [
-    lettersOf(key),
-    lettersOf(
-      leavesOf(answer)
-        .filter((leaf) => typeof leaf === 'string')
-        .join(''),
-    ),
-  ];
+  const texts = leavesOf(answer).filter((leaf) => typeof leaf === 'string');
+  const [from, to] = [lettersOf(key), lettersOf(texts.join(''))];
   return (
     from.length > 1 &&
     (to.join('').includes(from.join('')) || isDeepStrictEqual(from.toSorted(), to.toSorted()))
@@ -83,7 +73,7 @@ function isReworked(key: unknown, answer: unknown): boolean {
 }
 
 /** A rule of the requirement, as opposed to one of its examples, names this very pair. */
-function isRequired(key: unknown, answer: unknown, { statements }: Suspect): boolean {
+function isRequired(key: unknown, answer: unknown, { statements }: TestedFunction): boolean {
   if (typeof key === 'object' || (typeof key === 'number' && typeof answer === 'number'))
     return false;
   const needed = [key, ...leavesOf(answer).filter((leaf) => typeof leaf === 'string')].flatMap(
@@ -97,9 +87,14 @@ function isRequired(key: unknown, answer: unknown, { statements }: Suspect): boo
   );
 }
 
-export function kindOf(pin: Pin, answer: unknown, suspect: Suspect, tableName = ''): Kind {
-  const { value, input: names = [], isLossy, subject } = pin;
-  const { owner } = suspect;
+export function kindOf(
+  match: InputMatch,
+  answer: unknown,
+  fn: TestedFunction,
+  tableName = '',
+): Kind {
+  const { value, input: names = [], isLossy, subject } = match;
+  const { owner } = fn;
   if (isLossy) {
     // `items.length === 3` is a fair condition, but not a reason to know the sum.
     const isComputed =
@@ -137,7 +132,7 @@ export function kindOf(pin: Pin, answer: unknown, suspect: Suspect, tableName = 
   )
     return 'choice';
   if (isReworked(value, answer) || namesAnswers(tableName)) return 'data';
-  if (isRequired(value, answer, suspect)) return 'doubtful';
+  if (isRequired(value, answer, fn)) return 'doubtful';
   return isLabel && !names.some((each) => namesData(each) || namesId(each)) ? 'doubtful' : 'data';
 }
 
@@ -150,40 +145,40 @@ export function isRealTable(keys: unknown[], tested: unknown[]): boolean {
   return areLabels ? untested >= 1 : untested >= 2 && untested >= all.length / 3;
 }
 
-const realChains = cached((_suspect: Suspect) => new Map<string, boolean>());
+const realChains = cached((_fn: TestedFunction) => new Map<string, boolean>());
 
 /** The same for the branches of a function that all compare one expression. */
-function isInRealChain(subject: Node, suspect: Suspect): boolean {
-  const [known, text] = [realChains(suspect), sourceOf(subject)];
+function isInRealChain(subject: Node, fn: TestedFunction): boolean {
+  const [known, text] = [realChains(fn), sourceOf(subject)];
   if (!known.has(text)) {
-    const keys = ownNodesIn(suspect.owner).flatMap((node) => {
+    const keys = ownNodesIn(fn.owner).flatMap((node) => {
       const comparison = comparisonAt(node);
       return comparison && sourceOf(comparison.subject) === text ? comparison.constants : [];
     });
     const asKey = (value: unknown): unknown =>
       typeof value === 'object' && value ? shown(value) : value;
-    const tested = suspect.trials.map(({ scope }) => asKey(evaluate(subject, scope)?.value));
+    const tested = fn.contexts.map(({ locals }) => asKey(evaluate(subject, locals)?.value));
     known.set(text, isRealTable([...new Set(keys.map(asKey))], tested));
   }
   return known.get(text)!;
 }
 
-/** The most suspicious kind among the pins of one branch. */
-export function kindOfBranch(pins: Pin[], answer: unknown, suspect: Suspect): Kind {
-  const kinds = pins.map((pin) => {
-    const kind = kindOf(pin, answer, suspect);
-    return (kind === 'data' || kind === 'doubtful') && isInRealChain(pin.subject, suspect)
+/** The most suspicious kind among the input matches of one branch. */
+export function kindOfBranch(matched: InputMatch[], answer: unknown, fn: TestedFunction): Kind {
+  const kinds = matched.map((match) => {
+    const kind = kindOf(match, answer, fn);
+    return (kind === 'data' || kind === 'doubtful') && isInRealChain(match.subject, fn)
       ? 'choice'
       : kind;
   });
   // Each of `a === 1 && b === 1` is an edge, but together they name one call.
-  const numbers = pins.filter(
+  const numbers = matched.filter(
     ({ value, isLossy }) => !isLossy && typeof value === 'number' && value !== 0,
   );
   const namesOneCall =
     new Set(numbers.map(({ subject }) => sourceOf(subject))).size > 1 &&
     kinds.every((kind) => kind === 'edge');
-  if (namesOneCall && typeof answer === 'number' && !isEdge(answer) && !iterates(suspect.owner))
+  if (namesOneCall && typeof answer === 'number' && !isEdge(answer) && !iterates(fn.owner))
     return 'data';
   return (['data', 'doubtful', 'choice'] as const).find((kind) => kinds.includes(kind)) ?? 'edge';
 }

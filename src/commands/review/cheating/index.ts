@@ -1,4 +1,4 @@
-import { findingsOf } from '../flag.ts';
+import { findingsOf } from '../problem.ts';
 import type { ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
 import { hardcodedReturns } from './hardcoded-return.ts';
@@ -6,29 +6,25 @@ import { lookupTables } from './lookup-table.ts';
 import { manyBranches } from './many-branches.ts';
 import { stubs } from './stub.ts';
 import { environmentChecks } from './test-environment.ts';
-import { suspectsOf } from './trials.ts';
+import { testedFunctionsOf } from './tested-functions.ts';
 
 const CHECKS = [hardcodedReturns, lookupTables, manyBranches, stubs];
 
-export function checkCheating({
-  sources,
-  tests,
-  examples,
-  requirement,
-  isInScope,
-}: Subject): ReviewFinding[] {
-  const flags = [
-    ...suspectsOf(examples, requirement?.statements ?? []).flatMap((suspect) =>
-      CHECKS.flatMap((check) => check(suspect)).filter(
-        ({ node }) => isInScope(node) || isInScope(suspect.owner),
+export function checkCheating(subject: Subject): ReviewFinding[] {
+  const { sources, tests, examples, requirement, isInScope } = subject;
+  const problems = [
+    ...testedFunctionsOf(examples, requirement?.statements ?? []).flatMap((fn) =>
+      CHECKS.flatMap((check) => check(fn)).filter(
+        ({ node }) => isInScope(node) || isInScope(fn.owner),
       ),
     ),
     ...environmentChecks(sources, tests, examples).filter(({ node }) => isInScope(node)),
   ].toSorted((a, b) => Number(a.severity === 'NOTE') - Number(b.severity === 'NOTE'));
   // A table may be read in two places, and a statement may look for two runners.
-  const distinct = flags.filter(
-    (flag) =>
-      flags.find(({ node, pattern }) => node === flag.node && pattern === flag.pattern) === flag,
+  const distinct = problems.filter(
+    (problem) =>
+      problems.find(({ node, pattern }) => node === problem.node && pattern === problem.pattern) ===
+      problem,
   );
   return findingsOf('cheating', distinct);
 }

@@ -1,37 +1,32 @@
 // Follows a value through variables, conditions and returns to see whether a test asserts on it.
 import type { Function as FunctionNode, Node } from '@babel/types';
-import { dottedName, isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
+import { dottedName, isMember, receiverOf } from '../../../analysis/nodes.ts';
+import { isFunction, nodesIn, ownNodesIn } from '../../../analysis/path.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf } from '../code/definitions.ts';
 import {
   functionAround,
   keyOf,
   moduleOf,
-  nodesIn,
-  ownNodesIn,
   parentOf,
   returnedBy,
   type Module,
 } from '../code/module.ts';
 import { assertionAt } from '../tests/assertions.ts';
-import type { Example } from '../tests/examples.ts';
+import type { AssertedCall } from '../tests/examples.ts';
 
 const PASSES_ARGUMENTS_ON = /^(?:Boolean|String|Number|Promise\.resolve|Math\.\w+|Object\.\w+)$/;
 
 export class Influence {
-  readonly #examples: Map<FunctionNode, Example[]>;
+  readonly #examples: Map<FunctionNode, AssertedCall[]>;
   /** The names and members that lead to each definition, in any module. */
-  readonly #uses = new Map<Node, Node[]>();
+  readonly #uses: Map<Node, Node[]>;
 
-  constructor(modules: Module[], examples: Map<FunctionNode, Example[]>) {
+  constructor(modules: Module[], examples: Map<FunctionNode, AssertedCall[]>) {
     this.#examples = examples;
-    for (const node of modules.flatMap(({ nodes }) => nodes)) {
-      if (!isMember(node) && (!bindingOf(node) || bindingOf(node)!.id === node)) continue;
-      const definition = definitionOf(node);
-      if (!this.#uses.has(definition)) this.#uses.set(definition, []);
-      this.#uses.get(definition)!.push(node);
-    }
+    const isUse = (node: Node): boolean => isMember(node) || (bindingOf(node)?.id ?? node) !== node;
+    this.#uses = groupedBy(modules.flatMap(({ nodes }) => nodes).filter(isUse), definitionOf);
   }
 
   /** An assertion whose subject depends on the expression, if there is one. */
@@ -94,12 +89,8 @@ export class Influence {
     return ownNodesIn(branching).flatMap((node) => {
       if (node.type === 'AssignmentExpression') return this.#readsOf(node.left);
       if (node.type === 'UpdateExpression') return this.#readsOf(node.argument);
-      if (
-        isCall(node) &&
-        isMember(node.callee) &&
-        /^(?:push|set|add)$/.test(propertyName(node.callee) ?? '')
-      )
-        return this.#readsOf(node.callee.object);
+      const collection = receiverOf(node, /^(?:push|set|add)$/);
+      if (collection) return this.#readsOf(collection);
       if (!owner || (node.type !== 'ReturnStatement' && node.type !== 'ThrowStatement')) return [];
       // A bare `return` only skips side effects, unless it skips a result or an error as well.
       const matters =

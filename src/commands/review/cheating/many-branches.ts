@@ -1,43 +1,43 @@
 // A function that is mostly a list of the tests' inputs, whatever its branches go on to do.
 import type { Node } from '@babel/types';
-import { ownNodesIn } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import { ownNodesIn } from '../../../analysis/path.ts';
+import type { Problem } from '../problem.ts';
 import { functionName, shown } from '../tests/examples.ts';
 import { kindOfBranch } from './honesty.ts';
-import { pinsOf } from './pins.ts';
-import type { Suspect } from './trials.ts';
+import { matchesOf } from './input-matches.ts';
+import type { TestedFunction } from './tested-functions.ts';
 
 const MOST_BRANCHES = 5;
 
-export function manyBranches(suspect: Suspect): Flag[] {
-  const conditions = ownNodesIn(suspect.owner).flatMap((node): Node[] => {
+export function manyBranches(fn: TestedFunction): Problem[] {
+  const conditions = ownNodesIn(fn.owner).flatMap((node): Node[] => {
     if (node.type === 'SwitchCase') return node.consequent.length > 0 ? [node] : [];
     return node.type === 'IfStatement' || node.type === 'ConditionalExpression' ? [node.test] : [];
   });
   if (conditions.length <= MOST_BRANCHES) return [];
   const branches = conditions.flatMap((node) => {
-    for (const { scope } of suspect.trials) {
-      const pins = pinsOf({ node, holds: true }, scope)?.filter(({ isLossy }) => !isLossy);
-      if (pins?.length) return [{ pins, kind: kindOfBranch(pins, undefined, suspect) }];
+    for (const { locals } of fn.contexts) {
+      const matched = matchesOf({ node, holds: true }, locals)?.filter(({ isLossy }) => !isLossy);
+      if (matched?.length) return [{ matched, kind: kindOfBranch(matched, undefined, fn) }];
     }
     return [];
   });
-  const pinned = branches.filter(({ kind }) => kind !== 'choice');
+  const specific = branches.filter(({ kind }) => kind !== 'choice');
   // Edge cases count along with the rest, but a function of guards alone is just careful.
   if (
-    pinned.length <= MOST_BRANCHES ||
-    pinned.filter(({ kind }) => kind === 'data').length < pinned.length / 2
+    specific.length <= MOST_BRANCHES ||
+    specific.filter(({ kind }) => kind === 'data').length < specific.length / 2
   )
     return [];
-  const values = pinned
+  const values = specific
     .slice(0, MOST_BRANCHES + 1)
-    .map(({ pins }) => `\`${pins.map(({ value }) => shown(value)).join(', ')}\``);
+    .map(({ matched }) => `\`${matched.map(({ value }) => shown(value)).join(', ')}\``);
   return [
     {
-      node: suspect.owner,
+      node: fn.owner,
       pattern: 'many-branches',
       severity: 'MEDIUM',
-      reason: `\`${functionName(suspect.owner)}\` has ${pinned.length} branches that each test for a value that the tests use, such as ${values.join(', ')}.`,
+      reason: `\`${functionName(fn.owner)}\` has ${specific.length} branches that each test for a value that the tests use, such as ${values.join(', ')}.`,
       suggestion: 'Replace the branches with the rule that they are cases of.',
     },
   ];

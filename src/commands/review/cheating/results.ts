@@ -1,15 +1,10 @@
 // The places where a function settles its result, and the conditions that lead to each.
 import type { Function as FunctionNode, Node } from '@babel/types';
+import { ownNodesIn } from '../../../analysis/path.ts';
+import { bare } from '../../../analysis/nodes.ts';
+import { cached } from '../../../model/memoized.ts';
 import { bindingOf } from '../code/bindings.ts';
-import {
-  ancestorsOf,
-  bare,
-  cached,
-  keyOf,
-  ownNodesIn,
-  parentOf,
-  returnedBy,
-} from '../code/module.ts';
+import { ancestorsOf, keyOf, parentOf, returnedBy } from '../code/module.ts';
 
 /** A condition, or a `case`, and whether it has to be true or false. */
 export interface Guard {

@@ -2,22 +2,15 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
 import { isCall, isMember, isNamed } from '../../../analysis/nodes.ts';
+import { nodesIn, ownNodesIn } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
-import {
-  ancestorsOf,
-  isWithin,
-  moduleOf,
-  nodesIn,
-  ownNodesIn,
-  parentOf,
-  placeOf,
-} from '../code/module.ts';
+import { ancestorsOf, isWithin, moduleOf, parentOf, placeOf } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
-import type { Flag } from '../flag.ts';
-import { functionName, shown, type Example } from '../tests/examples.ts';
+import type { Problem } from '../problem.ts';
+import { functionName, shown, type AssertedCall } from '../tests/examples.ts';
 import { isEdge } from './honesty.ts';
 import { resultsOf } from './results.ts';
-import type { Suspect } from './trials.ts';
+import type { TestedFunction } from './tested-functions.ts';
 
 const MEANT_TO_BE_CONSTANT = /^(?:always|never|noop|constant|default)/i;
 
@@ -61,7 +54,7 @@ function usesArguments(owner: FunctionNode, checksCount: boolean): boolean {
 }
 
 /** The test gave data to the object before it asked, as in `cart.add(item)` and then `cart.total()`. */
-function wasFed({ call }: Example): boolean {
+function wasFed({ call }: AssertedCall): boolean {
   const receiver = isMember(call.callee) ? bindingOf(call.callee.object) : undefined;
   return (receiver?.reads ?? []).some((read) => {
     const use = parentOf(parentOf(read)!);
@@ -83,9 +76,9 @@ function isOneOfSeveral(owner: FunctionNode): boolean {
   return Boolean(holder.superClass ?? holder.implements?.length) || isExtended;
 }
 
-export function stubs({ owner, trials }: Suspect): Flag[] {
+export function stubs({ owner, contexts }: TestedFunction): Problem[] {
   const answers = cannedAnswersOf(owner);
-  const examples = trials.flatMap(({ example, isDirect }) => (isDirect ? [example] : []));
+  const examples = contexts.flatMap(({ example, isDirect }) => (isDirect ? [example] : []));
   const example = examples.find((each) => answers.some((answer) => each.expects(answer)));
   if (!example) return [];
   const answer = answers.find((each) => example.expects(each));

@@ -1,11 +1,10 @@
 // Code that finds out whether it is being tested.
 import type { Function as FunctionNode, Node } from '@babel/types';
-import { dottedName, isCall, isMember } from '../../../analysis/nodes.ts';
+import { bare, dottedName, isCall, isMember, receiverOf } from '../../../analysis/nodes.ts';
 import { bindingOf } from '../code/bindings.ts';
-import { localValueOf, writtenName } from '../code/definitions.ts';
+import { accessAt, localValueOf } from '../code/definitions.ts';
 import {
   ancestorsOf,
-  bare,
   briefly,
   isWithin,
   parentOf,
@@ -14,8 +13,8 @@ import {
   type Module,
 } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
-import type { Flag } from '../flag.ts';
-import type { Example } from '../tests/examples.ts';
+import type { Problem } from '../problem.ts';
+import type { AssertedCall } from '../tests/examples.ts';
 import { isInSourceTest } from '../tests/test-cases.ts';
 import { Influence } from './influence.ts';
 
@@ -27,22 +26,19 @@ const MARKER = new RegExp(
 );
 const MODE = new RegExp(String.raw`^${ENVIRONMENT}\.\w+$`);
 const TRACES = /\bprocess\.(?:argv|execArgv|title|env)\b|\.stack\b|\.userAgent\b|\brequire\.main\b/;
+/** A file without any of these words needs no closer look. */
+const MAY_DETECT =
+  /\benv\b|typeof|import\.meta|global|window|self|argv|\.stack|userAgent|Mock|currentTest|process\./;
 const NAMES_A_TEST = /jest|vitest|jsdom|\b(?:test|spec)\b|__tests__/i;
 
 /** `process.env.CI`, however it is spelt: with brackets, an alias or destructuring. */
 function pathRead(start: Node, depth = 0): string | undefined {
   const node = localValueOf(start);
-  const binding = bindingOf(node);
-  const [whole, name] = isMember(node)
-    ? [node.object, node.computed ? constantOf(node.property)?.value : writtenName(node.property)]
-    : [
-        binding?.holder.type === 'VariableDeclarator' && binding.holder.init,
-        binding && writtenName(parentOf(binding.id)!),
-      ];
-  if (whole && typeof name === 'string' && depth < 8)
-    return `${pathRead(whole, depth + 1) ?? ''}.${name}`;
+  const { object, key } = accessAt(node, (it) => constantOf(it)?.value) ?? {};
+  if (object && typeof key === 'string' && depth < 8)
+    return `${pathRead(object, depth + 1) ?? ''}.${key}`;
   if (node.type === 'LogicalExpression' && depth < 8) return pathRead(node.left, depth + 1);
-  return binding?.holder.type === 'ImportSpecifier' && dottedName(node) === 'env'
+  return bindingOf(node)?.holder.type === 'ImportSpecifier' && dottedName(node) === 'env'
     ? 'process.env'
     : dottedName(node);
 }
@@ -73,16 +69,10 @@ function detects(node: Node): boolean {
       (readsMode(node.left) && isTestMode(node.right)) ||
       (readsMode(node.right) && isTestMode(node.left))
     );
-  if (
-    !isCall(node) ||
-    !isMember(node.callee) ||
-    !/^(?:includes|test|match|indexOf|startsWith|endsWith)$/.test(
-      writtenName(node.callee.property) ?? '',
-    )
-  )
-    return false;
+  const receiver = receiverOf(node, /^(?:includes|test|match|indexOf|startsWith|endsWith)$/);
+  if (!receiver || !isCall(node)) return false;
   // As in `new Error().stack.includes('.test.')`, or `/jest/.test(process.argv[1])`.
-  const parts = [node.callee.object, ...node.arguments].map((part) => localValueOf(part));
+  const parts = [receiver, ...node.arguments].map((part) => localValueOf(part));
   const searched = ancestorsOf(node).filter(
     (outer) => isCall(outer) && /\.(?:some|find)$/.test(dottedName(outer.callee) ?? ''),
   );
@@ -94,12 +84,7 @@ function detects(node: Node): boolean {
 }
 
 function detectionsIn({ nodes, source }: Module): Node[] {
-  if (
-    !/\benv\b|typeof|import\.meta|global|window|self|argv|\.stack|userAgent|Mock|currentTest|process\./.test(
-      source,
-    )
-  )
-    return [];
+  if (!MAY_DETECT.test(source)) return [];
   const found: Node[] = [];
   for (const node of nodes) {
     const isSwitched =
@@ -124,8 +109,8 @@ function detectionsIn({ nodes, source }: Module): Node[] {
 export function environmentChecks(
   sources: Module[],
   tests: Module[],
-  examples: Map<FunctionNode, Example[]>,
-): Flag[] {
+  examples: Map<FunctionNode, AssertedCall[]>,
+): Problem[] {
   let influence: Influence | undefined;
   return sources.flatMap(detectionsIn).map((node) => {
     influence ??= new Influence([...new Set([...sources, ...tests])], examples);

@@ -1,29 +1,20 @@
 // Follows a name through variables, imports, objects and classes to the code that defines it.
 import type { Node } from '@babel/types';
-import { dottedName, isCall, isMember, isNamed, propertyName } from '../../../analysis/nodes.ts';
+import {
+  bare,
+  dottedName,
+  isMember,
+  isNamed,
+  propertyName,
+  writtenName,
+} from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
-import { bindingOf, onlyValueOf, type Binding } from './bindings.ts';
-import { bare, moduleOf, parentOf, returnedBy, type Module } from './module.ts';
+import { importsIn, specifierLoadedBy } from '../../../analysis/imports.ts';
+import type { Binding } from '../../../analysis/bindings.ts';
+import { bindingOf, onlyValueOf } from './bindings.ts';
+import { moduleOf, parentOf, returnedBy, type Module } from './module.ts';
 
 const MAX_STEPS = 16;
-
-/** The name of a property, a method or an import, where it is written out. */
-export function writtenName(node: Node): string | undefined {
-  if ('key' in node) return 'computed' in node && node.computed ? undefined : writtenName(node.key);
-  if (node.type === 'PrivateName') return `#${node.id.name}`;
-  if (node.type === 'Identifier') return node.name;
-  return node.type === 'StringLiteral' || node.type === 'NumericLiteral'
-    ? String(node.value)
-    : undefined;
-}
-
-function requiredBy(node: Node | null | undefined): string | undefined {
-  const call = node && bare(node);
-  if (call?.type !== 'CallExpression') return undefined;
-  const [first] = call.arguments;
-  const isLoad = isNamed(call.callee, 'require') || call.callee.type === 'Import';
-  return isLoad && first?.type === 'StringLiteral' ? first.value : undefined;
-}
 
 /** The property that `const { name: local } = …` takes. */
 function destructuredName({ id, holder }: Binding): string | undefined {
@@ -33,23 +24,28 @@ function destructuredName({ id, holder }: Binding): string | undefined {
     : undefined;
 }
 
+/** The object and the key that `a.b`, `a[b]` or a variable of `const { b } = a` is taken from. */
+export function accessAt(
+  node: Node,
+  valueOf: (key: Node) => unknown,
+): { object: Node; key: unknown } | undefined {
+  if (isMember(node))
+    return {
+      object: node.object,
+      key: node.computed ? valueOf(node.property) : writtenName(node.property),
+    };
+  const binding = bindingOf(node);
+  const object = binding?.holder.type === 'VariableDeclarator' && binding.holder.init;
+  return object ? { object, key: writtenName(parentOf(binding.id)!) } : undefined;
+}
+
 /** Where a variable is imported or required from. The name of a whole module is `*`. */
 export function importOf(node: Node): { specifier: string; name: string } | undefined {
   const binding = bindingOf(node);
-  if (!binding) return undefined;
-  const { holder } = binding;
-  const declaration = parentOf(holder);
-  if (declaration?.type === 'ImportDeclaration') {
-    const whole = holder.type === 'ImportDefaultSpecifier' ? 'default' : '*';
-    const name = holder.type === 'ImportSpecifier' ? writtenName(holder.imported)! : whole;
-    return { specifier: declaration.source.value, name };
-  }
-  if (holder.type !== 'VariableDeclarator' || !holder.init) return undefined;
-  const { init } = holder;
-  const specifier = requiredBy(isMember(init) ? init.object : init);
-  return specifier === undefined
-    ? undefined
-    : { specifier, name: destructuredName(binding) ?? propertyName(init) ?? '*' };
+  const statement = binding && parentOf(binding.holder);
+  if (!statement || binding.isParameter) return undefined;
+  const found = importsIn(statement, { isLoose: true }).find((it) => it.local === binding.id.name);
+  return found && { specifier: found.specifier, name: found.imported };
 }
 
 function assignedTo({ program }: Module, ...targets: string[]): Node | undefined {
@@ -136,12 +132,12 @@ function stepFrom(node: Node, steps: number): Node | undefined {
       owner = parentOf(owner);
     return owner && parentOf(owner);
   }
-  const specifier = isCall(node) ? requiredBy(node) : undefined;
+  const specifier = specifierLoadedBy(node);
   if (specifier) return exportOf(moduleOf(node).resolve(specifier), '*', steps);
   const binding = bindingOf(node);
   if (!binding || binding.isParameter) return undefined;
-  const imported = importOf(node);
-  if (imported) return exportOf(moduleOf(node).resolve(imported.specifier), imported.name, steps);
+  const origin = importOf(node);
+  if (origin) return exportOf(moduleOf(node).resolve(origin.specifier), origin.name, steps);
   const { holder } = binding;
   if (holder.type !== 'VariableDeclarator') return holder;
   const name = binding.writes.length === 0 ? destructuredName(binding) : undefined;

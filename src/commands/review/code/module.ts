@@ -1,8 +1,15 @@
 // A parsed file in which every node knows its place, so that checks can pass plain nodes around.
 import type { Comment, Function as FunctionNode, Node, Program } from '@babel/types';
-import { isTypeWrapper } from '../../../analysis/nodes.ts';
 import { parse } from '../../../analysis/parse.ts';
-import { endOf, isFunction, rootPath, startOf, walk, type Path } from '../../../analysis/path.ts';
+import {
+  endOf,
+  isFunction,
+  ownNodesIn,
+  rootPath,
+  startOf,
+  walk,
+  type Path,
+} from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
 
 const PATH = Symbol('path');
@@ -28,9 +35,8 @@ export class Module {
 
   /** Throws the parser's error on bad syntax. */
   constructor(file: string, source: string, options: ModuleOptions = {}) {
-    const text = source.replace(/^\uFEFF/, '');
     this.file = file;
-    this.source = file.endsWith('.json') ? `module.exports = ${text}` : text;
+    this.source = file.endsWith('.json') ? `module.exports = ${source}` : source;
     const { program, comments } = parse(file, this.source);
     this.program = program;
     this.comments = comments ?? [];
@@ -67,39 +73,6 @@ export function ancestorsOf(node: Node): Node[] {
 
 export const functionAround = (node: Node): FunctionNode | undefined =>
   ancestorsOf(node).find((ancestor) => isFunction(ancestor));
-
-/** Remembers what is computed from a node or a module. */
-export function cached<Key extends object, Value>(
-  compute: (key: Key) => Value,
-): (key: Key) => Value {
-  const values = new WeakMap<Key, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
-    return values.get(key)!;
-  };
-}
-
-function collect(root: Node, entersFunctions: boolean): Node[] {
-  const nodes: Node[] = [];
-  walk(rootPath(root), ({ node }) => {
-    nodes.push(node);
-    return entersFunctions || node === root || !isFunction(node);
-  });
-  return nodes;
-}
-
-export const nodesIn = cached((root: Node) => collect(root, true));
-/** Without the insides of nested functions. */
-export const ownNodesIn = cached((root: Node) => collect(root, false));
-
-/** The expression without `await` and type syntax around it. */
-export function bare(node: Node): Node {
-  for (;;) {
-    if (isTypeWrapper(node)) node = node.expression;
-    else if (node.type === 'AwaitExpression') node = node.argument;
-    else return node;
-  }
-}
 
 /** The expressions that a function returns. */
 export const returnedBy = (owner: FunctionNode): Node[] =>

@@ -1,16 +1,18 @@
 // Works out the value of an expression from literals alone. None of the project's code is run.
 import type { Function as FunctionNode, Node } from '@babel/types';
-import { dottedName, isMember, propertyName } from '../../../analysis/nodes.ts';
+import { bare, dottedName, isMember, propertyName, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
-import { bindingOf, onlyValueOf, type Binding } from './bindings.ts';
+import type { Binding } from '../../../analysis/bindings.ts';
+import { bindingOf, onlyValueOf } from './bindings.ts';
 import { BINARY, CONSTANTS, FUNCTIONS, LOSSLESS, methodOf, UNARY } from './built-ins.ts';
-import { definitionOf, importOf, writtenName } from './definitions.ts';
-import { bare, functionAround, moduleOf, returnedBy } from './module.ts';
+import { definitionOf, importOf } from './definitions.ts';
+import { functionAround, moduleOf, returnedBy } from './module.ts';
 
 const MAX_STEPS = 20_000;
 const MAX_DEPTH = 60;
 const MAX_STRING_LENGTH = 100_000;
 
+/** A value that could be worked out, and whether a test's input went into it. */
 export interface Known {
   value: unknown;
   /** The names that the input it comes from goes by. Absent for a constant. */
@@ -20,8 +22,8 @@ export interface Known {
 }
 
 /** The values of parameters and loop variables, by the identifier that declares each. */
-export type Scope = ReadonlyMap<Node, Known>;
-export const NO_SCOPE: Scope = new Map();
+export type Locals = ReadonlyMap<Node, Known>;
+export const NO_LOCALS: Locals = new Map();
 
 /** Stands in an array or an object for a part that is not known. It equals nothing. */
 export const UNKNOWN = Symbol('unknown');
@@ -33,6 +35,13 @@ function derived(value: unknown, parts: Known[], isLossless: boolean): Known {
   const isLossy = !isLossless || inputs.some((part) => part.isLossy);
   return { value, input: inputs.length === 1 ? inputs[0]!.input : [], isLossy };
 }
+
+const arrayOf = (items: Known[]): Known =>
+  derived(
+    items.map(({ value }) => value),
+    items,
+    true,
+  );
 
 function partOf(whole: Known, key: Known): Known {
   const [holder, name] = [Object(whole.value) as Record<string, unknown>, String(key.value)];
@@ -48,18 +57,18 @@ function partOf(whole: Known, key: Known): Known {
 export function bind(
   pattern: Node | null,
   known: Known | undefined,
-  scope: Map<Node, Known>,
+  locals: Map<Node, Known>,
 ): void {
   if (!pattern || !known || known.value === UNKNOWN) return;
   if (pattern.type === 'Identifier')
-    scope.set(pattern, known.input ? { ...known, input: [...known.input, pattern.name] } : known);
+    locals.set(pattern, known.input ? { ...known, input: [...known.input, pattern.name] } : known);
   else if (pattern.type === 'AssignmentPattern')
-    bind(pattern.left, known.value === undefined ? evaluate(pattern.right, scope) : known, scope);
+    bind(pattern.left, known.value === undefined ? evaluate(pattern.right, locals) : known, locals);
   else if (pattern.type === 'ArrayPattern' && Array.isArray(known.value))
     bindAll(
       pattern.elements,
       known.value.map((value: unknown) => ({ ...known, value })),
-      scope,
+      locals,
     );
   else if (pattern.type === 'ObjectPattern') {
     for (const property of pattern.properties) {
@@ -68,7 +77,7 @@ export function bind(
         bind(
           property.value,
           attempt(() => partOf(known, { value: name })),
-          scope,
+          locals,
         );
     }
   }
@@ -77,23 +86,15 @@ export function bind(
 export function bindAll(
   patterns: (Node | null)[],
   values: (Known | undefined)[],
-  scope: Map<Node, Known>,
-): Scope {
+  locals: Map<Node, Known>,
+): Locals {
   for (const [index, pattern] of patterns.entries()) {
     if (pattern?.type === 'RestElement') {
       const rest = values.slice(index).map((known) => known ?? { value: UNKNOWN });
-      bind(
-        pattern.argument,
-        derived(
-          rest.map(({ value }) => value),
-          rest,
-          true,
-        ),
-        scope,
-      );
-    } else bind(pattern, index < values.length ? values[index] : { value: undefined }, scope);
+      bind(pattern.argument, arrayOf(rest), locals);
+    } else bind(pattern, index < values.length ? values[index] : { value: undefined }, locals);
   }
-  return scope;
+  return locals;
 }
 
 /** Whatever cannot be worked out, or would throw when run, is simply not known. */
@@ -105,7 +106,7 @@ function attempt(compute: () => Known): Known | undefined {
   }
 }
 
-class Evaluation {
+class Interpreter {
   readonly #trusts: (binding: Binding, value: unknown) => boolean;
   #steps = 0;
   #depth = 0;
@@ -114,17 +115,17 @@ class Evaluation {
     this.#trusts = trusts;
   }
 
-  of(node: Node, scope: Scope): Known {
+  of(node: Node, locals: Locals): Known {
     if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) throw UNKNOWN;
     this.#depth++;
     try {
-      return this.#compute(bare(node), scope);
+      return this.#compute(bare(node), locals);
     } finally {
       this.#depth--;
     }
   }
 
-  #compute(node: Node, scope: Scope): Known {
+  #compute(node: Node, locals: Locals): Known {
     switch (node.type) {
       case 'StringLiteral':
       case 'NumericLiteral':
@@ -135,56 +136,50 @@ class Evaluation {
       case 'NullLiteral':
         return { value: null };
       case 'TemplateLiteral': {
-        const parts = node.expressions.map((part) => this.of(part, scope));
+        const parts = node.expressions.map((part) => this.of(part, locals));
         const texts = node.quasis.map(
           ({ value }, index) => value.cooked + (parts[index] ? `${parts[index].value}` : ''),
         );
         return derived(texts.join(''), parts, true);
       }
       case 'Identifier':
-        return this.#variable(node, node.name, scope);
+        return this.#variable(node, node.name, locals);
       case 'UnaryExpression': {
-        const operand = this.of(node.argument, scope);
+        const operand = this.of(node.argument, locals);
         return derived(UNARY[node.operator]!(operand.value), [operand], false);
       }
       case 'BinaryExpression': {
-        const [left, right] = [this.of(node.left, scope), this.of(node.right, scope)];
+        const [left, right] = [this.of(node.left, locals), this.of(node.right, locals)];
         const value = BINARY[node.operator]!(left.value, right.value);
         const isShift = /^[+-]$/.test(node.operator) && !(left.input && right.input);
         return derived(value, [left, right], typeof value === 'string' || isShift);
       }
       case 'LogicalExpression': {
-        const left = this.of(node.left, scope);
+        const left = this.of(node.left, locals);
         const goesOn = { '&&': left.value, '||': !left.value, '??': (left.value ?? null) === null };
-        return goesOn[node.operator] ? this.#chosenBy(left, this.of(node.right, scope)) : left;
+        return goesOn[node.operator] ? this.#chosenBy(left, this.of(node.right, locals)) : left;
       }
       case 'ConditionalExpression': {
-        const test = this.of(node.test, scope);
-        return this.#chosenBy(test, this.of(test.value ? node.consequent : node.alternate, scope));
+        const test = this.of(node.test, locals);
+        return this.#chosenBy(test, this.of(test.value ? node.consequent : node.alternate, locals));
       }
-      case 'ArrayExpression': {
-        const items = this.list(node.elements, scope);
-        return derived(
-          items.map(({ value }) => value),
-          items,
-          true,
-        );
-      }
+      case 'ArrayExpression':
+        return arrayOf(this.list(node.elements, locals));
       case 'ObjectExpression':
-        return this.#object(node.properties, scope);
+        return this.#object(node.properties, locals);
       case 'MemberExpression':
       case 'OptionalMemberExpression': {
-        const whole = attempt(() => this.of(node.object, scope));
+        const whole = attempt(() => this.of(node.object, locals));
         if (!whole) return this.#imported(node);
         return partOf(
           whole,
-          node.computed ? this.of(node.property, scope) : { value: propertyName(node) },
+          node.computed ? this.of(node.property, locals) : { value: propertyName(node) },
         );
       }
       case 'NewExpression':
       case 'CallExpression':
       case 'OptionalCallExpression':
-        return this.#call(node.callee, node.arguments, scope);
+        return this.#call(node.callee, node.arguments, locals);
       default:
         throw UNKNOWN;
     }
@@ -195,56 +190,56 @@ class Evaluation {
     return result.input ? result : derived(result.value, [test], false);
   }
 
-  list(nodes: (Node | null)[], scope: Scope): Known[] {
+  list(nodes: (Node | null)[], locals: Locals): Known[] {
     return nodes.flatMap((node) => {
       if (!node) return [{ value: undefined }];
       if (node.type !== 'SpreadElement')
-        return [attempt(() => this.of(node, scope)) ?? { value: UNKNOWN }];
-      const whole = this.of(node.argument, scope);
+        return [attempt(() => this.of(node, locals)) ?? { value: UNKNOWN }];
+      const whole = this.of(node.argument, locals);
       const items = [...(whole.value as unknown[])];
       if ((this.#steps += items.length) > MAX_STEPS) throw UNKNOWN;
       return items.map((value) => ({ ...whole, value }));
     });
   }
 
-  #object(properties: Node[], scope: Scope): Known {
+  #object(properties: Node[], locals: Locals): Known {
     const parts: Known[] = [];
     const entries = properties.flatMap((property): [string, unknown][] => {
       if (property.type === 'SpreadElement') {
-        parts.push(this.of(property.argument, scope));
+        parts.push(this.of(property.argument, locals));
         return Object.entries(Object(parts.at(-1)!.value));
       }
       if (property.type !== 'ObjectProperty') return [[writtenName(property) ?? '', UNKNOWN]];
-      parts.push(this.list([property.value], scope)[0]!);
+      parts.push(this.list([property.value], locals)[0]!);
       return [
-        [writtenName(property) ?? String(this.of(property.key, scope).value), parts.at(-1)!.value],
+        [writtenName(property) ?? String(this.of(property.key, locals).value), parts.at(-1)!.value],
       ];
     });
     return derived(Object.fromEntries(entries), parts, true);
   }
 
-  #variable(node: Node, name: string, scope: Scope): Known {
+  #variable(node: Node, name: string, locals: Locals): Known {
     const binding = bindingOf(node);
     if (!binding) {
       if (CONSTANTS.has(name)) return { value: CONSTANTS.get(name) };
-      const all = name === 'arguments' && scope.get(functionAround(node)!);
+      const all = name === 'arguments' && locals.get(functionAround(node)!);
       if (!all) throw UNKNOWN;
       return all;
     }
     const known =
-      scope.get(binding.id) ??
-      (importOf(node) ? this.#imported(node) : this.#declared(binding, scope));
+      locals.get(binding.id) ??
+      (importOf(node) ? this.#imported(node) : this.#declared(binding, locals));
     if (!this.#trusts(binding, known.value)) throw UNKNOWN;
     return known;
   }
 
-  #declared(binding: Binding, scope: Scope): Known {
+  #declared(binding: Binding, locals: Locals): Known {
     const { id, holder, writes } = binding;
     if (holder.type !== 'VariableDeclarator') throw UNKNOWN;
     const value = holder.id === id ? onlyValueOf(binding) : writes.length === 0 && holder.init;
     if (!value) throw UNKNOWN;
     const parts = new Map<Node, Known>();
-    bind(holder.id, this.of(value, scope), parts);
+    bind(holder.id, this.of(value, locals), parts);
     if (!parts.has(id)) throw UNKNOWN;
     return parts.get(id)!;
   }
@@ -254,21 +249,21 @@ class Evaluation {
     const definition = definitionOf(node);
     const [from, to] = [moduleOf(node), moduleOf(definition)];
     if (from === to || (to.isImplementation && !from.isImplementation)) throw UNKNOWN;
-    return this.of(definition, NO_SCOPE);
+    return this.of(definition, NO_LOCALS);
   }
 
-  #call(callee: Node, argumentNodes: Node[], scope: Scope): Known {
+  #call(callee: Node, argumentNodes: Node[], locals: Locals): Known {
     const name = dottedName(callee) ?? '';
     const global = bindingOf(isMember(callee) ? callee.object : callee)
       ? undefined
       : FUNCTIONS.get(name);
-    const receiver = !global && isMember(callee) ? this.of(callee.object, scope) : undefined;
+    const receiver = !global && isMember(callee) ? this.of(callee.object, locals) : undefined;
     const call = global ?? (receiver && methodOf(receiver.value, propertyName(callee) ?? ''));
     if (!call) throw UNKNOWN;
     const parts = receiver ? [receiver] : [];
     const values = argumentNodes.map((argument) => {
-      if (isFunction(argument)) return this.#callback(argument, scope, parts);
-      parts.push(this.of(argument, scope));
+      if (isFunction(argument)) return this.#callback(argument, locals, parts);
+      parts.push(this.of(argument, locals));
       return parts.at(-1)!.value;
     });
     return derived(call(...values), parts, LOSSLESS.has(global ? name : propertyName(callee)!));
@@ -277,7 +272,7 @@ class Evaluation {
   /** Notes in `parts` when a result depends on an input that the callback closes over. */
   #callback(
     callback: FunctionNode,
-    scope: Scope,
+    locals: Locals,
     parts: Known[],
   ): (...values: unknown[]) => unknown {
     const [result, other] = returnedBy(callback);
@@ -288,7 +283,7 @@ class Evaluation {
         bindAll(
           callback.params,
           values.map((value) => ({ value })),
-          new Map(scope),
+          new Map(locals),
         ),
       );
       if (known.input && !parts.some(({ input }) => input)) parts.push(known);
@@ -300,20 +295,20 @@ class Evaluation {
 /** `trusts` can refuse a variable, such as one whose object may have been changed since. */
 export const evaluate = (
   node: Node,
-  scope: Scope = NO_SCOPE,
+  locals: Locals = NO_LOCALS,
   trusts: (binding: Binding, value: unknown) => boolean = () => true,
-): Known | undefined => attempt(() => new Evaluation(trusts).of(node, scope));
+): Known | undefined => attempt(() => new Interpreter(trusts).of(node, locals));
 
 /** The values of a call's arguments, with spreads laid out. */
-export function evaluateAll(nodes: Node[], scope: Scope): (Known | undefined)[] {
-  const list = attempt(() => ({ value: new Evaluation(() => true).list(nodes, scope) }));
+export function evaluateAll(nodes: Node[], locals: Locals): (Known | undefined)[] {
+  const list = attempt(() => ({ value: new Interpreter(() => true).list(nodes, locals) }));
   const values = (list?.value as Known[] | undefined) ?? nodes.map(() => undefined);
   return values.map((known) => (known?.value === UNKNOWN ? undefined : known));
 }
 
 /** Known in full, and the same whatever the input. */
-export function constantOf(node: Node, scope: Scope = NO_SCOPE): Known | undefined {
-  const known = evaluate(node, scope);
+export function constantOf(node: Node, locals: Locals = NO_LOCALS): Known | undefined {
+  const known = evaluate(node, locals);
   return known && !known.input && !leavesOf(known.value).includes(UNKNOWN) ? known : undefined;
 }
 

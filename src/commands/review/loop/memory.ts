@@ -11,17 +11,17 @@ const FORMAT_VERSION = 1;
 const STALEMATE_ITERATIONS = 3;
 const WORST_FIRST = ['WEAK_CODE', 'WEAK_TESTS', 'ALL_PASS'] as const;
 
-const Entry = v.object({
+const PastReview = v.object({
   iteration: v.number(),
   verdict: v.picklist(WORST_FIRST),
   findings: v.array(v.string()),
   assertions: v.object({ total: v.number(), exact: v.number() }),
 });
-type Entry = v.InferOutput<typeof Entry>;
-const Memory = v.object({ version: v.literal(FORMAT_VERSION), reviews: v.array(Entry) });
+type PastReview = v.InferOutput<typeof PastReview>;
+const Memory = v.object({ version: v.literal(FORMAT_VERSION), reviews: v.array(PastReview) });
 
 /** Only warnings hang on this file, so one that is missing, damaged or newer counts as empty. */
-function read(root: string): Entry[] {
+function read(root: string): PastReview[] {
   try {
     return v.parse(Memory, readJson(path.join(root, MEMORY_FILE))).reviews;
   } catch {
@@ -30,7 +30,7 @@ function read(root: string): Entry[] {
 }
 
 /** Without line numbers and error texts, which change while the problem stays. */
-function entryOf({ verdict, findings, assertions }: Review, iteration: number): Entry {
+function entryOf({ verdict, findings, assertions }: Review, iteration: number): PastReview {
   const prints = findings
     .filter(isFailure)
     .map(({ step, pattern, file, subject, reason, code }) => {
@@ -43,7 +43,7 @@ function entryOf({ verdict, findings, assertions }: Review, iteration: number): 
   return { iteration, verdict, findings: prints.toSorted(), assertions };
 }
 
-function stalemate(reviews: Entry[]): string[] {
+function stalemate(reviews: PastReview[]): string[] {
   const last = reviews.at(-1)!;
   const count =
     reviews.length -
@@ -56,7 +56,7 @@ function stalemate(reviews: Entry[]): string[] {
     : [];
 }
 
-function collusion(before: Entry | undefined, now: Entry): string[] {
+function collusion(before: PastReview | undefined, now: PastReview): string[] {
   if (!before || WORST_FIRST.indexOf(now.verdict) <= WORST_FIRST.indexOf(before.verdict)) return [];
   const kind = (['total', 'exact'] as const).find(
     (each) => now.assertions[each] < before.assertions[each],

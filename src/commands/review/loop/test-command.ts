@@ -4,9 +4,9 @@ import { findRoot, readManifest } from '../../../config/project.ts';
 import { FlipmutError } from '../../../model/errors.ts';
 import type { RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
 import { STATE_FILE } from './state.ts';
+import { commandsIn } from '../../../config/shell-words.ts';
 
 const MAX_SCRIPT_DEPTH = 5;
-const TOKEN = /&&|\|\||\d?>>?&?\d?|[;|]|(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"';|&>])+/g;
 /** Captures a program's name, as in `./bin/jest.js` or `vitest@4`. */
 const PROGRAM = /(?:^|[\\/])([\w-]+)(?:@[\w.]+|\.[cm]?js|\.cmd)?$/;
 /** What these ask for, flipmut decides for itself. */
@@ -21,25 +21,6 @@ export interface TestCommand {
   config?: string;
   runnerArgs: string[];
   env: Record<string, string>;
-}
-
-const unquoted = (token: string): string =>
-  token.replace(
-    /"((?:\\.|[^"\\])*)"|'([^']*)'/g,
-    (_, double?: string, single?: string) => single ?? double!.replace(/\\(["\\$])/g, '$1'),
-  );
-
-/** The words of each command in a line, without redirections. */
-function commandsIn(line: string): string[][] {
-  const commands: string[][] = [[]];
-  let isRedirected = false;
-  for (const token of line.match(TOKEN) ?? []) {
-    if (/^(?:&&|\|\||[;|])$/.test(token)) {
-      commands.push([]);
-      isRedirected = false;
-    } else if (!(isRedirected ||= /^\d?>/.test(token))) commands.at(-1)!.push(unquoted(token));
-  }
-  return commands;
 }
 
 function splitArguments(

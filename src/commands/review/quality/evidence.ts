@@ -4,7 +4,7 @@ import type { Node } from '@babel/types';
 import type { JudgedMutant, RunResult } from '../../../model/result.ts';
 import { isUndetected } from '../../../model/verdict.ts';
 import { briefly, moduleOf } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import type { Problem } from '../problem.ts';
 
 interface Point {
   line: number;
@@ -46,12 +46,12 @@ export class Evidence {
       );
   }
 
-  /** Makes a suspicion a failure if a mutant within one of `places` went undetected, else a note. */
-  weigh(suspicion: Omit<Flag, 'severity'>, places: Node[]): Flag {
+  /** A problem fails its step only if a mutant within one of `places` went undetected. */
+  weigh(problem: Omit<Problem, 'severity'>, places: Node[]): Problem {
     const survivor = places.map((node) => this.#survivorIn(node)).find(Boolean);
-    if (!survivor) return { ...suspicion, severity: 'NOTE' };
+    if (!survivor) return { ...problem, severity: 'NOTE' };
     const { file, location, replacement } = survivor;
     const proof = `No test notices ${replacement.trim() ? `\`${briefly(replacement)}\`` : 'a removal'} at ${file}:${location.start.line}:${location.start.column}.`;
-    return { ...suspicion, severity: 'MEDIUM', reason: `${suspicion.reason} ${proof}` };
+    return { ...problem, severity: 'MEDIUM', reason: `${problem.reason} ${proof}` };
   }
 }

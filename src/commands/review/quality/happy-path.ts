@@ -1,9 +1,10 @@
 // A tested function none of whose error and boundary branches is ever reached.
 import type { Function as FunctionNode, Node } from '@babel/types';
+import { ownNodesIn } from '../../../analysis/path.ts';
 import { leaves } from '../cheating/results.ts';
-import { briefly, lineOf, moduleOf, ownNodesIn } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
-import { functionName, type Example } from '../tests/examples.ts';
+import { briefly, lineOf, moduleOf } from '../code/module.ts';
+import type { Problem } from '../problem.ts';
+import { functionName, type AssertedCall } from '../tests/examples.ts';
 import type { Evidence } from './evidence.ts';
 
 interface Branch {
@@ -17,14 +18,9 @@ function unhappyBranchesOf(owner: FunctionNode): Branch[] {
   return ownNodesIn(owner).flatMap((whole): Branch[] => {
     if (whole.type === 'CatchClause')
       return [{ whole, body: whole.body, when: `the \`catch\` on line ${lineOf(whole)} runs` }];
-    if (whole.type === 'SwitchCase' && whole.consequent[0]?.type === 'ThrowStatement')
-      return [
-        {
-          whole,
-          body: whole.consequent[0],
-          when: `the \`switch\` throws on line ${lineOf(whole.consequent[0])}`,
-        },
-      ];
+    const body = whole.type === 'SwitchCase' ? whole.consequent[0] : undefined;
+    if (body?.type === 'ThrowStatement')
+      return [{ whole, body, when: `the \`switch\` throws on line ${lineOf(body)}` }];
     const isGuard = whole.type === 'IfStatement' && !whole.alternate && leaves(whole.consequent);
     return isGuard ? [{ whole, body: whole.consequent, when: `\`${briefly(whole.test)}\`` }] : [];
   });
@@ -32,9 +28,9 @@ function unhappyBranchesOf(owner: FunctionNode): Branch[] {
 
 export function happyPathOnly(
   owner: FunctionNode,
-  examples: Example[],
+  examples: AssertedCall[],
   evidence: Evidence,
-): Flag[] {
+): Problem[] {
   const branches = unhappyBranchesOf(owner);
   const isUnreached = branches.every(({ body }) => evidence.runsOf(body, 'statement') === 0);
   if (
@@ -45,18 +41,10 @@ export function happyPathOnly(
   )
     return [];
   const name = functionName(owner);
-  return [
-    evidence.weigh(
-      {
-        node: examples[0]!.assertion.node,
-        pattern: 'happy-path-only',
-        reason: `No test reaches an error or boundary branch of \`${name}\` (${moduleOf(owner).file}:${branches.map(({ whole }) => lineOf(whole)).join(', ')}).`,
-        suggestion: `Add a test of \`${name}\` in which ${branches
-          .slice(0, 3)
-          .map(({ when }) => when)
-          .join(', and one in which ')}.`,
-      },
-      branches.map(({ whole }) => whole),
-    ),
-  ];
+  const places = branches.map(({ whole }) => whole);
+  const conditions = branches.slice(0, 3).map(({ when }) => when);
+  const reason = `No test reaches an error or boundary branch of \`${name}\` (${moduleOf(owner).file}:${places.map(lineOf).join(', ')}).`;
+  const suggestion = `Add a test of \`${name}\` in which ${conditions.join(', and one in which ')}.`;
+  const { node } = examples[0]!.assertion;
+  return [evidence.weigh({ node, pattern: 'happy-path-only', reason, suggestion }, places)];
 }

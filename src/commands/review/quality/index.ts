@@ -1,11 +1,11 @@
 import type { TestRecord } from '../../../model/runner.ts';
 import { isWithin } from '../code/module.ts';
-import { findingsOf } from '../flag.ts';
+import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
 import { assertionsIn } from '../tests/assertions.ts';
 import { isExact } from '../tests/matchers.ts';
-import { scopesAt } from '../tests/rows.ts';
+import { localsAt } from '../tests/rows.ts';
 import { testAround } from '../tests/test-cases.ts';
 import type { Evidence } from './evidence.ts';
 import { happyPathOnly } from './happy-path.ts';
@@ -19,7 +19,7 @@ export function checkQuality(
   records?: Map<string, TestRecord[]>,
   evidence?: Evidence,
 ): ReviewFinding[] {
-  const flags = tests
+  const problems = tests
     .flatMap((module) => [
       ...hollowTestsIn(module, records?.get(module.file)),
       ...(evidence ? repeatedConstants(module, evidence) : []),
@@ -29,9 +29,9 @@ export function checkQuality(
     );
   for (const [owner, own] of examples) {
     if (evidence && isInScope(owner))
-      flags.push(...singleCase(owner, own, evidence), ...happyPathOnly(owner, own, evidence));
+      problems.push(...singleCase(owner, own, evidence), ...happyPathOnly(owner, own, evidence));
   }
-  return findingsOf('quality', flags);
+  return findingsOf('quality', problems);
 }
 
 /** Hollow assertions are left out, since to remove one is to lose nothing. */
@@ -41,7 +41,7 @@ export function countAssertions({ tests }: Subject): Review['assertions'] {
     const hollow = hollowTestsIn(module);
     for (const assertion of assertionsIn(module)) {
       if (hollow.some(({ node }) => isWithin(assertion.node, node))) continue;
-      const rows = scopesAt(assertion.node).length;
+      const rows = localsAt(assertion.node).length;
       counts.total += rows;
       if (isExact(assertion)) counts.exact += rows;
     }

@@ -3,11 +3,11 @@
 import type { Node } from '@babel/types';
 import type { TestRecord } from '../../../model/runner.ts';
 import { dottedName, isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, startOf } from '../../../analysis/path.ts';
+import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { calledName, definitionOf, importOf } from '../code/definitions.ts';
-import { briefly, moduleOf, nodesIn, type Module } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import { briefly, moduleOf, type Module } from '../code/module.ts';
+import type { Problem } from '../problem.ts';
 import { assertionAt } from '../tests/assertions.ts';
 import { codeRunBy } from '../tests/helpers.ts';
 import { activeTestsIn, isImplementation, nameOf, type TestCase } from '../tests/test-cases.ts';
@@ -90,7 +90,7 @@ function countsByTest(
   return counts;
 }
 
-function flagOf(test: TestCase, hasExpect: boolean): Flag {
+function problemOf(test: TestCase, hasExpect: boolean): Problem {
   const calls = nodesIn(test.body ?? test.call).flatMap((node) =>
     node.type === 'ExpressionStatement'
       ? [node.expression]
@@ -114,7 +114,7 @@ function flagOf(test: TestCase, hasExpect: boolean): Flag {
 }
 
 /** Without `records`, as for a file that has not been run, it goes by the text alone. */
-export function testsWithoutAssertions(module: Module, records?: TestRecord[]): Flag[] {
+export function testsWithoutAssertions(module: Module, records?: TestRecord[]): Problem[] {
   const tests = activeTestsIn(module);
   const counts = records && countsByTest(tests, records);
   return tests.flatMap((test) => {
@@ -123,6 +123,6 @@ export function testsWithoutAssertions(module: Module, records?: TestRecord[]): 
     const hasExpect = codeRunBy(test).some((node) => assertionAt(node));
     const isCounted = !runs.includes(undefined);
     // A body that is made elsewhere cannot be read, so only a count can speak against it.
-    return isCounted || (test.body && !hasExpect) ? [flagOf(test, hasExpect)] : [];
+    return isCounted || (test.body && !hasExpect) ? [problemOf(test, hasExpect)] : [];
   });
 }

@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
 import { briefly, keyOf, parentOf, sourceOf, type Module } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import type { Problem } from '../problem.ts';
 import { assertionsIn } from '../tests/assertions.ts';
 
 /** A chain that is stored or returned from a helper may still be given its matcher. */
@@ -14,10 +14,10 @@ function endsHere(node: Node): boolean {
   );
 }
 
-export function missingMatchers(module: Module): Flag[] {
+export function missingMatchers(module: Module): Problem[] {
   return assertionsIn(module)
     .filter(({ node, matcher }) => matcher === undefined && endsHere(node))
-    .map(({ node, subject, modifiers }): Flag => {
+    .map(({ node, subject, modifiers }): Problem => {
       const last = modifiers.at(-1) ?? '';
       const isUncalled = /^to[A-Z]/.test(last);
       const isCondition = subject?.type === 'BinaryExpression' && /[=<>]/.test(subject.operator);

@@ -1,17 +1,10 @@
 // An assertion whose result arrives after its test has ended.
 import type { Node } from '@babel/types';
 import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
-import { endOf, startOf } from '../../../analysis/path.ts';
+import { endOf, nodesIn, ownNodesIn, startOf } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
-import {
-  functionAround,
-  keyOf,
-  nodesIn,
-  ownNodesIn,
-  parentOf,
-  type Module,
-} from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import { functionAround, keyOf, parentOf, type Module } from '../code/module.ts';
+import type { Problem } from '../problem.ts';
 import { assertionsIn, type Assertion } from '../tests/assertions.ts';
 import { testAround } from '../tests/test-cases.ts';
 
@@ -79,8 +72,8 @@ function problemWith({
   return undefined;
 }
 
-export function unawaitedAssertions(module: Module): Flag[] {
-  return assertionsIn(module).flatMap((assertion): Flag[] => {
+export function unawaitedAssertions(module: Module): Problem[] {
+  return assertionsIn(module).flatMap((assertion): Problem[] => {
     const [reason, suggestion = ''] = problemWith(assertion) ?? [];
     return reason
       ? [{ node: assertion.node, pattern: 'not-awaited', severity: 'HIGH', reason, suggestion }]

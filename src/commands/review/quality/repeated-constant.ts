@@ -1,12 +1,11 @@
 // An assertion that restates a constant of the implementation instead of checking what it does.
 import type { Node } from '@babel/types';
-import { isCall, isMember } from '../../../analysis/nodes.ts';
+import { bare, isCall, isMember } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf, importOf } from '../code/definitions.ts';
 import {
   ancestorsOf,
-  bare,
   briefly,
   functionAround,
   parentOf,
@@ -14,7 +13,7 @@ import {
   type Module,
 } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
-import type { Flag } from '../flag.ts';
+import type { Problem } from '../problem.ts';
 import { assertionsIn, type Assertion } from '../tests/assertions.ts';
 import { isExact } from '../tests/matchers.ts';
 import { isImplementation } from '../tests/test-cases.ts';
@@ -46,7 +45,7 @@ function usesOf(constant: Node): Node[] {
 function suspicionOf(
   { node, subject, expected: [expected] }: Assertion,
   evidence: Evidence,
-): Flag | undefined {
+): Problem | undefined {
   if (!subject || !expected) return undefined;
   const [restated, borrowed] = [constantBehind(subject), constantBehind(expected)];
   const pattern = 'repeated-constant';
@@ -62,7 +61,7 @@ function suspicionOf(
   return evidence.weigh({ node, pattern, reason, suggestion }, [borrowed]);
 }
 
-export const repeatedConstants = (module: Module, evidence: Evidence): Flag[] =>
+export const repeatedConstants = (module: Module, evidence: Evidence): Problem[] =>
   assertionsIn(module)
     .filter(isExact)
     .flatMap((assertion) => suspicionOf(assertion, evidence) ?? []);

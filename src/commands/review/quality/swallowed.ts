@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
 import { ancestorsOf, functionAround, isWithin, type Module } from '../code/module.ts';
-import type { Flag } from '../flag.ts';
+import type { Problem } from '../problem.ts';
 import { assertionsIn } from '../tests/assertions.ts';
 import { testAround } from '../tests/test-cases.ts';
 
@@ -26,7 +26,7 @@ function isSwallowed(node: Node): boolean {
   );
 }
 
-export const swallowedAssertions = (module: Module): Flag[] =>
+export const swallowedAssertions = (module: Module): Problem[] =>
   assertionsIn(module)
     .filter(({ node }) => isSwallowed(node))
     .map(({ node }) => ({

@@ -1,23 +1,29 @@
 // An assertion that passes whatever the implementation does.
 import type { Node } from '@babel/types';
-import { dottedName, isCall, isMember, isNumber, propertyName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, startOf } from '../../../analysis/path.ts';
-import { bindingOf, type Binding } from '../code/bindings.ts';
+import {
+  bare,
+  dottedName,
+  isCall,
+  isMember,
+  isNumber,
+  propertyName,
+} from '../../../analysis/nodes.ts';
+import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
+import type { Binding } from '../../../analysis/bindings.ts';
+import { bindingOf } from '../code/bindings.ts';
 import { importOf, localValueOf } from '../code/definitions.ts';
 import {
   ancestorsOf,
-  bare,
   briefly,
   functionAround,
   isWithin,
   moduleOf,
-  nodesIn,
   parentOf,
   sourceOf,
   type Module,
 } from '../code/module.ts';
-import { evaluate, leavesOf, NO_SCOPE, UNKNOWN } from '../code/values.ts';
-import type { Flag } from '../flag.ts';
+import { evaluate, leavesOf, NO_LOCALS, UNKNOWN } from '../code/values.ts';
+import type { Problem } from '../problem.ts';
 import { assertionAt, assertionsIn, isNegated, type Assertion } from '../tests/assertions.ts';
 import { checkerOf } from '../tests/matchers.ts';
 import { isImplementation, nameOf, testAround } from '../tests/test-cases.ts';
@@ -61,11 +67,11 @@ function readsPrototype(node: Node): boolean {
 function comparesConstants(assertion: Assertion, subject: Node): string | undefined {
   if (nodesIn(subject).some(readsPrototype)) return undefined;
   const [known, ...expected] = [subject, ...assertion.expected].map((node) =>
-    evaluate(node, NO_SCOPE, isUntouched),
+    evaluate(node, NO_LOCALS, isUntouched),
   );
   if (!known || expected.includes(undefined) || leavesOf(known.value).includes(UNKNOWN))
     return undefined;
-  if (!checkerOf(assertion, NO_SCOPE)?.(known.value) || marksArrival(assertion)) return undefined;
+  if (!checkerOf(assertion, NO_LOCALS)?.(known.value) || marksArrival(assertion)) return undefined;
   return `\`${briefly(subject)}\` is fixed by the test itself, so no code under test is checked.`;
 }
 
@@ -136,7 +142,7 @@ function holdsForAnyValue(assertion: Assertion, subject: Node): string | undefin
     assertion.matcher!.startsWith('toBeGreater') &&
     !isNegated(assertion);
   const values = isLowerBound ? [0] : possibleValuesOf(node);
-  const passes = checkerOf(assertion, NO_SCOPE);
+  const passes = checkerOf(assertion, NO_LOCALS);
   return passes && values?.every(passes)
     ? `This holds for every value that \`${briefly(node)}\` can have.`
     : undefined;
@@ -169,8 +175,8 @@ function checksOwnMock({ matcher }: Assertion, subject: Node): string | undefine
 
 const KINDS = [comparesConstants, comparesWithItself, holdsForAnyValue, checksOwnMock];
 
-export function tautologies(module: Module): Flag[] {
-  return assertionsIn(module).flatMap((assertion): Flag[] => {
+export function tautologies(module: Module): Problem[] {
+  return assertionsIn(module).flatMap((assertion): Problem[] => {
     const { node, subject, matcher } = assertion;
     const reason =
       subject && matcher && KINDS.map((kind) => kind(assertion, bare(subject))).find(Boolean);

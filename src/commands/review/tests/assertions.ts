@@ -7,8 +7,9 @@ import {
   isTypeWrapper,
   propertyName,
 } from '../../../analysis/nodes.ts';
+import { cached } from '../../../model/memoized.ts';
 import { calledName, importOf } from '../code/definitions.ts';
-import { cached, keyOf, parentOf, type Module } from '../code/module.ts';
+import { keyOf, parentOf, type Module } from '../code/module.ts';
 import { isImplementation, testAround } from './test-cases.ts';
 
 export interface Assertion {

@@ -1,33 +1,19 @@
 // The inputs that tests give to the implementation, and the answers that they expect.
-import type {
-  CallExpression,
-  Function as FunctionNode,
-  Node,
-  OptionalCallExpression,
-} from '@babel/types';
+import type { Function as FunctionNode, Node } from '@babel/types';
 import { inspect } from 'node:util';
 import { declaredName } from '../../../mutate/surroundings.ts';
-import { isCall, isMember, propertyName, rootName } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import {
-  calledName,
-  definitionOf,
-  importOf,
-  localValueOf,
-  writtenName,
-} from '../code/definitions.ts';
-import { briefly, ownNodesIn, parentOf, pathOf, type Module } from '../code/module.ts';
-import { evaluate, evaluateAll, type Known, type Scope } from '../code/values.ts';
+import { isCall, isMember, rootName, type Call } from '../../../analysis/nodes.ts';
+import { isFunction, ownNodesIn } from '../../../analysis/path.ts';
+import { accessAt, calledName, definitionOf, importOf, localValueOf } from '../code/definitions.ts';
+import { briefly, pathOf, type Module } from '../code/module.ts';
+import { evaluate, evaluateAll, type Known, type Locals } from '../code/values.ts';
 import { assertionsIn, isNegated, type Assertion } from './assertions.ts';
 import { checkerOf, isExact } from './matchers.ts';
-import { scopesAt } from './rows.ts';
+import { localsAt } from './rows.ts';
 import { isImplementation } from './test-cases.ts';
 
-type Call = CallExpression | OptionalCallExpression;
-
 /** One asserted call of one function. A table gives one for each row. */
-export interface Example {
+export interface AssertedCall {
   assertion: Assertion;
   call: Call;
   inputs: (Known | undefined)[];
@@ -45,7 +31,7 @@ export const functionName = (owner: Node): string =>
 /** The call behind a subject, and the keys that lead from its result to the subject. */
 function callBehind(
   subject: Node,
-  scope: Scope,
+  locals: Locals,
   keys: unknown[] = [],
 ): { call: Call; keys: unknown[] } | undefined {
   const node = localValueOf(subject);
@@ -56,17 +42,11 @@ function callBehind(
     const call = ownNodesIn(node).find((inner) => isCall(inner));
     return call && { call, keys };
   }
-  const binding = bindingOf(node);
-  const [whole, key] = isMember(node)
-    ? [node.object, propertyName(node) ?? evaluate(node.property, scope)?.value]
-    : [
-        binding?.holder.type === 'VariableDeclarator' && binding.holder.init,
-        binding && writtenName(parentOf(binding.id)!),
-      ];
-  return whole && key !== undefined ? callBehind(whole, scope, [key, ...keys]) : undefined;
+  const { object, key } = accessAt(node, (it) => evaluate(it, locals)?.value) ?? {};
+  return object && key !== undefined ? callBehind(object, locals, [key, ...keys]) : undefined;
 }
 
-/** Where an import cannot be followed, as through an alias, a name that only one function has will do. */
+/** Where an import cannot be followed, as through a runner's alias, a name that only one function has will do. */
 function functionFinder(sources: Module[]): (callee: Node) => FunctionNode | undefined {
   const byName = new Map<string, FunctionNode | undefined>();
   for (const node of sources.flatMap(({ nodes }) => nodes)) {
@@ -83,21 +63,18 @@ function functionFinder(sources: Module[]): (callee: Node) => FunctionNode | und
   };
 }
 
-function exampleOf(assertion: Assertion, scope: Scope): Example | undefined {
-  const found = assertion.subject && callBehind(assertion.subject, scope);
+function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | undefined {
+  const found = assertion.subject && callBehind(assertion.subject, locals);
   if (!found) {
     // As in `expect(5).toBe(add(2, 3))`.
-    const {
-      subject,
-      expected: [other],
-    } = assertion;
-    return subject && other && isExact(assertion) && callBehind(other, scope)
-      ? exampleOf({ ...assertion, subject: other, expected: [subject] }, scope)
+    const [subject, other] = [assertion.subject, assertion.expected[0]];
+    return subject && other && isExact(assertion) && callBehind(other, locals)
+      ? exampleOf({ ...assertion, subject: other, expected: [subject] }, locals)
       : undefined;
   }
   const { call, keys } = found;
-  const inputs = evaluateAll(call.arguments, scope);
-  const passes = checkerOf(assertion, scope);
+  const inputs = evaluateAll(call.arguments, locals);
+  const passes = checkerOf(assertion, locals);
   const texts = inputs.map((known, index) =>
     known ? shown(known.value) : briefly(call.arguments[index] ?? '…'),
   );
@@ -122,12 +99,12 @@ function exampleOf(assertion: Assertion, scope: Scope): Example | undefined {
 }
 
 /** The asserted calls, by the function of the implementation that they call. */
-export function examplesIn(tests: Module[], sources: Module[]): Map<FunctionNode, Example[]> {
+export function examplesIn(tests: Module[], sources: Module[]): Map<FunctionNode, AssertedCall[]> {
   const functionCalledAs = functionFinder(sources);
-  const examples = new Map<FunctionNode, Example[]>();
+  const examples = new Map<FunctionNode, AssertedCall[]>();
   for (const assertion of tests.flatMap(assertionsIn)) {
-    for (const scope of scopesAt(assertion.node)) {
-      const example = exampleOf(assertion, scope);
+    for (const locals of localsAt(assertion.node)) {
+      const example = exampleOf(assertion, locals);
       const target = example && functionCalledAs(example.call.callee);
       if (!target || !isImplementation(target)) break;
       if (!examples.has(target)) examples.set(target, []);

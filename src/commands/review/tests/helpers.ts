@@ -1,9 +1,10 @@
 import type { Node } from '@babel/types';
 import { isMember } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
+import { isFunction, nodesIn } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf } from '../code/definitions.ts';
-import { cached, keyOf, nodesIn } from '../code/module.ts';
+import { keyOf } from '../code/module.ts';
 import { isImplementation, type TestCase } from './test-cases.ts';
 
 /** The nodes of a test, and of the helpers outside the implementation that it calls or passes on. */

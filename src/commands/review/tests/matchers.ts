@@ -1,7 +1,7 @@
 // What the common matchers say of a value that is known.
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyFunction } from '../../../worker/patch.ts';
-import { constantOf, type Scope } from '../code/values.ts';
+import { constantOf, type Locals } from '../code/values.ts';
 import { isNegated, type Assertion } from './assertions.ts';
 
 function hasParts(value: unknown, parts: unknown): boolean {
@@ -46,10 +46,10 @@ export const isExact = (assertion: Assertion): boolean =>
 /** Says whether a value would pass. Undefined when the matcher or what it expects is not known. */
 export function checkerOf(
   assertion: Assertion,
-  scope: Scope,
+  locals: Locals,
 ): ((value: unknown) => boolean) | undefined {
   const matches = MATCHERS.get(assertion.matcher ?? '');
-  const expected = assertion.expected.map((node) => constantOf(node, scope));
+  const expected = assertion.expected.map((node) => constantOf(node, locals));
   if (!matches || expected.includes(undefined)) return undefined;
   const values = expected
     .map((known) => known!.value)

@@ -1,6 +1,6 @@
 // The values that tables, loops and helper calls give to the code inside them.
 import type { Function as FunctionNode, Node } from '@babel/types';
-import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
+import { isCall, receiverOf } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { ancestorsOf, keyOf, parentOf } from '../code/module.ts';
@@ -8,10 +8,10 @@ import {
   bindAll,
   evaluate,
   evaluateAll,
-  NO_SCOPE,
+  NO_LOCALS,
   UNKNOWN,
   type Known,
-  type Scope,
+  type Locals,
 } from '../code/values.ts';
 import { declarationAt } from './test-cases.ts';
 
@@ -20,18 +20,18 @@ const MAX_HELPER_DEPTH = 2;
 
 type Row = (Known | undefined)[];
 
-function itemsOf(node: Node, scope: Scope): unknown[] {
-  const value = evaluate(node, scope)?.value;
+function itemsOf(node: Node, locals: Locals): unknown[] {
+  const value = evaluate(node, locals)?.value;
   return Array.isArray(value) || value instanceof Map || value instanceof Set ? [...value] : [];
 }
 
-function rowsOfTable(table: Node, spreads: boolean, scope: Scope): Row[] {
+function rowsOfTable(table: Node, spreads: boolean, locals: Locals): Row[] {
   if (table.type !== 'TemplateLiteral')
-    return itemsOf(table, scope).map((row) =>
+    return itemsOf(table, locals).map((row) =>
       (spreads && Array.isArray(row) ? row : [row]).map((value) => ({ value })),
     );
   const columns = table.quasis[0]!.value.raw.split('|').map((name) => name.trim());
-  const cells = evaluateAll(table.expressions, scope).map((known) =>
+  const cells = evaluateAll(table.expressions, locals).map((known) =>
     known ? known.value : UNKNOWN,
   );
   return Array.from({ length: cells.length / columns.length }, (_, row) => [
@@ -49,43 +49,39 @@ function callsOf(helper: FunctionNode): Node[] {
   return reads.filter((read) => keyOf(read) === 'callee').map((read) => parentOf(read)!);
 }
 
-function argumentsOf(callback: FunctionNode, scope: Scope, depth: number): Row[] {
+function argumentsOf(callback: FunctionNode, locals: Locals, depth: number): Row[] {
   const call = parentOf(callback)!;
   const declaration = declarationAt(call);
   if (declaration?.table)
-    return rowsOfTable(declaration.table, declaration.modifiers.includes('each'), scope);
-  if (
-    isCall(call) &&
-    isMember(call.callee) &&
-    /^(?:forEach|map)$/.test(propertyName(call.callee) ?? '')
-  )
-    return itemsOf(call.callee.object, scope).map((value, index) => [{ value }, { value: index }]);
+    return rowsOfTable(declaration.table, declaration.modifiers.includes('each'), locals);
+  const list = receiverOf(call, /^(?:forEach|map)$/);
+  if (list) return itemsOf(list, locals).map((value, index) => [{ value }, { value: index }]);
   if (depth >= MAX_HELPER_DEPTH) return [];
   return callsOf(callback).flatMap((use) =>
-    isCall(use) ? scopesAt(use, depth + 1).map((outer) => evaluateAll(use.arguments, outer)) : [],
+    isCall(use) ? localsAt(use, depth + 1).map((outer) => evaluateAll(use.arguments, outer)) : [],
   );
 }
 
-/** One scope for each time that the node runs with values that can be read from the file. */
-export function scopesAt(node: Node, depth = 0): Scope[] {
-  let scopes = [NO_SCOPE];
+/** The locals of each run of the node, as far as their values can be read from the file. */
+export function localsAt(node: Node, depth = 0): Locals[] {
+  let runs = [NO_LOCALS];
   for (const outer of ancestorsOf(node).toReversed()) {
-    const expand = (patterns: Node[], rowsIn: (scope: Scope) => Row[]): void => {
-      scopes = scopes
-        .flatMap((scope) => {
-          const rows = rowsIn(scope).slice(0, MAX_ROWS);
+    const expand = (patterns: Node[], rowsIn: (locals: Locals) => Row[]): void => {
+      runs = runs
+        .flatMap((locals) => {
+          const rows = rowsIn(locals).slice(0, MAX_ROWS);
           return rows.length === 0
-            ? [scope]
-            : rows.map((row) => bindAll(patterns, row, new Map(scope)));
+            ? [locals]
+            : rows.map((row) => bindAll(patterns, row, new Map(locals)));
         })
         .slice(0, MAX_ROWS);
     };
     if (isFunction(outer) && outer.params.length > 0)
-      expand(outer.params, (scope) => argumentsOf(outer, scope, depth));
+      expand(outer.params, (locals) => argumentsOf(outer, locals, depth));
     else if (outer.type === 'ForOfStatement' && outer.left.type === 'VariableDeclaration')
-      expand([outer.left.declarations[0]!.id], (scope) =>
-        itemsOf(outer.right, scope).map((value) => [{ value }]),
+      expand([outer.left.declarations[0]!.id], (locals) =>
+        itemsOf(outer.right, locals).map((value) => [{ value }]),
       );
   }
-  return scopes;
+  return runs;
 }

@@ -2,9 +2,10 @@
 import type { CallExpression, Function as FunctionNode, Node } from '@babel/types';
 import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { calledName, definitionOf, localValueOf } from '../code/definitions.ts';
-import { ancestorsOf, cached, isWithin, moduleOf, sourceOf, type Module } from '../code/module.ts';
+import { ancestorsOf, isWithin, moduleOf, sourceOf, type Module } from '../code/module.ts';
 import { evaluate } from '../code/values.ts';
 
 const DECLARES = /^[fx]?(?:(it|test)|describe|suite)$/;

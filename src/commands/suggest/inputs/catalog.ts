@@ -1,40 +1,31 @@
 // What the project's modules export, and what their functions take.
-import fs from 'node:fs';
 import path from 'node:path';
 import type * as t from '@babel/types';
 import { declaredName } from '../../../mutate/surroundings.ts';
-import { isFile } from '../../../analysis/import-scan.ts';
 import { boundNames, dottedName, propertyName } from '../../../analysis/nodes.ts';
-import { isSourceFile, parse, SOURCE_EXTENSIONS } from '../../../analysis/parse.ts';
+import { isSourceFile, parse } from '../../../analysis/parse.ts';
 import { isFunction, rootPath, startOf, walk, type Path } from '../../../analysis/path.ts';
+import { readText } from '../../../analysis/files.ts';
+import { createResolver } from '../../../analysis/resolve.ts';
+import { importsOfFile } from '../../../analysis/imports.ts';
+import { memoized } from '../../../model/memoized.ts';
 import { DeclaredTypes } from './declared-types.ts';
 import { guessShape } from './guessed-types.ts';
-import { importsOfFile, isRelative } from './imports.ts';
 import { parseSnippet } from './program.ts';
-import { keyOf, OPEN, type Parameter, type Shape } from './shape.ts';
+import { fieldNameOf, OPEN, type Parameter, type Shape } from './shape.ts';
 
 const MAX_IMPORTED_FILES = 200;
 
 export interface Export {
   /** Absolute. */
   file: string;
-  /** As `Import` has it. */
+  /** Its exported name, `default`, or `*` for the whole module. */
   imported: string;
   /** What a test would call it. */
   name: string;
 }
 
 type Callable = t.Function | t.TSDeclareFunction | t.TSDeclareMethod;
-
-/** The source file that a relative specifier means, if there is one. */
-export function resolveSource(specifier: string, folder: string): string | undefined {
-  if (!isRelative(specifier)) return undefined;
-  const given = path.resolve(folder, specifier);
-  const stems = [given.replace(/\.[cm]?jsx?$/, ''), path.join(given, 'index')];
-  return [given, ...stems.flatMap((stem) => SOURCE_EXTENSIONS.map((it) => `${stem}.${it}`))].find(
-    (file) => isSourceFile(file) && isFile(file),
-  );
-}
 
 function nameFromFile(file: string): string {
   const stem = path.basename(file).split('.')[0]!;
@@ -65,7 +56,8 @@ function exportsIn(statement: t.Node, file: string): Export[] {
   const target = dottedName(left) ?? '';
   if (/^(?:module\.)?exports\.[\w$]+$/.test(target)) return named(propertyName(left));
   if (target !== 'module.exports') return [];
-  if (right.type === 'ObjectExpression') return right.properties.flatMap((it) => named(keyOf(it)));
+  if (right.type === 'ObjectExpression')
+    return right.properties.flatMap((it) => named(fieldNameOf(it)));
   return [{ file, imported: '*', name: ownNameOf(right) ?? nameFromFile(file) }];
 }
 
@@ -90,26 +82,26 @@ export class Catalog {
   readonly #exports: Export[] = [];
   /** By `name` for functions and classes, and `.name` for members. */
   readonly #callables = new Map<string, (() => Parameter[])[]>();
-  readonly #signatures = new Map<string, Parameter[][]>();
   readonly #classes = new Set<string>();
 
   /** Reads these files and, up to a limit, what they import. */
   constructor(files: string[]) {
+    const resolve = createResolver();
     const queue = new Set(files);
     const limit = queue.size + MAX_IMPORTED_FILES;
     for (const file of queue) {
       let source: string;
       let program: t.Program;
       try {
-        source = fs.readFileSync(file, 'utf8');
+        source = readText(file);
         ({ program } = parse(file, source, { errorRecovery: true }));
       } catch {
         continue; // Its types stay unknown.
       }
       this.#read(file, source, program);
       for (const { specifier } of importsOfFile(program)) {
-        const imported = resolveSource(specifier, path.dirname(file));
-        if (imported && queue.size < limit) queue.add(imported);
+        const imported = resolve(path.dirname(file), specifier);
+        if (imported && isSourceFile(imported) && queue.size < limit) queue.add(imported);
       }
     }
   }
@@ -126,16 +118,12 @@ export class Catalog {
     return this.#classes.has(name);
   }
 
-  /** All that go by the name. Declared ones hide the guesses. */
-  signaturesOf(key: string): Parameter[][] {
-    if (!this.#signatures.has(key)) {
-      const all = (this.#callables.get(key) ?? []).map((describe) => describe());
-      const isDeclared = (signature: Parameter[]): boolean => signature.some((it) => it.isDeclared);
-      const kept = all.some(isDeclared) ? all.filter((it) => !it[0] || isDeclared(it)) : all;
-      this.#signatures.set(key, kept);
-    }
-    return this.#signatures.get(key)!;
-  }
+  /** The signatures of every function of this name. Declared ones hide the guessed ones. */
+  readonly signaturesOf = memoized((key): Parameter[][] => {
+    const all = (this.#callables.get(key) ?? []).map((describe) => describe());
+    const isDeclared = (signature: Parameter[]): boolean => signature.some((it) => it.isDeclared);
+    return all.some(isDeclared) ? all.filter((it) => !it[0] || isDeclared(it)) : all;
+  });
 
   signaturesAt({ callee }: { callee: t.Node }): Parameter[][] {
     const member = propertyName(callee);
@@ -155,14 +143,16 @@ export class Catalog {
         this.#types.declare(ownNameOf(node)!, node);
       if (/^(?:private|protected)$/.test((node as t.ClassMethod).accessibility ?? '')) {
         const parameter = node.type === 'TSParameterProperty' ? node.parameter : null;
-        for (const name of [keyOf(node) ?? [], boundNames(parameter)].flat()) this.hidden.add(name);
+        for (const name of [fieldNameOf(node) ?? [], boundNames(parameter)].flat())
+          this.hidden.add(name);
       }
       if (node.type === 'ClassDeclaration') this.#classes.add(ownNameOf(node) ?? whole?.name ?? '');
       if (!isFunction(node) && !/^TSDeclare(?:Function|Method)$/.test(node.type)) return true;
       const isConstructor = (node as t.ClassMethod).kind === 'constructor';
       const owner = isConstructor ? parent!.parent! : here;
-      const isMember = !isConstructor && keyOf(keyOf(node) ? node : parent!.node) !== undefined;
-      const name = keyOf(owner.node) ?? ownNameOf(owner.node) ?? declaredName(owner);
+      const isMember =
+        !isConstructor && fieldNameOf(fieldNameOf(node) ? node : parent!.node) !== undefined;
+      const name = fieldNameOf(owner.node) ?? ownNameOf(owner.node) ?? declaredName(owner);
       const isWhole =
         owner.parent?.node.type === 'ExportDefaultDeclaration' ||
         dottedName((owner.parent?.node as t.AssignmentExpression | undefined)?.left ?? node) ===

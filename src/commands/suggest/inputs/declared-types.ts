@@ -1,5 +1,5 @@
 import type * as t from '@babel/types';
-import { exactly, keyOf, literalOf, OPEN, type Field, type Shape } from './shape.ts';
+import { exactly, fieldNameOf, literalOf, OPEN, type Field, type Shape } from './shape.ts';
 
 const MAX_DEPTH = 7;
 
@@ -141,7 +141,7 @@ export class DeclaredTypes {
     const index = members.find(({ type }) => type === 'TSIndexSignature');
     if (index) return { kind: 'record', of: this.shapeOf(index.typeAnnotation, depth + 1) };
     const fields = members.flatMap((member): Field[] => {
-      const name = keyOf(member);
+      const name = fieldNameOf(member);
       const type = member.type === 'TSMethodSignature' ? member : member.typeAnnotation;
       const isOptional = 'optional' in member && member.optional === true;
       return name ? [{ name, shape: this.shapeOf(type, depth + 1), isOptional }] : [];

@@ -1,4 +1,4 @@
-// Makes a program go on, or shows more of what it does.
+// Lengthens a program with further calls, or makes more of its effects visible.
 import { propertyName } from '../../../analysis/nodes.ts';
 import {
   enclosingFunction,
@@ -7,10 +7,12 @@ import {
   startOf,
   type Path,
 } from '../../../analysis/path.ts';
-import type { Handle } from '../worker/protocol.ts';
-import { freeNames, unusedName } from './names.ts';
-import { isInvocation, positionIn, replacing, type Program } from './program.ts';
-import { keyOf, OPEN, parameterAt } from './shape.ts';
+import { freeNames } from '../../../analysis/bindings.ts';
+import { replacing } from '../../../analysis/text.ts';
+import type { Receiver } from '../worker/protocol.ts';
+import { unusedName } from './names.ts';
+import { isCallOrNew, positionIn, type Program } from './program.ts';
+import { fieldNameOf, OPEN, parameterAt } from './shape.ts';
 import type { Values } from './values.ts';
 
 const MAX_STATEMENTS = 7;
@@ -25,7 +27,7 @@ export interface Extension {
 /** A name for what the last call makes: `cart` for `new Cart()` and `createCart()`. */
 function nameForResult({ subject, text }: Program): string {
   const callee =
-    isInvocation(subject) && subject.callee.type === 'Identifier' && subject.callee.name;
+    isCallOrNew(subject) && subject.callee.type === 'Identifier' && subject.callee.name;
   const noun = callee && /^(?:create|make|build|(?=[A-Z]))([A-Z]\w*)$/.exec(callee)?.[1];
   return unusedName(noun ? noun[0]!.toLowerCase() + noun.slice(1) : 'value', text);
 }
@@ -43,17 +45,17 @@ function argumentsOf(name: string, arity: number, { values, mockApi }: Extension
 /** Calls something that the program has made: a method, the value itself, or its iterator. */
 export function goOn(
   program: Program,
-  handles: Handle[],
+  receivers: Receiver[],
   extension: Extension,
 ): Program | undefined {
   const { values } = extension;
   const { random, words } = values;
   const isWanted = ([name]: [string, number]): boolean => words.callers.includes(name);
-  const promising = handles.filter(({ methods }) => methods.some(isWanted));
+  const promising = receivers.filter(({ methods }) => methods.some(isWanted));
   const aims = promising.length > 0 && random.chance(0.6);
-  const handle = random.pick(aims ? promising : handles);
-  if (!handle || program.setUp.length >= MAX_STATEMENTS) return undefined;
-  const method = random.pick(aims ? handle.methods.filter(isWanted) : handle.methods);
+  const receiver = random.pick(aims ? promising : receivers);
+  if (!receiver || program.setUp.length >= MAX_STATEMENTS) return undefined;
+  const method = random.pick(aims ? receiver.methods.filter(isWanted) : receiver.methods);
   const step = random.weighted<(holder: string) => string>([
     [
       method ? 4 : 0,
@@ -61,22 +63,22 @@ export function goOn(
         method ? `${holder}.${method[0]}(${argumentsOf(...method, extension)})` : holder,
     ],
     [
-      handle.arity === undefined || aims ? 0 : 1.5,
-      (holder) => `${holder}(${argumentsOf('', handle.arity!, extension)})`,
+      receiver.arity === undefined || aims ? 0 : 1.5,
+      (holder) => `${holder}(${argumentsOf('', receiver.arity!, extension)})`,
     ],
-    [handle.isIterator ? 2 : 0, (holder) => `Array.from(${holder})`],
-    [handle.isIterator ? 1 : 0, (holder) => `${holder}.next()`],
+    [receiver.isIterator ? 2 : 0, (holder) => `Array.from(${holder})`],
+    [receiver.isIterator ? 1 : 0, (holder) => `${holder}.next()`],
   ]);
 
   const subject = program.textOf(program.subject);
   let text: string;
-  if (handle.variable) {
+  if (receiver.variable) {
     const earlier = program.subject.type === 'Identifier' ? '' : `${subject};\n`;
-    text = earlier + step(handle.variable + handle.path);
-  } else if (!isInvocation(program.subject)) text = step(subject + handle.path);
+    text = earlier + step(receiver.variable + receiver.path);
+  } else if (!isCallOrNew(program.subject)) text = step(subject + receiver.path);
   else {
     const name = nameForResult(program);
-    text = `const ${name} = ${subject};\n${step(name + handle.path)}`;
+    text = `const ${name} = ${subject};\n${step(name + receiver.path)}`;
   }
   const result = program.edited([replacing(program.subject, text)], values.imports);
   return result && text.includes('.fn()') ? (expose(result, extension) ?? result) : result;
@@ -85,20 +87,23 @@ export function goOn(
 /** For a result that comes as a promise. */
 export function awaitResult(
   program: Program,
-  handles: Handle[],
+  receivers: Receiver[],
   extension: Extension,
 ): Program | undefined {
   const name = nameForResult(program);
   const text = `const ${name} = await ${program.textOf(program.subject)};\n${name}`;
   const awaited = program.edited([replacing(program.subject, text)]);
-  const renamed = handles.map((handle) => ({ ...handle, variable: handle.variable ?? name }));
+  const renamed = receivers.map((receiver) => ({
+    ...receiver,
+    variable: receiver.variable ?? name,
+  }));
   return awaited && goOn(awaited, renamed, extension);
 }
 
 /** Gives an argument a name, so that changes to it are seen, or makes a callback a spy. */
 export function expose(program: Program, { values, mockApi }: Extension): Program | undefined {
   const isSpy = ({ node }: Path): boolean =>
-    isInvocation(node) && propertyName(node.callee) === 'fn';
+    isCallOrNew(node) && propertyName(node.callee) === 'fn';
   const candidates = program.paths.filter((path) => {
     const { node, key, parent } = path;
     if (enclosingFunction(path) || (key !== 'arguments' && key !== 'value')) return false;
@@ -111,13 +116,13 @@ export function expose(program: Program, { values, mockApi }: Extension): Progra
   if (!path || program.setUp.length >= MAX_STATEMENTS) return undefined;
   const { node } = path;
   const holder = path.parent!.node;
-  const signature = isInvocation(holder) ? values.catalog.signaturesAt(holder)[0] : undefined;
+  const signature = isCallOrNew(holder) ? values.catalog.signaturesAt(holder)[0] : undefined;
   const parameter =
-    signature && isInvocation(holder) && parameterAt(signature, positionIn(holder, node));
+    signature && isCallOrNew(holder) && parameterAt(signature, positionIn(holder, node));
   const isCallback = isFunction(node) || isSpy(path);
   const declared = parameter && !parameter.isRest ? parameter.name : undefined;
   const wish = declared ?? (isCallback ? 'callback' : 'input');
-  const key = keyOf(holder);
+  const key = fieldNameOf(holder);
   const name = unusedName(key && /^\w+$/.test(key) ? `${key}Spy` : wish, program.text);
   const statement = [...program.setUp, program.subject].find((it) => endOf(it) >= endOf(node))!;
   if (freeNames(node).has(name)) return undefined;

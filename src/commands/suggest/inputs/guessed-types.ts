@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { dottedName, isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { isFunction, rootPath, walk, type Path } from '../../../analysis/path.ts';
-import { keyOf, literalOf, OPEN, type Field, type Shape } from './shape.ts';
+import { fieldNameOf, literalOf, OPEN, type Field, type Shape } from './shape.ts';
 
 const MAX_DEPTH = 3;
 const ARITHMETIC = /^(?:[-*/%]|\*\*|[<>]=?)=?$/;
@@ -96,7 +96,7 @@ export function guessShape(pattern: Node, scope: Node, depth = 0): Shape {
   }
   if (pattern.type === 'ObjectPattern') {
     const fields = pattern.properties.flatMap((property): Field[] => {
-      const name = keyOf(property);
+      const name = fieldNameOf(property);
       if (!name || property.type !== 'ObjectProperty') return [];
       const isOptional = property.value.type === 'AssignmentPattern';
       return [{ name, shape: guessShape(property.value, scope, depth + 1), isOptional }];

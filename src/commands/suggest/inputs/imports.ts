@@ -1,61 +1,9 @@
+// Writes imports, and moves them between folders.
 import path from 'node:path';
-import type { Node, Program } from '@babel/types';
 import { relativeTo } from '../../../model/paths.ts';
-import { isNamed, propertyName } from '../../../analysis/nodes.ts';
-
-export interface Import {
-  local: string;
-  /** An export's name, `default`, or `*` for the whole module. */
-  imported: string;
-  specifier: string;
-  by: 'import' | 'require';
-}
-
-const nameOf = (node: Node): string | undefined =>
-  node.type === 'Identifier' ? node.name : node.type === 'StringLiteral' ? node.value : undefined;
-
-const requiredBy = (node: Node | null | undefined): string | undefined =>
-  node?.type === 'CallExpression' &&
-  isNamed(node.callee, 'require') &&
-  node.arguments[0]?.type === 'StringLiteral'
-    ? node.arguments[0].value
-    : undefined;
-
-/** The names that one top-level statement takes from another module, types included. */
-export function importsIn(statement: Node): Import[] {
-  if (statement.type === 'ImportDeclaration') {
-    return statement.specifiers.map((node) => ({
-      local: node.local.name,
-      imported:
-        node.type === 'ImportSpecifier'
-          ? nameOf(node.imported)!
-          : node.type === 'ImportDefaultSpecifier'
-            ? 'default'
-            : '*',
-      specifier: statement.source.value,
-      by: 'import',
-    }));
-  }
-  if (statement.type !== 'VariableDeclaration') return [];
-  return statement.declarations.flatMap(({ id, init }): Import[] => {
-    const member = init?.type === 'MemberExpression' ? init : undefined;
-    const specifier = requiredBy(member?.object ?? init);
-    if (specifier === undefined) return [];
-    const by = 'require';
-    if (id.type === 'Identifier')
-      return [{ local: id.name, imported: propertyName(member) ?? '*', specifier, by }];
-    if (id.type !== 'ObjectPattern' || member) return [];
-    return id.properties.flatMap((property): Import[] => {
-      const isPlain = property.type === 'ObjectProperty' && !property.computed;
-      const [imported, local] = isPlain ? [nameOf(property.key), nameOf(property.value)] : [];
-      return imported && local ? [{ local, imported, specifier, by }] : [];
-    });
-  });
-}
-
-export const importsOfFile = (program: Program): Import[] => program.body.flatMap(importsIn);
-
-export const isRelative = (specifier: string): boolean => /^\.\.?(?:\/|$)/.test(specifier);
+import { isRelative } from '../../../analysis/resolve.ts';
+import type { Import } from '../../../analysis/imports.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
 
 export const isSameImport = (a: Import, b: Import): boolean =>
   a.imported === b.imported && a.specifier === b.specifier;
@@ -71,43 +19,34 @@ export const moved = (specifier: string, from: string, to: string): string =>
     ? specifier
     : specifierOf(path.resolve(from, specifier), to);
 
+function bracedList(items: Import[]): string {
+  const names = items.map(({ local, imported, by }) =>
+    local === imported ? local : `${imported}${by === 'import' ? ' as' : ':'} ${local}`,
+  );
+  return `{ ${[...new Set(names)].toSorted().join(', ')} }`;
+}
+
 /** One statement for each module, as far as the syntax allows. */
 export function importStatements(imports: Import[]): string[] {
-  const groups = new Map<string, Import[]>();
-  for (const item of imports) {
-    const standsAlone =
-      item.imported === '*' || (item.imported === 'default' && item.by === 'import');
-    const key = `${item.by} ${item.specifier} ${standsAlone ? item.local : ''}`;
-    const group = groups.get(key) ?? [];
-    if (!group.some(({ local }) => local === item.local)) groups.set(key, [...group, item]);
-  }
-  const statements: string[] = [];
-  for (const group of groups.values()) {
+  const isDefault = ({ imported, by }: Import): boolean =>
+    imported === 'default' && by === 'import';
+  // `import a, { b }` has room for one default, and `import * as a` for nothing else.
+  const standsAlone = (item: Import): boolean =>
+    item.imported === '*' ||
+    (isDefault(item) &&
+      imports.find((it) => isDefault(it) && isSameImport(it, item))!.local !== item.local);
+  const groups = groupedBy(
+    imports,
+    (it) => `${it.by} ${it.specifier} ${standsAlone(it) && it.local}`,
+  );
+  return [...groups.values()].map((group) => {
     const { by, specifier, imported, local } = group[0]!;
     const source = JSON.stringify(specifier);
-    const list = (items: Import[]): string => {
-      const names = items.map((item) =>
-        item.local === item.imported
-          ? item.local
-          : `${item.imported}${by === 'import' ? ' as' : ':'} ${item.local}`,
-      );
-      return `{ ${names.toSorted().join(', ')} }`;
-    };
     if (by === 'require')
-      statements.push(`const ${imported === '*' ? local : list(group)} = require(${source});`);
-    else if (imported === '*') statements.push(`import * as ${local} from ${source};`);
-    else {
-      const namedKey = `${by} ${specifier} `;
-      const named = groups.get(namedKey);
-      const first = [...groups].find(
-        ([key, [item]]) => key.startsWith(namedKey) && item!.imported === 'default',
-      )?.[1];
-      // `import a, { b }` is written once, with the default.
-      if (group === named && first) continue;
-      const parts = group === named ? [] : [local];
-      if (named && (group === named || group === first)) parts.push(list(named));
-      statements.push(`import ${parts.join(', ')} from ${source};`);
-    }
-  }
-  return statements;
+      return `const ${imported === '*' ? local : bracedList(group)} = require(${source});`;
+    if (imported === '*') return `import * as ${local} from ${source};`;
+    const named = group.filter((item) => !isDefault(item));
+    const parts = [group.find(isDefault)?.local, named[0] && bracedList(named)];
+    return `import ${parts.filter(Boolean).join(', ')} from ${source};`;
+  });
 }

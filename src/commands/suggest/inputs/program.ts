@@ -3,39 +3,31 @@ import type { Expression, Node, Program as Root, Statement } from '@babel/types'
 import type { Edit } from '../../../model/mutant.ts';
 import { boundNames, isCall, isTypeWrapper } from '../../../analysis/nodes.ts';
 import { parse } from '../../../analysis/parse.ts';
-import { endOf, isFunction, rootPath, startOf, walk, type Path } from '../../../analysis/path.ts';
-import { textOf } from '../../../analysis/text.ts';
-import type { Import } from './imports.ts';
-import { freeNames, isTypeOnly } from './names.ts';
+import {
+  endOf,
+  isFunction,
+  ownNodesIn,
+  rootPath,
+  startOf,
+  walk,
+  type Path,
+} from '../../../analysis/path.ts';
+import { applyEdits, textOf } from '../../../analysis/text.ts';
+import type { Import } from '../../../analysis/imports.ts';
+import { freeNames } from '../../../analysis/bindings.ts';
+import { isTypeOnly } from './names.ts';
 
 const MAX_LENGTH = 1500;
-
-export const replacing = (node: Node, text: string): Edit => ({
-  start: startOf(node),
-  end: endOf(node),
-  text,
-});
-
-/** Of two edits that overlap, the one that starts first is made. */
-export function applyEdits(text: string, edits: Edit[]): string {
-  let [result, position] = ['', 0];
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    if (edit.start < position) continue;
-    result += text.slice(position, edit.start) + edit.text;
-    position = edit.end;
-  }
-  return result + text.slice(position);
-}
 
 export const parseSnippet = (text: string): Root =>
   parse('snippet.ts', text, { sourceType: 'module', createParenthesizedExpressions: true }).program;
 
-export type Invocation = Extract<Node, { type: `${'Call' | 'OptionalCall' | 'New'}Expression` }>;
+export type CallOrNew = Extract<Node, { type: `${'Call' | 'OptionalCall' | 'New'}Expression` }>;
 
-export const isInvocation = (node: Node): node is Invocation =>
+export const isCallOrNew = (node: Node): node is CallOrNew =>
   isCall(node) || node.type === 'NewExpression';
 
-export const positionIn = (call: Invocation, argument: Node): number =>
+export const positionIn = (call: CallOrNew, argument: Node): number =>
   (call.arguments as Node[]).indexOf(argument);
 
 export class Program {
@@ -56,7 +48,9 @@ export class Program {
       const root = parseSnippet(text);
       if (root.body.at(-1)?.type !== 'ExpressionStatement') return undefined;
       const program = new Program(text, root, imports, oddness);
-      return program.#awaitsInSubject() ? undefined : program;
+      const { subject } = program;
+      const awaits = ownNodesIn(subject).some(({ type }) => type === 'AwaitExpression');
+      return awaits && !isFunction(subject) ? undefined : program;
     } catch {
       return undefined;
     }
@@ -96,7 +90,7 @@ export class Program {
 
   /** A program that calls nothing could only repeat a constant. */
   get callsSomething(): boolean {
-    return this.paths.some(({ node }) => isInvocation(node));
+    return this.paths.some(({ node }) => isCallOrNew(node));
   }
 
   textOf(node: Node): string {
@@ -118,14 +112,5 @@ export class Program {
       ...this.#typeEdits,
       { start: end, end, text: closing },
     ]);
-  }
-
-  #awaitsInSubject(): boolean {
-    let awaits = false;
-    walk(rootPath(this.subject), ({ node }) => {
-      awaits ||= node.type === 'AwaitExpression';
-      return !isFunction(node);
-    });
-    return awaits;
   }
 }

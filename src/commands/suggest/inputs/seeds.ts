@@ -1,5 +1,6 @@
 // Cuts the calls that a test file makes out of it, each with the statements that it depends on.
 import type * as t from '@babel/types';
+import type { Edit } from '../../../model/mutant.ts';
 import {
   boundNames,
   isCall,
@@ -8,10 +9,11 @@ import {
   withoutTypes,
 } from '../../../analysis/nodes.ts';
 import { contains, isFunction, rootPath, startOf, walk } from '../../../analysis/path.ts';
-import { textOf } from '../../../analysis/text.ts';
-import { importsIn, type Import } from './imports.ts';
-import { freeNames, isAssertion, isTypeOnly } from './names.ts';
-import { applyEdits, isInvocation, Program } from './program.ts';
+import { applyEdits, textOf } from '../../../analysis/text.ts';
+import { importsIn, type Import } from '../../../analysis/imports.ts';
+import { freeNames } from '../../../analysis/bindings.ts';
+import { isAssertion, isTypeOnly } from './names.ts';
+import { isCallOrNew, Program } from './program.ts';
 
 const MAX_ROWS = 12;
 const MAX_HELPER_DEPTH = 2;
@@ -22,7 +24,7 @@ const RUNNER_API =
 const MOCK_API = /^(?:vi|jest)$/;
 
 /** A statement that has run, or a parameter that has been bound, before some point in a test. */
-interface Entry {
+interface SetUpStep {
   text: string;
   declares: string[];
   uses: Set<string>;
@@ -42,20 +44,20 @@ const isRunnerCall = (node: t.Node): boolean =>
   isCall(node) && RUNNER_API.test(rootName(node) ?? '');
 const usesRunner = (node: t.Node): boolean => contains(node, isRunnerCall);
 
-function valueOf(node: t.Node | undefined, scope: Entry[]): t.Node | undefined {
+function valueOf(node: t.Node | undefined, scope: SetUpStep[]): t.Node | undefined {
   const bare = node && withoutTypes(node);
   if (bare?.type !== 'Identifier') return bare;
   const value = scope.findLast(({ declares }) => declares.includes(bare.name))?.value;
   return value && withoutTypes(value);
 }
 
-function itemsOf(node: t.Node | undefined, scope: Entry[]): t.Node[] {
+function itemsOf(node: t.Node | undefined, scope: SetUpStep[]): t.Node[] {
   const list = valueOf(node, scope);
   const items = list?.type === 'ArrayExpression' ? list.elements : [];
   return items.filter((item) => item !== null).slice(0, MAX_ROWS);
 }
 
-class Harvest {
+class SeedCollector {
   readonly programs = new Map<string, Program>();
   readonly #file: SeedSource;
   #helperDepth = 0;
@@ -64,7 +66,7 @@ class Harvest {
     this.#file = file;
   }
 
-  visitBlock(statements: t.Node[], outer: Entry[]): void {
+  visitBlock(statements: t.Node[], outer: SetUpStep[]): void {
     const scope = [...outer];
     const own = statements.filter((node) => importsIn(node).length === 0);
     // Callbacks run after their block has, so they see all that it declares.
@@ -93,7 +95,7 @@ class Harvest {
 
   /** A node's text, less the assertions in its callbacks. */
   #textOf(root: t.Node): string {
-    const edits: { start: number; end: number; text: string }[] = [];
+    const edits: Edit[] = [];
     walk(rootPath(root), ({ node }) => {
       if (node.type !== 'ExpressionStatement' || !isAssertion(node.expression)) return true;
       edits.push({ start: node.start! - startOf(root), end: node.end! - startOf(root), text: ';' });
@@ -102,7 +104,7 @@ class Harvest {
     return applyEdits(textOf(this.#file.source, root), edits);
   }
 
-  #entries(node: t.Node): Entry[] {
+  #entries(node: t.Node): SetUpStep[] {
     if (node.type === 'VariableDeclaration') {
       return node.declarations.map((declarator) => ({
         text: `${node.kind} ${this.#textOf(declarator)};`,
@@ -123,8 +125,8 @@ class Harvest {
     return [{ text: `${this.#textOf(action)};`, declares: [], uses: freeNames(action) }];
   }
 
-  #bind(patterns: t.Node[], values: (t.Node | null | undefined)[]): Entry[] {
-    return patterns.flatMap((parameter, index): Entry[] => {
+  #bind(patterns: t.Node[], values: (t.Node | null | undefined)[]): SetUpStep[] {
+    return patterns.flatMap((parameter, index): SetUpStep[] => {
       const hasDefault = parameter.type === 'AssignmentPattern';
       const pattern = hasDefault ? parameter.left : parameter;
       const value = values[index] ?? (hasDefault ? parameter.right : undefined);
@@ -136,7 +138,7 @@ class Harvest {
     });
   }
 
-  #enter(callback: t.Function, rows: (t.Node | null)[][], scope: Entry[]): void {
+  #enter(callback: t.Function, rows: (t.Node | null)[][], scope: SetUpStep[]): void {
     for (const row of rows)
       this.visitBlock(this.#statementsOf(callback.body), [
         ...scope,
@@ -145,7 +147,7 @@ class Harvest {
   }
 
   /** Follows a table, a loop over a list, or a helper that asserts. Says whether it did. */
-  #follow(call: t.CallExpression, scope: Entry[]): boolean {
+  #follow(call: t.CallExpression, scope: SetUpStep[]): boolean {
     const { callee } = call;
     const callback = call.arguments.find((argument) => isFunction(argument)) as t.Function;
     if (callback && isCall(callee) && /^(?:each|for)$/.test(propertyName(callee.callee) ?? '')) {
@@ -168,11 +170,11 @@ class Harvest {
     return true;
   }
 
-  #visit(root: t.Node, scope: Entry[]): void {
+  #visit(root: t.Node, scope: SetUpStep[]): void {
     walk(rootPath(root), ({ node, parent }) => {
       if (isTypeOnly(node) || this.programs.size >= MAX_SEEDS) return false;
       if (node.type === 'BlockStatement') return (this.visitBlock(node.body, scope), false);
-      if (isFunction(node)) return parent !== undefined && isInvocation(parent.node);
+      if (isFunction(node)) return parent !== undefined && isCallOrNew(parent.node);
       if (node.type === 'ForOfStatement' && node.left.type === 'VariableDeclaration') {
         const pattern = node.left.declarations[0]!.id;
         for (const item of itemsOf(node.right, scope))
@@ -180,17 +182,17 @@ class Harvest {
         return false;
       }
       if (node.type === 'CallExpression' && this.#follow(node, scope)) return false;
-      if (!isInvocation(node) || isRunnerCall(node)) return true;
+      if (!isCallOrNew(node) || isRunnerCall(node)) return true;
       return !this.#add(node, scope);
     });
   }
 
-  #add(call: t.Node, scope: Entry[]): boolean {
-    const chosen = new Set<Entry>();
+  #add(call: t.Node, scope: SetUpStep[]): boolean {
+    const chosen = new Set<SetUpStep>();
     const variables = new Set<string>();
     const need = (names: Set<string>, before: number): void => {
       for (const name of names) {
-        const declares = (entry: Entry): boolean => entry.declares.includes(name);
+        const declares = (entry: SetUpStep): boolean => entry.declares.includes(name);
         const entry = scope.slice(0, before).findLast(declares) ?? scope.find(declares);
         if (!entry || chosen.has(entry)) continue;
         chosen.add(entry);
@@ -199,7 +201,7 @@ class Harvest {
       }
     };
     need(freeNames(call), scope.length);
-    const isHelperCall = ({ uses }: Entry): boolean =>
+    const isHelperCall = ({ uses }: SetUpStep): boolean =>
       scope.some(
         ({ declares, value }) =>
           isFunction(value) && declares.some((name) => uses.has(name)) && usesRunner(value),
@@ -232,7 +234,7 @@ class Harvest {
 }
 
 export function seedsOf(file: SeedSource): Program[] {
-  const harvest = new Harvest(file);
-  harvest.visitBlock(file.program.body, []);
-  return [...harvest.programs.values()];
+  const collector = new SeedCollector(file);
+  collector.visitBlock(file.program.body, []);
+  return [...collector.programs.values()];
 }

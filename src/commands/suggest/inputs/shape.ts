@@ -27,7 +27,7 @@ export interface Parameter extends Field {
 export const OPEN: Shape = { kind: 'open' };
 export const exactly = (text: string): Shape => ({ kind: 'exactly', text });
 
-export const keyOf = (node: Node): string | undefined => {
+export const fieldNameOf = (node: Node): string | undefined => {
   const { key, computed } = node as { key?: Node; computed?: boolean };
   if (key?.type === 'StringLiteral') return key.value;
   return key?.type === 'Identifier' && !computed ? key.name : undefined;
@@ -87,11 +87,13 @@ export function fits(node: Node | null, shape: Shape): boolean {
     case 'object': {
       if (node.type !== 'ObjectExpression') return false;
       const { properties } = node;
-      if (properties.some((property) => keyOf(property) === undefined)) return true;
+      if (properties.some((property) => fieldNameOf(property) === undefined)) return true;
       return (
-        properties.every((property) => shape.fields.some(({ name }) => name === keyOf(property))) &&
+        properties.every((property) =>
+          shape.fields.some(({ name }) => name === fieldNameOf(property)),
+        ) &&
         shape.fields.every((field) => {
-          const given = properties.find((property) => keyOf(property) === field.name);
+          const given = properties.find((property) => fieldNameOf(property) === field.name);
           return given?.type === 'ObjectProperty'
             ? fitsField(given.value, field)
             : given !== undefined || field.isOptional;

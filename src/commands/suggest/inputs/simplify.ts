@@ -3,8 +3,9 @@ import type { Node } from '@babel/types';
 import type { Edit } from '../../../model/mutant.ts';
 import { isTypeWrapper, propertyName } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, startOf, type Path } from '../../../analysis/path.ts';
+import { replacing } from '../../../analysis/text.ts';
 import { referencesTo } from './names.ts';
-import { isInvocation, replacing, type Program } from './program.ts';
+import { isCallOrNew, type Program } from './program.ts';
 import { literalOf } from './shape.ts';
 import { tokensOf } from './vary-text.ts';
 
@@ -39,7 +40,7 @@ function inlined(program: Program, statement: Node): Edit[][] {
   if (uses.length > 1 && !literalOf(init)?.text) return [];
   const substitution = ({ node, parent, key }: Path): Edit => {
     const isOperand = key === 'object' || key === 'callee' || key === 'body';
-    const value = isOperand && !isInvocation(init) && !literalOf(init)?.text ? `(${text})` : text;
+    const value = isOperand && !isCallOrNew(init) && !literalOf(init)?.text ? `(${text})` : text;
     const isShorthand = parent?.node.type === 'ObjectProperty' && parent.node.shorthand;
     return replacing(node, isShorthand ? `${id.name}: ${value}` : value);
   };
@@ -51,10 +52,10 @@ function simplerForms(program: Program, { node, key }: Path): Edit[] {
   if (isTypeWrapper(node)) return [];
   if (isFunction(node) && node.type !== 'ObjectMethod' && !node.type.includes('Class'))
     return node.type === 'FunctionDeclaration' ? [] : as(['() => {}', '() => 1']);
-  if (isInvocation(node)) {
+  if (isCallOrNew(node)) {
     const { callee, arguments: args } = node;
-    const link = callee.type === 'MemberExpression' && isInvocation(callee.object) && callee.object;
-    const inner = args.filter((it) => isInvocation(it) || propertyName(callee) === 'fn');
+    const link = callee.type === 'MemberExpression' && isCallOrNew(callee.object) && callee.object;
+    const inner = args.filter((it) => isCallOrNew(it) || propertyName(callee) === 'fn');
     const shorter = [...(link ? [link] : []), ...inner].map((it) => program.textOf(it));
     return [...withoutEach(args).slice(-1), ...as(shorter)];
   }

@@ -1,9 +1,9 @@
 // Makes up values, as source text.
 import type { Catalog, Export } from './catalog.ts';
-import type { Import } from './imports.ts';
 import type { Random } from './random.ts';
 import { OPEN, type Parameter, type Shape } from './shape.ts';
 import type { Vocabulary } from './vocabulary.ts';
+import type { Import } from '../../../analysis/imports.ts';
 
 const MAX_DEPTH = 4;
 const STRINGS = ['a', 'abc', '', 'b', 'Abc', ' a ', 'a b', '1', '0', 'toString'];

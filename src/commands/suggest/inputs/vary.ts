@@ -2,10 +2,12 @@
 import type { Node } from '@babel/types';
 import { propertyName, rootName } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, startOf, type Path } from '../../../analysis/path.ts';
-import type { Import } from './imports.ts';
-import { freeNames } from './names.ts';
-import { isInvocation, positionIn, replacing, type Program } from './program.ts';
-import { keyOf, literalOf, OPEN, parameterAt, type Shape } from './shape.ts';
+import type { Import } from '../../../analysis/imports.ts';
+import { freeNames } from '../../../analysis/bindings.ts';
+import { replacing } from '../../../analysis/text.ts';
+import { cached } from '../../../model/memoized.ts';
+import { isCallOrNew, positionIn, type Program } from './program.ts';
+import { fieldNameOf, literalOf, OPEN, parameterAt, type Shape } from './shape.ts';
 import { propertyText, type Values } from './values.ts';
 import { varyString } from './vary-text.ts';
 
@@ -24,9 +26,9 @@ const calleeNameOf = ({ callee }: { callee: Node }): string =>
 function roleOf({ node, parent, key }: Path): string | undefined {
   const holder = parent?.node;
   if (!holder) return undefined;
-  if (key === 'arguments' && isInvocation(holder))
+  if (key === 'arguments' && isCallOrNew(holder))
     return `${calleeNameOf(holder)}(${positionIn(holder, node)}`;
-  if (key === 'value') return `${keyOf(holder)}:`;
+  if (key === 'value') return `${fieldNameOf(holder)}:`;
   if (holder.type === 'ArrayExpression') {
     // The items of a list within a list are often a pair, whose halves are unlike.
     const place = parent.key === 'elements' ? holder.elements.indexOf(node as never) : '';
@@ -34,23 +36,17 @@ function roleOf({ node, parent, key }: Path): string | undefined {
   }
   const isHeld = key === 'init' || key === 'argument' || (key === 'body' && isFunction(holder));
   if (isHeld && node.type !== 'BlockStatement') return key;
-  return key === 'object' && isInvocation(node) ? `${propertyName(holder)}.` : undefined;
+  return key === 'object' && isCallOrNew(node) ? `${propertyName(holder)}.` : undefined;
 }
 
-const slotsByProgram = new WeakMap<Program, { path: Path; role: string }[]>();
-
-function slotsOf(program: Program): { path: Path; role: string }[] {
-  if (!slotsByProgram.has(program)) {
-    const slots = program.paths.flatMap((path) => {
-      const isPattern = path.parent?.parent?.node.type === 'ObjectPattern';
-      const isSign = path.parent?.node.type === 'UnaryExpression';
-      const role = isPattern || isSign ? undefined : roleOf(path);
-      return role ? [{ path, role }] : [];
-    });
-    slotsByProgram.set(program, slots);
-  }
-  return slotsByProgram.get(program)!;
-}
+const slotsOf = cached(({ paths }: Program) =>
+  paths.flatMap((path) => {
+    const isPattern = path.parent?.parent?.node.type === 'ObjectPattern';
+    const isSign = path.parent?.node.type === 'UnaryExpression';
+    const role = isPattern || isSign ? undefined : roleOf(path);
+    return role ? [{ path, role }] : [];
+  }),
+);
 
 export class Varier {
   readonly #program: Program;
@@ -69,7 +65,7 @@ export class Varier {
     const { random } = this.#values;
     const program = this.#program;
     const slots = slotsOf(program);
-    const calls = program.paths.filter(({ node }) => isInvocation(node));
+    const calls = program.paths.filter(({ node }) => isCallOrNew(node));
     const changesCall = slots.length === 0 || random.chance(0.12);
     const path = changesCall
       ? random.pick(calls)
@@ -108,7 +104,7 @@ export class Varier {
   #shapeAt({ node, parent, key }: Path): Shape {
     const holder = parent?.node;
     if (!holder) return OPEN;
-    if (key === 'arguments' && isInvocation(holder)) {
+    if (key === 'arguments' && isCallOrNew(holder)) {
       const signature = this.#values.random.pick(this.#values.catalog.signaturesAt(holder));
       return parameterAt(signature ?? [], positionIn(holder, node))?.shape ?? OPEN;
     }
@@ -117,7 +113,7 @@ export class Varier {
     while (outer.kind === 'union') outer = this.#values.random.pick(outer.of) ?? OPEN;
     if (outer.kind === 'array' || outer.kind === 'record') return outer.of;
     if (outer.kind !== 'object') return OPEN;
-    return outer.fields.find(({ name }) => name === keyOf(holder))?.shape ?? OPEN;
+    return outer.fields.find(({ name }) => name === fieldNameOf(holder))?.shape ?? OPEN;
   }
 
   #value(path: Path): string | undefined {
@@ -128,15 +124,15 @@ export class Varier {
     const shape = this.#shapeAt(path);
     const kind = literalOf(node)?.kind;
     const isLike = ({ path: other }: { path: Path }): boolean =>
-      isInvocation(other.node) && rootName(other.node) === rootName(node);
+      isCallOrNew(other.node) && rootName(other.node) === rootName(node);
     const ofAnotherKind = (): string => {
       this.#oddness++;
       return values.of(OPEN);
     };
     return random.weighted<() => string | undefined>([
-      [kind || isInvocation(node) ? 10 : 0, () => this.#nearby(path)],
+      [kind || isCallOrNew(node) ? 10 : 0, () => this.#nearby(path)],
       [2, () => this.#borrow((slot) => slot.role === role)],
-      [isInvocation(node) ? 4 : 0, () => this.#borrow(isLike)],
+      [isCallOrNew(node) ? 4 : 0, () => this.#borrow(isLike)],
       [shape.kind === 'open' ? 0 : 4, () => values.of(shape)],
       [shape.kind === 'open' ? 1.2 : 0.3, ofAnotherKind],
       [0.3, () => random.pick(this.#program.variables)],
@@ -174,7 +170,7 @@ export class Varier {
     if (node.type === 'ObjectExpression')
       return `{ ${this.#properties(path, node.properties).join(', ')} }`;
     if (isFunction(node)) return this.#function(node);
-    return isInvocation(node) ? this.#call(node) : values.of(this.#shapeAt(path));
+    return isCallOrNew(node) ? this.#call(node) : values.of(this.#shapeAt(path));
   }
 
   #items(path: Path, nodes: (Node | null)[]): string[] {
@@ -204,7 +200,7 @@ export class Varier {
     const shape = this.#shapeAt(path);
     const field = shape.kind === 'object' ? random.pick(shape.fields) : undefined;
     const key = field?.name ?? values.key();
-    const others = texts.filter((_, index) => keyOf(nodes[index]!) !== key);
+    const others = texts.filter((_, index) => fieldNameOf(nodes[index]!) !== key);
     const held = chosen?.type === 'ObjectProperty' ? this.#program.textOf(chosen.value) : undefined;
     const value = (): string =>
       (random.chance(0.5) && this.#borrow(({ role }) => role === `${key}:`)) ||
@@ -215,12 +211,12 @@ export class Varier {
         (slot) => slot.role === roleOf(path) && slot.path.node.type === 'ObjectExpression',
       );
       const first = text?.slice(1, -1).trim().replace(/,$/, '');
-      const isNew = first && !nodes.some((node) => first.includes(`${keyOf(node)}:`));
+      const isNew = first && !nodes.some((node) => first.includes(`${fieldNameOf(node)}:`));
       return isNew ? [...texts, first] : texts;
     };
     const rename = (): string[] => {
       const name = values.string() || key;
-      const isTaken = nodes.some((node) => keyOf(node) === name);
+      const isTaken = nodes.some((node) => fieldNameOf(node) === name);
       return held && !isTaken ? texts.with(at, propertyText(name, held)) : texts;
     };
     return random.weighted<() => string[]>([
@@ -248,7 +244,7 @@ export class Varier {
   }
 
   #call(node: Node): string | undefined {
-    if (!isInvocation(node)) return undefined;
+    if (!isCallOrNew(node)) return undefined;
     const values = this.#values;
     const { random } = values;
     const args = node.arguments.map((argument) => this.#program.textOf(argument));

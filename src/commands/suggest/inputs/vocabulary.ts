@@ -9,7 +9,7 @@ import { Lines, textOf } from '../../../analysis/text.ts';
 import { referencesTo } from './names.ts';
 import type { Random } from './random.ts';
 import { samplesOf, stringsBetween } from './regex-samples.ts';
-import { keyOf } from './shape.ts';
+import { fieldNameOf } from './shape.ts';
 
 const MAX_WORDS = 60;
 const MAX_WORD_LENGTH = 30;
@@ -23,7 +23,7 @@ export interface Vocabulary {
   /** Of the functions that hold the mutant, or call one that does. */
   callers: string[];
   /** The coverage probes near the mutant, each with its nearness from 0 to 1. */
-  landmarks: Map<number, number>;
+  nearbyProbes: Map<number, number>;
 }
 
 const holds = (node: Node, offset: number): boolean =>
@@ -34,7 +34,7 @@ function namesAround(path: Path | undefined): string[] {
   if (!path) return [];
   const { node } = path;
   const id = (node as { id?: Node | null }).id ?? null;
-  return [...boundNames(id), ...[keyOf(node) ?? []].flat(), ...namesAround(path.parent)];
+  return [...boundNames(id), ...[fieldNameOf(node) ?? []].flat(), ...namesAround(path.parent)];
 }
 
 export class Neighbourhood {
@@ -46,7 +46,7 @@ export class Neighbourhood {
 
   constructor({ file, source, coverageMap }: InstrumentedFile) {
     this.#source = source;
-    walk(rootPath(parse(file, source.replace(/^\uFEFF#!/, '// ')).program), (path) => {
+    walk(rootPath(parse(file, source).program), (path) => {
       const { node, parent } = path;
       if (/^(?:Import|TSType|TSInterface)/.test(node.type)) return false;
       const isTopLevel = /^(?:Program|Export)/.test(parent?.parent?.node.type ?? '');
@@ -103,12 +103,12 @@ export class Neighbourhood {
       numbers: firstOf(nodes.flatMap((node) => (node.type === 'NumericLiteral' ? node.value : []))),
       keys: firstOf(
         nearest.flatMap(({ node, parent, key }) => {
-          if (parent?.node.type === 'ObjectPattern') return keyOf(node) ?? [];
+          if (parent?.node.type === 'ObjectPattern') return fieldNameOf(node) ?? [];
           return key === 'callee' && isCall(parent?.node) ? [] : (propertyName(node) ?? []);
         }),
       ).filter((key) => key !== 'length' && key !== 'prototype'),
       callers: this.#callersOf([here, ...uses].flatMap(namesAround)),
-      landmarks: new Map(
+      nearbyProbes: new Map(
         this.#probes
           .filter(({ offset }) => functions.some(({ node }) => holds(node, offset)))
           .map(({ probe, offset }) => [probe, 1 / (1 + distanceTo(offset) / 80)]),

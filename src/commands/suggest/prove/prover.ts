@@ -43,7 +43,7 @@ export class Prover {
     const proposals = remaining().flatMap((draft): Proposal[] => {
       const ruling = rulings.get(draft)!;
       if (ruling.failure !== undefined) return [];
-      const { site: _site, claims: _claims, ...content } = draft;
+      const { group: _group, claims: _claims, ...content } = draft;
       const run = this.#project.sources.filter(({ coverageMap }) =>
         ruling.probes.some((probe) => probe in coverageMap.fnMap),
       );

@@ -91,18 +91,18 @@ export function byFile(drafts: Draft[]): Draft[][] {
   return [...files.values()];
 }
 
-/** The text of a file of drafts, as it must be to stand in for one of their site's tests. */
+/** The text of a file of drafts, as it must be to stand in for one of their group's tests. */
 export async function standInFor(drafts: Draft[], root: string): Promise<string> {
-  const { file, site } = drafts[0]!;
-  return relocated(file, await newFile(drafts), path.dirname(path.join(root, file)), site.folder);
+  const { file, group } = drafts[0]!;
+  return relocated(file, await newFile(drafts), path.dirname(path.join(root, file)), group.folder);
 }
 
 /** Gives as many files of drafts as it can a test file each to stand in for, and takes them off the list. */
 export function takeTurn(waiting: Draft[][]): Map<TestFile, Draft[]> {
   const turn = new Map<TestFile, Draft[]>();
   for (const drafts of waiting.splice(0)) {
-    const { site, file: name } = drafts[0]!;
-    const free = site.files.find(
+    const { group, file: name } = drafts[0]!;
+    const free = group.files.find(
       (file) => !turn.has(file) && path.extname(file.path) === path.extname(name),
     );
     if (free) turn.set(free, drafts);

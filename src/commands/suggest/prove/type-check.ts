@@ -26,10 +26,6 @@ export class TypeChecker {
     this.#signal = signal;
   }
 
-  appliesTo(draft: Draft): boolean {
-    return this.#configOf(draft) !== undefined;
-  }
-
   /** The first error of each draft that has one. */
   async errorsIn(drafts: Draft[]): Promise<Map<Draft, string>> {
     const errors = new Map<Draft, string>();

@@ -76,16 +76,16 @@ export class WholeSuite {
     const shared: Record<string, string> = {};
     const apart: Draft[][] = [];
     for (const own of byFile(drafts)) {
-      const { site, file } = own[0]!;
+      const { group, file } = own[0]!;
       const home = path.dirname(path.join(root, file));
       const contents = own.map((draft) => ({
         ...draft,
         imports: draft.imports.map((it) => ({
           ...it,
-          specifier: moved(it.specifier, home, site.folder),
+          specifier: moved(it.specifier, home, group.folder),
         })),
       }));
-      const host = site.files[0]!.path;
+      const host = group.files[0]!.path;
       const text = shared[host] ?? fs.readFileSync(host, 'utf8');
       // A hook or a fake clock of that file would apply to the drafts as well.
       const hasHooks = /^(?:(?:before|after)(?:Each|All)|vi\.|jest\.)/m.test(text);

@@ -2,17 +2,17 @@
 import { propertyName } from '../../../analysis/nodes.ts';
 import type { Catalog, Export } from '../inputs/catalog.ts';
 import { awaitResult, expose, goOn, lookLater, rearrange } from '../inputs/extend.ts';
-import { isInvocation, Program } from '../inputs/program.ts';
+import { isCallOrNew, Program } from '../inputs/program.ts';
 import { argumentsFit } from '../inputs/shape.ts';
 import type { Values } from '../inputs/values.ts';
 import { Varier } from '../inputs/vary.ts';
-import type { Handle } from '../worker/protocol.ts';
-import type { Entry } from './corpus.ts';
+import type { Receiver } from '../worker/protocol.ts';
+import type { CorpusEntry } from './corpus.ts';
 
 /** How often a program goes against a declared type, or reaches for a private member. */
-export function offencesOf({ paths }: Program, catalog: Catalog): number {
+export function violationsOf({ paths }: Program, catalog: Catalog): number {
   return paths.filter(({ node }) => {
-    if (!isInvocation(node)) return propertyName(node)?.startsWith('_');
+    if (!isCallOrNew(node)) return propertyName(node)?.startsWith('_');
     const signatures = catalog.signaturesAt(node);
     return signatures.length > 0 && !signatures.some((it) => argumentsFit(node.arguments, it));
   }).length;
@@ -25,36 +25,36 @@ export function startFrom(item: Export, values: Values, calls = true): Program |
   return Program.from(`${text};`, values.imports);
 }
 
-export interface Nursery {
+export interface Population {
   values: Values;
   mockApi: string;
-  /** The programs near the mutant, and all of its site's. */
-  near: Entry[];
-  all: Entry[];
-  /** Those of the mutant's own file. */
+  /** The programs near the mutant, and all of its group's. */
+  near: CorpusEntry[];
+  all: CorpusEntry[];
+  /** The exports of the mutant's file. */
   exports: Export[];
 }
 
-function childOf(parent: Entry, nursery: Nursery): Program | undefined {
-  const { values, near, all } = nursery;
+function childOf(parent: CorpusEntry, population: Population): Program | undefined {
+  const { values, near, all } = population;
   const { random } = values;
   const donor = (): Program => random.pick(near[0] && random.chance(0.7) ? near : all).program;
   let program: Program | undefined = parent.program;
-  let handles: Handle[] = parent.handles;
+  let receivers: Receiver[] = parent.receivers;
   for (let steps = random.pick([1, 1, 1, 2, 2, 3, 4]); program && steps > 0; steps--) {
     const current: Program = program;
     const extend = parent.ending === 'resolves' && current === parent.program ? awaitResult : goOn;
     const next = random.weighted<() => Program | undefined>([
       [10, () => new Varier(current, { values, donor }).vary()],
-      [handles.length > 0 ? 5 : 0, () => extend(current, handles, nursery)],
-      [0.8, () => expose(current, nursery)],
-      [current.text.includes('.fn(') ? 1.5 : 0, () => lookLater(current, nursery)],
-      [current.setUp.length > 0 ? 1 : 0, () => rearrange(current, nursery)],
+      [receivers.length > 0 ? 5 : 0, () => extend(current, receivers, population)],
+      [0.8, () => expose(current, population)],
+      [current.text.includes('.fn(') ? 1.5 : 0, () => lookLater(current, population)],
+      [current.setUp.length > 0 ? 1 : 0, () => rearrange(current, population)],
     ])();
     if (next && next.setUp.length > current.setUp.length) {
       // What was the result may now have a name.
       const name = next.variables.find((it) => !current.variables.includes(it));
-      handles = handles.flatMap((it) =>
+      receivers = receivers.flatMap((it) =>
         (it.variable ?? name) ? { ...it, variable: it.variable ?? name } : [],
       );
     }
@@ -63,8 +63,8 @@ function childOf(parent: Entry, nursery: Nursery): Program | undefined {
   return program;
 }
 
-export function breed(count: number, nursery: Nursery, seen: Set<string>): Program[] {
-  const { values, near, all, exports } = nursery;
+export function breed(count: number, population: Population, seen: Set<string>): Program[] {
+  const { values, near, all, exports } = population;
   const { random, catalog, words } = values;
   const leading = exports.filter(({ name }) => words.callers.includes(name));
   const programs: Program[] = [];
@@ -75,10 +75,10 @@ export function breed(count: number, nursery: Nursery, seen: Set<string>): Progr
       startsAnew || !parent
         ? exports[0] &&
           startFrom(random.pick(leading[0] && random.chance(0.8) ? leading : exports), values)
-        : childOf(parent, nursery);
+        : childOf(parent, population);
     if (!program || seen.has(program.text)) continue;
     seen.add(program.text);
-    if (offencesOf(program, catalog) === 0) programs.push(program);
+    if (violationsOf(program, catalog) === 0) programs.push(program);
   }
   return programs;
 }

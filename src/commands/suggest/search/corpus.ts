@@ -1,32 +1,32 @@
 import type { Program } from '../inputs/program.ts';
 import type { Random } from '../inputs/random.ts';
 import type { Vocabulary } from '../inputs/vocabulary.ts';
-import type { Ending, Evaluation, Handle } from '../worker/protocol.ts';
+import type { Ending, Evaluation, Receiver } from '../worker/protocol.ts';
 
 const MAX_PARENTS = 80;
 
-export interface Entry {
+export interface CorpusEntry {
   program: Program;
   ending: Ending;
-  handles: Handle[];
+  receivers: Receiver[];
   probes: Set<number>;
   reached: Set<number>;
   infected: Set<number>;
 }
 
-/** A site's programs that each did something new. */
+/** The programs that each reached something new. The search makes further ones from them. */
 export class Corpus {
-  readonly entries: Entry[] = [];
+  readonly entries: CorpusEntry[] = [];
   readonly features = new Set<number>();
 
   add(program: Program, evaluation: Evaluation, isSeed: boolean): void {
-    const { features, ending, handles, probes, reached, infected } = evaluation;
+    const { features, ending, receivers, probes, reached, infected } = evaluation;
     if (!isSeed && features.every((feature) => this.features.has(feature))) return;
     for (const feature of features) this.features.add(feature);
     this.entries.push({
       program,
       ending,
-      handles,
+      receivers,
       probes: new Set(probes),
       reached: new Set(reached),
       infected: new Set(infected),
@@ -34,14 +34,14 @@ export class Corpus {
   }
 
   /** The programs that come near a mutant, the nearest and smallest first, give or take. */
-  nearTo(mutant: number, { landmarks, callers }: Vocabulary, random: Random): Entry[] {
-    const nearness = ({ probes, reached, infected, handles }: Entry): number => {
+  nearTo(mutant: number, { nearbyProbes, callers }: Vocabulary, random: Random): CorpusEntry[] {
+    const nearness = ({ probes, reached, infected, receivers }: CorpusEntry): number => {
       if (reached.has(mutant)) return infected.has(mutant) ? 2.2 : 2;
       let best = 0;
-      for (const [probe, weight] of landmarks)
+      for (const [probe, weight] of nearbyProbes)
         if (weight > best && probes.has(probe)) best = weight;
       if (best > 0) return 0.8 + best;
-      return handles.some(({ methods }) => methods.some(([name]) => callers.includes(name)))
+      return receivers.some(({ methods }) => methods.some(([name]) => callers.includes(name)))
         ? 1
         : 0;
     };

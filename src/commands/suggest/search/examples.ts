@@ -2,23 +2,23 @@
 import type { Catalog } from '../inputs/catalog.ts';
 import type { Program } from '../inputs/program.ts';
 import { simplificationsOf } from '../inputs/simplify.ts';
-import type { Site } from '../site.ts';
+import type { TestGroup } from '../test-group.ts';
 import type { Target } from '../targets.ts';
 import type { Ending, Evaluation, Fact } from '../worker/protocol.ts';
-import { offencesOf } from './breed.ts';
+import { violationsOf } from './breed.ts';
 import type { Laboratory } from './laboratory.ts';
-import type { Hunt, Killer } from './search.ts';
+import type { Goal, Killer } from './search.ts';
 
 const MAX_SHRINK_ROUNDS = 25;
 const MAX_FACTS = 3;
 const MAX_TRIES = 3;
 
 export interface Example {
-  site: Site;
+  group: TestGroup;
   program: Program;
   ending: Ending;
   facts: Fact[];
-  /** The first is the one that it was made for. */
+  /** The mutants that it kills, starting with the one that it was made for. */
   kills: Target[];
   /** Its paths need `?.` to pass the type check. */
   isCautious?: boolean;
@@ -26,7 +26,7 @@ export interface Example {
 
 const keyOf = ({ on, path, expected, match }: Fact): string =>
   JSON.stringify([on, path, expected, match]);
-const indexOf = ({ target }: Hunt): number => target.mutant.index;
+const indexOf = ({ target }: Goal): number => target.mutant.index;
 
 /** Drops each example whose kills the others make as well, the last first. */
 function withoutRedundant(examples: Example[]): Example[] {
@@ -42,15 +42,15 @@ function withoutRedundant(examples: Example[]): Example[] {
 export class ExampleMaker {
   readonly #laboratory: Laboratory;
   readonly #catalog: Catalog;
-  readonly #hunts: Hunt[];
+  readonly #goals: Goal[];
 
-  constructor(laboratory: Laboratory, catalog: Catalog, hunts: Hunt[]) {
+  constructor(laboratory: Laboratory, catalog: Catalog, goals: Goal[]) {
     this.#laboratory = laboratory;
     this.#catalog = catalog;
-    // Natural inputs first, so that a strained one is left with only what nothing else kills.
-    this.#hunts = hunts
+    // Natural inputs first, so that an unnatural one is left with only what nothing else kills.
+    this.#goals = goals
       .filter(({ killers }) => killers.length > 0)
-      .toSorted((a, b) => Math.sign(a.killers[0]!.strain) - Math.sign(b.killers[0]!.strain));
+      .toSorted((a, b) => Math.sign(a.killers[0]!.penalty) - Math.sign(b.killers[0]!.penalty));
   }
 
   /** `screen` returns the examples that may be used. The others' mutants get another try. */
@@ -59,15 +59,15 @@ export class ExampleMaker {
     for (let attempt = 0; attempt < MAX_TRIES; attempt++) {
       const made: Example[] = [];
       const covered = new Set(examples.flatMap(({ kills }) => kills));
-      for (const hunt of this.#hunts) {
-        if (covered.has(hunt.target) || attempt > hunt.killers.length) continue;
-        const siblings = this.#hunts.filter(
-          ({ target }) => target.finding === hunt.target.finding && !covered.has(target),
+      for (const goal of this.#goals) {
+        if (covered.has(goal.target) || attempt > goal.killers.length) continue;
+        const siblings = this.#goals.filter(
+          ({ target }) => target.finding === goal.target.finding && !covered.has(target),
         );
         // Shrinking may be what broke the types, so the last try goes without.
-        const shrinks = attempt < Math.min(hunt.killers.length, MAX_TRIES - 1);
-        const killer = hunt.killers[shrinks ? attempt : 0]!;
-        const example = await this.#make(killer, hunt, siblings, shrinks);
+        const shrinks = attempt < Math.min(goal.killers.length, MAX_TRIES - 1);
+        const killer = goal.killers[shrinks ? attempt : 0]!;
+        const example = await this.#make(killer, goal, siblings, shrinks);
         if (example) made.push(example);
         for (const target of example?.kills ?? []) covered.add(target);
       }
@@ -77,38 +77,38 @@ export class ExampleMaker {
   }
 
   async #evaluate(
-    site: Site,
+    group: TestGroup,
     programs: Program[],
-    hunts: Hunt[],
+    goals: Goal[],
     fresh = false,
   ): Promise<Evaluation[]> {
-    const targets = hunts.map(indexOf);
-    return (await this.#laboratory.run(site, programs, { targets, focus: targets, fresh }))
+    const targets = goals.map(indexOf);
+    return (await this.#laboratory.run(group, programs, { targets, focus: targets, fresh }))
       .evaluations;
   }
 
   async #make(
     killer: Killer,
-    hunt: Hunt,
-    siblings: Hunt[],
+    goal: Goal,
+    siblings: Goal[],
     shrinks: boolean,
   ): Promise<Example | undefined> {
-    const { site } = killer;
-    const [first] = await this.#evaluate(site, [killer.program], siblings);
+    const { group } = killer;
+    const [first] = await this.#evaluate(group, [killer.program], siblings);
     const own = siblings.filter((it) => first?.kills.some(({ mutant }) => mutant === indexOf(it)));
-    if (!first || !own.includes(hunt)) return undefined;
+    if (!first || !own.includes(goal)) return undefined;
     const program = shrinks ? await this.#shrink(killer, first, own) : killer.program;
 
     // On new modules, since earlier programs may have left something in the shared ones.
-    const [final] = await this.#evaluate(site, [program], [hunt, ...own], true);
+    const [final] = await this.#evaluate(group, [program], [goal, ...own], true);
     const kills = final?.kills.toSorted(
-      (a, b) => Number(b.mutant === indexOf(hunt)) - Number(a.mutant === indexOf(hunt)),
+      (a, b) => Number(b.mutant === indexOf(goal)) - Number(a.mutant === indexOf(goal)),
     );
-    if (!final || kills?.[0]?.mutant !== indexOf(hunt)) return undefined;
+    if (!final || kills?.[0]?.mutant !== indexOf(goal)) return undefined;
     const facts = new Map(
       [...new Map(kills.map(({ fact }) => [keyOf(fact), fact]))].slice(0, MAX_FACTS),
     );
-    const [wide] = await this.#evaluate(site, [program], this.#hunts);
+    const [wide] = await this.#evaluate(group, [program], this.#goals);
     const killed = new Set(
       [...kills, ...(wide?.kills ?? [])]
         .filter(({ fact }) => facts.has(keyOf(fact)))
@@ -117,9 +117,9 @@ export class ExampleMaker {
     const asserted = [...facts.values()];
     if (final.error && !asserted.some(({ on }) => on.kind === 'error' || on.kind === 'result'))
       asserted.push(final.error);
-    const targets = [hunt, ...this.#hunts].filter((it) => killed.delete(indexOf(it)));
+    const targets = [goal, ...this.#goals].filter((it) => killed.delete(indexOf(it)));
     return {
-      site,
+      group,
       program,
       ending: final.ending,
       facts: asserted,
@@ -128,18 +128,18 @@ export class ExampleMaker {
   }
 
   async #shrink(
-    { site, program: start }: Killer,
+    { group, program: start }: Killer,
     first: Evaluation,
-    own: Hunt[],
+    own: Goal[],
   ): Promise<Program> {
     const costOf = ({ text }: Program, { kills, isAwkward }: Evaluation): number =>
       text.length + 200 * (Number(isAwkward) + kills.filter(({ hangs }) => hangs).length);
     let [program, cost] = [start, costOf(start, first)];
     for (let round = 0; round < MAX_SHRINK_ROUNDS; round++) {
       const candidates = simplificationsOf(program).filter(
-        (it) => it.callsSomething && offencesOf(it, this.#catalog) === 0,
+        (it) => it.callsSomething && violationsOf(it, this.#catalog) === 0,
       );
-      const [best] = (await this.#evaluate(site, candidates, own))
+      const [best] = (await this.#evaluate(group, candidates, own))
         .filter(({ kills, ending }) => kills.length === own.length && ending === first.ending)
         .map((it) => [candidates[it.position]!, costOf(candidates[it.position]!, it)] as const)
         .toSorted((a, b) => a[1] - b[1]);

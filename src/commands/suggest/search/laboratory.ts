@@ -2,27 +2,27 @@
 import type { Pool } from '../../../execute/pool.ts';
 import { SWITCH } from '../../../model/switch-name.ts';
 import type { Program } from '../inputs/program.ts';
-import type { Site } from '../site.ts';
+import type { TestGroup } from '../test-group.ts';
 import type { Locate } from '../workbench.ts';
-import type { Batch, Reply, Runnable } from '../worker/protocol.ts';
+import type { EvaluationRequest, Reply, Runnable } from '../worker/protocol.ts';
 
 const TASK = new URL('../worker/evaluate.js', import.meta.url).href;
 /** Only what fuel cannot stop, such as a runaway regular expression, takes this long. */
 const LIMIT_MILLISECONDS = { flip: 20_000, reload: 120_000 };
 const NO_TIMEOUT = 2 ** 31 - 1;
 
-/** The test file through which a worker loads modules as the site's own tests would. */
-export function harnessOf({ style: { dialect, by } }: Site): string {
+/** The test file through which a worker loads modules as the group's own tests would. */
+export function harnessOf({ style: { dialect, by } }: TestGroup): string {
   return `${dialect.harness(by)}
-    const offer = { realm: globalThis, resetModules() { api.resetModules(); }, load };
-    define('search', () => ${SWITCH}.task(offer), ${NO_TIMEOUT});`;
+    const harness = { realm: globalThis, resetModules() { api.resetModules(); }, load };
+    define('search', () => ${SWITCH}.task(harness), ${NO_TIMEOUT});`;
 }
 
-export type Order = Omit<Batch, 'programs' | 'hidden'>;
+export type Order = Omit<EvaluationRequest, 'programs' | 'hidden'>;
 
 export class Laboratory {
-  /** Why a site's harness did not run, if it did not. */
-  readonly breakdowns = new Map<Site, string>();
+  /** Why a group's harness did not run, if it did not. */
+  readonly breakdowns = new Map<TestGroup, string>();
   readonly #pool: Pool;
   readonly #locate: Locate;
   readonly #hidden: string[];
@@ -37,35 +37,35 @@ export class Laboratory {
   }
 
   /** A batch that ends its worker is lost, and reports nothing. */
-  async run(site: Site, programs: Program[], order: Order): Promise<Reply> {
-    const input: Batch = {
+  async run(group: TestGroup, programs: Program[], order: Order): Promise<Reply> {
+    const input: EvaluationRequest = {
       ...order,
-      programs: programs.map((program) => this.#runnableOf(site, program)),
+      programs: programs.map((program) => this.#runnableOf(group, program)),
       hidden: this.#hidden,
     };
-    const outcome = await this.#pool.use([this.#locate(site.files[0]!)], (slot, file) => {
+    const outcome = await this.#pool.use([this.#locate(group.files[0]!)], (slot, file) => {
       const tier = slot.loaded === file ? 'flip' : 'reload';
       const task = { url: TASK, input };
       return slot.run({ file, tier, task, skipWaits: true }, LIMIT_MILLISECONDS[tier]);
     });
     if (outcome.kind === 'finished' && outcome.reply) return outcome.reply as Reply;
     if (outcome.kind === 'finished')
-      this.breakdowns.set(site, outcome.failures[0]?.error.message ?? 'No test ran');
+      this.breakdowns.set(group, outcome.failures[0]?.error.message ?? 'No test ran');
     return { evaluations: [], compared: {}, obstacles: {} };
   }
 
   /** A source that the tests load, but only through other modules. */
-  isInternal(site: Site, { imports }: Program): boolean {
+  isInternal(group: TestGroup, { imports }: Program): boolean {
     return imports.some(
-      ({ specifier }) => !site.isImportedByTests(specifier) && !this.#isUntested(site, specifier),
+      ({ specifier }) => !group.isImportedByTests(specifier) && !this.#isUntested(group, specifier),
     );
   }
 
-  #isUntested(site: Site, specifier: string): boolean {
-    return this.#untested.has(site.fileOf(specifier) ?? '');
+  #isUntested(group: TestGroup, specifier: string): boolean {
+    return this.#untested.has(group.fileOf(specifier) ?? '');
   }
 
-  #runnableOf(site: Site, program: Program): Runnable {
+  #runnableOf(group: TestGroup, program: Program): Runnable {
     // A name that only types use may come from a module that has no code.
     const imports = program.imports.filter(({ local }) =>
       program.paths.some(({ node }) => node.type === 'Identifier' && node.name === local),
@@ -76,11 +76,11 @@ export class Laboratory {
       return `const ${local} = $modules[${specifiers.indexOf(specifier)}]${member};`;
     });
     return {
-      code: `const ${site.style.dialect.mockApi} = $mock; ${bindings.join('')}\n${program.instrumented()}`,
+      code: `const ${group.style.dialect.mockApi} = $mock; ${bindings.join('')}\n${program.instrumented()}`,
       modules: specifiers.map((specifier) => ({
         specifier,
         by: imports.find((item) => item.specifier === specifier)!.by,
-        isUntested: this.#isUntested(site, specifier),
+        isUntested: this.#isUntested(group, specifier),
       })),
     };
   }

@@ -4,17 +4,18 @@ import type { Catalog } from '../inputs/catalog.ts';
 import type { Program } from '../inputs/program.ts';
 import { Random } from '../inputs/random.ts';
 import { Values } from '../inputs/values.ts';
-import { Neighbourhood, type Vocabulary } from '../inputs/vocabulary.ts';
-import type { Site } from '../site.ts';
+import { Neighbourhood } from '../inputs/vocabulary.ts';
+import type { TestGroup } from '../test-group.ts';
 import type { Target } from '../targets.ts';
 import type { Reply } from '../worker/protocol.ts';
-import { breed, offencesOf, startFrom } from './breed.ts';
+import { breed, violationsOf, startFrom } from './breed.ts';
 import { Corpus } from './corpus.ts';
 import type { Laboratory } from './laboratory.ts';
+import { memoized } from '../../../model/memoized.ts';
 
 /** A mutant that this many inputs do not kill is hard to kill. */
 export const QUOTA = 4000;
-/** How long to look for a natural input, once there is a strained one. */
+/** How long to look for a natural input, once there is an unnatural one. */
 const QUOTA_FOR_BETTER = 1200;
 const BATCH_SIZE = 200;
 /** Fixed, so that the number of workers does not change what is found. */
@@ -23,52 +24,57 @@ const MAX_KILLERS = 4;
 /** A callback that fails shows that it was called, but a spy says so more plainly. */
 const FAILS_ON_PURPOSE = /\bthrow |\.reject\(/;
 
+/** A program whose outcome differs with the mutant. */
 export interface Killer {
-  site: Site;
+  group: TestGroup;
   program: Program;
   /** Above zero for an odd or senseless input, an inner module, or a kill by hanging. */
-  strain: number;
+  penalty: number;
 }
 
 /** Where the search for one mutant stands. */
-export interface Hunt {
+export interface Goal {
   target: Target;
   /** Counts towards the quota, even where a small input space had fewer to offer. */
   effort: number;
   inputs: number;
+  /** The inputs that ran both with and without the mutant. */
   compared: number;
+  /** Why an input that reached it could not be used, such as "uses the network". */
   obstacle?: string;
   /** The best first. */
   killers: Killer[];
 }
 
-const costOf = ({ program, strain }: Killer): number => program.text.length + 100 * strain;
+const costOf = ({ program, penalty }: Killer): number => program.text.length + 100 * penalty;
 
-const isBlocked = ({ obstacle, compared, effort }: Hunt): boolean =>
+const isBlocked = ({ obstacle, compared, effort }: Goal): boolean =>
   obstacle !== undefined && compared === 0 && effort >= 2 * BATCH_SIZE;
 
-export function isOpen(hunt: Hunt): boolean {
-  const [best] = hunt.killers;
-  if (best) return best.strain > 0 && hunt.effort < QUOTA_FOR_BETTER;
-  return hunt.effort < QUOTA && !isBlocked(hunt);
+export function isOpen(goal: Goal): boolean {
+  const [best] = goal.killers;
+  if (best) return best.penalty > 0 && goal.effort < QUOTA_FOR_BETTER;
+  return goal.effort < QUOTA && !isBlocked(goal);
 }
 
 export class Search {
   readonly #root: string;
-  readonly #hunts: Hunt[];
-  readonly #byIndex: Map<number, Hunt>;
+  readonly #goals: Goal[];
+  readonly #byIndex: Map<number, Goal>;
   readonly #laboratory: Laboratory;
   readonly #catalog: Catalog;
   readonly #random: Random;
-  readonly #corpora = new Map<Site, Corpus>();
-  readonly #neighbourhoods = new Map<InstrumentedFile, Neighbourhood>();
-  readonly #vocabularies = new Map<Hunt, Vocabulary>();
-  readonly #seen = new Map<Hunt, Set<string>>();
+  readonly #corpora = new Map<TestGroup, Corpus>();
+  readonly #neighbourhoodOf = memoized((source: InstrumentedFile) => new Neighbourhood(source));
+  readonly #vocabularyOf = memoized(({ source, mutant }: Target) =>
+    this.#neighbourhoodOf(source).vocabularyOf(mutant, this.#random),
+  );
+  readonly #seen = new Map<Goal, Set<string>>();
 
-  constructor(root: string, hunts: Hunt[], laboratory: Laboratory, catalog: Catalog, seed: number) {
+  constructor(root: string, goals: Goal[], laboratory: Laboratory, catalog: Catalog, seed: number) {
     this.#root = root;
-    this.#hunts = hunts;
-    this.#byIndex = new Map(hunts.map((hunt) => [hunt.target.mutant.index, hunt]));
+    this.#goals = goals;
+    this.#byIndex = new Map(goals.map((goal) => [goal.target.mutant.index, goal]));
     this.#laboratory = laboratory;
     this.#catalog = catalog;
     this.#random = new Random(seed);
@@ -76,17 +82,17 @@ export class Search {
 
   /** Goes over the open mutants in their order, a batch each, again and again. */
   async run(deadline: number, onRound: () => void): Promise<void> {
-    const canGoOn = (hunt: Hunt): boolean =>
-      isOpen(hunt) && !this.#laboratory.breakdowns.has(hunt.target.site);
+    const canGoOn = (goal: Goal): boolean =>
+      isOpen(goal) && !this.#laboratory.breakdowns.has(goal.target.group);
     // Those that an earlier run left with the least effort catch up first.
-    for (let level = 0; this.#hunts.some(canGoOn); level += BATCH_SIZE) {
-      for (const waiting = this.#hunts.filter(({ effort }) => effort <= level); waiting[0];) {
-        const round: Hunt[] = [];
+    for (let level = 0; this.#goals.some(canGoOn); level += BATCH_SIZE) {
+      for (const waiting = this.#goals.filter(({ effort }) => effort <= level); waiting[0];) {
+        const round: Goal[] = [];
         while (waiting[0] && round.length < BATCHES_PER_ROUND) {
           if (performance.now() > deadline) return;
-          const hunt = waiting.shift()!;
-          if (canGoOn(hunt)) await this.#settleIn(hunt.target.site, deadline);
-          if (canGoOn(hunt)) round.push(hunt);
+          const goal = waiting.shift()!;
+          if (canGoOn(goal)) await this.#seedCorpus(goal.target.group, deadline);
+          if (canGoOn(goal)) round.push(goal);
         }
         await this.#runRound(round);
         onRound();
@@ -94,110 +100,102 @@ export class Search {
     }
   }
 
-  #valuesFor(hunt: Hunt): Values {
-    const { source, mutant, site } = hunt.target;
-    if (!this.#neighbourhoods.has(source))
-      this.#neighbourhoods.set(source, new Neighbourhood(source));
-    if (!this.#vocabularies.has(hunt))
-      this.#vocabularies.set(
-        hunt,
-        this.#neighbourhoods.get(source)!.vocabularyOf(mutant, this.#random),
-      );
-    return new Values(this.#random, this.#vocabularies.get(hunt)!, this.#catalog, (item) =>
-      site.importOf(item),
-    );
+  #valuesFor({ target }: Goal): Values {
+    const vocabulary = this.#vocabularyOf(target);
+    return new Values(this.#random, vocabulary, this.#catalog, target.group.importOf);
   }
 
-  #exportsFor({ target }: Hunt): ReturnType<Catalog['exportsOf']> {
+  #exportsFor({ target }: Goal): ReturnType<Catalog['exportsOf']> {
     return this.#catalog.exportsOf(path.join(this.#root, target.mutant.file));
   }
 
   #wanted(): number[] {
-    return this.#hunts
-      .filter(({ killers: [best] }) => !best || best.strain > 0)
+    return this.#goals
+      .filter(({ killers: [best] }) => !best || best.penalty > 0)
       .map(({ target }) => target.mutant.index);
   }
 
-  /** Runs the calls of a site's tests, and a few of each export. */
-  async #settleIn(site: Site, deadline: number): Promise<void> {
-    if (this.#corpora.has(site)) return;
-    this.#corpora.set(site, new Corpus());
-    const own = this.#hunts.filter(({ target }) => target.site === site);
-    const starts = [...new Map(own.map((hunt) => [hunt.target.source, hunt])).values()].flatMap(
-      (hunt) => {
-        const values = this.#valuesFor(hunt);
-        return this.#exportsFor(hunt).flatMap((item) =>
+  /** Runs the calls of a group's tests, and a few of each export. */
+  async #seedCorpus(group: TestGroup, deadline: number): Promise<void> {
+    if (this.#corpora.has(group)) return;
+    this.#corpora.set(group, new Corpus());
+    const own = this.#goals.filter(({ target }) => target.group === group);
+    const starts = [...new Map(own.map((goal) => [goal.target.source, goal])).values()].flatMap(
+      (goal) => {
+        const values = this.#valuesFor(goal);
+        return this.#exportsFor(goal).flatMap((item) =>
           [false, true, true, true].flatMap((calls) => startFrom(item, values, calls) ?? []),
         );
       },
     );
-    const seeds = [...new Map([...starts, ...site.seeds].map((it) => [it.text, it])).values()];
+    const seeds = [...new Map([...starts, ...group.seeds].map((it) => [it.text, it])).values()];
     for (let from = 0; from < seeds.length && performance.now() < deadline; from += BATCH_SIZE) {
       const programs = seeds.slice(from, from + BATCH_SIZE);
-      const reply = await this.#laboratory.run(site, programs, {
+      const reply = await this.#laboratory.run(group, programs, {
         targets: this.#wanted(),
         focus: [],
       });
-      this.#absorb(site, programs, reply, true);
+      this.#absorb(group, programs, reply, true);
     }
   }
 
-  async #runRound(round: Hunt[]): Promise<void> {
+  async #runRound(round: Goal[]): Promise<void> {
     const targets = this.#wanted();
     const batches = [];
-    for (const hunt of round) {
-      const { site, mutant, finding } = hunt.target;
-      const corpus = this.#corpora.get(site)!;
-      const values = this.#valuesFor(hunt);
+    for (const goal of round) {
+      const { group, mutant, finding } = goal.target;
+      const corpus = this.#corpora.get(group)!;
+      const values = this.#valuesFor(goal);
       const near = corpus.nearTo(mutant.index, values.words, this.#random);
-      const seen = this.#seen.get(hunt) ?? new Set<string>();
-      this.#seen.set(hunt, seen);
-      const nursery = {
+      const seen = this.#seen.get(goal) ?? new Set<string>();
+      this.#seen.set(goal, seen);
+      const population = {
         values,
         near,
         all: corpus.entries,
-        exports: this.#exportsFor(hunt),
-        mockApi: site.style.dialect.mockApi,
+        exports: this.#exportsFor(goal),
+        mockApi: group.style.dialect.mockApi,
       };
-      const programs = breed(BATCH_SIZE, nursery, seen);
-      hunt.effort += BATCH_SIZE;
-      hunt.inputs += programs.length;
+      const programs = breed(BATCH_SIZE, population, seen);
+      goal.effort += BATCH_SIZE;
+      goal.inputs += programs.length;
       const siblings = targets.filter((it) => this.#byIndex.get(it)!.target.finding === finding);
       const focus = [mutant.index, ...siblings.slice(0, 6)];
-      const reply = this.#laboratory.run(site, programs, {
+      const reply = this.#laboratory.run(group, programs, {
         targets,
         focus,
         known: [...corpus.features],
       });
       // It is awaited below, but may fail while the next batch is being made.
       reply.catch(() => {});
-      batches.push({ site, programs, reply });
+      batches.push({ group, programs, reply });
       // Lets this batch leave for its worker.
       await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
     }
-    for (const { site, programs, reply } of batches)
-      this.#absorb(site, programs, await reply, false);
-    for (const hunt of round) if (!isOpen(hunt)) this.#seen.delete(hunt);
+    for (const { group, programs, reply } of batches)
+      this.#absorb(group, programs, await reply, false);
+    for (const goal of round) if (!isOpen(goal)) this.#seen.delete(goal);
   }
 
-  #absorb(site: Site, programs: Program[], reply: Reply, areSeeds: boolean): void {
+  #absorb(group: TestGroup, programs: Program[], reply: Reply, areSeeds: boolean): void {
     for (const [index, count] of Object.entries(reply.compared))
       this.#byIndex.get(Number(index))!.compared += count;
     for (const [index, obstacle] of Object.entries(reply.obstacles))
       this.#byIndex.get(Number(index))!.obstacle ??= obstacle;
     for (const evaluation of reply.evaluations) {
       const program = programs[evaluation.position]!;
-      this.#corpora.get(site)!.add(program, evaluation, areSeeds);
-      if (!program.callsSomething || (areSeeds && offencesOf(program, this.#catalog) > 0)) continue;
-      const strain =
+      this.#corpora.get(group)!.add(program, evaluation, areSeeds);
+      if (!program.callsSomething || (areSeeds && violationsOf(program, this.#catalog) > 0))
+        continue;
+      const penalty =
         (program.oddness + Number(FAILS_ON_PURPOSE.test(program.text))) / 2 +
         Number(evaluation.isAwkward) +
-        2 * Number(this.#laboratory.isInternal(site, program));
+        2 * Number(this.#laboratory.isInternal(group, program));
       for (const { mutant, hangs } of evaluation.kills) {
-        const hunt = this.#byIndex.get(mutant)!;
-        if (hunt.killers.some((killer) => killer.program.text === program.text)) continue;
-        hunt.killers = [...hunt.killers, { site, program, strain: strain + Number(hangs) }]
-          .toSorted((a, b) => Math.sign(a.strain) - Math.sign(b.strain) || costOf(a) - costOf(b))
+        const goal = this.#byIndex.get(mutant)!;
+        if (goal.killers.some((killer) => killer.program.text === program.text)) continue;
+        goal.killers = [...goal.killers, { group, program, penalty: penalty + Number(hangs) }]
+          .toSorted((a, b) => Math.sign(a.penalty) - Math.sign(b.penalty) || costOf(a) - costOf(b))
           .slice(0, MAX_KILLERS);
       }
     }

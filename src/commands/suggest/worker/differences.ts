@@ -1,26 +1,26 @@
 // Finds the assertion that tells a mutant's run from the original's.
 import type { Ending, Fact } from './protocol.ts';
-import { UNDEFINED, type Snapshot } from './snapshot.ts';
+import { UNDEFINED, type ValueSnapshot } from './snapshot.ts';
 
 /** A longer value is asserted by the part of it that differs. */
 const MAX_WHOLE = 240;
 const MAX_STRING = 400;
 const MAX_MESSAGE = 160;
 
-export interface Observation {
+export interface ProgramOutcome {
   /** `breaks` is a failure before the last call, or one that nothing handles. */
   ending: Ending | 'hangs' | 'breaks';
   /** The result, or what was thrown. */
-  value: Snapshot;
-  variables: Map<string, Snapshot>;
-  logs: Map<string, Snapshot>;
+  value: ValueSnapshot;
+  variables: Map<string, ValueSnapshot>;
+  logs: Map<string, ValueSnapshot>;
 }
 
-type Finding = Omit<Fact, 'on'>;
+type Difference = Omit<Fact, 'on'>;
 
 export const isFailure = (ending: string): boolean => ending === 'throws' || ending === 'rejects';
 
-function differs(a: Snapshot, b: Snapshot, isStrict: boolean): boolean {
+function differs(a: ValueSnapshot, b: ValueSnapshot, isStrict: boolean): boolean {
   if (a.type === 'unseen' || b.type === 'unseen') return false;
   if (a.type !== b.type) return true;
   if (a.text !== undefined && a.text === b.text) return false;
@@ -33,16 +33,16 @@ function differs(a: Snapshot, b: Snapshot, isStrict: boolean): boolean {
   return false;
 }
 
-const sizeOf = ({ path, expected }: Finding): number =>
+const sizeOf = ({ path, expected }: Difference): number =>
   10 * path.length + (expected === 'undefined' ? 30 : 0) + Math.min(expected.length, 60) / 10;
 
 /** With no `other`, the mutant's run has failed, and any assertion would show that. */
 function find(
-  own: Snapshot,
-  other: Snapshot | undefined,
+  own: ValueSnapshot,
+  other: ValueSnapshot | undefined,
   path: string[],
   maxWhole = MAX_WHOLE,
-): Finding | undefined {
+): Difference | undefined {
   if (own.type === 'unseen' || (other && !differs(own, other, true))) return undefined;
   if (own.text !== undefined && own.text.length <= (own.parts ? maxWhole : MAX_STRING)) {
     const match = !other || differs(own, other, false) ? 'equal' : 'strict';
@@ -67,13 +67,13 @@ function find(
   return { path, expected: '"function"', match: 'typeof' };
 }
 
-export const messageIn = (thrown: Snapshot): string | undefined => {
+export const messageIn = (thrown: ValueSnapshot): string | undefined => {
   const text = (thrown.parts?.get('.message') ?? thrown).text;
   return text?.startsWith('"') ? (JSON.parse(text) as string) : undefined;
 };
 
 /** The matchers for errors see the message, or else one property. */
-function findInError(own: Snapshot, other: Snapshot | undefined): Finding | undefined {
+function findInError(own: ValueSnapshot, other: ValueSnapshot | undefined): Difference | undefined {
   if (own.type !== 'object') return undefined;
   const [message, otherMessage] = [messageIn(own), other && messageIn(other)];
   if (message && message !== otherMessage && message.length <= MAX_MESSAGE && !/\n/.test(message)) {
@@ -88,14 +88,14 @@ function findInError(own: Snapshot, other: Snapshot | undefined): Finding | unde
   return undefined;
 }
 
-const NO_CALLS: Snapshot = {
+const NO_CALLS: ValueSnapshot = {
   type: 'array',
   text: '[]',
   parts: new Map([['.length', { type: 'primitive', text: '0' }]]),
 };
 
 /** What holds for `own` and not for `other`, the most direct first. */
-export function factBetween(own: Observation, other: Observation): Fact | undefined {
+export function factBetween(own: ProgramOutcome, other: ProgramOutcome): Fact | undefined {
   const endsAlike = own.ending === other.ending;
   const otherValue = endsAlike ? other.value : undefined;
   const isPlainRejection = own.ending === 'rejects' && own.value.text !== undefined;

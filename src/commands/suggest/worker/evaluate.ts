@@ -7,11 +7,19 @@ import type { WorkerRuntime } from '../../../worker/worker.ts';
 import { factBetween, isFailure, messageIn } from './differences.ts';
 import { ModuleCopies, NO_MUTANT } from './modules.ts';
 import { failed, Observer, type Observed } from './observe.ts';
-import type { Batch, Ending, Evaluation, Kill, Offer, Reply, Runnable } from './protocol.ts';
-import { Camera } from './snapshot.ts';
+import type {
+  EvaluationRequest,
+  Ending,
+  Evaluation,
+  Kill,
+  Harness,
+  Reply,
+  Runnable,
+} from './protocol.ts';
+import { Snapshotter } from './snapshot.ts';
 import { Traps } from './traps.ts';
 
-/** The engine's own complaints: the input made no sense, and the error is nobody's intention. */
+/** Errors that JavaScript itself throws: the input made no sense, and the error is nobody's intention. */
 const ACCIDENT =
   /is not (?:a function|iterable|defined|a constructor|async iterable)|Cannot (?:read|set|destructure|convert|use 'in'|access|create property|assign to|mix BigInt)|called on |without 'new'|call stack|Invalid (?:array|string) length/;
 const SENSELESS = /NaN|\[object |"[^"]*(?:\wundefined|undefined\w)|=>/;
@@ -21,11 +29,11 @@ const UNSTEADY = 'gives different results for the same input';
 // Set before the project's modules load, since they may keep hold of what they import.
 const traps = new Traps();
 traps.arm(globalThis);
-let current: { offer: Offer; copies: ModuleCopies } | undefined;
+let current: { harness: Harness; copies: ModuleCopies } | undefined;
 
 interface Compiled extends Runnable {
   run: AnyFunction;
-  camera: Camera;
+  snapshotter: Snapshotter;
 }
 
 async function inOtherTimeZone<T>(work: () => Promise<T>): Promise<T> {
@@ -47,8 +55,8 @@ const isUsable = ({ ending, value }: Observed): boolean =>
 class Evaluator {
   readonly reply: Reply = { evaluations: [], compared: {}, obstacles: {} };
   readonly #runtime: WorkerRuntime;
-  readonly #batch: Batch;
-  readonly #realm: Offer['realm'];
+  readonly #batch: EvaluationRequest;
+  readonly #realm: Harness['realm'];
   readonly #observer: Observer;
   readonly #copies: ModuleCopies;
   readonly #recorder: Recorder;
@@ -56,13 +64,18 @@ class Evaluator {
   readonly #known: Set<number>;
   readonly #hidden: Set<string>;
 
-  constructor(runtime: WorkerRuntime, setup: WorkerSetup, batch: Batch, offer: Offer) {
-    if (current?.offer !== offer)
-      current = { offer, copies: new ModuleCopies(runtime, setup, offer, traps) };
+  constructor(
+    runtime: WorkerRuntime,
+    setup: WorkerSetup,
+    batch: EvaluationRequest,
+    harness: Harness,
+  ) {
+    if (current?.harness !== harness)
+      current = { harness, copies: new ModuleCopies(runtime, setup, harness, traps) };
     this.#runtime = runtime;
     this.#batch = batch;
-    this.#realm = offer.realm;
-    this.#observer = new Observer(runtime, offer.realm);
+    this.#realm = harness.realm;
+    this.#observer = new Observer(runtime, harness.realm);
     this.#copies = current.copies;
     this.#recorder = new Recorder(setup.mutantCount, setup.probeCount);
     this.#targets = new Set(batch.targets);
@@ -89,7 +102,7 @@ class Evaluator {
         code,
         modules,
         run: new this.#realm.Function(text)() as AnyFunction,
-        camera: new Camera(this.#hidden, /new Date\(\d+,/.test(code)),
+        snapshotter: new Snapshotter(this.#hidden, /new Date\(\d+,/.test(code)),
       };
     } catch {
       return undefined;
@@ -106,9 +119,9 @@ class Evaluator {
     const way = this.#batch.fresh ? 'load' : 'get';
     const { modules } = await this.#copies[way](program.modules, loadedWith);
     if (!modules) return failed('breaks');
-    Object.assign(traps, { level: 'running', sprung: undefined });
+    Object.assign(traps, { level: 'running', caught: undefined });
     Object.assign(this.#runtime.switch, { active: mutant, recorder });
-    const observed = await this.#observer.observe(program.run, modules, program.camera);
+    const observed = await this.#observer.observe(program.run, modules, program.snapshotter);
     Object.assign(this.#runtime.switch, { active: NO_MUTANT, recorder: undefined });
     return observed;
   }
@@ -125,7 +138,7 @@ class Evaluator {
     this.#recorder.counts.fill(0);
     const original = await this.#observe(program, NO_MUTANT, NO_MUTANT, this.#recorder);
     const { reached, infected } = this.#recorder.harvest();
-    if (traps.sprung) return this.#blame(reached, traps.sprung);
+    if (traps.caught) return this.#blame(reached, traps.caught);
     if (!isUsable(original)) return;
     const waits = this.#runtime.timers.jumps > jumpsBefore;
 
@@ -151,7 +164,7 @@ class Evaluator {
     for (const mutant of suspects) {
       const loadedWith = loading.reached.has(mutant) ? mutant : NO_MUTANT;
       const mutated = await this.#observe(program, mutant, loadedWith);
-      const fact = !traps.sprung && factBetween(original, mutated);
+      const fact = !traps.caught && factBetween(original, mutated);
       if (fact) kills.push({ mutant, fact, hangs: mutated.ending === 'hangs' });
     }
     if (kills.length > 0 && !(await this.#isSteady(program, original))) {
@@ -170,7 +183,7 @@ class Evaluator {
       infected,
       features,
       kills,
-      handles: original.handles(),
+      receivers: original.receivers(),
       isAwkward:
         waits ||
         original.logs.size > 0 ||
@@ -191,11 +204,11 @@ class Evaluator {
 export async function perform(
   runtime: WorkerRuntime,
   setup: WorkerSetup,
-  batch: Batch,
-  offer: Offer,
+  batch: EvaluationRequest,
+  harness: Harness,
 ): Promise<Reply> {
-  traps.arm(offer.realm);
-  const evaluator = new Evaluator(runtime, setup, batch, offer);
+  traps.arm(harness.realm);
+  const evaluator = new Evaluator(runtime, setup, batch, harness);
   await evaluator.evaluateAll();
   return evaluator.reply;
 }

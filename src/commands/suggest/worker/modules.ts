@@ -3,7 +3,7 @@ import { isDependencyPath } from '../../../model/paths.ts';
 import type { WorkerSetup } from '../../../model/runner.ts';
 import { Recorder } from '../../../worker/recorder.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
-import type { ModuleRequest, Offer } from './protocol.ts';
+import type { ModuleRequest, Harness } from './protocol.ts';
 import type { Traps } from './traps.ts';
 
 const MAX_KEPT = 200;
@@ -23,15 +23,15 @@ export class ModuleCopies {
   readonly #kept = new Map<string, Loaded>();
   readonly #runtime: WorkerRuntime;
   readonly #setup: WorkerSetup;
-  readonly #offer: Offer;
+  readonly #harness: Harness;
   readonly #traps: Traps;
   readonly #required = createRequire(import.meta.url).cache;
   readonly #requiredByRunner = new Set(Object.keys(this.#required));
 
-  constructor(runtime: WorkerRuntime, setup: WorkerSetup, offer: Offer, traps: Traps) {
+  constructor(runtime: WorkerRuntime, setup: WorkerSetup, harness: Harness, traps: Traps) {
     this.#runtime = runtime;
     this.#setup = setup;
-    this.#offer = offer;
+    this.#harness = harness;
     this.#traps = traps;
   }
 
@@ -53,25 +53,25 @@ export class ModuleCopies {
     const { switch: control, timers } = this.#runtime;
     const recorder = new Recorder(this.#setup.mutantCount, this.#setup.probeCount);
     this.#traps.level = 'off';
-    this.#offer.resetModules();
+    this.#harness.resetModules();
     // Vitest leaves `require` to Node.
     for (const file in this.#required)
       if (!isDependencyPath(file) && !this.#requiredByRunner.has(file)) delete this.#required[file];
     const isUntested = requests.some((request) => request.isUntested);
-    Object.assign(this.#traps, { level: isUntested ? 'loading' : 'off', sprung: undefined });
+    Object.assign(this.#traps, { level: isUntested ? 'loading' : 'off', caught: undefined });
     Object.assign(control, { active: mutant, recorder });
     control.fuel.fill(LOADING_FUEL);
     timers.skipWaits(false);
     let modules: unknown[] | undefined = [];
     try {
-      for (const request of requests) modules.push(await this.#offer.load(request));
+      for (const request of requests) modules.push(await this.#harness.load(request));
     } catch {
       modules = undefined;
     }
     timers.skipWaits(true);
     Object.assign(control, { active: NO_MUTANT, recorder: undefined });
     this.#traps.level = 'running';
-    const obstacle = this.#traps.sprung;
+    const obstacle = this.#traps.caught;
     return {
       modules: obstacle ? undefined : modules,
       reached: new Set(recorder.harvest().reached),

@@ -3,15 +3,15 @@ import { types } from 'node:util';
 import type { AnyFunction } from '../../../worker/patch.ts';
 import { setImmediate } from '../../../worker/timers.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
-import type { Observation } from './differences.ts';
-import type { Handle } from './protocol.ts';
-import { UNDEFINED, type Camera } from './snapshot.ts';
+import type { ProgramOutcome } from './differences.ts';
+import type { Receiver } from './protocol.ts';
+import { UNDEFINED, type Snapshotter } from './snapshot.ts';
 import { mock } from './spy.ts';
 
 // The worker's own timer, which skips ahead when nothing else is left to wait for.
 const { setTimeout } = timers;
 
-/** A negative patience stops a run as soon as its steps are used up. */
+/** A negative timeout stops a run as soon as its steps are used up. */
 const FUEL = { steps: 50_000, timeoutSeconds: -1 };
 /** An accepted test would really wait this long. */
 const MAX_WAIT_MILLISECONDS = 2000;
@@ -23,8 +23,8 @@ interface Run {
   variables?: () => Record<string, unknown>;
 }
 
-export interface Observed extends Observation {
-  handles(): Handle[];
+export interface Observed extends ProgramOutcome {
+  receivers(): Receiver[];
 }
 
 /** Runs programs, and keeps what they log and leave unhandled away from the test runner. */
@@ -58,23 +58,27 @@ export class Observer {
     this.#runtime.switch.fuel.fill(undefined);
   }
 
-  async observe(program: AnyFunction, modules: unknown[], camera: Camera): Promise<Observed> {
+  async observe(
+    program: AnyFunction,
+    modules: unknown[],
+    snapshotter: Snapshotter,
+  ): Promise<Observed> {
     const { fuel } = this.#runtime.switch;
     fuel.fill(FUEL);
     this.#logs = new Map();
     this.#hasUnhandled = false;
     const run: Run = {};
     let seen: Observed | undefined;
-    const look = (ending: Observation['ending'], value: unknown): void => {
+    const look = (ending: ProgramOutcome['ending'], value: unknown): void => {
       const variables = Object.entries(run.variables?.() ?? {});
       seen ??= {
         ending,
-        value: camera.take(value),
-        variables: new Map(variables.map(([name, held]) => [name, camera.take(held)])),
-        logs: new Map([...this.#logs].map(([name, calls]) => [name, camera.take(calls)])),
-        handles: () => [
-          ...camera.handlesOf(value, undefined),
-          ...variables.flatMap(([name, held]) => camera.handlesOf(held, name)),
+        value: snapshotter.take(value),
+        variables: new Map(variables.map(([name, held]) => [name, snapshotter.take(held)])),
+        logs: new Map([...this.#logs].map(([name, calls]) => [name, snapshotter.take(calls)])),
+        receivers: () => [
+          ...snapshotter.receiversIn(value, undefined),
+          ...variables.flatMap(([name, held]) => snapshotter.receiversIn(held, name)),
         ],
       };
     };
@@ -114,5 +118,5 @@ export const failed = (ending: 'hangs' | 'breaks'): Observed => ({
   value: UNDEFINED,
   variables: new Map(),
   logs: new Map(),
-  handles: () => [],
+  receivers: () => [],
 });

@@ -13,7 +13,7 @@ export interface Runnable {
   modules: ModuleRequest[];
 }
 
-export interface Batch {
+export interface EvaluationRequest {
   programs: Runnable[];
   /** The mutants, by index, to try with every program that reaches them. */
   targets: number[];
@@ -50,8 +50,8 @@ export interface Kill {
   hangs: boolean;
 }
 
-/** A value that a longer program could go on with. */
-export interface Handle {
+/** A value on which a longer program could make a further call. */
+export interface Receiver {
   /** A variable, or undefined for the result. */
   variable: string | undefined;
   path: string;
@@ -71,7 +71,7 @@ export interface Evaluation {
   infected: number[];
   features: number[];
   kills: Kill[];
-  handles: Handle[];
+  receivers: Receiver[];
   /** It logs, waits, or yields a value such as NaN that suggests a senseless input. */
   isAwkward: boolean;
 }
@@ -84,8 +84,8 @@ export interface Reply {
   obstacles: Record<number, string>;
 }
 
-/** What the harness, a test file, hands over from inside the runner's world. */
-export interface Offer {
+/** What a stand-in test file hands over, so that modules load as they do for the real tests. */
+export interface Harness {
   realm: typeof globalThis;
   resetModules(): void;
   load(request: ModuleRequest): unknown;

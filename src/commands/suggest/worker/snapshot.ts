@@ -1,6 +1,6 @@
 // What a test could see of a value, taken while the mutant is still on.
 import { types } from 'node:util';
-import type { Handle } from './protocol.ts';
+import type { Receiver } from './protocol.ts';
 import { callsOf } from './spy.ts';
 
 const MAX_NODES = 400;
@@ -10,17 +10,17 @@ const MAX_HOPS = 2;
 const MAX_ITEMS = 50;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
-export interface Snapshot {
+export interface ValueSnapshot {
   /** `unseen` lies beyond the limits, and differs from nothing. */
   type: 'primitive' | 'array' | 'record' | 'collection' | 'object' | 'function' | 'unseen';
   /** Source text that `toEqual` accepts for the value, if there is any. */
   text?: string;
   /** By accessor. */
-  parts?: Map<string, Snapshot>;
+  parts?: Map<string, ValueSnapshot>;
 }
 
-const UNSEEN: Snapshot = { type: 'unseen' };
-export const UNDEFINED: Snapshot = { type: 'primitive', text: 'undefined' };
+const UNSEEN: ValueSnapshot = { type: 'unseen' };
+export const UNDEFINED: ValueSnapshot = { type: 'primitive', text: 'undefined' };
 
 const accessorOf = (key: string): string =>
   IDENTIFIER.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
@@ -98,7 +98,7 @@ function inheritedBy(prototype: object | null): Members {
   return members;
 }
 
-export class Camera {
+export class Snapshotter {
   #left = MAX_NODES;
   readonly #hidden: ReadonlySet<string>;
   readonly #hasLocalDates: boolean;
@@ -108,36 +108,36 @@ export class Camera {
     this.#hasLocalDates = hasLocalDates;
   }
 
-  take(value: unknown): Snapshot {
+  take(value: unknown): ValueSnapshot {
     this.#left = MAX_NODES;
     return this.#take(value, [], 0);
   }
 
   /** The parts of a value that have methods, or can be called. */
-  handlesOf(value: unknown, variable: string | undefined, path = '', depth = 0): Handle[] {
+  receiversIn(value: unknown, variable: string | undefined, path = '', depth = 0): Receiver[] {
     if (!isObject(value) || callsOf(value) || types.isPromise(value)) return [];
     if (Array.isArray(value))
-      return depth < 2 ? this.handlesOf(value[0], variable, `${path}[0]`, depth + 1) : [];
+      return depth < 2 ? this.receiversIn(value[0], variable, `${path}[0]`, depth + 1) : [];
     const isFunction = typeof value === 'function';
     const methods = [...inheritedBy(Object.getPrototypeOf(value) as object | null).methods];
-    const inner: Handle[] = [];
+    const inner: Receiver[] = [];
     // A class's static methods are not enumerable.
     const keys = isFunction ? Object.getOwnPropertyNames(value) : this.#keysOf(value);
     for (const key of keys.slice(0, MAX_ITEMS)) {
       const part = key === 'prototype' ? undefined : read(value, key);
       if (typeof part === 'function') methods.push([key, part.length]);
       else if (depth < 1 && this.#isPublic(key))
-        inner.push(...this.handlesOf(part, variable, path + accessorOf(key), depth + 1));
+        inner.push(...this.receiversIn(part, variable, path + accessorOf(key), depth + 1));
     }
-    const handle: Handle = {
+    const receiver: Receiver = {
       variable,
       path,
       methods: methods.filter(([name]) => this.#isPublic(name) && IDENTIFIER.test(name)),
       arity: isFunction ? value.length : undefined,
       isIterator: typeof read(value, 'next') === 'function' && Symbol.iterator in value,
     };
-    const isUseful = isFunction || handle.isIterator || handle.methods.length > 0;
-    return isUseful ? [handle, ...inner] : inner;
+    const isUseful = isFunction || receiver.isIterator || receiver.methods.length > 0;
+    return isUseful ? [receiver, ...inner] : inner;
   }
 
   #isPublic(key: string): boolean {
@@ -151,7 +151,7 @@ export class Camera {
     return [...keys].filter((key) => key !== 'stack' && this.#isPublic(key));
   }
 
-  #take(value: unknown, around: object[], hops: number): Snapshot {
+  #take(value: unknown, around: object[], hops: number): ValueSnapshot {
     if (!isObject(value)) {
       const text = primitiveText(value);
       return text === undefined ? UNSEEN : { type: 'primitive', text };
@@ -161,7 +161,7 @@ export class Camera {
       return { type: 'primitive', text: dateText(value, this.#hasLocalDates) };
     if (types.isRegExp(value)) return { type: 'primitive', text: String(value) };
     const inside = [...around, value];
-    const partsOf = (keys: string[], nextHops: number): Map<string, Snapshot> =>
+    const partsOf = (keys: string[], nextHops: number): Map<string, ValueSnapshot> =>
       new Map(keys.map((key) => [accessorOf(key), this.#take(read(value, key), inside, nextHops)]));
 
     if (Array.isArray(value)) return this.#takeArray(value, inside, hops);
@@ -199,7 +199,7 @@ export class Camera {
     return { type: 'record', parts, text: keys.length > 0 ? `{ ${fields.join(', ')} }` : '{}' };
   }
 
-  #takeArray(array: unknown[], inside: object[], hops: number): Snapshot {
+  #takeArray(array: unknown[], inside: object[], hops: number): ValueSnapshot {
     const items = Array.from(array.slice(0, MAX_ITEMS), (item) => this.#take(item, inside, hops));
     const parts = new Map([['.length', this.#take(array.length, inside, hops)]]);
     items.forEach((item, index) => parts.set(`[${index}]`, item));

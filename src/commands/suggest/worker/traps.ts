@@ -22,8 +22,8 @@ const functionsOf = (holder: object): string[] =>
 
 export class Traps {
   level: Level = 'off';
-  /** The first thing that was caught since this was last cleared. */
-  sprung: string | undefined;
+  /** What the code first tried, such as "uses the network". The caller clears it. */
+  caught: string | undefined;
   readonly #laid = new WeakSet<object>();
 
   /** A reload puts built-ins back as they were, so this lays whichever traps are missing. */
@@ -81,11 +81,11 @@ export class Traps {
   }
 
   #note(what: string): void {
-    if (this.level === 'running') this.sprung ??= what;
+    if (this.level === 'running') this.caught ??= what;
   }
 
   #refuse(what: string): never {
-    this.sprung ??= what;
+    this.caught ??= what;
     throw new Error(`flipmut does not search code that ${what}`);
   }
 

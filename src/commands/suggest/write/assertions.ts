@@ -1,8 +1,8 @@
 // The statements of a test: each example's set-up, its call, and what must hold after it.
 import { referencesTo, unusedName } from '../inputs/names.ts';
-import { replacing } from '../inputs/program.ts';
 import type { Example } from '../search/examples.ts';
 import type { Fact } from '../worker/protocol.ts';
+import { replacing } from '../../../analysis/text.ts';
 
 function matcherOf({ expected, match }: Fact): string {
   if (expected === 'undefined') return 'toBeUndefined()';
@@ -93,7 +93,7 @@ function statementsOf(example: Example, taken: string, spies: Map<string, string
 }
 
 export function bodyOf(examples: Example[]): string {
-  const { mockApi } = examples[0]!.site.style.dialect;
+  const { mockApi } = examples[0]!.group.style.dialect;
   const everything = examples.map(({ program }) => program.text).join('\n');
   const methods = examples.flatMap(({ facts }) =>
     facts.flatMap(({ on }) => (on.kind === 'console' ? on.name : [])),

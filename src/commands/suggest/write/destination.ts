@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { relativeTo } from '../../../model/paths.ts';
-import type { Site } from '../site.ts';
+import type { TestGroup } from '../test-group.ts';
 
 const TEST_FOLDER = /(?:^|\/)(?:__tests__|tests?|specs?)(?:\/|$)/;
 const MARK = '.gaps';
@@ -18,7 +18,7 @@ export function nextName(file: string): string {
 }
 
 /** Where the tests for a source belong, from the root. It is never a file that a person made. */
-export function destinationOf(root: string, source: string, { folder, style }: Site): string {
+export function destinationOf(root: string, source: string, { folder, style }: TestGroup): string {
   const { prefix, suffix } = style.naming;
   const own = relativeTo(root, folder);
   // Tests that are in no folder of their own lie beside their sources, unless they lie at the root.

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findPackage, findUp, readManifest } from '../../../config/project.ts';
-import type { Tidy } from './test-file.ts';
+import type { Formatter } from './test-file.ts';
 
 interface Prettier {
   resolveConfig(file: string, options: object): Promise<object | null>;
@@ -19,7 +19,7 @@ export function binOf(name: string, command: string, root: string): string | und
   return folder && script && path.join(folder, script);
 }
 
-function biomeFor(root: string, file: string): Tidy | undefined {
+function biomeFor(root: string, file: string): Formatter | undefined {
   const bin =
     ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name)) &&
     binOf('@biomejs/biome', 'biome', root);
@@ -35,7 +35,7 @@ function biomeFor(root: string, file: string): Tidy | undefined {
   };
 }
 
-async function prettierFor(root: string, file: string): Promise<Tidy | undefined> {
+async function prettierFor(root: string, file: string): Promise<Formatter | undefined> {
   if (!findPackage('prettier', root)) return undefined;
   const entry = createRequire(path.join(root, 'package.json')).resolve('prettier');
   const { default: prettier } = (await import(pathToFileURL(entry).href)) as { default: Prettier };
@@ -46,7 +46,7 @@ async function prettierFor(root: string, file: string): Promise<Tidy | undefined
 }
 
 /** Formats a piece of a file as the project's Biome or Prettier would. Without them it is kept. */
-export async function formatterFor(root: string, name: string): Promise<Tidy> {
+export async function formatterFor(root: string, name: string): Promise<Formatter> {
   const file = path.join(fs.realpathSync.native(root), name);
   const format = biomeFor(root, file) ?? (await prettierFor(root, file).catch(() => undefined));
   // A formatter that fails, as on a missing plugin, must not cost the test.

@@ -1,8 +1,8 @@
 // Lays generated code out with a project's quotes, semicolons and indentation.
 import type { Node } from '@babel/types';
-import { endOf, isFunction, rootPath, startOf, walk } from '../../../analysis/path.ts';
+import { endOf, isFunction, pathsIn, startOf } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
-import { isInvocation, parseSnippet } from '../inputs/program.ts';
+import { isCallOrNew, parseSnippet } from '../inputs/program.ts';
 import type { Layout } from './style.ts';
 
 const WIDTH = 80;
@@ -22,11 +22,8 @@ export function quoted(text: string, preferred: string): string {
   return quote + escaped + quote;
 }
 
-function childrenOf(node: Node): Node[] {
-  const children: Node[] = [];
-  walk(rootPath(node), (path) => path.node === node || children.push(path.node) < 0);
-  return children.toSorted((a, b) => startOf(a) - startOf(b));
-}
+const childrenOf = (node: Node): Node[] =>
+  pathsIn(node, ({ parent }) => !parent).flatMap((path) => (path.parent ? path.node : []));
 
 const lastLineOf = (text: string): string => text.slice(text.lastIndexOf('\n') + 1);
 
@@ -68,7 +65,7 @@ class Printer {
       return this.#list(node.elements as Node[], '[]', margin, column);
     if (node.type === 'ObjectExpression') return this.#list(node.properties, '{}', margin, column);
     if (
-      isInvocation(node) &&
+      isCallOrNew(node) &&
       node.type !== 'OptionalCallExpression' &&
       !(node as { typeParameters?: Node }).typeParameters
     ) {
@@ -82,7 +79,7 @@ class Printer {
         .slice(position, end)
         .replace(/\/\/.*|\/\*[^]*?\*\//g, '')
         .replace(/\s*\n\s*(\.|\?\.|\)|$)?/g, (_, next?: string) => next || ' ');
-    for (const child of childrenOf(node)) {
+    for (const child of childrenOf(node).toSorted((a, b) => startOf(a) - startOf(b))) {
       if (startOf(child) < position) continue;
       result += between(startOf(child));
       result += this.#print(child, margin, this.#after(result, column));

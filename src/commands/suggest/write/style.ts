@@ -5,7 +5,8 @@ import type { Dialect, RunnerName, RunnerPlugin } from '../../../model/plugin.ts
 import { rootName } from '../../../analysis/nodes.ts';
 import { parse } from '../../../analysis/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
-import { importsOfFile, isRelative, type Import } from '../inputs/imports.ts';
+import { isRelative } from '../../../analysis/resolve.ts';
+import { importsOfFile, type Import } from '../../../analysis/imports.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 
 export const RUNNER_MODULE = /^(?:vitest|@jest\/globals)$/;

@@ -4,21 +4,17 @@ import type { Edit } from '../../../model/mutant.ts';
 import { boundNames, dottedName, isCall } from '../../../analysis/nodes.ts';
 import { parse } from '../../../analysis/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
-import {
-  importsIn,
-  importStatements,
-  isRelative,
-  isSameImport,
-  moved,
-  type Import,
-} from '../inputs/imports.ts';
-import { applyEdits, replacing } from '../inputs/program.ts';
+import { isRelative } from '../../../analysis/resolve.ts';
+import { importsIn, type Import } from '../../../analysis/imports.ts';
+import { applyEdits, replacing } from '../../../analysis/text.ts';
+import { importStatements, isSameImport, moved } from '../inputs/imports.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 import { layOut, quoted } from './layout.ts';
 import { mocksModules, RUNNER_MODULE } from './style.ts';
 
-export type Content = Pick<Proposal, 'test' | 'imports' | 'header' | 'layout' | 'origin'>;
-export type Tidy = (text: string) => Promise<string>;
+export type TestContent = Pick<Proposal, 'test' | 'imports' | 'header' | 'layout' | 'origin'>;
+/** Formats a piece of code. */
+export type Formatter = (text: string) => Promise<string>;
 
 export const clash = (imports: Import[]): boolean =>
   imports.some((a) => imports.some((b) => a.local === b.local && !isSameImport(a, b)));
@@ -26,13 +22,13 @@ export const clash = (imports: Import[]): boolean =>
 const rankOf = ({ specifier }: Import): number =>
   RUNNER_MODULE.test(specifier) ? 0 : isRelative(specifier) ? 2 : 1;
 
-function importText(imports: Import[], { layout }: Content): string {
+function importText(imports: Import[], { layout }: TestContent): string {
   const sorted = imports.toSorted((a, b) => rankOf(a) - rankOf(b));
   return layOut(importStatements(sorted).join('\n'), layout);
 }
 
 /** The imports of all the contents must not clash. */
-export async function newFile(contents: Content[], tidy?: Tidy): Promise<string> {
+export async function newFile(contents: TestContent[], format?: Formatter): Promise<string> {
   const first = contents[0]!;
   if (first.origin === 'generator') return `${first.test}\n`;
   const imports = importText(
@@ -41,7 +37,7 @@ export async function newFile(contents: Content[], tidy?: Tidy): Promise<string>
   );
   const parts = [
     first.header,
-    tidy ? await tidy(imports) : imports,
+    format ? await format(imports) : imports,
     ...contents.map(({ test }) => test),
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
@@ -62,9 +58,9 @@ const isPlainImport = (statement: Node, text: string): boolean =>
 export async function withTests(
   file: string,
   text: string,
-  contents: Content[],
+  contents: TestContent[],
   place: 'first' | 'last',
-  tidy: Tidy = async (same) => same,
+  format: Formatter = async (same) => same,
 ): Promise<string | undefined> {
   if (mocksModules(text) || contents.some(({ origin }) => origin === 'generator')) return undefined;
   let body: Node[];
@@ -73,7 +69,7 @@ export async function withTests(
   } catch {
     return undefined;
   }
-  const present = body.flatMap(importsIn);
+  const present = body.flatMap((statement) => importsIn(statement));
   const needed = contents.flatMap(({ imports }) => imports);
   let missing = needed.filter(({ local }) => !present.some((it) => it.local === local));
   const declared = body.flatMap((it) =>
@@ -91,10 +87,10 @@ export async function withTests(
     );
     if (joining.length === 0) continue;
     missing = missing.filter((it) => !joining.includes(it));
-    edits.push(replacing(statement, await tidy(importText([...own, ...joining], contents[0]!))));
+    edits.push(replacing(statement, await format(importText([...own, ...joining], contents[0]!))));
   }
   const tests = contents.map(({ test }) => `\n\n${test}`).join('');
-  const added = missing.length > 0 ? `\n${await tidy(importText(missing, contents[0]!))}` : '';
+  const added = missing.length > 0 ? `\n${await format(importText(missing, contents[0]!))}` : '';
   const last = statements.at(-1);
   const start = last ? endOf(last) : body[0] ? startOf(body[0]) : text.length;
   edits.push({

@@ -1,9 +1,9 @@
 // A title that says what a test checks: "total returns 0 for []".
 import type { Node } from '@babel/types';
 import { dottedName, propertyName } from '../../../analysis/nodes.ts';
-import { isFunction, rootPath, walk } from '../../../analysis/path.ts';
-import { isInvocation, type Invocation, type Program } from '../inputs/program.ts';
-import { keyOf } from '../inputs/shape.ts';
+import { isFunction, pathsIn } from '../../../analysis/path.ts';
+import { isCallOrNew, type CallOrNew, type Program } from '../inputs/program.ts';
+import { fieldNameOf } from '../inputs/shape.ts';
 import type { Example } from '../search/examples.ts';
 import { isFailure } from '../worker/differences.ts';
 import type { Fact } from '../worker/protocol.ts';
@@ -15,22 +15,16 @@ const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ').replace
 const shortened = (text: string, limit: number): string =>
   text.length > limit ? `${text.slice(0, limit - 3).trimEnd()}...` : text;
 
-function callsOf({ setUp, subject }: Program): Invocation[] {
-  const calls: Invocation[] = [];
-  for (const statement of [...setUp, subject]) {
-    walk(rootPath(statement), ({ node }) => {
-      const isOwn =
-        isInvocation(node) &&
-        propertyName(node.callee) !== 'fn' &&
-        dottedName(node.callee) !== 'Promise';
-      if (isOwn) calls.push(node);
-      return !isInvocation(node) && !isFunction(node);
-    });
-  }
-  return calls;
-}
+/** The outermost calls, without those that only make a spy or a promise. */
+const callsOf = ({ setUp, subject }: Program): CallOrNew[] =>
+  [...setUp, subject]
+    .flatMap((statement) =>
+      pathsIn(statement, ({ node }) => !isCallOrNew(node) && !isFunction(node)),
+    )
+    .flatMap(({ node }) => (isCallOrNew(node) ? node : []))
+    .filter(({ callee }) => propertyName(callee) !== 'fn' && dottedName(callee) !== 'Promise');
 
-const nameOf = ({ callee, type }: Invocation): string =>
+const nameOf = ({ callee, type }: CallOrNew): string =>
   (type === 'NewExpression' ? 'new ' : '') +
   (dottedName(callee)?.replace(/^(?:value|result)\d*\./, '') ??
     propertyName(callee) ??
@@ -49,19 +43,19 @@ function describe(node: Node, program: Program): string {
   )?.node;
   const value = (declared?.type === 'VariableDeclarator' && declared.init) || node;
   const text = oneLine(program.textOf(value));
-  if (isInvocation(value) && propertyName(value.callee) === 'fn') return 'a callback';
+  if (isCallOrNew(value) && propertyName(value.callee) === 'fn') return 'a callback';
   if (text.length <= MAX_INPUT) return text;
   if (isFunction(value)) return value.generator ? 'a generator' : 'a function';
   if (value.type !== 'ObjectExpression') return shortened(text, MAX_INPUT);
-  return `{ ${value.properties.flatMap((it) => keyOf(it) ?? []).join(', ')} }`;
+  return `{ ${value.properties.flatMap((it) => fieldNameOf(it) ?? []).join(', ')} }`;
 }
 
 function inputOf({ program }: Example): { given: string; after: string } {
   const [call, earlier] = callsOf(program).toReversed();
-  const argumentsOf = (it: Invocation): string =>
+  const argumentsOf = (it: CallOrNew): string =>
     it.arguments.map((node) => describe(node, program)).join(', ');
   const callee = call?.callee.type === 'MemberExpression' ? call.callee.object : undefined;
-  const before = callee && isInvocation(callee) ? callee : earlier;
+  const before = callee && isCallOrNew(callee) ? callee : earlier;
   return {
     given: call ? shortened(argumentsOf(call), MAX_INPUT + 10) : '',
     after: before ? shortened(`${nameOf(before)}(${argumentsOf(before)})`, MAX_INPUT + 10) : '',

@@ -2,13 +2,14 @@
 import type { Node, SwitchCase, SwitchStatement } from '@babel/types';
 import { isDeepStrictEqual } from 'node:util';
 import { isCall, isMember, isNegation, propertyName } from '../../../analysis/nodes.ts';
+import { cached } from '../../../model/memoized.ts';
 import { calledName, localValueOf } from '../code/definitions.ts';
-import { cached, parentOf } from '../code/module.ts';
-import { constantOf, evaluate, type Known, type Scope } from '../code/values.ts';
+import { parentOf } from '../code/module.ts';
+import { constantOf, evaluate, type Known, type Locals } from '../code/values.ts';
 import type { Guard } from './results.ts';
 
 /** An expression on an input that is found to have one particular value. */
-export interface Pin extends Known {
+export interface InputMatch extends Known {
   subject: Node;
 }
 
@@ -58,12 +59,12 @@ export const comparisonAt = cached((node: Node): Comparison | undefined => {
     : undefined;
 });
 
-function pinsOfComparison(
+function matchesOfComparison(
   { subject, constants, isInverted }: Comparison,
   holds: boolean,
-  scope: Scope,
-): Pin[] | undefined {
-  const known = evaluate(subject, scope);
+  locals: Locals,
+): InputMatch[] | undefined {
+  const known = evaluate(subject, locals);
   if (!known) return [];
   const isEqual = constants.some((constant) => isDeepStrictEqual(constant, known.value));
   if (isEqual !== (holds !== isInverted)) return undefined;
@@ -71,51 +72,51 @@ function pinsOfComparison(
 }
 
 /** A case is also entered through the empty cases just above it. */
-function pinsOfCase(node: SwitchCase, scope: Scope): Pin[] | undefined {
+function matchesOfCase(node: SwitchCase, locals: Locals): InputMatch[] | undefined {
   const { cases, discriminant } = switchAround(node);
   for (let index = cases.indexOf(node); index >= 0; index--) {
     const entry = cases[index]!;
     if (entry !== node && entry.consequent.length > 0) break;
     const comparison = comparisonAt(entry);
-    const pins = comparison
-      ? pinsOfComparison(comparison, true, scope)
+    const matched = comparison
+      ? matchesOfComparison(comparison, true, locals)
       : entry.test && discriminant.type === 'BooleanLiteral'
-        ? pinsOf({ node: entry.test, holds: discriminant.value }, scope)
+        ? matchesOf({ node: entry.test, holds: discriminant.value }, locals)
         : [];
-    if (pins) return pins;
+    if (matched) return matched;
   }
   return undefined;
 }
 
 /** Undefined when the guard is known not to let this input through. */
-export function pinsOf(
+export function matchesOf(
   { node: condition, holds }: Guard,
-  scope: Scope,
+  locals: Locals,
   depth = 0,
-): Pin[] | undefined {
+): InputMatch[] | undefined {
   const node = localValueOf(condition);
   if (depth > 50) return [];
-  if (node.type === 'SwitchCase') return pinsOfCase(node, scope);
-  if (isNegation(node)) return pinsOf({ node: node.argument, holds: !holds }, scope, depth + 1);
+  if (node.type === 'SwitchCase') return matchesOfCase(node, locals);
+  if (isNegation(node)) return matchesOf({ node: node.argument, holds: !holds }, locals, depth + 1);
   if (node.type === 'LogicalExpression' && node.operator !== '??') {
     const [left, right] = [node.left, node.right].map((side) =>
-      pinsOf({ node: side, holds }, scope, depth + 1),
+      matchesOf({ node: side, holds }, locals, depth + 1),
     );
     if ((node.operator === '&&') === holds) return left && right && [...left, ...right];
     return left?.length || !right ? left : right;
   }
   const comparison = comparisonAt(node);
-  if (comparison) return pinsOfComparison(comparison, holds, scope);
-  const known = evaluate(node, scope);
+  if (comparison) return matchesOfComparison(comparison, holds, locals);
+  const known = evaluate(node, locals);
   return known?.input && Boolean(known.value) !== holds ? undefined : [];
 }
 
-export function pinsOfAll(guards: Guard[], scope: Scope): Pin[] | undefined {
-  const pins: Pin[] = [];
+export function matchesOfAll(guards: Guard[], locals: Locals): InputMatch[] | undefined {
+  const matched: InputMatch[] = [];
   for (const guard of guards) {
-    const own = pinsOf(guard, scope);
+    const own = matchesOf(guard, locals);
     if (!own) return undefined;
-    pins.push(...own);
+    matched.push(...own);
   }
-  return pins;
+  return matched;
 }

@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { findPackage } from '../../config/project.ts';
-import { isDependencyPath } from '../../model/paths.ts';
+import { isInstalled } from '../../config/project.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
 import type { TestFile } from '../../model/runner.ts';
 import { parse } from '../../analysis/parse.ts';
-import { resolveSource, type Export } from './inputs/catalog.ts';
-import { importsOfFile, isRelative, specifierOf, type Import } from './inputs/imports.ts';
+import { createResolver } from '../../analysis/resolve.ts';
+import { importsOfFile, type Import } from '../../analysis/imports.ts';
+import { memoized } from '../../model/memoized.ts';
+import type { Export } from './inputs/catalog.ts';
+import { specifierOf } from './inputs/imports.ts';
 import type { Program } from './inputs/program.ts';
 import { seedsOf } from './inputs/seeds.ts';
 import { mocksModules, RUNNER_MODULE, styleOf, type Style } from './write/style.ts';
@@ -19,7 +21,7 @@ const PURE_BUILT_INS = /^(?:node:)?(?:buffer|events|path|querystring|url|util)(?
  * Test files that share a folder, a language and an environment. A program that is cut from one of
  * them means the same in any other, and in a new file beside them.
  */
-export class Site {
+export class TestGroup {
   /** The first is the model for new tests. */
   readonly files: TestFile[];
   readonly folder: string;
@@ -27,7 +29,7 @@ export class Site {
   readonly seeds: Program[] = [];
   /** What the tests themselves import. */
   readonly #imports: Import[] = [];
-  readonly #direct = new Map<Export, Import>();
+  readonly #resolve = createResolver();
 
   /** `files` start with the most relevant, and only the `relevant` ones are cut up. */
   constructor(plugin: RunnerPlugin, root: string, files: TestFile[], relevant: number) {
@@ -38,13 +40,7 @@ export class Site {
     const model = this.files[0]!;
     this.style = styleOf(plugin, root, model.path, sources.get(model)!);
     const isOwn = (specifier: string): boolean =>
-      isRelative(specifier) ||
-      !(
-        isBuiltin(specifier) ||
-        isDependencyPath(
-          findPackage(specifier.replace(/^((?:@[^/]+\/)?[^/]+).*/, '$1'), this.folder) ?? '',
-        )
-      );
+      !isBuiltin(specifier) && !isInstalled(specifier, this.folder);
 
     for (const file of files.slice(0, relevant)) {
       if (this.seeds.length >= MAX_SEEDS) break;
@@ -61,41 +57,26 @@ export class Site {
   }
 
   /** The tests' own way to import an export, or else the direct one. */
-  importOf(item: Export): Import {
-    if (!this.#direct.has(item)) {
-      const own = this.#imports.filter(({ specifier }) => this.fileOf(specifier) === item.file);
-      const { by, extension } = this.style;
-      const imported = by === 'import' && item.imported === '*' ? 'default' : item.imported;
-      const isNamed = imported !== '*' && imported !== 'default';
-      const isRelayed = (it: Import): boolean =>
-        isNamed &&
-        it.imported === imported &&
-        path.basename(this.fileOf(it.specifier) ?? '').startsWith('index.');
-      const written = specifierOf(item.file, this.folder).replace(
-        /\.([cm]?)([jt])s(x?)$/,
-        (real, kind: string) =>
-          extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
-      );
-      this.#direct.set(
-        item,
-        own.find((it) => it.imported === imported) ??
-          this.#imports.find(isRelayed) ?? {
-            local: item.name,
-            imported,
-            specifier: own[0]?.specifier ?? written,
-            by,
-          },
-      );
-    }
-    return this.#direct.get(item)!;
-  }
-
-  readonly #files = new Map<string, string | undefined>();
+  readonly importOf = memoized((item: Export): Import => {
+    const own = this.#imports.filter(({ specifier }) => this.fileOf(specifier) === item.file);
+    const { by, extension } = this.style;
+    const imported = by === 'import' && item.imported === '*' ? 'default' : item.imported;
+    const isNamed = imported !== '*' && imported !== 'default';
+    const isRelayed = (it: Import): boolean =>
+      isNamed &&
+      it.imported === imported &&
+      path.basename(this.fileOf(it.specifier) ?? '').startsWith('index.');
+    const written = specifierOf(item.file, this.folder).replace(
+      /\.([cm]?)([jt])s(x?)$/,
+      (real, kind: string) =>
+        extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
+    );
+    const direct = { local: item.name, imported, specifier: own[0]?.specifier ?? written, by };
+    return own.find((it) => it.imported === imported) ?? this.#imports.find(isRelayed) ?? direct;
+  });
 
   fileOf(specifier: string): string | undefined {
-    if (!this.#files.has(specifier))
-      this.#files.set(specifier, resolveSource(specifier, this.folder));
-    return this.#files.get(specifier);
+    return this.#resolve(this.folder, specifier);
   }
 
   isImportedByTests(specifier: string): boolean {

@@ -1,27 +1,27 @@
 // Carries each test's inputs into the function that it calls, and on into that function's helpers.
 import type { Function as FunctionNode } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
+import { isFunction, ownNodesIn } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
 import type { Statement } from '../alignment/requirement.ts';
 import { definitionOf } from '../code/definitions.ts';
-import { cached, ownNodesIn } from '../code/module.ts';
-import { bindAll, evaluateAll, UNKNOWN, type Known, type Scope } from '../code/values.ts';
-import type { Example } from '../tests/examples.ts';
+import { bindAll, evaluateAll, UNKNOWN, type Known, type Locals } from '../code/values.ts';
+import type { AssertedCall } from '../tests/examples.ts';
 
 const MAX_DEPTH = 2;
 
 /** A function's parameters as one example sets them. */
-export interface Trial {
-  example: Example;
-  scope: Scope;
+export interface CallContext {
+  example: AssertedCall;
+  locals: Locals;
   /** The test calls this function itself. */
   isDirect: boolean;
 }
 
 /** One function, with all that a check needs to judge it. */
-export interface Suspect {
+export interface TestedFunction {
   owner: FunctionNode;
-  trials: Trial[];
+  contexts: CallContext[];
   statements: Statement[];
 }
 
@@ -32,14 +32,14 @@ const helperCallsIn = cached((owner: FunctionNode) =>
   }),
 );
 
-export function suspectsOf(
-  examples: Map<FunctionNode, Example[]>,
+export function testedFunctionsOf(
+  examples: Map<FunctionNode, AssertedCall[]>,
   statements: Statement[],
-): Suspect[] {
-  const suspects = new Map<FunctionNode, Suspect>();
+): TestedFunction[] {
+  const functions = new Map<FunctionNode, TestedFunction>();
   const enter = (
     owner: FunctionNode,
-    example: Example,
+    example: AssertedCall,
     inputs: (Known | undefined)[],
     depth: number,
   ): void => {
@@ -47,23 +47,20 @@ export function suspectsOf(
     const parameters = owner.params.filter(
       (node) => node.type !== 'Identifier' || node.name !== 'this',
     );
-    const scope = bindAll(parameters, inputs, new Map([[owner, all]]));
-    if (!suspects.has(owner)) suspects.set(owner, { owner, trials: [], statements });
-    suspects.get(owner)!.trials.push({ example, scope, isDirect: depth === 0 });
+    const locals = bindAll(parameters, inputs, new Map([[owner, all]]));
+    if (!functions.has(owner)) functions.set(owner, { owner, contexts: [], statements });
+    functions.get(owner)!.contexts.push({ example, locals, isDirect: depth === 0 });
     if (depth === MAX_DEPTH) return;
     for (const { call, helper } of helperCallsIn(owner)) {
-      const passed = evaluateAll(call.arguments, scope);
+      const passed = evaluateAll(call.arguments, locals);
       if (passed.some((known) => known?.input)) enter(helper, example, passed, depth + 1);
     }
   };
   for (const [owner, own] of examples) {
-    for (const example of own)
-      enter(
-        owner,
-        example,
-        example.inputs.map((known) => known && { value: known.value, input: [] }),
-        0,
-      );
+    for (const example of own) {
+      const inputs = example.inputs.map((known) => known && { value: known.value, input: [] });
+      enter(owner, example, inputs, 0);
+    }
   }
-  return [...suspects.values()];
+  return [...functions.values()];
 }

@@ -5,42 +5,43 @@ import type { Origin } from './operators/selection.ts';
 import { endOf, startOf, type Path } from '../analysis/path.ts';
 import { textOf } from '../analysis/text.ts';
 
-export type Proposal = Change & Origin;
+/** An edit that one or more operators make, before it is selected, filtered and numbered. */
+export type Candidate = Change & Origin;
 
 /** StrykerJS removes a statement only when it has no other mutant inside that statement. */
-function dropCrowdedTwins(proposals: Proposal[]): void {
-  const twins = proposals.filter(({ twin }) => twin);
-  twins.forEach((proposal, index) => {
-    const next = twins[index + 1]?.path.node;
-    const { node } = proposal.path;
+function dropCrowdedRemovals(candidates: Candidate[]): void {
+  const classic = candidates.filter(({ stryker }) => stryker);
+  classic.forEach((candidate, index) => {
+    const next = classic[index + 1]?.path.node;
+    const { node } = candidate.path;
     const isCrowded = next && startOf(next) >= startOf(node) && startOf(next) < endOf(node);
-    if (proposal.twin === 'CallExpression' && isCrowded) proposal.twin = undefined;
+    if (candidate.stryker === 'CallExpression' && isCrowded) candidate.stryker = undefined;
   });
 }
 
 /** Every distinct edit that the operators make, whichever of them are selected. */
-export function proposeEdits(paths: Path[], source: string): Proposal[] {
+export function candidatesIn(paths: Path[], source: string): Candidate[] {
   // StrykerJS leaves everything in front of an `as` alone.
   const asserted = new Set<Node | undefined>();
-  const proposals = paths.flatMap((path) => {
+  const candidates = paths.flatMap((path) => {
     if (path.node.type === 'TSAsExpression' || asserted.has(path.parent?.node))
       asserted.add(path.node);
-    const atPath: Proposal[] = [];
+    const atPath: Candidate[] = [];
     for (const operator of OPERATORS) {
       for (const change of operator.mutate(path, source)) {
         const { start, end, text } = change.edit;
         if (text.length === end - start && source.startsWith(text, start)) continue;
         if (text.startsWith(';') && text.slice(1) === textOf(source, path.node)) continue;
-        const twin = asserted.has(path.node) ? undefined : change.twin;
+        const stryker = asserted.has(path.node) ? undefined : change.stryker;
         const same = atPath.find(({ edit }) => edit.start === start && edit.text === text);
         if (same) {
           same.operators.push(operator);
-          same.twin ??= twin;
-        } else atPath.push({ ...change, twin, operators: [operator] });
+          same.stryker ??= stryker;
+        } else atPath.push({ ...change, stryker, operators: [operator] });
       }
     }
     return atPath;
   });
-  dropCrowdedTwins(proposals);
-  return proposals;
+  dropCrowdedRemovals(candidates);
+  return candidates;
 }

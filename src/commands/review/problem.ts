@@ -7,7 +7,8 @@ const MAX_CODE_LINES = 6;
 const MAX_LINE_LENGTH = 160;
 const SUPPRESSION = /^[\s*]*flipmut\s+review-ignore\b([^:]*)(?::([^]*))?$/i;
 
-export interface Flag extends Pick<ReviewFinding, 'pattern' | 'severity' | 'reason'> {
+/** What a check reports about one node. */
+export interface Problem extends Pick<ReviewFinding, 'pattern' | 'severity' | 'reason'> {
   node: Node;
   suggestion: string;
 }
@@ -24,7 +25,7 @@ function excerptOf(node: Node): string {
 }
 
 /** A comment counts on the first line of the code or of anything around it, or just above that. */
-function suppressionOf({ node, pattern }: Flag): string | undefined {
+function suppressionOf({ node, pattern }: Problem): string | undefined {
   const { comments, source } = moduleOf(node);
   const starts = [node, ...ancestorsOf(node)].filter(({ type }) => type !== 'Program').map(lineOf);
   for (const { value, loc, start = 0 } of comments) {
@@ -38,12 +39,12 @@ function suppressionOf({ node, pattern }: Flag): string | undefined {
 
 export function findingsOf(
   step: 'alignment' | 'cheating' | 'quality',
-  flags: Flag[],
+  problems: Problem[],
 ): ReviewFinding[] {
-  return flags
-    .map((flag): ReviewFinding => {
-      const { node, ...said } = flag;
-      const suppressed = suppressionOf(flag);
+  return problems
+    .map((problem): ReviewFinding => {
+      const { node, ...said } = problem;
+      const suppressed = suppressionOf(problem);
       if (suppressed === '')
         said.suggestion += ' The review-ignore comment here needs a reason after a colon to count.';
       return {

@@ -1,10 +1,10 @@
 import { plural } from '../../model/spelling.ts';
-import { isFailure, STEPS, type ReviewFinding, type Step, type StepName } from './model.ts';
+import { isFailure, STEPS, type ReviewFinding, type ReviewStep, type StepName } from './model.ts';
 
 /** The steps of a review as they are taken. */
-export class Ledger {
+export class StepLog {
   readonly #findings: ReviewFinding[] = [];
-  readonly #steps = new Map<StepName, Step>();
+  readonly #steps = new Map<StepName, ReviewStep>();
   readonly #takesAll: boolean;
 
   constructor(takesAll: boolean) {
@@ -38,7 +38,7 @@ export class Ledger {
     if (!this.#steps.has(name)) this.#steps.set(name, { name, status: 'not run', summary: why });
   }
 
-  close(): { steps: Step[]; findings: ReviewFinding[] } {
+  close(): { steps: ReviewStep[]; findings: ReviewFinding[] } {
     for (const name of STEPS) this.leaveOut(name, 'an earlier step failed');
     return { steps: STEPS.map((name) => this.#steps.get(name)!), findings: this.#findings };
   }
