@@ -23,10 +23,3 @@ export function plainArguments(
     '--bail=1',
   ];
 }
-
-export const withoutNameFilter = (args: string[]): string[] =>
-  args.filter(
-    (argument, index) =>
-      !/^(?:-t$|--testNamePattern)/.test(argument) &&
-      !/^(?:-t|--testNamePattern)$/.test(args[index - 1] ?? ''),
-  );

@@ -118,13 +118,21 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
   const contextOf = ({ project: name }: TestFile): TestContext =>
     contexts.find((context) => names.get(context) === name)!;
   let mustTearDown = false;
+  const tearDown = async (): Promise<void> => {
+    if (!mustTearDown) return;
+    mustTearDown = false;
+    await runGlobalHooks('globalTeardown', project, jestFolder);
+  };
+  const hasGlobalSetup = [globalConfig, ...contexts.map(({ config }) => config)].some(
+    ({ globalSetup }) => globalSetup,
+  );
 
   const warm: WarmWorkers = {
     tiers: ['flip', 'reload', 'fresh'],
     startsSlowly: usesTypeScriptCompiler(project),
     cacheDirectories: [cacheDirectory],
-    async prepare(sources, changedFiles): Promise<WorkerData> {
-      if (!project.isSetUp && !changedFiles)
+    async prepare(sources): Promise<WorkerData> {
+      if (!project.isSetUp && !mustTearDown)
         await runGlobalHooks('globalSetup', project, jestFolder);
       mustTearDown = !project.isSetUp;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
@@ -149,6 +157,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         supportFiles,
       };
     },
+    tearDown: hasGlobalSetup ? tearDown : undefined,
     launch: (file, preload) =>
       new Promise((resolve, reject) => {
         const args = [
@@ -190,7 +199,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     },
     warm,
     async close() {
-      if (mustTearDown) await runGlobalHooks('globalTeardown', project, jestFolder);
+      await tearDown();
       if (!hadNodeEnv) delete process.env['NODE_ENV'];
     },
   };

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { nodeFlagsOf } from '../../src/config/project.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
-import { plainArguments, withoutNameFilter } from '../command-line.ts';
+import { plainArguments } from '../command-line.ts';
 
 const PRELOAD = new URL('plain-preload.js', import.meta.url).href;
 
@@ -20,7 +20,7 @@ export const plugin: RunnerPlugin = {
     return { file: process.execPath, args, env: { NODE_OPTIONS } };
   },
   open: async (request) => (await import('./host.ts')).openJest(request),
-  commandLine: { subcommands: [], projectFlag: '--selectProjects', withoutNameFilter },
+  commandLine: { subcommands: [], projectFlag: '--selectProjects' },
   dialect: {
     module: '@jest/globals',
     mockApi: 'jest',

@@ -25,8 +25,9 @@ class JestAdapter implements Adapter {
   /** jest-runner loads the transformers and the environment before it makes a runtime. */
   #endCompiling: (() => void) | undefined;
 
-  constructor({ runnerData, slot }: WorkerSetup) {
+  constructor({ runnerData, slot, ignoresNameFilter }: WorkerSetup) {
     this.#data = runnerData as WorkerData;
+    if (ignoresNameFilter) Object.assign(this.#data.globalConfig, { testNamePattern: undefined });
     ignoreTypeErrors();
     skipDeclarations();
     cacheCompiledModules();

@@ -59,6 +59,7 @@ export class VitestAdapter implements Adapter {
     this.#runtime = runtime;
     this.#modules = moduleSystemOf(runner, internals);
     runner.config.bail = 0;
+    if (setup.ignoresNameFilter) runner.config.testNamePattern = undefined;
     process.env['VITEST_POOL_ID'] = process.env['VITEST_WORKER_ID'] = String(setup.slot);
     this.#forgetRpcAnswers = cacheRpc(runtime);
     cacheCompiledModules(runtime.inputs);

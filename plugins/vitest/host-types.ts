@@ -27,6 +27,7 @@ export type PublicVitest = Pick<
 
 export interface Vitest extends PublicVitest, Pick<Project, 'config'> {
   projects: Project[];
+  getRootProject(): Project;
   /** These two are private. */
   pool?: Pick<Real.ProcessPool, 'runTests'>;
   initializeGlobalSetup(specifications: Specification[]): Promise<void>;

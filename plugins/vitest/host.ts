@@ -24,6 +24,11 @@ const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
 const MODULE_TAG = /(?:\/\/|\*)\s*@module-tag\s+([\w\-/]+)/g;
 const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 
+interface GlobalSetupOwner {
+  _globalSetups: unknown;
+  _teardownGlobalSetup(): Promise<void>;
+}
+
 let isSwitchInstalled = false;
 
 /** Sets the variables that Vitest's CLI would, and returns ways to undo its changes to the process. */
@@ -184,9 +189,12 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     );
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
+    const withGlobalSetup = [...new Set([...projects, vitest.getRootProject()])].filter(
+      ({ config }) => config.globalSetup?.length,
+    );
     const bypassed = new Set<string>();
     const instrumentedSources = new Map<string, { source: string; code: string }>();
-    const setUp = async (): Promise<void> => {
+    const instrument = (): void => {
       // Global set-up files run in this process, and may import instrumented code.
       if (!isSwitchInstalled) new Switch().installIn();
       isSwitchInstalled = true;
@@ -199,10 +207,11 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
           bypassed,
         );
       }
-      try {
-        await observeSetup('running', () => vitest.initializeGlobalSetup(specifications));
-      } catch (error) {
-        throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
+    };
+    const tearDown = async (): Promise<void> => {
+      for (const project of withGlobalSetup.toReversed() as unknown as GlobalSetupOwner[]) {
+        await project._teardownGlobalSetup();
+        project._globalSetups = undefined;
       }
     };
     return {
@@ -239,14 +248,22 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         startsSlowly: false,
         cacheDirectories: [],
         async prepare(sources, changedFiles) {
+          instrumentedSources.clear();
           for (const [file, instrumented] of sources) instrumentedSources.set(file, instrumented);
           for (const file of changedFiles ?? [])
             vitest.invalidateFile(file.replaceAll(path.sep, '/'));
-          if (!changedFiles) await setUp();
+          if (!changedFiles) instrument();
+          // Vitest does nothing for a project that is set up already.
+          await observeSetup('running', () => vitest.initializeGlobalSetup(specifications)).catch(
+            (error: unknown) => {
+              throw new FlipmutError(`Vitest's global set-up failed: ${messageOf(error)}`);
+            },
+          );
           // A worker instruments these itself when a test loads them with `require`.
           const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
           return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
         },
+        tearDown: withGlobalSetup.length > 0 ? tearDown : undefined,
         launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
         bypassedSources: () => [...bypassed],
         ignoresUnhandled: (error) =>

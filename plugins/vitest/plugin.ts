@@ -1,5 +1,5 @@
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
-import { plainArguments, withoutNameFilter } from '../command-line.ts';
+import { plainArguments } from '../command-line.ts';
 
 export const plugin: RunnerPlugin = {
   name: 'vitest',
@@ -18,7 +18,6 @@ export const plugin: RunnerPlugin = {
   commandLine: {
     subcommands: ['run', 'watch', 'dev'],
     projectFlag: '--project',
-    withoutNameFilter,
     translate: async (args) => (await import('./translate.ts')).translateArguments(args),
   },
   dialect: {

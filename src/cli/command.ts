@@ -4,7 +4,9 @@ import { JUDGE, option, settingsFrom, toggle, type Settings } from '../config/op
 import { pluginFor, required } from '../config/plugins.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
-import { locateProject, openSession, type SessionRequest } from '../config/session.ts';
+import { locateProject, type SessionRequest } from '../config/session.ts';
+import { inert } from '../report/terminal.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import type { Arguments, Flags } from './arguments.ts';
 
 export interface Command {
@@ -44,21 +46,35 @@ export async function sessionRequestOf({
   return { cwd, options, filters: words, runnerArgs, quiet: flags['json'] === true };
 }
 
+/** For a command that has no result to carry the workspace's notices. It names no test filter. */
+export async function inWorkspace<T>(
+  args: Arguments,
+  work: (workspace: Workspace) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  return Workspace.use(
+    await sessionRequestOf({ ...args, words: [] }),
+    signal,
+    async (workspace) => {
+      const result = await work(workspace);
+      for (const notice of workspace.takeNotices()) console.error(`Warning: ${inert(notice)}`);
+      return result;
+    },
+  );
+}
+
 /** The project's last report, if it has one. */
 export async function lastRunOf(
-  args: Arguments,
+  workspace: Workspace,
 ): Promise<{ root: string; reportFile: string; saved: SavedRun | undefined }> {
-  const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
+  const { root, fromFile, options } = await locateProject(process.cwd(), workspace.request.options);
   const find = (settings: Settings) => {
     const reportFile = path.resolve(root, settings.out, REPORT_NAME);
     return { root, reportFile, saved: readReport(reportFile) };
   };
   const found = find(settingsFrom(fromFile, options));
-  if (found.saved || options.out) return found;
   // The plugin's or the reporter's options may send reports elsewhere.
-  const { runner, settings } = await openSession(await sessionRequestOf({ ...args, words: [] }));
-  await runner.close();
-  return find(settings);
+  return found.saved || options.out ? found : find((await workspace.open()).settings);
 }
 
 /** Finds an item by its id, or by the start of its id. */

@@ -6,7 +6,7 @@ import { inert } from '../report/inert.ts';
 import { repositoryPrefixOf } from '../report/output.ts';
 import { commentBodyOf, postComment, withoutToken } from '../report/pull-request/comment.ts';
 import { targetOf, tokenIn } from '../report/pull-request/target.ts';
-import { lastRunOf, json, printJson, type Command } from './command.ts';
+import { inWorkspace, lastRunOf, json, printJson, type Command } from './command.ts';
 
 const ACTIONS = {
   created: 'Posted the comment on',
@@ -27,7 +27,7 @@ export const command: Command = {
     if (words.length > 0)
       throw new FlipmutError(`Unexpected "${words[0]}". To name a pull request, use --pr NUMBER.`);
     const { pr, repo, key } = flags as Record<string, string | undefined>;
-    const { root, saved, reportFile } = await lastRunOf(args);
+    const { root, saved, reportFile } = await inWorkspace(args, lastRunOf);
     if (!saved)
       throw new FlipmutError(
         `There is no report at ${reportFile}. Run flipmut first, with the json reporter.`,

@@ -3,19 +3,8 @@ import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, inert, placeOf } from '../report/terminal.ts';
-import type { Settings } from '../config/options.ts';
 import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
-import { instrumentScope } from '../workspace/scope/mutants.ts';
-import { openSession } from '../config/session.ts';
-import type { Arguments } from './arguments.ts';
-import {
-  FILTER_FLAGS,
-  findById,
-  json,
-  printJson,
-  sessionRequestOf,
-  type Command,
-} from './command.ts';
+import { FILTER_FLAGS, findById, json, printJson, inWorkspace, type Command } from './command.ts';
 
 const MAX_SNIPPET = 40;
 
@@ -27,17 +16,6 @@ function snippet(text: string): string {
       .trim(),
   );
   return line.length > MAX_SNIPPET ? `${line.slice(0, MAX_SNIPPET - 1)}…` : line;
-}
-
-export async function sourcesInScope(
-  args: Arguments,
-): Promise<{ root: string; sources: InstrumentedFile[]; settings: Settings }> {
-  const { runner, settings } = await openSession(await sessionRequestOf({ ...args, words: [] }));
-  try {
-    return { root: runner.root, sources: instrumentScope(runner, settings).sources, settings };
-  } finally {
-    await runner.close();
-  }
 }
 
 /** Finds a mutant and its file by the mutant's id, or the start of it. */
@@ -56,7 +34,14 @@ export const command: Command = {
     // No test runs here, so a bare word can only mean a file to mutate.
     const mutate = [...(args.options.mutate ?? []), ...args.words];
     const options = mutate.length > 0 ? { ...args.options, mutate } : args.options;
-    const { root, sources, settings } = await sourcesInScope({ ...args, options });
+    const { root, sources, settings } = await inWorkspace(
+      { ...args, options },
+      async (workspace) => ({
+        root: workspace.root,
+        ...(await workspace.open()),
+        ...(await workspace.list()),
+      }),
+    );
     for (const warning of sources.flatMap(({ warnings }) => warnings))
       console.error(`Warning: ${inert(warning)}`);
     const seed = seedOf(settings);

@@ -5,8 +5,8 @@ import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../store/equiva
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, type Command } from './command.ts';
-import { mutantById, sourcesInScope } from './list.ts';
+import { findById, inWorkspace, type Command } from './command.ts';
+import { mutantById } from './list.ts';
 
 function unmark(ids: string[]): void {
   const root = findRoot(process.cwd());
@@ -24,7 +24,8 @@ function unmark(ids: string[]): void {
 }
 
 async function mark(args: Arguments, reason: string): Promise<void> {
-  const { root, sources } = await sourcesInScope(args);
+  const root = findRoot(process.cwd());
+  const { sources } = await inWorkspace(args, (workspace) => workspace.list());
   const marks = readMarks(root);
   for (const id of args.words) {
     const { mutant, file } = mutantById(sources, id);

@@ -3,7 +3,7 @@ import { withFindings } from '../report/findings/index.ts';
 import { recordRun } from '../store/record.ts';
 import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { createReporter } from '../report/index.ts';
+import { withReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
 import { mergeStoredResults, mergeShards, readShards } from '../commands/merge.ts';
 import { json, printJson, type Command } from './command.ts';
@@ -35,8 +35,9 @@ export const command: Command = {
       { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
       { ...settings, operators, includeNoise },
     );
-    const reporter = createReporter(flags['json'] ? quieted(settings) : settings, root);
-    await Promise.resolve(reporter.onEnd(result)).finally(() => reporter.close());
+    await withReporter(flags['json'] ? quieted(settings) : settings, root, (reporter) =>
+      reporter.onEnd(result),
+    );
     if (flags['json']) printJson(result);
     return result.exitCode;
   },

@@ -2,13 +2,13 @@ import * as is from '../config/values.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
-import { createReporter } from '../report/index.ts';
+import { withReporter } from '../report/index.ts';
 import { Progress } from '../report/progress.ts';
 import { option, quieted } from '../config/options.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { inert } from '../report/terminal.ts';
-import { runMutation } from '../commands/run.ts';
-import { locateProject } from '../config/session.ts';
+import { runPass } from '../commands/run.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import type { GeneratorSettings } from '../commands/suggest/generator-process.ts';
 import { summaryOf } from '../commands/suggest/print.ts';
 import { readState } from '../store/suggestions.ts';
@@ -81,22 +81,20 @@ export const command: Command = {
       onStage: (text: string) => narrator.say(text),
       onSettled: (done: number, total: number) => narrator.advance('mutants', done, total),
     };
-    const request = await sessionRequestOf({ ...args, options: { ...args.options, watch: false } });
-    // A damaged store is better reported before a long run than after it.
-    readState((await locateProject(request.cwd, {})).root);
-    try {
-      const quiet = { ...request.options, reporter: [narrator.followRun()], profile: false };
-      const result = await runMutation({ ...request, options: quiet }, signal);
+    const request = await sessionRequestOf(args);
+    return Workspace.use(request, signal, async (workspace) => {
+      // A damaged store is better reported before a long run than after it.
+      readState(workspace.root);
+      const { settings } = await workspace.open();
+      const result = await runPass(await workspace.plan(), settings, narrator.followRun());
       if (result.interrupted) throw new Interrupted();
-      const { settings, ...suggestions } = await suggest(result, request, options, signal);
+      const suggestions = await suggest(workspace, result, options);
       narrator.stop();
       // Only now, so that the reports have the proposals.
-      await createReporter(quieted(settings), result.root).onEnd(result);
+      await withReporter(quieted(settings), result.root, (reporter) => reporter.onEnd(result));
       if (args.flags['json']) printJson(suggestions);
       else console.log(`\n${summaryOf(suggestions)}`);
       return ExitCode.passed;
-    } finally {
-      narrator.stop();
-    }
+    }).finally(() => narrator.stop());
   },
 };

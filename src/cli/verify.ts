@@ -5,11 +5,11 @@ import type { JudgedMutant } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, isUndetected, STATUSES } from '../model/verdict.ts';
 import { Progress } from '../report/progress.ts';
-import { colors, inert, mutantDiffLines, placeOf } from '../report/terminal.ts';
+import { colors, mutantDiffLines, placeOf } from '../report/terminal.ts';
 import { newSeed, sampleOf } from '../workspace/scope/sample.ts';
 import { verify, type Check } from '../commands/verify.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, lastRunOf, json, printJson, type Command } from './command.ts';
+import { findById, inWorkspace, lastRunOf, json, printJson, type Command } from './command.ts';
 
 const DEFAULT_SAMPLE = 20;
 
@@ -46,53 +46,58 @@ export const command: Command = {
     concurrency: option('N', is.count, 'Plain runs at once (1)'),
     json,
   },
-  async run(args, signal) {
-    const { root, saved, reportFile } = await lastRunOf(args);
-    if (!saved) throw new FlipmutError(`There is no report at ${reportFile}. Run flipmut first.`);
-    const { chosen, seed } = mutantsToCheck(saved.mutants, args);
-    const speaks = !args.flags['json'];
-    if (speaks)
-      console.log(
-        `Checking ${plural(chosen.length, 'mutant')} against plain runs${seed === undefined ? '' : ` (--seed ${seed})`}.`,
-      );
-    const progress = speaks ? new Progress('checked', chosen.length) : undefined;
-    const onCheck = ({ mutant, plain, agrees }: Check): void => {
-      progress?.step();
-      if (agrees || !speaks) return;
-      progress?.clear();
-      console.log(
-        `\n${colors.red('Mismatch')} ${placeOf(root, mutant)} ${mutant.id}: reported ${mutant.status}, but the plain run ${plain}`,
-      );
-      for (const line of mutantDiffLines(mutant, saved.sources.get(mutant.file)!))
-        console.log(`  ${line}`);
-    };
-    // One at a time unless asked, since not every suite can run beside itself.
-    const concurrency = Number(args.flags['concurrency'] ?? 1);
-    const { timeout = saved.invocation.timeout } = args.options;
-    const checks = await verify(saved, chosen, {
-      root,
-      concurrency,
-      timeout,
+  run: (args, signal) =>
+    inWorkspace(
+      args,
+      async (workspace) => {
+        const { root, saved, reportFile } = await lastRunOf(workspace);
+        if (!saved)
+          throw new FlipmutError(`There is no report at ${reportFile}. Run flipmut first.`);
+        const { chosen, seed } = mutantsToCheck(saved.mutants, args);
+        const speaks = !args.flags['json'];
+        if (speaks)
+          console.log(
+            `Checking ${plural(chosen.length, 'mutant')} against plain runs${seed === undefined ? '' : ` (--seed ${seed})`}.`,
+          );
+        const progress = speaks ? new Progress('checked', chosen.length) : undefined;
+        const onCheck = ({ mutant, plain, agrees }: Check): void => {
+          progress?.step();
+          if (agrees || !speaks) return;
+          progress?.clear();
+          console.log(
+            `\n${colors.red('Mismatch')} ${placeOf(root, mutant)} ${mutant.id}: reported ${mutant.status}, but the plain run ${plain}`,
+          );
+          for (const line of mutantDiffLines(mutant, saved.sources.get(mutant.file)!))
+            console.log(`  ${line}`);
+        };
+        // One at a time unless asked, since not every suite can run beside itself.
+        const concurrency = Number(args.flags['concurrency'] ?? 1);
+        const { timeout = saved.invocation.timeout } = args.options;
+        const checks = await verify(workspace, saved, chosen, {
+          concurrency,
+          timeout,
+          onCheck,
+        }).finally(() => progress?.stop());
+        const mismatches = checks.filter(({ agrees }) => !agrees).length;
+        if (speaks)
+          console.log(
+            `${checks.length - mismatches} of ${plural(checks.length, 'verdict')} agree with the plain run.`,
+          );
+        else {
+          const results = checks.map(
+            ({ mutant: { id, file, location, status }, plain, agrees }) => ({
+              id,
+              file,
+              location,
+              status,
+              plain,
+              agrees,
+            }),
+          );
+          printJson({ seed, checked: checks.length, mismatches, results });
+        }
+        return mismatches > 0 ? ExitCode.gateFailed : ExitCode.passed;
+      },
       signal,
-      onCheck,
-      onNotice: (text) => console.error(`Warning: ${inert(text)}`),
-    }).finally(() => progress?.stop());
-    const mismatches = checks.filter(({ agrees }) => !agrees).length;
-    if (speaks)
-      console.log(
-        `${checks.length - mismatches} of ${plural(checks.length, 'verdict')} agree with the plain run.`,
-      );
-    else {
-      const results = checks.map(({ mutant: { id, file, location, status }, plain, agrees }) => ({
-        id,
-        file,
-        location,
-        status,
-        plain,
-        agrees,
-      }));
-      printJson({ seed, checked: checks.length, mismatches, results });
-    }
-    return mismatches > 0 ? ExitCode.gateFailed : ExitCode.passed;
-  },
+    ),
 };

@@ -1,33 +1,39 @@
-import { findRoot } from '../config/project.ts';
-import { recoverFiles } from '../execute/journals.ts';
-import { Profiler } from '../execute/profiler.ts';
+import type { SessionRequest } from '../config/session.ts';
+import type { Reporter } from '../model/reporter.ts';
 import type { RunResult } from '../model/result.ts';
-import { openSession, type SessionRequest } from '../config/session.ts';
-import { Stages, type RunHooks } from './stages.ts';
+import { withFindings } from '../report/findings/index.ts';
+import { withReporter } from '../report/index.ts';
+import type { Settings } from '../config/options.ts';
+import type { Pass } from '../workspace/pass.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
-export type { RunHooks };
+/** Takes a pass from start to end, and tells the reporter all but the result. */
+export async function runPass(
+  pass: Pass,
+  settings: Settings,
+  reporter: Reporter,
+): Promise<RunResult> {
+  reporter.onStart?.(pass.plan);
+  const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
+  if (baseline) {
+    const { tests, flakyTests, mutantCount, impact } = baseline;
+    reporter.onBaseline?.({ tests, flakyTests, mutantCount, impact });
+  }
+  for await (const mutant of pass.judge()) reporter.onVerdict?.(mutant);
+  return withFindings(await pass.finish(), settings);
+}
 
 /** Under `watch` it goes on until the signal, and resolves to the last result. */
-export async function runMutation(
-  request: SessionRequest,
-  signal?: AbortSignal,
-  hooks?: RunHooks,
-): Promise<RunResult> {
-  const profiler = new Profiler();
-  const notices = recoverFiles(findRoot(request.cwd));
-  const session = await profiler.phase('load the runner', () => openSession(request));
-  // A runner that is already running, and a caller with hooks, both expect one run.
-  if (session.settings.watch && !request.openRunner && !hooks) {
-    const { watch } = await import('./watch/watch.ts');
-    return watch(session, () => openSession(request), signal);
-  }
-  const stages = new Stages(session);
-  try {
-    return await stages.run({ profiler, signal, hooks, notices });
-  } catch (error) {
-    if (error instanceof Error) error.message = [error.message, ...notices].join('\n\n');
-    throw error;
-  } finally {
-    await stages.close();
-  }
-}
+export const runMutation = (request: SessionRequest, signal?: AbortSignal): Promise<RunResult> =>
+  Workspace.use(request, signal, async (workspace) => {
+    const { settings } = await workspace.open();
+    // A runner that is already running expects one run.
+    if (settings.watch && !request.openRunner)
+      return (await import('./watch/watch.ts')).watch(workspace);
+    const pass = await workspace.plan();
+    return withReporter(settings, workspace.root, async (reporter) => {
+      const result = await runPass(pass, settings, reporter);
+      await reporter.onEnd(result);
+      return result;
+    });
+  });

@@ -8,9 +8,8 @@ import type { JudgedMutant } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
-import { pluginFor } from '../config/plugins.ts';
-import { recoverFiles } from '../execute/journals.ts';
-import { PlainSuite, type PlainRun } from '../execute/plain-suite.ts';
+import type { PlainRun } from '../execute/plain-suite.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Check {
   mutant: JudgedMutant;
@@ -19,12 +18,9 @@ export interface Check {
 }
 
 export interface VerifySettings {
-  root: string;
   concurrency: number;
   timeout: number;
-  signal: AbortSignal;
   onCheck(check: Check): void;
-  onNotice(text: string): void;
 }
 
 function editedSource(source: string, { location, replacement }: JudgedMutant): string {
@@ -37,12 +33,12 @@ function editedSource(source: string, { location, replacement }: JudgedMutant): 
 }
 
 export async function verify(
+  workspace: Workspace,
   saved: SavedRun,
   mutants: JudgedMutant[],
   settings: VerifySettings,
 ): Promise<Check[]> {
-  const { root, signal } = settings;
-  recoverFiles(root).forEach(settings.onNotice);
+  const { root, signal } = workspace;
   for (const file of new Set(mutants.map((mutant) => mutant.file))) {
     const absolute = path.join(root, file);
     if (fs.existsSync(absolute) && fs.readFileSync(absolute, 'utf8') === saved.sources.get(file))
@@ -52,52 +48,43 @@ export async function verify(
     );
   }
 
-  const suite = new PlainSuite(
-    await pluginFor(root, saved.invocation),
-    root,
-    saved.invocation,
-    signal,
-  );
-  try {
-    const unmutated = await suite.run({});
-    if (signal.aborted) return [];
-    if (unmutated.result !== 'passed') {
-      throw new FlipmutError(
-        `The suite fails without any mutant, so nothing can be verified.\n\n${unmutated.output.trim()}`,
-        ExitCode.badBaseline,
-      );
-    }
-    const limitMilliseconds =
-      2 * settings.concurrency * unmutated.milliseconds + 1000 * settings.timeout;
-
-    const checks: Check[] = [];
-    const pending = mutants.values();
-    const work = async (): Promise<void> => {
-      for (const mutant of pending) {
-        const edited = {
-          path: path.join(root, mutant.file),
-          text: editedSource(saved.sources.get(mutant.file)!, mutant),
-        };
-        const request = { edited, limitMilliseconds };
-        // One failing file fails the suite, so the file named as the killer is tried alone first.
-        const testFile = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file;
-        let run = testFile ? await suite.run({ ...request, testFile }) : undefined;
-        const sawEdit = Boolean(run?.read.length);
-        if (!signal.aborted && (!run || run.result === 'passed' || !sawEdit))
-          run = await suite.run(request);
-        if (signal.aborted || !run) return;
-        const check = {
-          mutant,
-          plain: run.result,
-          agrees: isDetected(mutant.status) === (run.result !== 'passed'),
-        };
-        checks.push(check);
-        settings.onCheck(check);
-      }
-    };
-    await Promise.all(Array.from({ length: settings.concurrency }, work));
-    return checks;
-  } finally {
-    suite.close().forEach(settings.onNotice);
+  const suite = await workspace.plainSuite(saved.invocation);
+  const unmutated = await suite.run({});
+  if (signal.aborted) return [];
+  if (unmutated.result !== 'passed') {
+    throw new FlipmutError(
+      `The suite fails without any mutant, so nothing can be verified.\n\n${unmutated.output.trim()}`,
+      ExitCode.badBaseline,
+    );
   }
+  const limitMilliseconds =
+    2 * settings.concurrency * unmutated.milliseconds + 1000 * settings.timeout;
+
+  const checks: Check[] = [];
+  const pending = mutants.values();
+  const work = async (): Promise<void> => {
+    for (const mutant of pending) {
+      const edited = {
+        path: path.join(root, mutant.file),
+        text: editedSource(saved.sources.get(mutant.file)!, mutant),
+      };
+      const request = { edited, limitMilliseconds };
+      // One failing file fails the suite, so the file named as the killer is tried alone first.
+      const testFile = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file;
+      let run = testFile ? await suite.run({ ...request, testFile }) : undefined;
+      const sawEdit = Boolean(run?.read.length);
+      if (!signal.aborted && (!run || run.result === 'passed' || !sawEdit))
+        run = await suite.run(request);
+      if (signal.aborted || !run) return;
+      const check = {
+        mutant,
+        plain: run.result,
+        agrees: isDetected(mutant.status) === (run.result !== 'passed'),
+      };
+      checks.push(check);
+      settings.onCheck(check);
+    }
+  };
+  await Promise.all(Array.from({ length: settings.concurrency }, work));
+  return checks;
 }

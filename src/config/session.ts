@@ -22,8 +22,8 @@ export interface SessionRequest {
   options: CheckedOptions;
   filters: string[];
   runnerArgs: string[];
-  /** For the record: the test files that the caller keeps of those that the runner finds. */
-  chosenTests?: string[];
+  /** Chooses among the runner's test files, which are given by absolute path. */
+  chooseTests?(paths: string[]): string[];
   /** The caller prints to standard output, so reporters that would are left out. */
   quiet?: boolean;
   /** For a runner that is already running, such as the Jest that loaded our reporter. */
@@ -66,7 +66,7 @@ export async function openSession({
   options: given,
   filters,
   runnerArgs,
-  chosenTests,
+  chooseTests,
   quiet,
   openRunner,
 }: SessionRequest): Promise<Session> {
@@ -93,6 +93,13 @@ export async function openSession({
     }
     if (settings.watch && settings.shard)
       throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
+    const all = runner.testFiles;
+    const chosen = chooseTests?.(all.map((file) => file.path));
+    runner.testFiles = all.filter((file) => chosen?.includes(file.path) ?? true);
+    const chosenTests =
+      runner.testFiles.length < all.length
+        ? runner.testFiles.map((file) => relativeTo(root, file.path)).toSorted()
+        : undefined;
     const invocation = {
       runner: runner.plugin.name,
       config: config && relativeTo(root, config),

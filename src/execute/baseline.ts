@@ -1,42 +1,26 @@
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { FlakyTest } from '../model/result.ts';
-import type { Recording, TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import { BadBaseline } from './bad-baseline.ts';
-import { Calibration, type CalibrationSettings, type Finding } from './calibration.ts';
+import {
+  Calibration,
+  type CalibrationSettings,
+  type Calibrated,
+  type FileBaseline,
+  summarize,
+} from '../verdict/calibration.ts';
 import {
   describeError,
   describeFailing,
   describeFlaky,
   flakyTestAt,
-  type Complainant,
+  type ProjectCode,
 } from './complaints.ts';
-import { allReachSameCode, failingPositions, failureAt, WHOLE_FILE } from './observations.ts';
+import { failingPositions, failureAt, WHOLE_FILE } from '../verdict/observations.ts';
 import type { Pool } from './pool.ts';
 import type { Recall } from './recall.ts';
-
-/** What the unmutated runs showed about a test file that passes reliably. */
-export interface FileBaseline {
-  file: TestFile;
-  /** The first run, with per-test coverage. */
-  recording: Recording;
-  /** All runs, for what any of them did. */
-  recordings: Recording[];
-  /** Why only fresh runs are faithful for this file, if so. */
-  leak: string | undefined;
-  /** Every run took the same path through the code. */
-  isRepeatable: boolean;
-  skipWaits: boolean;
-  /** The keys of the flaky tests that are left out. */
-  skip: string[];
-  /** In real time, and as quickly as a reload can be. */
-  slowestMilliseconds: number;
-  quickestMilliseconds: number;
-  steps: number;
-  /** It comes from an earlier run. */
-  isReused?: boolean;
-}
 
 export interface Baseline {
   files: FileBaseline[];
@@ -44,37 +28,16 @@ export interface Baseline {
   warnings: string[];
 }
 
-export interface BaselineSettings extends CalibrationSettings, Complainant {
+export interface BaselineSettings extends CalibrationSettings, ProjectCode {
   flaky: 'stop' | 'exclude';
   isRelated(file: TestFile): Promise<boolean>;
   onFileDone(): void;
   recall?: Recall;
 }
 
-function summarize(
-  file: TestFile,
-  finding: Finding & { kind: 'sound' },
-  skip: string[],
-): FileBaseline {
-  const { runs, leak, skipWaits } = finding;
-  const times = runs.map(({ milliseconds }) => milliseconds);
-  return {
-    file,
-    recording: runs[0]!.recording,
-    recordings: runs.map(({ recording }) => recording),
-    leak,
-    isRepeatable: allReachSameCode(runs),
-    skipWaits,
-    skip,
-    slowestMilliseconds: Math.max(...times),
-    quickestMilliseconds: Math.min(...times),
-    steps: Math.max(...runs.map(({ steps }) => steps)),
-  };
-}
-
 interface Examined {
   file: TestFile;
-  finding: Finding;
+  calibrated: Calibrated;
   skip: string[];
 }
 
@@ -83,8 +46,8 @@ function refuseUntrustworthy(
   flakyTests: FlakyTest[],
   settings: BaselineSettings,
 ): void {
-  const failing = examined.flatMap(({ file, finding }) =>
-    finding.kind === 'failing' ? [{ file, ...finding }] : [],
+  const failing = examined.flatMap(({ file, calibrated }) =>
+    calibrated.kind === 'failing' ? [{ file, ...calibrated }] : [],
   );
   if (failing.length > 0) {
     const failures = failing.flatMap(({ file, runs, positions: flaky }) =>
@@ -123,21 +86,23 @@ export async function takeBaseline(
   const { recall } = settings;
   const flakyTests: FlakyTest[] = [];
   const examine = async (file: TestFile, skip: string[] = []): Promise<Examined> => {
-    const finding = await pool.use([file], (slot) =>
-      new Calibration(slot, file, skip, settings).run(),
+    const calibrated = await pool.use([file], (slot) =>
+      slot.follow(new Calibration(slot, file, skip, settings).run()),
     );
-    if (finding.kind === 'flaky' || finding.kind === 'failing') {
-      const found = finding.positions.map((position) =>
-        flakyTestAt(position, file, finding.runs, settings),
+    if (calibrated.kind === 'flaky' || calibrated.kind === 'failing') {
+      const found = calibrated.positions.map((position) =>
+        flakyTestAt(position, file, calibrated.runs, settings),
       );
       const keys = found.flatMap(({ name }) => (name && !skip.includes(name) ? [name] : []));
       flakyTests.push(...found);
       // Without a flaky test the others may reach other code, so the file is examined again.
       const canGoOn =
-        finding.kind === 'flaky' && keys.length > 0 && !finding.positions.includes(WHOLE_FILE);
+        calibrated.kind === 'flaky' &&
+        keys.length > 0 &&
+        !calibrated.positions.includes(WHOLE_FILE);
       if (settings.flaky === 'exclude' && canGoOn) return examine(file, [...skip, ...keys]);
     }
-    return { file, finding, skip };
+    return { file, calibrated, skip };
   };
   const settle = async (
     file: TestFile,
@@ -147,11 +112,11 @@ export async function takeBaseline(
     if (known && !settings.checksEveryFile) return {};
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);
-    const { finding, skip } = examined;
-    const baseline = finding.kind === 'sound' ? summarize(file, finding, skip) : undefined;
-    const { failures, testsRun } = finding.runs[0]!;
+    const { calibrated, skip } = examined;
+    const baseline = calibrated.kind === 'sound' ? summarize(file, calibrated, skip) : undefined;
+    const { failures, testsRun } = calibrated.runs[0]!;
     if (baseline && skip.length === 0) recall?.keepBaseline(file, baseline);
-    else if (finding.kind === 'unrelated' && failures.length === 0 && testsRun > 0)
+    else if (calibrated.kind === 'unrelated' && failures.length === 0 && testsRun > 0)
       recall?.keepBaseline(file, 'unrelated');
     return { examined, baseline };
   };
@@ -163,7 +128,7 @@ export async function takeBaseline(
 
   refuseUntrustworthy(examined, flakyTests, settings);
   const ranNothing =
-    examined.every(({ finding }) => finding.runs[0]!.testsRun === 0) &&
+    examined.every(({ calibrated }) => calibrated.runs[0]!.testsRun === 0) &&
     files.every(({ recording }) => recording.tests.every(({ state }) => state === 'skipped'));
   if (ranNothing && flakyTests.length === 0 && examined.length + files.length > 0) {
     throw new FlipmutError('No test ran: all are skipped or filtered out. Check the test filters.');
@@ -172,7 +137,10 @@ export async function takeBaseline(
     files,
     flakyTests,
     warnings: examined
-      .filter(({ finding }) => finding.kind === 'unrelated' && finding.runs[0]!.failures.length > 0)
+      .filter(
+        ({ calibrated }) =>
+          calibrated.kind === 'unrelated' && calibrated.runs[0]!.failures.length > 0,
+      )
       .map(
         ({ file }) =>
           `${relativeTo(settings.root, file.path)} fails, but runs none of the mutated code and was left out.`,

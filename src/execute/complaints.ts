@@ -8,7 +8,7 @@ import type { TestError, TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import type { FailingTest } from './bad-baseline.ts';
 import { diagnose, excerptOfTest, type CodeExcerpt } from './flaky-causes.ts';
-import { failureAt, stateOf, type Observation } from './observations.ts';
+import { failureAt, stateOf, type Observation } from '../verdict/observations.ts';
 
 const MAX_LISTED = 5;
 
@@ -45,7 +45,7 @@ function functionsOf(
   );
 }
 
-export interface Complainant {
+export interface ProjectCode {
   root: string;
   sources: InstrumentedFile[];
 }
@@ -79,7 +79,7 @@ export function flakyTestAt(
   position: number,
   file: TestFile,
   runs: Observation[],
-  { root, sources }: Complainant,
+  { root, sources }: ProjectCode,
 ): FlakyTest {
   const path = relativeTo(root, file.path);
   const name = runs.map(({ recording }) => recording.tests[position]?.key).find(Boolean);

@@ -1,12 +1,11 @@
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { GuardOrder } from '../model/journal.ts';
 import type { RunnerPlugin } from '../model/plugin.ts';
 import type { Invocation } from '../model/result.ts';
 import { readSources, withOrder, type PlainOrder } from '../worker/plain-order.ts';
-import { FileKeeper } from './file-keeper.ts';
+import type { FileKeeper } from './file-keeper.ts';
 
 const OUTPUT_KEPT = 3000;
 
@@ -27,45 +26,48 @@ export interface PlainRequest {
   limitMilliseconds?: number;
 }
 
+export interface PlainSettings {
+  plugin: RunnerPlugin;
+  root: string;
+  invocation: Invocation;
+  signal: AbortSignal;
+  files: FileKeeper;
+  scratch: string;
+  environment: NodeJS.ProcessEnv;
+}
+
+let runs = 0;
+
 /** Runs the project's suite with the runner's own command, in a new process each time. */
 export class PlainSuite {
-  readonly #root: string;
-  readonly #invocation: Invocation;
-  readonly #signal: AbortSignal;
-  readonly #plugin: RunnerPlugin;
-  readonly #scratch: string;
-  readonly #files: FileKeeper;
-  #runs = 0;
+  readonly #settings: PlainSettings;
 
-  constructor(plugin: RunnerPlugin, root: string, invocation: Invocation, signal: AbortSignal) {
-    this.#root = root;
-    this.#invocation = invocation;
-    this.#signal = signal;
-    this.#plugin = plugin;
-    this.#scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-verify-'));
-    this.#files = new FileKeeper({ root, exempt: [this.#scratch] });
+  constructor(settings: PlainSettings) {
+    this.#settings = settings;
   }
 
   /** A run without an edit shows which files the suite writes. */
   async run(request: PlainRequest): Promise<PlainRun> {
+    const { files } = this.#settings;
     const isBaseline = !request.edited;
-    if (request.edited) this.#files.spared.push(request.edited.path);
-    const [run, { writes }] = await this.#files.guard({
+    if (request.edited) files.spared.push(request.edited.path);
+    const [run, { writes }] = await files.guard({
       owner: '',
       isBaseline,
       run: (guard) => this.#run(request, guard),
       isUnwatched: () => true,
     });
     if (isBaseline) {
-      this.#files.grant('', writes);
-      this.#files.endBaseline();
+      files.grant('', writes);
+      files.endBaseline();
     }
     return run;
   }
 
   async #run(request: PlainRequest, guard: GuardOrder): Promise<PlainRun> {
     const { edited, overlays, testFile, limitMilliseconds } = request;
-    const orderFile = path.join(this.#scratch, `order-${this.#runs++}`);
+    const { plugin, root, invocation, signal, scratch, environment } = this.#settings;
+    const orderFile = path.join(scratch, `order-${runs++}`);
     const log = `${orderFile}.log`;
     const order: PlainOrder = {
       guard,
@@ -77,14 +79,14 @@ export class PlainSuite {
       isRunner: true,
     };
     fs.writeFileSync(orderFile, JSON.stringify(order));
-    const selection = { ...this.#invocation, root: this.#root };
-    const { file, args, env: own } = this.#plugin.plainCommand(selection, this.#scratch, testFile);
-    const env = withOrder({ ...process.env, ...own, FLIPMUT: '', NO_COLOR: '1' }, orderFile);
+    const selection = { ...invocation, root };
+    const { file, args, env: own } = plugin.plainCommand(selection, scratch, testFile);
+    const env = withOrder({ ...environment, ...own, FLIPMUT: '', NO_COLOR: '1' }, orderFile);
     const started = performance.now();
     // In a group of its own, so that a hung suite can be ended with all its workers.
     const detached = process.platform !== 'win32';
     const child = spawn(file, args, {
-      cwd: this.#root,
+      cwd: root,
       env,
       detached,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -106,21 +108,14 @@ export class PlainSuite {
       }
     };
     const timer = limitMilliseconds ? setTimeout(stop, limitMilliseconds) : undefined;
-    this.#signal.addEventListener('abort', stop);
+    signal.addEventListener('abort', stop);
     const code = await new Promise((resolve, reject) =>
       child.on('error', reject).on('close', resolve),
     );
     clearTimeout(timer);
-    this.#signal.removeEventListener('abort', stop);
+    signal.removeEventListener('abort', stop);
 
     const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
     return { result, milliseconds: performance.now() - started, output, read: readSources(log) };
-  }
-
-  /** Returns what to tell the user of their files. */
-  close(): string[] {
-    const notices = this.#files.close();
-    fs.rmSync(this.#scratch, { recursive: true, force: true });
-    return notices;
   }
 }

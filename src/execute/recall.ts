@@ -1,11 +1,8 @@
 import type { Input } from '../model/inputs.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { TestFile } from '../model/runner.ts';
-import type { FileBaseline } from './baseline.ts';
-import type { TrialResult } from './trial.ts';
-
-/** `fresh` is the extra trial of a mutant that may leave state in a dependency. */
-export type Depth = 'usual' | 'fresh';
+import type { FileBaseline } from '../verdict/calibration.ts';
+import type { Depth, TrialResult } from '../verdict/policy.ts';
 
 /** What the engine may take from earlier runs, and leave for later ones. It gets nothing stale. */
 export interface Recall {

@@ -1,5 +1,6 @@
 import type { Input } from '../model/inputs.ts';
 import type { Outcome, RunRequest, TestFile, WarmWorkers } from '../model/runner.ts';
+import type { Plan } from '../verdict/plan.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import type { Profiler } from './profiler.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
@@ -18,7 +19,7 @@ export interface SlotContext {
 
 export const keyOf = ({ project, path }: TestFile): string => `${project} ${path}`;
 
-interface Tenant {
+interface Running {
   worker: Worker;
   /** The files that it has loaded, in order of their first load. */
   history: Set<TestFile>;
@@ -31,7 +32,7 @@ interface Tenant {
 export class Slot {
   readonly #number: number;
   readonly #context: SlotContext;
-  #tenant: Tenant | undefined;
+  #running: Running | undefined;
   #isClosed = false;
   /** While set, each run ends in `Interrupted`, but the worker stays. */
   isHalted = false;
@@ -43,11 +44,35 @@ export class Slot {
 
   /** The file whose tests a flip would run. */
   get loaded(): TestFile | undefined {
-    return this.#tenant?.loaded;
+    return this.#running?.loaded;
   }
 
   get history(): TestFile[] {
-    return [...(this.#tenant?.history ?? [])];
+    return [...(this.#running?.history ?? [])];
+  }
+
+  /** Makes the runs that a plan asks for. */
+  async follow<Conclusion>(
+    plan: Plan<Conclusion>,
+    onRun?: (request: RunRequest, outcome: Outcome) => void,
+  ): Promise<Conclusion> {
+    let isSpoilt = false;
+    let next = plan.next();
+    while (!next.done) {
+      const step = next.value;
+      if (step === 'retire') {
+        this.retire();
+        next = plan.next();
+        continue;
+      }
+      const outcome = await this.run(step.request, step.limitMilliseconds);
+      isSpoilt ||= step.request.tier === 'fresh' && step.request.mutant !== undefined;
+      onRun?.(step.request, outcome);
+      next = plan.next(outcome);
+    }
+    // A mutant that needs a fresh run is one that may leave something behind.
+    if (isSpoilt && !this.#context.warm.tiers.includes('fresh')) this.retire();
+    return next.value;
   }
 
   async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
@@ -68,11 +93,11 @@ export class Slot {
   }
 
   async #run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
-    const tenant = await this.#tenantFor(request);
+    const running = await this.#workerFor(request);
     if (this.isHalted) throw new Interrupted();
     const { profiler, warm } = this.#context;
     const started = performance.now();
-    const outcome = await tenant.worker.run(request, limitMilliseconds);
+    const outcome = await running.worker.run(request, limitMilliseconds);
     if (this.#isClosed) throw new Interrupted();
     profiler.countRun(request, outcome, performance.now() - started);
     const inputs = outcome.kind === 'finished' ? outcome.inputs : ['unknown:functions' as const];
@@ -82,10 +107,10 @@ export class Slot {
       if (this.isHalted) throw new Interrupted();
       return outcome;
     }
-    tenant.history.add(request.file);
-    tenant.loaded = request.file;
-    tenant.firstSize ??= outcome.residentBytes;
-    tenant.isBloated ||= outcome.residentBytes > tenant.firstSize + MAX_GROWTH_BYTES;
+    running.history.add(request.file);
+    running.loaded = request.file;
+    running.firstSize ??= outcome.residentBytes;
+    running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {
       if (!warm.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
     }
@@ -94,13 +119,8 @@ export class Slot {
 
   /** Ends the worker, so that nothing it has seen can touch a later run. */
   retire(): void {
-    this.#tenant?.worker.stop();
-    this.#tenant = undefined;
-  }
-
-  /** Rules out that what a fresh run left behind touches a later run. */
-  forgetFreshRun(): void {
-    if (!this.#context.warm.tiers.includes('fresh')) this.retire();
+    this.#running?.worker.stop();
+    this.#running = undefined;
   }
 
   close(): void {
@@ -108,19 +128,19 @@ export class Slot {
     this.retire();
   }
 
-  async #tenantFor({ tier, file }: RunRequest): Promise<Tenant> {
-    if (this.#tenant && tier !== 'flip') {
-      const { loaded, isBloated } = this.#tenant;
+  async #workerFor({ tier, file }: RunRequest): Promise<Running> {
+    if (this.#running && tier !== 'flip') {
+      const { loaded, isBloated } = this.#running;
       const needed = loaded?.environment === file.environment ? tier : 'fresh';
       if (isBloated || !this.#context.warm.tiers.includes(needed)) this.retire();
     }
-    if (!this.#tenant && !this.#isClosed) {
+    if (!this.#running && !this.#isClosed) {
       const started = performance.now();
       const worker = await this.#context.startWorker(file, this.#number);
       this.#context.profiler.countStart(performance.now() - started);
-      this.#tenant = { worker, history: new Set(), isBloated: false };
+      this.#running = { worker, history: new Set(), isBloated: false };
     }
-    if (!this.#isClosed) return this.#tenant!;
+    if (!this.#isClosed) return this.#running!;
     this.retire();
     throw new Interrupted();
   }

@@ -21,7 +21,6 @@ export interface RunnerPlugin {
     /** Words that may come first in the runner's arguments without being a filter. */
     subcommands: string[];
     projectFlag: string;
-    withoutNameFilter(args: string[]): string[];
     /** Turns the runner's arguments into flipmut's, where its own command can start flipmut. */
     translate?(args: string[]): Promise<string[]>;
   };

@@ -68,6 +68,8 @@ export interface WarmWorkers {
     sources: Map<string, { source: string; code: string }>,
     changedFiles?: string[],
   ): Promise<unknown>;
+  /** Undoes the project's global set-up, if it has one. The next `prepare` does it again. */
+  tearDown?(): Promise<void>;
   /** Starts a process with this extra Node option. Settles when the process has ended. */
   launch(file: TestFile, preload: string): Promise<void>;
   /** Sources that reached the tests in a form that could not be instrumented. */
@@ -87,6 +89,8 @@ export interface WorkerSetup {
   runnerData: unknown;
   /** Set when a running worker is told of edits. */
   changedFiles?: string[];
+  /** A filter on test names would skip the tests of an overlay. */
+  ignoresNameFilter?: boolean;
 }
 
 export interface FuelBudget {

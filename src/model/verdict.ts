@@ -1,3 +1,5 @@
+import type { Tier } from './runner.ts';
+
 export const STATUSES = [
   'Killed',
   'Timeout',
@@ -16,6 +18,16 @@ export interface Verdict {
   killedBy?: string[];
   /** It was taken from an earlier run, since nothing that it depends on has changed. */
   reused?: boolean;
+}
+
+/** One of the runs that led to a verdict. */
+export interface RunNote {
+  file: string;
+  tier: Tier;
+  /** How many tests were picked, unless it was the whole file. */
+  tests?: number;
+  mutant: 'on' | 'off';
+  outcome: 'passed' | 'failed' | 'endless' | 'overdue' | 'crashed';
 }
 
 export type StatusCounts = Record<Status, number>;

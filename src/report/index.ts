@@ -14,8 +14,21 @@ function builtIn(name: ReporterName, settings: Settings, root: string): Reporter
   return fileReporter(FORMATS[name], folder, settings.reporter.includes('text'));
 }
 
-/** The chosen reporters as one. */
-export function createReporter(settings: Settings, root: string): Required<Reporter> {
+/** Lends the chosen reporters as one, and closes them however the work ends. */
+export async function withReporter<T>(
+  settings: Settings,
+  root: string,
+  work: (reporter: Required<Reporter>) => T | Promise<T>,
+): Promise<T> {
+  const reporter = createReporter(settings, root);
+  try {
+    return await work(reporter);
+  } finally {
+    reporter.close();
+  }
+}
+
+function createReporter(settings: Settings, root: string): Required<Reporter> {
   const chosen = settings.reporter;
   const reporters = [
     ...REPORTER_NAMES.filter((name) => chosen.includes(name)).map((name) =>

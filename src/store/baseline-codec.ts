@@ -1,7 +1,7 @@
 // A baseline speaks of mutants and probes by numbers that hold for one run only. In the store they
 // are numbered through the parts of the sources that the test file ran.
 import path from 'node:path';
-import type { FileBaseline } from '../execute/baseline.ts';
+import type { FileBaseline } from '../verdict/calibration.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Recording, TestFile } from '../model/runner.ts';
@@ -52,8 +52,10 @@ export function encodeBaseline(
   if (baseline === 'unrelated') return stored;
 
   const { file: _file, recording, recordings, ...facts } = baseline;
-  const mutants = positionsOf(ran.flatMap((each) => each.mutants));
-  const probes = positionsOf(ran.flatMap((each) => each.probes));
+  const [mutants, probes] = [
+    positionsOf(ran.flatMap((each) => each.mutants)),
+    positionsOf(ran.flatMap((each) => each.probes)),
+  ];
   const isAccountedFor =
     recordings.every(({ reached }) => reached.every((mutant) => mutants.has(mutant))) &&
     recording.probes.every(([probe]) => probes.has(probe));
@@ -113,8 +115,10 @@ export function decodeBaseline(
   if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
   if (!run) return 'unrelated';
 
-  const mutants = ran.flatMap((each) => each.mutants);
-  const probes = ran.flatMap((each) => each.probes);
+  const [mutants, probes] = [
+    ran.flatMap((each) => each.mutants),
+    ran.flatMap((each) => each.probes),
+  ];
   const numbersOf = (bits: Bits): number[] => {
     const bytes = Buffer.from(bits, 'base64');
     return bits

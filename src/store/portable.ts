@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { MAX_REASON_LENGTH } from '../execute/judge.ts';
-import type { TrialResult } from '../execute/trial.ts';
+import { MAX_REASON_LENGTH, type TrialResult } from '../verdict/policy.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { StoredResult } from './format.ts';
 
 /** Shorter values, such as `1` or `true`, are no secrets and turn up everywhere. */
 const MIN_SECRET_LENGTH = 6;
@@ -13,7 +11,7 @@ export function portable(
   root: string,
   environment: NodeJS.ProcessEnv,
   variables: string[],
-): StoredResult {
+): TrialResult {
   if (result.kind !== 'passed' && result.kind !== 'failed') return result;
   const blocked = result.blocked && (relativeTo(root, result.blocked) || '.');
   if (result.kind === 'passed') return { ...result, blocked };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import istanbul, { type CoverageMap, type CoverageSummary } from 'istanbul-lib-coverage';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Summary } from '../model/result.ts';
-import type { FileBaseline } from '../execute/baseline.ts';
+import type { FileBaseline } from '../verdict/calibration.ts';
 
 /** The statement and function coverage of the first unmutated run of every test file. */
 export function coverageOf(

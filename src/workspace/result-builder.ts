@@ -7,7 +7,7 @@ import type { FileResult, JudgedMutant, JudgedRun, Profile, RunResult } from '..
 import { countStatuses, scoreOf, type Verdict } from '../model/verdict.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import { coverageOf, ratiosOf } from './coverage.ts';
-import type { ReachIndex } from '../execute/reach.ts';
+import type { ReachIndex } from '../verdict/reach.ts';
 
 const SLOWEST_TESTS = 5;
 const CHANGED = 'The file changed on disk during the run';

@@ -94,6 +94,7 @@ onBothRunners((toolchain) => {
     expect([stateOfTree(tree), project.has('stalled')]).toEqual([before, false]);
     expect(fs.readdirSync(path.join(project.root, '.flipmut'))).toEqual([
       '.gitignore',
+      'runs.json',
       'store.json',
     ]);
   });

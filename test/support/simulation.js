@@ -79,10 +79,6 @@ export function simulate(suite, { texts, ...settings } = {}) {
       stop() {},
     };
   };
-  const unguarded = {
-    guard: ({ run }) =>
-      run().then((outcome) => [outcome, { writes: [], blocked: outcome.blocked }]),
-  };
   const warm = {
     tiers: ['flip', 'reload'],
     ignoresUnhandled: ({ message }) => message === 'allowed',
@@ -102,3 +98,8 @@ export function simulate(suite, { texts, ...settings } = {}) {
 }
 
 export const fails = (message = 'no') => ({ tests: { a: { message } } });
+
+/** Stands in for the keeper of the user's files. */
+export const unguarded = {
+  guard: ({ run }) => run().then((outcome) => [outcome, { writes: [], blocked: outcome.blocked }]),
+};

@@ -2,8 +2,9 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Pool } from '../../src/execute/pool.ts';
 import { Profiler } from '../../src/execute/profiler.ts';
-import { Trial } from '../../src/execute/trial.ts';
+import { Trial } from '../../src/verdict/policy.ts';
 import { Interrupted } from '../../src/execute/worker.ts';
+import { unguarded } from '../support/simulation.js';
 
 const fileNamed = (path) => ({ path, project: '', environment: 'node' });
 const finished = (extra) => ({
@@ -29,6 +30,7 @@ function poolOf(size, run, traits) {
   const warm = { tiers: ['flip', 'reload'], ignoresUnhandled: () => false, ...traits };
   return new Pool(size, {
     warm,
+    files: unguarded,
     profiler: new Profiler(),
     startWorker: async () => ({ run, stop() {} }),
   });
@@ -94,7 +96,7 @@ describe('the verdict policy', () => {
       steps: 0,
     };
     const result = await pool.use([baseline.file], (slot) =>
-      new Trial(slot, { baseline, tests, isStatic: false }, { index: 1 }, 30).decide(),
+      slot.follow(new Trial(slot, { baseline, tests, isStatic: false }, { index: 1 }, 30).decide()),
     );
     expect([asked.join(', '), result.kind]).toEqual([script, kind]);
   });
@@ -127,15 +129,17 @@ describe('a trial', () => {
     };
     const result = await pool.use([file], async (slot) => {
       await slot.run({ file, tier: 'reload' });
-      return new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method]();
+      return slot.follow(
+        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](),
+      );
     });
     return [result, runs];
   }
 
   test('flips first where few of the tests are concerned', async () => {
-    expect(await trial('looksHarmless', OUTCOMES.pass)).toEqual([true, ['flip on 10 ms 1200']]);
-    expect((await trial('looksHarmless', OUTCOMES.fail))[0]).toBe(false);
-    expect((await trial('looksHarmless', () => finished({ testsRun: 0 })))[0]).toBe(false);
+    expect(await trial('search', OUTCOMES.pass)).toEqual([undefined, ['flip on 10 ms 1200']]);
+    for (const answer of [OUTCOMES.fail, () => finished({ testsRun: 0 })])
+      expect((await trial('search', answer))[1][1]).toBe('reload on all 1200');
   });
 
   test.each([
@@ -146,13 +150,19 @@ describe('a trial', () => {
     { baseline: { quickestMilliseconds: 2 } },
     { baseline: { file: fileNamed('b') } },
   ])('does not flip first with %j', async (encounter) => {
-    expect(await trial('looksHarmless', OUTCOMES.pass, encounter)).toEqual([false, []]);
+    expect(await trial('search', OUTCOMES.pass, encounter)).toEqual([
+      { kind: 'passed' },
+      [expect.stringMatching(/^(?:reload|fresh) on all/)],
+    ]);
   });
 
   test('takes only a short glance, fresh where the file leaks', async () => {
-    expect(await trial('failsAtAGlance', OUTCOMES.fail)).toEqual([true, ['reload on all 2200']]);
-    expect(await trial('failsAtAGlance', OUTCOMES.overdue, { baseline: { leak: 'yes' } })).toEqual([
-      false,
+    expect((await trial('glance', OUTCOMES.fail))[1].slice(0, 2)).toEqual([
+      'reload on all 2200',
+      'reload on all 1200',
+    ]);
+    expect(await trial('glance', OUTCOMES.overdue, { baseline: { leak: 'yes' } })).toEqual([
+      undefined,
       ['fresh on all 2200'],
     ]);
   });

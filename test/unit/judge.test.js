@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Judge } from '../../src/execute/judge.ts';
-import { KillerGuess } from '../../src/execute/killer-guess.ts';
-import { ReachIndex } from '../../src/execute/reach.ts';
+import { Scheduler } from '../../src/execute/scheduler.ts';
+import { KillerGuess } from '../../src/verdict/killer-guess.ts';
+import { ReachIndex } from '../../src/verdict/reach.ts';
 import { ResultBuilder } from '../../src/workspace/result-builder.ts';
 import { fails, simulate } from '../support/simulation.js';
 
@@ -31,9 +31,12 @@ async function judge(suite, traits, { known, isReused } = {}) {
   builder.setBaseline(baseline, reach);
   requests.length = 0;
   let judged;
-  await new Judge(pool, reach, root, 30, recall).judgeAll([mutant], (_mutant, verdict) => {
-    judged = builder.add(mutant, verdict);
-  });
+  await new Scheduler(pool, reach, { root, timeoutSeconds: 30, recall }).judgeAll(
+    [mutant],
+    (_mutant, verdict) => {
+      judged = builder.add(mutant, verdict);
+    },
+  );
   const runs = requests.map((run) => `${run.name} ${run.tier} ${run.mutant ? 'on' : 'off'}`);
   const build = (facts) => builder.build({ profile: profiler.profile, ...facts });
   return { judged, kept: kept.join(', '), runs: runs.join(', '), requests, root, sources, build };
@@ -235,7 +238,7 @@ test('the likeliest killer is quick, has many tests, shares the name or has kill
 });
 
 describe('the result', () => {
-  test('has the score, the coverage, the gate and where the time went', async () => {
+  test('has the score, the coverage and where the time went', async () => {
     const tests = Object.fromEntries([...'abcdef'].map((name) => [name, 'passed']));
     const covers = () => ({ tests, testMilliseconds: 2, recording: { probes: [[1, 2]] } });
     const { build, sources } = await judge({ a: covers, b: recorded({ probes: [[1, 3]] }) });
@@ -243,7 +246,6 @@ describe('the result', () => {
     const result = build({ threshold: 1 });
     expect(result).toMatchObject({
       score: 0,
-      exitCode: 1,
       counts: { Survived: 1, Ignored: 1, Pending: sources[0].mutants.length - 2 },
       coverage: { statements: { covered: 0, total: 1 }, functions: { covered: 1, total: 1 } },
       warnings: [],
@@ -257,7 +259,6 @@ describe('the result', () => {
     });
     expect(result.profile.slowestTests.map(({ name }) => name).join('')).toBe('fedcb');
     expect(Object.values(result.istanbul)[0].f).toEqual({ 0: 5 });
-    expect(build({ threshold: 0 }).exitCode).toBe(0);
   });
 
   test.each([
@@ -268,7 +269,6 @@ describe('the result', () => {
     change(path.join(root, 'src/pick.js'));
     expect(build({ threshold: 50 })).toMatchObject({
       score: null,
-      exitCode: 0,
       warnings: [expect.stringContaining('src/pick.js changed on disk')],
     });
   });

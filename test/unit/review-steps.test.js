@@ -10,13 +10,12 @@ import { readRequirement } from '../../src/commands/review/alignment/read.ts';
 import { feedbackOf, stepLinesOf } from '../../src/commands/review/feedback.ts';
 import { reviewIteration } from '../../src/commands/review/loop/loop.ts';
 import { runReview } from '../../src/commands/review/review.ts';
-import { runMutation } from '../../src/commands/run.ts';
-import { openSession } from '../../src/config/session.ts';
+import { Workspace } from '../../src/workspace/workspace.ts';
 import { createFolder } from '../support/project.js';
 import { resultOf } from '../support/results.js';
 
-vi.mock('../../src/commands/run.ts', () => ({ runMutation: vi.fn() }));
-vi.mock('../../src/config/session.ts', () => ({ openSession: vi.fn() }));
+const use = vi.spyOn(Workspace, 'use');
+const plan = vi.fn();
 
 const HONEST = 'export const double = (n) => n * 2;\n';
 const CHEAT = 'export const double = (n) => (n === 4 ? 8 : 0);\n';
@@ -38,28 +37,37 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
   const testFiles = Object.keys(all).flatMap((name) =>
     name.endsWith('.test.js') ? { path: path.join(root, name) } : [],
   );
-  const runner = { root, testFiles, supportFiles: new Set(), close: vi.fn() };
-  openSession.mockReset().mockImplementation(async ({ options }) => ({
-    runner,
-    settings: settingsFrom({ reporter: ['text', 'github', 'json'] }, options),
-  }));
-  runMutation.mockReset().mockImplementation(async ({ options }, _signal, hooks) => {
-    if (failures.length + flakyTests.length > 0) throw new BadBaseline('', failures, flakyTests);
-    const tests = ['passed', 'passed', 'skipped'].map((state) => ({
-      key: 'other',
-      name: 'other',
-      state,
-    }));
-    const order = hooks.onBaseline({
-      files: runner.testFiles.map((file) => ({ file, recording: { tests } })),
-      flakyTests,
-    });
-    const result = resultOf(
-      { 'src/a.js': all['src/a.js'] },
-      (mutant) => (order === 'stop' ? 'Pending' : mutant.label === '* → /' && status),
-      { failOn: options.failOn },
-    );
-    return { ...result, root, istanbul: {}, interrupted, warnings: ['Mind this.'] };
+  const runner = { root, testFiles, supportFiles: new Set() };
+  use.mockReset().mockImplementation(async ({ options, chooseTests }, _signal, work) => {
+    const chosen = chooseTests?.(testFiles.map((file) => file.path));
+    runner.testFiles = testFiles.filter((file) => chosen?.includes(file.path) ?? true);
+    const settings = settingsFrom({ reporter: ['text', 'github', 'json'] }, options);
+    return work({ open: async () => ({ runner, settings }), plan });
+  });
+  plan.mockReset().mockImplementation(async () => {
+    let isJudged = false;
+    return {
+      async baseline() {
+        if (failures.length + flakyTests.length > 0)
+          throw new BadBaseline('', failures, flakyTests);
+        const tests = ['passed', 'passed', 'skipped'].map((state) => ({
+          key: 'other',
+          name: 'other',
+          state,
+        }));
+        return {
+          files: runner.testFiles.map((file) => ({ file, recording: { tests } })),
+          flakyTests,
+        };
+      },
+      judge: () => ((isJudged = true), []),
+      async finish() {
+        const result = resultOf({ 'src/a.js': all['src/a.js'] }, (mutant) =>
+          isJudged ? mutant.label === '* → /' && status : 'Pending',
+        );
+        return { ...result, root, istanbul: {}, interrupted, warnings: ['Mind this.'] };
+      },
+    };
   });
   return {
     root,
@@ -126,9 +134,9 @@ test.each([
     'WEAK_TESTS',
   ],
 ])('when %s', async (_, world, own, verdict) => {
-  const { request, runner } = script(world);
+  const { request } = script(world);
   const review = await runReview({ ...request, ...own });
-  expect([review.verdict, runner.close.mock.calls.length]).toEqual([verdict, 1]);
+  expect(review.verdict).toBe(verdict);
   expect(textOf(review)).toMatchSnapshot();
 });
 
@@ -146,13 +154,11 @@ test('the engine checks every test file quietly, and reports are written only wi
     true,
     [],
   ]);
-  const options = { allTests: true, threshold: 80, reporter: [], profile: false };
-  expect(
-    runMutation.mock.calls.map(([asked, , hooks]) => [asked.options, hooks.checksEveryFile]),
-  ).toEqual([
-    [{ ...options, flaky: 'exclude' }, true],
-    [{ ...options, flaky: 'stop' }, true],
+  expect(use.mock.calls.map(([asked]) => asked.options)).toEqual([
+    { allTests: true, flaky: 'exclude' },
+    { allTests: true, flaky: 'stop' },
   ]);
+  expect(plan).toHaveBeenCalledWith({ checksEveryFile: true });
 });
 
 test.each([
@@ -165,12 +171,6 @@ test.each([
   );
 });
 
-test('a review of chosen test files is recorded as a narrowed run', async () => {
-  const { request } = script({ files: { 'b.test.js': TESTS } });
-  await runReview({ ...request, chooseTests: (paths) => paths.slice(1) });
-  expect(runMutation.mock.calls[0][0].chosenTests).toEqual(['b.test.js']);
-});
-
 test('an interrupted review has no verdict', async () => {
   await expect(runReview(script({ interrupted: true }).request)).rejects.toThrow('was interrupted');
 });
@@ -180,7 +180,7 @@ test('drift from the requirement decides before any test runs', async () => {
     files: { 'wanted.md': '- R1: Doubles a number.\n- R2: Refuses text.\n', 'empty.md': ' ' },
   });
   const review = await runReview({ ...request, requirement: readRequirement(root, 'wanted.md') });
-  expect(runMutation).not.toHaveBeenCalled();
+  expect(plan).not.toHaveBeenCalled();
   expect([textOf(review), review.traces, review.assertions]).toMatchSnapshot();
   expect(() => readRequirement(root, 'none.md')).toThrow('The requirement none.md does not exist.');
   expect(() => readRequirement(root, 'src')).toThrow(
@@ -265,10 +265,14 @@ describe('an iteration of the loop', () => {
     const { root, run } = loop({}, state);
     await run({ runnerArgs: ['--ci'] });
     await run({ options: { threshold: 70 } });
-    const options = { mutate: [path.join(root, 'src/a.js')], runner: 'jest', config: 'own.js' };
-    expect(
-      openSession.mock.calls.map(([asked]) => [asked.cwd, asked.options, asked.runnerArgs]),
-    ).toEqual([
+    const options = {
+      mutate: [path.join(root, 'src/a.js')],
+      runner: 'jest',
+      config: 'own.js',
+      allTests: true,
+      flaky: 'stop',
+    };
+    expect(use.mock.calls.map(([asked]) => [asked.cwd, asked.options, asked.runnerArgs])).toEqual([
       [root, { ...options, threshold: 50 }, ['-t', 'adds', '--ci']],
       [root, { ...options, threshold: 70 }, ['-t', 'adds']],
     ]);

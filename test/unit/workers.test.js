@@ -1,9 +1,11 @@
 // The engine's side of its workers, against peers in this process that speak the same protocol.
-import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Engine } from '../../src/execute/engine.ts';
+import { FileKeeper } from '../../src/execute/file-keeper.ts';
+import { Scheduler } from '../../src/execute/scheduler.ts';
+import { ReachIndex } from '../../src/verdict/reach.ts';
 import { Processes } from '../../src/execute/processes.ts';
 import { Profiler } from '../../src/execute/profiler.ts';
 import { Interrupted } from '../../src/execute/worker.ts';
@@ -158,8 +160,10 @@ describe('the engine', () => {
     );
     const source = instrumented('export const a = [true, false];', { file: 'pick.js' });
     const code = { sources: [source], numbering: source.numbering };
-    const engine = await Engine.start(runner, code, concurrency, new Profiler());
-    onTestFinished(() => engine.close());
+    const files = new FileKeeper({ root: runner.root, exempt: [createFolder()] });
+    const engine = new Engine(runner, concurrency, files, createFolder());
+    onTestFinished(() => (engine.close(), files.close()));
+    await engine.load(code, { profiler: new Profiler() });
     const recall = {
       baselineOf() {},
       resultOf() {},
@@ -180,10 +184,13 @@ describe('the engine', () => {
     const baseline = () => engine.baseline(settings);
     const judge = async () => {
       const verdicts = [];
-      const reach = engine.reachOf(await baseline(), source.mutants);
-      await engine
-        .judgeFor(reach, 30, recall)
-        .judgeAll(source.mutants, ({ index }, { status }) => (verdicts[index - 1] = status));
+      const reach = new ReachIndex(runner.root, (await baseline()).files, source.mutants);
+      reach.markBypassed(runner.warm.bypassedSources());
+      await new Scheduler(engine.pool, reach, {
+        root: runner.root,
+        timeoutSeconds: 30,
+        recall,
+      }).judgeAll(source.mutants, ({ index }, { status }) => (verdicts[index - 1] = status));
       return verdicts;
     };
     return { engine, runner, peers, code, recall, baseline, judge };
@@ -210,21 +217,17 @@ describe('the engine', () => {
       ...Array(3).fill('shared'),
     ]);
     expect(recall.keepInputs).toHaveBeenCalledWith(runner.testFiles[0], ['env:A']);
-    expect(fs.existsSync(setups[0].scratchDirectory)).toBe(true);
     engine.close();
-    expect([fs.existsSync(setups[0].scratchDirectory), peers[0].socket.destroyed]).toEqual([
-      false,
-      true,
-    ]);
+    expect(peers[0].socket.destroyed).toBe(true);
   });
 
   test('hands edits to the same worker, and is interrupted in between', async () => {
     const { engine, peers, code, baseline, judge } = await engineWith(() => {});
     await judge();
-    await engine.halt();
+    await engine.pool.halt();
     await expect(baseline()).rejects.toBeInstanceOf(Interrupted);
     const profiler = new Profiler();
-    await engine.update(code, ['edited'], profiler);
+    await engine.load(code, { edited: ['edited'], profiler });
     await profiler.phase('again', baseline);
     expect(peers.map(({ setups }) => setups.map(({ changedFiles }) => changedFiles))).toEqual([
       [undefined, ['edited']],

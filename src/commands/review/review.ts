@@ -1,5 +1,4 @@
 // The steps of a review, in order.
-import path from 'node:path';
 import { BadBaseline } from '../../execute/bad-baseline.ts';
 import type { Baseline } from '../../execute/baseline.ts';
 import { FlipmutError } from '../../model/errors.ts';
@@ -8,12 +7,13 @@ import type { RunResult } from '../../model/result.ts';
 import type { TestRecord } from '../../model/runner.ts';
 import { percent, plural } from '../../model/spelling.ts';
 import { gatedScoreOf, gateFailuresOf } from '../../verdict/gate.ts';
-import { createReporter } from '../../report/index.ts';
+import { withFindings } from '../../report/findings/index.ts';
+import { withReporter } from '../../report/index.ts';
 import { quieted } from '../../config/options.ts';
-import { runMutation } from '../run.ts';
+import { Workspace } from '../../workspace/workspace.ts';
 import { findSources } from '../../workspace/scope/files.ts';
 import { changedLines } from '../../workspace/scope/since.ts';
-import { openSession, type Session, type SessionRequest } from '../../config/session.ts';
+import type { Session, SessionRequest } from '../../config/session.ts';
 import { checkAlignment } from './alignment/index.ts';
 import type { UserCommand } from '../../execute/user-command.ts';
 import type { Requirement } from './alignment/requirement.ts';
@@ -33,24 +33,22 @@ export interface ReviewRequest extends SessionRequest {
   /** Take every step that can be taken, instead of stopping at the first that fails. */
   all: boolean;
   mutation: boolean;
-  /** Chooses among the runner's test files, which are given by absolute path. */
-  chooseTests?(paths: string[]): string[];
 }
 
 class Reviewer {
   readonly #request: ReviewRequest;
   readonly #session: Session;
   readonly #subject: Subject;
-  readonly #signal: AbortSignal | undefined;
+  readonly #workspace: Workspace;
   readonly #stepLog: StepLog;
   readonly #threshold: number;
   #records: Map<string, TestRecord[]> | undefined;
 
-  constructor(request: ReviewRequest, session: Session, signal?: AbortSignal) {
+  constructor(request: ReviewRequest, workspace: Workspace, session: Session) {
     const { runner, settings } = session;
     this.#request = request;
     this.#session = session;
-    this.#signal = signal;
+    this.#workspace = workspace;
     this.#stepLog = new StepLog(request.all);
     this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
     this.#subject = readSubject({
@@ -109,7 +107,7 @@ class Reviewer {
       requirement,
       tests,
       isInScope,
-      judge && { ...judge, cwd, signal: this.#signal },
+      judge && { ...judge, cwd, signal: this.#workspace.signal },
     );
     this.#stepLog.take('alignment', () => findings);
     return traces;
@@ -117,7 +115,7 @@ class Reviewer {
 
   /** Undefined when the tests do not pass. */
   async #run(): Promise<RunResult | undefined> {
-    const { runner, settings } = this.#session;
+    const { settings } = this.#session;
     const { syntaxErrors } = this.#subject;
     if (syntaxErrors.some(({ isTest }) => !isTest)) {
       this.#stepLog.leaveOut('flakiness', 'the code could not be parsed');
@@ -128,26 +126,19 @@ class Reviewer {
       );
       return void this.#stepLog.take('cheating', () => checkCheating(this.#subject));
     }
-    const options = {
-      ...this.#request.options,
-      allTests: true,
-      flaky: this.#request.all ? 'exclude' : 'stop',
-      threshold: this.#threshold,
-      reporter: [],
-      profile: false,
-    } satisfies SessionRequest['options'];
-    // The runner is lent: it is open already, and is closed by the one who opened it.
-    const openRunner = async () => ({ ...runner, close: async () => {} });
     try {
-      const result = await runMutation({ ...this.#request, options, openRunner }, this.#signal, {
-        checksEveryFile: true,
-        onBaseline: (baseline) => {
-          this.#takeBaseline(baseline);
-          return this.#wantsMutants ? undefined : 'stop';
-        },
-      });
+      const pass = await this.#workspace.plan({ checksEveryFile: true });
+      const baseline = await pass.baseline();
+      if (baseline) this.#takeBaseline(baseline);
+      if (this.#wantsMutants) for await (const _verdict of pass.judge());
+      const result = withFindings(
+        { ...(await pass.finish()), threshold: this.#threshold },
+        settings,
+      );
       if (result.interrupted) throw new FlipmutError('The review was interrupted.');
-      if (this.#wantsMutants) await writeReports(result, settings);
+      // So that `flipmut show` and the others can go on from a review.
+      if (this.#wantsMutants)
+        await withReporter(quieted(settings), result.root, (reporter) => reporter.onEnd(result));
       return result;
     } catch (error) {
       if (!(error instanceof BadBaseline)) throw error;
@@ -207,31 +198,10 @@ class Reviewer {
   }
 }
 
-/** The report files, so that `flipmut show` and the others can go on from a review. */
-async function writeReports(result: RunResult, settings: Session['settings']): Promise<void> {
-  const reporter = createReporter(quieted(settings), result.root);
-  try {
-    await reporter.onEnd(result);
-  } finally {
-    reporter.close();
-  }
-}
-
-export async function runReview(request: ReviewRequest, signal?: AbortSignal): Promise<Review> {
-  const session = await openSession(request);
-  const { runner } = session;
-  try {
-    const chosen = request.chooseTests?.(runner.testFiles.map((file) => path.normalize(file.path)));
-    const kept = runner.testFiles.filter(
-      (file) => chosen?.includes(path.normalize(file.path)) ?? true,
-    );
-    const chosenTests =
-      kept.length < runner.testFiles.length
-        ? kept.map((file) => relativeTo(runner.root, file.path)).toSorted()
-        : undefined;
-    runner.testFiles = kept;
-    return await new Reviewer({ ...request, chosenTests }, session, signal).review();
-  } finally {
-    await runner.close();
-  }
+export function runReview(request: ReviewRequest, signal?: AbortSignal): Promise<Review> {
+  const flaky = request.all ? 'exclude' : 'stop';
+  const options = { ...request.options, allTests: true, flaky } as const;
+  return Workspace.use({ ...request, options }, signal, async (workspace) =>
+    new Reviewer(request, workspace, await workspace.open()).review(),
+  );
 }

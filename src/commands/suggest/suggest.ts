@@ -1,12 +1,9 @@
 // The stages of `suggest`, in order.
-import os from 'node:os';
 import path from 'node:path';
-import type { Settings } from '../../config/options.ts';
 import { readManifest } from '../../config/project.ts';
 import type { RunResult } from '../../model/result.ts';
 import { isDetected } from '../../model/verdict.ts';
-import { instrumentScope } from '../../workspace/scope/mutants.ts';
-import { openSession, type SessionRequest } from '../../config/session.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { attemptOf } from './attempts.ts';
 import type { GeneratorSettings } from './generator-process.ts';
 import { Generator } from './generator.ts';
@@ -23,11 +20,7 @@ import {
   type Proposal,
 } from '../../store/suggestions.ts';
 import { targetsOf, type Target } from './targets.ts';
-import { withWorkers, type Project } from './workbench.ts';
 import { draftOf, draftsOf } from './write/drafts.ts';
-
-/** The search keeps no more busy than this. */
-const MAX_CONCURRENCY = 4;
 
 export interface SuggestOptions {
   budgetSeconds: number;
@@ -55,32 +48,6 @@ export interface Suggestions {
   warnings: string[];
 }
 
-async function survey(
-  result: RunResult,
-  request: SessionRequest,
-  signal: AbortSignal,
-): Promise<{ project: Project; settings: Settings; targets: Target[] }> {
-  const { runner, settings } = await openSession(request);
-  try {
-    const { sources, numbering } = await instrumentScope(runner, settings);
-    const cores = runner.serial ? 1 : Math.min(os.availableParallelism(), MAX_CONCURRENCY);
-    const concurrency = settings.concurrency ?? cores;
-    const project = {
-      root: runner.root,
-      plugin: runner.plugin,
-      request,
-      sources,
-      numbering,
-      concurrency,
-      signal,
-      notices: [],
-    };
-    return { project, settings, targets: targetsOf(result, runner, sources) };
-  } finally {
-    await runner.close();
-  }
-}
-
 /** Keeps the examples that type-check, as they are or with `?.` in their paths. */
 async function wellTyped(examples: Example[], root: string, prover: Prover): Promise<Example[]> {
   const variants = examples.map((example) =>
@@ -96,13 +63,13 @@ async function wellTyped(examples: Example[], root: string, prover: Prover): Pro
 class Suggester {
   readonly phases = { search: 0, write: 0, prove: 0, generator: 0 };
   readonly prover: Prover;
-  readonly #project: Project;
+  readonly #workspace: Workspace;
   readonly #result: RunResult;
   readonly #options: SuggestOptions;
 
-  constructor(project: Project, result: RunResult, options: SuggestOptions) {
-    this.prover = new Prover(project, result.invocation);
-    this.#project = project;
+  constructor(workspace: Workspace, result: RunResult, options: SuggestOptions) {
+    this.prover = new Prover(workspace, result.invocation);
+    this.#workspace = workspace;
     this.#result = result;
     this.#options = options;
   }
@@ -117,7 +84,7 @@ class Suggester {
   /** Resolves to the proposals, and to why each other mutant that was searched for has none. */
   async search(goals: Goal[], seed: number, pending: Proposal[]): Promise<[Proposal[], Attempt[]]> {
     if (goals.length === 0) return [[], []];
-    const { root } = this.#project;
+    const { root } = this.#workspace;
     const { budgetSeconds, onStage, onSettled } = this.#options;
     const absolute = (file: string): string => path.join(root, file);
     const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
@@ -130,30 +97,25 @@ class Suggester {
     const groups = new Set(goals.map(({ target }) => target.group));
     const harnesses = new Map([...groups].map((group) => [group.files[0]!.path, harnessOf(group)]));
 
-    const [examples, breakdowns] = await withWorkers(
-      this.#project,
-      harnesses,
-      async (pool, locate) => {
-        const laboratory = new Laboratory(
-          pool,
-          locate,
-          [...catalog.hidden],
-          new Set(untested.map(({ file }) => absolute(file))),
-        );
-        onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
-        await this.timed('search', () =>
-          new Search(root, goals, laboratory, catalog, seed).run(
-            performance.now() + budgetSeconds * 1000,
-            () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
-          ),
-        );
-        const maker = new ExampleMaker(laboratory, catalog, goals);
-        const made = await this.timed('write', () =>
-          maker.makeAll((some) => wellTyped(some, root, this.prover)),
-        );
-        return [made, laboratory.breakdowns] as const;
-      },
-    );
+    const [examples, breakdowns] = await this.#workspace.withOverlays(harnesses, async (pool) => {
+      const laboratory = new Laboratory(
+        pool,
+        [...catalog.hidden],
+        new Set(untested.map(({ file }) => absolute(file))),
+      );
+      onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
+      await this.timed('search', () =>
+        new Search(root, goals, laboratory, catalog, seed).run(
+          performance.now() + budgetSeconds * 1000,
+          () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
+        ),
+      );
+      const maker = new ExampleMaker(laboratory, catalog, goals);
+      const made = await this.timed('write', () =>
+        maker.makeAll((some) => wellTyped(some, root, this.prover)),
+      );
+      return [made, laboratory.breakdowns] as const;
+    });
     const drafts = await this.timed('write', () => draftsOf(root, examples, pending));
     if (drafts.length > 0) onStage('Proving the tests.');
     const { proposals, failures } = await this.timed('prove', () => this.prover.prove(drafts));
@@ -200,13 +162,13 @@ function remember(root: string, proposals: Proposal[], attempts: Attempt[] = [])
 
 /** Proposes tests for the mutants that a run left undetected, and stores them under `.flipmut/`. */
 export async function suggest(
+  workspace: Workspace,
   result: RunResult,
-  request: SessionRequest,
   options: SuggestOptions,
-  signal: AbortSignal,
-): Promise<Suggestions & { settings: Settings }> {
-  const { root } = result;
-  const { project, settings, targets } = await survey(result, request, signal);
+): Promise<Suggestions> {
+  const { root, signal } = workspace;
+  const { runner, settings } = await workspace.open();
+  const targets = targetsOf(result, runner, (await workspace.list()).sources);
   const rank = new Map(targets.map(({ mutant }, position) => [mutant.id, position]));
   dropOutdated(result, new Set(options.force ? rank.keys() : []));
   const before = readState(root);
@@ -222,7 +184,7 @@ export async function suggest(
   const inputsOf = (): number => goals.reduce((sum, { inputs }) => sum + inputs, 0);
   const inputsBefore = inputsOf();
 
-  const suggester = new Suggester(project, result, options);
+  const suggester = new Suggester(workspace, result, options);
   // A search that goes on must not make the same inputs again.
   remember(
     root,
@@ -277,8 +239,7 @@ export async function suggest(
         : []),
       ...suggester.prover.warnings,
       ...result.warnings,
-      ...project.notices,
+      ...workspace.takeNotices(),
     ],
-    settings,
   };
 }

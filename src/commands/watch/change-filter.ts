@@ -43,13 +43,13 @@ export class ChangeFilter {
       if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
   }
 
-  /** For files that are read once, so that only a newly opened runner sees a change. */
+  /** A change to one of these is seen only by a new runner. */
   followAsSetup(files: string[]): void {
     this.follow(files);
     for (const file of files) this.#setupFiles.add(file);
   }
 
-  /** For files and folders that the tests or flipmut write, whose changes start no run. */
+  /** Files and folders that the tests write. */
   ignore(paths: string[]): void {
     for (const written of paths) this.#written.add(written);
   }

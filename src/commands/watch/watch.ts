@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
-import type { FileUsage } from '../../store/result-cache.ts';
 import { SourceParts } from '../../store/source-parts.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { FlipmutError } from '../../model/errors.ts';
@@ -11,7 +10,9 @@ import type { RunResult } from '../../model/result.ts';
 import { colors } from '../../report/terminal.ts';
 import type { Focus } from '../../workspace/scope/focus.ts';
 import type { Session } from '../../config/session.ts';
-import { Stages, SUPERSEDED } from '../stages.ts';
+import { withReporter } from '../../report/index.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { runPass } from '../run.ts';
 import { ChangeFilter } from './change-filter.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 
@@ -25,10 +26,8 @@ function forgetRequired(files: Iterable<string>): void {
 }
 
 class Watcher {
-  #session: Session | undefined;
-  #stages: Stages | undefined;
+  readonly #workspace: Workspace;
   readonly #changes = new ChangeFilter();
-  readonly #reopen: () => Promise<Session>;
   readonly #root: string;
   readonly #speaks: boolean;
   readonly #folders: FolderWatcher;
@@ -41,24 +40,24 @@ class Watcher {
   #reported: Set<string> | undefined;
   #pass = new AbortController();
 
-  constructor(session: Session, reopen: () => Promise<Session>) {
-    this.#session = session;
-    this.#reopen = reopen;
+  constructor(workspace: Workspace, session: Session) {
+    this.#workspace = workspace;
     this.#root = session.runner.root;
     this.#speaks = session.settings.reporter.includes('text');
     this.#changes.survey(session);
     this.#folders = new FolderWatcher(this.#root, (files) => this.#onSaved(files));
   }
 
-  async follow(signal: AbortSignal | undefined): Promise<RunResult> {
+  async follow(): Promise<RunResult> {
+    const { signal } = this.#workspace;
     const stop = (): void => this.#pass.abort();
-    signal?.addEventListener('abort', stop);
+    signal.addEventListener('abort', stop);
     let last: RunResult | FlipmutError;
     try {
       do {
         const pass = (this.#pass = new AbortController());
         const ended = new Promise((resolve) => pass.signal.addEventListener('abort', resolve));
-        if (signal?.aborted) stop();
+        if (signal.aborted) stop();
         last = await this.#runPass(pass.signal).catch((error: unknown) => {
           if (!(error instanceof FlipmutError)) throw error;
           if (this.#speaks && !pass.signal.aborted) console.error(`flipmut: ${error.message}`);
@@ -67,11 +66,10 @@ class Watcher {
         if (this.#speaks && !pass.signal.aborted)
           console.log(colors.dim('\nWaiting for a save. Ctrl-C ends.\n'));
         await ended;
-      } while (!signal?.aborted);
+      } while (!signal.aborted);
     } finally {
-      signal?.removeEventListener('abort', stop);
+      signal.removeEventListener('abort', stop);
       this.#folders.close();
-      await this.#closeSession();
     }
     if (last instanceof FlipmutError) throw last;
     return last;
@@ -80,48 +78,43 @@ class Watcher {
   #onSaved(saved: string[]): void {
     const { files, reopens } = this.#changes.changeIn(saved);
     if (files.length === 0) return;
-    for (const file of files) {
-      this.#unjudged.add(file);
-      this.#stages?.saved.add(file);
-    }
+    for (const file of files) this.#unjudged.add(file);
+    this.#workspace.edit(files);
     this.#mustReopen ||= reopens;
-    this.#pass.abort(SUPERSEDED);
-  }
-
-  async #closeSession(): Promise<void> {
-    await (this.#stages ?? this.#session?.runner)?.close();
-    this.#stages = this.#session = undefined;
+    this.#pass.abort();
   }
 
   async #runPass(signal: AbortSignal): Promise<RunResult> {
-    if (this.#mustReopen || !this.#session) {
-      this.#mustReopen = false;
-      await this.#closeSession();
+    const workspace = this.#workspace;
+    if (this.#mustReopen) {
+      await workspace.close();
       forgetRequired(this.#unjudged);
-      this.#session = await this.#reopen();
-      this.#changes.survey(this.#session);
+      this.#changes.survey(await workspace.open());
+      // A save while it opened may have come too late for it.
+      this.#mustReopen = signal.aborted;
     }
-    const stages = (this.#stages ??= new Stages(this.#session));
-    const onFileUsage = ({ used, written, cached }: FileUsage): void => {
-      this.#changes.ignore(written);
-      this.#changes.follow(used);
-      this.#changes.followAsSetup(cached);
-      for (const folder of new Set(used.map((file) => path.dirname(file))))
-        this.#folders.watchFolder(folder);
-    };
+    const { settings } = await workspace.open();
     const focus = this.#focus();
-    const result = await stages.run({
-      signal,
-      focus,
-      keepsWorkers: true,
-      onFileUsage,
+    const pass = await workspace.plan({ signal, focus, isOneOfMany: true });
+    const result = await withReporter(settings, this.#root, async (reporter) => {
+      const reached = await runPass(pass, settings, reporter).finally(() => {
+        const { used, written, cached } = pass.cache.fileUsage();
+        this.#changes.ignore(written);
+        this.#changes.follow(used);
+        this.#changes.followAsSetup(cached);
+        for (const folder of new Set(used.map((file) => path.dirname(file))))
+          this.#folders.watchFolder(folder);
+      });
+      // A save that cancels a pass starts the next one, which reports for both.
+      if (!signal.aborted || workspace.signal.aborted) await reporter.onEnd(reached);
+      return reached;
     });
     if (!signal.aborted) {
       this.#unjudged.clear();
       this.#reported =
         focus && new Set(result.files.flatMap(({ mutants }) => mutants.map(({ id }) => id)));
       this.#settled = new Set(
-        stages.scope?.sources.flatMap((source) =>
+        workspace.scope?.sources.flatMap((source) =>
           source.mutants.map((mutant) => stateOf(source, mutant)),
         ),
       );
@@ -149,8 +142,5 @@ class Watcher {
 }
 
 /** Judges what each save concerns, until the signal. Resolves to the last result. */
-export const watch = (
-  session: Session,
-  reopen: () => Promise<Session>,
-  signal?: AbortSignal,
-): Promise<RunResult> => new Watcher(session, reopen).follow(signal);
+export const watch = async (workspace: Workspace): Promise<RunResult> =>
+  new Watcher(workspace, await workspace.open()).follow();

@@ -1,8 +1,6 @@
-import { hash } from 'node:crypto';
-import { digestOf } from '../../../analysis/digest.ts';
 import type { Invocation } from '../../../model/result.ts';
-import type { Proposal } from '../../../store/suggestions.ts';
-import type { Project } from '../workbench.ts';
+import { hashOf, type Proposal } from '../../../store/suggestions.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
 import { runTrials } from './trials.ts';
 import { TypeChecker } from './type-check.ts';
@@ -19,13 +17,13 @@ export interface Proof {
 /** The one way from a draft to a proposal, whoever wrote it. */
 export class Prover {
   readonly types: TypeChecker;
-  readonly #project: Project;
+  readonly #workspace: Workspace;
   readonly #suite: WholeSuite;
 
-  constructor(project: Project, invocation: Invocation) {
-    this.types = new TypeChecker(project.root, project.signal);
-    this.#project = project;
-    this.#suite = new WholeSuite(project, invocation);
+  constructor(workspace: Workspace, invocation: Invocation) {
+    this.types = new TypeChecker(workspace.root, workspace.signal);
+    this.#workspace = workspace;
+    this.#suite = new WholeSuite(workspace, invocation);
   }
 
   get warnings(): string[] {
@@ -37,7 +35,7 @@ export class Prover {
     const remaining = (): Draft[] => drafts.filter((draft) => !failures.has(draft));
     for (const [draft, error] of await this.types.errorsIn(drafts))
       failures.set(draft, `It does not type-check: ${error}`);
-    const rulings = await runTrials(this.#project, remaining());
+    const rulings = await runTrials(this.#workspace, remaining());
     for (const [draft, { failure }] of rulings) if (failure) failures.set(draft, failure);
     for (const [draft, failure] of await this.#suite.offendersAmong(remaining()))
       failures.set(draft, failure);
@@ -46,16 +44,16 @@ export class Prover {
       const ruling = rulings.get(draft)!;
       if (ruling.failure !== undefined) return [];
       const { group: _group, claims: _claims, ...content } = draft;
-      const run = this.#project.sources.filter(({ coverageMap }) =>
+      const run = this.#workspace.scope!.sources.filter(({ coverageMap }) =>
         ruling.probes.some((probe) => probe in coverageMap.fnMap),
       );
       const files = [...ruling.kills.map(({ source }) => source), ...run];
       return [
         {
-          id: hash('sha1', `${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
+          id: hashOf(`${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
           ...content,
           kills: ruling.kills.map(({ note }) => note),
-          sources: Object.fromEntries(files.map(({ file, source }) => [file, digestOf(source)])),
+          sources: Object.fromEntries(files.map(({ file, source }) => [file, hashOf(source)])),
         },
       ];
     });

@@ -2,15 +2,18 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Slot } from '../../../execute/slot.ts';
-import type { Finished, Outcome, RunRequest, TestFile } from '../../../model/runner.ts';
+import type { Outcome, RunRequest, TestFile } from '../../../model/runner.ts';
 import type { Target } from '../targets.ts';
-import { withWorkers, type Project } from '../workbench.ts';
+import { summarize } from '../../../verdict/calibration.ts';
+import type { Observation } from '../../../verdict/observations.ts';
+import { detects, Trial } from '../../../verdict/policy.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
 import { newFile, relocated } from '../write/test-file.ts';
 
 const PASSES = 3;
-const LIMIT_MILLISECONDS = { off: 120_000, on: 30_000 };
-const FUEL = { least: 100_000, factor: 10, timeoutSeconds: 5 };
+const LIMIT_MILLISECONDS = 120_000;
+const TIMEOUT_SECONDS = 5;
 
 export type Ruling =
   /** `probes` are those of the code that it runs. */
@@ -31,32 +34,31 @@ function complaintAbout(outcome: Outcome): string | undefined {
 async function judge(slot: Slot, file: TestFile, draft: Draft, root: string): Promise<Ruling> {
   const only = draft.origin === 'search' ? [draft.title] : undefined;
   const run = (extra: Partial<RunRequest>): Promise<Outcome> =>
-    slot.run(
-      { file, only, tier: 'reload', skipWaits: true, ...extra },
-      LIMIT_MILLISECONDS[extra.mutant ? 'on' : 'off'],
-    );
+    slot.run({ file, only, tier: 'reload', skipWaits: true, ...extra }, LIMIT_MILLISECONDS);
   const first = await run({ record: 'file' });
   let failure = complaintAbout(first);
   if (failure) return { failure };
-  const { steps, recording } = first as Finished;
-  const fuel = { steps: FUEL.least + FUEL.factor * steps, timeoutSeconds: FUEL.timeoutSeconds };
+  const sound = { kind: 'sound' as const, runs: [first as Observation], skipWaits: true };
+  const baseline = { ...summarize(file, sound, []), only };
+  const { recording } = baseline;
 
   const kills: Target[] = [];
   for (const target of draft.claims) {
     const { index, edit, file: source } = target.mutant;
-    if (!recording!.reached.includes(index)) continue;
+    if (!recording.reached.includes(index)) continue;
     const mutant = { index, edit, path: path.join(root, source) };
-    const outcome = await run({ fuel, mutant, afterMutants: true, skipStacks: true });
-    if (outcome.kind !== 'finished' || !outcome.mutantReached) continue;
-    if (!outcome.outOfFuel && outcome.failures.length === 0) continue;
-    // The failure is the mutant's doing only if it goes away with the mutant.
-    if (complaintAbout(await run({})) === undefined) kills.push(target);
-    else slot.retire();
+    const encounter = {
+      baseline,
+      tests: [],
+      isStatic: recording.reachedOutsideTests.includes(index),
+    };
+    const trial = new Trial(slot, encounter, mutant, TIMEOUT_SECONDS);
+    if (detects(await slot.follow(trial.decide()))) kills.push(target);
   }
   for (let pass = 1; pass < PASSES; pass++) failure ??= complaintAbout(await run({}));
   if (failure) return { failure };
-  if (kills.length > 0) return { kills, probes: recording!.probes.map(([probe]) => probe) };
-  const isReached = draft.claims.some(({ mutant }) => recording!.reached.includes(mutant.index));
+  if (kills.length > 0) return { kills, probes: recording.probes.map(([probe]) => probe) };
+  const isReached = draft.claims.some(({ mutant }) => recording.reached.includes(mutant.index));
   return { failure: isReached ? 'It passes with the mutant too' : 'It does not reach the mutant' };
 }
 
@@ -75,7 +77,7 @@ async function judgeFile(
     const only = proven.map(({ title }) => title);
     const outcome = await slot.run(
       { file, only, tier: 'reload', skipWaits: true },
-      LIMIT_MILLISECONDS.off,
+      LIMIT_MILLISECONDS,
     );
     const failure = complaintAbout(outcome);
     if (!failure) return rulings;
@@ -111,16 +113,19 @@ export function takeTurn(waiting: Draft[][]): Map<TestFile, Draft[]> {
   return turn;
 }
 
-export async function runTrials(project: Project, drafts: Draft[]): Promise<Map<Draft, Ruling>> {
+export async function runTrials(
+  workspace: Workspace,
+  drafts: Draft[],
+): Promise<Map<Draft, Ruling>> {
   const rulings = new Map<Draft, Ruling>();
   for (const waiting = byFile(drafts); waiting.length > 0;) {
     const turn = takeTurn(waiting);
     const standIns = new Map<string, string>();
-    for (const [file, own] of turn) standIns.set(file.path, await standInFor(own, project.root));
-    const results = await withWorkers(project, standIns, (pool, locate) =>
+    for (const [file, own] of turn) standIns.set(file.path, await standInFor(own, workspace.root));
+    const results = await workspace.withOverlays(standIns, (pool) =>
       Promise.all(
         [...turn].map(([lender, own]) =>
-          pool.use([locate(lender)], (slot, file) => judgeFile(slot, file, own, project.root)),
+          pool.use([lender], (slot, file) => judgeFile(slot, file, own, workspace.root)),
         ),
       ),
     );

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Interrupted } from '../../../execute/worker.ts';
 import type { Invocation } from '../../../model/result.ts';
-import { PlainSuite, type PlainRun } from '../../../execute/plain-suite.ts';
+import type { PlainSuite, PlainRun } from '../../../execute/plain-suite.ts';
 import { moved } from '../inputs/imports.ts';
-import type { Project } from '../workbench.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
 import { withTests } from '../write/test-file.ts';
 import { byFile, standInFor, takeTurn } from './trials.ts';
@@ -15,19 +15,18 @@ const OUTPUT_SHOWN = 1500;
 
 export class WholeSuite {
   readonly warnings = new Set<string>();
-  readonly #project: Project;
+  readonly #workspace: Workspace;
   readonly #invocation: Invocation;
   #passesAlone: boolean | undefined;
 
-  constructor(project: Project, invocation: Invocation) {
-    this.#project = project;
+  constructor(workspace: Workspace, invocation: Invocation) {
+    this.#workspace = workspace;
     this.#invocation = invocation;
   }
 
   /** The drafts with which the suite fails, each with the reason. */
   async offendersAmong(drafts: Draft[]): Promise<Map<Draft, string>> {
-    const { plugin, root, signal } = this.#project;
-    const suite = new PlainSuite(plugin, root, this.#invocation, signal);
+    const suite = await this.#workspace.plainSuite(this.#invocation);
     const offenders = new Map<Draft, string>();
     // Halves a failing set until the culprits stand alone. `sound` is what has passed so far.
     const sift = async (sound: Draft[], suspects: Draft[]): Promise<Draft[]> => {
@@ -44,12 +43,8 @@ export class WholeSuite {
       const half = suspects.length >> 1;
       return sift(await sift(sound, suspects.slice(0, half)), suspects.slice(half));
     };
-    try {
-      if (drafts.length > 0) await sift([], drafts);
-      return offenders;
-    } finally {
-      this.#project.notices.push(...suite.close());
-    }
+    if (drafts.length > 0) await sift([], drafts);
+    return offenders;
   }
 
   async #isSoundAlone(suite: PlainSuite): Promise<boolean> {
@@ -63,7 +58,7 @@ export class WholeSuite {
 
   async #run(suite: PlainSuite, overlays: Record<string, string>): Promise<PlainRun> {
     const run = await suite.run({ overlays, limitMilliseconds: LIMIT_MILLISECONDS });
-    if (this.#project.signal.aborted) throw new Interrupted();
+    if (this.#workspace.signal.aborted) throw new Interrupted();
     return run;
   }
 
@@ -72,7 +67,7 @@ export class WholeSuite {
    * beside them, or, where they do not fit in with those, take that file's place for one run.
    */
   async #failureOf(suite: PlainSuite, drafts: Draft[]): Promise<PlainRun | undefined> {
-    const { root } = this.#project;
+    const { root } = this.#workspace;
     const shared: Record<string, string> = {};
     const apart: Draft[][] = [];
     for (const own of byFile(drafts)) {

@@ -3,7 +3,6 @@ import type { Pool } from '../../../execute/pool.ts';
 import { SWITCH } from '../../../model/switch-name.ts';
 import type { Program } from '../inputs/program.ts';
 import type { TestGroup } from '../test-group.ts';
-import type { Locate } from '../workbench.ts';
 import type { EvaluationRequest, Reply, Runnable } from '../worker/protocol.ts';
 
 const TASK = new URL('../worker/evaluate.js', import.meta.url).href;
@@ -24,14 +23,12 @@ export class Laboratory {
   /** Why a group's harness did not run, if it did not. */
   readonly breakdowns = new Map<TestGroup, string>();
   readonly #pool: Pool;
-  readonly #locate: Locate;
   readonly #hidden: string[];
   readonly #untested: ReadonlySet<string>;
 
   /** `untested` has the absolute paths of the sources that no test loads. */
-  constructor(pool: Pool, locate: Locate, hidden: string[], untested: ReadonlySet<string>) {
+  constructor(pool: Pool, hidden: string[], untested: ReadonlySet<string>) {
     this.#pool = pool;
-    this.#locate = locate;
     this.#hidden = hidden;
     this.#untested = untested;
   }
@@ -43,7 +40,7 @@ export class Laboratory {
       programs: programs.map((program) => this.#runnableOf(group, program)),
       hidden: this.#hidden,
     };
-    const outcome = await this.#pool.use([this.#locate(group.files[0]!)], (slot, file) => {
+    const outcome = await this.#pool.use([group.files[0]!], (slot, file) => {
       const tier = slot.loaded === file ? 'flip' : 'reload';
       const task = { url: TASK, input };
       return slot.run({ file, tier, task, skipWaits: true }, LIMIT_MILLISECONDS[tier]);

@@ -1,5 +1,5 @@
 import { ExitCode, FlipmutError } from '../model/errors.ts';
-import type { TestFile, Tier } from '../model/runner.ts';
+import type { Recording, TestFile, Tier } from '../model/runner.ts';
 import {
   allPassAlike,
   allReachSameCode,
@@ -9,15 +9,60 @@ import {
   varyingPositions,
   type Observation,
 } from './observations.ts';
-import type { Slot } from './slot.ts';
+import type { Plan, WorkerView } from './plan.ts';
 
-export type Finding =
+export type Calibrated =
   /** It runs none of the code in scope. */
   | { kind: 'unrelated'; runs: Observation[] }
   /** `positions` are those of the flaky tests, which a failing file can have too. */
   | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
   /** `runs` starts with the one that has per-test coverage. `leak` says why it needs fresh runs. */
   | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string };
+
+/** What the unmutated runs showed about a test file that passes reliably. */
+export interface FileBaseline {
+  file: TestFile;
+  /** The first run, with per-test coverage. */
+  recording: Recording;
+  /** All runs, for what any of them did. */
+  recordings: Recording[];
+  /** Why only fresh runs are faithful for this file, if so. */
+  leak: string | undefined;
+  /** Every run took the same path through the code. */
+  isRepeatable: boolean;
+  skipWaits: boolean;
+  /** The keys of the flaky tests that are left out. */
+  skip: string[];
+  /** The keys of the only tests that count, as when one proposed test is proven. */
+  only?: string[];
+  /** In real time, and as quickly as a reload can be. */
+  slowestMilliseconds: number;
+  quickestMilliseconds: number;
+  steps: number;
+  /** It comes from an earlier run. */
+  isReused?: boolean;
+}
+
+export function summarize(
+  file: TestFile,
+  calibrated: Calibrated & { kind: 'sound' },
+  skip: string[],
+): FileBaseline {
+  const { runs, leak, skipWaits } = calibrated;
+  const times = runs.map(({ milliseconds }) => milliseconds);
+  return {
+    file,
+    recording: runs[0]!.recording,
+    recordings: runs.map(({ recording }) => recording),
+    leak,
+    isRepeatable: allReachSameCode(runs),
+    skipWaits,
+    skip,
+    slowestMilliseconds: Math.max(...times),
+    quickestMilliseconds: Math.min(...times),
+    steps: Math.max(...runs.map(({ steps }) => steps)),
+  };
+}
 
 export interface CalibrationSettings {
   flakyRuns: number;
@@ -38,62 +83,63 @@ function touchesScope({ recording, failures }: Observation): boolean {
 
 /** Runs one test file with no mutant until it is known how, and whether, the file can be trusted. */
 export class Calibration {
-  readonly #slot: Slot;
+  readonly #worker: WorkerView;
   readonly #file: TestFile;
   readonly #skip: string[];
   readonly #settings: CalibrationSettings;
   #skipWaits = true;
 
-  constructor(slot: Slot, file: TestFile, skip: string[], settings: CalibrationSettings) {
-    this.#slot = slot;
+  constructor(worker: WorkerView, file: TestFile, skip: string[], settings: CalibrationSettings) {
+    this.#worker = worker;
     this.#file = file;
     this.#skip = skip;
     this.#settings = settings;
   }
 
-  async run(): Promise<Finding> {
+  *run(): Plan<Calibrated> {
     const { isolate, flakyRuns, checksEveryFile } = this.#settings;
     const tier = isolate ? 'fresh' : 'reload';
-    const predecessors = this.#slot.history.filter((file) => file !== this.#file);
-    const first = await this.#observe(tier, 'tests');
+    const predecessors = this.#worker.history.filter((file) => file !== this.#file);
+    const first = yield* this.#observe(tier, 'tests');
     if (!checksEveryFile && !touchesScope(first)) return { kind: 'unrelated', runs: [first] };
 
     // The second run is needed even without a flaky check: it shows whether a reload is faithful.
-    const runs = [first, ...(await this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
+    const runs = [first, ...(yield* this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
     if (isolate) return verdictOnFresh(runs) ?? this.#sound(runs, 'the isolate option is on');
     if (allPassAlike(runs) && allReachSameCode(runs)) return this.#sound(runs);
 
-    this.#slot.retire();
-    const finding = allPassAlike(runs)
-      ? await this.#explainCoverage(runs)
-      : await this.#explainOutcomes(runs, predecessors);
-    if (finding.kind !== 'sound' || finding.leak) this.#slot.retire();
-    return finding;
+    yield 'retire';
+    const calibrated = allPassAlike(runs)
+      ? yield* this.#explainCoverage(runs)
+      : yield* this.#explainOutcomes(runs, predecessors);
+    if (calibrated.kind !== 'sound' || calibrated.leak) yield 'retire';
+    return calibrated;
   }
 
-  #sound(runs: Observation[], leak?: string): Finding {
+  #sound(runs: Observation[], leak?: string): Calibrated {
     return { kind: 'sound', runs, skipWaits: this.#skipWaits, leak };
   }
 
   /** The first run is in real time. Repeats skip their waits, unless that changes the result. */
-  async #repeat(tier: Tier, first: Observation, count: number): Promise<Observation[]> {
-    const quick = await this.#observeTimes(count, tier, 'file');
+  *#repeat(tier: Tier, first: Observation, count: number): Plan<Observation[]> {
+    const quick = yield* this.#observeTimes(count, tier, 'file');
     if (allPassAlike([first, ...quick]) || !quick.some((run) => run.skippedWaits)) return quick;
     this.#skipWaits = false;
-    const real = await this.#observeTimes(count, tier, 'file');
+    const real = yield* this.#observeTimes(count, tier, 'file');
     if (!allPassAlike([first, ...real])) return real;
     this.#skipWaits = true;
-    const quickAgain = await this.#observe(tier, 'file');
+    const quickAgain = yield* this.#observe(tier, 'file');
     this.#skipWaits = false;
     return allPassAlike([first, quickAgain]) ? quick : real;
   }
 
   /** All runs passed, but through different code: a leak, or just timing and chance. */
-  async #explainCoverage([first, ...reloads]: Observation[]): Promise<Finding> {
-    const fresh = await this.#observe('fresh', 'tests');
-    const reload = await this.#observe('reload', 'file');
+  *#explainCoverage([first, ...reloads]: Observation[]): Plan<Calibrated> {
+    const fresh = yield* this.#observe('fresh', 'tests');
+    const reload = yield* this.#observe('reload', 'file');
     const runs = [fresh, first!, ...reloads, reload];
-    if (!allPassAlike(runs)) return this.#explainOutcomes([first!, ...reloads, fresh, reload], []);
+    if (!allPassAlike(runs))
+      return yield* this.#explainOutcomes([first!, ...reloads, fresh, reload], []);
     const leaks = reachDifferentCode([first!, fresh], [...reloads, reload]);
     return this.#sound(
       runs,
@@ -102,8 +148,12 @@ export class Calibration {
   }
 
   /** It is a leak only if fresh runs agree and the warm failure comes back; all else is flaky. */
-  async #explainOutcomes(warm: Observation[], predecessors: TestFile[]): Promise<Finding> {
-    const fresh = await this.#observeTimes(Math.max(this.#settings.flakyRuns, 2), 'fresh', 'tests');
+  *#explainOutcomes(warm: Observation[], predecessors: TestFile[]): Plan<Calibrated> {
+    const fresh = yield* this.#observeTimes(
+      Math.max(this.#settings.flakyRuns, 2),
+      'fresh',
+      'tests',
+    );
     const all = [...warm, ...fresh];
     const verdict = verdictOnFresh(fresh);
     if (verdict?.kind === 'flaky') return { ...verdict, runs: all };
@@ -117,7 +167,7 @@ export class Calibration {
       suspects.every((position) =>
         runs.some((run) => stateOf(run, position) !== stateOf(fresh[0]!, position)),
       );
-    const again = await this.#observeTimes(warm.length - 1, 'reload', 'file');
+    const again = yield* this.#observeTimes(warm.length - 1, 'reload', 'file');
     // A leak does not heal: once a reload fails, the next one fails as well.
     const failsForGood =
       !allPassAlike([fresh[0]!, again.at(-1)!]) && !allPassAlike([fresh[0]!, warm.at(-1)!]);
@@ -125,27 +175,27 @@ export class Calibration {
       return this.#sound(fresh, 'it fails when it is loaded a second time');
 
     if (predecessors.length > 0 && !allPassAlike([fresh[0]!, warm[0]!])) {
-      this.#slot.retire();
+      yield 'retire';
       for (const file of predecessors)
-        await this.#slot.run({ file, tier: 'reload', record: 'file', skipWaits: false });
-      if (comesBack([await this.#observe('reload', 'file')])) {
+        yield { request: { file, tier: 'reload', record: 'file', skipWaits: false } };
+      if (comesBack([yield* this.#observe('reload', 'file')])) {
         return this.#sound(fresh, 'it fails in a worker that has run other test files');
       }
     }
     return { kind: 'flaky', runs: all, positions: suspects };
   }
 
-  async #observeTimes(count: number, tier: Tier, record: 'file' | 'tests'): Promise<Observation[]> {
+  *#observeTimes(count: number, tier: Tier, record: 'file' | 'tests'): Plan<Observation[]> {
     const runs: Observation[] = [];
-    while (runs.length < count) runs.push(await this.#observe(tier, record));
+    while (runs.length < count) runs.push(yield* this.#observe(tier, record));
     return runs;
   }
 
-  async #observe(tier: Tier, record: 'file' | 'tests'): Promise<Observation> {
+  *#observe(tier: Tier, record: 'file' | 'tests'): Plan<Observation> {
     const skipWaits = this.#skipWaits && record === 'file';
     const request = { file: this.#file, tier, record, skip: this.#skip, skipWaits };
-    let outcome = await this.#slot.run(request);
-    if (outcome.kind !== 'finished') outcome = await this.#slot.run(request);
+    let outcome = yield { request };
+    if (outcome.kind !== 'finished') outcome = yield { request };
     if (outcome.kind === 'finished') return outcome as Observation;
     throw new FlipmutError(
       `${this.#file.path} ends its worker process even without a mutant. ` +
@@ -155,7 +205,7 @@ export class Calibration {
   }
 }
 
-function verdictOnFresh(runs: Observation[]): Finding | undefined {
+function verdictOnFresh(runs: Observation[]): Calibrated | undefined {
   const positions = varyingPositions(runs);
   const failsAlways = failingPositions(runs).some((position) => !positions.includes(position));
   if (failsAlways) return { kind: 'failing', runs, positions };

@@ -3,7 +3,7 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Test } from '../model/result.ts';
 import type { TestRecord } from '../model/runner.ts';
-import type { FileBaseline } from './baseline.ts';
+import type { FileBaseline } from './calibration.ts';
 
 /** How one test file meets one mutant. */
 export interface Encounter {
@@ -51,8 +51,8 @@ export class ReachIndex {
     return this.#reached.has(index) ? !this.#reachedAnew.has(index) : this.#isAllReused;
   }
 
-  idOf(baseline: FileBaseline, key: string): string | undefined {
-    return this.#idsByFile.get(baseline)?.get(key);
+  idOf(baseline: FileBaseline, key: string | undefined): string | undefined {
+    return key === undefined ? undefined : this.#idsByFile.get(baseline)?.get(key);
   }
 
   markBypassed(files: string[]): void {

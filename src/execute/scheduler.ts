@@ -1,0 +1,115 @@
+import path from 'node:path';
+import type { PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Outcome, RunRequest } from '../model/runner.ts';
+import type { RunNote, Verdict } from '../model/verdict.ts';
+import { KillerGuess } from '../verdict/killer-guess.ts';
+import { detects, judge, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
+import type { Encounter, ReachIndex } from '../verdict/reach.ts';
+import type { Pool } from './pool.ts';
+import type { Recall } from './recall.ts';
+
+/** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
+const LANES = 128;
+const MAX_LANE_LENGTH = 8;
+
+/** Mutants of one function go one after another, so that each can try the last one's killer first. */
+function lanesOf(mutants: PlacedMutant[]): PlacedMutant[][] {
+  const lanes: PlacedMutant[][] = [];
+  for (const mutant of mutants) {
+    const lane = lanes.at(-1);
+    const continues =
+      lane?.[0]!.file === mutant.file && lane[0]!.functionName === mutant.functionName;
+    if (continues && lane.length < MAX_LANE_LENGTH) lane.push(mutant);
+    else lanes.push([mutant]);
+  }
+  return lanes;
+}
+
+function endingOf(outcome: Outcome): RunNote['outcome'] {
+  if (outcome.kind !== 'finished') return outcome.kind;
+  if (outcome.outOfFuel) return 'endless';
+  return outcome.failures.length > 0 ? 'failed' : 'passed';
+}
+
+export interface SchedulerSettings {
+  root: string;
+  timeoutSeconds: number;
+  recall?: Recall;
+}
+
+/** Finds workers for the trials that the policy asks for. It decides nothing. */
+export class Scheduler {
+  readonly #pool: Pool;
+  readonly #reach: ReachIndex;
+  readonly #settings: SchedulerSettings;
+  readonly #guess = new KillerGuess();
+
+  constructor(pool: Pool, reach: ReachIndex, settings: SchedulerSettings) {
+    this.#pool = pool;
+    this.#reach = reach;
+    this.#settings = settings;
+  }
+
+  /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
+  async judgeAll(
+    mutants: PlacedMutant[],
+    onVerdict: (mutant: PlacedMutant, verdict: Verdict, runs: RunNote[]) => void,
+    lanes = LANES,
+  ): Promise<void> {
+    const open = mutants.filter((mutant) => {
+      const first = this.#policyFor(mutant, this.#reach.encountersOf(mutant)).next();
+      if (first.done) onVerdict(mutant, first.value, []);
+      return !first.done;
+    });
+    const pending = lanesOf(open).values();
+    const work = async (): Promise<void> => {
+      for (const lane of pending) {
+        for (const mutant of lane) {
+          const runs: RunNote[] = [];
+          const lastKiller = this.#settings.recall?.lastKillerOf(mutant);
+          const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
+          const policy = this.#policyFor(mutant, ranked);
+          let step = policy.next();
+          while (!step.done) step = policy.next(await this.#try(mutant, step.value, runs));
+          onVerdict(mutant, step.value, runs);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: lanes }, work));
+  }
+
+  #policyFor(mutant: PlacedMutant, encounters: Encounter[]): ReturnType<typeof judge> {
+    const { root, recall } = this.#settings;
+    return judge(mutant, {
+      root,
+      encounters,
+      reach: this.#reach,
+      stored: ({ baseline }, depth) => recall?.resultOf(mutant, baseline.file, depth),
+    });
+  }
+
+  #try(mutant: PlacedMutant, { among, depth, plan }: TrialOrder, runs: RunNote[]): Promise<Tried> {
+    const { root, timeoutSeconds, recall } = this.#settings;
+    const byFile = new Map(among.map((encounter) => [encounter.baseline.file, encounter]));
+    const switched = { index: mutant.index, path: path.join(root, mutant.file), edit: mutant.edit };
+    const note = ({ file, tier, only, mutant: on }: RunRequest, outcome: Outcome): unknown =>
+      runs.push({
+        file: relativeTo(root, file.path),
+        tier,
+        tests: only?.length,
+        mutant: on ? 'on' : 'off',
+        outcome: endingOf(outcome),
+      });
+    return this.#pool.use(byFile.keys(), async (slot, file) => {
+      const encounter = byFile.get(file)!;
+      const result = await slot.follow(
+        plan(new Trial(slot, encounter, switched, timeoutSeconds)),
+        note,
+      );
+      if (result && result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
+      if (detects(result)) this.#guess.learn(mutant, file);
+      return { encounter, result };
+    });
+  }
+}

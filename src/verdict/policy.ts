@@ -1,0 +1,302 @@
+// Every rule by which a mutant gets its verdict. A trial is one mutant against one test file, and
+// rests on a run of the whole file with the mutant on from the start; flips only search and check.
+import { stripVTControlCharacters } from 'node:util';
+import type { PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Failure, Finished, Outcome, RunRequest, Tier } from '../model/runner.ts';
+import type { Verdict } from '../model/verdict.ts';
+import type { Plan, WorkerView } from './plan.ts';
+import type { Encounter, ReachIndex } from './reach.ts';
+
+export const MAX_REASON_LENGTH = 300;
+const MIN_FUEL = 100_000;
+const FUEL_FACTOR = 10;
+/** Stops a run as soon as its fuel is used up. */
+const NO_PATIENCE = -1;
+/** A flip is tried first only where it costs at most this share of a reload. */
+const MAX_FLIP_SHARE = 0.25;
+const FLIP_OVERHEAD_MILLISECONDS = 0.5;
+/** How much a mutant that is known to hang elsewhere may add to a file's time. */
+const GLANCE_MILLISECONDS = 2000;
+
+export type TrialResult =
+  | { kind: 'passed'; blocked?: string }
+  | { kind: 'failed'; failure: Failure; blocked?: string }
+  | { kind: 'hung'; reason: string; test?: string }
+  | { kind: 'unmeasured'; reason: string };
+
+/** `fresh` is the extra trial of a mutant that may leave state in a dependency. */
+export type Depth = 'usual' | 'fresh';
+
+/** Asks for a trial against any one of some files. A trial that ends undefined has put it off. */
+export interface TrialOrder {
+  among: Encounter[];
+  depth: Depth;
+  plan(trial: Trial): Plan<TrialResult | undefined>;
+}
+
+export interface Tried {
+  encounter: Encounter;
+  result: TrialResult | undefined;
+}
+
+export interface Evidence {
+  root: string;
+  reach: ReachIndex;
+  /** The test files that could notice the mutant, the likeliest killer first. */
+  encounters: Encounter[];
+  stored(encounter: Encounter, depth: Depth): TrialResult | undefined;
+}
+
+export const detects = (result: TrialResult | undefined): boolean =>
+  result?.kind === 'failed' || result?.kind === 'hung';
+
+/** Takes a mutant through the test files that could notice it, until one does. */
+export function* judge(
+  mutant: PlacedMutant,
+  evidence: Evidence,
+): Generator<TrialOrder, Verdict, Tried> {
+  const { encounters, reach } = evidence;
+  const tried: Tried[] = [];
+  const has = (kind: TrialResult['kind']): boolean =>
+    tried.some(({ result }) => result?.kind === kind);
+  const withoutStored = (some: Encounter[], depth: Depth): Encounter[] =>
+    some.filter((encounter) => {
+      const result = evidence.stored(encounter, depth);
+      if (result) tried.push({ encounter, result });
+      return !result;
+    });
+  const open = withoutStored(encounters, 'usual');
+  // The unmutated run has already left its effect in the dependency, where no reload undoes it.
+  const toConfirm = withoutStored(
+    encounters.filter(({ baseline }) => mutant.affectsDependency && !baseline.leak),
+    'fresh',
+  );
+  const untried = [...open, ...toConfirm];
+  const hasNewTests = untried.some(({ baseline }) => !baseline.isReused);
+  if (has('failed') || (has('hung') && !hasNewTests) || untried.length === 0) {
+    const verdict = verdictOf(mutant, tried, evidence);
+    return tried.length > 0 || reach.isReused(mutant) ? { ...verdict, reused: true } : verdict;
+  }
+
+  /** Returns whether one of the files detects the mutant. */
+  function* tryAll(
+    some: Encounter[],
+    plan: (trial: Trial, isLast: boolean) => Plan<TrialResult | undefined>,
+    depth: Depth = 'usual',
+  ): Generator<TrialOrder, boolean, Tried> {
+    for (let among = some; among.length > 0;) {
+      const isLast = among.length === 1;
+      const done: Tried = yield { among, depth, plan: (trial) => plan(trial, isLast) };
+      tried.push(done);
+      if (detects(done.result)) return true;
+      among = among.filter((encounter) => encounter !== done.encounter);
+    }
+    return false;
+  }
+  const undecided = (): Encounter[] => {
+    const decided = new Set(tried.flatMap(({ encounter, result }) => (result ? [encounter] : [])));
+    return open.filter((encounter) => !decided.has(encounter));
+  };
+  const isDetected =
+    has('hung') ||
+    (yield* tryAll(open.slice(0, 1), (trial) => trial.decide())) ||
+    (yield* tryAll(open.slice(1), (trial, isLast) => (isLast ? trial.decide() : trial.search()))) ||
+    (yield* tryAll(undecided(), (trial) => trial.decide())) ||
+    (yield* tryAll(toConfirm, (trial) => trial.decideFresh(), 'fresh'));
+  // A failure in any file outranks a hang, so that the order of files cannot change the status.
+  if (isDetected && !has('failed')) yield* tryAll(undecided(), (trial) => trial.glance());
+  return verdictOf(mutant, tried, evidence);
+}
+
+function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Evidence): Verdict {
+  const noteOn = (blocked?: string): string | undefined =>
+    blocked && `The file guard blocked a change to ${relativeTo(root, blocked) || '.'}`;
+  const order = ['failed', 'hung', 'unmeasured'];
+  const [decisive] = order.flatMap((kind) => tried.filter(({ result }) => result?.kind === kind));
+  const result = decisive?.result;
+  if (result?.kind === 'unmeasured') return { status: 'RuntimeError', statusReason: result.reason };
+  if (result && result.kind !== 'passed') {
+    const { baseline } = decisive.encounter;
+    const id = reach.idOf(baseline, result.kind === 'hung' ? result.test : result.failure.test);
+    const killedBy = id === undefined ? undefined : [id];
+    if (result.kind === 'hung') return { status: 'Timeout', statusReason: result.reason, killedBy };
+    const message = stripVTControlCharacters(result.failure.error.message).slice(
+      0,
+      MAX_REASON_LENGTH,
+    );
+    const where = killedBy ? '' : `${relativeTo(root, baseline.file.path)}: `;
+    const statusReason = [noteOn(result.blocked), where + message].filter(Boolean).join('. ');
+    return { status: 'Killed', statusReason, killedBy };
+  }
+  if (reach.isBypassed(mutant)) {
+    const statusReason =
+      'Out of reach: the tests load this file past the instrumenter, as an external module or through a plugin that replaces its text';
+    return { status: 'RuntimeError', statusReason };
+  }
+  if (!reach.isReached(mutant)) return { status: 'NoCoverage' };
+  const statusReason =
+    tried.length === 0
+      ? 'In every test that reaches it, it gives the same value as the original'
+      : noteOn(
+          tried
+            .map((each) => (each.result?.kind === 'passed' ? each.result.blocked : ''))
+            .find(Boolean),
+        );
+  return { status: 'Survived', statusReason };
+}
+
+interface Selection {
+  tier: Tier;
+  only?: string[];
+}
+
+const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
+const isBad = (outcome: Finished): boolean => outcome.outOfFuel || outcome.failures.length > 0;
+const passes = (outcome: Outcome): outcome is Finished =>
+  isFinished(outcome) && !isBad(outcome) && outcome.testsRun > 0;
+const unmeasured = (reason: string): TrialResult => ({ kind: 'unmeasured', reason });
+
+function resultOf({ outOfFuel, failures: [failure], blocked }: Finished): TrialResult {
+  const test = failure?.test;
+  if (outOfFuel)
+    return { kind: 'hung', test, reason: 'It runs on and on without getting nearer to an end' };
+  if (failure?.timedOut)
+    return { kind: 'hung', test, reason: failure.error.message.split('\n')[0]! };
+  return failure ? { kind: 'failed', failure, blocked } : { kind: 'passed', blocked };
+}
+
+export class Trial {
+  readonly #worker: WorkerView;
+  readonly #encounter: Encounter;
+  readonly #mutant: NonNullable<RunRequest['mutant']>;
+  readonly #timeoutSeconds: number;
+
+  constructor(
+    worker: WorkerView,
+    encounter: Encounter,
+    mutant: NonNullable<RunRequest['mutant']>,
+    timeoutSeconds: number,
+  ) {
+    this.#worker = worker;
+    this.#encounter = encounter;
+    this.#mutant = mutant;
+    this.#timeoutSeconds = timeoutSeconds;
+  }
+
+  /** Puts the file off if a cheap flip over the covering tests suggests that it will not kill. */
+  *search(): Plan<TrialResult | undefined> {
+    const { baseline, tests, isStatic } = this.#encounter;
+    const share =
+      tests.reduce((sum, test) => sum + test.milliseconds, 0) / baseline.slowestMilliseconds +
+      FLIP_OVERHEAD_MILLISECONDS / baseline.quickestMilliseconds;
+    const canFlip = !isStatic && !baseline.leak && this.#worker.loaded === baseline.file;
+    const only = tests.map(({ key }) => key);
+    const isCheap = canFlip && only.length > 0 && share <= MAX_FLIP_SHARE;
+    if (isCheap && passes(yield* this.#run({ tier: 'flip', only }, 'on'))) return undefined;
+    return yield* this.decide();
+  }
+
+  /** Decides only if a run that waits for no hang shows a plain failure. */
+  *glance(): Plan<TrialResult | undefined> {
+    const { leak, slowestMilliseconds } = this.#encounter.baseline;
+    const limit = 2 * slowestMilliseconds + GLANCE_MILLISECONDS;
+    const outcome = yield* this.#run({ tier: leak ? 'fresh' : 'reload' }, 'on', limit, NO_PATIENCE);
+    return isFinished(outcome) && resultOf(outcome).kind === 'failed'
+      ? yield* this.decide()
+      : undefined;
+  }
+
+  /** Decides in the warm worker if that can be trusted, and otherwise in a fresh one. */
+  *decide(): Plan<TrialResult> {
+    if (this.#encounter.baseline.leak) return yield* this.decideFresh();
+    const outcome = yield* this.#run({ tier: 'reload' }, 'on');
+    if (isFinished(outcome) && outcome.mutantReached) {
+      if (!isBad(outcome) || (yield* this.#isToBlame(outcome, ['flip', 'reload'])))
+        return resultOf(outcome);
+    }
+    yield 'retire';
+    return yield* this.decideFresh(outcome.kind === 'overdue');
+  }
+
+  *decideFresh(wasOverdue = false): Plan<TrialResult> {
+    const fresh = { tier: 'fresh' } as const;
+    let outcome = yield* this.#run(fresh, 'on');
+    // One crash may be somebody else's doing, and one overdue run a busy machine's.
+    if (outcome.kind === 'crashed' || (outcome.kind === 'overdue' && !wasOverdue))
+      outcome = yield* this.#run(fresh, 'on');
+    if (outcome.kind === 'crashed')
+      return unmeasured(
+        'The worker process died each time this mutant was on, as it does when memory runs out',
+      );
+    if (isFinished(outcome)) {
+      if (!outcome.mutantReached)
+        return unmeasured('The tests reached it without a mutant, but not with it on');
+      if (!isBad(outcome) || (yield* this.#isToBlame(outcome, ['flip']))) return resultOf(outcome);
+    }
+
+    const control = yield* this.#run(fresh, 'off');
+    if (!passes(control)) return unmeasured('Its tests now fail without any mutant as well');
+    // The control shows how slow the machine is right now.
+    const limit = this.#limitFor(control.milliseconds);
+    if (isFinished(outcome) || limit > 1.5 * this.#limitFor(0))
+      outcome = yield* this.#run(fresh, 'on', limit);
+    if (outcome.kind === 'overdue')
+      return { kind: 'hung', reason: `It added more than ${this.#timeoutSeconds} s to its tests` };
+    return isFinished(outcome) && outcome.mutantReached
+      ? resultOf(outcome)
+      : unmeasured('Its tests gave another result on every run');
+  }
+
+  /**
+   * A failure counts only if the same tests pass with the mutant off and fail again with it on.
+   * The cheapest selection that shows this is enough.
+   */
+  *#isToBlame(outcome: Finished, tiers: Tier[]): Plan<boolean> {
+    const { baseline, tests, isStatic } = this.#encounter;
+    const ran = baseline.recording.tests.filter(({ state }) => state === 'passed');
+    const witness = ran.find(({ key }) => key === outcome.failures[0]?.test) ?? tests[0] ?? ran[0];
+    const only = witness && [witness.key];
+    const selections = tiers.flatMap((tier): Selection[] => {
+      if (tier === 'flip') return only && !isStatic ? [{ tier, only }] : [];
+      return only ? [{ tier, only }, { tier }] : [{ tier }];
+    });
+    for (const selection of selections) {
+      const control = yield* this.#run(selection, 'off');
+      if (!isFinished(control)) return false;
+      if (!passes(control)) continue;
+      // Fuel has taken its time to be sure, and does not depend on luck.
+      if (outcome.outOfFuel) return true;
+      const repeat = yield* this.#run(selection, 'on');
+      if (!isFinished(repeat)) return false;
+      if (isBad(repeat) && repeat.mutantReached) return true;
+    }
+    return false;
+  }
+
+  #limitFor(normalMilliseconds: number): number {
+    const normal = Math.max(normalMilliseconds, this.#encounter.baseline.slowestMilliseconds);
+    return 2 * normal + this.#timeoutSeconds * 1000;
+  }
+
+  *#run(
+    selection: Selection,
+    mutant: 'on' | 'off',
+    limit = this.#limitFor(0),
+    timeoutSeconds = this.#timeoutSeconds,
+  ): Plan<Outcome> {
+    const { file, skip, only, skipWaits, steps } = this.#encounter.baseline;
+    const request: RunRequest = {
+      only,
+      ...selection,
+      file,
+      skip,
+      skipWaits,
+      afterMutants: true,
+      skipStacks: true,
+      mutant: mutant === 'on' ? this.#mutant : undefined,
+      fuel: { steps: MIN_FUEL + FUEL_FACTOR * steps, timeoutSeconds },
+    };
+    return yield { request, limitMilliseconds: mutant === 'on' ? limit : 10 * limit };
+  }
+}

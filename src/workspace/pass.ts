@@ -1,0 +1,274 @@
+import { EventEmitter, on } from 'node:events';
+import path from 'node:path';
+import type { Session } from '../config/session.ts';
+import type { Baseline } from '../execute/baseline.ts';
+import type { Engine } from '../execute/engine.ts';
+import type { Profiler } from '../execute/profiler.ts';
+import { Scheduler } from '../execute/scheduler.ts';
+import { Interrupted } from '../execute/worker.ts';
+import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
+import type { PlacedMutant } from '../model/mutant.ts';
+import type { BaselineNews, RunPlan } from '../model/reporter.ts';
+import type { Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
+import type { RunNote } from '../model/verdict.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { ResultCache } from '../store/result-cache.ts';
+import { recordRun } from '../store/record.ts';
+import { writeRunNotes } from '../store/run-notes.ts';
+import { StoreFile } from '../store/store.ts';
+import { ReachIndex } from '../verdict/reach.ts';
+import { ResultBuilder } from './result-builder.ts';
+import { choose, inOrderOfValue, seedOf, shardOf } from './scope/choice.ts';
+import { hasLineRanges } from './scope/files.ts';
+import { narrow, type Focus } from './scope/focus.ts';
+import type { Scope } from './scope/mutants.ts';
+import { RelatedTests } from './scope/related.ts';
+import { sinceFocus } from './scope/since.ts';
+import { describeShard } from './shard.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Under a budget, few mutants are under way at once, so that few are left half done. */
+const LANES_PER_WORKER = 4;
+/** So that even a run that is killed outright can be resumed. */
+const SAVE_EVERY_MILLISECONDS = 60_000;
+
+export interface PassOptions {
+  /** Ends the pass early. By default, the workspace's. */
+  signal?: AbortSignal;
+  /** In place of the `since` option. */
+  focus?: Focus;
+  /** More passes will follow, which may concern any file. */
+  isOneOfMany?: boolean;
+  /** The baseline covers every test file, even where there is nothing to mutate. */
+  checksEveryFile?: boolean;
+}
+
+function requireTests({ runner: { testFiles, root, plugin }, invocation }: Session): void {
+  if (testFiles.length > 0) return;
+  const filters = invocation.filters.map((filter) => `"${filter}"`).join(' or ');
+  throw new (filters ? NoTestFileMatches : FlipmutError)(
+    filters
+      ? `No test file matches ${filters}. To name the files to mutate, use --mutate.`
+      : `No test files were found in ${root}. Write a test, or point --config at the ${plugin.name} config that finds them.`,
+  );
+}
+
+/** One round of the kernel's work: `baseline`, then `judge`, then `finish`, which may come early. */
+export class Pass {
+  readonly cache: ResultCache;
+  readonly #workspace: Workspace;
+  readonly #session: Session;
+  readonly #profiler: Profiler;
+  readonly #options: PassOptions;
+  readonly #storeFile: StoreFile;
+  readonly #scope: Scope;
+  readonly #startedAt: number;
+  readonly #seed: number | undefined;
+  readonly #runs = new Map<string, RunNote[]>();
+  /** The sources with the mutants that the result lists, and those of them that are to be judged. */
+  #listed!: InstrumentedFile[];
+  #chosen!: PlacedMutant[];
+  #builder!: ResultBuilder;
+  #ready: { engine: Engine; reach: ReachIndex; mutants: PlacedMutant[] } | undefined;
+  #impact: Impact | undefined;
+  #isOverBudget = false;
+
+  static async plan(
+    workspace: Workspace,
+    session: Session,
+    profiler: Profiler,
+    options: PassOptions,
+  ): Promise<Pass> {
+    requireTests(session);
+    const startedAt = Date.now();
+    const { since, changedLines } = session.settings;
+    const storeFile = new StoreFile(workspace.root);
+    const store = storeFile.read();
+    const focus =
+      options.focus ??
+      (since === undefined ? undefined : sinceFocus(session.runner, since, changedLines, store));
+    const { sources } = await workspace.list(options.isOneOfMany ? undefined : focus?.concerns);
+    const cache = new ResultCache(session, store, sources, startedAt);
+    return new Pass(
+      workspace,
+      session,
+      profiler,
+      { ...options, focus },
+      storeFile,
+      cache,
+      startedAt,
+    );
+  }
+
+  private constructor(
+    workspace: Workspace,
+    session: Session,
+    profiler: Profiler,
+    options: PassOptions,
+    storeFile: StoreFile,
+    cache: ResultCache,
+    startedAt: number,
+  ) {
+    this.#workspace = workspace;
+    this.#session = session;
+    this.#profiler = profiler;
+    this.#options = options;
+    this.#storeFile = storeFile;
+    this.cache = cache;
+    this.#startedAt = startedAt;
+    this.#scope = workspace.scope!;
+    this.#seed = seedOf(session.settings);
+    // Which mutants a change concerns is known only after the baseline.
+    this.#list(options.focus ? [] : this.#scope.sources);
+  }
+
+  get plan(): RunPlan {
+    const { runner, settings } = this.#session;
+    return {
+      runner: runner.plugin.name,
+      runnerTitle: runner.plugin.title,
+      sources: this.#scope.sources,
+      mutantCount: shardOf(this.#chosen, settings.shard).length,
+      testFileCount: runner.testFiles.length,
+      seed: this.#seed,
+      followsChanges: this.#options.focus !== undefined,
+    };
+  }
+
+  /** Runs the tests without a mutant. Undefined if there is nothing to run, or on the signal. */
+  async baseline(onFileDone = (): void => {}): Promise<(Baseline & BaselineNews) | undefined> {
+    const { runner, settings } = this.#session;
+    const { root } = runner;
+    const { sources, files } = this.#scope;
+    const { focus, checksEveryFile } = this.#options;
+    const { cache } = this;
+    if (sources.length === 0 && !checksEveryFile) return undefined;
+    const engine = await this.#workspace.engine(this.#profiler);
+    const related = new RelatedTests(
+      runner,
+      new Set(sources.map(({ file }) => path.join(root, file))),
+    );
+    const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
+      settings.allTests || related.mayLoadScope(file);
+    const baseline = await this.#work('baseline', engine, () =>
+      engine.baseline({
+        ...settings,
+        root,
+        sources,
+        recall: cache,
+        checksEveryFile,
+        isRelated,
+        onFileDone,
+      }),
+    );
+    if (!baseline) return undefined;
+    if (focus) {
+      const narrowed = narrow(focus, root, sources, files, baseline, cache);
+      this.#impact = narrowed.impact;
+      this.#list(narrowed.sources);
+    }
+    const mutants = inOrderOfValue(
+      shardOf(this.#chosen, settings.shard),
+      cache.store,
+      settings.budget !== undefined,
+    );
+    const reach = new ReachIndex(root, baseline.files, mutants);
+    reach.markBypassed(runner.warm?.bypassedSources() ?? []);
+    this.#builder.setBaseline(baseline, reach);
+    this.#ready = { engine, reach, mutants };
+    return { ...baseline, tests: reach.tests, mutantCount: mutants.length, impact: this.#impact };
+  }
+
+  /** Each verdict as it is reached, until all are in, the budget ends or the signal comes. */
+  async *judge(): AsyncGenerator<JudgedMutant> {
+    if (!this.#ready) return;
+    const { engine, reach, mutants } = this.#ready;
+    const { budget, timeout: timeoutSeconds } = this.#session.settings;
+    const endBudget = (): void => {
+      this.#isOverBudget = true;
+      void engine.pool.halt();
+    };
+    const timer =
+      budget &&
+      setTimeout(endBudget, Math.min(this.#startedAt + 1000 * budget - Date.now(), 2 ** 31 - 1));
+    const events = new EventEmitter();
+    const verdicts = on(events, 'verdict', { close: ['end'] }) as AsyncIterable<[JudgedMutant]>;
+    const scheduler = new Scheduler(engine.pool, reach, {
+      root: this.#workspace.root,
+      timeoutSeconds,
+      recall: this.cache,
+    });
+    const done = this.#work('mutants', engine, () =>
+      scheduler.judgeAll(
+        mutants,
+        (mutant, verdict, runs) => {
+          if (!verdict.reused) this.#runs.set(mutant.id, runs);
+          events.emit('verdict', this.#builder.add(mutant, verdict));
+        },
+        budget && LANES_PER_WORKER * this.#workspace.concurrency,
+      ),
+    ).finally(() => events.emit('end'));
+    // Its error is thrown below, once the verdicts before it have been read.
+    done.catch(() => {});
+    try {
+      for await (const [judged] of verdicts) yield judged;
+    } finally {
+      clearTimeout(timer);
+      await engine.pool.halt();
+      await done;
+    }
+  }
+
+  /** Stores what has been learnt, and returns the result as far as it goes. */
+  async finish(): Promise<JudgedRun> {
+    const { settings, invocation } = this.#session;
+    const { focus, signal } = this.#options;
+    const result = this.#builder.build({
+      invocation,
+      // A shard's score is not the project's, so the threshold waits for `merge`.
+      threshold: settings.shard ? undefined : settings.threshold,
+      seed: this.#seed,
+      interrupted: signal?.aborted === true,
+      profile: this.#profiler.profile,
+      impact: this.#impact ?? (focus && { changed: [], modules: [], tests: [] }),
+      budget: this.#isOverBudget ? settings.budget : undefined,
+      shard: settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache),
+    });
+    const whole = hasLineRanges(settings.mutate) ? [] : this.#scope.sources;
+    const living = new Map(
+      whole.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]),
+    );
+    await this.#storeFile.update((store) => {
+      this.cache.saveTo(store);
+      result.history = recordRun(store, result, { living, extendsTrend: !settings.shard });
+    });
+    writeRunNotes(result, this.#runs);
+    result.warnings.push(...this.#workspace.takeNotices(), ...this.#storeFile.warnings);
+    return result;
+  }
+
+  #list(sources: InstrumentedFile[]): void {
+    this.#listed = sources;
+    this.#chosen = choose(
+      sources.flatMap(({ mutants }) => mutants),
+      this.#session.settings,
+      this.#seed,
+    );
+    this.#builder = new ResultBuilder(this.#workspace.root, sources);
+  }
+
+  /** Saves what is learnt along the way, and before any error. Undefined if it is interrupted. */
+  async #work<T>(phase: string, engine: Engine, work: () => Promise<T>): Promise<T | undefined> {
+    const save = (): Promise<void> => this.#storeFile.update((store) => this.cache.saveTo(store));
+    const timer = setInterval(() => void save(), SAVE_EVERY_MILLISECONDS);
+    try {
+      return await this.#profiler.phase(phase, () => engine.until(this.#options.signal, work));
+    } catch (error) {
+      if (error instanceof Interrupted) return undefined;
+      await save();
+      throw error;
+    } finally {
+      clearInterval(timer);
+    }
+  }
+}
