@@ -10,9 +10,9 @@ export const plugin: RunnerPlugin = {
   title: 'Jest',
   signs: { script: /\bjest\b/, configFile: /jest/ },
   versions: { pattern: /^(?:29|30)\./, inWords: '29 or 30' },
-  plainCommand(request, scratchDirectory, testFile) {
+  plainCommand(request, scratchDirectory, only) {
     // Jest reads a filter as a regular expression.
-    const filters = testFile ? [testFile.replace(/[^\w/-]/g, '.')] : request.filters;
+    const filters = only?.files.map((file) => file.replace(/[^\w/-]/g, '.')) ?? request.filters;
     const args = plainArguments(plugin, request, filters);
     const cache = path.join(scratchDirectory, 'cache');
     args.push(`--cacheDirectory=${cache}`, '--coverage=false', '--forceExit');

@@ -6,11 +6,8 @@ export const plugin: RunnerPlugin = {
   title: 'Vitest',
   signs: { script: /\bvitest\b/, configFile: /vite/ },
   versions: { pattern: /^(?:3\.(?:[2-9]|\d\d)|[45]\.)/, inWords: '3.2, 4 or 5' },
-  plainCommand(request, _scratchDirectory, testFile) {
-    const args = plainArguments(plugin, request, [
-      'run',
-      ...(testFile ? [testFile] : request.filters),
-    ]);
+  plainCommand(request, _scratchDirectory, only) {
+    const args = plainArguments(plugin, request, ['run', ...(only?.files ?? request.filters)]);
     args.push('--reporter=dot', '--coverage.enabled=false', '--no-cache');
     return { file: process.execPath, args, env: { VITEST_FS_MODULE_CACHE: 'false' } };
   },

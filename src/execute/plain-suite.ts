@@ -80,7 +80,11 @@ export class PlainSuite {
     };
     fs.writeFileSync(orderFile, JSON.stringify(order));
     const selection = { ...invocation, root };
-    const { file, args, env: own } = plugin.plainCommand(selection, scratch, testFile);
+    const {
+      file,
+      args,
+      env: own,
+    } = plugin.plainCommand(selection, scratch, testFile ? { files: [testFile] } : undefined);
     const env = withOrder({ ...environment, ...own, FLIPMUT: '', NO_COLOR: '1' }, orderFile);
     const started = performance.now();
     // In a group of its own, so that a hung suite can be ended with all its workers.

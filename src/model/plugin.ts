@@ -14,8 +14,12 @@ export interface RunnerPlugin {
   /** The supported versions, for a runner that is the npm package `name`. */
   versions?: { pattern: RegExp; inWords: string };
   /** Runs the tests once, up to the first failure. Any cache goes in `scratchDirectory`. */
-  plainCommand(request: RunnerRequest, scratchDirectory: string, testFile?: string): PlainCommand;
-  /** Loads the project's config and finds its tests. */
+  plainCommand(
+    request: RunnerRequest,
+    scratchDirectory: string,
+    only?: PlainSelection,
+  ): PlainCommand;
+  /** Loads the project's config and finds its tests. If it is missing or fails, all runs are plain. */
   open?(request: RunnerRequest): Promise<Runner>;
   commandLine?: {
     /** Words that may come first in the runner's arguments without being a filter. */
@@ -36,11 +40,25 @@ export interface RunnerRequest {
   runnerArgs: string[];
 }
 
+/** A part of the suite. It takes the place of the request's filters. */
+export interface PlainSelection {
+  /** Relative to the root. Asked for only if `testFileProbe` or `open` has named them. */
+  files: string[];
+  /** The runner's name for their project, where it has several. */
+  project?: string;
+}
+
 export interface PlainCommand {
   file: string;
   args: string[];
   /** Added to flipmut's own environment. */
   env: Record<string, string>;
+  /**
+   * The path of a module that each Node process of the command loads. Its `testFileOf(realm)` is
+   * called very often, and returns the absolute path of the one test file that the code in that
+   * realm now runs for, or undefined if it may be running for several.
+   */
+  testFileProbe?: string;
 }
 
 /** How tests are written for a runner. `by` is how a test file loads its modules. */

@@ -20,6 +20,8 @@ export interface TestFile {
   environment: string;
   /** Whatever else the runner's worker side needs to load the file. */
   details?: unknown;
+  /** Why warm workers cannot take it, as a clause: "it runs in a browser". It gets plain runs. */
+  needsPlain?: string;
 }
 
 /** A project as its runner sees it. */
