@@ -105,6 +105,10 @@ export function instrumentOnLoad(
       return isText ? load(...args) : observeSetup('compiling', () => load(...args));
     });
     intercept(container, 'transform', (transform, [code, id, ...rest]) => {
+      // Since Vitest 4 this serves custom environments, which a worker loads once and unobserved.
+      const isSetup = container === vite.environments?.['__vitest__']?.pluginContainer;
+      if (isSetup && !isDependencyPath(id as string) && path.isAbsolute(id as string))
+        noteSetupInput(`file:${path.normalize(id as string)}`);
       const instrumented = instrument(code as string, id as string);
       return observeSetup('compiling', () => transform(instrumented, id, ...rest));
     });

@@ -47,7 +47,7 @@ export class InputWatch {
     observeProcess(this.#sink);
     const keep = (file: string): unknown => this.#lasting.add(`file:${file}`).add(`cached:${file}`);
     filesInNodeOptions(process.execArgv).forEach(keep);
-    // Vitest evaluates a custom environment and snapshot serializers once, before any test file.
+    // Vitest evaluates snapshot serializers and a custom runner once, before any test file.
     intercept(vm, 'runInThisContext', (run, args) => {
       const file = this.#seen ? '' : ((args[1] as vm.ScriptOptions | undefined)?.filename ?? '');
       if (path.isAbsolute(file) && !isDependencyPath(file)) keep(path.normalize(file));
