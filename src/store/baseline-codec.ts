@@ -52,10 +52,8 @@ export function encodeBaseline(
   if (baseline === 'unrelated') return stored;
 
   const { file: _file, recording, recordings, ...facts } = baseline;
-  const [mutants, probes] = [
-    positionsOf(ran.flatMap((each) => each.mutants)),
-    positionsOf(ran.flatMap((each) => each.probes)),
-  ];
+  const mutants = positionsOf(ran.flatMap((each) => each.mutants));
+  const probes = positionsOf(ran.flatMap((each) => each.probes));
   const isAccountedFor =
     recordings.every(({ reached }) => reached.every((mutant) => mutants.has(mutant))) &&
     recording.probes.every(([probe]) => probes.has(probe));
@@ -115,10 +113,8 @@ export function decodeBaseline(
   if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
   if (!run) return 'unrelated';
 
-  const [mutants, probes] = [
-    ran.flatMap((each) => each.mutants),
-    ran.flatMap((each) => each.probes),
-  ];
+  const mutants = ran.flatMap((each) => each.mutants);
+  const probes = ran.flatMap((each) => each.probes);
   const numbersOf = (bits: Bits): number[] => {
     const bytes = Buffer.from(bits, 'base64');
     return bits

@@ -1,4 +1,4 @@
-// From what the workers saw to what is stored.
+// Turns the inputs that were observed into the dependencies that are stored.
 import os from 'node:os';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -50,7 +50,7 @@ export class DependencyReader {
     this.#sources = sources;
   }
 
-  /** `mutants` are those that the runs reached. */
+  /** `mutants` are the indexes of the mutants that the test file's runs reached. */
   read(inputs: ReadonlySet<Input>, mutants: number[] = []): Dependencies {
     const code: Dependencies['code'] = {};
     const others: Input[] = [];
@@ -60,18 +60,19 @@ export class DependencyReader {
       const [kind, name] = splitInput(input);
       if (kind === 'function') probes.push(Number(name));
       else if (kind === 'env') others.push(input);
-      else if (kind === 'unknown' || kind === 'written' || !this.#isLasting(name)) continue;
-      // The set-up's digest has these already.
+      else if (kind === 'unknown' || kind === 'written' || !this.#isPermanent(name)) continue;
+      // Config files are part of every digest already.
       else if (this.#setupFiles.has(name) && inputs.has(`cached:${name}`)) continue;
       // The folders above the project are there wherever it lies.
       else if (kind === 'entry' && isWithin(name, this.#root)) continue;
       else if (kind === 'module') modules.push(relativeTo(this.#root, name));
       else others.push(`${kind}:${this.#portable(name)}`);
     }
-    const isBlind = inputs.has('unknown:functions');
-    for (const file of isBlind ? [...modules, ...this.#sources.keys()] : modules) {
+    const isUnreported = inputs.has('unknown:functions');
+    for (const file of isUnreported ? [...modules, ...this.#sources.keys()] : modules) {
       const source = this.#sources.get(file);
-      code[file] = source && !isBlind ? bodiesOf(SourceParts.of(source), probes, mutants) : 'all';
+      code[file] =
+        source && !isUnreported ? bodiesOf(SourceParts.of(source), probes, mutants) : 'all';
     }
     return { code, others: withSearchesJoined(others).toSorted() };
   }
@@ -82,7 +83,7 @@ export class DependencyReader {
   }
 
   /** What is in the temp folder is the tests' own doing, and `/proc` and the like always change. */
-  #isLasting(file: string): boolean {
+  #isPermanent(file: string): boolean {
     if (isWithin(this.#repository, file)) return true;
     return (
       ![this.#temp, os.tmpdir(), '/proc', '/sys', '/dev'].some((folder) =>

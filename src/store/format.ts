@@ -1,9 +1,7 @@
 // What `.flipmut/store.json` holds. Paths are relative to the project's root, with forward slashes.
+// These types are the file's own, so that no change to the engine alters the format unnoticed.
 import type { Input } from '../model/inputs.ts';
-import type { Recording, TestRecord } from '../model/runner.ts';
 import type { Status } from '../model/verdict.ts';
-import type { FileBaseline } from '../verdict/calibration.ts';
-import type { TrialResult } from '../verdict/policy.ts';
 
 export const STORE_VERSION = 1;
 
@@ -14,18 +12,38 @@ export interface Dependencies {
   others: Input[];
 }
 
-/** With one hash of how they were. No content and no variable's value is kept. */
+/** Dependencies with one hash of their state. No content and no variable's value is kept. */
 export type HashedDependencies = Dependencies & { digest: string };
 
 /** A set of mutants as base64 bits, numbered through the parts that `sources` lists. */
 export type Bits = string;
 
-export interface StoredRecording extends Pick<Recording, 'exclusive' | 'probes'> {
-  writes: { files: string[]; trees: string[] };
-  tests: (Omit<TestRecord, 'reached' | 'infected'> & { reached: Bits; infected: Bits })[];
-  reached: Bits;
-  infected: Bits;
-  reachedOutsideTests: Bits;
+type StoredReach = { reached: Bits; infected: Bits };
+
+interface StoredTest extends StoredReach {
+  key: string;
+  name: string;
+  state: 'passed' | 'failed' | 'skipped';
+  milliseconds: number;
+  assertions?: number;
+}
+
+/** A test file's runs without a mutant. */
+export interface StoredRun {
+  leak: string | undefined;
+  isRepeatable: boolean;
+  skipWaits: boolean;
+  skip: string[];
+  slowestMilliseconds: number;
+  quickestMilliseconds: number;
+  steps: number;
+  recording: StoredReach & {
+    tests: StoredTest[];
+    reachedOutsideTests: Bits;
+    probes: [position: number, count: number][];
+    writes: { files: string[]; trees: string[] };
+    exclusive: boolean;
+  };
 }
 
 export interface StoredBaseline {
@@ -33,13 +51,21 @@ export interface StoredBaseline {
   /** The instrumented files that it loaded. */
   sources: { file: string; layout: string; mutants: number; probes: number }[];
   /** Absent if the file runs none of the mutated code. */
-  run?: Omit<FileBaseline, 'file' | 'recording' | 'recordings'> & { recording: StoredRecording };
+  run?: StoredRun;
 }
 
-/** What one test file said to mutants, by source file and mutant key. */
+type StoredFailure = { test?: string; error: { message: string }; timedOut: boolean };
+
+export type StoredResult =
+  | { kind: 'passed'; blocked?: string }
+  | { kind: 'failed'; failure: StoredFailure; blocked?: string }
+  | { kind: 'hung'; reason: string; test?: string }
+  | { kind: 'unmeasured'; reason: string };
+
+/** One test file's result for each mutant, by source file and mutant key. */
 export interface StoredResults {
   dependencies: HashedDependencies;
-  results: Record<string, Record<string, TrialResult>>;
+  results: Record<string, Record<string, StoredResult>>;
 }
 
 export interface StoredTestFile {
@@ -71,7 +97,7 @@ export interface TrendPoint {
 }
 
 export interface Store {
-  /** By project and path. */
+  /** By project and path. A shard's report holds its own part of this, as `memory`. */
   testFiles: Record<string, StoredTestFile>;
   /** By id. */
   mutants: Record<string, StoredMutant>;

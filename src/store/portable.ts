@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { MAX_REASON_LENGTH, type TrialResult } from '../verdict/policy.ts';
 import { relativeTo } from '../model/paths.ts';
+import type { StoredResult } from './format.ts';
 
 /** Shorter values, such as `1` or `true`, are no secrets and turn up everywhere. */
 const MIN_SECRET_LENGTH = 6;
@@ -11,7 +12,7 @@ export function portable(
   root: string,
   environment: NodeJS.ProcessEnv,
   variables: string[],
-): TrialResult {
+): StoredResult {
   if (result.kind !== 'passed' && result.kind !== 'failed') return result;
   const blocked = result.blocked && (relativeTo(root, result.blocked) || '.');
   if (result.kind === 'passed') return { ...result, blocked };

@@ -9,7 +9,7 @@ import type { Dependencies, HashedDependencies } from './format.ts';
 import { filesBelow } from './setup.ts';
 
 const IMPORTS_BY_PATTERN = /\bimport\.meta\.glob|\brequire\.context\b|\bimport\(\s*`/;
-/** The shell sets these anew for each command. */
+/** Variables that the shell or npm sets anew for each command. */
 const VOLATILE_VARIABLE = /^(?:_|SHLVL|OLDPWD|npm_.*)$/;
 
 interface Module {
@@ -84,15 +84,15 @@ export class ProjectState {
     return { code, others, digest: digestOf(states.join('\n')) };
   }
 
-  /** Returns a test of whether files are still as the run found them, so that it knows what the tests saw. */
+  /** Returns a test of whether no file has changed since the run began. Else the tests saw other text. */
   unchangedSinceStart(): (dependencies: Dependencies) => boolean {
-    const isSteady = memoized((file) =>
+    const isUnchanged = memoized((file) =>
       attempt(() => {
         const stats = fs.statSync(this.#absolute(file));
         return stats.isDirectory() || stats.ctimeMs < this.#facts.startedAt;
       }, true),
     );
-    return (dependencies) => filesOf(dependencies).every(isSteady);
+    return (dependencies) => filesOf(dependencies).every(isUnchanged);
   }
 
   #absolute(file: string): string {
@@ -191,7 +191,5 @@ const contentOf = (file: string): string =>
   attempt(() => (fs.statSync(file).isFile() ? digestOf(fs.readFileSync(file)) : ''), 'unreadable');
 
 /** The modules and data files among some dependencies. */
-export const filesOf = ({ code, others }: Dependencies): string[] => [
-  ...Object.keys(code),
-  ...namesOf('file', others),
-];
+export const filesOf = ({ code, others }: Dependencies): string[] =>
+  Object.keys(code).concat(namesOf('file', others));

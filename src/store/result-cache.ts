@@ -5,6 +5,7 @@ import type { Recall } from '../execute/recall.ts';
 import type { Depth, TrialResult } from '../verdict/policy.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { namesOf, type Input } from '../model/inputs.ts';
+import { memoized } from '../model/memoized.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { TestFile } from '../model/runner.ts';
@@ -29,16 +30,16 @@ export interface FileUsage {
 interface Entry {
   key: string;
   file: string;
-  /** The stored batches that still hold. */
+  /** The stored results whose dependencies are unchanged. */
   batches: StoredResults[];
   inputs: Set<Input>;
-  /** Those of its baseline, be it stored or new. */
+  /** What its unmutated runs depended on, whether those are stored or new. */
   dependencies?: Dependencies;
   newBaseline?: FileBaseline | 'unrelated';
   results: StoredResults['results'];
 }
 
-/** Gives the engine what the store has that still holds, and gathers what is new. */
+/** Serves the stored baselines and results that are still valid, and collects new ones to store. */
 export class ResultCache implements Recall {
   readonly store: Store;
   readonly #session: Session;
@@ -47,10 +48,13 @@ export class ResultCache implements Recall {
   readonly #project: ProjectState;
   readonly #reader: DependencyReader;
   readonly #entries = new Map<TestFile, Entry>();
-  readonly #keysByFile = new Map<string, Set<string> | undefined>();
+  readonly #keysIn = memoized((file) => {
+    const mutants = this.#sources.get(file)?.mutants;
+    return mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual')));
+  });
   readonly #keys = new Map<PlacedMutant, string>();
-  /** Of all baselines, as long as none is added. */
-  #cached: Set<string> | undefined;
+  /** The files that a dependency or the set-up read once and kept, in any test file's baseline. */
+  readonly #cached = new Set<string>();
 
   constructor(session: Session, store: Store, sources: InstrumentedFile[], startedAt: number) {
     const { root } = session.runner;
@@ -76,8 +80,7 @@ export class ResultCache implements Recall {
     const entry = this.#entryOf(file);
     const stored = this.#storedAt(entry.key)?.baseline;
     if (!stored || !this.#project.isUnchanged(stored.dependencies)) return undefined;
-    entry.dependencies = stored.dependencies;
-    this.#cached = undefined;
+    this.#setDependencies(entry, stored.dependencies);
     return decodeBaseline(stored, file, this.#sources, this.#root);
   }
 
@@ -106,40 +109,32 @@ export class ResultCache implements Recall {
     const reached =
       baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
     this.keepInputs(file, [`module:${file.path}`, ...this.#session.runner.setup.inputs()]);
-    entry.dependencies = this.#reader.read(entry.inputs, [...new Set(reached)]);
+    this.#setDependencies(entry, this.#reader.read(entry.inputs, [...new Set(reached)]));
     entry.newBaseline = baseline;
-    this.#cached = undefined;
+  }
+
+  #setDependencies(entry: Entry, dependencies: Dependencies): void {
+    entry.dependencies = dependencies;
+    for (const file of namesOf('cached', dependencies.others)) this.#cached.add(file);
   }
 
   keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void {
     const { results, inputs, dependencies } = this.#entryOf(file);
     const names =
       result.kind === 'failed' ? namesOf('env', [...inputs, ...(dependencies?.others ?? [])]) : [];
-    (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = portable(
-      result,
-      this.#root,
-      this.#session.environment,
-      names,
-    );
+    const stored = portable(result, this.#root, this.#session.environment, names);
+    (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = stored;
   }
 
   /** The modules and data files that a test file is known to use. */
   filesUsedBy(file: TestFile): string[] {
     const { dependencies, inputs, file: own } = this.#entryOf(file);
     const used = filesOf(dependencies ?? this.#reader.read(inputs));
-    // Which test files ran after such a file was read is a matter of chance.
-    return [...new Set([own, ...used, ...this.#cachedFiles()])];
+    // Cached files count for all, since it is chance which test files ran after one was read.
+    return [...new Set([own, ...used, ...this.#cached])];
   }
 
-  #cachedFiles(): Set<string> {
-    return (this.#cached ??= new Set(
-      [...this.#entries.values()].flatMap(({ dependencies }) =>
-        namesOf('cached', dependencies?.others ?? []),
-      ),
-    ));
-  }
-
-  /** By absolute path, over all test files. */
+  /** The files that all test files together used, by absolute path. */
   fileUsage(): FileUsage {
     const inputs = [...this.#entries.values()].flatMap((entry) => [...entry.inputs]);
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
@@ -152,7 +147,7 @@ export class ResultCache implements Recall {
 
   /** What is worth keeping of each test file that this run has looked at. */
   testFiles(): Store['testFiles'] {
-    const isSteady = this.#project.unchangedSinceStart();
+    const isUnchanged = this.#project.unchangedSinceStart();
     const bypassed = (this.#session.runner.warm?.bypassedSources() ?? []).map((file) =>
       relativeTo(this.#root, file),
     );
@@ -167,18 +162,14 @@ export class ResultCache implements Recall {
         this.#reader.read(inputs),
         ...entry.batches.map((batch) => batch.dependencies),
       ]);
-      if (!isSteady(all)) return [];
+      if (!isUnchanged(all)) return [];
       if (inputs.has('unknown:files') || bypassed.some((source) => source in all.code))
         return [[key, { file, batches: [] }]];
-      const baseline = newBaseline
-        ? encodeBaseline(
-            newBaseline,
-            this.#project.withDigest(dependencies),
-            this.#sources,
-            this.#root,
-          )
+      const hashed = newBaseline && this.#project.withDigest(dependencies);
+      const baseline = hashed
+        ? encodeBaseline(newBaseline, hashed, this.#sources, this.#root)
         : this.store.testFiles[key]?.baseline;
-      const results = this.#livingResults([
+      const results = this.#mergedResults([
         ...entry.batches.map((batch) => batch.results),
         entry.results,
       ]);
@@ -198,28 +189,17 @@ export class ResultCache implements Recall {
     }
   }
 
-  /** Without those of mutants that no longer exist, which keeps the store from growing. */
-  #livingResults(all: StoredResults['results'][]): StoredResults['results'] {
-    const living: StoredResults['results'] = {};
+  /** Merges results, dropping those of mutants that no longer exist so that the store cannot grow. */
+  #mergedResults(all: StoredResults['results'][]): StoredResults['results'] {
+    const merged: StoredResults['results'] = {};
     for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
       const keys = this.#keysIn(file);
       const kept = Object.entries(results).filter(
         ([key]) => keys?.has(key.replace(/ fresh$/, '')) ?? true,
       );
-      living[file] = { ...living[file], ...Object.fromEntries(kept) };
+      merged[file] = { ...merged[file], ...Object.fromEntries(kept) };
     }
-    return living;
-  }
-
-  #keysIn(file: string): Set<string> | undefined {
-    if (!this.#keysByFile.has(file)) {
-      const mutants = this.#sources.get(file)?.mutants;
-      this.#keysByFile.set(
-        file,
-        mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual'))),
-      );
-    }
-    return this.#keysByFile.get(file);
+    return merged;
   }
 
   #keyOf(mutant: PlacedMutant, depth: Depth): string {

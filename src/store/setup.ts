@@ -67,13 +67,9 @@ function configFilesOf({ root, setup }: Session['runner']): Set<string> {
   ]);
 }
 
-export interface Setup {
-  digest: string;
-  /** Absolute. */
-  files: Set<string>;
-}
-
-export function setupOf({ runner, settings, invocation, environment }: Session): Setup {
+/** One hash of the whole set-up, and the absolute paths of the files in it. */
+export function setupOf(session: Session): { digest: string; files: Set<string> } {
+  const { runner, settings, invocation, environment } = session;
   const files = configFilesOf(runner);
   const contents: string[] = [];
   for (const file of files) {

@@ -4,9 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
+import { digestOf } from '../analysis/digest.ts';
 import { readJson } from '../config/config-file.ts';
+import { makeStateFolder, STATE_FOLDER } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { SEVERITIES, type Finding } from '../model/finding.ts';
+import { memoized } from '../model/memoized.ts';
 
 const VERSION = 1;
 export const CAVEAT = "A proposed test records today's behaviour, which may be a bug.";
@@ -71,26 +74,20 @@ export type Proposal = State['proposals'][number];
 export type Attempt = State['attempts'][number];
 export type MutantNote = Proposal['kills'][number];
 
-export const folderOf = (root: string): string => path.join(root, '.flipmut', 'suggestions');
-const fileOf = (root: string): string => path.join(folderOf(root), 'suggestions.json');
+const fileOf = (root: string): string =>
+  path.join(root, STATE_FOLDER, 'suggestions', 'suggestions.json');
 
-export const hashOf = (text: string): string => hash('sha1', text);
+/** flipmut 0.1 stored SHA-1 hashes, which are 40 characters long. */
+const matches = (text: string, stored: string): boolean =>
+  stored === (stored.length === 40 ? hash('sha1', text) : digestOf(text));
 
 /** Returns a function that names the first of some sources that is no longer as it was. */
 export function changeDetector(
   root: string,
 ): (item: Pick<Proposal, 'sources'>) => string | undefined {
-  const known = new Map<string, string | undefined>();
-  const currentHash = (file: string): string | undefined => {
-    const absolute = path.join(root, file);
-    if (!known.has(file))
-      known.set(
-        file,
-        fs.existsSync(absolute) ? hashOf(fs.readFileSync(absolute, 'utf8')) : undefined,
-      );
-    return known.get(file);
-  };
-  return ({ sources }) => Object.keys(sources).find((file) => currentHash(file) !== sources[file]);
+  const textOf = memoized((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''));
+  return ({ sources }) =>
+    Object.keys(sources).find((file) => !matches(textOf(path.join(root, file)), sources[file]!));
 }
 
 export function readState(root: string): State {
@@ -110,10 +107,8 @@ export function readState(root: string): State {
 }
 
 export function makeFolder(root: string): string {
-  const folder = folderOf(root);
+  const folder = path.join(makeStateFolder(root), 'suggestions');
   fs.mkdirSync(folder, { recursive: true });
-  const ignoreFile = path.join(folder, '..', '.gitignore');
-  if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
   return folder;
 }
 

@@ -15,11 +15,11 @@ import { Values } from '../../src/commands/suggest/inputs/values.ts';
 import { violationsOf } from '../../src/commands/suggest/search/breed.ts';
 import {
   hardToKill,
-  hashOf,
   pendingProposals,
   readState,
   updateState,
 } from '../../src/store/suggestions.ts';
+import { digestOf } from '../../src/analysis/digest.ts';
 import { factBetween } from '../../src/commands/suggest/worker/differences.ts';
 import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/commands/suggest/write/destination.ts';
@@ -285,7 +285,7 @@ describe('accepting', () => {
     header: '',
     layout: { quote: "'", semicolons: true, indent: '  ' },
     kills: [note],
-    sources: { 'a.js': hashOf(SOURCE) },
+    sources: { 'a.js': digestOf(SOURCE) },
   });
   const [a, b] = ['a', 'b'].map(proposalFor);
   function setUp(files = {}) {

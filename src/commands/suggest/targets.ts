@@ -11,7 +11,8 @@ import { isSourceFile } from '../../analysis/parse.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import { memoized } from '../../model/memoized.ts';
 import { TestGroup } from './test-group.ts';
-import { hashOf, type MutantNote } from '../../store/suggestions.ts';
+import { digestOf } from '../../analysis/digest.ts';
+import type { MutantNote } from '../../store/suggestions.ts';
 
 /** An undetected mutant that a test is wanted for. */
 export interface Target {
@@ -105,7 +106,7 @@ export function targetsOf(
       const mutant = source.mutants.find((placed) => placed.id === id && !placed.ignored);
       const diff = diffOf(judged, lines);
       const note = { id, file, line: location.start.line, operator, functionName, severity, diff };
-      const hashes = { [file]: hashOf(source.source) };
+      const hashes = { [file]: digestOf(source.source) };
       return mutant ? [{ mutant, note, source, sources: hashes, finding, group, nearbyTests }] : [];
     });
   });

@@ -43,13 +43,13 @@ export class ChangeFilter {
       if (!this.#contents.has(file)) this.#contents.set(file, contentOf(file));
   }
 
-  /** A change to one of these is seen only by a new runner. */
+  /** For files that are read once, so that only a newly opened runner sees a change. */
   followAsSetup(files: string[]): void {
     this.follow(files);
     for (const file of files) this.#setupFiles.add(file);
   }
 
-  /** Files and folders that the tests write. */
+  /** For files and folders that the tests or flipmut write, whose changes start no run. */
   ignore(paths: string[]): void {
     for (const written of paths) this.#written.add(written);
   }

@@ -1,5 +1,7 @@
+import { hash } from 'node:crypto';
+import { digestOf } from '../../../analysis/digest.ts';
 import type { Invocation } from '../../../model/result.ts';
-import { hashOf, type Proposal } from '../../../store/suggestions.ts';
+import type { Proposal } from '../../../store/suggestions.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
 import { runTrials } from './trials.ts';
@@ -50,10 +52,10 @@ export class Prover {
       const files = [...ruling.kills.map(({ source }) => source), ...run];
       return [
         {
-          id: hashOf(`${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
+          id: hash('sha1', `${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
           ...content,
           kills: ruling.kills.map(({ note }) => note),
-          sources: Object.fromEntries(files.map(({ file, source }) => [file, hashOf(source)])),
+          sources: Object.fromEntries(files.map(({ file, source }) => [file, digestOf(source)])),
         },
       ];
     });
