@@ -4,6 +4,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createFolder, createProject, onBothRunners, onEveryVersion } from '../support/project.js';
+import { toolchains } from '../support/toolchains.js';
 
 /** `cases` maps a name to an expression that gives the input's text. */
 const filesFor = (cases) =>
@@ -145,6 +146,32 @@ onBothRunners((toolchain) => {
     });
     expect((await mutate(project, { WORD: 'word' })).survived).toEqual([]);
   });
+});
+
+test('what Node, a native compiler or a custom environment reads first counts too', async () => {
+  const project = createProject(
+    toolchains.vitest4,
+    {
+      ...filesFor({
+        environment: 'globalThis.WORD',
+        option: 'process.env.FROM_OPTION',
+      }),
+      'data/option': 'FROM_OPTION=strict',
+      'environment.js': `import { word } from './word.js';
+        export default { name: 'own', viteEnvironment: 'ssr', setup: (global) => ((global.WORD = word), { teardown() {} }) };`,
+      'word.js': `export const word = 'strict';`,
+      'tsconfig.json': '{ "extends": "./data/base" }',
+      'data/base.json': '{}',
+    },
+    { vitest: { environment: './environment.js', execArgv: ['--env-file=data/option'] } },
+  );
+  expect((await mutate(project)).survived).toEqual([]);
+  project.write({ 'word.js': `export const word = 'lax';` });
+  expect((await mutate(project)).survived).toEqual(['environment']);
+  project.write({ 'data/option': 'FROM_OPTION=lax' });
+  expect((await mutate(project)).survived).toEqual(['environment', 'option']);
+  project.write({ 'data/base.json': '{ "compilerOptions": {} }' });
+  expect((await mutate(project)).anew).toEqual(['environment', 'option']);
 });
 
 onEveryVersion((toolchain) => {

@@ -169,8 +169,10 @@ onBothRunners((toolchain) => {
   );
 
   test('only test files that can load a mutated file are run', async () => {
+    // Outside the project, where what the tests write is not undone.
+    const log = `${createFolder()}/ran`;
     const noting = (name, code) =>
-      `import fs from 'node:fs'; ${code}; fs.appendFileSync('ran', '${name}');`;
+      `import fs from 'node:fs'; ${code}; fs.appendFileSync('${log}', '${name}');`;
     const project = createProject(toolchain, {
       'src/a.js': 'export const word = "word";',
       'src/b.js': 'export const other = 1;',
@@ -182,8 +184,8 @@ onBothRunners((toolchain) => {
     });
     const args = ['--mutate=src/a.js', '--operators=value'];
     expect((await project.mutate(args)).verdicts).toEqual({ '"word" → ""': 'Killed' });
-    expect(project.read('ran')).toMatch(/^c+$/);
+    expect(fs.readFileSync(log, 'utf8')).toMatch(/^c+$/);
     await project.mutate([...args, '--all-tests']);
-    expect(project.read('ran')).toContain('X');
+    expect(fs.readFileSync(log, 'utf8')).toContain('X');
   });
 });

@@ -99,3 +99,19 @@ test('a mark during watch leaves the other mutants in the report', async () => {
   await after(mark('Survived'));
   expect(verdictsOf(project)).toEqual(['/ Killed', '- Ignored']);
 });
+
+test('watch starts new workers when a file changes that a dependency has kept', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'node_modules/limit/index.js': `module.exports = Number(require('node:fs').readFileSync('limit.txt'));`,
+    'limit.txt': '10',
+    'src/big.js': `export const isBig = (n) => n > 10;`,
+    'big.test.js': `import { isBig } from './src/big.js'; test('small', () => { expect(isBig(require('limit'))).toBe(false); });`,
+  });
+  const after = follow(
+    project.flipmut(['--watch', '--operators=comparison-boundary', '--concurrency=1']),
+  );
+  await after();
+  expect(verdictsOf(project)).toEqual(['>= Killed']);
+  await after(() => project.write({ 'limit.txt': '5' }));
+  expect(verdictsOf(project)).toEqual(['>= Survived']);
+});
