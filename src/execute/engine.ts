@@ -75,7 +75,7 @@ export class Engine {
         (file) => before.get(file) !== texts.get(file),
       ),
     ];
-    if (overlays || this.#hasOverlays) this.pool.retireWorkers();
+    if (overlays || this.#hasOverlays) await this.pool.retireWorkers();
     this.#hasOverlays = overlays !== undefined;
     this.#loaded = texts;
     this.#processes.update({
@@ -101,8 +101,7 @@ export class Engine {
         // What an earlier mutant left in a worker looks just like flakiness.
         if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0)
           throw error;
-        this.pool.retireWorkers();
-        return take();
+        return this.pool.retireWorkers().then(take);
       })
       .finally(() => (this.#context.isBaseline = false));
     this.#files.endBaseline();
@@ -131,9 +130,9 @@ export class Engine {
     }
   }
 
-  /** Ends all workers at once. */
-  close(): void {
+  /** Ends all work at once, and settles when the workers have torn down. */
+  close(pace?: 'in a hurry'): Promise<void> {
     this.pool.close();
-    this.#processes.close();
+    return this.#processes.close(pace);
   }
 }

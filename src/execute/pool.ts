@@ -57,8 +57,10 @@ export class Pool {
     for (const slot of this.#slots) slot.isHalted = false;
   }
 
-  retireWorkers(): void {
+  /** Settles once they have torn down. */
+  async retireWorkers(): Promise<void> {
     for (const slot of this.#slots) slot.retire();
+    await Promise.all(this.#slots.map((slot) => slot.retired()));
   }
 
   close(): void {

@@ -1,81 +1,15 @@
 import net from 'node:net';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type {
-  HostMessage,
-  Outcome,
-  RunRequest,
-  TestFile,
-  WarmWorkers,
-  WorkerMessage,
-  WorkerSetup,
-} from '../model/runner.ts';
-import { onMessage, send } from '../worker/messages.ts';
+import type { TestFile, WarmWorkers, WorkerMessage, WorkerSetup } from '../model/runner.ts';
+import { onMessage } from '../worker/messages.ts';
+import { WorkerProcess } from './worker-process.ts';
 import { Interrupted, type Worker } from './worker.ts';
 
-const MAX_TIMER = 2 ** 31 - 1;
 const MAX_SOCKET_PATH = 100;
 const START_ATTEMPTS = 3;
-
-class WorkerProcess implements Worker {
-  slot = 0;
-  readonly #socket: net.Socket;
-  readonly #pid: number;
-  #settle: ((outcome: Outcome | Error) => void) | undefined;
-  #isAlive = true;
-
-  constructor(socket: net.Socket, pid: number) {
-    this.#socket = socket;
-    this.#pid = pid;
-    socket.on('close', () => {
-      this.#isAlive = false;
-      this.#finish({ kind: 'crashed' });
-    });
-  }
-
-  setUp(setup: Omit<WorkerSetup, 'slot'>): void {
-    if (this.#isAlive)
-      send<HostMessage>(this.#socket, { type: 'setup', setup: { ...setup, slot: this.slot } });
-  }
-
-  receive(message: WorkerMessage): void {
-    if (message.type === 'outcome') this.#finish(message.outcome);
-    else if (message.type === 'broken')
-      this.#finish(new Error(`A worker failed: ${message.message}`));
-  }
-
-  run(request: RunRequest, limitMilliseconds = MAX_TIMER): Promise<Outcome> {
-    if (!this.#isAlive) return Promise.resolve({ kind: 'crashed' });
-    send<HostMessage>(this.#socket, { type: 'run', request });
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => this.stop('overdue'), Math.min(limitMilliseconds, MAX_TIMER));
-      this.#settle = (outcome) => {
-        clearTimeout(timer);
-        if (!(outcome instanceof Error)) resolve(outcome);
-        else if (request.afterMutants) {
-          this.stop();
-          resolve({ kind: 'crashed' });
-        } else reject(outcome);
-      };
-    });
-  }
-
-  stop(kind: 'crashed' | 'overdue' = 'crashed'): void {
-    try {
-      if (this.#isAlive) process.kill(this.#pid, 'SIGKILL');
-    } catch {
-      // It has just ended by itself.
-    }
-    this.#isAlive = false;
-    this.#finish({ kind });
-  }
-
-  #finish(outcome: Outcome | Error): void {
-    const settle = this.#settle;
-    this.#settle = undefined;
-    settle?.(outcome);
-  }
-}
+/** After Ctrl-C the files must still be put back within the grace period. */
+const HURRIED_TEARDOWN_MILLISECONDS = 800;
 
 interface Arrival {
   file: TestFile;
@@ -130,10 +64,15 @@ export class Processes {
     for (const worker of this.#workers) worker.setUp(this.#setup);
   }
 
-  close(): void {
+  /** Settles once every worker has ended. A call in a hurry also cuts an earlier one short. */
+  async close(pace?: 'in a hurry'): Promise<void> {
     this.#isClosed = true;
-    for (const worker of this.#workers) worker.stop();
     this.#server.close();
+    const workers = [...this.#workers];
+    const killAll = (): void => workers.forEach((worker) => worker.kill());
+    const timer = pace && setTimeout(killAll, HURRIED_TEARDOWN_MILLISECONDS);
+    await Promise.all(workers.map((worker) => worker.stop()));
+    clearTimeout(timer);
   }
 
   #launch(file: TestFile, slot: number): Promise<Worker> {
@@ -171,7 +110,7 @@ export class Processes {
         ({ file }) =>
           path.relative(file.path, message.path) === '' && file.project === message.project,
       );
-      if (!arrival || this.#isClosed) return worker.stop();
+      if (!arrival || this.#isClosed) return worker.kill();
       this.#expected.delete(arrival);
       arrival.welcome(worker);
     });

@@ -33,6 +33,8 @@ export class Slot {
   readonly #number: number;
   readonly #context: SlotContext;
   #running: Running | undefined;
+  /** The teardown of the last worker. */
+  #retiring: Promise<void> | undefined;
   #isClosed = false;
   /** While set, each run ends in `Interrupted`, but the worker stays. */
   isHalted = false;
@@ -119,8 +121,13 @@ export class Slot {
 
   /** Ends the worker, so that nothing it has seen can touch a later run. */
   retire(): void {
-    this.#running?.worker.stop();
+    if (this.#running) this.#retiring = this.#running.worker.stop();
     this.#running = undefined;
+  }
+
+  /** Settles once no retired worker is left. */
+  async retired(): Promise<void> {
+    await this.#retiring;
   }
 
   close(): void {
@@ -134,6 +141,7 @@ export class Slot {
       const needed = loaded?.environment === file.environment ? tier : 'fresh';
       if (isBloated || !this.#context.warm.tiers.includes(needed)) this.retire();
     }
+    if (!this.#running) await this.#retiring;
     if (!this.#running && !this.#isClosed) {
       const started = performance.now();
       const worker = await this.#context.startWorker(file, this.#number);

@@ -4,7 +4,8 @@ import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
 export interface Worker {
   /** After any outcome but `finished`, the worker is gone. */
   run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome>;
-  stop(): void;
+  /** Settles once it has torn down what it set up, or has been killed for taking too long. */
+  stop(): Promise<void>;
 }
 
 export type StartWorker = (file: TestFile, slot: number) => Promise<Worker>;

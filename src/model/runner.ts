@@ -203,9 +203,13 @@ export interface Finished {
 export type Outcome = Finished | { kind: 'crashed' } | { kind: 'overdue' };
 
 export type HostMessage =
-  { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest };
+  { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest } | { type: 'close' };
 
 export type WorkerMessage =
   | { type: 'hello'; pid: number; path: string; project: string }
   | { type: 'outcome'; outcome: Finished }
-  | { type: 'broken'; message: string };
+  | { type: 'broken'; message: string }
+  /** It must be asked to close, since killing it would leave something behind. */
+  | { type: 'hasTeardown' }
+  /** It has heard `close`, and ends itself once it has torn down. */
+  | { type: 'closing' };

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import fs from 'node:fs';
 import net from 'node:net';
 import { messageOf } from '../model/errors.ts';
@@ -33,6 +34,12 @@ export interface Adapter {
   run(log: RunLog): Promise<void>;
   /** Takes in new instrumented code, and forgets the text of the files that have changed. */
   update(setup: WorkerSetup): void;
+  /**
+   * Tears down what outlives a run, before the process ends. A run may be stuck or under way. Its
+   * writes are not guarded, so it must first undo what a mutant may have left for it to see. A
+   * worker whose adapter has none is killed at once.
+   */
+  close?(): Promise<void>;
 }
 
 /** The part of a worker process that all runners share. It exists before the runner loads. */
@@ -45,6 +52,8 @@ export class WorkerRuntime {
   log: RunLog | undefined;
   readonly #address: string;
   readonly #offspring = new Offspring();
+  /** Holds true for all that the teardown starts, but not for what a run has left going. */
+  readonly #inTeardown = new AsyncLocalStorage<true>();
   #socket: net.Socket | undefined;
   #policy: WritePolicy | undefined;
   #usesFixedPort = false;
@@ -52,7 +61,7 @@ export class WorkerRuntime {
 
   constructor(address: string) {
     this.#address = address;
-    installFileGuard(() => this.#policy);
+    installFileGuard(() => (this.#inTeardown.getStore() ? undefined : this.#policy));
     this.inputs = new InputWatch();
     this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
     intercept(net.Server.prototype, 'listen', (listen, args) => {
@@ -99,8 +108,13 @@ export class WorkerRuntime {
           process.chdir(setup.root);
           this.inputs.forget();
           adapter?.update(setup);
+        } else if (message.type === 'close') {
+          await this.#close(() => adapter ?? createAdapter(setup));
         } else {
-          adapter ??= createAdapter(setup);
+          if (!adapter) {
+            adapter = createAdapter(setup);
+            if (adapter.close) this.#send({ type: 'hasTeardown' });
+          }
           this.#send({
             type: 'outcome',
             outcome: await this.#run(adapter, setup, message.request),
@@ -111,6 +125,18 @@ export class WorkerRuntime {
       }
     });
     return new Promise(() => {});
+  }
+
+  async #close(adapter: () => Adapter): Promise<void> {
+    this.#send({ type: 'closing' });
+    Object.assign(this.switch, { active: -1, recorder: undefined });
+    this.switch.fuel.fill(undefined);
+    this.timers.skipWaits(false);
+    try {
+      await this.#inTeardown.run(true, () => adapter().close?.());
+    } finally {
+      kill(process.pid, 'SIGKILL');
+    }
   }
 
   #send(message: WorkerMessage): void {

@@ -54,7 +54,7 @@ export class Workspace {
 
   private constructor(request: SessionRequest, signal: AbortSignal) {
     this.signal = signal;
-    signal.addEventListener('abort', () => this.#engine?.close());
+    signal.addEventListener('abort', () => void this.#engine?.close('in a hurry'));
     this.root = findRoot(request.cwd);
     this.request = request;
     this.#notices = recoverFiles(this.root);
@@ -122,7 +122,7 @@ export class Workspace {
     const { files, root, signal } = this;
     const plugin = await pluginFor(root, invocation);
     // That command has a global set-up of its own, which may want the same ports and files.
-    this.#engine?.pool.retireWorkers();
+    await this.#engine?.pool.retireWorkers();
     await this.#session?.runner.warm?.tearDown?.();
     const environment = this.#environment;
     return new PlainSuite({
@@ -158,7 +158,7 @@ export class Workspace {
   /** It can be opened again, as a changed config needs. */
   async close(): Promise<void> {
     const runner = this.#session?.runner;
-    this.#engine?.close();
+    await this.#engine?.close();
     this.#notices.push(...(this.#files?.close() ?? []));
     if (this.#scratch) fs.rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 2 });
     this.#session = this.#engine = this.#files = this.#scratch = this.scope = undefined;

@@ -49,6 +49,7 @@ function runnerWith(answer, names = ['a']) {
       peer.say({ type: 'hello', pid: FIRST_PID + peers.push(peer) - 1, ...file });
       onMessage(socket, ({ type, setup, request }) => {
         if (type === 'setup') return peer.setups.push(setup);
+        if (type === 'close') return peer.onClose ? peer.onClose() : socket.destroy();
         peer.requests.push(request);
         const outcome = answer(request, peer);
         if (outcome) peer.say({ type: 'outcome', outcome });
@@ -95,6 +96,26 @@ describe('a worker process', () => {
     const { start, peers } = processesWith(() => {}, path.join('/', 'x'.repeat(100), name));
     await start();
     expect(peers[0].preload.searchParams.get('address')).toBe(`/tmp/${name}.socket`);
+  });
+
+  test.each([
+    ['gets the time for it', undefined, 0],
+    ['is killed after Ctrl-C if that drags on', 'in a hurry', 1],
+  ])('that has a teardown %s', async (_, pace, kills) => {
+    const { start, processes, peers, kill } = processesWith((_request, peer) => {
+      peer.say({ type: 'hasTeardown' });
+      return { kind: 'finished' };
+    });
+    await (await start()).run({});
+    const asked = new Promise((resolve) => (peers[0].onClose = resolve));
+    const onClosed = vi.fn();
+    const closed = processes.close(pace).then(onClosed);
+    await asked;
+    peers[0].say({ type: 'closing' });
+    expect(onClosed).not.toHaveBeenCalled();
+    if (!pace) peers[0].socket.destroy();
+    await closed;
+    expect(kill).toHaveBeenCalledTimes(kills);
   });
 
   test('that hangs is killed', async () => {
