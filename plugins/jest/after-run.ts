@@ -6,17 +6,17 @@ import { intercept } from '../../src/worker/patch.ts';
 import { openJest } from './host.ts';
 import { requireJest } from './internals.ts';
 import { plugin } from './plugin.ts';
-import type { JestProject } from './project.ts';
+import { nameContexts, testProjectsOf, type JestProject } from './load.ts';
 
 /** Jest calls its summary reporter last, so to print after it flipmut runs from within it. */
 export class AfterRun {
   error: Error | undefined;
+  readonly #jestFolder = findRunnerPackage(plugin, findRoot(process.cwd())).folder;
   #hasSummary = false;
   #pending: (() => Promise<void>) | undefined;
 
   constructor() {
-    const { folder } = findRunnerPackage(plugin, findRoot(process.cwd()));
-    const { prototype } = requireJest('@jest/reporters', folder).SummaryReporter;
+    const { prototype } = requireJest('@jest/reporters', this.#jestFolder).SummaryReporter;
     intercept(prototype, 'onRunStart', (start, args) => {
       this.#hasSummary = true;
       return start(...args);
@@ -29,7 +29,16 @@ export class AfterRun {
     });
   }
 
-  async mutateAfterSummary(project: JestProject): Promise<void> {
+  async mutateAfterSummary(ran: Omit<JestProject, 'names'>): Promise<void> {
+    const configs = ran.contexts.map(({ config }) => config);
+    const kept = testProjectsOf(configs, this.#jestFolder);
+    const contexts = ran.contexts.filter(({ config }) => kept.includes(config));
+    const project = {
+      ...ran,
+      contexts,
+      names: nameContexts(contexts, configs),
+      tests: ran.tests.filter(({ context }) => contexts.includes(context)),
+    };
     if (this.#hasSummary) this.#pending = () => this.#mutate(project);
     else await this.#mutate(project);
   }

@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
@@ -9,57 +8,35 @@ import type { Runner, TestFile, WarmWorkers } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
+import { colourVariables } from './colour.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { plugin } from './plugin.ts';
-import { loadProject, runsSerially, type JestProject } from './project.ts';
+import { loadProject, runsSerially, type JestProject } from './load.ts';
+import { hasStockRunner, isStockEnvironment } from './projects.ts';
+import { environmentPragmasOf, setupFilesOf, supportFilesOf } from './support-files.ts';
 import { setupOf, usesTypeScriptCompiler } from './setup.ts';
 
-const ENVIRONMENT_PRAGMA = /@jest-environment(?:-options)?\s+.+/g;
-/** Jest's own environments can serve many test files. A custom one may depend on its file. */
-const SHAREABLE_ENVIRONMENT =
-  /(?:^|[\\/]jest-environment-|@jest-environment\s+)(?:node|jsdom)\b(?!-)/;
 const CACHE_FOLDER = 'node_modules/.cache/flipmut';
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
-function refuseUnsupported({ testRunner, runner }: ProjectConfig): void {
-  if (!/[\\/]jest-circus[\\/]/.test(testRunner)) {
-    throw new FlipmutError(
-      `flipmut needs jest-circus, but "testRunner" is ${testRunner}. Remove that option to use Jest's default.`,
-    );
-  }
-  if (!/[\\/]jest-runner[\\/]/.test(runner)) {
-    throw new FlipmutError(
-      `flipmut needs Jest's own runner, but "runner" is ${runner}. Choose other projects with --project.`,
-    );
-  }
+function whyPlain(config: ProjectConfig): string | undefined {
+  if (!hasStockRunner(config)) return `its project has a "runner" of its own`;
+  const isCircus =
+    /[\\/]jest-circus[\\/]/.test(config.testRunner) && process.env['JEST_JASMINE'] !== '1';
+  return isCircus ? undefined : `its "testRunner" is not jest-circus`;
 }
 
-function describeFile(file: string, project: string, { testEnvironment }: ProjectConfig): TestFile {
-  const docblock = /^\s*\/\*[^]*?\*\//.exec(fs.readFileSync(file, 'utf8'))?.[0] ?? '';
-  const pragmas = docblock.match(ENVIRONMENT_PRAGMA) ?? [];
-  const chosen = pragmas.find((pragma) => !pragma.includes('-options')) ?? testEnvironment;
+function describeFile(file: string, project: string, config: ProjectConfig): TestFile {
+  const pragmas = environmentPragmasOf(file);
+  // Jest's own environments can serve many test files. A custom one may depend on its file.
+  const isShared = isStockEnvironment(pragmas.name ?? config.testEnvironment);
   return {
     path: file,
     project,
-    environment: JSON.stringify([project, pragmas, SHAREABLE_ENVIRONMENT.test(chosen) || file]),
+    environment: JSON.stringify([project, pragmas, isShared || file]),
+    needsPlain: whyPlain(config),
   };
-}
-
-function setupFilesOf(config: ProjectConfig): string[] {
-  const { setupFiles, setupFilesAfterEnv, snapshotSerializers, testEnvironment } = config;
-  return [...setupFiles, ...setupFilesAfterEnv, ...snapshotSerializers, testEnvironment];
-}
-
-function supportFilesOf(context: TestContext, jestFolder: string): string[] {
-  const { config, hasteFS } = context;
-  const search = new (requireJest('@jest/core', jestFolder).SearchSource)(context);
-  return [
-    ...hasteFS.getAllFiles().filter((file) => search.isTestFilePath(file)),
-    ...setupFilesOf(config),
-    ...[config.globalSetup ?? [], config.globalTeardown ?? []].flat(),
-    ...config.transform.map(([, transformer]) => transformer),
-  ];
 }
 
 async function runGlobalHooks(
@@ -84,16 +61,6 @@ async function runGlobalHooks(
   }
 }
 
-/** Each project needs a name of its own. A lone one needs none. */
-function namesOf(contexts: TestContext[]): Map<TestContext, string> {
-  const names = contexts.map(({ config }) => config.displayName?.name);
-  const nameAt = (index: number): string =>
-    names[index] && names.indexOf(names[index]) === index ? names[index] : `project ${index + 1}`;
-  return new Map(
-    contexts.map((context, index) => [context, contexts.length === 1 ? '' : nameAt(index)]),
-  );
-}
-
 export async function openJest(request: RunnerRequest, running?: JestProject): Promise<Runner> {
   const { root } = request;
   const { folder: jestFolder, version } = findRunnerPackage(plugin, root);
@@ -107,12 +74,8 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
       );
     }));
   const { globalConfig, contexts, tests } = project;
-  for (const { context } of tests) refuseUnsupported(context.config);
-  const names = namesOf(contexts);
-  const supportFiles = [
-    ...contexts.flatMap((context) => supportFilesOf(context, jestFolder)),
-    ...[globalConfig.globalSetup ?? [], globalConfig.globalTeardown ?? []].flat(),
-  ];
+  const { names } = project;
+  const supportFiles = supportFilesOf(project, jestFolder);
   // Apart from Jest's own cache, which must never hold instrumented code.
   const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, CACHE_FOLDER);
   const contextOf = ({ project: name }: TestFile): TestContext =>
@@ -169,6 +132,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         ];
         const child = spawn(process.execPath, args, {
           cwd: root,
+          env: { ...process.env, ...colourVariables(request) },
           stdio: ['ignore', 'ignore', 'pipe'],
         });
         let errors = '';
@@ -194,7 +158,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     serial: await runsSerially(request, globalConfig, jestFolder),
     setup: setupOf(project, root, version),
     graph: {
-      setupFilesOf: (file) => setupFilesOf(contextOf(file).config),
+      setupFilesOf: (file) => setupFilesOf(contextOf(file).config, file.path),
       importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
     },
     warm,

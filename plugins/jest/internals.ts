@@ -2,9 +2,10 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { JestEnvironment } from '@jest/environment';
-import type { TestContext } from '@jest/test-result';
+import type { Test, TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import { findPackage } from '../../src/config/project.ts';
+import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
 
 export type { TestContext };
@@ -20,9 +21,13 @@ export interface Packages {
   'jest-config': typeof import('jest-config');
   'jest-haste-map': typeof import('jest-haste-map', { with: { 'resolution-mode': 'require' } });
   'jest-runner': typeof import('jest-runner', { with: { 'resolution-mode': 'require' } });
+  'jest-util': typeof import('jest-util');
   'jest-runtime': typeof import('jest-runtime', { with: { 'resolution-mode': 'require' } });
 }
 
+export type SequencerClass = typeof import('@jest/test-sequencer', {
+  with: { 'resolution-mode': 'require' },
+}).default;
 export type RuntimeClass = Packages['jest-runtime']['default'];
 export type RuntimeArguments = ConstructorParameters<RuntimeClass>;
 export type Runtime = Pick<
@@ -71,6 +76,21 @@ export function argumentParserOf(jestFolder: string): (args: string[]) => Promis
   const require = createRequire(path.join(folderOf('jest-cli', jestFolder), 'package.json'));
   // Jest 29 does not export it.
   return require('jest-cli').buildArgv ?? require('./build/run.js').buildArgv;
+}
+
+export const programOf = (jestFolder: string): string => path.join(jestFolder, 'bin/jest.js');
+
+export async function testPathsOf(
+  context: TestContext,
+  globalConfig: GlobalConfig,
+  filter: AnyFunction | undefined,
+  jestFolder: string,
+): Promise<Test[]> {
+  const search = new (requireJest('@jest/core', jestFolder).SearchSource)(context);
+  const find: AnyFunction = search.getTestPaths.bind(search);
+  // Jest 30 takes the project's config too.
+  const configs = find.length > 3 ? [globalConfig, context.config] : [globalConfig];
+  return (await find(...configs, undefined, filter)).tests;
 }
 
 export type Registry = Map<string, { exports: unknown }>;

@@ -1,24 +1,14 @@
-import path from 'node:path';
 import { nodeFlagsOf } from '../../src/config/project.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
-import { plainArguments } from '../command-line.ts';
-
-const PRELOAD = new URL('plain-preload.js', import.meta.url).href;
+import { plainJest } from './plain/command.ts';
 
 export const plugin: RunnerPlugin = {
   name: 'jest',
   title: 'Jest',
   signs: { script: /\bjest\b/, configFile: /jest/ },
   versions: { pattern: /^(?:29|30)\./, inWords: '29 or 30' },
-  plainCommand(request, scratchDirectory, only) {
-    // Jest reads a filter as a regular expression.
-    const filters = only?.files.map((file) => file.replace(/[^\w/-]/g, '.')) ?? request.filters;
-    const args = plainArguments(plugin, request, filters);
-    const cache = path.join(scratchDirectory, 'cache');
-    args.push(`--cacheDirectory=${cache}`, '--coverage=false', '--forceExit');
-    const NODE_OPTIONS = `--import=${PRELOAD} ${process.env['NODE_OPTIONS'] ?? ''}`;
-    return { file: process.execPath, args, env: { NODE_OPTIONS } };
-  },
+  plainCommand: (request, scratchDirectory, only) =>
+    plainJest(plugin, request, scratchDirectory, only),
   open: async (request) => (await import('./host.ts')).openJest(request),
   commandLine: { subcommands: [], projectFlag: '--selectProjects' },
   dialect: {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { Runner } from '../../src/model/runner.ts';
 import { setupInputs } from '../../src/store/setup-inputs.ts';
 import { filesBelow } from '../../src/store/setup.ts';
-import type { JestProject } from './project.ts';
+import type { JestProject } from './load.ts';
 
 /** Config keys that differ between machines or runs, and change no test. */
 const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);

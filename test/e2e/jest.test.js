@@ -140,18 +140,6 @@ test("babel-jest with the project's Babel config, and Testing Library's automati
   expect(profile.freshFiles).toEqual([]);
 });
 
-test('another test runner than circus is refused', async () => {
-  const project = createProject(
-    jest30,
-    { ...commonJs, 'runner.js': '' },
-    { jest: { testRunner: './runner.js' } },
-  );
-  expect(await project.flipmut()).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('needs jest-circus'),
-  });
-});
-
 test('the handlers that Jest leaves behind when a file fails to load do not pile up', async () => {
   const log = path.join(createFolder(), 'counts');
   const project = createProject(

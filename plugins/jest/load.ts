@@ -1,22 +1,78 @@
 // Finds a Jest project's config and test files, with Jest's own code.
+import { createRequire } from 'node:module';
 import os from 'node:os';
 import { readManifest } from '../../src/config/project.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import {
   argumentParserOf,
+  programOf,
   requireJest,
+  testPathsOf,
+  type SequencerClass,
   type GlobalConfig,
   type ProjectConfig,
   type TestContext,
 } from './internals.ts';
+import { namesOf, runsTests, withTests } from './projects.ts';
 
 export interface JestProject {
   globalConfig: GlobalConfig;
   tests: { path: string; context: TestContext }[];
+  /** The projects that run tests. */
   contexts: TestContext[];
+  names: Map<TestContext, string>;
   /** A Jest that is already running has done the global set-up, and will undo it. */
   isSetUp: boolean;
+}
+
+export const testProjectsOf = (configs: ProjectConfig[], jestFolder: string): ProjectConfig[] =>
+  withTests(configs, (config) => runsTests(config, programOf(jestFolder)));
+
+/** `configs` are all the projects, since those without a name are known by their place. */
+export function nameContexts(
+  contexts: TestContext[],
+  configs: ProjectConfig[],
+): JestProject['names'] {
+  const names = namesOf(configs);
+  return new Map(contexts.map((context) => [context, names[configs.indexOf(context.config)]!]));
+}
+
+async function filterOf({ filter, skipFilter }: GlobalConfig): Promise<unknown> {
+  if (!filter || skipFilter) return undefined;
+  const own = createRequire(import.meta.url)(filter) as { setup?(): unknown };
+  await own.setup?.();
+  return own;
+}
+
+/** The files that Jest would run: those that match, less what the filter or sequencer drops. */
+async function findTests(
+  globalConfig: GlobalConfig,
+  contexts: TestContext[],
+  jestFolder: string,
+): Promise<JestProject['tests']> {
+  const filter = await observeSetup('running', () => filterOf(globalConfig));
+  const found = await Promise.all(
+    contexts.map((context) =>
+      testPathsOf(
+        context,
+        globalConfig,
+        typeof filter === 'function'
+          ? (paths: string[]) => observeSetup('running', async () => filter(paths))
+          : undefined,
+        jestFolder,
+      ),
+    ),
+  );
+  const tests = found.flat();
+  const { testSequencer, shard } = globalConfig;
+  if (!shard && /[\\/]@jest[\\/]test-sequencer[\\/]/.test(testSequencer)) return tests;
+  return observeSetup('running', async () => {
+    const { requireOrImportModule } = requireJest('jest-util', jestFolder);
+    const Sequencer = await requireOrImportModule<SequencerClass>(testSequencer);
+    const sequencer = new Sequencer({ contexts, globalConfig });
+    return sequencer.sort(shard ? await sequencer.shard(tests, shard) : tests);
+  });
 }
 
 export async function loadProject(
@@ -38,18 +94,14 @@ export async function loadProject(
     return (argv.selectProjects?.includes(name) ?? true) && !argv.ignoreProjects?.includes(name);
   };
   const Runtime = requireJest('jest-runtime', jestFolder).default;
-  const { SearchSource } = requireJest('@jest/core', jestFolder);
   const contexts = await Promise.all(
-    configs.map((project) =>
+    testProjectsOf(configs, jestFolder).map((project) =>
       Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
     ),
   );
-  const found = await Promise.all(
-    contexts
-      .filter(({ config: own }) => isSelected(own))
-      .map((context) => new SearchSource(context).getTestPaths(globalConfig, context.config)),
-  );
-  return { globalConfig, contexts, tests: found.flatMap(({ tests }) => tests), isSetUp: false };
+  const selected = contexts.filter(({ config: own }) => isSelected(own));
+  const tests = await findTests(globalConfig, selected, jestFolder);
+  return { globalConfig, contexts, names: nameContexts(contexts, configs), tests, isSetUp: false };
 }
 
 /** Whether the project asks for one test file at a time. */

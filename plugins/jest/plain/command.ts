@@ -1,0 +1,44 @@
+import path from 'node:path';
+import type {
+  PlainCommand,
+  PlainSelection,
+  RunnerPlugin,
+  RunnerRequest,
+} from '../../../src/model/plugin.ts';
+import { plainArguments } from '../../command-line.ts';
+import { colourVariables } from '../colour.ts';
+import { SETTINGS_VARIABLE, type PlainSettings } from './configs.ts';
+
+const PRELOAD = path.join(import.meta.dirname, 'preload.js');
+
+/** Uses only flags that Jest has had since version 24. The preload does the rest. */
+export function plainJest(
+  plugin: RunnerPlugin,
+  request: RunnerRequest,
+  scratchDirectory: string,
+  only?: PlainSelection,
+): PlainCommand {
+  const files = only?.files.map((file) => path.resolve(request.root, file));
+  const args = plainArguments(
+    { ...plugin, versions: undefined },
+    request,
+    files ? [...files, '--runTestsByPath'] : request.filters,
+  );
+  // Without `--forceExit`, a late log or an open handle fails only a run that Jest keeps in band.
+  args.push(
+    `--cacheDirectory=${path.join(scratchDirectory, 'cache')}`,
+    '--coverage=false',
+    '--forceExit',
+  );
+  const settings: PlainSettings = { scratchDirectory, hasFiles: !!only, project: only?.project };
+  return {
+    file: process.execPath,
+    args,
+    env: {
+      ...colourVariables(request),
+      NODE_OPTIONS: `--require=${JSON.stringify(PRELOAD)} ${process.env['NODE_OPTIONS'] ?? ''}`,
+      [SETTINGS_VARIABLE]: JSON.stringify(settings),
+    },
+    testFileProbe: path.join(import.meta.dirname, 'test-file.js'),
+  };
+}

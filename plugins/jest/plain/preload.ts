@@ -1,0 +1,100 @@
+// Preloaded into the processes of Jest's plain command, whatever Jest's version.
+import Module from 'node:module';
+import { digestOf } from '../../../src/analysis/digest.ts';
+import { intercept, type AnyFunction } from '../../../src/worker/patch.ts';
+import { ignoreTypeErrors } from '../ts-jest.ts';
+import { adjustConfigs, SETTINGS_VARIABLE, type Configs, type PlainSettings } from './configs.ts';
+import { markRealm } from './test-file.ts';
+
+type Exports = Record<string, AnyFunction | undefined>;
+
+const settings = process.env[SETTINGS_VARIABLE];
+// A Jest that a test starts is not the one that was meant.
+delete process.env[SETTINGS_VARIABLE];
+
+/** Jest's functions became asynchronous one by one. */
+const mapResult = <Value>(
+  result: Value | Promise<Value>,
+  map: (value: Value) => unknown,
+): unknown => (result instanceof Promise ? result.then(map) : map(result));
+
+/** A package's exports are getters that cannot be replaced in place. */
+const withExports = (original: Exports, own: object): object => ({
+  __esModule: true,
+  ...original,
+  ...own,
+});
+
+function adjustingConfigs(original: Exports): object {
+  const { readConfigs } = original;
+  if (!settings || !readConfigs) return original;
+  return withExports(original, {
+    readConfigs: (...args: unknown[]) =>
+      mapResult<Configs>(readConfigs(...args), (read) =>
+        adjustConfigs(read, JSON.parse(settings) as PlainSettings),
+      ),
+  });
+}
+
+/** A transformer may key its cache on a file's time, which an edit that is served leaves alone. */
+function keyingOnText(original: Exports): object {
+  const keyed = new WeakSet<object>();
+  const addText = (prototype: object): void => {
+    if (keyed.has(prototype)) return;
+    keyed.add(prototype);
+    const withText = (getKey: AnyFunction, args: unknown[]): unknown =>
+      mapResult<string>(getKey(...args), (key) => digestOf(key + String(args[0])));
+    for (const name of ['_getCacheKey', '_getCacheKeyAsync'])
+      intercept(prototype, name, withText, { optional: true });
+  };
+  const { ScriptTransformer, createScriptTransformer } = original;
+  if (!createScriptTransformer) {
+    if (ScriptTransformer) addText(ScriptTransformer.prototype);
+    return original;
+  }
+  return withExports(original, {
+    async createScriptTransformer(...args: unknown[]) {
+      const transformer = await createScriptTransformer(...args);
+      addText(Object.getPrototypeOf(transformer));
+      return transformer;
+    },
+  });
+}
+
+/** Jest makes one Runtime for each test file. Up to Jest 26 the class is the whole export. */
+function markingRealms(original: Exports): object {
+  const Runtime: unknown = original['default'] ?? original;
+  if (typeof Runtime !== 'function') return original;
+  const marking = new Proxy(Runtime, {
+    construct(Class, args, subclass) {
+      const testFile = args.find((argument) => typeof argument === 'string');
+      const realm = (args[1] as { global?: object } | undefined)?.global;
+      if (realm) markRealm(realm, testFile);
+      const runtime = Reflect.construct(Class, args, subclass) as Exports;
+      if (!runtime['teardown']) return runtime;
+      markRealm(globalThis, testFile);
+      intercept(runtime, 'teardown', (tearDown) => {
+        markRealm(globalThis, undefined);
+        return tearDown();
+      });
+      return runtime;
+    },
+  });
+  return original['default'] ? withExports(original, { default: marking }) : marking;
+}
+
+const ADAPTERS = new Map([
+  ['jest-config', adjustingConfigs],
+  ['@jest/transform', keyingOnText],
+  ['jest-runtime', markingRealms],
+]);
+const adapted = new WeakMap<object, object>();
+
+intercept(Module, '_load', (load, args) => {
+  const loaded = load(...args) as Exports;
+  const adapt = ADAPTERS.get(args[0] as string);
+  if (!adapt) return loaded;
+  if (!adapted.has(loaded)) adapted.set(loaded, adapt(loaded));
+  return adapted.get(loaded);
+});
+ignoreTypeErrors();
