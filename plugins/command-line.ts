@@ -1,22 +1,32 @@
-// What the command lines of Vitest and Jest have in common.
-import path from 'node:path';
-import { findRunnerPackage } from '../src/config/plugins.ts';
-import { nodeFlagsOf, readManifest } from '../src/config/project.ts';
+// What the command lines of the runners have in common.
+import { binOf } from '../src/config/installed.ts';
+import { folderOf, nodeFlagsFor } from '../src/config/script/request.ts';
+import { FlipmutError } from '../src/model/errors.ts';
 import type { RunnerPlugin, RunnerRequest } from '../src/model/plugin.ts';
 
 const UPDATES_OR_WATCHES = /^(?:-u|--update(?:Snapshot)?|--watch(?:All)?|--coverage\S*)$/;
 
+/** Babel's register hook caches by a file's date, and a type error is no test's failure. */
+export const COMPILER_VARIABLES = { BABEL_DISABLE_CACHE: '1', TS_NODE_LOG_ERROR: 'true' };
+
+export function programOf(name: string, request: RunnerRequest, title = name): string {
+  const file = binOf(name, folderOf(request));
+  if (file) return file;
+  throw new FlipmutError(
+    `${title} is not installed in ${request.root}. Install it with "npm install -D ${name}".`,
+  );
+}
+
 /** Node's arguments for the runner's own program. `words` come before the user's arguments. */
 export function plainArguments(
   plugin: RunnerPlugin,
-  { root, config, runnerArgs }: RunnerRequest,
+  request: RunnerRequest,
   words: string[],
 ): string[] {
-  const { folder } = findRunnerPackage(plugin, root);
-  const { bin } = readManifest(folder);
+  const { config, runnerArgs } = request;
   return [
-    ...nodeFlagsOf(root),
-    path.join(folder, typeof bin === 'string' ? bin : bin![plugin.name]!),
+    ...nodeFlagsFor(request),
+    programOf(plugin.name, request, plugin.title),
     ...words,
     ...runnerArgs.filter((argument) => !UPDATES_OR_WATCHES.test(argument)),
     ...(config ? [`--config=${config}`] : []),

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
-import { findUp, nodeFlagsOf } from '../../src/config/project.ts';
+import { findUp } from '../../src/config/project.ts';
+import { folderOf, nodeFlagsFor } from '../../src/config/script/request.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile, WarmWorkers } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
@@ -124,14 +125,14 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     launch: (file, preload) =>
       new Promise((resolve, reject) => {
         const args = [
-          ...nodeFlagsOf(root),
+          ...nodeFlagsFor(request),
           preload,
           path.join(import.meta.dirname, 'worker.js'),
           file.path,
           file.project,
         ];
         const child = spawn(process.execPath, args, {
-          cwd: root,
+          cwd: folderOf(request),
           env: { ...process.env, ...colourVariables(request) },
           stdio: ['ignore', 'ignore', 'pipe'],
         });

@@ -1,7 +1,7 @@
 // Finds a Jest project's config and test files, with Jest's own code.
 import { createRequire } from 'node:module';
 import os from 'node:os';
-import { readManifest } from '../../src/config/project.ts';
+import { folderOf } from '../../src/config/script/request.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import {
@@ -76,7 +76,7 @@ async function findTests(
 }
 
 export async function loadProject(
-  { root, config, filters, runnerArgs }: RunnerRequest,
+  { root, config, filters, runnerArgs, script }: RunnerRequest,
   jestFolder: string,
 ): Promise<JestProject> {
   // Jest's argument parser is slow to load, and bare filters need no parsing.
@@ -87,7 +87,7 @@ export async function loadProject(
   if (config) argv.config = config;
   const { readConfigs } = requireJest('jest-config', jestFolder);
   const { globalConfig, configs } = await observeSetup('compiling', () =>
-    readConfigs(argv, argv.projects ?? [root]),
+    readConfigs(argv, argv.projects ?? [folderOf({ root, script })]),
   );
   const isSelected = ({ displayName }: ProjectConfig): boolean => {
     const name = displayName?.name ?? '';
@@ -106,14 +106,13 @@ export async function loadProject(
 
 /** Whether the project asks for one test file at a time. */
 export async function runsSerially(
-  { root, config }: RunnerRequest,
+  { root, config, runnerArgs }: RunnerRequest,
   globalConfig: GlobalConfig,
   jestFolder: string,
 ): Promise<boolean> {
-  const script = readManifest(root).scripts?.['test'] ?? '';
   if (
     globalConfig.runInBand ||
-    /\s(?:--runInBand|-i|(?:--maxWorkers|-w)[= ]1)(?:\s|$)/.test(script)
+    /(?:^| )(?:--runInBand|-i|(?:--maxWorkers|-w)[= ]1)(?: |$)/.test(runnerArgs.join(' '))
   )
     return true;
   if (globalConfig.maxWorkers > 1) return false;

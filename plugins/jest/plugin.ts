@@ -1,11 +1,13 @@
-import { nodeFlagsOf } from '../../src/config/project.ts';
+import { stepsOfScript } from '../../src/config/script/steps.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
+import { flags } from './flags.ts';
 import { plainJest } from './plain/command.ts';
 
 export const plugin: RunnerPlugin = {
   name: 'jest',
   title: 'Jest',
-  signs: { script: /\bjest\b/, configFile: /jest/ },
+  signs: { script: /^jest(?: |$)/, configFile: /jest/ },
+  flags,
   versions: { pattern: /^(?:29|30)\./, inWords: '29 or 30' },
   plainCommand: (request, scratchDirectory, only) =>
     plainJest(plugin, request, scratchDirectory, only),
@@ -17,7 +19,14 @@ export const plugin: RunnerPlugin = {
     defaultLoading: 'require',
     // Jest has no global `jest` in a native ES module.
     mustImportMockApi: (root, by) =>
-      by === 'import' && nodeFlagsOf(root).join().includes('vm-modules'),
+      by === 'import' &&
+      [
+        ...process.execArgv,
+        process.env['NODE_OPTIONS'],
+        ...(stepsOfScript('test', root) ?? []).flatMap(({ nodeFlags }) => nodeFlags),
+      ]
+        .join()
+        .includes('vm-modules'),
     harness: (
       by,
     ) => `${by === 'import' ? "import { test as define, jest as api } from '@jest/globals'" : "const { test: define, jest: api } = require('@jest/globals')"};

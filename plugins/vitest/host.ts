@@ -8,6 +8,7 @@ import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
+import { folderOf } from '../../src/config/script/request.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
@@ -68,7 +69,7 @@ async function createVitest(
     options: { exclude, ...given },
   } = node.parseCLI(['vitest', 'run', ...request.runnerArgs]);
   const options = {
-    root: request.root,
+    root: folderOf(request),
     ...given,
     ...(exclude ? { cliExclude: [exclude].flat() } : {}),
     ...(request.config ? { config: request.config } : {}),

@@ -1,10 +1,12 @@
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
+import { flags } from './flags.ts';
 import { plainArguments } from '../command-line.ts';
 
 export const plugin: RunnerPlugin = {
   name: 'vitest',
   title: 'Vitest',
-  signs: { script: /\bvitest\b/, configFile: /vite/ },
+  signs: { script: /^vitest(?! (?:bench|list|typecheck)\b)(?: |$)/, configFile: /vite/ },
+  flags,
   versions: { pattern: /^(?:3\.(?:[2-9]|\d\d)|[45]\.)/, inWords: '3.2, 4 or 5' },
   plainCommand(request, _scratchDirectory, only) {
     const args = plainArguments(plugin, request, ['run', ...(only?.files ?? request.filters)]);

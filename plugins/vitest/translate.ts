@@ -22,7 +22,7 @@ function namesSource(word: string): boolean {
 /** Turns Vitest's command line, with `--mutate` and `--mutate.*` in it, into flipmut's. */
 export function translateArguments(given: string[]): string[] {
   const args = given.filter((argument) => argument !== '--' && argument !== '--run');
-  const own = ['run', '--runner=vitest'];
+  const own = ['run', '--runner=vitest', '--test-script=none'];
   if (plugin.commandLine!.subcommands.includes(args[0] ?? '') && args.shift() !== 'run')
     own.push('--watch');
   const vitest: string[] = [];

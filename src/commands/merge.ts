@@ -95,7 +95,8 @@ export function mergeShards(
   });
   const counts = countStatuses(judged.values());
   const threshold = givenThreshold ?? first.shard.threshold;
-  const { runner, config, filters, runnerArgs, chosenTests, timeout } = first.invocation;
+  const { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout } =
+    first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
     Object.entries(first.shard.istanbul).map(([file, data]) => [
@@ -105,7 +106,7 @@ export function mergeShards(
   );
   return {
     root,
-    invocation: { runner, config, filters, runnerArgs, chosenTests, timeout },
+    invocation: { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout },
     files,
     tests,
     counts,

@@ -73,6 +73,13 @@ const MUTANTS = {
 const TESTS = {
   runner: option('NAME', is.choice(RUNNER_NAMES), 'The test runner; detected by default', OPEN),
   config: option('FILE', path, "The runner's config file", OPEN),
+  testScript: option(
+    'NAME',
+    is.text('a name'),
+    'The script that runs the tests, or none (test)',
+    OPEN,
+  ),
+  testCommand: option('CMD', is.text('a command'), 'Any command that runs the tests; slower', OPEN),
   allTests: toggle('Also test files whose imports reach no mutated file', ['run', 'suggest']),
 };
 const EXECUTION = {

@@ -6,7 +6,14 @@ import { isDependencyPath } from '../model/paths.ts';
 import { readJson } from './config-file.ts';
 
 export interface Manifest {
+  name?: string;
   version?: string;
+  private?: boolean;
+  main?: string;
+  module?: string;
+  browser?: unknown;
+  exports?: unknown;
+  files?: string[];
   type?: string;
   bin?: string | Record<string, string>;
   scripts?: Record<string, string>;
@@ -42,14 +49,6 @@ export function findPackage(name: string, from: string): string | undefined {
   const entry = path.join('node_modules', name);
   const holder = findUp(from, path.join(entry, 'package.json'));
   return holder && fs.realpathSync.native(path.join(holder, entry));
-}
-
-/** The experimental Node flags that the tests need, such as the one for Jest's native ESM. */
-export function nodeFlagsOf(root: string): string[] {
-  const given = [...process.execArgv, readManifest(root).scripts?.['test'] ?? ''].join(' ');
-  return [
-    ...new Set(given.match(/--experimental-(?:vm-modules|wasm-modules|import-meta-resolve)\b/g)),
-  ];
 }
 
 export const packageVersion = (): string | undefined =>

@@ -8,8 +8,9 @@ import {
   type CheckedOptions,
   type Settings,
 } from './options.ts';
-import { pluginFor, required } from './plugins.ts';
+import { chooseRunner, required } from './plugins.ts';
 import { findRoot } from './project.ts';
+import type { Choice } from './script/choice.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Invocation } from '../model/result.ts';
@@ -36,6 +37,8 @@ export interface Session {
   invocation: Invocation;
   /** The variables as they were before the runner and its global set-up could change them. */
   environment: NodeJS.ProcessEnv;
+  /** What was made of the test script, where the user could not guess it. */
+  notice?: string;
 }
 
 /** Finds the project, and the options that do not need its runner to be loaded. */
@@ -76,11 +79,14 @@ export async function openSession({
   if (config && !fs.existsSync(config))
     throw new FlipmutError(`The config file ${config} does not exist.`);
   const environment = { NODE_ENV: 'test', ...process.env };
-  const request = { root, config, filters, runnerArgs };
-  if (!openRunner) {
-    const plugin = await pluginFor(root, early);
-    openRunner = required(plugin.open, plugin, 'This command');
-  }
+  const {
+    plugin,
+    testCommand,
+    script = null,
+    notice,
+  } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, early);
+  const request = { root, config, filters, runnerArgs, testCommand, script };
+  openRunner ??= required(plugin!.open, plugin!, 'This command');
   const runner = await openRunner(request);
   try {
     const embedded = checkOptions(
@@ -105,10 +111,18 @@ export async function openSession({
       config: config && relativeTo(root, config),
       filters,
       runnerArgs,
+      testCommand,
+      script,
       chosenTests,
       timeout: settings.timeout,
     };
-    return { runner, settings: quiet ? quieted(settings) : settings, invocation, environment };
+    return {
+      runner,
+      settings: quiet ? quieted(settings) : settings,
+      invocation,
+      environment,
+      notice,
+    };
   } catch (error) {
     await runner.close();
     throw error;

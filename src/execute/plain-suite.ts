@@ -84,13 +84,14 @@ export class PlainSuite {
       file,
       args,
       env: own,
+      cwd = root,
     } = plugin.plainCommand(selection, scratch, testFile ? { files: [testFile] } : undefined);
     const env = withOrder({ ...environment, ...own, FLIPMUT: '', NO_COLOR: '1' }, orderFile);
     const started = performance.now();
     // In a group of its own, so that a hung suite can be ended with all its workers.
     const detached = process.platform !== 'win32';
     const child = spawn(file, args, {
-      cwd: root,
+      cwd,
       env,
       detached,
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -3,14 +3,16 @@
 import type { Runner } from './runner.ts';
 
 /** The folders of `plugins`. */
-export const RUNNER_NAMES = ['vitest', 'jest'] as const;
+export const RUNNER_NAMES = ['vitest', 'jest', 'node', 'mocha', 'command'] as const;
 export type RunnerName = (typeof RUNNER_NAMES)[number];
 
 export interface RunnerPlugin {
   name: RunnerName;
   title: string;
-  /** Matched against the `test` script, and against the name of the file given as `config`. */
-  signs: { script: RegExp; configFile?: RegExp };
+  /** Matched against each command of the test script, and against the name of the `config` file. */
+  signs: { script?: RegExp; configFile?: RegExp };
+  /** Without it, the test script's arguments are not passed on. */
+  flags?: FlagSyntax;
   /** The supported versions, for a runner that is the npm package `name`. */
   versions?: { pattern: RegExp; inWords: string };
   /** Runs the tests once, up to the first failure. Any cache goes in `scratchDirectory`. */
@@ -38,6 +40,35 @@ export interface RunnerRequest {
   config?: string;
   filters: string[];
   runnerArgs: string[];
+  /** A line for the shell, which takes the place of any runner. */
+  testCommand?: string;
+  /** Its arguments are among the others by the time that a plugin sees the request. */
+  script?: TestScript | null;
+}
+
+/**
+ * How the project's test script starts the runner. Words are as it writes them, with quotes, globs
+ * and `$NAME`, so that no variable's value gets into a report. Paths are relative to the root.
+ */
+export interface TestScript {
+  program: string;
+  args: string[];
+  nodeFlags: string[];
+  /** `NAME=value`, in order. */
+  variables: string[];
+  envFiles: string[];
+  cwd?: string;
+}
+
+/** Flags go by their long names in camel case, without dashes or `no-`. */
+export interface FlagSyntax {
+  aliases: Record<string, string>;
+  /** These take no value. */
+  switches: RegExp;
+  /** These take every word up to the next flag. */
+  lists?: RegExp;
+  /** What these ask for, flipmut decides for itself: watching, updating, reporting, coverage. */
+  dropped: RegExp;
 }
 
 /** A part of the suite. It takes the place of the request's filters. */
@@ -53,6 +84,8 @@ export interface PlainCommand {
   args: string[];
   /** Added to flipmut's own environment. */
   env: Record<string, string>;
+  /** The root by default. */
+  cwd?: string;
   /**
    * The path of a module that each Node process of the command loads. Its `testFileOf(realm)` is
    * called very often, and returns the absolute path of the one test file that the code in that

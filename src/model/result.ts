@@ -1,7 +1,7 @@
 import type { CoverageMapData } from 'istanbul-lib-coverage';
 import type { Finding, Severity } from './finding.ts';
 import type { Mutant } from './mutant.ts';
-import type { RunnerName } from './plugin.ts';
+import type { RunnerName, TestScript } from './plugin.ts';
 import type { Tier } from './runner.ts';
 import type { StatusCounts, Verdict } from './verdict.ts';
 
@@ -76,6 +76,9 @@ export interface Invocation {
   config?: string;
   filters: string[];
   runnerArgs: string[];
+  testCommand?: string;
+  /** Null if the test script was not followed. Absent from the reports of version 0.1. */
+  script?: TestScript | null;
   /** The test files, where a command has chosen among those that the runner found. */
   chosenTests?: string[];
   timeout: number;

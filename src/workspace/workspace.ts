@@ -62,9 +62,10 @@ export class Workspace {
 
   /** Opens the runner on the first call. */
   async open(): Promise<Session> {
-    return (this.#session ??= await this.#profiler.phase('load the runner', () =>
-      openSession(this.request),
-    ));
+    if (this.#session) return this.#session;
+    this.#session = await this.#profiler.phase('load the runner', () => openSession(this.request));
+    if (this.#session.notice) this.#notices.push(this.#session.notice);
+    return this.#session;
   }
 
   get concurrency(): number {

@@ -4,7 +4,7 @@ import { freeNames } from '../../src/analysis/bindings.ts';
 import { importsIn } from '../../src/analysis/imports.ts';
 import { parse } from '../../src/analysis/parse.ts';
 import { createResolver } from '../../src/analysis/resolve.ts';
-import { commandsIn } from '../../src/config/shell-words.ts';
+import { commandsIn, unquoted } from '../../src/config/shell-words.ts';
 import { relativeTo } from '../../src/model/paths.ts';
 import { dependentsOf } from '../../src/workspace/scope/dependents.ts';
 import { createFolder } from '../support/project.js';
@@ -70,7 +70,8 @@ test.each([
 });
 
 test('a command line keeps Windows paths and quoted operators, and loses redirections', () => {
-  expect(commandsIn(String.raw`.\bin\jest -t "a > \"b\"" -w 2 > log 2>&1 && x 'y z'`)).toEqual([
+  const commands = commandsIn(String.raw`.\bin\jest -t "a > \"b\"" -w 2 > log 2>&1 && x 'y z'`);
+  expect(commands.map(({ words }) => words.map(unquoted))).toEqual([
     ['.\\bin\\jest', '-t', 'a > "b"', '-w', '2'],
     ['x', 'y z'],
   ]);

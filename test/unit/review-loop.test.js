@@ -95,7 +95,7 @@ describe('the test command', () => {
     ['npx vitest run', { runner: 'vitest', runnerArgs: [] }],
     [
       'pnpm vitest --run --reporter verbose -t "adds up" src/a 2>&1 | tee log',
-      { runner: 'vitest', runnerArgs: ['-t', 'adds up', 'src/a'] },
+      { runner: 'vitest', runnerArgs: ['src/a', '-t', 'adds up'] },
     ],
     [
       './node_modules/.bin/jest --watchAll=false -c jest.unit.js a.test.js',

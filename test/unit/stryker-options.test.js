@@ -38,7 +38,7 @@ test('every option with a counterpart is carried over', () => {
 test.each([
   [{ thresholds: { high: 90, break: null } }, {}, /^thresholds.high: only "break"/],
   [{ concurrency: '50%' }, {}, /^concurrency "50%": give a number/],
-  [{ testRunner: 'mocha' }, {}, /^testRunner "mocha": flipmut runs Vitest or Jest/],
+  [{ testRunner: 'karma' }, {}, /^testRunner "karma": flipmut follows the test script/],
   [{ jest: { config: {}, configFile: 'j.js' } }, { config: 'j.js' }, /^jest.config: move/],
   [{ dashboard: { project: 'a' } }, {}, /^dashboard$/],
   [{ reporters: ['dashboard'] }, { reporter: ['json'] }, /^the reporter "dashboard"/],

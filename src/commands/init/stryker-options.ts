@@ -27,7 +27,7 @@ const ADVICE: Record<string, string> = {
   ignorers: 'use "// flipmut disable" comments',
   ignorePatterns: 'no files are copied; to keep one from being mutated, exclude it in "mutate"',
   buildCommand: 'the tests must import the sources, not a build of them',
-  testRunner: 'flipmut runs Vitest or Jest',
+  testRunner: 'flipmut follows the test script, or takes --test-command',
   testRunnerNodeArgs: 'put them in NODE_OPTIONS',
   testFiles: 'give test filters on the command line',
   concurrency: 'give a number of workers, or leave it to the default',
@@ -100,6 +100,7 @@ export function translateStrykerOptions(
   const counterparts: Record<string, (value: unknown) => object> = {
     mutate: (value) => ({ mutate: translateGlobs(listOf(value), matchesSources, notes) }),
     testRunner: (runner) => ({ runner }),
+    'commandRunner.command': (testCommand) => ({ testCommand }),
     [`${RUNNER_NAMES.find((name) => name === testRunner) ?? 'jest'}.configFile`]: (file) => ({
       config: file,
     }),

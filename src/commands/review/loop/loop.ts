@@ -49,7 +49,7 @@ async function requestFrom(
     runnerArgs: [...(command?.runnerArgs ?? []), ...given.runnerArgs],
     options: {
       mutate: existingPaths(root, state, 'implFilePaths'),
-      ...(command && { runner: command.runner }),
+      ...(command && { runner: command.runner, testScript: 'none' }),
       ...(command?.config && { config: command.config }),
       ...(threshold !== undefined && { threshold }),
       ...given.options,

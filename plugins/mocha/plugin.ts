@@ -1,0 +1,29 @@
+// Mocha's files share one process and its root hooks, so the whole suite is the unit.
+import { nodeFlagsFor } from '../../src/config/script/request.ts';
+import type { RunnerPlugin } from '../../src/model/plugin.ts';
+import { COMPILER_VARIABLES, programOf } from '../command-line.ts';
+
+export const plugin: RunnerPlugin = {
+  name: 'mocha',
+  title: 'Mocha',
+  signs: { script: /^_?mocha(?: |$)/, configFile: /mocha/ },
+  flags: {
+    aliases: { b: 'bail', w: 'watch', R: 'reporter', O: 'reporterOption', g: 'grep', t: 'timeout' },
+    switches:
+      /^(?:[AcCipS]|allowUncaught|asyncOnly|bail|checkLeaks|colors?|delay|diff|dryRun|exit|failZero|forbid\w+|fullTrace|inlineDiffs|inspect.*|invert|parallel|recursive|sort|watch)$/,
+    dropped: /^(?:bail|watch.*|inspect.*|reporter.*)$/,
+  },
+  plainCommand: (request) => ({
+    file: process.execPath,
+    args: [
+      ...nodeFlagsFor(request),
+      programOf('mocha', request, 'Mocha'),
+      ...request.filters,
+      ...request.runnerArgs,
+      ...(request.config ? [`--config=${request.config}`] : []),
+      '--bail',
+      '--no-watch',
+    ],
+    env: COMPILER_VARIABLES,
+  }),
+};

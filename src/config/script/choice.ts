@@ -1,0 +1,125 @@
+// Decides how a project's tests are run: by which plugin, and with what from its test script.
+import fs from 'node:fs';
+import path from 'node:path';
+import { FlipmutError } from '../../model/errors.ts';
+import { relativeTo } from '../../model/paths.ts';
+import type { RunnerName, RunnerPlugin, TestScript } from '../../model/plugin.ts';
+import { findPackage, readManifest } from '../project.ts';
+import { unquoted } from '../shell-words.ts';
+import { useOfBuild } from './build-use.ts';
+import { commandOf, isCheck, isInCheckScript, isTestProgram, textOf } from './programs.ts';
+import { stepsOfScript, type Step } from './steps.ts';
+
+export interface Wishes {
+  runner?: RunnerName;
+  config?: string;
+  testCommand?: string;
+  testScript?: string;
+}
+
+export interface Choice {
+  plugin: RunnerPlugin;
+  /** The whole command, for the plugin that runs any. */
+  testCommand?: string;
+  script?: TestScript;
+  /** What was made of the script, where the user could not guess it. */
+  notice?: string;
+}
+
+export const pluginOfStep = (step: Step, plugins: RunnerPlugin[]): RunnerPlugin | undefined =>
+  isCheck(step) ? undefined : plugins.find(({ signs }) => signs.script?.test(textOf(step)));
+
+export const scriptOf = (step: Step, root: string): TestScript => ({
+  program: step.program,
+  args: step.args,
+  nodeFlags: step.nodeFlags,
+  variables: step.variables,
+  envFiles: step.envFiles.map((file) => relativeTo(root, file)),
+  cwd: step.cwd === root ? undefined : relativeTo(root, step.cwd),
+});
+
+/** The plugin with the strongest sign that no other plugin has. */
+function bySigns(plugins: RunnerPlugin[], signs: ((plugin: RunnerPlugin) => unknown)[]) {
+  return signs.map((sign) => plugins.filter(sign)).find((found) => found.length === 1)?.[0];
+}
+
+function declaredPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin | undefined {
+  const manifest = readManifest(root);
+  const entries = fs.readdirSync(root);
+  return bySigns(plugins, [
+    ({ name }) => entries.some((entry) => entry.startsWith(`${name}.config.`)) || name in manifest,
+    ({ name }) => manifest.devDependencies?.[name] ?? manifest.dependencies?.[name],
+  ]);
+}
+
+function installedPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin {
+  const [first, second] = plugins.filter(({ name }) => findPackage(name, root));
+  if (first && !second) return first;
+  throw new FlipmutError(
+    first && second
+      ? `This project has both ${first.title} and ${second.title}. Choose one with --runner ${first.name} or --runner ${second.name}.`
+      : `Neither ${plugins.map(({ title }) => title).join(' nor ')} is installed in ${root}, and no "test" script there runs tests. Name the command that does with --test-command.`,
+  );
+}
+
+export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): Choice {
+  const { runner, config, testCommand, testScript = 'test' } = wishes;
+  const shell = plugins.find(({ name }) => name === 'command')!;
+  if (testCommand) return { plugin: shell, testCommand };
+  const all = testScript === 'none' ? [] : stepsOfScript(testScript, root);
+  if (!all && wishes.testScript)
+    throw new FlipmutError(`${path.join(root, 'package.json')} has no script "${testScript}".`);
+  const pluginOf = (step: Step): RunnerPlugin | undefined => pluginOfStep(step, plugins);
+  const runsTests = (step: Step): boolean => Boolean(pluginOf(step)) || isTestProgram(step);
+  const steps = (all ?? []).filter((step) => !isCheck(step) && !isInCheckScript(step));
+  const tests = steps.filter(runsTests);
+  const whole = (why: string): Choice => {
+    const needed = steps.slice(0, tests.length > 0 ? steps.indexOf(tests.at(-1)!) + 1 : undefined);
+    const line = commandOf(needed, root);
+    return {
+      plugin: shell,
+      testCommand: line,
+      notice: `Each mutant gets a run of "${line}"${why}`,
+    };
+  };
+  const single = (plugin: RunnerPlugin, step: Step | undefined): Choice => {
+    const others = step ? steps.filter((other) => other !== step).map(textOf) : [];
+    const notice = `Of the "${testScript}" script, flipmut leaves out "${others.join('", "')}". If verdicts depend on that, use --runner command.`;
+    return {
+      plugin,
+      script: step && scriptOf(step, root),
+      notice: others.length > 0 ? notice : undefined,
+    };
+  };
+
+  const named =
+    plugins.find(({ name }) => name === runner) ??
+    bySigns(plugins, [({ signs }) => signs.configFile?.test(path.basename(config ?? ''))]);
+  if (named === shell) {
+    if (steps.length > 0) return whole('.');
+    throw new FlipmutError(`--runner command needs --test-command, or a "test" script.`);
+  }
+  if (named) {
+    const own = tests.filter((step) => pluginOf(step) === named);
+    const hasConfig = (step: Step): boolean => textOf(step).includes(path.basename(config ?? ''));
+    return single(named, own.find(hasConfig) ?? own[0]);
+  }
+
+  const [step, second] = tests;
+  if (!step) {
+    const packaged = plugins.filter(({ signs }) => signs.configFile);
+    const declared = declaredPlugin(root, packaged);
+    if (!declared && steps.length > 0) return whole('.');
+    // A program that flipmut cannot read, such as a task runner, passes its variables on.
+    const last = steps.at(-1);
+    const script = last && { ...scriptOf(last, root), args: [], cwd: undefined };
+    return { plugin: declared ?? installedPlugin(root, packaged), script };
+  }
+  const plugin = pluginOf(step);
+  if (!plugin || !fs.existsSync(step.cwd) || step.args.some((word) => /\$\(|`/.test(word)))
+    return whole('.');
+  const wayBack = `With --runner ${plugin.name}, only ${plugin.title} runs, which is faster.`;
+  if (second && !config) return whole(`, since the script runs several suites. ${wayBack}`);
+  const user = steps[0] === step ? undefined : useOfBuild(step.cwd, step.args.map(unquoted));
+  return user ? whole(`, since the tests use the build (${user}).`) : single(plugin, step);
+}
