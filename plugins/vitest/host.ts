@@ -17,8 +17,11 @@ import type { RunnerRequest } from '../../src/model/plugin.ts';
 import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
 import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './constants.ts';
+import { reasonForPlainRuns } from './needs-plain.ts';
 import { plugin } from './plugin.ts';
+import { applyRules, type Configured } from './rules.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
+import { isAtLeast } from './version.ts';
 import { Workers } from './workers.ts';
 
 const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
@@ -74,43 +77,29 @@ async function createVitest(
     ...(exclude ? { cliExclude: [exclude].flat() } : {}),
     ...(request.config ? { config: request.config } : {}),
     watch: false,
-    update: false,
     ui: false,
     api: false,
     cache: false,
     reporters: [{}],
     coverage: { enabled: false },
     // Instrumented code must never reach the cache that ordinary runs read.
-    ...(major >= 5 ? { fsModuleCache: false } : { experimental: { fsModuleCache: false } }),
+    ...(major >= 5 ? { fsModuleCache: false } : {}),
   };
   const silence = (): Writable => new Writable({ write: (_chunk, _encoding, done) => done() });
-  const streams = { stdout: silence(), stderr: silence() };
+  // Vitest 5 starts a browser ahead for each project in which these filters find a test file.
+  const extras = { stdout: silence(), stderr: silence(), cliFilters: ['<no file>'] };
   const vite = { logLevel: 'silent' };
   const vitest = await observeSetup('compiling', () =>
     major >= 5
-      ? node.createVitest(options, vite, streams)
-      : node.createVitest('test', options, vite, streams),
+      ? node.createVitest(options, vite, extras)
+      : node.createVitest('test', options, vite, extras),
   );
+  applyRules(vitest as Configured);
   return { vitest, filters: [...request.filters, ...filter] };
 }
 
-function refuseUnsupported({ config, name }: Project): void {
-  const wayOut = name
-    ? `Choose other projects than "${name}" with --project.`
-    : 'Point --config at a config that runs tests in Node.';
-  if (config.browser?.enabled) {
-    throw new FlipmutError(
-      `Vitest's browser mode is not supported. ${wayOut} jsdom and happy-dom both work.`,
-    );
-  }
-  if (config.experimental?.viteModuleRunner === false) {
-    throw new FlipmutError(
-      `flipmut needs Vite's module runner, which "viteModuleRunner: false" turns off. ${wayOut}`,
-    );
-  }
-}
-
-function describeFile({ moduleId, project }: Specification): TestFile {
+function describeFile(specification: Specification): TestFile {
+  const { moduleId, project } = specification;
   const source = fs.readFileSync(moduleId, 'utf8');
   const byGlob = project.config.environmentMatchGlobs?.find(([glob]) =>
     picomatch.isMatch(moduleId, glob),
@@ -123,6 +112,7 @@ function describeFile({ moduleId, project }: Specification): TestFile {
       filepath: moduleId,
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
     },
+    needsPlain: reasonForPlainRuns(specification),
   };
 }
 
@@ -159,6 +149,8 @@ function runsSerially({ config }: Pick<Project, 'config'>): boolean {
 
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
+  if (!isAtLeast(version, 3))
+    throw new FlipmutError(`Warm workers need Vitest 3 or later, and this is ${version}.`);
   const major = parseInt(version);
   const original = prepareProcess();
   let vitest: Vitest;
@@ -180,13 +172,11 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   };
 
   try {
-    // Type tests run no code.
-    const isRunnable = ({ pool }: Specification): boolean => pool !== 'typescript';
-    const specifications = (await vitest.globTestSpecifications(filters)).filter(isRunnable);
+    const selected: Specification[] = await vitest.globTestSpecifications(filters);
+    const specifications = selected.filter((each) => !reasonForPlainRuns(each));
     const projects = [...new Set(specifications.map(({ project }) => project))];
-    projects.forEach(refuseUnsupported);
     const byFile = new Map(
-      specifications.map((specification) => [describeFile(specification), specification]),
+      selected.map((specification) => [describeFile(specification), specification]),
     );
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
@@ -232,13 +222,15 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
             .flat()
             .map((setup) => path.normalize(setup));
         },
-        importsOf: (module, text, file) => importsOf(byFile.get(file)!.project, module, text),
+        importsOf: async (module, text, file) =>
+          file.needsPlain ? undefined : importsOf(byFile.get(file)!.project, module, text),
       },
       setup: {
         // A native bundler reads these.
         files: () =>
-          [vitest, ...projects].flatMap(({ vite: { config } }) =>
-            [config.configFile ?? [], config.configFileDependencies].flat(),
+          [vitest, ...new Set(selected.map(({ project }) => project))].flatMap(
+            ({ vite: { config } }) =>
+              [config.configFile ?? [], config.configFileDependencies].flat(),
           ),
         // Vite expands `.env` files from a copy of the variables.
         facts: [version, projects.map(({ vite }) => vite.config.env)],

@@ -5,6 +5,7 @@ import { noteSetupInput, observeSetup } from '../../src/store/setup-inputs.ts';
 import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { Project } from './host-types.ts';
+import { isAtLeast } from './version.ts';
 
 /** The module that Vitest loads as its runner. It exists only in memory. */
 export interface RunnerModule {
@@ -16,7 +17,7 @@ const withoutByteOrderMark = (text: string): string => text.replace(/^\uFEFF/, '
 
 /** Builds the runner on top of the project's own, or of Vitest's default, and points the config at it. */
 export function runnerModuleFor({ config, vite }: Project, version: string): RunnerModule {
-  const isBefore41 = /^(?:3|4\.0)\./.test(version);
+  const isBefore41 = !isAtLeast(version, 4, 1);
   const base = config.runner
     ? `import Base from ${JSON.stringify(config.runner)};`
     : isBefore41
@@ -28,7 +29,7 @@ export function runnerModuleFor({ config, vite }: Project, version: string): Run
       ? "import { getCurrentSuite } from 'vitest/suite';"
       : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
     "import { vi } from 'vitest';",
-    "import { startTests } from 'vitest/internal/browser';",
+    `import { startTests } from 'vitest/${isAtLeast(version, 3, 2) ? 'internal/' : ''}browser';`,
     // Through Node itself, since Vite would make a second copy of a linked package's modules.
     "import { createRequire } from 'node:module';",
     `const { createRunner } = createRequire(import.meta.url)(${JSON.stringify(path.join(import.meta.dirname, 'worker.js'))});`,

@@ -47,7 +47,7 @@ export const command: Command = {
     const config = settings.config && path.resolve(root, settings.config);
     readManifest(root);
     const plugin = await pluginFor(root, settings);
-    if (!undo && plugin.versions) findRunnerPackage(plugin, root);
+    if (!undo && plugin.init) findRunnerPackage(plugin, root);
 
     const { steps = [], finish, usage = 'npx flipmut' } = (await plugin.init?.(root, config)) ?? {};
     if (stryker) steps.unshift(stryker.step);

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
@@ -174,11 +173,6 @@ describe('bad input gets one message, with no stack trace', () => {
     [[], { 'age.test.js': undefined }, 'No test files were found'],
     [[], { 'src/bad.ts': 'const a = ;' }, 'src/bad.ts:1:11 has a syntax error'],
     [[], config('{ environment: "missing" }'), 'No worker could be started'],
-    [
-      [],
-      config('{ browser: { enabled: true, instances: [{ browser: "chromium" }] } }'),
-      'browser mode is not supported',
-    ],
     [[], config('undefined.x'), 'could not start'],
     [
       ['--out', 'package.json/reports', '--reporter', 'json'],
@@ -189,16 +183,6 @@ describe('bad input gets one message, with no stack trace', () => {
     const { code, stderr } = await createProject(vitest4, { ...ageCheck, ...files }).flipmut(args);
     expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
     expect(stderr).not.toMatch(/^\s+at /m);
-  });
-
-  test('an unsupported Vitest', async () => {
-    const project = createProject(vitest4, ageCheck);
-    fs.unlinkSync(path.join(project.root, 'node_modules/vitest'));
-    project.write({ 'node_modules/vitest/package.json': '{ "version": "2.1.9" }' });
-    expect(await project.flipmut()).toMatchObject({
-      code: 2,
-      stderr: 'flipmut: Vitest 2.1.9 is not supported. Use Vitest 3.2, 4 or 5.\n',
-    });
   });
 
   test('a full disk, which leaves the last report whole', async () => {

@@ -1,0 +1,43 @@
+// Reports nothing. A reporter is the one way into the main process of every version of Vitest.
+import path from 'node:path';
+import type { PlainSelection } from '../../../src/model/plugin.ts';
+import { SELECTION_VARIABLE } from '../constants.ts';
+import { applyRules, type Configured } from '../rules.ts';
+
+type Project = { config: { name?: string } };
+/** A path at first, then a pair, and an object since Vitest 2. */
+type Specification = string | [Project, string] | { project: Project; moduleId: string };
+
+interface AnyVitest extends Configured {
+  runFiles?(specifications: Specification[], ...rest: unknown[]): unknown;
+}
+
+function partsOf(specification: Specification): [Project | undefined, string] {
+  if (typeof specification === 'string') return [undefined, specification];
+  return 'moduleId' in specification
+    ? [specification.project, specification.moduleId]
+    : specification;
+}
+
+export default class PlainReporter {
+  onInit(vitest: AnyVitest): void {
+    applyRules(vitest);
+    const selection = process.env[SELECTION_VARIABLE];
+    // A test may start a Vitest of its own.
+    delete process.env[SELECTION_VARIABLE];
+    const runFiles = vitest.runFiles?.bind(vitest);
+    if (!selection || !runFiles) return;
+    // Vitest's filters match parts of paths, so `a.test.js` also selects `data.test.js`.
+    const { files, project: name } = JSON.parse(selection) as PlainSelection;
+    const isChosen = (specification: Specification): boolean => {
+      const [project, file] = partsOf(specification);
+      const isInProject = name === undefined || name === (project?.config.name ?? '');
+      return isInProject && files.includes(path.normalize(file));
+    };
+    vitest.runFiles = (specifications, ...rest) => {
+      const chosen = specifications.filter(isChosen);
+      if (chosen.length === 0) throw new Error(`Vitest does not run ${files.join(', ')}`);
+      return runFiles(chosen, ...rest);
+    };
+  }
+}
