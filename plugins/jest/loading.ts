@@ -90,6 +90,10 @@ export class Transforms {
         const key = `${project} ${method} ${options.supportsStaticESM} ${file}`;
         const known = this.#results.get(key);
         if (known?.source === source) return known.result;
+        // Jest's own memory goes by the file's time, and the text here changes without it.
+        (
+          transformer as { _cache?: { transformedFiles?: Map<string, unknown> } }
+        )._cache?.transformedFiles?.clear();
         const endCompiling = this.#inputs.beginCompiling();
         let result: unknown;
         try {

@@ -16,8 +16,8 @@ export async function runPass(
   reporter.onStart?.(pass.plan);
   const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
   if (baseline) {
-    const { tests, flakyTests, mutantCount, impact } = baseline;
-    reporter.onBaseline?.({ tests, flakyTests, mutantCount, impact });
+    const { tests, flakyTests, stepDowns, mutantCount, impact } = baseline;
+    reporter.onBaseline?.({ tests, flakyTests, stepDowns, mutantCount, impact });
   }
   for await (const mutant of pass.judge()) reporter.onVerdict?.(mutant);
   return withFindings(await pass.finish(), settings);

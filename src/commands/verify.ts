@@ -8,7 +8,9 @@ import type { JudgedMutant } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
-import type { PlainRun } from '../execute/plain-suite.ts';
+import type { PlainRun } from '../execute/plain-run.ts';
+import { ALL_FILES } from '../model/runner.ts';
+import { filesIn } from '../worker/plain-order.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Check {
@@ -49,7 +51,7 @@ export async function verify(
   }
 
   const suite = await workspace.plainSuite(saved.invocation);
-  const unmutated = await suite.run({});
+  const unmutated = await suite.runUnmutated();
   if (signal.aborted) return [];
   if (unmutated.result !== 'passed') {
     throw new FlipmutError(
@@ -64,17 +66,17 @@ export async function verify(
   const pending = mutants.values();
   const work = async (): Promise<void> => {
     for (const mutant of pending) {
-      const edited = {
-        path: path.join(root, mutant.file),
-        text: editedSource(saved.sources.get(mutant.file)!, mutant),
-      };
-      const request = { edited, limitMilliseconds };
+      const text = editedSource(saved.sources.get(mutant.file)!, mutant);
+      const request = { texts: { [path.join(root, mutant.file)]: text }, limitMilliseconds };
       // One failing file fails the suite, so the file named as the killer is tried alone first.
-      const testFile = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file;
-      let run = testFile ? await suite.run({ ...request, testFile }) : undefined;
-      const sawEdit = Boolean(run?.read.length);
-      if (!signal.aborted && (!run || run.result === 'passed' || !sawEdit))
-        run = await suite.run(request);
+      const killer = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file ?? ALL_FILES;
+      let run =
+        killer === ALL_FILES
+          ? undefined
+          : await suite.runMutated({ ...request, only: { files: [killer] } });
+      const sawEdit = filesIn(run?.events ?? [], 'read').length > 0;
+      if (!signal.aborted && (run?.result === 'passed' || !sawEdit))
+        run = await suite.runMutated(request);
       if (signal.aborted || !run) return;
       const check = {
         mutant,

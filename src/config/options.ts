@@ -97,6 +97,12 @@ const EXECUTION = {
     'What to do on a flaky test (stop)',
     ['run', 'suggest'],
   ),
+  failing: option(
+    'stop|exclude',
+    is.choice(['stop', 'exclude']),
+    'What to do on a test that fails without any mutant (stop)',
+    ['run', 'suggest'],
+  ),
   isolate: toggle('Reach every verdict in a fresh environment', JUDGE),
 };
 const RESULTS = {

@@ -8,7 +8,8 @@ import {
   type CheckedOptions,
   type Settings,
 } from './options.ts';
-import { chooseRunner, required } from './plugins.ts';
+import { chooseRunner } from './plugins.ts';
+import { openOrPlain } from './plain-runner.ts';
 import { findRoot } from './project.ts';
 import type { Choice } from './script/choice.ts';
 import { FlipmutError } from '../model/errors.ts';
@@ -86,8 +87,7 @@ export async function openSession({
     notice,
   } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, early);
   const request = { root, config, filters, runnerArgs, testCommand, script };
-  openRunner ??= required(plugin!.open, plugin!, 'This command');
-  const runner = await openRunner(request);
+  const runner = await (openRunner?.(request) ?? openOrPlain(plugin!, request));
   try {
     const embedded = checkOptions(
       runner.embeddedOptions,
@@ -100,7 +100,8 @@ export async function openSession({
     if (settings.watch && settings.shard)
       throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const all = runner.testFiles;
-    const chosen = chooseTests?.(all.map((file) => file.path));
+    // A suite that runs only as a whole has no files to choose from.
+    const chosen = all[0]?.path === root ? undefined : chooseTests?.(all.map((file) => file.path));
     runner.testFiles = all.filter((file) => chosen?.includes(file.path) ?? true);
     const chosenTests =
       runner.testFiles.length < all.length

@@ -12,7 +12,7 @@ import { failureAt, stateOf, type Observation } from '../verdict/observations.ts
 
 const MAX_LISTED = 5;
 
-const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
+export const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
 
 /** `error` is the message with the nearest frame of the user's own, and `line` that frame's if it is in `file`. */
 export function describeError(
@@ -50,28 +50,15 @@ export interface ProjectCode {
   sources: InstrumentedFile[];
 }
 
-/** `stringified` has the probes of the functions whose text these tests take. */
-export function describeFailing(
-  tests: FailingTest[],
-  stringified: number[],
-  sources: InstrumentedFile[],
-): string {
+export function describeFailing(tests: FailingTest[]): string {
   const failures = tests.map(
     ({ file, name, error }) => `${file}${name ? ` > ${name}` : ''}\n${indented(error)}`,
   );
-  const hints = functionsOf([...new Set(stringified)], sources)
-    .slice(0, MAX_LISTED)
-    .map(
-      ({ name, file, firstLine }) =>
-        `These tests take the text of ${name} (${file}:${firstLine}), and instrumented text cannot run elsewhere. ` +
-        'If that is the cause, put "// flipmut disable all" above the function and "// flipmut restore" below it.',
-    );
   const unlisted = failures.length - MAX_LISTED;
   return [
-    `${plural(failures.length, 'test')} ${failures.length === 1 ? 'fails' : 'fail'} without any mutant. Make the tests pass, then run flipmut again.`,
+    `${plural(failures.length, 'test')} ${failures.length === 1 ? 'fails' : 'fail'} without any mutant. Make the tests pass, then run flipmut again, or pass --failing exclude.`,
     ...failures.slice(0, MAX_LISTED),
     ...(unlisted > 0 ? [`… and ${unlisted} more.`] : []),
-    ...hints,
   ].join('\n\n');
 }
 

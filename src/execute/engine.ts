@@ -1,19 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { warmOf } from '../config/plugins.ts';
-import type { Runner } from '../model/runner.ts';
+import { FlipmutError } from '../model/errors.ts';
+import { applyEdit } from '../model/mutant.ts';
+import type { Recording, Runner, RunRequest, TestFile } from '../model/runner.ts';
 import type { InstrumentedFile, Numbering } from '../mutate/instrument.ts';
 import { BadBaseline } from './bad-baseline.ts';
-import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
+import type { Baseline, BaselineSettings } from './baseline.ts';
 import type { FileKeeper } from './file-keeper.ts';
+import { climbDown, type Retry } from './ladder.ts';
+import type { PlainSettings } from './plain-run.ts';
+import { PlainWorker } from './plain-worker.ts';
 import { Pool } from './pool.ts';
 import { Processes } from './processes.ts';
 import { Profiler } from './profiler.ts';
 import { keyOf, type SlotContext } from './slot.ts';
+import { Interrupted } from './worker.ts';
 
 export interface Code {
   sources: InstrumentedFile[];
   numbering: Numbering;
+  /** Files without mutants that cannot even take fuel, by absolute path. */
+  unfuelled?: string[];
 }
 
 export interface LoadOptions {
@@ -24,95 +31,136 @@ export interface LoadOptions {
   profiler: Profiler;
 }
 
-/** The workers, with the code that they have loaded. */
+type Texts = Map<string, { source: string; code: string }>;
+
+const withOthers = (texts: Texts, others: Iterable<[file: string, code: string]>): Texts =>
+  new Map([
+    ...texts,
+    ...[...others].map(
+      ([file, code]) =>
+        [file, { source: texts.get(file)?.source ?? fs.readFileSync(file, 'utf8'), code }] as const,
+    ),
+  ]);
+
+/** The workers of every tier, with the code that they have loaded. */
 export class Engine {
   readonly pool: Pool;
+  /** Set where no warm worker can be had at all. */
+  whyNotWarm: string | undefined;
   readonly #runner: Runner;
   readonly #files: FileKeeper;
-  readonly #processes: Processes;
+  readonly #processes: Processes | undefined;
   readonly #context: SlotContext;
-  #loaded: Map<string, { source: string; code: string }> | undefined;
+  readonly #plain: PlainWorker;
+  #texts: Texts = new Map();
+  /** What the workers have now, which for a while may be other text. */
+  #served: Texts | undefined;
   #hasOverlays = false;
   #baselines = 0;
 
-  constructor(runner: Runner, concurrency: number, files: FileKeeper, scratchDirectory: string) {
-    const warm = warmOf(runner);
+  constructor(runner: Runner, concurrency: number, files: FileKeeper, plain: PlainSettings) {
+    const { warm, root } = runner;
+    const nothing = { mutantCount: 0, probeCount: 0, sourceFiles: [], runnerData: undefined };
     this.#runner = runner;
     this.#files = files;
-    this.#processes = new Processes(warm, {
-      root: runner.root,
-      scratchDirectory,
-      mutantCount: 0,
-      probeCount: 0,
-      sourceFiles: [],
-      runnerData: undefined,
-    });
+    this.#plain = new PlainWorker(plain);
+    this.#processes =
+      warm && new Processes(warm, { ...nothing, root, scratchDirectory: plain.scratch });
     this.#context = {
-      warm,
+      warm: warm ?? { tiers: [], startsSlowly: false, ignoresUnhandled: () => false },
+      plain: this.#plain,
       files,
       profiler: new Profiler(),
-      startWorker: (file, slot) => this.#processes.start(file, slot),
+      startWorker: (file, slot) => this.#processes!.start(file, slot),
+      stageFor: (request) => this.#stageFor(request),
     };
     this.pool = new Pool(concurrency, this.#context);
   }
 
   /** Hands code to the workers, which stay warm unless overlays come or go. */
   async load(
-    { sources, numbering }: Code,
+    { sources, numbering, unfuelled = [] }: Code,
     { edited = [], overlays, profiler }: LoadOptions,
   ): Promise<void> {
     await this.pool.halt();
-    const texts: Map<string, { source: string; code: string }> = new Map(
+    const texts: Texts = new Map(
       sources.map((source) => [path.join(this.#runner.root, source.file), source]),
     );
-    const sourceFiles = [...texts.keys()];
-    for (const [file, code] of overlays ?? [])
-      texts.set(file, { source: fs.readFileSync(file, 'utf8'), code });
-    const before = this.#loaded;
-    const changedFiles = before && [
-      ...edited,
-      ...[...new Set([...before.keys(), ...texts.keys()])].filter(
-        (file) => before.get(file) !== texts.get(file),
-      ),
-    ];
+    const untouched = unfuelled.map((file): [string, string] => [
+      file,
+      fs.readFileSync(file, 'utf8'),
+    ]);
+    this.#texts = withOthers(texts, [...untouched, ...(overlays ?? [])]);
     if (overlays || this.#hasOverlays) await this.pool.retireWorkers();
     this.#hasOverlays = overlays !== undefined;
-    this.#loaded = texts;
-    this.#processes.update({
-      mutantCount: numbering.mutants,
-      probeCount: numbering.probes,
-      sourceFiles,
-      runnerData: await warmOf(this.#runner).prepare(texts, changedFiles),
-      changedFiles,
+    this.#plain.load(sources);
+    const { mutants: mutantCount, probes: probeCount } = numbering;
+    const setup = {
+      mutantCount,
+      probeCount,
+      sourceFiles: [...texts.keys()],
       ignoresNameFilter: this.#hasOverlays,
+    };
+    await this.#serve(this.#texts, edited, setup).catch((error: unknown) => {
+      // A global set-up that fails here may still work in the runner's own command.
+      if (!(error instanceof FlipmutError) || overlays) throw error;
+      this.whyNotWarm = `warm workers could not be prepared (${error.message.split('\n')[0]})`;
     });
     Object.assign(this.#context, { profiler, onInputs: undefined });
     this.pool.resume();
   }
 
   /** Runs the tests without a mutant. It also shows which files each of them writes. */
-  async baseline(settings: BaselineSettings): Promise<Baseline> {
+  async baseline(settings: BaselineSettings, mayBisect = true): Promise<Baseline | Retry> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
-    this.#context.isBaseline = true;
     const mayBeSpoilt = this.#baselines++ > 0;
-    const take = (): Promise<Baseline> => takeBaseline(this.pool, this.#runner.testFiles, settings);
-    const baseline = await take()
-      .catch((error: unknown) => {
-        // What an earlier mutant left in a worker looks just like flakiness.
-        if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0)
-          throw error;
-        return this.pool.retireWorkers().then(take);
-      })
-      .finally(() => (this.#context.isBaseline = false));
-    this.#files.endBaseline();
-    for (const { file, recordings } of baseline.files) {
-      this.#files.grant(
-        keyOf(file),
-        recordings.flatMap(({ writes }) => writes),
-      );
-      if (recordings.some(({ exclusive }) => exclusive)) this.pool.exclusive.add(file);
-    }
+    const take = (): Promise<Baseline | Retry> =>
+      climbDown(this, this.#runner.testFiles, settings, mayBisect);
+    const baseline = await take().catch((error: unknown) => {
+      // What an earlier mutant left in a worker looks just like flakiness.
+      if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0) throw error;
+      return this.pool.retireWorkers().then(take);
+    });
+    if ('files' in baseline)
+      for (const { file, recordings } of baseline.files) this.protect(file, recordings);
+    else await this.pool.retireWorkers();
     return baseline;
+  }
+
+  /** The runs of this work see each other's files, as in a plain run, and are undone together. */
+  async inBaseline<T>(work: () => Promise<T>): Promise<T> {
+    this.#context.isBaseline = true;
+    const result = await work().finally(() => (this.#context.isBaseline = false));
+    this.#files.endBaseline();
+    return result;
+  }
+
+  /** Keeps a test file from running beside what it would disturb. */
+  protect(file: TestFile, recordings: Recording[]): void {
+    this.#files.grant(
+      keyOf(file),
+      recordings.flatMap(({ writes }) => writes),
+    );
+    if (recordings.some(({ exclusive }) => exclusive)) this.pool.exclusive.add(file);
+  }
+
+  /** Lends workers that see other text in some files. No other run may be under way. */
+  async withTexts<T>(texts: Map<string, string>, work: (pool: Pool) => Promise<T>): Promise<T> {
+    const { onInputs } = this.#context;
+    this.#context.onInputs = undefined;
+    await this.pool.retireWorkers();
+    await this.#serve(withOthers(this.#texts, texts));
+    try {
+      return await this.inBaseline(() => work(this.pool));
+    } finally {
+      await this.pool.retireWorkers();
+      await this.#serve(this.#texts);
+      this.#context.onInputs = onInputs;
+    }
+  }
+
+  unlessInterrupted(error: unknown): undefined {
+    if (error instanceof Interrupted) throw error;
   }
 
   /** On the signal the work rejects with `Interrupted`, and the workers stay for a `load`. */
@@ -131,8 +179,40 @@ export class Engine {
   }
 
   /** Ends all work at once, and settles when the workers have torn down. */
-  close(pace?: 'in a hurry'): Promise<void> {
+  async close(pace?: 'in a hurry'): Promise<void> {
     this.pool.close();
-    return this.#processes.close(pace);
+    await this.#processes?.close(pace);
+  }
+
+  async #serve(texts: Texts, edited: string[] = [], setup = {}): Promise<void> {
+    if (!this.#processes || this.whyNotWarm) return;
+    const before = this.#served;
+    const differs = (file: string): boolean => before!.get(file) !== texts.get(file);
+    const changedFiles = before && [
+      ...edited,
+      ...[...new Set([...before.keys(), ...texts.keys()])].filter(differs),
+    ];
+    this.#served = texts;
+    const runnerData = await this.#runner.warm!.prepare(texts, changedFiles);
+    this.#processes.update({ ...setup, runnerData, changedFiles });
+  }
+
+  /** For a run that needs the workers or the global set-up changed, and so must go on alone. */
+  #stageFor({ tier, mutant }: RunRequest): ReturnType<NonNullable<SlotContext['stageFor']>> {
+    const tearDown = !this.whyNotWarm && this.#runner.warm?.tearDown;
+    if (tier === 'plain' ? !tearDown : !mutant?.isEdit) return undefined;
+    return async (run) => {
+      if (tier === 'plain') {
+        // The command has a global set-up of its own, which may want the same ports and files.
+        await this.pool.retireWorkers();
+        await this.#runner.warm!.tearDown!();
+      } else {
+        const text = applyEdit(this.#texts.get(mutant!.path)!.source, mutant!.edit);
+        await this.#serve(withOthers(this.#texts, [[mutant!.path, text]]));
+      }
+      const outcome = await run();
+      await this.#serve(this.#texts);
+      return outcome;
+    };
   }
 }

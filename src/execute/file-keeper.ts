@@ -24,6 +24,7 @@ export interface GuardedRun<Result> {
   owner: string;
   /** Of the baseline, whose runs are undone together at its end. */
   isBaseline: boolean;
+  needsToBeAlone?: boolean;
   /** Called a second time if a run beside others turns out to need the files for itself. */
   run(order: GuardOrder): Promise<Result>;
   /** Whether another program or native code took part, which the guard does not see. */
@@ -79,9 +80,10 @@ export class FileKeeper {
   async guard<Result>(run: GuardedRun<Result>): Promise<[Result, Footprint]> {
     const { root, exempt } = this.#settings;
     this.#unseen ??= new UnseenChanges(root, exempt, exempt[0]);
-    if (run.isBaseline) return this.#lock.hold(false, () => this.#run(run, 'unmutated'));
+    if (run.isBaseline)
+      return this.#lock.hold(run.needsToBeAlone ?? false, () => this.#run(run, 'unmutated'));
     if (this.#unwatchedOwners.has(run.owner)) this.#unseen.keepCopies();
-    if (!this.#writesByOwner.has(run.owner)) {
+    if (!run.needsToBeAlone && !this.#writesByOwner.has(run.owner)) {
       const shared = await this.#lock.hold(false, () => this.#run(run, 'shared'));
       if (!shared[1].blocked) return shared;
     }

@@ -1,10 +1,10 @@
 import net from 'node:net';
 import path from 'node:path';
-import { FlipmutError, messageOf } from '../model/errors.ts';
+import { messageOf } from '../model/errors.ts';
 import type { TestFile, WarmWorkers, WorkerMessage, WorkerSetup } from '../model/runner.ts';
 import { onMessage } from '../worker/messages.ts';
 import { WorkerProcess } from './worker-process.ts';
-import { Interrupted, type Worker } from './worker.ts';
+import { Interrupted, WorkerUnusable, type Worker } from './worker.ts';
 
 const MAX_SOCKET_PATH = 100;
 const START_ATTEMPTS = 3;
@@ -53,7 +53,7 @@ export class Processes {
       } catch (error) {
         if (attempt < START_ATTEMPTS) continue;
         const name = path.relative(this.#setup.root, file.path);
-        throw new FlipmutError(`No worker could be started for ${name}: ${messageOf(error)}`);
+        throw new WorkerUnusable(`No worker could be started for ${name}: ${messageOf(error)}`);
       }
     }
   }

@@ -1,5 +1,5 @@
 import type { Profile, Tally } from '../model/result.ts';
-import type { Outcome, RunRequest } from '../model/runner.ts';
+import type { Outcome, RunRequest, Tier } from '../model/runner.ts';
 
 const emptyTally = (): Tally => ({ count: 0, milliseconds: 0 });
 
@@ -8,13 +8,22 @@ function add(tally: Tally, milliseconds: number): void {
   tally.milliseconds += milliseconds;
 }
 
+export const tierOf = (tier: Tier, mutant: RunRequest['mutant']): Tier | 'edit' =>
+  mutant?.isEdit && tier !== 'plain' ? 'edit' : tier;
+
 /** Keeps count of where a run's time goes. */
 export class Profiler {
   readonly profile: Profile = {
     phases: {},
     workerStarts: emptyTally(),
     baseline: emptyTally(),
-    tiers: { flip: emptyTally(), reload: emptyTally(), fresh: emptyTally() },
+    tiers: {
+      flip: emptyTally(),
+      reload: emptyTally(),
+      edit: emptyTally(),
+      fresh: emptyTally(),
+      plain: emptyTally(),
+    },
     testMilliseconds: 0,
     slowestTests: [],
     freshFiles: [],
@@ -33,8 +42,8 @@ export class Profiler {
     add(this.profile.workerStarts, milliseconds);
   }
 
-  countRun({ tier, record }: RunRequest, outcome: Outcome, milliseconds: number): void {
-    add(record ? this.profile.baseline : this.profile.tiers[tier], milliseconds);
+  countRun({ tier, record, mutant }: RunRequest, outcome: Outcome, milliseconds: number): void {
+    add(record ? this.profile.baseline : this.profile.tiers[tierOf(tier, mutant)], milliseconds);
     if (outcome.kind === 'finished') this.profile.testMilliseconds += outcome.testMilliseconds;
   }
 }

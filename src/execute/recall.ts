@@ -10,6 +10,9 @@ export interface Recall {
   resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined;
   /** The path of the test file that last killed it. Only a hint. */
   lastKillerOf(mutant: PlacedMutant): string | undefined;
+  /** Why an earlier run found that the file, as it still is, needs plain runs. */
+  whyPlain(file: TestFile): string | undefined;
+  keepWhyPlain(file: TestFile, reason: string): void;
   keepInputs(file: TestFile, inputs: Input[]): void;
   keepBaseline(file: TestFile, baseline: FileBaseline | 'unrelated'): void;
   keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void;

@@ -7,6 +7,7 @@ import { KillerGuess } from '../verdict/killer-guess.ts';
 import { detects, judge, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import type { Pool } from './pool.ts';
+import { tierOf } from './profiler.ts';
 import type { Recall } from './recall.ts';
 
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
@@ -92,11 +93,16 @@ export class Scheduler {
   #try(mutant: PlacedMutant, { among, depth, plan }: TrialOrder, runs: RunNote[]): Promise<Tried> {
     const { root, timeoutSeconds, recall } = this.#settings;
     const byFile = new Map(among.map((encounter) => [encounter.baseline.file, encounter]));
-    const switched = { index: mutant.index, path: path.join(root, mutant.file), edit: mutant.edit };
+    const switched = {
+      index: mutant.index,
+      path: path.join(root, mutant.file),
+      edit: mutant.edit,
+      isEdit: mutant.isEdit,
+    };
     const note = ({ file, tier, only, mutant: on }: RunRequest, outcome: Outcome): unknown =>
       runs.push({
         file: relativeTo(root, file.path),
-        tier,
+        tier: tierOf(tier, on),
         tests: only?.length,
         mutant: on ? 'on' : 'off',
         outcome: endingOf(outcome),

@@ -2,6 +2,7 @@ import type { Input } from '../model/inputs.ts';
 import type { Outcome, RunRequest, TestFile, WarmWorkers } from '../model/runner.ts';
 import type { Plan } from '../verdict/plan.ts';
 import type { FileKeeper } from './file-keeper.ts';
+import type { PlainWorker } from './plain-worker.ts';
 import type { Profiler } from './profiler.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
 
@@ -13,11 +14,15 @@ export interface SlotContext {
   warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'ignoresUnhandled'>;
   profiler: Profiler;
   files: Pick<FileKeeper, 'guard'>;
+  plain: Pick<PlainWorker, 'run'>;
+  /** Returns the way to make a run that needs more than a worker. Such a run goes on alone. */
+  stageFor?(request: RunRequest): ((run: () => Promise<Outcome>) => Promise<Outcome>) | undefined;
   isBaseline?: boolean;
   onInputs?(file: TestFile, inputs: Input[]): void;
 }
 
-export const keyOf = ({ project, path }: TestFile): string => `${project} ${path}`;
+export const keyOf = ({ project, path, members = [] }: TestFile): string =>
+  [project, path, ...members].join(' ');
 
 interface Running {
   worker: Worker;
@@ -35,6 +40,7 @@ export class Slot {
   #running: Running | undefined;
   /** The teardown of the last worker. */
   #retiring: Promise<void> | undefined;
+  #plainRun: AbortController | undefined;
   #isClosed = false;
   /** While set, each run ends in `Interrupted`, but the worker stays. */
   isHalted = false;
@@ -79,10 +85,18 @@ export class Slot {
 
   async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const { files, isBaseline = false, onInputs } = this.#context;
+    const stage = this.#context.stageFor?.(request);
     const [outcome, { writes, overwrites, blocked }] = await files.guard({
       owner: keyOf(request.file),
       isBaseline,
-      run: (guard) => this.#run({ ...request, guard }, limitMilliseconds),
+      needsToBeAlone: stage !== undefined,
+      run: (guard) => {
+        const run = (): Promise<Outcome> =>
+          request.tier === 'plain'
+            ? this.#runPlain({ ...request, guard }, limitMilliseconds)
+            : this.#runWarm({ ...request, guard }, limitMilliseconds);
+        return stage ? stage(run) : run();
+      },
       isUnwatched: (ran) => ran.kind !== 'finished' || ran.hadChildren,
     });
     onInputs?.(
@@ -94,7 +108,20 @@ export class Slot {
     return { ...outcome, overwrites, blocked };
   }
 
-  async #run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+  async #runPlain(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    const { plain, profiler, onInputs } = this.#context;
+    if (this.isHalted || this.#isClosed) throw new Interrupted();
+    const { signal } = (this.#plainRun = new AbortController());
+    const started = performance.now();
+    const outcome = await plain.run(request, limitMilliseconds, signal);
+    this.#plainRun = undefined;
+    if (signal.aborted) throw new Interrupted();
+    profiler.countRun(request, outcome, performance.now() - started);
+    if (outcome.kind === 'finished') onInputs?.(request.file, outcome.inputs ?? []);
+    return outcome;
+  }
+
+  async #runWarm(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const running = await this.#workerFor(request);
     if (this.isHalted) throw new Interrupted();
     const { profiler, warm } = this.#context;
@@ -109,6 +136,8 @@ export class Slot {
       if (this.isHalted) throw new Interrupted();
       return outcome;
     }
+    // An edit has no switch to tell that it was reached.
+    outcome.mutantReached ||= request.mutant?.isEdit === true;
     running.history.add(request.file);
     running.loaded = request.file;
     running.firstSize ??= outcome.residentBytes;
@@ -121,6 +150,7 @@ export class Slot {
 
   /** Ends the worker, so that nothing it has seen can touch a later run. */
   retire(): void {
+    this.#plainRun?.abort();
     if (this.#running) this.#retiring = this.#running.worker.stop();
     this.#running = undefined;
   }

@@ -7,7 +7,7 @@ import type {
   WorkerSetup,
 } from '../model/runner.ts';
 import { send } from '../worker/messages.ts';
-import type { Worker } from './worker.ts';
+import { WorkerUnusable, type Worker } from './worker.ts';
 
 const MAX_TIMER = 2 ** 31 - 1;
 /** A worker in mid-run that is silent for this long is stuck in a loop, and cannot tear down. */
@@ -48,7 +48,7 @@ export class WorkerProcess implements Worker {
     if (message.type === 'hasTeardown') this.#hasTeardown = true;
     else if (message.type === 'outcome') this.#finish(message.outcome);
     else if (message.type === 'broken')
-      this.#finish(new Error(`A worker failed: ${message.message}`));
+      this.#finish(new WorkerUnusable(`A worker failed: ${message.message}`));
   }
 
   run(request: RunRequest, limitMilliseconds = MAX_TIMER): Promise<Outcome> {

@@ -12,3 +12,6 @@ export type StartWorker = (file: TestFile, slot: number) => Promise<Worker>;
 
 /** Thrown into all work under way when a run is interrupted. */
 export class Interrupted extends Error {}
+
+/** A worker did not start, or broke down before any mutant was on. */
+export class WorkerUnusable extends Error {}

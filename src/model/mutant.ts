@@ -52,6 +52,8 @@ export interface PlacedMutant extends Mutant {
   /** The number that turns it on in instrumented code. */
   index: number;
   edit: Edit;
+  /** Its code is left as written, so it is judged by loading the file with the edit made. */
+  isEdit?: boolean;
   /** Why it is not run, if it is not. */
   ignored?: string;
   /** It is ignored because a person marked it as equivalent. */

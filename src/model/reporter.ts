@@ -16,6 +16,8 @@ export interface RunPlan {
 export interface BaselineNews {
   tests: Test[];
   flakyTests: FlakyTest[];
+  /** One line for each part of the project that runs on a colder tier. The result's warnings repeat them. */
+  stepDowns: string[];
   /** How many verdicts will follow. */
   mutantCount: number;
   impact?: Impact;

@@ -62,7 +62,7 @@ export interface Profile {
   phases: Record<string, number>;
   workerStarts: Tally;
   baseline: Tally;
-  tiers: Record<Tier, Tally>;
+  tiers: Record<Tier | 'edit', Tally>;
   /** Inside tests and their `beforeEach` and `afterEach` hooks. */
   testMilliseconds: number;
   slowestTests: { file: string; name: string; milliseconds: number }[];

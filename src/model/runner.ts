@@ -7,9 +7,13 @@ import type { RunnerPlugin } from './plugin.ts';
 
 /**
  * How much is redone before a run. `flip` reruns the tests that are loaded, `reload` evaluates the
- * project's modules again, and `fresh` starts from nothing.
+ * project's modules again, `fresh` starts from a new environment, and `plain` starts the
+ * project's own test command.
  */
-export type Tier = 'flip' | 'reload' | 'fresh';
+export type Tier = 'flip' | 'reload' | 'fresh' | 'plain';
+
+/** In plain runs, the key that stands for all of a group's files, where it is not known which. */
+export const ALL_FILES = 'all test files';
 
 export interface TestFile {
   /** Absolute. */
@@ -22,6 +26,10 @@ export interface TestFile {
   details?: unknown;
   /** Why warm workers cannot take it, as a clause: "it runs in a browser". It gets plain runs. */
   needsPlain?: string;
+  /** A group of plain runs has the root as its `path`, and these files, or else the whole suite. */
+  members?: string[];
+  /** Why the runner did not open. It is the user's to mend if plain runs fail for it too. */
+  openError?: Error;
 }
 
 /** A project as its runner sees it. */
@@ -105,7 +113,11 @@ export interface FuelBudget {
 export interface RunRequest {
   file: TestFile;
   tier: Tier;
-  mutant?: { index: number; path: string; edit: Edit };
+  mutant?: { index: number; path: string; edit: Edit; isEdit?: boolean };
+  /** For a plain run: the source that is to throw as it loads. */
+  tripwire?: string;
+  /** For a plain run: an earlier answer to the same question will do. */
+  mayBeRepeat?: boolean;
   /** The keys of the tests to run; all by default. */
   only?: string[];
   skip?: string[];

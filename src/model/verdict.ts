@@ -23,7 +23,7 @@ export interface Verdict {
 /** One of the runs that led to a verdict. */
 export interface RunNote {
   file: string;
-  tier: Tier;
+  tier: Tier | 'edit';
   /** How many tests were picked, unless it was the whole file. */
   tests?: number;
   mutant: 'on' | 'off';

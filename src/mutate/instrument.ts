@@ -1,6 +1,7 @@
-import type { File } from '@babel/types';
+import type { File, Node } from '@babel/types';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type { Location, NoiseKind, PlacedMutant } from '../model/mutant.ts';
+import { applyEdit, type Location, type NoiseKind, type PlacedMutant } from '../model/mutant.ts';
+import { SWITCH } from '../model/switch-name.ts';
 import type { Origin } from './operators/selection.ts';
 import { parse } from '../analysis/parse.ts';
 import { Lines } from '../analysis/text.ts';
@@ -11,6 +12,7 @@ import { importsOf } from '../analysis/imports.ts';
 import { filterFor } from './filters/index.ts';
 import { addCoverageProbes, addFuel, type CoverageMap } from './probes.ts';
 import { candidatesIn } from './candidates.ts';
+import { regionsOf } from './regions.ts';
 import { runtimeCodeOf } from './runtime-code.ts';
 import { Splices } from './splices.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -28,6 +30,8 @@ export interface InstrumentSettings {
   skippedNoise: readonly NoiseKind[];
   isInRange?(location: Location): boolean;
   isDependency?(specifier: string): boolean;
+  /** The regions that a compiler or a test cannot take instrumented. */
+  asWritten?: string[];
 }
 
 export interface InstrumentedFile {
@@ -38,6 +42,11 @@ export interface InstrumentedFile {
   mutants: PlacedMutant[];
   coverageMap: CoverageMap;
   warnings: string[];
+  /** The offset of the first statement. */
+  codeStart: number;
+  /** The names of the parts that are instrumented, and the code with more of them left as written. */
+  regions(): string[];
+  codeWithout(regions: string[]): string;
 }
 
 /** Undefined when the code is nested more deeply than the parser's stack allows. */
@@ -70,7 +79,8 @@ export function instrument(
         : 'nested too deeply to parse';
     const warnings = [`${file} was skipped: it is ${why}.`];
     const coverageMap = { statementMap: {}, fnMap: {} };
-    return { file, source, code: source, mutants: [], coverageMap, warnings };
+    const whole = { codeStart: 0, regions: () => [], codeWithout: () => source };
+    return { file, source, code: source, mutants: [], coverageMap, warnings, ...whole };
   }
   const lines = new Lines(source);
   const imports = importsOf(ast.program);
@@ -83,6 +93,10 @@ export function instrument(
     return specifier !== undefined && settings.isDependency?.(specifier) === true;
   });
   const idOf = idMaker(file, source);
+  const { asWritten = [] } = settings;
+  const firstNumbers = { ...numbering };
+  const regions = asWritten.length > 0 ? regionsOf(paths, source) : undefined;
+  const isAsWritten = (node: Node): boolean => asWritten.includes(regions?.get(node) ?? '');
 
   const mutants: PlacedMutant[] = [];
   const switched: Switched[] = [];
@@ -94,7 +108,8 @@ export function instrument(
     if (!settings.selects(candidate) || settings.isInRange?.(location) === false) continue;
     const ignored = filter.reasonToIgnore(candidate, around);
     const index = ignored ? 0 : numbering.mutants++;
-    if (!ignored) switched.push({ ...candidate, index });
+    const isEdit = isAsWritten(path.node) || undefined;
+    if (!ignored && !isEdit) switched.push({ ...candidate, index });
     mutants.push({
       id,
       file,
@@ -106,12 +121,13 @@ export function instrument(
       index,
       edit,
       ignored,
+      isEdit,
       affectsDependency: affectingDependencies.has(path.node),
     });
   }
 
   const splices = new Splices();
-  const probed = paths.filter(({ node }) => !filter.keepsAsWritten(node));
+  const probed = paths.filter(({ node }) => !filter.keepsAsWritten(node) && !isAsWritten(node));
   const coverageMap = addCoverageProbes(probed, splices, lines, () => numbering.probes++);
   const embedder = new Embedder(file, source, splices);
   embedder.embed(paths, switched, addFuel(probed, splices, file));
@@ -119,5 +135,43 @@ export function instrument(
 
   const { warnings } = filter;
   mutants.sort((a, b) => a.edit.start - b.edit.start);
-  return { file, source, code: splices.applyTo(source), mutants, coverageMap, warnings };
+  const start = ast.program.body[0]?.start ?? source.length;
+  // Nothing in such a region can tell that it runs, so its mutants count as reached once the file loads.
+  const text = mutants
+    .map(({ isEdit, index }) => (isEdit && index ? `${SWITCH}.on(${index});` : ''))
+    .join('');
+  return {
+    file,
+    source,
+    code: applyEdit(splices.applyTo(source), { start, end: start, text }),
+    mutants,
+    coverageMap,
+    warnings,
+    codeStart: start,
+    ...laterPartsOf(file, source, settings, firstNumbers),
+  };
+}
+
+/** These are seldom needed, so they parse again instead of keeping the syntax tree alive. */
+function laterPartsOf(
+  file: string,
+  source: string,
+  settings: InstrumentSettings,
+  numbering: Numbering,
+): Pick<InstrumentedFile, 'regions' | 'codeWithout'> {
+  const { asWritten = [] } = settings;
+  return {
+    regions() {
+      const { program } = parse(file, source);
+      const all = regionsOf(runtimeCodeOf(program, importsOf(program)), source);
+      return [...new Set(all.values())].filter((region) => !asWritten.includes(region));
+    },
+    codeWithout: (regions) =>
+      instrument(
+        file,
+        source,
+        { ...settings, asWritten: [...asWritten, ...regions] },
+        { ...numbering },
+      ).code,
+  };
 }

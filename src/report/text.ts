@@ -77,7 +77,7 @@ export class TextReporter implements Reporter {
     this.#progress?.step();
   }
 
-  onBaseline({ tests, flakyTests, mutantCount, impact }: BaselineNews): void {
+  onBaseline({ tests, flakyTests, stepDowns, mutantCount, impact }: BaselineNews): void {
     this.#progress?.stop();
     this.#tests = new TestNames(tests);
     for (const flaky of flakyTests)
@@ -88,6 +88,8 @@ export class TextReporter implements Reporter {
         ? `${plural(tests.length, 'test')} passed ${runs} without a mutant.`
         : 'No test runs these files.',
     );
+    for (const line of stepDowns) this.#printed.add(line);
+    this.#print(...stepDowns.map((line) => colors.yellow(inert(line))));
     if (impact) this.#print(...impactLines(impact, mutantCount));
     this.#progress = new Progress('mutants', mutantCount);
   }
@@ -152,7 +154,9 @@ export class TextReporter implements Reporter {
     }
     this.#print(
       '',
-      ...result.warnings.map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
+      ...result.warnings
+        .filter((warning) => !this.#printed.has(warning))
+        .map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
       scoreLine(result),
       ...notesOf(result),
     );

@@ -60,7 +60,8 @@ export type StoredResult =
   | { kind: 'passed'; blocked?: string }
   | { kind: 'failed'; failure: StoredFailure; blocked?: string }
   | { kind: 'hung'; reason: string; test?: string }
-  | { kind: 'unmeasured'; reason: string };
+  | { kind: 'unmeasured'; reason: string }
+  | { kind: 'unloaded' };
 
 /** One test file's result for each mutant, by source file and mutant key. */
 export interface StoredResults {
@@ -71,6 +72,8 @@ export interface StoredResults {
 export interface StoredTestFile {
   file: string;
   baseline?: StoredBaseline;
+  /** Why it fails in a warm worker, for as long as it and the set-up stay the same. */
+  plain?: { reason: string; dependencies: HashedDependencies };
   batches: StoredResults[];
 }
 
@@ -102,4 +105,6 @@ export interface Store {
   /** By id. */
   mutants: Record<string, StoredMutant>;
   trend: TrendPoint[];
+  /** By file, the hashes of the regions that tests cannot take instrumented. */
+  asWritten?: Record<string, string[]>;
 }

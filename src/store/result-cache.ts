@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { digestOf } from '../analysis/digest.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Recall } from '../execute/recall.ts';
 import type { Depth, TrialResult } from '../verdict/policy.ts';
@@ -37,6 +38,7 @@ interface Entry {
   dependencies?: Dependencies;
   newBaseline?: FileBaseline | 'unrelated';
   results: StoredResults['results'];
+  whyPlain?: string;
 }
 
 /** Serves the stored baselines and results that are still valid, and collects new ones to store. */
@@ -99,6 +101,15 @@ export class ResultCache implements Recall {
     return killer && path.join(this.#root, killer.file);
   }
 
+  whyPlain(file: TestFile): string | undefined {
+    const { plain } = this.#storedAt(this.#entryOf(file).key) ?? {};
+    return plain && this.#project.isUnchanged(plain.dependencies) ? plain.reason : undefined;
+  }
+
+  keepWhyPlain(file: TestFile, reason: string): void {
+    this.#entryOf(file).whyPlain = reason;
+  }
+
   keepInputs(file: TestFile, inputs: Input[]): void {
     const entry = this.#entryOf(file);
     for (const input of inputs) entry.inputs.add(input);
@@ -108,7 +119,8 @@ export class ResultCache implements Recall {
     const entry = this.#entryOf(file);
     const reached =
       baseline === 'unrelated' ? [] : baseline.recordings.flatMap((run) => run.reached);
-    this.keepInputs(file, [`module:${file.path}`, ...this.#session.runner.setup.inputs()]);
+    this.keepInputs(file, this.#session.runner.setup.inputs());
+    if (entry.file) entry.inputs.add(`module:${file.path}`);
     this.#setDependencies(entry, this.#reader.read(entry.inputs, [...new Set(reached)]));
     entry.newBaseline = baseline;
   }
@@ -155,7 +167,11 @@ export class ResultCache implements Recall {
     for (const file of this.#entries.keys())
       this.keepInputs(file, this.#session.runner.setup.inputs());
     const entries = [...this.#entries.values()].flatMap((entry): [string, StoredTestFile][] => {
-      const { key, file, inputs, dependencies, newBaseline } = entry;
+      const { key, file, inputs, dependencies, newBaseline, whyPlain: reason } = entry;
+      if (reason) {
+        const own = this.#project.withDigest({ code: { [file]: 'all' }, others: [] });
+        return [[key, { file, batches: [], plain: { reason, dependencies: own } }]];
+      }
       if (!dependencies) return [];
       const all = joined([
         dependencies,
@@ -183,9 +199,11 @@ export class ResultCache implements Recall {
   }
 
   saveTo(store: Store): void {
+    const keys = new Set([...this.#entries.values()].map(({ key }) => key));
     Object.assign(store.testFiles, this.testFiles());
     for (const [key, { file }] of Object.entries(store.testFiles)) {
-      if (!fs.existsSync(path.join(this.#root, file))) delete store.testFiles[key];
+      if (file ? !fs.existsSync(path.join(this.#root, file)) : !keys.has(key))
+        delete store.testFiles[key];
     }
   }
 
@@ -215,7 +233,11 @@ export class ResultCache implements Recall {
   #entryOf(testFile: TestFile): Entry {
     if (!this.#entries.has(testFile)) {
       const file = relativeTo(this.#root, testFile.path);
-      const key = testFile.project ? `[${testFile.project}] ${file}` : file;
+      // A group of plain runs has no file of its own.
+      const name =
+        file ||
+        `plain ${digestOf(JSON.stringify([testFile.members, this.#session.invocation.filters]))}`;
+      const key = testFile.project ? `[${testFile.project}] ${name}` : name;
       const batches =
         this.#storedAt(key)?.batches.filter(({ dependencies }) =>
           this.#project.isUnchanged(dependencies),

@@ -3,7 +3,7 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { TestFile } from '../model/runner.ts';
 import type { Encounter } from './reach.ts';
 
-const stemOf = (file: string): string => path.basename(file).split('.')[0]!.toLowerCase();
+export const stemOf = (file: string): string => path.basename(file).split('.')[0]!.toLowerCase();
 
 /** Guesses which test file will kill a mutant soonest, from the kills so far. */
 export class KillerGuess {

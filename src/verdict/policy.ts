@@ -3,8 +3,16 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Failure, Finished, Outcome, RunRequest, Tier } from '../model/runner.ts';
+import {
+  ALL_FILES,
+  type Failure,
+  type Finished,
+  type Outcome,
+  type RunRequest,
+  type Tier,
+} from '../model/runner.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { stemOf } from './killer-guess.ts';
 import type { Plan, WorkerView } from './plan.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
 
@@ -23,7 +31,9 @@ export type TrialResult =
   | { kind: 'passed'; blocked?: string }
   | { kind: 'failed'; failure: Failure; blocked?: string }
   | { kind: 'hung'; reason: string; test?: string }
-  | { kind: 'unmeasured'; reason: string };
+  | { kind: 'unmeasured'; reason: string }
+  /** The command reads the source, but no test loads it. */
+  | { kind: 'unloaded' };
 
 /** `fresh` is the extra trial of a mutant that may leave state in a dependency. */
 export type Depth = 'usual' | 'fresh';
@@ -69,7 +79,9 @@ export function* judge(
   const open = withoutStored(encounters, 'usual');
   // The unmutated run has already left its effect in the dependency, where no reload undoes it.
   const toConfirm = withoutStored(
-    encounters.filter(({ baseline }) => mutant.affectsDependency && !baseline.leak),
+    encounters.filter(
+      ({ baseline }) => mutant.affectsDependency && !baseline.leak && !baseline.file.needsPlain,
+    ),
     'fresh',
   );
   const untried = [...open, ...toConfirm];
@@ -116,8 +128,8 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   const [decisive] = order.flatMap((kind) => tried.filter(({ result }) => result?.kind === kind));
   const result = decisive?.result;
   if (result?.kind === 'unmeasured') return { status: 'RuntimeError', statusReason: result.reason };
-  if (result && result.kind !== 'passed') {
-    const { baseline } = decisive.encounter;
+  if (result?.kind === 'failed' || result?.kind === 'hung') {
+    const { baseline } = decisive!.encounter;
     const id = reach.idOf(baseline, result.kind === 'hung' ? result.test : result.failure.test);
     const killedBy = id === undefined ? undefined : [id];
     if (result.kind === 'hung') return { status: 'Timeout', statusReason: result.reason, killedBy };
@@ -125,16 +137,18 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
       0,
       MAX_REASON_LENGTH,
     );
-    const where = killedBy ? '' : `${relativeTo(root, baseline.file.path)}: `;
+    const where =
+      killedBy || baseline.file.needsPlain ? '' : `${relativeTo(root, baseline.file.path)}: `;
     const statusReason = [noteOn(result.blocked), where + message].filter(Boolean).join('. ');
     return { status: 'Killed', statusReason, killedBy };
   }
   if (reach.isBypassed(mutant)) {
     const statusReason =
-      'Out of reach: the tests load this file past the instrumenter, as an external module or through a plugin that replaces its text';
+      'Out of reach: the tests load this file past the instrumenter, as an external module, through a plugin that replaces its text, or through a program other than Node';
     return { status: 'RuntimeError', statusReason };
   }
-  if (!reach.isReached(mutant)) return { status: 'NoCoverage' };
+  const isUnloaded = tried.length > 0 && tried.every((each) => each.result?.kind === 'unloaded');
+  if (!reach.isReached(mutant) || isUnloaded) return { status: 'NoCoverage' };
   const statusReason =
     tried.length === 0
       ? 'In every test that reaches it, it gives the same value as the original'
@@ -146,10 +160,7 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   return { status: 'Survived', statusReason };
 }
 
-interface Selection {
-  tier: Tier;
-  only?: string[];
-}
+type Selection = Pick<RunRequest, 'tier' | 'only' | 'tripwire' | 'mayBeRepeat'>;
 
 const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
 const isBad = (outcome: Finished): boolean => outcome.outOfFuel || outcome.failures.length > 0;
@@ -199,9 +210,14 @@ export class Trial {
 
   /** Decides only if a run that waits for no hang shows a plain failure. */
   *glance(): Plan<TrialResult | undefined> {
-    const { leak, slowestMilliseconds } = this.#encounter.baseline;
+    const { leak, slowestMilliseconds, file } = this.#encounter.baseline;
     const limit = 2 * slowestMilliseconds + GLANCE_MILLISECONDS;
-    const outcome = yield* this.#run({ tier: leak ? 'fresh' : 'reload' }, 'on', limit, NO_PATIENCE);
+    const outcome = yield* this.#run(
+      { tier: file.needsPlain ? 'plain' : leak ? 'fresh' : 'reload' },
+      'on',
+      limit,
+      NO_PATIENCE,
+    );
     return isFinished(outcome) && resultOf(outcome).kind === 'failed'
       ? yield* this.decide()
       : undefined;
@@ -209,6 +225,7 @@ export class Trial {
 
   /** Decides in the warm worker if that can be trusted, and otherwise in a fresh one. */
   *decide(): Plan<TrialResult> {
+    if (this.#encounter.baseline.file.needsPlain) return yield* this.decidePlain();
     if (this.#encounter.baseline.leak) return yield* this.decideFresh();
     const outcome = yield* this.#run({ tier: 'reload' }, 'on');
     if (isFinished(outcome) && outcome.mutantReached) {
@@ -241,11 +258,52 @@ export class Trial {
     const limit = this.#limitFor(control.milliseconds);
     if (isFinished(outcome) || limit > 1.5 * this.#limitFor(0))
       outcome = yield* this.#run(fresh, 'on', limit);
-    if (outcome.kind === 'overdue')
-      return { kind: 'hung', reason: `It added more than ${this.#timeoutSeconds} s to its tests` };
+    if (outcome.kind === 'overdue') return this.#overdue();
     return isFinished(outcome) && outcome.mutantReached
       ? resultOf(outcome)
       : unmeasured('Its tests gave another result on every run');
+  }
+
+  /** The likeliest file goes first and alone. A part of the suite counts only if it passes without the mutant. */
+  *decidePlain(): Plan<TrialResult> {
+    const { tests, isStatic } = this.#encounter;
+    const plain = { tier: 'plain' } as const;
+    if (isStatic) {
+      const tripwire = { ...plain, tripwire: this.#mutant.path, mayBeRepeat: true };
+      if (passes(yield* this.#run(tripwire, 'off'))) return { kind: 'unloaded' };
+    }
+    const isNamesake = (key: string): number => Number(stemOf(key) === stemOf(this.#mutant.path));
+    const files = tests.map(({ key }) => key).toSorted((a, b) => isNamesake(b) - isNamesake(a));
+    const isKnown = files.length > 0 && !files.includes(ALL_FILES);
+    const parts = isKnown
+      ? [files.slice(0, 1), files.slice(1)].filter((part) => part.length > 0)
+      : [];
+    let result: TrialResult = { kind: 'passed' };
+    for (const only of parts) {
+      result = yield* this.#decidePlain({ ...plain, only });
+      if (result.kind !== 'passed') break;
+    }
+    return isKnown && result.kind !== 'unmeasured' ? result : yield* this.#decidePlain(plain);
+  }
+
+  *#decidePlain(selection: Selection): Plan<TrialResult> {
+    const first = yield* this.#run(selection, 'on');
+    if (isFinished(first) && !first.mutantReached)
+      return unmeasured(
+        'The edit never reached the tests: the command did not read the file, as when a build is skipped or cached',
+      );
+    if (passes(first)) return resultOf(first);
+    const control = yield* this.#run({ ...selection, mayBeRepeat: isFinished(first) }, 'off');
+    if (!passes(control)) return unmeasured('Its tests now fail without any mutant as well');
+    // The control shows how slow the machine is right now.
+    const limit = this.#limitFor(control.milliseconds);
+    const repeats = isFinished(first) || limit > 1.5 * this.#limitFor(0);
+    const last = repeats ? yield* this.#run(selection, 'on', limit) : first;
+    return isFinished(last) ? resultOf(last) : this.#overdue();
+  }
+
+  #overdue(): TrialResult {
+    return { kind: 'hung', reason: `It added more than ${this.#timeoutSeconds} s to its tests` };
   }
 
   /**

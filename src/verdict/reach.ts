@@ -68,7 +68,12 @@ export class ReachIndex {
       if (test.state === 'skipped') continue;
       const id = String(this.tests.length);
       const name = file.project ? `[${file.project}] ${test.key}` : test.key;
-      this.tests.push({ id, file: relativeTo(this.#root, file.path), name });
+      // In a group of plain runs, each test stands for a file.
+      this.tests.push({
+        id,
+        file: file.needsPlain ? test.key : relativeTo(this.#root, file.path),
+        name,
+      });
       ids.set(test.key, id);
       for (const mutant of test.reached ?? [])
         if (wanted.has(mutant)) append(this.#coveredBy, mutant, id);

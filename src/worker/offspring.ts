@@ -1,12 +1,17 @@
 import childProcess from 'node:child_process';
-import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import threads from 'node:worker_threads';
 import { intercept } from './patch.ts';
-import { ORDER_VARIABLE, readSources, withOrder, type PlainOrder } from './plain-order.ts';
+import {
+  ORDER_VARIABLE,
+  filesIn,
+  readEvents,
+  writeOrder,
+  withOrder,
+  type PlainOrder,
+} from './plain-order.ts';
 
-const { writeFileSync } = fs;
 const realProcess = process;
 
 /**
@@ -14,7 +19,7 @@ const realProcess = process;
  * active mutant as a plain edit, and report which sources they read.
  */
 export class Offspring {
-  #describe: (() => Omit<PlainOrder, 'log'>) | undefined;
+  #describe: (() => PlainOrder) | undefined;
   #directory = '';
   #orderFile: string | undefined;
   #orders = 0;
@@ -45,7 +50,7 @@ export class Offspring {
     syncBuiltinESMExports();
   }
 
-  begin(directory: string, describe: () => Omit<PlainOrder, 'log'>): void {
+  begin(directory: string, describe: () => PlainOrder): void {
     this.#directory = directory;
     this.#describe = describe;
     this.#orderFile = undefined;
@@ -54,7 +59,7 @@ export class Offspring {
   /** The watched files that the run's children read, or undefined if it had none. */
   end(): string[] | undefined {
     this.#describe = undefined;
-    return this.#orderFile ? readSources(`${this.#orderFile}.log`) : undefined;
+    return this.#orderFile ? filesIn(readEvents(this.#orderFile), 'read') : undefined;
   }
 
   #environmentFor(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -66,10 +71,7 @@ export class Offspring {
     if (!this.#describe) return undefined;
     if (!this.#orderFile) {
       this.#orderFile = path.join(this.#directory, `order-${realProcess.pid}-${this.#orders++}`);
-      writeFileSync(
-        this.#orderFile,
-        JSON.stringify({ ...this.#describe(), log: `${this.#orderFile}.log` }),
-      );
+      writeOrder(this.#orderFile, this.#describe());
     }
     return this.#orderFile;
   }

@@ -1,25 +1,20 @@
-// Preloaded into an ordinary Node process: whoever reads the edited file gets the edited text,
-// while the disk keeps the original.
+// Preloaded into each Node process and thread of a plain run, and into the children of a warm worker.
 import fs from 'node:fs';
-import Module from 'node:module';
-import path from 'node:path';
+import net from 'node:net';
 import { getEnvironmentData, isMainThread } from 'node:worker_threads';
-import { pathOf } from './disk.ts';
 import { installFileGuard } from './file-guard.ts';
+import { observePaths } from './inputs/files.ts';
 import { intercept } from './patch.ts';
-import { ORDER_VARIABLE, type PlainOrder } from './plain-order.ts';
+import { reportCoverage } from './plain-coverage.ts';
+import { ORDER_VARIABLE, type PlainEvent, type SavedOrder } from './plain-order.ts';
+import { serve } from './serve.ts';
 import { dieWith } from './watchdog.ts';
 import { WritePolicy } from './write-policy.ts';
 
-const { appendFileSync, readFileSync, realpathSync } = fs;
+const { closeSync, openSync, writeSync } = fs;
+const { stringify } = JSON;
 
 const SAVES_SNAPSHOT = /\bsave(?:SnapshotFile|InlineSnapshots|SnapshotsForFile)\b/;
-
-type LoadHook = (
-  url: string,
-  context: unknown,
-  next: (url: string, context: unknown) => object,
-) => object;
 
 /** Outside CI both runners write the snapshots that they miss. */
 function discardSnapshotWrites(): void {
@@ -33,56 +28,48 @@ function discardSnapshotWrites(): void {
   }
 }
 
-function follow(order: PlainOrder): void {
-  const watched = new Set(order.watched);
-  const watchedNames = new Set(order.watched.map((file) => path.basename(file)));
-
-  const editedTextOf = (file: unknown): string | undefined => {
-    const given = pathOf(file);
-    if (!given || !watchedNames.has(path.basename(given)) || !fs.existsSync(given))
-      return undefined;
-    const real = realpathSync.native(given);
-    if (watched.has(real)) appendFileSync(order.log, `${JSON.stringify(real)}\n`);
-    return real === order.edited?.path ? order.edited.text : order.overlays?.[real];
+function reportInputs(report: (event: PlainEvent) => void): void {
+  observePaths((use, file) => use === 'file' && report(['input', file]));
+  const portIn = (args: unknown[]): number => {
+    const [first] = args.flat();
+    return Number((first as { port?: unknown } | undefined)?.port ?? first) || 0;
   };
-  const substitute = (file: unknown, content: unknown): unknown => {
-    const text = editedTextOf(file);
-    if (text === undefined) return content;
-    return typeof content === 'string' ? text : Buffer.from(text);
+  intercept(net.Socket.prototype, 'connect', (connect, args) => {
+    if (portIn(args)) report(['port', portIn(args)]);
+    return connect(...args);
+  });
+  intercept<net.Server>(net.Server.prototype, 'listen', function (listen, args) {
+    if (portIn(args)) report(['port', portIn(args)]);
+    else this.once('listening', () => report(['free port', portIn([this.address()])]));
+    return listen(...args);
+  });
+}
+
+function follow(order: SavedOrder): void {
+  const reported = new Set<string>();
+  const report = (event: PlainEvent): void => {
+    const line = `${stringify(event)}\n`;
+    if (reported.has(line)) return;
+    reported.add(line);
+    try {
+      const log = openSync(order.log, 'a');
+      writeSync(log, line);
+      closeSync(log);
+    } catch {
+      // This process has outlived flipmut.
+    }
   };
-
-  intercept(fs, 'readFileSync', (read, args) => substitute(args[0], read(...args)));
-  intercept(fs.promises, 'readFile', async (read, args) =>
-    substitute(args[0], await read(...args)),
-  );
-  intercept(fs, 'readFile', (read, args) => {
-    const done = args.at(-1) as (error: unknown, content?: unknown) => void;
-    return read(...args.slice(0, -1), (error: unknown, content: unknown) =>
-      error ? done(error) : done(null, substitute(args[0], content)),
-    );
-  });
-  // Node reads a CommonJS entry point through a copy of `readFileSync` that it took at start-up.
-  intercept(Module.prototype, '_compile', (compile, [source, file, ...rest]) => {
-    const text = editedTextOf(file);
-    const isAsOnDisk = text !== undefined && source === readFileSync(file as string, 'utf8');
-    return compile(isAsOnDisk ? text : source, file, ...rest);
-  });
-  // Since Node 22.15 the ES module loader has hooks, and no longer reads through `fs`.
-  (Module as { registerHooks?(hooks: { load: LoadHook }): void }).registerHooks?.({
-    load(url, context, next) {
-      const loaded = next(url, context);
-      const source = editedTextOf({ href: url });
-      return source === undefined ? loaded : { ...loaded, source };
-    },
-  });
-
   const policy = new WritePolicy(order.guard);
-  installFileGuard(() => policy);
+  serve(order.watched, order.copies, (file) => report(['read', file]));
+  if (order.reportsInputs) reportInputs(report);
+  if (order.coverage) reportCoverage(order.coverage.testFileProbe, report);
   if (order.isRunner) discardSnapshotWrites();
-  if (isMainThread && order.edited) dieWith(order.owner);
+  installFileGuard(() => policy);
+  if (isMainThread && (order.isRunner || Object.keys(order.copies).length > 0))
+    dieWith(order.owner);
 }
 
 const orderFile =
   (getEnvironmentData(ORDER_VARIABLE) as string | undefined) ?? process.env[ORDER_VARIABLE];
 if (orderFile && fs.existsSync(orderFile))
-  follow(JSON.parse(fs.readFileSync(orderFile, 'utf8')) as PlainOrder);
+  follow(JSON.parse(fs.readFileSync(orderFile, 'utf8')) as SavedOrder);

@@ -152,10 +152,9 @@ export class WorkerRuntime {
       guard: guard!,
       owner: process.pid,
       watched: mutant ? [mutant.path] : setup.sourceFiles,
-      edited: mutant && {
-        path: mutant.path,
-        text: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit),
-      },
+      texts: mutant
+        ? { [mutant.path]: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit) }
+        : {},
     }));
 
     let reply: unknown;

@@ -7,15 +7,18 @@ import type { Profiler } from '../execute/profiler.ts';
 import { Scheduler } from '../execute/scheduler.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
+import { relativeTo } from '../model/paths.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { BaselineNews, RunPlan } from '../model/reporter.ts';
 import type { Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
 import type { RunNote } from '../model/verdict.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
+import type { Store } from '../store/format.ts';
 import { ResultCache } from '../store/result-cache.ts';
 import { recordRun } from '../store/record.ts';
 import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
+import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
 import { ResultBuilder } from './result-builder.ts';
 import { choose, inOrderOfValue, seedOf, shardOf } from './scope/choice.ts';
@@ -29,6 +32,8 @@ import type { Workspace } from './workspace.ts';
 
 /** Under a budget, few mutants are under way at once, so that few are left half done. */
 const LANES_PER_WORKER = 4;
+/** Each retry leaves more code as written. After these, what still fails gets plain runs. */
+const MAX_RETRIES = 3;
 /** So that even a run that is killed outright can be resumed. */
 const SAVE_EVERY_MILLISECONDS = 60_000;
 
@@ -55,13 +60,14 @@ function requireTests({ runner: { testFiles, root, plugin }, invocation }: Sessi
 
 /** One round of the kernel's work: `baseline`, then `judge`, then `finish`, which may come early. */
 export class Pass {
-  readonly cache: ResultCache;
+  cache!: ResultCache;
   readonly #workspace: Workspace;
   readonly #session: Session;
   readonly #profiler: Profiler;
   readonly #options: PassOptions;
   readonly #storeFile: StoreFile;
-  readonly #scope: Scope;
+  readonly #store: Store;
+  #scope!: Scope;
   readonly #startedAt: number;
   readonly #seed: number | undefined;
   readonly #runs = new Map<string, RunNote[]>();
@@ -87,17 +93,18 @@ export class Pass {
     const focus =
       options.focus ??
       (since === undefined ? undefined : sinceFocus(session.runner, since, changedLines, store));
-    const { sources } = await workspace.list(options.isOneOfMany ? undefined : focus?.concerns);
-    const cache = new ResultCache(session, store, sources, startedAt);
-    return new Pass(
+    if (!session.settings.force) workspace.asWritten ??= store.asWritten;
+    const pass = new Pass(
       workspace,
       session,
       profiler,
       { ...options, focus },
       storeFile,
-      cache,
+      store,
       startedAt,
     );
+    await pass.#instrument();
+    return pass;
   }
 
   private constructor(
@@ -106,7 +113,7 @@ export class Pass {
     profiler: Profiler,
     options: PassOptions,
     storeFile: StoreFile,
-    cache: ResultCache,
+    store: Store,
     startedAt: number,
   ) {
     this.#workspace = workspace;
@@ -114,12 +121,17 @@ export class Pass {
     this.#profiler = profiler;
     this.#options = options;
     this.#storeFile = storeFile;
-    this.cache = cache;
+    this.#store = store;
     this.#startedAt = startedAt;
-    this.#scope = workspace.scope!;
     this.#seed = seedOf(session.settings);
+  }
+
+  async #instrument(): Promise<void> {
+    const { focus, isOneOfMany } = this.#options;
+    this.#scope = await this.#workspace.list(isOneOfMany ? undefined : focus?.concerns);
+    this.cache = new ResultCache(this.#session, this.#store, this.#scope.sources, this.#startedAt);
     // Which mutants a change concerns is known only after the baseline.
-    this.#list(options.focus ? [] : this.#scope.sources);
+    this.#list(focus ? [] : this.#scope.sources);
   }
 
   get plan(): RunPlan {
@@ -136,7 +148,10 @@ export class Pass {
   }
 
   /** Runs the tests without a mutant. Undefined if there is nothing to run, or on the signal. */
-  async baseline(onFileDone = (): void => {}): Promise<(Baseline & BaselineNews) | undefined> {
+  async baseline(
+    onFileDone = (): void => {},
+    retries = 0,
+  ): Promise<(Baseline & BaselineNews) | undefined> {
     const { runner, settings } = this.#session;
     const { root } = runner;
     const { sources, files } = this.#scope;
@@ -151,17 +166,27 @@ export class Pass {
     const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
       settings.allTests || related.mayLoadScope(file);
     const baseline = await this.#work('baseline', engine, () =>
-      engine.baseline({
-        ...settings,
-        root,
-        sources,
-        recall: cache,
-        checksEveryFile,
-        isRelated,
-        onFileDone,
-      }),
+      engine.baseline(
+        {
+          ...settings,
+          root,
+          sources,
+          recall: cache,
+          checksEveryFile,
+          isRelated,
+          onFileDone,
+        },
+        retries < MAX_RETRIES,
+      ),
     );
     if (!baseline) return undefined;
+    if ('asWritten' in baseline) {
+      for (const [file, regions] of baseline.asWritten)
+        this.#workspace.leaveAsWritten(relativeTo(root, file), regions);
+      await this.#instrument();
+      return this.baseline(undefined, retries + 1);
+    }
+    baseline.stepDowns.push(...asWrittenNotices(sources));
     if (focus) {
       const narrowed = narrow(focus, root, sources, files, baseline, cache);
       this.#impact = narrowed.impact;
@@ -240,6 +265,7 @@ export class Pass {
     );
     await this.#storeFile.update((store) => {
       this.cache.saveTo(store);
+      store.asWritten = this.#workspace.asWritten;
       result.history = recordRun(store, result, { living, extendsTrend: !settings.shard });
     });
     writeRunNotes(result, this.#runs);

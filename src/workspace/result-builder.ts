@@ -34,7 +34,7 @@ export class ResultBuilder {
   readonly #root: string;
   readonly #sources: InstrumentedFile[];
   readonly #judged = new Map<PlacedMutant, JudgedMutant>();
-  #baseline: Baseline = { files: [], flakyTests: [], warnings: [] };
+  #baseline: Baseline = { files: [], flakyTests: [], warnings: [], stepDowns: [], suspects: [] };
   #reach: ReachIndex | undefined;
 
   constructor(root: string, sources: InstrumentedFile[]) {
@@ -79,6 +79,7 @@ export class ResultBuilder {
       flakyTests: this.#baseline.flakyTests,
       warnings: [
         ...this.#sources.flatMap(({ warnings }) => warnings),
+        ...this.#baseline.stepDowns,
         ...this.#baseline.warnings,
         ...[...changed].map(
           ({ file }) => `${file} changed on disk during the run, so none of its verdicts is kept.`,

@@ -3,16 +3,18 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { pluginFor } from '../config/plugins.ts';
+import { pluginFor, warmOf } from '../config/plugins.ts';
 import { findRoot } from '../config/project.ts';
 import { openSession, type Session, type SessionRequest } from '../config/session.ts';
 import { Engine } from '../execute/engine.ts';
 import { FileKeeper } from '../execute/file-keeper.ts';
 import { recoverFiles } from '../execute/journals.ts';
+import type { PlainSettings } from '../execute/plain-run.ts';
 import { PlainSuite } from '../execute/plain-suite.ts';
 import type { Pool } from '../execute/pool.ts';
 import { Profiler } from '../execute/profiler.ts';
 import { FlipmutError } from '../model/errors.ts';
+import type { RunnerPlugin } from '../model/plugin.ts';
 import type { Invocation } from '../model/result.ts';
 import { Pass, type PassOptions } from './pass.ts';
 import { instrumentScope, type Scope } from './scope/mutants.ts';
@@ -26,6 +28,8 @@ export class Workspace {
   readonly signal: AbortSignal;
   /** As it was last listed. */
   scope: Scope | undefined;
+  /** By file, the regions that a compiler or a test cannot take instrumented. */
+  asWritten: Record<string, string[]> | undefined;
   #profiler = new Profiler();
   #session: Session | undefined;
   #engine: Engine | undefined;
@@ -78,8 +82,17 @@ export class Workspace {
   async list(only?: (file: string, files: Set<string>) => boolean): Promise<Scope> {
     const { runner, settings } = await this.open();
     return (this.scope = await this.#profiler.phase('instrument', () =>
-      instrumentScope(runner, settings, { only, earlier: this.scope }),
+      instrumentScope(runner, settings, { only, earlier: this.scope, asWritten: this.asWritten }),
     ));
+  }
+
+  /** From the next listing on, these regions are not instrumented. */
+  leaveAsWritten(file: string, regions: string[]): void {
+    this.asWritten = { ...this.asWritten, [file]: [...(this.asWritten?.[file] ?? []), ...regions] };
+    this.scope &&= {
+      ...this.scope,
+      sources: this.scope.sources.filter((source) => source.file !== file),
+    };
   }
 
   /** Begins one round of baseline and verdicts. */
@@ -93,9 +106,14 @@ export class Workspace {
 
   /** The workers, with the listed code and any overlays loaded. */
   async engine(profiler = new Profiler(), overlays?: Map<string, string>): Promise<Engine> {
-    const { runner } = await this.open();
+    const { runner, invocation } = await this.open();
     const { sources } = this.scope!;
-    this.#engine ??= new Engine(runner, this.concurrency, this.files, this.#scratch!);
+    this.#engine ??= new Engine(
+      runner,
+      this.concurrency,
+      this.files,
+      this.#plainSettings(runner.plugin, invocation),
+    );
     this.files.spared = [
       ...sources.map(({ file }) => path.join(this.root, file)),
       ...runner.supportFiles,
@@ -114,6 +132,7 @@ export class Workspace {
     overlays: Map<string, string>,
     work: (pool: Pool) => Promise<T>,
   ): Promise<T> {
+    warmOf((await this.open()).runner);
     const engine = await this.engine(undefined, overlays);
     return engine.until(this.signal, () => work(engine.pool));
   }
@@ -125,16 +144,17 @@ export class Workspace {
     // That command has a global set-up of its own, which may want the same ports and files.
     await this.#engine?.pool.retireWorkers();
     await this.#session?.runner.warm?.tearDown?.();
-    const environment = this.#environment;
-    return new PlainSuite({
+    return new PlainSuite(this.#plainSettings(plugin, invocation), files, signal);
+  }
+
+  #plainSettings(plugin: RunnerPlugin, invocation: Invocation): PlainSettings {
+    return {
       plugin,
-      root,
       invocation,
-      signal,
-      files,
-      environment,
+      root: this.root,
+      environment: this.#environment,
       scratch: this.#scratch!,
-    });
+    };
   }
 
   /** Takes files, by absolute path, that have changed on disk. The next pass loads them anew. */

@@ -109,27 +109,6 @@ onBothRunners((toolchain) => {
     expect(profile.baseline.count).toBe(3);
   });
 
-  test('a function that is sent elsewhere as text is named, with a way out that works', async () => {
-    const task = 'export function double(n) { return n * 2; }\n';
-    const project = createProject(toolchain, {
-      'src/a.js': task,
-      'a.test.js': `import vm from 'node:vm'; import { double } from './src/a.js';
-        test('runs elsewhere', () => { expect(vm.runInNewContext('(' + double.toString() + ')(2)')).toBe(4); });`,
-    });
-    const { code, stderr } = await project.flipmut();
-    expect([code, stderr]).toEqual([
-      3,
-      expect.stringMatching(/text of double \(src\/a\.js:1\).*flipmut disable all/),
-    ]);
-    project.write({
-      'src/a.js': `// flipmut disable all\n${task}// flipmut restore\nexport const unit = "m";`,
-    });
-    expect((await project.mutate(['--operators=value,arithmetic'])).verdicts).toEqual({
-      '* → /': 'Ignored',
-      '"m" → ""': 'Survived',
-    });
-  });
-
   test('odd paths, CRLF and a byte order mark change no verdict', async () => {
     const { verdicts, files } = await createProject(toolchain, {
       'src/é [x]/a b.js':

@@ -100,16 +100,14 @@ describe('a run stops', () => {
     expect(await refusalOf({ a })).toMatchObject({
       exitCode: 3,
       message:
-        '1 test fails without any mutant. Make the tests pass, then run flipmut again.\n\na > bad\n  TypeError: no\n\n  way\n  at src/pick.js:2',
+        '1 test fails without any mutant. Make the tests pass, then run flipmut again, or pass --failing exclude.\n\na > bad\n  TypeError: no\n\n  way\n  at src/pick.js:2',
     });
   });
 
-  test('on many, with the first five and the functions whose text they take', async () => {
+  test('on many, with the first five', async () => {
     const tests = Object.fromEntries([...'1234567'].map((n) => [n, { name: 'Error', message: n }]));
-    const { message } = await refusalOf({ a: () => ({ tests, recording: { stringified: [1] } }) });
-    expect(message).toMatch(
-      /^7 tests fail [^]*a > 5\n {2}5\n\n… and 2 more\.\n\n.* the text of pick \(src\/pick\.js:1\).*flipmut disable all/,
-    );
+    const { message } = await refusalOf({ a: () => ({ tests }) });
+    expect(message).toMatch(/^7 tests fail [^]*a > 5\n {2}5\n\n… and 2 more\.$/);
   });
 
   test.each([

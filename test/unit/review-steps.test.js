@@ -155,8 +155,8 @@ test('the engine checks every test file quietly, and reports are written only wi
     [],
   ]);
   expect(use.mock.calls.map(([asked]) => asked.options)).toEqual([
-    { allTests: true, flaky: 'exclude' },
-    { allTests: true, flaky: 'stop' },
+    { allTests: true, flaky: 'exclude', failing: 'stop' },
+    { allTests: true, flaky: 'stop', failing: 'stop' },
   ]);
   expect(plan).toHaveBeenCalledWith({ checksEveryFile: true });
 });

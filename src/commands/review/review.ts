@@ -200,7 +200,7 @@ class Reviewer {
 
 export function runReview(request: ReviewRequest, signal?: AbortSignal): Promise<Review> {
   const flaky = request.all ? 'exclude' : 'stop';
-  const options = { ...request.options, allTests: true, flaky } as const;
+  const options = { ...request.options, allTests: true, flaky, failing: 'stop' } as const;
   return Workspace.use({ ...request, options }, signal, async (workspace) =>
     new Reviewer(request, workspace, await workspace.open()).review(),
   );

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isFile } from '../../analysis/files.ts';
 import type { Settings } from '../../config/options.ts';
 import { isInstalled } from '../../config/project.ts';
 import { applyMarks } from '../../store/equivalents.ts';
@@ -13,19 +14,23 @@ export interface Scope {
   files: Set<string>;
   sources: InstrumentedFile[];
   numbering: Numbering;
+  /** Files without mutants that cannot even take fuel, by absolute path. */
+  unfuelled: string[];
 }
 
 interface Shortcuts {
   only?: (file: string, files: Set<string>) => boolean;
   /** Its unchanged files are kept as they are, numbers and all. */
   earlier?: Scope;
+  /** By file, the regions to leave as written. */
+  asWritten?: Record<string, string[]>;
 }
 
 /** Reads and instruments the files in scope. */
 export function instrumentScope(
   { root, supportFiles }: Runner,
   settings: Settings,
-  { only, earlier }: Shortcuts = {},
+  { only, earlier, asWritten = {} }: Shortcuts = {},
 ): Scope {
   const selects = selectOperators(settings.operators);
   const isClassic = settings.operators.some((name) => name.toLowerCase() === 'classic');
@@ -49,12 +54,16 @@ export function instrumentScope(
       return instrument(
         file,
         source,
-        { selects, skippedNoise, isInRange, isDependency },
+        { selects, skippedNoise, isInRange, isDependency, asWritten: asWritten[file] },
         numbering,
       );
     });
   // Warnings reach the result with a source, and one that is kept from before has them already.
   if (!earlier) sources[0]?.warnings.push(...warnings);
   applyMarks(root, sources);
-  return { files, sources, numbering };
+  const unfuelled = Object.keys(asWritten)
+    .filter((file) => !sources.some((source) => source.file === file))
+    .map((file) => path.join(root, file))
+    .filter(isFile);
+  return { files, sources, numbering, unfuelled };
 }

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Interrupted } from '../../../execute/worker.ts';
 import type { Invocation } from '../../../model/result.ts';
-import type { PlainSuite, PlainRun } from '../../../execute/plain-suite.ts';
+import type { PlainRun } from '../../../execute/plain-run.ts';
+import type { PlainSuite } from '../../../execute/plain-suite.ts';
 import { moved } from '../inputs/imports.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
@@ -57,7 +58,10 @@ export class WholeSuite {
   }
 
   async #run(suite: PlainSuite, overlays: Record<string, string>): Promise<PlainRun> {
-    const run = await suite.run({ overlays, limitMilliseconds: LIMIT_MILLISECONDS });
+    const run = await suite.runUnmutated({
+      texts: overlays,
+      limitMilliseconds: LIMIT_MILLISECONDS,
+    });
     if (this.#workspace.signal.aborted) throw new Interrupted();
     return run;
   }

@@ -1,0 +1,30 @@
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import type { RunnerPlugin, RunnerRequest } from '../model/plugin.ts';
+import type { Runner } from '../model/runner.ts';
+
+/** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
+export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
+  const { root } = request;
+  let needsPlain = `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
+  let openError: Error | undefined;
+  try {
+    if (plugin.open) return await plugin.open(request);
+  } catch (error) {
+    const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
+    needsPlain = `no warm worker can be had (${cause})`;
+    openError =
+      error instanceof FlipmutError
+        ? error
+        : new FlipmutError(`${plugin.title} could not start: ${messageOf(error)}`);
+  }
+  return {
+    plugin,
+    root,
+    testFiles: [{ path: root, project: '', environment: '', needsPlain, openError }],
+    supportFiles: new Set(),
+    embeddedOptions: undefined,
+    serial: false,
+    setup: { files: () => [], facts: [plugin.name, request.config], inputs: () => [] },
+    close: async () => {},
+  };
+}

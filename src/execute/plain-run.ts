@@ -1,0 +1,104 @@
+// One run of the project's own test command, in a new process.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import type { GuardOrder } from '../model/journal.ts';
+import type { PlainSelection, RunnerPlugin } from '../model/plugin.ts';
+import type { Invocation } from '../model/result.ts';
+import { readEvents, withOrder, writeOrder, type PlainEvent } from '../worker/plain-order.ts';
+
+const OUTPUT_KEPT = 3000;
+const MAX_TIMER = 2 ** 31 - 1;
+
+export interface PlainSettings {
+  plugin: RunnerPlugin;
+  root: string;
+  invocation: Invocation;
+  scratch: string;
+  environment: NodeJS.ProcessEnv;
+}
+
+export interface PlainRequest {
+  /** Other text for some files, by absolute path. */
+  texts?: Record<string, string>;
+  /** More files whose reading is reported. */
+  watched?: string[];
+  only?: PlainSelection;
+  /** `inputs` reports what is read, and `coverage` what instrumented texts reach. */
+  reports?: 'inputs' | 'coverage';
+  limitMilliseconds?: number;
+}
+
+export interface PlainRun {
+  result: 'passed' | 'failed' | 'timed out';
+  milliseconds: number;
+  /** The end of what the command printed. */
+  output: string;
+  events: PlainEvent[];
+}
+
+let runs = 0;
+
+export async function runPlain(
+  { plugin, root, invocation, scratch, environment }: PlainSettings,
+  { texts = {}, watched = [], only, reports, limitMilliseconds = MAX_TIMER }: PlainRequest,
+  guard: GuardOrder,
+  signal: AbortSignal,
+): Promise<PlainRun> {
+  const command = plugin.plainCommand({ ...invocation, root }, scratch, only);
+  const orderFile = path.join(scratch, `order-${runs++}`);
+  writeOrder(orderFile, {
+    guard,
+    owner: process.pid,
+    watched: [...watched, ...Object.keys(texts)],
+    texts,
+    isRunner: true,
+    reportsInputs: reports === 'inputs',
+    coverage: reports === 'coverage' ? { testFileProbe: command.testFileProbe } : undefined,
+  });
+  const env = withOrder({ ...environment, ...command.env, FLIPMUT: '' }, orderFile);
+  const started = performance.now();
+  // In a group of its own, so that it can be ended with all its workers.
+  const detached = process.platform !== 'win32';
+  const child = spawn(command.file, command.args, {
+    cwd: command.cwd ?? root,
+    env,
+    detached,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (output = (output + chunk).slice(-2 * OUTPUT_KEPT)));
+  const kill = (): void => {
+    try {
+      process.kill(detached ? -child.pid! : child.pid!, 'SIGKILL');
+    } catch {
+      // Nothing of it is left.
+    }
+  };
+  let wasStopped = false;
+  const stop = (): void => ((wasStopped = true), kill());
+  const timer = setTimeout(stop, Math.min(limitMilliseconds, MAX_TIMER));
+  signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
+  try {
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    const [code] = (await once(child, 'exit')) as [number | null];
+    const milliseconds = performance.now() - started;
+    const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
+    // What it has left running must not meet the next run, nor hold its output open.
+    kill();
+    await Promise.race([closed, once(AbortSignal.timeout(1000), 'abort')]);
+    output = stripVTControlCharacters(output).slice(-OUTPUT_KEPT);
+    return { result, milliseconds, output, events: readEvents(orderFile) };
+  } catch (error) {
+    throw new FlipmutError(`The test command could not be started: ${messageOf(error)}`);
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', stop);
+  }
+}

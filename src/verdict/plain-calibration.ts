@@ -1,0 +1,64 @@
+// What the unmutated plain runs of a group of test files show.
+import path from 'node:path';
+import { ALL_FILES, type Recording, type TestFile } from '../model/runner.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { summarize, type FileBaseline } from './calibration.ts';
+import type { Observation } from './observations.ts';
+
+/**
+ * `runs` have passed as they are, and `covered` is one more with instrumented sources. Where that
+ * has failed, or shows nothing of a source that was read, every mutant there counts as reached while
+ * loading, and a tripwire later tells whether the source is loaded at all.
+ */
+export function summarizePlain(
+  group: TestFile,
+  runs: Observation[],
+  covered: Observation | undefined,
+  { root, sources }: { root: string; sources: InstrumentedFile[] },
+): FileBaseline {
+  const [first] = runs as [Observation];
+  const coverage = covered?.failures.length === 0 ? covered.recording : first.recording;
+  const hit = new Set(coverage.probes.map(([probe]) => probe));
+  const reached = new Set(coverage.reached);
+  const read = new Set(runs.flatMap(({ recording }) => recording.loadedElsewhere));
+  const unconfirmed = sources
+    .filter(({ file }) => read.has(path.join(root, file)))
+    .filter(
+      ({ coverageMap: { statementMap, fnMap }, mutants }) =>
+        ![...Object.keys(statementMap), ...Object.keys(fnMap)].some((probe) =>
+          hit.has(Number(probe)),
+        ) && !mutants.some(({ index }) => reached.has(index)),
+    )
+    .flatMap(({ mutants }) => mutants.flatMap(({ index }) => index || []));
+
+  const others = coverage.tests.filter(({ key }) => key !== ALL_FILES);
+  const byAny = [
+    ...(coverage.tests.find(({ key }) => key === ALL_FILES)?.reached ?? []),
+    ...unconfirmed,
+  ];
+  const all = {
+    key: ALL_FILES,
+    name: ALL_FILES,
+    state: 'passed',
+    milliseconds: first.milliseconds,
+  } as const;
+  const everyReached = [...reached, ...unconfirmed];
+  const recording: Recording = {
+    ...first.recording,
+    tests:
+      byAny.length > 0 || others.length === 0
+        ? [...others, { ...all, reached: byAny, infected: byAny }]
+        : others,
+    reached: everyReached,
+    infected: everyReached,
+    reachedOutsideTests: unconfirmed,
+    probes: coverage.probes,
+    writes: runs.flatMap((run) => run.recording.writes),
+    loadedElsewhere: [],
+  };
+  return {
+    ...summarize(group, { kind: 'sound', runs, skipWaits: false }, []),
+    recording,
+    recordings: [recording],
+  };
+}

@@ -1,0 +1,85 @@
+// What a warm worker cannot do steps down to a colder tier, narrowly and with the plain verdict.
+import { expect, test } from 'vitest';
+import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+
+onBothRunners((toolchain) => {
+  test('code that must stay as written costs only its own mutants, and is remembered', async () => {
+    const project = createProject(toolchain, {
+      'src/a.js': `export function double(n) { return n * 2 > 99 ? 0 : n * 2; }
+        export function next(n) { return n + 1; }`,
+      'src/b.js': 'export function drain(list) { while (list.length) list.pop(); return list; }',
+      'a.test.js': `import vm from 'node:vm'; import { double, next } from './src/a.js'; import { drain } from './src/b.js';
+        const elsewhere = (task, input) => vm.runInNewContext('(' + task + ')(' + input + ')');
+        test('runs elsewhere', () => { expect([elsewhere(double, 3), elsewhere(drain, '[1]').length]).toEqual([6, 0]); });
+        test('runs here', () => { expect(next(1)).toBe(2); });`,
+    });
+    const args = ['--operators=arithmetic-operator', '--mutate=src/a.js'];
+    const first = await project.mutate(args);
+    expect(first.verdicts).toEqual({
+      '* → /': 'Survived',
+      '* → / #2': 'Killed',
+      '+ → -': 'Killed',
+    });
+    expect(first.warnings).toEqual([
+      expect.stringMatching(/^Edit runs for 2 mutants \(double in src\/a\.js\)/),
+    ]);
+    expect(first.profile.tiers).toMatchObject({ edit: { count: 3 }, plain: { count: 0 } });
+
+    project.write({ 'a.test.js': `${project.read('a.test.js')}\ntest('more', () => {});` });
+    const again = await project.mutate(args);
+    expect([again.verdicts, again.profile.baseline.count]).toEqual([first.verdicts, 3]);
+  });
+
+  test('a test file that passes only in a plain run gets plain runs, beside a global set-up', async () => {
+    const config = { globalSetup: './global.mjs', globalTeardown: './global-teardown.mjs' };
+    const project = createProject(
+      toolchain,
+      {
+        ...ageCheck,
+        'src/unused.js': 'export const never = (n) => n < 1;',
+        'child.test.js': `import { isChild } from './src/age.js';
+          test('a child', () => { if (process.env.FLIPMUT !== '') throw new Error('not here'); expect(isChild(5)).toBe(true); });`,
+        // A second set-up before the first is torn down fails, as one that takes a port does.
+        'global.mjs': `import fs from 'node:fs'; import tearDown from './global-teardown.mjs';
+          export default () => (fs.mkdirSync('node_modules/.cache/taken', { recursive: false }), tearDown);`,
+        'global-teardown.mjs':
+          "import fs from 'node:fs'; export default () => fs.rmdirSync('node_modules/.cache/taken');",
+        'node_modules/.cache/keep': '',
+      },
+      { jest: config, vitest: { globalSetup: config.globalSetup } },
+    );
+    const args = ['--operators=comparison', '--mutate=src', '--flaky-runs=2'];
+    const { verdicts, mutants, tests, warnings } = await project.mutate(args);
+    expect(verdicts).toEqual({
+      '>= → >': 'Survived',
+      '>= → <': 'Killed',
+      '< → <=': 'Survived',
+      '< → >=': 'Killed',
+      '< → <= #2': 'NoCoverage',
+      '< → >= #2': 'NoCoverage',
+    });
+    expect(warnings).toEqual([
+      expect.stringMatching(/^Plain runs for child\.test\.js, because .*not here/),
+    ]);
+    expect(tests[mutants['< → >='].killedBy[0]].file).toBe('child.test.js');
+    const { profile } = await project.mutate(args);
+    expect([profile.baseline.count, profile.tiers.plain.count]).toEqual([0, 0]);
+  });
+
+  test('--failing exclude goes on without the tests and files that truly fail', async () => {
+    const project = createProject(toolchain, {
+      'src/age.js': ageCheck['src/age.js'],
+      'age.test.js': `${ageCheck['age.test.js']}\ntest('broken', () => { isAdult(18); throw new Error('no'); });`,
+      'b.test.js': "import './missing.js';",
+    });
+    const { verdicts, warnings } = await project.mutate([
+      '--failing=exclude',
+      '--operators=comparison',
+    ]);
+    expect(verdicts).toMatchObject({ '>= → >': 'Survived', '>= → <': 'Killed' });
+    expect(warnings.toSorted()).toEqual([
+      'age.test.js > broken fails without any mutant, and was left out.',
+      'b.test.js fails without any mutant, and was left out.',
+    ]);
+  });
+});
