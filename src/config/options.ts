@@ -104,6 +104,7 @@ const EXECUTION = {
     ['run', 'suggest'],
   ),
   isolate: toggle('Reach every verdict in a fresh environment', JUDGE),
+  reset: option('COMMAND', is.text('a command'), "Restores the tests' servers after a run", JUDGE),
 };
 const RESULTS = {
   threshold: option('N', is.percentage, 'Exit with 1 below this score, in percent', GATE),

@@ -14,6 +14,7 @@ import { Pool } from './pool.ts';
 import { Processes } from './processes.ts';
 import { Profiler } from './profiler.ts';
 import { keyOf, type SlotContext } from './slot.ts';
+import { Turns } from './turns.ts';
 import { Interrupted } from './worker.ts';
 
 export interface Code {
@@ -50,6 +51,7 @@ export class Engine {
   readonly #runner: Runner;
   readonly #files: FileKeeper;
   readonly #processes: Processes | undefined;
+  readonly #turns: Turns;
   readonly #context: SlotContext;
   readonly #plain: PlainWorker;
   #texts: Texts = new Map();
@@ -58,7 +60,13 @@ export class Engine {
   #hasOverlays = false;
   #baselines = 0;
 
-  constructor(runner: Runner, concurrency: number, files: FileKeeper, plain: PlainSettings) {
+  constructor(
+    runner: Runner,
+    concurrency: number,
+    files: FileKeeper,
+    plain: PlainSettings,
+    reset?: string,
+  ) {
     const { warm, root } = runner;
     const nothing = { mutantCount: 0, probeCount: 0, sourceFiles: [], runnerData: undefined };
     this.#runner = runner;
@@ -66,7 +74,9 @@ export class Engine {
     this.#plain = new PlainWorker(plain);
     this.#processes =
       warm && new Processes(warm, { ...nothing, root, scratchDirectory: plain.scratch });
+    this.#turns = new Turns({ root, isSingle: concurrency === 1, reset });
     this.#context = {
+      turns: this.#turns,
       warm: warm ?? { tiers: [], startsSlowly: false, ignoresUnhandled: () => false },
       plain: this.#plain,
       files,
@@ -113,6 +123,7 @@ export class Engine {
   /** Runs the tests without a mutant. It also shows which files each of them writes. */
   async baseline(settings: BaselineSettings, mayBisect = true): Promise<Baseline | Retry> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
+    await this.#turns.begin();
     const mayBeSpoilt = this.#baselines++ > 0;
     const take = (): Promise<Baseline | Retry> =>
       climbDown(this, this.#runner.testFiles, settings, mayBisect);
@@ -121,6 +132,7 @@ export class Engine {
       if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0) throw error;
       return this.pool.retireWorkers().then(take);
     });
+    if ('files' in baseline) baseline.warnings.push(...this.#turns.warnings);
     if ('files' in baseline)
       for (const { file, recordings } of baseline.files) this.protect(file, recordings);
     else await this.pool.retireWorkers();
@@ -181,6 +193,7 @@ export class Engine {
   /** Ends all work at once, and settles when the workers have torn down. */
   async close(pace?: 'in a hurry'): Promise<void> {
     this.pool.close();
+    this.#turns.close();
     await this.#processes?.close(pace);
   }
 

@@ -29,6 +29,8 @@ export interface GuardedRun<Result> {
   run(order: GuardOrder): Promise<Result>;
   /** Whether another program or native code took part, which the guard does not see. */
   isUnwatched(result: Result): boolean;
+  /** Whether it is undone at once even in the baseline, as one that leaves rows in a database is. */
+  isUndoneAtOnce?(result: Result): boolean;
 }
 
 export interface Footprint {
@@ -137,14 +139,16 @@ export class FileKeeper {
     }
     this.#open.add(folder);
     let isUnwatched = false;
+    let isUndoneAtOnce = !run.isBaseline;
     try {
       const result = await run.run(order);
       isUnwatched = run.isUnwatched(result);
+      isUndoneAtOnce ||= run.isUndoneAtOnce?.(result) === true;
       if (isUnwatched) this.#unwatchedOwners.add(run.owner);
       return [result, this.#footprintOf(readJournals(root, [folder]), mode)];
     } finally {
       if (mode === 'alone') this.#onHeartbeat = undefined;
-      if (!run.isBaseline) {
+      if (isUndoneAtOnce) {
         this.#open.delete(folder);
         this.#undo();
       }

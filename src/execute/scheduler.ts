@@ -9,6 +9,7 @@ import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import type { Pool } from './pool.ts';
 import { tierOf } from './profiler.ts';
 import type { Recall } from './recall.ts';
+import { SpoiltServer } from './turns.ts';
 
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
 const LANES = 128;
@@ -31,6 +32,11 @@ function endingOf(outcome: Outcome): RunNote['outcome'] {
   if (outcome.kind !== 'finished') return outcome.kind;
   if (outcome.outOfFuel) return 'endless';
   return outcome.failures.length > 0 ? 'failed' : 'passed';
+}
+
+function unmeasuredIfSpoilt(error: unknown): Tried['result'] {
+  if (error instanceof SpoiltServer) return { kind: 'unmeasured', reason: error.message };
+  throw error;
 }
 
 export interface SchedulerSettings {
@@ -109,10 +115,9 @@ export class Scheduler {
       });
     return this.#pool.use(byFile.keys(), async (slot, file) => {
       const encounter = byFile.get(file)!;
-      const result = await slot.follow(
-        plan(new Trial(slot, encounter, switched, timeoutSeconds)),
-        note,
-      );
+      const result = await slot
+        .follow(plan(new Trial(slot, encounter, switched, timeoutSeconds)), note)
+        .catch(unmeasuredIfSpoilt);
       if (result && result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
       if (detects(result)) this.#guess.learn(mutant, file);
       return { encounter, result };

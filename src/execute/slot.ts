@@ -4,6 +4,7 @@ import type { Plan } from '../verdict/plan.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import type { PlainWorker } from './plain-worker.ts';
 import type { Profiler } from './profiler.ts';
+import type { Turns } from './turns.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
 
 /** A worker is replaced once it has grown by this much since its first run. */
@@ -17,6 +18,7 @@ export interface SlotContext {
   plain: Pick<PlainWorker, 'run'>;
   /** Returns the way to make a run that needs more than a worker. Such a run goes on alone. */
   stageFor?(request: RunRequest): ((run: () => Promise<Outcome>) => Promise<Outcome>) | undefined;
+  turns?: Pick<Turns, 'run'>;
   isBaseline?: boolean;
   onInputs?(file: TestFile, inputs: Input[]): void;
 }
@@ -41,6 +43,8 @@ export class Slot {
   /** The teardown of the last worker. */
   #retiring: Promise<void> | undefined;
   #plainRun: AbortController | undefined;
+  /** What the loaded tests had open has been closed under them. */
+  #hasLostTests = false;
   #isClosed = false;
   /** While set, each run ends in `Interrupted`, but the worker stays. */
   isHalted = false;
@@ -83,7 +87,13 @@ export class Slot {
     return next.value;
   }
 
-  async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+  run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    const run = (given: RunRequest, factor = 1): Promise<Outcome> =>
+      this.#runGuarded(given, limitMilliseconds && factor * limitMilliseconds);
+    return this.#context.turns?.run(request, run) ?? run(request);
+  }
+
+  async #runGuarded(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
     const { files, isBaseline = false, onInputs } = this.#context;
     const stage = this.#context.stageFor?.(request);
     const [outcome, { writes, overwrites, blocked }] = await files.guard({
@@ -97,7 +107,9 @@ export class Slot {
             : this.#runWarm({ ...request, guard }, limitMilliseconds);
         return stage ? stage(run) : run();
       },
-      isUnwatched: (ran) => ran.kind !== 'finished' || ran.hadChildren,
+      isUnwatched: (ran) =>
+        ran.kind !== 'finished' || ran.hadChildren || (isBaseline && ran.hasAddon === true),
+      isUndoneAtOnce: (ran) => ran.kind === 'finished' && ran.shared?.database === true,
     });
     onInputs?.(
       request.file,
@@ -122,6 +134,7 @@ export class Slot {
   }
 
   async #runWarm(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    if (request.tier === 'flip' && this.#hasLostTests) request = { ...request, tier: 'reload' };
     const running = await this.#workerFor(request);
     if (this.isHalted) throw new Interrupted();
     const { profiler, warm } = this.#context;
@@ -144,6 +157,14 @@ export class Slot {
     running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;
     for (const error of outcome.unhandled) {
       if (!warm.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
+    }
+    const { shared } = outcome;
+    const left = shared && !request.hasTurn ? 'open' : shared?.left;
+    this.#hasLostTests = left !== undefined;
+    if (left === 'open') {
+      // Before the files are put back and the next run has its turn.
+      this.retire();
+      await this.#retiring;
     }
     return outcome;
   }

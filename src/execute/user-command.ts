@@ -25,7 +25,7 @@ export interface Answer {
 
 export async function askCommand(
   { command, timeoutSeconds, cwd, signal }: UserCommand,
-  question: object,
+  question?: object,
 ): Promise<Answer> {
   const answer: Answer = { output: '', errors: '', isLate: false };
   const detached = process.platform !== 'win32';
@@ -51,7 +51,7 @@ export async function askCommand(
     answer.errors = (answer.errors + chunk).slice(-ERRORS_KEPT);
   });
   // It is free not to read its input.
-  child.stdin.on('error', () => {}).end(JSON.stringify(question));
+  child.stdin.on('error', () => {}).end(question && JSON.stringify(question));
 
   const interrupt = (): void => end('was interrupted');
   const giveUp = (): void => {

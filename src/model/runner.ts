@@ -130,6 +130,8 @@ export interface RunRequest {
   skipStacks?: boolean;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
+  /** No other run is using a database file, a fixed port or a server, so this one may. */
+  hasTurn?: boolean;
   /** Added by the slot that makes the run. */
   guard?: GuardOrder;
   /** A module whose `perform` the test file can call, as the switch's `task`. */
@@ -174,14 +176,24 @@ export interface Recording extends Reach {
   probes: [number, number][];
   /** The paths that it writes on every run. */
   writes: string[];
-  /** It uses a fixed port, or starts processes, so it must not run beside itself. */
+  /** It listens on a socket file, or starts processes, so it must not run beside itself. */
   exclusive: boolean;
-  /** Sources that a child process or worker thread read. */
+  /** Sources that a child process or worker thread read, or that the tests read as files. */
   loadedElsewhere: string[];
   /** Sources that Node loaded itself, past the instrumenter. */
   bypassed: string[];
   /** The probes of functions whose text was taken with `toString`. */
   stringified: number[];
+}
+
+/** What a run has in common with those of other workers. Empty for a fixed port. */
+export interface SharedUse {
+  /** Native code opened a database file. */
+  database?: boolean;
+  /** The address of a server in another process that it connected to. */
+  server?: string;
+  /** It left something open. `closed` spoils its loaded tests, and `open` its whole worker. */
+  left?: 'closed' | 'open';
 }
 
 export interface Finished {
@@ -203,6 +215,10 @@ export interface Finished {
   overwrites?: string[];
   /** It started a process or thread. */
   hadChildren: boolean;
+  /** Tests in its worker have loaded native code, which may write and connect unseen. */
+  hasAddon?: boolean;
+  /** Without `hasTurn`, the run was given up at its first such use. */
+  shared?: SharedUse;
   residentBytes: number;
   recording?: Recording;
   /** What this run depended on, less what this worker has already told for the test file. */

@@ -28,6 +28,8 @@ interface Seen {
 export class InputWatch {
   /** Set by a plugin that calls `noteModule` for the project files that tests `require`. */
   notesRequiredModules = false;
+  /** Tests have loaded native code. */
+  hasAddon = false;
   readonly #byTestFile = new Map<string, Seen>();
   /** These count for every test file that runs in this worker after they were read. */
   readonly #lasting = new Set<Input>();
@@ -38,6 +40,7 @@ export class InputWatch {
   readonly #sink: InputSink = {
     activity: () =>
       this.#pauses > 0 ? undefined : this.#seen && !this.#compilations ? 'running' : 'compiling',
+    onAddon: () => (this.hasAddon = true),
     has: (input) => this.#lasting.has(input),
     isLoadingModule: (...read) => this.#isLoadingModule(...read),
     add: (input, lifetime) => (lifetime === 'run' ? this.note(input) : this.#lasting.add(input)),
@@ -67,7 +70,8 @@ export class InputWatch {
   }
 
   end(): Input[] {
-    if (hasNativeReader()) this.#lasting.add('unknown:files');
+    // Every worker loads `node:sqlite`, to see what it opens.
+    if (hasNativeReader(['wasi'])) this.#lasting.add('unknown:files');
     if (this.#seen && this.#seen.lasting < this.#lasting.size) {
       this.#seen.lasting = this.#lasting.size;
       for (const input of this.#lasting) this.note(input);
@@ -76,6 +80,10 @@ export class InputWatch {
     this.#news = [];
     this.#seen = undefined;
     return news;
+  }
+
+  get isRunningTests(): boolean {
+    return this.#sink.activity() === 'running';
   }
 
   forget(): void {

@@ -1,5 +1,11 @@
 import { AsyncResource } from 'node:async_hooks';
+import { ChildProcess } from 'node:child_process';
+import type { EventEmitter } from 'node:events';
+import { syncBuiltinESMExports } from 'node:module';
+import net from 'node:net';
 import timersModule from 'node:timers';
+import timerPromises from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import type { Clock } from './clock.ts';
 import { intercept } from './patch.ts';
 
@@ -15,6 +21,8 @@ interface Timer extends NodeJS.Timeout {
   _idleStart: number;
   _idleTimeout: number;
   _destroyed: boolean;
+  /** The next younger timer of the same delay, or else their list. */
+  _idlePrev: Partial<Timer> | null;
   _repeat: number | null;
   _onTimeout: (...args: unknown[]) => void;
   _timerArgs?: unknown[];
@@ -41,6 +49,8 @@ export class Timers {
   readonly #pending = new Map<Timer, AsyncResource>();
   /** Real timers that stand in for waits that cannot be moved. */
   readonly #holds = new Set<NodeJS.Timeout>();
+  /** Processes and threads of this run that are at work though they do not hold the process. */
+  readonly #background = new Set<EventEmitter>();
   #started = 0;
   #skipping = false;
   #nextProbe: NodeJS.Timeout | undefined;
@@ -52,6 +62,8 @@ export class Timers {
       intercept(globalThis, name, (start, args) => this.#track(start(...args) as Timer));
       Object.assign(timersModule, { [name]: globalThis[name] });
     }
+    this.#watchInternalTimers();
+    this.#watchBackgroundWork();
     intercept(AbortSignal, 'timeout', (timeout, args) => {
       const signal = timeout(...args);
       this.#holds.add(setTimeout(() => {}, Math.min(args[0] as number, 2 ** 31 - 1)));
@@ -68,6 +80,7 @@ export class Timers {
 
   skipWaits(enabled: boolean): void {
     this.#skipping = enabled;
+    this.#background.clear();
     this.#reclaim();
   }
 
@@ -75,6 +88,46 @@ export class Timers {
     for (const timer of [...this.#pending.keys(), ...this.#holds]) clearTimeout(timer);
     this.#pending.clear();
     this.#holds.clear();
+  }
+
+  /** Node makes these without `setTimeout`. */
+  #watchInternalTimers(): void {
+    const byDelay: Parameters<typeof intercept>[2] = (start, args) =>
+      this.#adopt(args[0], () => start(...args));
+    intercept(timerPromises, 'setTimeout', byDelay);
+    intercept(Object.getPrototypeOf(timerPromises.scheduler), 'wait', byDelay);
+    intercept(net.Socket.prototype, 'setTimeout', (start, args) =>
+      args[0] ? byDelay(start, args) : start(...args),
+    );
+    intercept(timerPromises, 'setInterval', (start, args) => {
+      const ticks = start(...args) as AsyncGenerator;
+      // A generator starts its timer when it is first asked.
+      intercept(ticks, 'next', (next, given) => this.#adopt(args[0], () => next(...given)));
+      return ticks;
+    });
+    syncBuiltinESMExports();
+  }
+
+  /** Tracks the timer that `start` makes out of sight, which Node links to the last of its delay. */
+  #adopt(delay: unknown, start: () => unknown): unknown {
+    const isValid = typeof delay === 'number' && delay >= 1 && delay < 2 ** 31;
+    const marker = setTimeout(() => {}, isValid ? delay : 1) as Timer;
+    try {
+      return start();
+    } finally {
+      if (marker._idlePrev?._onTimeout) this.#track(marker._idlePrev as Timer);
+      clearTimeout(marker);
+    }
+  }
+
+  #watchBackgroundWork(): void {
+    const background = this.#background;
+    for (const { prototype } of [ChildProcess, Worker]) {
+      intercept<EventEmitter>(prototype, 'unref', function (unref) {
+        if (!background.has(this)) background.add(this.once('exit', () => background.delete(this)));
+        return unref();
+      });
+    }
   }
 
   #track(timer: Timer): Timer {
@@ -99,7 +152,7 @@ export class Timers {
   /** Lets go of all timers for a moment, to see whether anything else holds the process. */
   #probe(): void {
     if (!this.#skipping || this.#released) return;
-    if (this.pendingRequests > 0) return this.#reclaim();
+    if (this.pendingRequests > 0 || this.#background.size > 0) return this.#reclaim();
     this.#released = [...this.ownHandles, ...this.#live().filter((timer) => timer.hasRef())];
     for (const handle of this.#released) handle.unref();
     clearTimeout(this.#nextProbe);

@@ -20,6 +20,8 @@ import { Offspring } from './offspring.ts';
 import { intercept, type AnyFunction } from './patch.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
+import { SharedThings } from './shared-things.ts';
+import { SourceReads } from './inputs/source-reads.ts';
 import { Switch } from './switch.ts';
 import { setImmediate, Timers } from './timers.ts';
 import { WritePolicy } from './write-policy.ts';
@@ -56,7 +58,8 @@ export class WorkerRuntime {
   readonly #inTeardown = new AsyncLocalStorage<true>();
   #socket: net.Socket | undefined;
   #policy: WritePolicy | undefined;
-  #usesFixedPort = false;
+  readonly #shared: SharedThings;
+  readonly #sourceReads: SourceReads;
   readonly #stringified = new Set<number>();
 
   constructor(address: string) {
@@ -64,11 +67,11 @@ export class WorkerRuntime {
     installFileGuard(() => (this.#inTeardown.getStore() ? undefined : this.#policy));
     this.inputs = new InputWatch();
     this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
-    intercept(net.Server.prototype, 'listen', (listen, args) => {
-      const where = (args[0] as net.ListenOptions | undefined)?.port ?? args[0];
-      this.#usesFixedPort ||= typeof where === 'string' || (typeof where === 'number' && where > 0);
-      return listen(...args);
-    });
+    this.#shared = new SharedThings(
+      () => this.inputs.note('unknown:files'),
+      () => this.#inTeardown.getStore() === true,
+    );
+    this.#sourceReads = new SourceReads(() => this.inputs.isRunningTests);
   }
 
   /** Notes each instrumented function whose text is taken, since it cannot run elsewhere. */
@@ -146,7 +149,8 @@ export class WorkerRuntime {
   async #run(adapter: Adapter, setup: WorkerSetup, request: RunRequest): Promise<Finished> {
     const { mutant, guard } = request;
     this.#policy = new WritePolicy(guard!);
-    this.#usesFixedPort = false;
+    const givenUp = this.#shared.begin(this.#policy, request.hasTurn === true);
+    this.#sourceReads.begin(setup, mutant);
     this.#stringified.clear();
     this.#offspring.begin(setup.scratchDirectory, () => ({
       guard: guard!,
@@ -175,28 +179,33 @@ export class WorkerRuntime {
     fuel.fill(request.fuel);
     this.timers.skipWaits(request.skipWaits);
     const [started, jumpsBefore] = [realNow(), this.timers.jumps];
-    await adapter.run(log);
+    await Promise.race([adapter.run(log), givenUp]);
     // Node reports an unhandled rejection only once the turn is over.
     await new Promise((resolve) => setImmediate(resolve));
     this.timers.skipWaits(false);
     log.harvest();
 
     const readByChildren = this.#offspring.end();
-    if (readByChildren) this.inputs.note('unknown:files');
+    const readAsFiles = [...(readByChildren ?? []), ...this.#sourceReads.end()];
+    if (readByChildren || readAsFiles.length > 0) this.inputs.note('unknown:files');
+    const { use: shared, listensOnPath = false } = this.#shared.end();
+    const isExclusive = readByChildren !== undefined || listensOnPath;
     const outcome: Finished = {
       kind: 'finished',
       testsRun: log.tests.filter(({ state }) => state !== 'skipped').length,
       failures: log.failures,
       unhandled: log.unhandled,
-      mutantReached: this.switch.reached || Boolean(readByChildren?.length),
+      mutantReached: this.switch.reached || readAsFiles.length > 0,
       outOfFuel: fuel.empty,
       steps: fuel.steps,
       milliseconds: realNow() - started,
       testMilliseconds: log.testMilliseconds,
       skippedWaits: this.timers.jumps > jumpsBefore,
       hadChildren: readByChildren !== undefined,
+      hasAddon: this.inputs.hasAddon,
+      shared,
       residentBytes: request.tier === 'flip' ? 0 : rss(),
-      recording: recorder && this.#recordingOf(log, recorder, readByChildren),
+      recording: recorder && this.#recordingOf(log, recorder, readAsFiles, isExclusive),
       inputs: this.inputs.end(),
       reply,
     };
@@ -205,7 +214,12 @@ export class WorkerRuntime {
     return outcome;
   }
 
-  #recordingOf(log: RunLog, recorder: Recorder, readByChildren?: string[]): Recording {
+  #recordingOf(
+    log: RunLog,
+    recorder: Recorder,
+    loadedElsewhere: string[],
+    exclusive: boolean,
+  ): Recording {
     return {
       tests: log.tests,
       reached: [...log.reached],
@@ -213,8 +227,8 @@ export class WorkerRuntime {
       reachedOutsideTests: [...log.reachedOutsideTests],
       probes: recorder.probes(),
       writes: [],
-      exclusive: readByChildren !== undefined || this.#usesFixedPort,
-      loadedElsewhere: readByChildren ?? [],
+      exclusive,
+      loadedElsewhere,
       bypassed: [...log.bypassed],
       stringified: [...this.#stringified],
     };

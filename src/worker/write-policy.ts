@@ -36,6 +36,8 @@ let places: { temp: string; project: string; exempt: string[]; of: string } | un
 export class WritePolicy {
   readonly #order: GuardOrder;
   readonly #journal: JournalWriter;
+  /** Takes no file for the run's own by its age: the global set-up may just have made it. */
+  readonly #nativeJournal: JournalWriter;
   readonly #granted: Set<string>;
   readonly #spared: Set<string>;
   readonly #created = new Set<string>();
@@ -45,6 +47,7 @@ export class WritePolicy {
   constructor(order: GuardOrder) {
     this.#order = order;
     this.#journal = new JournalWriter(order);
+    this.#nativeJournal = new JournalWriter({ ...order, startedAt: Infinity });
     this.#granted = new Set(order.granted);
     this.#spared = new Set(order.spared);
     // Worked out once, since a warm worker has thousands of runs and tests may move the temp folder.
@@ -84,6 +87,31 @@ export class WritePolicy {
     }
     for (const [file, stats] of files) if (!stats) this.#created.add(file);
     return [...files.keys()];
+  }
+
+  /** For a database and its side files, which native code may write until the run ends. */
+  admitNative(files: string[]): boolean {
+    const isAllowed = (file: string, stats = statOf(file)): boolean =>
+      !stats ||
+      this.#isOwn(file) ||
+      this.#scratchOf(file, stats) !== undefined ||
+      this.#mayChange(file, 'write', stats);
+    try {
+      if (files.every((file) => isAllowed(file))) {
+        this.#nativeJournal.save(files);
+        for (const file of files) this.#granted.add(file);
+        return true;
+      }
+    } catch {
+      // What cannot be saved must not be changed.
+    }
+    this.#block(files[0]!);
+    return false;
+  }
+
+  /** Whether no other run can come upon the file. */
+  isPrivate(file: string): boolean {
+    return this.#isExempt(file) || isUnderAny(this.#random, file);
   }
 
   /** What the run left tells its changes from those that somebody makes later. */

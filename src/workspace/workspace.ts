@@ -106,13 +106,14 @@ export class Workspace {
 
   /** The workers, with the listed code and any overlays loaded. */
   async engine(profiler = new Profiler(), overlays?: Map<string, string>): Promise<Engine> {
-    const { runner, invocation } = await this.open();
+    const { runner, invocation, settings } = await this.open();
     const { sources } = this.scope!;
     this.#engine ??= new Engine(
       runner,
       this.concurrency,
       this.files,
       this.#plainSettings(runner.plugin, invocation),
+      settings.reset,
     );
     this.files.spared = [
       ...sources.map(({ file }) => path.join(this.root, file)),

@@ -20,6 +20,7 @@ export interface InputSink {
   /** Whether a file that this caller reads is accounted for as a module instead. */
   isLoadingModule(caller: Caller, file: string, lifetime: Lifetime): boolean;
   add(input: Input, lifetime: Lifetime): void;
+  onAddon?(): void;
 }
 
 /** How far from a runner's function, such as Vite's `loadEnv`, its caller is looked for. */
@@ -65,6 +66,7 @@ function noteEscape(sink: InputSink, escape: Escape): void {
   // What native compilers read is covered by a list of their config files.
   const isCompiler = activity === 'compiling' && isOneOf(caller, 'compiler', 'runner');
   if (isCompiler || caller?.role === 'own') return;
+  if (escape === 'addon' && activity === 'running') sink.onAddon?.();
   // An addon stays loaded, and `fetch` keeps its connections open.
   sink.add('unknown:files', escape === 'process' ? lifetimeOf(stack, activity) : 'process');
 }

@@ -12,9 +12,9 @@ const LOOPBACK = /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|::1?)$/;
 const PURE_ADDON = /[\\/](?:bufferutil|utf-8-validate|bcrypt|argon2|fsevents)[\\/.]/;
 
 /** Built-in modules that open files in native code. Loading them to patch them would print a warning. */
-export const hasNativeReader = (): boolean =>
-  (process as unknown as { moduleLoadList: string[] }).moduleLoadList.some(
-    (name) => name === 'NativeModule sqlite' || name === 'NativeModule wasi',
+export const hasNativeReader = (names = ['sqlite', 'wasi']): boolean =>
+  (process as unknown as { moduleLoadList: string[] }).moduleLoadList.some((entry) =>
+    names.some((name) => entry === `NativeModule ${name}`),
   );
 
 export function observeEscapes(onEscape: (escape: Escape) => void): void {
@@ -34,14 +34,18 @@ export function observeEscapes(onEscape: (escape: Escape) => void): void {
     return open(...args);
   });
   observe(dgram.Socket.prototype, 'send', 'connection');
-
   // What a server in this process answers rests on reads that are observed.
+  watchConnections(() => onEscape('connection'));
+}
+
+/** Tells of each connection to a server in another process, before it is made. */
+export function watchConnections(onConnect: (socket: net.Socket, address: string) => void): void {
   let servers: WeakRef<net.Server>[] = [];
   intercept<net.Server>(net.Server.prototype, 'listen', function (listen, args) {
     servers = [...servers.filter((server) => server.deref()), new WeakRef(this)];
     return listen(...args);
   });
-  intercept(net.Socket.prototype, 'connect', (connect, args) => {
+  intercept<net.Socket>(net.Socket.prototype, 'connect', function (connect, args) {
     // `net.connect` passes its arguments on as one array.
     const [first, second] = Array.isArray(args[0]) ? (args[0] as unknown[]) : args;
     const { path, port, host } = (
@@ -52,7 +56,8 @@ export function observeEscapes(onEscape: (escape: Escape) => void): void {
       if (!address || typeof address === 'string') return address && address === path;
       return address.port === Number(port) && (typeof host !== 'string' || LOOPBACK.test(host));
     });
-    if (!isOwn) onEscape('connection');
+    const name = Number(port) ? `${typeof host === 'string' ? host : 'localhost'}:${port}` : path;
+    if (!isOwn) onConnect(this, String(name));
     return connect(...args);
   });
 }

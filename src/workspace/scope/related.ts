@@ -10,9 +10,9 @@ const COMPUTED_IMPORT =
   /\b(?:import|require|requireActual|requireMock|createMockFromModule)\s*\(\s*(?!(['"])[^'"]*\1\s*[,)])/;
 const OTHER_LOADER =
   /\b(?:createRequire|importActual|importMock|eval|Worker|child_process|worker_threads)\b|['"](?:node:)?(?:vm|module|cluster)['"]/;
-/** With a path in hand, a package can load files for the test. */
+/** With a path in hand, a package can load files for the test, and the test can read them. */
 const OWN_PATH =
-  /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b|['"](?:node:)?path['"]/;
+  /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b|['"](?:node:)?(?:path|fs(?:\/promises|-extra)?)['"]/;
 /** Packages named like execa, cross-spawn, shelljs, workerpool, tinypool or piscina, and zx. */
 const STARTS_PROCESSES =
   /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;

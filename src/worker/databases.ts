@@ -1,0 +1,99 @@
+// Native code writes past the file guard, but JavaScript tells it which file to open.
+import fs from 'node:fs';
+import { createRequire, isBuiltin, syncBuiltinESMExports } from 'node:module';
+import { isDependencyPath } from '../model/paths.ts';
+import { absolute, pathOf, realPathOf, statOf } from './disk.ts';
+import { intercept, type AnyFunction } from './patch.ts';
+
+const { fstatSync, readdirSync } = fs;
+
+/** As in `new Database(file)`, `databaseOpen(file)` and `db_open(context, file)`. */
+const OPENS = /open|^database(?:sync)?$/i;
+const COMPANIONS = ['', '-journal', '-wal', '-shm', '.wal'];
+
+function fileNamedBy(argument: unknown): string | undefined {
+  const name = typeof argument === 'string' ? argument : pathOf(argument);
+  if (!name || /:memory:|mode=memory|^(?!file:)\w\w+:\/\/|\0/.test(name)) return undefined;
+  const file = realPathOf(absolute(name.replace(/^file:(?:\/\/)?([^?]*).*/, '$1')));
+  return isDependencyPath(file) || statOf(file)?.isFile() === false ? undefined : file;
+}
+
+const isReadOnly = (options: unknown): boolean =>
+  (options as { readOnly?: unknown } | undefined)?.readOnly === true;
+
+/** Windows cannot list a process's open files, so there every one counts as open. */
+function isAnyOpen(files: string[]): boolean {
+  if (process.platform === 'win32') return files.length > 0;
+  const wanted = files.flatMap((file) => statOf(file) ?? []);
+  return readdirSync('/dev/fd').some((descriptor) => {
+    try {
+      const { ino, dev } = fstatSync(Number(descriptor));
+      return wanted.some((stats) => stats.ino === ino && stats.dev === dev);
+    } catch {
+      return false; // It was the listing's own.
+    }
+  });
+}
+
+/** Sees native code open a database file, and closes what a run leaves open. */
+export class Databases {
+  readonly #onOpen: (files: string[]) => boolean;
+  #files: string[] = [];
+  #handles: unknown[] = [];
+
+  /** `onOpen` comes before the call. It may throw, and says whether the files will be put back. */
+  constructor(onOpen: (files: string[]) => boolean) {
+    this.#onOpen = onOpen;
+    intercept(process, 'dlopen', (open, args) => {
+      const result = open(...args);
+      this.#watch((args[0] as { exports: object }).exports);
+      return result;
+    });
+    if (!isBuiltin('node:sqlite')) return;
+    this.#watch(createRequire(import.meta.url)('node:sqlite') as object);
+    syncBuiltinESMExports();
+  }
+
+  /** The files that the run opened, and whether it left any open that could, or not, be closed. */
+  end(): { files: string[]; left?: 'closed' | 'open' } {
+    const [files, handles] = [this.#files, this.#handles];
+    this.#files = [];
+    this.#handles = [];
+    if (files.length === 0 || !isAnyOpen(files)) return { files };
+    for (const handle of handles) {
+      try {
+        (handle as { close?(): unknown } | undefined)?.close?.();
+      } catch {
+        // It is closed already, or busy, which the next look tells.
+      }
+    }
+    return { files, left: isAnyOpen(files) ? 'open' : 'closed' };
+  }
+
+  #watch(exports: object): void {
+    for (const name of Object.getOwnPropertyNames(Object(exports))) {
+      const open: unknown = OPENS.test(name) && Reflect.get(exports, name);
+      if (typeof open !== 'function') continue;
+      const watched: AnyFunction = new Proxy(open as AnyFunction, {
+        apply: (target, self, args) => this.#open(args, () => Reflect.apply(target, self, args)),
+        construct: (target, args, subclass) =>
+          this.#open(args, () =>
+            Reflect.construct(target, args, subclass === watched ? target : subclass),
+          ),
+      });
+      Reflect.set(exports, name, watched);
+    }
+  }
+
+  #open<Handle>(args: unknown[], open: () => Handle): Handle {
+    const file =
+      !isReadOnly(args[1]) &&
+      fileNamedBy(typeof args[0] === 'string' ? args[0] : (pathOf(args[0]) ?? args[1]));
+    const files = file ? COMPANIONS.map((suffix) => file + suffix) : [];
+    if (!this.#onOpen(files)) return open();
+    this.#files.push(...files);
+    const handle = open();
+    this.#handles.push(handle);
+    return handle;
+  }
+}
