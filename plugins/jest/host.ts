@@ -10,6 +10,7 @@ import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
+import { coverageScopeOf } from './coverage-scope.ts';
 import { importsOf } from './imports.ts';
 import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
 import { plugin } from './plugin.ts';
@@ -155,6 +156,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
       .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
       .toSorted((a, b) => (a.path < b.path ? -1 : 1)),
     supportFiles: new Set(supportFiles),
+    coverage: coverageScopeOf(project),
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
     serial: await runsSerially(request, globalConfig, jestFolder),
     setup: setupOf(project, root, version),

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
+import { coverageFromGlobs } from '../../src/config/coverage-globs.ts';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { folderOf } from '../../src/config/script/request.ts';
 import { FlipmutError, messageOf } from '../../src/model/errors.ts';
@@ -210,6 +211,12 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       root: request.root,
       testFiles: [...byFile.keys()],
       supportFiles,
+      coverage: coverageFromGlobs(
+        "Vitest's coverage settings",
+        vitest.config.root,
+        vitest.config.coverage.include,
+        vitest.config.coverage.exclude,
+      ),
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
       serial: [vitest, ...projects].some(runsSerially),
       graph: {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isTestMaterial } from '../../src/workspace/scope/files.ts';
+import { isTestMaterial } from '../../src/workspace/scope/names.ts';
 import { isSourceFile } from '../../src/analysis/parse.ts';
 import { takesValue } from '../../src/cli/arguments.ts';
 import { plugin } from './plugin.ts';

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ParserOptions, ParserPlugin } from '@babel/parser';
 import type { File } from '@babel/types';
 import { COMPONENT_EXTENSIONS, extensionOf, isComponent, scriptBlocksOf } from './components.ts';
+import { hasFlowTypeArguments } from './flow.ts';
 
 // Loaded on first use: a worker that meets no loop never pays for the parser.
 const loadParser = (): typeof import('@babel/parser') =>
@@ -16,10 +17,15 @@ export const isSourceFile = (file: string): boolean =>
 
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
 
-function dialectsOf(file: string): ParserPlugin[][] {
-  const languages: ParserPlugin[][] = !isTypeScript(file)
-    ? [['jsx'], ['jsx', 'flow']]
-    : [file.endsWith('x') ? ['typescript', 'jsx'] : ['typescript']];
+function languagesOf(file: string, source: string): ParserPlugin[][] {
+  if (isTypeScript(file)) return [file.endsWith('x') ? ['typescript', 'jsx'] : ['typescript']];
+  return hasFlowTypeArguments(file, source)
+    ? [['jsx', ['flow', { all: true }]], ['jsx']]
+    : [['jsx'], ['jsx', 'flow']];
+}
+
+function dialectsOf(file: string, source: string): ParserPlugin[][] {
+  const languages = languagesOf(file, source);
   return (['decorators-legacy', 'decorators'] as const).flatMap((decorators) =>
     languages.map((language): ParserPlugin[] => [
       ...language,
@@ -37,7 +43,7 @@ function parseScript(file: string, source: string, options: ParserOptions): File
   // A byte order mark in front of `#!` is a syntax error. A comment in its place moves nothing.
   const text = source.replace(/^\uFEFF#!/, '// ');
   const errors: unknown[] = [];
-  for (const plugins of dialectsOf(file)) {
+  for (const plugins of dialectsOf(file, text)) {
     try {
       return loadParser().parse(text, {
         sourceType: 'unambiguous',

@@ -34,7 +34,7 @@ export const command: Command = {
     // No test runs here, so a bare word can only mean a file to mutate.
     const mutate = [...(args.options.mutate ?? []), ...args.words];
     const options = mutate.length > 0 ? { ...args.options, mutate } : args.options;
-    const { root, sources, settings } = await inWorkspace(
+    const { root, sources, settings, reason } = await inWorkspace(
       { ...args, options },
       async (workspace) => ({
         root: workspace.root,
@@ -68,6 +68,7 @@ export const command: Command = {
         `${colors.dim(mutant.id)} ${placeOf(root, mutant)} ${colors.cyan(mutant.operator)}  ${change}${note}`,
       );
     }
+    if (reason) console.error(inert(reason));
     const ignored = listed.filter((mutant) => mutant.ignored).length;
     console.log(
       `\n${plural(listed.length - ignored, 'mutant')} in ${plural(sources.length, 'file')}${ignored > 0 ? `, and ${ignored} ignored` : ''}.`,

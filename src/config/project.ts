@@ -14,6 +14,7 @@ export interface Manifest {
   browser?: unknown;
   exports?: unknown;
   files?: string[];
+  workspaces?: string[] | { packages?: string[] };
   type?: string;
   bin?: string | Record<string, string>;
   scripts?: Record<string, string>;

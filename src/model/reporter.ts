@@ -5,6 +5,8 @@ export interface RunPlan {
   runner: RunnerName;
   runnerTitle: string;
   sources: { file: string; source: string }[];
+  /** Which files these are and why, in one line, unless the user has named them. */
+  scopeReason?: string;
   mutantCount: number;
   testFileCount: number;
   /** Set when the mutants are a sample. */

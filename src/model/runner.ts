@@ -50,6 +50,8 @@ export interface Runner {
    * what the config, its plugins and the global set-up have been seen to read so far.
    */
   setup: { files(): string[]; facts: unknown; inputs(): Input[] };
+  /** The files that the project's coverage settings measure, which guide the default scope. */
+  coverage?: CoverageScope;
   /** Without it, any test file may load any source. */
   graph?: {
     /** The files that the runner loads for a test file besides the file itself. */
@@ -60,6 +62,15 @@ export interface Runner {
   /** Without it, the runner has only its plugin's plain command. */
   warm?: WarmWorkers;
   close(): Promise<void>;
+}
+
+/** Its functions take absolute paths. */
+export interface CoverageScope {
+  /** Such as "Jest's coverage settings". */
+  origin: string;
+  /** Absent where the settings only exclude. */
+  includes?: (file: string) => boolean;
+  excludes(file: string): boolean;
 }
 
 /** Processes that stay alive between runs, with instrumented code loaded. */

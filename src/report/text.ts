@@ -70,6 +70,7 @@ export class TextReporter implements Reporter {
     this.#print(
       `${colors.bold('flipmut')}: ${plan.followsChanges ? 'what has changed' : scope}, with ${plan.runnerTitle}`,
     );
+    if (plan.scopeReason) this.#print(colors.dim(inert(plan.scopeReason)));
     this.#progress = new Progress('test files checked', plan.testFileCount);
   }
 

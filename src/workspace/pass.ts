@@ -138,6 +138,7 @@ export class Pass {
     const { runner, settings } = this.#session;
     return {
       runner: runner.plugin.name,
+      scopeReason: this.#scope.reason,
       runnerTitle: runner.plugin.title,
       sources: this.#scope.sources,
       mutantCount: shardOf(this.#chosen, settings.shard).length,

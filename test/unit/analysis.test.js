@@ -76,3 +76,13 @@ test('a command line keeps Windows paths and quoted operators, and loses redirec
     ['x', 'y z'],
   ]);
 });
+
+test.each([
+  ['// @flow\n', {}, 'CallExpression'],
+  ['', { presets: [['@babel/preset-flow', { all: true }]] }, 'CallExpression'],
+  ['', { presets: ['@babel/preset-flow'] }, 'BinaryExpression'],
+])('after %j and with the Babel config %j, id<Foo>(n) is a %s', (comment, config, type) => {
+  const root = createFolder({ '.babelrc': JSON.stringify(config), 'package.json': '{}' });
+  const { program } = parse(`${root}/src/a.js`, `${comment}id<Foo>(n);`);
+  expect(program.body[0].expression.type).toBe(type);
+});

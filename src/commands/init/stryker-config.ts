@@ -15,7 +15,7 @@ const SCHEMA = './node_modules/flipmut/dist/schema.json';
 
 function matchesSources(root: string, glob: string): boolean {
   try {
-    return findSources(root, [glob], new Set()).length > 0;
+    return findSources({ root, supportFiles: new Set() }, [glob]).length > 0;
   } catch (error) {
     if (error instanceof FlipmutError) return false;
     throw error;

@@ -53,9 +53,7 @@ class Reviewer {
     this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
     this.#subject = readSubject({
       root: runner.root,
-      sourceFiles: findSources(runner.root, settings.mutate, runner.supportFiles).map(
-        ({ file }) => file,
-      ),
+      sourceFiles: findSources(runner, settings.mutate).map(({ file }) => file),
       testFiles: runner.testFiles.map((file) => relativeTo(runner.root, file.path)),
       requirement: request.requirement,
       linesOf: settings.since === undefined ? undefined : changedLines(runner.root, settings.since),

@@ -84,12 +84,11 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
   };
   const single = (plugin: RunnerPlugin, step: Step | undefined): Choice => {
     const others = step ? steps.filter((other) => other !== step).map(textOf) : [];
-    const notice = `Of the "${testScript}" script, flipmut leaves out "${others.join('", "')}". If verdicts depend on that, use --runner command.`;
-    return {
-      plugin,
-      script: step && scriptOf(step, root),
-      notice: others.length > 0 ? notice : undefined,
-    };
+    const notice =
+      others.length > 0
+        ? `Of the "${testScript}" script, flipmut leaves out "${others.join('", "')}". If verdicts depend on that, use --runner command.`
+        : undefined;
+    return { plugin, script: step && scriptOf(step, root), notice };
   };
 
   const named =
@@ -119,7 +118,9 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
   if (!plugin || !fs.existsSync(step.cwd) || step.args.some((word) => /\$\(|`/.test(word)))
     return whole('.');
   const wayBack = `With --runner ${plugin.name}, only ${plugin.title} runs, which is faster.`;
-  if (second && !config) return whole(`, since the script runs several suites. ${wayBack}`);
+  // A suite that follows a build tests that build, which the first suite's sources make.
+  const hasSecond = second !== undefined && steps.indexOf(second) === steps.indexOf(step) + 1;
+  if (hasSecond && !config) return whole(`, since the script runs several suites. ${wayBack}`);
   const user = steps[0] === step ? undefined : useOfBuild(step.cwd, step.args.map(unquoted));
   return user ? whole(`, since the tests use the build (${user}).`) : single(plugin, step);
 }

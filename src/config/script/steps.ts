@@ -54,7 +54,7 @@ function takeFlags(words: string[], withValue: RegExp): string[] {
   return flags;
 }
 
-const valuesOf = (flags: string[], name: RegExp): string[] =>
+export const valuesOf = (flags: string[], name: RegExp): string[] =>
   flags
     .flatMap((flag) => flag.split(/(?<=^-[\w-]+)=/))
     .filter((_, index, all) => name.test(all[index - 1] ?? ''))
@@ -164,11 +164,11 @@ function stepsOfCommand(command: ShellCommand, outer: Context): Step[] {
   } else if (program === 'cross-env-shell')
     return follow(words.slice(1).map(unquoted).join(' '), [], context);
 
-  const step = { ...context, nodeFlags: [], tail: command.tail };
+  const step: Omit<Step, 'program' | 'args'> = { ...context, nodeFlags: [], tail: command.tail };
   const [first, ...args] = words;
   if (program === 'node') {
     const rest = [...args];
-    const nodeFlags = takeFlags(rest, NODE_FLAG_WITH_VALUE);
+    const nodeFlags = (step.nodeFlags = takeFlags(rest, NODE_FLAG_WITH_VALUE));
     // `$(yarn bin jest)` is how a Plug'n'Play project names a program's file.
     const bin = /^"?\$\(\w+ (?:bin|which) ([\w-]+)\)"?/.exec(rest.slice(0, 3).join(' '))?.[1];
     if (bin || /node_modules[\\/]/.test(rest[0] ?? '')) {
@@ -176,7 +176,7 @@ function stepsOfCommand(command: ShellCommand, outer: Context): Step[] {
       const start = [...context.start, first!, ...nodeFlags, ...entry];
       const inPackage = /node_modules[\\/](\w[\w-]*)[\\/]/.exec(entry[0]!)?.[1];
       const named = bin ?? inPackage ?? programOf(entry[0]);
-      return [{ ...step, nodeFlags, program: named, args: rest, start }];
+      return [{ ...step, program: named, args: rest, start }];
     }
   }
   return [{ ...step, program, args, start: [...context.start, first!] }];

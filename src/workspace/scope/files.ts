@@ -2,29 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { escapePath, globSync } from 'tinyglobby';
-import { findUp } from '../../config/project.ts';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import { isSourceFile, SOURCE_EXTENSIONS } from '../../analysis/parse.ts';
-import { ignoredByGit } from './repository.ts';
+import { isDeclaration, isTestByName } from './names.ts';
+import { productOf, type Project, type Warn } from './product.ts';
 
 const ANY_SOURCE = `**/*.{${SOURCE_EXTENSIONS.join(',')}}`;
-const isDeclaration = picomatch(['**/*.d.{ts,mts,cts}'], { dot: true });
-const isTestByName = picomatch(
-  [
-    '**/*.{test,spec,test-d,bench,stories,cy}.*',
-    '**/{__tests__,__mocks__,__fixtures__,__snapshots__}/**',
-  ],
-  { dot: true },
-);
-const isTestFolder = picomatch('**/{test,tests,spec,e2e,fixtures}/**');
-export const isTestMaterial = (file: string): boolean => isTestByName(file) || isTestFolder(file);
-/** Folders and files that hold no product code when they lie beside a `package.json`. */
-const BESIDE_THE_PRODUCT =
-  /^(?:dist|build|out|coverage|reports|examples?|docs|scripts|bench(?:marks?)?|public|vendor|cypress|storybook-static|.*\.(?:config|conf|setup|workspace)(?:\.\w+)+|(?:gulp|grunt)file\.\w+)$/i;
-const GENERATED = /\n\/\/# sourceMappingURL=\S+\s*$/;
-
-type Warn = (warning: string) => void;
 
 export type LineRange = [first: number, last: number];
 
@@ -38,26 +22,6 @@ export interface ScopedFile {
   ranges?: LineRange[];
 }
 
-function isBesideProduct(root: string, file: string): boolean {
-  const parts = file.split('/');
-  return parts.some(
-    (part, depth) =>
-      BESIDE_THE_PRODUCT.test(part) &&
-      (depth === 0 || fs.existsSync(path.join(root, ...parts.slice(0, depth), 'package.json'))),
-  );
-}
-
-function withoutIgnored(root: string, files: string[], warn: Warn): string[] {
-  const ignored = new Set(
-    ignoredByGit(root, files, ({ message }) => {
-      if (findUp(root, '.git')) warn(`Files that git ignores may be mutated, since ${message}`);
-    }),
-  );
-  const kept = files.filter((file) => !ignored.has(file));
-  // A project may lie in a folder that an outer repository ignores as a whole.
-  return kept.length > 0 ? kept : files;
-}
-
 const glob = (root: string, pattern: string): string[] =>
   globSync(pattern, {
     cwd: root,
@@ -65,15 +29,6 @@ const glob = (root: string, pattern: string): string[] =>
     expandDirectories: false,
     followSymbolicLinks: false,
   });
-
-function defaultSources(root: string, warn: Warn): string[] {
-  const files = glob(root, ANY_SOURCE).filter(
-    (file) => !isTestMaterial(file) && !file.includes('.min.') && !isBesideProduct(root, file),
-  );
-  return withoutIgnored(root, files, warn).filter(
-    (file) => !GENERATED.test(fs.readFileSync(path.join(root, file), 'utf8')),
-  );
-}
 
 function parsePattern(
   root: string,
@@ -99,20 +54,21 @@ function parsePattern(
   };
 }
 
-/** The files to mutate. `supportFiles` are the runner's tests and set-up files, by absolute path. */
+/** The files to mutate. `explain` is told why, if no pattern names them. */
 export function findSources(
-  root: string,
+  project: Project,
   patterns: string[],
-  supportFiles: Set<string>,
-  warn: Warn = () => {},
+  { warn = () => {}, explain }: { warn?: Warn; explain?(reason: string): void } = {},
 ): ScopedFile[] {
+  const { root, supportFiles } = project;
   const isMutable = (file: string): boolean =>
     isSourceFile(file) && !isDeclaration(file) && !supportFiles.has(path.join(root, file));
   const rangesByFile = new Map<string, LineRange[] | undefined>();
   const includes = patterns.filter((pattern) => !pattern.startsWith('!'));
   if (includes.length === 0) {
-    for (const file of defaultSources(root, warn).filter(isMutable))
-      rangesByFile.set(file, undefined);
+    const { files, reason } = productOf(project, glob(root, ANY_SOURCE), warn);
+    for (const file of files) rangesByFile.set(file, undefined);
+    explain?.(reason);
   }
   for (const given of includes) {
     const { pattern, range, isOneFile } = parsePattern(root, given);

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { isFile } from '../../analysis/files.ts';
 import type { Settings } from '../../config/options.ts';
+import { outputFoldersOf, topOf } from '../../config/packaging.ts';
 import { isInstalled } from '../../config/project.ts';
+import { useOfBuild } from '../../config/script/build-use.ts';
 import { applyMarks } from '../../store/equivalents.ts';
 import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
 import { NOISE_KINDS, type Location } from '../../model/mutant.ts';
@@ -16,6 +18,8 @@ export interface Scope {
   numbering: Numbering;
   /** Files without mutants that cannot even take fuel, by absolute path. */
   unfuelled: string[];
+  /** Which files these are and why, in one line, unless the user has named them. */
+  reason?: string;
 }
 
 interface Shortcuts {
@@ -28,10 +32,11 @@ interface Shortcuts {
 
 /** Reads and instruments the files in scope. */
 export function instrumentScope(
-  { root, supportFiles }: Runner,
+  runner: Runner,
   settings: Settings,
   { only, earlier, asWritten = {} }: Shortcuts = {},
 ): Scope {
+  const { root } = runner;
   const selects = selectOperators(settings.operators);
   const isClassic = settings.operators.some((name) => name.toLowerCase() === 'classic');
   const keepsAll = isClassic || settings.includeNoise.includes('all');
@@ -41,7 +46,11 @@ export function instrumentScope(
   const numbering = earlier?.numbering ?? new Numbering();
   const known = new Map(earlier?.sources.map((source) => [source.file, source]));
   const warnings: string[] = [];
-  const found = findSources(root, settings.mutate, supportFiles, (text) => warnings.push(text));
+  let reason: string | undefined;
+  const found = findSources(runner, settings.mutate, {
+    warn: (text) => warnings.push(text),
+    explain: (text) => (reason = text),
+  });
   const files = new Set(found.map(({ file }) => file));
   const sources = found
     .filter(({ file }) => only?.(file, files) ?? true)
@@ -58,6 +67,13 @@ export function instrumentScope(
         numbering,
       );
     });
+  const buildUser = !earlier && runner.plugin.name !== 'command' && useOfBuild(root, []);
+  const outputs = buildUser ? outputFoldersOf(root) : [];
+  if (buildUser && !found.some(({ file }) => outputs.includes(topOf(file)))) {
+    warnings.push(
+      `${buildUser} loads a build of the sources, so it sees no mutant. To build for each one, use --test-command "npm run build && npm test".`,
+    );
+  }
   // Warnings reach the result with a source, and one that is kept from before has them already.
   if (!earlier) sources[0]?.warnings.push(...warnings);
   applyMarks(root, sources);
@@ -65,5 +81,5 @@ export function instrumentScope(
     .filter((file) => !sources.some((source) => source.file === file))
     .map((file) => path.join(root, file))
     .filter(isFile);
-  return { files, sources, numbering, unfuelled };
+  return { files, sources, numbering, unfuelled, reason };
 }

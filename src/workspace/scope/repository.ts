@@ -134,3 +134,20 @@ export function ignoredByGit(
     ),
   );
 }
+
+/** The files that `.gitattributes` marks as `linguist-generated`. None outside a repository. */
+export function generatedByGit(root: string, files: string[]): string[] {
+  try {
+    const input = files.map((file) => `${file}\0`).join('');
+    const output = new Repository(root).run(
+      ['check-attr', '--stdin', '-z', 'linguist-generated'],
+      input,
+    );
+    // Each answer is a path, the attribute's name and its value.
+    const fields = output.split('\0');
+    return files.filter((_, index) => /^(?:set|true)$/.test(fields[index * 3 + 2] ?? ''));
+  } catch (error) {
+    if (error instanceof GitError) return [];
+    throw error;
+  }
+}

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../../../model/errors.ts';
 import { relativeTo } from '../../../model/paths.ts';
-import { isTestMaterial } from '../../../workspace/scope/files.ts';
+import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import { isSourceFile } from '../../../analysis/parse.ts';
 import { readText } from '../../../analysis/files.ts';
 import { createResolver } from '../../../analysis/resolve.ts';

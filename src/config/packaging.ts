@@ -1,0 +1,60 @@
+// What a package's manifest says of its layout: its entries, its build's folders, its workspaces.
+import fs from 'node:fs';
+import path from 'node:path';
+import { getTsconfig } from 'get-tsconfig';
+import { globSync } from 'tinyglobby';
+import { readText } from '../analysis/files.ts';
+import { readManifest, type Manifest } from './project.ts';
+
+export const stringsIn = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+
+export const topOf = (file: string): string => path.posix.normalize(file).split('/')[0]!;
+
+/** A template or a fixture may hold a `package.json` that is not JSON. */
+export function manifestOrNothing(folder: string): Manifest {
+  try {
+    return readManifest(folder) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** The files that a package names as its ways in, relative to it. They may hold a `*`. */
+export function entriesOf(folder: string): string[] {
+  const { main, module, browser, exports, bin } = manifestOrNothing(folder);
+  return stringsIn([main, module, browser, exports, bin]).map((file) => path.posix.normalize(file));
+}
+
+/** The folders of a package that a build writes to, by name. */
+export function outputFoldersOf(folder: string): string[] {
+  const names = ['dist', 'build', 'out'];
+  try {
+    const outDir = getTsconfig(folder)?.config.compilerOptions?.outDir;
+    if (outDir) names.push(topOf(outDir));
+  } catch {
+    // The compiler will say what is wrong with its config.
+  }
+  // `lib` is as often written by hand. It is built if a source has its entry's name.
+  for (const entry of entriesOf(folder)) {
+    const stem = /^(?:lib|esm?|cjs|umd|distribution)\/(?:.*\/)?([\w-]+)[^/]*$/.exec(entry)?.[1];
+    if (stem && globSync(`{src,source}/${stem}.*{js,ts}{,x}`, { cwd: folder }).length > 0)
+      names.push(topOf(entry));
+  }
+  return [...new Set(names)].filter((name) => /^\.?\w[\w.-]*$/.test(name) && name !== 'src');
+}
+
+/** Where npm, Yarn, pnpm or Lerna is told that the packages are, or else the usual places. */
+export function workspaceGlobsOf(root: string): string[] {
+  const read = (name: string): string =>
+    fs.existsSync(path.join(root, name)) ? readText(path.join(root, name)) : '';
+  const { workspaces = [] } = manifestOrNothing(root);
+  const pnpm = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(read('pnpm-workspace.yaml'))?.[1];
+  const lerna = /"packages"\s*:\s*\[([^\]]*)/.exec(read('lerna.json'))?.[1];
+  const listed = `${pnpm ?? ''} ${lerna ?? ''}`.replace(/#.*/g, '').match(/[!\w*.@][^\s'",\]]*/g);
+  const globs = [
+    ...(Array.isArray(workspaces) ? workspaces : (workspaces.packages ?? [])),
+    ...(listed ?? []),
+  ].map((glob) => glob.replace(/^(!?)\.\/|\/$/g, '$1'));
+  return globs.length > 0 ? globs : ['packages/*', 'libs/**', 'apps/*'];
+}
