@@ -6,13 +6,14 @@ import type { RunLog } from '../../src/worker/run-log.ts';
 import { Sandbox } from '../../src/worker/sandbox.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';
 import type { Adapter, WorkerRuntime } from '../../src/worker/worker.ts';
-import { watchDependencies } from './dependencies.ts';
+import { ImportEffects } from './dependencies.ts';
 import {
   moduleSystemOf,
   workerState,
   type File,
   type Internals,
   type ModuleSystem,
+  type RunnerData,
   type Suite,
   type Task,
   type Test,
@@ -20,6 +21,7 @@ import {
 } from './internals.ts';
 import { cacheCompiledModules, RequiredModules } from './loading.ts';
 import { cacheRpc } from './rpc.ts';
+import { RunnerState } from './runner-state.ts';
 
 /** Vitest throws a plain `Error` at its time limit, so only the message tells. */
 const TIMED_OUT = /^(?:Test|Hook) timed out in \d+ms/;
@@ -38,6 +40,7 @@ function assertionsOf({ concurrent, context }: Test): number | undefined {
 }
 
 export class VitestAdapter implements Adapter {
+  readonly close: Adapter['close'];
   readonly #runner: TestRunner;
   readonly #internals: Internals;
   readonly #runtime: WorkerRuntime;
@@ -45,7 +48,8 @@ export class VitestAdapter implements Adapter {
   readonly #sandbox: Sandbox;
   readonly #required: RequiredModules;
   readonly #forgetRpcAnswers: (file: string) => void;
-  readonly #forgetReplayedHooks: () => void;
+  readonly #effects = new ImportEffects();
+  readonly #state: RunnerState;
   #loaded: TestTree<Task> | undefined;
 
   constructor(
@@ -53,6 +57,7 @@ export class VitestAdapter implements Adapter {
     internals: Internals,
     runtime: WorkerRuntime,
     setup: WorkerSetup,
+    tearDown: (() => Promise<void>) | undefined,
   ) {
     this.#runner = runner;
     this.#internals = internals;
@@ -60,22 +65,28 @@ export class VitestAdapter implements Adapter {
     this.#modules = moduleSystemOf(runner, internals);
     runner.config.bail = 0;
     if (setup.ignoresNameFilter) runner.config.testNamePattern = undefined;
-    process.env['VITEST_POOL_ID'] = process.env['VITEST_WORKER_ID'] = String(setup.slot);
-    this.#forgetRpcAnswers = cacheRpc(runtime);
+    // Vitest ends worker fixtures with the file in a vm pool, and that is when a plain worker ends.
+    Object.assign(runner, { pool: 'vmForks', getWorkerContext: undefined });
+    this.#forgetRpcAnswers = cacheRpc(runtime, (setup.runnerData as RunnerData).wanted);
     cacheCompiledModules(runtime.inputs);
     this.#required = new RequiredModules(runtime.inputs);
     this.update(setup);
-    this.#sandbox = new Sandbox(globalThis);
-    this.#forgetReplayedHooks = watchDependencies(
-      this.#modules,
-      internals,
-      this.#sandbox,
-      (file) => {
-        // What Node imports for such a file is out of sight.
-        if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
-        if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
-      },
-    );
+    this.#state = new RunnerState(internals, this.#effects);
+    this.#sandbox = new Sandbox(globalThis, this.#state.objects);
+    this.#effects.watch(this.#modules, internals, this.#sandbox, (file) => {
+      // What Node imports for such a file is out of sight.
+      if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
+      if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
+    });
+    this.close =
+      tearDown &&
+      (async () => {
+        try {
+          this.#unload();
+        } finally {
+          await tearDown();
+        }
+      });
   }
 
   async run({ request: { tier, file } }: RunLog): Promise<void> {
@@ -86,7 +97,7 @@ export class VitestAdapter implements Adapter {
   }
 
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {
-    this.#required.use(runnerData as Record<string, string>);
+    this.#required.use((runnerData as RunnerData).requirable);
     for (const file of changedFiles) {
       this.#forgetRpcAnswers(file);
       this.#modules.forgetCode(file);
@@ -94,18 +105,13 @@ export class VitestAdapter implements Adapter {
   }
 
   #unload(): void {
-    const { vi } = this.#internals;
-    vi.useRealTimers();
-    vi.restoreAllMocks();
-    vi.unstubAllGlobals();
-    vi.unstubAllEnvs();
-    vi.resetConfig();
+    this.#state.reset();
     this.#sandbox.reset('kept');
     this.#runtime.dropLeftovers();
     this.#modules.forgetMocks();
-    vi.resetModules();
+    this.#internals.api.vi.resetModules();
     this.#required.forget();
-    this.#forgetReplayedHooks();
+    this.#effects.forgetImports();
     this.#loaded = undefined;
   }
 
@@ -115,6 +121,7 @@ export class VitestAdapter implements Adapter {
       files.push(this.#loaded.root as File);
       for (const task of this.#loaded.restore()) task.result = undefined;
     } else {
+      files[0]!.pool = 'forks';
       this.#loaded = new TestTree<Task>(files[0]!, {
         childrenOf: (task) => (isSuite(task) ? task.tasks : undefined),
         setChildren: (suite, tasks) => ((suite as Suite).tasks = tasks),
@@ -145,6 +152,17 @@ export class VitestAdapter implements Adapter {
     if (!('filepath' in suite)) return;
     const snapshots = this.#runner.snapshotClient.getSnapshotState(suite.file.filepath);
     snapshots.save = async () => ({ saved: false, deleted: false });
+    // The snapshots of tests that were left out are not obsolete.
+    const { tests, request } = this.#runtime.log!;
+    const only = request.only && new Set(request.only);
+    for (const { key, name } of tests)
+      if (only?.has(key) === false) snapshots.markSnapshotsAsCheckedForTest(name);
+  }
+
+  /** Where snapshots may not be written, as in CI, Vitest has now failed a file with obsolete ones. */
+  afterFile(file: Suite): void {
+    const log = this.#runtime.log!;
+    if (!log.isDecided && log.failures.length === 0) this.#reportOwnErrors(file);
   }
 
   #reportOwnErrors({ result }: Task): void {

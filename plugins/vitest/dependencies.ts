@@ -1,51 +1,73 @@
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { intercept } from '../../src/worker/patch.ts';
+import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
 import type { Sandbox } from '../../src/worker/sandbox.ts';
 import type { Internals, ModuleSystem } from './internals.ts';
 
 /**
  * Node evaluates a dependency once per process, however often the test file is reloaded. So what
- * it does to globals is kept, and the hooks that it registers, such as Testing Library's cleanup,
- * are registered again each time it is imported. Returns a function to call before each reload.
+ * it does to globals is kept, and what it registers with Vitest, such as Testing Library's cleanup
+ * hook or a serializer, is registered again each time it is imported.
  */
-export function watchDependencies(
-  modules: ModuleSystem,
-  internals: Internals,
-  sandbox: Sandbox,
-  onImport: (file: string) => void,
-): () => void {
-  const hooksById = new Map<string, unknown[][]>();
-  const registered = new Set<string>();
+export class ImportEffects {
+  readonly #byId = new Map<string, (() => void)[]>();
+  readonly #importedByFile = new Set<string>();
+  /** The effects of each first import that is under way. */
+  readonly #recording = new Set<(() => void)[]>();
 
-  intercept(...modules.externalImport, async (load, args) => {
-    const id = String(args[0]);
-    if (isBuiltin(id)) return load(...args);
-    onImport(id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id));
-    const isFirstInFile = !registered.has(id);
-    registered.add(id);
-    const known = hooksById.get(id);
-    if (known) {
-      if (isFirstInFile) for (const hook of known) internals.getCurrentSuite().on(...hook);
-      return load(...args);
-    }
+  get isImporting(): boolean {
+    return this.#recording.size > 0;
+  }
 
-    const hooks: unknown[][] = [];
-    hooksById.set(id, hooks);
-    const suite = internals.getCurrentSuite();
-    const { on } = suite;
-    suite.on = (...hook) => {
-      hooks.push(hook);
-      return on(...hook);
+  /** Wraps a function whose calls from a loading dependency are among its effects. */
+  repeated(register: AnyFunction): AnyFunction {
+    return (...args: unknown[]) => {
+      [...this.#recording].at(-1)?.push(() => register(...args));
+      return register(...args);
     };
-    const endDependency = sandbox.beginDependency();
-    try {
-      return await load(...args);
-    } finally {
-      endDependency();
-      suite.on = on;
-    }
-  });
-  return () => registered.clear();
+  }
+
+  /** For when a file is about to load. */
+  forgetImports(): void {
+    this.#importedByFile.clear();
+  }
+
+  watch(
+    modules: ModuleSystem,
+    internals: Internals,
+    sandbox: Sandbox,
+    onImport: (file: string) => void,
+  ): void {
+    intercept(...modules.externalImport, async (load, args) => {
+      const id = String(args[0]);
+      if (isBuiltin(id)) return load(...args);
+      onImport(id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id));
+      const isFirstInFile = !this.#importedByFile.has(id);
+      this.#importedByFile.add(id);
+      const known = this.#byId.get(id);
+      if (known) {
+        if (isFirstInFile) for (const effect of known) effect();
+        return load(...args);
+      }
+
+      const effects: (() => void)[] = [];
+      this.#byId.set(id, effects);
+      this.#recording.add(effects);
+      const suite = internals.getCurrentSuite();
+      const { on } = suite;
+      suite.on = (...hook) => {
+        effects.push(() => internals.getCurrentSuite().on(...hook));
+        return on(...hook);
+      };
+      const endDependency = sandbox.beginDependency();
+      try {
+        return await load(...args);
+      } finally {
+        endDependency();
+        this.#recording.delete(effects);
+        suite.on = on;
+      }
+    });
+  }
 }

@@ -5,13 +5,16 @@ import type * as Real from 'vitest/node';
 export interface Vitest3Config {
   poolOptions?: {
     forks?: { execArgv?: string[]; singleFork?: boolean; minForks?: number; maxForks?: number };
-    threads?: { singleThread?: boolean };
+    threads?: { execArgv?: string[]; singleThread?: boolean; maxThreads?: number };
   };
   fileParallelism?: boolean;
   environmentMatchGlobs?: [glob: string, environment: string][];
 }
 
-export type Project = Pick<Real.TestProject, 'name' | 'vite' | 'createSpecification'> & {
+export type Project = Pick<
+  Real.TestProject,
+  'name' | 'vite' | 'globalConfig' | 'createSpecification'
+> & {
   /** `providedOptions` is private, and only in 5. */
   config: Real.ResolvedConfig & Vitest3Config & { providedOptions?: { maxWorkers?: boolean } };
   /** Only in 3, and private. */

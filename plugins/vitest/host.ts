@@ -2,7 +2,6 @@
 // workers, while flipmut's engine decides what those workers run.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import os from 'node:os';
 import path from 'node:path';
 import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
@@ -15,14 +14,18 @@ import type { Runner, TestFile } from '../../src/model/runner.ts';
 import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
-import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
+import { failuresFrom, wantedBy } from './config-hooks.ts';
+import type { Specification, Vitest, VitestNode } from './host-types.ts';
 import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './constants.ts';
+import type { RunnerData } from './internals.ts';
 import { reasonForPlainRuns } from './needs-plain.ts';
 import { plugin } from './plugin.ts';
 import { applyRules, type Configured } from './rules.ts';
+import { environmentModulesOf, setupFilesOf, supportFilesOf } from './support-files.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
 import { isAtLeast } from './version.ts';
+import { workerLimitOf } from './worker-limit.ts';
 import { Workers } from './workers.ts';
 
 const ENVIRONMENT_COMMENT = /@(?:vitest|jest)-environment(?:-options)?\s+.+/g;
@@ -36,18 +39,23 @@ interface GlobalSetupOwner {
 
 let isSwitchInstalled = false;
 
-/** Sets the variables that Vitest's CLI would, and returns ways to undo its changes to the process. */
-function prepareProcess(): { dropListeners(): void; restoreEnvironment(): void } {
+/** Sets up the process as Vitest's CLI would find it, and returns ways to undo its changes to the process. */
+function prepareProcess(folder: string): { endStartUp(): void; restoreEnvironment(): void } {
   const emitter: NodeJS.EventEmitter = process;
   const listeners = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
   const environment = { ...process.env };
+  // A `root` option would override the config's own.
+  const cwd = process.cwd();
+  if (cwd !== folder) process.chdir(folder);
   Object.assign(process.env, {
     TEST: 'true',
     VITEST: 'true',
     NODE_ENV: process.env['NODE_ENV'] ?? 'test',
   });
   return {
-    dropListeners() {
+    /** Once the config is loaded. */
+    endStartUp() {
+      if (cwd !== folder) process.chdir(cwd);
       for (const event of PROCESS_EVENTS) {
         for (const listener of emitter.listeners(event))
           if (!listeners.has(listener)) emitter.off(event, listener as () => void);
@@ -73,7 +81,6 @@ async function createVitest(
     options: { exclude, ...given },
   } = node.parseCLI(['vitest', 'run', ...request.runnerArgs]);
   const options = {
-    root: folderOf(request),
     ...given,
     ...(exclude ? { cliExclude: [exclude].flat() } : {}),
     ...(request.config ? { config: request.config } : {}),
@@ -117,43 +124,12 @@ function describeFile(specification: Specification): TestFile {
   };
 }
 
-function supportFilesOf(vitest: Vitest, specifications: Specification[]): Set<string> {
-  // A source with tests inside it is listed as a test file, but is still to be mutated.
-  const isInSourceTest = ({ moduleId, project }: Specification): boolean =>
-    Boolean(project.config.includeSource?.length) &&
-    fs.readFileSync(moduleId, 'utf8').includes('import.meta.vitest');
-  const files = [
-    ...specifications
-      .filter((specification) => !isInSourceTest(specification))
-      .map(({ moduleId }) => moduleId),
-    ...vitest.projects.flatMap(({ config, vite }) =>
-      [
-        config.setupFiles,
-        config.globalSetup,
-        config.snapshotSerializers,
-        vite.config.configFile,
-        vite.config.configFileDependencies,
-      ].flat(),
-    ),
-  ];
-  return new Set(files.flatMap((file) => (file ? [path.normalize(file)] : [])));
-}
-
-function runsSerially({ config }: Pick<Project, 'config'>): boolean {
-  const { forks, threads } = config.poolOptions ?? {};
-  // Vitest 5 resolves its default to one worker on a machine with two cores.
-  const isDefault = config.providedOptions?.maxWorkers === false && os.availableParallelism() <= 2;
-  const hasOneWorker =
-    forks?.singleFork || threads?.singleThread || (config.maxWorkers === 1 && !isDefault);
-  return hasOneWorker || config.fileParallelism === false;
-}
-
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
   if (!isAtLeast(version, 3))
     throw new FlipmutError(`Warm workers need Vitest 3 or later, and this is ${version}.`);
   const major = parseInt(version);
-  const original = prepareProcess();
+  const original = prepareProcess(folderOf(request));
   let vitest: Vitest;
   let filters: string[];
   try {
@@ -163,7 +139,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     original.restoreEnvironment();
     throw new FlipmutError(`Vitest ${version} could not start: ${messageOf(error)}`);
   } finally {
-    original.dropListeners();
+    original.endStartUp();
   }
   const workers = new Workers(vitest, major);
   const close = async (): Promise<void> => {
@@ -206,6 +182,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         project._globalSetups = undefined;
       }
     };
+    const maxWorkers = Math.min(...[vitest, ...projects].map(workerLimitOf));
     return {
       plugin,
       root: request.root,
@@ -218,17 +195,10 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         vitest.config.coverage.exclude,
       ),
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
-      serial: [vitest, ...projects].some(runsSerially),
+      serial: maxWorkers === 1,
+      maxWorkers,
       graph: {
-        setupFilesOf(file) {
-          const { config } = byFile.get(file)!.project;
-          const { setupFiles, snapshotSerializers = [], globalSetup = [], environment } = config;
-          const custom =
-            environment && /^[./]/.test(environment) ? path.resolve(request.root, environment) : [];
-          return [setupFiles, snapshotSerializers, globalSetup, custom]
-            .flat()
-            .map((setup) => path.normalize(setup));
-        },
+        setupFilesOf: (file) => setupFilesOf(byFile.get(file)!.project),
         importsOf: async (module, text, file) =>
           file.needsPlain ? undefined : importsOf(byFile.get(file)!.project, module, text),
       },
@@ -247,12 +217,19 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         tiers: ['flip', 'reload'],
         startsSlowly: false,
         cacheDirectories: [],
-        async prepare(sources, changedFiles) {
+        async prepare(sources, changedFiles, concurrency): Promise<RunnerData> {
           instrumentedSources.clear();
           for (const [file, instrumented] of sources) instrumentedSources.set(file, instrumented);
           for (const file of changedFiles ?? [])
             vitest.invalidateFile(file.replaceAll(path.sep, '/'));
           if (!changedFiles) instrument();
+          for (const project of projects) {
+            for (const file of await environmentModulesOf(project))
+              if (sources.has(file)) bypassed.add(file);
+          }
+          workers.setMaxWorkers(
+            maxWorkers < Infinity ? Math.max(maxWorkers, concurrency) : concurrency,
+          );
           // Vitest does nothing for a project that is set up already.
           await observeSetup('running', () => vitest.initializeGlobalSetup(specifications)).catch(
             (error: unknown) => {
@@ -261,14 +238,16 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
           );
           // A worker instruments these itself when a test loads them with `require`.
           const requirable = [...sources].filter(([file]) => /\.[cm]?js$/.test(file));
-          return Object.fromEntries(requirable.map(([file, { code }]) => [file, code]));
+          return {
+            requirable: Object.fromEntries(requirable.map(([file, { code }]) => [file, code])),
+            wanted: wantedBy(vitest),
+          };
         },
         tearDown: withGlobalSetup.length > 0 ? tearDown : undefined,
-        launch: (file, preload) => workers.launch(byFile.get(file)!, preload),
+        launch: (file, preload, slot) => workers.launch(byFile.get(file)!, preload, slot),
         bypassedSources: () => [...bypassed],
-        ignoresUnhandled: (error) =>
-          vitest.config.dangerouslyIgnoreUnhandledErrors === true ||
-          vitest.config.onUnhandledError?.(error as never) === false,
+        ignoresUnhandled: () => vitest.config.dangerouslyIgnoreUnhandledErrors === true,
+        failuresFrom: (calls) => failuresFrom(vitest, calls),
       },
       close,
     };

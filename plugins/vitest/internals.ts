@@ -2,8 +2,9 @@
 import path from 'node:path';
 import type { File, Suite, Task, Test, VitestRunner } from '@vitest/runner';
 import type { EvaluatedModules } from 'vite/module-runner';
-import type { TestRunner as RealRunner, VitestUtils, WorkerGlobalState } from 'vitest';
+import type { TestRunner as RealRunner, WorkerGlobalState } from 'vitest';
 import type { AnyFunction } from '../../src/worker/patch.ts';
+import type { Wanted } from './config-hooks.ts';
 
 export type { File, Suite, Task, Test };
 
@@ -19,6 +20,8 @@ export interface Hooks {
 
 export interface TestRunner extends Omit<VitestRunner, keyof Hooks>, Hooks {
   config: VitestRunner['config'] & { bail?: number };
+  /** Only in 3.2 and 4.0. */
+  getWorkerContext?: unknown;
   /** These three are private. The last is Vitest 3's form of `moduleRunner`. */
   snapshotClient: RealRunner['snapshotClient'];
   moduleRunner?: ModuleRunner;
@@ -29,22 +32,36 @@ export interface TestRunner extends Omit<VitestRunner, keyof Hooks>, Hooks {
 export interface Internals {
   startTests: typeof import('vitest/internal/browser').startTests;
   getCurrentSuite(): { on: AnyFunction };
-  vi: VitestUtils;
+  api: typeof import('vitest');
+}
+
+export interface RunnerData {
+  /** The instrumented code of the sources that `require` can load, by path. */
+  requirable: Record<string, string>;
+  wanted: Wanted;
+}
+
+interface Mocker {
+  reset(): void;
 }
 
 interface ModuleRunner {
-  mocker: { reset(): void };
+  mocker: Mocker;
   evaluator: object;
   evaluatedModules: EvaluatedModules;
 }
 
 interface ViteNodeExecutor {
-  mocker: { reset(): void };
+  mocker: Mocker;
   moduleCache: Map<string, unknown>;
   options: object;
 }
 
-type WorkerState = Pick<WorkerGlobalState, 'filepath'> & { rpc: Record<string, AnyFunction> };
+type WorkerState = Pick<
+  WorkerGlobalState,
+  'filepath' | 'config' | 'ctx' | 'current' | 'environment' | 'providedContext'
+> &
+  Partial<Pick<WorkerGlobalState, 'resolvingModules'>> & { rpc: Record<string, AnyFunction> };
 
 export const workerState = (): WorkerState => Reflect.get(globalThis, '__vitest_worker__');
 
@@ -59,10 +76,16 @@ export interface ModuleSystem {
 
 const isFor = (id: string, file: string): boolean => path.normalize(id.split('?')[0]!) === file;
 
+function resetMocker(mocker: Mocker): void {
+  mocker.reset();
+  // A `vi.doMock` waits here for the next import, which would be the next file's.
+  (mocker.constructor as { pendingIds?: unknown[] }).pendingIds?.splice(0);
+}
+
 function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner): ModuleSystem {
   return {
     forgetMocks() {
-      mocker.reset();
+      resetMocker(mocker);
       for (const [id, node] of evaluatedModules.idToModuleMap) {
         // A mock's stand-in for a module must not be taken for that module's cached code.
         const isStandIn = 'mockedModule' in Object(node.meta);
@@ -87,7 +110,7 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
 function viteNode(executor: ViteNodeExecutor): ModuleSystem {
   return {
     forgetMocks() {
-      executor.mocker.reset();
+      resetMocker(executor.mocker);
       for (const id of executor.moduleCache.keys()) {
         if (id.startsWith('mock:')) executor.moduleCache.delete(id);
       }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { WorkerRuntime } from '../../src/worker/worker.ts';
+import { encoded, type Wanted } from './config-hooks.ts';
 import { workerState } from './internals.ts';
 
 /** Calls whose answers hold until a file is edited. */
@@ -8,11 +9,22 @@ const LOOKUPS = new Set(['fetch', 'resolve', 'resolveId', 'transform', 'resolveS
 /** Calls meant for Vitest's reporters, which flipmut has turned off. */
 const NOTIFICATION = /^(?:on[A-Z]|snapshotSaved$)/;
 
+/** The data in what Vitest's main process passes to `onConsoleLog` as the log's origin. */
+function currentEntity(): object {
+  const { current, filepath: moduleId, config } = workerState();
+  const names: string[] = [];
+  for (let task = current; task && task !== task.file; task = task.suite) names.unshift(task.name);
+  const project = { name: config.name ?? '' };
+  const module = { type: 'module', moduleId, project };
+  if (names.length === 0) return module;
+  return { type: current!.type, name: names.at(-1), fullName: names.join(' > '), module, project };
+}
+
 /**
  * Keeps a warm worker from talking to Vitest's main process once its modules are fetched. Returns a
  * function that makes it ask about one file again.
  */
-export function cacheRpc(runtime: WorkerRuntime): (file: string) => void {
+export function cacheRpc(runtime: WorkerRuntime, wanted: Wanted): (file: string) => void {
   const state = workerState();
   const real = state.rpc;
   const answers = new Map<string, Promise<unknown>>();
@@ -36,7 +48,16 @@ export function cacheRpc(runtime: WorkerRuntime): (file: string) => void {
     return 'invalidate' in answer ? { ...answer, invalidate: false } : { ...answer };
   };
   const methodNamed = (method: string): AnyFunction => {
-    if (method === 'onUnhandledError') return async (error) => runtime.log?.unhandledError(error);
+    if (method === 'onUnhandledError') {
+      return async (error, type) =>
+        wanted.errors
+          ? runtime.log?.leaveForHost(encoded({ hook: 'error', error, type }))
+          : runtime.log?.unhandledError(error);
+    }
+    if (method === 'onUserConsoleLog' && wanted.logs) {
+      return async ({ content, type }) =>
+        runtime.log?.leaveForHost(encoded({ hook: 'log', content, type, entity: currentEntity() }));
+    }
     if (method === 'onTaskAnnotate' || method === 'onTaskArtifactRecord')
       return async (_id, record) => record;
     if (NOTIFICATION.test(method)) return async () => {};

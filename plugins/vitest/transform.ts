@@ -28,12 +28,12 @@ export function runnerModuleFor({ config, vite }: Project, version: string): Run
     isBefore41
       ? "import { getCurrentSuite } from 'vitest/suite';"
       : "import { TestRunner } from 'vitest'; const { getCurrentSuite } = TestRunner;",
-    "import { vi } from 'vitest';",
+    "import * as api from 'vitest';",
     `import { startTests } from 'vitest/${isAtLeast(version, 3, 2) ? 'internal/' : ''}browser';`,
     // Through Node itself, since Vite would make a second copy of a linked package's modules.
     "import { createRequire } from 'node:module';",
     `const { createRunner } = createRequire(import.meta.url)(${JSON.stringify(path.join(import.meta.dirname, 'worker.js'))});`,
-    'export default createRunner(Base, { startTests, getCurrentSuite, vi });',
+    'export default createRunner(Base, { startTests, getCurrentSuite, api });',
   ].join('\n');
   // It appears to be in the project, because Vite serves a DOM environment nothing from outside.
   config.runner = `${vite.config.root}/flipmut-runner-${encodeURIComponent(config.runner ?? '').replaceAll('%', '')}.js`;

@@ -2,24 +2,40 @@
 // the process over and serves the engine instead of running that file once.
 import { currentRuntime } from '../../src/worker/worker.ts';
 import { VitestAdapter } from './adapter.ts';
-import type { File, Internals, Suite, Test, TestRunner } from './internals.ts';
+import { environmentTeardown } from './environment.ts';
+import {
+  workerState,
+  type File,
+  type Internals,
+  type Suite,
+  type Test,
+  type TestRunner,
+} from './internals.ts';
 
 type RunnerClass = new (config: unknown) => TestRunner;
 
 export function createRunner(Base: RunnerClass, internals: Internals): RunnerClass {
   const runtime = currentRuntime();
-  runtime.switch.installIn();
   runtime.watchFunctionText(globalThis);
   let adapter: VitestAdapter | undefined;
+  let leaveFile: (reason: Error) => void;
+  const { ctx } = workerState();
+  const slot = ctx.workerId;
+  process.env['VITEST_POOL_ID'] = String(slot);
+  // Vitest 3, which has this field, loads the runner before it sets up the environment.
+  const tearDown = environmentTeardown(!('worker' in ctx), () => leaveFile(new Error('Closed')));
 
   return class extends Base {
     override async onBeforeCollect(paths: string[]): Promise<void> {
       if (adapter) return void (await super.onBeforeCollect?.(paths));
-      const identity = { path: paths[0]!, project: this.config.name ?? '' };
-      await runtime.serve(
-        identity,
-        (setup) => (adapter = new VitestAdapter(this, internals, runtime, setup)),
-      );
+      const identity = { path: paths[0]!, project: this.config.name ?? '', slot };
+      await new Promise((_resolve, reject) => {
+        leaveFile = reject;
+        void runtime.serve(
+          identity,
+          (setup) => (adapter = new VitestAdapter(this, internals, runtime, setup, tearDown)),
+        );
+      });
     }
 
     override async onBeforeRunFiles(files: File[]): Promise<void> {
@@ -33,9 +49,9 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
     }
 
     override async onAfterRunSuite(suite: Suite): Promise<void> {
-      // First, since in CI Vitest then fails the file for the snapshots of tests that were left out.
       adapter?.afterSuite(suite);
       await super.onAfterRunSuite?.(suite);
+      if ('filepath' in suite) adapter?.afterFile(suite);
     }
 
     override async onBeforeRunTask(test: Test): Promise<void> {

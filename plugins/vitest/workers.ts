@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess, { type ChildProcess, type ForkOptions } from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import { intercept } from '../../src/worker/patch.ts';
@@ -5,25 +6,34 @@ import type { Specification, Vitest } from './host-types.ts';
 
 /** Vitest's own limit would make one of our workers wait for another. */
 const UNLIMITED_WORKERS = 1024;
+const OWN_PRELOAD = `--import=${new URL('preload.js', import.meta.url).href}`;
 
-/** The processes that Vitest has forked for us, by the preload option that marks them. */
-const forksByPreload = new Map<string, Set<ChildProcess>>();
+interface Launch {
+  specification: Specification;
+  slot: number;
+  fail(error: unknown): void;
+}
+
+/** The messages that give a worker its ids: `start` and `run` since Vitest 4, a task before. */
+interface PoolMessage {
+  type?: string;
+  poolId?: number;
+  workerId?: number;
+  context?: { workerId?: number };
+  task?: { workerId: number; projectName: string; files?: { filepath: string }[] };
+}
+
+/** Who looks after a process that Vitest forks, by the preload option that marks it. */
+const ownersByPreload = new Map<string, (child: ChildProcess) => void>();
 let isWatchingForks = false;
 
-/** flipmut ends workers without asking Vitest, whose pool would crash on writing to a dead one. */
 function watchForks(): void {
   if (isWatchingForks) return;
   isWatchingForks = true;
   intercept(childProcess, 'fork', (fork, args) => {
     const child = fork(...args) as ChildProcess;
     const { execArgv = [] } = (args.at(-1) ?? {}) as ForkOptions;
-    const forks = execArgv.map((option) => forksByPreload.get(option)).find(Boolean);
-    if (!forks) return child;
-    forks.add(child);
-    child.once('exit', () => forks.delete(child));
-    intercept(child, 'send', (send, [message]) => child.connected && send(message, () => {}));
-    for (const stream of [child.stdout, child.stderr])
-      if (stream) intercept(stream, 'pipe', (_pipe, [target]) => stream.resume() && target);
+    execArgv.map((option) => ownersByPreload.get(option)).find(Boolean)?.(child);
     return child;
   });
   syncBuiltinESMExports();
@@ -39,6 +49,10 @@ function rootCauseOf(error: unknown): unknown {
 export class Workers {
   readonly #vitest: Vitest;
   readonly #major: number;
+  readonly #children = new Set<ChildProcess>();
+  readonly #currentLaunch = new AsyncLocalStorage<Launch>();
+  /** The launches whose file Vitest 3 has not yet given to a process. */
+  readonly #waiting = new Set<Launch>();
   #preload = '';
   #poolIsReady: Promise<void> | undefined;
 
@@ -47,44 +61,96 @@ export class Workers {
     this.#major = major;
   }
 
-  async launch({ project, moduleId }: Specification, preload: string): Promise<void> {
+  /** Sets the limit that a global set-up reads, to make a database for each worker. */
+  setMaxWorkers(count: number): void {
+    for (const { config } of [this.#vitest, ...this.#vitest.projects]) config.maxWorkers = count;
+  }
+
+  async launch(specification: Specification, preload: string, slot: number): Promise<void> {
     await (this.#poolIsReady ??= this.#startPool(preload));
+    this.setMaxWorkers(UNLIMITED_WORKERS);
     const { state, pool } = this.#vitest;
     const errorsBefore = state.getUnhandledErrors().length;
-    try {
-      await pool?.runTests([project.createSpecification(moduleId, undefined, 'forks')], []);
-    } catch (error) {
-      throw rootCauseOf(error);
-    }
+    const forked = specification.project.createSpecification(
+      specification.moduleId,
+      undefined,
+      'forks',
+    );
+    await new Promise((resolve, fail) => {
+      const launch = { specification, slot, fail };
+      if (this.#major < 4) this.#waiting.add(launch);
+      void Promise.resolve(this.#currentLaunch.run(launch, () => pool?.runTests([forked], [])))
+        .then(resolve, (error: unknown) => fail(rootCauseOf(error)))
+        .finally(() => this.#waiting.delete(launch));
+    });
     const error = state.getUnhandledErrors()[errorsBefore];
     if (error) throw error;
   }
 
   close(): void {
-    for (const child of forksByPreload.get(this.#preload) ?? []) child.kill('SIGKILL');
-    forksByPreload.delete(this.#preload);
+    for (const child of this.#children) child.kill('SIGKILL');
+    ownersByPreload.delete(this.#preload);
+    this.#currentLaunch.disable();
     // Otherwise Vitest would wait for the dead workers to confirm that they have stopped.
     this.#vitest.pool = undefined;
   }
 
+  /** flipmut ends workers without asking Vitest, whose pool would crash on writing to a dead one. */
+  #adopt(child: ChildProcess): void {
+    const slot = this.#currentLaunch.getStore()?.slot;
+    this.#children.add(child);
+    child.once('exit', () => this.#children.delete(child));
+    intercept(child, 'send', (send, [message]) => {
+      this.#setIds(message as PoolMessage, slot);
+      return child.connected && send(message, () => {});
+    });
+    // Vitest 3's pool throws where a process ends before it has a file, as on a bad Node option.
+    intercept(child, 'emit', (emit, args) => {
+      try {
+        return emit(...args);
+      } catch (error) {
+        for (const launch of this.#waiting) launch.fail(error);
+        return true;
+      }
+    });
+    for (const stream of [child.stdout, child.stderr])
+      if (stream) intercept(stream, 'pipe', (_pipe, [target]) => stream.resume() && target);
+  }
+
+  /** The environment reads the ids as it sets up, long before the worker hears from flipmut. */
+  #setIds(message: PoolMessage, slot: number | undefined): void {
+    const { type, task, context } = message;
+    if (type === 'start') message.poolId = message.workerId = slot;
+    else if (type === 'run' && context) context.workerId = slot;
+    else if (task?.files) {
+      const launch = [...this.#waiting].find(
+        ({ specification: { moduleId, project } }) =>
+          moduleId === task.files![0]?.filepath && project.name === task.projectName,
+      );
+      if (launch && this.#waiting.delete(launch)) task.workerId = launch.slot;
+    }
+  }
+
   async #startPool(preload: string): Promise<void> {
     const vitest = this.#vitest;
-    forksByPreload.set((this.#preload = preload), new Set());
+    ownersByPreload.set((this.#preload = preload), (child) => this.#adopt(child));
     watchForks();
     // A worker that we have killed never answers a request to tear down, so none is awaited for long.
     const teardownTimeout = 100;
+    const usesThreads = vitest.projects.some(({ config }) => config.pool === 'threads');
     for (const config of new Set([vitest, ...vitest.projects].map((project) => project.config))) {
       Object.assign(config, {
         isolate: true,
         fileParallelism: true,
-        maxWorkers: UNLIMITED_WORKERS,
         shard: undefined,
-        disableConsoleIntercept: true,
         teardownTimeout,
       });
-      if (this.#major >= 4) config.execArgv = [...(config.execArgv ?? []), preload];
+      config.disableConsoleIntercept ||= !vitest.config.onConsoleLog;
+      if (this.#major >= 4) config.execArgv = [...(config.execArgv ?? []), preload, OWN_PRELOAD];
       else {
-        const execArgv = [...(config.poolOptions?.forks?.execArgv ?? []), preload];
+        const { forks, threads } = config.poolOptions ?? {};
+        const own = (usesThreads ? threads?.execArgv : undefined) ?? forks?.execArgv ?? [];
+        const execArgv = [...own, preload, OWN_PRELOAD];
         config.poolOptions = { forks: { execArgv, minForks: 0, maxForks: UNLIMITED_WORKERS } };
       }
     }

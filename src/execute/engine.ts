@@ -49,6 +49,7 @@ export class Engine {
   /** Set where no warm worker can be had at all. */
   whyNotWarm: string | undefined;
   readonly #runner: Runner;
+  readonly #concurrency: number;
   readonly #files: FileKeeper;
   readonly #processes: Processes | undefined;
   readonly #turns: Turns;
@@ -70,6 +71,7 @@ export class Engine {
     const { warm, root } = runner;
     const nothing = { mutantCount: 0, probeCount: 0, sourceFiles: [], runnerData: undefined };
     this.#runner = runner;
+    this.#concurrency = concurrency;
     this.#files = files;
     this.#plain = new PlainWorker(plain);
     this.#processes =
@@ -206,7 +208,7 @@ export class Engine {
       ...[...new Set([...before.keys(), ...texts.keys()])].filter(differs),
     ];
     this.#served = texts;
-    const runnerData = await this.#runner.warm!.prepare(texts, changedFiles);
+    const runnerData = await this.#runner.warm!.prepare(texts, changedFiles, this.#concurrency);
     this.#processes.update({ ...setup, runnerData, changedFiles });
   }
 

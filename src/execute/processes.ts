@@ -13,6 +13,7 @@ const HURRIED_TEARDOWN_MILLISECONDS = 800;
 
 interface Arrival {
   file: TestFile;
+  slot: number;
   welcome(worker: WorkerProcess): void;
 }
 
@@ -84,6 +85,7 @@ export class Processes {
     return new Promise((resolve, reject) => {
       const arrival: Arrival = {
         file,
+        slot,
         welcome: (worker) => {
           worker.slot = slot;
           worker.setUp(this.#setup);
@@ -94,7 +96,7 @@ export class Processes {
       const ended = (error: unknown): void => {
         if (this.#expected.delete(arrival)) reject(error ?? new Error('it ended at once'));
       };
-      this.#warm.launch(file, `--import=${preload.href}`).then(ended, ended);
+      this.#warm.launch(file, `--import=${preload.href}`, slot).then(ended, ended);
     });
   }
 
@@ -107,8 +109,10 @@ export class Processes {
       worker = new WorkerProcess(socket, message.pid);
       this.#workers.add(worker);
       const arrival = [...this.#expected].find(
-        ({ file }) =>
-          path.relative(file.path, message.path) === '' && file.project === message.project,
+        ({ file, slot }) =>
+          (message.slot ?? slot) === slot &&
+          path.relative(file.path, message.path) === '' &&
+          file.project === message.project,
       );
       if (!arrival || this.#isClosed) return worker.kill();
       this.#expected.delete(arrival);

@@ -12,7 +12,7 @@ const MAX_GROWTH_BYTES = 400 * 2 ** 20;
 
 export interface SlotContext {
   startWorker: StartWorker;
-  warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'ignoresUnhandled'>;
+  warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'ignoresUnhandled' | 'failuresFrom'>;
   profiler: Profiler;
   files: Pick<FileKeeper, 'guard'>;
   plain: Pick<PlainWorker, 'run'>;
@@ -155,6 +155,8 @@ export class Slot {
     running.loaded = request.file;
     running.firstSize ??= outcome.residentBytes;
     running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;
+    for (const error of (outcome.forHost && warm.failuresFrom?.(outcome.forHost)) ?? [])
+      outcome.failures.push({ error, timedOut: false });
     for (const error of outcome.unhandled) {
       if (!warm.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
     }

@@ -45,6 +45,8 @@ export interface Runner {
   embeddedOptions: unknown;
   /** The project's config forbids running test files side by side. */
   serial: boolean;
+  /** The most workers that the project's config allows. */
+  maxWorkers?: number;
   /**
    * All that shapes a run besides the project's code: config files, values such as a version, and
    * what the config, its plugins and the global set-up have been seen to read so far.
@@ -87,16 +89,20 @@ export interface WarmWorkers {
    */
   prepare(
     sources: Map<string, { source: string; code: string }>,
-    changedFiles?: string[],
+    changedFiles: string[] | undefined,
+    /** Worker ids go up to this, which a global set-up must be told. */
+    concurrency: number,
   ): Promise<unknown>;
   /** Undoes the project's global set-up, if it has one. The next `prepare` does it again. */
   tearDown?(): Promise<void>;
   /** Starts a process with this extra Node option. Settles when the process has ended. */
-  launch(file: TestFile, preload: string): Promise<void>;
+  launch(file: TestFile, preload: string, slot: number): Promise<void>;
   /** Sources that reached the tests in a form that could not be instrumented. */
   bypassedSources(): string[];
   /** Whether the project's config lets this unhandled error pass. */
   ignoresUnhandled(error: TestError): boolean;
+  /** Gives a run's `forHost` to the hooks of the project's config, and returns what fails it. */
+  failuresFrom?(forHost: string[]): TestError[];
 }
 
 export interface WorkerSetup {
@@ -212,6 +218,8 @@ export interface Finished {
   testsRun: number;
   failures: Failure[];
   unhandled: TestError[];
+  /** What only the runner's main process can judge. */
+  forHost?: string[];
   mutantReached: boolean;
   outOfFuel: boolean;
   steps: number;
@@ -245,7 +253,7 @@ export type HostMessage =
   { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest } | { type: 'close' };
 
 export type WorkerMessage =
-  | { type: 'hello'; pid: number; path: string; project: string }
+  | { type: 'hello'; pid: number; path: string; project: string; slot?: number }
   | { type: 'outcome'; outcome: Finished }
   | { type: 'broken'; message: string }
   /** It must be asked to close, since killing it would leave something behind. */

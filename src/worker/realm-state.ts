@@ -84,8 +84,11 @@ export class RealmState {
   #baseline: Snapshot;
   readonly #undoAssignments = new Map<PropertyKey, () => void>();
 
-  constructor(realm: Realm) {
-    this.#facets = facetsOf(realm);
+  constructor(realm: Realm, others: object[] = []) {
+    this.#facets = [
+      ...facetsOf(realm),
+      ...(others.map((object) => propertiesOf(object)) as Facet[]),
+    ];
     this.#watchAccessors(realm);
     this.#pristine = this.snapshot();
     this.#baseline = this.snapshot();

@@ -5,6 +5,7 @@ import type { Recorder } from './recorder.ts';
 
 const MAX_TEXT_LENGTH = 4000;
 const MAX_ERRORS = 100;
+const MAX_FOR_HOST = 10_000;
 
 /** Reading a stack can be slow, because it is mapped back to the source. */
 function describeError(thrown: unknown, withStack: boolean): TestError {
@@ -27,6 +28,7 @@ export class RunLog {
   tests: TestRecord[] = [];
   readonly failures: Failure[] = [];
   readonly unhandled: TestError[] = [];
+  readonly forHost = new Set<string>();
   readonly reached = new Set<number>();
   readonly infected = new Set<number>();
   readonly reachedOutsideTests = new Set<number>();
@@ -91,6 +93,10 @@ export class RunLog {
 
   unhandledError(thrown: unknown): void {
     if (this.unhandled.length < MAX_ERRORS) this.unhandled.push(describeError(thrown, true));
+  }
+
+  leaveForHost(message: string): void {
+    if (this.forHost.size < MAX_FOR_HOST) this.forHost.add(message);
   }
 
   /** Credits what was reached to every running test, since concurrent ones cannot be told apart. */

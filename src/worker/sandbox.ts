@@ -7,9 +7,10 @@ export class Sandbox {
   readonly #resetDom: () => void;
   #dependenciesLoading = 0;
 
-  constructor(realm: Realm) {
+  /** `others` are further objects whose properties are put back, such as the runner's own. */
+  constructor(realm: Realm, others: object[] = []) {
     this.#resetDom = rememberDom(realm, () => this.isLoadingDependency);
-    this.#state = new RealmState(realm);
+    this.#state = new RealmState(realm, others);
   }
 
   get isLoadingDependency(): boolean {

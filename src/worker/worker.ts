@@ -95,7 +95,7 @@ export class WorkerRuntime {
 
   /** Connects to the host and runs what it asks for, until the host ends the process. */
   serve(
-    identity: { path: string; project: string },
+    identity: { path: string; project: string; slot?: number },
     createAdapter: (setup: WorkerSetup) => Adapter,
   ): Promise<never> {
     const socket = (this.#socket = net.connect(this.#address));
@@ -195,6 +195,7 @@ export class WorkerRuntime {
       testsRun: log.tests.filter(({ state }) => state !== 'skipped').length,
       failures: log.failures,
       unhandled: log.unhandled,
+      forHost: log.forHost.size > 0 ? [...log.forHost] : undefined,
       mutantReached: this.switch.reached || readAsFiles.length > 0,
       outOfFuel: fuel.empty,
       steps: fuel.steps,

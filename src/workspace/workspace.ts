@@ -75,7 +75,9 @@ export class Workspace {
   get concurrency(): number {
     const { settings, runner } = this.#session!;
     const cores = Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY);
-    return settings.concurrency ?? (runner.serial ? 1 : cores);
+    return (
+      settings.concurrency ?? (runner.serial ? 1 : Math.min(cores, runner.maxWorkers ?? cores))
+    );
   }
 
   /** The files in scope with their mutants. Only those that have changed are instrumented again. */

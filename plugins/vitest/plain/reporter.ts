@@ -1,6 +1,7 @@
 // Reports nothing. A reporter is the one way into the main process of every version of Vitest.
 import path from 'node:path';
 import type { PlainSelection } from '../../../src/model/plugin.ts';
+import { intercept } from '../../../src/worker/patch.ts';
 import { SELECTION_VARIABLE } from '../constants.ts';
 import { applyRules, type Configured } from '../rules.ts';
 
@@ -9,6 +10,8 @@ type Project = { config: { name?: string } };
 type Specification = string | [Project, string] | { project: Project; moduleId: string };
 
 interface AnyVitest extends Configured {
+  state: { errorsSet?: Set<unknown> };
+  config: Configured['config'] & { dangerouslyIgnoreUnhandledErrors?: boolean };
   runFiles?(specifications: Specification[], ...rest: unknown[]): unknown;
 }
 
@@ -19,9 +22,24 @@ function partsOf(specification: Specification): [Project | undefined, string] {
     : specification;
 }
 
+/** Vitest misses the error of whichever worker stops last, so the order of files would decide. */
+function failOnTeardownErrors({ state }: AnyVitest): void {
+  intercept(
+    state,
+    'catchError',
+    (catchError, args) => {
+      const before = state.errorsSet?.size;
+      catchError(...args);
+      if (args[1] === 'Teardown Error' && state.errorsSet?.size !== before) process.exitCode = 1;
+    },
+    { optional: true },
+  );
+}
+
 export default class PlainReporter {
   onInit(vitest: AnyVitest): void {
     applyRules(vitest);
+    if (!vitest.config.dangerouslyIgnoreUnhandledErrors) failOnTeardownErrors(vitest);
     const selection = process.env[SELECTION_VARIABLE];
     // A test may start a Vitest of its own.
     delete process.env[SELECTION_VARIABLE];
