@@ -125,6 +125,10 @@ export function mergeShards(
     warnings: [...new Set(shards.flatMap(({ shard }) => shard.warnings))],
     threshold,
     seed: first.shard.seed,
+    spotChecks: {
+      checked: shards.reduce((sum, { run }) => sum + run.spotChecks.checked, 0),
+      disagreed: shards.reduce((sum, { run }) => sum + run.spotChecks.disagreed, 0),
+    },
     interrupted: shards.some(({ run }) => run.interrupted),
     budget: shards.find(({ run }) => run.budget)?.run.budget,
     profile: new Profiler().profile,

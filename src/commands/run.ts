@@ -1,7 +1,7 @@
 import type { SessionRequest } from '../config/session.ts';
 import type { Reporter } from '../model/reporter.ts';
-import type { RunResult } from '../model/result.ts';
-import { withFindings } from '../report/findings/index.ts';
+import type { FileResult, RunResult } from '../model/result.ts';
+import { findingsOf, withFindings } from '../report/findings/index.ts';
 import { withReporter } from '../report/index.ts';
 import type { Settings } from '../config/options.ts';
 import type { Pass } from '../workspace/pass.ts';
@@ -19,7 +19,9 @@ export async function runPass(
     const { tests, flakyTests, stepDowns, mutantCount, impact } = baseline;
     reporter.onBaseline?.({ tests, flakyTests, stepDowns, mutantCount, impact });
   }
-  for await (const mutant of pass.judge()) reporter.onVerdict?.(mutant);
+  const worstFirst = (files: FileResult[]): string[] =>
+    findingsOf(files, settings).findings.map(({ id }) => id);
+  for await (const mutant of pass.judge(worstFirst)) reporter.onVerdict?.(mutant);
   return withFindings(await pass.finish(), settings);
 }
 

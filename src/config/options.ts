@@ -103,6 +103,12 @@ const EXECUTION = {
     'What to do on a test that fails without any mutant (stop)',
     ['run', 'suggest'],
   ),
+  spotChecks: option(
+    'N',
+    is.number('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0),
+    'Verdicts to reach again in a colder tier (as many as fit in 5% of the time)',
+    JUDGE,
+  ),
   isolate: toggle('Reach every verdict in a fresh environment', JUDGE),
   reset: option('COMMAND', is.text('a command'), "Restores the tests' servers after a run", JUDGE),
 };

@@ -34,7 +34,7 @@ function plainNotice(baseline: FileBaseline, hasCoverage: boolean | undefined): 
   return `Plain runs for ${who}, because ${needsPlain}. Each starts the test command anew, which takes up to ${seconds} s.${blind}`;
 }
 
-async function takePlainBaseline(
+export async function takePlainBaseline(
   engine: Engine,
   files: TestFile[],
   settings: BaselineSettings,

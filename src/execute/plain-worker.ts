@@ -1,6 +1,7 @@
 // The plain tier behind the contract of a worker. Its unit is a group of test files that one command
 // runs, and what it calls a test is one of those files.
 import path from 'node:path';
+import { isComponent } from '../analysis/components.ts';
 import { isSourceFile } from '../analysis/parse.ts';
 import type { Input } from '../model/inputs.ts';
 import { applyEdit } from '../model/mutant.ts';
@@ -22,6 +23,10 @@ import { readJournals } from './undo.ts';
 /** A bare `throw` would make the rest unreachable, which a type checker rejects. */
 const TRIPWIRE = "if (Date.now() > 0) throw new Error('flipmut: this file is loaded');";
 const TELLING_LINE = /error|expected|fail|not ok|✖|✗/i;
+
+/** Instrumented text names a switch that no type checker in a build step knows. */
+const withoutTypeCheck = (file: string, code: string): string =>
+  isComponent(file) ? code : code.replace(/^\uFEFF?(#!.*\n)?/, '$1// @ts-nocheck\n');
 
 /** The part of a failed command's output that most likely says why. */
 function reasonIn(output: string): string {
@@ -106,7 +111,9 @@ export class PlainWorker {
 
   #textsFor({ mutant, record, tripwire }: RunRequest): Record<string, string> {
     if (record === 'tests')
-      return Object.fromEntries([...this.#sources].map(([file, { code }]) => [file, code]));
+      return Object.fromEntries(
+        [...this.#sources].map(([file, { code }]) => [file, withoutTypeCheck(file, code)]),
+      );
     const file = tripwire ?? mutant?.path;
     if (!file) return {};
     const { source, codeStart: start } = this.#sources.get(file)!;

@@ -34,7 +34,7 @@ export class Profiler {
     try {
       return await work();
     } finally {
-      this.profile.phases[name] = performance.now() - started;
+      this.profile.phases[name] = (this.profile.phases[name] ?? 0) + performance.now() - started;
     }
   }
 

@@ -3,6 +3,7 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Outcome, RunRequest } from '../model/runner.ts';
 import type { RunNote, Verdict } from '../model/verdict.ts';
+import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';
 import { detects, judge, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
@@ -39,6 +40,13 @@ function unmeasuredIfSpoilt(error: unknown): Tried['result'] {
   throw error;
 }
 
+export interface Decision {
+  verdict: Verdict;
+  runs: RunNote[];
+  /** The test file that detects the mutant. */
+  by?: FileBaseline;
+}
+
 export interface SchedulerSettings {
   root: string;
   timeoutSeconds: number;
@@ -61,12 +69,13 @@ export class Scheduler {
   /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
   async judgeAll(
     mutants: PlacedMutant[],
-    onVerdict: (mutant: PlacedMutant, verdict: Verdict, runs: RunNote[]) => void,
+    onVerdict: (mutant: PlacedMutant, decision: Decision) => void,
     lanes = LANES,
   ): Promise<void> {
     const open = mutants.filter((mutant) => {
       const first = this.#policyFor(mutant, this.#reach.encountersOf(mutant)).next();
-      if (first.done) onVerdict(mutant, first.value, []);
+      if (first.done)
+        onVerdict(mutant, { verdict: first.value, runs: [], by: this.#storedKiller(mutant) });
       return !first.done;
     });
     const pending = lanesOf(open).values();
@@ -78,12 +87,25 @@ export class Scheduler {
           const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
           const policy = this.#policyFor(mutant, ranked);
           let step = policy.next();
-          while (!step.done) step = policy.next(await this.#try(mutant, step.value, runs));
-          onVerdict(mutant, step.value, runs);
+          let by: FileBaseline | undefined;
+          while (!step.done) {
+            const tried = await this.#try(mutant, step.value, runs);
+            if (detects(tried.result)) by = tried.encounter.baseline;
+            step = policy.next(tried);
+          }
+          onVerdict(mutant, { verdict: step.value, runs, by });
         }
       }
     };
     await Promise.all(Array.from({ length: lanes }, work));
+  }
+
+  #storedKiller(mutant: PlacedMutant): FileBaseline | undefined {
+    return this.#reach
+      .encountersOf(mutant)
+      .find(({ baseline }) =>
+        detects(this.#settings.recall?.resultOf(mutant, baseline.file, 'usual')),
+      )?.baseline;
   }
 
   #policyFor(mutant: PlacedMutant, encounters: Encounter[]): ReturnType<typeof judge> {

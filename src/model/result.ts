@@ -106,6 +106,12 @@ export interface Impact {
   tests: string[];
 }
 
+/** Verdicts that were reached again in a colder tier. Those that differed have been corrected. */
+export interface SpotCheckCounts {
+  checked: number;
+  disagreed: number;
+}
+
 export interface Shard {
   /** From 1 to `total`. */
   index: number;
@@ -145,6 +151,7 @@ export interface RunResult extends Summary {
   /** The `budget` option, if it ran out. */
   budget?: number;
   shard?: Shard;
+  spotChecks: SpotCheckCounts;
   interrupted: boolean;
   /** 0, or 1 if the run fails `threshold` or `failOn`. */
   exitCode: number;

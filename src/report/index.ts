@@ -28,7 +28,7 @@ export async function withReporter<T>(
   }
 }
 
-function createReporter(settings: Settings, root: string): Required<Reporter> {
+export function createReporter(settings: Settings, root: string): Required<Reporter> {
   const chosen = settings.reporter;
   const reporters = [
     ...REPORTER_NAMES.filter((name) => chosen.includes(name)).map((name) =>

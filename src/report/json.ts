@@ -42,6 +42,7 @@ export interface Report {
   findings: Finding[];
   history: RunHistory;
   interrupted: boolean;
+  spotChecks?: RunResult['spotChecks'];
   impact?: Impact;
   budget?: number;
   shard?: ReportedShard;
@@ -86,6 +87,7 @@ export function toReport(result: RunResult): Report {
     findings,
     history,
     interrupted,
+    spotChecks: result.spotChecks,
     impact: result.impact,
     budget: result.budget,
     shard: reportedShardOf(result),
@@ -146,6 +148,7 @@ function fromReport(report: Report): SavedRun {
       threshold,
       failOn,
       interrupted,
+      spotChecks: report.spotChecks ?? { checked: 0, disagreed: 0 },
       impact: report.impact,
       budget: report.budget,
       shard: report.shard,

@@ -37,6 +37,11 @@ function scoreLine(result: RunResult): string {
 function notesOf(result: RunResult): string[] {
   const { counts, interrupted, seed } = result;
   const notes = scopeNotes(result);
+  const { checked, disagreed } = result.spotChecks;
+  if (checked > 0)
+    notes.push(
+      `${plural(checked, 'verdict')} spot-checked in a colder tier; ${disagreed || 'none'} disagreed.`,
+    );
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
   if (interrupted)

@@ -8,7 +8,7 @@ import { inert } from './inert.ts';
 
 /** The part of a result that `mutation.json` keeps, from which any summary can be made. */
 export type ReportedRun = GatedRun &
-  Pick<RunResult, 'score' | 'coverage' | 'files' | 'tests' | 'history' | 'impact'>;
+  Pick<RunResult, 'score' | 'coverage' | 'files' | 'tests' | 'history' | 'impact' | 'spotChecks'>;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;

@@ -31,6 +31,7 @@ interface StoredTest extends StoredReach {
 /** A test file's runs without a mutant. */
 export interface StoredRun {
   leak: string | undefined;
+  needsNewProcess?: boolean;
   isRepeatable: boolean;
   skipWaits: boolean;
   skip: string[];

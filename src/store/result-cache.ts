@@ -106,8 +106,13 @@ export class ResultCache implements Recall {
     return plain && this.#project.isUnchanged(plain.dependencies) ? plain.reason : undefined;
   }
 
-  keepWhyPlain(file: TestFile, reason: string): void {
-    this.#entryOf(file).whyPlain = reason;
+  keepWhyPlain(file: TestFile, whyPlain: string): void {
+    Object.assign(this.#entryOf(file), { whyPlain, batches: [], results: {} });
+  }
+
+  /** For a file that has gone to a colder tier. Its results so far no longer count. */
+  replaceBaseline(file: TestFile, newBaseline: FileBaseline): void {
+    Object.assign(this.#entryOf(file), { newBaseline, batches: [], results: {} });
   }
 
   keepInputs(file: TestFile, inputs: Input[]): void {

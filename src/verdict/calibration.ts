@@ -28,6 +28,8 @@ export interface FileBaseline {
   recordings: Recording[];
   /** Why only fresh runs are faithful for this file, if so. */
   leak: string | undefined;
+  /** A new environment in a used process is not fresh enough. */
+  needsNewProcess?: boolean;
   /** Every run took the same path through the code. */
   isRepeatable: boolean;
   skipWaits: boolean;

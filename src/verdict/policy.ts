@@ -223,6 +223,12 @@ export class Trial {
       : undefined;
   }
 
+  /** Undefined if the run shows nothing. */
+  *failsOnce(tier: Tier): Plan<boolean | undefined> {
+    const outcome = yield* this.#run({ tier }, 'on');
+    return isFinished(outcome) && outcome.mutantReached ? isBad(outcome) : undefined;
+  }
+
   /** Decides in the warm worker if that can be trusted, and otherwise in a fresh one. */
   *decide(): Plan<TrialResult> {
     if (this.#encounter.baseline.file.needsPlain) return yield* this.decidePlain();
@@ -343,7 +349,8 @@ export class Trial {
     limit = this.#limitFor(0),
     timeoutSeconds = this.#timeoutSeconds,
   ): Plan<Outcome> {
-    const { file, skip, only, skipWaits, steps } = this.#encounter.baseline;
+    const { file, skip, only, skipWaits, steps, needsNewProcess } = this.#encounter.baseline;
+    if (needsNewProcess && selection.tier === 'fresh') yield 'retire';
     const request: RunRequest = {
       only,
       ...selection,

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Test } from '../model/result.ts';
-import type { TestRecord } from '../model/runner.ts';
+import type { TestFile, TestRecord } from '../model/runner.ts';
 import type { FileBaseline } from './calibration.ts';
 
 /** How one test file meets one mutant. */
@@ -24,10 +24,11 @@ function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): v
 export class ReachIndex {
   readonly tests: Test[] = [];
   readonly #root: string;
-  readonly #idsByFile = new Map<FileBaseline, Map<string, string>>();
+  readonly #idsByFile = new Map<TestFile, Map<string, string>>();
   readonly #coveredBy = new Map<number, string[]>();
   readonly #encounters = new Map<number, Encounter[]>();
-  readonly #reached = new Set<number>();
+  readonly #reachedBy = new Map<number, FileBaseline[]>();
+  readonly #mutants: PlacedMutant[];
   readonly #static = new Set<number>();
   readonly #reachedAnew = new Set<number>();
   readonly #isAllReused: boolean;
@@ -36,34 +37,57 @@ export class ReachIndex {
   constructor(root: string, baselines: FileBaseline[], mutants: PlacedMutant[]) {
     this.#root = root;
     this.#isAllReused = baselines.length > 0 && baselines.every(({ isReused }) => isReused);
-    const wanted = new Set(mutants.map(({ index }) => index));
-    for (const baseline of baselines) this.#add(baseline, mutants, wanted);
+    this.#mutants = mutants;
+    this.#addAll(baselines);
   }
 
   encountersOf = ({ index }: PlacedMutant): Encounter[] => this.#encounters.get(index) ?? [];
   coveredBy = ({ index }: PlacedMutant): string[] => this.#coveredBy.get(index) ?? [];
-  isReached = ({ index }: PlacedMutant): boolean => this.#reached.has(index);
+  isReached = ({ index }: PlacedMutant): boolean => this.#reachedBy.has(index);
+  /** Also the files in which it changes no value. */
+  reachedBy = ({ index }: PlacedMutant): FileBaseline[] => this.#reachedBy.get(index) ?? [];
   isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
   isBypassed = ({ file }: PlacedMutant): boolean => this.#bypassed.has(file);
 
   /** Whether all that is known of its reach comes from an earlier run. */
   isReused({ index }: PlacedMutant): boolean {
-    return this.#reached.has(index) ? !this.#reachedAnew.has(index) : this.#isAllReused;
+    return this.#reachedBy.has(index) ? !this.#reachedAnew.has(index) : this.#isAllReused;
   }
 
   idOf(baseline: FileBaseline, key: string | undefined): string | undefined {
-    return key === undefined ? undefined : this.#idsByFile.get(baseline)?.get(key);
+    return key === undefined ? undefined : this.#idsByFile.get(baseline.file)?.get(key);
   }
 
   markBypassed(files: string[]): void {
     for (const file of files) this.#bypassed.add(relativeTo(this.#root, file));
   }
 
-  #add(baseline: FileBaseline, mutants: PlacedMutant[], wanted: Set<number>): void {
-    const { file, recording, recordings, isRepeatable } = baseline;
+  /** For a test file that has gone to a colder tier. Its tests keep their ids. */
+  replace(old: FileBaseline, baselines: FileBaseline[]): void {
+    for (const [mutant, encounters] of this.#encounters)
+      this.#encounters.set(
+        mutant,
+        encounters.filter(({ baseline }) => baseline !== old),
+      );
+    for (const [mutant, files] of this.#reachedBy)
+      this.#reachedBy.set(
+        mutant,
+        files.filter((file) => file !== old),
+      );
+    this.#addAll(baselines);
+  }
+
+  #addAll(baselines: FileBaseline[]): void {
+    const wanted = new Set(this.#mutants.map(({ index }) => index));
+    for (const baseline of baselines) {
+      if (!this.#idsByFile.has(baseline.file)) this.#addTests(baseline, wanted);
+      this.#addEncounters(baseline, wanted);
+    }
+  }
+
+  #addTests({ file, recording }: FileBaseline, wanted: Set<number>): void {
     const ids = new Map<string, string>();
-    const infectingTests = new Map<number, TestRecord[]>();
-    this.#idsByFile.set(baseline, ids);
+    this.#idsByFile.set(file, ids);
     for (const test of recording.tests) {
       if (test.state === 'skipped') continue;
       const id = String(this.tests.length);
@@ -77,6 +101,13 @@ export class ReachIndex {
       ids.set(test.key, id);
       for (const mutant of test.reached ?? [])
         if (wanted.has(mutant)) append(this.#coveredBy, mutant, id);
+    }
+  }
+
+  #addEncounters(baseline: FileBaseline, wanted: Set<number>): void {
+    const { recording, recordings, isRepeatable } = baseline;
+    const infectingTests = new Map<number, TestRecord[]>();
+    for (const test of recording.tests) {
       for (const mutant of test.infected ?? [])
         if (wanted.has(mutant)) append(infectingTests, mutant, test);
     }
@@ -90,13 +121,13 @@ export class ReachIndex {
     const noticeable = isRepeatable ? inAnyRun('infected') : reached;
     const elsewhere = new Set(recordings.flatMap((run) => run.loadedElsewhere));
     if (elsewhere.size > 0) {
-      for (const mutant of mutants) {
+      for (const mutant of this.#mutants) {
         if (!elsewhere.has(path.join(this.#root, mutant.file))) continue;
         reached.add(mutant.index);
         noticeable.add(mutant.index);
       }
     }
-    for (const mutant of reached) this.#reached.add(mutant);
+    for (const mutant of reached) append(this.#reachedBy, mutant, baseline);
     if (!baseline.isReused) for (const mutant of reached) this.#reachedAnew.add(mutant);
     for (const mutant of outsideTests) this.#static.add(mutant);
     for (const mutant of noticeable) {

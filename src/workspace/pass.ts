@@ -4,14 +4,12 @@ import type { Session } from '../config/session.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import type { Engine } from '../execute/engine.ts';
 import type { Profiler } from '../execute/profiler.ts';
-import { Scheduler } from '../execute/scheduler.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { BaselineNews, RunPlan } from '../model/reporter.ts';
-import type { Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
-import type { RunNote } from '../model/verdict.ts';
+import type { FileResult, Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
 import { ResultCache } from '../store/result-cache.ts';
@@ -20,6 +18,7 @@ import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
+import { Judging } from './judging.ts';
 import { ResultBuilder } from './result-builder.ts';
 import { choose, inOrderOfValue, seedOf, shardOf } from './scope/choice.ts';
 import { hasLineRanges } from './scope/files.ts';
@@ -30,8 +29,6 @@ import { sinceFocus } from './scope/since.ts';
 import { describeShard } from './shard.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Under a budget, few mutants are under way at once, so that few are left half done. */
-const LANES_PER_WORKER = 4;
 /** Each retry leaves more code as written. After these, what still fails gets plain runs. */
 const MAX_RETRIES = 3;
 /** So that even a run that is killed outright can be resumed. */
@@ -70,12 +67,11 @@ export class Pass {
   #scope!: Scope;
   readonly #startedAt: number;
   readonly #seed: number | undefined;
-  readonly #runs = new Map<string, RunNote[]>();
   /** The sources with the mutants that the result lists, and those of them that are to be judged. */
   #listed!: InstrumentedFile[];
   #chosen!: PlacedMutant[];
   #builder!: ResultBuilder;
-  #ready: { engine: Engine; reach: ReachIndex; mutants: PlacedMutant[] } | undefined;
+  #ready: { engine: Engine; judging: Judging } | undefined;
   #impact: Impact | undefined;
   #isOverBudget = false;
 
@@ -166,18 +162,18 @@ export class Pass {
     );
     const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
       settings.allTests || related.mayLoadScope(file);
-    const baseline = await this.#work('baseline', engine, () =>
-      engine.baseline(
-        {
-          ...settings,
-          root,
-          sources,
-          recall: cache,
-          checksEveryFile,
-          isRelated,
-          onFileDone,
-        },
-        retries < MAX_RETRIES,
+    const baselineSettings = {
+      ...settings,
+      root,
+      sources,
+      recall: cache,
+      checksEveryFile,
+      isRelated,
+      onFileDone,
+    };
+    const baseline = await this.#work(engine, () =>
+      this.#profiler.phase('baseline', () =>
+        engine.baseline(baselineSettings, retries < MAX_RETRIES),
       ),
     );
     if (!baseline) return undefined;
@@ -201,39 +197,54 @@ export class Pass {
     const reach = new ReachIndex(root, baseline.files, mutants);
     reach.markBypassed(runner.warm?.bypassedSources() ?? []);
     this.#builder.setBaseline(baseline, reach);
-    this.#ready = { engine, reach, mutants };
+    const judging = new Judging({
+      session: this.#session,
+      profiler: this.#profiler,
+      concurrency: this.#workspace.concurrency,
+      startedAt: this.#startedAt,
+      keepsWorkers: this.#options.isOneOfMany === true && focus !== undefined,
+      baselineSettings: { ...baselineSettings, onFileDone() {} },
+      engine,
+      cache,
+      baseline,
+      reach,
+      mutants,
+    });
+    this.#ready = { engine, judging };
     return { ...baseline, tests: reach.tests, mutantCount: mutants.length, impact: this.#impact };
   }
 
-  /** Each verdict as it is reached, until all are in, the budget ends or the signal comes. */
-  async *judge(): AsyncGenerator<JudgedMutant> {
+  /**
+   * Each verdict as it is reached, until all are in, the budget ends or the signal comes. A spot
+   * check may still change one, which only the result then shows. `rank` gives the ids of the
+   * undetected mutants that matter most, and that are checked first.
+   */
+  async *judge(rank = (_files: FileResult[]): string[] => []): AsyncGenerator<JudgedMutant> {
     if (!this.#ready) return;
-    const { engine, reach, mutants } = this.#ready;
-    const { budget, timeout: timeoutSeconds } = this.#session.settings;
+    const { engine, judging } = this.#ready;
+    const { budget = Infinity } = this.#session.settings;
     const endBudget = (): void => {
-      this.#isOverBudget = true;
+      this.#isOverBudget =
+        judging.decisions.size < this.plan.mutantCount || judging.spotChecks.disagreed > 0;
       void engine.pool.halt();
     };
-    const timer =
-      budget &&
-      setTimeout(endBudget, Math.min(this.#startedAt + 1000 * budget - Date.now(), 2 ** 31 - 1));
+    const left = this.#startedAt + 1000 * budget - Date.now();
+    const timer = setTimeout(endBudget, Math.min(left, 2 ** 31 - 1));
+    if (left <= 0) void engine.pool.halt();
     const events = new EventEmitter();
     const verdicts = on(events, 'verdict', { close: ['end'] }) as AsyncIterable<[JudgedMutant]>;
-    const scheduler = new Scheduler(engine.pool, reach, {
-      root: this.#workspace.root,
-      timeoutSeconds,
-      recall: this.cache,
-    });
-    const done = this.#work('mutants', engine, () =>
-      scheduler.judgeAll(
-        mutants,
-        (mutant, verdict, runs) => {
-          if (!verdict.reused) this.#runs.set(mutant.id, runs);
-          events.emit('verdict', this.#builder.add(mutant, verdict));
+    const done = this.#work(engine, () =>
+      judging.run(
+        (mutant, { verdict }, isFirst) => {
+          const judged = this.#builder.add(mutant, verdict);
+          if (isFirst) events.emit('verdict', judged);
         },
-        budget && LANES_PER_WORKER * this.#workspace.concurrency,
+        () => rank(this.#build().files),
       ),
-    ).finally(() => events.emit('end'));
+    ).finally(() => {
+      if (left <= 0) endBudget();
+      events.emit('end');
+    });
     // Its error is thrown below, once the verdicts before it have been read.
     done.catch(() => {});
     try {
@@ -247,19 +258,10 @@ export class Pass {
 
   /** Stores what has been learnt, and returns the result as far as it goes. */
   async finish(): Promise<JudgedRun> {
-    const { settings, invocation } = this.#session;
-    const { focus, signal } = this.#options;
-    const result = this.#builder.build({
-      invocation,
-      // A shard's score is not the project's, so the threshold waits for `merge`.
-      threshold: settings.shard ? undefined : settings.threshold,
-      seed: this.#seed,
-      interrupted: signal?.aborted === true,
-      profile: this.#profiler.profile,
-      impact: this.#impact ?? (focus && { changed: [], modules: [], tests: [] }),
-      budget: this.#isOverBudget ? settings.budget : undefined,
-      shard: settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache),
-    });
+    const { settings } = this.#session;
+    const result = this.#build();
+    result.shard =
+      settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache);
     const whole = hasLineRanges(settings.mutate) ? [] : this.#scope.sources;
     const living = new Map(
       whole.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]),
@@ -269,9 +271,28 @@ export class Pass {
       store.asWritten = this.#workspace.asWritten;
       result.history = recordRun(store, result, { living, extendsTrend: !settings.shard });
     });
-    writeRunNotes(result, this.#runs);
+    writeRunNotes(
+      result,
+      new Map([...(this.#ready?.judging.decisions ?? [])].map(([{ id }, { runs }]) => [id, runs])),
+    );
     result.warnings.push(...this.#workspace.takeNotices(), ...this.#storeFile.warnings);
     return result;
+  }
+
+  #build(): JudgedRun {
+    const { settings, invocation } = this.#session;
+    const { focus, signal } = this.#options;
+    return this.#builder.build({
+      invocation,
+      // A shard's score is not the project's, so the threshold waits for `merge`.
+      threshold: settings.shard ? undefined : settings.threshold,
+      seed: this.#seed,
+      interrupted: signal?.aborted === true,
+      profile: this.#profiler.profile,
+      impact: this.#impact ?? (focus && { changed: [], modules: [], tests: [] }),
+      budget: this.#isOverBudget ? settings.budget : undefined,
+      spotChecks: this.#ready?.judging.spotChecks ?? { checked: 0, disagreed: 0 },
+    });
   }
 
   #list(sources: InstrumentedFile[]): void {
@@ -285,11 +306,11 @@ export class Pass {
   }
 
   /** Saves what is learnt along the way, and before any error. Undefined if it is interrupted. */
-  async #work<T>(phase: string, engine: Engine, work: () => Promise<T>): Promise<T | undefined> {
+  async #work<T>(engine: Engine, work: () => Promise<T>): Promise<T | undefined> {
     const save = (): Promise<void> => this.#storeFile.update((store) => this.cache.saveTo(store));
     const timer = setInterval(() => void save(), SAVE_EVERY_MILLISECONDS);
     try {
-      return await this.#profiler.phase(phase, () => engine.until(this.#options.signal, work));
+      return await engine.until(this.#options.signal, work);
     } catch (error) {
       if (error instanceof Interrupted) return undefined;
       await save();

@@ -14,7 +14,14 @@ const CHANGED = 'The file changed on disk during the run';
 
 type RunFacts = Pick<
   RunResult,
-  'invocation' | 'threshold' | 'seed' | 'interrupted' | 'profile' | 'impact' | 'budget' | 'shard'
+  | 'invocation'
+  | 'threshold'
+  | 'seed'
+  | 'interrupted'
+  | 'profile'
+  | 'impact'
+  | 'budget'
+  | 'spotChecks'
 >;
 
 export function publicPartOf({

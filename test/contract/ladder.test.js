@@ -83,3 +83,35 @@ onBothRunners((toolchain) => {
     ]);
   });
 });
+
+onBothRunners((toolchain) => {
+  // No reload puts back what is kept on a built-in module that flipmut knows nothing of.
+  const hidden = {
+    'src/setup.js': `import zlib from 'node:zlib';
+      export function setUp(mode) { state()[mode] = true; }
+      export const state = () => (zlib.Gzip.prototype.kept ??= {});`,
+    'setup.test.js': `import { setUp, state } from './src/setup.js';
+      test('sets up', () => { setUp('on'); expect(state().on).toBe(true); });`,
+  };
+
+  test('state that no reset knows of is found by a spot check, and the verdicts come out right', async () => {
+    const project = createProject(toolchain, hidden);
+    const args = ['--operators=empty-function,remove-statement'];
+    const wrong = await project.mutate(args);
+    expect(Object.values(wrong.verdicts)).toEqual(['Survived', 'Survived']);
+
+    const { code, stdout } = await project.flipmut([...args, '--force']);
+    const { files, spotChecks } = project.report();
+    expect([code, files['src/setup.js'].mutants.map(({ status }) => status)]).toEqual([
+      0,
+      ['Killed', 'Killed'],
+    ]);
+    expect(spotChecks).toEqual({ checked: expect.any(Number), disagreed: 1 });
+    expect(stdout).toMatch(
+      /A spot check disagreed with a verdict of setup\.test\.js[^]*spot-checked in a colder tier; 1 disagreed/,
+    );
+    expect((await project.mutate(args)).profile.freshFiles).toMatchObject([
+      { file: 'setup.test.js' },
+    ]);
+  });
+});

@@ -131,7 +131,7 @@ class Project {
   /** Runs flipmut, which must succeed. `verdicts` maps "original → replacement" to its status. */
   async mutate(args = [], options = {}) {
     const { code, stdout, output } = await this.flipmut(
-      ['--json', '--concurrency=1', ...args],
+      ['--json', '--concurrency=1', '--spot-checks=0', ...args],
       options,
     );
     expect(code, output).toBe(0);

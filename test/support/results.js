@@ -41,6 +41,7 @@ export function resultOf(sources, statusOf = () => 'Survived', settings = {}) {
     history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
     warnings: [],
     interrupted: false,
+    spotChecks: { checked: 0, disagreed: 0 },
   };
   return withFindings(result, settings);
 }

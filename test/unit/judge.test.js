@@ -33,7 +33,7 @@ async function judge(suite, traits, { known, isReused } = {}) {
   let judged;
   await new Scheduler(pool, reach, { root, timeoutSeconds: 30, recall }).judgeAll(
     [mutant],
-    (_mutant, verdict) => {
+    (_mutant, { verdict }) => {
       judged = builder.add(mutant, verdict);
     },
   );

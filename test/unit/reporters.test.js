@@ -48,7 +48,7 @@ async function report(result, options, root = createFolder()) {
       mutantCount: mutants.length,
       testFileCount: 1,
     });
-    reporter.onBaseline({ tests: result.tests, flakyTests: [] });
+    reporter.onBaseline({ stepDowns: [], tests: result.tests, flakyTests: [] });
     for (const mutant of mutants) reporter.onVerdict(mutant);
     await reporter.onEnd({ ...result, root });
   } finally {

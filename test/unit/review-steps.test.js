@@ -269,6 +269,8 @@ describe('an iteration of the loop', () => {
       mutate: [path.join(root, 'src/a.js')],
       runner: 'jest',
       config: 'own.js',
+      failing: 'stop',
+      testScript: 'none',
       allTests: true,
       flaky: 'stop',
     };

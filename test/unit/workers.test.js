@@ -182,13 +182,17 @@ describe('the engine', () => {
     const source = instrumented('export const a = [true, false];', { file: 'pick.js' });
     const code = { sources: [source], numbering: source.numbering };
     const files = new FileKeeper({ root: runner.root, exempt: [createFolder()] });
-    const engine = new Engine(runner, concurrency, files, createFolder());
+    const engine = new Engine(runner, concurrency, files, {
+      root: runner.root,
+      scratch: createFolder(),
+    });
     onTestFinished(() => (engine.close(), files.close()));
     await engine.load(code, { profiler: new Profiler() });
     const recall = {
       baselineOf() {},
       resultOf() {},
       lastKillerOf() {},
+      whyPlain() {},
       keepInputs: vi.fn(),
       keepBaseline() {},
       keepResult() {},
@@ -211,7 +215,10 @@ describe('the engine', () => {
         root: runner.root,
         timeoutSeconds: 30,
         recall,
-      }).judgeAll(source.mutants, ({ index }, { status }) => (verdicts[index - 1] = status));
+      }).judgeAll(
+        source.mutants,
+        ({ index }, { verdict: { status } }) => (verdicts[index - 1] = status),
+      );
       return verdicts;
     };
     return { engine, runner, peers, code, recall, baseline, judge };
