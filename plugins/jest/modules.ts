@@ -1,6 +1,9 @@
 import { isBuiltin } from 'node:module';
+import { packageOf, staysLoaded } from '../../src/model/packages.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
+import type { Realm } from '../../src/worker/realm-state.ts';
 import type { Sandbox } from '../../src/worker/sandbox.ts';
 import { shareRegistries, type Registry, type Runtime } from './internals.ts';
 
@@ -9,6 +12,12 @@ const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;
 /** Jest adds a module to its registry just before it evaluates it, which this listens for. */
 class WatchedRegistry extends Map<string, { exports: unknown }> {
   onAdd: (file: string) => void = () => {};
+  onGet: (file: string) => void = () => {};
+
+  override get(file: string): { exports: unknown } | undefined {
+    this.onGet(file);
+    return super.get(file);
+  }
 
   override set(file: string, module: { exports: unknown }): this {
     this.onAdd(file);
@@ -28,15 +37,26 @@ export class Modules {
   readonly internal: Registry = new Map();
   readonly fileCache = new LastingFileCache();
   readonly #sandbox: Sandbox;
+  readonly #packages: Packages;
   readonly #modules = new WatchedRegistry();
   /** One entry per `require` under way. */
-  readonly #loading: { file?: string; endDependency?: () => void }[] = [];
+  readonly #loading: {
+    asked?: string;
+    file?: string;
+    endDependency?: ReturnType<Sandbox['beginDependency']>;
+  }[] = [];
   /** These register hooks as they load, as Testing Library does, so they must load again. */
   readonly #registersHooks = new Set<string>();
   /** A dependency holds on to a mock or a project module, which a reload replaces. */
   #mustReloadDependencies = false;
 
-  constructor(sandbox: Sandbox) {
+  constructor(sandbox: Sandbox, packages: Packages, realm: Realm) {
+    this.#packages = packages;
+    packages.attach(realm, () => this.#modules);
+    this.#modules.onGet = (file) => {
+      const current = this.#loading.at(-1);
+      if (current) current.asked ??= file;
+    };
     this.#sandbox = sandbox;
     this.#modules.onAdd = (file) => {
       const current = this.#loading.at(-1);
@@ -51,11 +71,16 @@ export class Modules {
     shareRegistries(runtime, this.#modules, this.internal);
     intercept(runtime, 'requireModule', (load, args) => {
       if (isBuiltin(String(args[1]))) return load(...args);
+      this.#packages.beforeImport();
       this.#loading.push({});
+      let exports: unknown;
       try {
-        return load(...args);
+        return (exports = load(...args));
       } finally {
-        this.#loading.pop()!.endDependency?.();
+        const { asked, file = asked, endDependency } = this.#loading.pop()!;
+        const changes = endDependency?.();
+        if (file && !isDependencyPath(String(args[0])))
+          this.#packages.imported(file, exports, changes);
       }
     });
     // Jest 29 has only the first.
@@ -81,8 +106,12 @@ export class Modules {
   unload(isSameTestFile: boolean): 'kept' | 'reloaded' {
     const keeps = isSameTestFile && !this.#mustReloadDependencies;
     this.#mustReloadDependencies = false;
+    if (!keeps) this.#packages.forgetAll();
+    const kept = this.#packages.renew();
+    const stays = (name?: string): boolean =>
+      name !== undefined && (!kept || kept.has(name) || staysLoaded(name));
     for (const file of this.#modules.keys()) {
-      if (!keeps || !isDependencyPath(file) || this.#registersHooks.has(file))
+      if (!keeps || !stays(packageOf(file)) || this.#registersHooks.has(file))
         this.#modules.delete(file);
     }
     for (const file of this.internal.keys()) if (CIRCUS.test(file)) this.internal.delete(file);

@@ -46,7 +46,7 @@ export class WarmEnvironment {
       throw error;
     };
     this.#sandbox = new Sandbox(realm);
-    this.#modules = new Modules(this.#sandbox);
+    this.#modules = new Modules(this.#sandbox, worker.packages, realm);
     this.#tearDown = environment.teardown.bind(environment);
     // jest-runner tears the environment down after one file; `close` does so instead.
     environment.teardown = async () => {};

@@ -20,6 +20,7 @@ import {
   type TestRunner,
 } from './internals.ts';
 import { cacheCompiledModules, RequiredModules } from './loading.ts';
+import { Renewal } from './renewal.ts';
 import { cacheRpc } from './rpc.ts';
 import { RunnerState } from './runner-state.ts';
 
@@ -49,6 +50,7 @@ export class VitestAdapter implements Adapter {
   readonly #required: RequiredModules;
   readonly #forgetRpcAnswers: (file: string) => void;
   readonly #effects = new ImportEffects();
+  readonly #renewal: Renewal;
   readonly #state: RunnerState;
   #loaded: TestTree<Task> | undefined;
 
@@ -73,7 +75,8 @@ export class VitestAdapter implements Adapter {
     this.update(setup);
     this.#state = new RunnerState(internals, this.#effects);
     this.#sandbox = new Sandbox(globalThis, this.#state.objects);
-    this.#effects.watch(this.#modules, internals, this.#sandbox, (file) => {
+    this.#renewal = new Renewal(this.#sandbox, runtime.packages);
+    this.#effects.watch(this.#modules, internals, this.#sandbox, this.#renewal, (file) => {
       // What Node imports for such a file is out of sight.
       if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
       if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
@@ -90,7 +93,11 @@ export class VitestAdapter implements Adapter {
   }
 
   async run({ request: { tier, file } }: RunLog): Promise<void> {
-    if (tier !== 'flip') this.#unload();
+    if (tier !== 'flip') {
+      const renewed = this.#renewal.unload((isDropped) => this.#effects.forget(isDropped));
+      this.#unload();
+      await renewed;
+    }
     workerState().filepath = file.path;
     const toCollect = tier === 'flip' ? [] : [{ filepath: file.path, ...(file.details as object) }];
     await this.#internals.startTests(toCollect, this.#runner);

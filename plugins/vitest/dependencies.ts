@@ -4,6 +4,10 @@ import { fileURLToPath } from 'node:url';
 import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
 import type { Sandbox } from '../../src/worker/sandbox.ts';
 import type { Internals, ModuleSystem } from './internals.ts';
+import type { Renewal } from './renewal.ts';
+
+const fileOf = (id: string): string =>
+  id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id);
 
 /**
  * Node evaluates a dependency once per process, however often the test file is reloaded. So what
@@ -33,22 +37,29 @@ export class ImportEffects {
     this.#importedByFile.clear();
   }
 
+  /** For the files that will be evaluated again, and so have their effects anew. */
+  forget(isDropped: (file: string) => boolean): void {
+    for (const id of this.#byId.keys()) if (isDropped(fileOf(id))) this.#byId.delete(id);
+  }
+
   watch(
     modules: ModuleSystem,
     internals: Internals,
     sandbox: Sandbox,
+    renewal: Renewal,
     onImport: (file: string) => void,
   ): void {
     intercept(...modules.externalImport, async (load, args) => {
       const id = String(args[0]);
       if (isBuiltin(id)) return load(...args);
-      onImport(id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id));
+      const file = fileOf(id);
+      onImport(file);
       const isFirstInFile = !this.#importedByFile.has(id);
       this.#importedByFile.add(id);
       const known = this.#byId.get(id);
       if (known) {
         if (isFirstInFile) for (const effect of known) effect();
-        return load(...args);
+        return renewal.import(file, () => load(...args));
       }
 
       const effects: (() => void)[] = [];
@@ -61,13 +72,15 @@ export class ImportEffects {
         return on(...hook);
       };
       const endDependency = sandbox.beginDependency();
-      try {
-        return await load(...args);
-      } finally {
-        endDependency();
-        this.#recording.delete(effects);
-        suite.on = on;
-      }
+      return renewal.import(
+        file,
+        () => load(...args),
+        () => {
+          this.#recording.delete(effects);
+          suite.on = on;
+          return endDependency();
+        },
+      );
     });
   }
 }

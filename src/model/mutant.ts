@@ -58,8 +58,8 @@ export interface PlacedMutant extends Mutant {
   ignored?: string;
   /** It is ignored because a person marked it as equivalent. */
   isMarked?: boolean;
-  /** It changes a call that may leave state in a dependency, which no reload can undo. */
-  affectsDependency: boolean;
+  /** The packages and lasting globals in which a statement that it changes may leave state. */
+  setsUp: string[];
 }
 
 export function applyEdit(source: string, { start, end, text }: Edit): string {

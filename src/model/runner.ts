@@ -147,6 +147,8 @@ export interface RunRequest {
   skipStacks?: boolean;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
+  /** A reload evaluates these again, as it does the project's modules. */
+  statefulPackages?: string[];
   /** No other run is using a database file, a fixed port or a server, so this one may. */
   hasTurn?: boolean;
   /** Added by the slot that makes the run. */
@@ -201,6 +203,8 @@ export interface Recording extends Reach {
   bypassed: string[];
   /** The probes of functions whose text was taken with `toString`. */
   stringified: number[];
+  /** The packages that it imports and that tests leave state in. */
+  statefulPackages?: string[];
 }
 
 /** What a run has in common with those of other workers. Empty for a fixed port. */

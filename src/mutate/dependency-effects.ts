@@ -20,27 +20,33 @@ function targetOf(statement: Node): Node | undefined {
 }
 
 /**
- * Finds the code that decides whether, or how, a statement like `dayjs.extend(utc)` runs. The
- * unmutated run has already left that statement's effect in the dependency, so only a fresh
- * process can show that a mutant there goes unnoticed. Expects parents before their children.
+ * Finds the code that decides whether, or how, a statement like `configure(options)` runs, with
+ * the packages or globals that it acts on. Where a reload keeps those, an earlier run may have left
+ * the statement's effect, and only a fresh process shows that a mutant there goes unnoticed.
  */
-export function codeAffectingDependencies(
+export function codeSettingUp(
   paths: Path[],
-  isFromDependency: (name: string) => boolean,
-): Set<Node> {
-  const whole = new Set<Node>();
-  const enclosing = new Set<Node>();
+  packageBehind: (name: string) => string | undefined,
+): (path: Path) => string[] {
+  const whole = new Map<Node, Set<string>>();
+  const enclosing = new Map<Node, Set<string>>();
+  const add = (table: typeof whole, node: Node, name: string): unknown =>
+    table.set(node, (table.get(node) ?? new Set<string>()).add(name));
   for (const path of paths) {
     const target = targetOf(path.node);
     const root = target && rootName(target);
-    if (!root || !(LASTING_GLOBALS.has(root) || isFromDependency(root))) continue;
-    whole.add(path.node);
-    for (let outer = path.parent; outer && !enclosing.has(outer.node); outer = outer.parent) {
-      enclosing.add(outer.node);
-      if ('test' in outer.node && outer.node.test) whole.add(outer.node.test);
+    const name = root && (packageBehind(root) ?? (LASTING_GLOBALS.has(root) && root));
+    if (!name) continue;
+    add(whole, path.node, name);
+    for (let outer = path.parent; outer; outer = outer.parent) {
+      add(enclosing, outer.node, name);
+      if ('test' in outer.node && outer.node.test) add(whole, outer.node.test, name);
     }
   }
-  if (whole.size === 0) return whole;
-  for (const { node, parent } of paths) if (parent && whole.has(parent.node)) whole.add(node);
-  return new Set([...whole, ...enclosing]);
+  return (path) => {
+    const names = new Set(enclosing.get(path.node));
+    for (let at: Path | undefined = path; at && whole.size > 0; at = at.parent)
+      for (const name of whole.get(at.node) ?? []) names.add(name);
+    return [...names];
+  };
 }

@@ -2,10 +2,11 @@ import type { File, Node } from '@babel/types';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { applyEdit, type Location, type NoiseKind, type PlacedMutant } from '../model/mutant.ts';
 import { SWITCH } from '../model/switch-name.ts';
+import { packageOf } from '../model/packages.ts';
 import type { Origin } from './operators/selection.ts';
 import { parse } from '../analysis/parse.ts';
 import { Lines } from '../analysis/text.ts';
-import { codeAffectingDependencies } from './dependency-effects.ts';
+import { codeSettingUp } from './dependency-effects.ts';
 import { Embedder, type Switched } from './embed.ts';
 import { idMaker } from './ids.ts';
 import { importsOf } from '../analysis/imports.ts';
@@ -88,9 +89,10 @@ export function instrument(
   const surroundings = surroundingsOf(paths);
   const comments = ast.comments ?? [];
   const filter = filterFor({ file, source, lines, comments, paths }, settings.skippedNoise);
-  const affectingDependencies = codeAffectingDependencies(paths, (name) => {
+  const setUpAt = codeSettingUp(paths, (name) => {
     const specifier = imports.get(name);
-    return specifier !== undefined && settings.isDependency?.(specifier) === true;
+    const isInstalled = specifier !== undefined && settings.isDependency?.(specifier);
+    return isInstalled ? packageOf(`/node_modules/${specifier}`) : undefined;
   });
   const idOf = idMaker(file, source);
   const { asWritten = [] } = settings;
@@ -122,7 +124,7 @@ export function instrument(
       edit,
       ignored,
       isEdit,
-      affectsDependency: affectingDependencies.has(path.node),
+      setsUp: setUpAt(path),
     });
   }
 

@@ -2,6 +2,7 @@
 // are numbered through the parts of the sources that the test file ran.
 import path from 'node:path';
 import type { FileBaseline } from '../verdict/calibration.ts';
+import { statefulPackagesOf } from '../verdict/observations.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Recording, TestFile } from '../model/runner.ts';
@@ -87,6 +88,7 @@ export function encodeBaseline(
           trees: [],
         },
         exclusive: recordings.some(({ exclusive }) => exclusive),
+        statefulPackages: statefulPackagesOf(recordings),
       },
     },
   };
@@ -112,6 +114,7 @@ export function decodeBaseline(
   });
   if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
   if (!run) return 'unrelated';
+  if (!run.recording.statefulPackages) return undefined;
 
   const mutants = ran.flatMap((each) => each.mutants);
   const probes = ran.flatMap((each) => each.probes);
@@ -138,6 +141,7 @@ export function decodeBaseline(
     ),
     writes: stored.writes.files.map((written) => path.resolve(root, written)),
     exclusive: stored.exclusive,
+    statefulPackages: stored.statefulPackages,
     loadedElsewhere: [],
     bypassed: [],
     stringified: [],

@@ -44,6 +44,8 @@ export interface StoredRun {
     probes: [position: number, count: number][];
     writes: { files: string[]; trees: string[] };
     exclusive: boolean;
+    /** Absent where an earlier release did not look. */
+    statefulPackages?: string[];
   };
 }
 

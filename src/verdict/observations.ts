@@ -57,3 +57,7 @@ export function reachDifferentCode(group: Observation[], otherGroup: Observation
 
 export const allReachSameCode = ([first, ...rest]: Observation[]): boolean =>
   rest.every((run) => !reachDifferentCode([first!], [run]));
+
+export const statefulPackagesOf = (recordings: Recording[]): string[] => [
+  ...new Set(recordings.flatMap(({ statefulPackages = [] }) => statefulPackages)),
+];

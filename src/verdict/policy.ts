@@ -13,6 +13,7 @@ import {
 } from '../model/runner.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
+import { statefulPackagesOf } from './observations.ts';
 import type { Plan, WorkerView } from './plan.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
 
@@ -61,6 +62,10 @@ export interface Evidence {
 export const detects = (result: TrialResult | undefined): boolean =>
   result?.kind === 'failed' || result?.kind === 'hung';
 
+function outlivesReload({ setsUp }: PlacedMutant, { recordings }: Encounter['baseline']): boolean {
+  return setsUp.some((name) => !statefulPackagesOf(recordings).includes(name));
+}
+
 /** Takes a mutant through the test files that could notice it, until one does. */
 export function* judge(
   mutant: PlacedMutant,
@@ -77,10 +82,11 @@ export function* judge(
       return !result;
     });
   const open = withoutStored(encounters, 'usual');
-  // The unmutated run has already left its effect in the dependency, where no reload undoes it.
+  // An earlier run may have left its effect in a dependency that a reload keeps.
   const toConfirm = withoutStored(
     encounters.filter(
-      ({ baseline }) => mutant.affectsDependency && !baseline.leak && !baseline.file.needsPlain,
+      ({ baseline }) =>
+        outlivesReload(mutant, baseline) && !baseline.leak && !baseline.file.needsPlain,
     ),
     'fresh',
   );
@@ -349,7 +355,8 @@ export class Trial {
     limit = this.#limitFor(0),
     timeoutSeconds = this.#timeoutSeconds,
   ): Plan<Outcome> {
-    const { file, skip, only, skipWaits, steps, needsNewProcess } = this.#encounter.baseline;
+    const { file, skip, only, skipWaits, steps, needsNewProcess, recordings } =
+      this.#encounter.baseline;
     if (needsNewProcess && selection.tier === 'fresh') yield 'retire';
     const request: RunRequest = {
       only,
@@ -357,6 +364,7 @@ export class Trial {
       file,
       skip,
       skipWaits,
+      statefulPackages: statefulPackagesOf(recordings),
       afterMutants: true,
       skipStacks: true,
       mutant: mutant === 'on' ? this.#mutant : undefined,

@@ -1,5 +1,7 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
 import os from 'node:os';
 import path from 'node:path';
 
@@ -65,7 +67,7 @@ function facetsOf(realm: Realm): Facet[] {
     return object ? [object, ...(object.prototype ? [object.prototype] : [])] : [];
   });
   const { env, argv, stdout, stderr } = realm.process;
-  const modules = [fs, fs.promises, os, path, childProcess];
+  const modules = [fs, fs.promises, os, path, childProcess, http, https];
   return [
     propertiesOf(realm.process, true),
     ...[...objects, realm, env, argv, ...modules].map((object) => propertiesOf(object)),
@@ -73,6 +75,14 @@ function facetsOf(realm: Realm): Facet[] {
     listenersOf(realm.process),
     workingDirectory,
   ] as Facet[];
+}
+
+/** What a dependency changed as it loaded. */
+export interface KeptChanges {
+  /** What it put there. */
+  values: unknown[];
+  /** Lets the next `restore` undo it, for when the dependency is to load again. */
+  forget(): void;
 }
 
 export type Snapshot = Map<PropertyKey, unknown>[];
@@ -99,14 +109,20 @@ export class RealmState {
   }
 
   /** Keeps all that changed since `before`: a dependency did it, and will not do it again. */
-  keepChangesSince(before: Snapshot, forGood: boolean): void {
+  keepChangesSince(before: Snapshot, forGood: boolean): KeptChanges {
+    const put = (table: Snapshot[number], key: PropertyKey, value: unknown): unknown =>
+      value === undefined ? table.delete(key) : table.set(key, value);
+    const values: unknown[] = [];
+    const replaced: Parameters<typeof put>[] = [];
     this.#forEachChange(before, (index, key) => {
       const value = this.#facets[index]!.get(key);
-      for (const snapshot of forGood ? [this.#baseline, this.#pristine] : [this.#baseline]) {
-        if (value === undefined) snapshot[index]!.delete(key);
-        else snapshot[index]!.set(key, value);
-      }
+      const table = this.#baseline[index]!;
+      values.push(value);
+      replaced.push([table, key, table.get(key)]);
+      put(table, key, value);
+      if (forGood) put(this.#pristine[index]!, key, value);
     });
+    return { values, forget: () => replaced.forEach((entry) => put(...entry)) };
   }
 
   /** For when the dependencies are about to be loaded anew. */

@@ -1,5 +1,5 @@
 import { rememberDom } from './dom-state.ts';
-import { RealmState, type Realm } from './realm-state.ts';
+import { RealmState, type KeptChanges, type Realm } from './realm-state.ts';
 
 /** The world that a test file runs in, and the way back to how it was before any file ran. */
 export class Sandbox {
@@ -21,12 +21,12 @@ export class Sandbox {
    * Marks the start of a dependency's one and only load, and returns the function that ends it.
    * What it changes is kept until the dependencies are reloaded, or else for good.
    */
-  beginDependency(keeps?: 'for good'): () => void {
+  beginDependency(keeps?: 'for good'): () => KeptChanges | undefined {
     const before = this.isLoadingDependency ? undefined : this.#state.snapshot();
     this.#dependenciesLoading++;
     return () => {
       this.#dependenciesLoading--;
-      if (before) this.#state.keepChangesSince(before, keeps === 'for good');
+      return before && this.#state.keepChangesSince(before, keeps === 'for good');
     };
   }
 

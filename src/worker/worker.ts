@@ -17,6 +17,7 @@ import { installFileGuard } from './file-guard.ts';
 import { InputWatch } from './input-watch.ts';
 import { onMessage, send } from './messages.ts';
 import { Offspring } from './offspring.ts';
+import { Packages } from './packages/packages.ts';
 import { intercept, type AnyFunction } from './patch.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
@@ -49,6 +50,7 @@ export class WorkerRuntime {
   readonly switch = new Switch();
   readonly clock = new Clock();
   readonly timers = new Timers(this.clock);
+  readonly packages = new Packages();
   readonly inputs: InputWatch;
   /** The run under way. */
   log: RunLog | undefined;
@@ -152,6 +154,7 @@ export class WorkerRuntime {
     const givenUp = this.#shared.begin(this.#policy, request.hasTurn === true);
     this.#sourceReads.begin(setup, mutant);
     this.#stringified.clear();
+    this.packages.begin(request);
     this.#offspring.begin(setup.scratchDirectory, () => ({
       guard: guard!,
       owner: process.pid,
@@ -232,6 +235,7 @@ export class WorkerRuntime {
       loadedElsewhere,
       bypassed: [...log.bypassed],
       stringified: [...this.#stringified],
+      statefulPackages: this.packages.end(),
     };
   }
 }

@@ -130,7 +130,7 @@ describe('the runs that a verdict takes', () => {
     [
       'a change to a dependency survives only a fresh run',
       { a: quiet },
-      { affectsDependency: true },
+      { setsUp: ['lib'] },
       'a reload on, a fresh on',
     ],
     [
@@ -201,7 +201,7 @@ describe('with results from an earlier run', () => {
 
   test('a fresh run is kept apart, and one that measured nothing is not kept', async () => {
     const known = { 'a usual': passed };
-    expect((await judge({ a: () => {} }, { affectsDependency: true }, { known })).kept).toBe(
+    expect((await judge({ a: () => {} }, { setsUp: ['lib'] }, { known })).kept).toBe(
       'a fresh passed',
     );
     expect((await judge({ a: withMutant({ kind: 'crashed' }) }, {}, { known: {} })).kept).toBe('');

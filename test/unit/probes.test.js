@@ -170,5 +170,5 @@ test.each([
     operators: ['arithmetic'],
     isDependency: (name) => name === 'lib',
   });
-  expect(mutants.find(({ replacement }) => replacement === '/').affectsDependency).toBe(expected);
+  expect(mutants.find(({ replacement }) => replacement === '/').setsUp.length > 0).toBe(expected);
 });

@@ -1,5 +1,6 @@
 // Tells from the stack whose code is making a call.
 import { fileURLToPath } from 'node:url';
+import { packageOf } from '../../model/packages.ts';
 
 /**
  * - `own`: flipmut
@@ -43,8 +44,6 @@ const PACKAGE_ROLES: [Role, RegExp][] = [
       sass-embedded @swc/core oxc-.* @tailwindcss/oxide unrs-resolver detect-libc`),
   ],
 ];
-/** The last folder below a `node_modules`, with its scope. */
-const PACKAGE = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/;
 /** These only pass calls on. */
 const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch)\.js$|[\\/]graceful-fs[\\/]/;
 const INTERCEPT = `${OWN_URL}src/worker/patch.js`;
@@ -55,7 +54,7 @@ function describe(file: string): Caller | null {
     return as(file.includes('/esm/') ? 'import' : 'require');
   if (file.startsWith('node:') || WRAPPER.test(file)) return null;
   if (file.startsWith(OWN_URL)) return as('own');
-  const name = PACKAGE.exec(file)?.[1]?.replace('\\', '/');
+  const name = packageOf(file);
   if (!name) return as('project');
   return as(PACKAGE_ROLES.find(([, names]) => names.test(name))?.[0] ?? 'dependency', name);
 }
