@@ -1,5 +1,8 @@
 #!/usr/bin/env node
-import { exitWith } from './guarded.ts';
-import { main } from './main.ts';
+const args = process.argv.slice(2);
 
-await exitWith(await main(process.argv.slice(2)));
+if (args[0] === '--as-vitest') await (await import('./as-vitest.ts')).runAsVitest(args.slice(1));
+else {
+  const [{ exitWith }, { main }] = await Promise.all([import('./guarded.ts'), import('./main.ts')]);
+  await exitWith(await main(args));
+}

@@ -4,6 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { configFileIn } from '../config/config-file.ts';
 import { toggle, settingsFrom } from '../config/options.ts';
 import { findRunnerPackage, pluginFor } from '../config/plugins.ts';
+import { runCommandOf } from '../config/package-manager.ts';
 import { readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { locateProject } from '../config/session.ts';
@@ -12,10 +13,18 @@ import type { Step } from '../model/plugin.ts';
 import { strykerMigration } from '../commands/init/stryker-config.ts';
 import type { Command } from './command.ts';
 
-/** Works out a step's result without writing it, so that one bad file leaves all untouched. */
-function plan(step: Step, undo: boolean): { message: string; write?(): void } | undefined {
+/**
+ * Works out a step's result without writing it, so that one bad file leaves all untouched. `planned`
+ * holds the texts that earlier steps will leave.
+ */
+function plan(
+  step: Step,
+  undo: boolean,
+  planned: Map<string, string | undefined>,
+): { message: string; write?(): void } | undefined {
   const name = path.relative(process.cwd(), step.file);
-  const before = fs.existsSync(step.file) ? fs.readFileSync(step.file, 'utf8') : undefined;
+  const onDisk = fs.existsSync(step.file) ? fs.readFileSync(step.file, 'utf8') : undefined;
+  const before = planned.has(step.file) ? planned.get(step.file) : onDisk;
   let after: string | undefined;
   try {
     after = undo ? step.undo(before) : step.apply(before);
@@ -24,6 +33,7 @@ function plan(step: Step, undo: boolean): { message: string; write?(): void } | 
     throw new FlipmutError(`${name} could not be read: ${messageOf(error)}. Nothing was changed.`);
   }
   if (after === before) return undefined;
+  planned.set(step.file, after);
   const added = [`Added ${step.what} to ${name}.`, ...(step.details ?? [])].join('\n  ');
   return {
     message: undo ? `Removed ${step.what} from ${name}.` : added,
@@ -49,14 +59,22 @@ export const command: Command = {
     const plugin = await pluginFor(root, settings);
     if (!undo && plugin.init) findRunnerPackage(plugin, root);
 
-    const { steps = [], finish, usage = 'npx flipmut' } = (await plugin.init?.(root, config)) ?? {};
+    const run = runCommandOf(root);
+    const {
+      steps = [],
+      finish,
+      usage = `${run} flipmut`,
+    } = (await plugin.init?.(root, config)) ?? {};
     if (stryker) steps.unshift(stryker.step);
-    const plans = [...steps, ignoreRulesStep(root)].flatMap((step) => plan(step, undo) ?? []);
+    const planned = new Map<string, string | undefined>();
+    const plans = [...steps, ignoreRulesStep(root)].flatMap(
+      (step) => plan(step, undo, planned) ?? [],
+    );
     for (const { write } of plans) write?.();
     const messages = plans.map(({ message }) => message).concat(finish?.(undo) ?? []);
     if (messages.length === 0)
       messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
-    if (!undo) messages.push(`Run "${usage}". "npx flipmut init --undo" takes this back.`);
+    if (!undo) messages.push(`Run "${usage}". "${run} flipmut init --undo" takes this back.`);
     console.log(messages.join('\n'));
     return 0;
   },

@@ -1,4 +1,4 @@
-// Finds a package's program, in node_modules or through Yarn's Plug'n'Play.
+// Finds a package and its program, in node_modules or through Yarn's Plug'n'Play.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,9 +7,9 @@ import { findPackage, findUp, readManifest, type Manifest } from './project.ts';
 
 const RESOLVER = '.pnp.cjs';
 const PRINT_PACKAGE = `const folder = require('pnpapi').resolveToUnqualified(process.argv[1], process.cwd() + '/');
-  JSON.stringify([folder, JSON.parse(fs.readFileSync(folder + '/package.json')).bin])`;
+  JSON.stringify([folder, JSON.parse(fs.readFileSync(folder + '/package.json'))])`;
 
-type Located = [folder: string, bin: Manifest['bin']];
+type Located = [folder: string, manifest: Manifest];
 const located = new Map<string, Located>();
 
 /** What Yarn adds to NODE_OPTIONS. Empty for a project that has node_modules instead. */
@@ -23,11 +23,11 @@ export function plugAndPlayOptions(root: string): string[] {
   ];
 }
 
-function locate(name: string, from: string): Located | undefined {
+export function locatePackage(name: string, from: string): Located | undefined {
   const holder = findUp(from, RESOLVER);
   if (!holder) {
     const folder = findPackage(name, from);
-    return folder ? [folder, readManifest(folder).bin] : undefined;
+    return folder ? [folder, readManifest(folder)] : undefined;
   }
   const key = `${name} ${from}`;
   if (!located.has(key)) {
@@ -41,7 +41,7 @@ function locate(name: string, from: string): Located | undefined {
 
 /** The file of the program that has its package's name. */
 export function binOf(name: string, from: string): string | undefined {
-  const [folder, bin] = locate(name, from) ?? [];
+  const [folder, { bin } = {}] = locatePackage(name, from) ?? [];
   const file = typeof bin === 'string' ? bin : bin?.[name];
   return file && path.join(folder!, file);
 }

@@ -1,7 +1,7 @@
 import { FlipmutError } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../model/runner.ts';
-import { findPackage, readManifest } from './project.ts';
+import { locatePackage } from './installed.ts';
 import { choose, type Choice, type Wishes } from './script/choice.ts';
 import { scripted } from './script/scripted-plugin.ts';
 
@@ -36,12 +36,11 @@ export function findRunnerPackage(
   { name, title, versions }: RunnerPlugin,
   root: string,
 ): { folder: string; version: string } {
-  const folder = findPackage(name, root);
+  const [folder, { version = '' } = {}] = locatePackage(name, root) ?? [];
   if (!folder)
     throw new FlipmutError(
       `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,
     );
-  const { version = '' } = readManifest(folder);
   if (versions?.pattern.test(version) === false)
     throw new FlipmutError(
       `${title} ${version} is not supported. Use ${title} ${versions.inWords}.`,

@@ -8,9 +8,11 @@ import { textOf } from '../../../src/analysis/text.ts';
 import { configObjectOf, quoteOf } from '../../../src/commands/init/config-object.ts';
 import { propertyOf, withItem, withoutItem } from '../../../src/commands/init/object-edits.ts';
 import { firstExisting, lineBreakOf } from '../../../src/commands/init/step.ts';
+import { packageManagerOf, runCommandOf } from '../../../src/config/package-manager.ts';
 import type { InitPlan, Step } from '../../../src/model/plugin.ts';
 import { installLauncher, removeLauncher } from './launcher.ts';
 import { prepareScriptStep } from './prepare-script.ts';
+import { hasOwnVitestScript, vitestScriptStep } from './vitest-script.ts';
 
 const SPECIFIER = 'flipmut/vitest';
 const NAMES = ['vitest', 'vite'].flatMap((tool) =>
@@ -95,9 +97,18 @@ export function planInit(root: string, config: string | undefined): InitPlan {
     undo: (source) =>
       source === undefined || source === NEW_CONFIG ? undefined : removePlugin(file, source),
   };
+  const manager = packageManagerOf(root);
   const finish = (undo: boolean): string | undefined =>
-    (undo ? removeLauncher : installLauncher)(root)
+    (undo ? removeLauncher(root) : manager !== 'yarn' && installLauncher(root))
       ? `${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`
       : undefined;
-  return { steps: [step, prepareScriptStep(root)], finish, usage: 'npx vitest --mutate' };
+  const prepare = prepareScriptStep(root);
+  const steps = [
+    step,
+    manager === 'yarn' ? { ...prepare, apply: (source?: string) => source } : prepare,
+    vitestScriptStep(root, manager !== 'npm'),
+  ];
+  const hasFlag = manager === 'npm' || !hasOwnVitestScript(root);
+  const usage = `${runCommandOf(root)} ${hasFlag ? 'vitest --mutate' : 'flipmut'}`;
+  return { steps, finish, usage };
 }

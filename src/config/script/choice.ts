@@ -4,7 +4,8 @@ import path from 'node:path';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunnerName, RunnerPlugin, TestScript } from '../../model/plugin.ts';
-import { findPackage, readManifest } from '../project.ts';
+import { locatePackage } from '../installed.ts';
+import { readManifest } from '../project.ts';
 import { unquoted } from '../shell-words.ts';
 import { useOfBuild } from './build-use.ts';
 import { commandOf, isCheck, isInCheckScript, isTestProgram, textOf } from './programs.ts';
@@ -53,7 +54,7 @@ function declaredPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin | u
 }
 
 function installedPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin {
-  const [first, second] = plugins.filter(({ name }) => findPackage(name, root));
+  const [first, second] = plugins.filter(({ name }) => locatePackage(name, root));
   if (first && !second) return first;
   throw new FlipmutError(
     first && second

@@ -161,6 +161,8 @@ function stepsOfCommand(command: ShellCommand, outer: Context): Step[] {
       const passed = extra.filter((word) => !/^(?:--|\{.*\})$/.test(word));
       return matching(pattern).flatMap((name) => scriptSteps(name, passed, context) ?? []);
     });
+  } else if (program === 'flipmut' && words[1] === '--as-vitest') {
+    return stepsOfCommand({ ...command, words: ['vitest', ...words.slice(2)] }, context);
   } else if (program === 'cross-env-shell')
     return follow(words.slice(1).map(unquoted).join(' '), [], context);
 
