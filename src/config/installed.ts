@@ -16,9 +16,11 @@ const located = new Map<string, Located>();
 export function plugAndPlayOptions(root: string): string[] {
   const folder = findUp(root, RESOLVER);
   if (!folder) return [];
+  const resolver = path.join(folder, RESOLVER);
   const loader = path.join(folder, '.pnp.loader.mjs');
   return [
-    `--require ${JSON.stringify(path.join(folder, RESOLVER))}`,
+    // Yarn takes this out again by a pattern, which would leave a needless quote behind.
+    `--require ${/[\s\\]/.test(resolver) ? JSON.stringify(resolver) : resolver}`,
     ...(fs.existsSync(loader) ? [`--experimental-loader ${pathToFileURL(loader).href}`] : []),
   ];
 }

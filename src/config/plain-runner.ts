@@ -1,6 +1,7 @@
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { RunnerPlugin, RunnerRequest } from '../model/plugin.ts';
 import type { Runner } from '../model/runner.ts';
+import { plugAndPlayOptions } from './installed.ts';
 
 /** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
 export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
@@ -8,7 +9,9 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
   let needsPlain = `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
   let openError: Error | undefined;
   try {
-    if (plugin.open) return await plugin.open(request);
+    if (plugin.open && plugAndPlayOptions(root).length === 0) return await plugin.open(request);
+    if (plugin.open)
+      needsPlain = `warm workers need node_modules ("nodeLinker: node-modules" in .yarnrc.yml)`;
   } catch (error) {
     const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
     needsPlain = `no warm worker can be had (${cause})`;

@@ -55,7 +55,11 @@ export function writeOrder(orderFile: string, { texts, ...order }: PlainOrder): 
 /** The environment that makes a Node process, and its descendants, follow an order file. */
 export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.ProcessEnv {
   const options = env['NODE_OPTIONS'] ?? '';
-  const NODE_OPTIONS = options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`;
+  // Yarn's resolver must patch `fs` before Node's module loader, which the preload starts, copies it.
+  const resolver = /--require (?:"[^"]*\.pnp\.cjs"|\S*\.pnp\.cjs)/.exec(options)?.[0] ?? '';
+  const NODE_OPTIONS = options.includes(PRELOAD)
+    ? options
+    : `${resolver} ${PRELOAD} ${options}`.trim();
   // Node passes inherited variables on too.
   const all: NodeJS.ProcessEnv = {};
   for (const name in env) all[name] = env[name];

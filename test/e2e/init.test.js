@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createProject } from '../support/project.js';
+import { ageCheck, createProject } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 const IMPORT = "import { flipmut } from 'flipmut/vitest';";
@@ -91,4 +91,26 @@ test('a config with a syntax error stops init before it writes anything', async 
     stderr: expect.stringContaining('Nothing was changed'),
   });
   expect(project.snapshot()).toEqual(before);
+});
+
+test.each([
+  ['pnpm', { 'pnpm-lock.yaml': '' }, ['prepare', 'vitest']],
+  ['yarn', { 'yarn.lock': '__metadata:\n  version: 8\n' }, ['vitest']],
+])('under %s, init adds a script that stands for Vitest', async (manager, lockfile, scripts) => {
+  const project = createProject(toolchains.vitest4, { ...ageCheck, ...lockfile });
+  const original = project.snapshot();
+  expect((await project.flipmut(['init'])).stdout).toContain(`Run "${manager} vitest --mutate"`);
+  const manifest = JSON.parse(project.read('package.json'));
+  expect(Object.keys(manifest.scripts)).toEqual(scripts);
+  const words = manifest.scripts.vitest.split(' ').slice(1);
+  const [args, output] =
+    manager === 'yarn'
+      ? [['--mutate', '--mutate.operators=comparison-boundary'], 'Score: ']
+      : [['run'], '2 passed'];
+  expect(await project.flipmut([...words, ...args])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(output),
+  });
+  await project.flipmut(['init', '--undo']);
+  expect(project.snapshot()).toEqual(original);
 });

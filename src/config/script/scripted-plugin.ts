@@ -1,4 +1,3 @@
-import { FlipmutError } from '../../model/errors.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
 import { plugAndPlayOptions } from '../installed.ts';
 import { enterScript, folderOf, variablesOf, withScriptArguments } from './request.ts';
@@ -24,11 +23,6 @@ export function scripted(plugin: RunnerPlugin): RunnerPlugin {
   };
   if (open) {
     result.open = async (request) => {
-      if (plugAndPlayOptions(request.root).length > 0) {
-        throw new FlipmutError(
-          `Warm workers need node_modules, which Yarn's Plug'n'Play leaves out. "nodeLinker: node-modules" in .yarnrc.yml brings it back.`,
-        );
-      }
       const leave = enterScript(request);
       try {
         const runner = await open(withScriptArguments(plugin, request));

@@ -1,0 +1,84 @@
+// Suites that get only plain runs, found from the test script alone.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { createProject } from '../support/project.js';
+import { toolchains } from '../support/toolchains.js';
+
+const OPERATORS = '--operators=comparison-boundary';
+const sources = {
+  'src/age.js': `exports.isAdult = (age) => age >= 18;
+    exports.isSenior = (age) => age >= 65;
+    exports.isChild = (age) => age < 13;`,
+};
+const checks = (folder) => `const { equal } = require('node:assert');
+  const { isAdult, isSenior } = require('../${folder}/age.js');
+  const check = () => { equal(isAdult(Number(process.env.LIMIT)), true); equal(isSenior(70), true); };`;
+const VERDICTS = { '>= → >': 'Killed', '>= → > #2': 'Survived', '< → <=': 'NoCoverage' };
+
+const projectWith = (scripts, files) =>
+  createProject(toolchains.vitest4, {
+    ...sources,
+    'vitest.config.mjs': undefined,
+    'package.json': JSON.stringify({ scripts }),
+    ...files,
+  });
+
+test("Node's test runner runs only the files that reach a mutant", async () => {
+  const project = projectWith(
+    { test: 'LIMIT=18 node --test --test-reporter tap checks/*.js' },
+    {
+      'checks/age.js': `${checks('src')} require('node:test')('ages', check);`,
+      'checks/other.js': "require('node:test')('other', () => {});",
+    },
+  );
+  const { verdicts, mutants, tests } = await project.mutate([OPERATORS]);
+  expect(verdicts).toEqual(VERDICTS);
+  const { coveredBy } = mutants['>= → > #2'];
+  expect(tests.filter(({ id }) => coveredBy.includes(id)).map(({ file }) => file)).toEqual([
+    'checks/age.js',
+  ]);
+});
+
+test('Mocha runs once, without its coverage wrapper', async () => {
+  const project = projectWith(
+    { test: 'cross-env LIMIT=18 nyc mocha --watch' },
+    { 'test/age.js': `${checks('src')} it('ages', check);` },
+  );
+  expect((await project.mutate([OPERATORS])).verdicts).toEqual(VERDICTS);
+});
+
+test('a build that the tests load is made for each mutant, and verify makes it too', async () => {
+  const project = projectWith(
+    { pretest: 'node scripts/build.js', test: 'LIMIT=18 node --test test/age.js' },
+    {
+      'scripts/build.js': `const fs = require('node:fs');
+        fs.writeFileSync('dist/age.js', fs.readFileSync('src/age.js'));`,
+      'dist/age.js': sources['src/age.js'],
+      'test/age.js': `${checks('dist')} check();`,
+    },
+  );
+  const before = project.snapshot();
+  const { verdicts, warnings } = await project.mutate([OPERATORS]);
+  expect(verdicts).toMatchObject({ '>= → >': 'Killed', '>= → > #2': 'Survived' });
+  expect(warnings).toContainEqual(expect.stringContaining('the tests use the build (test/age.js)'));
+  expect(await project.flipmut(['verify'])).toMatchObject({ code: 0 });
+  expect(project.snapshot()).toEqual(before);
+});
+
+test('--test-command finds installed programs, and another command reuses no verdict', async () => {
+  const project = projectWith({}, { 'test/age.js': `${checks('src')} it('ages', check);` });
+  fs.symlinkSync('../mocha/bin/mocha.js', path.join(project.root, 'node_modules/.bin/mocha'));
+  const verdictWith = async (limit) =>
+    (
+      await project.mutate([
+        OPERATORS,
+        '--mutate=src/age.js:1',
+        `--test-command=LIMIT=${limit} mocha`,
+      ])
+    ).verdicts;
+  expect([await verdictWith(18), await verdictWith(30)]).toEqual([
+    { '>= → >': 'Killed' },
+    { '>= → >': 'Survived' },
+  ]);
+});
