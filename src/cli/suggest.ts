@@ -8,6 +8,7 @@ import { option, quieted } from '../config/options.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { inert } from '../report/terminal.ts';
 import { runPass } from '../commands/run.ts';
+import { required } from '../config/plugins.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { GeneratorSettings } from '../commands/suggest/generator-process.ts';
 import { summaryOf } from '../commands/suggest/print.ts';
@@ -85,7 +86,8 @@ export const command: Command = {
     return Workspace.use(request, signal, async (workspace) => {
       // A damaged store is better reported before a long run than after it.
       readState(workspace.root);
-      const { settings } = await workspace.open();
+      const { settings, runner } = await workspace.open();
+      required(runner.warm, runner.plugin, 'suggest, which needs warm workers,');
       const result = await runPass(await workspace.plan(), settings, narrator.followRun());
       if (result.interrupted) throw new Interrupted();
       const suggestions = await suggest(workspace, result, options);
