@@ -1,7 +1,9 @@
+import type { TestResult } from '@jest/test-result';
 import type { Circus as Real } from '@jest/types';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
+import { expectGlobalOf } from './expect-state.ts';
 
 /** Circus throws a bare string at its time limit, so only the text tells. */
 const TIMED_OUT = /^Exceeded timeout of/;
@@ -11,24 +13,23 @@ type Node = Real.DescribeBlock | Test;
 export type CircusEvent = Real.Event;
 export type CircusState = Real.State;
 
-export interface ExpectGlobal {
-  matchers: Record<string, unknown>;
-  customEqualityTesters: unknown[];
-  state: { snapshotState?: { save(): unknown; clear(): void }; numPassingAsserts?: number };
-}
-
-export const expectGlobalOf = (realm: Realm): ExpectGlobal | undefined =>
-  Reflect.get(realm, Symbol.for('$$jest-matchers-object'));
-
 /** Circus stores an error alone, or paired with one that only marks the test's place. */
 const thrownIn = (entry: unknown): unknown => (Array.isArray(entry) ? entry[0] : entry);
 const timedOut = (thrown: unknown): boolean => typeof thrown === 'string' && TIMED_OUT.test(thrown);
+
+/** Jest fails a run for its snapshots even if every test passes. */
+export function checkSnapshots({ snapshot }: TestResult, log: RunLog): void {
+  if (log.failures.length > 0 || log.isDecided) return;
+  if (snapshot.unmatched > 0) log.fileFailed('A snapshot does not match, though no test failed');
+  else if (snapshot.unchecked > 0 && !log.request.only)
+    log.fileFailed(`No test takes these snapshots now: ${snapshot.uncheckedKeys.join(', ')}`);
+}
 
 /** Follows and steers jest-circus, through its events, for one loading of a test file. */
 export class Circus {
   readonly #realm: Realm;
   #tree: TestTree<Node> | undefined;
-  readonly #awaitingRetry = new Set<Test>();
+  readonly #failed = new Set<Node>();
   /** Jest credits what a `beforeAll` asserted to the next test. */
   #assertionsBeforeTest = 0;
 
@@ -81,7 +82,6 @@ export class Circus {
       mayBeRetried ||= state.describeRetryOptions?.has(block) === true;
     }
     if (!mayBeRetried) return this.#fail(test, log);
-    this.#awaitingRetry.add(test);
     log.skipped(position);
   }
 
@@ -93,12 +93,16 @@ export class Circus {
 
   #fail(test: Test, log: RunLog): void {
     const thrown = thrownIn(test.errors[0]);
+    this.#failed.add(test);
     log.failed(this.#tree!.positionOf(test), thrown, timedOut(thrown));
   }
 
   #finish(state: CircusState, log: RunLog): void {
-    for (const test of this.#awaitingRetry) if (test.errors.length > 0) this.#fail(test, log);
-    this.#awaitingRetry.clear();
+    // A test fails late if its retries run out, or if an environment or a stray error adds to it.
+    for (const node of this.#tree!.nodes)
+      if (node.type === 'test' && node.errors.length > 0 && !this.#failed.has(node))
+        this.#fail(node, log);
+    this.#failed.clear();
     for (const thrown of state.unhandledErrors.splice(0).map(thrownIn))
       log.fileFailed(thrown, timedOut(thrown));
     // Jest would now format each error with a code frame, which nobody reads here.

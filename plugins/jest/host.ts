@@ -11,14 +11,27 @@ import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
-import { importsOf } from './imports.ts';
-import { requireJest, type ProjectConfig, type TestContext, type WorkerData } from './internals.ts';
+import { CompiledImports, importsOf } from './imports.ts';
+import {
+  requireJest,
+  type FileDetails,
+  type ProjectConfig,
+  type TestContext,
+  type WorkerData,
+} from './internals.ts';
 import { plugin } from './plugin.ts';
-import { loadProject, runsSerially, type JestProject } from './load.ts';
+import { loadProject, type JestProject } from './load.ts';
 import { hasStockRunner, isStockEnvironment } from './projects.ts';
-import { environmentPragmasOf, setupFilesOf, supportFilesOf } from './support-files.ts';
+import {
+  environmentFileOf,
+  environmentPragmasOf,
+  setupFilesOf,
+  supportFilesOf,
+} from './support-files.ts';
 import { setupOf, usesTypeScriptCompiler } from './setup.ts';
+import { workerLimitOf } from './workers.ts';
 
+const NEWEST_KNOWN = 30;
 const CACHE_FOLDER = 'node_modules/.cache/flipmut';
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
@@ -32,11 +45,16 @@ function whyPlain(config: ProjectConfig): string | undefined {
 function describeFile(file: string, project: string, config: ProjectConfig): TestFile {
   const pragmas = environmentPragmasOf(file);
   // Jest's own environments can serve many test files. A custom one may depend on its file.
-  const isShared = isStockEnvironment(pragmas.name ?? config.testEnvironment);
+  const name = pragmas.name ?? config.testEnvironment;
+  const isShared = isStockEnvironment(name);
+  const details: FileDetails = isShared
+    ? {}
+    : { customEnvironment: environmentFileOf(config, file)[0] ?? name };
   return {
     path: file,
     project,
     environment: JSON.stringify([project, pragmas, isShared || file]),
+    details,
     needsPlain: whyPlain(config),
   };
 }
@@ -75,18 +93,22 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         `Jest ${version} could not start: ${stripVTControlCharacters(messageOf(error)).trim()}`,
       );
     }));
-  const { globalConfig, contexts, tests } = project;
+  const { contexts, tests } = project;
   const { names } = project;
   const supportFiles = supportFilesOf(project, jestFolder);
   // Apart from Jest's own cache, which must never hold instrumented code.
   const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, CACHE_FOLDER);
   const contextOf = ({ project: name }: TestFile): TestContext =>
     contexts.find((context) => names.get(context) === name)!;
+  const testFiles = tests
+    .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  let { globalConfig } = project;
   let mustTearDown = false;
   const tearDown = async (): Promise<void> => {
     if (!mustTearDown) return;
     mustTearDown = false;
-    await runGlobalHooks('globalTeardown', project, jestFolder);
+    await runGlobalHooks('globalTeardown', { ...project, globalConfig }, jestFolder);
   };
   const hasGlobalSetup = [globalConfig, ...contexts.map(({ config }) => config)].some(
     ({ globalSetup }) => globalSetup,
@@ -96,9 +118,14 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     tiers: ['flip', 'reload', 'fresh'],
     startsSlowly: usesTypeScriptCompiler(project),
     cacheDirectories: [cacheDirectory],
-    async prepare(sources): Promise<WorkerData> {
+    async prepare(sources, _changedFiles, concurrency): Promise<WorkerData> {
+      // A global set-up often makes one database for each worker id up to this number.
+      globalConfig = {
+        ...globalConfig,
+        maxWorkers: Math.max(globalConfig.maxWorkers, concurrency),
+      };
       if (!project.isSetUp && !mustTearDown)
-        await runGlobalHooks('globalSetup', project, jestFolder);
+        await runGlobalHooks('globalSetup', { ...project, globalConfig }, jestFolder);
       mustTearDown = !project.isSetUp;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.
@@ -120,6 +147,8 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         ),
         instrumented: Object.fromEntries([...sources].map(([file, { code }]) => [file, code])),
         supportFiles,
+        hasTeardown: testFiles.some(({ details }) => (details as FileDetails).customEnvironment),
+        needsSelfTest: parseInt(version) > NEWEST_KNOWN,
       };
     },
     tearDown: hasGlobalSetup ? tearDown : undefined,
@@ -149,20 +178,22 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     bypassedSources: () => [],
     ignoresUnhandled: () => false,
   };
+  const maxWorkers = await workerLimitOf(request, project, jestFolder);
+  const compiled = new CompiledImports(jestFolder, cacheDirectory);
   return {
     plugin,
     root,
-    testFiles: tests
-      .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
-      .toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+    testFiles,
     supportFiles: new Set(supportFiles),
     coverage: coverageScopeOf(project),
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
-    serial: await runsSerially(request, globalConfig, jestFolder),
+    serial: maxWorkers === 1,
+    maxWorkers,
     setup: setupOf(project, root, version),
     graph: {
       setupFilesOf: (file) => setupFilesOf(contextOf(file).config, file.path),
       importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
+      allImportsOf: (module, text, file) => compiled.importsOf(contextOf(file), module, text),
     },
     warm,
     async close() {

@@ -2,13 +2,13 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { JestEnvironment } from '@jest/environment';
-import type { Test, TestContext } from '@jest/test-result';
+import type { Test, TestContext, TestResult } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import { findPackage } from '../../src/config/project.ts';
-import type { AnyFunction } from '../../src/worker/patch.ts';
+import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
 
-export type { TestContext };
+export type { TestContext, TestResult };
 export type GlobalConfig = Config.GlobalConfig;
 export type ProjectConfig = Config.ProjectConfig;
 export type Environment = JestEnvironment & { global: Realm };
@@ -32,11 +32,7 @@ export type RuntimeClass = Packages['jest-runtime']['default'];
 export type RuntimeArguments = ConstructorParameters<RuntimeClass>;
 export type Runtime = Pick<
   InstanceType<RuntimeClass>,
-  | 'requireModule'
-  | 'unstable_shouldLoadAsEsm'
-  | 'unstable_importModule'
-  | 'restoreAllMocks'
-  | 'teardown'
+  'requireModule' | 'unstable_shouldLoadAsEsm' | 'unstable_importModule' | 'teardown'
 > & {
   /** Since 30. */
   enterTestCode?: InstanceType<RuntimeClass>['enterTestCode'];
@@ -52,6 +48,15 @@ export interface WorkerData {
   >;
   instrumented: Record<string, string>;
   supportFiles: string[];
+  /** Some test file has a custom environment. */
+  hasTeardown: boolean;
+  needsSelfTest: boolean;
+}
+
+/** A test file's `details`. */
+export interface FileDetails {
+  /** The name or path of its environment, unless that is one of Jest's own. */
+  customEnvironment?: string;
 }
 
 function folderOf(name: string, jestFolder: string): string {
@@ -70,6 +75,11 @@ export function requireJest<Name extends keyof Packages>(
   jestFolder: string,
 ): Packages[Name] {
   return createRequire(path.join(folderOf(name, jestFolder), 'package.json'))(name);
+}
+
+export function requireDefault<Value>(file: string): Value {
+  const loaded = createRequire(import.meta.url)(file);
+  return loaded.default ?? loaded;
 }
 
 export function argumentParserOf(jestFolder: string): (args: string[]) => Promise<Config.Argv> {
@@ -109,4 +119,27 @@ export function shareRegistries(
       throw new Error(`This version of Jest lacks an internal that flipmut needs: ${name}`);
     Reflect.set(holder, prefix + name, registry);
   }
+}
+
+/** Passes each module's `jest` object through `adapt`. Jest 30.5 makes them in `jestGlobals`. */
+export function adaptJestObjects(
+  runtime: Runtime,
+  adapt: (jest: object, file: string) => object,
+): void {
+  const [holder, method] =
+    '_createJestObjectFor' in runtime
+      ? [runtime, '_createJestObjectFor']
+      : [Reflect.get(runtime, 'jestGlobals') as object, 'jestObjectFor'];
+  intercept(holder, method, (create, args) => adapt(create(...args) as object, args[0] as string));
+}
+
+/** Puts back the mocks and fake timers, which belong to the environment. */
+export function resetMocks({ moduleMocker, fakeTimers, fakeTimersModern }: Environment): void {
+  fakeTimersModern?.useRealTimers();
+  // The legacy timers would set their globals even if they were never used.
+  if (fakeTimers && Reflect.get(fakeTimers, '_fakingTime') !== false) fakeTimers.useRealTimers();
+  fakeTimers?.reset();
+  moduleMocker!.restoreAllMocks();
+  moduleMocker!.resetAllMocks();
+  Reflect.set(moduleMocker!, '_invocationCallCounter', 1);
 }

@@ -1,6 +1,5 @@
 // Finds a Jest project's config and test files, with Jest's own code.
 import { createRequire } from 'node:module';
-import os from 'node:os';
 import { folderOf } from '../../src/config/script/request.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
@@ -102,25 +101,4 @@ export async function loadProject(
   const selected = contexts.filter(({ config: own }) => isSelected(own));
   const tests = await findTests(globalConfig, selected, jestFolder);
   return { globalConfig, contexts, names: nameContexts(contexts, configs), tests, isSetUp: false };
-}
-
-/** Whether the project asks for one test file at a time. */
-export async function runsSerially(
-  { root, config, runnerArgs }: RunnerRequest,
-  globalConfig: GlobalConfig,
-  jestFolder: string,
-): Promise<boolean> {
-  if (
-    globalConfig.runInBand ||
-    /(?:^| )(?:--runInBand|-i|(?:--maxWorkers|-w)[= ]1)(?: |$)/.test(runnerArgs.join(' '))
-  )
-    return true;
-  if (globalConfig.maxWorkers > 1) return false;
-  if (os.availableParallelism() > 2) return true;
-  // With two cores, one worker is also Jest's default.
-  const { readInitialOptions } = requireJest('jest-config', jestFolder);
-  const initial = await readInitialOptions?.(config ?? root, {
-    skipMultipleConfigError: true,
-  }).catch(() => undefined);
-  return Number(initial?.config.maxWorkers) === 1;
 }

@@ -6,6 +6,8 @@ import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { WorkerData } from './internals.ts';
 
+export type ModuleInputs = Pick<InputWatch, 'note' | 'noteModule' | 'beginCompiling'>;
+
 /** Compiles each module once per context, so that a reload runs code that is already hot. */
 export function cacheCompiledModules(): void {
   const caches = new WeakMap<object, Map<unknown, { code: string; compiled: unknown }>>();
@@ -45,7 +47,7 @@ export function cacheCompiledModules(): void {
 }
 
 /** An import that fails today finds its file once that is written. */
-export function noteFailedImports(resolver: object, inputs: InputWatch): void {
+export function noteFailedImports(resolver: object, inputs: ModuleInputs): void {
   for (const method of ['resolveModuleFromDirIfExists', 'resolveModuleFromDirIfExistsAsync']) {
     intercept(resolver, method, (find, args) => {
       const note = (found: unknown): unknown => {
@@ -61,12 +63,12 @@ export function noteFailedImports(resolver: object, inputs: InputWatch): void {
 
 /** Hands instrumented code to Jest's ScriptTransformer, ahead of the project's own transform. */
 export class Transforms {
-  readonly #inputs: InputWatch;
+  readonly #inputs: ModuleInputs;
   readonly #results = new Map<string, { source: string; result: unknown }>();
   #instrumented: Record<string, string> = {};
   #support = new Set<string>();
 
-  constructor(inputs: InputWatch) {
+  constructor(inputs: ModuleInputs) {
     this.#inputs = inputs;
   }
 
@@ -76,6 +78,10 @@ export class Transforms {
     for (const key of this.#results.keys()) {
       if (changedFiles.some((file) => key.endsWith(` ${file}`))) this.#results.delete(key);
     }
+  }
+
+  isInstrumented(file: string): boolean {
+    return file in this.#instrumented;
   }
 
   attach(transformer: object, project: string): void {

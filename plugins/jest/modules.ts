@@ -5,7 +5,8 @@ import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
 import type { Sandbox } from '../../src/worker/sandbox.ts';
-import { shareRegistries, type Registry, type Runtime } from './internals.ts';
+import type { ExpectState } from './expect-state.ts';
+import { adaptJestObjects, shareRegistries, type Registry, type Runtime } from './internals.ts';
 
 const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;
 
@@ -45,12 +46,12 @@ export class Modules {
     file?: string;
     endDependency?: ReturnType<Sandbox['beginDependency']>;
   }[] = [];
-  /** These register hooks as they load, as Testing Library does, so they must load again. */
-  readonly #registersHooks = new Set<string>();
-  /** A dependency holds on to a mock or a project module, which a reload replaces. */
+  /** These register hooks or matchers as they load, as Testing Library does, so they load again. */
+  readonly #registers = new Set<string>();
+  /** A dependency has made a mock, or holds on to one or to a project module. */
   #mustReloadDependencies = false;
 
-  constructor(sandbox: Sandbox, packages: Packages, realm: Realm) {
+  constructor(sandbox: Sandbox, expect: ExpectState, packages: Packages, realm: Realm) {
     this.#packages = packages;
     packages.attach(realm, () => this.#modules);
     this.#modules.onGet = (file) => {
@@ -62,8 +63,17 @@ export class Modules {
       const current = this.#loading.at(-1);
       if (!current || current.file) return;
       current.file = file;
-      if (isDependencyPath(file)) current.endDependency = sandbox.beginDependency();
-      else this.#mustReloadDependencies ||= sandbox.isLoadingDependency;
+      if (!isDependencyPath(file)) {
+        this.#mustReloadDependencies ||= sandbox.isLoadingDependency;
+        return;
+      }
+      const [end, before] = [sandbox.beginDependency(), expect.extensions()];
+      current.endDependency = () => {
+        const after = expect.extensions();
+        if (after.length !== before.length || after.some((it, index) => it !== before[index]))
+          this.#registers.add(file);
+        return end();
+      };
     };
   }
 
@@ -83,6 +93,17 @@ export class Modules {
           this.#packages.imported(file, exports, changes);
       }
     });
+    // A reload drops mocks, fake timers and whatever else a dependency sets up through `jest`.
+    adaptJestObjects(runtime, (jest, file) =>
+      isDependencyPath(file)
+        ? new Proxy(jest, {
+            get: (target, key) => {
+              this.#mustReloadDependencies ||= this.#sandbox.isLoadingDependency;
+              return Reflect.get(target, key);
+            },
+          })
+        : jest,
+    );
     // Jest 29 has only the first.
     for (const method of ['requireMock', '_requireMockWithId']) {
       intercept(
@@ -99,7 +120,7 @@ export class Modules {
 
   noteHookRegistered(): void {
     if (!this.#sandbox.isLoadingDependency) return;
-    for (const { file } of this.#loading) if (file) this.#registersHooks.add(file);
+    for (const { file } of this.#loading) if (file) this.#registers.add(file);
   }
 
   /** Drops the modules that a reload evaluates again, and says whether dependencies are among them. */
@@ -111,7 +132,7 @@ export class Modules {
     const stays = (name?: string): boolean =>
       name !== undefined && (!kept || kept.has(name) || staysLoaded(name));
     for (const file of this.#modules.keys()) {
-      if (!keeps || !stays(packageOf(file)) || this.#registersHooks.has(file))
+      if (!keeps || !stays(packageOf(file)) || this.#registers.has(file))
         this.#modules.delete(file);
     }
     for (const file of this.internal.keys()) if (CIRCUS.test(file)) this.internal.delete(file);

@@ -8,7 +8,7 @@ export const plugin: RunnerPlugin = {
   title: 'Jest',
   signs: { script: /^jest(?: |$)/, configFile: /jest/ },
   flags,
-  versions: { pattern: /^(?:29|30)\./, inWords: '29 or 30' },
+  versions: { pattern: /^(?:2[89]|[3-9]\d)\./, inWords: '28 or later' },
   plainCommand: (request, scratchDirectory, only) =>
     plainJest(plugin, request, scratchDirectory, only),
   open: async (request) => (await import('./host.ts')).openJest(request),

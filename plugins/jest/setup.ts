@@ -6,10 +6,12 @@ import type { JestProject } from './load.ts';
 
 /** Config keys that differ between machines or runs, and change no test. */
 const INCIDENTAL = new Set(['id', 'cacheDirectory', 'seed', 'cache']);
-const TYPE_AWARE = /[\\/](?:ts-jest|jest-preset-angular)[\\/]/;
+
+export const isTypeAware = (transformer: string): boolean =>
+  /[\\/](?:ts-jest|jest-preset-angular)[\\/]/.test(transformer);
 
 export const usesTypeScriptCompiler = ({ contexts }: JestProject): boolean =>
-  contexts.some(({ config }) => config.transform.some(([, file]) => TYPE_AWARE.test(file)));
+  contexts.some(({ config }) => config.transform.some(([, file]) => isTypeAware(file)));
 
 /** The compiler copies a `const enum`'s values into modules, which then never load its file. */
 const constEnumFiles = (root: string): string[] =>

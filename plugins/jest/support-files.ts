@@ -15,7 +15,7 @@ export function environmentPragmasOf(testFile: string): { name?: string; options
 }
 
 /** The project's own file that a test file names as its environment, if it names one. */
-function environmentFileOf({ rootDir }: ProjectConfig, testFile: string): string[] {
+export function environmentFileOf({ rootDir }: ProjectConfig, testFile: string): string[] {
   const name = environmentPragmasOf(testFile).name?.replace('<rootDir>', rootDir);
   if (!name || !(name.startsWith('.') || path.isAbsolute(name))) return [];
   try {

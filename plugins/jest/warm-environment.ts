@@ -1,12 +1,28 @@
-import { createRequire } from 'node:module';
 import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
 import { Sandbox } from '../../src/worker/sandbox.ts';
 import type { WorkerRuntime } from '../../src/worker/worker.ts';
-import { Circus, expectGlobalOf, type CircusEvent, type CircusState } from './circus.ts';
-import type { Environment, Runtime, RuntimeArguments, RuntimeClass } from './internals.ts';
+import { Circus, type CircusEvent, type CircusState } from './circus.ts';
+import { ExpectState } from './expect-state.ts';
+import {
+  requireDefault,
+  resetMocks,
+  type Environment,
+  type GlobalConfig,
+  type Runtime,
+  type RuntimeArguments,
+  type RuntimeClass,
+  type TestResult,
+} from './internals.ts';
 import { Modules } from './modules.ts';
+import { countErrorListeners, onCustomElement } from './page.ts';
 
-const JEST_SNAPSHOT = /[\\/]jest-snapshot[\\/]build[\\/]index\.js$/;
+export interface EnvironmentSettings {
+  RuntimeClass: RuntimeClass;
+  globalConfig: GlobalConfig;
+  worker: WorkerRuntime;
+  /** It holds state of its own, so it is torn down at the end of its run, as Jest does. */
+  isSingleUse: boolean;
+}
 
 /**
  * A Jest environment that is kept after the run that jest-runner made it for. Each reload gets a
@@ -14,21 +30,33 @@ const JEST_SNAPSHOT = /[\\/]jest-snapshot[\\/]build[\\/]index\.js$/;
  */
 export class WarmEnvironment {
   runtime: Runtime;
+  readonly isSingleUse: boolean;
+  /** Why it can serve no further load, if so. */
+  leak: string | undefined;
+  readonly #globalConfig: GlobalConfig;
+  readonly #realm: Environment['global'];
   readonly #RuntimeClass: RuntimeClass;
   readonly #arguments: RuntimeArguments;
   readonly #environment: Environment;
   readonly #worker: WorkerRuntime;
   readonly #sandbox: Sandbox;
   readonly #modules: Modules;
+  readonly #expect: ExpectState;
+  readonly #balanceErrorListeners: ReturnType<typeof countErrorListeners>;
   readonly #tearDown: () => Promise<void>;
   #testPath: string;
   #circus: Circus;
   #runLoadedTests: AnyFunction | undefined;
-  #resetExpect: (() => void) | undefined;
+  #setUpGlobals: Set<PropertyKey> | undefined;
+  #hasDependencyElements = false;
 
-  constructor(RuntimeClass: RuntimeClass, args: RuntimeArguments, worker: WorkerRuntime) {
+  constructor(args: RuntimeArguments, settings: EnvironmentSettings) {
+    const { RuntimeClass, globalConfig, worker, isSingleUse } = settings;
     const [environment, testPath] = [args[1] as Environment, args[6]];
-    const realm = environment.global;
+    const realm = (this.#realm = environment.global);
+    this.isSingleUse = isSingleUse;
+    if (isSingleUse) this.leak = 'its custom environment holds state or has steps of its own';
+    this.#globalConfig = globalConfig;
     this.#RuntimeClass = RuntimeClass;
     this.#arguments = args;
     this.#environment = environment;
@@ -45,48 +73,79 @@ export class WarmEnvironment {
       worker.log?.fileFailed(error);
       throw error;
     };
-    this.#sandbox = new Sandbox(realm);
-    this.#modules = new Modules(this.#sandbox, worker.packages, realm);
-    this.#tearDown = environment.teardown.bind(environment);
-    // jest-runner tears the environment down after one file; `close` does so instead.
-    environment.teardown = async () => {};
-    intercept(environment, 'setup', async (setUp) => {
-      const keepChanges = this.#sandbox.beginDependency('for good');
-      await setUp();
-      keepChanges();
+    this.#balanceErrorListeners = countErrorListeners(
+      realm,
+      () => this.#sandbox.isLoadingDependency,
+    );
+    onCustomElement(realm, () => {
+      if (this.#sandbox.isLoadingDependency) this.#hasDependencyElements = true;
+      else this.leak ??= 'it defines a custom element, which a page cannot forget';
     });
+    this.#sandbox = new Sandbox(realm);
+    this.#expect = new ExpectState(realm);
+    this.#modules = new Modules(this.#sandbox, this.#expect, worker.packages, realm);
+    const tearDown = environment.teardown.bind(environment);
+    let isSetUp = false;
+    // What the environment's own steps change is no test's doing, so no reset undoes it.
+    const keepingChanges = async (step: () => unknown): Promise<void> => {
+      const keepChanges = this.#sandbox.beginDependency('for good');
+      try {
+        await step();
+      } finally {
+        keepChanges();
+      }
+    };
+    intercept(environment, 'setup', (setUp) => {
+      isSetUp = true;
+      return keepingChanges(setUp);
+    });
+    this.#tearDown = async () => {
+      if (!isSetUp) return;
+      isSetUp = false;
+      await keepingChanges(tearDown);
+    };
+    // jest-runner tears the environment down after one file. For one that is kept, `close` does.
+    environment.teardown = isSingleUse ? this.#tearDown : async () => {};
     const handleOwn = environment.handleTestEvent?.bind(environment) as AnyFunction | undefined;
     environment.handleTestEvent = (event: CircusEvent, state: CircusState) => {
       if (event.name === 'add_hook') this.#modules.noteHookRegistered();
-      if (worker.log) this.#circus.handle(event, state, worker.log);
-      return handleOwn?.(event, state);
+      const follow = (): void => worker.log && this.#circus.handle(event, state, worker.log);
+      // The environment may skip or fail a test, so it goes first.
+      const handled = handleOwn?.(event, state) as Promise<void> | undefined;
+      return handled?.then ? handled.then(follow) : follow();
     };
     this.runtime = this.#createRuntime();
   }
 
   async flip(): Promise<void> {
     if (!this.#circus.hasTests) return;
-    const [config, , , , , , , globalConfig] = this.#arguments;
+    const [[config], globalConfig] = [this.#arguments, this.#globalConfig];
     this.runtime.enterTestCode?.();
     await this.#runLoadedTests!({ config, globalConfig, testPath: this.#testPath });
   }
 
-  async reload(testPath: string): Promise<void> {
+  /** A page cannot forget a custom element, nor a realm a global that is not configurable. */
+  canLoad(testPath: string): boolean {
+    if (this.leak) return false;
+    return (
+      testPath === this.#testPath || !(this.#hasDependencyElements || this.#hasPermanentGlobals())
+    );
+  }
+
+  async reload(testPath: string): Promise<TestResult> {
     this.#reset(testPath === this.#testPath);
     this.#testPath = testPath;
-    this.#circus = new Circus(this.#environment.global);
+    this.#circus = new Circus(this.#realm);
     const runtime = (this.runtime = this.#createRuntime());
-    const [config, environment, , , , , , globalConfig] = this.#arguments;
+    const [config, environment] = this.#arguments;
     for (const file of config.setupFiles) {
       const exported = runtime.unstable_shouldLoadAsEsm(file)
         ? void (await runtime.unstable_importModule(file))
         : runtime.requireModule(file);
       if (typeof exported === 'function') await exported();
     }
-    const circus = createRequire(import.meta.url)(config.testRunner) as AnyFunction & {
-      default?: AnyFunction;
-    };
-    await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath);
+    const circus = requireDefault<AnyFunction>(config.testRunner);
+    return circus(this.#globalConfig, config, environment, runtime, testPath);
   }
 
   forgetSources(files: string[]): void {
@@ -94,24 +153,31 @@ export class WarmEnvironment {
   }
 
   async close(): Promise<void> {
-    this.#reset(false);
-    await this.#tearDown();
+    if (this.isSingleUse) this.#resetProcess('reloaded');
+    else this.#reset(false);
+    // A failure here belongs to a run that is over or was given up, not to the next.
+    await this.#tearDown().catch(() => {});
   }
 
   #reset(isSameTestFile: boolean): void {
     // Kept modules still `require` through the old runtime, which refuses that between tests.
     this.runtime.enterTestCode?.();
-    this.#environment.fakeTimersModern?.useRealTimers();
-    this.runtime.restoreAllMocks();
+    resetMocks(this.#environment);
+    this.#expect.reset();
     const dependencies = this.#modules.unload(isSameTestFile);
-    if (dependencies === 'reloaded') this.#resetExpect?.();
+    this.#resetProcess(dependencies);
+    this.#balanceErrorListeners(dependencies);
+  }
+
+  #resetProcess(dependencies: 'kept' | 'reloaded'): void {
     this.#sandbox.reset(dependencies);
     this.#worker.dropLeftovers();
+    // An environment's copy of `process` writes this through to the real one.
+    this.#realm.process.exitCode = process.exitCode = undefined;
   }
 
   #createRuntime(): Runtime {
-    const [config, environment, resolver, transformer, , coverage, , globalConfig] =
-      this.#arguments;
+    const [config, environment, resolver, transformer, , coverage] = this.#arguments;
     const runtime: Runtime = new this.#RuntimeClass(
       config,
       environment,
@@ -120,36 +186,38 @@ export class WarmEnvironment {
       this.#modules.fileCache,
       coverage,
       this.#testPath,
-      globalConfig,
+      this.#globalConfig,
     );
     // Jest's teardown would empty the registries that outlive this runtime.
-    runtime.teardown = () => {};
+    if (!this.isSingleUse) runtime.teardown = () => {};
     this.#modules.attach(runtime);
+    for (const method of ['requireModule', 'unstable_importModule']) {
+      intercept(runtime, method, (load, args) => {
+        if (args[0] === this.#testPath)
+          this.#setUpGlobals ??= new Set(Reflect.ownKeys(this.#realm));
+        return load(...args);
+      });
+    }
     intercept(runtime, 'requireInternalModule', (load, args) => {
       // Jest's own modules look at dozens of variables, some of which change with each CI job.
       const loaded = this.#worker.inputs.paused(() => load(...args)) as
         { runAndTransformResultsToJestFormat?: AnyFunction } | undefined;
       if (args[1] === undefined && loaded?.runAndTransformResultsToJestFormat) {
         this.#runLoadedTests = loaded.runAndTransformResultsToJestFormat;
-        this.#resetExpect ??= this.#rememberExpect();
+        this.#expect.remember(this.#modules.internal);
       }
       return loaded;
     });
     return runtime;
   }
 
-  /** `expect` is kept across test files, but the matchers and serializers that they add are not. */
-  #rememberExpect(): () => void {
-    const { matchers, customEqualityTesters } = expectGlobalOf(this.#environment.global)!;
-    const builtIn = { ...matchers };
-    const snapshot = [...this.#modules.internal].find(([file]) => JEST_SNAPSHOT.test(file))?.[1];
-    const { getSerializers } = snapshot!.exports as { getSerializers(): unknown[] };
-    const serializers = [...getSerializers()];
-    return () => {
-      for (const name of Object.keys(matchers)) delete matchers[name];
-      Object.assign(matchers, builtIn);
-      customEqualityTesters.length = 0;
-      getSerializers().splice(0, Infinity, ...serializers);
-    };
+  /** Those of the set-up files are the same for every test file. */
+  #hasPermanentGlobals(): boolean {
+    const realm = this.#realm;
+    return Reflect.ownKeys(realm).some(
+      (key) =>
+        !this.#setUpGlobals?.has(key) &&
+        Object.getOwnPropertyDescriptor(realm, key)?.configurable === false,
+    );
   }
 }

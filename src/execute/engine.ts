@@ -125,6 +125,7 @@ export class Engine {
   /** Runs the tests without a mutant. It also shows which files each of them writes. */
   async baseline(settings: BaselineSettings, mayBisect = true): Promise<Baseline | Retry> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
+    this.#context.isolate = settings.isolate;
     await this.#turns.begin();
     const mayBeSpoilt = this.#baselines++ > 0;
     const take = (): Promise<Baseline | Retry> =>

@@ -20,6 +20,8 @@ export interface SlotContext {
   stageFor?(request: RunRequest): ((run: () => Promise<Outcome>) => Promise<Outcome>) | undefined;
   turns?: Pick<Turns, 'run'>;
   isBaseline?: boolean;
+  /** Each fresh run gets a new process. */
+  isolate?: boolean;
   onInputs?(file: TestFile, inputs: Input[]): void;
 }
 
@@ -33,6 +35,7 @@ interface Running {
   loaded?: TestFile;
   firstSize?: number;
   isBloated: boolean;
+  isUsedUp?: boolean;
 }
 
 /** A place for one worker at a time. It starts and replaces workers as the runs need. */
@@ -153,6 +156,7 @@ export class Slot {
     outcome.mutantReached ||= request.mutant?.isEdit === true;
     running.history.add(request.file);
     running.loaded = request.file;
+    running.isUsedUp = outcome.isUsedUp || this.#context.isolate;
     running.firstSize ??= outcome.residentBytes;
     running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;
     for (const error of (outcome.forHost && warm.failuresFrom?.(outcome.forHost)) ?? [])
@@ -190,9 +194,10 @@ export class Slot {
 
   async #workerFor({ tier, file }: RunRequest): Promise<Running> {
     if (this.#running && tier !== 'flip') {
-      const { loaded, isBloated } = this.#running;
+      const { loaded, isBloated, isUsedUp } = this.#running;
       const needed = loaded?.environment === file.environment ? tier : 'fresh';
-      if (isBloated || !this.#context.warm.tiers.includes(needed)) this.retire();
+      const canRun = this.#context.warm.tiers.includes(needed) && !(needed === 'fresh' && isUsedUp);
+      if (isBloated || !canRun) this.retire();
     }
     if (!this.#running) await this.#retiring;
     if (!this.#running && !this.#isClosed) {

@@ -60,6 +60,8 @@ export interface Runner {
     setupFilesOf(file: TestFile): string[];
     /** The files that a module imports when loaded for a test file, or undefined if unknown. */
     importsOf(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
+    /** Where `importsOf` is quick but may miss some. It has the last word before a file is skipped. */
+    allImportsOf?(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
   };
   /** Without it, the runner has only its plugin's plain command. */
   warm?: WarmWorkers;
@@ -205,6 +207,8 @@ export interface Recording extends Reach {
   stringified: number[];
   /** The packages that it imports and that tests leave state in. */
   statefulPackages?: string[];
+  /** Why the runner's side cannot load it a second time in one environment, if it has seen a cause. */
+  leak?: string;
 }
 
 /** What a run has in common with those of other workers. Empty for a fixed port. */
@@ -242,6 +246,8 @@ export interface Finished {
   hasAddon?: boolean;
   /** Without `hasTurn`, the run was given up at its first such use. */
   shared?: SharedUse;
+  /** Something lives on in the process, so that only a new one can make a fresh run. */
+  isUsedUp?: boolean;
   residentBytes: number;
   recording?: Recording;
   /** What this run depended on, less what this worker has already told for the test file. */

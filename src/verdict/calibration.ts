@@ -108,7 +108,8 @@ export class Calibration {
     // The second run is needed even without a flaky check: it shows whether a reload is faithful.
     const runs = [first, ...(yield* this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
     if (isolate) return verdictOnFresh(runs) ?? this.#sound(runs, 'the isolate option is on');
-    if (allPassAlike(runs) && allReachSameCode(runs)) return this.#sound(runs);
+    if (allPassAlike(runs) && allReachSameCode(runs))
+      return this.#sound(runs, first.recording.leak);
 
     yield 'retire';
     const calibrated = allPassAlike(runs)

@@ -36,6 +36,8 @@ export class RunLog {
   readonly bypassed = new Set<string>();
   readonly request: RunRequest;
   testMilliseconds = 0;
+  /** Why the file needs fresh runs, if the adapter has seen a cause. */
+  leak: string | undefined;
   readonly #recorder: Recorder | undefined;
   readonly #isOutOfFuel: () => boolean;
   readonly #running = new Map<TestRecord, number>();

@@ -43,6 +43,8 @@ export interface Adapter {
    * worker whose adapter has none is killed at once.
    */
   close?(): Promise<void>;
+  /** For a runner whose fresh runs keep the process: whether a new one would now differ. */
+  isUsedUp?(): boolean;
 }
 
 /** The part of a worker process that all runners share. It exists before the runner loads. */
@@ -208,6 +210,7 @@ export class WorkerRuntime {
       hadChildren: readByChildren !== undefined,
       hasAddon: this.inputs.hasAddon,
       shared,
+      isUsedUp: adapter.isUsedUp?.(),
       residentBytes: request.tier === 'flip' ? 0 : rss(),
       recording: recorder && this.#recordingOf(log, recorder, readAsFiles, isExclusive),
       inputs: this.inputs.end(),
@@ -234,6 +237,7 @@ export class WorkerRuntime {
       exclusive,
       loadedElsewhere,
       bypassed: [...log.bypassed],
+      leak: log.leak,
       stringified: [...this.#stringified],
       statefulPackages: this.packages.end(),
     };

@@ -106,9 +106,9 @@ onEveryVersion((toolchain) => {
       'dom.test.js': `/** @jest${'-'}environment jsdom */ test('dom', () => { expect(document.title + require('@/a').two()).toBeWord(); });`,
     });
     const { verdicts, profile } = await project.mutate([STRINGS]);
-    expect([verdicts, profile.freshFiles]).toEqual([
+    expect([verdicts, profile.freshFiles.map(({ file }) => file)]).toEqual([
       { '"one" → ""': 'Killed', '"two" → ""': 'Killed' },
-      [],
+      ['custom.test.js'],
     ]);
     expect(Object.values((await project.mutate([STRINGS, '--project=dom'])).verdicts)).toEqual([
       'NoCoverage',

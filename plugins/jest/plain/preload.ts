@@ -1,12 +1,10 @@
 // Preloaded into the processes of Jest's plain command, whatever Jest's version.
-import Module from 'node:module';
 import { digestOf } from '../../../src/analysis/digest.ts';
 import { intercept, type AnyFunction } from '../../../src/worker/patch.ts';
+import { adaptPackages, withExports, type Exports } from '../packages.ts';
 import { ignoreTypeErrors } from '../ts-jest.ts';
 import { adjustConfigs, SETTINGS_VARIABLE, type Configs, type PlainSettings } from './configs.ts';
 import { markRealm } from './test-file.ts';
-
-type Exports = Record<string, AnyFunction | undefined>;
 
 const settings = process.env[SETTINGS_VARIABLE];
 // A Jest that a test starts is not the one that was meant.
@@ -17,13 +15,6 @@ const mapResult = <Value>(
   result: Value | Promise<Value>,
   map: (value: Value) => unknown,
 ): unknown => (result instanceof Promise ? result.then(map) : map(result));
-
-/** A package's exports are getters that cannot be replaced in place. */
-const withExports = (original: Exports, own: object): object => ({
-  __esModule: true,
-  ...original,
-  ...own,
-});
 
 function adjustingConfigs(original: Exports): object {
   const { readConfigs } = original;
@@ -83,18 +74,9 @@ function markingRealms(original: Exports): object {
   return original['default'] ? withExports(original, { default: marking }) : marking;
 }
 
-const ADAPTERS = new Map([
-  ['jest-config', adjustingConfigs],
-  ['@jest/transform', keyingOnText],
-  ['jest-runtime', markingRealms],
-]);
-const adapted = new WeakMap<object, object>();
-
-intercept(Module, '_load', (load, args) => {
-  const loaded = load(...args) as Exports;
-  const adapt = ADAPTERS.get(args[0] as string);
-  if (!adapt) return loaded;
-  if (!adapted.has(loaded)) adapted.set(loaded, adapt(loaded));
-  return adapted.get(loaded);
+adaptPackages({
+  'jest-config': adjustingConfigs,
+  '@jest/transform': keyingOnText,
+  'jest-runtime': markingRealms,
 });
 ignoreTypeErrors();

@@ -1,6 +1,7 @@
 // Tells from imports alone that a test file cannot load the code in scope. Anything that could
 // load a file in another way counts as loading all of them.
 import fs from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { isDependencyPath } from '../../model/paths.ts';
 import type { Runner, TestFile } from '../../model/runner.ts';
@@ -19,13 +20,14 @@ const STARTS_PROCESSES =
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
 type Importer = Pick<Runner, 'root' | 'graph'>;
+type Reader = 'importsOf' | 'allImportsOf';
 
 export class RelatedTests {
   readonly #runner: Importer;
   readonly #sources: Set<string>;
   /** A runner applies these without any import that names them. */
   readonly #manualMocks: string[];
-  /** By project and module. Undefined where the module may load anything. */
+  /** By reader, project and module. Undefined where the module may load anything. */
   readonly #imports = new Map<string, string[] | undefined>();
   #lastQuestion = Promise.resolve(true);
 
@@ -41,18 +43,22 @@ export class RelatedTests {
 
   /** Answers one file at a time, so that the first related ones can start running. */
   mayLoadScope(file: TestFile): Promise<boolean> {
-    return (this.#lastQuestion = this.#lastQuestion.then(() => this.#search(file)));
+    return (this.#lastQuestion = this.#lastQuestion.then(
+      async () => (await this.#search(file, 'importsOf')) || this.#search(file, 'allImportsOf'),
+    ));
   }
 
-  async #search(file: TestFile): Promise<boolean> {
+  async #search(file: TestFile, reader: Reader): Promise<boolean> {
     const { graph } = this.#runner;
     if (!graph) return true;
+    if (!graph[reader]) return false;
     const found = new Set([file.path, ...graph.setupFilesOf(file), ...this.#manualMocks]);
     for (const module of found) {
       if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
       if (this.#sources.has(module)) return true;
-      const key = `${file.environment} ${module}`;
-      if (!this.#imports.has(key)) this.#imports.set(key, await this.#importsOf(module, file));
+      const key = `${reader} ${file.environment} ${module}`;
+      if (!this.#imports.has(key))
+        this.#imports.set(key, await this.#importsOf(module, file, reader));
       const imports = this.#imports.get(key);
       if (!imports || imports.some((imported) => this.#sources.has(imported))) return true;
       for (const imported of imports) found.add(imported);
@@ -60,13 +66,15 @@ export class RelatedTests {
     return false;
   }
 
-  async #importsOf(module: string, file: TestFile): Promise<string[] | undefined> {
+  async #importsOf(module: string, file: TestFile, reader: Reader): Promise<string[] | undefined> {
+    // A reader may compile the module, and the workers must be heard meanwhile.
+    await setImmediate();
     try {
       const text = fs.readFileSync(module, 'utf8');
       const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some((sign) =>
         sign.test(text),
       );
-      return isOpenEnded ? undefined : await this.#runner.graph?.importsOf(module, text, file);
+      return isOpenEnded ? undefined : await this.#runner.graph?.[reader]?.(module, text, file);
     } catch {
       return undefined; // Running the file will show what is wrong with it.
     }

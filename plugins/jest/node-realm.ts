@@ -1,0 +1,50 @@
+// What lives in a worker's own realm, outside every Jest environment.
+import dgram from 'node:dgram';
+import { createRequire } from 'node:module';
+import net from 'node:net';
+import { isModuleNamespaceObject } from 'node:util/types';
+import { isDependencyPath } from '../../src/model/paths.ts';
+import { intercept } from '../../src/worker/patch.ts';
+
+const { cache } = createRequire(import.meta.url);
+const { getActiveResourcesInfo } = process;
+
+/** The project's files that Node has loaded itself, such as a custom environment's. */
+export const filesLoadedByNode = (): string[] =>
+  Object.keys(cache).filter((file) => !isDependencyPath(file));
+
+/** Has Node evaluate them anew. That is not possible for an addon. */
+export function forgetFilesLoadedByNode(): void {
+  for (const file of filesLoadedByNode()) if (!file.endsWith('.node')) delete cache[file];
+}
+
+/** Node never evaluates an ES module twice. */
+export const canBeForgotten = (file: string): boolean =>
+  file in cache && !isModuleNamespaceObject(cache[file]!.exports);
+
+/** Timers are left out, since the worker cancels those. */
+const countHandles = (): number =>
+  getActiveResourcesInfo().filter((type) => type !== 'Timeout' && type !== 'Immediate').length;
+
+/** Returns a function that tells whether more is open than now: sockets, watchers or processes. */
+export function watchHandles(): () => boolean {
+  const atStart = countHandles();
+  // Node lists only what keeps the process alive, but a server holds its port after `unref` too.
+  const listening = new Set<NodeJS.EventEmitter>();
+  function note(this: NodeJS.EventEmitter, call: (...args: unknown[]) => unknown, args: unknown[]) {
+    listening.add(this);
+    return call(...args);
+  }
+  function forget(
+    this: NodeJS.EventEmitter,
+    call: (...args: unknown[]) => unknown,
+    args: unknown[],
+  ) {
+    listening.delete(this);
+    return call(...args);
+  }
+  intercept(net.Server.prototype, 'listen', note);
+  intercept(dgram.Socket.prototype, 'bind', note);
+  for (const { prototype } of [net.Server, dgram.Socket]) intercept(prototype, 'close', forget);
+  return () => listening.size > 0 || countHandles() > atStart;
+}
