@@ -5,5 +5,5 @@ export const flags: FlagSyntax = {
   switches:
     /^(?:allowOnly|cache|color|coverage(?:\.(?:enabled|all|clean))?|dangerouslyIgnoreUnhandledErrors|disableConsoleIntercept|dom|fileParallelism|globals|hideSkippedTests|isolate|logHeapUsage|open|passWithNoTests|run|silent|typecheck(?:\.enabled)?|ui|update|watch)$/,
   dropped:
-    /^(?:run|watch|update|ui|open|api|bail|cache|changed|coverage.*|reporters?|outputFile.*|silent|typecheck.*|inspect.*|logHeapUsage)$/,
+    /^(?:mutate.*|run|watch|update|ui|open|api|bail|cache|changed|coverage.*|reporters?|outputFile.*|silent|typecheck.*|inspect.*|logHeapUsage)$/,
 };

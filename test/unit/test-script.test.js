@@ -106,13 +106,15 @@ describe('the whole command', () => {
   test.each([
     ['xo && c8 ava --watch && tsd', 'ava'],
     ['react-scripts test', 'react-scripts test --watchAll=false'],
+    ['tsc && uvu && node smoke.js && flipmut && cypress run', 'uvu && node smoke.js'],
     ['ng test', 'ng test --watch=false'],
     ['cross-env A="b c" node test.js', '( export A="b c" && node test.js )'],
     ['tape test/*.js | tap-spec', '( tape test/*.js | tap-spec )'],
     ['vitest && jest', 'vitest --run && jest'],
     ['for f in t/*; do node $f; done', '( for f in t/*; do node $f; done )'],
   ])('of %s is %s', async (line, testCommand) => {
-    expect(await read(line)).toMatchObject({ runner: 'command', testCommand });
+    const files = { 'tsconfig.json': '{ "compilerOptions": { "noEmit": true } }' };
+    expect(await read(line, { files })).toMatchObject({ runner: 'command', testCommand });
   });
 
   test.each([
@@ -128,6 +130,14 @@ describe('the whole command', () => {
     );
     expect(testCommand).toBe(expected);
     expect(notice).toMatch(expected ? 'use the build (test/a.test.js)' : 'leaves out "tsc"');
+  });
+
+  test('is not needed for a suite that only repeats the first on a build', async () => {
+    expect(await read('vitest run && tsup && vitest run -c built.js')).toMatchObject({
+      runner: 'vitest',
+      config: undefined,
+      notice: expect.stringContaining('leaves out "tsup", "vitest run -c built.js"'),
+    });
   });
 
   test('gives way to a named runner or script', async () => {

@@ -72,10 +72,16 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
     throw new FlipmutError(`${path.join(root, 'package.json')} has no script "${testScript}".`);
   const pluginOf = (step: Step): RunnerPlugin | undefined => pluginOfStep(step, plugins);
   const runsTests = (step: Step): boolean => Boolean(pluginOf(step)) || isTestProgram(step);
-  const steps = (all ?? []).filter((step) => !isCheck(step) && !isInCheckScript(step));
+  const steps = (all ?? []).filter(
+    (step) => !isCheck(step) && !isInCheckScript(step, runsTests(step)),
+  );
   const tests = steps.filter(runsTests);
   const whole = (why: string): Choice => {
-    const needed = steps.slice(0, tests.length > 0 ? steps.indexOf(tests.at(-1)!) + 1 : undefined);
+    // What follows the last suite matters only if it may be a test too.
+    const last = steps.findLastIndex(
+      (step) => runsTests(step) || /^(?:node|tsx|ts-node|(?:ba)?sh)$/.test(step.program),
+    );
+    const needed = tests.length > 0 ? steps.slice(0, last + 1) : steps;
     const line = commandOf(needed, root);
     return {
       plugin: shell,

@@ -1,10 +1,12 @@
 // What the programs of a test script are for, and how to run them once.
+import path from 'node:path';
+import { parseTsconfig } from 'get-tsconfig';
 import { relativeTo } from '../../model/paths.ts';
 import { quoted, unquoted } from '../shell-words.ts';
-import type { Step } from './steps.ts';
+import { valuesOf, type Step } from './steps.ts';
 
 const CHECKERS =
-  /^(?:\S*lint\S*|xo|(?:semi|ts-)?standard|prettier|biome|rome|dprint|oxfmt|jshint|jscs|flow|tsd|tstyche|attw|knip|depcheck|cspell|size-limit|bundlesize|svelte-check|remark|c8|nyc|codecov|coveralls|echo|exit|true|clear)(?: |$)/;
+  /^(?:\S*lint\S*|xo|(?:semi|ts-)?standard|prettier|biome|rome|dprint|oxfmt|jshint|jscs|flow|tsd|tstyche|attw|knip|depcheck|cspell|size-limit|bundlesize|svelte-check|remark|flipmut|stryker|c8|nyc|codecov|coveralls|echo|exit|true|clear)(?: |$)/;
 const TYPE_CHECK = /^(?:(?:vue-)?tsc|tsgo) .*--(?:noEmit|emitDeclarationOnly)|--typecheck\.only/;
 const CHECK_SCRIPT =
   /(?:^|[:_-])(?:lint|format|fmt|prettier|types?|type-?check|check-?types|tsd|dts|size|spell(?:check)?)(?:$|[:_-])/i;
@@ -22,12 +24,28 @@ const RUN_ONCE: [RegExp, string][] = [
 export const textOf = ({ program, args }: Step): string =>
   [program, ...args.map(unquoted)].join(' ');
 
+function emitsNothing({ program, args, cwd }: Step): boolean {
+  if (!/^(?:(?:vue-)?tsc|tsgo)$/.test(program)) return false;
+  const [project = '.'] = valuesOf(args, /^(?:-p|--project)$/);
+  const file = path.resolve(cwd, project, project.endsWith('.json') ? '' : 'tsconfig.json');
+  try {
+    const { noEmit, emitDeclarationOnly } = parseTsconfig(file).compilerOptions ?? {};
+    return (
+      Boolean(noEmit || emitDeclarationOnly) &&
+      !args.some((word) => /^--(?:noEmit|outDir)/.test(word))
+    );
+  } catch {
+    return false; // The compiler will say what is wrong with its config.
+  }
+}
+
 /** It judges the code's text or types, or reports: it runs none of it. */
 export const isCheck = (step: Step): boolean =>
-  CHECKERS.test(textOf(step)) || TYPE_CHECK.test(textOf(step));
+  CHECKERS.test(textOf(step)) || TYPE_CHECK.test(textOf(step)) || emitsNothing(step);
 
-export const isInCheckScript = ({ scripts }: Step): boolean =>
-  scripts.some((name) => CHECK_SCRIPT.test(name));
+/** A runner in `test:format` may well test a formatter, so it counts only beside `lint` or `types`. */
+export const isInCheckScript = ({ scripts }: Step, runsTests: boolean): boolean =>
+  scripts.some((name) => CHECK_SCRIPT.test(name) && (!runsTests || /lint|type/i.test(name)));
 
 /** A test runner for which there is no plugin. */
 export const isTestProgram = (step: Step): boolean => TEST_PROGRAMS.test(textOf(step));

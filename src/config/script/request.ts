@@ -58,13 +58,15 @@ export function withScriptArguments(plugin: RunnerPlugin, request: RunnerRequest
   const own = sortArguments(words, syntax);
   const given = request.runnerArgs.filter((word) => word.startsWith('-'));
   const overridden = new Set(given.map((flag) => flagName(flag, syntax)));
+  if (overridden.has('config')) own.config = undefined;
   if (request.config) overridden.add('config');
-  const config = own.config && !overridden.has('config') ? own.config : undefined;
   const isFiltered =
     request.filters.length > 0 || sortArguments(request.runnerArgs, syntax).filters.length > 0;
   return {
     ...request,
-    config: config ? path.resolve(cwd, config) : request.config,
+    config: request.config
+      ? path.resolve(request.root, request.config)
+      : own.config && path.resolve(cwd, own.config),
     filters: isFiltered ? request.filters : own.filters,
     runnerArgs: [
       ...request.runnerArgs,
