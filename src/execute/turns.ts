@@ -1,5 +1,6 @@
 // Runs that use a database file, a fixed port or a server take turns, and each finds them sound.
 import { FlipmutError } from '../model/errors.ts';
+import { relativeTo } from '../model/paths.ts';
 import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
 import { RunLock } from './run-lock.ts';
 import { askCommand } from './user-command.ts';
@@ -30,10 +31,10 @@ const isOutOfSight = (outcome: Outcome): boolean =>
 
 export class Turns {
   /** The address of a server that each of these files connects to. */
-  readonly servers = new Map<TestFile, string>();
+  readonly #servers = new Map<string, string>();
   readonly #settings: TurnSettings;
   readonly #lock = new RunLock();
-  readonly #sharers = new Set<TestFile>();
+  readonly #sharers = new Set<string>();
   readonly #closing = new AbortController();
   #spoilt: string | undefined;
 
@@ -48,8 +49,8 @@ export class Turns {
   }
 
   get warnings(): string[] {
-    if (this.servers.size === 0 || this.#settings.reset) return [];
-    const addresses = [...new Set(this.servers.values())].slice(0, 3).join(', ');
+    if (this.#servers.size === 0 || this.#settings.reset) return [];
+    const addresses = [...new Set(this.#servers.values())].slice(0, 3).join(', ');
     return [
       `Tests connect to a server (${addresses}) that flipmut cannot restore. They take turns, and must pass without a mutant after each one. If they leave data there, pass --reset COMMAND.`,
     ];
@@ -57,11 +58,15 @@ export class Turns {
 
   async run(request: RunRequest, run: Run): Promise<Outcome> {
     const { isSingle, reset } = this.#settings;
-    if (!isSingle && !this.#sharers.has(request.file)) {
+    const names = this.#namesOf(request.file);
+    if (!isSingle && !names.some((name) => this.#sharers.has(name))) {
       const outcome = await run(request);
+      // A plain run cannot be given up, and tells of its ports when it has ended.
+      if (request.tier === 'plain' && outcome.kind === 'finished' && outcome.recording?.exclusive)
+        for (const name of names) this.#sharers.add(name);
       const isGivenUp = outcome.kind === 'finished' && outcome.shared;
       if (!isGivenUp && !(reset && isOutOfSight(outcome))) return outcome;
-      this.#sharers.add(request.file);
+      for (const name of names) this.#sharers.add(name);
       if (!isGivenUp) await this.#lock.hold(true, () => this.#reset());
     }
     return this.#lock.hold(true, () => this.#runInTurn({ ...request, hasTurn: true }, run));
@@ -74,28 +79,40 @@ export class Turns {
   async #runInTurn(request: RunRequest, run: Run): Promise<Outcome> {
     const { file, mutant } = request;
     const { reset } = this.#settings;
+    const names = this.#namesOf(file);
+    const serverOf = (): string | undefined =>
+      names.map((name) => this.#servers.get(name)).find(Boolean);
     const refuseIfSpoilt = (): void => {
-      if (this.#spoilt && this.servers.has(file)) throw new SpoiltServer(this.#spoilt);
+      if (this.#spoilt && serverOf()) throw new SpoiltServer(this.#spoilt);
     };
     refuseIfSpoilt();
     const outcome = await run(request);
     const server = outcome.kind === 'finished' ? outcome.shared?.server : undefined;
-    if (server) this.servers.set(file, server);
+    if (server) this.#servers.set(names[0]!, server);
     refuseIfSpoilt();
-    if (this.servers.has(file) || isOutOfSight(outcome)) await this.#reset();
-    const needsCheck = mutant && this.servers.has(file) && !(reset && passes(outcome));
+    if (serverOf() || isOutOfSight(outcome)) await this.#reset();
+    const needsCheck = mutant && serverOf() && !(reset && passes(outcome));
     if (needsCheck && !(await this.#isSound(request, run))) {
       const wayOut = reset
         ? 'Make --reset restore all of it'
         : 'Pass --reset COMMAND to restore it';
-      this.#spoilt = `A mutant left the server at ${this.servers.get(file)} in a state in which the tests fail without one. ${wayOut}`;
+      this.#spoilt = `A mutant left the server at ${serverOf()} in a state in which the tests fail without one. ${wayOut}`;
     }
     return outcome;
   }
 
+  /** A plain run stands for several test files, and uses all that they do. */
+  #namesOf({ path, members }: TestFile): string[] {
+    return members ?? [relativeTo(this.#settings.root, path)];
+  }
+
   async #isSound(request: RunRequest, run: Run): Promise<boolean> {
     for (const tier of CHECK_TIERS) {
-      const unmutated = { ...request, mutant: undefined, only: undefined };
+      const unmutated = {
+        ...request,
+        mutant: undefined,
+        only: request.tier === 'plain' ? request.only : undefined,
+      };
       const isWarm = request.tier === 'flip' || request.tier === 'reload';
       const outcome = await run(isWarm ? { ...unmutated, tier } : unmutated, 10);
       await this.#reset();

@@ -12,7 +12,7 @@ const OPENS = /open|^database(?:sync)?$/i;
 const COMPANIONS = ['', '-journal', '-wal', '-shm', '.wal'];
 
 function fileNamedBy(argument: unknown): string | undefined {
-  const name = typeof argument === 'string' ? argument : pathOf(argument);
+  const name = pathOf(argument);
   if (!name || /:memory:|mode=memory|^(?!file:)\w\w+:\/\/|\0/.test(name)) return undefined;
   const file = realPathOf(absolute(name.replace(/^file:(?:\/\/)?([^?]*).*/, '$1')));
   return isDependencyPath(file) || statOf(file)?.isFile() === false ? undefined : file;
@@ -41,7 +41,7 @@ export class Databases {
   #files: string[] = [];
   #handles: unknown[] = [];
 
-  /** `onOpen` comes before the call. It may throw, and says whether the files will be put back. */
+  /** `onOpen` comes before the call. It may throw, and says whether `end` is to close the files. */
   constructor(onOpen: (files: string[]) => boolean) {
     this.#onOpen = onOpen;
     intercept(process, 'dlopen', (open, args) => {
@@ -50,7 +50,11 @@ export class Databases {
       return result;
     });
     if (!isBuiltin('node:sqlite')) return;
+    // It warns that it is experimental, in a process that may never use it.
+    const { emitWarning } = process;
+    process.emitWarning = () => {};
     this.#watch(createRequire(import.meta.url)('node:sqlite') as object);
+    process.emitWarning = emitWarning;
     syncBuiltinESMExports();
   }
 
@@ -86,9 +90,11 @@ export class Databases {
   }
 
   #open<Handle>(args: unknown[], open: () => Handle): Handle {
-    const file =
-      !isReadOnly(args[1]) &&
-      fileNamedBy(typeof args[0] === 'string' ? args[0] : (pathOf(args[0]) ?? args[1]));
+    // Bytes are data, as in a cipher's `open`.
+    const named = args
+      .slice(0, 2)
+      .find((given) => !ArrayBuffer.isView(given) && pathOf(given) !== undefined);
+    const file = !isReadOnly(args[1]) && fileNamedBy(named);
     const files = file ? COMPANIONS.map((suffix) => file + suffix) : [];
     if (!this.#onOpen(files)) return open();
     this.#files.push(...files);

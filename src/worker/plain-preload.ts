@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import { getEnvironmentData, isMainThread } from 'node:worker_threads';
+import { Databases } from './databases.ts';
 import { installFileGuard } from './file-guard.ts';
 import { observePaths } from './inputs/files.ts';
 import { intercept } from './patch.ts';
@@ -65,6 +66,10 @@ function follow(order: SavedOrder): void {
   if (order.coverage) reportCoverage(order.coverage.testFileProbe, report);
   if (order.isRunner) discardSnapshotWrites();
   installFileGuard(() => policy);
+  new Databases((files) => {
+    if (files.length > 0 && !policy.isPrivate(files[0]!)) policy.admitNative(files);
+    return false;
+  });
   if (isMainThread && (order.isRunner || Object.keys(order.copies).length > 0))
     dieWith(order.owner);
 }

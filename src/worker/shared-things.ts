@@ -43,8 +43,8 @@ export class SharedThings {
       onDatabase();
       if (policy.isPrivate(files[0]!)) return false;
       this.#claim({ database: true });
-      if (policy.admitNative(files)) return true;
-      throw new Error(`EACCES: permission denied by flipmut's file guard, open '${files[0]}'`);
+      policy.admitNative(files);
+      return true;
     });
     const listening = this.#listening.bind(this);
     intercept<net.Server>(net.Server.prototype, 'listen', function (listen, args) {

@@ -89,8 +89,8 @@ export class WritePolicy {
     return [...files.keys()];
   }
 
-  /** For a database and its side files, which native code may write until the run ends. */
-  admitNative(files: string[]): boolean {
+  /** For a database and its side files, which native code may write until the run ends. Throws if it may not. */
+  admitNative(files: string[]): void {
     const isAllowed = (file: string, stats = statOf(file)): boolean =>
       !stats ||
       this.#isOwn(file) ||
@@ -100,13 +100,13 @@ export class WritePolicy {
       if (files.every((file) => isAllowed(file))) {
         this.#nativeJournal.save(files);
         for (const file of files) this.#granted.add(file);
-        return true;
+        return;
       }
     } catch {
       // What cannot be saved must not be changed.
     }
     this.#block(files[0]!);
-    return false;
+    throw new Error(`EACCES: permission denied by flipmut's file guard, open '${files[0]}'`);
   }
 
   /** Whether no other run can come upon the file. */
