@@ -5,10 +5,13 @@ import type { WorkerSetup } from '../../src/model/runner.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { Sandbox } from '../../src/worker/sandbox.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';
+import { setTimeout } from '../../src/worker/timers.ts';
 import type { Adapter, WorkerRuntime } from '../../src/worker/worker.ts';
 import { ImportEffects } from './dependencies.ts';
 import {
   moduleSystemOf,
+  snapshotsOf,
+  specificationOf,
   workerState,
   type File,
   type Internals,
@@ -51,6 +54,7 @@ export class VitestAdapter implements Adapter {
   readonly #forgetRpcAnswers: (file: string) => void;
   readonly #effects = new ImportEffects();
   readonly #renewal: Renewal;
+  readonly #wanted: RunnerData['wanted'];
   readonly #state: RunnerState;
   #loaded: TestTree<Task> | undefined;
 
@@ -69,7 +73,8 @@ export class VitestAdapter implements Adapter {
     if (setup.ignoresNameFilter) runner.config.testNamePattern = undefined;
     // Vitest ends worker fixtures with the file in a vm pool, and that is when a plain worker ends.
     Object.assign(runner, { pool: 'vmForks', getWorkerContext: undefined });
-    this.#forgetRpcAnswers = cacheRpc(runtime, (setup.runnerData as RunnerData).wanted);
+    this.#wanted = (setup.runnerData as RunnerData).wanted;
+    this.#forgetRpcAnswers = cacheRpc(runtime, this.#wanted);
     cacheCompiledModules(runtime.inputs);
     this.#required = new RequiredModules(runtime.inputs);
     this.update(setup);
@@ -99,8 +104,10 @@ export class VitestAdapter implements Adapter {
       await renewed;
     }
     workerState().filepath = file.path;
-    const toCollect = tier === 'flip' ? [] : [{ filepath: file.path, ...(file.details as object) }];
-    await this.#internals.startTests(toCollect, this.#runner);
+    const toCollect = tier === 'flip' ? [] : [specificationOf(file)];
+    await this.#internals.startTests(toCollect as string[], this.#runner);
+    // Vitest 2 passes logs on after a timer.
+    if (this.#wanted.logs) await new Promise((resolve) => setTimeout(resolve));
   }
 
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {
@@ -157,7 +164,7 @@ export class VitestAdapter implements Adapter {
   afterSuite(suite: Suite): void {
     this.#reportOwnErrors(suite);
     if (!('filepath' in suite)) return;
-    const snapshots = this.#runner.snapshotClient.getSnapshotState(suite.file.filepath);
+    const snapshots = snapshotsOf(this.#runner, suite.file.filepath);
     snapshots.save = async () => ({ saved: false, deleted: false });
     // The snapshots of tests that were left out are not obsolete.
     const { tests, request } = this.#runtime.log!;

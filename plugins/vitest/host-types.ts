@@ -11,10 +11,7 @@ export interface Vitest3Config {
   environmentMatchGlobs?: [glob: string, environment: string][];
 }
 
-export type Project = Pick<
-  Real.TestProject,
-  'name' | 'vite' | 'globalConfig' | 'createSpecification'
-> & {
+export type Project = Pick<Real.TestProject, 'name' | 'vite' | 'createSpecification'> & {
   /** `providedOptions` is private, and only in 5. */
   config: Real.ResolvedConfig & Vitest3Config & { providedOptions?: { maxWorkers?: boolean } };
   /** Only in 3, and private. */

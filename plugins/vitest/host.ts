@@ -15,7 +15,7 @@ import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { failuresFrom, wantedBy } from './config-hooks.ts';
-import type { Specification, Vitest, VitestNode } from './host-types.ts';
+import type { Project, Specification, Vitest, VitestNode } from './host-types.ts';
 import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './constants.ts';
 import type { RunnerData } from './internals.ts';
@@ -24,6 +24,7 @@ import { plugin } from './plugin.ts';
 import { applyRules, type Configured } from './rules.ts';
 import { environmentModulesOf, setupFilesOf, supportFilesOf } from './support-files.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
+import { fromVersion2 } from './version-2.ts';
 import { isAtLeast } from './version.ts';
 import { workerLimitOf } from './worker-limit.ts';
 import { Workers } from './workers.ts';
@@ -97,16 +98,17 @@ async function createVitest(
   // Vitest 5 starts a browser ahead for each project in which these filters find a test file.
   const extras = { stdout: silence(), stderr: silence(), cliFilters: ['<no file>'] };
   const vite = { logLevel: 'silent' };
-  const vitest = await observeSetup('compiling', () =>
+  const created = await observeSetup('compiling', () =>
     major >= 5
       ? node.createVitest(options, vite, extras)
       : node.createVitest('test', options, vite, extras),
   );
-  applyRules(vitest as Configured);
+  applyRules(created as Configured);
+  const vitest = major < 3 ? fromVersion2(created) : created;
   return { vitest, filters: [...request.filters, ...filter] };
 }
 
-function describeFile(specification: Specification): TestFile {
+function describeFile(specification: Specification, root: Project): TestFile {
   const { moduleId, project } = specification;
   const source = fs.readFileSync(moduleId, 'utf8');
   const byGlob = project.config.environmentMatchGlobs?.find(([glob]) =>
@@ -120,14 +122,14 @@ function describeFile(specification: Specification): TestFile {
       filepath: moduleId,
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
     },
-    needsPlain: reasonForPlainRuns(specification),
+    needsPlain: reasonForPlainRuns(specification, root),
   };
 }
 
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
-  if (!isAtLeast(version, 3))
-    throw new FlipmutError(`Warm workers need Vitest 3 or later, and this is ${version}.`);
+  if (!isAtLeast(version, 2, 1))
+    throw new FlipmutError(`Warm workers need Vitest 2.1 or later, and this is ${version}.`);
   const major = parseInt(version);
   const original = prepareProcess(folderOf(request));
   let vitest: Vitest;
@@ -150,14 +152,15 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
 
   try {
     const selected: Specification[] = await vitest.globTestSpecifications(filters);
-    const specifications = selected.filter((each) => !reasonForPlainRuns(each));
+    const root = vitest.getRootProject();
+    const specifications = selected.filter((each) => !reasonForPlainRuns(each, root));
     const projects = [...new Set(specifications.map(({ project }) => project))];
     const byFile = new Map(
-      selected.map((specification) => [describeFile(specification), specification]),
+      selected.map((specification) => [describeFile(specification, root), specification]),
     );
     const plugins = [vitest, ...vitest.projects].flatMap(({ vite }) => vite.config.plugins);
     const supportFiles = supportFilesOf(vitest, await vitest.globTestSpecifications());
-    const withGlobalSetup = [...new Set([...projects, vitest.getRootProject()])].filter(
+    const withGlobalSetup = [...new Set([...projects, root])].filter(
       ({ config }) => config.globalSetup?.length,
     );
     const bypassed = new Set<string>();

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { File, Suite, Task, Test, VitestRunner } from '@vitest/runner';
 import type { EvaluatedModules } from 'vite/module-runner';
 import type { TestRunner as RealRunner, WorkerGlobalState } from 'vitest';
+import type { TestFile } from '../../src/model/runner.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { Wanted } from './config-hooks.ts';
 
@@ -64,6 +65,21 @@ type WorkerState = Pick<
   Partial<Pick<WorkerGlobalState, 'resolvingModules'>> & { rpc: Record<string, AnyFunction> };
 
 export const workerState = (): WorkerState => Reflect.get(globalThis, '__vitest_worker__');
+
+/** Vitest 2 takes a bare path where later versions take an object. */
+export function specificationOf(file: TestFile): string | { filepath: string } {
+  const takesPath = typeof workerState().ctx.files[0] === 'string';
+  const details = file.details as { filepath: string };
+  return takesPath ? details.filepath : details;
+}
+
+type SnapshotState = ReturnType<TestRunner['snapshotClient']['getSnapshotState']>;
+
+export function snapshotsOf({ snapshotClient }: TestRunner, file: string): SnapshotState {
+  // Vitest 2 has only the current file's.
+  const { snapshotState } = snapshotClient as { snapshotState?: SnapshotState };
+  return snapshotState ?? snapshotClient.getSnapshotState(file);
+}
 
 export interface ModuleSystem {
   /** Forgets all mocks and the modules that were made for them. */

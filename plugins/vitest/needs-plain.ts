@@ -36,19 +36,20 @@ function hasCheckingTeardown(file: string): boolean {
 
 /** Warm workers share one teardown among many mutants, so it could not notice any of them. */
 const checkingTeardownOf = cached((project: Project): string | undefined =>
-  [project.config.globalSetup, project.globalConfig.globalSetup, localEnvironmentOf(project) ?? []]
-    .flat()
-    .find(hasCheckingTeardown),
+  [project.config.globalSetup, localEnvironmentOf(project) ?? []].flat().find(hasCheckingTeardown),
 );
 
 /** Why a forked worker with Vite's module runner would not run the file as the project does. */
-export function reasonForPlainRuns({ pool, project }: Specification): string | undefined {
+export function reasonForPlainRuns(
+  { pool, project }: Specification,
+  root: Project,
+): string | undefined {
   if (pool === 'browser') return 'it runs in a browser';
   if (project.config.experimental?.viteModuleRunner === false)
     return `"viteModuleRunner: false" leaves its modules to Node`;
   // In a vm pool `instanceof` and the built-ins behave otherwise.
   if (pool !== 'forks' && pool !== 'threads')
     return `it runs in the pool "${pool}", not in "forks" or "threads"`;
-  const checking = checkingTeardownOf(project);
+  const checking = checkingTeardownOf(project) ?? checkingTeardownOf(root);
   return checking && `the teardown in ${path.basename(checking)} makes checks of its own`;
 }

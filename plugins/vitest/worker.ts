@@ -22,7 +22,7 @@ export function createRunner(Base: RunnerClass, internals: Internals): RunnerCla
   const { ctx } = workerState();
   const slot = ctx.workerId;
   process.env['VITEST_POOL_ID'] = String(slot);
-  // Vitest 3, which has this field, loads the runner before it sets up the environment.
+  // Vitest 2 and 3, which have this field, load the runner before they set up the environment.
   const tearDown = environmentTeardown(!('worker' in ctx), () => leaveFile(new Error('Closed')));
 
   return class extends Base {

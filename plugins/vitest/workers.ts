@@ -20,7 +20,7 @@ interface PoolMessage {
   poolId?: number;
   workerId?: number;
   context?: { workerId?: number };
-  task?: { workerId: number; projectName: string; files?: { filepath: string }[] };
+  task?: { workerId: number; projectName: string; files?: (string | { filepath: string })[] };
 }
 
 /** Who looks after a process that Vitest forks, by the preload option that marks it. */
@@ -51,7 +51,7 @@ export class Workers {
   readonly #major: number;
   readonly #children = new Set<ChildProcess>();
   readonly #currentLaunch = new AsyncLocalStorage<Launch>();
-  /** The launches whose file Vitest 3 has not yet given to a process. */
+  /** The launches whose file Vitest 2 or 3 has not yet given to a process. */
   readonly #waiting = new Set<Launch>();
   #preload = '';
   #poolIsReady: Promise<void> | undefined;
@@ -123,9 +123,11 @@ export class Workers {
     if (type === 'start') message.poolId = message.workerId = slot;
     else if (type === 'run' && context) context.workerId = slot;
     else if (task?.files) {
+      const [file] = task.files;
+      const filepath = typeof file === 'object' ? file.filepath : file;
       const launch = [...this.#waiting].find(
         ({ specification: { moduleId, project } }) =>
-          moduleId === task.files![0]?.filepath && project.name === task.projectName,
+          moduleId === filepath && project.name === task.projectName,
       );
       if (launch && this.#waiting.delete(launch)) task.workerId = launch.slot;
     }

@@ -1,7 +1,7 @@
 // A warm Vitest worker against what a new process for each test file would give.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createProject, onEveryVersion } from '../support/project.js';
-import { toolchains } from '../support/toolchains.js';
+import { toolchains, vitest2 } from '../support/toolchains.js';
 
 const STRINGS = '--operators=string-literal';
 
@@ -12,7 +12,9 @@ async function mutateWarm(project, args, options) {
   return result;
 }
 
-onEveryVersion((toolchain) => {
+function scenarios(toolchain) {
+  const isBefore4 = [vitest2, toolchains.vitest3].includes(toolchain);
+
   test("nothing that a file leaves in Vitest's own modules reaches the next load", async () => {
     const project = createProject(
       toolchain,
@@ -67,8 +69,7 @@ onEveryVersion((toolchain) => {
 
   test("workers get ids in time, the config's root and options, and are torn down", async () => {
     const execArgv = ['--expose-gc'];
-    const own =
-      toolchain === toolchains.vitest3 ? { poolOptions: { threads: { execArgv } } } : { execArgv };
+    const own = isBefore4 ? { poolOptions: { threads: { execArgv } } } : { execArgv };
     const config = {
       ...own,
       globals: true,
@@ -129,7 +130,7 @@ onEveryVersion((toolchain) => {
         test('log', () => all.log());
         test('theme', () => { if (all.theme()) expect(1).toMatchSnapshot(); });
         test('other', () => expect(2).toMatchSnapshot());
-        test.skipIf(${toolchain === toolchains.vitest3})('error', async () => {
+        test.skipIf(${isBefore4})('error', async () => {
           Promise.reject(Object.assign(new Error('x'), { code: all.code() }));
           await new Promise((done) => setTimeout(done));
         });`,
@@ -137,17 +138,20 @@ onEveryVersion((toolchain) => {
     const { verdicts } = await mutateWarm(project, [STRINGS, '--include-noise=all'], {
       env: { CI: 'true' },
     });
-    // Vitest 3 has no `onUnhandledError`, and lets obsolete snapshots pass.
-    const is3 = toolchain === toolchains.vitest3;
+    // Before Vitest 4 there is no `onUnhandledError`, and obsolete snapshots pass.
+    // Vitest 2 has no worker fixtures either.
     expect(verdicts).toEqual({
       '"known" → ""': 'Killed',
-      '"closed" → ""': 'Killed',
-      '"harmless" → ""': is3 ? 'NoCoverage' : 'Killed',
-      '"dark" → ""': is3 ? 'Survived' : 'Killed',
+      '"closed" → ""': toolchain === vitest2 ? 'NoCoverage' : 'Killed',
+      '"harmless" → ""': isBefore4 ? 'NoCoverage' : 'Killed',
+      '"dark" → ""': isBefore4 ? 'Survived' : 'Killed',
       '"free" → ""': 'Survived',
     });
   });
-}, 'vitest');
+}
+
+onEveryVersion(scenarios, 'vitest');
+describe(vitest2.title, () => scenarios(vitest2));
 
 test('a teardown with checks of its own and a vm pool get plain runs, and type tests decide nothing', async () => {
   const project = createProject(toolchains.vitest4, {

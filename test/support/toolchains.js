@@ -10,3 +10,11 @@ export const toolchains = {
   jest29: { title: 'Jest 29', runner: 'jest', folder: folderOf('oldest'), canRun: true },
   jest30: { title: 'Jest 30', runner: 'jest', folder: folderOf('current'), canRun: true },
 };
+
+/** Only for the scenarios of Vitest's worker. */
+export const vitest2 = {
+  title: 'Vitest 2',
+  runner: 'vitest',
+  folder: folderOf('legacy'),
+  canRun: true,
+};
