@@ -38,9 +38,10 @@ export class SharedThings {
   constructor(onDatabase: () => void, isTearingDown: () => boolean) {
     this.#isTearingDown = isTearingDown;
     this.#databases = new Databases((files) => {
+      // Also for one in memory or only for reading, since SQL can attach any file.
+      onDatabase();
       const policy = this.#run?.policy;
       if (!policy || files.length === 0 || isTearingDown()) return false;
-      onDatabase();
       if (policy.isPrivate(files[0]!)) return false;
       this.#claim({ database: true });
       policy.admitNative(files);

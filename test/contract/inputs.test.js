@@ -117,7 +117,13 @@ onBothRunners((toolchain) => {
       withSetup,
       alone(ask(server.address().port)),
       alone(`await orStrict(() => process.dlopen({}, 'addon.node'))`),
-      ...(fs.globSync ? [alone(`process.getBuiltinModule('node:sqlite') && 'strict'`)] : []),
+      ...(fs.globSync
+        ? [
+            alone(
+              `new (process.getBuiltinModule('node:sqlite').DatabaseSync)(':memory:') && 'strict'`,
+            ),
+          ]
+        : []),
     ]) {
       await mutate(blind);
       expect(Object.values(JSON.parse(blind.read('.flipmut/store.json')).store.testFiles)).toEqual([
