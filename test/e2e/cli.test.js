@@ -13,6 +13,7 @@ test('a run prints survivors, a table and the score as plain text, and writes a 
   const { code, stdout } = await project.flipmut(['--operators', 'comparison']);
   expect(code).toBe(0);
   expect(stdout.replace(/\b[\da-f]{10}\b/g, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
+Mutating src/, from what the tests load. --mutate chooses others.
 2 tests passed 3 runs without a mutant.
 
 Survived src/age.js:1:37 comparison-boundary ID
@@ -146,7 +147,13 @@ Repeat this sample with --seed 1.\n`,
   const flagsOf = async (...args) =>
     (await project.flipmut(args)).stdout.match(/(?<=^  )--[\w-]+/gm);
   expect(await flagsOf('history', '--help')).toEqual(['--json']);
-  expect(await flagsOf('help', 'init')).toEqual(['--undo', '--runner', '--config']);
+  expect(await flagsOf('help', 'init')).toEqual([
+    '--undo',
+    '--runner',
+    '--config',
+    '--test-script',
+    '--test-command',
+  ]);
   expect((await flagsOf('suggest', '-h')).filter((flag) => /budget|watch/.test(flag))).toEqual([
     '--budget',
   ]);
