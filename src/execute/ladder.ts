@@ -9,7 +9,7 @@ import type { FileBaseline } from '../verdict/calibration.ts';
 import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
 import { bisect, type AsWritten, type Attempt } from './bisect.ts';
 import type { Engine } from './engine.ts';
-import { checkPlain, coverPlain, groupsOf, observePlain } from './plain-baseline.ts';
+import { checkPlain, coverPlain, groupsOf, observePlain, wholeSuite } from './plain-baseline.ts';
 import type { Slot } from './slot.ts';
 
 const FILES_NAMED = 3;
@@ -103,13 +103,27 @@ export async function climbDown(
     .filter(reasonFor)
     .map((file) => ({ ...file, needsPlain: reasonFor(file) }));
   const warm = testFiles.filter((file) => !reasonFor(file));
-  const passesPlainly = async (slot: Slot, file: TestFile, times: number): Promise<boolean> =>
-    (await observePlain(slot, groupsOf([file], root)[0]!, times)).every(
-      ({ failures }) => failures.length === 0,
-    );
+  const passes = async (slot: Slot, group: TestFile, times: number): Promise<boolean> =>
+    (await observePlain(slot, group, times)).every(({ failures }) => failures.length === 0);
+  let suitePasses: Promise<boolean> | undefined;
+  const passesPlainly = async (slot: Slot, file: TestFile, times: number): Promise<boolean> => {
+    if (await passes(slot, groupsOf([file], root)[0]!, times)) return true;
+    if (testFiles.length === 1 || times > 1 || settings.checksEveryFile) return false;
+    const reason = `${relativeTo(root, file.path)} passes only together with other test files`;
+    if (!(await (suitePasses ??= passes(slot, wholeSuite(root, reason), 1)))) return false;
+    whole ??= wholeSuite(root, reason);
+    return true;
+  };
+  let whole: TestFile | undefined;
   const baseline = await engine.inBaseline(() =>
     takeBaseline(pool, warm, { ...settings, passesPlainly }),
   );
+
+  if (whole) {
+    const plainOnly = { ...baseline, files: [] };
+    await takePlainBaseline(engine, [whole], settings, plainOnly);
+    return plainOnly;
+  }
 
   const asWritten: AsWritten = new Map();
   for (const { file, reason, canBisect } of baseline.suspects) {

@@ -14,6 +14,13 @@ import type { Slot } from './slot.ts';
 const COVERAGE_SLOWDOWN = 5;
 const COVERAGE_SLACK_MILLISECONDS = 20_000;
 
+export const wholeSuite = (root: string, needsPlain: string): TestFile => ({
+  path: root,
+  project: '',
+  environment: '',
+  needsPlain,
+});
+
 /** The files, one command for each of the runner's projects. */
 export function groupsOf(files: TestFile[], root: string): TestFile[] {
   return [...new Set(files.map(({ project }) => project))].map((project) => {

@@ -122,13 +122,14 @@ export class PlainWorker {
 
   #recordingOf({ events, result, milliseconds }: PlainRun, request: RunRequest): Recording {
     const tests = new Map<string, TestRecord & { reached: number[] }>();
-    const probes = new Set<number>();
+    const probes = new Map<number, number>();
     for (const event of events) {
       if (event[0] !== 'mutant' && event[0] !== 'probe') continue;
       const key = event[2] ? relativeTo(this.#settings.root, event[2]) : ALL_FILES;
       const state = result === 'passed' ? 'passed' : 'failed';
       if (!tests.has(key)) tests.set(key, { key, name: key, state, milliseconds, reached: [] });
-      if (event[0] === 'probe') probes.add(event[1]);
+      if (event[0] === 'probe')
+        probes.set(event[1], (probes.get(event[1]) ?? 0) + Math.ceil(event[3] / 2));
       else tests.get(key)!.reached.push(event[1]);
     }
     const records = [...tests.values()].toSorted((a, b) => (a.key < b.key ? -1 : 1));
@@ -139,7 +140,7 @@ export class PlainWorker {
       reached,
       infected: reached,
       reachedOutsideTests: [],
-      probes: [...probes].map((probe) => [probe, 1]),
+      probes: [...probes],
       writes: [],
       exclusive: this.#usesNetwork.has(request.file),
       loadedElsewhere: read,

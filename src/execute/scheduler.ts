@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Outcome, RunRequest } from '../model/runner.ts';
+import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
 import type { RunNote, Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';
@@ -36,7 +36,8 @@ function endingOf(outcome: Outcome): RunNote['outcome'] {
 }
 
 function unmeasuredIfSpoilt(error: unknown): Tried['result'] {
-  if (error instanceof SpoiltServer) return { kind: 'unmeasured', reason: error.message };
+  if (error instanceof SpoiltServer)
+    return { kind: 'unmeasured', reason: error.message, isFinal: true };
   throw error;
 }
 
@@ -45,6 +46,8 @@ export interface Decision {
   runs: RunNote[];
   /** The test file that detects the mutant. */
   by?: FileBaseline;
+  /** The files in which warm workers measured nothing, if a plain run still might. */
+  unmeasuredIn?: TestFile[];
 }
 
 export interface SchedulerSettings {
@@ -75,7 +78,12 @@ export class Scheduler {
     const open = mutants.filter((mutant) => {
       const first = this.#policyFor(mutant, this.#reach.encountersOf(mutant)).next();
       if (first.done)
-        onVerdict(mutant, { verdict: first.value, runs: [], by: this.#storedKiller(mutant) });
+        onVerdict(mutant, {
+          verdict: first.value,
+          runs: [],
+          by: this.#storedKiller(mutant),
+          unmeasuredIn: this.#unmeasuredIn(mutant, []),
+        });
       return !first.done;
     });
     const pending = lanesOf(open).values();
@@ -87,17 +95,35 @@ export class Scheduler {
           const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
           const policy = this.#policyFor(mutant, ranked);
           let step = policy.next();
-          let by: FileBaseline | undefined;
+          const all: Tried[] = [];
           while (!step.done) {
             const tried = await this.#try(mutant, step.value, runs);
-            if (detects(tried.result)) by = tried.encounter.baseline;
+            all.push(tried);
             step = policy.next(tried);
           }
-          onVerdict(mutant, { verdict: step.value, runs, by });
+          const by = all.findLast(({ result }) => detects(result))?.encounter.baseline;
+          onVerdict(mutant, {
+            verdict: step.value,
+            runs,
+            by,
+            unmeasuredIn: this.#unmeasuredIn(mutant, all),
+          });
         }
       }
     };
     await Promise.all(Array.from({ length: lanes }, work));
+  }
+
+  #unmeasuredIn(mutant: PlacedMutant, tried: Tried[]): TestFile[] | undefined {
+    const unmeasured = tried.filter(({ result }) => result?.kind === 'unmeasured');
+    const isHopeless = unmeasured.some(
+      ({ encounter, result }) => encounter.baseline.file.needsPlain || 'isFinal' in result!,
+    );
+    const isOpen =
+      unmeasured.length > 0 || (this.#reach.isBypassed(mutant) && !this.#reach.hasPlainFiles);
+    return isOpen && !isHopeless
+      ? unmeasured.map(({ encounter }) => encounter.baseline.file)
+      : undefined;
   }
 
   #storedKiller(mutant: PlacedMutant): FileBaseline | undefined {

@@ -32,7 +32,8 @@ export type TrialResult =
   | { kind: 'passed'; blocked?: string }
   | { kind: 'failed'; failure: Failure; blocked?: string }
   | { kind: 'hung'; reason: string; test?: string }
-  | { kind: 'unmeasured'; reason: string }
+  /** `isFinal` where a colder tier would measure no more. */
+  | { kind: 'unmeasured'; reason: string; isFinal?: true }
   /** The command reads the source, but no test loads it. */
   | { kind: 'unloaded' };
 
@@ -255,9 +256,12 @@ export class Trial {
     if (outcome.kind === 'crashed' || (outcome.kind === 'overdue' && !wasOverdue))
       outcome = yield* this.#run(fresh, 'on');
     if (outcome.kind === 'crashed')
-      return unmeasured(
-        'The worker process died each time this mutant was on, as it does when memory runs out',
-      );
+      return {
+        kind: 'unmeasured',
+        reason:
+          'The worker process died each time this mutant was on, as it does when memory runs out',
+        isFinal: true,
+      };
     if (isFinished(outcome)) {
       if (!outcome.mutantReached)
         return unmeasured('The tests reached it without a mutant, but not with it on');

@@ -23,6 +23,7 @@ function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): v
 /** Which tests reach which of the given mutants, and which test files could notice them. */
 export class ReachIndex {
   readonly tests: Test[] = [];
+  readonly hasPlainFiles: boolean;
   readonly #root: string;
   readonly #idsByFile = new Map<TestFile, Map<string, string>>();
   readonly #coveredBy = new Map<number, string[]>();
@@ -38,6 +39,7 @@ export class ReachIndex {
     this.#root = root;
     this.#isAllReused = baselines.length > 0 && baselines.every(({ isReused }) => isReused);
     this.#mutants = mutants;
+    this.hasPlainFiles = baselines.some(({ file }) => file.needsPlain);
     this.#addAll(baselines);
   }
 

@@ -1,4 +1,5 @@
-// Coverage in a plain run. Such a process may be killed at any time, so each first hit is reported at once.
+// Coverage in a plain run. Such a process may be killed at any time, so hits are reported at once:
+// the first, and then each time that their number has doubled.
 import { createRequire } from 'node:module';
 import vm from 'node:vm';
 import { intercept } from './patch.ts';
@@ -11,7 +12,7 @@ class ReportingSwitch extends Switch {
   readonly #testFile: () => string | undefined;
   readonly #report: (event: PlainEvent) => void;
   #current: string | undefined;
-  #seen = { mutant: [] as boolean[], probe: [] as boolean[] };
+  #seen = { mutant: [] as number[], probe: [] as number[] };
 
   constructor(testFile: () => string | undefined, report: (event: PlainEvent) => void) {
     super();
@@ -36,9 +37,9 @@ class ReportingSwitch extends Switch {
     const testFile = this.#testFile();
     if (testFile !== this.#current) this.#seen = { mutant: [], probe: [] };
     this.#current = testFile;
-    if (this.#seen[type][number]) return;
-    this.#seen[type][number] = true;
-    this.#report([type, number, testFile ?? '']);
+    const hits = (this.#seen[type][number] = (this.#seen[type][number] ?? 0) + 1);
+    if (hits === 1 || (type === 'probe' && (hits & (hits - 1)) === 0))
+      this.#report([type, number, testFile ?? '', hits]);
   }
 }
 

@@ -37,7 +37,7 @@ export type PlainEvent =
   /** A port that it named, or one that the system picked for its own server. */
   | [type: 'port' | 'free port', port: number]
   /** The test file is empty where it is not known. */
-  | [type: 'mutant' | 'probe', number: number, testFile: string];
+  | [type: 'mutant' | 'probe', number: number, testFile: string, hits: number];
 
 export function writeOrder(orderFile: string, { texts, ...order }: PlainOrder): void {
   const copies = Object.entries(texts).map(([file, text], index) => {

@@ -14,6 +14,7 @@ import type { ResultCache } from '../store/result-cache.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
 import { claimsToCheck, type Claim, type ColderTier } from '../verdict/spot-checks.ts';
+import { judgePlainly } from './last-resort.ts';
 
 /** Under a budget, few mutants are under way at once, so that few are left half done. */
 const LANES_PER_WORKER = 4;
@@ -58,15 +59,14 @@ export class Judging {
     const { runner, settings } = session;
     const common = { root: runner.root, timeoutSeconds: settings.timeout };
     const scheduler = new Scheduler(engine.pool, reach, { ...common, recall: cache });
-    const judgeAll = (mutants: PlacedMutant[]): Promise<void> =>
-      scheduler.judgeAll(
-        mutants,
-        (mutant, decision) => {
-          onDecision(mutant, decision, !this.decisions.has(mutant));
-          this.decisions.set(mutant, decision);
-        },
-        settings.budget && LANES_PER_WORKER * concurrency,
-      );
+    const take = (mutant: PlacedMutant, decision: Decision): void => {
+      onDecision(mutant, decision, !this.decisions.has(mutant));
+      this.decisions.set(mutant, decision);
+    };
+    const judgeAll = async (mutants: PlacedMutant[]): Promise<void> => {
+      await scheduler.judgeAll(mutants, take, settings.budget && LANES_PER_WORKER * concurrency);
+      await judgePlainly(this.#context, this.decisions, take);
+    };
     await profiler.phase('mutants', () => judgeAll(this.#context.mutants));
 
     const { count, milliseconds } = profiler.profile.workerStarts;

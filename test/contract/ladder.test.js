@@ -66,6 +66,32 @@ onBothRunners((toolchain) => {
     expect([profile.baseline.count, profile.tiers.plain.count]).toEqual([0, 0]);
   });
 
+  // Jest orders files by how long they last took, so no such suite passes there for long.
+  test.runIf(toolchain.runner === 'vitest')(
+    'a test file that needs a file from an earlier one is judged in the whole suite',
+    async () => {
+      const project = createProject(
+        toolchain,
+        {
+          'src/age.js': 'export const isAdult = (age) => age >= 18;',
+          // Vitest starts with the longer file.
+          'a.test.js': `import fs from 'node:fs'; import './src/age.js'; test('makes', () => { fs.writeFileSync('made', ''); }); // ${'.'.repeat(200)}`,
+          'b.test.js': `import fs from 'node:fs'; import { isAdult } from './src/age.js';
+          test('needs', () => { expect([fs.existsSync('made'), isAdult(30)]).toEqual([true, true]); });`,
+        },
+        { vitest: { fileParallelism: false } },
+      );
+      const { verdicts, warnings } = await project.mutate([
+        '--operators=comparison',
+        '--flaky-runs=2',
+      ]);
+      expect([verdicts, warnings]).toEqual([
+        { '>= → >': 'Survived', '>= → <': 'Killed' },
+        [expect.stringMatching(/^Plain runs for the suite/)],
+      ]);
+    },
+  );
+
   test('--failing exclude goes on without the tests and files that truly fail', async () => {
     const project = createProject(toolchain, {
       'src/age.js': ageCheck['src/age.js'],

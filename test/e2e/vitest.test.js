@@ -89,7 +89,7 @@ onEveryVersion((toolchain) => {
   });
 }, 'vitest');
 
-test('a source that Vitest leaves to Node is reported as out of reach, not as uncovered', async () => {
+test('a source that Vitest leaves to Node is judged in plain runs', async () => {
   const files = {
     'src/a.mjs': 'export const a = () => "a";',
     'a.test.js': "import { a } from './src/a.mjs'; test('a', () => expect(a()).toBe('a'));",
@@ -99,11 +99,11 @@ test('a source that Vitest leaves to Node is reported as out of reach, not as un
     'vitest.config.mjs':
       'export default { test: { globals: true, server: { deps: { external: [/a\\.mjs/] } } } };',
   });
-  const { mutants } = await project.mutate([STRINGS]);
-  expect(mutants['"a" → ""']).toMatchObject({
-    status: 'RuntimeError',
-    statusReason: expect.stringContaining('Out of reach'),
-  });
+  const { verdicts, warnings } = await project.mutate([STRINGS, '--flaky-runs=2']);
+  expect([verdicts, warnings]).toEqual([
+    { '"a" → ""': 'Killed' },
+    [expect.stringMatching(/^Plain runs .*Out of reach/)],
+  ]);
 });
 
 test('the prepare script restores the launcher, and both are harmless without flipmut', async () => {

@@ -5,6 +5,7 @@ import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { Impact } from '../../model/result.ts';
+import { ALL_FILES } from '../../model/runner.ts';
 import { isDetected } from '../../model/verdict.ts';
 import { dependentsOf } from './dependents.ts';
 
@@ -36,7 +37,7 @@ export function narrow(
   const affected = baseline.files
     .map((each) => ({
       ...each,
-      name: relativeTo(root, each.file.path),
+      name: relativeTo(root, each.file.path) || ALL_FILES,
       changes: cache.filesUsedBy(each.file).filter((file) => focus.files.has(file)),
     }))
     .filter(({ changes }) => changes.length > 0);
