@@ -10,7 +10,7 @@ const RESET_TIMEOUT_SECONDS = 300;
 const CHECK_TIERS = ['reload', 'fresh'] as const;
 
 /** No run on that server can measure anything any more. */
-export class SpoiltServer extends Error {}
+export class SpoiltServer extends FlipmutError {}
 
 export interface TurnSettings {
   root: string;
