@@ -14,7 +14,7 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
       needsPlain = `warm workers need node_modules ("nodeLinker: node-modules" in .yarnrc.yml)`;
   } catch (error) {
     const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
-    needsPlain = `no warm worker can be had (${cause})`;
+    needsPlain = `no warm worker can start (${cause})`;
     openError =
       error instanceof FlipmutError
         ? error

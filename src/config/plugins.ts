@@ -43,7 +43,7 @@ export function findRunnerPackage(
     );
   if (versions?.pattern.test(version) === false)
     throw new FlipmutError(
-      `${title} ${version} is not supported. Use ${title} ${versions.inWords}.`,
+      `This is ${title} ${version}, and warm workers need ${versions.inWords}.`,
     );
   return { folder, version };
 }

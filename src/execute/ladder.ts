@@ -29,7 +29,7 @@ function plainNotice(baseline: FileBaseline, hasCoverage: boolean | undefined): 
   const seconds = (baseline.quickestMilliseconds / 1000).toFixed(1);
   const blind =
     hasCoverage === false
-      ? ' Instrumented code cannot run there, so all its tests run for each mutant.'
+      ? ' Instrumented code cannot run there, so all its tests run for each mutant, and the coverage figures leave them out.'
       : '';
   return `Plain runs for ${who}, because ${needsPlain}. Each starts the test command anew, which takes up to ${seconds} s.${blind}`;
 }

@@ -6,7 +6,14 @@ import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
 import { colors, mutantDiffLines, duration, inert, placeOf, table } from './terminal.ts';
 import { findingLines, TESTS_SHOWN } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
-import { coverageSentence, detectedOf, scoreLabel, shareOf, TestNames } from './wording.ts';
+import {
+  coverageSentence,
+  detectedOf,
+  isWholeFile,
+  scoreLabel,
+  shareOf,
+  TestNames,
+} from './wording.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** Survivors are printed as they are found, up to this many. The findings rank all of them. */
@@ -89,10 +96,9 @@ export class TextReporter implements Reporter {
     for (const flaky of flakyTests)
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#flakyRuns, 2), 'run');
+    const which = tests.some(isWholeFile) ? 'The tests' : plural(tests.length, 'test');
     this.#print(
-      tests.length > 0
-        ? `${plural(tests.length, 'test')} passed ${runs} without a mutant.`
-        : 'No test runs these files.',
+      tests.length > 0 ? `${which} passed ${runs} without a mutant.` : 'No test runs these files.',
     );
     for (const line of stepDowns) this.#printed.add(line);
     this.#print(...stepDowns.map((line) => colors.yellow(inert(line))));

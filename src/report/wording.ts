@@ -80,6 +80,9 @@ export const renderSentence = (
     .join('');
 
 /** Names the first few of the tests that run a finding's code, and counts the others. */
+/** Plain runs do not tell single tests apart, so there a file stands as one. */
+export const isWholeFile = ({ file, name }: Test): boolean => name.endsWith(file);
+
 export class TestNames {
   readonly #tests: Map<string, Test>;
 
@@ -89,7 +92,9 @@ export class TestNames {
 
   first(ids: string[], limit: number): { names: string[]; more: number } {
     const tests = ids.slice(0, limit).flatMap((id) => this.#tests.get(id) ?? []);
-    const names = tests.map(({ file, name }) => inert(`${file} > ${name}`));
+    const names = tests.map((test) =>
+      inert(isWholeFile(test) ? test.name : `${test.file} > ${test.name}`),
+    );
     return { names, more: ids.length - names.length };
   }
 
