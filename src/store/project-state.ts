@@ -177,7 +177,8 @@ export class ProjectState {
         ? Object.keys(environment).filter((each) => !VOLATILE_VARIABLE.test(each))
         : [name];
     // A path into the project, as `PWD` is, moves with it.
-    const valueOf = (each: string): string | undefined => environment[each]?.replaceAll(root, '\0');
+    const valueOf = (each: string): string | undefined =>
+      Object.hasOwn(environment, each) ? environment[each]?.replaceAll(root, '\0') : undefined;
     return JSON.stringify(names.toSorted().map((each) => [each, valueOf(each)]));
   }
 }

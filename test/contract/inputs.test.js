@@ -143,6 +143,7 @@ onBothRunners((toolchain) => {
           expect(() => structuredClone(() => {})).toThrow('could not be cloned');
         });
         test('are inherited', () => {
+          expect(process.env.hasOwnProperty('WORD')).toBe(true);
           const env = Object.create(process.env);
           env.OWN = 'own';
           expect([process.env.OWN, Object.keys(env)]).toEqual([undefined, ['OWN']]);
