@@ -9,7 +9,7 @@ import picomatch from 'picomatch';
 import { coverageFromGlobs } from '../../src/config/coverage-globs.ts';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { folderOf } from '../../src/config/script/request.ts';
-import { FlipmutError, messageOf } from '../../src/model/errors.ts';
+import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
 import type { Runner, TestFile } from '../../src/model/runner.ts';
 import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
@@ -129,7 +129,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
   if (!isAtLeast(version, 2, 1))
-    throw new FlipmutError(`Warm workers need Vitest 2.1 or later, and this is ${version}.`);
+    throw new OldRunner(`warm workers need Vitest 2.1 or later, and this is ${version}`);
   const major = parseInt(version);
   const original = prepareProcess(folderOf(request));
   let vitest: Vitest;

@@ -1,4 +1,4 @@
-import { FlipmutError, messageOf } from '../model/errors.ts';
+import { FlipmutError, messageOf, OldRunner } from '../model/errors.ts';
 import type { RunnerPlugin, RunnerRequest } from '../model/plugin.ts';
 import type { Runner } from '../model/runner.ts';
 import { plugAndPlayOptions } from './installed.ts';
@@ -13,12 +13,15 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
     if (plugin.open)
       needsPlain = `warm workers need node_modules ("nodeLinker: node-modules" in .yarnrc.yml)`;
   } catch (error) {
-    const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
-    needsPlain = `no warm worker can start (${cause})`;
-    openError =
-      error instanceof FlipmutError
-        ? error
-        : new FlipmutError(`${plugin.title} could not start: ${messageOf(error)}`);
+    if (error instanceof OldRunner) needsPlain = error.message;
+    else {
+      const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
+      needsPlain = `no warm worker can start (${cause})`;
+      openError =
+        error instanceof FlipmutError
+          ? error
+          : new FlipmutError(`${plugin.title} could not start: ${messageOf(error)}`);
+    }
   }
   return {
     plugin,

@@ -1,4 +1,4 @@
-import { FlipmutError } from '../model/errors.ts';
+import { FlipmutError, OldRunner } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../model/runner.ts';
 import { locatePackage } from './installed.ts';
@@ -42,8 +42,6 @@ export function findRunnerPackage(
       `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,
     );
   if (versions?.pattern.test(version) === false)
-    throw new FlipmutError(
-      `This is ${title} ${version}, and warm workers need ${versions.inWords}.`,
-    );
+    throw new OldRunner(`warm workers need ${title} ${versions.inWords}, and this is ${version}`);
   return { folder, version };
 }

@@ -23,3 +23,6 @@ export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null | undefined)?.message;
   return typeof message === 'string' ? message : String(error);
 }
+
+/** The runner is too old for warm workers. Nothing is wrong with the project. */
+export class OldRunner extends FlipmutError {}

@@ -39,9 +39,8 @@ export function plainCommand(
     '--reporter=dot',
     `--reporter=${reporterIn(scratchDirectory)}`,
     // Before Vitest 1, "false" stays a string, which counts as true.
-    ...(isAtLeast(version, 1)
-      ? ['--coverage.enabled=false', '--no-cache']
-      : ['--coverage.enabled=0']),
+    `--coverage.enabled=${isAtLeast(version, 1) ? 'false' : '0'}`,
+    ...(isAtLeast(version, 1, 6) ? ['--no-cache'] : []),
     ...(parseInt(version) === 5 ? ['--fsModuleCache=false'] : []),
   ];
   return {
