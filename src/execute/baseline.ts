@@ -37,7 +37,7 @@ export interface Baseline {
   suspects: Suspect[];
 }
 
-interface Suspect {
+interface Suspect extends Pick<TestFile, 'openError'> {
   file: TestFile;
   /** As a clause. */
   reason: string;
@@ -148,6 +148,7 @@ export async function takeBaseline(
         file,
         reason: `${cause} (${firstLineOf(calibrated.message)})`,
         canBisect,
+        openError: canBisect ? undefined : new FlipmutError(calibrated.message),
       });
     }
     const examined = { file, calibrated, skip };

@@ -48,6 +48,7 @@ export class Engine {
   readonly pool: Pool;
   /** Set where no warm worker can be had at all. */
   whyNotWarm: string | undefined;
+  prepareError: FlipmutError | undefined;
   readonly #runner: Runner;
   readonly #concurrency: number;
   readonly #files: FileKeeper;
@@ -116,6 +117,7 @@ export class Engine {
     await this.#serve(this.#texts, edited, setup).catch((error: unknown) => {
       // A global set-up that fails here may still work in the runner's own command.
       if (!(error instanceof FlipmutError) || overlays) throw error;
+      this.prepareError = error;
       this.whyNotWarm = `warm workers could not be prepared (${error.message.split('\n')[0]})`;
     });
     Object.assign(this.#context, { profiler, onInputs: undefined });

@@ -101,7 +101,7 @@ export async function climbDown(
     file.needsPlain ?? engine.whyNotWarm ?? recall?.whyPlain(file);
   const plain = testFiles
     .filter(reasonFor)
-    .map((file) => ({ ...file, needsPlain: reasonFor(file) }));
+    .map((file) => ({ openError: engine.prepareError, ...file, needsPlain: reasonFor(file) }));
   const warm = testFiles.filter((file) => !reasonFor(file));
   const passes = async (slot: Slot, group: TestFile, times: number): Promise<boolean> =>
     (await observePlain(slot, group, times)).every(({ failures }) => failures.length === 0);
@@ -126,7 +126,7 @@ export async function climbDown(
   }
 
   const asWritten: AsWritten = new Map();
-  for (const { file, reason, canBisect } of baseline.suspects) {
+  for (const { file, reason, canBisect, openError } of baseline.suspects) {
     // What has been found for one file may well be all that the next one needs.
     if (asWritten.size > 0 && canBisect) {
       const texts = [...asWritten].map(([module, regions]): [string, string] => {
@@ -143,7 +143,7 @@ export async function climbDown(
     for (const [module, regions] of found ?? [])
       asWritten.set(module, [...(asWritten.get(module) ?? []), ...regions]);
     if (found) continue;
-    plain.push({ ...file, needsPlain: reason });
+    plain.push({ ...file, needsPlain: reason, openError });
     if (canBisect) recall?.keepWhyPlain(file, reason);
   }
   if (asWritten.size > 0) return { asWritten };

@@ -27,7 +27,8 @@ export function groupsOf(files: TestFile[], root: string): TestFile[] {
     const own = files.filter((file) => file.project === project);
     if (own[0]!.path === root) return own[0]!;
     const members = own.map((file) => relativeTo(root, file.path)).toSorted();
-    return { path: root, project, environment: '', needsPlain: own[0]!.needsPlain, members };
+    const { needsPlain, openError } = own[0]!;
+    return { path: root, project, environment: '', needsPlain, openError, members };
   });
 }
 

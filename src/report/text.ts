@@ -100,8 +100,10 @@ export class TextReporter implements Reporter {
     this.#print(
       tests.length > 0 ? `${which} passed ${runs} without a mutant.` : 'No test runs these files.',
     );
-    for (const line of stepDowns) this.#printed.add(line);
-    this.#print(...stepDowns.map((line) => colors.yellow(inert(line))));
+    for (const line of stepDowns) {
+      this.#printed.add(line);
+      this.#print(colors.yellow(inert(line)));
+    }
     if (impact) this.#print(...impactLines(impact, mutantCount));
     this.#progress = new Progress('mutants', mutantCount);
   }

@@ -202,7 +202,7 @@ export class Pass {
       profiler: this.#profiler,
       concurrency: this.#workspace.concurrency,
       startedAt: this.#startedAt,
-      keepsWorkers: this.#options.isOneOfMany === true && focus !== undefined,
+      keepsWorkers: this.#options.isOneOfMany === true,
       baselineSettings: { ...baselineSettings, onFileDone() {} },
       engine,
       cache,

@@ -138,8 +138,8 @@ onBothRunners((toolchain) => {
   test('workers are replaced as they grow', async () => {
     const { verdicts, profile } = await createProject(toolchain, {
       'src/a.js': `export const words = () => [${Array(40).fill('"w"')}];`,
-      'a.test.js': `import http from 'node:http'; import { words } from './src/a.js';
-        test('hoards', () => { (http.hoard ??= []).push(Buffer.alloc(20e6, 1)); expect(words()[0]).toBe('w'); });`,
+      'a.test.js': `import { subscribe } from 'node:diagnostics_channel'; import { words } from './src/a.js';
+        test('hoards', () => { const hoard = Buffer.alloc(20e6, 1); subscribe('never', () => hoard); expect(words()[0]).toBe('w'); });`,
     }).mutate(['--operators=string-literal']);
     expect(Object.values(verdicts)).toEqual(['Killed', ...Array(39).fill('Survived')]);
     expect(profile.workerStarts.count).toBeGreaterThan(1);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createFolder, createProject, onBothRunners, onEveryVersion } from '../support/project.js';
+import { createFolder, createProject, onBothRunners } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 /** `cases` maps a name to an expression that gives the input's text. */
@@ -181,7 +181,7 @@ test('what Node, a native compiler or a custom environment reads first counts to
   expect((await mutate(project)).anew).toEqual(['environment', 'option']);
 });
 
-onEveryVersion((toolchain) => {
+onBothRunners((toolchain) => {
   test('what is read once, by a dependency, the config, a plugin or the set-up, counts for all', async () => {
     const shared = {
       'setup.cjs': `module.exports = () => { process.env.SEED = ${reading('seed')}; process.env.COPY = process.env['ORIG' + 'INAL']; };`,

@@ -169,23 +169,15 @@ onBothRunners((toolchain) => {
   );
 
   test('only test files that can load a mutated file are run', async () => {
-    // Outside the project, where what the tests write is not undone.
-    const log = `${createFolder()}/ran`;
-    const noting = (name, code) =>
-      `import fs from 'node:fs'; ${code}; fs.appendFileSync('${log}', '${name}');`;
     const project = createProject(toolchain, {
       'src/a.js': 'export const word = "word";',
       'src/b.js': 'export const other = 1;',
-      'other.test.js': noting('X', "import './src/b.js'; test('other', () => {})"),
-      'computed.test.js': noting(
-        'c',
-        `test('computed', async () => { const name = './src/a.js'; expect((${toolchain.runner === 'jest' ? 'require' : 'await import'}(name)).word).toBe('word'); })`,
-      ),
+      'other.test.js': "import './src/b.js'; test('other', () => { throw new Error('It ran'); });",
+      'computed.test.js': `test('computed', async () => { const name = './src/a.js'; expect((${toolchain.runner === 'jest' ? 'require' : 'await import'}(name)).word).toBe('word'); });`,
     });
     const args = ['--mutate=src/a.js', '--operators=value'];
-    expect((await project.mutate(args)).verdicts).toEqual({ '"word" → ""': 'Killed' });
-    expect(fs.readFileSync(log, 'utf8')).toMatch(/^c+$/);
-    await project.mutate([...args, '--all-tests']);
-    expect(fs.readFileSync(log, 'utf8')).toContain('X');
+    const { verdicts, warnings } = await project.mutate(args);
+    expect([verdicts, warnings]).toEqual([{ '"word" → ""': 'Killed' }, []]);
+    expect((await project.flipmut([...args, '--all-tests'])).output).toContain('other.test.js');
   });
 });

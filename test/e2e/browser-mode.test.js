@@ -30,7 +30,7 @@ test.runIf(browserPath)(
     });
     const { verdicts, warnings } = await project.mutate([
       '--mutate=src/*.js',
-      '--operators=arithmetic-operator,boundary',
+      '--operators=arithmetic-operator,comparison-boundary',
     ]);
     expect(verdicts).toEqual({
       '>= → >': 'Killed',

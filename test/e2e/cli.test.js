@@ -33,6 +33,7 @@ File        Score  Killed  Timeout  Survived  No coverage  Statements  Functions
 src/age.js  25.0%       1        0         1            2       75.0%      50.0%
 
 Score: 25.0% (1 of 4 mutants detected). Coverage: 75.0% of statements, 50.0% of functions.
+2 verdicts spot-checked in a colder tier; none disagreed.
 Report: reports/flipmut/mutation.json
 Report: reports/flipmut/index.html
 `);

@@ -92,6 +92,7 @@ describe('the verdict policy', () => {
     const baseline = {
       file: fileNamed('a'),
       recording: { tests },
+      recordings: [],
       slowestMilliseconds: 1,
       steps: 0,
     };
@@ -122,6 +123,7 @@ describe('a trial', () => {
     const baseline = {
       file,
       recording: { tests: [quick, slow] },
+      recordings: [],
       slowestMilliseconds: 100,
       quickestMilliseconds: 50,
       steps: 0,

@@ -40,7 +40,8 @@ function withSubmodule() {
 
 const write = (root, name, text = 'one;\n2;\nthree;\n') =>
   fs.writeFileSync(path.join(root, name), text);
-const sourcesOf = (root, warn) => findSources(root, [], new Set(), warn).map(({ file }) => file);
+const sourcesOf = (root, warn) =>
+  findSources({ root, supportFiles: new Set() }, [], { warn }).map(({ file }) => file);
 
 function changesOf(root) {
   const changes = new GitChanges(root, 'main');
