@@ -31,6 +31,15 @@ function post<Answer>(session: Session, method: string, parameters: object): Ans
   return answer;
 }
 
+/** In Node 24, reading a variable that has no value yet throws. */
+function valueOf(variables: Scope['object'], name: string): unknown {
+  try {
+    return variables[name];
+  } catch {
+    return undefined;
+  }
+}
+
 function connect(): NonNullable<typeof connection> {
   const inspector = createRequire(import.meta.url)('node:inspector') as { Session: typeof Session };
   const session = new inspector.Session();
@@ -91,7 +100,9 @@ export function hiddenValuesOf(object: object): unknown[][] {
   return [
     fields,
     ...own.map(({ object: variables }) =>
-      Object.keys(variables).flatMap((name) => (NOT_STATE.has(name) ? [] : [variables[name]])),
+      Object.keys(variables).flatMap((name) =>
+        NOT_STATE.has(name) ? [] : [valueOf(variables, name)],
+      ),
     ),
   ];
 }
