@@ -85,6 +85,8 @@ export function mergeShards(
         ...mutant,
         coveredBy: idsIn(shard, mutant.coveredBy),
         killedBy: mutant.killedBy && idsIn(shard, mutant.killedBy),
+        unprovenKillers: mutant.unprovenKillers && idsIn(shard, mutant.unprovenKillers),
+        failedAfterKillers: mutant.failedAfterKillers && idsIn(shard, mutant.failedAfterKillers),
       });
     }
   }
@@ -97,6 +99,7 @@ export function mergeShards(
   const threshold = givenThreshold ?? first.shard.threshold;
   const { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout } =
     first.invocation;
+  const { allKillers } = first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
     Object.entries(first.shard.istanbul).map(([file, data]) => [
@@ -106,7 +109,17 @@ export function mergeShards(
   );
   return {
     root,
-    invocation: { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout },
+    invocation: {
+      runner,
+      config,
+      filters,
+      runnerArgs,
+      testCommand,
+      script,
+      chosenTests,
+      allKillers,
+      timeout,
+    },
     files,
     tests,
     counts,

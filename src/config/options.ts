@@ -110,6 +110,7 @@ const EXECUTION = {
     JUDGE,
   ),
   isolate: toggle('Reach every verdict in a fresh environment', JUDGE),
+  allKillers: toggle('Find every test that kills a mutant, for flipmut tests; slower', ['run']),
   reset: option('COMMAND', is.text('a command'), "Restores the tests' servers after a run", JUDGE),
 };
 const RESULTS = {

@@ -115,6 +115,7 @@ export async function openSession({
       testCommand,
       script,
       chosenTests,
+      allKillers: settings.allKillers || undefined,
       timeout: settings.timeout,
     };
     return {

@@ -5,6 +5,7 @@ import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
 import type { RunNote, Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';
+import { judgeWithAllKillers } from '../verdict/killers.ts';
 import { detects, judge, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import type { Pool } from './pool.ts';
@@ -54,6 +55,7 @@ export interface SchedulerSettings {
   root: string;
   timeoutSeconds: number;
   recall?: Recall;
+  allKillers?: boolean;
 }
 
 /** Finds workers for the trials that the policy asks for. It decides nothing. */
@@ -135,8 +137,8 @@ export class Scheduler {
   }
 
   #policyFor(mutant: PlacedMutant, encounters: Encounter[]): ReturnType<typeof judge> {
-    const { root, recall } = this.#settings;
-    return judge(mutant, {
+    const { root, recall, allKillers } = this.#settings;
+    return (allKillers ? judgeWithAllKillers : judge)(mutant, {
       root,
       encounters,
       reach: this.#reach,

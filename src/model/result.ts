@@ -10,6 +10,8 @@ export interface Test {
   /** Relative to the project's root. */
   file: string;
   name: string;
+  /** Under `allKillers`: its time without a mutant. Plain runs do not tell it. */
+  milliseconds?: number;
 }
 
 export interface JudgedMutant extends Mutant, Verdict {
@@ -81,6 +83,8 @@ export interface Invocation {
   script?: TestScript | null;
   /** The test files, where a command has chosen among those that the runner found. */
   chosenTests?: string[];
+  /** Each mutant's `killedBy` is complete. */
+  allKillers?: true;
   timeout: number;
 }
 

@@ -142,6 +142,8 @@ export interface RunRequest {
   skip?: string[];
   /** Records what is reached, for the whole file or for each test, and runs on after a failure. */
   record?: 'file' | 'tests';
+  /** Runs on after a failure. Only the end of the fuel stops it early. */
+  runsOn?: boolean;
   fuel?: FuelBudget;
   /** Mutants may have run, so a worker that breaks down counts as crashed, not as flipmut's fault. */
   afterMutants?: boolean;

@@ -14,8 +14,17 @@ export type Status = (typeof STATUSES)[number];
 export interface Verdict {
   status: Status;
   statusReason?: string;
-  /** The id of the test that failed first. Absent when a whole file failed, as on a bad import. */
+  /**
+   * The id of the test that failed first, and under `allKillers` those of the others. Absent when a
+   * whole file failed, as on a bad import.
+   */
   killedBy?: string[];
+  /** Under `allKillers`: the part of `killedBy` that was not shown to kill it when run alone. */
+  unprovenKillers?: string[];
+  /** Under `allKillers`: the tests that fail only because a killer before them did. */
+  failedAfterKillers?: string[];
+  /** Under `allKillers`: the test files that may detect it in a way that names no test. */
+  unnamedKillersIn?: string[];
   /** It was taken from an earlier run, since nothing that it depends on has changed. */
   reused?: boolean;
 }

@@ -59,10 +59,18 @@ export interface StoredBaseline {
 
 type StoredFailure = { test?: string; error: { message: string }; timedOut: boolean };
 
+/** By their keys. Absent from the result of a run that stopped at the first. */
+type StoredKillers = {
+  proven: string[];
+  unproven: string[];
+  followers: string[];
+  hasUnnamed: boolean;
+};
+
 export type StoredResult =
   | { kind: 'passed'; blocked?: string }
-  | { kind: 'failed'; failure: StoredFailure; blocked?: string }
-  | { kind: 'hung'; reason: string; test?: string }
+  | { kind: 'failed'; failure: StoredFailure; blocked?: string; killers?: StoredKillers }
+  | { kind: 'hung'; reason: string; test?: string; killers?: StoredKillers }
   | { kind: 'unmeasured'; reason: string }
   | { kind: 'unloaded' };
 

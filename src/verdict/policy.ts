@@ -9,10 +9,12 @@ import {
   type Finished,
   type Outcome,
   type RunRequest,
+  type TestRecord,
   type Tier,
 } from '../model/runner.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
+import type { Killers } from './killers.ts';
 import { statefulPackagesOf } from './observations.ts';
 import type { Plan, WorkerView } from './plan.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
@@ -30,8 +32,8 @@ const GLANCE_MILLISECONDS = 2000;
 
 export type TrialResult =
   | { kind: 'passed'; blocked?: string }
-  | { kind: 'failed'; failure: Failure; blocked?: string }
-  | { kind: 'hung'; reason: string; test?: string }
+  | { kind: 'failed'; failure: Failure; blocked?: string; killers?: Killers }
+  | { kind: 'hung'; reason: string; test?: string; killers?: Killers }
   /** `isFinal` where a colder tier would measure no more. */
   | { kind: 'unmeasured'; reason: string; isFinal?: true }
   /** The command reads the source, but no test loads it. */
@@ -60,10 +62,15 @@ export interface Evidence {
   stored(encounter: Encounter, depth: Depth): TrialResult | undefined;
 }
 
-export const detects = (result: TrialResult | undefined): boolean =>
+export const detects = (
+  result: TrialResult | undefined,
+): result is TrialResult & { kind: 'failed' | 'hung' } =>
   result?.kind === 'failed' || result?.kind === 'hung';
 
-function outlivesReload({ setsUp }: PlacedMutant, { recordings }: Encounter['baseline']): boolean {
+export function outlivesReload(
+  { setsUp }: PlacedMutant,
+  { recordings }: Encounter['baseline'],
+): boolean {
   return setsUp.some((name) => !statefulPackagesOf(recordings).includes(name));
 }
 
@@ -167,11 +174,11 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   return { status: 'Survived', statusReason };
 }
 
-type Selection = Pick<RunRequest, 'tier' | 'only' | 'tripwire' | 'mayBeRepeat'>;
+type Selection = Pick<RunRequest, 'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn'>;
 
 const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
 const isBad = (outcome: Finished): boolean => outcome.outOfFuel || outcome.failures.length > 0;
-const passes = (outcome: Outcome): outcome is Finished =>
+export const passes = (outcome: Outcome): outcome is Finished =>
   isFinished(outcome) && !isBad(outcome) && outcome.testsRun > 0;
 const unmeasured = (reason: string): TrialResult => ({ kind: 'unmeasured', reason });
 
@@ -200,6 +207,21 @@ export class Trial {
     this.#encounter = encounter;
     this.#mutant = mutant;
     this.#timeoutSeconds = timeoutSeconds;
+  }
+
+  get encounter(): Encounter {
+    return this.#encounter;
+  }
+
+  /** The same trial against one file of a group of plain runs. */
+  narrowedTo(test: TestRecord): Trial {
+    const encounter = { ...this.#encounter, tests: [test], isStatic: false };
+    return new Trial(this.#worker, encounter, this.#mutant, this.#timeoutSeconds);
+  }
+
+  /** One run, from which it concludes nothing. */
+  *run(selection: Selection, mutant: 'on' | 'off'): Plan<Outcome> {
+    return yield* this.#run(selection, mutant);
   }
 
   /** Puts the file off if a cheap flip over the covering tests suggests that it will not kill. */

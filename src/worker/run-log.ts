@@ -50,7 +50,8 @@ export class RunLog {
 
   /** The result is known, so the remaining tests can be skipped. */
   get isDecided(): boolean {
-    return !this.request.record && (this.failures.length > 0 || this.#isOutOfFuel());
+    const { record, runsOn } = this.request;
+    return !record && ((!runsOn && this.failures.length > 0) || this.#isOutOfFuel());
   }
 
   /** Takes the full names of the file's tests in order, and says of each whether to run it. */

@@ -58,7 +58,8 @@ export class Judging {
       this.#context;
     const { runner, settings } = session;
     const common = { root: runner.root, timeoutSeconds: settings.timeout };
-    const scheduler = new Scheduler(engine.pool, reach, { ...common, recall: cache });
+    const { allKillers } = settings;
+    const scheduler = new Scheduler(engine.pool, reach, { ...common, recall: cache, allKillers });
     const take = (mutant: PlacedMutant, decision: Decision): void => {
       onDecision(mutant, decision, !this.decisions.has(mutant));
       this.decisions.set(mutant, decision);
@@ -92,9 +93,9 @@ export class Judging {
       if (disagreements.size === 0) return;
       const doubted = [...this.decisions]
         .filter(([mutant, { verdict, by }]) =>
-          by
+          by && !allKillers
             ? disagreements.has(by)
-            : isUndetected(verdict.status) &&
+            : (by || isUndetected(verdict.status)) &&
               reach.reachedBy(mutant).some((file) => disagreements.has(file)),
         )
         .map(([mutant]) => mutant);

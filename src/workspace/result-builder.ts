@@ -3,7 +3,14 @@ import path from 'node:path';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Mutant, PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { FileResult, JudgedMutant, JudgedRun, Profile, RunResult } from '../model/result.ts';
+import type {
+  FileResult,
+  JudgedMutant,
+  JudgedRun,
+  Profile,
+  RunResult,
+  Test,
+} from '../model/result.ts';
 import { countStatuses, scoreOf, type Verdict } from '../model/verdict.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import { coverageOf, ratiosOf } from './coverage.ts';
@@ -82,7 +89,7 @@ export class ResultBuilder {
       coverage: ratiosOf(coverage.getCoverageSummary()),
       istanbul: coverage.toJSON(),
       history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },
-      tests: this.#reach?.tests ?? [],
+      tests: facts.invocation?.allKillers ? this.#timedTests() : (this.#reach?.tests ?? []),
       flakyTests: this.#baseline.flakyTests,
       warnings: [
         ...this.#sources.flatMap(({ warnings }) => warnings),
@@ -119,6 +126,18 @@ export class ResultBuilder {
     } catch {
       return true;
     }
+  }
+
+  #timedTests(): Test[] {
+    const times = new Map<string | undefined, number>();
+    for (const baseline of this.#baseline.files.filter(({ file }) => !file.needsPlain)) {
+      for (const { key, milliseconds } of baseline.recording.tests)
+        times.set(this.#reach?.idOf(baseline, key), Math.round(10 * milliseconds) / 10);
+    }
+    return (this.#reach?.tests ?? []).map((test) => ({
+      ...test,
+      milliseconds: times.get(test.id),
+    }));
   }
 
   #costlyTests(): Pick<Profile, 'slowestTests' | 'freshFiles'> {

@@ -110,6 +110,7 @@ export function translateStrykerOptions(
     }),
     reporters: (value) => ({ reporter: translateReporters(listOf(value), notes) }),
     concurrency: (concurrency) => ({ concurrency }),
+    disableBail: (allKillers) => ({ allKillers }),
     timeoutMS: (milliseconds) => ({ timeout: Number(milliseconds) / 1000 }),
   };
   const carry = (name: string, value: unknown): boolean => {

@@ -1,0 +1,257 @@
+// Under `allKillers`, a detected mutant goes on through every test file, to name each test that kills it.
+import type { PlacedMutant } from '../model/mutant.ts';
+import { relativeTo } from '../model/paths.ts';
+import { ALL_FILES, type Finished, type Outcome, type Tier } from '../model/runner.ts';
+import { isDetected, type Verdict } from '../model/verdict.ts';
+import type { FileBaseline } from './calibration.ts';
+import type { Plan } from './plan.ts';
+import {
+  detects,
+  judge,
+  outlivesReload,
+  passes,
+  type Depth,
+  type Evidence,
+  type Trial,
+  type TrialOrder,
+  type TrialResult,
+  type Tried,
+} from './policy.ts';
+import type { Encounter } from './reach.ts';
+
+/** So many killers in a file are proven by loading it again. Flips cost little, and have no limit. */
+const MAX_RELOADED_PROOFS = 8;
+/** No more tests are tried on a mutant that hangs, once they have taken this long in one file. */
+const MAX_HANGING_MILLISECONDS = 60_000;
+
+/** The keys of the tests of one file that fail with a mutant on. */
+export interface Killers {
+  /** They pass alone without the mutant, and fail alone with it. */
+  proven: string[];
+  /** They may need the tests before them. */
+  unproven: string[];
+  /** They pass once the other failing tests are left out. */
+  followers: string[];
+  /** The file also fails, or may, in a way that names no test. */
+  hasUnnamed: boolean;
+}
+
+type Detection = TrialResult & { kind: 'failed' | 'hung' };
+
+const testOf = (result: Detection): string | undefined =>
+  result.kind === 'hung' ? result.test : result.failure.test;
+
+const fails = (outcome: Outcome, test: string): boolean =>
+  outcome.kind === 'finished' &&
+  outcome.mutantReached &&
+  (outcome.outOfFuel || outcome.failures.some((failure) => failure.test === test));
+
+/** Whether a test passes alone holds for every mutant, so it is asked once. */
+const passingAlone = new WeakMap<FileBaseline, Map<string, boolean>>();
+
+/** Finds the killers in a file that is known to detect the mutant. */
+class KillerSearch {
+  readonly #trial: Trial;
+  readonly #encounter: Encounter;
+  readonly #tier: Tier;
+  readonly #killers: Killers = { proven: [], unproven: [], followers: [], hasUnnamed: false };
+  #canFlip: boolean;
+  #reloads = 0;
+  #milliseconds = 0;
+
+  constructor(trial: Trial, encounter: Encounter, mutant: PlacedMutant, depth: Depth) {
+    this.#trial = trial;
+    this.#encounter = encounter;
+    this.#tier = depth === 'fresh' || encounter.baseline.leak ? 'fresh' : 'reload';
+    this.#canFlip = this.#tier === 'reload' && !encounter.isStatic && !mutant.isEdit;
+  }
+
+  *find(detection: Detection): Plan<Killers> {
+    const killers = this.#killers;
+    const first = testOf(detection);
+    if (this.#encounter.baseline.file.needsPlain) yield* this.#findFiles(first);
+    else if (first !== undefined || detection.kind === 'failed') yield* this.#findTests(first);
+    else yield* this.#findHanging([]);
+    killers.hasUnnamed ||= killers.proven.length + killers.unproven.length === 0;
+    return killers;
+  }
+
+  /** A plain run tells only whether it failed, so each test file gets a run of its own. */
+  *#findFiles(first: string | undefined): Plan<void> {
+    for (const test of this.#encounter.tests) {
+      if (test.key === ALL_FILES) this.#killers.hasUnnamed = true;
+      else if (test.key === first) this.#killers.proven.push(first);
+      else {
+        const result = yield* this.#trial.narrowedTo(test).decidePlain();
+        if (detects(result)) {
+          if (result.kind === 'hung' || testOf(result) === test.key)
+            this.#killers.proven.push(test.key);
+          else this.#killers.hasUnnamed = true;
+        }
+      }
+    }
+  }
+
+  *#findTests(first: string | undefined): Plan<void> {
+    const whole = yield* this.#run({ tier: this.#tier, runsOn: true }, 'on');
+    const failures: Finished['failures'] = whole.kind === 'finished' ? whole.failures : [];
+    const named = [first, ...failures.map(({ test }) => test)];
+    const failing = [...new Set(named.filter((test) => test !== undefined))];
+    this.#killers.hasUnnamed = named.includes(undefined);
+    if (whole.kind !== 'finished' || whole.outOfFuel) return yield* this.#findHanging(failing);
+
+    const reaching = new Set(this.#encounter.tests.map(({ key }) => key));
+    // One that the mutant does not touch is the likeliest to be failing for another's sake.
+    for (const test of failing.toSorted((a, b) => +reaching.has(a) - +reaching.has(b))) {
+      const mayReload = this.#reloads < MAX_RELOADED_PROOFS;
+      const isProven = yield* this.#killsAlone(test, mayReload);
+      const isFollower =
+        !isProven && mayReload && test !== failing[0] && (yield* this.#follows(test, failing));
+      this.#killers[isProven ? 'proven' : isFollower ? 'followers' : 'unproven'].push(test);
+    }
+  }
+
+  /** A hang ends the run, so the tests that might meet the mutant are tried one by one. */
+  *#findHanging(failing: string[]): Plan<void> {
+    const { baseline, tests, isStatic } = this.#encounter;
+    if (isStatic && failing.length === 0) return;
+    const suspects = (isStatic ? baseline.recording.tests : tests)
+      .filter(({ state }) => state === 'passed')
+      .map(({ key }) => key);
+    for (const test of new Set([...failing, ...suspects])) {
+      const hasTime = this.#milliseconds < MAX_HANGING_MILLISECONDS;
+      if (hasTime && (yield* this.#killsAlone(test, true))) this.#killers.proven.push(test);
+      else if (failing.includes(test)) this.#killers.unproven.push(test);
+      else if (!hasTime || !(yield* this.#passesAlone(test))) this.#killers.hasUnnamed = true;
+    }
+  }
+
+  *#killsAlone(test: string, mayReload: boolean): Plan<boolean> {
+    if (!mayReload && !this.#canFlip) return false;
+    const only = [test];
+    const isIndependent = yield* this.#passesAlone(test);
+    const isKill = (outcome: Outcome): boolean =>
+      outcome.kind === 'overdue' || fails(outcome, test);
+    // The run without the mutant shows that nothing is left over from the failures before.
+    if (isIndependent && this.#canFlip && passes(yield* this.#run({ tier: 'flip', only }, 'off'))) {
+      if (isKill(yield* this.#run({ tier: 'flip', only }, 'on'))) return true;
+    }
+    if (!mayReload) return false;
+    this.#reloads++;
+    return isIndependent && isKill(yield* this.#run({ tier: this.#tier, only }, 'on'));
+  }
+
+  *#passesAlone(test: string): Plan<boolean> {
+    const { baseline } = this.#encounter;
+    const known = passingAlone.get(baseline) ?? new Map<string, boolean>();
+    passingAlone.set(baseline, known);
+    if (!known.has(test))
+      known.set(test, passes(yield* this.#run({ tier: this.#tier, only: [test] }, 'off')));
+    return known.get(test)!;
+  }
+
+  *#follows(test: string, failing: string[]): Plan<boolean> {
+    const keys = this.#encounter.baseline.recording.tests.map(({ key }) => key);
+    const only = keys.filter((key) => key === test || !failing.includes(key));
+    const outcome = yield* this.#run({ tier: this.#tier, only, runsOn: true }, 'on');
+    return (
+      keys.includes(test) &&
+      outcome.kind === 'finished' &&
+      !outcome.outOfFuel &&
+      outcome.failures.every((failure) => ![test, undefined].includes(failure.test))
+    );
+  }
+
+  *#run(...request: Parameters<Trial['run']>): Plan<Outcome> {
+    const outcome = yield* this.#trial.run(...request);
+    if (outcome.kind === 'finished') this.#milliseconds += outcome.milliseconds;
+    else {
+      // Its worker is gone, and with it the tests that a flip would run.
+      this.#canFlip = false;
+      if (outcome.kind === 'overdue') this.#milliseconds += MAX_HANGING_MILLISECONDS / 2;
+    }
+    return outcome;
+  }
+}
+
+/** Reaches the same status as `judge`, and then fills in who else kills the mutant. */
+export function* judgeWithAllKillers(
+  mutant: PlacedMutant,
+  evidence: Evidence,
+): Generator<TrialOrder, Verdict, Tried> {
+  const live = {
+    usual: new Map<Encounter, TrialResult>(),
+    fresh: new Map<Encounter, TrialResult>(),
+  };
+  const policy = judge(mutant, evidence);
+  let step = policy.next();
+  while (!step.done) {
+    const tried: Tried = yield step.value;
+    if (tried.result) live[step.value.depth].set(tried.encounter, tried.result);
+    step = policy.next(tried);
+  }
+  const verdict = step.value;
+  if (!isDetected(verdict.status)) return verdict;
+
+  const found = new Map<Encounter, Killers | undefined>();
+  for (const depth of ['usual', 'fresh'] as const) {
+    const knownOf = (encounter: Encounter): TrialResult | undefined =>
+      live[depth].get(encounter) ?? evidence.stored(encounter, depth);
+    const take = ({ encounter, result }: Tried): void => {
+      if (detects(result)) found.set(encounter, result.killers);
+      else if (result?.kind === 'unmeasured') found.set(encounter, undefined);
+    };
+    let among = evidence.encounters.filter((encounter) => {
+      const { baseline } = encounter;
+      const needsFresh =
+        outlivesReload(mutant, baseline) && !baseline.leak && !baseline.file.needsPlain;
+      if (found.has(encounter) || (depth === 'fresh' && !needsFresh)) return false;
+      const result = knownOf(encounter);
+      // A result from a run that stopped at the first killer is no list of them.
+      if (!result || (detects(result) && !result.killers)) return true;
+      take({ encounter, result });
+      return false;
+    });
+    const plan = function* (trial: Trial): Plan<TrialResult> {
+      const { encounter } = trial;
+      const result =
+        knownOf(encounter) ?? (yield* depth === 'fresh' ? trial.decideFresh() : trial.decide());
+      if (!detects(result)) return result;
+      const search = new KillerSearch(trial, encounter, mutant, depth);
+      return { ...result, killers: yield* search.find(result) };
+    };
+    while (among.length > 0) {
+      delete verdict.reused;
+      const tried: Tried = yield { among, depth, plan };
+      take(tried);
+      among = among.filter((encounter) => encounter !== tried.encounter);
+    }
+  }
+  return { ...verdict, ...listsOf(found, verdict, evidence) };
+}
+
+/** The first killer stays first, since the verdict's reason is its error. */
+function listsOf(
+  found: Map<Encounter, Killers | undefined>,
+  { killedBy: first = [] }: Verdict,
+  { reach, root }: Evidence,
+): Partial<Verdict> {
+  const idsOf = (...kinds: ('proven' | 'unproven' | 'followers')[]): string[] =>
+    [...found]
+      .flatMap(([{ baseline }, killers]) =>
+        kinds.flatMap((kind) => killers?.[kind] ?? []).map((key) => reach.idOf(baseline, key)),
+      )
+      .filter((id) => id !== undefined)
+      .toSorted((a, b) => Number(a) - Number(b));
+  const files = [...found]
+    .filter(([, killers]) => killers?.hasUnnamed ?? true)
+    .map(([{ baseline }]) => relativeTo(root, baseline.file.path) || ALL_FILES);
+  const unlessEmpty = (list: string[]): string[] | undefined =>
+    list.length > 0 ? [...new Set(list)] : undefined;
+  return {
+    killedBy: unlessEmpty([...first, ...idsOf('proven', 'unproven')]),
+    unprovenKillers: unlessEmpty(idsOf('unproven')),
+    failedAfterKillers: unlessEmpty(idsOf('followers')),
+    unnamedKillersIn: unlessEmpty(files.toSorted()),
+  };
+}
