@@ -4,7 +4,15 @@ import type { RunResult } from './model/result.ts';
 export type { Options, ReporterName } from './config/options.ts';
 export { ExitCode, FlipmutError } from './model/errors.ts';
 export type { Diff, Finding, Security, SecurityKind, Severity } from './model/finding.ts';
-export type { Category, Location, Mutant, NoiseKind, Position } from './model/mutant.ts';
+export type {
+  Category,
+  IgnoreRule,
+  Location,
+  Mutant,
+  NoiseKind,
+  Position,
+  ProposedMutant,
+} from './model/mutant.ts';
 export type {
   FileResult,
   FlakyTest,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { FlipmutError } from '../model/errors.ts';
-import { NOISE_KINDS } from '../model/mutant.ts';
+import { NOISE_KINDS, type IgnoreRule } from '../model/mutant.ts';
 import { RUNNER_NAMES } from '../model/plugin.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { isQuiet, REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
@@ -55,12 +55,14 @@ const REPORT = [...JUDGE, 'merge'];
 const path = is.text('a path');
 const globs = is.list(is.text('a glob'));
 const names = is.list(is.text('a name'));
+const calls = is.list(is.callPattern);
 const noise = is.list(is.choice([...NOISE_KINDS, 'all']));
 
 const MUTANTS = {
   mutate: option('GLOB', globs, 'Files to mutate; ! excludes; file:10-20 limits the lines', FIND),
   operators: option('LIST', names, 'Operators or categories; ! excludes; all or classic', FIND),
   includeNoise: option('LIST', noise, `Also run ${NOISE_KINDS.join(', ')} or all`, FIND),
+  ignoreCalls: option('LIST', calls, 'Ignore mutants in these calls, such as metrics.*', FIND),
   since: option('REF', is.text('a git ref'), 'Only functions changed since the merge base', JUDGE),
   changedLines: toggle('With --since: only the changed lines', JUDGE),
   maxPerFunction: option('N', is.count, 'At most so many mutants a function, by priority', CHOOSE),
@@ -128,6 +130,19 @@ const RESULTS = {
   profile: toggle('Show where the time went', ['run']),
 };
 
+/** A command line cannot hold these, so the help leaves them out. */
+const IN_SCRIPTS = {
+  ignoreMutant: option(
+    'FUNCTION',
+    v.custom<IgnoreRule>(
+      (value) => typeof value === 'function',
+      'a function, which takes a flipmut.config.js or .ts',
+    ),
+    'Returns true or a reason for a mutant to ignore; not possible in JSON',
+    FIND,
+  ),
+};
+
 /** An entry in one of these gives an option its type, check, flag, help and place in the JSON schema. */
 export const SECTIONS = {
   'What to mutate': MUTANTS,
@@ -135,7 +150,7 @@ export const SECTIONS = {
   'How to run': EXECUTION,
   Results: RESULTS,
 };
-export const OPTIONS = { ...MUTANTS, ...TESTS, ...EXECUTION, ...RESULTS };
+export const OPTIONS = { ...MUTANTS, ...TESTS, ...EXECUTION, ...RESULTS, ...IN_SCRIPTS };
 type Table = typeof OPTIONS;
 
 /** The same names serve the command line, the plugin, the reporter and `flipmut.config.*`. */

@@ -15,6 +15,12 @@ export const integer = number('a whole number', Number.isSafeInteger);
 export const seconds = number('a number of seconds above 0', (n) => n > 0 && Number.isFinite(n));
 export const percentage = number('a percentage from 0 to 100', (n) => n >= 0 && n <= 100);
 
+const A_CALL = 'the name of a function or method, such as track, metrics.inc or analytics.*';
+export const callPattern = v.pipe(
+  v.string(A_CALL),
+  v.regex(/^(?:#?[\p{ID_Continue}$*]+(?:\(\))?(?:\??\.(?!$)|$))+$/u, A_CALL),
+);
+
 const A_SHARD = 'K/N with K from 1 to N, such as 2/4';
 export const shard = v.pipe(
   v.string(A_SHARD),

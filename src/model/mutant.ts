@@ -47,6 +47,28 @@ export interface Mutant {
   functionName: string;
 }
 
+/** A node of Babel's syntax tree. */
+export interface SyntaxNode {
+  type: string;
+  // oxlint-disable-next-line no-explicit-any
+  [property: string]: any;
+}
+
+/** What the `ignoreMutant` option is asked about. */
+export interface ProposedMutant extends Omit<Mutant, 'id'> {
+  /** The text that `replacement` replaces. */
+  original: string;
+  /** The whole file's text. */
+  source: string;
+  /** The expression, statement or block that is changed. */
+  node: SyntaxNode;
+  /** From the node's parent up to the program. */
+  ancestors: SyntaxNode[];
+}
+
+/** Returns `true` or a reason for a mutant that is to be ignored. */
+export type IgnoreRule = (mutant: ProposedMutant) => boolean | string | null | undefined;
+
 /** A mutant with what the engine needs to know about it. */
 export interface PlacedMutant extends Mutant {
   /** The number that turns it on in instrumented code. */

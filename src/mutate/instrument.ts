@@ -1,6 +1,6 @@
 import type { File, Node } from '@babel/types';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import { applyEdit, type Location, type NoiseKind, type PlacedMutant } from '../model/mutant.ts';
+import { applyEdit, type Location, type PlacedMutant } from '../model/mutant.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { packageOf } from '../model/packages.ts';
 import type { Origin } from './operators/selection.ts';
@@ -10,7 +10,7 @@ import { codeSettingUp } from './dependency-effects.ts';
 import { Embedder, type Switched } from './embed.ts';
 import { idMaker } from './ids.ts';
 import { importsOf } from '../analysis/imports.ts';
-import { filterFor } from './filters/index.ts';
+import { filterFor, type FilterSettings } from './filters/index.ts';
 import { addCoverageProbes, addFuel, type CoverageMap } from './probes.ts';
 import { candidatesIn } from './candidates.ts';
 import { regionsOf } from './regions.ts';
@@ -26,9 +26,8 @@ export class Numbering {
   probes = 1;
 }
 
-export interface InstrumentSettings {
+export interface InstrumentSettings extends FilterSettings {
   selects(origin: Origin): boolean;
-  skippedNoise: readonly NoiseKind[];
   isInRange?(location: Location): boolean;
   isDependency?(specifier: string): boolean;
   /** The regions that a compiler or a test cannot take instrumented. */
@@ -88,7 +87,7 @@ export function instrument(
   const paths = runtimeCodeOf(ast.program, imports);
   const surroundings = surroundingsOf(paths);
   const comments = ast.comments ?? [];
-  const filter = filterFor({ file, source, lines, comments, paths }, settings.skippedNoise);
+  const filter = filterFor({ file, source, lines, comments, paths }, settings);
   const setUpAt = codeSettingUp(paths, (name) => {
     const specifier = imports.get(name);
     const isInstalled = specifier !== undefined && settings.isDependency?.(specifier);

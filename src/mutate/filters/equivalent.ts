@@ -1,6 +1,49 @@
-import type { Filter } from './filter.ts';
+import { isVariable } from '../../analysis/bindings.ts';
+import { isComponent } from '../../analysis/components.ts';
+import { isNamed, isWritten } from '../../analysis/nodes.ts';
+import type { Path } from '../../analysis/path.ts';
+import { memoized } from '../../model/memoized.ts';
+import type { Filter, ParsedFile } from './filter.ts';
+import { decided } from './proofs/decided.ts';
+import { overwritten } from './proofs/overwritten.ts';
+import type { Code, Proof } from './proofs/proof.ts';
+import { regexEdge } from './proofs/regex-edge.ts';
+import { rethrow } from './proofs/rethrow.ts';
+import { sameEnding } from './proofs/same-ending.ts';
 
-export const equivalent: Filter = () => ({
-  noise: 'equivalent',
-  reasonToIgnore: (candidate) => (candidate.equivalent ? 'It provably changes nothing' : undefined),
-});
+const PROOFS: Proof[] = [sameEnding, overwritten, decided, regexEdge, rethrow];
+const REASON = 'It provably changes nothing';
+
+/** These reach a variable without naming it. */
+const hidesAccess = (path: Path): boolean =>
+  path.node.type === 'WithStatement' ||
+  ((isNamed(path.node, 'eval') || isNamed(path.node, 'arguments')) && isVariable(path));
+
+const redefinesUndefined = (path: Path): boolean =>
+  isNamed(path.node, 'undefined') && (/^(?:id|params?|local)$/.test(path.key) || isWritten(path));
+
+function codeOf({ file, source, paths }: ParsedFile): Code {
+  // A framework's compiler may turn a name into a read of something that changes.
+  const isCompiled = isComponent(file) || file.includes('.svelte.');
+  const has = memoized((test: (path: Path) => boolean) => paths.some(test));
+  return {
+    source,
+    areNamesPlain: () => !isCompiled && !has(hidesAccess),
+    isUndefined: (node) => isNamed(node, 'undefined') && !has(redefinesUndefined),
+  };
+}
+
+export const equivalent: Filter = (file) => {
+  const code = codeOf(file);
+  return {
+    noise: 'equivalent',
+    reasonToIgnore(candidate) {
+      if (candidate.equivalent) return REASON;
+      for (const proof of PROOFS) {
+        const why = proof(candidate, code);
+        if (why) return `${REASON}: ${why}`;
+      }
+      return undefined;
+    },
+  };
+};

@@ -5,6 +5,7 @@ export interface ReplayOptions {
   config?: string;
   operators?: string[];
   includeNoise?: string[];
+  ignoreCalls?: string[];
   filters?: string[];
   runnerArgs?: string[];
 }
@@ -15,7 +16,14 @@ const forShell = (word: string): string =>
 /** Names lines rather than ids, so that it also works on a machine that has no report. */
 export function replayOf(
   mutants: Mutant[],
-  { config, operators = [], includeNoise = [], filters = [], runnerArgs = [] }: ReplayOptions,
+  {
+    config,
+    operators = [],
+    includeNoise = [],
+    ignoreCalls = [],
+    filters = [],
+    runnerArgs = [],
+  }: ReplayOptions,
 ): string {
   let [first, last] = [Infinity, 0];
   for (const { location } of mutants) {
@@ -30,6 +38,7 @@ export function replayOf(
     ...flag('config', config),
     ...flag('operators', operators.join() === 'all' ? '' : operators.join()),
     ...flag('include-noise', includeNoise.join()),
+    ...flag('ignore-calls', ignoreCalls.join()),
     ...(runnerArgs.length > 0 ? ['--', ...runnerArgs] : []),
   ];
   return `npx flipmut ${words.map(forShell).join(' ')}`;

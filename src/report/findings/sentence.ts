@@ -1,5 +1,6 @@
 // Says what is untested, in terms of the code rather than of the mutant.
 import type { Node } from '@babel/types';
+import { guardOf } from '../../mutate/filters/proofs/guards.ts';
 import { declaredName } from '../../mutate/surroundings.ts';
 import { isCall, isComparison, isMember } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';
@@ -7,7 +8,7 @@ import { textOf } from '../../analysis/text.ts';
 import type { Gap } from './gaps.ts';
 import { quote } from './quote.ts';
 import type { Site } from './sites.ts';
-import { guardOf, regionOf } from './structure.ts';
+import { regionOf } from './structure.ts';
 
 type Quoter = (node: Node) => string;
 

@@ -1,5 +1,4 @@
 // The statements, branches and functions by which undetected mutants are grouped.
-import type { Node } from '@babel/types';
 import { isCall } from '../../analysis/nodes.ts';
 import { closest, endOf, isFunction, startOf, walk, type Path } from '../../analysis/path.ts';
 
@@ -47,13 +46,3 @@ function standsAlone({ node, key, parent }: Path): boolean {
 
 /** The statement, clause or function that most closely holds a path. */
 export const statementOf = (path: Path | undefined): Path | undefined => closest(path, standsAlone);
-
-/** The condition that decides whether a branch runs, and the value that it must have. */
-export function guardOf({ key, parent }: Path): { test: Node; value: boolean } | undefined {
-  const owner = parent?.node;
-  if (owner?.type === 'IfStatement' || owner?.type === 'ConditionalExpression')
-    return key === 'test' ? undefined : { test: owner.test, value: key === 'consequent' };
-  if (owner?.type === 'LogicalExpression' && key === 'right' && owner.operator !== '??')
-    return { test: owner.left, value: owner.operator === '&&' };
-  return undefined;
-}

@@ -5,6 +5,7 @@ import { outputFoldersOf, topOf } from '../../config/packaging.ts';
 import { isInstalled } from '../../config/project.ts';
 import { useOfBuild } from '../../config/script/build-use.ts';
 import { applyMarks } from '../../store/equivalents.ts';
+import { userFiltersOf } from '../../mutate/filters/index.ts';
 import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
 import { NOISE_KINDS, type Location } from '../../model/mutant.ts';
 import type { Runner } from '../../model/runner.ts';
@@ -63,7 +64,14 @@ export function instrumentScope(
       return instrument(
         file,
         source,
-        { selects, skippedNoise, isInRange, isDependency, asWritten: asWritten[file] },
+        {
+          selects,
+          skippedNoise,
+          userFilters: userFiltersOf(settings),
+          isInRange,
+          isDependency,
+          asWritten: asWritten[file],
+        },
         numbering,
       );
     });
