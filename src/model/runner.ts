@@ -157,7 +157,7 @@ export interface RunRequest {
   hasTurn?: boolean;
   /** Added by the slot that makes the run. */
   guard?: GuardOrder;
-  /** A module whose `perform` the test file can call, as the switch's `task`. */
+  /** A module whose `start` is called first, or whose `perform` is the switch's `task`. */
   task?: { url: string; input: unknown };
 }
 

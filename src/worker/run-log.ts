@@ -54,6 +54,11 @@ export class RunLog {
     return !record && ((!runsOn && this.failures.length > 0) || this.#isOutOfFuel());
   }
 
+  /** The key of the test that is running, unless several are. */
+  get current(): string | undefined {
+    return this.#running.size === 1 ? [...this.#running.keys()][0]!.key : undefined;
+  }
+
   /** Takes the full names of the file's tests in order, and says of each whether to run it. */
   collected(names: string[]): boolean[] {
     const seen = new Map<string, number>();

@@ -169,7 +169,11 @@ export class WorkerRuntime {
     let reply: unknown;
     if (request.task) {
       const { url, input } = request.task;
-      const { perform } = (await import(url)) as { perform: AnyFunction };
+      const { perform, start } = (await import(url)) as {
+        perform: AnyFunction;
+        start?: AnyFunction;
+      };
+      reply = start?.(this, input);
       this.switch.task = async (offer) => void (reply = await perform(this, setup, input, offer));
     }
 
