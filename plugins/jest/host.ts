@@ -117,6 +117,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
   const warm: WarmWorkers = {
     tiers: ['flip', 'reload', 'fresh'],
     startsSlowly: usesTypeScriptCompiler(project),
+    inlinesEnums: usesTypeScriptCompiler(project),
     cacheDirectories: [cacheDirectory],
     async prepare(sources, _changedFiles, concurrency): Promise<WorkerData> {
       // A global set-up often makes one database for each worker id up to this number.

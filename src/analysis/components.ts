@@ -1,8 +1,9 @@
 // Finds the script blocks of Vue and Svelte components. Only those at the top level count: a
 // `<script>` in a template, a comment or a string is markup.
 
-export interface ScriptBlock {
-  /** The offsets of the code between the tags. */
+export interface RawBlock {
+  name: string;
+  /** The offsets of the text between the tags. */
   start: number;
   end: number;
   attributes: Map<string, string>;
@@ -58,10 +59,11 @@ const attributesOf = (text: string): Map<string, string> =>
     ]),
   );
 
-export function scriptBlocksOf(file: string, source: string): ScriptBlock[] {
+/** The blocks at the top level whose content is not markup: scripts, styles and other languages. */
+export function rawBlocksOf(file: string, source: string): RawBlock[] {
   const isSvelte = file.endsWith('.svelte');
   const token = isSvelte ? /<!--|\{|<(\/?)([a-z][^\s/>]*)/gi : /<!--|\{\{|<(\/?)([a-z][^\s/>]*)/gi;
-  const blocks: ScriptBlock[] = [];
+  const blocks: RawBlock[] = [];
   const open: string[] = [];
   for (let match; (match = token.exec(source));) {
     const [text, isClosing, name] = match;
@@ -82,22 +84,30 @@ export function scriptBlocksOf(file: string, source: string): ScriptBlock[] {
     if (source[start - 2] === '/' || VOID_ELEMENT.test(name)) continue;
     const isTopLevel = open.length === 0;
     const isHtml = name === 'template' && (attributes.get('lang') ?? 'html') === 'html';
-    // Vue reads every other block, such as `<docs>` or a Pug template, as plain text.
-    if (name !== 'script' && name !== 'style' && (isSvelte || !isTopLevel || isHtml)) {
+    // Vue reads every other block, such as `<docs>`, as plain text.
+    const isMarkup = !isTopLevel || (name === 'template' ? isHtml : isSvelte);
+    if (name !== 'script' && name !== 'style' && isMarkup) {
       open.push(name);
       continue;
     }
     const end = source.indexOf(`</${name}`, start);
     if (end < 0) break;
     token.lastIndex = end;
-    if (name === 'script' && isTopLevel && !NOT_CODE_TYPE.test(attributes.get('type') ?? ''))
-      blocks.push({ start, end, attributes });
+    if (isTopLevel) blocks.push({ name, start, end, attributes });
   }
-  return blocks.filter((block) => extensionOf(block) !== undefined);
+  return blocks;
 }
 
+export const scriptBlocksOf = (file: string, source: string): RawBlock[] =>
+  rawBlocksOf(file, source).filter(
+    (block) =>
+      block.name === 'script' &&
+      !NOT_CODE_TYPE.test(block.attributes.get('type') ?? '') &&
+      extensionOf(block) !== undefined,
+  );
+
 /** Undefined for a language that is not JavaScript or TypeScript. */
-export function extensionOf({ attributes }: ScriptBlock): string | undefined {
+export function extensionOf({ attributes }: RawBlock): string | undefined {
   const language = (attributes.get('lang') ?? 'js').toLowerCase();
   const extension = { typescript: 'ts', javascript: 'js' }[language] ?? language;
   return /^[jt]sx?$/.test(extension) ? extension : undefined;

@@ -20,7 +20,7 @@ export async function runPass(
     reporter.onBaseline?.({ tests, flakyTests, stepDowns, mutantCount, impact });
   }
   const worstFirst = (files: FileResult[]): string[] =>
-    findingsOf(files, settings).findings.map(({ id }) => id);
+    findingsOf(files, { ...settings, root: pass.root }).findings.map(({ id }) => id);
   for await (const mutant of pass.judge(worstFirst)) reporter.onVerdict?.(mutant);
   return withFindings(await pass.finish(), settings);
 }

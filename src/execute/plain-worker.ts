@@ -116,8 +116,8 @@ export class PlainWorker {
       );
     const file = tripwire ?? mutant?.path;
     if (!file) return {};
-    const { source, codeStart: start } = this.#sources.get(file)!;
-    return { [file]: applyEdit(source, mutant?.edit ?? { start, end: start, text: TRIPWIRE }) };
+    const { source, prelude } = this.#sources.get(file)!;
+    return { [file]: applyEdit(source, mutant?.edit ?? prelude(TRIPWIRE)) };
   }
 
   #recordingOf({ events, result, milliseconds }: PlainRun, request: RunRequest): Recording {

@@ -76,6 +76,8 @@ export interface PlacedMutant extends Mutant {
   edit: Edit;
   /** Its code is left as written, so it is judged by loading the file with the edit made. */
   isEdit?: boolean;
+  /** It is an edit because a compiler works with the code itself, and may copy it to other files. */
+  readByCompiler?: 'in its file' | 'across files';
   /** Why it is not run, if it is not. */
   ignored?: string;
   /** It is ignored because a person marked it as equivalent. */

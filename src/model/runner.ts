@@ -83,6 +83,8 @@ export interface WarmWorkers {
   tiers: Tier[];
   /** A worker takes seconds to start, as one that loads the TypeScript compiler does. */
   startsSlowly: boolean;
+  /** Its compiler copies the values of a `const enum` into the files that import it. */
+  inlinesEnums?: boolean;
   /** Folders that the runner writes to for itself. */
   cacheDirectories: string[];
   /**

@@ -11,15 +11,14 @@ const SNIPPET_LENGTH = 80;
  */
 export function idMaker(
   file: string,
-  source: string,
-): (candidate: Candidate, functionName: string) => string {
+): (candidate: Candidate, source: string, functionName: string) => string {
   const occurrences = new Map<string, number>();
   const snippet = (text: string, start = 0, end = text.length): string =>
     text
       .slice(start, Math.min(end, start + 4 * SNIPPET_LENGTH))
       .replace(/\s+/g, '')
       .slice(0, SNIPPET_LENGTH);
-  return ({ path: { node }, edit, operators }, functionName) => {
+  return ({ path: { node }, edit, operators }, source, functionName) => {
     const original = snippet(source, startOf(node), endOf(node));
     const key = [file, functionName, operators[0]!.name, original, snippet(edit.text)].join('\n');
     const occurrence = occurrences.get(key) ?? 0;

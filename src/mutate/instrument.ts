@@ -1,13 +1,19 @@
 import type { File, Node } from '@babel/types';
+import type { Range } from 'istanbul-lib-coverage';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import { applyEdit, type Location, type PlacedMutant } from '../model/mutant.ts';
+import type { PlacedMutant } from '../model/mutant.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { packageOf } from '../model/packages.ts';
-import type { Origin } from './operators/selection.ts';
 import { parse } from '../analysis/parse.ts';
+import { templateOf } from '../analysis/templates/index.ts';
+import type { Template } from '../analysis/templates/template.ts';
 import { Lines } from '../analysis/text.ts';
 import { codeSettingUp } from './dependency-effects.ts';
 import { Embedder, type Switched } from './embed.ts';
+import { addEnumMutants } from './enums.ts';
+import { MutantList, type Selection } from './mutant-list.ts';
+import { hasForeignScript, preludeAt, preludeOf, type Prelude } from './prelude.ts';
+import { instrumentTemplate, regionOfExpression } from './templates.ts';
 import { idMaker } from './ids.ts';
 import { importsOf } from '../analysis/imports.ts';
 import { filterFor, type FilterSettings } from './filters/index.ts';
@@ -26,9 +32,11 @@ export class Numbering {
   probes = 1;
 }
 
-export interface InstrumentSettings extends FilterSettings {
-  selects(origin: Origin): boolean;
-  isInRange?(location: Location): boolean;
+export interface InstrumentSettings extends FilterSettings, Selection {
+  /** Where the project's template compilers are looked for. Without it, templates get no mutants. */
+  root?: string;
+  /** The build may copy the values of a `const enum` into the files that import it. */
+  inlinesEnums?: boolean;
   isDependency?(specifier: string): boolean;
   /** The regions that a compiler or a test cannot take instrumented. */
   asWritten?: string[];
@@ -42,8 +50,9 @@ export interface InstrumentedFile {
   mutants: PlacedMutant[];
   coverageMap: CoverageMap;
   warnings: string[];
-  /** The offset of the first statement. */
-  codeStart: number;
+  /** The expressions of a component's template. */
+  templateRanges: Range[];
+  prelude: Prelude;
   /** The names of the parts that are instrumented, and the code with more of them left as written. */
   regions(): string[];
   codeWithout(regions: string[]): string;
@@ -79,7 +88,12 @@ export function instrument(
         : 'nested too deeply to parse';
     const warnings = [`${file} was skipped: it is ${why}.`];
     const coverageMap = { statementMap: {}, fnMap: {} };
-    const whole = { codeStart: 0, regions: () => [], codeWithout: () => source };
+    const whole = {
+      templateRanges: [],
+      prelude: preludeAt(0),
+      regions: () => [],
+      codeWithout: () => source,
+    };
     return { file, source, code: source, mutants: [], coverageMap, warnings, ...whole };
   }
   const lines = new Lines(source);
@@ -87,76 +101,83 @@ export function instrument(
   const paths = runtimeCodeOf(ast.program, imports);
   const surroundings = surroundingsOf(paths);
   const comments = ast.comments ?? [];
-  const filter = filterFor({ file, source, lines, comments, paths }, settings);
+  const parsed = { file, source, lines, comments, paths };
+  const filter = filterFor(parsed, settings);
   const setUpAt = codeSettingUp(paths, (name) => {
     const specifier = imports.get(name);
     const isInstalled = specifier !== undefined && settings.isDependency?.(specifier);
     return isInstalled ? packageOf(`/node_modules/${specifier}`) : undefined;
   });
-  const idOf = idMaker(file, source);
+  const idOf = idMaker(file);
   const { asWritten = [] } = settings;
   const firstNumbers = { ...numbering };
   const regions = asWritten.length > 0 ? regionsOf(paths, source) : undefined;
   const isAsWritten = (node: Node): boolean => asWritten.includes(regions?.get(node) ?? '');
 
-  const mutants: PlacedMutant[] = [];
+  const list = new MutantList(file, lines, settings, () => numbering.mutants++);
   const switched: Switched[] = [];
   for (const candidate of candidatesIn(paths, source)) {
-    const { edit, path, operators } = candidate;
+    const { path } = candidate;
     const around = surroundings.get(path.node)!;
-    const id = idOf(candidate, around.functionName);
-    const location = { start: lines.positionAt(edit.start), end: lines.positionAt(edit.end) };
-    if (!settings.selects(candidate) || settings.isInRange?.(location) === false) continue;
-    const ignored = filter.reasonToIgnore(candidate, around);
-    const index = ignored ? 0 : numbering.mutants++;
-    const isEdit = isAsWritten(path.node) || undefined;
-    if (!ignored && !isEdit) switched.push({ ...candidate, index });
-    mutants.push({
-      id,
-      file,
-      operator: operators[0]!.name,
-      category: operators[0]!.category,
-      location,
-      replacement: edit.text,
+    const index = list.add(candidate, idOf(candidate, source, around.functionName), () => ({
       functionName: around.functionName,
-      index,
-      edit,
-      ignored,
-      isEdit,
+      ignored: filter.reasonToIgnore(candidate, around),
+      isEdit: isAsWritten(path.node) || undefined,
       setsUp: setUpAt(path),
-    });
+    }));
+    if (index) switched.push({ ...candidate, index });
   }
+  addEnumMutants(parsed, ast.program, list, settings);
 
   const splices = new Splices();
   const probed = paths.filter(({ node }) => !filter.keepsAsWritten(node) && !isAsWritten(node));
   const coverageMap = addCoverageProbes(probed, splices, lines, () => numbering.probes++);
   const embedder = new Embedder(file, source, splices);
   embedder.embed(paths, switched, addFuel(probed, splices, file));
-  for (const mutant of mutants) mutant.ignored ??= embedder.rejected.get(mutant.index);
+  list.reject(embedder.rejected);
 
-  const { warnings } = filter;
-  mutants.sort((a, b) => a.edit.start - b.edit.start);
-  const start = ast.program.body[0]?.start ?? source.length;
-  // Nothing in such a region can tell that it runs, so its mutants count as reached once the file loads.
-  const text = mutants
-    .map(({ isEdit, index }) => (isEdit && index ? `${SWITCH}.on(${index});` : ''))
-    .join('');
+  const template =
+    settings.root === undefined ? undefined : templateOf(settings.root, file, source);
+  const ofTemplate = template ? instrumentTemplate(parsed, template, list, splices, settings) : [];
+  const mutants = list.mutants.sort((a, b) => a.edit.start - b.edit.start);
+  const prelude = preludeOf(file, source, ast.program);
+  // Nothing in code that is left as written can tell that it runs, so it counts as reached once the file loads.
+  const edits = mutants.filter(
+    (it) => it.isEdit && it.index && it.readByCompiler !== 'across files',
+  );
+  if (hasForeignScript(file, source)) {
+    for (const mutant of edits)
+      mutant.ignored =
+        'It needs a script in this file, in JavaScript or TypeScript, to tell which tests reach it';
+  } else if (edits.length > 0) {
+    const { start, text } = prelude(edits.map(({ index }) => `${SWITCH}.on(${index});`).join(''));
+    splices.insert(start, text);
+  }
   return {
     file,
     source,
-    code: applyEdit(splices.applyTo(source), { start, end: start, text }),
+    code: splices.applyTo(source),
     mutants,
     coverageMap,
-    warnings,
-    codeStart: start,
-    ...laterPartsOf(file, source, settings, firstNumbers),
+    warnings: [...new Set([...filter.warnings, ...ofTemplate])],
+    templateRanges: template?.expressions.map(({ start, end }) => rangeOf(lines, start, end)) ?? [],
+    prelude,
+    ...laterPartsOf(file, source, template, settings, firstNumbers),
   };
+}
+
+function rangeOf(lines: Lines, ...offsets: [start: number, end: number]): Range {
+  const [start, end] = offsets
+    .map((offset) => lines.positionAt(offset))
+    .map(({ line, column }) => ({ line, column: column - 1 }));
+  return { start: start!, end: end! };
 }
 
 /** These are seldom needed, so they parse again instead of keeping the syntax tree alive. */
 function laterPartsOf(
   file: string,
   source: string,
+  template: Template | undefined,
   settings: InstrumentSettings,
   numbering: Numbering,
 ): Pick<InstrumentedFile, 'regions' | 'codeWithout'> {
@@ -165,7 +186,10 @@ function laterPartsOf(
     regions() {
       const { program } = parse(file, source);
       const all = regionsOf(runtimeCodeOf(program, importsOf(program)), source);
-      return [...new Set(all.values())].filter((region) => !asWritten.includes(region));
+      const expressions = template?.expressions.map(regionOfExpression) ?? [];
+      return [...new Set([...all.values(), ...expressions])].filter(
+        (region) => !asWritten.includes(region),
+      );
     },
     codeWithout: (regions) =>
       instrument(

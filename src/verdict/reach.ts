@@ -33,6 +33,7 @@ export class ReachIndex {
   readonly #static = new Set<number>();
   readonly #reachedAnew = new Set<number>();
   readonly #isAllReused: boolean;
+  readonly #isAllPlain: boolean;
   readonly #bypassed = new Set<string>();
 
   constructor(root: string, baselines: FileBaseline[], mutants: PlacedMutant[]) {
@@ -40,6 +41,7 @@ export class ReachIndex {
     this.#isAllReused = baselines.length > 0 && baselines.every(({ isReused }) => isReused);
     this.#mutants = mutants;
     this.hasPlainFiles = baselines.some(({ file }) => file.needsPlain);
+    this.#isAllPlain = this.hasPlainFiles && baselines.every(({ file }) => file.needsPlain);
     this.#addAll(baselines);
   }
 
@@ -49,7 +51,8 @@ export class ReachIndex {
   /** Also the files in which it changes no value. */
   reachedBy = ({ index }: PlacedMutant): FileBaseline[] => this.#reachedBy.get(index) ?? [];
   isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
-  isBypassed = ({ file }: PlacedMutant): boolean => this.#bypassed.has(file);
+  isBypassed = ({ file, readByCompiler }: PlacedMutant): boolean =>
+    this.#bypassed.has(file) || (readByCompiler === 'across files' && !this.#isAllPlain);
 
   /** Whether all that is known of its reach comes from an earlier run. */
   isReused({ index }: PlacedMutant): boolean {
@@ -128,6 +131,14 @@ export class ReachIndex {
         reached.add(mutant.index);
         noticeable.add(mutant.index);
       }
+    }
+    // Any file may hold a copy of such a value, whether or not its source ever loads.
+    for (const { index, readByCompiler } of baseline.file.needsPlain ? this.#mutants : []) {
+      if (readByCompiler !== 'across files') continue;
+      reached.add(index);
+      noticeable.add(index);
+      outsideTests.delete(index);
+      infectingTests.delete(index);
     }
     for (const mutant of reached) append(this.#reachedBy, mutant, baseline);
     if (!baseline.isReused) for (const mutant of reached) this.#reachedAnew.add(mutant);

@@ -130,6 +130,10 @@ export class Pass {
     this.#list(focus ? [] : this.#scope.sources);
   }
 
+  get root(): string {
+    return this.#workspace.root;
+  }
+
   get plan(): RunPlan {
     const { runner, settings } = this.#session;
     return {

@@ -5,7 +5,9 @@ import type { InstrumentedFile } from '../mutate/instrument.ts';
 /** The line that tells of the code in the edit tier, if there is any. */
 export function asWrittenNotices(sources: InstrumentedFile[]): string[] {
   const mutants = sources.flatMap((source) =>
-    source.mutants.filter(({ isEdit, index }) => isEdit && index),
+    source.mutants.filter(
+      ({ isEdit, readByCompiler, index }) => isEdit && !readByCompiler && index,
+    ),
   );
   const places = new Set(
     mutants.map(({ file, functionName }) => (functionName ? `${functionName} in ${file}` : file)),

@@ -23,13 +23,14 @@ test('Vue components', async () => {
       const clicks = ref(0), spare = "spare";
       const label = computed((): string => (clicks.value ? "clicked" : "idle"));
       </script>`,
-    'src/Plain.vue': `<script>export default { data: () => ({ word: "plain" }) };</script>
-      <template>!{{ word }}</template>`,
+    'src/Plain.vue': `<script>import Bare from './Bare.vue'; export default { components: { Bare }, data: () => ({ word: "plain" }) };</script>
+      <template>!{{ word }}<Bare :on="true" :tags="['tag']" /></template>`,
+    'src/Bare.vue': `<template><i v-if="$attrs.on &amp;&amp; $attrs.tags">{{ $attrs.tags[0] }}</i><u v-else>{{ 7 }}</u><s :a="[8]" /></template>`,
     'badge.test.js': `import { createApp, nextTick } from 'vue'; import Badge from './src/Badge.vue';
       test('counts clicks', async () => {
         const host = document.createElement('div');
         createApp(Badge).mount(host);
-        expect(host.textContent).toBe('idle tone size!plain');
+        expect(host.textContent).toBe('idle tone size!plaintag');
         host.firstChild.click();
         await nextTick();
         expect(host.textContent).toMatch(/^clicked/);
@@ -43,10 +44,20 @@ test('Vue components', async () => {
     '"clicked" → ""': 'Killed',
     '"idle" → ""': 'Killed',
     '"plain" → ""': 'Killed',
+    'clicks++ → ;': 'Killed',
+    '++ → --': 'Survived',
+    'true → false': 'Killed',
+    "'tag' → ''": 'Killed',
+    '&amp;&amp; → ||': 'Survived',
+    '0 → 1 #2': 'Killed',
+    '7 → 8': 'NoCoverage',
+    '8 → 9': 'Survived',
   });
   const { id, location } = mutants['"idle" → ""'];
   expect(location.start).toEqual({ line: 10, column: 72 });
-  expect(await project.flipmut(['verify', id])).toMatchObject({ code: 0 });
+  expect(await project.flipmut(['verify', id, mutants['clicks++ → ;'].id])).toMatchObject({
+    code: 0,
+  });
 });
 
 test('Svelte components, with runes and without', async () => {
@@ -61,7 +72,7 @@ test('Svelte components, with runes and without', async () => {
         const counter = new Counter();
         const label = $derived(counter.clicks > 0 ? "clicked" : "idle");
       </script>
-      <button onclick={() => counter.clicks++}>{label} {tone} <Old /></button>`,
+      <button onclick={() => counter.clicks++}>{label} {tone} <Old />{#if !tone}{7}{/if}</button>`,
     'src/counter.svelte.js': 'export class Counter { constructor() { this.clicks = $state(0); } }',
     'src/Old.svelte': '<script>export let word = "old"; $: loud = word + "!";</script>{loud}',
     'badge.test.js': `import { flushSync, mount } from 'svelte'; import Badge from './src/Badge.svelte';
@@ -80,6 +91,10 @@ test('Svelte components, with runes and without', async () => {
     '> → >=': 'Killed',
     '"clicked" → ""': 'Killed',
     '"!" → ""': 'Killed',
+    '++ → --': 'Killed',
+    '!tone → false': 'Survived',
+    '!tone → tone': 'Killed',
+    '7 → 8': 'NoCoverage',
     'loud = word + "!"; → ;': 'Ignored',
     'this.clicks = $state(0); → ;': 'Ignored',
   });

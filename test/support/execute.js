@@ -78,7 +78,7 @@ export async function expectFaithful(source, options = {}) {
   expect(code.split('\n'), 'line numbers').toHaveLength(source.split('\n').length);
   const { infected } = recorder.harvest();
 
-  for (const { edit, index } of mutants.filter(({ ignored }) => !ignored)) {
+  for (const { edit, index } of mutants.filter(({ ignored, isEdit }) => !ignored && !isEdit)) {
     const text = applyEdit(source, edit);
     expect(text).not.toBe(source);
     expect(() => parse(file, text), text).not.toThrow();

@@ -13,13 +13,13 @@ import { mutatedTexts } from '../support/execute.js';
 
 function editsOf(source) {
   const { program } = parse('a.tsx', source);
-  const idOf = idMaker('a.tsx', source);
+  const idOf = idMaker('a.tsx');
   return [...candidatesIn(runtimeCodeOf(program, importsOf(program)), source)].map((candidate) => {
     const { edit, operators, stryker: twin, equivalent } = candidate;
     const text = applyEdit(source, edit);
     expect(() => parse('a.tsx', text), text).not.toThrow();
     const names = [
-      idOf(candidate, '').slice(0, 4),
+      idOf(candidate, source, '').slice(0, 4),
       ...operators.map(({ name }) => name),
       twin,
       equivalent && 'equivalent',

@@ -67,7 +67,7 @@ test.each([
   'const props = defineProps({ tone: String })',
   'import { input } from "@angular/core"; @Component({ selector: "a" }) class A { size = input(0, { alias: "px" }) }',
   'import { t } from "@lingui/core/macro"; const a = t({ id: "a" })',
-  '"use client"; enum E { A = 1 }',
+  '"use client"; declare enum E { A = 1 }',
 ])('makes no mutant in %s', (source) => {
   expect(instrumented(source, { file: 'a.ts' }).mutants).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// From undetected mutants to ranked findings. Nothing here reads a file or runs a test.
+// From undetected mutants to ranked findings. Nothing here reads a source or runs a test.
 import { ExitCode } from '../../model/errors.ts';
 import type { Finding, Severity } from '../../model/finding.ts';
 import { CATEGORIES } from '../../model/mutant.ts';
@@ -14,7 +14,8 @@ import { sentenceOf } from './sentence.ts';
 import { rate, type RatedSite } from './severity.ts';
 import { sitesOf } from './sites.ts';
 
-export type FindingOptions = SecurityOptions & ReplayOptions;
+/** `root` is where the compilers of templates are looked for. */
+export type FindingOptions = SecurityOptions & ReplayOptions & { root?: string };
 type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 interface Ranked {
@@ -30,7 +31,7 @@ function rankedIn(
   options: FindingOptions,
 ): Ranked[] {
   if (!mutants.some(({ status }) => isUndetected(status))) return [];
-  const { program, undetected, reached } = sitesOf(file, source, mutants);
+  const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
   const classifier = new SecurityClassifier(file, program, overrides);
   const lines = splitLines(source);
   const rated = undetected.map((site) => rate(site, classifier));
@@ -82,7 +83,11 @@ export function withFindings(
   settings: FindingOptions & { failOn?: Severity },
 ): RunResult {
   const { failOn } = settings;
-  const { findings, severities } = findingsOf(result.files, { ...settings, ...result.invocation });
+  const { findings, severities } = findingsOf(result.files, {
+    ...settings,
+    ...result.invocation,
+    root: result.root,
+  });
   const fails = gateFailuresOf({ ...result, findings, failOn }).length > 0;
   return {
     ...result,

@@ -4,6 +4,7 @@ import type { JudgedMutant } from '../../model/result.ts';
 import { isDetected, isUndetected } from '../../model/verdict.ts';
 import { parse } from '../../analysis/parse.ts';
 import { endOf, rootPath, startOf, walk, type Path } from '../../analysis/path.ts';
+import { programWithTemplate } from '../../analysis/templates/program.ts';
 import { Lines } from '../../analysis/text.ts';
 
 export interface Span {
@@ -44,9 +45,11 @@ export class SpanIndex<Item extends Span = Span> {
   }
 }
 
-function programOf(file: string, source: string): Program {
+function programOf(file: string, source: string, root?: string): Program {
   try {
-    return parse(file, source).program;
+    return root === undefined
+      ? parse(file, source).program
+      : programWithTemplate(root, file, source);
   } catch {
     // The verdicts are still worth reporting: without a tree, each mutant is its own finding.
     return parse('empty.js', '').program;
@@ -57,8 +60,9 @@ export function sitesOf(
   file: string,
   source: string,
   mutants: JudgedMutant[],
+  projectRoot?: string,
 ): { program: Program; undetected: Site[]; reached: SpanIndex } {
-  const program = programOf(file, source);
+  const program = programOf(file, source, projectRoot);
   const root = rootPath(program);
   const lines = new Lines(source);
   const sites = mutants.map((mutant) => {

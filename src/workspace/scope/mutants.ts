@@ -68,6 +68,8 @@ export function instrumentScope(
           selects,
           skippedNoise,
           userFilters: userFiltersOf(settings),
+          root,
+          inlinesEnums: !runner.warm || runner.warm.inlinesEnums,
           isInRange,
           isDependency,
           asWritten: asWritten[file],

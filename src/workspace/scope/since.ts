@@ -24,14 +24,20 @@ const holds = ({ start, end }: Range, location: Location): boolean =>
   isBefore(location.end, { ...end, column: end.column + 1 });
 
 /** A callback belongs to the named function around it, and so does a function within one line. */
-function functionAround(line: number, { coverageMap: { fnMap } }: InstrumentedFile): Range[] {
+function functionAround(
+  line: number,
+  { coverageMap: { fnMap }, templateRanges }: InstrumentedFile,
+): Range[] {
   const touching = Object.values(fnMap).filter(
     ({ loc }) => loc.start.line <= line && line <= loc.end.line,
   );
   const around = touching.findLast(
     ({ name, loc }) => name !== '(anonymous)' && loc.start.line < loc.end.line,
   );
-  return (around ? [around] : touching).map(({ loc }) => loc);
+  const expressions = templateRanges.filter(
+    ({ start, end }) => start.line <= line && line <= end.line,
+  );
+  return [...(around ? [around] : touching).map(({ loc }) => loc), ...expressions];
 }
 
 /** Returns a function that gives the lines of a file that have changed since a ref. */
