@@ -47,7 +47,7 @@ onEveryVersion((toolchain) => {
   });
 }, 'jest');
 
-test('a plain run tears down after a failure, and compiles the text that it is served', async () => {
+test('a plain run hides its flags, tears down after a failure, and compiles the text that it is served', async () => {
   const project = createProject(
     toolchains.jest30,
     {
@@ -55,7 +55,8 @@ test('a plain run tears down after a failure, and compiles the text that it is s
         'exports.getCacheKey = () => "same"; exports.process = (code) => ({ code });',
       'down.js': "module.exports = () => { process.stdout.write('torn down'); };",
       'src/a.js': 'exports.word = "seen";',
-      'a.test.js': "test('a', () => { expect(require('./src/a').word).toBe('seen'); });",
+      'a.test.js': `test('a', () => { expect(require('./src/a').word).toBe('seen'); });
+        test('no flags', () => { expect(process.argv.slice(2)).toEqual([]); });`,
     },
     { jest: { transform: { 'src.a\\.js$': './transformer.js' }, globalTeardown: './down.js' } },
   );

@@ -30,7 +30,16 @@ export function plainJest(
     '--coverage=false',
     '--forceExit',
   );
-  const settings: PlainSettings = { scratchDirectory, hasFiles: !!only, project: only?.project };
+  const settings: PlainSettings = {
+    scratchDirectory,
+    hasFiles: !!only,
+    project: only?.project,
+    ownArguments: [
+      ...request.filters,
+      ...request.runnerArgs,
+      ...(request.config ? ['--config', request.config] : []),
+    ],
+  };
   return {
     file: process.execPath,
     args,

@@ -12,6 +12,8 @@ export interface PlainSettings {
   /** The command names the test files. */
   hasFiles: boolean;
   project?: string;
+  /** The arguments that the project itself gives to Jest. */
+  ownArguments: string[];
 }
 
 export interface Configs {

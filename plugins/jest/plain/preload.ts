@@ -20,10 +20,16 @@ function adjustingConfigs(original: Exports): object {
   const { readConfigs } = original;
   if (!settings || !readConfigs) return original;
   return withExports(original, {
-    readConfigs: (...args: unknown[]) =>
-      mapResult<Configs>(readConfigs(...args), (read) =>
-        adjustConfigs(read, JSON.parse(settings) as PlainSettings),
-      ),
+    readConfigs(...args: unknown[]) {
+      const parsed = JSON.parse(settings) as PlainSettings;
+      // Jest has read its arguments. A config or a test that reads them too must not meet flipmut's.
+      process.argv.splice(2, Infinity, ...parsed.ownArguments);
+      return mapResult<Configs>(readConfigs(...args), (read) => {
+        // Jest runs a few files in band, which the whole suite would run in workers with no arguments.
+        if (read.globalConfig.maxWorkers > 1) process.argv.splice(2);
+        return adjustConfigs(read, parsed);
+      });
+    },
   });
 }
 
