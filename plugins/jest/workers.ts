@@ -16,7 +16,9 @@ export async function workerLimitOf(
   jestFolder: string,
 ): Promise<number | undefined> {
   const words = request.runnerArgs.join(' ');
-  if (globalConfig.runInBand || /(?:^| )(?:--runInBand|-i)(?: |$)/.test(words)) return 1;
+  // Jest looks for open handles only in its main process, and so runs everything there.
+  const isInBand = globalConfig.runInBand || globalConfig.detectOpenHandles;
+  if (isInBand || /(?:^| )(?:--runInBand|-i)(?: |$)/.test(words)) return 1;
   const configs = [globalConfig, ...contexts.map(({ config }) => config)];
   if (isSetUp && configs.some(({ globalSetup }) => globalSetup)) return globalConfig.maxWorkers;
   const given = FLAG.exec(words)?.[1] ?? (await configuredWorkers(request, jestFolder));

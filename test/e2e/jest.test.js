@@ -159,3 +159,16 @@ test('the handlers that Jest leaves behind when a file fails to load do not pile
   expect(counts.Killed).toBe(5);
   expect(Math.max(...fs.readFileSync(log, 'utf8').split(' '))).toBeLessThanOrEqual(1);
 });
+
+test('a script that looks for open handles runs one test file at a time', async () => {
+  const testFile = `import './src/age.js';
+    test('first worker', () => { expect(process.env.JEST_WORKER_ID).toBe('1'); });`;
+  const project = createProject(toolchains.jest30, {
+    'package.json': JSON.stringify({ scripts: { test: 'jest --detectOpenHandles' } }),
+    'src/age.js': ageCheck['src/age.js'],
+    'a.test.js': testFile,
+    'b.test.js': testFile,
+  });
+  const { stdout } = await project.flipmut(['--json', '--sample=1']);
+  expect(JSON.parse(stdout).warnings).toEqual([]);
+});
