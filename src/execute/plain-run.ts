@@ -9,7 +9,10 @@ import type { PlainSelection, RunnerPlugin } from '../model/plugin.ts';
 import type { Invocation } from '../model/result.ts';
 import { readEvents, withOrder, writeOrder, type PlainEvent } from '../worker/plain-order.ts';
 
+const OUTPUT_READ = 50_000;
 const OUTPUT_KEPT = 3000;
+/** A frame of a stack that lies in a dependency or in Node. Enough of them push the cause out of sight. */
+const FOREIGN_FRAME = /^ *(?:at|❯) .*(?:node_modules[\\/]|\bnode:).*\n/gm;
 const MAX_TIMER = 2 ** 31 - 1;
 
 export interface PlainSettings {
@@ -72,7 +75,7 @@ export async function runPlain(
   for (const stream of [child.stdout, child.stderr])
     stream
       .setEncoding('utf8')
-      .on('data', (chunk: string) => (output = (output + chunk).slice(-2 * OUTPUT_KEPT)));
+      .on('data', (chunk: string) => (output = (output + chunk).slice(-OUTPUT_READ)));
   const kill = (): void => {
     try {
       process.kill(detached ? -child.pid! : child.pid!, 'SIGKILL');
@@ -93,7 +96,7 @@ export async function runPlain(
     // What it has left running must not meet the next run, nor hold its output open.
     kill();
     await Promise.race([closed, once(AbortSignal.timeout(1000), 'abort')]);
-    output = stripVTControlCharacters(output).slice(-OUTPUT_KEPT);
+    output = stripVTControlCharacters(output).replace(FOREIGN_FRAME, '').slice(-OUTPUT_KEPT);
     return { result, milliseconds, output, events: readEvents(orderFile) };
   } catch (error) {
     throw new FlipmutError(`The test command could not be started: ${messageOf(error)}`);

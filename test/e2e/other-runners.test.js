@@ -82,3 +82,15 @@ test('--test-command finds installed programs, and another command reuses no ver
     { '>= → >': 'Survived' },
   ]);
 });
+
+test("a failing command's cause is shown, however long its stack", async () => {
+  const project = projectWith(
+    { test: 'node test/run.js' },
+    {
+      'test/run.js': `console.error('Error: no browser' + '\\n    at launch (/node_modules/driver/index.js:1:1)'.repeat(200));
+        process.exit(1);`,
+    },
+  );
+  const { code, stderr } = await project.flipmut(['--mutate=src']);
+  expect([code, stderr]).toEqual([3, expect.stringContaining('Error: no browser')]);
+});
