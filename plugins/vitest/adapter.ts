@@ -164,7 +164,7 @@ export class VitestAdapter implements Adapter {
   afterSuite(suite: Suite): void {
     this.#reportOwnErrors(suite);
     if (!('filepath' in suite)) return;
-    const snapshots = snapshotsOf(this.#runner, suite.file.filepath);
+    const snapshots = snapshotsOf(this.#runner, (suite as File).filepath);
     snapshots.save = async () => ({ saved: false, deleted: false });
     // The snapshots of tests that were left out are not obsolete.
     const { tests, request } = this.#runtime.log!;

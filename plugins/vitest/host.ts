@@ -20,11 +20,11 @@ import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './constants.ts';
 import type { RunnerData } from './internals.ts';
 import { reasonForPlainRuns } from './needs-plain.ts';
+import { fromOldVersion } from './old-versions.ts';
 import { plugin } from './plugin.ts';
 import { applyRules, type Configured } from './rules.ts';
 import { environmentModulesOf, setupFilesOf, supportFilesOf } from './support-files.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
-import { fromVersion2 } from './version-2.ts';
 import { isAtLeast } from './version.ts';
 import { workerLimitOf } from './worker-limit.ts';
 import { Workers } from './workers.ts';
@@ -104,7 +104,7 @@ async function createVitest(
       : node.createVitest('test', options, vite, extras),
   );
   applyRules(created as Configured);
-  const vitest = major < 3 ? fromVersion2(created) : created;
+  const vitest = major < 3 ? fromOldVersion(created) : created;
   return { vitest, filters: [...request.filters, ...filter] };
 }
 
@@ -128,8 +128,8 @@ function describeFile(specification: Specification, root: Project): TestFile {
 
 export async function openVitest(request: RunnerRequest): Promise<Runner> {
   const { folder, version } = findRunnerPackage(plugin, request.root);
-  if (!isAtLeast(version, 2, 1))
-    throw new OldRunner(`warm workers need Vitest 2.1 or later, and this is ${version}`);
+  if (!isAtLeast(version, 1, 6))
+    throw new OldRunner(`warm workers need Vitest 1.6 or later, and this is ${version}`);
   const major = parseInt(version);
   const original = prepareProcess(folderOf(request));
   let vitest: Vitest;

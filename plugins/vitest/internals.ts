@@ -43,7 +43,10 @@ export interface RunnerData {
 }
 
 interface Mocker {
-  reset(): void;
+  reset?(): void;
+  /** These two hold the mocks before Vitest 2.1, which has no `reset`. */
+  mockMap: Map<string, unknown>;
+  resolveCache: Map<string, unknown>;
 }
 
 interface ModuleRunner {
@@ -93,7 +96,8 @@ export interface ModuleSystem {
 const isFor = (id: string, file: string): boolean => path.normalize(id.split('?')[0]!) === file;
 
 function resetMocker(mocker: Mocker): void {
-  mocker.reset();
+  if (mocker.reset) mocker.reset();
+  else for (const mocks of [mocker.mockMap, mocker.resolveCache]) mocks.clear();
   // A `vi.doMock` waits here for the next import, which would be the next file's.
   (mocker.constructor as { pendingIds?: unknown[] }).pendingIds?.splice(0);
 }

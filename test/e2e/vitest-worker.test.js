@@ -1,7 +1,7 @@
 // A warm Vitest worker against what a new process for each test file would give.
 import { describe, expect, test } from 'vitest';
 import { createProject, onEveryVersion } from '../support/project.js';
-import { toolchains, vitest2 } from '../support/toolchains.js';
+import { toolchains, vitest1, vitest2 } from '../support/toolchains.js';
 
 const STRINGS = '--operators=string-literal';
 
@@ -13,7 +13,7 @@ async function mutateWarm(project, args, options) {
 }
 
 function scenarios(toolchain) {
-  const isBefore4 = [vitest2, toolchains.vitest3].includes(toolchain);
+  const isBefore4 = [vitest1, vitest2, toolchains.vitest3].includes(toolchain);
 
   test("nothing that a file leaves in Vitest's own modules reaches the next load", async () => {
     const project = createProject(
@@ -109,7 +109,8 @@ function scenarios(toolchain) {
     expect([project.has('db1'), project.has('db2')]).toEqual([false, false]);
   });
 
-  test('what fails the run as a whole kills', async () => {
+  // Vitest 1 cannot take a config with a hook that it does not know.
+  test.skipIf(toolchain === vitest1)('what fails the run as a whole kills', async () => {
     const project = createProject(toolchain, {
       'vitest.config.mjs': `export default { test: { globals: true,
         onConsoleLog(log, type) { if (type === 'stderr' && !log.includes('known')) throw new Error(log); },
@@ -151,7 +152,7 @@ function scenarios(toolchain) {
 }
 
 onEveryVersion(scenarios, 'vitest');
-describe(vitest2.title, () => scenarios(vitest2));
+for (const old of [vitest1, vitest2]) describe(old.title, () => scenarios(old));
 
 test('a teardown with checks of its own and a vm pool get plain runs, and type tests decide nothing', async () => {
   const project = createProject(toolchains.vitest4, {

@@ -11,7 +11,13 @@ export const toolchains = {
   jest30: { title: 'Jest 30', runner: 'jest', folder: folderOf('current'), canRun: true },
 };
 
-/** Only for the scenarios of Vitest's worker. */
+/** These two are only for the scenarios of Vitest's worker. */
+export const vitest1 = {
+  title: 'Vitest 1',
+  runner: 'vitest',
+  folder: folderOf('first'),
+  canRun: true,
+};
 export const vitest2 = {
   title: 'Vitest 2',
   runner: 'vitest',
