@@ -86,6 +86,13 @@ const CASES = {
     ],
   },
   'early-return': { 'if (a) return 1; return 2': ['if (a) ; return 2'] },
+  'return-offset': {
+    'return a * b': ['return a * b + 1'],
+    'return a << b': ['return (a << b) + 1'],
+    'let n = 0; n += a; return n': ['let n = 0; n += a; return n + 1'],
+    'if (a) return -1; return a + b': [],
+    'log([a, b].sort((x, y) => x - y))': [],
+  },
   'return-value': {
     'return a': ['return null'],
     'return a * 2': ['return 0'],
@@ -182,7 +189,7 @@ test.each([
   ['function f(): Record<string, A> { return g() }', '{}'],
   ['function f(): A { return g() }', 'null'],
 ])('the declared type chooses the return value in %s', (source, value) => {
-  expect(mutatedTexts(source, { file: 'a.ts', operators: ['return'] })).toEqual([
+  expect(mutatedTexts(source, { file: 'a.ts', operators: ['return-value'] })).toEqual([
     source.replace('g()', value),
   ]);
 });

@@ -26,6 +26,7 @@ import { regex } from './regex.ts';
 import { removeCall } from './remove-call.ts';
 import { removeStatement } from './remove-statement.ts';
 import { removeThrow } from './remove-throw.ts';
+import { returnOffset } from './return-offset.ts';
 import { returnValue } from './return-value.ts';
 import { stringLiteral } from './string-literal.ts';
 import { swallowError } from './swallow-error.ts';
@@ -44,6 +45,7 @@ export const OPERATORS: Operator[] = [
   emptyCase,
   earlyReturn,
   returnValue,
+  returnOffset,
   comparisonBoundary,
   numberLiteral,
   lengthOffset,

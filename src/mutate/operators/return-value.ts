@@ -5,7 +5,7 @@ import { grouped, replace, replaceWithPart } from './changes.ts';
 import type { Change, Operator } from './operator.ts';
 import { declaredReturnKind, evidentKind, type ValueKind } from './value-kind.ts';
 
-function isReturned({ node, parent, key }: Path): boolean {
+export function isReturned({ node, parent, key }: Path): boolean {
   if (parent?.node.type === 'ReturnStatement') return true;
   const isArrowBody = parent?.node.type === 'ArrowFunctionExpression' && key === 'body';
   return isArrowBody && node.type !== 'BlockStatement';
