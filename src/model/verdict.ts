@@ -23,7 +23,9 @@ export interface Verdict {
   unprovenKillers?: string[];
   /** Under `allKillers`: the tests that fail only because a killer before them did. */
   failedAfterKillers?: string[];
-  /** Under `allKillers`: the test files that may detect it in a way that names no test. */
+  /** Under `allKillers`: the test files that it makes fail before any of their tests runs. */
+  killedOnLoadBy?: string[];
+  /** Under `allKillers`: other test files that may detect it in a way that names no test. */
   unnamedKillersIn?: string[];
   /** It was taken from an earlier run, since nothing that it depends on has changed. */
   reused?: boolean;

@@ -65,6 +65,7 @@ type StoredKillers = {
   unproven: string[];
   followers: string[];
   hasUnnamed: boolean;
+  failsBeforeTests?: true;
 };
 
 export type StoredResult =

@@ -34,6 +34,8 @@ export interface Killers {
   followers: string[];
   /** The file also fails, or may, in a way that names no test. */
   hasUnnamed: boolean;
+  /** It fails before any test has run, so whichever tests it has. */
+  failsBeforeTests?: true;
 }
 
 type Detection = TrialResult & { kind: 'failed' | 'hung' };
@@ -70,7 +72,7 @@ class KillerSearch {
     const killers = this.#killers;
     const first = testOf(detection);
     if (this.#encounter.baseline.file.needsPlain) yield* this.#findFiles(first);
-    else if (first !== undefined || detection.kind === 'failed') yield* this.#findTests(first);
+    else if (first !== undefined || detection.kind === 'failed' || this.#encounter.isStatic) yield* this.#findTests(first);
     else yield* this.#findHanging([]);
     killers.hasUnnamed ||= killers.proven.length + killers.unproven.length === 0;
     return killers;
@@ -98,6 +100,7 @@ class KillerSearch {
     const named = [first, ...failures.map(({ test }) => test)];
     const failing = [...new Set(named.filter((test) => test !== undefined))];
     this.#killers.hasUnnamed = named.includes(undefined);
+    if (whole.kind === 'finished' && whole.testsRun === 0) this.#killers.failsBeforeTests = true;
     if (whole.kind !== 'finished' || whole.outOfFuel) return yield* this.#findHanging(failing);
 
     const reaching = new Set(this.#encounter.tests.map(({ key }) => key));
@@ -243,15 +246,19 @@ function listsOf(
       )
       .filter((id) => id !== undefined)
       .toSorted((a, b) => Number(a) - Number(b));
-  const files = [...found]
-    .filter(([, killers]) => killers?.hasUnnamed ?? true)
-    .map(([{ baseline }]) => relativeTo(root, baseline.file.path) || ALL_FILES);
+  const filesWhere = (failsBeforeTests: true | undefined): string[] =>
+    [...found]
+      .filter(([, killers]) => killers?.hasUnnamed ?? true)
+      .filter(([, killers]) => killers?.failsBeforeTests === failsBeforeTests)
+      .map(([{ baseline }]) => relativeTo(root, baseline.file.path) || ALL_FILES)
+      .toSorted();
   const unlessEmpty = (list: string[]): string[] | undefined =>
     list.length > 0 ? [...new Set(list)] : undefined;
   return {
     killedBy: unlessEmpty([...first, ...idsOf('proven', 'unproven')]),
     unprovenKillers: unlessEmpty(idsOf('unproven')),
     failedAfterKillers: unlessEmpty(idsOf('followers')),
-    unnamedKillersIn: unlessEmpty(files.toSorted()),
+    killedOnLoadBy: unlessEmpty(filesWhere(true)),
+    unnamedKillersIn: unlessEmpty(filesWhere(undefined)),
   };
 }

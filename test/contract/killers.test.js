@@ -30,6 +30,7 @@ function killersIn({ mutants, tests }, label) {
     by: namesOf(mutant.killedBy).toSorted(),
     unproven: namesOf(mutant.unprovenKillers),
     after: namesOf(mutant.failedAfterKillers),
+    onLoad: mutant.killedOnLoadBy ?? [],
     unnamed: mutant.unnamedKillersIn ?? [],
   };
 }
@@ -41,7 +42,7 @@ onBothRunners((toolchain) => {
     const usual = await project.mutate([operators]);
     const all = await project.mutate([operators, '--all-killers']);
     expect(all.verdicts).toEqual(usual.verdicts);
-    const none = { by: [], unproven: [], after: [], unnamed: [] };
+    const none = { by: [], unproven: [], after: [], onLoad: [], unnamed: [] };
     const lists = (result) => ['>= → <', '++ → --', '<= → >'].map((id) => killersIn(result, id));
     expect(lists(all)).toEqual([
       {
@@ -52,11 +53,21 @@ onBothRunners((toolchain) => {
         after: ['follows'],
       },
       { ...none, status: 'Timeout', by: ['counts', 'counts too'] },
-      { ...none, status: 'Killed', unnamed: ['b.test.js'] },
+      { ...none, status: 'Killed', onLoad: ['b.test.js'] },
     ]);
 
     const again = await project.mutate([operators, '--all-killers']);
     expect(lists(again)).toEqual(lists(all));
     expect([all, again].map(({ mutants }) => mutants['>= → <'].reused)).toEqual([undefined, true]);
+
+    const advice = JSON.parse((await project.flipmut(['tests', '--json'])).stdout);
+    expect({
+      killNothing: Object.fromEntries(advice.killNothing.map((t) => [t.name, t.removable])),
+      redundant: advice.redundant.map(({ name }) => name).toSorted(),
+    }).toEqual({
+      killNothing: { follows: false, prepares: false, idle: true },
+      redundant: expect.toSatisfy((names) => names.length === 4),
+    });
+    expect(project.read('reports/flipmut/index.html')).toContain('5 of 9 tests could go together');
   });
 });

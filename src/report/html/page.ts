@@ -15,6 +15,7 @@ import { modulesSection } from './modules.ts';
 import { proposalsSection } from './proposals.ts';
 import { elementsScript, packedReportOf, SourceLinks } from './source-view.ts';
 import { STYLES } from './styles.ts';
+import { testAdviceSection } from './test-advice.ts';
 import { trendSection } from './trend.ts';
 
 const count = (value: number): string => value.toLocaleString('en-US');
@@ -64,7 +65,7 @@ export function toHtml(result: RunResult, proposals: Proposal[] = []): string {
 ${totalsOf(result)}
 <div id="columns">
 ${findingsSection(result, links)}
-<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}</aside>
+<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}${testAdviceSection(result)}</aside>
 </div>
 </main>
 <main id="source" hidden></main>

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isFile } from '../analysis/files.ts';
+import { runPass } from '../commands/run.ts';
+import { quieted } from '../config/options.ts';
+import type { RunResult } from '../model/result.ts';
+import { ALL_FILES } from '../model/runner.ts';
+import { withReporter } from '../report/index.ts';
+import type { SavedRun } from '../report/json.ts';
+import { Progress } from '../report/progress.ts';
+import { colors, inert, isInteractive } from '../report/terminal.ts';
+import { conclusionOf, listsOf } from '../report/test-advice-wording.ts';
+import { adviceOn, type TestAdvice } from '../report/test-advice.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import type { Arguments } from './arguments.ts';
+import {
+  FILTER_FLAGS,
+  json,
+  lastRunOf,
+  printJson,
+  sessionRequestOf,
+  type Command,
+} from './command.ts';
+
+const SHOWN = 20;
+
+/** Why the last report cannot be the ground for advice, if so. */
+function objectionTo(saved: SavedRun, root: string, reportFile: string): string | undefined {
+  if (!saved.invocation.allKillers) return 'The last run stopped at the first killer';
+  if (saved.shard || saved.run.interrupted) return 'The last report is of a part of a run';
+  const writtenAt = fs.statSync(reportFile).mtimeMs;
+  const isChanged = (name: string): boolean => {
+    const [file, source] = [path.join(root, name), saved.sources.get(name)];
+    if (source !== undefined) return !isFile(file) || fs.readFileSync(file, 'utf8') !== source;
+    return !isFile(file) || fs.statSync(file).mtimeMs > writtenAt;
+  };
+  const testFiles = saved.run.tests.map(({ file }) => file).filter((file) => file !== ALL_FILES);
+  const changed = [...new Set([...saved.sources.keys(), ...testFiles])].find(isChanged);
+  return changed && `${inert(changed)} has changed since the last run`;
+}
+
+/** It writes the usual reports, and prints only its progress. */
+async function runAnew(workspace: Workspace, showsProgress: boolean): Promise<RunResult> {
+  const settings = quieted((await workspace.open()).settings);
+  const pass = await workspace.plan();
+  const progress = showsProgress ? new Progress('mutants', pass.plan.mutantCount) : undefined;
+  const counter = { onVerdict: () => progress?.step() };
+  const counted = { ...settings, reporter: [...settings.reporter, counter] };
+  return withReporter(counted, workspace.root, async (reporter) => {
+    const result = await runPass(pass, settings, reporter).finally(() => progress?.stop());
+    await reporter.onEnd(result);
+    for (const warning of result.warnings) console.error(`Warning: ${inert(warning)}`);
+    return result;
+  });
+}
+
+function print(advice: TestAdvice): void {
+  for (const { title, rows } of listsOf(advice)) {
+    console.log(colors.bold(title));
+    for (const row of rows.slice(0, SHOWN))
+      console.log(`  ${row.title}  ${colors.dim(row.time)}\n    ${colors.dim(row.note)}`);
+    if (rows.length > SHOWN)
+      console.log(`  … and ${rows.length - SHOWN} more; --json and the HTML report list them all.`);
+    console.log();
+  }
+  console.log([colors.bold(conclusionOf(advice)), ...advice.caveats].join('\n'));
+}
+
+const asksForOwnRun = ({ flags, words, rest }: Arguments): boolean =>
+  words.length + rest.length > 0 ||
+  Object.keys(flags).some((flag) => !['json', 'out', 'all-killers'].includes(flag));
+
+export const command: Command = {
+  flags: { ...FILTER_FLAGS, json },
+  async run(args, signal) {
+    const request = await sessionRequestOf(args);
+    request.options = { ...request.options, allKillers: true };
+    const run = await Workspace.use(request, signal, async (workspace) => {
+      if (!asksForOwnRun(args)) {
+        const { root, reportFile, saved } = await lastRunOf(workspace);
+        const objection = saved ? objectionTo(saved, root, reportFile) : 'There is no report yet';
+        if (!objection) return saved!.run;
+        console.error(`${objection}, so the mutants are now run with --all-killers.`);
+      }
+      return runAnew(workspace, isInteractive && !request.quiet);
+    });
+    if (signal.aborted) return 0;
+    (args.flags['json'] ? printJson : print)(adviceOn(run));
+    return 0;
+  },
+};
