@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as v from 'valibot';
-import { JUDGE, option, settingsFrom, toggle, type Settings } from '../config/options.ts';
+import { EXECUTE, option, settingsFrom, toggle, type Settings } from '../config/options.ts';
 import { pluginFor, required } from '../config/plugins.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { readReport, REPORT_NAME, type SavedRun } from '../report/json.ts';
@@ -22,7 +22,7 @@ export const json = toggle('Print data instead of text');
 export const FILTER_FLAGS: Flags = {
   project: option('NAME', v.array(v.string()), "Only this project of the runner's config"),
   'test-name-pattern': {
-    ...option('PATTERN', v.string(), 'Only tests whose name matches', JUDGE),
+    ...option('PATTERN', v.string(), 'Only tests whose name matches', EXECUTE),
     label: '-t, --test-name-pattern',
   },
 };

@@ -12,6 +12,8 @@ export const COMMANDS: Record<string, [words: string, job: string]> = {
   merge: ['FILES', 'Join the reports of shards'],
   comment: ['', 'Post the last report on the GitHub pull request'],
   verify: ['[IDs]', 'Check the last report against plain runs of the suite'],
+  tests: ['[test filters]', 'The tests that kill nothing, or only what others kill'],
+  serve: ['stdio|socket', 'Serve an editor, by the mutation server protocol'],
   review: ['[test filters]', 'One verdict on tests and code'],
   suggest: ['[test filters]', 'Propose tests that are proven to kill survivors'],
   accept: ['[IDs]', 'Add proposed tests, asking about each'],

@@ -5,7 +5,7 @@ import { readText } from '../analysis/files.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { checkOptions, type CheckedOptions } from './options.ts';
 
-const NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json', 'jsonc'].map(
+export const CONFIG_NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs', 'json', 'jsonc'].map(
   (extension) => `flipmut.config.${extension}`,
 );
 /** The sign of a Windows path with single backslashes: `"src\new"` holds a line break. */
@@ -34,13 +34,17 @@ export const loadConfig = (file: string): Promise<unknown> =>
   });
 
 export function configFileIn(root: string): string | undefined {
-  const [name, other] = NAMES.filter((candidate) => fs.existsSync(path.join(root, candidate)));
+  const [name, other] = CONFIG_NAMES.filter((candidate) =>
+    fs.existsSync(path.join(root, candidate)),
+  );
   if (other) throw new FlipmutError(`Both ${name} and ${other} exist. Keep one of them.`);
   return name;
 }
 
-export async function readConfigFile(root: string): Promise<CheckedOptions> {
-  const name = configFileIn(root);
+export async function readConfigFile(
+  root: string,
+  name = configFileIn(root),
+): Promise<CheckedOptions> {
   if (!name) return {};
   const options = checkOptions(await loadConfig(path.join(root, name)), name);
   const damaged = [options.mutate, options.config, options.out]

@@ -47,8 +47,11 @@ export const toggle = (help: string, commands?: string[]) => option('', is.boole
 // The commands that judge mutants, choose among them, find them, open the runner, gate and report.
 export const JUDGE = ['run', 'review', 'suggest'];
 const CHOOSE = [...JUDGE, 'list'];
-const FIND = [...CHOOSE, 'show', 'mark'];
+const FIND = [...CHOOSE, 'show', 'mark', 'serve', 'tests'];
 const OPEN = [...FIND, 'init', 'verify', 'comment'];
+// Those that run mutants at all, and those of them that may leave some tests out.
+export const EXECUTE = [...JUDGE, 'serve', 'tests'];
+const EXCLUDE = EXECUTE.filter((command) => command !== 'review');
 const GATE = ['run', 'review', 'merge'];
 const REPORT = [...JUDGE, 'merge'];
 
@@ -82,38 +85,47 @@ const TESTS = {
     OPEN,
   ),
   testCommand: option('CMD', is.text('a command'), 'Any command that runs the tests; slower', OPEN),
-  allTests: toggle('Also test files whose imports reach no mutated file', ['run', 'suggest']),
+  allTests: toggle('Also test files whose imports reach no mutated file', EXCLUDE),
 };
 const EXECUTION = {
   watch: toggle('Keep the workers running, and judge what each save concerns', ['run']),
-  force: toggle('Reuse nothing from earlier runs', JUDGE),
-  concurrency: option('N', is.count, 'Workers; from the cores by default', JUDGE),
+  force: toggle('Reuse nothing from earlier runs', EXECUTE),
+  concurrency: option('N', is.count, 'Workers; from the cores by default', EXECUTE),
   timeout: option('SECONDS', is.seconds, "The most one mutant may add to its tests' time (30)", [
-    ...JUDGE,
+    ...EXECUTE,
     'verify',
   ]),
-  flakyRuns: option('N', is.count, 'Unmutated runs before mutating (3)', JUDGE),
+  flakyRuns: option('N', is.count, 'Unmutated runs before mutating (3)', EXECUTE),
   flaky: option(
     'stop|exclude',
     is.choice(['stop', 'exclude']),
     'What to do on a flaky test (stop)',
-    ['run', 'suggest'],
+    EXCLUDE,
   ),
   failing: option(
     'stop|exclude',
     is.choice(['stop', 'exclude']),
     'What to do on a test that fails without any mutant (stop)',
-    ['run', 'suggest'],
+    EXCLUDE,
   ),
   spotChecks: option(
     'N',
     is.number('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0),
     'Verdicts to reach again in a colder tier (as many as fit in 5% of the time)',
-    JUDGE,
+    EXECUTE,
   ),
-  isolate: toggle('Reach every verdict in a fresh environment', JUDGE),
-  allKillers: toggle('Find every test that kills a mutant, for flipmut tests; slower', ['run']),
-  reset: option('COMMAND', is.text('a command'), "Restores the tests' servers after a run", JUDGE),
+  isolate: toggle('Reach every verdict in a fresh environment', EXECUTE),
+  allKillers: toggle('Find every test that kills a mutant, for flipmut tests; slower', [
+    'run',
+    'serve',
+    'tests',
+  ]),
+  reset: option(
+    'COMMAND',
+    is.text('a command'),
+    "Restores the tests' servers after a run",
+    EXECUTE,
+  ),
 };
 const RESULTS = {
   threshold: option('N', is.percentage, 'Exit with 1 below this score, in percent', GATE),
@@ -123,6 +135,7 @@ const RESULTS = {
   reporter: option('LIST', reporters, `Any of ${REPORTER_NAMES.join(', ')}`, REPORT),
   out: option('DIR', path, 'Where reports go (reports/flipmut)', [
     ...REPORT,
+    'tests',
     'show',
     'verify',
     'comment',

@@ -22,6 +22,8 @@ export interface SessionRequest {
   cwd: string;
   /** These win over the config files. Their paths are relative to `cwd`. */
   options: CheckedOptions;
+  /** In place of those of the project's `flipmut.config.*`. */
+  fileOptions?: CheckedOptions;
   filters: string[];
   runnerArgs: string[];
   /** Chooses among the runner's test files, which are given by absolute path. */
@@ -46,6 +48,7 @@ export interface Session {
 export async function locateProject(
   cwd: string,
   given: CheckedOptions,
+  fileOptions?: CheckedOptions,
 ): Promise<{ root: string; fromFile: CheckedOptions; options: CheckedOptions }> {
   const root = findRoot(cwd);
   const here = fs.realpathSync.native(cwd);
@@ -61,20 +64,21 @@ export async function locateProject(
       ),
     );
   }
-  return { root, fromFile: await readConfigFile(root), options };
+  return { root, fromFile: fileOptions ?? (await readConfigFile(root)), options };
 }
 
 /** Opens the project's runner, and settles the options from all the places that can hold them. */
 export async function openSession({
   cwd,
   options: given,
+  fileOptions,
   filters,
   runnerArgs,
   chooseTests,
   quiet,
   openRunner,
 }: SessionRequest): Promise<Session> {
-  const { root, fromFile, options } = await locateProject(cwd, given);
+  const { root, fromFile, options } = await locateProject(cwd, given, fileOptions);
   const early = settingsFrom(fromFile, options);
   const config = early.config && path.resolve(root, early.config);
   if (config && !fs.existsSync(config))

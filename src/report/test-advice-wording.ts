@@ -41,7 +41,8 @@ export function listsOf({ killNothing, redundant }: TestAdvice): AdviceList[] {
     ),
     listOf('Kill only what other tests kill', redundant, ({ kills, sharedWith }) => {
       const names = sharedWith.slice(0, SHARERS_SHOWN).map(testTitle);
-      if (sharedWith.length > SHARERS_SHOWN) names.push(`${sharedWith.length - SHARERS_SHOWN} more`);
+      if (sharedWith.length > SHARERS_SHOWN)
+        names.push(`${sharedWith.length - SHARERS_SHOWN} more`);
       return `${plural(kills, 'kill')}, shared with ${names.join('; ') || 'the loading of a test file'}`;
     }),
     listOf(
@@ -53,7 +54,8 @@ export function listsOf({ killNothing, redundant }: TestAdvice): AdviceList[] {
 }
 
 export function conclusionOf({ all, removable }: TestAdvice): string {
-  if (removable.tests === 0) return `Of ${plural(all.tests, 'test')}, none is shown to be removable.`;
+  if (removable.tests === 0)
+    return `Of ${plural(all.tests, 'test')}, none is shown to be removable.`;
   const time =
     removable.milliseconds === null
       ? ''

@@ -89,7 +89,10 @@ function needsOf(
       const suspects = unnamedKillersIn?.flatMap(idsIn) ?? all;
       const covering = new Set(coveredBy);
       const likely = mutant.static ? [] : suspects.filter((id) => covering.has(id));
-      keep(likely.length > 0 ? likely : suspects, 'it may have a part in a kill that names no test');
+      keep(
+        likely.length > 0 ? likely : suspects,
+        'it may have a part in a kill that names no test',
+      );
     }
   }
   return { kept, groups };

@@ -72,7 +72,8 @@ class KillerSearch {
     const killers = this.#killers;
     const first = testOf(detection);
     if (this.#encounter.baseline.file.needsPlain) yield* this.#findFiles(first);
-    else if (first !== undefined || detection.kind === 'failed' || this.#encounter.isStatic) yield* this.#findTests(first);
+    else if (first !== undefined || detection.kind === 'failed' || this.#encounter.isStatic)
+      yield* this.#findTests(first);
     else yield* this.#findHanging([]);
     killers.hasUnnamed ||= killers.proven.length + killers.unproven.length === 0;
     return killers;

@@ -39,6 +39,8 @@ export interface PassOptions {
   signal?: AbortSignal;
   /** In place of the `since` option. */
   focus?: Focus;
+  /** Only these mutants are listed and judged, and only the tests that may load their files run. */
+  targets?: (mutant: PlacedMutant) => boolean;
   /** More passes will follow, which may concern any file. */
   isOneOfMany?: boolean;
   /** The baseline covers every test file, even where there is nothing to mutate. */
@@ -123,11 +125,18 @@ export class Pass {
   }
 
   async #instrument(): Promise<void> {
-    const { focus, isOneOfMany } = this.#options;
+    const { focus, isOneOfMany, targets } = this.#options;
     this.#scope = await this.#workspace.list(isOneOfMany ? undefined : focus?.concerns);
     this.cache = new ResultCache(this.#session, this.#store, this.#scope.sources, this.#startedAt);
     // Which mutants a change concerns is known only after the baseline.
-    this.#list(focus ? [] : this.#scope.sources);
+    const sources = focus ? [] : this.#scope.sources;
+    this.#list(
+      targets
+        ? sources
+            .map((source) => ({ ...source, mutants: source.mutants.filter(targets) }))
+            .filter(({ mutants }) => mutants.length > 0)
+        : sources,
+    );
   }
 
   get root(): string {
@@ -156,13 +165,14 @@ export class Pass {
     const { runner, settings } = this.#session;
     const { root } = runner;
     const { sources, files } = this.#scope;
-    const { focus, checksEveryFile } = this.#options;
+    const { focus, checksEveryFile, targets } = this.#options;
     const { cache } = this;
-    if (sources.length === 0 && !checksEveryFile) return undefined;
+    const wanted = targets ? this.#listed : sources;
+    if (wanted.length === 0 && !checksEveryFile) return undefined;
     const engine = await this.#workspace.engine(this.#profiler);
     const related = new RelatedTests(
       runner,
-      new Set(sources.map(({ file }) => path.join(root, file))),
+      new Set(wanted.map(({ file }) => path.join(root, file))),
     );
     const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
       settings.allTests || related.mayLoadScope(file);

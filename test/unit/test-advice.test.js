@@ -10,7 +10,9 @@ const runOf = (mutants, times = {}) => ({
   files: [{ mutants }],
 });
 const removableIn = ({ killNothing, redundant }) =>
-  [...killNothing.filter(({ removable }) => removable), ...redundant].map(({ id }) => id).toSorted();
+  [...killNothing.filter(({ removable }) => removable), ...redundant]
+    .map(({ id }) => id)
+    .toSorted();
 
 test.each([
   ['two tests copy each other', [killed(['a', 'b'])], 'bcd'],

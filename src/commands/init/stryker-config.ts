@@ -25,8 +25,8 @@ function matchesSources(root: string, glob: string): boolean {
 /** The step that carries the project's StrykerJS config over, if it has one. */
 export async function strykerMigration(
   root: string,
+  file = firstExisting(root, NAMES),
 ): Promise<{ step: Step; options: CheckedOptions } | undefined> {
-  const file = firstExisting(root, NAMES);
   if (!file) return undefined;
   const name = path.basename(file);
   const config = await loadConfig(file);

@@ -3,16 +3,26 @@ import path from 'node:path';
 import { digestOf } from '../../analysis/digest.ts';
 import { namesOf } from '../../model/inputs.ts';
 import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
+import type { FileUsage } from '../../store/result-cache.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
 import { isWithin } from '../../model/paths.ts';
+import { CONFIG_NAMES } from '../../config/config-file.ts';
 import type { Session } from '../../config/session.ts';
 import { isSourceFile } from '../../analysis/parse.ts';
 import { isFile } from '../../analysis/files.ts';
+import { statOf } from '../../worker/disk.ts';
 
+const COARSEST_CLOCK_MILLISECONDS = 2000;
 /** An editor's lock or swap file, or Vite's bundle of a config. */
 const TEMPORARY = /^\.|\.timestamp-/;
 
 const contentOf = (file: string): string => (isFile(file) ? digestOf(fs.readFileSync(file)) : '');
+
+function stampOf(file: string): string {
+  const { ino, size, ctimeMs = 0 } = statOf(file) ?? {};
+  // A file system's clock may be too coarse to show a second save soon after the first.
+  return Date.now() - ctimeMs < COARSEST_CLOCK_MILLISECONDS ? '' : `${ino} ${size} ${ctimeMs}`;
+}
 
 /** `reopens` is set where the runner must look at the project anew, as for a new file or config. */
 export interface Change {
@@ -23,12 +33,14 @@ export interface Change {
 /** Tells a save that matters from a file that was only touched, or that the tests write themselves. */
 export class ChangeFilter {
   readonly #contents = new Map<string, string>();
+  readonly #stamps = new Map<string, string>();
   #setupFiles = new Set<string>();
   readonly #written = new Set<string>();
 
   survey(session: Session): void {
     const { root } = session.runner;
     this.#setupFiles = setupOf(session).files;
+    this.followAsSetup(CONFIG_NAMES.map((name) => path.join(root, name)));
     this.followAsSetup(namesOf('cached', session.runner.setup.inputs()));
     this.ignore([path.resolve(root, session.settings.out)]);
     this.follow([
@@ -36,6 +48,29 @@ export class ChangeFilter {
       ...this.#setupFiles,
       path.join(root, EQUIVALENTS_FILE),
     ]);
+  }
+
+  /** Takes in what a pass has shown the tests to read and write. */
+  learn({ used, written, cached }: FileUsage): void {
+    this.ignore(written);
+    this.follow(used);
+    this.followAsSetup(cached);
+  }
+
+  /** Finds what has been saved without being told of it. */
+  poll(session: Session): Change {
+    const isNewSetup = [...setupOf(session).files].some((file) => !this.#setupFiles.has(file));
+    const files = [
+      ...filesBelow(session.runner.root).filter(isSourceFile),
+      ...this.#contents.keys(),
+    ];
+    const touched = [...new Set(files)].filter((file) => {
+      const [before, now] = [this.#stamps.get(file), stampOf(file)];
+      this.#stamps.set(file, now);
+      return !now || now !== before;
+    });
+    const change = this.changeIn(touched);
+    return { ...change, reopens: change.reopens || isNewSetup };
   }
 
   follow(files: string[]): void {

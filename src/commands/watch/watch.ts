@@ -98,11 +98,9 @@ class Watcher {
     const pass = await workspace.plan({ signal, focus, isOneOfMany: true });
     const result = await withReporter(settings, this.#root, async (reporter) => {
       const reached = await runPass(pass, settings, reporter).finally(() => {
-        const { used, written, cached } = pass.cache.fileUsage();
-        this.#changes.ignore(written);
-        this.#changes.follow(used);
-        this.#changes.followAsSetup(cached);
-        for (const folder of new Set(used.map((file) => path.dirname(file))))
+        const usage = pass.cache.fileUsage();
+        this.#changes.learn(usage);
+        for (const folder of new Set(usage.used.map((file) => path.dirname(file))))
           this.#folders.watchFolder(folder);
       });
       // A save that cancels a pass starts the next one, which reports for both.

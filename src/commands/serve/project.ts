@@ -1,0 +1,133 @@
+// Answers the protocol's requests from one workspace, whose workers stay warm between them.
+import fs from 'node:fs';
+import path from 'node:path';
+import { groupedBy } from '../../model/grouped-by.ts';
+import type { Mutant } from '../../model/mutant.ts';
+import { relativeTo } from '../../model/paths.ts';
+import type { JudgedMutant, Test } from '../../model/result.ts';
+import { inert } from '../../report/inert.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { ChangeFilter } from '../watch/change-filter.ts';
+import type { DiscoveredMutant, Files, MutantResult, Params } from './protocol.ts';
+import { Targets } from './targets.ts';
+
+/** Every test of a large suite, for each of its mutants, would be too much for an editor. */
+const MAX_COVERING_TESTS = 50;
+
+const discovered = ({ id, location, operator, replacement }: Mutant): DiscoveredMutant => ({
+  id,
+  location,
+  mutatorName: operator,
+  replacement,
+});
+
+export class ServedProject {
+  readonly #workspace: Workspace;
+  readonly #cwd: string;
+  readonly #configFile: string | undefined;
+  readonly #changes = new ChangeFilter();
+  readonly #warned = new Set<string>();
+  #isOpen = false;
+
+  /** `configFile` is one that the client has named. */
+  constructor(workspace: Workspace, configFile?: string) {
+    this.#workspace = workspace;
+    this.#cwd = fs.realpathSync.native(workspace.request.cwd);
+    this.#configFile = configFile;
+  }
+
+  /** Takes in what has been saved. Returns false if only a newly opened runner can see it. */
+  async catchUp(): Promise<boolean> {
+    const session = await this.#workspace.open();
+    if (!this.#isOpen) {
+      this.#changes.survey(session);
+      if (this.#configFile) this.#changes.followAsSetup([this.#configFile]);
+      return (this.#isOpen = true);
+    }
+    // A watcher could report a save only after the request that the editor sends for it.
+    const { files, reopens } = this.#changes.poll(session);
+    this.#workspace.edit(files);
+    return !reopens;
+  }
+
+  async discover(params: Params): Promise<Files> {
+    const targets = new Targets(params, this.#workspace.root, this.#cwd);
+    const { sources } = await this.#workspace.list();
+    const named = sources.filter(({ file }) => targets.concerns(file));
+    this.#warn([...this.#workspace.takeNotices(), ...named.flatMap(({ warnings }) => warnings)]);
+    const mutants = named.flatMap((source) => source.mutants.filter((each) => targets.has(each)));
+    const { files } = this.#byFile(mutants, (mutant) => ({
+      ...discovered(mutant),
+      description: mutant.ignored && `Ignored: ${mutant.ignored}`,
+    }));
+    // An editor drops the mutants that it shows for a file only if the answer names the file.
+    for (const { file } of named)
+      if (targets.namesWhole(file)) files[this.#nameOf(file)] ??= { mutants: [] };
+    return { files };
+  }
+
+  async test(params: Params, onProgress: (part: Files<MutantResult>) => void): Promise<Files> {
+    const targets = new Targets(params, this.#workspace.root, this.#cwd);
+    const pass = await this.#workspace.plan({
+      targets: (mutant) => targets.has(mutant),
+      isOneOfMany: true,
+    });
+    try {
+      const tests = (await pass.baseline())?.tests ?? [];
+      for await (const mutant of pass.judge()) onProgress(this.#resultsOf([mutant], tests));
+      const result = await pass.finish();
+      this.#warn(result.warnings);
+      return this.#resultsOf(
+        result.files.flatMap(({ mutants }) => mutants),
+        result.tests,
+      );
+    } finally {
+      this.#warn(this.#workspace.takeNotices());
+      this.#changes.learn(pass.cache.fileUsage());
+    }
+  }
+
+  /** The protocol has no way to look a test up by its id, and editors print it, so it is the name. */
+  #resultsOf(mutants: JudgedMutant[], tests: Test[]): Files<MutantResult> {
+    const byId = new Map(tests.map((test) => [test.id, test]));
+    const titleOf = (id: string): string => {
+      const { file, name } = byId.get(id)!;
+      return inert(file === name ? name : `${this.#nameOf(file)} > ${name}`);
+    };
+    return this.#byFile(mutants, (mutant) => {
+      const { status, statusReason, coveredBy, killedBy } = mutant;
+      const more = coveredBy.length - MAX_COVERING_TESTS;
+      return {
+        ...discovered(mutant),
+        status,
+        statusReason,
+        static: mutant.static,
+        coveredBy: [
+          ...coveredBy.slice(0, MAX_COVERING_TESTS).map(titleOf),
+          ...(more > 0 ? [`… and ${more} more`] : []),
+        ],
+        killedBy: killedBy?.map(titleOf),
+      };
+    });
+  }
+
+  #byFile<From extends Mutant, To>(mutants: From[], convert: (mutant: From) => To): Files<To> {
+    const groups = [...groupedBy(mutants, ({ file }) => file)];
+    return {
+      files: Object.fromEntries(
+        groups.map(([file, own]) => [this.#nameOf(file), { mutants: own.map(convert) }]),
+      ),
+    };
+  }
+
+  #nameOf(file: string): string {
+    return relativeTo(this.#cwd, path.join(this.#workspace.root, file));
+  }
+
+  #warn(warnings: string[]): void {
+    for (const warning of warnings) {
+      if (!this.#warned.has(warning)) console.error(`Warning: ${inert(warning)}`);
+      this.#warned.add(warning);
+    }
+  }
+}
