@@ -120,6 +120,20 @@ test('a comment that is deleted meanwhile is posted again', async () => {
 
 test.each([
   [[403, { message: 'Resource not accessible by integration' }], 'pull-requests: write'],
+  [[403, { message: 'Unable to create comment because issue is locked.' }], 'o/r#7 is locked'],
+  [[403, { message: 'Repository was archived so is read-only.' }], 'o/r is archived'],
+  [[403, { message: 'Resource protected by organization SAML enforcement.' }], 'forbids the'],
+  [[410, { message: 'Issues are disabled for this repo' }], 'is gone, or'],
+  [
+    [
+      422,
+      {
+        message: 'Validation Failed',
+        errors: [{ message: 'Too long' }, { field: 'body', code: 'invalid' }, 'No'],
+      },
+    ],
+    'refuses the comment on o/r#7 (422: Validation Failed; Too long; body: invalid; No).',
+  ],
   [[404, { message: 'Not Found' }], 'no pull request o/r#7'],
   [[429, {}, { 'retry-after': '3000' }], 'again in 50 min'],
   [[429, {}, { 'retry-after': '1' }], 'rate limit still holds'],
@@ -143,6 +157,14 @@ test("a fork's read-only token and a wrong token are explained, and not printed"
   await expect(post(github, bodyFor(1), { GITHUB_TOKEN: 'wrong123' })).rejects.toThrow(
     'does not accept the token (401: Bad credentials: Bearer ***)',
   );
+});
+
+test('a proxy that Node does not use is named when no usable answer comes', async () => {
+  const github = await startGitHub({ intercept: () => [200, 'Sign in first'] });
+  await expect(post(github, bodyFor(1))).rejects.toThrow('Try again later');
+  await expect(
+    post(github, bodyFor(1), { https_proxy: github.env.GITHUB_API_URL }),
+  ).rejects.toThrow('NODE_USE_ENV_PROXY=1');
 });
 
 test('the token does not follow a link to another server', async () => {

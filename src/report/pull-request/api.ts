@@ -35,6 +35,16 @@ function rateLimitOf({ status, headers }: Response, message: string): number | u
     : undefined;
 }
 
+/** A refusal names its cause under `errors`, as texts, or as objects with a message or a code. */
+function detailsIn(data: unknown): string[] {
+  type Detail = string | { message?: string; field?: string; code?: string } | null;
+  const errors = (data as { errors?: Detail | Detail[] } | undefined)?.errors ?? [];
+  return [errors].flat().flatMap((error) => {
+    if (typeof error === 'string') return error;
+    return error?.message ?? ([error?.field, error?.code].filter(Boolean).join(': ') || []);
+  });
+}
+
 function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -103,7 +113,8 @@ export class GitHubApi {
       throw new ApiError(messageOf((error as Error).cause ?? error), 0);
     }
     if (!response.ok) {
-      const message = messageOf(data ?? response.statusText);
+      const said = (data as { message?: unknown } | undefined)?.message ?? response.statusText;
+      const message = [said, ...detailsIn(data)].join('; ');
       throw new ApiError(message, response.status, rateLimitOf(response, message));
     }
     if (typeof data !== 'object' || data === null) throw new ApiError('the answer is not JSON', 0);

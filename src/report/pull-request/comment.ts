@@ -9,6 +9,8 @@ import type { PullRequestTarget } from './target.ts';
 
 const MAX_ATTEMPTS = { rateLimit: 6, outage: 3 };
 const MAX_WAIT_SECONDS = 15 * 60;
+const PROXY_ADVICE =
+  'A proxy is set, but Node uses it only with NODE_USE_ENV_PROXY=1, from 22.21 and 24 on.';
 
 interface Comment {
   id: number;
@@ -86,18 +88,29 @@ const isTransient = ({ status, waitSeconds }: ApiError): boolean =>
 
 function adviceFor({ status, message, waitSeconds }: ApiError, target: PullRequestTarget): string {
   const place = `${target.repository}#${target.pullRequest}`;
-  const said = `${status || 'no answer'}: ${inert(withoutToken(message, target.token).slice(0, 200))}`;
+  const said = `${status || 'no answer'}: ${inert(withoutToken(message, target.token).slice(0, 400))}`;
   if (waitSeconds !== undefined)
     return `GitHub's rate limit still holds (${said}). Run "flipmut comment" again in ${Math.ceil(waitSeconds / 60) || 1} min.`;
   if (status === 401)
     return `GitHub does not accept the token (${said}). Check that GITHUB_TOKEN is right and has not expired.`;
+  if ((status === 403 || status === 422) && /\blocked\b/i.test(message))
+    return `The conversation on ${place} is locked (${said}). Unlock it, or skip this step.`;
+  if (status === 403 && /\barchived\b/i.test(message))
+    return `${target.repository} is archived, and takes no comments (${said}).`;
+  // Such as an organization's single sign-on or list of addresses, or a limit on interactions.
+  if (status === 403 && !/not accessible|permission|^Forbidden$|^$/i.test(message))
+    return `GitHub forbids the comment on ${place} (${said}).`;
   if (status === 403 && target.isFromFork)
     return `The token is read-only, as it is for every pull request from a fork (${said}). Skip this step for forks; the step summary and the annotations need no token.`;
   if (status === 403)
     return `The token may not comment on ${place} (${said}). It is probably read-only: give the job "permissions: pull-requests: write".`;
   if (status === 404)
     return `GitHub has no pull request ${place}, or the token may not see it (${said}). Check --repo, --pr and the token's permissions.`;
-  return `The comment on ${place} could not be posted through ${new URL(target.apiUrl).origin} (${said}). Try again later.`;
+  if (status === 410)
+    return `${place} is gone, or its repository has comments turned off (${said}). Check --repo and --pr.`;
+  if (status >= 400 && status < 500) return `GitHub refuses the comment on ${place} (${said}).`;
+  const proxy = status === 0 && target.ignoresProxy ? ` ${PROXY_ADVICE}` : '';
+  return `The comment on ${place} could not be posted through ${new URL(target.apiUrl).origin} (${said}).${proxy || ' Try again later.'}`;
 }
 
 export async function postComment(

@@ -8,6 +8,8 @@ export interface PullRequestTarget {
   pullRequest: number;
   token: string;
   isFromFork: boolean;
+  /** The environment names a proxy, which Node's `fetch` will not use. */
+  ignoresProxy: boolean;
 }
 
 interface WorkflowEvent {
@@ -67,5 +69,16 @@ export function targetOf(
   if (!/^https?:/.test(apiUrl) || !URL.canParse(apiUrl))
     throw new FlipmutError('GITHUB_API_URL must be a URL that starts with https:// or http://.');
   const origin = event.pull_request?.head?.repo?.full_name ?? repository;
-  return { apiUrl, repository, pullRequest, token, isFromFork: origin !== repository };
+  const hasProxy = ['HTTPS_PROXY', 'HTTP_PROXY'].some(
+    (name) => env[name] || env[name.toLowerCase()],
+  );
+  const usesProxy = env['NODE_USE_ENV_PROXY'] === '1' && !process.version.startsWith('v20.');
+  return {
+    apiUrl,
+    repository,
+    pullRequest,
+    token,
+    isFromFork: origin !== repository,
+    ignoresProxy: hasProxy && !usesProxy,
+  };
 }
