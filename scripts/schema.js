@@ -4,10 +4,11 @@ import { OPTIONS } from '../dist/src/config/options.js';
 
 function typeOf(schema) {
   const parts = schema.pipe ?? [schema];
-  const { type, item, options, getter } = parts.findLast(({ kind }) => kind === 'schema');
+  const { type, item, value, options, getter } = parts.findLast(({ kind }) => kind === 'schema');
   // Of a name and an object with methods, JSON can hold only the name.
   if (type === 'lazy') return typeOf(getter(''));
   if (type === 'array') return { anyOf: [typeOf(item), { type, items: typeOf(item) }] };
+  if (type === 'record') return { type: 'object', additionalProperties: typeOf(value) };
   if (type === 'picklist') return { enum: options };
   return ['string', 'number', 'boolean'].includes(type) ? { type } : {};
 }

@@ -35,7 +35,7 @@ export const takesValue = (flag: string): boolean =>
 /** A repeated flag adds to a list, and replaces any other value. */
 const isList = ({ schema }: Option): boolean =>
   [schema, ...((schema as { pipe?: { type: string }[] }).pipe ?? [])].some(
-    ({ type }) => type === 'array',
+    ({ type }) => type === 'array' || type === 'record',
   );
 
 /** Also warns of each option that has no effect on the command. */

@@ -2,25 +2,69 @@ import { option, toggle } from '../config/options.ts';
 import * as is from '../config/values.ts';
 import { findRoot } from '../config/project.ts';
 import { EQUIVALENTS_FILE, markOf, readMarks, writeMarks } from '../store/equivalents.ts';
+import { Codebase } from '../store/known/codebase.ts';
+import { readList, WONT_FIX_FILE, writeList } from '../store/known/list-file.ts';
+import { withWontFix } from '../store/known/wont-fix.ts';
 import { FlipmutError } from '../model/errors.ts';
+import type { RunResult } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, inWorkspace, type Command } from './command.ts';
 import { mutantById } from './list.ts';
+import { standingOf } from './standing.ts';
 
-function unmark(ids: string[]): void {
+/** A finding's id stands for all its mutants, since it is the gap that is accepted. */
+async function targetsOf(args: Arguments, id: string, standing: RunResult | undefined) {
+  const judged = standing?.files.flatMap(({ mutants }) => mutants) ?? [];
+  const mutant =
+    findById(judged, id) ??
+    mutantById((await inWorkspace(args, (workspace) => workspace.list())).sources, id).mutant;
+  const finding = [standing?.findings ?? [], standing?.wontFix ?? []]
+    .flat()
+    .find((each) => each.id === mutant.id);
+  return (finding?.mutants ?? [mutant.id]).map((each) => ({ id: each, file: mutant.file }));
+}
+
+/** Without a reason, it takes the marks back. Returns how many mutants that concerns. */
+async function markDebt(args: Arguments, ids: string[], reason?: string): Promise<number> {
   const root = findRoot(process.cwd());
-  const marks = readMarks(root);
-  for (const id of ids) {
-    const found = findById(
-      Object.keys(marks).map((each) => ({ id: each })),
-      id,
+  const standing = (await standingOf(args))?.result;
+  const targets: { id: string; file: string }[][] = [];
+  for (const id of ids) targets.push(await targetsOf(args, id, standing));
+  const files = [...(standing?.files ?? []), ...targets.flat()].map(({ file }) => file);
+  const { entries, changed } = withWontFix(
+    readList(root, WONT_FIX_FILE) ?? [],
+    new Codebase(root, [], files),
+    targets.flat(),
+    reason,
+  );
+  const missed = ids.find((_, at) => !targets[at]!.some(({ id }) => changed.has(id)));
+  if (missed) {
+    throw new FlipmutError(
+      reason
+        ? `The code of the mutant "${missed}" has changed since it was judged. Run flipmut again.`
+        : `No mark is on a mutant with the id "${missed}".`,
     );
-    if (!found) throw new FlipmutError(`${EQUIVALENTS_FILE} has no mutant with the id "${id}".`);
-    delete marks[found.id];
   }
+  writeList(root, WONT_FIX_FILE, entries);
+  return changed.size;
+}
+
+async function unmark(args: Arguments): Promise<void> {
+  const root = findRoot(process.cwd());
+  const marks = args.flags['wont-fix'] ? {} : readMarks(root);
+  const marked = Object.keys(marks).map((id) => ({ id }));
+  const equivalent = args.words.flatMap((id) => findById(marked, id) ?? []);
+  const others = args.words.filter((id) => !findById(marked, id));
+  if (others.length > 0) {
+    if (!readList(root, WONT_FIX_FILE))
+      throw new FlipmutError(`No mark is on a mutant with the id "${others[0]}".`);
+    console.log(`Took ${plural(await markDebt(args, others), 'mutant')} out of ${WONT_FIX_FILE}.`);
+  }
+  if (equivalent.length === 0) return;
+  for (const { id } of equivalent) delete marks[id];
   writeMarks(root, marks);
-  console.log(`Took ${plural(ids.length, 'mutant')} out of ${EQUIVALENTS_FILE}.`);
+  console.log(`Took ${plural(equivalent.length, 'mutant')} out of ${EQUIVALENTS_FILE}.`);
 }
 
 async function mark(args: Arguments, reason: string): Promise<void> {
@@ -39,7 +83,8 @@ async function mark(args: Arguments, reason: string): Promise<void> {
 
 export const command: Command = {
   flags: {
-    reason: option('TEXT', is.text('some words'), 'Why no test can tell the mutants from the code'),
+    reason: option('TEXT', is.text('some words'), 'Why no test can kill the mutants, or none will'),
+    'wont-fix': toggle('Accept the findings as debt: no gate fails on them, and the score stays'),
     undo: toggle('Take the marks back'),
   },
   async run(args) {
@@ -49,8 +94,11 @@ export const command: Command = {
         'Give ids and a reason, as in: flipmut mark 3fa9c2 --reason "Both branches return 0 there"',
       );
     }
-    if (args.flags['undo']) unmark(args.words);
-    else await mark(args, reason);
+    if (args.flags['undo']) await unmark(args);
+    else if (args.flags['wont-fix']) {
+      const count = plural(await markDebt(args, args.words, reason), 'mutant');
+      console.log(`Marked ${count} as won't fix in ${WONT_FIX_FILE}. Commit that file.`);
+    } else await mark(args, reason);
     return 0;
   },
 };

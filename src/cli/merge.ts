@@ -1,8 +1,11 @@
-import { quieted, settingsFrom } from '../config/options.ts';
+import { checkOptions, quieted, settingsFrom } from '../config/options.ts';
 import { withFindings } from '../report/findings/index.ts';
-import { recordRun } from '../store/record.ts';
+import { gateSettingsOf } from '../config/gate-settings.ts';
+import { newInHistory, readLists, withNovelty } from '../workspace/novelty.ts';
+import { livingIn, remember } from '../workspace/remember.ts';
 import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
+import type { JudgedRun } from '../model/result.ts';
 import { withReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
 import { mergeStoredResults, mergeShards, readShards } from '../commands/merge.ts';
@@ -17,20 +20,33 @@ export const command: Command = {
       );
     const { root, fromFile, options } = await locateProject(process.cwd(), given);
     const shards = readShards(words);
-    const settings = settingsFrom({ failOn: shards[0]!.run.failOn }, fromFile, options);
-    const merged = mergeShards(shards, root, settings.threshold);
-    const isWhole = !merged.impact && shards[0]!.shard.listsWholeFiles;
-    const living = new Map(
-      isWhole
-        ? merged.files.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))])
-        : [],
-    );
+    const { failOn, onlyNew, folderThresholds, novelty } = shards[0]!.run;
+    const { operators, includeNoise, listsWholeFiles } = shards[0]!.shard;
+    const settings = settingsFrom({ failOn, onlyNew, folderThresholds }, fromFile, options);
+    const lists = readLists(root);
+    let merged: JudgedRun = {
+      ...mergeShards(shards, root, settings.threshold),
+      ...gateSettingsOf(settings, root),
+    };
+    const whole = !merged.impact && listsWholeFiles ? merged.files : [];
     const storeFile = new StoreFile(root);
     await storeFile.update((store) => {
       mergeStoredResults(store, shards);
-      merged.history = recordRun(store, merged, { living, extendsTrend: true });
+      merged = remember(store, merged, {
+        living: livingIn(root, whole, operators.join() !== settings.operators.join()),
+        extendsTrend: true,
+        settings: { ...settings, ...checkOptions({ operators, includeNoise }, shards[0]!.name) },
+        given,
+        sources: merged.files,
+        // The shards had the git history, or the list of known mutants, which this job may lack.
+        label: (run) =>
+          withNovelty(
+            run,
+            lists,
+            novelty ? { novelty, isNew: (mutant) => mutant.new === true } : newInHistory(run),
+          ),
+      });
     });
-    const { operators, includeNoise } = shards[0]!.shard;
     const result = withFindings(
       { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
       { ...settings, operators, includeNoise },

@@ -7,11 +7,17 @@ import { plural } from '../model/spelling.ts';
 import { isDetected, type RunNote } from '../model/verdict.ts';
 import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { explanationOf, severityBadge } from '../report/text-findings.ts';
+import { newFirst } from '../report/novelty.ts';
+import type { ReportedRun } from '../report/wording.ts';
+import { findRoot } from '../config/project.ts';
+import type { Store } from '../store/format.ts';
+import type { Arguments } from './arguments.ts';
 import { toggle } from '../config/options.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { readRunNotes } from '../store/run-notes.ts';
 import { findById, inWorkspace, lastRunOf, json, printJson, type Command } from './command.ts';
 import { mutantById } from './list.ts';
+import { PLACE, placeFrom, requireStanding, standingOf } from './standing.ts';
 
 const TESTS_SHOWN = 20;
 const MUTANTS_SHOWN = 8;
@@ -49,41 +55,94 @@ function explanationLines(finding: Finding, id: string): string[] {
   ];
 }
 
+/** A mutant with the run or the runs that know it. */
+interface Subject {
+  mutant: JudgedMutant;
+  source: string;
+  run?: ReportedRun;
+}
+
+const subjectsIn = (run: ReportedRun | undefined): (Subject & { id: string })[] =>
+  run?.files.flatMap(({ source, mutants }) =>
+    mutants.map((mutant) => ({ id: mutant.id, mutant, source, run })),
+  ) ?? [];
+
+/** The last report comes first, since its reader is the one who asks. */
+async function subjectById(args: Arguments, id: string): Promise<Subject> {
+  return inWorkspace(args, async (workspace) => {
+    const last = findById(subjectsIn((await lastRunOf(workspace)).saved?.run), id);
+    if (last && last.mutant.status !== 'Pending') return last;
+    return (
+      findById(subjectsIn((await standingOf(args))?.result), id) ??
+      last ??
+      findUnjudged((await workspace.list()).sources, id)
+    );
+  });
+}
+
+/** Those that start there, or else those around it. The lead of the worst finding comes first. */
+async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
+  const { result } = await requireStanding(args);
+  const isThere = placeFrom(result.root, word);
+  const around = subjectsIn(result).filter(({ mutant }) => isThere(mutant));
+  const starting = around.filter(({ mutant: { file, location } }) =>
+    isThere({ file, location: { ...location, end: location.start } }),
+  );
+  if (around.length === 0)
+    throw new FlipmutError(
+      `No mutant is known at ${word}. "flipmut list FILE" shows a file's mutants.`,
+    );
+  const order = newFirst(result).flatMap(({ mutants }) => mutants);
+  const rankOf = ({ mutant: { id } }: Subject): number =>
+    order.includes(id) ? order.indexOf(id) : order.length;
+  return (starting.length > 0 ? starting : around).toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+function detailsOf({ mutant, run }: Subject, root: string, store: Store) {
+  const testsOf = (ids: string[] = []): Test[] =>
+    ids.flatMap((id) => run?.tests.find((test) => test.id === id) ?? []);
+  return {
+    killers: testsOf(mutant.killedBy),
+    covering: testsOf(mutant.coveredBy),
+    finding: [run?.findings ?? [], run?.wontFix ?? []]
+      .flat()
+      .find(({ mutants }) => mutants.includes(mutant.id)),
+    since: store.mutants[mutant.id]?.since,
+    runs: readRunNotes(root)[mutant.id] ?? [],
+  };
+}
+
+const headingOf = (root: string, { mutant, source }: Subject): string[] => [
+  `${colors.bold(mutant.status)} ${placeOf(root, mutant)} ${colors.dim(`${mutant.operator} (${mutant.category}) ${mutant.id}`)}`,
+  ...mutantDiffLines(mutant, source).map((line) => `  ${line}`),
+];
+
 export const command: Command = {
   flags: { runs: toggle('List every run that led to the verdict'), json },
   async run(args) {
-    const [id, extra] = args.words;
-    if (!id || extra)
+    const [word, extra] = args.words;
+    if (!word || extra)
       throw new FlipmutError(
-        'Give one mutant\'s id, as in "flipmut show 3fa9c2". "flipmut list" shows the ids.',
+        'Give one mutant\'s id or line, as in "flipmut show 3fa9c2" or "flipmut show src/cart.ts:12".',
       );
-    const { root, saved, mutant, source } = await inWorkspace(args, async (workspace) => {
-      const last = await lastRunOf(workspace);
-      const judged = last.saved && findById(last.saved.mutants, id);
-      return judged
-        ? { ...last, mutant: judged, source: last.saved!.sources.get(judged.file)! }
-        : { ...last, ...findUnjudged((await workspace.list()).sources, id) };
-    });
-    const runs = readRunNotes(root)[mutant.id] ?? [];
-    const testsOf = (ids: string[] = []): Test[] =>
-      ids.flatMap((test) => saved?.tests.get(test) ?? []);
-    const [killers, covering] = [testsOf(mutant.killedBy), testsOf(mutant.coveredBy)];
-    const finding = saved?.run.findings.find(({ mutants }) => mutants.includes(mutant.id));
-    const since = new StoreFile(root).read().mutants[mutant.id]?.since;
+    const root = findRoot(process.cwd());
+    const isPlace = PLACE.test(word);
+    const [subject, ...others] = isPlace
+      ? await subjectsAt(args, word)
+      : [await subjectById(args, word)];
+    const { mutant } = subject!;
+    const store = new StoreFile(root).read();
+    const { killers, covering, finding, since, runs } = detailsOf(subject!, root, store);
     if (args.flags['json']) {
-      printJson({
-        ...mutant,
-        tests: [...new Set([...killers, ...covering])],
-        finding,
-        since,
-        runs,
-      });
+      const tests = [...new Set([...killers, ...covering])];
+      const alsoThere = isPlace ? others.map((other) => other.mutant) : undefined;
+      printJson({ ...mutant, tests, finding, since, runs, others: alsoThere });
       return 0;
     }
     const shown = args.flags['runs'] ? runs : runs.slice(-RUNS_SHOWN);
     const lines = [
-      `${colors.bold(mutant.status)} ${placeOf(root, mutant)} ${colors.dim(`${mutant.operator} (${mutant.category}) ${mutant.id}`)}`,
-      ...mutantDiffLines(mutant, source).map((line) => `  ${line}`),
+      ...headingOf(root, subject!),
+      ...(mutant.outOfDate ? ['Out of date: its code or tests have changed since.'] : []),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
       ...(finding ? explanationLines(finding, mutant.id) : []),
       ...(since
@@ -97,6 +156,8 @@ export const command: Command = {
       ...(runs.length > 0 ? ['Runs that led to the verdict:'] : []),
       ...(shown.length < runs.length ? ['  … --runs lists them all'] : []),
       ...shown.map(runLine),
+      ...(others.length > 0 ? ['', `${plural(others.length, 'more mutant')} there:`] : []),
+      ...others.flatMap((other) => headingOf(root, other)),
     ];
     console.log(lines.join('\n'));
     return 0;

@@ -5,8 +5,9 @@ import type { CoverageMapData } from 'istanbul-lib-coverage';
 import { Profiler } from '../execute/profiler.ts';
 import type { Store } from '../store/format.ts';
 import { FlipmutError } from '../model/errors.ts';
-import type { FileResult, JudgedMutant, JudgedRun, Test } from '../model/result.ts';
-import { countStatuses, scoreOf } from '../model/verdict.ts';
+import type { FileResult, JudgedMutant, JudgedRun } from '../model/result.ts';
+import { verdictsOf } from '../model/summary.ts';
+import { TestTable } from '../model/test-table.ts';
 import { readReport, REPORT_NAME, type ReportedShard, type SavedRun } from '../report/json.ts';
 
 type ShardRun = SavedRun & { shard: ReportedShard; name: string };
@@ -56,46 +57,26 @@ export function readShards(names: string[]): ShardRun[] {
   return shards;
 }
 
-/** A test has the same name in every shard, but not always the same id. */
-function testJoiner(): { tests: Test[]; idsIn(shard: ShardRun, ids: string[]): string[] } {
-  const tests: Test[] = [];
-  const byName = new Map<string, string>();
-  const idOf = (test: Test): string => {
-    const key = `${test.file} ${test.name}`;
-    if (!byName.has(key))
-      byName.set(key, String(tests.push({ ...test, id: String(tests.length) }) - 1));
-    return byName.get(key)!;
-  };
-  return { tests, idsIn: (shard, ids) => ids.map((id) => idOf(shard.tests.get(id)!)) };
-}
-
 export function mergeShards(
   shards: ShardRun[],
   root: string,
   givenThreshold: number | undefined,
 ): JudgedRun {
   const first = shards[0]!;
-  const { tests, idsIn } = testJoiner();
+  const table = new TestTable();
   const judged = new Map<string, JudgedMutant>();
   for (const shard of shards) {
-    idsIn(shard, [...shard.tests.keys()]);
+    for (const test of shard.run.tests) table.idOf(test);
+    const adopt = table.adopter(shard.run.tests);
     for (const mutant of shard.mutants) {
-      if (judged.has(mutant.id) && mutant.status === 'Pending') continue;
-      judged.set(mutant.id, {
-        ...mutant,
-        coveredBy: idsIn(shard, mutant.coveredBy),
-        killedBy: mutant.killedBy && idsIn(shard, mutant.killedBy),
-        unprovenKillers: mutant.unprovenKillers && idsIn(shard, mutant.unprovenKillers),
-        failedAfterKillers: mutant.failedAfterKillers && idsIn(shard, mutant.failedAfterKillers),
-      });
+      const isOthers = mutant.status === 'Pending' && !mutant.unfinished;
+      if (!isOthers || !judged.has(mutant.id)) judged.set(mutant.id, adopt(mutant));
     }
   }
-  const files = first.run.files.map((file): FileResult => {
-    const mutants = file.mutants.map(({ id }) => judged.get(id)!);
-    const counts = countStatuses(mutants);
-    return { ...file, mutants, counts, score: scoreOf(counts) };
+  const files = first.run.files.map(({ file, source, coverage, ...own }): FileResult => {
+    const mutants = own.mutants.map(({ id }) => judged.get(id)!);
+    return { file, source, mutants, ...verdictsOf(mutants), coverage };
   });
-  const counts = countStatuses(judged.values());
   const threshold = givenThreshold ?? first.shard.threshold;
   const { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout } =
     first.invocation;
@@ -121,9 +102,8 @@ export function mergeShards(
       timeout,
     },
     files,
-    tests,
-    counts,
-    score: scoreOf(counts),
+    tests: table.tests,
+    ...verdictsOf([...judged.values()]),
     coverage: first.run.coverage,
     istanbul,
     history: first.run.history,

@@ -8,6 +8,7 @@ import * as is from './values.ts';
 
 export const REPORTER_NAMES = [
   'text',
+  'lines',
   'json',
   'html',
   'markdown',
@@ -45,7 +46,7 @@ export const option = <Schema extends v.GenericSchema>(
 export const toggle = (help: string, commands?: string[]) => option('', is.boolean, help, commands);
 
 // The commands that judge mutants, choose among them, find them, open the runner, gate and report.
-export const JUDGE = ['run', 'review', 'suggest'];
+export const JUDGE = ['run', 'review', 'suggest', 'known'];
 const CHOOSE = [...JUDGE, 'list'];
 const FIND = [...CHOOSE, 'show', 'mark', 'serve', 'tests'];
 const OPEN = [...FIND, 'init', 'verify', 'comment'];
@@ -53,7 +54,8 @@ const OPEN = [...FIND, 'init', 'verify', 'comment'];
 export const EXECUTE = [...JUDGE, 'serve', 'tests'];
 const EXCLUDE = EXECUTE.filter((command) => command !== 'review');
 const GATE = ['run', 'review', 'merge'];
-const REPORT = [...JUDGE, 'merge'];
+const REPORT = [...JUDGE, 'merge', 'report'];
+const RANK = [...REPORT, 'findings'];
 
 const path = is.text('a path');
 const globs = is.list(is.text('a glob'));
@@ -129,12 +131,14 @@ const EXECUTION = {
 };
 const RESULTS = {
   threshold: option('N', is.percentage, 'Exit with 1 below this score, in percent', GATE),
+  folderThresholds: option('LIST', is.percentageByFolder, 'The same by folder: src/core=90', GATE),
   failOn: option('P0|P1|P2', is.severity, 'Exit with 1 on a finding this severe or worse', GATE),
-  securityPaths: option('LIST', globs, 'Files whose findings are P0; ! takes files out', REPORT),
-  securityNames: option('LIST', names, 'Names that make code P0; ! takes names out', REPORT),
+  onlyNew: toggle('Hold only new findings to --fail-on', GATE),
+  securityPaths: option('LIST', globs, 'Files whose findings are P0; ! takes files out', RANK),
+  securityNames: option('LIST', names, 'Names that make code P0; ! takes names out', RANK),
   reporter: option('LIST', reporters, `Any of ${REPORTER_NAMES.join(', ')}`, REPORT),
   out: option('DIR', path, 'Where reports go (reports/flipmut)', [
-    ...REPORT,
+    ...RANK,
     'tests',
     'show',
     'verify',

@@ -21,6 +21,22 @@ export const callPattern = v.pipe(
   v.regex(/^(?:#?[\p{ID_Continue}$*]+(?:\(\))?(?:\??\.(?!$)|$))+$/u, A_CALL),
 );
 
+const BY_FOLDER = 'FOLDER=N with a percentage, such as src/core=90';
+const pairsIn = (given: unknown): unknown => {
+  if (typeof given !== 'string' && !Array.isArray(given)) return given;
+  const pairs = [given].flat().flatMap((each) => String(each).split(','));
+  return Object.fromEntries(pairs.map((pair) => pair.trim().split(/\s*=(?!.*=)/)));
+};
+export const percentageByFolder = v.pipe(
+  v.any(),
+  v.transform(pairsIn),
+  v.record(
+    text(BY_FOLDER),
+    number(BY_FOLDER, (n) => n >= 0 && n <= 100),
+    BY_FOLDER,
+  ),
+) as v.GenericSchema<Record<string, number> | string, Record<string, number>>;
+
 const A_SHARD = 'K/N with K from 1 to N, such as 2/4';
 export const shard = v.pipe(
   v.string(A_SHARD),

@@ -49,6 +49,12 @@ export interface Finding {
   replay: string;
   /** Present on every P0. */
   security?: Security;
+  /** One of its mutants is new. */
+  new?: boolean;
+  /** In the standing report: its code or tests have changed since it was judged. */
+  outOfDate?: true;
+  /** Why it is accepted as debt, if it is. */
+  wontFix?: string;
 }
 
 export const isAtLeast = (severity: Severity, limit: Severity): boolean => severity <= limit;

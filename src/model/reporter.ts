@@ -13,6 +13,8 @@ export interface RunPlan {
   seed: number | undefined;
   /** The baseline has yet to show which mutants the changes concern, so `mutantCount` is 0. */
   followsChanges?: boolean;
+  /** The result will tell new survivors from old ones, which a verdict alone does not. */
+  tellsNew?: boolean;
 }
 
 export interface BaselineNews {
@@ -46,4 +48,5 @@ export const REPORTER_HOOKS = [
 ] as const satisfies (keyof Reporter)[];
 
 /** Whether an entry of the `reporter` option leaves standard output to others. */
-export const isQuiet = (entry: unknown): boolean => entry !== 'text' && entry !== 'github';
+export const isQuiet = (entry: unknown): boolean =>
+  !['text', 'lines', 'github'].includes(entry as string);

@@ -21,6 +21,14 @@ export interface JudgedMutant extends Mutant, Verdict {
   static: boolean;
   /** Set on undetected mutants, once the run has ended. */
   severity?: Severity;
+  /** It is undetected, and new as the result's `novelty` has it. */
+  new?: true;
+  /** Why it is accepted as debt, if it is. */
+  wontFix?: string;
+  /** The run chose it, and ended before it had a verdict. */
+  unfinished?: true;
+  /** In the standing report: its code or tests have changed since it was judged. */
+  outOfDate?: true;
 }
 
 export interface Ratio {
@@ -30,8 +38,10 @@ export interface Ratio {
 
 export interface Summary {
   counts: StatusCounts;
-  /** In percent, or null when no mutant was judged. */
+  /** In percent, or null when no mutant was judged. An estimate if any is `unfinished`. */
   score: number | null;
+  /** How many of the Pending mutants the run had chosen. Absent for none. */
+  unfinished?: number;
   coverage: { statements: Ratio; functions: Ratio };
 }
 
@@ -100,6 +110,22 @@ export interface RunHistory {
   newlyDetected: string[];
 }
 
+/** The figures of all the mutants that `.flipmut/` remembers, whichever run judged them. */
+export interface Overall {
+  score: number | null;
+  /** The trend's last point before this run. */
+  previousScore: number | null;
+  judged: number;
+  undetected: number;
+}
+
+/** What tells new mutants from old: `flipmut-known.json`, or else the changes under `since`. */
+export interface Novelty {
+  by: 'known' | 'changes';
+  /** How many known mutants are now detected. */
+  killed?: number;
+}
+
 /** What a run that follows changes has found them to touch. Paths are relative to the root. */
 export interface Impact {
   /** The changed sources, and the changed files that tests use. */
@@ -140,6 +166,13 @@ export interface RunResult extends Summary {
   tests: Test[];
   /** Worst first. */
   findings: Finding[];
+  /** The findings that are accepted as debt. They are not among `findings`. */
+  wontFix?: Finding[];
+  /** Without it, new is what the history did not have, and no gate goes by that. */
+  novelty?: Novelty;
+  overall?: Overall;
+  /** It holds the verdicts of all runs so far. */
+  standing?: true;
   /** The flaky tests that were left out under `flaky: 'exclude'`. */
   flakyTests: FlakyTest[];
   /** Statement and function coverage, as Istanbul's tools read it. */
@@ -147,7 +180,10 @@ export interface RunResult extends Summary {
   history: RunHistory;
   warnings: string[];
   threshold?: number;
+  /** By folder or file, relative to the root. */
+  folderThresholds?: Record<string, number>;
   failOn?: Severity;
+  onlyNew?: boolean;
   /** The seed that chose the sample, if the run was one. */
   seed?: number;
   /** Set under `since`, and after a save under `watch`. */

@@ -6,6 +6,11 @@ import type { Origin } from './operators/selection.ts';
 export interface Selection {
   selects(origin: Origin): boolean;
   isInRange?(location: Location): boolean;
+  /** Told of every edit, selected or not. */
+  onCandidate?(
+    candidate: Candidate,
+    as: Pick<PlacedMutant, 'id' | 'functionName' | 'location'>,
+  ): void;
 }
 
 type Details = Pick<PlacedMutant, 'functionName'> &
@@ -31,6 +36,11 @@ export class MutantList {
     const { edit, operators } = candidate;
     const [start, end] = [this.#lines.positionAt(edit.start), this.#lines.positionAt(edit.end)];
     const location = { start, end };
+    this.#selection.onCandidate?.(candidate, {
+      id,
+      location,
+      functionName: detailsOf().functionName,
+    });
     if (!this.#selection.selects(candidate) || this.#selection.isInRange?.(location) === false)
       return 0;
     const details = detailsOf();

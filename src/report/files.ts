@@ -5,6 +5,7 @@ import type { RunResult } from '../model/result.ts';
 import { inert } from './inert.ts';
 import { REPORT_NAME, toReport } from './json.ts';
 import { repositoryPrefixOf, writeReport } from './output.ts';
+import { widened } from './standing.ts';
 import type { Reporter } from '../model/reporter.ts';
 
 interface Format {
@@ -19,7 +20,10 @@ export const FORMATS = {
   json: { name: REPORT_NAME, render: toReport },
   html: {
     name: 'index.html',
-    render: async (result) => (await import('./html/page.ts')).toHtml(result, proposalsOf(result)),
+    async render(result) {
+      const all = widened(result);
+      return (await import('./html/page.ts')).toHtml(all, proposalsOf(all), result);
+    },
   },
   markdown: {
     name: 'summary.md',

@@ -1,9 +1,10 @@
 // Annotations and the step summary of GitHub Actions.
 import fs from 'node:fs';
 import { messageOf } from '../model/errors.ts';
-import { SEVERITIES, type Finding, type Severity } from '../model/finding.ts';
+import type { Finding, Severity } from '../model/finding.ts';
 import { inert } from './inert.ts';
 import { toMarkdown } from './markdown.ts';
+import { newFirst } from './novelty.ts';
 import { repositoryPrefixOf } from './output.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { diffLinesOf, securitySentence, TestNames, titleOf, type ReportedRun } from './wording.ts';
@@ -17,7 +18,7 @@ const TESTS_SHOWN = 3;
 const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
 
-function annotationOf(finding: Finding, prefix: string, tests: TestNames): string {
+function annotationOf(finding: Finding, level: string, prefix: string, tests: TestNames): string {
   const { start, end } = finding.location;
   const properties = {
     file: inert(prefix + finding.file),
@@ -37,14 +38,17 @@ function annotationOf(finding: Finding, prefix: string, tests: TestNames): strin
     ([name, value]) => `${name}=${escapeProperty(String(value))}`,
   );
   const message = lines.flatMap((line) => (line ? inert(line) : [])).join('\n');
-  return `::${LEVELS[finding.severity]} ${settings.join(',')}::${escapeData(message)}`;
+  return `::${level} ${settings.join(',')}::${escapeData(message)}`;
 }
 
-export function toAnnotations({ findings, tests }: ReportedRun, prefix: string): string[] {
-  const names = new TestNames(tests);
-  return SEVERITIES.flatMap((severity) =>
-    findings.filter((finding) => finding.severity === severity).slice(0, SHOWN_PER_LEVEL),
-  ).map((finding) => annotationOf(finding, prefix, names));
+/** Where only new findings count, an old one is a notice, so that a run that passes shows no error. */
+export function toAnnotations(run: ReportedRun, prefix: string): string[] {
+  const names = new TestNames(run.tests);
+  const room = { P0: SHOWN_PER_LEVEL, P1: SHOWN_PER_LEVEL, P2: SHOWN_PER_LEVEL };
+  return newFirst(run).flatMap((finding) => {
+    const level = run.onlyNew && finding.new === false ? 'P2' : finding.severity;
+    return room[level]-- > 0 ? annotationOf(finding, LEVELS[level], prefix, names) : [];
+  });
 }
 
 function appendSummary(file: string, run: ReportedRun, prefix: string): void {

@@ -1,5 +1,6 @@
 // GitLab's Code Quality report.
 import type { Severity } from '../model/finding.ts';
+import { newFirst } from './novelty.ts';
 import { fingerprintOf, ruleFinder } from './rules.ts';
 import { oneLineOf, type ReportedRun } from './wording.ts';
 
@@ -7,7 +8,7 @@ const LEVELS: Record<Severity, string> = { P0: 'critical', P1: 'major', P2: 'min
 
 export function toCodeQuality(run: ReportedRun, prefix: string): object[] {
   const ruleOf = ruleFinder(run);
-  return run.findings.map((finding) => ({
+  return newFirst(run).map((finding) => ({
     description: oneLineOf(finding),
     check_name: `flipmut/${ruleOf(finding)}`,
     fingerprint: fingerprintOf(finding, prefix),

@@ -3,12 +3,14 @@ import { REPORTER_NAMES, type ReporterName, type Settings } from '../config/opti
 import { withErrorsDeferred } from './custom.ts';
 import { fileReporter, FORMATS } from './files.ts';
 import { githubReporter } from './github.ts';
+import { linesReporter } from './lines.ts';
 import { profileReporter } from './profile.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { TextReporter } from './text.ts';
 
 function builtIn(name: ReporterName, settings: Settings, root: string): Reporter {
   if (name === 'text') return new TextReporter(root, settings.flakyRuns);
+  if (name === 'lines') return linesReporter;
   if (name === 'github') return githubReporter;
   const folder = path.resolve(root, settings.out);
   return fileReporter(FORMATS[name], folder, settings.reporter.includes('text'));

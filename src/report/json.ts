@@ -16,7 +16,7 @@ import type {
   Summary,
   Test,
 } from '../model/result.ts';
-import { countStatuses, scoreOf } from '../model/verdict.ts';
+import { summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { isTypeScript } from '../analysis/parse.ts';
 import type { ReportedRun } from './wording.ts';
 
@@ -29,11 +29,12 @@ type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: s
 export type ReportedShard = Shard &
   Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
-export interface Report {
+export interface Report extends Pick<RunResult, 'wontFix' | 'novelty' | 'overall' | 'standing'> {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
-  config: Invocation & Pick<RunResult, 'seed' | 'threshold' | 'failOn'>;
+  config: Invocation &
+    Pick<RunResult, 'seed' | 'threshold' | 'folderThresholds' | 'failOn' | 'onlyNew'>;
   files: Record<
     string,
     { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }
@@ -61,6 +62,7 @@ function reportedShardOf(result: RunResult): ReportedShard | undefined {
 export function toReport(result: RunResult): Report {
   const { files, tests, invocation, threshold, failOn, seed, findings, history, interrupted } =
     result;
+  const { folderThresholds, onlyNew, wontFix, novelty, overall, standing } = result;
   const testFiles: Report['testFiles'] = {};
   for (const { file, ...test } of tests) (testFiles[file] ??= { tests: [] }).tests.push(test);
   const low = threshold === undefined ? DEFAULT_THRESHOLDS.low : Math.round(threshold);
@@ -68,7 +70,7 @@ export function toReport(result: RunResult): Report {
     schemaVersion: '2',
     framework: { name: 'flipmut', version: packageVersion() },
     thresholds: { high: Math.max(low, DEFAULT_THRESHOLDS.high), low },
-    config: { ...invocation, seed, threshold, failOn },
+    config: { ...invocation, seed, threshold, folderThresholds, failOn, onlyNew },
     files: Object.fromEntries(
       files.map(({ file, source, coverage, mutants }) => [
         file,
@@ -85,6 +87,10 @@ export function toReport(result: RunResult): Report {
     ),
     testFiles,
     findings,
+    wontFix,
+    novelty,
+    overall,
+    standing,
     history,
     interrupted,
     spotChecks: result.spotChecks,
@@ -103,16 +109,6 @@ export interface SavedRun {
   shard?: ReportedShard;
 }
 
-function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'][]): Summary {
-  const counts = countStatuses(mutants);
-  const sum = (kind: keyof Summary['coverage']) => ({
-    covered: coverages.reduce((all, coverage) => all + coverage[kind].covered, 0),
-    total: coverages.reduce((all, coverage) => all + coverage[kind].total, 0),
-  });
-  const coverage = { statements: sum('statements'), functions: sum('functions') };
-  return { counts, score: scoreOf(counts), coverage };
-}
-
 function fromReport(report: Report): SavedRun {
   const { config, findings, history, interrupted } = report;
   if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
@@ -129,24 +125,26 @@ function fromReport(report: Report): SavedRun {
   const tests = Object.entries(report.testFiles).flatMap(([file, entry]) =>
     entry.tests.map((test) => ({ ...test, file })),
   );
-  const summary = summaryOf(
-    mutants,
-    files.map(({ coverage }) => coverage),
-  );
-  const { threshold, failOn } = config;
+  const { threshold, folderThresholds, failOn, onlyNew } = config;
+  const { wontFix, novelty, overall } = report;
   return {
     invocation: config,
     sources: new Map(files.map(({ file, source }) => [file, source])),
     mutants,
     tests: new Map(tests.map((test) => [test.id, test])),
     run: {
-      ...summary,
+      ...summaryOfFiles(files),
       files,
       tests,
       findings,
+      wontFix,
+      novelty,
+      overall,
       history,
       threshold,
+      folderThresholds,
       failOn,
+      onlyNew,
       interrupted,
       spotChecks: report.spotChecks ?? { checked: 0, disagreed: 0 },
       impact: report.impact,
@@ -166,5 +164,13 @@ export function readReport(file: string): SavedRun | undefined {
     throw new FlipmutError(
       `${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`,
     );
+  }
+}
+
+export function isReportOfRun(file: string): boolean {
+  try {
+    return !(readJson(file) as Report).standing;
+  } catch {
+    return false;
   }
 }

@@ -3,6 +3,7 @@ import { CAVEAT, type Proposal } from '../store/suggestions.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
 import type { FileResult, JudgedMutant } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { inert } from './inert.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
   acceptCommandOf,
@@ -10,14 +11,20 @@ import {
   coverageSentence,
   detectedOf,
   diffLinesOf,
-  isNewIn,
+  findingsTally,
+  labelsOf,
+  listSentences,
+  newsOf,
+  overallSentence,
   scoreChangeOf,
   scoreLabel,
   securitySentence,
   shareOf,
   TestNames,
+  whyNoScore,
   type ReportedRun,
 } from './wording.ts';
+import { newFirst } from './novelty.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** GitHub's limit for a comment. It counts characters; no text has more of those than bytes. */
@@ -32,32 +39,31 @@ export interface MarkdownOptions {
 }
 
 function headOf(run: ReportedRun, prefix: string): string[] {
-  const { score, history } = run;
+  const { score } = run;
   const title = prefix ? `Mutation testing of ${code(prefix.slice(0, -1))}` : 'Mutation testing';
   const change = scoreChangeOf(run);
-  const failures = gateFailuresOf(run).map(({ reason }) => `**Failed:** ${reason}`);
-  if (score === null)
-    return [`## ${title}`, ['No mutant was judged.', ...caveatsOf(run)].join(' '), ...failures];
-  const [fresh, fixed] = [history.newlyUndetected.length, history.newlyDetected.length];
-  const isCompared = history.previousScore !== null || fresh + fixed > 0;
+  const failures = gateFailuresOf(run).map(({ reason }) => `**Failed:** ${inert(reason)}`);
+  const notes = [overallSentence(run) ?? [], listSentences(run), caveatsOf(run)].flat();
+  if (score === null) return [`## ${title}`, [whyNoScore(run), ...notes].join(' '), ...failures];
+  const news = newsOf(run);
   return [
     `## ${title}`,
     [
       `**${scoreLabel(run)}: ${percent(score)}**${change ? ` (${change})` : ''}, ${detectedOf(run)}.`,
-      ...(isCompared ? [`${plural(fresh, 'new survivor')}, ${fixed} fixed.`] : []),
+      ...(news ? [`${plural(news.fresh, 'new survivor')}, ${news.fixed} fixed.`] : []),
       coverageSentence(run),
-      ...caveatsOf(run),
+      ...notes,
     ].join(' '),
     ...failures,
   ];
 }
 
-function findingBlock(finding: Finding, isNew: boolean, tests: TestNames): string {
+function findingBlock(finding: Finding, tests: TestNames): string {
   const { severity, file, location, functionName, message, mutants } = finding;
   const heading = [
     `**${severity}** ${code(`${file}:${location.start.line}`)}${functionName && ` in ${code(functionName)}`}`,
     ...(mutants.length > 1 ? [plural(mutants.length, 'mutant')] : []),
-    ...(isNew ? ['**new**'] : []),
+    ...labelsOf(finding).map((label) => `**${label}**`),
   ];
   const ran = tests.sentence(finding.tests, SHOWN.tests, code);
   return [
@@ -143,7 +149,7 @@ function findingsPart(findings: Finding[], blocks: string[]): string[] {
   const folded = blocks.slice(SHOWN.openFindings);
   const leftOut = findings.slice(blocks.length);
   return [
-    `### ${plural(findings.length, 'finding')}: ${severityTally(findings)}`,
+    `### ${findingsTally(findings)}`,
     ...blocks.slice(0, SHOWN.openFindings),
     ...(folded.length > 0
       ? [details(plural(folded.length, 'more finding'), folded.join('\n\n'))]
@@ -158,15 +164,9 @@ export function toMarkdown(
   run: ReportedRun,
   { maxBytes = COMMENT_BYTES, prefix = '', proposals = [] }: MarkdownOptions = {},
 ): string {
-  const isNew = isNewIn(run);
   const tests = new TestNames(run.tests);
-  // Within a severity, what this change brought in matters most to its reviewers.
-  const findings = run.findings.toSorted(
-    (a, b) => a.severity.localeCompare(b.severity) || Number(isNew(b)) - Number(isNew(a)),
-  );
-  const blocks = findings
-    .slice(0, SHOWN.findings)
-    .map((finding) => findingBlock(finding, isNew(finding), tests));
+  const findings = newFirst(run);
+  const blocks = findings.slice(0, SHOWN.findings).map((finding) => findingBlock(finding, tests));
   const head = headOf(run, prefix);
   let rows = SHOWN.rows;
   while (rows > 0 && Buffer.byteLength(tailOf(run, proposals, rows).join()) > maxBytes / 4)

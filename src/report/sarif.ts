@@ -2,11 +2,13 @@
 import type { Finding, Severity } from '../model/finding.ts';
 import { packageVersion } from '../config/project.ts';
 import { code } from './markdown-text.ts';
+import { newFirst } from './novelty.ts';
 import { fingerprintOf, ruleFinder, RULES } from './rules.ts';
 import { oneLineOf, TestNames, type ReportedRun } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'note' };
-const MAX_RESULTS = 25_000;
+/** GitHub takes 25,000, but shows this many and picks them by severity, which could hide new ones. */
+const MAX_RESULTS = 5000;
 const TESTS_SHOWN = 2;
 
 /** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
@@ -29,19 +31,24 @@ export function toSarif(run: ReportedRun, prefix: string): object {
     help: { text: help },
     properties: { tags: ['testing', 'mutation-testing'] },
   }));
-  const results = run.findings.slice(0, MAX_RESULTS).map((finding) => {
-    const ran = tests.sentence(finding.tests, TESTS_SHOWN, code);
-    const text = `${oneLineOf(finding)}${ran ? ` ${ran}.` : ''} Replay: ${code(finding.replay)}`;
-    const uri = (prefix + finding.file).split('/').map(encodeURIComponent).join('/');
-    return {
-      ruleId: ruleOf(finding),
-      level: LEVELS[finding.severity],
-      message: { text: literal(text) },
-      locations: [{ physicalLocation: { artifactLocation: { uri }, region: regionOf(finding) } }],
-      partialFingerprints: { 'flipmut/v1': fingerprintOf(finding, prefix) },
-      properties: { severity: finding.severity, mutants: finding.mutants },
-    };
-  });
+  const results = newFirst(run)
+    .slice(0, MAX_RESULTS)
+    .map((finding) => {
+      const ran = tests.sentence(finding.tests, TESTS_SHOWN, code);
+      const text = `${oneLineOf(finding)}${ran ? ` ${ran}.` : ''} Replay: ${code(finding.replay)}`;
+      const fingerprint = fingerprintOf(finding, prefix);
+      const uri = (prefix + finding.file).split('/').map(encodeURIComponent).join('/');
+      return {
+        ruleId: ruleOf(finding),
+        level: LEVELS[finding.severity],
+        message: { text: literal(text) },
+        locations: [{ physicalLocation: { artifactLocation: { uri }, region: regionOf(finding) } }],
+        // GitHub reads only the first of these.
+        partialFingerprints: { primaryLocationLineHash: fingerprint, 'flipmut/v1': fingerprint },
+        ...(run.novelty && { baselineState: finding.new ? 'new' : 'unchanged' }),
+        properties: { severity: finding.severity, mutants: finding.mutants },
+      };
+    });
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
@@ -50,6 +57,7 @@ export function toSarif(run: ReportedRun, prefix: string): object {
         tool: { driver: { name: 'flipmut', version: packageVersion(), rules } },
         columnKind: 'utf16CodeUnits',
         results,
+        properties: { findings: run.findings.length },
       },
     ],
   };

@@ -10,9 +10,13 @@ import {
   coverageSentence,
   detectedOf,
   isWholeFile,
+  listSentences,
+  overallSentence,
+  pendingSentences,
   scoreLabel,
   shareOf,
   TestNames,
+  whyNoScore,
 } from './wording.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
@@ -36,14 +40,19 @@ function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
 function scoreLine(result: RunResult): string {
   if (result.impact && result.files.length === 0 && !result.interrupted)
     return 'The changes concern no mutant.';
-  if (result.score === null) return 'No mutant was judged.';
+  if (result.score === null) return whyNoScore(result);
   const score = colors.bold(`${scoreLabel(result)}: ${percent(result.score)}`);
   return `${score} (${detectedOf(result)}). ${coverageSentence(result)}`;
 }
 
 function notesOf(result: RunResult): string[] {
   const { counts, interrupted, seed } = result;
-  const notes = scopeNotes(result);
+  const overall = !result.standing && overallSentence(result);
+  const notes = [
+    ...(overall ? [`${overall} "flipmut findings" lists them all.`] : []),
+    ...listSentences(result).map((text) => text.replaceAll('`', '"')),
+    ...(result.standing ? [] : scopeNotes(result)),
+  ];
   const { checked, disagreed } = result.spotChecks;
   if (checked > 0)
     notes.push(
@@ -51,11 +60,9 @@ function notesOf(result: RunResult): string[] {
     );
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
-  if (interrupted)
-    notes.push(colors.yellow(`Interrupted, with ${plural(counts.Pending, 'mutant')} not judged.`));
-  else if (counts.Pending > 0) notes.push(`${plural(counts.Pending, 'mutant')} not judged.`);
+  notes.push(...pendingSentences(result).map((text) => (interrupted ? colors.yellow(text) : text)));
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
-  return [...notes, ...gateFailuresOf(result).map(({ reason }) => colors.red(reason))];
+  return [...notes, ...gateFailuresOf(result).map(({ reason }) => colors.red(inert(reason)))];
 }
 
 export class TextReporter implements Reporter {
@@ -64,6 +71,7 @@ export class TextReporter implements Reporter {
   #sources = new Map<string, string>();
   #tests = new TestNames([]);
   #survivors = 0;
+  #showsSurvivors = true;
   readonly #printed = new Set<string>();
   #progress: Progress | undefined;
   #hasHinted = false;
@@ -75,6 +83,7 @@ export class TextReporter implements Reporter {
 
   onStart(plan: RunPlan): void {
     this.#survivors = 0;
+    this.#showsSurvivors = !plan.tellsNew;
     this.#printed.clear();
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
     const mutants = plural(plan.mutantCount, 'mutant');
@@ -122,7 +131,7 @@ export class TextReporter implements Reporter {
         ),
       );
     }
-    if (mutant.status !== 'Survived') return;
+    if (mutant.status !== 'Survived' || !this.#showsSurvivors) return;
     if (++this.#survivors === SURVIVORS_SHOWN + 1)
       this.#print('', colors.dim('More mutants survive. The worst are listed at the end.'));
     if (this.#survivors > SURVIVORS_SHOWN) return;

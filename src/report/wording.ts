@@ -1,58 +1,141 @@
 // Figures and sentences that several formats share.
 import { quote } from './findings/quote.ts';
-import type { Finding } from '../model/finding.ts';
+import { severityTally, type Finding } from '../model/finding.ts';
 import type { Ratio, RunResult, Test } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { scoreOf } from '../model/verdict.ts';
 import type { GatedRun } from '../verdict/gate.ts';
 import { inert } from './inert.ts';
 
 /** The part of a result that `mutation.json` keeps, from which any summary can be made. */
 export type ReportedRun = GatedRun &
-  Pick<RunResult, 'score' | 'coverage' | 'files' | 'tests' | 'history' | 'impact' | 'spotChecks'>;
+  Pick<
+    RunResult,
+    'coverage' | 'tests' | 'history' | 'overall' | 'wontFix' | 'impact' | 'spotChecks'
+  >;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;
 
 export const acceptCommandOf = ({ id }: { id: string }): string => `npx flipmut accept ${id}`;
 
+type Counted = Pick<ReportedRun, 'counts' | 'overall'>;
+
+export const judgedIn = ({ counts }: Counted): number =>
+  counts.Killed + counts.Timeout + counts.Survived + counts.NoCoverage;
+
+/** Whether earlier runs have nothing to add to this one. */
+export const coversAll = (run: Counted): boolean =>
+  !run.overall ||
+  (run.overall.judged === judgedIn(run) &&
+    run.overall.undetected === run.counts.Survived + run.counts.NoCoverage);
+
 export const scoreLabel = ({ counts }: ReportedRun): string =>
   counts.Pending > 0 ? 'Partial score' : 'Score';
 
-export function detectedOf({ counts }: ReportedRun): string {
-  const detected = counts.Killed + counts.Timeout;
-  const judged = detected + counts.Survived + counts.NoCoverage;
-  return `${detected.toLocaleString('en-US')} of ${plural(judged, 'mutant')} detected`;
+export function detectedOf(run: ReportedRun): string {
+  const { counts, unfinished } = run;
+  const detected = (counts.Killed + counts.Timeout).toLocaleString('en-US');
+  const found = `${detected} of ${plural(judgedIn(run), 'mutant')} detected`;
+  return unfinished && run.score !== scoreOf(counts)
+    ? `an estimate: ${found} so far, but misses that need no run are found first`
+    : found;
 }
+
+export const whyNoScore = (run: ReportedRun): string =>
+  judgedIn(run) > 0
+    ? 'Partial score: none yet, as no mutant has been run.'
+    : 'No mutant was judged.';
 
 export const coverageSentence = ({ coverage }: ReportedRun): string =>
   `Coverage: ${percent(shareOf(coverage.statements))} of statements, ${percent(shareOf(coverage.functions))} of functions.`;
 
-/** Such as "+1.5 points". Undefined when there is nothing to compare with. */
-export function scoreChangeOf({
-  score,
-  history: { previousScore },
-}: ReportedRun): string | undefined {
-  if (score === null || previousScore === null) return undefined;
-  const points = Math.abs(score - previousScore).toFixed(1);
-  return points === '0.0' ? 'unchanged' : `${score > previousScore ? '+' : '−'}${points} points`;
+/** Such as "+1.5 points": the difference of the two scores as they are printed. */
+function pointsBetween(before: number | null, after: number | null): string | undefined {
+  if (before === null || after === null) return undefined;
+  const points = parseFloat(percent(after)) - parseFloat(percent(before));
+  return points === 0
+    ? 'unchanged'
+    : `${points > 0 ? '+' : '−'}${Math.abs(points).toFixed(1)} points`;
 }
 
-/** Sentences on the mutants that the score leaves out. */
-export function caveatsOf({ counts, interrupted }: ReportedRun): string[] {
-  const pending = `${plural(counts.Pending, 'mutant')} not judged.`;
+/** The trend's last step. A part of the project has none of its own, since no chart would show it. */
+export const scoreChangeOf = (run: ReportedRun): string | undefined =>
+  coversAll(run) && !run.unfinished
+    ? pointsBetween((run.overall ?? run.history).previousScore, run.score)
+    : undefined;
+
+/** For a run that has judged only a part of what is remembered. */
+export function overallSentence(run: ReportedRun): string | undefined {
+  if (coversAll(run) || run.unfinished || !run.overall?.judged) return undefined;
+  const { score, previousScore, judged } = run.overall;
+  const change = pointsBetween(previousScore, score);
+  return `With earlier runs: ${percent(score)} of ${plural(judged, 'mutant')}${change ? ` (${change})` : ''}.`;
+}
+
+/** Sentences on the mutants that have no verdict yet. */
+export function pendingSentences(run: ReportedRun): string[] {
+  const { counts, interrupted, unfinished = 0 } = run;
+  const left = `${plural(unfinished, 'mutant')} not judged.`;
+  const others = counts.Pending - unfinished;
   return [
-    ...(interrupted ? [`Interrupted, with ${pending}`] : counts.Pending > 0 ? [pending] : []),
-    ...(counts.RuntimeError > 0
-      ? [`${plural(counts.RuntimeError, 'mutant')} could not be judged.`]
+    ...(interrupted ? [`Interrupted, with ${left}`] : unfinished > 0 ? [left] : []),
+    // Beside the count of what a short run has missed, that of all the rest would only mislead.
+    ...(others > 0 && !interrupted && unfinished === 0
+      ? [`${plural(others, 'other mutant')} left out.`]
       : []),
   ];
 }
 
-/** Returns a predicate: whether a finding has a mutant that was not undetected before. */
-export function isNewIn({ history }: ReportedRun): (finding: Finding) => boolean {
-  const ids = new Set(history.newlyUndetected);
-  return ({ mutants }) => mutants.some((id) => ids.has(id));
+/** Sentences on the mutants that the score leaves out. */
+export function caveatsOf(run: ReportedRun): string[] {
+  const errors = run.counts.RuntimeError;
+  return [
+    ...pendingSentences(run),
+    ...(errors > 0 ? [`${plural(errors, 'mutant')} could not be judged.`] : []),
+  ];
 }
+
+/** How many mutants are new and how many fixed. Undefined when there is nothing to compare with. */
+export function newsOf(run: ReportedRun): { fresh: number; fixed: number } | undefined {
+  const { history, novelty, files } = run;
+  const flagged = files.flatMap(({ mutants }) => mutants).filter((mutant) => mutant.new).length;
+  const fresh = novelty ? flagged : flagged || history.newlyUndetected.length;
+  const fixed = novelty?.killed ?? history.newlyDetected.length;
+  return novelty || history.previousScore !== null || fresh + fixed > 0
+    ? { fresh, fixed }
+    : undefined;
+}
+
+/** Sentences on the two committed lists. Code stands between backticks. */
+export function listSentences({ novelty, wontFix = [] }: ReportedRun): string[] {
+  const killed = novelty?.killed ?? 0;
+  return [
+    ...(killed > 0
+      ? [`${plural(killed, 'known mutant')} now killed: run \`flipmut known --prune\`.`]
+      : []),
+    ...(wontFix.length > 0
+      ? [
+          `${plural(wontFix.length, 'finding')} accepted as debt: see \`flipmut findings --wont-fix\`.`,
+        ]
+      : []),
+  ];
+}
+
+/** Such as "1 new finding (1 P1), and 4 older (4 P2)". */
+export function findingsTally(findings: Finding[]): string {
+  const [fresh, old] = [findings.filter((each) => each.new), findings.filter((each) => !each.new)];
+  const all = `${plural(findings.length, 'finding')}: ${severityTally(findings)}`;
+  if (fresh.length === 0)
+    return findings.some((each) => each.new === false) ? `${all}; none is new` : all;
+  const rest = `, and ${old.length.toLocaleString('en-US')} older (${severityTally(old)})`;
+  return `${plural(fresh.length, 'new finding')} (${severityTally(fresh)})${old.length > 0 ? rest : ''}`;
+}
+
+export const labelsOf = (finding: Finding): string[] => [
+  ...(finding.new ? ['new'] : []),
+  ...(finding.outOfDate ? ['out of date'] : []),
+];
 
 /** The reason for a P0, with code between backticks. */
 export function securitySentence({ security }: Finding): string | undefined {
@@ -60,8 +143,8 @@ export function securitySentence({ security }: Finding): string | undefined {
   return `Security code${security.kind === 'marked' ? '' : ` (${security.kind})`}: ${security.evidence}.`;
 }
 
-export const titleOf = ({ severity, status, functionName }: Finding): string =>
-  `${severity} ${status === 'Survived' ? 'Survived' : 'No coverage'}${functionName && ` in ${functionName}`}`;
+export const titleOf = ({ severity, status, functionName, new: isNew }: Finding): string =>
+  `${severity} ${status === 'Survived' ? 'Survived' : 'No coverage'}${functionName && ` in ${functionName}`}${isNew ? ' (new)' : ''}`;
 
 export const diffLinesOf = ({ removed, added }: Finding['diff']): string[] => [
   ...removed.map((line) => `- ${inert(line)}`),
@@ -79,10 +162,10 @@ export const renderSentence = (
     .map((part, index) => (index % 2 === 0 ? prose(part) : code(part)))
     .join('');
 
-/** Names the first few of the tests that run a finding's code, and counts the others. */
 /** Plain runs do not tell single tests apart, so there a file stands as one. */
 export const isWholeFile = ({ file, name }: Test): boolean => name.endsWith(file);
 
+/** Names the first few of the tests that run a finding's code, and counts the others. */
 export class TestNames {
   readonly #tests: Map<string, Test>;
 

@@ -63,6 +63,9 @@ export function markOf(
   };
 }
 
+export const markedReason = ({ reason }: Marks[string]): string =>
+  `Marked as equivalent: ${reason}`;
+
 /** Ignores each marked mutant whose function is as it was when it was marked. */
 export function applyMarks(root: string, sources: InstrumentedFile[]): void {
   const marks = readMarks(root);
@@ -72,7 +75,7 @@ export function applyMarks(root: string, sources: InstrumentedFile[]): void {
       if (mutant.isMarked) mutant.ignored = undefined;
       mutant.isMarked =
         mark && !mutant.ignored && mark.code === SourceParts.of(source).surroundingsOf(mutant);
-      if (mutant.isMarked) mutant.ignored = `Marked as equivalent: ${mark!.reason}`;
+      if (mutant.isMarked) mutant.ignored = markedReason(mark!);
     }
   }
 }

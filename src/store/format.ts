@@ -100,6 +100,8 @@ export interface StoredMutant {
   /** How many tests reach it. */
   tests: number;
   killer?: { file: string; name: string };
+  /** It was detected once: by which test file, and under `since`, against which commit it no longer was. */
+  lost?: { killer?: string; base?: string };
   /** Names the part of the suite that judged it. Absent for the whole suite. */
   selection?: string;
 }

@@ -38,7 +38,11 @@ function extendTrend(store: Store, at: string): void {
 
 export interface RecordSettings {
   /** All the ids of each file whose mutants this run has listed in full. */
-  living: Map<string, Set<string>>;
+  living: Map<string, { has(id: string): boolean }>;
+  /** All the files that the project mutates, if this run can tell. */
+  scope?: Set<string>;
+  /** Under `since`, the commit that the run compares with. */
+  base?: string;
   /** A shard leaves the trend to `merge`. */
   extendsTrend: boolean;
 }
@@ -50,7 +54,7 @@ export interface RecordSettings {
 export function recordRun(
   store: Store,
   run: Pick<RunResult, 'root' | 'invocation' | 'files' | 'tests' | 'counts'>,
-  { living, extendsTrend }: RecordSettings,
+  { living, scope, base, extendsTrend }: RecordSettings,
 ): RunHistory {
   const at = new Date().toISOString();
   const before = { ...store.mutants };
@@ -68,7 +72,7 @@ export function recordRun(
   const all = run.files.flatMap(({ mutants }) => mutants);
   const judged = all.filter(({ status }) => isDetected(status) || isUndetected(status));
   const gone = [...byModule(store).keys()].filter(
-    (file) => !fs.existsSync(path.join(run.root, file)),
+    (file) => scope?.has(file) === false || !fs.existsSync(path.join(run.root, file)),
   );
   const replaced: StoredMutant[] = [];
   for (const [id, mutant] of Object.entries(before)) {
@@ -96,6 +100,10 @@ export function recordRun(
     killedBy,
   } of recorded) {
     const earlier = before[id];
+    const lost =
+      earlier && isDetected(earlier.status)
+        ? { killer: earlier.killer?.file, base }
+        : earlier?.lost;
     store.mutants[id] = {
       file,
       line: location.start.line,
@@ -105,10 +113,13 @@ export function recordRun(
       since: earlier && isDetected(earlier.status) === isDetected(status) ? earlier.since : at,
       tests: coveredBy.length,
       killer: testsById.get(killedBy?.[0] ?? ''),
+      lost: isUndetected(status) ? lost : undefined,
       selection: earlier && !earlier.selection ? undefined : selection,
     };
   }
-  if (extendsTrend) extendTrend(store, at);
+  // A run that is cut short has all its unreached mutants and only some of its kills.
+  const isLopsided = all.some(({ id, unfinished }) => unfinished && !store.mutants[id]);
+  if (extendsTrend && !isLopsided) extendTrend(store, at);
 
   const isComparable = judged.every((mutant) => {
     const now = store.mutants[mutant.id];
@@ -121,7 +132,8 @@ export function recordRun(
   const hasPast = Object.keys(before).length > 0;
   return {
     trend: store.trend.map((point) => ({ at: point.at, score: point.score })),
-    previousScore: isComparable ? scoreOfAll(previous) : null,
+    previousScore:
+      isComparable && !all.some(({ unfinished }) => unfinished) ? scoreOfAll(previous) : null,
     newlyUndetected: recorded
       .filter((mutant) => hasPast && isUndetected(mutant.status) && !wasUndetected(mutant))
       .map(({ id }) => id),

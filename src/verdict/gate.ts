@@ -1,12 +1,25 @@
-// Whether a run passes `threshold` and `failOn`. Runs, merges, reviews and reports all ask here.
-import { isAtLeast, severityTally } from '../model/finding.ts';
-import type { RunResult } from '../model/result.ts';
+// Whether a run passes its thresholds and `failOn`. Runs, merges, reviews and reports all ask here.
+import { isAtLeast, severityTally, type Finding } from '../model/finding.ts';
+import type { FileResult, RunResult, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { verdictsOf } from '../model/summary.ts';
 import { scoreOf, type StatusCounts } from '../model/verdict.ts';
 
 export type GatedRun = Pick<
   RunResult,
-  'counts' | 'findings' | 'threshold' | 'failOn' | 'budget' | 'shard' | 'interrupted'
+  | 'counts'
+  | 'score'
+  | 'unfinished'
+  | 'files'
+  | 'findings'
+  | 'novelty'
+  | 'threshold'
+  | 'folderThresholds'
+  | 'failOn'
+  | 'onlyNew'
+  | 'budget'
+  | 'shard'
+  | 'interrupted'
 >;
 
 export interface GateFailure {
@@ -31,28 +44,61 @@ function whyNothingWasJudged({ counts, budget, interrupted }: GatedRun): string 
   return NoCoverage > 0 ? undefined : `${plural(Pending, 'mutant')} got no verdict`;
 }
 
+/** Undefined if the score meets the threshold, or if there is none. */
+function shortfallOf(
+  { counts, score, unfinished }: Omit<Summary, 'coverage'>,
+  threshold: number,
+  where = '',
+): GateFailure | undefined {
+  const [plain, gated] = [scoreOf(counts), gatedScoreOf(counts)];
+  // An estimate loses the same share to mutants that could not be judged as a plain score does.
+  const seen = unfinished ? score && (score * gated!) / plain! : gated;
+  if (seen === null || seen >= threshold) return undefined;
+  const note = counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
+  const reason = `The score of ${percent(seen)}${where}${note} is below the threshold of ${threshold}%.`;
+  return { kind: 'threshold', reason };
+}
+
+/** A file counts for the innermost folder that has a threshold, so that one can be held lower. */
+function folderShortfallsOf({ files, folderThresholds = {} }: GatedRun): GateFailure[] {
+  const folders = Object.keys(folderThresholds).toSorted((a, b) => b.length - a.length);
+  const folderOf = ({ file }: FileResult): string | undefined =>
+    folders.find((folder) => `${file}/`.startsWith(`${folder}/`)) ??
+    folders.find((folder) => folder === '.');
+  return Object.entries(folderThresholds).flatMap(([folder, threshold]) => {
+    const own = files.filter((file) => folderOf(file) === folder).flatMap(({ mutants }) => mutants);
+    return shortfallOf(verdictsOf(own), threshold, ` in ${folder}`) ?? [];
+  });
+}
+
+/** The findings that `failOn` fails on. With nothing to tell new from old, all of them count. */
+export const failingFindingsOf = ({ findings, failOn, onlyNew, novelty }: GatedRun): Finding[] =>
+  findings.filter(
+    (finding) =>
+      failOn && isAtLeast(finding.severity, failOn) && (!onlyNew || !novelty || finding.new),
+  );
+
 /** Empty if the run passes. A threshold of 0 is no gate, since no verdicts could fail it. */
 export function gateFailuresOf(run: GatedRun): GateFailure[] {
-  const { counts, findings, threshold = 0, failOn, shard } = run;
+  const { counts, threshold = 0, folderThresholds = {}, failOn, onlyNew, novelty, shard } = run;
   const failures: GateFailure[] = [];
-  // A shard may be empty and its score is not the project's, so those two checks wait for `merge`.
-  if (!shard && (threshold > 0 || failOn)) {
+  // A shard may be empty and its score is not the project's, so these checks wait for `merge`.
+  if (!shard && (failOn || [threshold, ...Object.values(folderThresholds)].some(Boolean))) {
     const why = whyNothingWasJudged(run);
-    const score = gatedScoreOf(counts) ?? 100;
     if (why) {
       const which = counts.NoCoverage > 0 ? 'mutant that a test reaches' : 'mutant';
       const reason = `The gate fails because no ${which} was judged: ${why}.`;
       failures.push({ kind: 'nothing-judged', reason });
-    } else if (score < threshold) {
-      const note =
-        counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
-      const reason = `The score of ${percent(score)}${note} is below the threshold of ${threshold}%.`;
-      failures.push({ kind: 'threshold', reason });
-    }
+    } else failures.push(...[shortfallOf(run, threshold) ?? []].flat(), ...folderShortfallsOf(run));
   }
-  const severe = findings.filter(({ severity }) => failOn && isAtLeast(severity, failOn));
+  const severe = failingFindingsOf(run);
   if (severe.length > 0) {
-    const reason = `--fail-on ${failOn} fails on ${plural(severe.length, 'finding')} (${severityTally(severe)}).`;
+    const found = plural(severe.length, onlyNew && novelty ? 'new finding' : 'finding');
+    const advice =
+      onlyNew && !novelty
+        ? ' All count as new without --since or flipmut-known.json, which "flipmut known --update" makes.'
+        : '';
+    const reason = `--fail-on ${failOn} fails on ${found} (${severityTally(severe)}).${advice}`;
     failures.push({ kind: 'fail-on', reason });
   }
   return failures;

@@ -1,5 +1,6 @@
 import { EventEmitter, on } from 'node:events';
 import path from 'node:path';
+import { gateSettingsOf } from '../config/gate-settings.ts';
 import type { Session } from '../config/session.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import type { Engine } from '../execute/engine.ts';
@@ -13,16 +14,18 @@ import type { FileResult, Impact, JudgedMutant, JudgedRun } from '../model/resul
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
 import { ResultCache } from '../store/result-cache.ts';
-import { recordRun } from '../store/record.ts';
 import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
 import { Judging } from './judging.ts';
+import { newInChanges, newInHistory, readLists, withNovelty, type Lists } from './novelty.ts';
+import { hasProjectScope, livingIn, remember } from './remember.ts';
 import { ResultBuilder } from './result-builder.ts';
 import { choose, inOrderOfValue, seedOf, shardOf } from './scope/choice.ts';
 import { hasLineRanges } from './scope/files.ts';
 import { narrow, type Focus } from './scope/focus.ts';
+import { GitChanges } from './scope/git.ts';
 import type { Scope } from './scope/mutants.ts';
 import { RelatedTests } from './scope/related.ts';
 import { sinceFocus } from './scope/since.ts';
@@ -66,6 +69,8 @@ export class Pass {
   readonly #options: PassOptions;
   readonly #storeFile: StoreFile;
   readonly #store: Store;
+  readonly #lists: Lists;
+  readonly #gate: ReturnType<typeof gateSettingsOf>;
   #scope!: Scope;
   readonly #startedAt: number;
   readonly #seed: number | undefined;
@@ -122,6 +127,8 @@ export class Pass {
     this.#store = store;
     this.#startedAt = startedAt;
     this.#seed = seedOf(session.settings);
+    this.#lists = readLists(workspace.root);
+    this.#gate = gateSettingsOf(session.settings, workspace.root);
   }
 
   async #instrument(): Promise<void> {
@@ -154,6 +161,7 @@ export class Pass {
       testFileCount: runner.testFiles.length,
       seed: this.#seed,
       followsChanges: this.#options.focus !== undefined,
+      tellsNew: Boolean(this.#lists.known ?? (settings.onlyNew && settings.since)),
     };
   }
 
@@ -273,17 +281,32 @@ export class Pass {
   /** Stores what has been learnt, and returns the result as far as it goes. */
   async finish(): Promise<JudgedRun> {
     const { settings } = this.#session;
-    const result = this.#build();
+    let result = this.#build();
     result.shard =
       settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache);
-    const whole = hasLineRanges(settings.mutate) ? [] : this.#scope.sources;
-    const living = new Map(
-      whole.map(({ file, mutants }) => [file, new Set(mutants.map(({ id }) => id))]),
-    );
+    const { root, request } = this.#workspace;
+    const { sources, files } = this.#scope;
+    const whole = hasLineRanges(settings.mutate) ? [] : sources;
+    const changes = settings.since === undefined ? undefined : new GitChanges(root, settings.since);
     await this.#storeFile.update((store) => {
       this.cache.saveTo(store);
       store.asWritten = this.#workspace.asWritten;
-      result.history = recordRun(store, result, { living, extendsTrend: !settings.shard });
+      result = remember(store, result, {
+        living: livingIn(root, whole, request.options.operators !== undefined),
+        scope: hasProjectScope(request.options, result) ? files : undefined,
+        base: changes?.base,
+        extendsTrend: !settings.shard,
+        settings,
+        given: request.options,
+        sources,
+        label: (run) =>
+          withNovelty(
+            run,
+            this.#lists,
+            changes ? newInChanges(changes, store) : newInHistory(run),
+            files,
+          ),
+      });
     });
     writeRunNotes(
       result,
@@ -298,6 +321,7 @@ export class Pass {
     const { focus, signal } = this.#options;
     return this.#builder.build({
       invocation,
+      ...this.#gate,
       // A shard's score is not the project's, so the threshold waits for `merge`.
       threshold: settings.shard ? undefined : settings.threshold,
       seed: this.#seed,
@@ -316,7 +340,8 @@ export class Pass {
       this.#session.settings,
       this.#seed,
     );
-    this.#builder = new ResultBuilder(this.#workspace.root, sources);
+    const own = shardOf(this.#chosen, this.#session.settings.shard);
+    this.#builder = new ResultBuilder(this.#workspace.root, sources, own);
   }
 
   /** Saves what is learnt along the way, and before any error. Undefined if it is interrupted. */

@@ -11,7 +11,8 @@ import type {
   RunResult,
   Test,
 } from '../model/result.ts';
-import { countStatuses, scoreOf, type Verdict } from '../model/verdict.ts';
+import { verdictsOf } from '../model/summary.ts';
+import type { Verdict } from '../model/verdict.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import { coverageOf, ratiosOf } from './coverage.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
@@ -23,6 +24,8 @@ type RunFacts = Pick<
   RunResult,
   | 'invocation'
   | 'threshold'
+  | 'folderThresholds'
+  | 'onlyNew'
   | 'seed'
   | 'interrupted'
   | 'profile'
@@ -47,11 +50,13 @@ export function publicPartOf({
 export class ResultBuilder {
   readonly #root: string;
   readonly #sources: InstrumentedFile[];
+  readonly #chosen: Set<PlacedMutant>;
   readonly #judged = new Map<PlacedMutant, JudgedMutant>();
   #baseline: Baseline = { files: [], flakyTests: [], warnings: [], stepDowns: [], suspects: [] };
   #reach: ReachIndex | undefined;
 
-  constructor(root: string, sources: InstrumentedFile[]) {
+  constructor(root: string, sources: InstrumentedFile[], chosen: PlacedMutant[]) {
+    this.#chosen = new Set(chosen);
     this.#root = root;
     this.#sources = sources;
   }
@@ -72,20 +77,19 @@ export class ResultBuilder {
     const changed = new Set(this.#sources.filter((source) => this.#hasChanged(source)));
     const files = this.#sources.map((instrumented): FileResult => {
       const { file, source } = instrumented;
-      const mutants = instrumented.mutants.map((mutant) =>
-        this.#finalVerdict(mutant, changed.has(instrumented)),
-      );
-      const counts = countStatuses(mutants);
+      const mutants = instrumented.mutants.map((mutant): JudgedMutant => {
+        const judged = this.#finalVerdict(mutant, changed.has(instrumented));
+        const isLeft = judged.status === 'Pending' && this.#chosen.has(mutant);
+        return isLeft ? { ...judged, unfinished: true } : judged;
+      });
       const summary = coverage.fileCoverageFor(path.join(this.#root, file)).toSummary();
-      return { file, source, mutants, counts, score: scoreOf(counts), coverage: ratiosOf(summary) };
+      return { file, source, mutants, ...verdictsOf(mutants), coverage: ratiosOf(summary) };
     });
-    const counts = countStatuses(files.flatMap(({ mutants }) => mutants));
     return {
       ...facts,
       root: this.#root,
       files,
-      counts,
-      score: scoreOf(counts),
+      ...verdictsOf(files.flatMap(({ mutants }) => mutants)),
       coverage: ratiosOf(coverage.getCoverageSummary()),
       istanbul: coverage.toJSON(),
       history: { trend: [], previousScore: null, newlyUndetected: [], newlyDetected: [] },

@@ -61,6 +61,20 @@ describe.runIf(browserPath)('the HTML report in Chromium', () => {
     expect(await visible(page).locator('.badge').allInnerTexts()).toEqual(['P2']);
   });
 
+  test('filters for new findings, and links each to the chosen editor', async () => {
+    const old = shop();
+    const findings = old.findings.map((each) => ({ ...each, new: each.severity === 'P2' }));
+    const page = await open({ ...old, findings, novelty: { by: 'known' } });
+    const link = () => visible(page).first().getByText('Edit').getAttribute('href');
+    expect(await link()).toBe('vscode://file/project/src/login%20page.js:2:36');
+    await page.getByLabel('Only new').check();
+    expect(await visible(page).locator('.badge').allInnerTexts()).toEqual(['P2', 'new']);
+    await page.getByLabel('Editor', { exact: true }).selectOption('zed');
+    await page.getByLabel("The project's folder").fill('C:\\my work\\');
+    await page.reload();
+    expect(await link()).toBe('zed://file/C:/my%20work/src/login%20page.js:2:36');
+  });
+
   test('shows the modules and the trend, in light and dark', async () => {
     const trend = [40, 60, 50].map((score, day) => ({
       at: `2026-01-0${day + 1}T10:00:00.000Z`,

@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
 import { countStatuses } from '../../src/model/verdict.ts';
+import { checkOptions } from '../../src/config/options.ts';
+import { gateSettingsOf } from '../../src/config/gate-settings.ts';
+import { verdictsOf } from '../../src/model/summary.ts';
 import { gateFailuresOf } from '../../src/verdict/gate.ts';
+import { createFolder } from '../support/project.js';
 
 const shard = { index: 2, total: 2 };
 const findings = [{ severity: 'P1' }];
+const onlyNew = { failOn: 'P1', onlyNew: true, novelty: { by: 'known' } };
 
 test.each([
   ['no mutant', {}, { threshold: 100, failOn: 'P2' }, []],
@@ -41,6 +46,19 @@ test.each([
     { threshold: 51 },
     ['50.0%, counting'],
   ],
+  ['an old finding', { Survived: 1 }, { ...onlyNew, findings }, []],
+  [
+    'a new finding',
+    { Survived: 2 },
+    { ...onlyNew, findings: [...findings, { severity: 'P0', new: true }] },
+    ['1 new finding (1 P0)'],
+  ],
+  [
+    'nothing to tell new by',
+    { Survived: 1 },
+    { ...onlyNew, novelty: undefined, findings },
+    ['All count as new'],
+  ],
   [
     'both gates',
     { Survived: 1 },
@@ -56,4 +74,42 @@ test.each([
   expect(failures.map(({ reason }) => reason)).toEqual(
     reasons.map((text) => expect.stringContaining(text)),
   );
+});
+
+const times = (count, status, more) => Array.from({ length: count }, () => ({ status, ...more }));
+
+test('a file is held to the threshold of the innermost folder that has one', () => {
+  const files = Object.entries({
+    'src/a.js': times(1, 'Killed'),
+    'src/old/b.js': times(3, 'Survived'),
+    'src/older.js': times(1, 'Survived'),
+    'c.js': times(1, 'Survived'),
+  }).map(([file, mutants]) => ({ file, mutants }));
+  const root = createFolder(Object.fromEntries(files.map(({ file }) => [file, ''])));
+  const reasonsFor = (folderThresholds) =>
+    gateFailuresOf({
+      ...verdictsOf(files.flatMap(({ mutants }) => mutants)),
+      ...gateSettingsOf(checkOptions({ folderThresholds }, 'the test'), root),
+      files,
+      findings: [],
+    }).map(({ reason }) => reason);
+  expect(reasonsFor({ './src/': 50, 'src\\old': 0 })).toEqual([]);
+  expect(reasonsFor('src/**=51, src/old=0,.=1')).toEqual([
+    'The score of 50.0% in src is below the threshold of 51%.',
+    'The score of 0.0% in . is below the threshold of 1%.',
+  ]);
+  expect(() => reasonsFor('lib=50')).toThrow('no such folder');
+  for (const wrong of ['src', 'src=', 'src=101', 80])
+    expect(() => reasonsFor(wrong)).toThrow('FOLDER=N');
+});
+
+test('a run that is cut short estimates the score of the whole run', () => {
+  const unreached = times(20, 'NoCoverage');
+  const whole = verdictsOf([...unreached, ...times(60, 'Killed'), ...times(20, 'Survived')]);
+  const left = [...times(76, 'Pending', { unfinished: true }), ...times(500, 'Pending')];
+  const short = verdictsOf([...unreached, ...times(3, 'Killed'), ...times(1, 'Survived'), ...left]);
+  expect([whole.score, short.score, short.unfinished]).toEqual([60, 60, 76]);
+  expect(verdictsOf([...unreached, ...left]).score).toBe(null);
+  const fails = (threshold) => gateFailuresOf({ ...short, findings: [], threshold }).length;
+  expect([fails(60), fails(61)]).toEqual([0, 1]);
 });

@@ -189,6 +189,49 @@ test("GitLab's items have their severity, and fingerprints that differ and survi
   expect(fingerprints(`\n\n${manyFunctions(5)}`)).toEqual(fingerprints(manyFunctions(5)));
 });
 
+test('every format has a new finding before worse old ones', async () => {
+  const old = shop();
+  const findings = old.findings.map((each) => ({ ...each, new: each.severity === 'P2' }));
+  const run = { ...old, findings, novelty: { by: 'known', killed: 0 }, onlyNew: true };
+  const { results } = toSarif(run, '').runs[0];
+  for (const text of [
+    await report(run, { reporter: 'lines' }),
+    (await report(run, { reporter: 'text' })).split('new finding')[1],
+    toMarkdown(run),
+    toAnnotations(run, '').join(),
+    JSON.stringify(results),
+    toCodeQuality(run, '')
+      .map(({ location }) => `shop.js:${location.lines.begin}`)
+      .join(),
+  ])
+    expect([...new Set(text.match(/(?<=shop\.js:)\d+/g))]).toEqual(['4', '2', '1']);
+  expect(toAnnotations(run, '').map((line) => line.split(' ')[0])).toEqual(
+    Array(3).fill('::notice'),
+  );
+  expect(
+    new Set(results.map((each) => each.partialFingerprints.primaryLocationLineHash)).size,
+  ).toBe(3);
+});
+
+test('a part of the project reports the step of the trend, and an interrupt counts its own mutants', async () => {
+  const run = shop();
+  const history = { ...run.history, previousScore: 99 };
+  const overall = { score: 80.09, previousScore: 81.71, judged: 900, undetected: 180 };
+  expect(
+    toMarkdown({ ...run, history, overall }).match(/[^.]*[\d.]+% of 900.*?points\)|points/g),
+  ).toEqual([' With earlier runs: 80.0% of 900 mutants (−1.7 points)']);
+  const short = {
+    ...run,
+    counts: { ...run.counts, Pending: 3538 },
+    unfinished: 40,
+    interrupted: true,
+  };
+  for (const text of [toMarkdown(short), await report(short, { reporter: 'text' })]) {
+    expect(text).toContain('Interrupted, with 40 mutants not judged.');
+    expect(text).not.toMatch(/3,\d{3}/);
+  }
+});
+
 describe('a custom reporter', () => {
   test('is called as the object that it is, and awaited', async () => {
     class Counter {
@@ -217,7 +260,7 @@ describe('a custom reporter', () => {
 
   test.each([
     [{ reporter: [{ onDone() {} }] }, 'an object with a method such as onEnd'],
-    [{ reporter: 'xml' }, 'must be one of text, json, html'],
+    [{ reporter: 'xml' }, 'must be one of text, lines, json, html'],
     [{ failOn: 'P3' }, 'must be one of P0, P1, P2'],
   ])('%j is refused', (options, message) => {
     expect(() => checkOptions(options, 'the test')).toThrow(message);

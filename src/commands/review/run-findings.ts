@@ -1,9 +1,8 @@
 // The findings that come from running the tests and the mutants.
 import type { FailingTest } from '../../execute/bad-baseline.ts';
-import { isAtLeast } from '../../model/finding.ts';
 import type { FlakyTest, RunResult } from '../../model/result.ts';
 import { diffLinesOf } from '../../report/wording.ts';
-import type { GateFailure } from '../../verdict/gate.ts';
+import { failingFindingsOf, type GateFailure } from '../../verdict/gate.ts';
 import type { ReviewFinding } from './model.ts';
 import type { Subject } from './subject.ts';
 
@@ -70,11 +69,9 @@ export const syntaxFinding = ({
 /** What makes a run fail its gate. */
 export function gateFindings(result: RunResult, failures: GateFailure[]): ReviewFinding[] {
   if (failures.length === 0) return [];
-  const { files, failOn } = result;
+  const { files } = result;
   const isOnlySeverity = failures.every(({ kind }) => kind === 'fail-on');
-  const findings = result.findings.filter(
-    ({ severity }) => !isOnlySeverity || isAtLeast(severity, failOn!),
-  );
+  const findings = isOnlySeverity ? failingFindingsOf(result) : result.findings;
   const common = { step: 'mutation', audience: 'tests' } as const;
   const unjudged = files
     .flatMap(({ mutants }) => mutants)

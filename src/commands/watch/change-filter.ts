@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../../analysis/digest.ts';
 import { namesOf } from '../../model/inputs.ts';
-import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
+import { COMMITTED_LISTS } from '../../store/known/list-file.ts';
 import type { FileUsage } from '../../store/result-cache.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
 import { isWithin } from '../../model/paths.ts';
@@ -46,7 +46,7 @@ export class ChangeFilter {
     this.follow([
       ...filesBelow(root).filter(isSourceFile),
       ...this.#setupFiles,
-      path.join(root, EQUIVALENTS_FILE),
+      ...COMMITTED_LISTS.map((name) => path.join(root, name)),
     ]);
   }
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { EQUIVALENTS_FILE } from '../../store/equivalents.ts';
+import { COMMITTED_LISTS } from '../../store/known/list-file.ts';
 import { SourceParts } from '../../store/source-parts.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { FlipmutError } from '../../model/errors.ts';
@@ -123,7 +123,7 @@ class Watcher {
   #focus(): Focus | undefined {
     const settled = this.#settled;
     // Whoever marks a mutant is working through the last report, so the next one covers the same.
-    const kept = this.#unjudged.has(path.join(this.#root, EQUIVALENTS_FILE))
+    const kept = COMMITTED_LISTS.some((name) => this.#unjudged.has(path.join(this.#root, name)))
       ? this.#reported
       : new Set<string>();
     return (

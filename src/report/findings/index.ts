@@ -5,6 +5,7 @@ import { CATEGORIES } from '../../model/mutant.ts';
 import type { FileResult, JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
+import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
 import { gapsOf } from './gaps.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
@@ -83,11 +84,13 @@ export function withFindings(
   settings: FindingOptions & { failOn?: Severity },
 ): RunResult {
   const { failOn } = settings;
-  const { findings, severities } = findingsOf(result.files, {
-    ...settings,
-    ...result.invocation,
-    root: result.root,
-  });
+  const options = { ...settings, ...result.invocation, root: result.root };
+  const { findings: all, severities } = findingsOf(result.files, options);
+  const { findings, wontFix } = labelledFindings(
+    result,
+    all,
+    (files) => findingsOf(files, options).findings,
+  );
   const fails = gateFailuresOf({ ...result, findings, failOn }).length > 0;
   return {
     ...result,
@@ -99,6 +102,7 @@ export function withFindings(
       }),
     })),
     findings,
+    wontFix,
     failOn,
     exitCode: fails ? ExitCode.gateFailed : ExitCode.passed,
   };

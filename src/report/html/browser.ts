@@ -32,6 +32,7 @@ interface Window extends Pick<Element, 'addEventListener'> {
     createElement(name: string): Element;
   };
   location: { hash: string };
+  localStorage: Record<string, string | undefined>;
   scrollY: number;
   scrollTo(x: number, y: number): void;
   requestAnimationFrame(callback: () => void): void;
@@ -49,10 +50,12 @@ export function enhance(window: Window, pageSize: number): void {
     const boxes = [...document.querySelectorAll('#filters [type=checkbox]')];
     const severities = boxes.filter((box) => box.checked).map((box) => box.value);
     const text = find('#filters [type=search]').value.trim().toLowerCase();
+    const onlyNew = document.querySelector('#only-new')?.checked;
     let count = 0;
     for (const card of cards) {
       const matches =
         severities.includes(card.dataset['severity']!) &&
+        (!onlyNew || 'new' in card.dataset) &&
         (!text || card.textContent.toLowerCase().includes(text));
       card.hidden = !matches || ++count > limit;
     }
@@ -60,7 +63,41 @@ export function enhance(window: Window, pageSize: number): void {
       count === 0 ? 'No finding matches.' : `Showing ${Math.min(count, limit)} of ${count}.`;
     find('#more').hidden = count <= limit;
   }
+
+  // A report from CI is read on another machine, where the project lies elsewhere.
+  function linkToEditor(): void {
+    const [editor, folder] = [find('#editor select'), find('#editor input')];
+    const key = `flipmut editor ${title}`;
+    const relink = (): void => {
+      const base = folder.value
+        .trim()
+        .replaceAll('\\', '/')
+        .replace(/^\/|\/$/g, '');
+      const start = base.split('/').map(encodeURIComponent).join('/').replaceAll('%3A', ':');
+      for (const link of document.querySelectorAll('[data-place]'))
+        link.setAttribute('href', `${editor.value}://file/${start}/${link.dataset['place']}`);
+    };
+    try {
+      const saved = window.localStorage[key];
+      if (saved) {
+        [editor.value, folder.value] = JSON.parse(saved) as [string, string];
+        relink();
+      }
+    } catch {
+      // A sandboxed frame has no storage.
+    }
+    find('#editor').addEventListener('input', () => {
+      relink();
+      try {
+        window.localStorage[key] = JSON.stringify([editor.value, folder.value]);
+      } catch {
+        // The choice then lasts as long as the page.
+      }
+    });
+  }
+
   if (cards.length > 0) {
+    linkToEditor();
     find('#filters').addEventListener('input', () => {
       limit = pageSize;
       filter();

@@ -1,7 +1,10 @@
 import { countSeverities, SEVERITIES, type Finding, type Severity } from '../../model/finding.ts';
+import type { RunResult } from '../../model/result.ts';
 import { plural } from '../../model/spelling.ts';
 import { inert } from '../inert.ts';
-import { isNewIn, securitySentence, TestNames, type ReportedRun } from '../wording.ts';
+import { newAmong, newFirst } from '../novelty.ts';
+import { securitySentence, TestNames, whyNoScore } from '../wording.ts';
+import { editorLink, editorSettings } from './editor.ts';
 import { markup, sentence, type Markup } from './markup.ts';
 import type { SourceLinks } from './source-view.ts';
 
@@ -44,31 +47,41 @@ function testsMarkup({ tests, status, replay }: Finding, testNames: TestNames): 
   return markup`<details><summary>${summary} · Replay</summary>${list}<code class="replay">${inert(replay)}</code></details>`;
 }
 
-export function findingsSection(run: ReportedRun, links: SourceLinks): Markup {
-  const { findings } = run;
-  const isNew = isNewIn(run);
+export function findingsSection(run: RunResult, links: SourceLinks): Markup {
+  const findings = newFirst(run);
+  const fresh = newAmong(findings).length;
   const testNames = new TestNames(run.tests);
   const counts = countSeverities(findings);
 
   const card = (finding: Finding, index: number): Markup => {
     const { id, severity, file, location, functionName, mutants, message } = finding;
     const reason = securitySentence(finding);
-    return markup`<li class="finding" data-severity="${severity}"${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${isNew(finding) && markup`<b class="badge new">new</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${testsMarkup(finding, testNames)}</li>\n`;
+    return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${testsMarkup(finding, testNames)}</li>\n`;
   };
   const filter = (severity: Severity): Markup =>
     markup`<label><input type="checkbox" value="${severity}" checked> <b class="badge ${severity}">${severity}</b> ${MEANINGS[severity]} <small>${counts[severity].toLocaleString('en-US')}</small></label> `;
 
+  const debt = (finding: Finding): Markup =>
+    markup`<li><b class="badge ${finding.severity}">${finding.severity}</b> <a href="${links.to(finding.file)}" data-mutant="${finding.id}">${inert(finding.file)}:${finding.location.start.line}</a> ${inert(finding.wontFix!)} <small>${finding.id}</small></li>`;
+  const accepted =
+    run.wontFix &&
+    markup`<details id="wont-fix" class="panel"><summary>Won't fix: ${plural(run.wontFix.length, 'finding')}</summary><ul>${run.wontFix.map(debt)}</ul></details>`;
+
   if (findings.length === 0) {
     const why =
       run.score === null
-        ? 'No mutant was judged.'
-        : 'The tests detected every mutant that was judged.';
-    return markup`<section id="findings"><h2>Findings</h2><p class="panel">${why}</p></section>`;
+        ? whyNoScore(run)
+        : `The tests detected every ${accepted ? 'other ' : ''}mutant that was judged.`;
+    return markup`<section id="findings"><h2>Findings</h2><p class="panel">${why}</p>${accepted}</section>`;
   }
+  const onlyNew =
+    (fresh > 0 || run.novelty) &&
+    markup`<label><input type="checkbox" id="only-new"> Only new <small>${fresh.toLocaleString('en-US')}</small></label> `;
   return markup`<section id="findings">
-<h2>Findings, worst first</h2>
-<div id="filters">${SEVERITIES.map(filter)}<input type="search" placeholder="Filter by text" aria-label="Filter findings by file, function or text"></div>
+<h2>Findings, ${fresh > 0 ? 'new ones' : 'worst'} first</h2>
+<div id="filters">${onlyNew}${SEVERITIES.map(filter)}<input type="search" placeholder="Filter by text" aria-label="Filter findings by file, function or text"></div>
 <ol>${findings.map(card)}</ol>
 <p><span id="shown" role="status"></span> <button id="more" hidden>Show more</button></p>
+${accepted}${editorSettings(run.root)}
 </section>`;
 }

@@ -4,13 +4,23 @@ import path from 'node:path';
 import type { Proposal } from '../../store/suggestions.ts';
 import type { RunResult } from '../../model/result.ts';
 import { inert } from '../inert.ts';
-import { caveatsOf, detectedOf, scoreChangeOf, scoreLabel, shareOf } from '../wording.ts';
+import { newAmong, newFirst } from '../novelty.ts';
+import {
+  caveatsOf,
+  detectedOf,
+  judgedIn,
+  listSentences,
+  newsOf,
+  scoreChangeOf,
+  scoreLabel,
+  shareOf,
+} from '../wording.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
-import { percent } from '../../model/spelling.ts';
+import { percent, plural } from '../../model/spelling.ts';
 import { severityTally } from '../../model/finding.ts';
 import { enhance } from './browser.ts';
 import { findingsSection, PAGE_SIZE } from './findings.ts';
-import { inlineJson, Markup, markup } from './markup.ts';
+import { inlineJson, Markup, markup, sentence } from './markup.ts';
 import { modulesSection } from './modules.ts';
 import { proposalsSection } from './proposals.ts';
 import { elementsScript, packedReportOf, SourceLinks } from './source-view.ts';
@@ -23,22 +33,42 @@ const count = (value: number): string => value.toLocaleString('en-US');
 const tile = (label: string, value: string, detail: string, aside?: Markup | false): Markup =>
   markup`<div><small>${label}</small><strong>${value}</strong>${aside}<small>${detail}</small></div>`;
 
-function totalsOf(result: RunResult): Markup {
-  const { score, coverage, counts, findings, history } = result;
+/** Where the page shows more than the run that wrote it. */
+function originOf(result: RunResult, run: RunResult): string[] {
+  const old = result.findings.filter(({ outOfDate }) => outOfDate).length;
+  return [
+    ...(run === result
+      ? []
+      : [
+          `The last run judged ${plural(judgedIn(run), 'mutant')}${run.score === null ? '' : `, with a score of ${percent(run.score)}`}. This page adds the verdicts of earlier runs.`,
+          ...(run.unfinished ? caveatsOf(run) : []),
+        ]),
+    ...(old > 0
+      ? [`${plural(old, 'finding')} out of date: the code or its tests have changed since.`]
+      : []),
+  ];
+}
+
+function totalsOf(result: RunResult, run: RunResult): Markup {
+  const { score, coverage, counts, findings } = result;
   const change = scoreChangeOf(result) ?? '';
   const direction = change === 'unchanged' ? '' : change.startsWith('+') ? 'up' : 'down';
-  const news = `${count(history.newlyUndetected.length)} new, ${count(history.newlyDetected.length)} fixed`;
+  const news = newsOf(result);
+  const fresh = newAmong(newFirst(result)).length;
+  const notes = [...originOf(result, run), ...caveatsOf(result), ...result.warnings];
   return markup`<div id="totals">
 ${tile(scoreLabel(result), percent(score), detectedOf(result), markup`<span class="${direction}">${change}</span>`)}
 ${tile('Statement coverage', percent(shareOf(coverage.statements)), `${percent(shareOf(coverage.functions))} of functions`)}
-${tile('Undetected mutants', count(counts.Survived + counts.NoCoverage), `${count(counts.Survived)} survived, ${count(counts.NoCoverage)} not covered`, history.previousScore !== null && markup`<span>${news}</span>`)}
-${tile('Findings', count(findings.length), severityTally(findings))}
+${tile('Undetected mutants', count(counts.Survived + counts.NoCoverage), `${count(counts.Survived)} survived, ${count(counts.NoCoverage)} not covered`, news && markup`<span>${count(news.fresh)} new, ${count(news.fixed)} fixed</span>`)}
+${tile('Findings', count(findings.length), severityTally(findings), news && markup`<span class="${fresh > 0 && 'new'}">${count(fresh)} new</span>`)}
 </div>
-${gateFailuresOf(result).map(({ reason }) => markup`<p class="panel note failure">${reason}</p>`)}
-${[...caveatsOf(result), ...result.warnings].map((note) => markup`<p class="panel note">${inert(note)}</p>`)}`;
+${gateFailuresOf(run).map(({ reason }) => markup`<p class="panel note failure">${reason}</p>`)}
+${[...new Set(notes)].map((note) => markup`<p class="panel note">${inert(note)}</p>`)}
+${listSentences(result).map((note) => markup`<p class="panel note">${sentence(note)}</p>`)}`;
 }
 
-export function toHtml(result: RunResult, proposals: Proposal[] = []): string {
+/** `run` is the one that writes the page, where `result` has the verdicts of earlier ones too. */
+export function toHtml(result: RunResult, proposals: Proposal[] = [], run = result): string {
   const name = inert(path.basename(result.root));
   const links = new SourceLinks(result.files.map(({ file }) => file));
   const scripts = [elementsScript(), `(${enhance.toString()})(window, ${PAGE_SIZE});`];
@@ -54,7 +84,7 @@ export function toHtml(result: RunResult, proposals: Proposal[] = []): string {
 <title>${name}: mutation report</title>
 <link rel="icon" href="data:,">
 <style>${new Markup(STYLES)}</style>
-<noscript><style>.finding[hidden] { display: block !important; } nav, #filters { display: none !important; }</style></noscript>
+<noscript><style>.finding[hidden] { display: block !important; } nav, #filters, #editor { display: none !important; }</style></noscript>
 </head>
 <body>
 <header id="top"><div>
@@ -62,10 +92,10 @@ export function toHtml(result: RunResult, proposals: Proposal[] = []): string {
 <nav><a id="to-overview" href="#summary">Findings</a><a id="to-source" href="#mutant">Source</a></nav>
 </div></header>
 <main id="overview">
-${totalsOf(result)}
+${totalsOf(result, run)}
 <div id="columns">
 ${findingsSection(result, links)}
-<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}${testAdviceSection(result)}</aside>
+<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}${testAdviceSection(run)}</aside>
 </div>
 </main>
 <main id="source" hidden></main>

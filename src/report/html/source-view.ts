@@ -40,7 +40,7 @@ export function packedReportOf(result: RunResult): PackedReport {
         location,
         replacement,
         status,
-        statusReason,
+        statusReason: rest.wontFix ? `Won't fix: ${rest.wontFix}` : statusReason,
         killedBy,
         coveredBy: indexOf(rest.coveredBy),
         static: rest.static || undefined,

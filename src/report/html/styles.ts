@@ -24,8 +24,8 @@ h1 { margin: 0; font-size: 18px; overflow-wrap: anywhere; }
 h1 span { color: var(--muted); font-weight: 400; }
 h2 { margin: 22px 0 10px; font-size: 15px; }
 code, pre { font: 13px/1.55 var(--mono); }
-button, input { font: inherit; }
-button, input[type='search'] { padding: 4px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); color: inherit; }
+button, input, select { font: inherit; }
+button, select, input:not([type='checkbox']) { padding: 4px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); color: inherit; }
 button, label, summary { cursor: pointer; }
 
 #top { background: var(--panel); border-bottom: 1px solid var(--line); }
@@ -51,6 +51,12 @@ nav a[aria-current='true'] { border-color: var(--accent); color: var(--text); }
 .P1 { color: var(--warn); }
 .P2 { color: var(--muted); }
 .new { color: var(--accent); }
+.old { color: var(--warn); font-weight: 400; }
+.finding[data-new] { border-left: 3px solid var(--accent); }
+#wont-fix { margin-bottom: 14px; font-size: 14px; overflow-wrap: anywhere; }
+#wont-fix ul { margin: 8px 0 0; padding: 0; list-style: none; line-height: 1.8; }
+#editor { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; color: var(--muted); font-size: 13px; }
+#editor input { flex: 1; min-width: 200px; }
 #filters { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; margin-bottom: 12px; font-size: 14px; }
 #filters input[type='search'] { flex: 1; min-width: 130px; }
 #findings ol { margin: 0; padding: 0; list-style: none; }

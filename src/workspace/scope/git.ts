@@ -56,6 +56,8 @@ function mergeBaseOf(git: Repository, ref: string): string {
 
 /** Paths are relative to the project's root, which may be a subfolder of the repository. */
 export class GitChanges {
+  /** The commit that the files are compared with. */
+  readonly base: string;
   /** Each changed file, with a function that finds its changed lines. */
   readonly changed = new Map<string, () => Hunk[] | 'all'>();
   /** Each deleted file, with a function that reads its former text. */
@@ -63,12 +65,12 @@ export class GitChanges {
 
   constructor(root: string, ref: string) {
     const git = open(root);
-    const base = mergeBaseOf(git, ref);
+    this.base = mergeBaseOf(git, ref);
     if (!holdsRepository(root) && git.ask(['check-ignore', '.']))
       throw new FlipmutError(
         `--since sees no change in ${root}, because the repository around it ignores that folder. Commit the project, or leave --since out.`,
       );
-    this.#compare(git, base, '');
+    this.#compare(git, this.base, '');
   }
 
   hunksOf(file: string): Hunk[] | 'all' {

@@ -1,0 +1,32 @@
+import path from 'node:path';
+import { quieted } from '../config/options.ts';
+import { FlipmutError } from '../model/errors.ts';
+import { withReporter } from '../report/index.ts';
+import { isReportOfRun, REPORT_NAME } from '../report/json.ts';
+import { json, printJson, type Command } from './command.ts';
+import { requireStanding } from './standing.ts';
+
+export const command: Command = {
+  flags: { json },
+  async run(args) {
+    const { words, flags, options } = args;
+    if (words.length > 0)
+      throw new FlipmutError(`Unexpected "${words[0]}". To name a format, use --reporter NAME.`);
+    const { result, settings } = await requireStanding(args);
+    // `verify`, `comment` and `merge` take that file for the report of one run.
+    const isTaken =
+      settings.reporter.includes('json') &&
+      isReportOfRun(path.resolve(result.root, settings.out, REPORT_NAME));
+    if (isTaken && options.reporter)
+      console.error(
+        `Warning: ${REPORT_NAME} stays the report of the last run. For one of all runs, give another --out.`,
+      );
+    const reporter = settings.reporter.filter((name) => name !== 'json' || !isTaken);
+    const chosen = { ...settings, reporter, profile: false };
+    await withReporter(flags['json'] ? quieted(chosen) : chosen, result.root, (reporters) =>
+      reporters.onEnd(result),
+    );
+    if (flags['json']) printJson(result);
+    return 0;
+  },
+};

@@ -1,0 +1,38 @@
+import type { JudgedMutant, Summary } from './result.ts';
+import { countStatuses, isDetected, isUndetected, scoreOf } from './verdict.ts';
+
+export const isJudged = ({ status }: JudgedMutant): boolean =>
+  isDetected(status) || isUndetected(status);
+
+/** Such a mutant needs no run, so even the shortest run has its verdict. */
+const isSettledFirst = ({ status }: JudgedMutant): boolean => status === 'NoCoverage';
+
+/**
+ * Where a run was cut short, its plain ratio would be too low. The mutants that were run then stand
+ * for those that were left, and without any of them there is no score.
+ */
+export function verdictsOf(mutants: JudgedMutant[]): Omit<Summary, 'coverage'> {
+  const counts = countStatuses(mutants);
+  const unfinished = mutants.filter((mutant) => mutant.unfinished).length;
+  if (unfinished === 0) return { counts, score: scoreOf(counts) };
+  const judged = mutants.filter(isJudged);
+  const ran = judged.filter((mutant) => !isSettledFirst(mutant));
+  const rate = scoreOf(countStatuses(ran));
+  const score = rate && (rate * (ran.length + unfinished)) / (judged.length + unfinished);
+  return { counts, score, unfinished };
+}
+
+export function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'][]): Summary {
+  const sum = (kind: keyof Summary['coverage']) => ({
+    covered: coverages.reduce((all, coverage) => all + coverage[kind].covered, 0),
+    total: coverages.reduce((all, coverage) => all + coverage[kind].total, 0),
+  });
+  const coverage = { statements: sum('statements'), functions: sum('functions') };
+  return { ...verdictsOf(mutants), coverage };
+}
+
+export const summaryOfFiles = (files: (Summary & { mutants: JudgedMutant[] })[]): Summary =>
+  summaryOf(
+    files.flatMap(({ mutants }) => mutants),
+    files.map(({ coverage }) => coverage),
+  );

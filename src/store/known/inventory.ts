@@ -1,0 +1,74 @@
+// Every mutant that a source has, whichever operators, lines or sample a run has chosen.
+import type { Node } from '@babel/types';
+import type { Location } from '../../model/mutant.ts';
+import { instrument, Numbering } from '../../mutate/instrument.ts';
+import { identityOf, type Identity } from './identity.ts';
+
+const MAX_SNIPPET = 40;
+
+export interface Identified extends Identity {
+  id: string;
+  file: string;
+  functionName: string;
+  location: Location;
+  replacement: string;
+  /** Names it within its file, in a list that is committed. */
+  key: string;
+  /** For the readers of such a list. */
+  description: string;
+}
+
+function snippet(text: string): string {
+  const letters = [...text.slice(0, 10 * MAX_SNIPPET).replace(/\s+/g, ' ')];
+  const shown = letters.slice(0, MAX_SNIPPET).join('').trim();
+  return letters.length > MAX_SNIPPET ? `${shown}…` : shown;
+}
+
+function count<Key>(counts: Map<Key, number>, key: Key): number {
+  return counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+}
+
+function list(root: string, file: string, source: string): Identified[] {
+  const mutants: Identified[] = [];
+  const variants = new Map<Node, Map<string, number>>();
+  const copies = new Map<string, number>();
+  instrument(
+    file,
+    source,
+    {
+      root,
+      selects: () => false,
+      skippedNoise: [],
+      onCandidate({ path, edit, operators }, { id, functionName, location }) {
+        const operator = operators[0]!.name;
+        if (!variants.has(path.node)) variants.set(path.node, new Map());
+        // An edit's text follows the layout, so an operator's edits of a node go by their order.
+        const variant = count(variants.get(path.node)!, operator);
+        const identity = identityOf(path, `${operator} ${variant}`);
+        const name = `${functionName && `${functionName} `}${identity.code}.${identity.context}`;
+        const copy = count(copies, name);
+        mutants.push({
+          ...identity,
+          id,
+          file,
+          functionName,
+          location,
+          replacement: edit.text,
+          key: copy > 1 ? `${name}.${copy}` : name,
+          description: `${operator}: ${snippet(source.slice(edit.start, edit.end))} → ${snippet(edit.text)}`,
+        });
+      },
+    },
+    new Numbering(),
+  );
+  return mutants;
+}
+
+/** Watch mode would otherwise parse every file again on each save. */
+const inventories = new Map<string, { source: string; mutants: Identified[] }>();
+
+export function inventoryOf(root: string, file: string, source: string): Identified[] {
+  if (inventories.get(file)?.source !== source)
+    inventories.set(file, { source, mutants: list(root, file, source) });
+  return inventories.get(file)!.mutants;
+}

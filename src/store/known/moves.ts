@@ -1,0 +1,87 @@
+// Finds a function again whose file or name has changed. It needs no git, and so no full clone.
+import type { Codebase } from './codebase.ts';
+import type { Identified } from './inventory.ts';
+import type { Entry } from './list-file.ts';
+
+/** The entries of one function, and the mutants of one function. Neither is empty. */
+type Pair = { entries: Entry[]; mutants: Identified[] };
+
+export const functionOf = ({ file, functionName }: Entry | Identified): string =>
+  `${file}\0${functionName}`;
+
+const exactly = ({ code, context }: Entry | Identified): string => code + context;
+const roughly = ({ code }: Entry | Identified): string => code;
+
+function shared(entries: Entry[], mutants: Identified[], nameOf: typeof exactly): number {
+  const names = new Set(mutants.map(nameOf));
+  return entries.filter((entry) => names.has(nameOf(entry))).length;
+}
+
+function commonEnd(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a.at(-length - 1) === b.at(-length - 1)) length++;
+  return length;
+}
+
+/** The most significant first. Higher is likelier. */
+function likenessOf({ entries, mutants }: Pair, codebase: Codebase): number[] {
+  const open = mutants.filter((mutant) => codebase.outcomeOf(mutant) !== 'detected');
+  return [
+    shared(entries, open, roughly),
+    shared(entries, mutants, exactly),
+    commonEnd(entries[0]!.file, mutants[0]!.file),
+    // Of a function and its copy, the one that a run of changes has left out is the old one.
+    Number(open.every((mutant) => codebase.outcomeOf(mutant) === 'unjudged')),
+  ];
+}
+
+/**
+ * Gives the entries of each vanished function to one function that has none: to a namesake with
+ * some of its code, or else to one that has most of it. So a second copy stays without entries.
+ */
+export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): Pair[] {
+  const taken = new Set(all.map(functionOf));
+  const listedFiles = new Set(all.map(({ file }) => file));
+  const moves = new Map<Entry[], Pair>();
+  const settle = (pairs: Pair[]): void => {
+    const ranked = pairs
+      .map((pair) => ({ pair, likeness: likenessOf(pair, codebase) }))
+      .toSorted((a, b) => b.likeness.map((own, at) => own - a.likeness[at]!).find(Boolean) ?? 0);
+    for (const { pair } of ranked) {
+      const target = functionOf(pair.mutants[0]!);
+      if (moves.has(pair.entries) || taken.has(target)) continue;
+      moves.set(pair.entries, pair);
+      taken.add(target);
+    }
+  };
+  /** Its own file, or if that is gone, those that may be it under another name. */
+  const successorsOf = ({ file }: Entry): string[] =>
+    codebase.sourceOf(file) === undefined
+      ? codebase.files.filter((other) => !listedFiles.has(other))
+      : [file];
+
+  settle(
+    vanished.flatMap((entries) => {
+      const { functionName } = entries[0]!;
+      const name = functionName.split('.').at(-1)!;
+      const files = name
+        ? codebase.files.filter((file) => codebase.sourceOf(file)?.includes(name))
+        : successorsOf(entries[0]!);
+      return files.flatMap((file) => {
+        const mutants = codebase.functionsIn(file)?.get(functionName) ?? [];
+        return shared(entries, mutants, roughly) > 0 ? { entries, mutants } : [];
+      });
+    }),
+  );
+  settle(
+    vanished
+      .filter((entries) => !moves.has(entries))
+      .flatMap((entries) =>
+        successorsOf(entries[0]!)
+          .flatMap((file) => [...(codebase.functionsIn(file)?.values() ?? [])])
+          .filter((mutants) => 2 * shared(entries, mutants, exactly) > entries.length)
+          .map((mutants) => ({ entries, mutants })),
+      ),
+  );
+  return [...moves.values()];
+}

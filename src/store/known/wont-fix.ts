@@ -1,0 +1,29 @@
+// Accepted debt: undetected mutants that a person has decided to leave. They still count in the score.
+import type { Codebase } from './codebase.ts';
+import type { Entry } from './list-file.ts';
+import { matchesOf } from './match.ts';
+import { entryOf } from './revise.ts';
+
+/** Without a reason it takes the marks back. `changed` has the ids whose mark is set or removed. */
+export function withWontFix(
+  before: Entry[],
+  codebase: Codebase,
+  targets: { id: string; file: string }[],
+  reason?: string,
+): { entries: Entry[]; changed: Set<string> } {
+  const matches = matchesOf(before, codebase);
+  const ids = new Set(targets.map(({ id }) => id));
+  const kept = before.flatMap((entry) => {
+    const mutant = matches.get(entry);
+    // A function's entries have to stay together, also where it has moved.
+    return !mutant ? entry : ids.has(mutant.id) ? [] : entryOf(mutant, entry.text);
+  });
+  const chosen =
+    reason === undefined
+      ? [...matches.values()].filter(({ id }) => ids.has(id))
+      : [...new Set(targets.map(({ file }) => file))]
+          .flatMap((file) => [...(codebase.functionsIn(file)?.values() ?? [])].flat())
+          .filter(({ id }) => ids.has(id));
+  const added = reason === undefined ? [] : chosen.map((mutant) => entryOf(mutant, reason));
+  return { entries: [...kept, ...added], changed: new Set(chosen.map(({ id }) => id)) };
+}

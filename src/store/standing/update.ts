@@ -1,0 +1,130 @@
+// Lays a run's verdicts over those that stand from earlier runs.
+import path from 'node:path';
+import type { CheckedOptions } from '../../config/options.ts';
+import type { FileResult, JudgedMutant, JudgedRun } from '../../model/result.ts';
+import { isJudged } from '../../model/summary.ts';
+import { TestTable } from '../../model/test-table.ts';
+import type { Store } from '../format.ts';
+import { inventoryOf } from '../known/inventory.ts';
+import type { RecordSettings } from '../record.ts';
+import { selectionOf } from '../selection.ts';
+import { DiskState, surroundingsIn } from './disk-state.ts';
+import { StandingFolder, type StandingFile } from './format.ts';
+
+type Judged = Pick<FileResult, 'file' | 'source' | 'mutants' | 'coverage'>;
+
+interface Context extends Pick<RecordSettings, 'living'> {
+  run: JudgedRun;
+  /** It has recorded the run already. */
+  store: Store;
+  disk: DiskState;
+}
+
+/** The earlier verdicts that the history still has, at their places in the source as it is now. */
+function carriedFrom(
+  earlier: StandingFile,
+  { file, source }: Judged,
+  { run, store, living, disk }: Context,
+): JudgedMutant[] {
+  const changedTests = new Set(disk.changedAmong(earlier.testFiles));
+  const changedIds = new Set(
+    earlier.tests.filter((test) => changedTests.has(test.file)).map(({ id }) => id),
+  );
+  // A run that follows changes has judged again what a changed test can have changed.
+  const hasOtherTests = ({ coveredBy }: JudgedMutant): boolean =>
+    run.impact ? coveredBy.some((id) => changedIds.has(id)) : changedTests.size > 0;
+  const kept = earlier.mutants
+    .filter((mutant) =>
+      isJudged(mutant) ? store.mutants[mutant.id] : living.get(file)?.has(mutant.id) !== false,
+    )
+    .map((mutant) => (hasOtherTests(mutant) ? { ...mutant, outOfDate: true as const } : mutant));
+  if (earlier.source === source) return kept;
+  const present = new Map(inventoryOf(run.root, file, source).map((mutant) => [mutant.id, mutant]));
+  const [before, now] = [surroundingsIn(file, earlier.source), surroundingsIn(file, source)];
+  return kept.flatMap((mutant) => {
+    const moved = present.get(mutant.id);
+    if (!moved) return [];
+    const { location, replacement } = moved;
+    const isChanged = before(mutant) !== now(moved);
+    return { ...mutant, location, replacement, ...(isChanged && { outOfDate: true as const }) };
+  });
+}
+
+function standingFileOf(
+  result: Judged,
+  earlier: StandingFile | undefined,
+  context: Context,
+): StandingFile {
+  const { run, store, disk } = context;
+  const { file, source } = result;
+  const table = new TestTable();
+  const [adoptOwn, adoptEarlier] = [table.adopter(run.tests), table.adopter(earlier?.tests ?? [])];
+  const carried = earlier ? carriedFrom(earlier, result, context) : [];
+  const left = new Map(carried.map((mutant) => [mutant.id, mutant]));
+  const own = result.mutants.map(({ new: _new, wontFix: _wontFix, ...mutant }) => {
+    const old = left.get(mutant.id);
+    left.delete(mutant.id);
+    // The history has decided which of the two counts, as for a miss with some tests left out.
+    const remembered = store.mutants[mutant.id]?.status;
+    const isOverruled = old && isJudged(old) && remembered && remembered !== mutant.status;
+    return isOverruled ? adoptEarlier(old) : adoptOwn(mutant);
+  });
+  const mutants = [...own, ...[...left.values()].map(adoptEarlier)].toSorted(
+    ({ location: { start: a } }, { location: { start: b } }) =>
+      a.line - b.line || a.column - b.column,
+  );
+  const testFiles = [
+    ...table.tests.map((test) => test.file),
+    ...Object.values(store.testFiles)
+      .filter(({ baseline }) => baseline && file in baseline.dependencies.code)
+      .map((test) => test.file),
+  ];
+  // Only a run of all the tests has the whole coverage.
+  const isPartial = selectionOf(run.invocation) !== undefined || !result.mutants.some(isJudged);
+  const { coverage, istanbul } =
+    isPartial && earlier?.source === source
+      ? earlier
+      : { ...result, istanbul: run.istanbul[path.join(run.root, file)] };
+  return {
+    file,
+    source,
+    mutants,
+    tests: table.tests,
+    coverage,
+    istanbul,
+    testFiles: Object.fromEntries(testFiles.map((name) => [name, disk.digestOf(name)])),
+    at: Date.now(),
+  };
+}
+
+/** `sources` are all that the run has read, also those in which an edit left nothing to judge. */
+export function updateStanding(
+  { run, store, living }: Omit<Context, 'disk'>,
+  sources: { file: string; source: string }[],
+  options: CheckedOptions,
+): void {
+  const { root, files, istanbul: _istanbul, shard: _shard, profile: _profile, ...facts } = run;
+  const folder = new StandingFolder(root);
+  const context = { run, store, living, disk: new DiskState(root) };
+  const changed = new Set(run.impact?.changed);
+  for (const result of files) {
+    changed.delete(result.file);
+    folder.writeFile(standingFileOf(result, folder.file(result.file), context));
+  }
+  for (const { file, source } of sources) {
+    const earlier = changed.has(file) && folder.file(file);
+    if (earlier)
+      folder.writeFile(standingFileOf({ ...earlier, source, mutants: [] }, earlier, context));
+  }
+  folder.keepOnly([...files, ...Object.values(store.mutants)].map(({ file }) => file));
+
+  const mutants = files.flatMap((file) => file.mutants);
+  const judged = new Set(mutants.filter(isJudged).map(({ id }) => id));
+  // Under `since`, what was new in another change is not new in this one.
+  const earlierIds = run.novelty ? [] : (folder.lastRun()?.newIds ?? []);
+  const newIds = [
+    ...earlierIds.filter((id) => store.mutants[id] && !judged.has(id)),
+    ...mutants.filter((mutant) => mutant.new).map(({ id }) => id),
+  ];
+  folder.writeLastRun({ ...facts, options, newIds });
+}

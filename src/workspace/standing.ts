@@ -1,0 +1,95 @@
+// All that the runs so far have found, as one result. It runs nothing and opens no runner.
+import fs from 'node:fs';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { isSourceFile } from '../analysis/parse.ts';
+import { filesImportedBy } from '../analysis/resolve.ts';
+import { Profiler } from '../execute/profiler.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { FileResult, JudgedMutant, JudgedRun } from '../model/result.ts';
+import { memoized } from '../model/memoized.ts';
+import { isJudged, summaryOf, summaryOfFiles } from '../model/summary.ts';
+import { TestTable } from '../model/test-table.ts';
+import { markedReason, readMarks } from '../store/equivalents.ts';
+import { DiskState, surroundingsIn } from '../store/standing/disk-state.ts';
+import type { LastRun, StandingFile } from '../store/standing/format.ts';
+import { readLists, withNovelty } from './novelty.ts';
+import { isTestMaterial } from './scope/names.ts';
+
+/** Returns a test of whether a source, or a test of it, has changed since its verdicts. */
+function changeFinder(disk: DiskState): (file: StandingFile) => boolean {
+  const { root } = disk;
+  const tests = globSync('**', {
+    cwd: root,
+    ignore: ['**/node_modules/**'],
+    followSymbolicLinks: false,
+  })
+    .filter((file) => isSourceFile(file) && isTestMaterial(file))
+    .map((file) => ({
+      file,
+      at: fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }));
+  const importsOf = memoized((test) =>
+    filesImportedBy(path.join(root, test), disk.textOf(test) ?? '').map((file) =>
+      relativeTo(root, file),
+    ),
+  );
+  return ({ file, source, testFiles, at }) =>
+    disk.textOf(file) !== source ||
+    disk.changedAmong(testFiles).length > 0 ||
+    tests.some(
+      (test) => test.at > at && !(test.file in testFiles) && importsOf(test.file).includes(file),
+    );
+}
+
+/** A mark counts at once, without another run. */
+function withMarks(
+  { file, source, mutants }: StandingFile,
+  marks: ReturnType<typeof readMarks>,
+): JudgedMutant[] {
+  const marked = new Set(mutants.filter((mutant) => marks[mutant.id] && isJudged(mutant)));
+  if (marked.size === 0) return mutants;
+  const surroundingsOf = surroundingsIn(file, source);
+  return mutants.map((mutant) =>
+    marked.has(mutant) && marks[mutant.id]!.code === surroundingsOf(mutant)
+      ? { ...mutant, status: 'Ignored', statusReason: markedReason(marks[mutant.id]!) }
+      : mutant,
+  );
+}
+
+export function standingRunOf(root: string, last: LastRun, stored: StandingFile[]): JudgedRun {
+  const { options: _options, newIds, unfinished: _unfinished, ...facts } = last;
+  const disk = new DiskState(root);
+  const hasChanged = changeFinder(disk);
+  const marks = readMarks(root);
+  const table = new TestTable();
+  for (const test of last.tests) table.idOf(test);
+  const present = stored.filter(({ file }) => disk.textOf(file) !== undefined);
+  const files = present.map((each): FileResult => {
+    const { file, source, coverage } = each;
+    const adopt = table.adopter(each.tests);
+    const age = hasChanged(each) && { outOfDate: true as const };
+    const mutants = withMarks(each, marks).map((mutant) => adopt({ ...mutant, ...age }));
+    return { file, source, mutants, ...summaryOf(mutants, [coverage]) };
+  });
+  const istanbul = present.flatMap(({ file, istanbul: data }) =>
+    data ? [[path.join(root, file), { ...data, path: path.join(root, file) }] as const] : [],
+  );
+  const ids = new Set(newIds);
+  return withNovelty(
+    {
+      ...facts,
+      ...summaryOfFiles(files),
+      root,
+      files,
+      tests: table.tests,
+      istanbul: Object.fromEntries(istanbul),
+      profile: new Profiler().profile,
+    },
+    readLists(root),
+    {
+      novelty: last.novelty?.by === 'changes' ? last.novelty : undefined,
+      isNew: ({ id }) => ids.has(id),
+    },
+  );
+}
