@@ -16,6 +16,9 @@ import { workspace } from './layout.js';
 const LINES = { least: 4, most: 35 };
 /** From packages that are not about security, only functions with such words are drawn. */
 const LOOKS_ALIKE = /auth|token|hash|role|escape|valid|sign|session|secret|exec|query|select|key/i;
+/** From applications, only functions that mention something which may or may not be security. */
+const IN_APPLICATION =
+  /auth|token|role|valid|session|secret|owner|tenant|lock|attempt|path|saniti|escape|login|user|admin|allow|permi|access|password/i;
 
 function unpack(spec) {
   const cwd = path.join(workspace, 'severity', spec.replaceAll('/', '+'));
@@ -42,12 +45,13 @@ function functionsIn(file, source) {
   return found;
 }
 
-function draw(spec, { files, count, lookAlike }) {
+function draw(spec, { files, count, lookAlike, application }) {
   const cwd = unpack(spec);
+  const words = lookAlike ? LOOKS_ALIKE : application ? IN_APPLICATION : /^/;
   const lot = ({ key }) => hash('sha1', `${spec} ${key}`);
   return globSync(files, { cwd, ignore: ['**/*.d.ts', '**/*.{test,spec,min}.*'] })
     .flatMap((file) => functionsIn(file, fs.readFileSync(path.join(cwd, file), 'utf8')))
-    .filter(({ source, start, end }) => !lookAlike || LOOKS_ALIKE.test(source.slice(start, end)))
+    .filter(({ source, start, end }) => words.test(source.slice(start, end)))
     .toSorted((a, b) => (lot(a) < lot(b) ? -1 : 1))
     .slice(0, count);
 }

@@ -28,11 +28,17 @@ export interface Diff {
   added: string[];
 }
 
+/**
+ * What the tests lack: an input for which the mutant makes a difference, or an assertion on a
+ * difference that it makes already.
+ */
+export type Need = 'input' | 'assertion';
+
 /** One gap in the tests, shown by one or more undetected mutants. */
 export interface Finding {
   /** The id of the mutant that shows the gap best. `location` and `diff` are that mutant's. */
   id: string;
-  /** That of its worst mutant. */
+  /** That of its worst mutant, but P1 for a whole function and P2 for a redundant guard or wording. */
   severity: Severity;
   status: 'Survived' | 'NoCoverage';
   file: string;
@@ -40,6 +46,8 @@ export interface Finding {
   functionName: string;
   /** A sentence on what is untested. Code stands between backticks, and has none of its own. */
   message: string;
+  /** Absent where the run shows neither. */
+  needs?: Need;
   diff: Diff;
   /** The ids of all its mutants, starting with `id`. */
   mutants: string[];

@@ -19,6 +19,8 @@ export interface JudgedMutant extends Mutant, Verdict {
   coveredBy: string[];
   /** It is reached while a file loads, or in a `beforeAll` or `afterAll`. */
   static: boolean;
+  /** A test without the mutant has shown that the mutant would give another value there. */
+  differs?: true;
   /** Set on undetected mutants, once the run has ended. */
   severity?: Severity;
   /** It is undetected, and new as the result's `novelty` has it. */

@@ -11,6 +11,9 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** The `statusReason` of a survivor that infects no test. */
+export const SAME_VALUE = 'In every test that reaches it, it gives the same value as the original';
+
 export interface Verdict {
   status: Status;
   statusReason?: string;

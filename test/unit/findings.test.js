@@ -33,6 +33,31 @@ describe('severity and sentence', () => {
     ['throw a;', 'throw a; → ;', 'P1', 'No test expects the error from `throw a`.'],
     ['x = a * b;', '* → /', 'P2', 'No test notices when `*` becomes `/` in `a * b`.'],
     ['a(); b();', 'a(); → ;', 'P2', 'No test checks the effect of `a()`.'],
+    [
+      "a(); this.emit('update', a);",
+      "this.emit('update', a); → ;",
+      'P2',
+      'No test checks that `update` is emitted.',
+    ],
+    [
+      "if (c) dispatch({ type: 'reset' });",
+      'c → false',
+      'P1',
+      'No test checks that `reset` is dispatched when `c` is true.',
+    ],
+    ['a(); this.b = a;', 'this.b = a; → ;', 'P2', 'No test checks that `this.b` is set to `a`.'],
+    [
+      'a.push(b);',
+      '{ a.push(b); } → {}',
+      'P1',
+      'No test notices when `f` does nothing: none checks that `b` is added to `a`.',
+    ],
+    [
+      'use(() => { a(); b(); });',
+      '{ a(); b(); } → {}',
+      'P1',
+      'No test notices when the callback of `use` does nothing.',
+    ],
     ['x = `${a}!`;', '`${a}!` → ""', 'P2', "No test depends on the content of `'${a}!'`."],
   ])('%s with %s', (body, label, severity, message) => {
     expect(findingsIn(`function f() { ${body} }`, surviving(label))).toMatchObject([
@@ -163,23 +188,6 @@ describe('grouping', () => {
       { message: 'No test calls `f`.' },
     ]);
   });
-});
-
-test('findings are ranked by severity, then survivors first, then error handling first', () => {
-  const source = `const sum = () => { x = a * b; };
-    const idle = () => a > b; // unreached
-    const bound = () => a >= b;
-    const guard = () => { throw a; };
-    const login = () => { x = a - b; };`;
-  const statusOf = (mutant) =>
-    unreached(mutant) || surviving('* → /', '>= → >', 'throw a; → ;', '- → +')(mutant);
-  expect(findingsIn(source, statusOf).map(({ functionName }) => functionName)).toEqual([
-    'login',
-    'guard',
-    'bound',
-    'idle',
-    'sum',
-  ]);
 });
 
 test.each([

@@ -56,6 +56,46 @@ test.each([
     'Invalid a',
   ],
   ['class Users { checkPassword() { x = a * b; } }', 'secrets', '`checkPassword`'],
+  ...[
+    ['if (post.authorId !== user.id) throw c;', 'access control', '`post.authorId !== user.id`'],
+    ['const { id } = req.user; return String(post.owner) === id;', 'access control', 'whose data'],
+    [
+      'const mine = d.members.some((m) => m === viewer.id) || d.createdBy.equals(viewer.id); if (!mine) return;',
+      'access control',
+      'createdBy',
+    ],
+    ['if (row.orgId !== c.orgId) return null;', 'access control', '`row.orgId !== c.orgId`'],
+    ['return rows.filter((row) => row.tenantId === tenantId);', 'access control', 'tenantId'],
+    ['return db.notes.findMany({ where: { userId: ctx.user.id } });', 'access control', 'limits'],
+    ["if (!['editor', 'admin'].includes(c.role)) return;", 'access control', 'role'],
+    ['if (!req.user) return;', 'authentication', '`!req.user`'],
+    ['if (!c) res.status(403).end();', 'access control', '`403`'],
+    ['if (!c) throw new errors.Unauthorized();', 'authentication', 'Unauthorized'],
+    ['if (++c.failures >= 5) c.locked = true;', 'authentication', 'locks out'],
+    ['return c.lockedUntil > now;', 'authentication', 'locks out'],
+    ['return token.expiresAt < now;', 'authentication', 'life'],
+    [
+      'const full = path.resolve(top, c); if (!full.startsWith(top + sep)) throw d;',
+      'input validation',
+      'inside a folder',
+    ],
+    ["return !relative(top, c).startsWith('..');", 'input validation', 'inside a folder'],
+    ["if (c.split('/').includes('..')) return;", 'input validation', 'inside a folder'],
+    ['return ALLOWED.has(new URL(c).hostname);', 'input validation', 'let through'],
+    ['return `<p>${escapeHtml(c)}</p>`;', 'input validation', '`escapeHtml`'],
+    ['return c.replace(/[&<>]/g, d);', 'input validation', '`/[&<>]/g`'],
+    ['element.innerHTML = c;', 'input validation', 'raw HTML'],
+  ].map(([body, ...rest]) => [`function f() { x = a * b; ${body} }`, ...rest]),
+  [
+    'function mine(c) { if (c.ownerId !== me.id) throw d; } function f() { mine(a * b); }',
+    'access control',
+    'it calls `mine`, where it checks whose data it is',
+  ],
+  [
+    'function validatePassword(c) { x = a * b; return c.length > 7; }',
+    'secrets',
+    '`validatePassword`',
+  ],
   ['const MIN_PASSWORD_LENGTH = a * b;', 'secrets', '`MIN_PASSWORD_LENGTH`'],
 ])('P0: %s', (source, kind, evidence) => {
   expect(findingIn(source)).toMatchObject({
@@ -82,13 +122,31 @@ test.each([
   "import { createHmac } from 'node:crypto'; function f() { createHmac(); } function g() { x = a * b; }",
   "function routes() { app.post('/login', () => { check(password); }); app.get('/time', () => { x = a * b; }); }",
   'function render(options) { validateOptions(options); x = a * b; }',
+  "function loginGreeting(user) { x = a * b; return user.name ? `Hello, ${user.name}` : 'Hello'; }",
+  'function loginStreak(days) { x = a * b; }',
+  "function passwordHint(password) { x = a * b; return 'Make it longer'; }",
+  "function validateTitle(title) { x = a * b; return title.trim() !== '' && title.length <= 80; }",
+  "function f(title) { if (!title) throw Error('Title is required'); if (title.length > 80) throw Error('It must be short'); x = a * b; }",
+  'class AuthService { constructor(secret) { x = a * b; } }',
+  ...[
+    "if (message.role === 'user') return 1;",
+    "return userMessage.role === 'assistant';",
+    "return post.authorId === user.id ? 'right' : 'left';",
+    'return users.find((user) => user.id === order.userId);',
+    'if (response.status === 401) { throw new UnauthorizedError(); }',
+    'if (++attempts > 3) return;',
+    'if (locked) return; locked = true;',
+    'return entry.expiresAt < now;',
+    "return specifier.startsWith('../');",
+    'return get(url, { accessToken });',
+  ].map((body) => `function f() { x = a * b; ${body} }`),
 ])('not P0: %s', (source) => {
   expect(findingIn(source)).toEqual(expect.not.objectContaining({ security: expect.anything() }));
   expect(findingIn(source).severity).toBe('P2');
 });
 
 test('a word with an everyday meaning counts in a file about security', () => {
-  const source = 'function isFresh(token) { x = a * b; }';
+  const source = 'function isFresh(token) { x = token.age * b; }';
   expect(findingIn(source, { file: 'src/lexer/fresh.ts' }).severity).toBe('P2');
   expect(findingIn(source, { file: 'src/auth/fresh.ts' }).severity).toBe('P0');
 });
@@ -96,6 +154,7 @@ test('a word with an everyday meaning counts in a file about security', () => {
 test('one clue in a long function marks only its own statement', () => {
   const around = (code) => `function f() {\n${'step();\n'.repeat(60)}${code}\n}`;
   expect(findingIn(around('send(password, a * b);')).severity).toBe('P0');
+  expect(findingIn(around('if (c.ownerId !== user.id) { throw a * b; }')).severity).toBe('P0');
   expect(findingIn(around('send(password); x = a * b;')).severity).toBe('P2');
 });
 

@@ -1,5 +1,6 @@
 import type { Diff } from '../../model/finding.ts';
 import type { Mutant } from '../../model/mutant.ts';
+import { shortened } from './quote.ts';
 
 const MAX_LINES = 4;
 const MAX_LINE_LENGTH = 140;
@@ -25,7 +26,7 @@ export function diffOf({ location: { start, end }, replacement }: Mutant, lines:
   const shorten = (all: string[]): string[] => {
     const shown = all.length > MAX_LINES ? all.slice(0, MAX_LINES - 1) : all;
     return [
-      ...shown.map((line) => line.slice(from, from + MAX_LINE_LENGTH).trimEnd()),
+      ...shown.map((line) => shortened(line.slice(from).trimEnd(), MAX_LINE_LENGTH)),
       ...(shown.length < all.length ? [`… ${all.length - shown.length} more lines`] : []),
     ];
   };

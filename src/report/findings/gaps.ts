@@ -102,6 +102,7 @@ export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {
           (a, b) =>
             Number(isUnreached(a)) - Number(isUnreached(b)) ||
             Number(isImplied(a)) - Number(isImplied(b)) ||
+            b.worth - a.worth ||
             bySeverity(a, b) ||
             priorityOf(a) - priorityOf(b),
         );

@@ -1,13 +1,14 @@
 // From undetected mutants to ranked findings. Nothing here reads a source or runs a test.
 import { ExitCode } from '../../model/errors.ts';
 import type { Finding, Severity } from '../../model/finding.ts';
-import { CATEGORIES } from '../../model/mutant.ts';
 import type { FileResult, JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
 import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
 import { gapsOf } from './gaps.ts';
+import { rankOf } from './rank.ts';
+import { needOf } from './remedy.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
 import { SecurityClassifier } from './security/classifier.ts';
 import { SecurityOverrides, type SecurityOptions } from './security/overrides.ts';
@@ -22,8 +23,7 @@ type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 interface Ranked {
   finding: Finding;
   sites: RatedSite[];
-  /** Sort keys, the most significant first. Lower is worse. */
-  rank: number[];
+  worth: number;
 }
 
 function rankedIn(
@@ -33,32 +33,39 @@ function rankedIn(
 ): Ranked[] {
   if (!mutants.some(({ status }) => isUndetected(status))) return [];
   const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
-  const classifier = new SecurityClassifier(file, program, overrides);
+  const classifier = new SecurityClassifier(file, source, program, overrides);
   const lines = splitLines(source);
-  const rated = undetected.map((site) => rate(site, classifier));
+  const rated = undetected.map((site) => rate(site, classifier, { source, reached }));
   return gapsOf(rated, reached).map((gap) => {
     const { sites, worst } = gap;
     const lead = sites[0]!.mutant;
     const all = sites.map(({ mutant }) => mutant);
+    const { severity, worth } = rankOf(gap);
+    const needs = needOf(gap, reached);
     const finding: Finding = {
       id: lead.id,
-      severity: worst.severity,
+      severity,
       status: lead.status as Finding['status'],
       file,
       location: lead.location,
       functionName: lead.functionName,
-      message: sentenceOf(gap, source),
+      message: sentenceOf(gap, source, reached),
+      ...(needs && { needs }),
       diff: diffOf(lead, lines),
       mutants: all.map(({ id }) => id),
       tests: lead.coveredBy,
       replay: replayOf(all, options),
       ...(worst.security && { security: worst.security }),
     };
-    const priority = worst.inErrorPath ? 0 : CATEGORIES.indexOf(worst.mutant.category);
-    // Coverage tools show unreached code too; only a survivor shows a test that checks too little.
-    const rank = [Number(worst.severity[1]), Number(lead.status === 'NoCoverage'), priority];
-    return { finding, sites, rank: [...rank, -sites.length] };
+    return { finding, sites, worth };
   });
+}
+
+export function rankedFindingsOf(files: JudgedFile[], options: FindingOptions): Ranked[] {
+  const overrides = new SecurityOverrides(options);
+  return files
+    .flatMap((file) => rankedIn(file, overrides, options))
+    .toSorted((a, b) => a.finding.severity.localeCompare(b.finding.severity) || b.worth - a.worth);
 }
 
 /** The findings, worst first, and the severity of each undetected mutant by its id. */
@@ -66,10 +73,7 @@ export function findingsOf(
   files: JudgedFile[],
   options: FindingOptions = {},
 ): { findings: Finding[]; severities: Map<string, Severity> } {
-  const overrides = new SecurityOverrides(options);
-  const ranked = files
-    .flatMap((file) => rankedIn(file, overrides, options))
-    .toSorted((a, b) => a.rank.map((own, index) => own - b.rank[index]!).find(Boolean) ?? 0);
+  const ranked = rankedFindingsOf(files, options);
   return {
     findings: ranked.map(({ finding }) => finding),
     severities: new Map(

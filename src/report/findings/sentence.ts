@@ -1,20 +1,21 @@
 // Says what is untested, in terms of the code rather than of the mutant.
-import type { Node } from '@babel/types';
 import { guardOf } from '../../mutate/filters/proofs/guards.ts';
 import { declaredName } from '../../mutate/surroundings.ts';
-import { isCall, isComparison, isMember } from '../../analysis/nodes.ts';
+import { calleeName, isCall, isComparison, isMember } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';
 import { textOf } from '../../analysis/text.ts';
+import { forcedValueOf, lostBranchOf, sitesIn, statementsOf } from './branches.ts';
+import { effectOf, type Quoter } from './effects.ts';
 import type { Gap } from './gaps.ts';
 import { quote } from './quote.ts';
-import type { Site } from './sites.ts';
+import type { Site, SpanIndex } from './sites.ts';
 import { regionOf } from './structure.ts';
-
-type Quoter = (node: Node) => string;
 
 function functionAround(path: Path): string {
   const owner = closest(path, ({ node }) => isFunction(node));
   const name = owner && declaredName(owner);
+  const taker = owner?.key === 'arguments' && calleeName(owner.parent!.node);
+  if (!name && taker) return `the callback of ${quote(taker)}`;
   if (!name || name === 'default') return 'this function';
   const holder = name === 'constructor' && owner.parent?.parent;
   return quote(holder ? `new ${declaredName(holder) ?? 'this'}` : name);
@@ -41,6 +42,22 @@ function aboutUnreached({ sites, unentered }: Gap, code: Quoter): string {
   const first = sites[0]!.mutant.location.start.line;
   const last = sites.reduce((line, { mutant }) => Math.max(line, mutant.location.end.line), first);
   return `No test reaches ${first === last ? 'this code' : `lines ${first} to ${last}`}.`;
+}
+
+/** Names what is lost with removed code, if it does one thing that has a name. */
+function aboutLostEffect(site: Site, reached: SpanIndex<Site>, code: Quoter): string | undefined {
+  const { mutant, path } = site;
+  const branch = lostBranchOf(site);
+  const isRemoved = /^(?:remove-(?:statement|call)|empty-function)$/.test(mutant.operator);
+  const lost = isRemoved ? path.node : branch && sitesIn(branch, reached).length > 0 && branch;
+  const [only, ...others] = lost ? statementsOf(lost) : [];
+  const effect = only && others.length === 0 && effectOf(only, code);
+  if (!effect) return undefined;
+  if (mutant.operator === 'empty-function')
+    return `No test notices when ${functionAround(path)} does nothing: none checks that ${effect}.`;
+  const isForced = mutant.operator === 'force-condition';
+  const guard = isForced ? { test: path.node, value: !forcedValueOf(site) } : guardOf(path);
+  return `No test checks that ${effect}${guard ? ` when ${code(guard.test)} is ${guard.value}` : ''}.`;
 }
 
 function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code: Quoter): string {
@@ -102,10 +119,10 @@ function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code:
   return `No test notices ${whenChanged}${isToken ? ` in ${code(node)}` : ''}.`;
 }
 
-export function sentenceOf(gap: Gap, source: string): string {
+export function sentenceOf(gap: Gap, source: string, reached: SpanIndex<Site>): string {
   const code: Quoter = (node) => quote(textOf(source, node));
   const lead = gap.sites[0]!;
   return lead.mutant.status === 'NoCoverage'
     ? aboutUnreached(gap, code)
-    : aboutSurvivor(lead, source, code);
+    : (aboutLostEffect(lead, reached, code) ?? aboutSurvivor(lead, source, code));
 }

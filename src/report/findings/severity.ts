@@ -5,11 +5,13 @@ import { dottedName, isCall, propertyName } from '../../analysis/nodes.ts';
 import { closest, type Path } from '../../analysis/path.ts';
 import type { SecurityClassifier } from './security/classifier.ts';
 import type { Site } from './sites.ts';
+import { worthOf, type Evidence } from './worth.ts';
 
 export interface RatedSite extends Site {
   severity: Severity;
   inErrorPath: boolean;
   security: Security | undefined;
+  worth: number;
 }
 
 const MINOR: readonly Category[] = ['arithmetic', 'deletion', 'value'];
@@ -41,10 +43,10 @@ function handlesErrors({ node, key, parent }: Path): boolean {
   return node === owner.arguments[method === 'catch' ? 0 : method === 'then' ? 1 : -1];
 }
 
-export function rate(site: Site, classifier: SecurityClassifier): RatedSite {
+export function rate(site: Site, classifier: SecurityClassifier, evidence: Evidence): RatedSite {
   const { category } = site.mutant;
   const security = classifier.classify(site.path);
   const inErrorPath = category === 'exception' || closest(site.path, handlesErrors) !== undefined;
   const severity = security ? 'P0' : inErrorPath || !MINOR.includes(category) ? 'P1' : 'P2';
-  return { ...site, severity, inErrorPath, security };
+  return { ...site, severity, inErrorPath, security, worth: worthOf(site, evidence) };
 }

@@ -61,7 +61,7 @@ export function sitesOf(
   source: string,
   mutants: JudgedMutant[],
   projectRoot?: string,
-): { program: Program; undetected: Site[]; reached: SpanIndex } {
+): { program: Program; undetected: Site[]; reached: SpanIndex<Site> } {
   const program = programOf(file, source, projectRoot);
   const root = rootPath(program);
   const lines = new Lines(source);

@@ -2,19 +2,34 @@
 import type { Node, Program } from '@babel/types';
 import { importsOf } from '../../../analysis/imports.ts';
 import { declaredName } from '../../../mutate/surroundings.ts';
-import type { Security } from '../../../model/finding.ts';
-import { isCall } from '../../../analysis/nodes.ts';
-import { closest, enclosingFunction, isFunction, walk, type Path } from '../../../analysis/path.ts';
+import type { Security, SecurityKind } from '../../../model/finding.ts';
+import { boundNames, calleeName, isCall } from '../../../analysis/nodes.ts';
+import {
+  closest,
+  enclosingFunction,
+  isFunction,
+  nodesIn,
+  ownNodesIn,
+  rootPath,
+  walk,
+  type Path,
+} from '../../../analysis/path.ts';
+import { textOf } from '../../../analysis/text.ts';
+import { alwaysLeaves } from '../../../mutate/filters/proofs/guards.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
 import { ClueReader, STRENGTHS, type Clue } from './clues.ts';
+import { Flow } from './flow.ts';
+import { isErrorClass, isHarmless, onlyChecksLength } from './harmless.ts';
 import type { SecurityOverrides } from './overrides.ts';
-import { kindOfModule, purposeOfName } from './vocabulary.ts';
+import { kindOfData, kindOfModule, purposeOfName, purposeOfPath } from './vocabulary.ts';
 
 /** One clue makes this many lines security code. In longer code, it counts only for its statement. */
 const LINES_PER_CLUE = 30;
 /** A function is a validator only if it rejects an input at least once in this many lines. */
 const LINES_PER_REFUSAL = 10;
+/** A file is about security if one in so many of its names is sensitive. */
+const NAMES_PER_SENSITIVE = 30;
 
 /** `/login` for the handler in `app.post('/login', handler)`. */
 function routeOf({ node, key, parent }: Path): string | undefined {
@@ -28,6 +43,8 @@ function isUnit(path: Path): boolean {
   const { node, parent } = path;
   if (!isFunction(node))
     return parent?.node.type === 'Program' || parent?.node.type === 'ClassBody';
+  // A factory and the middleware that it returns are one.
+  if (parent?.node.type === 'ReturnStatement') return false;
   return Boolean(declaredName(path) ?? routeOf(path)) || !enclosingFunction(path);
 }
 
@@ -47,32 +64,89 @@ function namesAround(start: Path, counts: (path: Path) => boolean = () => true):
 }
 
 /** Leaves out long outer functions: they hold helpers of every kind, which their names do not describe. */
-function relevantNames(path: Path, unit: Node | undefined): string[] {
-  return namesAround(
-    path,
-    ({ node }) => node === unit || !isFunction(node) || lengthOf(node) <= 2 * LINES_PER_CLUE,
-  );
+function relevantNames(unit: Path): string[] {
+  // The name of a top-level constant lies inside its statement.
+  const declared = nodesIn(unit.node).find(({ type }) => type === 'VariableDeclarator');
+  const own =
+    !isFunction(unit.node) && declared?.type === 'VariableDeclarator'
+      ? boundNames(declared.id)
+      : [];
+  return [
+    ...own,
+    ...namesAround(
+      unit,
+      ({ node }) => node === unit.node || !isFunction(node) || lengthOf(node) <= 2 * LINES_PER_CLUE,
+    ),
+  ];
 }
 
 const lengthOf = ({ loc }: Node): number => (loc ? loc.end.line - loc.start.line + 1 : 1);
 
+interface PlacedClue extends Clue {
+  /** The code that it speaks for, where it does not speak for the whole function. */
+  statements: (Node | undefined)[];
+}
+
+/** A clue's own statement; and with a guard, its condition and what it does go together. */
+function statementsAround(path: Path): (Node | undefined)[] {
+  const own = statementOf(path)!;
+  const outer = statementOf(own?.parent)?.node;
+  const guard = [own?.node, outer].find(
+    (node) =>
+      node?.type === 'IfStatement' &&
+      alwaysLeaves(node.consequent) &&
+      lengthOf(node) <= LINES_PER_REFUSAL,
+  );
+  return guard?.type === 'IfStatement'
+    ? [own.node, guard, ...nodesIn(guard.consequent)]
+    : [own?.node];
+}
+
+/** Two paths to one node share a result. */
+function byNode<Value>(compute: (path: Path) => Value): (path: Path) => Value {
+  const values = new Map<Node, Value>();
+  return (path) =>
+    (values.has(path.node) ? values : values.set(path.node, compute(path))).get(path.node)!;
+}
+
+function isAboutSecurity(file: string, program: Program, modules: string[]): boolean {
+  const names = new Set(
+    nodesIn(program).flatMap((it) => (it.type === 'Identifier' ? it.name : [])),
+  );
+  const isCentral = (kind: SecurityKind | undefined): boolean =>
+    /^(?:auth|access|crypto|secrets)/.test(kind ?? '');
+  const sensitive = [...names].map(kindOfData).filter(isCentral).length;
+  return (
+    isCentral(purposeOfPath(file)) ||
+    // Checksums and cache keys come from `crypto` too.
+    modules.some((name) => !/^(?:node:)?crypto$/.test(name) && isCentral(kindOfModule(name))) ||
+    sensitive >= Math.max(3, names.size / NAMES_PER_SENSITIVE)
+  );
+}
+
 export class SecurityClassifier {
   readonly #file: string;
+  readonly #source: string;
   readonly #overrides: SecurityOverrides;
   readonly #reader: ClueReader;
   readonly #isAboutSecurity: boolean;
-  readonly #clues = new Map<Node, { clue: Clue; statement: Node | undefined }[]>();
-  readonly #purposes = new Map<string, Security | undefined>();
+  readonly #functions = new Map<string, Path>();
+  readonly #ofWhole = byNode((unit) => this.#judge(unit));
+  readonly #cluesOf = byNode((unit) => this.#read(unit));
+  readonly #isHarmless = byNode(isHarmless);
 
-  constructor(file: string, program: Program, overrides: SecurityOverrides) {
+  constructor(file: string, source: string, program: Program, overrides: SecurityOverrides) {
     const imports = importsOf(program);
     this.#file = file;
+    this.#source = source;
     this.#overrides = overrides;
     this.#reader = new ClueReader(imports, overrides);
-    const kinds = [purposeOfName(file), ...[...imports.values()].map(kindOfModule)];
-    this.#isAboutSecurity = kinds.some(
-      (kind) => kind && /^(?:auth|access|crypto|secrets)/.test(kind),
-    );
+    this.#isAboutSecurity = isAboutSecurity(file, program, [...imports.values()]);
+    walk(rootPath(program), (path) => {
+      const name = isFunction(path.node) && declaredName(path);
+      if (name) this.#functions.set(name, path);
+      return !name;
+    });
   }
 
   classify(path: Path): Security | undefined {
@@ -82,57 +156,82 @@ export class SecurityClassifier {
     const marked = names.find(overrides.addsName);
     if (marked) return { kind: 'marked', evidence: `securityNames matches ${quote(marked)}` };
 
-    if (names.some((name) => name.endsWith('Error') && /^[A-Z]/.test(name))) return this.#byPath();
-    const unit = closest(path, isUnit);
-    const clue = unit && this.#bestClue(unit, path);
-    const named = relevantNames(path, unit?.node)
-      .map((name) => this.#purposeOf(name))
-      .find(Boolean);
-    if (clue && (clue.strength === 'api' || !named))
-      return { kind: clue.kind, evidence: clue.evidence };
-    return named ?? this.#byPath();
-  }
-
-  #byPath(): Security | undefined {
-    if (!this.#overrides.addsPath(this.#file)) return undefined;
+    const unit = names.some(isErrorClass) ? undefined : closest(path, isUnit);
+    const found = unit && (this.#ofWhole(unit) ?? this.#ofStatement(unit, path));
+    if (found) return { kind: found.kind, evidence: found.evidence };
+    if (!overrides.addsPath(this.#file)) return undefined;
     return { kind: 'marked', evidence: 'securityPaths matches its file' };
   }
 
-  #purposeOf(name: string): Security | undefined {
-    if (!this.#purposes.has(name)) {
-      const kind = purposeOfName(name);
-      this.#purposes.set(name, kind && { kind, evidence: `it is part of ${quote(name)}` });
-    }
-    return this.#purposes.get(name);
-  }
-
-  #bestClue(unit: Path, path: Path): Clue | undefined {
+  #judge(unit: Path): Security | undefined {
     const clues = this.#cluesOf(unit);
-    if (clues.length === 0) return undefined;
+    const length = lengthOf(unit.node);
+    const ofStrength = (...strengths: Clue['strength'][]): Clue[] =>
+      clues.filter(({ strength }) => strengths.includes(strength));
     // Calling a validator does not make the caller one.
-    const general = clues.filter(({ clue }) => !['call', 'refusal'].includes(clue.strength));
-    if (general.length * LINES_PER_CLUE >= lengthOf(unit.node)) return general[0]!.clue;
-    const refusals = clues.filter(({ clue }) => clue.strength === 'refusal');
-    if (refusals.length > 1 && refusals.length * LINES_PER_REFUSAL >= lengthOf(unit.node))
-      return refusals[0]!.clue;
-    const own = statementOf(path)?.node;
-    return clues.find(({ clue, statement }) => statement === own && clue.strength !== 'refusal')
-      ?.clue;
+    const general = ofStrength('act', 'data', 'hint');
+    const [best] = general.length * LINES_PER_CLUE >= length ? general : [];
+    if (best?.strength === 'act') return best;
+    if (this.#isHarmless(unit)) return undefined;
+    const isTrivial = onlyChecksLength(unit);
+    for (const name of relevantNames(unit)) {
+      const kind = purposeOfName(name);
+      if (kind && !(isTrivial && kind === 'input validation'))
+        return { kind, evidence: `it is part of ${quote(name)}` };
+    }
+    const refusals = isTrivial ? [] : ofStrength('guard', 'refusal');
+    return (
+      best ??
+      (refusals.length > 1 && refusals.length * LINES_PER_REFUSAL >= length
+        ? refusals[0]
+        : undefined)
+    );
   }
 
-  #cluesOf(unit: Path): { clue: Clue; statement: Node | undefined }[] {
-    let found = this.#clues.get(unit.node);
-    if (found) return found;
-    found = [];
+  #ofStatement(unit: Path, path: Path): Security | undefined {
+    const own = statementOf(path);
+    const needsAct = this.#isHarmless(unit);
+    const clue = this.#cluesOf(unit).find(
+      ({ strength, statements }) =>
+        (needsAct ? strength === 'act' : strength !== 'refusal') && statements.includes(own?.node),
+    );
+    return clue ?? (own && this.#ofCallIn(own));
+  }
+
+  /** A call of one of the file's own guards, whatever its name. */
+  #ofCallIn(statement: Path): Security | undefined {
+    const { node } = statement;
+    const part =
+      node.type === 'IfStatement'
+        ? node.test
+        : node.type === 'ExpressionStatement'
+          ? node.expression
+          : undefined;
+    for (const call of part ? ownNodesIn(part) : []) {
+      const name = calleeName(call).replace(/^this\./, '');
+      const callee = this.#functions.get(name);
+      if (!callee || lengthOf(callee.node) > LINES_PER_REFUSAL || this.#overrides.removesName(name))
+        continue;
+      const [clue] = this.#cluesOf(callee);
+      if (clue?.strength === 'act' && /^(?:auth|access|input)/.test(clue.kind))
+        return { kind: clue.kind, evidence: `it calls ${quote(name)}, where ${clue.evidence}` };
+    }
+    return undefined;
+  }
+
+  #read(unit: Path): PlacedClue[] {
+    const all: PlacedClue[] = [];
+    const code = (node: Node): string => quote(textOf(this.#source, node));
+    const context = { flow: new Flow(unit), unit: unit.node, code };
     walk(unit, (path) => {
-      if ((path.node !== unit.node && isUnit(path)) || path.key.startsWith('type')) return false;
-      const clue = this.#reader.read(path);
-      if (clue && (clue.strength !== 'ambiguous' || this.#isAboutSecurity))
-        found.push({ clue, statement: statementOf(path)?.node });
+      if ((path.node !== unit.node && isUnit(path)) || /^(?:type|returnType)/.test(path.key))
+        return false;
+      const clue = this.#reader.read(path, context);
+      if (clue) all.push({ ...clue, statements: statementsAround(path) });
       return true;
     });
-    found.sort((a, b) => STRENGTHS.indexOf(a.clue.strength) - STRENGTHS.indexOf(b.clue.strength));
-    this.#clues.set(unit.node, found);
-    return found;
+    return all
+      .filter(({ strength }) => strength !== 'hint' || this.#isAboutSecurity)
+      .toSorted((a, b) => STRENGTHS.indexOf(a.strength) - STRENGTHS.indexOf(b.strength));
   }
 }

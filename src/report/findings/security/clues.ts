@@ -1,28 +1,30 @@
 // A clue is one syntax node that suggests security code, such as a call of `bcrypt.compare`.
 import type { Node } from '@babel/types';
 import type { Security, SecurityKind } from '../../../model/finding.ts';
-import {
-  dottedName,
-  isCall,
-  isComparison,
-  propertyName,
-  rootName,
-} from '../../../analysis/nodes.ts';
-import type { Path } from '../../../analysis/path.ts';
+import { calleeName, dottedName, isCall, propertyName, rootName } from '../../../analysis/nodes.ts';
+import { contains, type Path } from '../../../analysis/path.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
+import type { Context } from './acts/act.ts';
+import { ACTS } from './acts/index.ts';
+import { textIn } from './flow.ts';
+import { isErrorClass } from './harmless.ts';
 import type { SecurityOverrides } from './overrides.ts';
 import {
   ambiguousKindOf,
   isAboutBadInput,
+  isSanitizer,
   kindOfData,
   kindOfModule,
   kindOfText,
   purposeOfName,
 } from './vocabulary.ts';
 
-/** The kinds of clue, strongest first. */
-export const STRENGTHS = ['api', 'data', 'call', 'ambiguous', 'refusal'] as const;
+/**
+ * The kinds of clue, strongest first: what the code does, the sensitive data that it names, a call
+ * of security code that can stop it, any other such call, a word with everyday meanings too, and an input that it refuses.
+ */
+export const STRENGTHS = ['act', 'data', 'guard', 'call', 'hint', 'refusal'] as const;
 
 export interface Clue extends Security {
   strength: (typeof STRENGTHS)[number];
@@ -47,12 +49,6 @@ function calleeOf(node: Node): Node | undefined {
   return node.type === 'TaggedTemplateExpression' ? node.tag : undefined;
 }
 
-function textIn(node: Node): string | undefined {
-  if (node.type === 'StringLiteral') return node.value;
-  if (node.type !== 'TemplateLiteral') return undefined;
-  return node.quasis.map(({ value }) => value.raw).join('?');
-}
-
 /** Prose in an error message may well mention SQL or a header. */
 function isMessage(path: Path): boolean {
   let { parent } = path;
@@ -63,14 +59,29 @@ function isMessage(path: Path): boolean {
 
 const isThrown = (path: Path): boolean => statementOf(path)?.node.type === 'ThrowStatement';
 
-/** Whether a role is compared with a user's role such as "admin", and not with an ARIA role. */
-function comparesRole(node: Node): boolean {
-  if (!isComparison(node)) return false;
-  const name = dottedName(node.left) ?? '';
-  const value = textIn(node.right) ?? dottedName(node.right) ?? '';
+/** A name that is only declared or put into an object says nothing of what the code does. */
+const isHandedOn = ({ key, parent }: Path): boolean =>
+  /^(?:id|key|params)$/.test(key) || parent?.node.type === 'ObjectProperty';
+
+/** `if (isValidDelay(ms))` chooses a way, where a validator's caller would refuse or report. */
+function onlyAsks(path: Path): boolean {
+  const statement = statementOf(path)?.node;
   return (
-    /\broles?$/i.test(name) && /user|member|account|session|admin|owner/i.test(`${name} ${value}`)
+    statement?.type === 'IfStatement' &&
+    !contains(
+      statement,
+      (it) =>
+        it.type === 'ThrowStatement' ||
+        (it.type === 'ReturnStatement' && Boolean(it.argument)) ||
+        /push|reject/.test(calleeName(it)),
+    )
   );
+}
+
+/** A project's own `spawn` or `exec`, told from a game's or a pattern's by its command line. */
+function startsProgram(call: Node, name: string): boolean {
+  if (!isCall(call) || !/^(?:spawn|exec)(?:Async|Command)?$/.test(name)) return false;
+  return call.arguments.some((it) => it.type === 'ArrayExpression' || textIn(it)?.includes(' '));
 }
 
 export class ClueReader {
@@ -83,7 +94,11 @@ export class ClueReader {
     this.#overrides = overrides;
   }
 
-  read(path: Path): Clue | undefined {
+  read(path: Path, context: Context): Clue | undefined {
+    for (const act of ACTS) {
+      const security = act(path, context);
+      if (security) return { ...security, strength: 'act' };
+    }
     const { node } = path;
     if (node.type === 'Identifier') {
       // The `credentials` option of `fetch` only says whether cookies go along.
@@ -95,7 +110,8 @@ export class ClueReader {
       )
         return undefined;
       if (!this.#byName.has(node.name)) this.#byName.set(node.name, this.#readName(node.name));
-      return this.#byName.get(node.name);
+      const found = this.#byName.get(node.name);
+      return found?.strength === 'hint' && isHandedOn(path) ? undefined : found;
     }
     const callee = calleeOf(node);
     if (
@@ -104,38 +120,47 @@ export class ClueReader {
       /^(?:Invalid\w*|\w*Validation)(?:Error|Exception)$/.test(dottedName(callee) ?? '')
     )
       return clue('refusal', 'input validation', () => `it throws ${quote(dottedName(callee)!)}`);
-    if (callee) return this.#readCall(callee);
+    if (callee) {
+      const found = this.#readCall(node, callee);
+      if (found?.strength === 'call' && found.kind === 'input validation' && onlyAsks(path))
+        return undefined;
+      const isGuard = found?.strength === 'call' && context.flow.outcomeOf(path) === 'refuses';
+      return isGuard ? { ...found, strength: 'guard' } : found;
+    }
     const text = textIn(node)?.slice(0, MAX_TEXT_LENGTH);
     if (text && !isMessage(path))
-      return clue('data', kindOfText(text), () => `it has the text ${quote(text)}`);
+      return clue('act', kindOfText(text), () => `it has the text ${quote(text)}`);
     if (text && isAboutBadInput(text) && isThrown(path))
       return clue('refusal', 'input validation', () => `it refuses input with ${quote(text)}`);
     if (node.type === 'MemberExpression' && /\breq(?:uest)?\.session$/.test(dottedName(node) ?? ''))
       return clue('data', 'authentication', () => "it uses a request's session");
-    if (comparesRole(node)) return clue('data', 'access control', () => "it checks a user's role");
     return undefined;
   }
 
   #readName(name: string): Clue | undefined {
     if (this.#overrides.removesName(name)) return undefined;
     const evidence = (): string => `it uses ${quote(name)}`;
+    if (isErrorClass(name)) return undefined;
     return (
-      clue('api', this.#overrides.addsName(name) ? 'marked' : undefined, evidence) ??
+      clue('act', this.#overrides.addsName(name) ? 'marked' : undefined, evidence) ??
       clue('data', kindOfData(name), evidence) ??
-      clue('ambiguous', ambiguousKindOf(name), evidence)
+      clue('hint', ambiguousKindOf(name), evidence)
     );
   }
 
-  #readCall(callee: Node): Clue | undefined {
+  #readCall(call: Node, callee: Node): Clue | undefined {
     const last = propertyName(callee) ?? dottedName(callee);
     const name = dottedName(callee) ?? last;
     if (!name || !last || last === 'randomUUID' || this.#overrides.removesName(name))
       return undefined;
-    const specifier = this.#imports.get(rootName(callee) ?? '') ?? '';
+    // `Base.call(this)` only inherits.
+    const specifier = (last !== 'call' && this.#imports.get(rootName(callee) ?? '')) || '';
     const evidence = (): string => `it calls ${quote(name)}`;
     return (
-      clue('api', kindOfModule(specifier), () => `${evidence()} from ${quote(specifier)}`) ??
-      clue('api', GLOBAL_APIS.find(([, pattern]) => pattern.test(name))?.[0], evidence) ??
+      clue('act', kindOfModule(specifier), () => `${evidence()} from ${quote(specifier)}`) ??
+      clue('act', GLOBAL_APIS.find(([, pattern]) => pattern.test(name))?.[0], evidence) ??
+      clue('act', startsProgram(call, name) ? 'shell command' : undefined, evidence) ??
+      clue('act', isSanitizer(last) ? 'input validation' : undefined, evidence) ??
       clue('call', purposeOfName(last), evidence)
     );
   }

@@ -9,10 +9,12 @@ const kindIn = (table: Table, text: string): SecurityKind | undefined =>
 
 const TOKEN = '(?:access|refresh|id|session|api|bearer|reset|security) tokens?';
 const SECRET = anyOf(
-  'passwords?|passwd|passphrase|secrets?|credentials?|creds|apikey',
+  'passwords?|passwd|passphrase|secrets?|apikey',
   '(?:api|private|signing|encryption|access|master) keys?',
-  TOKEN,
 );
+/** Every client of a service hands these on, so only a function that is named for them counts. */
+const CREDENTIAL = anyOf('credentials?|creds', TOKEN);
+const LOGIN = 'log(?:in|out)|sign ?(?:in|up|out)|log (?:in|out)';
 const AUTHENTICATION = anyOf(
   'auth[n\\d]?|(?:un|re)?authenticat(?:e[ds]?|ion|or)|oauth\\d?|oidc|openid|saml|sso',
   'jw[tsek]s?|[th]?otp|mfa|2fa|bearer|[cx]srf|pkce|sasl|scram',
@@ -50,9 +52,13 @@ const PURPOSES: Table = [
   ['access control', ACCESS],
   ['access control', anyOf('cors|csp|content security policy|rate limit(?:er)?')],
   ['authentication', AUTHENTICATION],
-  ['authentication', anyOf('log(?:in|out)|sign ?(?:in|up|out)|log (?:in|out)$|logged in')],
+  [
+    'authentication',
+    anyOf(`(?:${LOGIN})(?:$| (?:user|with|by|as|via|handler|controller|service))|logged in`),
+  ],
   ['authentication', anyOf('(?:verify|sign|revoke|issue) token|session expiry|serialize user')],
   ['secrets', SECRET],
+  ['secrets', CREDENTIAL],
   ['secrets', anyOf('redact')],
   ['input validation', SANITIZING],
   ['input validation', anyOf('validat(?:e|or)|(?:is|assert|ensure) (?:in)?valid')],
@@ -64,13 +70,13 @@ const DATA: Table = [
   ['cryptography', CRYPTOGRAPHY],
   ['access control', ACCESS],
   ['authentication', AUTHENTICATION],
-  ['authentication', anyOf('session (?:id|store|cookie)')],
   ['SQL', anyOf('sql')],
 ];
 
 /** Words that have everyday meanings too, and so count only in a file that is about security. */
 const AMBIGUOUS: Table = [
-  ['authentication', anyOf('tokens?|sessions?|claims?|nonce')],
+  ['secrets', CREDENTIAL],
+  ['authentication', anyOf('tokens?|sessions?|claims?|nonce', LOGIN)],
   ['cryptography', anyOf('(?:un)?sign(?:ed)?|signature|verify|hash|digest|salt|iv')],
   ['access control', anyOf('roles?|grants?|allowed|den(?:y|ied)|(?:allow|deny|white|black)list')],
   ['input validation', anyOf('escape')],
@@ -80,7 +86,8 @@ const LOOK_ALIKES = new RegExp(
   anyOf(
     'with credentials|secret internals|is valid element(?: type)?',
     '(?:show|hide|toggle) password|password (?:visible|visibility|label|placeholder|icon)',
-    '(?:login|logout|auth|password|sign ?(?:in|up|out)) (?:button|page|layout|icon|link|title)',
+    '(?:auth|password) (?:button|page|layout|icon|link|title)',
+    'auth (?:errors?|token|provider|url|type)|(?:use|has) private key',
   ),
   'g',
 );
@@ -117,10 +124,10 @@ const TEXTS: Table = [
   ['authentication', /^(?:(?:proxy-)?authorization|www-authenticate|x-api-key|bearer \??)$/i],
   [
     'access control',
-    /^(?:access-control-allow-[\w-]+|content-security-policy|strict-transport-security|x-frame-options|x-content-type-options|x-xss-protection|referrer-policy|cross-origin-\w+-policy)$/i,
+    /^(?:access-control-allow-[\w-]+|content-security-policy|strict-transport-security|x-frame-options|x-content-type-options|x-xss-protection|x-permitted-cross-domain-policies|referrer-policy|cross-origin-\w+-policy)$/i,
   ],
   ['shell command', /^'\\{1,2}''$|^'"'"'$/],
-  ['input validation', /^(?:&lt;|__proto__|javascript:)$/],
+  ['input validation', /^(?:&lt;|&#(?:60|x3[cC]);|__proto__|javascript:)$/],
 ];
 
 const inName =
@@ -129,8 +136,14 @@ const inName =
     kindIn(table, wordsOf(name).replace(LOOK_ALIKES, '-'));
 
 export const purposeOfName = inName(PURPOSES);
+export const purposeOfPath = inName([
+  ...PURPOSES,
+  ['access control', anyOf('security|access|polic(?:y|ies)|guards')],
+  ['authentication', anyOf(LOGIN, 'passport')],
+]);
 export const kindOfData = inName(DATA);
 export const ambiguousKindOf = inName(AMBIGUOUS);
+export const isSanitizer = (name: string): boolean => SANITIZING.test(wordsOf(name));
 export const isAboutBadInput = (message: string): boolean =>
   /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed)\b/i.test(
     message,

@@ -1,0 +1,43 @@
+// What a surviving condition switches on and off.
+import type { Node } from '@babel/types';
+import { isCondition, isNegation, isTypeWrapper } from '../../analysis/nodes.ts';
+import { endOf, startOf, type Path } from '../../analysis/path.ts';
+import { isDetected } from '../../model/verdict.ts';
+import type { Site, SpanIndex } from './sites.ts';
+
+export const statementsOf = (node: Node): Node[] =>
+  node.type === 'BlockStatement'
+    ? node.body.flatMap(statementsOf)
+    : node.type === 'SwitchCase'
+      ? node.consequent.flatMap(statementsOf)
+      : [node];
+
+/** The whole condition that an expression is a part of, or else the whole `&&` or `||`. */
+export function wholeTestOf(path: Path): Path {
+  const owner = path.parent?.node;
+  const isPart =
+    owner && (owner.type === 'LogicalExpression' || isNegation(owner) || isTypeWrapper(owner));
+  return isPart ? wholeTestOf(path.parent!) : path;
+}
+
+export const forcedValueOf = ({ mutant }: Site): boolean => mutant.replacement.includes('true');
+
+/** The branch that never runs under a mutant which removes it or forces its whole condition. */
+export function lostBranchOf(site: Site): Node | undefined {
+  const { mutant, path } = site;
+  if (/^empty-(?:branch|case)$/.test(mutant.operator)) return path.node;
+  if (mutant.operator === 'early-return') return path.node;
+  if (mutant.operator !== 'force-condition' || !isCondition(path)) return undefined;
+  const owner = path.parent!.node;
+  if (owner.type === 'IfStatement' || owner.type === 'ConditionalExpression')
+    return (forcedValueOf(site) ? owner.alternate : owner.consequent) ?? undefined;
+  return 'body' in owner ? (owner.body as Node) : undefined;
+}
+
+export const sitesIn = (node: Node, reached: SpanIndex<Site>): Site[] => [
+  ...reached.within({ start: startOf(node), end: endOf(node) }),
+];
+
+/** The tests notice when this code goes wrong, so they do look at what it gives. */
+export const isChecked = (node: Node, reached: SpanIndex<Site>): boolean =>
+  sitesIn(node, reached).some(({ mutant }) => isDetected(mutant.status));
