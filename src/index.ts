@@ -3,7 +3,7 @@ import type { RunResult } from './model/result.ts';
 
 export type { Options, ReporterName } from './config/options.ts';
 export { ExitCode, FlipmutError } from './model/errors.ts';
-export type { Diff, Finding, Security, SecurityKind, Severity } from './model/finding.ts';
+export type { Diff, Finding, Need, Security, SecurityKind, Severity } from './model/finding.ts';
 export type {
   Category,
   IgnoreRule,

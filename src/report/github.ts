@@ -7,7 +7,14 @@ import { toMarkdown } from './markdown.ts';
 import { newFirst } from './novelty.ts';
 import { repositoryPrefixOf } from './output.ts';
 import type { Reporter } from '../model/reporter.ts';
-import { diffLinesOf, securitySentence, TestNames, titleOf, type ReportedRun } from './wording.ts';
+import {
+  adviceSentence,
+  diffLinesOf,
+  securitySentence,
+  TestNames,
+  titleOf,
+  type ReportedRun,
+} from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'notice' };
 /** GitHub shows no more than this many annotations of each level for one step. */
@@ -29,6 +36,7 @@ function annotationOf(finding: Finding, level: string, prefix: string, tests: Te
   };
   const lines = [
     finding.message,
+    adviceSentence(finding),
     securitySentence(finding),
     ...diffLinesOf(finding.diff),
     tests.sentence(finding.tests, TESTS_SHOWN, (name) => name),

@@ -9,7 +9,7 @@ import type { Reporter } from '../model/reporter.ts';
 import { TextReporter } from './text.ts';
 
 function builtIn(name: ReporterName, settings: Settings, root: string): Reporter {
-  if (name === 'text') return new TextReporter(root, settings.flakyRuns);
+  if (name === 'text') return new TextReporter(root, settings);
   if (name === 'lines') return linesReporter;
   if (name === 'github') return githubReporter;
   const folder = path.resolve(root, settings.out);

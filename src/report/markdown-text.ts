@@ -1,4 +1,5 @@
 // The user's text, such as source and test names, enters Markdown only as code, where mentions, links and HTML do nothing.
+import { shortened } from './findings/quote.ts';
 import { inert } from './inert.ts';
 import { renderSentence } from './wording.ts';
 
@@ -10,7 +11,7 @@ const ticksAround = (text: string, least: number): string =>
   );
 
 export function code(text: string): string {
-  const short = text.length > MAX_SPAN_LENGTH ? `${text.slice(0, MAX_SPAN_LENGTH)}…` : text;
+  const short = shortened(text, MAX_SPAN_LENGTH);
   const line = inert(short) || ' ';
   const ticks = ticksAround(line, 1);
   const padding = ticks.length > 1 ? ' ' : '';

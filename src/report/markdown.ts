@@ -16,6 +16,7 @@ import {
   listSentences,
   newsOf,
   overallSentence,
+  adviceSentence,
   scoreChangeOf,
   scoreLabel,
   securitySentence,
@@ -68,7 +69,10 @@ function findingBlock(finding: Finding, tests: TestNames): string {
   const ran = tests.sentence(finding.tests, SHOWN.tests, code);
   return [
     heading.join(' · '),
-    [message, securitySentence(finding) ?? []].flat().map(sentence).join(' '),
+    [message, adviceSentence(finding) ?? [], securitySentence(finding) ?? []]
+      .flat()
+      .map(sentence)
+      .join(' '),
     codeBlock('diff', diffLinesOf(finding.diff)),
     `<sub>${ran ? `${ran}. ` : ''}Replay: ${code(finding.replay)}</sub>`,
   ].join('\n\n');

@@ -4,7 +4,7 @@ import { plural } from '../model/spelling.ts';
 import type { RunResult } from '../model/result.ts';
 import { colors, inert, coloredDiff, placeOf } from './terminal.ts';
 import { newAmong, newFirst } from './novelty.ts';
-import { findingsTally, labelsOf, securitySentence, TestNames } from './wording.ts';
+import { adviceSentence, findingsTally, labelsOf, securitySentence, TestNames } from './wording.ts';
 
 const FINDINGS_SHOWN = 5;
 /** New findings are what fails a gate, so a CI log shows more of them. */
@@ -19,6 +19,7 @@ export const severityBadge = (severity: Severity): string =>
 export const explanationOf = (finding: Finding): string[] =>
   [
     finding.message,
+    adviceSentence(finding),
     securitySentence(finding),
     finding.wontFix && `Won't fix: ${finding.wontFix}`,
   ].flatMap((text) => (text ? inert(text) : []));

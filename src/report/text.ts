@@ -1,6 +1,8 @@
+import type { Settings } from '../config/options.ts';
 import { describeFlaky } from '../execute/complaints.ts';
 import type { JudgedMutant, Ratio, RunResult, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { SurvivorQueue } from './findings/survivor-queue.ts';
 import { Progress } from './progress.ts';
 import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
 import { colors, mutantDiffLines, duration, inert, placeOf, table } from './terminal.ts';
@@ -20,8 +22,8 @@ import {
 } from './wording.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
-/** Survivors are printed as they are found, up to this many. The findings rank all of them. */
-const SURVIVORS_SHOWN = 10;
+/** Survivors wait this long to be printed, so that the best of them can go first. */
+const BATCH_MILLISECONDS = { run: 2000, watch: 100 };
 const LONG_RUN_MILLISECONDS = 5 * 60_000;
 
 const share = (ratio: Ratio): string => percent(shareOf(ratio));
@@ -67,25 +69,25 @@ function notesOf(result: RunResult): string[] {
 
 export class TextReporter implements Reporter {
   readonly #root: string;
-  readonly #flakyRuns: number;
+  readonly #settings: Settings;
   #sources = new Map<string, string>();
   #tests = new TestNames([]);
-  #survivors = 0;
-  #showsSurvivors = true;
+  #survivors: SurvivorQueue | undefined;
+  #batchTimer: NodeJS.Timeout | undefined;
   readonly #printed = new Set<string>();
   #progress: Progress | undefined;
   #hasHinted = false;
 
-  constructor(root: string, flakyRuns: number) {
+  constructor(root: string, settings: Settings) {
     this.#root = root;
-    this.#flakyRuns = flakyRuns;
+    this.#settings = settings;
   }
 
   onStart(plan: RunPlan): void {
-    this.#survivors = 0;
-    this.#showsSurvivors = !plan.tellsNew;
     this.#printed.clear();
     this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
+    const options = { ...this.#settings, root: this.#root };
+    this.#survivors = plan.tellsNew ? undefined : new SurvivorQueue(this.#sources, options);
     const mutants = plural(plan.mutantCount, 'mutant');
     const scope = `${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}`;
     this.#print(
@@ -104,7 +106,7 @@ export class TextReporter implements Reporter {
     this.#tests = new TestNames(tests);
     for (const flaky of flakyTests)
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
-    const runs = plural(Math.max(this.#flakyRuns, 2), 'run');
+    const runs = plural(Math.max(this.#settings.flakyRuns, 2), 'run');
     const which = tests.some(isWholeFile) ? 'The tests' : plural(tests.length, 'test');
     this.#print(
       tests.length > 0 ? `${which} passed ${runs} without a mutant.` : 'No test runs these files.',
@@ -131,10 +133,23 @@ export class TextReporter implements Reporter {
         ),
       );
     }
-    if (mutant.status !== 'Survived' || !this.#showsSurvivors) return;
-    if (++this.#survivors === SURVIVORS_SHOWN + 1)
-      this.#print('', colors.dim('More mutants survive. The worst are listed at the end.'));
-    if (this.#survivors > SURVIVORS_SHOWN) return;
+    this.#survivors?.add(mutant);
+    this.#awaitBatch();
+  }
+
+  #awaitBatch(): void {
+    if (!this.#survivors?.hasBatch) return;
+    this.#batchTimer ??= setTimeout(
+      () => {
+        this.#batchTimer = undefined;
+        for (const mutant of this.#survivors?.takeBatch() ?? []) this.#printSurvivor(mutant);
+        this.#awaitBatch();
+      },
+      BATCH_MILLISECONDS[this.#settings.watch ? 'watch' : 'run'],
+    );
+  }
+
+  #printSurvivor(mutant: JudgedMutant): void {
     this.#printed.add(mutant.id);
     const details = [
       ...mutantDiffLines(mutant, this.#sources.get(mutant.file)!),
@@ -149,6 +164,10 @@ export class TextReporter implements Reporter {
 
   onEnd(result: RunResult): void {
     this.close();
+    for (const mutant of this.#survivors?.takeRest(result.findings) ?? [])
+      this.#printSurvivor(mutant);
+    if (this.#survivors?.hasTooMany)
+      this.#print('', colors.dim('More mutants survive. The worst are listed at the end.'));
     for (const mutant of result.files.flatMap(({ mutants }) => mutants)) {
       if (mutant.status !== 'RuntimeError') continue;
       this.#print(
@@ -186,6 +205,8 @@ export class TextReporter implements Reporter {
   }
 
   close(): void {
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
     this.#progress?.stop();
     this.#progress = undefined;
   }

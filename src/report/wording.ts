@@ -137,6 +137,15 @@ export const labelsOf = (finding: Finding): string[] => [
   ...(finding.outOfDate ? ['out of date'] : []),
 ];
 
+const ADVICE = {
+  input: 'Add a case: no test has an input that makes a difference here.',
+  assertion: 'Add an assertion: the value or effect differs in the tests, and no assertion looks.',
+};
+
+/** For unreached code, the message says it already. */
+export const adviceSentence = ({ status, needs }: Finding): string | undefined =>
+  status === 'Survived' && needs ? ADVICE[needs] : undefined;
+
 /** The reason for a P0, with code between backticks. */
 export function securitySentence({ security }: Finding): string | undefined {
   if (!security) return undefined;
@@ -192,6 +201,11 @@ export class TestNames {
 export function oneLineOf(finding: Finding): string {
   const { status, diff, message } = finding;
   const change = `Still passes with ${quote(diff.added.join(' '))}.`;
-  const parts = [message, status === 'Survived' && change, securitySentence(finding)];
+  const parts = [
+    message,
+    status === 'Survived' && change,
+    adviceSentence(finding),
+    securitySentence(finding),
+  ];
   return inert(parts.filter(Boolean).join(' '));
 }

@@ -24,6 +24,7 @@ Survived src/age.js:1:37 comparison-boundary ID
 2 findings: 2 P1
 P1 src/age.js:1:37 isAdult, ID
   No test checks the case where \`age\` equals \`18\`.
+  Add a case: no test has an input that makes a difference here.
   npx flipmut --mutate=src/age.js:1 --operators=comparison
 P1 src/age.js:2:37 isChild, 2 mutants, ID
   No test calls \`isChild\`.

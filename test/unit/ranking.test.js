@@ -111,7 +111,7 @@ describe('survivors during a run', () => {
     while (queue.hasBatch) batches.push(namesOf(queue.takeBatch()));
     expect(batches).toEqual(['login notify', 'refuse result', 'edge sum']);
     expect(namesOf(queue.takeRest(findings))).toBe('days shortcut inDevelopment key');
-    expect(queue.leftOut).toBe(4);
+    expect(queue.hasTooMany).toBe(true);
   });
 
   test('a few are all shown, in the order of their findings', () => {

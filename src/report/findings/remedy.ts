@@ -15,7 +15,7 @@ import { isChecked, lostBranchOf, sitesIn } from './branches.ts';
 import type { Gap } from './gaps.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
-const INVERTS = /^(?:comparison|invert-condition|drop-not|boolean-literal)$/;
+const ALWAYS_DIFFERS = /^(?:comparison|invert-condition|drop-not|boolean-literal|return-offset)$/;
 const REPLACES_LITERAL = /^(?:string|number|array|object)-literal$/;
 const REMOVES =
   /^(?:empty-(?:function|arrow|block)|remove-(?:call|throw)|swallow-error|escape-try)$/;
@@ -57,7 +57,8 @@ function surelyDiffers(site: Site, reached: SpanIndex<Site>): boolean {
         withoutTypes(path.node).type,
       )
     );
-  const differsHere = mutant.differs || INVERTS.test(operator) || REPLACES_LITERAL.test(operator);
+  const differsHere =
+    mutant.differs || ALWAYS_DIFFERS.test(operator) || REPLACES_LITERAL.test(operator);
   return Boolean(differsHere) && (isCondition(path) || isHandedOut(path));
 }
 

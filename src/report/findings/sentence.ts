@@ -97,6 +97,8 @@ function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code:
       return `No test depends on ${functionAround(path)} stopping at ${original}.`;
     case 'return-value':
       return `No test notices when ${functionAround(path)} returns ${quote(replacement)} here.`;
+    case 'return-offset':
+      return `No test notices when ${functionAround(path)} returns one too many here.`;
     case 'remove-throw':
       return `No test expects the error from ${original}.`;
     case 'escape-try':

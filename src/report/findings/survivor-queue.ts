@@ -23,16 +23,12 @@ export class SurvivorQueue {
     this.#options = options;
   }
 
-  get isFull(): boolean {
-    return this.#taken.size >= SURVIVORS_SHOWN;
-  }
-
   get hasBatch(): boolean {
-    return this.#files.size > 0 && !this.isFull;
+    return this.#files.size > 0 && this.#taken.size < SURVIVORS_SHOWN;
   }
 
-  get leftOut(): number {
-    return this.#survivors.size - this.#taken.size;
+  get hasTooMany(): boolean {
+    return this.#survivors.size > SURVIVORS_SHOWN;
   }
 
   add(mutant: JudgedMutant): void {
@@ -63,9 +59,9 @@ export class SurvivorQueue {
   /** In the order of the run's findings: all if there is room, and else one for each gap. */
   takeRest(findings: Finding[]): JudgedMutant[] {
     return this.#take(
-      this.#survivors.size <= SURVIVORS_SHOWN
-        ? findings.flatMap(({ mutants }) => mutants)
-        : findings.filter((finding) => this.#isUnseen(finding)).map(({ id }) => id),
+      this.hasTooMany
+        ? findings.filter((finding) => this.#isUnseen(finding)).map(({ id }) => id)
+        : findings.flatMap(({ mutants }) => mutants),
     );
   }
 

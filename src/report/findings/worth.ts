@@ -149,6 +149,8 @@ function ofSurvivor(site: Site, evidence: Evidence): number {
       return ofStatement(node);
     case 'return-value':
       return isEmpty(node) ? Worth.setting : Worth.behaviour;
+    case 'return-offset':
+      return Worth.detail;
     case 'drop-await':
       return parent?.node.type === 'ReturnStatement' ? Worth.aside : Worth.setting;
     case 'drop-not':
