@@ -43,6 +43,8 @@ export const command: Command = {
     }
     if (revision.added > 0 && selectionOf(result.invocation))
       console.error('Warning: Only some tests ran, so others may kill what was added.');
+    if (update && (result.impact || result.counts.Pending > 0))
+      console.error('Warning: Only some mutants were judged. Survivors among the others stay new.');
     const { entries, ...counts } = revision;
     if (asJson) printJson({ file: KNOWN_FILE, known: entries.length, ...counts });
     else console.log(summaryOf(revision));

@@ -93,8 +93,8 @@ async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
       `No mutant is known at ${word}. "flipmut list FILE" shows a file's mutants.`,
     );
   const order = newFirst(result).flatMap(({ mutants }) => mutants);
-  const rankOf = ({ mutant: { id } }: Subject): number =>
-    order.includes(id) ? order.indexOf(id) : order.length;
+  const rankOf = ({ mutant: { id, status } }: Subject): number =>
+    order.includes(id) ? order.indexOf(id) : order.length + Number(status === 'Pending');
   return (starting.length > 0 ? starting : around).toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 

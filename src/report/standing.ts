@@ -1,5 +1,6 @@
 // The standing report: the findings of all runs so far, where `mutation.json` has those of one.
 import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
+import { cached } from '../model/memoized.ts';
 import type { JudgedRun, RunResult } from '../model/result.ts';
 import { StandingFolder, type LastRun, type StandingFile } from '../store/standing/format.ts';
 import { standingRunOf } from '../workspace/standing.ts';
@@ -71,5 +72,7 @@ export function standingOfReport(
 }
 
 /** A run's result together with all that it has left out. */
-export const widened = (run: RunResult): RunResult =>
-  (!run.standing && !coversAll(run) && readStanding(run.root)?.result) || run;
+export const widened = cached(
+  (run: RunResult): RunResult =>
+    (!run.standing && !coversAll(run) && readStanding(run.root)?.result) || run,
+);
