@@ -1,11 +1,12 @@
 import type { JudgedMutant, Summary } from './result.ts';
-import { countStatuses, isDetected, isUndetected, scoreOf } from './verdict.ts';
+import { countStatuses, isDetected, isUndetected, SAME_VALUE, scoreOf } from './verdict.ts';
 
 export const isJudged = ({ status }: JudgedMutant): boolean =>
   isDetected(status) || isUndetected(status);
 
 /** Such a mutant needs no run, so even the shortest run has its verdict. */
-const isSettledFirst = ({ status }: JudgedMutant): boolean => status === 'NoCoverage';
+const isSettledFirst = ({ status, statusReason }: JudgedMutant): boolean =>
+  status === 'NoCoverage' || statusReason === SAME_VALUE;
 
 /**
  * Where a run was cut short, its plain ratio would be too low. The mutants that were run then stand

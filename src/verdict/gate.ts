@@ -33,9 +33,12 @@ export const gatedScoreOf = (counts: StatusCounts): number | null =>
   scoreOf({ ...counts, Survived: counts.Survived + counts.RuntimeError });
 
 /** Undefined if a mutant was judged, or if there was none to judge. */
-function whyNothingWasJudged({ counts, budget, interrupted }: GatedRun): string | undefined {
+function whyNothingWasJudged(run: GatedRun): string | undefined {
+  const { counts, score, budget, interrupted } = run;
   const { Killed, Timeout, Survived, NoCoverage, RuntimeError, Pending } = counts;
-  if (Killed + Timeout + Survived > 0 || Pending + RuntimeError === 0) return undefined;
+  // Survivors that need no run leave a run that is cut short without a score.
+  if ((Killed + Timeout + Survived > 0 && score !== null) || Pending + RuntimeError === 0)
+    return undefined;
   // Uncovered mutants are settled before any other runs, so they do not show that a run got going.
   if (interrupted) return 'the run was interrupted';
   if (budget !== undefined) return `the budget of ${budget} s ran out`;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { countStatuses } from '../../src/model/verdict.ts';
+import { countStatuses, SAME_VALUE } from '../../src/model/verdict.ts';
 import { checkOptions } from '../../src/config/options.ts';
 import { gateSettingsOf } from '../../src/config/gate-settings.ts';
 import { verdictsOf } from '../../src/model/summary.ts';
@@ -104,12 +104,16 @@ test('a file is held to the threshold of the innermost folder that has one', () 
 });
 
 test('a run that is cut short estimates the score of the whole run', () => {
-  const unreached = times(20, 'NoCoverage');
+  const unreached = [
+    ...times(15, 'NoCoverage'),
+    ...times(5, 'Survived', { statusReason: SAME_VALUE }),
+  ];
   const whole = verdictsOf([...unreached, ...times(60, 'Killed'), ...times(20, 'Survived')]);
   const left = [...times(76, 'Pending', { unfinished: true }), ...times(500, 'Pending')];
   const short = verdictsOf([...unreached, ...times(3, 'Killed'), ...times(1, 'Survived'), ...left]);
   expect([whole.score, short.score, short.unfinished]).toEqual([60, 60, 76]);
-  expect(verdictsOf([...unreached, ...left]).score).toBe(null);
+  const none = { ...verdictsOf([...unreached, ...left]), findings: [], threshold: 1, budget: 1 };
+  expect([none.score, gateFailuresOf(none)]).toMatchObject([null, [{ kind: 'nothing-judged' }]]);
   const fails = (threshold) => gateFailuresOf({ ...short, findings: [], threshold }).length;
   expect([fails(60), fails(61)]).toEqual([0, 1]);
 });
