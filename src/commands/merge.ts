@@ -80,7 +80,7 @@ export function mergeShards(
   const threshold = givenThreshold ?? first.shard.threshold;
   const { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout } =
     first.invocation;
-  const { allKillers } = first.invocation;
+  const { allKillers, laterSuites } = first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
     Object.entries(first.shard.istanbul).map(([file, data]) => [
@@ -97,6 +97,7 @@ export function mergeShards(
       runnerArgs,
       testCommand,
       script,
+      laterSuites,
       chosenTests,
       allKillers,
       timeout,

@@ -83,13 +83,15 @@ export async function openSession({
   const config = early.config && path.resolve(root, early.config);
   if (config && !fs.existsSync(config))
     throw new FlipmutError(`The config file ${config} does not exist.`);
+  const isNarrowed = filters.length + runnerArgs.length > 0;
   const environment = { NODE_ENV: 'test', ...process.env };
   const {
     plugin,
     testCommand,
     script = null,
+    laterSuites,
     notice,
-  } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, early);
+  } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, { ...early, isNarrowed });
   const request = { root, config, filters, runnerArgs, testCommand, script };
   const runner = await (openRunner?.(request) ?? openOrPlain(plugin!, request));
   try {
@@ -118,6 +120,7 @@ export async function openSession({
       runnerArgs,
       testCommand,
       script,
+      laterSuites: chosenTests ? undefined : laterSuites,
       chosenTests,
       allKillers: settings.allKillers || undefined,
       timeout: settings.timeout,

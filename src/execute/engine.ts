@@ -9,6 +9,7 @@ import type { Baseline, BaselineSettings } from './baseline.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import { climbDown, type Retry } from './ladder.ts';
 import type { PlainSettings } from './plain-run.ts';
+import { laterGroupsOf } from './plain-baseline.ts';
 import { PlainWorker } from './plain-worker.ts';
 import { Pool } from './pool.ts';
 import { Processes } from './processes.ts';
@@ -50,6 +51,8 @@ export class Engine {
   whyNotWarm: string | undefined;
   prepareError: FlipmutError | undefined;
   readonly #runner: Runner;
+  /** The suites that the test script runs after the runner's own. */
+  readonly laterGroups: TestFile[];
   readonly #concurrency: number;
   readonly #files: FileKeeper;
   readonly #processes: Processes | undefined;
@@ -75,6 +78,7 @@ export class Engine {
     this.#concurrency = concurrency;
     this.#files = files;
     this.#plain = new PlainWorker(plain);
+    this.laterGroups = laterGroupsOf(root, plain.invocation.laterSuites);
     this.#processes =
       warm && new Processes(warm, { ...nothing, root, scratchDirectory: plain.scratch });
     this.#turns = new Turns({ root, isSingle: concurrency === 1, reset });

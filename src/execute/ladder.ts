@@ -6,6 +6,7 @@ import { isDependencyPath, relativeTo } from '../model/paths.ts';
 import type { TestFile } from '../model/runner.ts';
 import { plural } from '../model/spelling.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
+import { BadBaseline } from './bad-baseline.ts';
 import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
 import { bisect, type AsWritten, type Attempt } from './bisect.ts';
 import type { Engine } from './engine.ts';
@@ -24,8 +25,8 @@ export interface Retry {
 }
 
 function plainNotice(baseline: FileBaseline, hasCoverage: boolean | undefined): string {
-  const { members, needsPlain } = baseline.file;
-  const who = members ? someOf(members) : 'the suite';
+  const { members, needsPlain, suite, project } = baseline.file;
+  const who = suite ? `"${project}"` : members ? someOf(members) : 'the suite';
   const seconds = (baseline.quickestMilliseconds / 1000).toFixed(1);
   const blind =
     hasCoverage === false
@@ -119,11 +120,12 @@ export async function climbDown(
     takeBaseline(pool, warm, { ...settings, passesPlainly }),
   );
 
-  if (whole) {
-    const plainOnly = { ...baseline, files: [] };
-    await takePlainBaseline(engine, [whole], settings, plainOnly);
+  const asOneSuite = async (suite: TestFile): Promise<Baseline> => {
+    const plainOnly = { ...baseline, files: [], stepDowns: [] };
+    await takePlainBaseline(engine, [suite], settings, plainOnly);
     return plainOnly;
-  }
+  };
+  if (whole) return asOneSuite(whole);
 
   const asWritten: AsWritten = new Map();
   for (const { file, reason, canBisect, openError } of baseline.suspects) {
@@ -149,6 +151,14 @@ export async function climbDown(
   if (asWritten.size > 0) return { asWritten };
 
   await takePlainBaseline(engine, plain, settings, baseline);
+  try {
+    // A run of the whole suite has the later ones in it.
+    if (testFiles[0]?.path !== root)
+      await takePlainBaseline(engine, engine.laterGroups, settings, baseline);
+  } catch (error) {
+    if (!(error instanceof BadBaseline)) throw error;
+    return asOneSuite(wholeSuite(root, 'a suite of the test script passes only after another'));
+  }
   for (let left = testFiles.length - warm.length; left > 0; left--) settings.onFileDone();
   const fresh = settings.isolate ? [] : baseline.files.filter(({ leak }) => leak);
   if (fresh.length > 0) {

@@ -1,6 +1,6 @@
 // The baseline of a group of test files that only the project's own command can run.
 import { relativeTo } from '../model/paths.ts';
-import type { FlakyTest } from '../model/result.ts';
+import type { FlakyTest, LaterSuite } from '../model/result.ts';
 import { ALL_FILES, type TestFile } from '../model/runner.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Observation } from '../verdict/observations.ts';
@@ -20,6 +20,18 @@ export const wholeSuite = (root: string, needsPlain: string): TestFile => ({
   environment: '',
   needsPlain,
 });
+
+export const laterGroupsOf = (root: string, suites: LaterSuite[] = []): TestFile[] =>
+  suites.map(({ title }, index) => ({
+    ...wholeSuite(
+      root,
+      "warm workers run only the test script's first suite (--runner leaves out the rest)",
+    ),
+    project: suites.slice(0, index).some((earlier) => earlier.title === title)
+      ? `${title} (${index + 1})`
+      : title,
+    suite: index + 1,
+  }));
 
 /** The files, one command for each of the runner's projects. */
 export function groupsOf(files: TestFile[], root: string): TestFile[] {

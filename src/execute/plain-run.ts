@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { loadPlugins } from '../config/plugins.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { GuardOrder } from '../model/journal.ts';
 import type { PlainSelection, RunnerPlugin } from '../model/plugin.ts';
@@ -29,6 +30,8 @@ export interface PlainRequest {
   /** More files whose reading is reported. */
   watched?: string[];
   only?: PlainSelection;
+  /** One of the script's later suites, from 1. With neither this nor `only`, all suites run. */
+  suite?: number;
   /** `inputs` reports what is read, and `coverage` what instrumented texts reach. */
   reports?: 'inputs' | 'coverage';
   limitMilliseconds?: number;
@@ -44,7 +47,33 @@ export interface PlainRun {
 
 let runs = 0;
 
+/** The chosen suites in turn, up to the first that does not pass. */
 export async function runPlain(
+  settings: PlainSettings,
+  request: PlainRequest,
+  guard: GuardOrder,
+  signal: AbortSignal,
+): Promise<PlainRun> {
+  const { laterSuites = [], timeout } = settings.invocation;
+  const { only, suite, limitMilliseconds = MAX_TIMER } = request;
+  const suites = [settings];
+  for (const later of laterSuites) {
+    const plugin = (await loadPlugins()).find(({ name }) => name === later.runner)!;
+    const invocation = { ...later, filters: [], runnerArgs: [], timeout };
+    suites.push({ ...settings, plugin, invocation });
+  }
+  let all: PlainRun = { result: 'passed', milliseconds: 0, output: '', events: [] };
+  for (const each of suite || only ? [suites[suite ?? 0]!] : suites) {
+    const left = { ...request, limitMilliseconds: limitMilliseconds - all.milliseconds };
+    const run = await runCommand(each, left, guard, signal);
+    const milliseconds = all.milliseconds + run.milliseconds;
+    all = { ...run, milliseconds, events: [...all.events, ...run.events] };
+    if (run.result !== 'passed') break;
+  }
+  return all;
+}
+
+async function runCommand(
   { plugin, root, invocation, scratch, environment }: PlainSettings,
   { texts = {}, watched = [], only, reports, limitMilliseconds = MAX_TIMER }: PlainRequest,
   guard: GuardOrder,

@@ -76,7 +76,8 @@ export class PlainWorker {
       {
         texts: this.#textsFor(request),
         watched: record ? [...this.#sources.keys()] : [],
-        only: files && { files, project: file.project || undefined },
+        only: files && { files, project: (!file.suite && file.project) || undefined },
+        suite: file.suite,
         reports: record === 'tests' ? 'coverage' : record && 'inputs',
         limitMilliseconds,
       },

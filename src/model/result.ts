@@ -83,6 +83,12 @@ export interface Profile {
   freshFiles: { file: string; reason: string }[];
 }
 
+/** A suite that the test script runs after its first one. It gets plain runs. */
+export interface LaterSuite extends Pick<Invocation, 'runner' | 'testCommand' | 'script'> {
+  /** Its step, as the script has it. */
+  title: string;
+}
+
 /** How the tests were chosen, which `verify` needs to run the same ones. */
 export interface Invocation {
   runner: RunnerName;
@@ -93,6 +99,7 @@ export interface Invocation {
   testCommand?: string;
   /** Null if the test script was not followed. Absent from the reports of version 0.1. */
   script?: TestScript | null;
+  laterSuites?: LaterSuite[];
   /** The test files, where a command has chosen among those that the runner found. */
   chosenTests?: string[];
   /** Each mutant's `killedBy` is complete. */

@@ -28,6 +28,8 @@ export interface TestFile {
   needsPlain?: string;
   /** A group of plain runs has the root as its `path`, and these files, or else the whole suite. */
   members?: string[];
+  /** For a group that is one of the script's later suites: which, from 1. */
+  suite?: number;
   /** Why the runner did not open. It is the user's to mend if plain runs fail for it too. */
   openError?: Error;
 }

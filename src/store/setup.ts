@@ -87,6 +87,7 @@ export function setupOf(session: Session): { digest: string; files: Set<string> 
     invocation.runnerArgs,
     invocation.testCommand,
     invocation.script,
+    ...(invocation.laterSuites ?? []),
     variablesOf({ ...invocation, root: runner.root }),
     { timeout, isolate, flakyRuns },
     contents.toSorted(),

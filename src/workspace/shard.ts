@@ -14,7 +14,11 @@ export function describeShard(
   chosen: PlacedMutant[],
   cache: ResultCache,
 ): Shard {
-  const tests = runner.testFiles.map((file) => fs.readFileSync(file.path, 'utf8')).toSorted();
+  const tests = runner.testFiles
+    // A suite that runs only as a whole has the root as its path.
+    .filter((file) => file.path !== runner.root)
+    .map((file) => fs.readFileSync(file.path, 'utf8'))
+    .toSorted();
   const plan = [
     invocation,
     sources.map(({ file, source }) => [file, source]),

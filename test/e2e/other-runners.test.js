@@ -40,12 +40,12 @@ test("Node's test runner runs only the files that reach a mutant", async () => {
   ]);
 });
 
-test('Mocha runs once, without its coverage wrapper', async () => {
+test('Mocha runs once, without its coverage wrapper, and in shards', async () => {
   const project = projectWith(
     { test: 'cross-env LIMIT=18 nyc mocha --watch' },
     { 'test/age.js': `${checks('src')} it('ages', check);` },
   );
-  expect((await project.mutate([OPERATORS])).verdicts).toEqual(VERDICTS);
+  expect((await project.mutate([OPERATORS, '--shard=1/1'])).verdicts).toEqual(VERDICTS);
 });
 
 test('a build that the tests load is made for each mutant, and verify makes it too', async () => {
@@ -93,4 +93,21 @@ test("a failing command's cause is shown, however long its stack", async () => {
   );
   const { code, stderr } = await project.flipmut(['--mutate=src']);
   expect([code, stderr]).toEqual([3, expect.stringContaining('Error: no browser')]);
+});
+
+test('a second suite in the script judges what the first, warm one misses, and verify runs both', async () => {
+  const project = projectWith(
+    { test: 'jest unit && LIMIT=18 node --test checks/age.js' },
+    {
+      'jest.config.json': '{ "transform": {} }',
+      'unit.test.js': `const { isAdult, isChild } = require('./src/age.js');
+        test('ages', () => { expect([isAdult(30), isChild(13)]).toEqual([true, false]); });`,
+      'checks/age.js': `${checks('src')} require('node:test')('ages', check);`,
+    },
+  );
+  const { verdicts, mutants, tests } = await project.mutate([OPERATORS]);
+  expect(verdicts).toEqual({ ...VERDICTS, '< → <=': 'Killed' });
+  const killerOf = (label) => tests.find(({ id }) => id === mutants[label].killedBy[0]).file;
+  expect([killerOf('< → <='), killerOf('>= → >')]).toEqual(['unit.test.js', 'checks/age.js']);
+  expect((await project.flipmut(['verify'])).stdout).toContain('3 of 3 verdicts agree');
 });

@@ -110,7 +110,7 @@ describe('the whole command', () => {
     ['ng test', 'ng test --watch=false'],
     ['cross-env A="b c" node test.js', '( export A="b c" && node test.js )'],
     ['tape test/*.js | tap-spec', '( tape test/*.js | tap-spec )'],
-    ['vitest && jest', 'vitest --run && jest'],
+    ['ava && vitest', 'ava && vitest --run'],
     ['for f in t/*; do node $f; done', '( for f in t/*; do node $f; done )'],
   ])('of %s is %s', async (line, testCommand) => {
     const files = { 'tsconfig.json': '{ "compilerOptions": { "noEmit": true } }' };
@@ -138,6 +138,19 @@ describe('the whole command', () => {
       config: undefined,
       notice: expect.stringContaining('leaves out "tsup", "vitest run -c built.js"'),
     });
+  });
+
+  test('is not needed for several suites, unless the first is unknown', async () => {
+    const line = 'vitest && jest -i && ava && tsup && mocha';
+    expect(await read(line)).toMatchObject({
+      runner: 'vitest',
+      laterSuites: [
+        { runner: 'jest', script: { args: ['-i'] } },
+        { runner: 'command', testCommand: 'ava' },
+      ],
+      notice: expect.stringContaining('leaves out "tsup", "mocha"'),
+    });
+    expect((await read(line, { wishes: { isNarrowed: true } })).laterSuites).toBeUndefined();
   });
 
   test('gives way to a named runner or script', async () => {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunnerName, RunnerPlugin, TestScript } from '../../model/plugin.ts';
+import type { LaterSuite } from '../../model/result.ts';
 import { locatePackage } from '../installed.ts';
 import { readManifest } from '../project.ts';
 import { unquoted } from '../shell-words.ts';
@@ -16,6 +17,8 @@ export interface Wishes {
   config?: string;
   testCommand?: string;
   testScript?: string;
+  /** Filters or flags are given, which suit only one of the script's suites. */
+  isNarrowed?: boolean;
 }
 
 export interface Choice {
@@ -23,6 +26,7 @@ export interface Choice {
   /** The whole command, for the plugin that runs any. */
   testCommand?: string;
   script?: TestScript;
+  laterSuites?: LaterSuite[];
   /** What was made of the script, where the user could not guess it. */
   notice?: string;
 }
@@ -64,7 +68,7 @@ function installedPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin {
 }
 
 export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): Choice {
-  const { runner, config, testCommand, testScript = 'test' } = wishes;
+  const { runner, config, testCommand, isNarrowed, testScript = 'test' } = wishes;
   const shell = plugins.find(({ name }) => name === 'command')!;
   if (testCommand) return { plugin: shell, testCommand };
   const all = testScript === 'none' ? [] : stepsOfScript(testScript, root);
@@ -89,13 +93,25 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
       notice: `Each mutant gets a run of "${line}"${why}`,
     };
   };
-  const single = (plugin: RunnerPlugin, step: Step | undefined): Choice => {
-    const others = step ? steps.filter((other) => other !== step).map(textOf) : [];
+  const readablePluginOf = (step: Step): RunnerPlugin | undefined =>
+    fs.existsSync(step.cwd) && !step.args.some((word) => /\$\(|`/.test(word))
+      ? pluginOf(step)
+      : undefined;
+  const suiteOf = (step: Step): LaterSuite => {
+    const [title, plugin] = [textOf(step), readablePluginOf(step)];
+    return plugin
+      ? { title, runner: plugin.name, script: scriptOf(step, root) }
+      : { title, runner: shell.name, testCommand: commandOf([step], root), script: null };
+  };
+  const single = (plugin: RunnerPlugin, step: Step | undefined, later: Step[] = []): Choice => {
+    const kept = [step, ...later];
+    const others = step ? steps.filter((other) => !kept.includes(other)).map(textOf) : [];
     const notice =
       others.length > 0
         ? `Of the "${testScript}" script, flipmut leaves out "${others.join('", "')}". If verdicts depend on that, use --runner command.`
         : undefined;
-    return { plugin, script: step && scriptOf(step, root), notice };
+    const laterSuites = later.length > 0 ? later.map(suiteOf) : undefined;
+    return { plugin, script: step && scriptOf(step, root), laterSuites, notice };
   };
 
   const named =
@@ -111,7 +127,7 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
     return single(named, own.find(hasConfig) ?? own[0]);
   }
 
-  const [step, second] = tests;
+  const [step] = tests;
   if (!step) {
     const packaged = plugins.filter(({ signs }) => signs.configFile);
     const declared = declaredPlugin(root, packaged);
@@ -121,13 +137,14 @@ export function choose(root: string, wishes: Wishes, plugins: RunnerPlugin[]): C
     const script = last && { ...scriptOf(last, root), args: [], cwd: undefined };
     return { plugin: declared ?? installedPlugin(root, packaged), script };
   }
-  const plugin = pluginOf(step);
-  if (!plugin || !fs.existsSync(step.cwd) || step.args.some((word) => /\$\(|`/.test(word)))
-    return whole('.');
-  const wayBack = `With --runner ${plugin.name}, only ${plugin.title} runs, which is faster.`;
+  const plugin = readablePluginOf(step);
+  if (!plugin) return whole('.');
   // A suite that follows a build tests that build, which the first suite's sources make.
-  const hasSecond = second !== undefined && steps.indexOf(second) === steps.indexOf(step) + 1;
-  if (hasSecond && !config) return whole(`, since the script runs several suites. ${wayBack}`);
-  const user = steps[0] === step ? undefined : useOfBuild(step.cwd, step.args.map(unquoted));
-  return user ? whole(`, since the tests use the build (${user}).`) : single(plugin, step);
+  const following = steps.slice(steps.indexOf(step) + 1);
+  const end = following.findIndex((each) => !runsTests(each));
+  const later = config || isNarrowed ? [] : following.slice(0, end < 0 ? undefined : end);
+  const user =
+    steps[0] !== step &&
+    [step, ...later].map(({ cwd, args }) => useOfBuild(cwd, args.map(unquoted))).find(Boolean);
+  return user ? whole(`, since the tests use the build (${user}).`) : single(plugin, step, later);
 }

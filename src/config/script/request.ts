@@ -10,6 +10,8 @@ import { flagName, sortArguments } from './arguments.ts';
 /** As they were before a session set the script's variables, which may refer to themselves. */
 let outerEnvironment: NodeJS.ProcessEnv | undefined;
 
+export const outerVariables = (): NodeJS.ProcessEnv => outerEnvironment ?? process.env;
+
 export const folderOf = ({ root, script }: Pick<RunnerRequest, 'root' | 'script'>): string =>
   path.resolve(root, script?.cwd ?? '');
 
@@ -21,7 +23,7 @@ export function packageVariables(root: string): Record<string, string> {
 /** The variables that the tests get from the script, and from the package manager that runs it. */
 export function variablesOf({ root, script }: RunnerRequest): Record<string, string> {
   if (!script) return {};
-  const outer = outerEnvironment ?? process.env;
+  const outer = outerVariables();
   const own = packageVariables(root);
   for (const word of script.variables) {
     const text = substituted(word, { ...outer, PWD: folderOf({ root, script }), ...own });

@@ -1,6 +1,12 @@
 import type { RunnerPlugin } from '../../model/plugin.ts';
 import { plugAndPlayOptions } from '../installed.ts';
-import { enterScript, folderOf, variablesOf, withScriptArguments } from './request.ts';
+import {
+  enterScript,
+  folderOf,
+  outerVariables,
+  variablesOf,
+  withScriptArguments,
+} from './request.ts';
 
 /** The plugin with the request's test script applied, alike to warm workers and to plain runs. */
 export function scripted(plugin: RunnerPlugin): RunnerPlugin {
@@ -11,7 +17,7 @@ export function scripted(plugin: RunnerPlugin): RunnerPlugin {
       const command = plugin.plainCommand(withScriptArguments(plugin, request), ...rest);
       const variables = variablesOf(request);
       const inherited = process.env['NODE_OPTIONS'] ?? '';
-      const given = variables['NODE_OPTIONS'] ?? inherited;
+      const given = variables['NODE_OPTIONS'] ?? outerVariables()['NODE_OPTIONS'] ?? '';
       const NODE_OPTIONS = [
         ...(given.includes('.pnp.') ? [] : plugAndPlayOptions(request.root)),
         command.env['NODE_OPTIONS']?.replace(inherited, '') ?? '',
