@@ -1,4 +1,4 @@
-// npm run bench [-- PART… PROJECT… --keep-stryker]
+// npm run bench [-- PART… PROJECT… --keep-stryker --sample N]
 import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { packFlipmut } from './layout.js';
@@ -6,7 +6,11 @@ import { projects } from './projects.js';
 
 const PARTS = {
   versus: './versus.js',
+  isolate: './isolate.js',
   'small-file': './small-file.js',
+  'small-change': './small-change.js',
+  watch: './watch.js',
+  'hot-loop': './hot-loop.js',
   scaling: './scaling.js',
   everyday: './everyday.js',
   large: './large.js',
@@ -14,7 +18,7 @@ const PARTS = {
 };
 
 const { values, positionals } = parseArgs({
-  options: { 'keep-stryker': { type: 'boolean' } },
+  options: { 'keep-stryker': { type: 'boolean' }, sample: { type: 'string' } },
   allowPositionals: true,
 });
 const unknown = positionals.find((word) => !(word in PARTS || word in projects));
@@ -41,5 +45,6 @@ const settings = {
   tarball: packFlipmut(),
   names: chosenOf(projects),
   keepStryker: values['keep-stryker'],
+  sample: values.sample,
 };
 for (const part of chosenOf(PARTS)) await (await import(PARTS[part])).run(settings);

@@ -65,3 +65,5 @@ export async function measure(cwd, command, args, { keepCaches = false } = {}) {
 }
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];

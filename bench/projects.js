@@ -129,6 +129,31 @@ export const projects = {
     install: [vitest, ...react, '@testing-library/react@14', 'typescript@5.9.3'],
     mutate: ['src/mutationObserver.ts', 'src/hydration.ts', 'src/onlineManager.ts'],
   },
+  // One long test file.
+  'date-utils': {
+    tarball: '@wojtekmaj/date-utils@1.5.1',
+    runner: 'vitest',
+    remove: ['dist'],
+    write: { 'vitest.config.mjs': exportDefault({ test: { include: ['src/*.spec.ts'] } }) },
+    install: [vitest],
+    mutate: ['src/index.ts'],
+  },
+  // Mocks `fs`, `os`, a package and its own modules. Its other tests start programs.
+  'wordpress-env': {
+    tarball: '@wordpress/env@10.0.0',
+    runner: 'jest',
+    remove: ['lib/test'],
+    rewrite: [
+      [
+        'lib/config/test/__snapshots__/*.snap',
+        'https://goo.gl/fbAQLP',
+        'https://jestjs.io/docs/snapshot-testing',
+      ],
+    ],
+    write: { 'jest.config.js': moduleExports({ testMatch: ['**/lib/config/test/*.js'] }) },
+    install: [jest],
+    mutate: ['lib/config/{parse-config,read-raw-config-file}.js'],
+  },
   zod: {
     tarball: 'zod@4.6.7',
     runner: 'vitest',

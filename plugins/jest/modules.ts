@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { packageOf, staysLoaded } from '../../src/model/packages.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import type { InputWatch } from '../../src/worker/input-watch.ts';
 import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { Realm } from '../../src/worker/realm-state.ts';
@@ -8,6 +10,7 @@ import type { Sandbox } from '../../src/worker/sandbox.ts';
 import type { ExpectState } from './expect-state.ts';
 import { adaptJestObjects, shareRegistries, type Registry, type Runtime } from './internals.ts';
 
+const { readFileSync } = fs;
 const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;
 
 /** Jest adds a module to its registry just before it evaluates it, which this listens for. */
@@ -28,6 +31,18 @@ class WatchedRegistry extends Map<string, { exports: unknown }> {
 
 /** Jest empties its file cache on every reset, but installed packages do not change. */
 class LastingFileCache extends Map<string, string> {
+  inputs: Pick<InputWatch, 'paused'> | undefined;
+
+  /** A module is noted as it is transformed, so no stack need be taken to see who reads it. */
+  override get(file: string): string | undefined {
+    if (this.inputs && !this.has(file))
+      this.set(
+        file,
+        this.inputs.paused(() => readFileSync(file, 'utf8')),
+      );
+    return super.get(file);
+  }
+
   override clear(): void {
     for (const file of this.keys()) if (!isDependencyPath(file)) this.delete(file);
   }

@@ -15,6 +15,7 @@ import {
 } from './internals.ts';
 import { Modules } from './modules.ts';
 import { countErrorListeners, onCustomElement } from './page.ts';
+import { spareStacks } from './stackless.ts';
 
 export interface EnvironmentSettings {
   RuntimeClass: RuntimeClass;
@@ -84,6 +85,7 @@ export class WarmEnvironment {
     this.#sandbox = new Sandbox(realm);
     this.#expect = new ExpectState(realm);
     this.#modules = new Modules(this.#sandbox, this.#expect, worker.packages, realm);
+    this.#modules.fileCache.inputs = worker.inputs;
     const tearDown = environment.teardown.bind(environment);
     let isSetUp = false;
     // What the environment's own steps change is no test's doing, so no reset undoes it.
@@ -134,6 +136,7 @@ export class WarmEnvironment {
 
   async reload(testPath: string): Promise<TestResult> {
     this.#reset(testPath === this.#testPath);
+    spareStacks(this.#modules.internal, () => this.#worker.log?.request.skipStacks === true);
     this.#testPath = testPath;
     this.#circus = new Circus(this.#realm);
     const runtime = (this.runtime = this.#createRuntime());
@@ -170,7 +173,7 @@ export class WarmEnvironment {
   }
 
   #resetProcess(dependencies: 'kept' | 'reloaded'): void {
-    this.#sandbox.reset(dependencies);
+    this.#worker.inputs.paused(() => this.#sandbox.reset(dependencies));
     this.#worker.dropLeftovers();
     // An environment's copy of `process` writes this through to the real one.
     this.#realm.process.exitCode = process.exitCode = undefined;

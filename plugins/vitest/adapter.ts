@@ -120,7 +120,7 @@ export class VitestAdapter implements Adapter {
 
   #unload(): void {
     this.#state.reset();
-    this.#sandbox.reset('kept');
+    this.#runtime.inputs.paused(() => this.#sandbox.reset('kept'));
     this.#runtime.dropLeftovers();
     this.#modules.forgetMocks();
     this.#internals.api.vi.resetModules();

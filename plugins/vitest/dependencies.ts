@@ -17,6 +17,8 @@ const fileOf = (id: string): string =>
 export class ImportEffects {
   readonly #byId = new Map<string, (() => void)[]>();
   readonly #importedByFile = new Set<string>();
+  /** Asking Node's loader again would be a tenth of a small file's reload. */
+  readonly #exportsById = new Map<string, unknown>();
   /** The effects of each first import that is under way. */
   readonly #recording = new Set<(() => void)[]>();
 
@@ -40,6 +42,7 @@ export class ImportEffects {
   /** For the files that will be evaluated again, and so have their effects anew. */
   forget(isDropped: (file: string) => boolean): void {
     for (const id of this.#byId.keys()) if (isDropped(fileOf(id))) this.#byId.delete(id);
+    this.#exportsById.clear();
   }
 
   watch(
@@ -59,7 +62,10 @@ export class ImportEffects {
       const known = this.#byId.get(id);
       if (known) {
         if (isFirstInFile) for (const effect of known) effect();
-        return renewal.import(file, () => load(...args));
+        return renewal.import(file, async () => {
+          if (!this.#exportsById.has(id)) this.#exportsById.set(id, await load(...args));
+          return this.#exportsById.get(id);
+        });
       }
 
       const effects: (() => void)[] = [];

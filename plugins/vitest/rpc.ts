@@ -43,6 +43,9 @@ export function cacheRpc(runtime: WorkerRuntime, wanted: Wanted): (file: string)
     const key = method + JSON.stringify(args);
     if (!answers.has(key)) answers.set(key, ask(method, args));
     const answer = await answers.get(key);
+    // Vitest 4 hands a module's code over in a temp file, which it reads on each reload.
+    const { tmp } = Object(answer) as { tmp?: string };
+    if (tmp) runtime.inputs.ignore(tmp);
     // Vitest writes on the answers it gets, and an old one must not invalidate a module again.
     if (typeof answer !== 'object' || !answer) return answer;
     return 'invalidate' in answer ? { ...answer, invalidate: false } : { ...answer };

@@ -10,6 +10,7 @@ import {
   type CalibrationSettings,
   type Calibrated,
   type FileBaseline,
+  needsChecking,
   summarize,
 } from '../verdict/calibration.ts';
 import {
@@ -184,8 +185,12 @@ export async function takeBaseline(
     file: TestFile,
   ): Promise<{ examined?: Examined; baseline?: FileBaseline }> => {
     const known = recall?.baselineOf(file);
-    if (known && known !== 'unrelated') return { baseline: known };
-    if (known && !settings.checksEveryFile) return {};
+    if (known === 'unrelated' && !settings.checksEveryFile) return {};
+    if (
+      typeof known === 'object' &&
+      !(known.isUnchecked && needsChecking(known.recording, settings))
+    )
+      return { baseline: known };
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);
     if (!examined) return {};

@@ -54,7 +54,10 @@ export class Pool {
   }
 
   resume(): void {
-    for (const slot of this.#slots) slot.isHalted = false;
+    for (const slot of this.#slots) {
+      slot.isHalted = false;
+      slot.forgetLoad();
+    }
   }
 
   /** Settles once they have torn down. */

@@ -8,8 +8,8 @@ import type { Depth, TrialResult } from '../verdict/policy.ts';
 export interface Recall {
   baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined;
   resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined;
-  /** The path of the test file that last killed it. Only a hint. */
-  lastKillerOf(mutant: PlacedMutant): string | undefined;
+  /** The test that last killed it, by its file's path and its name in reports. Only a hint. */
+  lastKillerOf(mutant: PlacedMutant): { path: string; name: string } | undefined;
   /** Why an earlier run found that the file, as it still is, needs plain runs. */
   whyPlain(file: TestFile): string | undefined;
   keepWhyPlain(file: TestFile, reason: string): void;

@@ -6,7 +6,7 @@ import type { RunNote, Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';
 import { judgeWithAllKillers } from '../verdict/killers.ts';
-import { detects, judge, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
+import { detects, judge, testOf, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import type { Pool } from './pool.ts';
 import { tierOf } from './profiler.ts';
@@ -93,7 +93,7 @@ export class Scheduler {
       for (const lane of pending) {
         for (const mutant of lane) {
           const runs: RunNote[] = [];
-          const lastKiller = this.#settings.recall?.lastKillerOf(mutant);
+          const lastKiller = this.#settings.recall?.lastKillerOf(mutant)?.path;
           const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
           const policy = this.#policyFor(mutant, ranked);
           let step = policy.next();
@@ -165,11 +165,13 @@ export class Scheduler {
       });
     return this.#pool.use(byFile.keys(), async (slot, file) => {
       const encounter = byFile.get(file)!;
-      const result = await slot
-        .follow(plan(new Trial(slot, encounter, switched, timeoutSeconds)), note)
-        .catch(unmeasuredIfSpoilt);
+      const trial = new Trial(slot, encounter, switched, timeoutSeconds);
+      trial.guesses = this.#guess.testsFor(mutant, encounter);
+      const last = recall?.lastKillerOf(mutant);
+      if (last?.path === file.path) trial.guesses.push(last.name.replace(`[${file.project}] `, ''));
+      const result = await slot.follow(plan(trial), note).catch(unmeasuredIfSpoilt);
       if (result && result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
-      if (detects(result)) this.#guess.learn(mutant, file);
+      if (detects(result)) this.#guess.learn(mutant, file, testOf(result));
       return { encounter, result };
     });
   }

@@ -33,6 +33,8 @@ interface Running {
   /** The files that it has loaded, in order of their first load. */
   history: Set<TestFile>;
   loaded?: TestFile;
+  /** No mutant changed anything as that file was loaded. */
+  isLoadedUnmutated?: boolean;
   firstSize?: number;
   isBloated: boolean;
   isUsedUp?: boolean;
@@ -60,6 +62,15 @@ export class Slot {
   /** The file whose tests a flip would run. */
   get loaded(): TestFile | undefined {
     return this.#running?.loaded;
+  }
+
+  get flippable(): TestFile | undefined {
+    return this.#running?.isLoadedUnmutated && !this.#hasLostTests ? this.loaded : undefined;
+  }
+
+  /** For when the code that it has loaded may be out of date. */
+  forgetLoad(): void {
+    if (this.#running) this.#running.isLoadedUnmutated = false;
   }
 
   get history(): TestFile[] {
@@ -156,6 +167,9 @@ export class Slot {
     outcome.mutantReached ||= request.mutant?.isEdit === true;
     running.history.add(request.file);
     running.loaded = request.file;
+    if (request.tier !== 'flip')
+      running.isLoadedUnmutated =
+        outcome.testsRun > 0 && (!request.mutant || request.loadsUnmutated);
     running.isUsedUp = outcome.isUsedUp || this.#context.isolate;
     running.firstSize ??= outcome.residentBytes;
     running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;

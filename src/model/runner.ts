@@ -137,6 +137,8 @@ export interface RunRequest {
   file: TestFile;
   tier: Tier;
   mutant?: { index: number; path: string; edit: Edit; isEdit?: boolean };
+  /** The mutant changes nothing outside tests, so the file loads as it would without it. */
+  loadsUnmutated?: boolean;
   /** For a plain run: the source that is to throw as it loads. */
   tripwire?: string;
   /** For a plain run: an earlier answer to the same question will do. */
@@ -148,6 +150,8 @@ export interface RunRequest {
   record?: 'file' | 'tests';
   /** Runs on after a failure. Only the end of the fuel stops it early. */
   runsOn?: boolean;
+  /** Asks for the outcome's `trace`. */
+  isTraced?: boolean;
   fuel?: FuelBudget;
   /** Mutants may have run, so a worker that breaks down counts as crashed, not as flipmut's fault. */
   afterMutants?: boolean;
@@ -179,7 +183,7 @@ export interface Failure {
   timedOut: boolean;
 }
 
-/** Mutants by index. `infected` is the part of `reached` that might have changed something. */
+/** Mutants by index. `infected` are those that might have changed something. */
 export interface Reach {
   reached: number[];
   infected: number[];
@@ -191,6 +195,10 @@ export interface TestRecord extends Partial<Reach> {
   name: string;
   state: 'passed' | 'failed' | 'skipped';
   milliseconds: number;
+  /** Its shortest time in all the unmutated runs. */
+  quickest?: number;
+  /** How much instrumented code it ran. Another amount means another path. */
+  trace?: number;
   /** The `expect` calls of a passing test and its hooks. Absent where the runner cannot tell. */
   assertions?: number;
 }
@@ -199,6 +207,8 @@ export interface Recording extends Reach {
   tests: TestRecord[];
   /** Reached while loading or in `beforeAll` and `afterAll`. */
   reachedOutsideTests: number[];
+  /** Those of them that may change something there, or make an object. All, if this is absent. */
+  infectedOutsideTests?: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
   /** The paths that it writes on every run. */
@@ -236,6 +246,8 @@ export interface Finished {
   forHost?: string[];
   mutantReached: boolean;
   outOfFuel: boolean;
+  /** That of the first test that passed. */
+  trace?: number;
   steps: number;
   milliseconds: number;
   /** The part of the time that was spent in tests and their hooks. */

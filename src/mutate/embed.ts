@@ -3,14 +3,15 @@ import { SWITCH } from '../model/switch-name.ts';
 import { dottedName, isParenthesized } from '../analysis/nodes.ts';
 import { scriptNameOf } from '../analysis/parse.ts';
 import { endOf, startOf, type Path } from '../analysis/path.ts';
-import { operatorAfter } from '../analysis/text.ts';
+import { operatorAfter, textOf } from '../analysis/text.ts';
 import { isComponent, isSvelteFile } from '../analysis/components.ts';
 import { groupedBy } from '../model/grouped-by.ts';
 import { anchorOf, hasComputedName, inferredName } from './anchor.ts';
-import { InfectionProbes } from './infection.ts';
+import { InfectionProbes, type Replacement } from './infection.ts';
 import { onOneLine } from './one-line.ts';
 import { prepend } from './probes.ts';
 import type { Candidate } from './candidates.ts';
+import { addShortcuts } from './shortcuts.ts';
 import { Layer, type Splices } from './splices.ts';
 
 /** Parsers recurse, so each mutated expression around another one costs them stack. */
@@ -72,6 +73,13 @@ export class Embedder {
         this.#addPreludes(path, ofKind(here, 'prelude'));
       }
     }
+    if (this.#hasReactiveNames) return;
+    addShortcuts(paths, {
+      scriptName: this.#scriptName,
+      source: this.#source,
+      splices: this.#splices,
+      mutantsAt: (node) => this.#byAnchor.get(node)?.map(({ index }) => index) ?? [],
+    });
   }
 
   #reject(mutants: Switched[], reason: string): void {
@@ -87,7 +95,7 @@ export class Embedder {
     const name = isAnonymous ? JSON.stringify(inferredName(path)) : undefined;
     const [nameStart, nameEnd] = name ? [`({[${name}]:`, `})[${name}]`] : ['', ''];
     let arms = '';
-    const forced = new Map<string, number>();
+    const replacements: Replacement[] = [];
     for (const mutant of mutants) {
       // The semicolons that keep an edit apart from its neighbours have no place in an expression.
       const edit = { ...mutant.edit, text: mutant.edit.text.replace(/^;|;$/g, '') };
@@ -105,14 +113,18 @@ export class Embedder {
       );
       if (this.#addExportChoice(path, mutant, copy)) continue;
       arms += `${on(mutant)}?(${nameStart}${copy}${nameEnd}):`;
-      forced.set(copy.trim(), mutant.index);
+      replacements.push({ index: mutant.index, text: copy.trim() });
       if (mutant.stryker === 'OptionalChaining')
         this.#infection.watchOptional(mutant.path, mutant.index);
     }
     if (!arms) return;
     this.#splices.wrap(node, Layer.choice, `(${arms}(${nameStart}`, `${nameEnd}))`);
+    if (node.type.endsWith('Literal'))
+      this.#infection.watchLiteral(path, textOf(this.#source, node), replacements);
     if (this.#hasReactiveNames) return;
-    this.#infection.watchCondition(path, forced.get('true'), forced.get('false'));
+    const forcing = (value: string): number | undefined =>
+      replacements.findLast(({ text }) => text === value)?.index;
+    this.#infection.watchCondition(path, forcing('true'), forcing('false'));
   }
 
   /** Node finds a CommonJS module's names by reading `module.exports = { … }` as text. */

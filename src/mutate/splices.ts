@@ -6,6 +6,7 @@ export const Layer = {
   body: 0,
   statementProbe: 1,
   omission: 2,
+  shortcut: 2.75,
   operand: 3,
   choice: 4,
   operator: 5,

@@ -2,7 +2,7 @@
 // are numbered through the parts of the sources that the test file ran.
 import path from 'node:path';
 import type { FileBaseline } from '../verdict/calibration.ts';
-import { statefulPackagesOf } from '../verdict/observations.ts';
+import { infectedOutsideTests, statefulPackagesOf } from '../verdict/observations.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Recording, TestFile } from '../model/runner.ts';
@@ -56,8 +56,9 @@ export function encodeBaseline(
   const mutants = positionsOf(ran.flatMap((each) => each.mutants));
   const probes = positionsOf(ran.flatMap((each) => each.probes));
   const isAccountedFor =
-    recordings.every(({ reached }) => reached.every((mutant) => mutants.has(mutant))) &&
-    recording.probes.every(([probe]) => probes.has(probe));
+    recordings.every(({ reached, infected }) =>
+      [...reached, ...infected].every((mutant) => mutants.has(mutant)),
+    ) && recording.probes.every(([probe]) => probes.has(probe));
   if (!isAccountedFor) return undefined;
   const bitsOf = (numbers: number[] = []): Bits => {
     const bytes = Buffer.alloc(numbers.length > 0 ? Math.ceil(mutants.size / 8) : 0);
@@ -80,6 +81,7 @@ export function encodeBaseline(
         reached: inAnyRun('reached'),
         infected: inAnyRun('infected'),
         reachedOutsideTests: inAnyRun('reachedOutsideTests'),
+        infectedOutsideTests: bitsOf(recordings.flatMap(infectedOutsideTests)),
         probes: recording.probes.map(([probe, count]) => [probes.get(probe)!, count]),
         writes: {
           files: [...new Set(recordings.flatMap(({ writes }) => writes))].map((file) =>
@@ -136,6 +138,7 @@ export function decodeBaseline(
     reached: numbersOf(stored.reached),
     infected: numbersOf(stored.infected),
     reachedOutsideTests: numbersOf(stored.reachedOutsideTests),
+    infectedOutsideTests: numbersOf(stored.infectedOutsideTests ?? stored.reachedOutsideTests),
     probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
       probes[position] ? [[probes[position], count]] : [],
     ),

@@ -26,6 +26,8 @@ interface StoredTest extends StoredReach {
   state: 'passed' | 'failed' | 'skipped';
   milliseconds: number;
   assertions?: number;
+  quickest?: number;
+  trace?: number;
 }
 
 /** A test file's runs without a mutant. */
@@ -33,6 +35,8 @@ export interface StoredRun {
   leak: string | undefined;
   needsNewProcess?: boolean;
   isRepeatable: boolean;
+  /** It has run only once, since it met no mutant that was to be judged. */
+  isUnchecked?: boolean;
   skipWaits: boolean;
   skip: string[];
   slowestMilliseconds: number;
@@ -41,6 +45,8 @@ export interface StoredRun {
   recording: StoredReach & {
     tests: StoredTest[];
     reachedOutsideTests: Bits;
+    /** Absent where an earlier release did not tell. */
+    infectedOutsideTests?: Bits;
     probes: [position: number, count: number][];
     writes: { files: string[]; trees: string[] };
     exclusive: boolean;

@@ -9,6 +9,7 @@ import type { Dependencies, HashedDependencies } from './format.ts';
 import { filesBelow } from './setup.ts';
 
 const IMPORTS_BY_PATTERN = /\bimport\.meta\.glob|\brequire\.context\b|\bimport\(\s*`/;
+const MODULE = /\.(?:[cm]?[jt]sx?|json|vue|svelte)$/;
 /** Variables that the shell or npm sets anew for each command. */
 const VOLATILE_VARIABLE = /^(?:_|SHLVL|OLDPWD|npm_.*)$/;
 
@@ -82,6 +83,15 @@ export class ProjectState {
       ...others.map((input) => input + this.#stateOf(input)),
     ];
     return { code, others, digest: digestOf(states.join('\n')) };
+  }
+
+  /** Changes when a file that could be imported as code comes or goes. */
+  digestOfModuleNames(): string {
+    const { root, outputs } = this.#facts;
+    const modules = this.#entriesBelow(root).filter(
+      (file) => MODULE.test(file) && !outputs.some((output) => file.startsWith(output + path.sep)),
+    );
+    return digestOf(modules.map((file) => file.slice(root.length)).join('\n'));
   }
 
   /** Returns a test of whether no file has changed since the run began. Else the tests saw other text. */

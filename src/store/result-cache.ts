@@ -15,6 +15,7 @@ import type { Session } from '../config/session.ts';
 import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';
 import { DependencyReader, joined } from './dependencies.ts';
 import type { StoredResults, Dependencies, Store, StoredTestFile } from './format.ts';
+import { ImportCache } from './import-cache.ts';
 import { portable } from './portable.ts';
 import { setupOf } from './setup.ts';
 import { SourceParts } from './source-parts.ts';
@@ -44,6 +45,7 @@ interface Entry {
 /** Serves the stored baselines and results that are still valid, and collects new ones to store. */
 export class ResultCache implements Recall {
   readonly store: Store;
+  readonly imports: ImportCache;
   readonly #session: Session;
   readonly #root: string;
   readonly #sources: Map<string, InstrumentedFile>;
@@ -76,6 +78,7 @@ export class ResultCache implements Recall {
       environment: session.environment,
       printOf: (file) => this.#sources.get(file) && SourceParts.of(this.#sources.get(file)!).print,
     });
+    this.imports = new ImportCache(root, this.#project, session.settings.force === true);
   }
 
   baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined {
@@ -96,9 +99,9 @@ export class ResultCache implements Recall {
       : result;
   }
 
-  lastKillerOf({ id }: PlacedMutant): string | undefined {
+  lastKillerOf({ id }: PlacedMutant): { path: string; name: string } | undefined {
     const killer = this.store.mutants[id]?.killer;
-    return killer && path.join(this.#root, killer.file);
+    return killer && { path: path.join(this.#root, killer.file), name: killer.name };
   }
 
   whyPlain(file: TestFile): string | undefined {
@@ -204,6 +207,8 @@ export class ResultCache implements Recall {
   }
 
   saveTo(store: Store): void {
+    const readBySetup = new Set(this.#session.runner.setup.inputs());
+    if (!readBySetup.has('unknown:files')) this.imports.save(() => this.#reader.read(readBySetup));
     const keys = new Set([...this.#entries.values()].map(({ key }) => key));
     Object.assign(store.testFiles, this.testFiles());
     for (const [key, { file }] of Object.entries(store.testFiles)) {

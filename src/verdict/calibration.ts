@@ -17,7 +17,7 @@ export type Calibrated =
   /** `positions` are those of the flaky tests, which a failing file can have too. */
   | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
   /** `runs` starts with the one that has per-test coverage. `leak` says why it needs fresh runs. */
-  | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string };
+  | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string; isUnchecked?: true };
 
 /** What the unmutated runs showed about a test file that passes reliably. */
 export interface FileBaseline {
@@ -32,6 +32,8 @@ export interface FileBaseline {
   needsNewProcess?: boolean;
   /** Every run took the same path through the code. */
   isRepeatable: boolean;
+  /** It has run only once, since it met no mutant that was to be judged. It gives only coverage. */
+  isUnchecked?: boolean;
   skipWaits: boolean;
   /** The keys of the flaky tests that are left out. */
   skip: string[];
@@ -50,14 +52,19 @@ export function summarize(
   calibrated: Calibrated & { kind: 'sound' },
   skip: string[],
 ): FileBaseline {
-  const { runs, leak, skipWaits } = calibrated;
+  const { runs, leak, skipWaits, isUnchecked } = calibrated;
   const times = runs.map(({ milliseconds }) => milliseconds);
+  for (const [position, test] of runs[0]!.recording.tests.entries()) {
+    const own = runs.map(({ recording }) => recording.tests[position]?.milliseconds ?? Infinity);
+    test.quickest = Math.round(100 * Math.min(...own)) / 100;
+  }
   return {
     file,
     recording: runs[0]!.recording,
     recordings: runs.map(({ recording }) => recording),
     leak,
     isRepeatable: allReachSameCode(runs),
+    isUnchecked,
     skipWaits,
     skip,
     slowestMilliseconds: Math.max(...times),
@@ -71,6 +78,22 @@ export interface CalibrationSettings {
   isolate: boolean;
   /** Also checks the files that run none of the code in scope. */
   checksEveryFile?: boolean;
+  /** The indexes of the mutants that may be judged. By default, all. */
+  wanted?: ReadonlySet<number>;
+}
+
+/** Whether a test file may decide a mutant that is to be judged, and so must be shown to be reliable. */
+export function needsChecking(
+  { tests, infected, loadedElsewhere, bypassed, stringified }: Recording,
+  { wanted, checksEveryFile }: CalibrationSettings,
+): boolean {
+  if (!wanted || checksEveryFile) return true;
+  const hasWanted = (mutants: number[] = []): boolean => mutants.some((each) => wanted.has(each));
+  return (
+    hasWanted(infected) ||
+    tests.some(({ reached }) => hasWanted(reached)) ||
+    [loadedElsewhere, bypassed, stringified].some((list) => list.length > 0)
+  );
 }
 
 function touchesScope({ recording, failures }: Observation): boolean {
@@ -104,6 +127,8 @@ export class Calibration {
     const predecessors = this.#worker.history.filter((file) => file !== this.#file);
     const first = yield* this.#observe(tier, 'tests');
     if (!checksEveryFile && !touchesScope(first)) return { kind: 'unrelated', runs: [first] };
+    if (first.failures.length === 0 && !needsChecking(first.recording, this.#settings))
+      return { kind: 'sound', runs: [first], skipWaits: false, isUnchecked: true };
 
     // The second run is needed even without a flaky check: it shows whether a reload is faithful.
     const runs = [first, ...(yield* this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];

@@ -10,6 +10,7 @@ import {
   judge,
   outlivesReload,
   passes,
+  testOf,
   type Depth,
   type Evidence,
   type Trial,
@@ -39,9 +40,6 @@ export interface Killers {
 }
 
 type Detection = TrialResult & { kind: 'failed' | 'hung' };
-
-const testOf = (result: Detection): string | undefined =>
-  result.kind === 'hung' ? result.test : result.failure.test;
 
 const fails = (outcome: Outcome, test: string): boolean =>
   outcome.kind === 'finished' &&

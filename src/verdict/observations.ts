@@ -58,6 +58,9 @@ export function reachDifferentCode(group: Observation[], otherGroup: Observation
 export const allReachSameCode = ([first, ...rest]: Observation[]): boolean =>
   rest.every((run) => !reachDifferentCode([first!], [run]));
 
+export const infectedOutsideTests = (recording: Recording): number[] =>
+  recording.infectedOutsideTests ?? recording.reachedOutsideTests;
+
 export const statefulPackagesOf = (recordings: Recording[]): string[] => [
   ...new Set(recordings.flatMap(({ statefulPackages = [] }) => statefulPackages)),
 ];

@@ -9,8 +9,8 @@ export type Plan<Conclusion> = Generator<Step, Conclusion, Outcome>;
 
 /** What a plan may know of the worker that makes its runs. */
 export interface WorkerView {
-  /** The file whose tests a flip would run. */
-  loaded: TestFile | undefined;
+  /** The file whose tests a flip would run, unless a mutant has had a hand in loading it. */
+  flippable: TestFile | undefined;
   /** The files that it has loaded, in order of their first load. */
   history: TestFile[];
 }

@@ -1,5 +1,5 @@
-// Every rule by which a mutant gets its verdict. A trial is one mutant against one test file, and
-// rests on a run of the whole file with the mutant on from the start; flips only search and check.
+// Every rule by which a mutant gets its verdict. A trial is one mutant against one test file. It
+// passes only in a run of the whole file with the mutant on from the start, but one test can fail it.
 import { stripVTControlCharacters } from 'node:util';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
@@ -15,6 +15,7 @@ import {
 import type { Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
 import type { Killers } from './killers.ts';
+import { Independence, shortlistOf, type Shortlist } from './likely-killers.ts';
 import { statefulPackagesOf } from './observations.ts';
 import type { Plan, WorkerView } from './plan.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
@@ -24,9 +25,6 @@ const MIN_FUEL = 100_000;
 const FUEL_FACTOR = 10;
 /** Stops a run as soon as its fuel is used up. */
 const NO_PATIENCE = -1;
-/** A flip is tried first only where it costs at most this share of a reload. */
-const MAX_FLIP_SHARE = 0.25;
-const FLIP_OVERHEAD_MILLISECONDS = 0.5;
 /** How much a mutant that is known to hang elsewhere may add to a file's time. */
 const GLANCE_MILLISECONDS = 2000;
 
@@ -66,6 +64,9 @@ export const detects = (
   result: TrialResult | undefined,
 ): result is TrialResult & { kind: 'failed' | 'hung' } =>
   result?.kind === 'failed' || result?.kind === 'hung';
+
+export const testOf = (result: TrialResult & { kind: 'failed' | 'hung' }): string | undefined =>
+  result.kind === 'hung' ? result.test : result.failure.test;
 
 export function outlivesReload(
   { setsUp }: PlacedMutant,
@@ -126,8 +127,8 @@ export function* judge(
   };
   const isDetected =
     has('hung') ||
-    (yield* tryAll(open.slice(0, 1), (trial) => trial.decide())) ||
-    (yield* tryAll(open.slice(1), (trial, isLast) => (isLast ? trial.decide() : trial.search()))) ||
+    (yield* tryAll(open.slice(0, 1), (trial) => trial.search(open.length > 1))) ||
+    (yield* tryAll(open.slice(1), (trial, isLast) => trial.search(!isLast))) ||
     (yield* tryAll(undecided(), (trial) => trial.decide())) ||
     (yield* tryAll(toConfirm, (trial) => trial.decideFresh(), 'fresh'));
   // A failure in any file outranks a hang, so that the order of files cannot change the status.
@@ -144,7 +145,7 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   if (result?.kind === 'unmeasured') return { status: 'RuntimeError', statusReason: result.reason };
   if (result?.kind === 'failed' || result?.kind === 'hung') {
     const { baseline } = decisive!.encounter;
-    const id = reach.idOf(baseline, result.kind === 'hung' ? result.test : result.failure.test);
+    const id = reach.idOf(baseline, testOf(result));
     const killedBy = id === undefined ? undefined : [id];
     if (result.kind === 'hung') return { status: 'Timeout', statusReason: result.reason, killedBy };
     const message = stripVTControlCharacters(result.failure.error.message).slice(
@@ -174,12 +175,20 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   return { status: 'Survived', statusReason };
 }
 
-type Selection = Pick<RunRequest, 'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn'>;
+type Selection = Pick<
+  RunRequest,
+  'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn' | 'isTraced'
+>;
 
 const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
 const isBad = (outcome: Finished): boolean => outcome.outOfFuel || outcome.failures.length > 0;
 export const passes = (outcome: Outcome): outcome is Finished =>
   isFinished(outcome) && !isBad(outcome) && outcome.testsRun > 0;
+const failsAlike = (outcome: Outcome, { test, timedOut }: Failure): outcome is Finished =>
+  isFinished(outcome) &&
+  !outcome.outOfFuel &&
+  outcome.failures[0]?.test === test &&
+  outcome.failures[0]?.timedOut === timedOut;
 const unmeasured = (reason: string): TrialResult => ({ kind: 'unmeasured', reason });
 
 function resultOf({ outOfFuel, failures: [failure], blocked }: Finished): TrialResult {
@@ -192,6 +201,8 @@ function resultOf({ outOfFuel, failures: [failure], blocked }: Finished): TrialR
 }
 
 export class Trial {
+  /** The keys of the file's tests that have killed the mutant before, or its neighbours. */
+  guesses: string[] = [];
   readonly #worker: WorkerView;
   readonly #encounter: Encounter;
   readonly #mutant: NonNullable<RunRequest['mutant']>;
@@ -224,17 +235,58 @@ export class Trial {
     return yield* this.#run(selection, mutant);
   }
 
-  /** Puts the file off if a cheap flip over the covering tests suggests that it will not kill. */
-  *search(): Plan<TrialResult | undefined> {
-    const { baseline, tests, isStatic } = this.#encounter;
-    const share =
-      tests.reduce((sum, test) => sum + test.milliseconds, 0) / baseline.slowestMilliseconds +
-      FLIP_OVERHEAD_MILLISECONDS / baseline.quickestMilliseconds;
-    const canFlip = !isStatic && !baseline.leak && this.#worker.loaded === baseline.file;
-    const only = tests.map(({ key }) => key);
-    const isCheap = canFlip && only.length > 0 && share <= MAX_FLIP_SHARE;
-    if (isCheap && passes(yield* this.#run({ tier: 'flip', only }, 'on'))) return undefined;
+  /**
+   * Tries the likeliest killers alone, and else the whole file. With `mayPutOff`, the file waits for
+   * the others if all the tests that the mutant touches pass.
+   */
+  *search(mayPutOff: boolean): Plan<TrialResult | undefined> {
+    const { baseline } = this.#encounter;
+    const canFlip = this.#worker.flippable === baseline.file;
+    const list = !this.#mutant.isEdit && shortlistOf(this.#encounter, this.guesses, canFlip);
+    if (!list) return yield* this.decide();
+    const { tier, only } = list;
+    const outcome = yield* this.#run({ tier, only }, 'on', undefined, NO_PATIENCE);
+    if (outcome.kind === 'overdue') return yield* this.decideFresh(true);
+    if (isFinished(outcome) && outcome.mutantReached && !outcome.outOfFuel) {
+      if (passes(outcome) && list.isComplete && mayPutOff) return undefined;
+      if (isBad(outcome)) {
+        const decides = yield* this.#failsInWholeFile(outcome, list);
+        Independence.of(baseline).misses += decides ? -1 : 1;
+        if (decides) return resultOf(outcome);
+      }
+    }
     return yield* this.decide();
+  }
+
+  /**
+   * A test that fails apart from its file would fail in it too, if without the mutant it takes the
+   * same path in both places, and if it needs none of the tests in which the mutant acts before it.
+   */
+  *#failsInWholeFile(
+    { failures: [failure] }: Finished,
+    { tier, inOrder }: Shortlist,
+  ): Plan<boolean> {
+    const { baseline } = this.#encounter;
+    const test = baseline.recording.tests.find(({ key }) => key === failure!.test);
+    // A test that is left out could fail before this one hangs, which is another status.
+    if (!test || (failure!.timedOut && !inOrder.includes(test.key))) return false;
+    const only = [test.key];
+    const control = (on: Tier): Plan<Outcome> =>
+      this.#run({ tier: on, only, isTraced: true }, 'off');
+    const isAsInWholeFile = (outcome: Outcome): boolean =>
+      passes(outcome) && outcome.trace === test.trace;
+    const { standsAlone } = Independence.of(baseline);
+    const mustStandAlone = test.key !== inOrder[0] || !baseline.isRepeatable;
+    if (mustStandAlone && standsAlone.get(test.key) === false) return false;
+    const isProofDue = mustStandAlone && !standsAlone.has(test.key);
+    if (isProofDue || tier === 'reload') {
+      const isAlike = isAsInWholeFile(yield* control('reload'));
+      standsAlone.set(test.key, isAlike);
+      if (!isAlike) return false;
+    }
+    if (tier === 'flip' && !isAsInWholeFile(yield* control(tier))) return false;
+    const repeat = yield* this.#run({ tier, only }, 'on', undefined, NO_PATIENCE);
+    return failsAlike(repeat, failure!) && repeat.mutantReached;
   }
 
   /** Decides only if a run that waits for no hang shows a plain failure. */
@@ -353,6 +405,15 @@ export class Trial {
     const ran = baseline.recording.tests.filter(({ state }) => state === 'passed');
     const witness = ran.find(({ key }) => key === outcome.failures[0]?.test) ?? tests[0] ?? ran[0];
     const only = witness && [witness.key];
+    const [failure] = outcome.failures;
+    if (isStatic && tiers.includes('reload') && failure?.test !== undefined && !outcome.outOfFuel) {
+      // The mutant is still in what is loaded, so the repeat needs no reload if it goes first.
+      const repeat = yield* this.#run({ tier: 'flip', only }, 'on');
+      if (!isFinished(repeat)) return false;
+      const isSame =
+        failsAlike(repeat, failure) && repeat.failures[0]!.error.message === failure.error.message;
+      if (isSame && passes(yield* this.#run({ tier: 'reload', only }, 'off'))) return true;
+    }
     const selections = tiers.flatMap((tier): Selection[] => {
       if (tier === 'flip') return only && !isStatic ? [{ tier, only }] : [];
       return only ? [{ tier, only }, { tier }] : [{ tier }];
@@ -391,6 +452,7 @@ export class Trial {
       skip,
       skipWaits,
       statefulPackages: statefulPackagesOf(recordings),
+      loadsUnmutated: !this.#encounter.isStatic && !this.#mutant.isEdit,
       afterMutants: true,
       skipStacks: true,
       mutant: mutant === 'on' ? this.#mutant : undefined,

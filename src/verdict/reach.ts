@@ -4,13 +4,14 @@ import { relativeTo } from '../model/paths.ts';
 import type { Test } from '../model/result.ts';
 import type { TestFile, TestRecord } from '../model/runner.ts';
 import type { FileBaseline } from './calibration.ts';
+import { infectedOutsideTests } from './observations.ts';
 
 /** How one test file meets one mutant. */
 export interface Encounter {
   baseline: FileBaseline;
   /** The tests in which the mutant may change something. */
   tests: TestRecord[];
-  /** It is reached outside tests too, so it has to be on from the start. */
+  /** It may change something outside tests too, so it has to be on from the start. */
   isStatic: boolean;
 }
 
@@ -124,6 +125,10 @@ export class ReachIndex {
     const [reached, outsideTests] = [inAnyRun('reached'), inAnyRun('reachedOutsideTests')];
     // That a mutant changed nothing in these runs holds for the next only if the runs are alike.
     const noticeable = isRepeatable ? inAnyRun('infected') : reached;
+    const atLoad =
+      isRepeatable && !baseline.file.needsPlain
+        ? new Set(recordings.flatMap(infectedOutsideTests))
+        : outsideTests;
     const elsewhere = new Set(recordings.flatMap((run) => run.loadedElsewhere));
     if (elsewhere.size > 0) {
       for (const mutant of this.#mutants) {
@@ -145,7 +150,7 @@ export class ReachIndex {
     for (const mutant of outsideTests) this.#static.add(mutant);
     for (const mutant of noticeable) {
       const tests = infectingTests.get(mutant) ?? [];
-      append(this.#encounters, mutant, { baseline, tests, isStatic: outsideTests.has(mutant) });
+      append(this.#encounters, mutant, { baseline, tests, isStatic: atLoad.has(mutant) });
     }
     this.markBypassed(recordings.flatMap((run) => run.bypassed));
   }

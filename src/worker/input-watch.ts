@@ -33,6 +33,7 @@ export class InputWatch {
   readonly #byTestFile = new Map<string, Seen>();
   /** These count for every test file that runs in this worker after they were read. */
   readonly #lasting = new Set<Input>();
+  readonly #ignored = new Set<Input>();
   #seen: Seen | undefined;
   #news: Input[] = [];
   #pauses = 0;
@@ -41,7 +42,7 @@ export class InputWatch {
     activity: () =>
       this.#pauses > 0 ? undefined : this.#seen && !this.#compilations ? 'running' : 'compiling',
     onAddon: () => (this.hasAddon = true),
-    has: (input) => this.#lasting.has(input),
+    has: (input) => this.#lasting.has(input) || this.#ignored.has(input),
     isLoadingModule: (...read) => this.#isLoadingModule(...read),
     add: (input, lifetime) => (lifetime === 'run' ? this.note(input) : this.#lasting.add(input)),
   };
@@ -98,6 +99,11 @@ export class InputWatch {
 
   noteModule(file: string): void {
     if (!isDependencyPath(file)) this.note(`module:${file}`);
+  }
+
+  /** For a file of the runner's own, so that no stack is taken each time to see who reads it. */
+  ignore(file: string): void {
+    this.#ignored.add(`file:${file}`);
   }
 
   /** For work of the runner's own, whose reads are no inputs. */

@@ -25,6 +25,10 @@ class ReportingSwitch extends Switch {
     return false;
   }
 
+  override skips(): boolean {
+    return false;
+  }
+
   override count(probe: number): void {
     this.#hit('probe', probe);
   }

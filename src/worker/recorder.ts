@@ -1,28 +1,80 @@
 import type { Reach } from '../model/runner.ts';
 
+/** A mutant that one test reaches more often counts as changing something, so hot loops stay fast. */
+const MAX_CHECKS = 1000;
+const ENOUGH = -1;
+
 /** What an unmutated run reaches: mutants since the last harvest, and coverage probes in all. */
 export class Recorder {
   readonly counts: Float64Array;
-  /** Per mutant: the times it was reached, less the times it was then shown to change nothing. */
-  readonly #unexplained: Float64Array;
-  readonly #isTouched: Uint8Array;
+  /** Rises with each statement, call and mutant, so a test that takes another path adds another amount. */
+  trace = 0;
+  /** The mutants that make an object, which may change nothing until it is used much later. */
+  readonly lasting = new Set<number>();
+  /** Per mutant: the times it was reached, counted up to one past the limit. */
+  readonly #reaches: Int32Array;
+  /** Per mutant: the times it was shown to change nothing. */
+  readonly #harmless: Int32Array;
+  /** By its first mutant: how often an expression has run, or `ENOUGH`. */
+  readonly #rounds: Int32Array;
   #touched: number[] = [];
+  #guards: number[] = [];
+  /** Per lasting mutant: the uses of its object that are not shown to be harmless. */
+  readonly #doubts = new Map<number, number>();
 
   constructor(mutantCount: number, probeCount: number) {
     this.counts = new Float64Array(probeCount);
-    this.#unexplained = new Float64Array(mutantCount);
-    this.#isTouched = new Uint8Array(mutantCount);
+    this.#reaches = new Int32Array(mutantCount);
+    this.#harmless = new Int32Array(mutantCount);
+    this.#rounds = new Int32Array(mutantCount);
+  }
+
+  count(probe: number): void {
+    this.counts[probe]!++;
+    this.trace = (this.trace + 1) | 0;
+  }
+
+  /** Whether nothing more can be learnt in this test of an expression with these mutants. */
+  hasSeenEnough(first: number, last: number): boolean {
+    return this.#rounds[first] === ENOUGH || this.#countRound(first, last);
+  }
+
+  #countRound(first: number, last: number): boolean {
+    const rounds = this.#rounds[first]!++;
+    if (rounds === 0) this.#guards[this.#guards.length] = first;
+    if (rounds === 0 || rounds % MAX_CHECKS !== 0) return false;
+    // One that has not been reached yet may still be.
+    for (let mutant = first; mutant <= last; mutant++) if (!this.#reaches[mutant]) return false;
+    this.#reaches.fill(MAX_CHECKS + 1, first, last + 1);
+    this.#rounds[first] = ENOUGH;
+    return true;
   }
 
   reach(mutant: number): void {
-    this.#unexplained[mutant]!++;
-    if (this.#isTouched[mutant]) return;
-    this.#isTouched[mutant] = 1;
-    this.#touched[this.#touched.length] = mutant;
+    const reaches = this.#reaches[mutant]!;
+    if (reaches > MAX_CHECKS) return;
+    this.#reaches[mutant] = reaches + 1;
+    this.trace = (this.trace + 1) | 0;
+    if (reaches === 0) this.#touched[this.#touched.length] = mutant;
   }
 
+  /** Whether it is still worth asking what the mutant changes. */
+  isChecked(mutant: number): boolean {
+    return this.#reaches[mutant]! <= MAX_CHECKS;
+  }
+
+  /** At most once for each time that the mutant is reached, just before or after. */
   harmless(mutant: number): void {
-    if (this.#unexplained[mutant]! > 0) this.#unexplained[mutant]!--;
+    this.#harmless[mutant]!++;
+  }
+
+  /** A use of what the mutant made may have gone otherwise. A `change` of -1 takes that back. */
+  doubt(mutant: number, change = 1): void {
+    this.#doubts.set(mutant, (this.#doubts.get(mutant) ?? 0) + change);
+  }
+
+  isDoubted(mutant: number): boolean {
+    return this.#doubts.get(mutant)! > 0;
   }
 
   harvest(): Reach {
@@ -30,10 +82,17 @@ export class Recorder {
     const infected: number[] = [];
     for (let position = 0; position < reached.length; position++) {
       const mutant = reached[position]!;
-      if (this.#unexplained[mutant]! > 0) infected[infected.length] = mutant;
-      this.#unexplained[mutant] = this.#isTouched[mutant] = 0;
+      if (!this.isChecked(mutant) || this.#reaches[mutant] !== this.#harmless[mutant]) {
+        infected[infected.length] = mutant;
+        this.#doubts.delete(mutant);
+      }
+      this.#reaches[mutant] = this.#harmless[mutant] = 0;
     }
+    for (const [mutant, doubts] of this.#doubts) if (doubts > 0) infected[infected.length] = mutant;
+    this.#doubts.clear();
+    for (const first of this.#guards) this.#rounds[first] = 0;
     this.#touched = [];
+    this.#guards = [];
     return { reached, infected };
   }
 

@@ -32,6 +32,7 @@ export class RunLog {
   readonly reached = new Set<number>();
   readonly infected = new Set<number>();
   readonly reachedOutsideTests = new Set<number>();
+  readonly infectedOutsideTests = new Set<number>();
   /** Sources that Node loaded itself, past the instrumenter. */
   readonly bypassed = new Set<string>();
   readonly request: RunRequest;
@@ -40,7 +41,7 @@ export class RunLog {
   leak: string | undefined;
   readonly #recorder: Recorder | undefined;
   readonly #isOutOfFuel: () => boolean;
-  readonly #running = new Map<TestRecord, number>();
+  readonly #running = new Map<TestRecord, { time: number; trace: number }>();
 
   constructor(request: RunRequest, recorder: Recorder | undefined, isOutOfFuel: () => boolean) {
     this.request = request;
@@ -76,7 +77,7 @@ export class RunLog {
   started(position: number): void {
     this.harvest();
     const test = this.tests[position];
-    if (test) this.#running.set(test, realNow());
+    if (test) this.#running.set(test, { time: realNow(), trace: this.#recorder?.trace ?? 0 });
   }
 
   /** `countAssertions` is asked only in a recorded run, so that mutants do not pay for it. */
@@ -113,8 +114,13 @@ export class RunLog {
     if (!reach) return;
     for (const mutant of reach.reached) this.reached.add(mutant);
     for (const mutant of reach.infected) this.infected.add(mutant);
-    if (this.#running.size === 0)
-      for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
+    if (this.#running.size === 0) {
+      for (const mutant of reach.infected) this.infectedOutsideTests.add(mutant);
+      for (const mutant of reach.reached) {
+        this.reachedOutsideTests.add(mutant);
+        if (this.#recorder!.lasting.has(mutant)) this.infectedOutsideTests.add(mutant);
+      }
+    }
     if (this.request.record !== 'tests') return;
     for (const test of this.#running.keys()) {
       test.reached = merged(test.reached, reach.reached);
@@ -130,7 +136,9 @@ export class RunLog {
     this.harvest();
     const test = this.tests[position];
     if (!test) return;
-    const elapsed = realNow() - (this.#running.get(test) ?? realNow());
+    const start = this.#running.get(test);
+    const elapsed = start ? realNow() - start.time : 0;
+    if (start && this.#recorder) test.trace = (this.#recorder.trace - start.trace) | 0;
     this.#running.delete(test);
     test.state = state;
     test.milliseconds += elapsed;

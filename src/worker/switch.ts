@@ -3,6 +3,7 @@ import vm from 'node:vm';
 import { SWITCH } from '../model/switch-name.ts';
 import { Fuel } from './fuel.ts';
 import type { Recorder } from './recorder.ts';
+import { watchRegex } from './regex-variants.ts';
 
 const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
 
@@ -32,6 +33,12 @@ function compute(left: number, right: number, operator: string): unknown {
 const isObject = (value: unknown): value is object =>
   (typeof value === 'object' && value !== null) || typeof value === 'function';
 
+/** No operator runs code for two numbers or two strings. */
+const areAlike = (left: unknown, right: unknown): boolean =>
+  typeof left === 'number'
+    ? typeof right === 'number'
+    : typeof left === 'string' && typeof right === 'string';
+
 function runsCodeWhenRead(object: unknown, key: unknown): boolean {
   if (isObject(key)) return true;
   for (let holder = object; isObject(holder); holder = getPrototypeOf(holder)) {
@@ -57,6 +64,8 @@ export class Switch {
   #held: unknown;
   #from: unknown;
   #compute = compute;
+  /** Whether the mutants of the condition under way are still being checked. */
+  #isWatching = false;
 
   /** Makes the switch visible in a context, or by default in the current one. */
   installIn(context?: vm.Context): void {
@@ -75,8 +84,15 @@ export class Switch {
     return false;
   }
 
+  /** Whether an expression that holds the mutants from `first` to `last` can run as it is written. */
+  skips(first: number, last: number): boolean {
+    if (this.recorder !== undefined) return this.recorder.hasSeenEnough(first, last);
+    // A suspect's exit conditions must be seen.
+    return (this.active < first || this.active > last) && !this.fuel.suspect;
+  }
+
   count(probe: number): void {
-    if (this.recorder !== undefined) this.recorder.counts[probe]!++;
+    if (this.recorder !== undefined) this.recorder.count(probe);
   }
 
   enter(probe: number): void {
@@ -86,8 +102,8 @@ export class Switch {
       this.onFirstEntry(probe);
     }
     if (this.recorder === undefined) return;
-    this.recorder.counts[probe]!++;
-    this.effects++;
+    this.recorder.count(probe);
+    this.effects = (this.effects + 1) | 0;
   }
 
   loop(): void {
@@ -120,16 +136,39 @@ export class Switch {
     if (this.on(first)) return this.#compute(left, right, firstSwap);
     if (second !== 0 && this.on(second)) return this.#compute(left, right, secondSwap);
     const result = this.#compute(left, right, operator);
-    if (this.recorder !== undefined) {
-      const areNumbers = typeof left === 'number' && typeof right === 'number';
-      if (areNumbers || (typeof left === 'string' && typeof right === 'string')) {
-        if (is(result, compute(left, right, firstSwap))) this.recorder.harmless(first);
-        if (second && is(result, compute(left, right, secondSwap))) this.recorder.harmless(second);
-      } else if (operator !== '===' && operator !== '!==' && (isObject(left) || isObject(right))) {
-        this.effects++;
-      }
+    const { recorder } = this;
+    if (recorder === undefined) return result;
+    if (areAlike(left, right)) {
+      if (!recorder.isChecked(first)) return result;
+      if (is(result, compute(left, right, firstSwap))) recorder.harmless(first);
+      if (second && is(result, compute(left, right, secondSwap))) recorder.harmless(second);
+    } else if (operator !== '===' && operator !== '!==' && (isObject(left) || isObject(right))) {
+      this.effects++;
     }
     return result;
+  }
+
+  /** A value that is about to be compared with a literal, which the mutant makes `other`. */
+  compared(
+    value: number,
+    operator: string,
+    literal: number,
+    mutant: number,
+    other: number,
+  ): unknown {
+    if (this.recorder?.isChecked(mutant)) {
+      const runsNoCode = operator === '===' || operator === '!==' || areAlike(value, literal);
+      if (runsNoCode && compute(value, literal, operator) === compute(value, other, operator))
+        this.recorder.harmless(mutant);
+    }
+    return value;
+  }
+
+  /** A regex literal, with the number and the pattern of each of its mutants. */
+  regex(regex: RegExp, flags: string, ...variants: (number | string)[]): RegExp {
+    if (this.recorder?.isChecked(variants[0] as number))
+      watchRegex(regex, flags, variants, () => this.recorder);
+    return regex;
   }
 
   /** Whether a logical operator's left side is its result. If so, `take` returns it. */
@@ -151,6 +190,12 @@ export class Switch {
     return value;
   }
 
+  /** Comes before a condition that the mutant forces. `saw` gets what it returns. */
+  watch(mutant: number): number {
+    this.#isWatching = this.recorder !== undefined && this.recorder.isChecked(mutant);
+    return this.effects;
+  }
+
   /** A condition's value, with the mutants that force it true and false. */
   saw<T>(
     effectsBefore: number,
@@ -169,7 +214,8 @@ export class Switch {
 
   /** An object whose property a condition is about to read. */
   read<T>(object: T, key: unknown): T {
-    if (this.recorder !== undefined && runsCodeWhenRead(object, key)) this.effects++;
+    if (this.recorder !== undefined && (!this.#isWatching || runsCodeWhenRead(object, key)))
+      this.effects = (this.effects + 1) | 0;
     return object;
   }
 

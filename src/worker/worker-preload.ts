@@ -1,8 +1,10 @@
 // Runs first in every worker process, so that neither the runner nor the tests can get hold of an
 // unwatched timer, clock or file system.
 import { isMainThread } from 'node:worker_threads';
+import { useCodeCache } from './code-cache.ts';
 
 if (isMainThread) {
+  useCodeCache();
   const [{ dieWith }, { startRuntime }] = await Promise.all([
     import('./watchdog.ts'),
     import('./worker.ts'),

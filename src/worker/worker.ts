@@ -13,6 +13,7 @@ import type {
 } from '../model/runner.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { Clock, realNow } from './clock.ts';
+import { saveCodeCache } from './code-cache.ts';
 import { installFileGuard } from './file-guard.ts';
 import { InputWatch } from './input-watch.ts';
 import { onMessage, send } from './messages.ts';
@@ -30,6 +31,9 @@ import { WritePolicy } from './write-policy.ts';
 const { readFileSync } = fs;
 const { rss } = process.memoryUsage;
 const kill = process.kill.bind(process);
+
+/** Asking for the process's size takes longer than a small test does. */
+const SIZE_EVERY_MILLISECONDS = 25;
 
 /** A runner's worker side. */
 export interface Adapter {
@@ -65,6 +69,7 @@ export class WorkerRuntime {
   readonly #shared: SharedThings;
   readonly #sourceReads: SourceReads;
   readonly #stringified = new Set<number>();
+  #size = { bytes: 0, until: 0 };
 
   constructor(address: string) {
     this.#address = address;
@@ -82,7 +87,7 @@ export class WorkerRuntime {
   watchFunctionText(realm: { Function: FunctionConstructor }): void {
     intercept(realm.Function.prototype, 'toString', (toString) => {
       const text = toString() as string;
-      const probe = this.switch.recorder && text.split(`${SWITCH}.enter(`, 2)[1];
+      const probe = this.log?.request.record && text.split(`${SWITCH}.enter(`, 2)[1];
       if (probe) {
         this.#stringified.add(parseInt(probe));
         this.inputs.note(`function:${parseInt(probe)}`);
@@ -118,6 +123,7 @@ export class WorkerRuntime {
         } else if (message.type === 'close') {
           await this.#close(() => adapter ?? createAdapter(setup));
         } else {
+          const isFirstRun = !adapter;
           if (!adapter) {
             adapter = createAdapter(setup);
             if (adapter.close) this.#send({ type: 'hasTeardown' });
@@ -126,6 +132,7 @@ export class WorkerRuntime {
             type: 'outcome',
             outcome: await this.#run(adapter, setup, message.request),
           });
+          if (isFirstRun && setup.slot === 1) saveCodeCache();
         }
       } catch (error) {
         this.#send({ type: 'broken', message: (error as Error)?.stack ?? messageOf(error) });
@@ -178,7 +185,10 @@ export class WorkerRuntime {
     }
 
     const { fuel } = this.switch;
-    const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
+    const recorder =
+      request.record || request.isTraced
+        ? new Recorder(setup.mutantCount, setup.probeCount)
+        : undefined;
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
     Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
     this.switch.entered = this.inputs.begin(
@@ -207,6 +217,7 @@ export class WorkerRuntime {
       forHost: log.forHost.size > 0 ? [...log.forHost] : undefined,
       mutantReached: this.switch.reached || readAsFiles.length > 0,
       outOfFuel: fuel.empty,
+      trace: log.tests.find(({ state }) => state === 'passed')?.trace,
       steps: fuel.steps,
       milliseconds: realNow() - started,
       testMilliseconds: log.testMilliseconds,
@@ -215,14 +226,20 @@ export class WorkerRuntime {
       hasAddon: this.inputs.hasAddon,
       shared,
       isUsedUp: adapter.isUsedUp?.(),
-      residentBytes: request.tier === 'flip' ? 0 : rss(),
-      recording: recorder && this.#recordingOf(log, recorder, readAsFiles, isExclusive),
+      residentBytes: this.#residentBytes(),
+      recording: request.record && this.#recordingOf(log, recorder!, readAsFiles, isExclusive),
       inputs: this.inputs.end(),
       reply,
     };
     Object.assign(this.switch, { active: -1, recorder: undefined });
     this.log = undefined;
     return outcome;
+  }
+
+  #residentBytes(): number {
+    if (realNow() > this.#size.until)
+      this.#size = { bytes: rss(), until: realNow() + SIZE_EVERY_MILLISECONDS };
+    return this.#size.bytes;
   }
 
   #recordingOf(
@@ -236,6 +253,7 @@ export class WorkerRuntime {
       reached: [...log.reached],
       infected: [...log.infected],
       reachedOutsideTests: [...log.reachedOutsideTests],
+      infectedOutsideTests: [...log.infectedOutsideTests],
       probes: recorder.probes(),
       writes: [],
       exclusive,

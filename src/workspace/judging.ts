@@ -12,6 +12,8 @@ import type { SpotCheckCounts } from '../model/result.ts';
 import { isUndetected } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
+import { aheadOfTurn, likelyFindings } from '../verdict/likely-findings.ts';
+import { detects } from '../verdict/policy.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
 import { claimsToCheck, type Claim, type ColderTier } from '../verdict/spot-checks.ts';
 import { judgePlainly } from './last-resort.ts';
@@ -44,9 +46,20 @@ export class Judging {
   readonly decisions = new Map<PlacedMutant, Decision>();
   readonly spotChecks: SpotCheckCounts = { checked: 0, disagreed: 0 };
   readonly #context: JudgingContext;
+  #ahead: PlacedMutant[] = [];
 
   constructor(context: JudgingContext) {
     this.#context = context;
+  }
+
+  /** The mutants that went first, less the share of them that is due by now. None, in the end. */
+  get aheadOfTurn(): Set<PlacedMutant> {
+    const { mutants, reach } = this.#context;
+    const others = mutants.filter(
+      (mutant) => reach.encountersOf(mutant).length > 0 && !this.#ahead.includes(mutant),
+    );
+    const judged = others.filter((mutant) => this.decisions.has(mutant)).length;
+    return aheadOfTurn(this.#ahead, { judged, all: others.length });
   }
 
   /** `worstFirst` gives the ids of the mutants that head the findings so far. */
@@ -68,7 +81,12 @@ export class Judging {
       await scheduler.judgeAll(mutants, take, settings.budget && LANES_PER_WORKER * concurrency);
       await judgePlainly(this.#context, this.decisions, take);
     };
-    await profiler.phase('mutants', () => judgeAll(this.#context.mutants));
+    await profiler.phase('mutants', async () => {
+      // Under a budget, each likely survivor would take the time of several mutants that count.
+      if (settings.budget === undefined) this.#ahead = this.#likelyFindings();
+      await scheduler.judgeAll(this.#ahead, take);
+      await judgeAll(this.#context.mutants.filter((mutant) => !this.#ahead.includes(mutant)));
+    });
 
     const { count, milliseconds } = profiler.profile.workerStarts;
     let least =
@@ -106,6 +124,23 @@ export class Judging {
       await profiler.phase('mutants again', () => judgeAll(doubted));
       least = Math.max(least, CHECKS_AFTER_DISAGREEMENT);
     }
+  }
+
+  #likelyFindings(): PlacedMutant[] {
+    const { mutants, reach, cache } = this.#context;
+    return likelyFindings(
+      mutants.map((mutant) => {
+        const encounters = reach.encountersOf(mutant);
+        const results = encounters.map(({ baseline }) =>
+          cache.resultOf(mutant, baseline.file, 'usual'),
+        );
+        return {
+          mutant,
+          encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
+          wasUndetected: cache.store.mutants[mutant.id]?.status === 'Survived',
+        };
+      }),
+    );
   }
 
   /** Lazy, since a run may have no time for any. */

@@ -181,6 +181,7 @@ export class Pass {
     const related = new RelatedTests(
       runner,
       new Set(wanted.map(({ file }) => path.join(root, file))),
+      cache.imports,
     );
     const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
       settings.allTests || related.mayLoadScope(file);
@@ -190,6 +191,7 @@ export class Pass {
       sources,
       recall: cache,
       checksEveryFile,
+      wanted: new Set(this.#mayBeJudged().map(({ index }) => index)),
       isRelated,
       onFileDone,
     };
@@ -316,9 +318,21 @@ export class Pass {
     return result;
   }
 
+  /** Before the baseline, which alone shows what mutants a changed test concerns. */
+  #mayBeJudged(): PlacedMutant[] {
+    const { focus } = this.#options;
+    const { sources, files } = this.#scope;
+    if (!focus) return shardOf(this.#chosen, this.#session.settings.shard);
+    const mayChangeTests = [...focus.files].some((file) => !files.has(file));
+    return sources.flatMap((source) =>
+      mayChangeTests ? source.mutants : source.mutants.filter(focus.changedIn(source)),
+    );
+  }
+
   #build(): JudgedRun {
     const { settings, invocation } = this.#session;
     const { focus, signal } = this.#options;
+    this.#builder.unscored = this.#ready?.judging.aheadOfTurn ?? new Set();
     return this.#builder.build({
       invocation,
       ...this.#gate,

@@ -108,6 +108,7 @@ describe('a trial', () => {
     key: `${milliseconds} ms`,
     state: 'passed',
     milliseconds,
+    trace: 7,
   }));
   const file = fileNamed('a');
 
@@ -125,32 +126,73 @@ describe('a trial', () => {
       recording: { tests: [quick, slow] },
       recordings: [],
       slowestMilliseconds: 100,
-      quickestMilliseconds: 50,
+      quickestMilliseconds: 100,
+      isRepeatable: true,
       steps: 0,
       ...own,
     };
     const result = await pool.use([file], async (slot) => {
       await slot.run({ file, tier: 'reload' });
       return slot.follow(
-        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](),
+        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](
+          method === 'search',
+        ),
       );
     });
     return [result, runs];
   }
 
-  test('flips first where few of the tests are concerned', async () => {
+  test('is put off if the few tests that are concerned pass in a flip', async () => {
     expect(await trial('search', OUTCOMES.pass)).toEqual([undefined, ['flip on 10 ms 1200']]);
-    for (const answer of [OUTCOMES.fail, () => finished({ testsRun: 0 })])
-      expect((await trial('search', answer))[1][1]).toBe('reload on all 1200');
+  });
+
+  describe('that a single test fails', () => {
+    const later = { key: 'later', state: 'passed', milliseconds: 1, trace: 7 };
+    const failing = (test, more) => finished({ failures: [{ test, error: {}, ...more }] });
+    /** `differs` answers in place of a worker in which the test fails with the mutant, and only then. */
+    const runsWhen = async (killer, differs = () => {}, encounter = {}) => {
+      let count = 0;
+      const answer = (request) =>
+        differs(request, ++count) ?? (request.mutant ? failing(killer) : finished({ trace: 7 }));
+      const [, runs] = await trial('search', answer, {
+        tests: [quick, later],
+        baseline: { recording: { tests: [quick, later, slow] }, ...encounter },
+      });
+      const whole = runs.findIndex((run) => run.includes(' all '));
+      const short = runs.map((run) => run.split(' ', 2).join(' '));
+      return (whole < 0 ? short : [...short.slice(0, whole), 'whole file']).join(', ');
+    };
+    const at = (run, outcome) => (_request, count) => (count === run ? outcome : undefined);
+    const otherPath = finished({ trace: 8 });
+
+    test.each([
+      ['the first that the mutant touches decides', quick.key, undefined, 'flip off, flip on'],
+      ['a later one must stand alone', 'later', undefined, 'reload off, flip off, flip on'],
+      ['not if it takes another path alone', 'later', at(2, otherPath), 'reload off, whole file'],
+      ['or in a flip', quick.key, at(2, otherPath), 'flip off, whole file'],
+      ['or fails anyway', quick.key, at(2, failing(quick.key)), 'flip off, whole file'],
+      ['or fails only once', quick.key, at(3, finished()), 'flip off, flip on, whole file'],
+      ['no test is named', undefined, undefined, 'whole file'],
+      ['the fuel runs out', quick.key, at(1, finished({ outOfFuel: true })), 'whole file'],
+    ])('%s', async (_name, killer, differs, runs) => {
+      expect(await runsWhen(killer, differs)).toBe(`flip on, ${runs}`);
+    });
+
+    test('must stand alone in a file whose runs differ', async () => {
+      expect(await runsWhen(quick.key, undefined, { isRepeatable: false })).toBe(
+        'flip on, reload off, flip off, flip on',
+      );
+    });
   });
 
   test.each([
     { tests: [slow] },
     { tests: [] },
-    { isStatic: true },
+    { isStatic: true, tests: [] },
     { baseline: { leak: 'yes' } },
     { baseline: { quickestMilliseconds: 2 } },
-    { baseline: { file: fileNamed('b') } },
+    { baseline: { file: fileNamed('b'), quickestMilliseconds: 150 } },
+    { tests: [{ ...quick, trace: undefined }] },
   ])('does not flip first with %j', async (encounter) => {
     expect(await trial('search', OUTCOMES.pass, encounter)).toEqual([
       { kind: 'passed' },

@@ -22,7 +22,7 @@ async function judge(suite, traits, { known, isReused } = {}) {
   const kept = [];
   const recall = known && {
     resultOf: (_mutant, file, depth) => known[`${path.basename(file.path)} ${depth}`],
-    lastKillerOf: () => known.killer && path.join(root, known.killer),
+    lastKillerOf: () => known.killer && { path: path.join(root, known.killer), name: 'a' },
     keepResult: (_mutant, file, depth, { kind }) =>
       kept.push(`${path.basename(file.path)} ${depth} ${kind}`),
   };
@@ -116,10 +116,10 @@ describe('the runs that a verdict takes', () => {
     ['a survivor runs each file once', { a: quiet, b: quiet }, {}, 'a reload on, b reload on'],
     ['a kill ends the search', { a: kills, b: quiet }, {}, 'a reload on, a flip off, a flip on'],
     [
-      'code that runs on import is never flipped',
+      'code that runs on import is controlled in a reload',
       { a: (run) => ({ ...kills(run), recording: { reachedOutsideTests: [1] } }) },
       {},
-      'a reload on, a reload off, a reload on',
+      'a reload on, a flip on, a reload off',
     ],
     [
       'a leaking file runs fresh, and last',

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { Switch } from '../../src/worker/switch.ts';
-import { instrumented, observe } from '../support/execute.js';
+import { expectFaithful, instrumented, observe } from '../support/execute.js';
 
 async function record(source, options) {
   const { file, code, numbering, ...rest } = instrumented(source, options);
@@ -101,6 +101,37 @@ test.each([
   expect((await record(source, { operators: ['optional-chaining'] })).infected).toHaveLength(
     Number(changes),
   );
+});
+
+test.each([
+  ['log(/^a/.test("ab"))', false],
+  ['log(/^a/.test("ba"))', true],
+  ['const r = /^a/; log(["ab".match(r), "b".replace(r, ""), "ab".search(r)])', false],
+  ['log(/a+/.exec("aa"))', true],
+  ['const r = /^a/g; log([r.test("aa"), r.test("aa")])', true],
+  ['log(/^a/.source)', true],
+  ['log(new RegExp(/^a/).test("ba"))', true],
+  ['log("ba".split(/^a/))', true],
+  ['log([..."ba".matchAll(/^a/g)])', true],
+  ['log(/^a/.test("a".repeat(201)))', true],
+  ['log(/^(?:a|b)*c/.test("c"))', true],
+  ['log([typeof 1 === "string"])', false],
+  ['log([typeof 1 === "number"])', true],
+  ['log([[].join() === "a"])', true],
+  ['log([[] == "a"])', true],
+])('whether a literal in `%s` is taken to change a value', async (source, changes) => {
+  const options = { operators: [source.includes('/') ? 'regex' : 'string-literal'] };
+  expect((await record(source, options)).infected.length > 0).toBe(changes);
+  await expectFaithful(source, options);
+});
+
+test.each([
+  [1000, false],
+  [1001, true],
+])('a mutant that is reached %i times is taken to change a value: %s', async (rounds, changes) => {
+  const source = `for (const one of Array(${rounds}).fill(1)) log(one * one);`;
+  const { infected } = await record(source, { operators: ['arithmetic'] });
+  expect(infected).toHaveLength(Number(changes));
 });
 
 test('text that build tools replace stays as it is', () => {

@@ -25,6 +25,8 @@ export interface InputSink {
 
 /** How far from a runner's function, such as Vite's `loadEnv`, its caller is looked for. */
 const NEAR_FRAMES = 3;
+/** Node's own, for its watch mode. Taking a stack each time would slow every load. */
+const READ_ON_EACH_IMPORT = 'WATCH_REPORT_DEPENDENCIES';
 
 const isOneOf = (caller: Caller | undefined, ...roles: Role[]): boolean =>
   caller !== undefined && roles.includes(caller.role);
@@ -102,7 +104,7 @@ export function observeEnvironment(process: NodeJS.Process, sink: InputSink): vo
     // A named variable counts for the process, so that code in a hot loop needs no stack taken.
     onRead(name, wasListed) {
       const activity = sink.activity();
-      if (!activity || sink.has(`env:${name}`)) return;
+      if (!activity || name === READ_ON_EACH_IMPORT || sink.has(`env:${name}`)) return;
       const stack = callers();
       if (wasListed && lifetimeOf(stack, activity) === 'run') return;
       if (countsAsRead(stack, activity, false)) sink.add(`env:${name}`, 'process');

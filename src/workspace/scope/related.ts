@@ -5,6 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { isDependencyPath } from '../../model/paths.ts';
 import type { Runner, TestFile } from '../../model/runner.ts';
+import type { ImportCache } from '../../store/import-cache.ts';
 
 /** A load whose argument is not one plain string. */
 const COMPUTED_IMPORT =
@@ -25,13 +26,15 @@ type Reader = 'importsOf' | 'allImportsOf';
 export class RelatedTests {
   readonly #runner: Importer;
   readonly #sources: Set<string>;
+  readonly #cache: ImportCache | undefined;
   /** A runner applies these without any import that names them. */
   readonly #manualMocks: string[];
   /** By reader, project and module. Undefined where the module may load anything. */
   readonly #imports = new Map<string, string[] | undefined>();
   #lastQuestion = Promise.resolve(true);
 
-  constructor(runner: Importer, sources: Set<string>) {
+  constructor(runner: Importer, sources: Set<string>, cache?: ImportCache) {
+    this.#cache = cache;
     this.#runner = runner;
     this.#sources = sources;
     this.#manualMocks = globSync('**/__mocks__/**', {
@@ -67,14 +70,18 @@ export class RelatedTests {
   }
 
   async #importsOf(module: string, file: TestFile, reader: Reader): Promise<string[] | undefined> {
-    // A reader may compile the module, and the workers must be heard meanwhile.
-    await setImmediate();
     try {
       const text = fs.readFileSync(module, 'utf8');
-      const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some((sign) =>
-        sign.test(text),
-      );
-      return isOpenEnded ? undefined : await this.#runner.graph?.[reader]?.(module, text, file);
+      const find = async (): Promise<string[] | undefined> => {
+        // A reader may compile the module, and the workers must be heard meanwhile.
+        await setImmediate();
+        const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some(
+          (sign) => sign.test(text),
+        );
+        return isOpenEnded ? undefined : this.#runner.graph?.[reader]?.(module, text, file);
+      };
+      const question = `${reader} ${file.environment}`;
+      return await (this.#cache?.importsOf(question, module, text, find) ?? find());
     } catch {
       return undefined; // Running the file will show what is wrong with it.
     }
