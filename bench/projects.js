@@ -138,18 +138,11 @@ export const projects = {
     install: [vitest],
     mutate: ['src/index.ts'],
   },
-  // Mocks `fs`, `os`, a package and its own modules. Its other tests start programs.
+  // Mocks `fs`, `os`, a package and its own modules. The tests left out start programs or need the network.
   'wordpress-env': {
     tarball: '@wordpress/env@10.0.0',
     runner: 'jest',
-    remove: ['lib/test'],
-    rewrite: [
-      [
-        'lib/config/test/__snapshots__/*.snap',
-        'https://goo.gl/fbAQLP',
-        'https://jestjs.io/docs/snapshot-testing',
-      ],
-    ],
+    remove: ['lib/test', 'lib/config/test/{config-integration.js,__snapshots__}'],
     write: { 'jest.config.js': moduleExports({ testMatch: ['**/lib/config/test/*.js'] }) },
     install: [jest],
     mutate: ['lib/config/{parse-config,read-raw-config-file}.js'],

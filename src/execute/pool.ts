@@ -6,8 +6,16 @@ import { Interrupted } from './worker.ts';
 interface Job {
   /** Any one of these will do; the first is preferred. */
   files: ReadonlySet<TestFile>;
+  canWait: boolean;
   start(slot: Slot, file: TestFile): Promise<void>;
   cancel(): void;
+}
+
+export interface JobOptions {
+  /** It starts after the other jobs for its file. */
+  canWait?: boolean;
+  /** Takes it off the queue. If it has not started by then, it never settles. */
+  withdrawal?: AbortSignal;
 }
 
 /** How long a run that is under way may take to end before its worker is given up. */
@@ -30,13 +38,19 @@ export class Pool {
     this.#open = context.warm.startsSlowly ? 1 : size;
   }
 
-  use<T>(files: Iterable<TestFile>, work: (slot: Slot, file: TestFile) => Promise<T>): Promise<T> {
+  use<T>(
+    files: Iterable<TestFile>,
+    work: (slot: Slot, file: TestFile) => Promise<T>,
+    { canWait = false, withdrawal }: JobOptions = {},
+  ): Promise<T> {
     return new Promise((resolve, reject) => {
       const cancel = (): void => reject(new Interrupted());
       if (this.#isClosed || this.#slots[0]!.isHalted) return cancel();
       const start = (slot: Slot, file: TestFile): Promise<void> =>
         work(slot, file).then(resolve, reject);
-      this.#queue.add({ files: new Set(files), start, cancel });
+      const job = { files: new Set(files), canWait, start, cancel };
+      this.#queue.add(job);
+      withdrawal?.addEventListener('abort', () => this.#queue.delete(job));
       this.#dispatchSoon();
     });
   }
@@ -107,12 +121,13 @@ export class Pool {
   #choose({ loaded }: Slot): [Job, TestFile] | undefined {
     const inUse = new Set(this.#busy.values());
     const isFree = (file: TestFile): boolean => !(inUse.has(file) && this.exclusive.has(file));
+    const jobs = [...this.#queue].toSorted((a, b) => Number(a.canWait) - Number(b.canWait));
     if (loaded && isFree(loaded)) {
-      for (const job of this.#queue) if (job.files.has(loaded)) return [job, loaded];
+      for (const job of jobs) if (job.files.has(loaded)) return [job, loaded];
     }
     let best: [Job, TestFile] | undefined;
     let bestMerit = -1;
-    for (const job of this.#queue) {
+    for (const job of jobs) {
       for (const file of job.files) {
         if (!isFree(file)) continue;
         const merit =

@@ -8,10 +8,13 @@ import { KillerGuess } from '../verdict/killer-guess.ts';
 import { judgeWithAllKillers } from '../verdict/killers.ts';
 import { detects, judge, testOf, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
+import { canShare, passedIn } from '../verdict/shared-runs.ts';
 import type { Pool } from './pool.ts';
 import { tierOf } from './profiler.ts';
 import type { Recall } from './recall.ts';
+import type { Slot } from './slot.ts';
 import { SpoiltServer } from './turns.ts';
+import { WaitingRoom, type Sharer } from './waiting-room.ts';
 
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
 const LANES = 128;
@@ -58,17 +61,25 @@ export interface SchedulerSettings {
   allKillers?: boolean;
 }
 
+/** One mutant's trial against one test file, as the policy has asked for it. */
+interface Task extends Sharer {
+  order: TrialOrder;
+  runs: RunNote[];
+}
+
 /** Finds workers for the trials that the policy asks for. It decides nothing. */
 export class Scheduler {
   readonly #pool: Pool;
   readonly #reach: ReachIndex;
   readonly #settings: SchedulerSettings;
   readonly #guess = new KillerGuess();
+  readonly #waitingRoom: WaitingRoom<Task, Tried>;
 
   constructor(pool: Pool, reach: ReachIndex, settings: SchedulerSettings) {
     this.#pool = pool;
     this.#reach = reach;
     this.#settings = settings;
+    this.#waitingRoom = new WaitingRoom(pool, (slot, tasks) => this.#runTogether(slot, tasks));
   }
 
   /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
@@ -146,33 +157,67 @@ export class Scheduler {
     });
   }
 
-  #try(mutant: PlacedMutant, { among, depth, plan }: TrialOrder, runs: RunNote[]): Promise<Tried> {
+  async #try(mutant: PlacedMutant, order: TrialOrder, runs: RunNote[]): Promise<Tried> {
+    let tasks = order.among.map((encounter): Task => ({ mutant, encounter, order, runs }));
+    if (order.mayShare && order.among.every(canShare)) {
+      const [task, tried] = await this.#waitingRoom.enter(tasks);
+      if (tried) return tried;
+      tasks = [task];
+    }
+    const byFile = new Map(tasks.map((task) => [task.encounter.baseline.file, task]));
+    return this.#pool.use(byFile.keys(), (slot, file) => this.#runAlone(slot, byFile.get(file)!));
+  }
+
+  async #runAlone(slot: Slot, task: Task): Promise<Tried> {
+    const result = await slot
+      .follow(task.order.plan(this.#trialOf(slot, task)), this.#noteFor([task]))
+      .catch(unmeasuredIfSpoilt);
+    return this.#keep(task, result);
+  }
+
+  async #runTogether(slot: Slot, tasks: Task[]): Promise<(Tried | undefined)[]> {
+    if (tasks.length === 1) return [await this.#runAlone(slot, tasks[0]!)];
+    const byTest = tasks.flatMap(({ mutant, encounter }) =>
+      encounter.tests.map(({ key }): [string, number] => [key, mutant.index]),
+    );
+    const passed = await slot
+      .follow(this.#trialOf(slot, tasks[0]!).share(byTest), this.#noteFor(tasks))
+      .then(passedIn, (error: unknown): number[] => (unmeasuredIfSpoilt(error), []));
+    return tasks.map((task) =>
+      passed.includes(task.mutant.index) ? this.#keep(task, { kind: 'passed' }) : undefined,
+    );
+  }
+
+  #trialOf(slot: Slot, { mutant, encounter }: Task): Trial {
     const { root, timeoutSeconds, recall } = this.#settings;
-    const byFile = new Map(among.map((encounter) => [encounter.baseline.file, encounter]));
-    const switched = {
-      index: mutant.index,
-      path: path.join(root, mutant.file),
-      edit: mutant.edit,
-      isEdit: mutant.isEdit,
-    };
-    const note = ({ file, tier, only, mutant: on }: RunRequest, outcome: Outcome): unknown =>
-      runs.push({
-        file: relativeTo(root, file.path),
-        tier: tierOf(tier, on),
+    const { index, edit, isEdit } = mutant;
+    const switched = { index, path: path.join(root, mutant.file), edit, isEdit };
+    const trial = new Trial(slot, encounter, switched, timeoutSeconds);
+    trial.guesses = this.#guess.testsFor(mutant, encounter);
+    const [last, { file }] = [recall?.lastKillerOf(mutant), encounter.baseline];
+    if (last?.path === file.path) trial.guesses.push(last.name.replace(`[${file.project}] `, ''));
+    return trial;
+  }
+
+  #noteFor(tasks: Task[]): (request: RunRequest, outcome: Outcome) => void {
+    return ({ file, tier, only, mutant }, outcome) => {
+      const note: RunNote = {
+        file: relativeTo(this.#settings.root, file.path),
+        tier: tierOf(tier, mutant),
         tests: only?.length,
-        mutant: on ? 'on' : 'off',
+        mutant: mutant ? 'on' : 'off',
         outcome: endingOf(outcome),
-      });
-    return this.#pool.use(byFile.keys(), async (slot, file) => {
-      const encounter = byFile.get(file)!;
-      const trial = new Trial(slot, encounter, switched, timeoutSeconds);
-      trial.guesses = this.#guess.testsFor(mutant, encounter);
-      const last = recall?.lastKillerOf(mutant);
-      if (last?.path === file.path) trial.guesses.push(last.name.replace(`[${file.project}] `, ''));
-      const result = await slot.follow(plan(trial), note).catch(unmeasuredIfSpoilt);
-      if (result && result.kind !== 'unmeasured') recall?.keepResult(mutant, file, depth, result);
-      if (detects(result)) this.#guess.learn(mutant, file, testOf(result));
-      return { encounter, result };
-    });
+        sharedBy: tasks.length > 1 ? tasks.length : undefined,
+      };
+      for (const { runs } of tasks) runs.push(note);
+    };
+  }
+
+  #keep({ mutant, encounter, order }: Task, result: Tried['result']): Tried {
+    const { file } = encounter.baseline;
+    if (result && result.kind !== 'unmeasured')
+      this.#settings.recall?.keepResult(mutant, file, order.depth, result);
+    if (detects(result)) this.#guess.learn(mutant, file, testOf(result));
+    return { encounter, result };
   }
 }

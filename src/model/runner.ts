@@ -150,6 +150,8 @@ export interface RunRequest {
   record?: 'file' | 'tests';
   /** Runs on after a failure. Only the end of the fuel stops it early. */
   runsOn?: boolean;
+  /** In place of `mutant`, which is one of them: by a test's key, the mutant that is on in it. */
+  mutantByTest?: [key: string, index: number][];
   /** Asks for the outcome's `trace`. */
   isTraced?: boolean;
   fuel?: FuelBudget;
@@ -246,6 +248,8 @@ export interface Finished {
   forHost?: string[];
   mutantReached: boolean;
   outOfFuel: boolean;
+  /** Of `mutantByTest`: those that ran, and would have changed nothing while they were off. */
+  cleared?: number[];
   /** That of the first test that passed. */
   trace?: number;
   steps: number;

@@ -44,6 +44,8 @@ export type Depth = 'usual' | 'fresh';
 export interface TrialOrder {
   among: Encounter[];
   depth: Depth;
+  /** The mutant has passed the tests that it touches there, so a shared run may take the plan's place. */
+  mayShare?: boolean;
   plan(trial: Trial): Plan<TrialResult | undefined>;
 }
 
@@ -109,12 +111,12 @@ export function* judge(
   /** Returns whether one of the files detects the mutant. */
   function* tryAll(
     some: Encounter[],
-    plan: (trial: Trial, isLast: boolean) => Plan<TrialResult | undefined>,
+    plan: TrialOrder['plan'],
     depth: Depth = 'usual',
+    mayShare?: true,
   ): Generator<TrialOrder, boolean, Tried> {
     for (let among = some; among.length > 0;) {
-      const isLast = among.length === 1;
-      const done: Tried = yield { among, depth, plan: (trial) => plan(trial, isLast) };
+      const done: Tried = yield { among, depth, plan, mayShare };
       tried.push(done);
       if (detects(done.result)) return true;
       among = among.filter((encounter) => encounter !== done.encounter);
@@ -127,9 +129,9 @@ export function* judge(
   };
   const isDetected =
     has('hung') ||
-    (yield* tryAll(open.slice(0, 1), (trial) => trial.search(open.length > 1))) ||
-    (yield* tryAll(open.slice(1), (trial, isLast) => trial.search(!isLast))) ||
-    (yield* tryAll(undecided(), (trial) => trial.decide())) ||
+    (yield* tryAll(open.slice(0, 1), (trial) => trial.search())) ||
+    (yield* tryAll(open.slice(1), (trial) => trial.search())) ||
+    (yield* tryAll(undecided(), (trial) => trial.decide(), 'usual', true)) ||
     (yield* tryAll(toConfirm, (trial) => trial.decideFresh(), 'fresh'));
   // A failure in any file outranks a hang, so that the order of files cannot change the status.
   if (isDetected && !has('failed')) yield* tryAll(undecided(), (trial) => trial.glance());
@@ -177,7 +179,7 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
 
 type Selection = Pick<
   RunRequest,
-  'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn' | 'isTraced'
+  'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn' | 'isTraced' | 'mutantByTest'
 >;
 
 const isFinished = (outcome: Outcome): outcome is Finished => outcome.kind === 'finished';
@@ -236,10 +238,10 @@ export class Trial {
   }
 
   /**
-   * Tries the likeliest killers alone, and else the whole file. With `mayPutOff`, the file waits for
-   * the others if all the tests that the mutant touches pass.
+   * Tries the likeliest killers alone, and else the whole file. The file is put off if
+   * all the tests that the mutant touches pass.
    */
-  *search(mayPutOff: boolean): Plan<TrialResult | undefined> {
+  *search(): Plan<TrialResult | undefined> {
     const { baseline } = this.#encounter;
     const canFlip = this.#worker.flippable === baseline.file;
     const list = !this.#mutant.isEdit && shortlistOf(this.#encounter, this.guesses, canFlip);
@@ -248,7 +250,7 @@ export class Trial {
     const outcome = yield* this.#run({ tier, only }, 'on', undefined, NO_PATIENCE);
     if (outcome.kind === 'overdue') return yield* this.decideFresh(true);
     if (isFinished(outcome) && outcome.mutantReached && !outcome.outOfFuel) {
-      if (passes(outcome) && list.isComplete && mayPutOff) return undefined;
+      if (passes(outcome) && list.isComplete) return undefined;
       if (isBad(outcome)) {
         const decides = yield* this.#failsInWholeFile(outcome, list);
         Independence.of(baseline).misses += decides ? -1 : 1;
@@ -287,6 +289,11 @@ export class Trial {
     if (tier === 'flip' && !isAsInWholeFile(yield* control(tier))) return false;
     const repeat = yield* this.#run({ tier, only }, 'on', undefined, NO_PATIENCE);
     return failsAlike(repeat, failure!) && repeat.mutantReached;
+  }
+
+  /** One run of the whole file, in which each test has the mutant that touches it. */
+  *share(mutantByTest: RunRequest['mutantByTest']): Plan<Outcome> {
+    return yield* this.#run({ tier: 'reload', mutantByTest }, 'on', undefined, NO_PATIENCE);
   }
 
   /** Decides only if a run that waits for no hang shows a plain failure. */

@@ -39,6 +39,7 @@ export class RunLog {
   testMilliseconds = 0;
   /** Why the file needs fresh runs, if the adapter has seen a cause. */
   leak: string | undefined;
+  onStart: ((key: string, isAlone: boolean) => void) | undefined;
   readonly #recorder: Recorder | undefined;
   readonly #isOutOfFuel: () => boolean;
   readonly #running = new Map<TestRecord, { time: number; trace: number }>();
@@ -77,7 +78,9 @@ export class RunLog {
   started(position: number): void {
     this.harvest();
     const test = this.tests[position];
-    if (test) this.#running.set(test, { time: realNow(), trace: this.#recorder?.trace ?? 0 });
+    if (!test) return;
+    this.onStart?.(test.key, this.#running.size === 0);
+    this.#running.set(test, { time: realNow(), trace: this.#recorder?.trace ?? 0 });
   }
 
   /** `countAssertions` is asked only in a recorded run, so that mutants do not pay for it. */

@@ -156,7 +156,7 @@ export class Switch {
     mutant: number,
     other: number,
   ): unknown {
-    if (this.recorder?.isChecked(mutant)) {
+    if (this.recorder?.isChecked(mutant) && mutant !== this.active) {
       const runsNoCode = operator === '===' || operator === '!==' || areAlike(value, literal);
       if (runsNoCode && compute(value, literal, operator) === compute(value, other, operator))
         this.recorder.harmless(mutant);

@@ -22,6 +22,7 @@ import { Packages } from './packages/packages.ts';
 import { intercept, type AnyFunction } from './patch.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
+import { SharedRun } from './shared-run.ts';
 import { SharedThings } from './shared-things.ts';
 import { SourceReads } from './inputs/source-reads.ts';
 import { Switch } from './switch.ts';
@@ -186,11 +187,13 @@ export class WorkerRuntime {
 
     const { fuel } = this.switch;
     const recorder =
-      request.record || request.isTraced
+      request.record || request.isTraced || request.mutantByTest
         ? new Recorder(setup.mutantCount, setup.probeCount)
         : undefined;
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
     Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
+    const sharedRun = request.mutantByTest && new SharedRun(this.switch, request.mutantByTest);
+    log.onStart = sharedRun?.beforeTest.bind(sharedRun);
     this.switch.entered = this.inputs.begin(
       `${request.file.project} ${request.file.path}`,
       setup.probeCount,
@@ -216,6 +219,7 @@ export class WorkerRuntime {
       unhandled: log.unhandled,
       forHost: log.forHost.size > 0 ? [...log.forHost] : undefined,
       mutantReached: this.switch.reached || readAsFiles.length > 0,
+      cleared: sharedRun?.cleared(log.infected),
       outOfFuel: fuel.empty,
       trace: log.tests.find(({ state }) => state === 'passed')?.trace,
       steps: fuel.steps,

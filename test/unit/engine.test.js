@@ -134,9 +134,7 @@ describe('a trial', () => {
     const result = await pool.use([file], async (slot) => {
       await slot.run({ file, tier: 'reload' });
       return slot.follow(
-        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](
-          method === 'search',
-        ),
+        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](),
       );
     });
     return [result, runs];

@@ -1,0 +1,75 @@
+// A long test file, in which single tests decide kills and survivors share a run.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { createProject, onBothRunners } from '../support/project.js';
+
+const FILES = {
+  'src/a.js': `export const state = { items: [] };
+    export function work() { state.isBusy = 1; state.isBusy = 0; }
+    export function enable() { state.isOn = 1; }
+    export function start() { state.items.length = 0; }
+    let cache; export const label = () => "label", memo = () => (cache ??= label());
+    const key = () => "key", table = new Map();
+    export const put = () => table.set(key(), 1), get = () => table.get(key());
+    let isReady; export let setUps = 0; const mode = () => "lazy";
+    export function use() { if (!mode() && !isReady) [isReady] = [++setUps]; }
+    export const first = () => "first", second = () => "second";
+    export const spare = () => "spare", unused = () => "unused", idle = () => "idle";
+    export const isNumber = (text) => DIGITS.test(text), DIGITS = /^\\d$/;`,
+  'a.test.js': `import * as a from './src/a.js';
+    test('works', () => { a.work(); });
+    test('enables', () => { a.enable(); expect(a.state.isOn).toBe(1); });
+    test('leaves an item', () => { a.state.items.push(1); });
+    test('starts empty', () => { a.start(); expect(a.state.items).toEqual([]); });
+    test('fills the cache', () => { a.memo(); });
+    test('compares with the cache', () => { expect(a.memo()).toBe(a.label()); });
+    test('writes', () => { a.put(); });
+    test('reads', () => { expect(a.get()).toBe(1); });
+    test('first use', () => { a.use(); });
+    test('later use', () => { const before = a.setUps; a.use(); expect(a.setUps).toBe(before); });
+    test.each([1, 2, 3, 4, 5, 6])('is slow %i', () => {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 15);
+    });
+    for (const name of ['first', 'second']) test(name, () => { expect(a[name]()).toBe(name); });
+    for (const name of ['spare', 'unused', 'idle']) test(name, () => { a[name](); });
+    test('digits', () => { expect([a.isNumber('1'), a.isNumber('1a')]).toEqual([true, false]); });
+    test('is left idle', () => { expect(a.state.isBusy).toBe(0); });`,
+};
+
+onBothRunners((toolchain) => {
+  test('shortcuts give the verdict of the whole file, where tests depend on each other too', async () => {
+    const project = createProject(toolchain, FILES);
+    const { verdicts, mutants } = await project.mutate([
+      '--operators=string-literal,remove-statement,regex',
+      '--concurrency=1',
+      '--spot-checks=0',
+    ]);
+    expect(verdicts).toEqual({
+      'state.isBusy = 1; → ;': 'Survived',
+      // Each of these passes its own test in a flip.
+      'state.isBusy = 0; → ;': 'Killed',
+      'state.isOn = 1; → ;': 'Killed',
+      'state.items.length = 0; → ;': 'Killed',
+      // And each of these fails one there.
+      '"label" → ""': 'Survived',
+      '"key" → ""': 'Survived',
+      '"lazy" → ""': 'Survived',
+      '[isReady] = [++setUps]; → ;': 'NoCoverage',
+      '"first" → ""': 'Killed',
+      '"second" → ""': 'Killed',
+      '"spare" → ""': 'Survived',
+      '"unused" → ""': 'Survived',
+      '"idle" → ""': 'Survived',
+      '/^\\d$/ → /\\d$/': 'Survived',
+      '/^\\d$/ → /^\\d/': 'Killed',
+      '/^\\d$/ → /^\\D$/': 'Killed',
+    });
+
+    const runs = JSON.parse(fs.readFileSync(path.join(project.root, '.flipmut/runs.json'), 'utf8'));
+    const runsOf = (...labels) => labels.flatMap((label) => runs[mutants[label].id]);
+    expect(runsOf('/^\\d$/ → /\\d$/')).toEqual([]);
+    expect(runsOf('"second" → ""').map(({ tests }) => tests)).not.toContain(undefined);
+    expect(runsOf('"spare" → ""', '"idle" → ""').some(({ sharedBy }) => sharedBy > 1)).toBe(true);
+  });
+});

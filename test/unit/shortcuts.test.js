@@ -1,0 +1,85 @@
+// The pure parts of the ways in which a verdict takes fewer runs.
+import { expect, test } from 'vitest';
+import { needsChecking } from '../../src/verdict/calibration.ts';
+import { aheadOfTurn, likelyFindings } from '../../src/verdict/likely-findings.ts';
+import { passedIn, sharersAmong } from '../../src/verdict/shared-runs.ts';
+import { Recorder } from '../../src/worker/recorder.ts';
+import { SharedRun } from '../../src/worker/shared-run.ts';
+import { Switch } from '../../src/worker/switch.ts';
+import { instrumented, observe } from '../support/execute.js';
+import { simulate } from '../support/simulation.js';
+
+test('survivors share a run only if they touch no test in common', () => {
+  const waiting = ['ab', 'bc', 'c', 'cd', 'e'].map((keys) => ({
+    keys,
+    encounter: { tests: [...keys].map((key) => ({ key })) },
+  }));
+  expect(sharersAmong(waiting).map(({ keys }) => keys)).toEqual(['ab', 'c', 'e']);
+});
+
+test.each([
+  ['each is reached in its own test', { reached: 'ab' }, [1, 2]],
+  ['one is never reached', { reached: 'b' }, [2]],
+  ['one would have changed something while off', { reached: 'ab', infected: [2] }, [1]],
+  ['tests overlap', { reached: 'ab', isAlone: false }, []],
+  ['a test fails', { reached: 'ab', outcome: { failures: [{}] } }, []],
+  ['it starts a process', { reached: 'ab', outcome: { hadChildren: true } }, []],
+])('who passes a shared run if %s', (_name, facts, passed) => {
+  const { reached, infected, isAlone = true, outcome } = facts;
+  const control = { active: 1, reached: false };
+  const run = new SharedRun(control, Object.entries({ a: 1, b: 2 }));
+  const active = [...'xaybz'].map((key) => {
+    run.beforeTest(key, isAlone);
+    control.reached ||= reached.includes(key);
+    return control.active;
+  });
+  expect(active).toEqual([-1, 1, 1, 2, 2]);
+  const cleared = run.cleared(new Set(infected));
+  expect(passedIn({ kind: 'finished', failures: [], cleared, ...outcome })).toEqual(passed);
+});
+
+test('a hot expression is still recorded until each of its mutants has been reached', async () => {
+  const source = 'for (let i = 0; i < 5000; i++) log(i < 4000 ? i + 1 : i > 9000 ? i - 1 : i * 2);';
+  const { file, code, mutants, numbering } = instrumented(source, { operators: ['arithmetic'] });
+  expect(code).toContain('.skips(');
+  const recorder = new Recorder(numbering.mutants, numbering.probes);
+  await observe(code, file, (realm) => Object.assign(new Switch(), { recorder }).installIn(realm));
+  const { reached } = recorder.harvest();
+  const missed = mutants.filter(({ index }) => !reached.includes(index));
+  expect(missed.map(({ edit }) => source.slice(edit.start, edit.end))).toEqual(['-']);
+});
+
+test('only a test file that meets a chosen mutant runs three times', async () => {
+  const reaching = (mutant) => () => ({ recording: { reached: [mutant] } });
+  const wanted = new Set([1]);
+  const { baseline, requests } = simulate({ a: reaching(1), b: reaching(2) }, { wanted });
+  const [, other] = (await baseline).files;
+  expect(requests.map(({ name }) => name).join('')).toBe('aaab');
+  expect(other.isUnchecked).toBe(true);
+  expect(needsChecking(other.recording, { wanted, checksEveryFile: true })).toBe(true);
+
+  const recall = { baselineOf: () => other, keepBaseline() {} };
+  const runsWith = async (chosen) => {
+    const later = simulate({ b: reaching(2) }, { wanted: new Set([chosen]), recall });
+    await later.baseline;
+    return later.requests.length;
+  };
+  expect([await runsWith(1), await runsWith(2)]).toEqual([0, 3]);
+});
+
+test('likely survivors go first in a long run, and a partial score gets only its share of them', () => {
+  const prospects = Array.from({ length: 100 }, (_, line) => ({
+    mutant: { file: 'a', location: { start: { line } } },
+    encounters: [
+      { baseline: { quickestMilliseconds: 1 }, tests: Array(line < 89 ? 9 : 1).fill({}) },
+    ],
+    wasUndetected: line === 5,
+  }));
+  const ahead = likelyFindings(prospects);
+  expect(ahead.map(({ location }) => location.start.line).join()).toBe(
+    '5,89,90,91,92,93,94,95,96,97,98,99',
+  );
+  expect(likelyFindings(prospects.slice(1))).toEqual([]);
+  const leftOut = (judged) => aheadOfTurn(ahead, { judged, all: 88 }).size;
+  expect([0, 22, 88].map(leftOut)).toEqual([12, 9, 0]);
+});
