@@ -29,6 +29,8 @@ export interface JudgedMutant extends Mutant, Verdict {
   wontFix?: string;
   /** The run chose it, and ended before it had a verdict. */
   unfinished?: true;
+  /** In a run that was cut short: it was judged ahead of its turn, for being likely to survive. */
+  early?: true;
   /** In the standing report: its code or tests have changed since it was judged. */
   outOfDate?: true;
 }

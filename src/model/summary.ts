@@ -4,9 +4,9 @@ import { countStatuses, isDetected, isUndetected, SAME_VALUE, scoreOf } from './
 export const isJudged = ({ status }: JudgedMutant): boolean =>
   isDetected(status) || isUndetected(status);
 
-/** Such a mutant needs no run, so even the shortest run has its verdict. */
-const isSettledFirst = ({ status, statusReason }: JudgedMutant): boolean =>
-  status === 'NoCoverage' || statusReason === SAME_VALUE;
+/** Such a mutant needs no run or goes first, so even a short run has its verdict. */
+const isSettledFirst = ({ status, statusReason, early }: JudgedMutant): boolean =>
+  early || status === 'NoCoverage' || statusReason === SAME_VALUE;
 
 /**
  * Where a run was cut short, its plain ratio would be too low. The mutants that were run then stand
@@ -19,7 +19,11 @@ export function verdictsOf(mutants: JudgedMutant[]): Omit<Summary, 'coverage'> {
   const judged = mutants.filter(isJudged);
   const ran = judged.filter((mutant) => !isSettledFirst(mutant));
   const rate = scoreOf(countStatuses(ran));
-  const score = rate && (rate * (ran.length + unfinished)) / (judged.length + unfinished);
+  const early = judged.filter((mutant) => mutant.early && isDetected(mutant.status)).length;
+  const score =
+    rate === null
+      ? null
+      : (rate * (ran.length + unfinished) + 100 * early) / (judged.length + unfinished);
   return { counts, score, unfinished };
 }
 

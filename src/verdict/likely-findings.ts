@@ -42,11 +42,3 @@ export function likelyFindings(prospects: Prospect[]): PlacedMutant[] {
   const chosen = new Set(byLine.values());
   return open.map(({ mutant }) => mutant).filter((mutant) => chosen.has(mutant));
 }
-
-/** Those that a partial score leaves out, so that it has the same share of them as of the others. */
-export function aheadOfTurn(
-  ahead: PlacedMutant[],
-  others: { judged: number; all: number },
-): Set<PlacedMutant> {
-  return new Set(ahead.slice(Math.round((ahead.length * others.judged) / (others.all || 1))));
-}

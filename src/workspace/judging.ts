@@ -12,7 +12,7 @@ import type { SpotCheckCounts } from '../model/result.ts';
 import { isUndetected } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
-import { aheadOfTurn, likelyFindings } from '../verdict/likely-findings.ts';
+import { likelyFindings } from '../verdict/likely-findings.ts';
 import { detects } from '../verdict/policy.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
 import { claimsToCheck, type Claim, type ColderTier } from '../verdict/spot-checks.ts';
@@ -45,21 +45,12 @@ export interface JudgingContext {
 export class Judging {
   readonly decisions = new Map<PlacedMutant, Decision>();
   readonly spotChecks: SpotCheckCounts = { checked: 0, disagreed: 0 };
+  /** The mutants that go ahead of their turn. */
+  early: PlacedMutant[] = [];
   readonly #context: JudgingContext;
-  #ahead: PlacedMutant[] = [];
 
   constructor(context: JudgingContext) {
     this.#context = context;
-  }
-
-  /** The mutants that went first, less the share of them that is due by now. None, in the end. */
-  get aheadOfTurn(): Set<PlacedMutant> {
-    const { mutants, reach } = this.#context;
-    const others = mutants.filter(
-      (mutant) => reach.encountersOf(mutant).length > 0 && !this.#ahead.includes(mutant),
-    );
-    const judged = others.filter((mutant) => this.decisions.has(mutant)).length;
-    return aheadOfTurn(this.#ahead, { judged, all: others.length });
   }
 
   /** `worstFirst` gives the ids of the mutants that head the findings so far. */
@@ -83,9 +74,9 @@ export class Judging {
     };
     await profiler.phase('mutants', async () => {
       // Under a budget, each likely survivor would take the time of several mutants that count.
-      if (settings.budget === undefined) this.#ahead = this.#likelyFindings();
-      await scheduler.judgeAll(this.#ahead, take);
-      await judgeAll(this.#context.mutants.filter((mutant) => !this.#ahead.includes(mutant)));
+      if (settings.budget === undefined) this.early = this.#likelyFindings();
+      await scheduler.judgeAll(this.early, take);
+      await judgeAll(this.#context.mutants.filter((mutant) => !this.early.includes(mutant)));
     });
 
     const { count, milliseconds } = profiler.profile.workerStarts;

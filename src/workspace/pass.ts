@@ -332,7 +332,7 @@ export class Pass {
   #build(): JudgedRun {
     const { settings, invocation } = this.#session;
     const { focus, signal } = this.#options;
-    this.#builder.unscored = this.#ready?.judging.aheadOfTurn ?? new Set();
+    this.#builder.early = this.#ready?.judging.early ?? [];
     return this.#builder.build({
       invocation,
       ...this.#gate,

@@ -48,6 +48,8 @@ export function publicPartOf({
 
 /** Gathers verdicts as they come, and can make a whole result of them at any moment. */
 export class ResultBuilder {
+  /** The mutants that were judged ahead of their turn. */
+  early: PlacedMutant[] = [];
   readonly #root: string;
   readonly #sources: InstrumentedFile[];
   readonly #chosen: Set<PlacedMutant>;
@@ -80,6 +82,8 @@ export class ResultBuilder {
       const mutants = instrumented.mutants.map((mutant): JudgedMutant => {
         const judged = this.#finalVerdict(mutant, changed.has(instrumented));
         const isLeft = judged.status === 'Pending' && this.#chosen.has(mutant);
+        if (!isLeft && facts.interrupted && this.early.includes(mutant))
+          return { ...judged, early: true };
         return isLeft ? { ...judged, unfinished: true } : judged;
       });
       const summary = coverage.fileCoverageFor(path.join(this.#root, file)).toSummary();

@@ -1,7 +1,8 @@
 // The pure parts of the ways in which a verdict takes fewer runs.
 import { expect, test } from 'vitest';
+import { verdictsOf } from '../../src/model/summary.ts';
 import { needsChecking } from '../../src/verdict/calibration.ts';
-import { aheadOfTurn, likelyFindings } from '../../src/verdict/likely-findings.ts';
+import { likelyFindings } from '../../src/verdict/likely-findings.ts';
 import { passedIn, sharersAmong } from '../../src/verdict/shared-runs.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { SharedRun } from '../../src/worker/shared-run.ts';
@@ -67,7 +68,7 @@ test('only a test file that meets a chosen mutant runs three times', async () =>
   expect([await runsWith(1), await runsWith(2)]).toEqual([0, 3]);
 });
 
-test('likely survivors go first in a long run, and a partial score gets only its share of them', () => {
+test('likely survivors go first in a long run', () => {
   const prospects = Array.from({ length: 100 }, (_, line) => ({
     mutant: { file: 'a', location: { start: { line } } },
     encounters: [
@@ -80,6 +81,16 @@ test('likely survivors go first in a long run, and a partial score gets only its
     '5,89,90,91,92,93,94,95,96,97,98,99',
   );
   expect(likelyFindings(prospects.slice(1))).toEqual([]);
-  const leftOut = (judged) => aheadOfTurn(ahead, { judged, all: 88 }).size;
-  expect([0, 22, 88].map(leftOut)).toEqual([12, 9, 0]);
+});
+
+test('a partial score does not take those that went first for a sample of the rest', () => {
+  const some = (count, mutant) => Array(count).fill(mutant);
+  const mutants = [
+    ...some(8, { status: 'Survived', early: true }),
+    ...some(2, { status: 'Killed', early: true }),
+    ...some(9, { status: 'Killed' }),
+    ...some(1, { status: 'Survived' }),
+    ...some(80, { status: 'Pending', unfinished: true }),
+  ];
+  expect(verdictsOf(mutants).score).toBe(83);
 });
