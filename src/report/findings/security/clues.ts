@@ -1,13 +1,22 @@
 // A clue is one syntax node that suggests security code, such as a call of `bcrypt.compare`.
 import type { Node } from '@babel/types';
 import type { Security, SecurityKind } from '../../../model/finding.ts';
-import { calleeName, dottedName, isCall, propertyName, rootName } from '../../../analysis/nodes.ts';
+import {
+  calleeName,
+  dottedName,
+  isCall,
+  isMember,
+  isTypeWrapper,
+  isWritten,
+  propertyName,
+  rootName,
+} from '../../../analysis/nodes.ts';
 import { contains, type Path } from '../../../analysis/path.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
 import type { Context } from './acts/act.ts';
 import { ACTS } from './acts/index.ts';
-import { textIn } from './flow.ts';
+import { textIn, type Flow } from './flow.ts';
 import { isErrorClass } from './harmless.ts';
 import type { SecurityOverrides } from './overrides.ts';
 import {
@@ -45,6 +54,9 @@ const clue = (
 ): Clue | undefined => kind && { strength, kind, evidence: evidence() };
 
 function calleeOf(node: Node): Node | undefined {
+  // A compiler writes `(0, a.b)()` for a call of an import.
+  if (isCall(node) && node.callee.type === 'SequenceExpression')
+    return node.callee.expressions.at(-1);
   if (isCall(node) || node.type === 'NewExpression') return node.callee;
   return node.type === 'TaggedTemplateExpression' ? node.tag : undefined;
 }
@@ -59,9 +71,36 @@ function isMessage(path: Path): boolean {
 
 const isThrown = (path: Path): boolean => statementOf(path)?.node.type === 'ThrowStatement';
 
-/** A name that is only declared or put into an object says nothing of what the code does. */
-const isHandedOn = ({ key, parent }: Path): boolean =>
-  /^(?:id|key|params)$/.test(key) || parent?.node.type === 'ObjectProperty';
+/** The whole of `a.b.c()` for any name in it. */
+function valueAt(path: Path): Path {
+  const { key, parent } = path;
+  const isPart =
+    parent && (isMember(parent.node) || isTypeWrapper(parent.node) || key === 'callee');
+  return isPart ? valueAt(parent) : path;
+}
+
+/**
+ * Nearly all code on a server hands an `auth` or some `permissions` on. It is security code where
+ * it decides by them, changes them or works with them.
+ */
+function isActedOn(path: Path, { kind, strength }: Clue, flow: Flow): boolean {
+  if (strength === 'data' && (kind === 'secrets' || kind === 'SQL')) return true;
+  if (/^(?:id|key|params)$/.test(path.key)) return false;
+  const value = valueAt(path);
+  const owner = value.parent!.node;
+  if (
+    (isMember(value.node) && isWritten(value)) ||
+    (isCall(value.node) && owner.type !== 'IfStatement' && owner.type !== 'ConditionalExpression')
+  )
+    return true;
+  if (owner.type === 'BinaryExpression' || owner.type === 'TemplateLiteral')
+    return flow.outcomeOf(value) !== 'branches';
+  if (value.key === 'arguments') return kind !== 'access control' && !isMember(value.node);
+  return (
+    /^(?:refuses|returns|filters)$/.test(flow.outcomeOf(value) ?? '') ||
+    (owner.type === 'IfStatement' && Boolean(owner.alternate))
+  );
+}
 
 /** `if (isValidDelay(ms))` chooses a way, where a validator's caller would refuse or report. */
 function onlyAsks(path: Path): boolean {
@@ -78,9 +117,16 @@ function onlyAsks(path: Path): boolean {
   );
 }
 
-/** A project's own `spawn` or `exec`, told from a game's or a pattern's by its command line. */
+/** A project's own wrapper of `spawn` or `exec`, told by the command line that it is given. */
 function startsProgram(call: Node, name: string): boolean {
-  if (!isCall(call) || !/^(?:spawn|exec)(?:Async|Command)?$/.test(name)) return false;
+  if (!isCall(call)) return false;
+  const [first] = call.arguments;
+  if (
+    first?.type === 'ArrayExpression' &&
+    first.elements.some((it) => /^--?[a-z]/.test(textIn(it ?? undefined) ?? ''))
+  )
+    return !name.includes('.') && /^[a-z]/.test(textIn(first.elements[0] ?? undefined) ?? '');
+  if (!/^(?:spawn|exec)(?:Async|Command)?$/.test(name)) return false;
   return call.arguments.some((it) => it.type === 'ArrayExpression' || textIn(it)?.includes(' '));
 }
 
@@ -101,17 +147,11 @@ export class ClueReader {
     }
     const { node } = path;
     if (node.type === 'Identifier') {
-      // The `credentials` option of `fetch` only says whether cookies go along.
-      if (
-        node.name === 'credentials' &&
-        path.key === 'key' &&
-        path.parent?.node.type === 'ObjectProperty' &&
-        textIn(path.parent.node.value)
-      )
-        return undefined;
       if (!this.#byName.has(node.name)) this.#byName.set(node.name, this.#readName(node.name));
       const found = this.#byName.get(node.name);
-      return found?.strength === 'hint' && isHandedOn(path) ? undefined : found;
+      return found && (found.kind === 'marked' || isActedOn(path, found, context.flow))
+        ? found
+        : undefined;
     }
     const callee = calleeOf(node);
     if (
@@ -125,6 +165,14 @@ export class ClueReader {
       if (found?.strength === 'call' && found.kind === 'input validation' && onlyAsks(path))
         return undefined;
       const isGuard = found?.strength === 'call' && context.flow.outcomeOf(path) === 'refuses';
+      const isDemand =
+        found?.strength === 'call' &&
+        /^(?:validate|verify|assert|ensure|enforce|require|check|authori[sz]e|authenticate)/.test(
+          propertyName(callee) ?? dottedName(callee)!,
+        );
+      // Code that stops at an access check is guarded by it, which a validator's caller is not.
+      if ((isGuard || isDemand) && /^(?:auth|access)/.test(found.kind))
+        return { ...found, strength: 'act' };
       return isGuard ? { ...found, strength: 'guard' } : found;
     }
     const text = textIn(node)?.slice(0, MAX_TEXT_LENGTH);

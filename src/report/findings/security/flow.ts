@@ -82,7 +82,7 @@ export class Flow {
     const passesOn =
       isNegation(owner) ||
       isTypeWrapper(owner) ||
-      /^(?:Logical|Binary|Await)Expression$/.test(owner.type);
+      /^(?:Logical|Binary|Await|Yield)Expression$/.test(owner.type);
     if (passesOn) return this.outcomeOf(parent, steps);
     if (owner.type === 'IfStatement' && key === 'test')
       return stops(owner.consequent) || stops(owner.alternate) ? 'refuses' : 'branches';

@@ -56,9 +56,21 @@ function isConstructor(path: Path): boolean {
 export const isErrorClass = (name: string): boolean =>
   /^[A-Z]\w*(?:Error|Exception)(?:$|[A-Z.])/.test(name) && !/Handler|Filter/.test(name);
 
+/** It hands a value back or stores one, without deciding, computing or calling anything. */
+const onlyMoves = ({ node }: Path): boolean =>
+  isFunction(node) &&
+  !contains(node.body, ({ type }) =>
+    /^(?:If|Switch|Throw|For\w*)Statement$|^(?:\w*Call|New|Binary|Unary|Update|Logical|Conditional)Expression$|^TemplateLiteral$/.test(
+      type,
+    ),
+  );
+
 /** Names are no evidence in a function that words a text, stores its options or makes an error. */
 export const isHarmless = (path: Path): boolean =>
-  onlyPresents(path) || isConstructor(path) || (declaredName(path) ?? '').endsWith('Error');
+  onlyPresents(path) ||
+  onlyMoves(path) ||
+  isConstructor(path) ||
+  (declaredName(path) ?? '').endsWith('Error');
 
 const isLength = (node: Node): boolean => propertyName(withoutTypes(node)) === 'length';
 

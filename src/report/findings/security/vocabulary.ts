@@ -23,20 +23,21 @@ const ACCESS = anyOf(
   'authz|(?:un)?authori[sz](?:e[dr]?|ation)|permissions?|privileges?|rbac|acls?',
   'is (?:admin|superuser)|(?:require|ensure|assert) (?:admin|owner)',
   '(?:has|require|check|ensure|assert)(?: any| all)? roles?',
-  '(?:can|has|check|grant|deny|revoke) access|access (?:control|denied)',
-  'allowed origins?|origin allowed|(?:allowed|trusted) (?:hosts?|ips?)',
+  '(?:can|has|check|grant|deny|revoke|validate|verify|assert|ensure|require) access(?! token)|access (?:control|denied)',
+  'allowed origins?|origin allowed|(?:allowed|trusted) (?:hosts?|ips?|dir(?:ectorie)?s)',
+  'is (?:(?:black|white|allow|deny) ?listed|banned)|(?:is|check|assert|ensure|require) owner(?:ship)?',
 );
 const CRYPTOGRAPHY = anyOf(
   '(?:en|de)crypt(?:ed|ion|or)?|(?:de|en)?cipher(?:iv|text)?|hmac|pbkdf2?|hkdf|[bs]crypt|argon2',
   'sha ?(?:1|224|256|384|512)|aes\\d*|rsa|ecdsa|ecdh|ed25519|x509|chacha\\d*',
   '(?:constant time|timing safe|safe|secure) (?:equals?|compare)|(?:verify|check) signature',
-  'derive (?:key|bits)|key ?pair|secure random',
+  'derive (?:key|bits)|(?:generate|sign|verify) certificate|key ?pair|secure random',
 );
 const SANITIZING = anyOf(
   'saniti[sz](?:e[dr]?|ation)|xss|purify',
   '(?:escape|strip) (?:html|xml|tags|attr|attribute|reg ?exp?|css|js)|(?:html|xml) escape',
   '(?:escape|strip)(?: \\w+){1,2} html\\d?',
-  '(?:is )?safe (?:url|path|redirect|html)|path traversal',
+  '(?:is )?safe (?:url|path|redirect|html)|path traversal|ssrf',
 );
 
 /** Words that show a security purpose in the name of a function or class. */
@@ -61,7 +62,10 @@ const PURPOSES: Table = [
   ['secrets', CREDENTIAL],
   ['secrets', anyOf('redact')],
   ['input validation', SANITIZING],
-  ['input validation', anyOf('validat(?:e|or)|(?:is|assert|ensure) (?:in)?valid')],
+  [
+    'input validation',
+    anyOf('(?<!(?:before|after|on) )validat(?:e|or)|(?:is|assert|ensure) (?:in)?valid'),
+  ],
 ];
 
 /** Words that show sensitive data in any name that the code uses. */
@@ -78,8 +82,7 @@ const AMBIGUOUS: Table = [
   ['secrets', CREDENTIAL],
   ['authentication', anyOf('tokens?|sessions?|claims?|nonce', LOGIN)],
   ['cryptography', anyOf('(?:un)?sign(?:ed)?|signature|verify|hash|digest|salt|iv')],
-  ['access control', anyOf('roles?|grants?|allowed|den(?:y|ied)|(?:allow|deny|white|black)list')],
-  ['input validation', anyOf('escape')],
+  ['access control', anyOf('grants?|allowed|den(?:y|ied)|(?:allow|deny|white|black)list')],
 ];
 
 const LOOK_ALIKES = new RegExp(
@@ -103,7 +106,10 @@ const MODULES: Table = [
     'authentication',
     /^(?:jsonwebtoken|jose|jw[sa]|jwt-.*|express-(?:jwt|session)|passport.*|next-auth|@auth0?\/.*|openid-client|otplib|speakeasy|basic-auth|csu?rf)$/,
   ],
-  ['access control', /^(?:@casl\/.*|casbin|accesscontrol|cors|helmet|express-rate-limit)$/],
+  [
+    'access control',
+    /^(?:@casl\/.*|casbin|accesscontrol|cors|helmet|ipaddr\.js|express-rate-limit)$/,
+  ],
   [
     'input validation',
     /^(?:zod|joi|@hapi\/joi|yup|valibot|ajv|superstruct|(?:class-|express-)?validator|(?:isomorphic-)?dompurify|sanitize-html|xss|escape-html)$/,
