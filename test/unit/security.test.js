@@ -68,6 +68,12 @@ test.each([
     ['return rows.filter((row) => row.tenantId === tenantId);', 'access control', 'tenantId'],
     ['return db.notes.findMany({ where: { userId: ctx.user.id } });', 'access control', 'limits'],
     ["if (!['editor', 'admin'].includes(c.role)) return;", 'access control', 'role'],
+    ['const { lang } = req.query; return /^\\w+$/.test(lang);', 'input validation', 'pattern'],
+    [
+      'if (!c) return res.status(400); if (d) throw errors.get("missing_name");',
+      'input validation',
+      '400',
+    ],
     ['validateAccess(c);', 'access control', '`validateAccess`'],
     ["git(['apply', '--cached', c]);", 'shell command', '`git`'],
     ['if (!req.user) return;', 'authentication', '`!req.user`'],

@@ -11,12 +11,13 @@ import {
   propertyName,
   rootName,
 } from '../../../analysis/nodes.ts';
-import { contains, type Path } from '../../../analysis/path.ts';
+import { contains, nodesIn, type Path } from '../../../analysis/path.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
 import type { Context } from './acts/act.ts';
 import { ACTS } from './acts/index.ts';
-import { textIn, type Flow } from './flow.ts';
+import { isGivenOut } from './acts/denial.ts';
+import { textIn, wordsIn, type Flow } from './flow.ts';
 import { isErrorClass } from './harmless.ts';
 import type { SecurityOverrides } from './overrides.ts';
 import {
@@ -28,6 +29,7 @@ import {
   kindOfText,
   purposeOfName,
 } from './vocabulary.ts';
+import { wordsOf } from './words.ts';
 
 /**
  * The kinds of clue, strongest first: what the code does, the sensitive data that it names, a call
@@ -69,7 +71,17 @@ function isMessage(path: Path): boolean {
   return /Error$|^console\./.test((callee && dottedName(callee)) ?? '');
 }
 
-const isThrown = (path: Path): boolean => statementOf(path)?.node.type === 'ThrowStatement';
+/** What a guard throws or answers, if that blames the input. */
+function complaintIn(path: Path): Node | undefined {
+  const { node } = path;
+  if (node.type === 'NumericLiteral')
+    return (node.value === 400 || node.value === 422) && isGivenOut(path)
+      ? path.parent!.node
+      : undefined;
+  if (node.type !== 'ThrowStatement') return undefined;
+  const texts = nodesIn(node).map((it) => wordsOf(textIn(it)?.slice(0, MAX_TEXT_LENGTH) ?? ''));
+  return isAboutBadInput([wordsIn(node), ...texts].join(' ')) ? node.argument : undefined;
+}
 
 /** The whole of `a.b.c()` for any name in it. */
 function valueAt(path: Path): Path {
@@ -153,13 +165,14 @@ export class ClueReader {
         ? found
         : undefined;
     }
+    const complaint = complaintIn(path);
+    if (complaint)
+      return clue(
+        'refusal',
+        'input validation',
+        () => `it refuses input with ${context.code(complaint)}`,
+      );
     const callee = calleeOf(node);
-    if (
-      callee &&
-      isThrown(path) &&
-      /^(?:Invalid\w*|\w*Validation)(?:Error|Exception)$/.test(dottedName(callee) ?? '')
-    )
-      return clue('refusal', 'input validation', () => `it throws ${quote(dottedName(callee)!)}`);
     if (callee) {
       const found = this.#readCall(node, callee);
       if (found?.strength === 'call' && found.kind === 'input validation' && onlyAsks(path))
@@ -178,8 +191,6 @@ export class ClueReader {
     const text = textIn(node)?.slice(0, MAX_TEXT_LENGTH);
     if (text && !isMessage(path))
       return clue('act', kindOfText(text), () => `it has the text ${quote(text)}`);
-    if (text && isAboutBadInput(text) && isThrown(path))
-      return clue('refusal', 'input validation', () => `it refuses input with ${quote(text)}`);
     if (node.type === 'MemberExpression' && /\breq(?:uest)?\.session$/.test(dottedName(node) ?? ''))
       return clue('data', 'authentication', () => "it uses a request's session");
     return undefined;

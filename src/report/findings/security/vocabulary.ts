@@ -23,7 +23,7 @@ const ACCESS = anyOf(
   'authz|(?:un)?authori[sz](?:e[dr]?|ation)|permissions?|privileges?|rbac|acls?',
   'is (?:admin|superuser)|(?:require|ensure|assert) (?:admin|owner)',
   '(?:has|require|check|ensure|assert)(?: any| all)? roles?',
-  '(?:can|has|check|grant|deny|revoke|validate|verify|assert|ensure|require) access(?! token)|access (?:control|denied)',
+  '(?:can|has|check|grant|deny|revoke|validate|verify|assert|ensure|require)(?: \\w+)? access(?! token)|access (?:control|denied)',
   'allowed origins?|origin allowed|(?:allowed|trusted) (?:hosts?|ips?|dir(?:ectorie)?s)',
   'is (?:(?:black|white|allow|deny) ?listed|banned)|(?:is|check|assert|ensure|require) owner(?:ship)?',
 );
@@ -57,7 +57,10 @@ const PURPOSES: Table = [
     'authentication',
     anyOf(`(?:${LOGIN})(?:$| (?:user|with|by|as|via|handler|controller|service))|logged in`),
   ],
-  ['authentication', anyOf('(?:verify|sign|revoke|issue) token|session expiry|serialize user')],
+  [
+    'authentication',
+    anyOf('(?:verify|sign|revoke|issue) token|session (?:expiry|cookie)|serialize user'),
+  ],
   ['secrets', SECRET],
   ['secrets', CREDENTIAL],
   ['secrets', anyOf('redact')],
@@ -151,7 +154,7 @@ export const kindOfData = inName(DATA);
 export const ambiguousKindOf = inName(AMBIGUOUS);
 export const isSanitizer = (name: string): boolean => SANITIZING.test(wordsOf(name));
 export const isAboutBadInput = (message: string): boolean =>
-  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed)\b/i.test(
+  /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed|forbidden|validation (?:error|exception)|bad request)\b/i.test(
     message,
   );
 export const kindOfText = (text: string): SecurityKind | undefined => kindIn(TEXTS, text);

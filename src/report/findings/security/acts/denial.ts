@@ -27,7 +27,7 @@ const EXPIRY = anyOf('exp|expir(?:es|y|ation|e at)|valid until');
 const PROOF_OF_IDENTITY = anyOf('tokens?|sessions?|otp|claims');
 
 /** Whether a value is sent or thrown, and not compared with what somebody else has sent. */
-function isGivenOut(path: Path): boolean {
+export function isGivenOut(path: Path): boolean {
   const { key, parent } = path;
   const owner = parent!.node;
   if (owner.type === 'AssignmentExpression') return /status|code/.test(wordsIn(owner.left));

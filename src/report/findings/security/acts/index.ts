@@ -1,7 +1,7 @@
 import type { Act } from './act.ts';
 import { denies, expires, locksOut } from './denial.ts';
 import { comparesOwner, comparesRole, requiresCaller, scopesData } from './identity.ts';
-import { guardsAddress, guardsPath, handlesMarkup } from './input.ts';
+import { guardsAddress, guardsPath, handlesMarkup, screensRequest } from './input.ts';
 
 export const ACTS: Act[] = [
   comparesOwner,
@@ -12,6 +12,7 @@ export const ACTS: Act[] = [
   guardsPath,
   guardsAddress,
   handlesMarkup,
+  screensRequest,
   requiresCaller,
   denies,
 ];

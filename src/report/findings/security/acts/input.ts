@@ -1,6 +1,12 @@
 // Where data may go: guards on paths and hosts, and what is done to text that becomes markup.
 import type { Node } from '@babel/types';
-import { isCall, isWritten, propertyName, writtenName } from '../../../../analysis/nodes.ts';
+import {
+  dottedName,
+  isCall,
+  isWritten,
+  propertyName,
+  writtenName,
+} from '../../../../analysis/nodes.ts';
 import type { Security } from '../../../../model/finding.ts';
 import { textIn, wordsIn } from '../flow.ts';
 import { anyOf } from '../words.ts';
@@ -10,6 +16,7 @@ const RESOLVES = /\b(?:resolve|normalize|realpath(?: sync)?|join)$/;
 const PRIVATE_ADDRESS = /169\\?\.254|192\\?\.168|^\^?(?:10|127)\\?\.$|^\^?f[cde][08]0/;
 const DANGEROUS_TEXT =
   /<\\?\/?\(?script|javascript\b.*:|\[[^\]]*&[^\]]*<|\[[^\]]*<[^\]]*&|^<\[\^>\]/;
+const REQUEST_DATA = /\b(?:req|request|ctx)\.(?:query|params|body)$/;
 const LISTED = anyOf(
   'allow(?:ed|list)?|whitelist|trusted|safe|den(?:y|ied|ylist)|block(?:ed|list)|blacklist',
 );
@@ -77,5 +84,12 @@ export const handlesMarkup: Act = (path, { code }) => {
     node.arguments[0] &&
     DANGEROUS_TEXT.test(patternOf(node.arguments[0]))
     ? validation(`it neutralizes ${code(node.arguments[0])}`)
+    : undefined;
+};
+
+export const screensRequest: Act = (path, { flow, code }) => {
+  const sides = methodOf(path.node) === 'test' && sidesOf(path.node);
+  return sides && flow.sourcesOf(sides[1]).some((it) => REQUEST_DATA.test(dottedName(it) ?? ''))
+    ? validation(`it holds a request's data to a pattern, in ${code(path.node)}`)
     : undefined;
 };
