@@ -70,6 +70,8 @@ const MUTANTS = {
   ignoreCalls: option('LIST', calls, 'Ignore mutants in these calls, such as metrics.*', FIND),
   since: option('REF', is.text('a git ref'), 'Only functions changed since the merge base', JUDGE),
   changedLines: toggle('With --since: only the changed lines', JUDGE),
+  typecheck: toggle("Set aside the mutants that the project's TypeScript rejects", JUDGE),
+  tsconfig: option('FILE', path, 'With --typecheck: the config, in place of the nearest', JUDGE),
   maxPerFunction: option('N', is.count, 'At most so many mutants a function, by priority', CHOOSE),
   sample: option('N', is.count, 'Only so many mutants, drawn at random', CHOOSE),
   extreme: toggle('Only the mutants of one line, drawn at random', CHOOSE),

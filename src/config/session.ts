@@ -55,6 +55,7 @@ export async function locateProject(
   const options = { ...given };
   if (given.config) options.config = path.resolve(here, given.config);
   if (given.out) options.out = path.resolve(here, given.out);
+  if (given.tsconfig) options.tsconfig = path.resolve(here, given.tsconfig);
   if (given.mutate && here !== root) {
     const prefix = `${relativeTo(root, here)}/`;
     options.mutate = given.mutate.map((pattern) =>

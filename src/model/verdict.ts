@@ -6,6 +6,7 @@ export const STATUSES = [
   'Survived',
   'NoCoverage',
   'RuntimeError',
+  'CompileError',
   'Ignored',
   'Pending',
 ] as const;

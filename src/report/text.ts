@@ -9,6 +9,7 @@ import { colors, mutantDiffLines, duration, inert, placeOf, table } from './term
 import { findingLines, TESTS_SHOWN } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
 import {
+  compileErrorNote,
   coverageSentence,
   detectedOf,
   isWholeFile,
@@ -60,6 +61,7 @@ function notesOf(result: RunResult): string[] {
     notes.push(
       `${plural(checked, 'verdict')} spot-checked in a colder tier; ${disagreed || 'none'} disagreed.`,
     );
+  if (counts.CompileError > 0) notes.push(compileErrorNote(counts.CompileError));
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
   notes.push(...pendingSentences(result).map((text) => (interrupted ? colors.yellow(text) : text)));

@@ -73,6 +73,9 @@ export function overallSentence(run: ReportedRun): string | undefined {
   return `With earlier runs: ${percent(score)} of ${plural(judged, 'mutant')}${change ? ` (${change})` : ''}.`;
 }
 
+export const compileErrorNote = (count: number): string =>
+  `${plural(count, 'mutant')} that TypeScript rejects left out of the score.`;
+
 /** Sentences on the mutants that have no verdict yet. */
 export function pendingSentences(run: ReportedRun): string[] {
   const { counts, interrupted, unfinished = 0 } = run;
@@ -84,15 +87,17 @@ export function pendingSentences(run: ReportedRun): string[] {
     ...(others > 0 && !interrupted && unfinished === 0
       ? [`${plural(others, 'other mutant')} left out.`]
       : []),
+    ...(counts.CompileError > 0 ? [compileErrorNote(counts.CompileError)] : []),
   ];
 }
 
 /** Sentences on the mutants that the score leaves out. */
 export function caveatsOf(run: ReportedRun): string[] {
-  const errors = run.counts.RuntimeError;
+  const { RuntimeError: errors, CompileError: rejected } = run.counts;
   return [
     ...pendingSentences(run),
     ...(errors > 0 ? [`${plural(errors, 'mutant')} could not be judged.`] : []),
+    ...(rejected > 0 ? [compileErrorNote(rejected)] : []),
   ];
 }
 

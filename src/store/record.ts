@@ -80,7 +80,8 @@ export function recordRun(
     if (isReplaced) replaced.push(mutant);
     if (isReplaced || gone.includes(mutant.file)) delete store.mutants[id];
   }
-  for (const { id, status } of all) if (status === 'Ignored') delete store.mutants[id];
+  for (const { id, status } of all)
+    if (status === 'Ignored' || status === 'CompileError') delete store.mutants[id];
 
   const recorded = judged.filter((mutant) => {
     const earlier = before[mutant.id];

@@ -11,6 +11,7 @@ import { relativeTo } from '../model/paths.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { BaselineNews, RunPlan } from '../model/reporter.ts';
 import type { FileResult, Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
+import type { Verdict } from '../model/verdict.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
 import { ResultCache } from '../store/result-cache.ts';
@@ -30,6 +31,7 @@ import type { Scope } from './scope/mutants.ts';
 import { RelatedTests } from './scope/related.ts';
 import { sinceFocus } from './scope/since.ts';
 import { describeShard } from './shard.ts';
+import { TypeCheck } from './typecheck.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Each retry leaves more code as written. After these, what still fails gets plain runs. */
@@ -81,6 +83,9 @@ export class Pass {
   #ready: { engine: Engine; judging: Judging } | undefined;
   #impact: Impact | undefined;
   #isOverBudget = false;
+  #typeCheck: TypeCheck | undefined;
+  /** The mutants that TypeScript rejects before any has run. */
+  #rejected = new Map<PlacedMutant, Verdict>();
 
   static async plan(
     workspace: Workspace,
@@ -107,6 +112,8 @@ export class Pass {
       startedAt,
     );
     await pass.#instrument();
+    if (session.settings.typecheck)
+      pass.#typeCheck = new TypeCheck(session, pass.#scope.files, startedAt, options.signal);
     return pass;
   }
 
@@ -178,6 +185,7 @@ export class Pass {
     const wanted = targets ? this.#listed : sources;
     if (wanted.length === 0 && !checksEveryFile) return undefined;
     const engine = await this.#workspace.engine(this.#profiler);
+    this.#typeCheck?.begin(this.#listed, shardOf(this.#chosen, settings.shard));
     const related = new RelatedTests(
       runner,
       new Set(wanted.map(({ file }) => path.join(root, file))),
@@ -213,11 +221,18 @@ export class Pass {
       this.#impact = narrowed.impact;
       this.#list(narrowed.sources);
     }
-    const mutants = inOrderOfValue(
+    let mutants = inOrderOfValue(
       shardOf(this.#chosen, settings.shard),
       cache.store,
       settings.budget !== undefined,
     );
+    const mutantCount = mutants.length;
+    const typeCheck = this.#typeCheck;
+    if (typeCheck) {
+      const rejected = () => typeCheck.rejectedOf(this.#listed, mutants);
+      this.#rejected = await this.#profiler.phase('type check', rejected);
+      mutants = mutants.filter((mutant) => !this.#rejected.has(mutant));
+    }
     const reach = new ReachIndex(root, baseline.files, mutants);
     reach.markBypassed(runner.warm?.bypassedSources() ?? []);
     this.#builder.setBaseline(baseline, reach);
@@ -235,7 +250,7 @@ export class Pass {
       mutants,
     });
     this.#ready = { engine, judging };
-    return { ...baseline, tests: reach.tests, mutantCount: mutants.length, impact: this.#impact };
+    return { ...baseline, tests: reach.tests, mutantCount, impact: this.#impact };
   }
 
   /**
@@ -246,10 +261,12 @@ export class Pass {
   async *judge(rank = (_files: FileResult[]): string[] => []): AsyncGenerator<JudgedMutant> {
     if (!this.#ready) return;
     const { engine, judging } = this.#ready;
+    yield* [...this.#rejected].map(([mutant, verdict]) => this.#builder.add(mutant, verdict));
     const { budget = Infinity } = this.#session.settings;
     const endBudget = (): void => {
       this.#isOverBudget =
-        judging.decisions.size < this.plan.mutantCount || judging.spotChecks.disagreed > 0;
+        judging.decisions.size + this.#rejected.size < this.plan.mutantCount ||
+        judging.spotChecks.disagreed > 0;
       void engine.pool.halt();
     };
     const left = this.#startedAt + 1000 * budget - Date.now();
@@ -260,6 +277,7 @@ export class Pass {
     const done = this.#work(engine, () =>
       judging.run(
         (mutant, { verdict }, isFirst) => {
+          if (this.#typeCheck?.holdsBack(mutant, verdict)) return;
           const judged = this.#builder.add(mutant, verdict);
           if (isFirst) events.emit('verdict', judged);
         },
@@ -278,12 +296,15 @@ export class Pass {
       await engine.pool.halt();
       await done;
     }
+    if (this.#typeCheck) yield* this.#heldBack(this.#typeCheck);
   }
 
   /** Stores what has been learnt, and returns the result as far as it goes. */
   async finish(): Promise<JudgedRun> {
     const { settings } = this.#session;
+    this.#typeCheck?.end();
     let result = this.#build();
+    result.warnings.push(...(this.#typeCheck?.warnings ?? []));
     result.shard =
       settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache);
     const { root, request } = this.#workspace;
@@ -329,6 +350,14 @@ export class Pass {
     );
   }
 
+  async *#heldBack(typeCheck: TypeCheck): AsyncGenerator<JudgedMutant> {
+    const held = await this.#profiler.phase('type check', () => typeCheck.release());
+    for (const [mutant, verdict] of held) {
+      if (verdict) yield this.#builder.add(mutant, verdict);
+      else this.#isOverBudget ||= !this.#options.signal?.aborted;
+    }
+  }
+
   #build(): JudgedRun {
     const { settings, invocation } = this.#session;
     const { focus, signal } = this.#options;
@@ -366,6 +395,7 @@ export class Pass {
       return await engine.until(this.#options.signal, work);
     } catch (error) {
       if (error instanceof Interrupted) return undefined;
+      this.#typeCheck?.end();
       await save();
       throw error;
     } finally {

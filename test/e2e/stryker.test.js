@@ -18,12 +18,12 @@ test('after init, a run follows the StrykerJS config, and --undo takes it back',
       mutator: { excludedMutations: ['ConditionalExpression', 'ArrowFunction'] },
       thresholds: { break: 30 },
       concurrency: 1,
-      checkers: ['typescript'],
+      checkers: ['eslint'],
     };`,
   });
   const before = project.snapshot();
   expect((await project.flipmut(['init'])).stdout).toMatch(
-    /^Added the settings of stryker.config.mjs[^]*"gone\/\*.js"[^]*- checkers[^]*config\/unit.mjs/,
+    /^Added the settings of stryker.config.mjs[^]*"gone\/\*.js"[^]*- the checker[^]*config\/unit.mjs/,
   );
   expect(await project.runner(['--mutate'])).toMatchObject({
     code: 1,

@@ -15,14 +15,13 @@ export interface Translation {
 const GROUPS = new Set(['thresholds', 'mutator', 'jest', 'vitest']);
 const COMMENT = /^\$schema$|_comment$|^\/\//;
 const NEEDLESS =
-  /^(?:coverageAnalysis|(?:appendP|mutator\.p|p)lugins|packageManager|tempDirName|cleanTempDir|inPlace|symlinkNodeModules|disableTypeChecks|tsconfigFile|incremental(?:File)?|maxTestRunnerReuse|timeoutFactor|jest\.enableFindRelatedTests|vitest\.(?:related|pool))$/;
+  /^(?:coverageAnalysis|(?:appendP|mutator\.p|p)lugins|packageManager|tempDirName|cleanTempDir|inPlace|symlinkNodeModules|disableTypeChecks|typescriptChecker|incremental(?:File)?|maxTestRunnerReuse|timeoutFactor|jest\.enableFindRelatedTests|vitest\.(?:related|pool))$/;
 const TERMINAL_REPORTER = /^(?:clear-text|progress(?:-append-only)?|dots)$/;
 const RANGE_WITH_COLUMNS = /:(\d+)(?::\d+)?-(\d+)(?::\d+)?$/;
 
 const ADVICE: Record<string, string> = {
   'thresholds.high': 'only "break" is carried over, as "threshold"',
   'thresholds.low': 'only "break" is carried over, as "threshold"',
-  checkers: 'a mutant with a type error is run like any other',
   ignoreStatic: 'mutants in code that runs on import are always judged',
   ignorers: 'use "// flipmut disable" comments',
   ignorePatterns: 'no files are copied; to keep one from being mutated, exclude it in "mutate"',
@@ -96,7 +95,8 @@ export function translateStrykerOptions(
   const needless: string[] = [];
   // With the same mutants, the score and its threshold keep their meaning.
   const options: CheckedOptions = { operators: ['classic'] };
-  const { testRunner } = config as { testRunner?: unknown };
+  const { testRunner, checkers } = config as Record<string, unknown>;
+  const checksTypes = listOf(checkers).includes('typescript');
   const counterparts: Record<string, (value: unknown) => object> = {
     mutate: (value) => ({ mutate: translateGlobs(listOf(value), matchesSources, notes) }),
     testRunner: (runner) => ({ runner }),
@@ -109,6 +109,12 @@ export function translateStrykerOptions(
       operators: ['classic', ...translateExclusions(listOf(value), notes)],
     }),
     reporters: (value) => ({ reporter: translateReporters(listOf(value), notes) }),
+    checkers(value) {
+      for (const name of listOf(value))
+        if (name !== 'typescript') notes.push(`the checker "${name}"`);
+      return checksTypes ? { typecheck: true } : {};
+    },
+    tsconfigFile: (tsconfig) => ({ tsconfig }),
     concurrency: (concurrency) => ({ concurrency }),
     disableBail: (allKillers) => ({ allKillers }),
     timeoutMS: (milliseconds) => ({ timeout: Number(milliseconds) / 1000 }),
@@ -125,7 +131,7 @@ export function translateStrykerOptions(
 
   for (const [name, value] of flatten(config)) {
     const isMapped = Object.hasOwn(counterparts, name);
-    if (NEEDLESS.test(name)) needless.push(name);
+    if (NEEDLESS.test(name) || (name === 'tsconfigFile' && !checksTypes)) needless.push(name);
     else if (!isMapped || !carry(name, value)) {
       const label = isMapped ? `${name} ${JSON.stringify(value)}` : name;
       notes.push(Object.hasOwn(ADVICE, name) ? `${label}: ${ADVICE[name]}` : label);

@@ -1,20 +1,18 @@
-import { execFile } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
-import { findUp } from '../../../config/project.ts';
-import { isWithin } from '../../../model/paths.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
-import { makeFolder } from '../../../store/suggestions.ts';
+import { FlipmutError } from '../../../model/errors.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import { isWithin, relativeTo } from '../../../model/paths.ts';
+import { askTypeScript, hasTypeScript } from '../../../typecheck/ask.ts';
+import { nearestConfig } from '../../../typecheck/projects.ts';
 import type { Draft } from '../write/drafts.ts';
-import { binOf } from '../write/formatter.ts';
-import { newFile, relocated } from '../write/test-file.ts';
+import { newFile } from '../write/test-file.ts';
 
-const DIAGNOSTIC = /^(?:.*[\\/])?draft-(\w+)\.\w+\(\d+,\d+\): error (TS\d+: .*)$/gm;
 /** The project does not declare the runner's globals for this folder, which is no fault of a test. */
 const UNDECLARED_RUNNER =
   /Cannot find name '(?:it|test|describe|expect|vi|jest|setTimeout|console)'/;
 
-/** Checks drafts with the project's own compiler and config, from a folder under `.flipmut`. */
+/** Checks drafts with the project's own compiler and config, each as a file in the folder that it is for. */
 export class TypeChecker {
   /** Why a check could not be made, for each config where that was so. */
   readonly warnings = new Set<string>();
@@ -29,64 +27,39 @@ export class TypeChecker {
   /** The first error of each draft that has one. */
   async errorsIn(drafts: Draft[]): Promise<Map<Draft, string>> {
     const errors = new Map<Draft, string>();
-    for (const config of new Set(drafts.flatMap((draft) => this.#configOf(draft) ?? []))) {
-      const own = drafts.filter((draft) => this.#configOf(draft) === config);
-      const output = await this.#compile(config, own);
-      const found = [...output.matchAll(DIAGNOSTIC)];
-      // The compiler stops short of types when it meets a bad option or a syntax error.
-      if (!found.some(([, name]) => name === 'control') && !this.#signal.aborted)
-        this.warnings.add(
-          `The proposals were not type-checked with ${path.relative(this.#root, config)}: ${output.trim().split('\n')[0]}`,
-        );
-      for (const [, name, message] of found.toReversed()) {
-        const draft = own[Number(name)];
-        if (draft && !UNDECLARED_RUNNER.test(message!)) errors.set(draft, message!);
+    for (const [config, own] of groupedBy(drafts, (draft) => this.#configOf(draft))) {
+      const found = config ? await this.#check(config, own) : [];
+      for (const [index, messages] of found.entries()) {
+        const message = messages.find((each) => !UNDECLARED_RUNNER.test(each));
+        if (message) errors.set(own[index]!, message);
       }
     }
     return errors;
   }
 
   #configOf({ file }: Draft): string | undefined {
-    if (!isTypeScript(file) || !binOf('typescript', 'tsc', this.#root)) return undefined;
-    const folder = findUp(path.dirname(path.join(this.#root, file)), 'tsconfig.json');
-    return folder && isWithin(this.#root, folder) ? path.join(folder, 'tsconfig.json') : undefined;
+    if (!isTypeScript(file) || !hasTypeScript(this.#root)) return undefined;
+    const config = nearestConfig(path.join(this.#root, file));
+    return config && isWithin(this.#root, config) ? config : undefined;
   }
 
-  async #compile(config: string, drafts: Draft[]): Promise<string> {
-    const folder = fs.mkdtempSync(path.join(makeFolder(this.#root), 'types-'));
+  async #check(config: string, drafts: Draft[]): Promise<string[][]> {
+    const texts: [string, string][] = [];
+    for (const [index, draft] of drafts.entries()) {
+      const { dir, ext } = path.parse(path.join(this.#root, draft.file));
+      texts.push([
+        path.join(dir, `flipmut-${index}${ext}`),
+        `${await newFile([draft])}export {};\n`,
+      ]);
+    }
     try {
-      const texts = new Map([['draft-control.ts', "export const control: number = '';\n"]]);
-      for (const [index, draft] of drafts.entries()) {
-        const home = path.dirname(path.join(this.#root, draft.file));
-        const text = relocated(draft.file, await newFile([draft]), home, folder);
-        texts.set(`draft-${index}${path.extname(draft.file)}`, `${text}export {};\n`);
-      }
-      const compilerOptions = {
-        rootDir: path.parse(folder).root,
-        noEmit: true,
-        emitDeclarationOnly: false,
-        tsBuildInfoFile: null,
-        composite: false,
-        incremental: false,
-      };
-      const own = { extends: config, compilerOptions, files: [...texts.keys()] };
-      for (const [name, text] of texts.set('tsconfig.json', JSON.stringify(own)))
-        fs.writeFileSync(path.join(folder, name), text);
-      const args = [
-        binOf('typescript', 'tsc', this.#root)!,
-        '--project',
-        folder,
-        '--pretty',
-        'false',
-      ];
-      const options = { cwd: this.#root, signal: this.#signal, maxBuffer: Infinity };
-      return await new Promise((resolve) =>
-        execFile(process.execPath, args, options, (_error, stdout, stderr) =>
-          resolve(stdout + stderr),
-        ),
+      return (await askTypeScript(this.#root, { config, texts }, this.#signal)) ?? [];
+    } catch (error) {
+      if (!(error instanceof FlipmutError)) throw error;
+      this.warnings.add(
+        `The proposals were not type-checked with ${relativeTo(this.#root, config)}. ${error.message}`,
       );
-    } finally {
-      fs.rmSync(folder, { recursive: true, force: true });
+      return [];
     }
   }
 }

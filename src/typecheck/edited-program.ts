@@ -1,0 +1,111 @@
+// A program with some mutants written in, compared with the same program without them.
+import { applyEdits } from '../analysis/text.ts';
+import { groupedBy } from '../model/grouped-by.ts';
+import type { Edit } from '../model/mutant.ts';
+import type { Overlay, Program, TypeProblem } from './program.ts';
+import type { Placement } from './units.ts';
+
+export interface Suspect {
+  key: string;
+  /** Absolute. */
+  file: string;
+  edit: Edit;
+  placement: Placement | undefined;
+}
+
+const growthOf = ({ start, end, text }: Edit): number => text.length - (end - start);
+
+const offsetAfter = (edits: Edit[], offset: number): number =>
+  edits.reduce((moved, edit) => moved + (edit.end <= offset ? growthOf(edit) : 0), offset);
+
+/** Expects sorted edits. An offset in an edit's text goes to the edit's start. */
+function offsetBefore(edits: Edit[], offset: number): number {
+  for (const edit of edits) {
+    if (offset < edit.start) break;
+    if (offset < edit.start + edit.text.length) return edit.start;
+    offset -= growthOf(edit);
+  }
+  return offset;
+}
+
+export class EditedProgram {
+  readonly #program: Program;
+  readonly #sources: Overlay;
+  readonly #others: string[];
+  readonly #errorsBefore = new Map<string, TypeProblem[]>();
+  readonly #typesBefore = new Map<Suspect, string>();
+  #shown: Suspect[] = [];
+  #edits = new Map<string, Edit[]>();
+
+  /** `program` shows `sources` as yet. `others` are the files in which errors may be looked for. */
+  constructor(program: Program, sources: Overlay, suspects: Suspect[], others: string[]) {
+    this.#program = program;
+    this.#sources = sources;
+    this.#others = others;
+    const types = new Map<unknown, string>();
+    for (const suspect of suspects) {
+      const { file, placement } = suspect;
+      if (!this.#errorsBefore.has(file)) this.#errorsBefore.set(file, program.errorsIn(file));
+      if (!placement?.watched.length) continue;
+      if (!types.has(placement.unit)) types.set(placement.unit, this.#typeOf(suspect));
+      this.#typesBefore.set(suspect, types.get(placement.unit)!);
+    }
+  }
+
+  /** No two of the edits may overlap. */
+  show(suspects: Suspect[]): void {
+    if (suspects === this.#shown) return;
+    this.#shown = suspects;
+    this.#edits = new Map();
+    const overlay = new Map(this.#sources);
+    for (const [file, own] of groupedBy(suspects, (suspect) => suspect.file)) {
+      const edits = own.map(({ edit }) => edit).toSorted((a, b) => a.start - b.start);
+      this.#edits.set(file, edits);
+      overlay.set(file, applyEdits(overlay.get(file)!, edits));
+    }
+    this.#program.show(overlay);
+  }
+
+  /** Whether code outside the mutant's declaration may see another type now. */
+  isRetyped(suspect: Suspect): boolean {
+    if (!suspect.placement) return true;
+    return (
+      this.#typesBefore.has(suspect) && this.#typeOf(suspect) !== this.#typesBefore.get(suspect)
+    );
+  }
+
+  /** The errors that were not there before, at the offsets of the original text. */
+  newErrorsIn(file: string): TypeProblem[] {
+    const edits = this.#edits.get(file) ?? [];
+    const errors = this.#program.errorsIn(file);
+    if (errors.length === 0) return [];
+    const keyOf = (code: number, start: number): string =>
+      `${code} ${edits.find((edit) => edit.start <= start && start < edit.end)?.start ?? start}`;
+    const old = this.#errorsBeforeIn(file).map(({ code, start }) => keyOf(code, start));
+    return errors
+      .map((error) => ({ ...error, start: offsetBefore(edits, error.start) }))
+      .filter(({ code, start }) => {
+        const index = old.indexOf(keyOf(code, start));
+        if (index >= 0) old.splice(index, 1);
+        return index < 0;
+      });
+  }
+
+  #typeOf({ file, placement }: Suspect): string {
+    const edits = this.#edits.get(file) ?? [];
+    const offsets = placement!.watched.map((offset) => offsetAfter(edits, offset));
+    return this.#program.typesAt(file, offsets).join('\n');
+  }
+
+  #errorsBeforeIn(file: string): TypeProblem[] {
+    if (!this.#errorsBefore.has(file)) {
+      const shown = this.#shown;
+      this.show([]);
+      // Where one file has old errors, more do, and each change of program starts the checker anew.
+      const files = this.#program.errorsIn(file).length > 0 ? [file, ...this.#others] : [file];
+      for (const each of files) this.#errorsBefore.set(each, this.#program.errorsIn(each));
+      this.show(shown);
+    }
+    return this.#errorsBefore.get(file)!;
+  }
+}

@@ -1,0 +1,38 @@
+// What flipmut asks of a TypeScript compiler, whichever version it is.
+
+export interface TypeProblem {
+  /** The offset at which it starts. */
+  start: number;
+  code: number;
+  message: string;
+  /** It says that something is never used. */
+  isUnused: boolean;
+}
+
+/** Texts that stand in for files or add new ones, by absolute path. */
+export type Overlay = Map<string, string>;
+
+/** One `tsconfig.json` with all the files that it takes in. Nothing is written to disk. */
+export interface Program {
+  /** With the libraries' files. */
+  readonly files: string[];
+  /** What is wrong with the config itself, if anything. */
+  readonly configError: string | undefined;
+  /** From now on it sees these texts, and the disk's for every other file. */
+  show(overlay: Overlay): void;
+  errorsIn(file: string): TypeProblem[];
+  /** The types of the names that start at these offsets, written out in full. */
+  typesAt(file: string, offsets: number[]): string[];
+  close(): void;
+}
+
+export interface Compiler {
+  version: string;
+  open(config: string, overlay: Overlay): Program;
+}
+
+/** Of `DiagnosticCategory` and `TypeFormatFlags`, the same in every version. */
+export const [ERROR_CATEGORY, NO_TRUNCATION] = [1, 1];
+
+export const describeProblem = ({ code, message }: TypeProblem): string =>
+  `TS${code}: ${message.split('\n')[0]}`;
