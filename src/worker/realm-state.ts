@@ -1,14 +1,13 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
 import os from 'node:os';
 import path from 'node:path';
 
 const { ownKeys, getOwnPropertyDescriptor, defineProperty, deleteProperty } = Reflect;
 const { is } = Object;
 const { cwd, chdir } = process;
-
-// An import would read every export, which loads all of `fetch`.
-const [http, https] = [process.getBuiltinModule('http'), process.getBuiltinModule('https')];
 
 const SHARED_OBJECTS = `Object Function Array String Number Boolean Symbol BigInt Date RegExp Error
   Promise Map Set WeakMap Math JSON Reflect Intl URL console performance navigator document

@@ -62,8 +62,8 @@ onEveryVersion((toolchain) => {
       'helper.js': `${imports}\nimport { wanted } from './src/wanted.js';
         export const all = { ${names.join(', ')} };
         for (const name in all) if (wanted[name]) all[name].set('on');`,
-      'a.test.js': `import fs from 'node:fs'; import { loadedAt } from 'pure';
-        import { all } from './helper.js'; import './src/metrics.js';
+      'a.test.js': `import fs from 'node:fs'; import { all } from './helper.js';
+        import { loadedAt } from 'pure'; import './src/metrics.js';
         test('is set up', () => {
           fs.appendFileSync(process.env.LOADS, loadedAt() + '\\n');
           for (const keeper of Object.values(all)) expect(keeper.get()).toBe('on');

@@ -80,6 +80,8 @@ export class Packages {
     if (!this.#isRecording || this.#knowsGlobals) return;
     this.#knowsGlobals = true;
     const { process: own, document, navigator, location } = this.#realm as Record<string, unknown>;
+    // Node's own list of modules leads to the exports of every package.
+    this.#markForeign(require.cache, 0);
     for (const object of [document, navigator, location, process.stdout, process.stderr])
       this.#markForeign(object, 0);
     for (const object of new Set([this.#realm, globalThis, own, process]))
