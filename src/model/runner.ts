@@ -250,7 +250,7 @@ export interface Finished {
   outOfFuel: boolean;
   /** Of `mutantByTest`: those that ran, and would have changed nothing while they were off. */
   cleared?: number[];
-  /** That of the first test that passed. */
+  /** The sum over its tests. */
   trace?: number;
   steps: number;
   milliseconds: number;

@@ -14,7 +14,7 @@ export interface Shortlist {
   /** Keys. The runner takes them in the file's order. */
   only: string[];
   /** Those of them that no test which the mutant touches is left out in front of. */
-  inOrder: string[];
+  inOrder: TestRecord[];
   /** It has every test in which the mutant may change something. */
   isComplete: boolean;
 }
@@ -36,6 +36,9 @@ export class Independence {
 const timeOf = (tests: TestRecord[]): number =>
   tests.reduce((sum, test) => sum + (test.quickest ?? test.milliseconds), 0);
 
+const loadTimeOf = ({ quickestMilliseconds, recording }: FileBaseline): number =>
+  Math.max(0, quickestMilliseconds - timeOf(recording.tests));
+
 /** `guesses` are the keys of tests that killed its neighbours. Undefined where it would save too little. */
 export function shortlistOf(
   { baseline, tests, isStatic }: Encounter,
@@ -46,8 +49,7 @@ export function shortlistOf(
   const { standsAlone, misses } = Independence.of(baseline);
   if (leak || file.needsPlain || misses >= MAX_MISSES) return undefined;
   const tier = canFlip && !isStatic ? 'flip' : 'reload';
-  const start =
-    tier === 'flip' ? FLIP_OVERHEAD_MILLISECONDS : Math.max(0, whole - timeOf(recording.tests));
+  const start = tier === 'flip' ? FLIP_OVERHEAD_MILLISECONDS : loadTimeOf(baseline);
   const isComplete = start + timeOf(tests) <= SHARE.all * whole;
   let time = start;
   const first = tests.filter(
@@ -64,7 +66,25 @@ export function shortlistOf(
   return {
     tier,
     only: chosen.map(({ key }) => key),
-    inOrder: isStatic ? [] : first.map(({ key }) => key),
+    inOrder: isStatic ? [] : first,
     isComplete: isComplete && !isStatic,
   };
+}
+
+/**
+ * The tests that must take their usual path without the mutant, for a killer's failure to decide.
+ * What the mutant does in an earlier test could make it pass, as when one writes what the other reads.
+ * So either those tests come along, or it must be shown not to need them, whichever is quicker.
+ */
+export function controlFor(
+  baseline: FileBaseline,
+  killer: TestRecord,
+  { inOrder }: Shortlist,
+): { tests: TestRecord[]; mustStandAlone: boolean } {
+  const tests = baseline.isRepeatable ? inOrder.slice(0, inOrder.indexOf(killer) + 1) : [];
+  const standsAlone = Independence.of(baseline).standsAlone.get(killer.key);
+  const isQuicker = !standsAlone && 2 * timeOf(tests.slice(0, -1)) <= loadTimeOf(baseline);
+  return tests.length === 1 || (tests.length > 1 && (isQuicker || standsAlone === false))
+    ? { tests, mustStandAlone: false }
+    : { tests: [killer], mustStandAlone: true };
 }

@@ -15,7 +15,7 @@ import {
 import type { Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
 import type { Killers } from './killers.ts';
-import { Independence, shortlistOf, type Shortlist } from './likely-killers.ts';
+import { controlFor, Independence, shortlistOf, type Shortlist } from './likely-killers.ts';
 import { statefulPackagesOf } from './observations.ts';
 import type { Plan, WorkerView } from './plan.ts';
 import type { Encounter, ReachIndex } from './reach.ts';
@@ -264,26 +264,24 @@ export class Trial {
    * A test that fails apart from its file would fail in it too, if without the mutant it takes the
    * same path in both places, and if it needs none of the tests in which the mutant acts before it.
    */
-  *#failsInWholeFile(
-    { failures: [failure] }: Finished,
-    { tier, inOrder }: Shortlist,
-  ): Plan<boolean> {
+  *#failsInWholeFile({ failures: [failure] }: Finished, list: Shortlist): Plan<boolean> {
+    const { tier, inOrder } = list;
     const { baseline } = this.#encounter;
     const test = baseline.recording.tests.find(({ key }) => key === failure!.test);
     // A test that is left out could fail before this one hangs, which is another status.
-    if (!test || (failure!.timedOut && !inOrder.includes(test.key))) return false;
-    const only = [test.key];
+    if (!test || (failure!.timedOut && !inOrder.includes(test))) return false;
+    const { standsAlone } = Independence.of(baseline);
+    const { tests, mustStandAlone } = controlFor(baseline, test, list);
+    const only = tests.map(({ key }) => key);
+    const trace = tests.reduce((sum, each) => sum + each.trace!, 0);
     const control = (on: Tier): Plan<Outcome> =>
       this.#run({ tier: on, only, isTraced: true }, 'off');
     const isAsInWholeFile = (outcome: Outcome): boolean =>
-      passes(outcome) && outcome.trace === test.trace;
-    const { standsAlone } = Independence.of(baseline);
-    const mustStandAlone = test.key !== inOrder[0] || !baseline.isRepeatable;
+      passes(outcome) && outcome.trace === trace;
     if (mustStandAlone && standsAlone.get(test.key) === false) return false;
-    const isProofDue = mustStandAlone && !standsAlone.has(test.key);
-    if (isProofDue || tier === 'reload') {
+    if (tier === 'reload' || (mustStandAlone && !standsAlone.has(test.key))) {
       const isAlike = isAsInWholeFile(yield* control('reload'));
-      standsAlone.set(test.key, isAlike);
+      if (mustStandAlone) standsAlone.set(test.key, isAlike);
       if (!isAlike) return false;
     }
     if (tier === 'flip' && !isAsInWholeFile(yield* control(tier))) return false;

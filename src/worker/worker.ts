@@ -221,7 +221,7 @@ export class WorkerRuntime {
       mutantReached: this.switch.reached || readAsFiles.length > 0,
       cleared: sharedRun?.cleared(log.infected),
       outOfFuel: fuel.empty,
-      trace: log.tests.find(({ state }) => state === 'passed')?.trace,
+      trace: log.tests.reduce((sum, { trace = 0 }) => sum + trace, 0),
       steps: fuel.steps,
       milliseconds: realNow() - started,
       testMilliseconds: log.testMilliseconds,

@@ -176,6 +176,15 @@ describe('a trial', () => {
       expect(await runsWhen(killer, differs)).toBe(`flip on, ${runs}`);
     });
 
+    test('takes the tests before it along, where that is quicker than a reload', async () => {
+      const slowToLoad = { quickestMilliseconds: 200 };
+      const tracing = (trace) => (request) => (request.mutant ? undefined : finished({ trace }));
+      expect([
+        await runsWhen('later', tracing(14), slowToLoad),
+        await runsWhen('later', tracing(7), slowToLoad),
+      ]).toEqual(['flip on, flip off, flip on', 'flip on, flip off, whole file']);
+    });
+
     test('must stand alone in a file whose runs differ', async () => {
       expect(await runsWhen(quick.key, undefined, { isRepeatable: false })).toBe(
         'flip on, reload off, flip off, flip on',
