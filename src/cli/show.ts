@@ -23,8 +23,8 @@ const TESTS_SHOWN = 20;
 const MUTANTS_SHOWN = 8;
 const RUNS_SHOWN = 8;
 
-const runLine = ({ file, tier, tests, mutant, outcome }: RunNote): string =>
-  `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}: ${outcome}`;
+const runLine = ({ file, tier, tests, mutant, outcome, sharedBy }: RunNote): string =>
+  `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}${sharedBy ? ` in its own tests, as one of ${sharedBy}` : ''}: ${outcome}`;
 
 /** A mutant that is in scope now, but not in the last report. */
 function findUnjudged(

@@ -16,8 +16,8 @@ export async function runPass(
   reporter.onStart?.(pass.plan);
   const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
   if (baseline) {
-    const { tests, flakyTests, stepDowns, mutantCount, impact } = baseline;
-    reporter.onBaseline?.({ tests, flakyTests, stepDowns, mutantCount, impact });
+    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact } = baseline;
+    reporter.onBaseline?.({ tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact });
   }
   const worstFirst = (files: FileResult[]): string[] =>
     findingsOf(files, { ...settings, root: pass.root }).findings.map(({ id }) => id);

@@ -103,15 +103,19 @@ export class TextReporter implements Reporter {
     this.#progress?.step();
   }
 
-  onBaseline({ tests, flakyTests, stepDowns, mutantCount, impact }: BaselineNews): void {
+  onBaseline(news: BaselineNews): void {
+    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact } = news;
     this.#progress?.stop();
     this.#tests = new TestNames(tests);
     for (const flaky of flakyTests)
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#settings.flakyRuns, 2), 'run');
     const which = tests.some(isWholeFile) ? 'The tests' : plural(tests.length, 'test');
+    const except = testsRunOnce ? `, or one for the ${testsRunOnce} that meet none` : '';
     this.#print(
-      tests.length > 0 ? `${which} passed ${runs} without a mutant.` : 'No test runs these files.',
+      tests.length > 0
+        ? `${which} passed ${runs} without a mutant${except}.`
+        : 'No test runs these files.',
     );
     for (const line of stepDowns) {
       this.#printed.add(line);

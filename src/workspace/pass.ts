@@ -250,7 +250,16 @@ export class Pass {
       mutants,
     });
     this.#ready = { engine, judging };
-    return { ...baseline, tests: reach.tests, mutantCount, impact: this.#impact };
+    const testsRunOnce = baseline.files
+      .flatMap(({ isUnchecked, recording }) => (isUnchecked ? recording.tests : []))
+      .filter(({ state }) => state !== 'skipped').length;
+    return {
+      ...baseline,
+      tests: reach.tests,
+      testsRunOnce,
+      mutantCount,
+      impact: this.#impact,
+    };
   }
 
   /**

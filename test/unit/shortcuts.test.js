@@ -1,6 +1,10 @@
-// The pure parts of the ways in which a verdict takes fewer runs.
+// The ways in which a verdict takes fewer runs.
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { verdictsOf } from '../../src/model/summary.ts';
+import { ImportCache } from '../../src/store/import-cache.ts';
+import { ProjectState } from '../../src/store/project-state.ts';
 import { needsChecking } from '../../src/verdict/calibration.ts';
 import { likelyFindings } from '../../src/verdict/likely-findings.ts';
 import { passedIn, sharersAmong } from '../../src/verdict/shared-runs.ts';
@@ -8,6 +12,7 @@ import { Recorder } from '../../src/worker/recorder.ts';
 import { SharedRun } from '../../src/worker/shared-run.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import { instrumented, observe } from '../support/execute.js';
+import { createFolder } from '../support/project.js';
 import { simulate } from '../support/simulation.js';
 
 test('survivors share a run only if they touch no test in common', () => {
@@ -93,4 +98,26 @@ test('a partial score does not take those that went first for a sample of the re
     ...some(80, { status: 'Pending', unfinished: true }),
   ];
   expect(verdictsOf(mutants).score).toBe(83);
+});
+
+test('imports are found again only when the module, the set-up or the list of sources changes', async () => {
+  const root = createFolder({ 'a.js': '', 'alias.txt': '' });
+  const isFoundAnew = async ({ text = 'a', setupDigest = '', isForced = false } = {}) => {
+    const facts = { root, setupDigest, outputs: [], environment: {} };
+    const cache = new ImportCache(root, new ProjectState(facts), isForced);
+    const imports = [path.join(root, 'b.js')];
+    let isAsked = false;
+    const find = async () => ((isAsked = true), imports);
+    expect(await cache.importsOf('', path.join(root, 'a.js'), text, find)).toEqual(imports);
+    cache.save(() => ({ code: {}, others: ['file:alias.txt'] }));
+    return isAsked;
+  };
+  const write = (name) => fs.writeFileSync(path.join(root, name), 'new');
+  expect([await isFoundAnew(), await isFoundAnew()]).toEqual([true, false]);
+  for (const name of ['b.ts', 'alias.txt', '.flipmut/imports.json']) {
+    write(name);
+    expect([await isFoundAnew(), await isFoundAnew()], name).toEqual([true, false]);
+  }
+  for (const change of [{ isForced: true }, { text: 'b' }, { text: 'b', setupDigest: 'b' }])
+    expect(await isFoundAnew(change)).toBe(true);
 });
