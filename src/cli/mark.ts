@@ -6,7 +6,9 @@ import { Codebase } from '../store/known/codebase.ts';
 import { readList, WONT_FIX_FILE, writeList } from '../store/known/list-file.ts';
 import { withWontFix } from '../store/known/wont-fix.ts';
 import { FlipmutError } from '../model/errors.ts';
-import type { RunResult } from '../model/result.ts';
+import type { Mutant } from '../model/mutant.ts';
+import type { JudgedMutant, RunResult } from '../model/result.ts';
+import { isDetected } from '../model/verdict.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, inWorkspace, type Command } from './command.ts';
@@ -16,9 +18,11 @@ import { standingOf } from './standing.ts';
 /** A finding's id stands for all its mutants, since it is the gap that is accepted. */
 async function targetsOf(args: Arguments, id: string, standing: RunResult | undefined) {
   const judged = standing?.files.flatMap(({ mutants }) => mutants) ?? [];
-  const mutant =
+  const mutant: Mutant & Partial<JudgedMutant> =
     findById(judged, id) ??
     mutantById((await inWorkspace(args, (workspace) => workspace.list())).sources, id).mutant;
+  if (!args.flags['undo'] && mutant.status && isDetected(mutant.status) && !mutant.outOfDate)
+    throw new FlipmutError(`The tests detect the mutant "${id}", so it is no debt.`);
   const finding = [standing?.findings ?? [], standing?.wontFix ?? []]
     .flat()
     .find((each) => each.id === mutant.id);

@@ -34,6 +34,7 @@ export const command: Command = {
       mergeStoredResults(store, shards);
       merged = remember(store, merged, {
         living: livingIn(root, whole, operators.join() !== settings.operators.join()),
+        base: novelty?.base,
         extendsTrend: true,
         settings: { ...settings, ...checkOptions({ operators, includeNoise }, shards[0]!.name) },
         given,

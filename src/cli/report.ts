@@ -13,6 +13,11 @@ export const command: Command = {
     if (words.length > 0)
       throw new FlipmutError(`Unexpected "${words[0]}". To name a format, use --reporter NAME.`);
     const { result, settings } = await requireStanding(args);
+    const hasCoverage = result.files.length === 0 || Object.keys(result.istanbul).length > 0;
+    if (settings.reporter.includes('istanbul') && !hasCoverage)
+      throw new FlipmutError(
+        `The istanbul format needs more than ${REPORT_NAME} holds. Run flipmut with that reporter.`,
+      );
     // `verify`, `comment` and `merge` take that file for the report of one run.
     const isTaken =
       settings.reporter.includes('json') &&

@@ -47,7 +47,12 @@ export const reviseKnown = (
       if (revision && JSON.stringify(revision.entries) !== JSON.stringify(before))
         writeList(root, KNOWN_FILE, revision.entries);
       // This run records, so no gate applies to it.
-      const ungated = { ...run, threshold: undefined, folderThresholds: undefined };
+      const ungated = {
+        ...run,
+        threshold: undefined,
+        folderThresholds: undefined,
+        onlyNew: undefined,
+      };
       const result = withFindings(withNovelty(ungated, readLists(root), newInHistory(run), scope), {
         ...settings,
         failOn: undefined,

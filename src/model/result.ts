@@ -135,6 +135,8 @@ export interface Novelty {
   by: 'known' | 'changes';
   /** How many known mutants are now detected. */
   killed?: number;
+  /** The commit that the changes start from. */
+  base?: string;
 }
 
 /** What a run that follows changes has found them to touch. Paths are relative to the root. */

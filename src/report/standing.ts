@@ -25,6 +25,7 @@ const withoutRunFacts = (run: JudgedRun): JudgedRun => ({
   },
   threshold: undefined,
   folderThresholds: undefined,
+  onlyNew: undefined,
   seed: undefined,
   impact: undefined,
   budget: undefined,

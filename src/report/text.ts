@@ -65,6 +65,8 @@ function notesOf(result: RunResult): string[] {
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
   notes.push(...pendingSentences(result).map((text) => (interrupted ? colors.yellow(text) : text)));
+  if (result.onlyNew && !result.failOn && !result.shard)
+    notes.push(colors.yellow('--only-new fails nothing without --fail-on.'));
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
   return [...notes, ...gateFailuresOf(result).map(({ reason }) => colors.red(inert(reason)))];
 }

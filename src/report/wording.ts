@@ -37,8 +37,8 @@ export function detectedOf(run: ReportedRun): string {
   const { counts, unfinished } = run;
   const detected = (counts.Killed + counts.Timeout).toLocaleString('en-US');
   const found = `${detected} of ${plural(judgedIn(run), 'mutant')} detected`;
-  return unfinished && run.score !== scoreOf(counts)
-    ? `an estimate: ${found} so far, but misses that need no run are found first`
+  return unfinished && percent(run.score) !== percent(scoreOf(counts))
+    ? `an estimate: ${found} so far, but misses are found first`
     : found;
 }
 

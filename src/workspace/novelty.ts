@@ -47,7 +47,7 @@ export function newInChanges(changes: GitChanges, store: Store): Fallback {
     );
   };
   return {
-    novelty: { by: 'changes' },
+    novelty: { by: 'changes', base: changes.base },
     isNew: (mutant) => isOnChangedLine(mutant) || isLost(mutant),
   };
 }

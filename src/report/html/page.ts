@@ -55,7 +55,12 @@ function totalsOf(result: RunResult, run: RunResult): Markup {
   const direction = change === 'unchanged' ? '' : change.startsWith('+') ? 'up' : 'down';
   const news = newsOf(result);
   const fresh = newAmong(newFirst(result)).length;
-  const notes = [...originOf(result, run), ...caveatsOf(result), ...result.warnings];
+  const notes = [
+    ...[...new Set([...originOf(result, run), ...caveatsOf(result), ...result.warnings])].map(
+      inert,
+    ),
+    ...listSentences(result).map(sentence),
+  ];
   return markup`<div id="totals">
 ${tile(scoreLabel(result), percent(score), detectedOf(result), markup`<span class="${direction}">${change}</span>`)}
 ${tile('Statement coverage', percent(shareOf(coverage.statements)), `${percent(shareOf(coverage.functions))} of functions`)}
@@ -63,8 +68,7 @@ ${tile('Undetected mutants', count(counts.Survived + counts.NoCoverage), `${coun
 ${tile('Findings', count(findings.length), severityTally(findings), news && markup`<span class="${fresh > 0 && 'new'}">${count(fresh)} new</span>`)}
 </div>
 ${gateFailuresOf(run).map(({ reason }) => markup`<p class="panel note failure">${reason}</p>`)}
-${[...new Set(notes)].map((note) => markup`<p class="panel note">${inert(note)}</p>`)}
-${listSentences(result).map((note) => markup`<p class="panel note">${sentence(note)}</p>`)}`;
+${notes.length > 0 && markup`<div class="panel note">${notes.map((note) => markup`<div>${note}</div>`)}</div>`}`;
 }
 
 /** `run` is the one that writes the page, where `result` has the verdicts of earlier ones too. */

@@ -36,9 +36,10 @@ nav a[aria-current='true'] { border-color: var(--accent); color: var(--text); }
 #source { min-height: 100vh; padding: 12px 20px; background: light-dark(#fff, #18181b); }
 
 .panel, .finding, #totals > div { padding: 12px 14px; background: var(--panel); border: 1px solid var(--line); border-radius: 8px; }
-#totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(220px, 1fr)); gap: 12px; margin-top: 20px; }
+#totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin-top: 20px; }
 #totals small { display: block; }
 #totals strong { margin-right: 6px; font-size: 28px; line-height: 1.25; }
+#totals span { display: inline-block; }
 .up { color: var(--good); }
 .down, .failure { color: var(--bad); }
 .note { margin: 12px 0 0; overflow-wrap: anywhere; }
