@@ -211,6 +211,8 @@ export interface Recording extends Reach {
   reachedOutsideTests: number[];
   /** Those of them that may change something there, or make an object. All, if this is absent. */
   infectedOutsideTests?: number[];
+  /** Those that were shown to give another value, where `infected` ones only might. */
+  differing?: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
   /** The paths that it writes on every run. */

@@ -82,6 +82,7 @@ export function encodeBaseline(
         infected: inAnyRun('infected'),
         reachedOutsideTests: inAnyRun('reachedOutsideTests'),
         infectedOutsideTests: bitsOf(recordings.flatMap(infectedOutsideTests)),
+        differing: bitsOf(recording.differing),
         probes: recording.probes.map(([probe, count]) => [probes.get(probe)!, count]),
         writes: {
           files: [...new Set(recordings.flatMap(({ writes }) => writes))].map((file) =>
@@ -139,6 +140,7 @@ export function decodeBaseline(
     infected: numbersOf(stored.infected),
     reachedOutsideTests: numbersOf(stored.reachedOutsideTests),
     infectedOutsideTests: numbersOf(stored.infectedOutsideTests ?? stored.reachedOutsideTests),
+    differing: numbersOf(stored.differing ?? ''),
     probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
       probes[position] ? [[probes[position], count]] : [],
     ),

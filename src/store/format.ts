@@ -47,6 +47,7 @@ export interface StoredRun {
     reachedOutsideTests: Bits;
     /** Absent where an earlier release did not tell. */
     infectedOutsideTests?: Bits;
+    differing?: Bits;
     probes: [position: number, count: number][];
     writes: { files: string[]; trees: string[] };
     exclusive: boolean;

@@ -12,7 +12,7 @@ import {
   type TestRecord,
   type Tier,
 } from '../model/runner.ts';
-import type { Verdict } from '../model/verdict.ts';
+import { SAME_VALUE, type Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
 import type { Killers } from './killers.ts';
 import { controlFor, Independence, shortlistOf, type Shortlist } from './likely-killers.ts';
@@ -168,7 +168,7 @@ function verdictOf(mutant: PlacedMutant, tried: Tried[], { root, reach }: Eviden
   if (!reach.isReached(mutant) || isUnloaded) return { status: 'NoCoverage' };
   const statusReason =
     tried.length === 0
-      ? 'In every test that reaches it, it gives the same value as the original'
+      ? SAME_VALUE
       : noteOn(
           tried
             .map((each) => (each.result?.kind === 'passed' ? each.result.blocked : ''))

@@ -32,6 +32,7 @@ export class ReachIndex {
   readonly #reachedBy = new Map<number, FileBaseline[]>();
   readonly #mutants: PlacedMutant[];
   readonly #static = new Set<number>();
+  readonly #differing = new Set<number>();
   readonly #reachedAnew = new Set<number>();
   readonly #isAllReused: boolean;
   readonly #isAllPlain: boolean;
@@ -52,6 +53,7 @@ export class ReachIndex {
   /** Also the files in which it changes no value. */
   reachedBy = ({ index }: PlacedMutant): FileBaseline[] => this.#reachedBy.get(index) ?? [];
   isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
+  differs = ({ index }: PlacedMutant): boolean => this.#differing.has(index);
   isBypassed = ({ file, readByCompiler }: PlacedMutant): boolean =>
     this.#bypassed.has(file) || (readByCompiler === 'across files' && !this.#isAllPlain);
 
@@ -147,6 +149,7 @@ export class ReachIndex {
     }
     for (const mutant of reached) append(this.#reachedBy, mutant, baseline);
     if (!baseline.isReused) for (const mutant of reached) this.#reachedAnew.add(mutant);
+    for (const mutant of recording.differing ?? []) this.#differing.add(mutant);
     for (const mutant of outsideTests) this.#static.add(mutant);
     for (const mutant of noticeable) {
       const tests = infectingTests.get(mutant) ?? [];

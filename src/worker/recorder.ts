@@ -15,6 +15,8 @@ export class Recorder {
   readonly #reaches: Int32Array;
   /** Per mutant: the times it was shown to change nothing. */
   readonly #harmless: Int32Array;
+  /** Per mutant: 1 once it has been shown to give another value. No harvest clears it. */
+  readonly differs: Uint8Array;
   /** By its first mutant: how often an expression has run, or `ENOUGH`. */
   readonly #rounds: Int32Array;
   #touched: number[] = [];
@@ -26,6 +28,7 @@ export class Recorder {
     this.counts = new Float64Array(probeCount);
     this.#reaches = new Int32Array(mutantCount);
     this.#harmless = new Int32Array(mutantCount);
+    this.differs = new Uint8Array(mutantCount);
     this.#rounds = new Int32Array(mutantCount);
   }
 
@@ -66,6 +69,12 @@ export class Recorder {
   /** At most once for each time that the mutant is reached, just before or after. */
   harmless(mutant: number): void {
     this.#harmless[mutant]!++;
+  }
+
+  /** For a mutant whose value is known exactly. */
+  compare(mutant: number, isSame: boolean): void {
+    if (isSame) this.harmless(mutant);
+    else this.differs[mutant] = 1;
   }
 
   /** A use of what the mutant made may have gone otherwise. A `change` of -1 takes that back. */

@@ -140,8 +140,8 @@ export class Switch {
     if (recorder === undefined) return result;
     if (areAlike(left, right)) {
       if (!recorder.isChecked(first)) return result;
-      if (is(result, compute(left, right, firstSwap))) recorder.harmless(first);
-      if (second && is(result, compute(left, right, secondSwap))) recorder.harmless(second);
+      recorder.compare(first, is(result, compute(left, right, firstSwap)));
+      if (second) recorder.compare(second, is(result, compute(left, right, secondSwap)));
     } else if (operator !== '===' && operator !== '!==' && (isObject(left) || isObject(right))) {
       this.effects++;
     }
@@ -158,8 +158,11 @@ export class Switch {
   ): unknown {
     if (this.recorder?.isChecked(mutant) && mutant !== this.active) {
       const runsNoCode = operator === '===' || operator === '!==' || areAlike(value, literal);
-      if (runsNoCode && compute(value, literal, operator) === compute(value, other, operator))
-        this.recorder.harmless(mutant);
+      if (runsNoCode)
+        this.recorder.compare(
+          mutant,
+          compute(value, literal, operator) === compute(value, other, operator),
+        );
     }
     return value;
   }
@@ -204,7 +207,9 @@ export class Switch {
     forcedFalse: number,
     onlyTruthCounts: number,
   ): T {
-    if (this.recorder !== undefined && this.effects === effectsBefore) {
+    if (this.recorder === undefined) return value;
+    this.recorder.compare(value ? forcedFalse : forcedTrue, false);
+    if (this.effects === effectsBefore) {
       if (onlyTruthCounts || typeof value === 'boolean') {
         this.recorder.harmless(value ? forcedTrue : forcedFalse);
       }

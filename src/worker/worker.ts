@@ -258,6 +258,7 @@ export class WorkerRuntime {
       infected: [...log.infected],
       reachedOutsideTests: [...log.reachedOutsideTests],
       infectedOutsideTests: [...log.infectedOutsideTests],
+      differing: [...log.reached].filter((mutant) => recorder.differs[mutant]),
       probes: recorder.probes(),
       writes: [],
       exclusive,

@@ -118,6 +118,7 @@ export class ResultBuilder {
       ...verdict,
       coveredBy,
       static: this.#reach?.isStatic(mutant) ?? false,
+      ...(verdict.status === 'Survived' && this.#reach?.differs(mutant) && { differs: true }),
     };
   }
 

@@ -3,7 +3,7 @@ import type { Node } from '@babel/types';
 import {
   bare,
   isCall,
-  isCondition,
+  isComparison,
   isMember,
   isTypeWrapper,
   withoutTypes,
@@ -15,8 +15,8 @@ import { isChecked, lostBranchOf, sitesIn } from './branches.ts';
 import type { Gap } from './gaps.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
-const ALWAYS_DIFFERS = /^(?:comparison|invert-condition|drop-not|boolean-literal|return-offset)$/;
-const REPLACES_LITERAL = /^(?:string|number|array|object)-literal$/;
+const ALWAYS_DIFFERS = /^(?:comparison|invert-condition|drop-not|return-offset)$/;
+const REPLACES_LITERAL = /^(?:string|number|boolean|array|object)-literal$/;
 const REMOVES =
   /^(?:empty-(?:function|arrow|block)|remove-(?:call|throw)|swallow-error|escape-try)$/;
 const HOLDS_VALUES = /^(?:ObjectProperty|(?:Object|Array)Expression|TemplateLiteral|JSX\w+)$/;
@@ -29,6 +29,13 @@ function isHandedOut({ key, parent }: Path): boolean {
   if (isCall(owner))
     return key === 'arguments' && parent!.parent!.node.type === 'ExpressionStatement';
   return owner.type === 'ReturnStatement' || (isFunction(owner) && key === 'body');
+}
+
+/** Whether a comparison or an `&&` around the value may give the same for another one. */
+function isMasked({ parent }: Path): boolean {
+  const owner = parent!.node;
+  if (isComparison(owner) || owner.type === 'LogicalExpression') return true;
+  return owner.type.endsWith('Expression') && !isFunction(owner) && isMasked(parent!);
 }
 
 /** An assignment may store what is there already. */
@@ -51,15 +58,16 @@ function surelyDiffers(site: Site, reached: SpanIndex<Site>): boolean {
     return surelyActs(path.node) && !isChecked(path.node, reached);
   if (operator === 'return-value')
     return (
-      mutant.differs === true ||
       /^\W*!/.test(replacement) ||
       /Literal$|^(?:Object|Array|New|Unary)Expression$|^JSX|Function/.test(
         withoutTypes(path.node).type,
       )
     );
-  const differsHere =
-    mutant.differs || ALWAYS_DIFFERS.test(operator) || REPLACES_LITERAL.test(operator);
-  return Boolean(differsHere) && (isCondition(path) || isHandedOut(path));
+  const isLiteral = path.node.type.endsWith('Literal') || REPLACES_LITERAL.test(operator);
+  // What a run shows of a literal is the result of the comparison that it is in.
+  if (mutant.differs) return !isMasked(isLiteral ? path.parent : path);
+  if (isLiteral) return REPLACES_LITERAL.test(operator) && isHandedOut(path);
+  return ALWAYS_DIFFERS.test(operator) && !isMasked(path);
 }
 
 export function needOf({ sites }: Gap, reached: SpanIndex<Site>): Need | undefined {
@@ -72,5 +80,9 @@ export function needOf({ sites }: Gap, reached: SpanIndex<Site>): Need | undefin
     sitesIn(lost, reached).length === 0 &&
     sites.some(({ mutant, start }) => mutant.status === 'NoCoverage' && start === lost.start);
   if (isNeverTaken) return 'input';
-  return surelyDiffers(lead, reached) ? 'assertion' : undefined;
+  // That the replaced result is not the real one shows in the calculation that gives it.
+  const witnesses = lead.mutant.operator === 'return-value' ? sites : [lead];
+  return witnesses.some((site) => site.mutant.status === 'Survived' && surelyDiffers(site, reached))
+    ? 'assertion'
+    : undefined;
 }

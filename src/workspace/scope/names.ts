@@ -38,9 +38,9 @@ export function isBesideProduct(root: string, file: string): boolean {
 }
 
 const SOURCE_MAP = /\n\/\/# sourceMappingURL=\S+\s*$/;
-const FIRST_COMMENTS = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?\*\/|<!--[^]*?-->)*/;
+const FIRST_COMMENTS = /^(?:\s|#!.*|\/\/.*|\/\*[^]*?\*\/|<!--[^]*?-->|['"]use \w+['"];?)*/;
 const SAYS_GENERATED =
-  /@generated\b|\b(?:file|code|module|class) (?:is|was|has been) (?:auto(?:matically)?[- ]?)?generated\b|^\W*(?:auto(?:matically)?[- ]?generated(?: (?:by|from|with|file|code)\b|\W*$)|(?:code )?generated (?:by|with|using|via)\b)|\bgenerated\b.*\bdo not (?:edit|modify)/im;
+  /@generated\b|\b(?:file|code|module|class) (?:is|was|has been) (?:auto(?:matically)?[- ]?)?generated\b|^\W*(?:auto(?:matically)?[- ]?generated(?: (?:by|from|with|file|code)\b|\W*$)|(?:code )?generated (?:by|from|with|using|via)\b)|\bthis is an? (?:auto[- ]?)?generated file\b|generated\b.*\bdo not (?:edit|modify)|\bdo not (?:edit|modify)\b.*generated\b/im;
 
 export const isGenerated = (text: string): boolean =>
   SOURCE_MAP.test(text) || SAYS_GENERATED.test(FIRST_COMMENTS.exec(text.slice(0, 2000))![0]);
