@@ -51,6 +51,7 @@ onBothRunners((toolchain) => {
       {
         ...ageCheck,
         'age.test.js': `${ageCheck['age.test.js']}\n${NOISE}`,
+        'src/age.js': `\uFEFF${ageCheck['src/age.js']}`,
         'src/names.js': 'export const none = undefined;\n',
         'setup.cjs': `module.exports = () => { ${NOISE} console.log('set up in ' + process.pid); };`,
         'editor/flipmut.config.json': '{ "operators": ["comparison"], "mutate": ["src"] }',
@@ -70,6 +71,7 @@ onBothRunners((toolchain) => {
       'src/age.js:2 <=',
       'src/age.js:2 >=',
     ]);
+    expect(discovered.files['src/age.js'].mutants[0].location.start).toEqual({ line: 1, column: 37 });
     const saved = ['src/names.js', 'age.test.js', 'gone.js'].map((file) => ({
       path: path.join(project.root, file),
     }));

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupedBy } from '../../model/grouped-by.ts';
-import type { Mutant } from '../../model/mutant.ts';
+import type { Mutant, Position } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { JudgedMutant, Test } from '../../model/result.ts';
 import { inert } from '../../report/inert.ts';
@@ -55,7 +55,7 @@ export class ServedProject {
     const { sources } = await this.#workspace.list();
     const named = sources.filter(({ file }) => targets.concerns(file));
     this.#warn([...this.#workspace.takeNotices(), ...named.flatMap(({ warnings }) => warnings)]);
-    const mutants = named.flatMap((source) => source.mutants.filter((each) => targets.has(each)));
+    const mutants = named.flatMap((source) => source.mutants.filter((each) => targets.has(this.#asInEditor(each))));
     const { files } = this.#byFile(mutants, (mutant) => ({
       ...discovered(mutant),
       description: mutant.ignored && `Ignored: ${mutant.ignored}`,
@@ -69,7 +69,7 @@ export class ServedProject {
   async test(params: Params, onProgress: (part: Files<MutantResult>) => void): Promise<Files> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
     const pass = await this.#workspace.plan({
-      targets: (mutant) => targets.has(mutant),
+      targets: (mutant) => targets.has(this.#asInEditor(mutant)),
       isOneOfMany: true,
     });
     try {
@@ -112,12 +112,25 @@ export class ServedProject {
   }
 
   #byFile<From extends Mutant, To>(mutants: From[], convert: (mutant: From) => To): Files<To> {
-    const groups = [...groupedBy(mutants, ({ file }) => file)];
+    const shown = mutants.map((mutant) => this.#asInEditor(mutant));
+    const groups = [...groupedBy(shown, ({ file }) => file)];
     return {
       files: Object.fromEntries(
         groups.map(([file, own]) => [this.#nameOf(file), { mutants: own.map(convert) }]),
       ),
     };
+  }
+
+  /** An editor does not count a byte order mark as a column. */
+  #asInEditor<Each extends Mutant>(mutant: Each): Each {
+    const { start, end } = mutant.location;
+    if (start.line > 1) return mutant;
+    const { source } = this.#workspace.scope!.sources.find(({ file }) => file === mutant.file)!;
+    const shifted = ({ line, column }: Position): Position => ({
+      line,
+      column: line === 1 && source.startsWith('\uFEFF') ? column - 1 : column,
+    });
+    return { ...mutant, location: { start: shifted(start), end: shifted(end) } };
   }
 
   #nameOf(file: string): string {
