@@ -221,6 +221,10 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         startsSlowly: false,
         cacheDirectories: [],
         async prepare(sources, changedFiles, concurrency): Promise<RunnerData> {
+          // A file that was saved during a run only seemed to get past the instrumenter.
+          for (const file of bypassed)
+            if (sources.get(file)?.source !== instrumentedSources.get(file)?.source)
+              bypassed.delete(file);
           instrumentedSources.clear();
           for (const [file, instrumented] of sources) instrumentedSources.set(file, instrumented);
           for (const file of changedFiles ?? [])

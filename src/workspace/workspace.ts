@@ -30,6 +30,8 @@ export class Workspace {
   scope: Scope | undefined;
   /** By file, the regions that a compiler or a test cannot take instrumented. */
   asWritten: Record<string, string[]> | undefined;
+  /** If set, a source that does not parse is left out of a listing, unless this throws. */
+  onUnparsable: ((file: string, error: FlipmutError) => void) | undefined;
   #profiler = new Profiler();
   #session: Session | undefined;
   #engine: Engine | undefined;
@@ -84,7 +86,12 @@ export class Workspace {
   async list(only?: (file: string, files: Set<string>) => boolean): Promise<Scope> {
     const { runner, settings } = await this.open();
     return (this.scope = await this.#profiler.phase('instrument', () =>
-      instrumentScope(runner, settings, { only, earlier: this.scope, asWritten: this.asWritten }),
+      instrumentScope(runner, settings, {
+        only,
+        earlier: this.scope,
+        asWritten: this.asWritten,
+        onUnparsable: this.onUnparsable,
+      }),
     ));
   }
 

@@ -52,6 +52,7 @@ onBothRunners((toolchain) => {
         ...ageCheck,
         'age.test.js': `${ageCheck['age.test.js']}\n${NOISE}`,
         'src/age.js': `\uFEFF${ageCheck['src/age.js']}`,
+        'src/typing.js': 'export const = ;',
         'src/names.js': 'export const none = undefined;\n',
         'setup.cjs': `module.exports = () => { ${NOISE} console.log('set up in ' + process.pid); };`,
         'editor/flipmut.config.json': '{ "operators": ["comparison"], "mutate": ["src"] }',
@@ -71,7 +72,10 @@ onBothRunners((toolchain) => {
       'src/age.js:2 <=',
       'src/age.js:2 >=',
     ]);
-    expect(discovered.files['src/age.js'].mutants[0].location.start).toEqual({ line: 1, column: 37 });
+    expect(discovered.files['src/age.js'].mutants[0].location.start).toEqual({
+      line: 1,
+      column: 37,
+    });
     const saved = ['src/names.js', 'age.test.js', 'gone.js'].map((file) => ({
       path: path.join(project.root, file),
     }));
@@ -103,7 +107,9 @@ onBothRunners((toolchain) => {
       },
     });
 
+    await expect(ask('mutationTest')).rejects.toThrow('src/typing.js:1:14 has a syntax error');
     project.write({
+      'src/typing.js': '',
       'child.test.js': `import { isChild } from './src/age.js';
         test('a child', () => { expect([12, 13].map(isChild)).toEqual([true, false]); });`,
     });

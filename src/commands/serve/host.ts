@@ -58,7 +58,7 @@ async function answer(project: ServedProject, { method, params }: HostOrder): Pr
     const result = await (method === 'discover'
       ? project.discover(params)
       : project.test(params, (part) => void send({ flipmut: 'progress', part })));
-    return { flipmut: 'result', result };
+    return result ? { flipmut: 'result', result } : { flipmut: 'stale' };
   } catch (error) {
     // A failing suite leaves the workers as good as they were.
     if (error instanceof FlipmutError) return errorReply(error, false);

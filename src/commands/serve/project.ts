@@ -1,18 +1,22 @@
 // Answers the protocol's requests from one workspace, whose workers stay warm between them.
 import fs from 'node:fs';
 import path from 'node:path';
+import { FlipmutError } from '../../model/errors.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import type { Mutant, Position } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { JudgedMutant, Test } from '../../model/result.ts';
 import { inert } from '../../report/inert.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { ChangeFilter } from '../watch/change-filter.ts';
+import { ChangeFilter, type Change } from '../watch/change-filter.ts';
 import type { DiscoveredMutant, Files, MutantResult, Params } from './protocol.ts';
 import { Targets } from './targets.ts';
 
 /** Every test of a large suite, for each of its mutants, would be too much for an editor. */
 const MAX_COVERING_TESTS = 50;
+const LOOK_EVERY_MILLISECONDS = 500;
+/** A request must end, however often the user saves. */
+const MAX_RESTARTS = 5;
 
 const discovered = ({ id, location, operator, replacement }: Mutant): DiscoveredMutant => ({
   id,
@@ -28,6 +32,7 @@ export class ServedProject {
   readonly #changes = new ChangeFilter();
   readonly #warned = new Set<string>();
   #isOpen = false;
+  #isStale = false;
 
   /** `configFile` is one that the client has named. */
   constructor(workspace: Workspace, configFile?: string) {
@@ -45,17 +50,20 @@ export class ServedProject {
       return (this.#isOpen = true);
     }
     // A watcher could report a save only after the request that the editor sends for it.
-    const { files, reopens } = this.#changes.poll(session);
-    this.#workspace.edit(files);
-    return !reopens;
+    this.#take(this.#changes.poll(session));
+    return !this.#isStale;
   }
 
   async discover(params: Params): Promise<Files> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
+    // A file that is being typed must not hide the mutants of the others.
+    this.#workspace.onUnparsable = (_file, { message }) => this.#warn([message.split('\n')[0]!]);
     const { sources } = await this.#workspace.list();
     const named = sources.filter(({ file }) => targets.concerns(file));
     this.#warn([...this.#workspace.takeNotices(), ...named.flatMap(({ warnings }) => warnings)]);
-    const mutants = named.flatMap((source) => source.mutants.filter((each) => targets.has(this.#asInEditor(each))));
+    const mutants = named.flatMap((source) =>
+      source.mutants.filter((each) => targets.has(this.#asInEditor(each))),
+    );
     const { files } = this.#byFile(mutants, (mutant) => ({
       ...discovered(mutant),
       description: mutant.ignored && `Ignored: ${mutant.ignored}`,
@@ -66,12 +74,64 @@ export class ServedProject {
     return { files };
   }
 
-  async test(params: Params, onProgress: (part: Files<MutantResult>) => void): Promise<Files> {
+  /** Undefined if a save meanwhile needs a newly opened runner. */
+  async test(
+    params: Params,
+    onProgress: (part: Files<MutantResult>) => void,
+  ): Promise<Files | undefined> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
-    const pass = await this.#workspace.plan({
-      targets: (mutant) => targets.has(this.#asInEditor(mutant)),
-      isOneOfMany: true,
-    });
+    this.#workspace.onUnparsable = (file, error) => {
+      if (targets.concerns(file)) throw error;
+    };
+    // A save may move a mutant out of the range that named it.
+    const chosen = new Set<string>();
+    const isChosen = (mutant: Mutant): boolean => {
+      if (targets.has(this.#asInEditor(mutant))) chosen.add(mutant.id);
+      return chosen.has(mutant.id);
+    };
+    for (let restarts = 0; ; restarts++) {
+      const saved = new AbortController();
+      const stopLooking =
+        restarts < MAX_RESTARTS ? await this.#onSave(() => saved.abort()) : undefined;
+      const signal = AbortSignal.any([this.#workspace.signal, saved.signal]);
+      const result = await this.#runPass(isChosen, signal, onProgress)
+        .catch((error: unknown) => {
+          if (!saved.signal.aborted || !(error instanceof FlipmutError)) throw error;
+          return undefined;
+        })
+        .finally(stopLooking);
+      if (!saved.signal.aborted) return result;
+      if (!(await this.catchUp())) return undefined;
+    }
+  }
+
+  /** Follows the sources and tests, and returns the way to stop. */
+  async #onSave(notify: () => void): Promise<() => void> {
+    const { root, scope } = this.#workspace;
+    const { runner } = await this.#workspace.open();
+    const followed = [
+      ...[...(scope ?? (await this.#workspace.list())).files].map((file) => path.join(root, file)),
+      ...runner.supportFiles,
+    ];
+    const timer = setInterval(() => {
+      if (this.#take(this.#changes.changeAmong(followed))) notify();
+    }, LOOK_EVERY_MILLISECONDS);
+    return () => clearInterval(timer);
+  }
+
+  /** Returns whether there was any. */
+  #take({ files, reopens }: Change): boolean {
+    this.#workspace.edit(files);
+    this.#isStale ||= reopens;
+    return files.length > 0;
+  }
+
+  async #runPass(
+    targets: (mutant: Mutant) => boolean,
+    signal: AbortSignal,
+    onProgress: (part: Files<MutantResult>) => void,
+  ): Promise<Files> {
+    const pass = await this.#workspace.plan({ targets, signal, isOneOfMany: true });
     try {
       const tests = (await pass.baseline())?.tests ?? [];
       for await (const mutant of pass.judge()) onProgress(this.#resultsOf([mutant], tests));

@@ -64,13 +64,18 @@ export class ChangeFilter {
       ...filesBelow(session.runner.root).filter(isSourceFile),
       ...this.#contents.keys(),
     ];
+    const change = this.changeAmong(files);
+    return { ...change, reopens: change.reopens || isNewSetup };
+  }
+
+  /** Reads only those of the files whose size or time has changed. */
+  changeAmong(files: string[]): Change {
     const touched = [...new Set(files)].filter((file) => {
       const [before, now] = [this.#stamps.get(file), stampOf(file)];
       this.#stamps.set(file, now);
       return !now || now !== before;
     });
-    const change = this.changeIn(touched);
-    return { ...change, reopens: change.reopens || isNewSetup };
+    return this.changeIn(touched);
   }
 
   follow(files: string[]): void {

@@ -7,6 +7,7 @@ import { useOfBuild } from '../../config/script/build-use.ts';
 import { applyMarks } from '../../store/equivalents.ts';
 import { userFiltersOf } from '../../mutate/filters/index.ts';
 import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
+import { FlipmutError } from '../../model/errors.ts';
 import { NOISE_KINDS, type Location } from '../../model/mutant.ts';
 import type { Runner } from '../../model/runner.ts';
 import { selectOperators } from '../../mutate/operators/selection.ts';
@@ -29,13 +30,15 @@ interface Shortcuts {
   earlier?: Scope;
   /** By file, the regions to leave as written. */
   asWritten?: Record<string, string[]>;
+  /** With it, a file that does not parse is left out and does not end the work. */
+  onUnparsable?: (file: string, error: FlipmutError) => void;
 }
 
 /** Reads and instruments the files in scope. */
 export function instrumentScope(
   runner: Runner,
   settings: Settings,
-  { only, earlier, asWritten = {} }: Shortcuts = {},
+  { only, earlier, asWritten = {}, onUnparsable }: Shortcuts = {},
 ): Scope {
   const { root } = runner;
   const selects = selectOperators(settings.operators);
@@ -55,27 +58,33 @@ export function instrumentScope(
   const files = new Set(found.map(({ file }) => file));
   const sources = found
     .filter(({ file }) => only?.(file, files) ?? true)
-    .map(({ file, source, ranges }) => {
+    .flatMap(({ file, source, ranges }) => {
       if (known.get(file)?.source === source) return known.get(file)!;
       const isInRange = ({ start, end }: Location): boolean =>
         ranges?.some(([first, last]) => first <= start.line && end.line <= last) ?? true;
       const isDependency = (specifier: string): boolean =>
         isInstalled(specifier, path.dirname(path.join(root, file)));
-      return instrument(
-        file,
-        source,
-        {
-          selects,
-          skippedNoise,
-          userFilters: userFiltersOf(settings),
-          root,
-          inlinesEnums: !runner.warm || runner.warm.inlinesEnums,
-          isInRange,
-          isDependency,
-          asWritten: asWritten[file],
-        },
-        numbering,
-      );
+      try {
+        return instrument(
+          file,
+          source,
+          {
+            selects,
+            skippedNoise,
+            userFilters: userFiltersOf(settings),
+            root,
+            inlinesEnums: !runner.warm || runner.warm.inlinesEnums,
+            isInRange,
+            isDependency,
+            asWritten: asWritten[file],
+          },
+          numbering,
+        );
+      } catch (error) {
+        if (!onUnparsable || !(error instanceof FlipmutError)) throw error;
+        onUnparsable(file, error);
+        return [];
+      }
     });
   const buildUser = !earlier && runner.plugin.name !== 'command' && useOfBuild(root, []);
   const outputs = buildUser ? outputFoldersOf(root) : [];
