@@ -53,7 +53,7 @@ export class HostProcess {
     });
   }
 
-  async #ask(call: Call): Promise<Files | undefined> {
+  async #ask(call: Call, restarts = 0): Promise<Files | undefined> {
     const { method, params, signal } = call;
     const gone = new FlipmutError('The request was given up, since its client has gone.');
     if (signal.aborted) throw gone;
@@ -72,6 +72,7 @@ export class HostProcess {
       configFile: this.#configFile,
       method,
       params,
+      restarts,
     };
     child.send(order, () => {});
     const reply = await Promise.race([replied, ended]);
@@ -87,7 +88,7 @@ export class HostProcess {
     // Its teardown may have ports and files to give back.
     if (reply.flipmut !== 'error' || reply.isLast) await ended;
     if (reply.flipmut === 'error') throw new FlipmutError(reply.message);
-    return this.#ask(call);
+    return this.#ask(call, restarts + 1);
   }
 
   #start(): { child: ChildProcess; ended: Promise<string> } {

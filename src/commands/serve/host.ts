@@ -14,6 +14,8 @@ export interface HostOrder {
   configFile: string | undefined;
   method: Method;
   params: Params;
+  /** How many hosts have found themselves stale for this request. */
+  restarts: number;
 }
 
 export type HostReply =
@@ -51,13 +53,13 @@ function errorReply(error: unknown, isLast: boolean): HostReply {
   return { flipmut: 'error', message, isLast };
 }
 
-async function answer(project: ServedProject, { method, params }: HostOrder): Promise<HostReply> {
+async function answer(project: ServedProject, { method, params, restarts }: HostOrder): Promise<HostReply> {
   if (method === 'configure') return { flipmut: 'result' };
   if (!(await project.catchUp())) return { flipmut: 'stale' };
   try {
     const result = await (method === 'discover'
       ? project.discover(params)
-      : project.test(params, (part) => void send({ flipmut: 'progress', part })));
+      : project.test(params, (part) => void send({ flipmut: 'progress', part }), restarts));
     return result ? { flipmut: 'result', result } : { flipmut: 'stale' };
   } catch (error) {
     // A failing suite leaves the workers as good as they were.

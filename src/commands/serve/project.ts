@@ -78,6 +78,7 @@ export class ServedProject {
   async test(
     params: Params,
     onProgress: (part: Files<MutantResult>) => void,
+    restartsSoFar: number,
   ): Promise<Files | undefined> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
     this.#workspace.onUnparsable = (file, error) => {
@@ -89,7 +90,7 @@ export class ServedProject {
       if (targets.has(this.#asInEditor(mutant))) chosen.add(mutant.id);
       return chosen.has(mutant.id);
     };
-    for (let restarts = 0; ; restarts++) {
+    for (let restarts = restartsSoFar; ; restarts++) {
       const saved = new AbortController();
       const stopLooking =
         restarts < MAX_RESTARTS ? await this.#onSave(() => saved.abort()) : undefined;
@@ -113,6 +114,7 @@ export class ServedProject {
       ...[...(scope ?? (await this.#workspace.list())).files].map((file) => path.join(root, file)),
       ...runner.supportFiles,
     ];
+    this.#changes.follow(followed);
     const timer = setInterval(() => {
       if (this.#take(this.#changes.changeAmong(followed))) notify();
     }, LOOK_EVERY_MILLISECONDS);
