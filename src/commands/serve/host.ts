@@ -53,7 +53,10 @@ function errorReply(error: unknown, isLast: boolean): HostReply {
   return { flipmut: 'error', message, isLast };
 }
 
-async function answer(project: ServedProject, { method, params, restarts }: HostOrder): Promise<HostReply> {
+async function answer(
+  project: ServedProject,
+  { method, params, restarts }: HostOrder,
+): Promise<HostReply> {
   if (method === 'configure') return { flipmut: 'result' };
   if (!(await project.catchUp())) return { flipmut: 'stale' };
   try {
