@@ -319,13 +319,15 @@ export class Pass {
     const { root, request } = this.#workspace;
     const { sources, files } = this.#scope;
     const whole = hasLineRanges(settings.mutate) ? [] : sources;
+    // What another config file leaves out has not left the project.
+    const isOtherConfig = request.fileOptions !== undefined;
     const changes = settings.since === undefined ? undefined : new GitChanges(root, settings.since);
     await this.#storeFile.update((store) => {
       this.cache.saveTo(store);
       store.asWritten = this.#workspace.asWritten;
       result = remember(store, result, {
-        living: livingIn(root, whole, request.options.operators !== undefined),
-        scope: hasProjectScope(request.options, result) ? files : undefined,
+        living: livingIn(root, whole, isOtherConfig || request.options.operators !== undefined),
+        scope: !isOtherConfig && hasProjectScope(request.options, result) ? files : undefined,
         base: changes?.base,
         extendsTrend: !settings.shard,
         settings,
