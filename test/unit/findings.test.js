@@ -58,10 +58,16 @@ describe('severity and sentence', () => {
       'P1',
       'No test notices when the callback of `use` does nothing.',
     ],
+    [
+      "const g = () => emit('update');",
+      "emit('update') → null",
+      'P1',
+      'No test notices when `g` does nothing: none checks that `update` is emitted.',
+    ],
     ['x = `${a}!`;', '`${a}!` → ""', 'P2', "No test depends on the content of `'${a}!'`."],
   ])('%s with %s', (body, label, severity, message) => {
     expect(findingsIn(`function f() { ${body} }`, surviving(label))).toMatchObject([
-      { severity, message, functionName: 'f', tests: ['0'] },
+      { severity, message, functionName: expect.stringMatching(/^f/), tests: ['0'] },
     ]);
   });
 

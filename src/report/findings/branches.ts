@@ -1,6 +1,6 @@
 // What a surviving condition switches on and off.
 import type { Node } from '@babel/types';
-import { isCondition, isNegation, isTypeWrapper } from '../../analysis/nodes.ts';
+import { bare, isCall, isCondition, isNegation, isTypeWrapper } from '../../analysis/nodes.ts';
 import { endOf, startOf, type Path } from '../../analysis/path.ts';
 import { isDetected } from '../../model/verdict.ts';
 import type { Site, SpanIndex } from './sites.ts';
@@ -41,3 +41,12 @@ export const sitesIn = (node: Node, reached: SpanIndex<Site>): Site[] => [
 /** The tests notice when this code goes wrong, so they do look at what it gives. */
 export const isChecked = (node: Node, reached: SpanIndex<Site>): boolean =>
   sitesIn(node, reached).some(({ mutant }) => isDetected(mutant.status));
+
+/** In `() => save(a)`, another result takes the call away too. */
+export const emptiesFunction = ({ mutant: { operator, replacement }, path }: Site): boolean =>
+  operator === 'empty-function' ||
+  operator === 'empty-arrow' ||
+  (operator === 'return-value' &&
+    replacement === 'null' &&
+    path.key === 'body' &&
+    (isCall(bare(path.node)) || path.node.type === 'AssignmentExpression'));

@@ -10,6 +10,8 @@ import {
 } from '../../analysis/nodes.ts';
 import { quote } from './quote.ts';
 
+const MAX_VALUE_LENGTH = 30;
+
 export type Quoter = (node: Node) => string;
 
 /** `update` for `'update'`, `new Event('update')` and `{ type: 'update' }`. */
@@ -48,7 +50,8 @@ export function effectOf(statement: Node, code: Quoter): string | undefined {
   if (action.type === 'UnaryExpression' && action.operator === 'delete')
     return `${code(action.argument)} is deleted`;
   if (action.type !== 'AssignmentExpression') return undefined;
-  return action.operator === '='
-    ? `${code(action.left)} is set to ${code(action.right)}`
+  const value = code(action.right);
+  return action.operator === '=' && value.length <= MAX_VALUE_LENGTH
+    ? `${code(action.left)} is set to ${value}`
     : `${code(action.left)} is updated`;
 }

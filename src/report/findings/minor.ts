@@ -22,6 +22,7 @@ import type { Site } from './sites.ts';
 
 const PLATFORM =
   /^(?:__DEV__|is(?:Server|Browser|Client|Node|Dev|Development|Prod|Production|SSR)|process\.(?:env\.(?:NODE_ENV|DEBUG)|platform)|import\.meta\.(?:env|hot))$/;
+const BUILD = /NODE_ENV|DEV|Dev|import\.meta/;
 const GLOBAL = /^(?:window|document|self|global(?:This)?|process|navigator|[A-Z]\w+)$/;
 const LOOKS = /^(?:class(?:Name)?|style|sx|css|displayName|placeholder|title|alt|icon)$/;
 const STYLES = /^(?:styled|css|keyframes|createGlobalStyle|clsx|cn|cx|classNames|chalk|colors|pc)$/;
@@ -135,7 +136,7 @@ function isIncidental(branch: Node, source: string): boolean {
 }
 
 /** It depends on the build or the platform, only decides what is logged, or says that it cannot happen. */
-export function isOutOfTheWay({ path }: Site, source: string): boolean {
+export function isOutOfTheWay({ mutant, path }: Site, source: string): boolean {
   const test = wholeTestOf(path.node.type.endsWith('Literal') && path.parent ? path.parent : path);
   const owner = test.parent?.node;
   const part = path.parent && isComparison(path.parent.node) ? path.parent.node : path.node;
@@ -153,7 +154,9 @@ export function isOutOfTheWay({ path }: Site, source: string): boolean {
     return true;
   const isAside = (outer: Path): boolean => {
     const guard = guardOf(outer);
-    if (guard && asksForPlatform(guard.test)) return true;
+    // The platform on which the tests get here is one that matters.
+    if (guard && asksForPlatform(guard.test))
+      return mutant.status === 'NoCoverage' || BUILD.test(textOf(source, guard.test));
     const isBranch = guard || outer.node.type === 'SwitchCase' || isFunction(outer.parent?.node);
     return Boolean(isBranch) && isIncidental(outer.node, source);
   };

@@ -11,14 +11,13 @@ import {
 import { isFunction, type Path } from '../../analysis/path.ts';
 import type { Need } from '../../model/finding.ts';
 import { SAME_VALUE } from '../../model/verdict.ts';
-import { isChecked, lostBranchOf, sitesIn } from './branches.ts';
+import { emptiesFunction, isChecked, lostBranchOf, sitesIn } from './branches.ts';
 import type { Gap } from './gaps.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
 const ALWAYS_DIFFERS = /^(?:comparison|invert-condition|drop-not|return-offset)$/;
 const REPLACES_LITERAL = /^(?:string|number|boolean|array|object)-literal$/;
-const REMOVES =
-  /^(?:empty-(?:function|arrow|block)|remove-(?:call|throw)|swallow-error|escape-try)$/;
+const REMOVES = /^(?:empty-block|remove-(?:statement|call|throw)|swallow-error|escape-try)$/;
 const HOLDS_VALUES = /^(?:ObjectProperty|(?:Object|Array)Expression|TemplateLiteral|JSX\w+)$/;
 
 /** Whether a value is returned, stored or passed on as it is, so that nothing on the way can hide a change. */
@@ -54,7 +53,7 @@ function surelyDiffers(site: Site, reached: SpanIndex<Site>): boolean {
     return (
       operator !== 'early-return' && sitesIn(lost, reached).length > 0 && !isChecked(lost, reached)
     );
-  if (operator === 'remove-statement' || REMOVES.test(operator))
+  if (emptiesFunction(site) || REMOVES.test(operator))
     return surelyActs(path.node) && !isChecked(path.node, reached);
   if (operator === 'return-value')
     return (

@@ -4,7 +4,7 @@ import { declaredName } from '../../mutate/surroundings.ts';
 import { calleeName, isCall, isComparison, isMember } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';
 import { textOf } from '../../analysis/text.ts';
-import { forcedValueOf, lostBranchOf, sitesIn, statementsOf } from './branches.ts';
+import { emptiesFunction, forcedValueOf, lostBranchOf, sitesIn, statementsOf } from './branches.ts';
 import { effectOf, type Quoter } from './effects.ts';
 import type { Gap } from './gaps.ts';
 import { quote } from './quote.ts';
@@ -48,12 +48,12 @@ function aboutUnreached({ sites, unentered }: Gap, code: Quoter): string {
 function aboutLostEffect(site: Site, reached: SpanIndex<Site>, code: Quoter): string | undefined {
   const { mutant, path } = site;
   const branch = lostBranchOf(site);
-  const isRemoved = /^(?:remove-(?:statement|call)|empty-function)$/.test(mutant.operator);
+  const isRemoved = /^remove-(?:statement|call)$/.test(mutant.operator) || emptiesFunction(site);
   const lost = isRemoved ? path.node : branch && sitesIn(branch, reached).length > 0 && branch;
   const [only, ...others] = lost ? statementsOf(lost) : [];
   const effect = only && others.length === 0 && effectOf(only, code);
   if (!effect) return undefined;
-  if (mutant.operator === 'empty-function')
+  if (emptiesFunction(site))
     return `No test notices when ${functionAround(path)} does nothing: none checks that ${effect}.`;
   const isForced = mutant.operator === 'force-condition';
   const guard = isForced ? { test: path.node, value: !forcedValueOf(site) } : guardOf(path);

@@ -10,7 +10,14 @@ import {
 } from '../../analysis/nodes.ts';
 import { contains, isFunction, type Path } from '../../analysis/path.ts';
 import { isPrimitive } from '../../mutate/filters/proofs/proof.ts';
-import { forcedValueOf, isChecked, lostBranchOf, statementsOf, wholeTestOf } from './branches.ts';
+import {
+  emptiesFunction,
+  forcedValueOf,
+  isChecked,
+  lostBranchOf,
+  statementsOf,
+  wholeTestOf,
+} from './branches.ts';
 import { isCosmetic, isOutOfTheWay, isPresenceCheck, isRedundantGuard } from './minor.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
@@ -132,12 +139,10 @@ function ofFunction(body: Node): number {
 function ofSurvivor(site: Site, evidence: Evidence): number {
   const { mutant, path } = site;
   const { node, parent } = path;
+  if (emptiesFunction(site)) return ofFunction(node);
   const lost = lostBranchOf(site);
   if (lost) return ofLostBranch(lost, evidence);
   switch (mutant.operator) {
-    case 'empty-function':
-    case 'empty-arrow':
-      return ofFunction(node);
     case 'force-condition':
       return ofForced(site);
     case 'comparison-boundary':
