@@ -23,7 +23,7 @@ const ADVICE: Record<string, string> = {
   'thresholds.high': 'only "break" is carried over, as "threshold"',
   'thresholds.low': 'only "break" is carried over, as "threshold"',
   ignoreStatic: 'mutants in code that runs on import are always judged',
-  ignorers: 'use "// flipmut disable" comments',
+  ignorers: 'use "ignoreCalls", "ignoreMutant" or "// flipmut disable" comments',
   ignorePatterns: 'no files are copied; to keep one from being mutated, exclude it in "mutate"',
   buildCommand: 'the tests must import the sources, not a build of them',
   testRunner: 'flipmut follows the test script, or takes --test-command',
