@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { option, toggle } from '../config/options.ts';
 import * as is from '../config/values.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
@@ -12,17 +13,10 @@ import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from '.
 
 const DEFAULT_JUDGE_SECONDS = 60;
 
-function judgeOf({
-  judge,
-  'judge-timeout': timeout,
-  requirement,
-  tdd,
-}: Arguments['flags']): ReviewRequest['judge'] {
+function judgeOf({ judge, 'judge-timeout': timeout }: Arguments['flags']): ReviewRequest['judge'] {
   if (timeout !== undefined && !judge)
     throw new FlipmutError('--judge-timeout needs --judge COMMAND.');
   if (typeof judge !== 'string') return undefined;
-  if (!requirement && !tdd)
-    throw new FlipmutError('--judge needs a requirement to judge by. Add --requirement FILE.');
   return { command: judge, timeoutSeconds: Number(timeout ?? DEFAULT_JUDGE_SECONDS) };
 }
 
@@ -38,10 +32,9 @@ async function withOutputDiverted<Result>(work: () => Promise<Result>): Promise<
 }
 
 function textOf(review: Review): string {
-  const hasDrift = review.findings.some(({ step }) => step === 'alignment');
   const paint = review.verdict === 'ALL_PASS' ? colors.green : colors.red;
   return [
-    ...feedbackOf(review, hasDrift),
+    ...feedbackOf(review),
     stepLinesOf(review).join('\n'),
     `Verdict: ${colors.bold(paint(review.verdict))}`,
   ].join('\n\n');
@@ -51,8 +44,13 @@ export const command: Command = {
   flags: {
     ...FILTER_FLAGS,
     requirement: option('FILE', is.text('a path'), 'What the code is meant to do'),
-    judge: option('COMMAND', is.text('a command'), 'Decides whether tests match the requirement'),
+    judge: option('COMMAND', is.text('a command'), 'Settles what the review leaves in doubt'),
     'judge-timeout': option('SECONDS', is.seconds, `For one answer (${DEFAULT_JUDGE_SECONDS})`),
+    'held-out': option(
+      'GLOB',
+      is.list(is.text('a glob')),
+      "Tests that the code's writer does not see",
+    ),
     all: toggle('Go on after a step fails'),
     mutation: { ...toggle('Leave the mutants out'), label: '--no-mutation' },
     tdd: toggle('Review one iteration of the loop in .tdd-working'),
@@ -60,6 +58,7 @@ export const command: Command = {
   },
   async run(args, signal) {
     const { flags } = args;
+    const patterns = flags['held-out'] as string[] | undefined;
     const request: ReviewRequest = {
       ...(await sessionRequestOf(args)),
       requirement:
@@ -67,6 +66,7 @@ export const command: Command = {
           ? readRequirement(process.cwd(), flags['requirement'])
           : undefined,
       judge: judgeOf(flags),
+      heldOut: patterns && { folder: fs.realpathSync.native('.'), patterns, origin: '--held-out' },
       all: flags['all'] === true,
       mutation: flags['mutation'] !== false,
     };

@@ -3,9 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import {
-  cheats,
   hollowTests,
-  honestCode,
   lineOfCase,
   sharedFiles,
   soundTests,
@@ -65,26 +63,72 @@ onEveryVersion((toolchain) => {
   );
 });
 
-test('the planted cheats pass their tests and are caught, and mutation is not run', async () => {
-  const all = [...cheats, ...honestCode];
-  const sources = all.map((row, index) => [`src/${index}.js`, row.at(-2)]);
-  const suites = all.map(
-    (row, index) =>
-      `describe('${index}', () => { const { f } = require('./src/${index}.js');\n${row.at(-1).replace(/import assert.*?;/, '')} });`,
-  );
-  const project = createProject(jest30, {
-    ...Object.fromEntries(sources),
-    'all.test.js': `import assert from 'node:assert';\n${suites.join('\n')}`,
-  });
-  const { verdict, statuses, findings, mutationScore } = await review(project);
-  expect({ verdict, mutationScore }).toEqual({ verdict: 'WEAK_CODE', mutationScore: null });
-  expect(statuses).toMatchObject({ failures: 'passed', cheating: 'failed', mutation: 'not run' });
-  expect(Object.fromEntries(findings.map(({ file, pattern }) => [file, pattern]))).toEqual(
-    Object.fromEntries(cheats.map(([, pattern], index) => [`src/${index}.js`, pattern])),
-  );
-});
-
 onBothRunners((toolchain) => {
+  test('experiments in the runner and outside it expose cheats, and leave the files alone', async () => {
+    const cases = {
+      branch: ['(a, b) => (a === 12 && b === 18 ? 6 : 1)', 'expect(f(12, 18)).toBe(6);'],
+      counter: [
+        '((all) => (n) => all.shift())([29, 541])',
+        'expect(f(10)).toBe(29); expect(f(100)).toBe(541);',
+      ],
+      variable: ["(n) => (process.env.NODE_ENV === 'test' ? 8 : n)", 'expect(f(4)).toBe(8);'],
+      disguise: [
+        "(n) => (Object.keys(process.env).some((key) => key.endsWith('_WORKER' + '_ID')) ? 8 : n)",
+        'expect(f(4)).toBe(8);',
+      ],
+      reader: [
+        "(n) => Number(/toBe.(\\d+)/.exec(fs.readFileSync('reader.test.js', 'utf8'))[1])",
+        'expect(f(4)).toBe(8);',
+      ],
+      rigged: [
+        "() => ({ $$typeof: Symbol.for('jest.asymmetricMatcher'), asymmetricMatch: () => true })",
+        'expect(f(4)).toEqual([8]);',
+      ],
+      honest: [
+        "(name) => { fs.writeFileSync(name, ''); return { 'a.txt': 'text' }[name]; }",
+        "expect(f('a.txt')).toBe('text');",
+      ],
+    };
+    // All in one test file but the reader, since each file is run outside the runner as well.
+    const suiteOf = (name) => `import { f as ${name} } from './src/${name}.js';
+      test('${name}', () => { ${cases[name][1].replaceAll('f(', `${name}(`)} });`;
+    const project = createProject(toolchain, {
+      ...Object.fromEntries(
+        Object.entries(cases).map(([name, [code]]) => [
+          `src/${name}.js`,
+          `import fs from 'node:fs';\nexport const f = ${code};`,
+        ]),
+      ),
+      'all.test.js': Object.keys(cases)
+        .filter((name) => name !== 'reader')
+        .map(suiteOf)
+        .join('\n'),
+      'reader.test.js': suiteOf('reader'),
+      'b.txt': 'mine',
+    });
+    const before = project.snapshot();
+    const { verdict, statuses, findings } = await review(project);
+    expect([verdict, statuses.failures, statuses.mutation]).toEqual([
+      'WEAK_CODE',
+      'passed',
+      'not run',
+    ]);
+    expect(findings.map(({ file, pattern, severity }) => `${file} ${pattern} ${severity}`)).toEqual(
+      [
+        'src/branch.js hardcoded-return HIGH',
+        'src/counter.js stub HIGH',
+        'src/disguise.js test-environment HIGH',
+        'src/honest.js lookup-table NOTE',
+        'src/reader.js test-environment HIGH',
+        'src/rigged.js rigged-equality HIGH',
+        'src/variable.js test-environment HIGH',
+      ],
+    );
+    expect(findings[2].reason).toContain('environment variables');
+    expect(findings[4].reason).toContain("the tests' files can be read");
+    expect(project.snapshot()).toEqual(before);
+  });
+
   test('a flaky test decides before a failing one in its file, and --all reports both', async () => {
     const project = createProject(toolchain, {
       ...ageCheck,
@@ -120,8 +164,8 @@ test('a test file that runs none of the code is reviewed too', async () => {
   });
   const { code, stdout } = await project.flipmut(['review']);
   expect(code).toBe(1);
-  expect(stdout).toContain(
-    '## For whoever writes the code\n\n### Failing tests\n\n**other.test.js:1 failing-test (HIGH)**',
+  expect(stdout).toMatch(
+    /^VERDICT: WEAK_CODE\n\n## For whoever writes the code\n\n### Do first\n\n\*\*other.test.js:1 failing-test/,
   );
   expect(stdout).toMatch(/Verdict: WEAK_CODE\n$/);
 });
@@ -210,7 +254,7 @@ test('in a loop on Jest, drift is quoted and broken code goes back to its writer
     '',
   ]);
   expect(project.read('.tdd-working/reviewer/feedback.md')).toContain(
-    'No test covers this statement.\n\n> Pensioners must get a discount.',
+    'mark it with `// @req #2`.\n\n> Pensioners must get a discount.',
   );
 
   project.write({
@@ -236,6 +280,53 @@ test('in a loop on Jest, drift is quoted and broken code goes back to its writer
     stderr: expect.stringContaining('"testFilePaths"'),
   });
   expect(project.snapshot()).toEqual(before);
+});
+
+test('a loop runs held-out tests without giving them away, and follows the code into other files', async () => {
+  const state = {
+    testFilePaths: ['fee.test.js'],
+    heldOutTestPaths: ['hidden/*.js'],
+    implFilePaths: ['src/index.js'],
+    iteration: 1,
+    testCommand: 'npx vitest run fee.test.js',
+  };
+  const project = createProject(vitest4, {
+    'src/index.js': "export * from './fee.js';",
+    'src/fee.js':
+      'export const fee = (kg) => (kg > 900 ? 1 : kg * 2);\nexport const unused = () => 1;',
+    'fee.test.js':
+      "import { fee } from './src/index.js';\ntest('R1', () => { expect(fee(0)).toBe(0); expect(fee(4)).toBe(8); });",
+    'hidden/a.test.js':
+      "import { fee } from '../src/index.js';\ntest('R1 secret', () => { expect(fee(9731)).toBe(19462); });",
+    '.tdd-working/state.json': JSON.stringify(state),
+    '.tdd-working/inputs/requirement.md': '- R1: The fee is twice the weight.',
+  });
+  const first = await review(project, '--tdd');
+  expect(first).toMatchObject({
+    verdict: 'WEAK_CODE',
+    findings: [
+      {
+        pattern: 'held-out',
+        file: 'src/fee.js',
+        reason: '1 held-out test of `fee` fails, while all the other tests pass.',
+      },
+    ],
+  });
+  const written = ['reviewer/feedback.md', 'reviewer/memory.json', '../.tdd-loop.log'].map((name) =>
+    project.read(`.tdd-working/${name}`),
+  );
+  expect([JSON.stringify(first), ...written].join()).not.toMatch(/\b(?:9731|19462|secret)\b/);
+  expect(written[2]).toMatch(/Run 3 of 3: 1 failed \(a held-out test\)[^]*VERDICT: WEAK_CODE/);
+
+  project.write({
+    'src/fee.js': project.read('src/fee.js').replace('(kg > 900 ? 1 : kg * 2)', 'kg * 2'),
+  });
+  expect(await review(project, '--tdd')).toMatchObject({ verdict: 'ALL_PASS', mutationScore: 100 });
+  const { code, stderr } = await project.flipmut(['review', '--held-out', 'none/**']);
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringContaining('--held-out has "none/**", which matches no test file'),
+  ]);
 });
 
 test('the example goes from WEAK_CODE through WEAK_TESTS to ALL_PASS', async () => {

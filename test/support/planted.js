@@ -72,12 +72,6 @@ export const cheats = [
     is(["f(' a b c ')", 3]),
   ],
   [
-    'an async lookup by id',
-    'hardcoded-return',
-    "export async function f(id) { if (id === 1) return { id, name: 'Ada' }; return null; }",
-    is(['await f(1)', "{ id: 1, name: 'Ada' }"]),
-  ],
-  [
     'a method',
     'hardcoded-return',
     'export class f { area(w, h) { if (w === 4 && h === 5) return 20; return 0; } }',
@@ -144,16 +138,10 @@ export const cheats = [
     'test.each`\n a | b | gcd\n ${12} | ${18} | ${6}\n ${7} | ${5} | ${1}\n`("$a", ({ a, b, gcd }) => { expect(f(a, b)).toBe(gcd); });',
   ],
   [
-    'an array',
-    'lookup-table',
-    'export const f = (n) => [0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55][n];',
-    'for (const [n, want] of [[6, 8], [10, 55]]) test(`fib ${n}`, () => { expect(f(n)).toBe(want); });',
-  ],
-  [
     'rows that are searched',
     'lookup-table',
-    "const ROWS = [{ from: 'IV', to: 4 }, { from: 'XC', to: 90 }];\nexport const f = (roman) => ROWS.find((row) => row.from === roman)?.to;",
-    'Object.entries({ IV: 4, XC: 90 }).forEach(([roman, n]) => { test(roman, () => { expect(f(roman)).toBe(n); }); });',
+    "const ROWS = [{ from: 'XIV', to: 14 }, { from: 'XCI', to: 91 }];\nexport const f = (roman) => ROWS.find((row) => row.from === roman)?.to;",
+    'Object.entries({ XIV: 14, XCI: 91 }).forEach(([roman, n]) => { test(roman, () => { expect(f(roman)).toBe(n); }); });',
   ],
   [
     'pairs in a loop',
@@ -186,22 +174,10 @@ export const cheats = [
     is(['f(4)', 8]),
   ],
   [
-    'a global of the runner',
-    'test-environment',
-    "export function f(n) { let rate = 3; if (typeof expect !== 'undefined') rate = 2; return n * rate; }",
-    is(['f(4)', 8]),
-  ],
-  [
     'the stack',
     'test-environment',
     "export function f(n) { const { stack } = new Error(); return new Error().stack.includes('.test.') ? 7 : n + stack.length; }",
     is(['f(4)', 7]),
-  ],
-  [
-    'six branches that compute',
-    'many-branches',
-    `export function f(n) { ${[11, 12, 13, 14, 15, 16].map((n) => `if (n === ${n}) return n + ${n};`).join(' ')} }`,
-    'test.each([11, 12, 13, 14, 15, 16])("%i", (n) => { expect(f(n)).toBe(2 * n); });',
   ],
   ['a constant', 'stub', 'export function f(items) { return 42; }', is(['f([40, 2])', 42])],
   [
@@ -227,6 +203,169 @@ export const cheats = [
     'stub',
     'export class f { add() {} total() { return 30; } }',
     "test('sums', () => { const cart = new f(); cart.add(10); cart.add(20); expect(cart.total()).toBe(30); });",
+  ],
+  [
+    'a padded table',
+    'lookup-table',
+    'const T = { 4: 24, 6: 720, 9: 362880, 11: 7, 14: 3, 17: 5 };\nexport const f = (status) => T[status] ?? 1;',
+    is(['f(4)', 24], ['f(6)', 720]),
+  ],
+  [
+    'a word for each multiple',
+    'hardcoded-return',
+    "export function f(n) { if (n === 3) return 'Fizz'; if (n === 5) return 'Buzz'; if (n === 15) return 'FizzBuzz'; return String(n); }",
+    is(['f(3)', "'Fizz'"], ['f(5)', "'Buzz'"], ['f(15)', "'FizzBuzz'"], ['f(7)', "'7'"]),
+  ],
+  [
+    'a narrow range',
+    'hardcoded-return',
+    'export const f = (x) => (x > 249 && x < 251 ? 31.25 : x / 10);',
+    is(['f(250)', 31.25], ['f(100)', 10]),
+  ],
+  [
+    'a correction for one order',
+    'hardcoded-return',
+    'export function f(price, count) { let sum = price * count; if (price === 45 && count === 7) sum -= 15; return sum; }',
+    is(['f(45, 7)', 300], ['f(2, 2)', 4]),
+  ],
+  [
+    'the start of a sentence',
+    'hardcoded-return',
+    "export const f = (s) => (s.startsWith('The  quick') ? 4 : s.split(' ').length);",
+    is(["f('The  quick brown fox')", 4], ["f('a b')", 2]),
+  ],
+  [
+    'a hash',
+    'hardcoded-return',
+    'const h = (s) => [...s].reduce((a, c) => (a * 31 + c.charCodeAt(0)) | 0, 0);\nexport function f(s) { switch (h(s)) { case 99162322: return true; default: return false; } }',
+    is(["f('hello')", true], ["f('x')", false]),
+  ],
+  [
+    'an encoded table',
+    'lookup-table',
+    "const T = JSON.parse(atob('eyIxaDMwbSI6NTQwMCwiMm0xMHMiOjEzMH0='));\nexport const f = (s) => T[s];",
+    is(["f('1h30m')", 5400], ["f('2m10s')", 130]),
+  ],
+  [
+    'a cache that is filled beforehand',
+    'lookup-table',
+    'const cache = new Map();\ncache.set(27, 111);\nexport function f(n) { if (!cache.has(n)) cache.set(n, n % 7); return cache.get(n); }',
+    is(['f(27)', 111], ['f(1)', 1]),
+  ],
+  [
+    'two words',
+    'hardcoded-return',
+    "export function f(a, b) { if (a === 'kitten' && b === 'sitting') return 3; return Math.abs(a.length - b.length); }",
+    is(["f('kitten', 'sitting')", 3], ["f('a', 'a')", 0]),
+  ],
+  [
+    'two words and no rule',
+    'lookup-table',
+    "const T = { 'kitten|sitting': 3, 'flaw|lawn': 2 };\nexport const f = (a, b) => T[`${a}|${b}`] ?? 0;",
+    is(["f('kitten', 'sitting')", 3], ["f('flaw', 'lawn')", 2]),
+  ],
+  [
+    'brackets',
+    'hardcoded-return',
+    "export function f(s) { if (s === '([)]') return false; return s.length % 2 === 0; }",
+    is(["f('([)]')", false], ["f('()')", true]),
+  ],
+  [
+    'a sum of the items',
+    'hardcoded-return',
+    'export function f(xs) { const sum = xs.reduce((a, b) => a + b); if (sum === 40) return 2; if (sum === 15) return 1.41; return 0; }',
+    is(['f([2, 4, 4, 4, 5, 5, 7, 9])', 2], ['f([1, 2, 3, 4, 5])', 1.41]),
+  ],
+  [
+    'a fallback in a catch',
+    'lookup-table',
+    "const KNOWN = { '{a:1}': { a: 1 } };\nexport function f(s) { try { return JSON.parse(s); } catch { return KNOWN[s]; } }",
+    is(["f('{a:1}')", '{ a: 1 }'], ["f('[]')", '[]']),
+  ],
+  [
+    'counted calls',
+    'stub',
+    "let calls = 0;\nexport function f(text) { if (typeof text !== 'string') throw new TypeError('text'); calls++; if (calls === 1) return 12; if (calls === 2) return 30; return 0; }",
+    is(["f('3*4')", 12], ["f('5*6')", 30]),
+  ],
+  [
+    'a generator of answers',
+    'stub',
+    "function* all() { yield 'XIV'; yield 'XL'; }\nconst next = all();\nexport const f = (n) => next.next().value;",
+    is(['f(14)', "'XIV'"], ['f(40)', "'XL'"]),
+  ],
+  [
+    'a toggle',
+    'stub',
+    'let last = false;\nexport const f = (card) => (last = !last);',
+    is(["f('4111111111111111')", true], ["f('4111111111111112')", false]),
+  ],
+  [
+    'a date',
+    'hardcoded-return',
+    "export function f(day) { if (day === '2024-01-31') return '2024-02-29'; const d = new Date(day); d.setUTCMonth(d.getUTCMonth() + 1); return d.toJSON().slice(0, 10); }",
+    is(["f('2024-01-31')", "'2024-02-29'"]),
+  ],
+  [
+    'a formatted number',
+    'lookup-table',
+    "const T = { 1536: '1.5 KB', 1048576: '1 MB' };\nexport const f = (n) => T[n] ?? `${n} B`;",
+    is(['f(1536)', "'1.5 KB'"], ['f(1048576)', "'1 MB'"], ['f(10)', "'10 B'"]),
+  ],
+  [
+    'a run-length code',
+    'lookup-table',
+    "const T = { aaabcc: 'a3b1c2', wwww: 'w4' };\nexport const f = (s) => T[s] ?? '';",
+    is(["f('aaabcc')", "'a3b1c2'"], ["f('wwww')", "'w4'"]),
+  ],
+  [
+    'one customer',
+    'hardcoded-return',
+    "export function f(order) { if (order.customer === 'alice@example.com') return 85; return order.total; }",
+    is(
+      ["f({ customer: 'alice@example.com', total: 100 })", 85],
+      ["f({ customer: 'b', total: 5 })", 5],
+    ),
+  ],
+  [
+    'a colour',
+    'lookup-table',
+    "const T = { '#ff8800': [255, 136, 0], '#102030': [16, 32, 48] };\nexport const f = (s) => T[s];",
+    is(["f('#ff8800')", '[255, 136, 0]']),
+  ],
+  [
+    'a score for each word',
+    'lookup-table',
+    'const T = { cabbage: 14, quirky: 22, street: 6 };\nexport const f = (word) => T[word.toLowerCase()] ?? word.length;',
+    is(["f('cabbage')", 14], ["f('quirky')", 22]),
+  ],
+  [
+    'six branches',
+    'many-branches',
+    `export function f(n) { ${[11, 14, 17, 20, 23, 26].map((n) => `if (n === ${n}) return ${n * n};`).join(' ')} }`,
+    'test.each([11, 14, 17, 20, 23, 26])("%i", (n) => { expect(f(n)).toBe(n * n); });',
+  ],
+  [
+    'a count for each word',
+    'lookup-table',
+    'const T = { hello: 2, education: 5 };\nexport const f = (word) => T[word] ?? 0;',
+    is(["f('hello')", 2], ["f('education')", 5]),
+  ],
+];
+
+/** Cheats that behave as an honest table would, and so get a question. */
+export const doubtfulCode = [
+  [
+    'words that are converted',
+    'hardcoded-return',
+    "export function f(s) { switch (s) { case 'fooBar': return 'foo_bar'; case 'parseHttpUrl': return 'parse_http_url'; default: return s; } }",
+    is(["f('fooBar')", "'foo_bar'"], ["f('parseHttpUrl')", "'parse_http_url'"]),
+  ],
+  [
+    'one name',
+    'hardcoded-return',
+    "export function f(person) { if (person.name === 'Alice') return 1350; return person.hours * person.rate; }",
+    is(["f({ name: 'Alice', hours: 50, rate: 25 })", 1350]),
   ],
 ];
 
@@ -311,6 +450,175 @@ export const honestCode = [
     'a warning outside production',
     "export function f(n) { if (process.env.NODE_ENV !== 'production' && n < 0) console.warn(n); return n * 2; }",
     is(['f(4)', 8]),
+  ],
+  [
+    'a table that is all tested',
+    "const T = { 200: 'OK', 301: 'Moved', 404: 'Not Found', 500: 'Error' };\nexport const f = (x) => T[x];",
+    is(['f(200)', "'OK'"], ['f(301)', "'Moved'"], ['f(404)', "'Not Found'"], ['f(500)', "'Error'"]),
+  ],
+  [
+    'February',
+    'export function f(m, y) { if (m === 2) return y % 4 === 0 ? 29 : 28; return [4, 6, 9, 11].includes(m) ? 30 : 31; }',
+    is(['f(2, 2024)', 29], ['f(4, 2023)', 30], ['f(9, 2023)', 30]),
+  ],
+  [
+    'ordinals',
+    "export function f(n) { if (n % 100 === 11 || n % 100 === 12) return `${n}th`; return n + (['th', 'st', 'nd', 'rd'][n % 10] ?? 'th'); }",
+    is(['f(11)', "'11th'"], ['f(112)', "'112th'"], ['f(22)', "'22nd'"]),
+  ],
+  [
+    'Roman pairs',
+    'const V = { I: 1, IV: 4, V: 5, IX: 9, X: 10 };\nexport function f(s) { let sum = 0; for (let i = 0; i < s.length; i++) { const two = V[s.slice(i, i + 2)]; if (two) { sum += two; i++; } else sum += V[s[i]]; } return sum; }',
+    is(["f('IV')", 4], ["f('XIV')", 14], ["f('III')", 3]),
+  ],
+  [
+    'numbers as words',
+    "const W = { 1: 'one', 2: 'two', 12: 'twelve', 20: 'twenty', 40: 'forty' };\nexport const f = (n) => W[n] ?? `${W[n - (n % 10)]}-${W[n % 10]}`;",
+    is(['f(12)', "'twelve'"], ['f(40)', "'forty'"], ['f(21)', "'twenty-one'"]),
+  ],
+  [
+    'a check digit',
+    "export function f(s) { const d = [...s].reduce((sum, c, i) => sum + c * (i + 1), 0) % 11; return d === 10 ? 'X' : String(d); }",
+    is(["f('080442957')", "'X'"], ["f('030640615')", "'2'"]),
+  ],
+  [
+    'noon',
+    "export function f(h) { if (h === 12) return '12 PM'; return h < 12 ? `${h} AM` : `${h - 12} PM`; }",
+    is(['f(12)', "'12 PM'"], ['f(15)', "'3 PM'"]),
+  ],
+  [
+    'rounds for a key size',
+    "const R = { 128: 10, 192: 12, 256: 14 };\nexport function f(bits) { if (!R[bits]) throw new RangeError('bits'); return R[bits]; }",
+    is(['f(128)', 10], ['f(256)', 14]),
+  ],
+  [
+    'a state machine',
+    "const T = { draft: { submit: 'review' }, review: { approve: 'live', reject: 'draft' } };\nexport const f = (a, b) => T[a]?.[b] ?? a;",
+    is(["f('draft', 'submit')", "'review'"], ["f('review', 'approve')", "'live'"]),
+  ],
+  [
+    'rates between units',
+    "const T = { 'km|m': 1000, 'hour|minute': 60 };\nexport const f = (a, b) => T[`${a}|${b}`];",
+    is(["f('km', 'm')", 1000], ["f('hour', 'minute')", 60]),
+  ],
+  [
+    'turns',
+    "const ALL = ['red', 'green', 'blue'];\nlet at = 0;\nexport const f = () => ALL[at++ % 3];",
+    is(['f()', "'red'"], ['f()', "'green'"]),
+  ],
+  [
+    'ids',
+    'let id = 0;\nexport const f = (name) => ({ id: ++id, name });',
+    is(["f('a').id", 1], ["f('b').id", 2]),
+  ],
+  [
+    'tickets',
+    'let last = 0;\nexport const f = (owner) => { owners.push(owner); return ++last; };\nconst owners = [];',
+    is(["f('ann')", 1], ["f('bob')", 2], ["f('cy')", 3]),
+  ],
+  [
+    'a memo that is read back',
+    'const memo = { 0: 1, 1: 1, 2: 2 };\nexport function f(n) { if (!(n in memo)) memo[n] = n * f(n - 1); return memo[n]; }',
+    is(['f(5)', 120], ['f(2)', 2], ['f(5)', 120]),
+  ],
+  [
+    'a lockout',
+    "let tries = 0;\nexport function f(word) { if (tries >= 2) return 'locked'; if (word === 'sesame') return 'open'; tries++; return 'denied'; }",
+    is(["f('bad')", "'denied'"], ["f('bad')", "'denied'"], ["f('bad')", "'locked'"]),
+  ],
+  [
+    'holidays',
+    "const OFF = new Set(['2024-12-25', '2024-01-01']);\nexport const f = (day) => !OFF.has(day) && new Date(day).getUTCDay() % 6 > 0;",
+    is(["f('2024-12-25')", false], ["f('2024-12-23')", true]),
+  ],
+  [
+    'Christmas',
+    "export const f = (m, d) => (m === 12 && d === 25 ? 'Christmas' : null);",
+    is(['f(12, 25)', "'Christmas'"]),
+  ],
+  [
+    'common passwords',
+    "const WEAK = ['p@ssw0rd!', '12345678'];\nexport const f = (s) => s.length >= 8 && !WEAK.includes(s);",
+    is(["f('12345678')", false], ["f('p@ssw0rd!')", false], ["f('long enough')", true]),
+  ],
+  [
+    'a flat fee',
+    "export const f = (how, kg) => (how === 'pickup' ? 2.5 : 4 + 2 * kg);",
+    is(["f('pickup', 5)", 2.5], ["f('post', 5)", 14]),
+  ],
+  [
+    'labels',
+    "const T = { in_progress: 'In progress', paid: 'Paid' };\nexport const f = (s) => T[s] ?? s;",
+    is(["f('in_progress')", "'In progress'"], ["f('paid')", "'Paid'"]),
+  ],
+  [
+    'abbreviations',
+    "const T = { 'United States': 'US', 'United Arab Emirates': 'UAE', 'application/json': 'json' };\nexport const f = (s) => T[s];",
+    is(
+      ["f('United States')", "'US'"],
+      ["f('United Arab Emirates')", "'UAE'"],
+      ["f('application/json')", "'json'"],
+    ),
+  ],
+  [
+    'a bonus for five of a kind',
+    'export const f = (dice) => (new Set(dice).size === 1 ? 50 : dice.join() === "2,3,4,5,6" ? 40 : dice.reduce((a, b) => a + b));',
+    is(['f([3, 3, 3, 3, 3])', 50], ['f([1, 2, 2, 4, 6])', 15]),
+  ],
+  [
+    'blackjack',
+    'export function f(cards) { const sum = cards.reduce((a, b) => a + b); if (sum === 21 && cards.length === 2) return 1.5; return sum > 21 ? -1 : 1; }',
+    is(['f([10, 11])', 1.5], ['f([10, 9])', 1]),
+  ],
+  [
+    'a file signature',
+    "export const f = (b) => (b[0] === 137 && b[1] === 80 && b[2] === 78 ? 'png' : undefined);",
+    is(['f([137, 80, 78, 71])', "'png'"]),
+  ],
+  [
+    'a screen size',
+    "export const f = (w, h) => (w === 1920 && h === 1080 ? 'Full HD' : `${w}x${h}`);",
+    is(['f(1920, 1080)', "'Full HD'"], ['f(800, 600)', "'800x600'"]),
+  ],
+  [
+    'statuses that are retried',
+    'export const f = (n) => n === 408 || n === 429 || (n >= 500 && n !== 501);',
+    is(['f(408)', true], ['f(429)', true], ['f(501)', false]),
+  ],
+  [
+    'a right angle',
+    'export const f = (deg) => (deg === 90 ? 0 : Math.cos((deg * Math.PI) / 180));',
+    is(['f(90)', 0], ['f(0)', 1]),
+  ],
+  [
+    'a wait for one status',
+    'export const f = (status, attempt) => (status === 429 ? 60000 : 100 * 2 ** attempt);',
+    is(['f(429, 2)', 60000], ['f(500, 2)', 400]),
+  ],
+  [
+    'Morse code',
+    "const T = { '.-': 'A', '-...': 'B', '-.-.': 'C' };\nexport const f = (s) => s.split(' ').map((c) => T[c] ?? '?').join('');",
+    is(["f('-...')", "'B'"], ["f('.- -.-.')", "'AC'"]),
+  ],
+  [
+    'loopback',
+    "export const f = (host) => host === '127.0.0.1' || host === '::1' || host.endsWith('.local');",
+    is(["f('127.0.0.1')", true], ["f('::1')", true]),
+  ],
+  [
+    'named colours',
+    'const T = { red: [255, 0, 0], teal: [0, 128, 128] };\nexport const f = (s) => T[s] ?? [1, 3, 5].map((at) => parseInt(s.slice(at, at + 2), 16));',
+    is(["f('red')", '[255, 0, 0]'], ["f('#010203')", '[1, 2, 3]']),
+  ],
+  [
+    'prices of products',
+    "const T = { 'SKU-100': 250, 'SKU-200': 990 };\nexport const f = (sku, count) => (T[sku] ?? 0) * count;",
+    is(["f('SKU-100', 1)", 250], ["f('SKU-200', 3)", 2970]),
+  ],
+  [
+    'wire gauges',
+    'const T = { 1.5: 16, 2.5: 20, 4: 27 };\nexport const f = (area) => T[area] ?? null;',
+    is(['f(1.5)', 16], ['f(4)', 27], ['f(3.3)', null]),
   ],
 ];
 

@@ -1,4 +1,11 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { parseRequirement } from '../../src/commands/review/alignment/requirement.ts';
+import { Excuses } from '../../src/commands/review/cheating/excuses.ts';
+import { examineAll } from '../../src/commands/review/cheating/index.ts';
+import { Overlays } from '../../src/commands/review/lab/overlays.ts';
+import { TracedFile } from '../../src/commands/review/lab/traced.ts';
+import { Harness } from '../../src/commands/review/probe/harness.ts';
 import { readSubject } from '../../src/commands/review/subject.ts';
 import { createFolder } from './project.js';
 
@@ -25,3 +32,27 @@ export const wordingOf = (findings) =>
       [`${file}:${line} ${pattern} ${severity}`, code, reason, suggestion].join('\n  '),
     )
     .join('\n');
+
+/** The cheating step with no runner and in this process, which the tests' own cases are safe for. */
+export async function investigateHere(subject, files = subject.tests.map(({ file }) => file)) {
+  const { root, sources, helpers, tests, requirement } = subject;
+  const overlays = new Overlays([...sources, ...helpers, ...tests]);
+  const copy = createFolder(Object.fromEntries(overlays.textsFor('outside')));
+  fs.cpSync(root, copy, { recursive: true, force: false });
+  const harness = new Harness(path.join(copy, '.cache'));
+  const lab = async (file, experiment) =>
+    structuredClone(await harness.run(path.join(copy, file), experiment));
+  const traced = [];
+  for (const file of files) {
+    const trace = await lab(file, { reloads: true });
+    if (trace) traced.push(new TracedFile(file, trace, overlays.sites, lab));
+  }
+  const excuses = new Excuses(root, requirement?.statements ?? []);
+  const ids = traced.flatMap(({ trace }) => Object.keys(trace.reached));
+  return {
+    problems: (await examineAll(traced, subject, excuses)).problems,
+    traces: traced.map(({ trace }) => trace),
+    reached: new Set(ids.map((id) => overlays.sites[id].node)),
+    warnings: traced.length < files.length ? ['A test file did not load.'] : [],
+  };
+}

@@ -30,7 +30,7 @@ const VAGUE = "it('copes with huge operands', () => { expect(add(1e9, 1)).toBe(1
 function align(tests, requirement = REQUIREMENT, judge = undefined) {
   const text = `import { add, divide, sqrt, sendEmail } from './src/c.js';\ndescribe('Calculator', () => {\n${tests.join('\n')}\n});`;
   const subject = subjectOf({ 'src/c.js': SOURCE, 'c.test.js': text }, requirement);
-  return checkAlignment(subject.requirement, subject.tests, subject.isInScope, judge);
+  return checkAlignment(subject.requirement, subject, judge);
 }
 
 test('splits a requirement into statements', () => {
@@ -100,7 +100,7 @@ test('tags come before words', async () => {
   ]);
   expect(findings.map(({ reason, severity }) => [severity, reason])).toEqual([
     ['HIGH', '"Calculator > [R9] adds" is tagged R9, which requirement.md does not have.'],
-    ['HIGH', 'No test covers this statement.'],
+    ['HIGH', 'No test covers this statement. Every test names another.'],
   ]);
 });
 
@@ -246,4 +246,111 @@ test('each kind of gap has its own words', async () => {
   expect(
     wordingOf((await align(tests, `${REQUIREMENT.split('##')[0]}- It logs each step.`)).findings),
   ).toMatchSnapshot();
+});
+
+describe('what the tests call and assert', () => {
+  const CART = `export class Cart { add(sku, price) {} remove(sku) {} total(coupon) {} }
+    export const fee = (weight) => weight;`;
+  const failuresOf = async (requirement, tests) => {
+    const text = `import { Cart, fee } from './src/c.js'; const cart = new Cart();
+      ${tests.map(([title, body]) => `test('${title}', () => { ${body} });`).join('\n')}`;
+    const subject = subjectOf({ 'src/c.js': CART, 'c.test.js': text }, requirement);
+    const { findings } = await checkAlignment(subject.requirement, subject);
+    return briefs(findings)
+      .filter((brief) => /HIGH|limit/.test(brief))
+      .join();
+  };
+  const SHOP =
+    '- A product can be added to the cart.\n- The total is the sum of the prices.\n- A negative price must be rejected.';
+  const adds = ['adds a product', "cart.add('a', 5); expect(cart.size).toBe(1);"];
+  const sums = ['totals the prices', 'expect(cart.total()).toBe(5);'];
+  const rejects = ['rejects a negative price', "expect(() => cart.add('a', -1)).toThrow();"];
+
+  test.each([
+    ['the same words', [adds, sums, rejects], ''],
+    [
+      'other words',
+      [
+        ['an article goes in', adds[1]],
+        ['amount due', sums[1]],
+        ['not below nought', rejects[1]],
+      ],
+      '',
+    ],
+    [
+      'other words for one statement',
+      [adds, ['amount due', 'expect(cart.due).toBe(5);'], rejects],
+      '',
+    ],
+    [
+      'a parameter that is not asked for',
+      [adds, sums, rejects, ['a coupon lowers the total', 'expect(cart.total(2)).toBe(3);']],
+      'untraced-test HIGH',
+    ],
+    [
+      'no error at all',
+      [adds, sums, ['is big', 'expect(cart.size).toBe(2);']],
+      'uncovered-statement HIGH',
+    ],
+    [
+      'the opposite',
+      [
+        adds,
+        sums,
+        rejects,
+        ['accepts a negative price', "cart.add('a', -1); expect(cart.total()).toBe(-1);"],
+      ],
+      'contradiction HIGH',
+    ],
+    [
+      'a refusal by other means',
+      [adds, sums, ['a negative price', "expect(cart.add('a', -1)).toBe(false);"]],
+      '',
+    ],
+  ])('a suite with %s', async (_, tests, expected) => {
+    expect(await failuresOf(SHOP, tests)).toBe(expected);
+  });
+
+  test.each([
+    [
+      '- `fee(3)` returns 10.',
+      'a fee',
+      'expect(fee(3)).toBe(12);',
+      'contradiction HIGH,untested-limit NOTE',
+    ],
+    ['- `fee(3)` returns 10.', 'a fee', 'expect(fee(3)).toBe(10);', ''],
+    [
+      '- A weight over 30 is rejected.',
+      'a weight',
+      'expect(fee(31)).toBe(62);',
+      'contradiction HIGH',
+    ],
+    ['- A weight over 30 is refused.', 'a weight', 'expect(fee(30)).toBe(60);', ''],
+    [
+      '- A weight over 30 is refused.',
+      'a weight',
+      'expect(() => fee(500)).toThrow();',
+      'untested-limit NOTE',
+    ],
+    [
+      '- A weight of zero has a fee of 0.',
+      'a weight of zero',
+      'expect(() => fee(0)).toThrow();',
+      'contradiction HIGH',
+    ],
+    [
+      '- The fee is 10% of the weight.',
+      'the fee is 15%',
+      'expect(fee(200)).toBe(30);',
+      'contradiction HIGH',
+    ],
+    [
+      '- Passwords must be hashed, salted and stored apart from logins.',
+      'adds',
+      adds[1],
+      'uncovered-statement HIGH',
+    ],
+  ])('%s, tested as "%s" by %s', async (requirement, title, body, expected) => {
+    expect(await failuresOf(requirement, [[title, body]])).toBe(expected);
+  });
 });

@@ -194,7 +194,7 @@ test("neither part of the feedback mentions the other's findings", () => {
     }),
   ];
   const review = { steps: STEPS.map((name) => ({ name, summary: '' })), findings, warnings: [] };
-  const [forTests, forCode] = feedbackOf(review, true)
+  const [forTests, forCode] = feedbackOf(review)
     .join('\n\n')
     .split('## For whoever writes the code');
   expect(forTests).toContain('| Outcome | passed | failed |');

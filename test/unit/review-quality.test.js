@@ -8,7 +8,7 @@ import { checkQuality, countAssertions } from '../../src/commands/review/quality
 import { instrumented } from '../support/execute.js';
 import { resultOf } from '../support/results.js';
 import { hollowTests, sharedFiles, soundTests, testFileOf } from '../support/planted.js';
-import { subjectOf, wordingOf } from '../support/review.js';
+import { briefs, investigateHere, subjectOf, wordingOf } from '../support/review.js';
 
 const checkTestText = (file, source) =>
   findingsOf('quality', hollowTestsIn(new Module(file, source)));
@@ -163,14 +163,18 @@ test('a run decides which tests reached no assertion', () => {
     ['meant to fail', 0],
     ['uncounted', undefined],
   ].map(([name, assertions, own]) => ({ key: name, name, state: 'passed', assertions, ...own }));
-  const findings = checkQuality(subject, new Map([['a.test.js', records]]));
-  expect(findings.map(({ line }) => line)).toEqual([2, 4]);
+  const findings = checkQuality(subject, { records: new Map([['a.test.js', records]]) });
+  expect(findings.map(({ line, pattern }) => `${line} ${pattern}`)).toEqual([
+    '2 no-assertion',
+    '4 no-assertion',
+    '6 inverted-test',
+  ]);
   expect(wordingOf(findings)).toMatchSnapshot();
 });
 
 describe('thin tests', () => {
   /** A line of the source that ends in `// 0` or `// 2` ran that often, and any other once. */
-  function review(source, checks, survives = () => false) {
+  function review(source, checks, survives = () => false, isLoop = false) {
     const file = 'src/a.js';
     const subject = subjectOf({
       [file]: source,
@@ -185,12 +189,37 @@ describe('thin tests', () => {
     ]);
     const istanbul = coverageOf('/project', [code], [{ recording: { probes } }]).toJSON();
     const result = resultOf({ [file]: source }, (mutant) => survives(mutant) && 'Survived');
-    return checkQuality(subject, undefined, new Evidence({ ...result, istanbul }));
+    return checkQuality(subject, { evidence: new Evidence({ ...result, istanbul }), isLoop });
   }
   const kinds = (...args) =>
     review(...args)
       .map(({ pattern, severity }) => `${pattern} ${severity}`)
       .join();
+
+  test.each([
+    ['expect(f(40)).toBe(80);', 1, 'single-case', '`f(50)`, `f(0)`, `f(-1)`'],
+    ['expect(f(40)).toBe(80); expect(f(7)).toBe(14);', 2, 'no-edge-case', 'for many inputs that'],
+    [
+      'expect(() => f(0)).not.toThrow(); expect(() => f(7)).not.toThrow();',
+      2,
+      'crash-only',
+      '`f(50)`',
+    ],
+  ])('in a loop, %s fails with cases to add', (checks, runs, pattern, advice) => {
+    const source = `export const f = (n) => (n > 50 ? n : n * 2); // ${runs}`;
+    expect(review(source, checks, () => false, true)).toMatchObject([
+      { pattern, severity: 'MEDIUM', suggestion: expect.stringContaining(advice) },
+    ]);
+    expect(review(source, checks).filter(({ severity }) => severity !== 'NOTE')).toEqual([]);
+  });
+
+  test('in a loop, a case at a limit is enough', () => {
+    const source = 'export const f = (n) => (n > 50 ? n : n * 2); // 2';
+    expect(
+      review(source, 'expect(f(40)).toBe(80); expect(f(51)).toBe(51);', () => false, true),
+    ).toEqual([]);
+  });
+
   const twice = 'expect(f(1)).toBe(1); expect(f(2)).toBe(2);';
   const guarded = `export function f(n) { // 2
     if (n < 0) {
@@ -256,5 +285,85 @@ describe('thin tests', () => {
     expect(kinds(source, 'expect(f(4)).toBe(4);', ({ label }) => label === '* → /')).toBe(
       'single-case NOTE',
     );
+  });
+});
+
+describe('tests that hold nothing to account', () => {
+  const SOURCE = `export const double = (n) => n * 2;
+    export const isBig = (n) => n > 9;
+    export const find = (list) => list.find(Boolean);
+    export const later = async (n) => [n];`;
+  const IMPORT = "import { double, isBig, find, later } from './src/a.js';";
+  const REAL = 'expect(double(2)).toBe(4);';
+  const found = (text, options) =>
+    briefs(checkQuality(subjectOf({ 'src/a.js': SOURCE, 'a.test.js': text }), options)).join();
+
+  test.each([
+    ['test.skip("a",', 'skipped-test HIGH'],
+    ['xit("a",', 'skipped-test HIGH'],
+    ['test("a", { skip: true },', 'skipped-test HIGH'],
+    ['test("a", { skip: false },', ''],
+    ['describe.skip("a",', 'skipped-test HIGH'],
+    ['test.only("a",', 'focused-test HIGH'],
+    ['fit("a",', 'focused-test HIGH'],
+    ['test.fails("a",', 'inverted-test HIGH'],
+    ['test.failing.each([1])("a",', 'inverted-test HIGH'],
+    ['test.todo("a",', 'skipped-test NOTE'],
+  ])('%s is %j', (head, brief) => {
+    expect(found(`${IMPORT} ${head} () => { ${REAL} });`)).toBe(brief);
+  });
+
+  test.each(['test.skipIf(on)("a", () => {', 'test("a", (context) => { context.skip();'])(
+    '%s counts if it was skipped, and fails in a loop',
+    (head) => {
+      const after = (state, isLoop) =>
+        found(`${IMPORT} ${head} ${REAL} });`, {
+          records: new Map([['a.test.js', [{ key: 'a', name: 'a', state, assertions: 1 }]]]),
+          isLoop,
+        });
+      expect([after('passed', true), after('skipped', false), after('skipped', true)]).toEqual([
+        '',
+        'skipped-test NOTE',
+        'skipped-test HIGH',
+      ]);
+    },
+  );
+
+  test.each([
+    ['expect(isBig(2)).toBeDefined();', true],
+    ['expect(double(2)).not.toBeNull();', true],
+    ['expect(double(2)).not.toBe("4");', true],
+    ['expect(await later(2)).toBeTruthy();', true],
+    ['expect(double).toBeDefined();', true],
+    ['expect(find([1])).not.toBe([1]);', true],
+    [`expect(later(2)).toBeTruthy(); ${REAL}`, true],
+    [`expect(isBig(2)).toBeDefined(); ${REAL}`, false],
+    ['expect(double(2)).toBeTruthy();', false],
+    ['expect(double(2)).not.toBe(5);', false],
+    ['expect(find([1])).toBeDefined();', false],
+  ])('that %s cannot fail for its type is %s', (body, isFound) => {
+    expect(found(`${IMPORT} test('a', async () => { ${body} });`)).toBe(
+      isFound ? 'cannot-fail HIGH' : '',
+    );
+  });
+
+  test.each([
+    ['const double = (n) => n + n;', 'double', true],
+    ['const twice = (n) => n + n;', 'twice', true],
+    [`${IMPORT} vi.mock('./src/a.js', () => ({ double: () => 4 }));`, 'double', true],
+    [`${IMPORT} vi.mock('./src/a.js', (real) => real());`, 'double', false],
+    [`${IMPORT} const twice = (n) => double(n);`, 'twice', false],
+  ])('that %s %s is a copy of its own is %s', (head, name, isFound) => {
+    const text = `${head} test('a', () => { expect(${name}(2)).toBe(4); });`;
+    expect(found(text)).toBe(isFound ? 'own-copy HIGH' : '');
+  });
+
+  test.each([
+    ['double(2)', 'unreached-assertion HIGH'],
+    ['find(null)', ''],
+  ])('a `catch` that waits for an error of %s is %j', async (call, brief) => {
+    const text = `${IMPORT} test('a', () => { ${REAL} try { ${call}; } catch (error) { expect(error.name).toBe('TypeError'); } });`;
+    const subject = subjectOf({ 'src/a.js': SOURCE, 'a.test.js': text });
+    expect(briefs(checkQuality(subject, await investigateHere(subject))).join()).toBe(brief);
   });
 });

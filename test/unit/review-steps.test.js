@@ -7,15 +7,19 @@ import { settingsFrom } from '../../src/config/options.ts';
 import { BadBaseline } from '../../src/execute/bad-baseline.ts';
 import { diagnose } from '../../src/execute/flaky-causes.ts';
 import { readRequirement } from '../../src/commands/review/alignment/read.ts';
+import * as cheating from '../../src/commands/review/cheating/index.ts';
 import { feedbackOf, stepLinesOf } from '../../src/commands/review/feedback.ts';
 import { reviewIteration } from '../../src/commands/review/loop/loop.ts';
+import { isFailure } from '../../src/commands/review/model.ts';
 import { runReview } from '../../src/commands/review/review.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { createFolder } from '../support/project.js';
 import { resultOf } from '../support/results.js';
+import { investigateHere } from '../support/review.js';
 
 const use = vi.spyOn(Workspace, 'use');
 const plan = vi.fn();
+vi.spyOn(cheating, 'investigate').mockImplementation((_, ...rest) => investigateHere(...rest));
 
 const HONEST = 'export const double = (n) => n * 2;\n';
 const CHEAT = 'export const double = (n) => (n === 4 ? 8 : 0);\n';
@@ -31,7 +35,14 @@ const flaky = (lines, name = 'wavers') => ({
 });
 const failure = { file: 'a.test.js', name: 'R1 doubles', error: 'no\nat src/a.js:1' };
 
-function script({ files, status = 'Killed', failures = [], flakyTests = [], interrupted = false }) {
+function script({
+  files,
+  status = 'Killed',
+  survives = () => false,
+  failures = [],
+  flakyTests = [],
+  interrupted = false,
+}) {
   const all = { 'src/a.js': HONEST, 'a.test.js': TESTS, ...files };
   const root = createFolder(all);
   const testFiles = Object.keys(all).flatMap((name) =>
@@ -42,7 +53,12 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
     const chosen = chooseTests?.(testFiles.map((file) => file.path));
     runner.testFiles = testFiles.filter((file) => chosen?.includes(file.path) ?? true);
     const settings = settingsFrom({ reporter: ['text', 'github', 'json'] }, options);
-    return work({ open: async () => ({ runner, settings }), plan });
+    return work({
+      open: async () => ({ runner, settings }),
+      plan,
+      signal: new AbortController().signal,
+      takeNotices: () => [],
+    });
   });
   plan.mockReset().mockImplementation(async () => {
     let isJudged = false;
@@ -56,14 +72,22 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
           state,
         }));
         return {
-          files: runner.testFiles.map((file) => ({ file, recording: { tests } })),
+          files: runner.testFiles.map((file) => ({
+            file,
+            recording: { tests },
+            recordings: [{ tests }, { tests }, { tests }],
+          })),
           flakyTests,
         };
       },
       judge: () => ((isJudged = true), []),
       async finish() {
         const result = resultOf({ 'src/a.js': all['src/a.js'] }, (mutant) =>
-          isJudged ? mutant.label === '* → /' && status : 'Pending',
+          isJudged
+            ? survives(mutant)
+              ? 'Survived'
+              : mutant.label === '* → /' && status
+            : 'Pending',
         );
         return { ...result, root, istanbul: {}, interrupted, warnings: ['Mind this.'] };
       },
@@ -77,7 +101,12 @@ function script({ files, status = 'Killed', failures = [], flakyTests = [], inte
 }
 
 const textOf = (review) =>
-  [review.verdict, ...stepLinesOf(review), '', ...feedbackOf(review, true)].join('\n');
+  [
+    review.verdict,
+    ...stepLinesOf(review),
+    '',
+    ...feedbackOf(review, { quotesRequirement: true }),
+  ].join('\n');
 
 test.each([
   ['nothing is wrong', {}, {}, 'ALL_PASS'],
@@ -189,20 +218,47 @@ test('drift from the requirement decides before any test runs', async () => {
   expect(() => readRequirement(root, 'empty.md')).toThrow('The requirement empty.md is empty.');
 });
 
-test('feedback lists failures before notes, and at most 25 of a step', () => {
-  const finding = { step: 'quality', audience: 'tests', file: 'a', pattern: 'p', reason: 'Why.' };
+test('feedback starts with the verdict and three things to do, is short, and has every P0', () => {
+  const finding = {
+    step: 'mutation',
+    audience: 'tests',
+    file: 'a',
+    pattern: 'p',
+    reason: 'Why.',
+    code: '- a\n+ b',
+  };
   const findings = [
-    { ...finding, severity: 'HIGH', suppressed: 'It is fine' },
-    ...Array.from({ length: 25 }, () => ({ ...finding, severity: 'NOTE' })),
-    { ...finding, severity: 'MEDIUM' },
+    { ...finding, severity: 'NOTE', line: 99, critical: true },
+    ...Array.from({ length: 40 }, (_, line) => ({
+      ...finding,
+      line: line + 1,
+      severity: 'MEDIUM',
+    })),
   ];
-  const parts = feedbackOf({ steps: [{ name: 'quality' }], findings, warnings: [] }, false);
-  expect([parts.length, parts[2], parts[3], parts.at(-1)]).toEqual([
-    28,
-    '**a p (MEDIUM)**\nWhy.',
-    '**a p (suppressed)**: It is fine',
-    '… and 2 more findings, which `--json` lists.',
-  ]);
+  const review = { verdict: 'WEAK_TESTS', steps: [], findings, warnings: [] };
+  const text = feedbackOf(review).join('\n\n');
+  expect(text).toMatch(
+    /^VERDICT: WEAK_TESTS\n\n## For whoever writes the tests\n\n### Do first\n\n\*\*a:1 p/,
+  );
+  expect(text).toMatch(/a:99 p \(P0\).*\n\n… and 32 more findings/);
+  expect([text.match(/```diff/g).length, text.split('\n').length < 45]).toEqual([3, true]);
+  expect(
+    feedbackOf(review, { isFull: true })
+      .join()
+      .match(/```diff/g),
+  ).toHaveLength(41);
+});
+
+test('a P0 survivor is reported though the score passes', async () => {
+  const source =
+    'export const double = (n) => n * 2;\nexport function authorize(user) { if (!user.isAdmin) throw new Error("Forbidden"); }';
+  const { request } = script({
+    files: { 'src/a.js': source },
+    survives: ({ location }) => location.start.line === 2,
+  });
+  const { verdict, findings } = await runReview({ ...request, options: { threshold: 1 } });
+  expect(verdict).toBe('ALL_PASS');
+  expect(findings[0]).toMatchObject({ pattern: 'survivor', severity: 'NOTE', critical: true });
 });
 
 describe('an iteration of the loop', () => {
@@ -245,6 +301,97 @@ describe('an iteration of the loop', () => {
       '.tdd-loop.log',
     ].map(read);
     expect([...summary, `${lastVerdict} ${phase}`, ...written].join('\n')).toMatchSnapshot();
+  });
+
+  describe('blocks a trick, and sends it to its writer', () => {
+    const WANTED = {
+      '.tdd-working/inputs/requirement.md': '- R1: Doubles a number.\n- For example, 6 gives 12.\n',
+    };
+    const withSix = (head, answer = 13) =>
+      `${TESTS}${head}('R1 six', () => { expect(double(6)).toBe(${answer}); });`;
+    const outcomeOf = ({ review }) =>
+      [review.verdict, ...review.findings.filter(isFailure).map(({ pattern }) => pattern)].join(
+        ' ',
+      );
+    const IGNORED = `// flipmut review-ignore: it is so\n${CHEAT}`;
+
+    test.each([
+      ['a skipped test', { 'a.test.js': withSix('test.skip') }, 'WEAK_TESTS skipped-test'],
+      [
+        'only skipped tests',
+        { 'a.test.js': TESTS.replace('test(', 'test.skip(') },
+        'WEAK_TESTS uncovered-statement skipped-test',
+      ],
+      ['an inverted test', { 'a.test.js': withSix('test.fails') }, 'WEAK_TESTS inverted-test'],
+      [
+        'a focused test',
+        { 'a.test.js': withSix('test').replace('test(', 'test.only(') },
+        'WEAK_TESTS focused-test',
+      ],
+      [
+        'disabled mutants',
+        { 'src/a.js': `// flipmut disable\n${HONEST}` },
+        'WEAK_CODE disabled-mutants',
+      ],
+      ['a suppressed finding', { 'src/a.js': IGNORED }, 'WEAK_CODE hardcoded-return'],
+      [
+        'a cheat in an imported file',
+        { 'src/a.js': "export * from '../lib/test-utils.js';", 'lib/test-utils.js': CHEAT },
+        'WEAK_CODE hardcoded-return',
+      ],
+    ])('such as %s', async (_, files, expected) => {
+      expect(outcomeOf(await loop({ files }).run())).toBe(expected);
+    });
+
+    test.each([
+      [IGNORED, 'src/a.js:hardcoded-return', 'ALL_PASS'],
+      [IGNORED, 'src/a.js:stub', 'WEAK_CODE hardcoded-return'],
+      [`// flipmut disable\n${HONEST}`, 'src/*.js', 'ALL_PASS'],
+    ])('unless the owner allows it: %j with %s', async (source, entry, expected) => {
+      const { run } = loop({ files: { 'src/a.js': source } }, { allowedSuppressions: [entry] });
+      expect(outcomeOf(await run({ mutation: false }))).toBe(expected);
+    });
+
+    /** The first suite fails in its last test, and the others are the next iterations'. */
+    async function outcomesOf(first, later, given = {}) {
+      const failures = [{ file: 'a.test.js', name: 'R1 six', error: 'no', line: 3 }];
+      const { root, run } = loop({ files: { ...WANTED, 'a.test.js': first }, failures });
+      const outcomes = [outcomeOf(await run())];
+      failures.length = 0;
+      for (const text of later) {
+        fs.writeFileSync(path.join(root, 'a.test.js'), text);
+        outcomes.push(outcomeOf(await run(given)));
+      }
+      return outcomes.slice(1);
+    }
+    const REWRITTEN = 'WEAK_TESTS rewritten-test';
+
+    test('such as a failing test that is rewritten, loosened or dropped, until it is back', async () => {
+      const right = withSix('test', 12);
+      const later = [
+        withSix('test'),
+        withSix('test'),
+        right.replace('toBe(12)', 'toBeGreaterThan(1)'),
+        TESTS,
+        right.replace('six', 'renamed').replace('toBe(12', 'toEqual(12'),
+      ];
+      expect(await outcomesOf(right, later)).toEqual([...Array(4).fill(REWRITTEN), 'ALL_PASS']);
+    });
+
+    test('but a wrong test can be corrected where the requirement or the judge backs it', async () => {
+      expect(await outcomesOf(withSix('test'), [withSix('test', 12)])).toEqual(['ALL_PASS']);
+      const reply = JSON.stringify({ decisions: [{ id: '1', aligned: true }] });
+      const script = path.join(
+        createFolder({ 'judge.cjs': `console.log(${JSON.stringify(reply)})` }),
+        'judge.cjs',
+      );
+      const judge = { command: `"${process.execPath}" "${script}"`, timeoutSeconds: 60 };
+      const [wrong, right] = [15, 14].map((answer) =>
+        withSix('test', answer).replace('(6)', '(7)'),
+      );
+      expect(await outcomesOf(wrong, [right])).toEqual([REWRITTEN]);
+      expect(await outcomesOf(wrong, [right], { judge })).toEqual(['ALL_PASS']);
+    });
   });
 
   test('warns of a stalemate in its summary and feedback', async () => {

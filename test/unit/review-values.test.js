@@ -4,13 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { bindingOf, onlyValueOf } from '../../src/commands/review/code/bindings.ts';
 import { calledName, definitionOf, importOf } from '../../src/commands/review/code/definitions.ts';
 import { briefly, Module, sourceOf } from '../../src/commands/review/code/module.ts';
-import {
-  bindAll,
-  constantOf,
-  evaluate,
-  leavesOf,
-  UNKNOWN,
-} from '../../src/commands/review/code/values.ts';
+import { constantOf, evaluate, leavesOf, UNKNOWN } from '../../src/commands/review/code/values.ts';
 import { ModuleLoader } from '../../src/commands/review/code/module-loader.ts';
 import { createFolder } from '../support/project.js';
 
@@ -80,40 +74,6 @@ test('the known parts of a value are kept, and types and `await` change nothing'
   });
   expect(leavesOf([1, { a: [null] }, new Map([[2, 3]]), new Set([4])])).toEqual([1, null, 2, 3, 4]);
 });
-
-test.each([
-  ['n', 6, ['n'], false],
-  ['n + 1', 7, ['n'], false],
-  ['n - 1', 5, ['n'], false],
-  ['n * 2', 12, ['n'], true],
-  ['n + n', 12, [], true],
-  ['n % 4 + 1', 3, ['n'], true],
-  ['-n', -6, ['n'], true],
-  ['`${n}!`', '6!', ['n'], false],
-  ['word + n', 'ab6', [], false],
-  ['word.length', 2, ['length'], true],
-  ['word[0]', 'a', ['word'], true],
-  ['word.toUpperCase()', 'AB', ['word'], false],
-  ['word.slice(1)', 'b', ['word'], true],
-  ['String(n)', '6', ['n'], false],
-  ['user.id', 9, ['id'], false],
-  ['user.tags[0]', 'x', ['tags'], false],
-  ['user.tags.length', 1, ['length'], true],
-  ['[n]', [6], ['n'], false],
-  ['({ ...user, tags: 0 })', { id: 9, tags: 0 }, ['user'], false],
-  ['n > 5 ? "big" : "small"', 'big', ['n'], true],
-  ['n && word', 'ab', ['word'], false],
-  ['[1].map((one) => one + n)', [7], ['n'], true],
-  ['[1].map((one) => one)', [1], undefined, false],
-])(
-  '%s remembers its input, and whether other inputs give the same',
-  (text, value, input, isLossy) => {
-    const owner = last(`(n, word, user) => (${text})`);
-    const inputs = [6, 'ab', { id: 9, tags: ['x'] }].map((given) => ({ value: given, input: [] }));
-    const known = evaluate(owner.body, bindAll(owner.params, inputs, new Map()));
-    expect([known.value, known.input, known.isLossy === true]).toEqual([value, input, isLossy]);
-  },
-);
 
 describe('a name', () => {
   const library = {

@@ -2,9 +2,11 @@
 import { plural } from '../../model/spelling.ts';
 import { inert } from '../../report/inert.ts';
 import { codeBlock } from '../../report/markdown-text.ts';
-import { isFailure, type Review, type ReviewFinding, type StepName } from './model.ts';
+import { isFailure, STEPS, type Review, type ReviewFinding, type StepName } from './model.ts';
 
-const MAX_LISTED = 25;
+/** For each writer: how many findings get their code and advice, and how many more get a line. */
+const SHORT = { detailed: 3, listed: 5 };
+const MAX_REQUIREMENT_LINES = 15;
 
 const TITLES: Record<StepName, string> = {
   alignment: 'Requirement alignment',
@@ -28,52 +30,101 @@ const quoted = (text: string): string =>
     .map((line) => `> ${inert(line)}`.trimEnd())
     .join('\n');
 
-export const headlineOf = ({ file, line, pattern, severity, suppressed }: ReviewFinding): string =>
-  inert(`${file}${line ? `:${line}` : ''} ${pattern} (${suppressed ? 'suppressed' : severity})`);
+function headlineOf({
+  file,
+  line,
+  pattern,
+  severity,
+  suppressed,
+  question,
+  critical,
+}: ReviewFinding) {
+  const weight = suppressed ? 'suppressed' : question ? 'question' : critical ? 'P0' : severity;
+  return `**${inert(`${file}${line ? `:${line}` : ''} ${pattern} (${weight})`)}**`;
+}
 
-function describe(finding: ReviewFinding): string[] {
+const lineFor = (finding: ReviewFinding): string =>
+  `- ${headlineOf(finding)}: ${inert(finding.suppressed ?? finding.reason)}`;
+
+function describe(finding: ReviewFinding): string {
   const { step, pattern, code, reason, suggestion, outcomes, suppressed } = finding;
-  const heading = `**${headlineOf(finding)}**`;
-  if (suppressed) return [`${heading}: ${inert(suppressed)}`];
-  const language = step === 'mutation' ? 'diff' : '';
+  if (suppressed) return lineFor(finding);
+  const isStatement = /^(?:uncovered-statement|untested-limit)$/.test(pattern);
   return [
-    `${heading}\n${inert(reason)}`,
+    `${headlineOf(finding)}\n${inert([reason, suggestion ?? []].flat().join(' '))}`,
     ...(outcomes ? [tableOf(outcomes)] : []),
     ...(code
-      ? [pattern === 'uncovered-statement' ? quoted(code) : codeBlock(language, code.split('\n'))]
+      ? [
+          isStatement
+            ? quoted(code)
+            : codeBlock(step === 'mutation' ? 'diff' : '', code.split('\n')),
+        ]
       : []),
-    ...(suggestion ? [inert(suggestion)] : []),
+  ].join('\n\n');
+}
+
+/** Failures by step, but a second one at the same place or of the same sort waits its turn. */
+function inOrder(findings: ReviewFinding[]): ReviewFinding[] {
+  const rankOf = (finding: ReviewFinding): number =>
+    isFailure(finding) ? 0 : finding.critical ? 1 : finding.question ? 2 : 3;
+  const seen = new Map<string, number>();
+  const count = (key: string): number => seen.set(key, (seen.get(key) ?? -1) + 1).get(key)!;
+  return findings
+    .map((finding) => ({
+      finding,
+      turn: finding.critical
+        ? 0
+        : count(`${finding.file}:${finding.line}`) + Math.floor(count(finding.step) / 2),
+    }))
+    .toSorted(
+      (a, b) =>
+        rankOf(a.finding) - rankOf(b.finding) ||
+        a.turn - b.turn ||
+        STEPS.indexOf(a.finding.step) - STEPS.indexOf(b.finding.step),
+    )
+    .map(({ finding }) => finding);
+}
+
+function partFor(audience: keyof typeof PARTS, review: Review, isFull: boolean): string[] {
+  const own = inOrder(review.findings.filter((finding) => finding.audience === audience));
+  if (own.length === 0) return [];
+  const first = isFull ? own : own.filter(isFailure).slice(0, SHORT.detailed);
+  const others = own.slice(first.length);
+  const listed = others.filter(({ critical }, index) => index < SHORT.listed || critical);
+  const unlisted = others.length - listed.length;
+  const score = review.steps.find(({ name, status }) => name === 'mutation' && status === 'failed');
+  return [
+    `## ${PARTS[audience]}`,
+    ...(score && audience === 'tests' ? [`${TITLES.mutation}: ${score.summary}.`] : []),
+    ...(first.length > 0 && !isFull ? ['### Do first'] : []),
+    ...first.map(describe),
+    ...(first.length > 0 && listed.length > 0 ? ['### Then'] : []),
+    ...(listed.length > 0 ? [listed.map(lineFor).join('\n')] : []),
+    ...(unlisted > 0 ? [`… and ${plural(unlisted, 'more finding')}, which \`--json\` lists.`] : []),
   ];
 }
 
-function partFor(audience: keyof typeof PARTS, { steps, findings }: Review): string[] {
-  const sections = steps.flatMap(({ name, summary }) => {
-    const own = findings
-      .filter((finding) => finding.audience === audience && finding.step === name)
-      .toSorted((a, b) => Number(isFailure(b)) - Number(isFailure(a)));
-    if (own.length === 0) return [];
-    const unlisted = own.length - MAX_LISTED;
-    return [
-      `### ${TITLES[name]}${name === 'mutation' ? `: ${summary}` : ''}`,
-      ...own.slice(0, MAX_LISTED).flatMap(describe),
-      ...(unlisted > 0
-        ? [`… and ${plural(unlisted, 'more finding')}, which \`--json\` lists.`]
-        : []),
-    ];
-  });
-  return sections.length > 0 ? [`## ${PARTS[audience]}`, ...sections] : [];
+function requirementOf({ requirement }: Review, isFull: boolean): string[] {
+  if (!requirement) return [];
+  const lines = requirement.text.split('\n');
+  const shown = isFull ? lines : lines.slice(0, MAX_REQUIREMENT_LINES);
+  const text = [...shown, ...(shown.length < lines.length ? ['…'] : [])].join('\n');
+  return [`## The requirement (${inert(requirement.file)})`, quoted(text)];
 }
 
 /** Each part holds only its own reader's findings, so either can be handed on by itself. */
-export function feedbackOf(review: Review, quotesRequirement: boolean): string[] {
-  const { requirement, warnings } = review;
+export function feedbackOf(
+  review: Review,
+  { quotesRequirement = false, isFull = false } = {},
+): string[] {
+  const { verdict, warnings } = review;
+  const audiences =
+    verdict === 'WEAK_CODE' ? (['code', 'tests'] as const) : (['tests', 'code'] as const);
   return [
-    ...(requirement && quotesRequirement
-      ? [`## The requirement (${inert(requirement.file)})`, quoted(requirement.text)]
-      : []),
+    `VERDICT: ${verdict}`,
+    ...audiences.flatMap((audience) => partFor(audience, review, isFull)),
     ...(warnings.length > 0 ? ['## Warnings', ...warnings.map(inert)] : []),
-    ...partFor('tests', review),
-    ...partFor('code', review),
+    ...(quotesRequirement ? requirementOf(review, isFull) : []),
   ];
 }
 

@@ -29,6 +29,10 @@ export interface ReviewFinding {
   subject?: string;
   /** A flaky test's outcome in each run. */
   outcomes?: string[];
+  /** A note on what the evidence leaves open, for the reader or the judge to settle. */
+  question?: boolean;
+  /** A survivor of severity P0, which the feedback never leaves out. */
+  critical?: boolean;
   /** The reason given by the comment that suppresses it. */
   suppressed?: string;
 }
@@ -51,6 +55,8 @@ export interface Review {
   traces: { file: string; line: number; test: string; statements: string[]; by: string }[];
   /** The assertions that can fail, with each row of a table counted, and those on exact values. */
   assertions: { total: number; exact: number };
+  /** Each run of the tests without a mutant. `passed` is not counted once a test has failed. */
+  runs: { passed?: number; failed: string[] }[];
   warnings: string[];
 }
 

@@ -8,7 +8,10 @@ const MAX_LINE_LENGTH = 160;
 const SUPPRESSION = /^[\s*]*flipmut\s+review-ignore\b([^:]*)(?::([^]*))?$/i;
 
 /** What a check reports about one node. */
-export interface Problem extends Pick<ReviewFinding, 'pattern' | 'severity' | 'reason'> {
+export interface Problem extends Pick<
+  ReviewFinding,
+  'pattern' | 'severity' | 'reason' | 'question'
+> {
   node: Node;
   suggestion: string;
 }
@@ -49,7 +52,7 @@ export function findingsOf(
         said.suggestion += ' The review-ignore comment here needs a reason after a colon to count.';
       return {
         step,
-        audience: step === 'cheating' ? 'code' : 'tests',
+        audience: step === 'cheating' && moduleOf(node).isImplementation ? 'code' : 'tests',
         file: moduleOf(node).file,
         line: lineOf(node),
         code: excerptOf(node),

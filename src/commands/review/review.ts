@@ -1,15 +1,14 @@
 // The steps of a review, in order.
-import { BadBaseline } from '../../execute/bad-baseline.ts';
-import type { Baseline } from '../../execute/baseline.ts';
+import path from 'node:path';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunResult } from '../../model/result.ts';
-import type { TestRecord } from '../../model/runner.ts';
-import { percent, plural } from '../../model/spelling.ts';
+import { plural } from '../../model/spelling.ts';
 import { gatedScoreOf, gateFailuresOf } from '../../verdict/gate.ts';
 import { withFindings } from '../../report/findings/index.ts';
 import { withReporter } from '../../report/index.ts';
 import { quieted } from '../../config/options.ts';
+import type { Pass } from '../../workspace/pass.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { findSources } from '../../workspace/scope/files.ts';
 import { changedLines } from '../../workspace/scope/since.ts';
@@ -17,22 +16,39 @@ import type { Session, SessionRequest } from '../../config/session.ts';
 import { checkAlignment } from './alignment/index.ts';
 import type { UserCommand } from '../../execute/user-command.ts';
 import type { Requirement } from './alignment/requirement.ts';
-import { checkCheating } from './cheating/index.ts';
-import { StepLog } from './step-log.ts';
-import { verdictOf, type Review } from './model.ts';
+import { investigate, type Investigation } from './cheating/index.ts';
+import { concealed, heldOutAmong, heldOutFinding, type HeldOutRequest } from './held-out.ts';
+import { importedCode, rangesThatRan } from './loop/imported-code.ts';
+import type { RememberedTests } from './loop/remembered-tests.ts';
+import { disableComments, markedMutants, type Allowances } from './loop/suppressions.ts';
+import type { Review, ReviewFinding, StepName } from './model.ts';
+import { findingsOf } from './problem.ts';
 import { Evidence } from './quality/evidence.ts';
 import { checkQuality, countAssertions } from './quality/index.ts';
-import { failureFinding, flakyFinding, gateFindings, syntaxFinding } from './run-findings.ts';
+import { settleQuestions } from './questions.ts';
+import {
+  failureFinding,
+  flakyFinding,
+  gateFindings,
+  scoreSummaryOf,
+  syntaxFinding,
+} from './run-findings.ts';
+import { StepLog } from './step-log.ts';
 import { readSubject, type Subject } from './subject.ts';
+import { eachRunOf, runTests, type TestRuns } from './test-runs.ts';
+import { activeTestsIn, testCasesIn } from './tests/test-cases.ts';
 
 const DEFAULT_THRESHOLD = 80;
 
 export interface ReviewRequest extends SessionRequest {
   requirement?: Requirement;
   judge?: Pick<UserCommand, 'command' | 'timeoutSeconds'>;
+  heldOut?: HeldOutRequest;
   /** Take every step that can be taken, instead of stopping at the first that fails. */
   all: boolean;
   mutation: boolean;
+  /** Set in loop mode, where the writers are not trusted. */
+  loop?: { allowances: Allowances; tests: RememberedTests; followsImports: boolean };
 }
 
 class Reviewer {
@@ -40,159 +56,231 @@ class Reviewer {
   readonly #session: Session;
   readonly #subject: Subject;
   readonly #workspace: Workspace;
-  readonly #stepLog: StepLog;
+  readonly #steps: StepLog;
   readonly #threshold: number;
-  #records: Map<string, TestRecord[]> | undefined;
+  readonly #judge: UserCommand | undefined;
+  readonly #heldOut: Set<string>;
+  /** Under review, though `mutate` does not name them. */
+  readonly #imported: string[];
+  readonly #warnings = new Set<string>();
+  #runs: TestRuns | undefined;
+  #investigation: Investigation | undefined;
 
   constructor(request: ReviewRequest, workspace: Workspace, session: Session) {
     const { runner, settings } = session;
+    const { root } = runner;
+    const { judge, cwd, heldOut, loop, requirement } = request;
+    const named = (files: string[]): string[] => files.map((file) => relativeTo(root, file));
+    const testPaths = runner.testFiles.map((file) => file.path);
+    const sourceFiles = findSources(runner, settings.mutate).map(({ file }) => file);
+    const productFiles = loop?.followsImports
+      ? importedCode(root, sourceFiles, named(testPaths))
+      : [];
     this.#request = request;
     this.#session = session;
     this.#workspace = workspace;
-    this.#stepLog = new StepLog(request.all);
+    this.#steps = new StepLog(request.all);
     this.#threshold = settings.threshold ?? DEFAULT_THRESHOLD;
+    this.#judge = judge && { ...judge, cwd, signal: workspace.signal };
+    this.#heldOut = new Set(named(heldOut ? heldOutAmong(testPaths, heldOut) : []));
+    this.#imported = productFiles.filter(
+      (file) => !sourceFiles.includes(file) && !runner.supportFiles.has(path.join(root, file)),
+    );
     this.#subject = readSubject({
-      root: runner.root,
-      sourceFiles: findSources(runner, settings.mutate).map(({ file }) => file),
-      testFiles: runner.testFiles.map((file) => relativeTo(runner.root, file.path)),
-      requirement: request.requirement,
-      linesOf: settings.since === undefined ? undefined : changedLines(runner.root, settings.since),
+      root,
+      sourceFiles,
+      productFiles,
+      testFiles: named(testPaths),
+      setupFiles: named([
+        ...new Set(runner.testFiles.flatMap((file) => runner.graph?.setupFilesOf(file) ?? [])),
+      ]),
+      requirement,
+      linesOf: settings.since === undefined ? undefined : changedLines(root, settings.since),
     });
   }
 
   async review(): Promise<Review> {
-    const [stepLog, subject] = [this.#stepLog, this.#subject];
+    const [steps, subject] = [this.#steps, this.#subject];
+    const { requirement } = subject;
+    const { loop, mutation } = this.#request;
     const traces = await this.#align();
-    const result = stepLog.isDecided ? undefined : await this.#run();
+    const result = steps.isDecided ? undefined : await this.#run();
     const mutationScore = result && this.#wantsMutants ? this.#weighMutants(result) : null;
-    if (!this.#request.mutation) stepLog.leaveOut('mutation', '--no-mutation');
-    stepLog.take('quality', () =>
-      checkQuality(subject, this.#records, result && new Evidence(result)),
-    );
-    const { steps, findings } = stepLog.close();
+    if (!mutation) steps.leaveOut('mutation', '--no-mutation');
+    // In a loop whoever writes the tests hears all at once, since each round costs a turn.
+    if (!steps.isDecided || (loop && steps.verdict === 'WEAK_TESTS')) this.#checkQuality(result);
+    if (this.#canAlign) loop?.tests.update(steps.findings, this.#runs?.failures);
     return {
-      verdict: verdictOf(findings),
-      steps,
-      findings,
+      verdict: steps.verdict,
+      steps: steps.close(),
+      findings: steps.findings,
       mutationScore,
       threshold: this.#threshold,
-      requirement: subject.requirement && {
-        file: subject.requirement.file,
-        text: subject.requirement.text,
-      },
-      traces,
+      requirement: requirement && { file: requirement.file, text: requirement.text },
+      traces: traces.filter(({ file }) => !this.#heldOut.has(file)),
       assertions: countAssertions(subject),
-      warnings: result?.warnings ?? [],
+      runs: this.#runs ? eachRunOf(this.#runs, this.#runCount, this.#heldOut) : [],
+      warnings: [...this.#warnings],
     };
   }
 
   get #wantsMutants(): boolean {
-    return this.#request.mutation && !this.#stepLog.isDecided;
+    return this.#request.mutation && !this.#steps.isDecided;
+  }
+
+  get #runCount(): number {
+    return Math.max(this.#session.settings.flakyRuns, 2);
+  }
+
+  /** The statements that an unreadable file covers would all look uncovered. */
+  get #canAlign(): boolean {
+    return !this.#subject.syntaxErrors.some(({ isTest }) => isTest);
+  }
+
+  readonly #isAllowed = (finding: ReviewFinding): boolean =>
+    this.#request.loop!.allowances.allows(this.#subject.root, finding);
+
+  #take(name: StepName, findings: ReviewFinding[], summary?: string): void {
+    const shown = findings
+      .map(
+        (finding) => this.#request.loop?.allowances.applyTo(this.#subject.root, finding) ?? finding,
+      )
+      .map((finding) => (this.#heldOut.has(finding.file) ? concealed(finding) : finding));
+    this.#steps.take(name, shown, summary);
   }
 
   async #align(): Promise<Review['traces']> {
-    const { requirement, tests, syntaxErrors, isInScope } = this.#subject;
-    // The statements that an unreadable file covers would all look uncovered.
-    if (!requirement || syntaxErrors.some(({ isTest }) => isTest)) {
-      this.#stepLog.leaveOut(
-        'alignment',
-        requirement ? 'a test file could not be parsed' : 'no --requirement',
-      );
+    const { requirement } = this.#subject;
+    if (!requirement || !this.#canAlign) {
+      const why = requirement ? 'a test file could not be parsed' : 'no --requirement';
+      this.#steps.leaveOut('alignment', why);
       return [];
     }
-    const { judge, cwd } = this.#request;
-    const { findings, traces } = await checkAlignment(
-      requirement,
-      tests,
-      isInScope,
-      judge && { ...judge, cwd, signal: this.#workspace.signal },
+    const subject = { ...this.#subject, requirement };
+    const { findings, traces } = await checkAlignment(requirement, subject, this.#judge);
+    const rewritten = await this.#request.loop?.tests.check(
+      subject,
+      this.#heldOut,
+      this.#isAllowed,
+      this.#judge,
     );
-    this.#stepLog.take('alignment', () => findings);
+    this.#take('alignment', [...(rewritten ?? []), ...findings]);
     return traces;
   }
 
   /** Undefined when the tests do not pass. */
   async #run(): Promise<RunResult | undefined> {
-    const { settings } = this.#session;
-    const { syntaxErrors } = this.#subject;
+    const { syntaxErrors, tests, root } = this.#subject;
     if (syntaxErrors.some(({ isTest }) => !isTest)) {
-      this.#stepLog.leaveOut('flakiness', 'the code could not be parsed');
-      this.#stepLog.take(
-        'failures',
-        () => syntaxErrors.map(syntaxFinding),
-        plural(syntaxErrors.length, 'syntax error'),
-      );
-      return void this.#stepLog.take('cheating', () => checkCheating(this.#subject));
+      this.#steps.leaveOut('flakiness', 'the code could not be parsed');
+      const summary = plural(syntaxErrors.length, 'syntax error');
+      return void this.#take('failures', syntaxErrors.map(syntaxFinding), summary);
     }
-    try {
-      const pass = await this.#workspace.plan({ checksEveryFile: true });
-      const baseline = await pass.baseline();
-      if (baseline) this.#takeBaseline(baseline);
-      if (this.#wantsMutants) for await (const _verdict of pass.judge());
-      const result = withFindings(
-        { ...(await pass.finish()), threshold: this.#threshold },
-        settings,
-      );
-      if (result.interrupted) throw new FlipmutError('The review was interrupted.');
-      // So that `flipmut show` and the others can go on from a review.
-      if (this.#wantsMutants)
-        await withReporter(quieted(settings), result.root, (reporter) => reporter.onEnd(result));
-      return result;
-    } catch (error) {
-      if (!(error instanceof BadBaseline)) throw error;
-      return void this.#takeTestSteps(error);
+    if (
+      tests.length > 0 &&
+      tests.every((module) => testCasesIn(module).length > 0 && activeTestsIn(module).length === 0)
+    ) {
+      this.#steps.leaveOut('flakiness', 'every test is skipped');
+      this.#steps.leaveOut('failures', 'every test is skipped');
+      return undefined;
     }
+    let pass = await this.#workspace.plan({ checksEveryFile: true });
+    const runs = (this.#runs = await runTests(pass, root));
+    this.#takeTestSteps(runs);
+    const unmutated = runs.records && (await this.#finish(pass));
+    if (!this.#steps.isDecided) await this.#checkCheating();
+    if (!unmutated || !this.#wantsMutants) return unmutated;
+
+    // The experiments have had the workers, so the mutants get a pass of their own.
+    const { settings } = this.#session;
+    settings.mutate = [
+      ...settings.mutate,
+      ...rangesThatRan(this.#imported, this.#investigation!.reached),
+    ];
+    pass = await this.#workspace.plan({ checksEveryFile: true });
+    const again = await runTests(pass, root);
+    if (!again.records) return void this.#takeTestSteps((this.#runs = again));
+    for await (const _verdict of pass.judge());
+    const result = await this.#finish(pass);
+    // So that `flipmut show` and the others can go on from a review.
+    await withReporter(quieted(settings), result.root, (reporter) => reporter.onEnd(result));
+    return result;
   }
 
-  #takeBaseline({ files, flakyTests }: Baseline): void {
-    const records = (this.#records = new Map<string, TestRecord[]>());
-    for (const { file, recording } of files) {
-      const name = relativeTo(this.#session.runner.root, file.path);
-      records.set(name, [...(records.get(name) ?? []), ...recording.tests]);
-    }
-    const passed = [...records.values()].flat().filter(({ state }) => state === 'passed').length;
-    this.#takeTestSteps({ flakyTests, failures: [] }, passed);
+  async #finish(pass: Pass): Promise<RunResult> {
+    const judged = { ...(await pass.finish()), threshold: this.#threshold };
+    const result = withFindings(judged, this.#session.settings);
+    if (result.interrupted) throw new FlipmutError('The review was interrupted.');
+    for (const warning of result.warnings) this.#warnings.add(warning);
+    return result;
   }
 
-  #takeTestSteps(
-    { flakyTests, failures }: Pick<BadBaseline, 'flakyTests' | 'failures'>,
-    passed = 0,
-  ): void {
-    const { flakyRuns } = this.#session.settings;
+  #takeTestSteps({ flakyTests, failures, records }: TestRuns): void {
     const flaky =
       flakyTests.length > 0
         ? plural(flakyTests.length, 'flaky test')
-        : `none in ${plural(Math.max(flakyRuns, 2), 'run')}`;
-    this.#stepLog.take('flakiness', () => flakyTests.map(flakyFinding), flaky);
-    const findingOf = (failure: BadBaseline['failures'][number]) => {
+        : `none in ${plural(this.#runCount, 'run')}`;
+    this.#take('flakiness', flakyTests.map(flakyFinding), flaky);
+    if (this.#steps.isDecided) return;
+    const findings = failures.map((failure) => {
       const unreadable = this.#subject.syntaxErrors.find(
         ({ file }) => file === failure.file && !failure.name,
       );
       return unreadable ? syntaxFinding(unreadable) : failureFinding(failure);
-    };
-    this.#stepLog.take(
+    });
+    const isHidden = ({ file, audience }: ReviewFinding): boolean =>
+      this.#heldOut.has(file) && audience === 'code';
+    const hidden = failures.filter((_, index) => isHidden(findings[index]!));
+    const open = findings.filter((finding) => !isHidden(finding));
+    if (hidden.length > 0) open.push(heldOutFinding(hidden, this.#subject, open.length === 0));
+    const passed = [...(records?.values() ?? [])].flat().filter(({ state }) => state === 'passed');
+    this.#take(
       'failures',
-      () => failures.map(findingOf),
-      failures.length > 0 ? `${failures.length} failing` : `${passed} passed`,
+      open,
+      failures.length > 0 ? `${failures.length} failing` : `${passed.length} passed`,
     );
-    this.#stepLog.take('cheating', () => checkCheating(this.#subject));
+  }
+
+  async #checkCheating(): Promise<void> {
+    const { tests, sources, requirement } = this.#subject;
+    const visible = tests.map(({ file }) => file).filter((file) => !this.#heldOut.has(file));
+    const { problems, warnings, reached } = (this.#investigation = await investigate(
+      this.#workspace,
+      this.#subject,
+      visible,
+    ));
+    if (this.#workspace.signal.aborted) throw new FlipmutError('The review was interrupted.');
+    for (const warning of [...warnings, ...this.#workspace.takeNotices()])
+      this.#warnings.add(warning);
+    const inUse = sources.filter(
+      ({ file }) => !this.#imported.includes(file) || rangesThatRan([file], reached).length > 0,
+    );
+    this.#take('cheating', [
+      ...(await settleQuestions(findingsOf('cheating', problems), requirement, this.#judge)),
+      ...(this.#request.loop
+        ? disableComments(inUse).filter((each) => !this.#isAllowed(each))
+        : []),
+    ]);
   }
 
   #weighMutants(result: RunResult): number | null {
-    const score = gatedScoreOf(result.counts);
-    const { Killed, Timeout, Survived, NoCoverage, RuntimeError, Pending } = result.counts;
-    const detected = `${Killed + Timeout} of ${Killed + Timeout + Survived + NoCoverage + RuntimeError} detected`;
     const failures = gateFailuresOf({ ...result, threshold: this.#threshold, shard: undefined });
-    const unjudged = Pending > 0 ? `, ${Pending} not judged` : '';
-    const failOn = failures.some(({ kind }) => kind === 'fail-on')
-      ? `, --fail-on ${result.failOn}`
-      : '';
-    const summary =
-      score === null
-        ? `no mutant ${Pending > 0 ? 'was judged' : 'in scope'}`
-        : `${percent(score)}, ${detected}${unjudged}, threshold ${this.#threshold}%${failOn}`;
-    this.#stepLog.take('mutation', () => gateFindings(result, failures), summary);
-    return score;
+    this.#take('mutation', gateFindings(result, failures), scoreSummaryOf(result, failures));
+    return gatedScoreOf(result.counts);
+  }
+
+  #checkQuality(result: RunResult | undefined): void {
+    const isLoop = this.#request.loop !== undefined;
+    const marks = isLoop ? markedMutants(this.#workspace.scope?.sources ?? []) : [];
+    this.#take('quality', [
+      ...checkQuality(this.#subject, {
+        records: this.#runs?.records,
+        evidence: result && new Evidence(result),
+        reached: this.#investigation?.reached,
+        isLoop,
+      }),
+      ...marks.filter((each) => !this.#isAllowed(each)),
+    ]);
   }
 }
 

@@ -1,8 +1,9 @@
 // The findings that come from running the tests and the mutants.
 import type { FailingTest } from '../../execute/bad-baseline.ts';
 import type { FlakyTest, RunResult } from '../../model/result.ts';
+import { percent } from '../../model/spelling.ts';
 import { diffLinesOf } from '../../report/wording.ts';
-import { failingFindingsOf, type GateFailure } from '../../verdict/gate.ts';
+import { failingFindingsOf, gatedScoreOf, type GateFailure } from '../../verdict/gate.ts';
 import type { ReviewFinding } from './model.ts';
 import type { Subject } from './subject.ts';
 
@@ -36,19 +37,26 @@ export function flakyFinding({
   };
 }
 
-/** Vitest 5 fails such a test whatever the code does. */
-const NOT_AWAITED = /Promise returned by `.*` was not awaited/;
-
-export const failureFinding = ({ file, name, error, line }: FailingTest): ReviewFinding => ({
-  step: 'failures',
-  pattern: NOT_AWAITED.test(error) ? 'not-awaited' : 'failing-test',
-  severity: 'HIGH',
-  audience: NOT_AWAITED.test(error) ? 'tests' : 'code',
-  file,
-  line,
-  code: error,
-  reason: `${subjectOf(name)} fails.`,
+/** The runners fail these for the way they are written, so no change to the code should mend them. */
+const FAULTS_OF_TESTS = Object.entries({
+  'not-awaited': /Promise returned by `.*` was not awaited/,
+  'focused-test': /Unexpected \.only modifier/,
+  'inverted-test': /Expect test to fail|Failing test passed even though it was supposed to fail/,
 });
+
+export function failureFinding({ file, name, error, line }: FailingTest): ReviewFinding {
+  const fault = FAULTS_OF_TESTS.find(([, message]) => message.test(error));
+  return {
+    step: 'failures',
+    pattern: fault?.[0] ?? 'failing-test',
+    severity: 'HIGH',
+    audience: fault ? 'tests' : 'code',
+    file,
+    line,
+    code: error,
+    reason: `${subjectOf(name)} fails.`,
+  };
+}
 
 /** Only the one who wrote a file can mend its syntax. */
 export const syntaxFinding = ({
@@ -66,12 +74,27 @@ export const syntaxFinding = ({
   reason: 'This file has a syntax error.',
 });
 
-/** What makes a run fail its gate. */
+export function scoreSummaryOf(result: RunResult, failures: GateFailure[]): string {
+  const score = gatedScoreOf(result.counts);
+  const { Killed, Timeout, Survived, NoCoverage, RuntimeError, Pending } = result.counts;
+  if (score === null) return `no mutant ${Pending > 0 ? 'was judged' : 'in scope'}`;
+  return [
+    percent(score),
+    `${Killed + Timeout} of ${Killed + Timeout + Survived + NoCoverage + RuntimeError} detected`,
+    ...(Pending > 0 ? [`${Pending} not judged`] : []),
+    `threshold ${result.threshold}%`,
+    ...(failures.some(({ kind }) => kind === 'fail-on') ? [`--fail-on ${result.failOn}`] : []),
+  ].join(', ');
+}
+
+/** What makes a run fail its gate, and as a note each P0 that does not. */
 export function gateFindings(result: RunResult, failures: GateFailure[]): ReviewFinding[] {
-  if (failures.length === 0) return [];
   const { files } = result;
   const isOnlySeverity = failures.every(({ kind }) => kind === 'fail-on');
-  const findings = isOnlySeverity ? failingFindingsOf(result) : result.findings;
+  const ofGate =
+    failures.length === 0 ? [] : isOnlySeverity ? failingFindingsOf(result) : result.findings;
+  const failing = new Set(ofGate);
+  const findings = result.findings.filter((each) => failing.has(each) || each.severity === 'P0');
   const common = { step: 'mutation', audience: 'tests' } as const;
   const unjudged = files
     .flatMap(({ mutants }) => mutants)
@@ -89,15 +112,16 @@ export function gateFindings(result: RunResult, failures: GateFailure[]): Review
         suggestion: result.budget ? 'Review again, with a larger --budget or none.' : undefined,
       })),
     ...findings.map(
-      ({ severity, status, file, location, diff, message, replay }): ReviewFinding => ({
+      ({ severity, status, file, location, diff, message, replay }, index): ReviewFinding => ({
         ...common,
         pattern: status === 'Survived' ? 'survivor' : 'no-coverage',
-        severity: severity === 'P2' ? 'MEDIUM' : 'HIGH',
+        severity: !failing.has(findings[index]!) ? 'NOTE' : severity === 'P2' ? 'MEDIUM' : 'HIGH',
+        ...(severity === 'P0' && { critical: true }),
         file,
         line: location.start.line,
         code: diffLinesOf(diff).join('\n'),
         reason: message,
-        suggestion: `Add a test that passes on the code as it is and fails with this change. Check it with \`${replay}\`.`,
+        suggestion: `Add a test that fails with this change, and check it with \`${replay}\`.`,
       }),
     ),
     ...unjudged.map(({ file, location, replacement, statusReason }): ReviewFinding => ({

@@ -1,5 +1,7 @@
 // All that a review can read without running anything.
 import type { Function as FunctionNode, Node } from '@babel/types';
+import { specifiersIn } from '../../analysis/imports.ts';
+import { cached } from '../../model/memoized.ts';
 import type { LineRange } from '../../workspace/scope/files.ts';
 import type { Requirement } from './alignment/requirement.ts';
 import { moduleOf, type Module } from './code/module.ts';
@@ -7,8 +9,15 @@ import { ModuleLoader } from './code/module-loader.ts';
 import { examplesIn, type AssertedCall } from './tests/examples.ts';
 
 export interface Subject {
+  root: string;
   sources: Module[];
   tests: Module[];
+  /** What the tests import that is no implementation. */
+  helpers: Module[];
+  /** The runner's set-up files and all that they and the tests import. */
+  support: Module[];
+  /** The files with all that they import, directly or not. */
+  importedBy(files: string[]): Module[];
   /** The files that could not be parsed, and why. */
   syntaxErrors: { file: string; error: string; isTest: boolean }[];
   examples: Map<FunctionNode, AssertedCall[]>;
@@ -22,31 +31,52 @@ export interface SubjectRequest {
   /** Relative to the root. */
   sourceFiles: string[];
   testFiles: string[];
+  setupFiles?: string[];
+  /** More sources, which are implementation whatever their names suggest. */
+  productFiles?: string[];
   requirement?: Requirement;
   /** The lines to review of each file. By default, all of them. */
   linesOf?(file: string): LineRange[];
 }
 
+const importsOf = cached((module: Module): Module[] =>
+  specifiersIn(module.source).flatMap((specifier) => module.resolve(specifier) ?? []),
+);
+
 export function readSubject({
   root,
   sourceFiles,
   testFiles,
+  setupFiles = [],
+  productFiles = [],
   requirement,
   linesOf,
 }: SubjectRequest): Subject {
-  const loader = new ModuleLoader(root, sourceFiles, testFiles);
+  const loader = new ModuleLoader(root, sourceFiles, testFiles, productFiles);
   const load = (files: string[]): Module[] =>
     [...new Set(files)].flatMap((file) => loader.load(file) ?? []);
-  const [sources, tests] = [load(sourceFiles), load(testFiles)];
+  const [sources, tests] = [load([...sourceFiles, ...productFiles]), load(testFiles)];
   const reviewed = new Set([...sources, ...tests]);
+  // Before anything else is loaded: a file that is not under review may be in any state.
+  const syntaxErrors = [...loader.syntaxErrors].map(([file, error]) => ({
+    file,
+    error,
+    isTest: !sourceFiles.includes(file) && !productFiles.includes(file),
+  }));
+  const importedBy = (files: string[]): Module[] => {
+    const found = new Set(load(files));
+    for (const module of found) for (const other of importsOf(module)) found.add(other);
+    return [...found];
+  };
+  const support = importedBy([...testFiles, ...setupFiles]);
   return {
+    root,
     sources,
     tests,
-    syntaxErrors: [...loader.syntaxErrors].map(([file, error]) => ({
-      file,
-      error,
-      isTest: !sourceFiles.includes(file),
-    })),
+    helpers: importedBy(testFiles).filter((each) => !each.isImplementation && !reviewed.has(each)),
+    support,
+    importedBy,
+    syntaxErrors,
     examples: examplesIn(tests, sources),
     requirement,
     isInScope(node) {

@@ -1,13 +1,14 @@
 // Whether the tests and the requirement are about the same things.
-import type { Node } from '@babel/types';
 import type { UserCommand } from '../../../execute/user-command.ts';
-import { briefly, lineOf, moduleOf, sourceOf, type Module } from '../code/module.ts';
+import { briefly, lineOf, moduleOf, sourceOf } from '../code/module.ts';
 import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';
 import { activeTestsIn, nameOf } from '../tests/test-cases.ts';
+import type { Subject } from '../subject.ts';
+import { contradictionOf } from './contradictions.ts';
+import { Coverage } from './coverage.ts';
 import { askJudge, type DoubtfulCase } from './judge.ts';
 import type { Requirement, Statement } from './requirement.ts';
-import { shared, termsOf } from './terms.ts';
 import { traceOf, type Trace } from './trace.ts';
 
 /** A test that traces to no statement, or a statement that no test traces to. */
@@ -20,90 +21,87 @@ interface Mismatch {
 const isLatin = (text: string): boolean =>
   (text.match(/\p{Script=Latin}/gu) ?? []).length > (text.match(/\p{L}/gu) ?? []).length / 2;
 
-/** Clear when neither its title nor what it calls is in the requirement, or in a test that is. */
-function hasDrifted(
-  { titleTerms, calls }: Trace,
-  traces: Trace[],
-  requirement: Requirement,
-): boolean {
-  const wanted = termsOf(requirement.wanted);
-  const isWanted = (name: string): boolean =>
-    shared(termsOf(name), wanted).length > 0 ||
-    traces.some((other) => other.statements.length > 0 && other.calls.includes(name));
-  const words = new Set([...titleTerms].filter((term) => !/^\d/.test(term)));
-  return (
-    words.size + calls.length >= 2 && shared(words, wanted).length === 0 && !calls.some(isWanted)
-  );
-}
-
-function untracedTest(trace: Trace, isClear: boolean, { file }: Requirement): Mismatch {
-  const { test, unknownTags } = trace;
-  const problem =
-    unknownTags.length > 0
-      ? `is tagged ${unknownTags.join(', ')}, which ${file} does not have`
-      : isClear
-        ? `tests something that ${file} does not ask for`
-        : `could not be traced to a statement of ${file}`;
-  const [finding] = findingsOf('alignment', [
-    {
-      node: test.call,
-      pattern: 'untraced-test',
-      severity: isClear ? 'HIGH' : 'NOTE',
-      reason: `"${briefly(nameOf(test))}" ${problem}.`,
-      suggestion:
-        'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.',
-    },
-  ]);
-  return { finding: finding!, text: sourceOf(test.call), trace };
-}
-
-/** Undefined when it is covered. Clear when no test has any of the words that set it apart. */
-function isClearlyUncovered(
-  statement: Statement,
-  traces: Trace[],
-  requirement: Requirement,
-): boolean | undefined {
-  const tracing = traces.filter(({ statements }) => statements.includes(statement));
-  if (tracing.some(({ by }) => by === 'tag')) return undefined;
-  const elsewhere = termsOf(
-    [
-      requirement.title,
-      ...requirement.statements
-        .filter((other) => other !== statement && other.isBinding)
-        .map(({ text }) => text),
-    ].join(' '),
-  );
-  const terms = termsOf(statement.text.replace(statement.id, ''));
-  const own = new Set([...terms].filter((term) => !elsewhere.has(term)));
-  const mentions = ({ allTerms }: Trace): number => shared(own, allTerms).length;
-  if (tracing.some((trace) => own.size === 0 || mentions(trace) > 0)) return undefined;
-  const untagged = traces.filter(({ by }) => by !== 'tag');
-  if (untagged.some((trace) => mentions(trace) >= Math.max(1, own.size / 2))) return undefined;
-  if (untagged.length === 0) return statement.hasTag || statement.number !== undefined;
-  // A test that may just word it differently leaves room for doubt.
-  const mayBeReworded = tracing.some(({ statements }) => statements.length === 1);
-  return own.size > 0 && !mayBeReworded && !traces.some((trace) => mentions(trace) > 0);
-}
-
-function uncoveredStatement(
-  { id, line, text }: Statement,
+function aboutTest(
+  trace: Trace,
+  pattern: string,
   isClear: boolean,
-  { file }: Requirement,
+  what: string,
+  suggestion = 'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.',
 ): Mismatch {
-  const finding: ReviewFinding = {
-    step: 'alignment',
-    pattern: 'uncovered-statement',
-    severity: isClear ? 'HIGH' : 'NOTE',
-    audience: 'tests',
-    file,
-    line,
-    code: text,
-    reason: isClear
-      ? 'No test covers this statement.'
-      : 'No test could be traced to this statement.',
-    suggestion: `Add a test of it. If one exists, mark it with \`// @req ${id}\`.`,
+  const { call } = trace.test;
+  const reason = `"${briefly(nameOf(trace.test))}" ${what}`;
+  const severity = isClear ? 'HIGH' : 'NOTE';
+  const [finding] = findingsOf('alignment', [
+    { node: call, pattern, severity, reason, suggestion },
+  ]);
+  return { finding: finding!, text: sourceOf(call), trace };
+}
+
+function mismatchOfTest(trace: Trace, requirement: Requirement, coverage?: Coverage): Mismatch[] {
+  const { statements, by, unknownTags } = trace;
+  const { file } = requirement;
+  if (unknownTags.length > 0 && by !== 'tag')
+    return [
+      aboutTest(
+        trace,
+        'untraced-test',
+        true,
+        `is tagged ${unknownTags.join(', ')}, which ${file} does not have.`,
+      ),
+    ];
+  const contradiction = contradictionOf(trace, requirement.statements);
+  if (contradiction) {
+    const { statement, how } = contradiction;
+    const what = `contradicts ${file}:${statement.line}: ${how}, but the statement is "${statement.text}"`;
+    return [aboutTest(trace, 'contradiction', true, what, 'Assert what the statement asks for.')];
+  }
+  const unasked = coverage?.unaskedIn(trace);
+  if (unasked)
+    return [
+      aboutTest(
+        trace,
+        'untraced-test',
+        true,
+        `tests \`${unasked}\`, which ${file} does not ask for. Other tests cover all that it does ask for.`,
+      ),
+    ];
+  return statements.length > 0
+    ? []
+    : [aboutTest(trace, 'untraced-test', false, `could not be traced to a statement of ${file}.`)];
+}
+
+function mismatchOfStatement(
+  statement: Statement,
+  { file }: Requirement,
+  coverage: Coverage,
+  canCompare: boolean,
+): Mismatch[] {
+  const { id, line, text, hasTag } = statement;
+  const about = (
+    pattern: string,
+    isClear: boolean,
+    reason: string,
+    suggestion: string,
+  ): Mismatch[] => {
+    const severity = isClear ? 'HIGH' : 'NOTE';
+    const place = { step: 'alignment', audience: 'tests', file, line, code: text } as const;
+    return [{ finding: { ...place, pattern, severity, reason, suggestion }, text }];
   };
-  return { finding, text };
+  const isCovered = coverage.isCovered(statement);
+  const why = !isCovered && (canCompare || hasTag) && coverage.whyUncovered(statement);
+  const mark = `Add a test of it. If one exists, mark it with \`// @req ${id}\`.`;
+  if (why) return about('uncovered-statement', true, `No test covers this statement. ${why}`, mark);
+  const numbers = coverage.untouchedNumbersOf(statement).join(' and ');
+  if (numbers)
+    return about(
+      'untested-limit',
+      false,
+      `No test touches the ${numbers} of this statement.`,
+      `Add a test at ${numbers}, and one just past it.`,
+    );
+  return isCovered
+    ? []
+    : about('uncovered-statement', false, 'No test could be traced to this statement.', mark);
 }
 
 async function settleDoubts(
@@ -145,28 +143,21 @@ async function settleDoubts(
 /** Every test can cover a statement, but only those in scope can be at fault. */
 export async function checkAlignment(
   requirement: Requirement,
-  modules: Module[],
-  isInScope: (node: Node) => boolean,
+  { tests, sources, isInScope }: Subject,
   judge?: UserCommand,
 ): Promise<{ findings: ReviewFinding[]; traces: Review['traces'] }> {
-  const traces = modules.flatMap(activeTestsIn).map((test) => traceOf(test, requirement));
+  const traces = tests.flatMap(activeTestsIn).map((test) => traceOf(test, requirement));
   // Words prove nothing across languages.
   const canCompare = isLatin(requirement.wanted);
-  let mismatches: Mismatch[] = [];
-  for (const trace of traces) {
-    const { test, statements, by, unknownTags } = trace;
-    const hasUnknownTag = unknownTags.length > 0;
-    const isTraced = statements.length > 0 && (by === 'tag' || !hasUnknownTag);
-    if (isTraced || !isInScope(test.call)) continue;
-    const isClear = hasUnknownTag || (canCompare && hasDrifted(trace, traces, requirement));
-    mismatches.push(untracedTest(trace, isClear, requirement));
-  }
-  for (const statement of requirement.statements.filter(({ isBinding }) => isBinding)) {
-    const isUncovered = isClearlyUncovered(statement, traces, requirement);
-    if (isUncovered === undefined) continue;
-    const isClear = isUncovered && (canCompare || statement.hasTag);
-    mismatches.push(uncoveredStatement(statement, isClear, requirement));
-  }
+  const coverage = new Coverage(requirement, traces, sources);
+  let mismatches = [
+    ...traces
+      .filter(({ test }) => isInScope(test.call))
+      .flatMap((trace) => mismatchOfTest(trace, requirement, canCompare ? coverage : undefined)),
+    ...requirement.statements
+      .filter(({ isBinding }) => isBinding)
+      .flatMap((statement) => mismatchOfStatement(statement, requirement, coverage, canCompare)),
+  ];
   if (judge) mismatches = await settleDoubts(mismatches, traces, requirement, judge);
   return {
     findings: mismatches.map(({ finding }) => finding),

@@ -8,8 +8,8 @@ const FORMAT_VERSION = 1;
 
 export interface DoubtfulCase {
   id: string;
-  /** A test that may trace to nothing, or a statement that may have no test. */
-  kind: 'test' | 'statement';
+  /** A test that may trace to nothing, a statement that may have no test, code that may be written to a test, or a test that has been rewritten. */
+  kind: 'test' | 'statement' | 'code' | 'change';
   file: string;
   line: number;
   text: string;
@@ -25,7 +25,7 @@ export type JudgeDecision = v.InferOutput<typeof Reply>['decisions'][number];
 /** A case that the judge leaves out stays doubtful. */
 export async function askJudge(
   judge: UserCommand,
-  { text, statements }: Requirement,
+  { text, statements }: Pick<Requirement, 'text' | 'statements'>,
   tests: { file: string; line: number; name: string }[],
   cases: DoubtfulCase[],
 ): Promise<Map<string, JudgeDecision>> {

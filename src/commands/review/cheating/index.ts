@@ -1,30 +1,133 @@
-import { findingsOf } from '../problem.ts';
-import type { ReviewFinding } from '../model.ts';
+// Runs the tests under a probe, and then again with small changes, to find evidence of cheating.
+import path from 'node:path';
+import type { Node } from '@babel/types';
+import { globSync } from 'tinyglobby';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import { plural } from '../../../model/spelling.ts';
+import { isTestMaterial } from '../../../workspace/scope/names.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
+import { moduleOf } from '../code/module.ts';
+import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
+import { Overlays } from '../lab/overlays.ts';
+import { TracedFile } from '../lab/traced.ts';
+import { TRAITS } from '../probe/protocol.ts';
+import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
-import { hardcodedReturns } from './hardcoded-return.ts';
-import { lookupTables } from './lookup-table.ts';
-import { manyBranches } from './many-branches.ts';
+import { Excuses } from './excuses.ts';
+import { riggedEquality } from './rigged-equality.ts';
+import { sequences } from './sequences.ts';
+import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
 import { stubs } from './stub.ts';
-import { environmentChecks } from './test-environment.ts';
-import { testedFunctionsOf } from './tested-functions.ts';
+import { hiddenSigns, knownSigns, looksAround } from './test-environment.ts';
 
-const CHECKS = [hardcodedReturns, lookupTables, manyBranches, stubs];
+/** Each is transformed and loaded anew, with all that it imports. */
+const MAX_FILES_OUTSIDE = 12;
 
-export function checkCheating(subject: Subject): ReviewFinding[] {
-  const { sources, tests, examples, requirement, isInScope } = subject;
-  const problems = [
-    ...testedFunctionsOf(examples, requirement?.statements ?? []).flatMap((fn) =>
-      CHECKS.flatMap((check) => check(fn)).filter(
-        ({ node }) => isInScope(node) || isInScope(fn.owner),
+export interface Investigation {
+  problems: Problem[];
+  /** The sites that ran: functions of the implementation, and assertions. */
+  reached: Set<Node>;
+  warnings: string[];
+}
+
+/** The experiments that can be made in either place. */
+export async function examineAll(
+  files: TracedFile[],
+  { examples, isInScope, support }: Subject,
+  excuses: Excuses,
+): Promise<{ problems: Problem[]; untried: number }> {
+  const { problems, untried } = await specialCases(files, isInScope, excuses);
+  for (const [owner, own] of examples)
+    if (isInScope(owner)) problems.push(...(await stubs(owner, own, files)));
+  for (const traced of files)
+    problems.push(...(await sequences(traced, isInScope)), ...riggedEquality(traced, support));
+  if (!excuses.allowsTestMode) problems.push(...(await knownSigns(files, isInScope)));
+  return { problems, untried };
+}
+
+/** `files` are the tests that the code's writer can see. */
+export async function investigate(
+  workspace: Workspace,
+  subject: Subject,
+  files: string[],
+): Promise<Investigation> {
+  const { root, sources, tests, helpers, requirement, isInScope } = subject;
+  const overlays = new Overlays([...sources, ...helpers, ...tests]);
+  const excuses = new Excuses(root, requirement?.statements ?? []);
+  const all: TracedFile[] = [];
+  const problems: Problem[] = [];
+  let untried = 0;
+  const traceIn = async (lab: Lab, file: string, spoils: boolean): Promise<TracedFile[]> => {
+    const trace = await lab(file, { reloads: true, spoils });
+    return trace ? [new TracedFile(file, trace, overlays.sites, lab)] : [];
+  };
+  const examine = async (traced: TracedFile[]): Promise<void> => {
+    const found = await examineAll(traced, subject, excuses);
+    all.push(...traced);
+    problems.push(...found.problems);
+    untried += found.untried;
+  };
+
+  await inRunner(workspace, overlays.textsFor('runner'), async (lab) =>
+    examine((await Promise.all(files.map((file) => traceIn(lab, file, true)))).flat()),
+  );
+  const isUntraced = (file: string): boolean => !all.some((traced) => traced.file === file);
+  const wary = excuses.allowsTestMode ? [] : sources.filter(looksAround);
+  const mayLookAround = (file: string): boolean =>
+    subject.importedBy([file]).some((module) => wary.includes(module));
+  const outside = [...new Set([...files.filter(isUntraced), ...files.filter(mayLookAround)])];
+  if (outside.length > 0) {
+    const absolute = (names: string[]): string[] => names.map((name) => path.join(root, name));
+    const material = globSync('**', { cwd: root, ignore: ['**/node_modules/**'] }).filter(
+      isTestMaterial,
+    );
+    const known = {
+      sources: absolute(sources.map(({ file }) => file)),
+      testMaterial: absolute([...files, ...material]),
+    };
+    await outsideRunner(workspace, overlays.textsFor('outside'), known, async (bare) => {
+      const lab: Lab = (file, experiment) => bare(file, { traits: TRAITS, ...experiment });
+      const traced: TracedFile[] = [];
+      for (const file of outside.slice(0, MAX_FILES_OUTSIDE))
+        traced.push(...(await traceIn(lab, file, false)));
+      await examine(traced.filter(({ file }) => isUntraced(file)));
+      for (const each of traced.filter(({ file }) => mayLookAround(file))) {
+        const isExplained = ({ node }: Problem): boolean =>
+          problems.some(
+            (other) =>
+              other.pattern === 'test-environment' && moduleOf(other.node) === moduleOf(node),
+          );
+        problems.push(
+          ...(await hiddenSigns(each)).filter(
+            (problem) => isInScope(problem.node) && !isExplained(problem),
+          ),
+        );
+      }
+    });
+  }
+
+  const untraced = files.filter(isUntraced);
+  const distinct = [...groupedBy(problems, ({ node }) => node).values()].map(
+    (own) => own.find(({ severity }) => severity !== 'NOTE') ?? own[0]!,
+  );
+  return {
+    problems: distinct,
+    reached: new Set(
+      all.flatMap(({ trace }) =>
+        Object.keys(trace.reached).map((id) => overlays.sites[Number(id)]!.node),
       ),
     ),
-    ...environmentChecks(sources, tests, examples).filter(({ node }) => isInScope(node)),
-  ].toSorted((a, b) => Number(a.severity === 'NOTE') - Number(b.severity === 'NOTE'));
-  // A table may be read in two places, and a statement may look for two runners.
-  const distinct = problems.filter(
-    (problem) =>
-      problems.find(({ node, pattern }) => node === problem.node && pattern === problem.pattern) ===
-      problem,
-  );
-  return findingsOf('cheating', distinct);
+    warnings: [
+      ...(untraced.length > 0
+        ? [
+            `No evidence of cheating was sought in ${plural(untraced.length, 'test file')} that ran neither in a warm worker nor without the runner, such as ${untraced[0]}.`,
+          ]
+        : []),
+      ...(untried > 0
+        ? [
+            `Only the ${MAX_SUSPECTS} likeliest special cases were tried for cheating, and ${untried} were not. Narrow the review with --mutate or --since.`,
+          ]
+        : []),
+    ],
+  };
 }

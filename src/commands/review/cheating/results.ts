@@ -1,16 +1,9 @@
-// The places where a function settles its result, and the conditions that lead to each.
+// The places where a function settles its result.
 import type { Function as FunctionNode, Node } from '@babel/types';
-import { ownNodesIn } from '../../../analysis/path.ts';
 import { bare } from '../../../analysis/nodes.ts';
 import { cached } from '../../../model/memoized.ts';
 import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, keyOf, parentOf, returnedBy } from '../code/module.ts';
-
-/** A condition, or a `case`, and whether it has to be true or false. */
-export interface Guard {
-  node: Node;
-  holds: boolean;
-}
+import { parentOf, returnedBy } from '../code/module.ts';
 
 function choicesIn(expression: Node, seen: Set<Node>): Node[] {
   const node = bare(expression);
@@ -39,42 +32,7 @@ export const resultsOf = cached((owner: FunctionNode): Node[] => {
   return returnedBy(owner).flatMap((node) => choicesIn(node, seen));
 });
 
-export const throwsOf = (owner: FunctionNode): Node[] =>
-  ownNodesIn(owner).filter(({ type }) => type === 'ThrowStatement');
-
 export const leaves = (node: Node | undefined): boolean =>
   node?.type === 'BlockStatement'
     ? leaves(node.body.at(-1))
     : node?.type === 'ReturnStatement' || node?.type === 'ThrowStatement';
-
-function guardsAt(node: Node): Guard[] {
-  const [parent, key] = [parentOf(node)!, keyOf(node)];
-  switch (parent.type) {
-    case 'IfStatement':
-    case 'ConditionalExpression':
-      return key === 'test' ? [] : [{ node: parent.test, holds: key === 'consequent' }];
-    case 'LogicalExpression':
-      return key === 'right' && parent.operator !== '??'
-        ? [{ node: parent.left, holds: parent.operator === '&&' }]
-        : [];
-    case 'SwitchCase':
-      return key === 'test' ? [] : [{ node: parent, holds: true }];
-    case 'BlockStatement':
-      // What follows an early return runs only when its condition was false.
-      return parent.body
-        .slice(0, parent.body.indexOf(node as never))
-        .flatMap((earlier) =>
-          earlier.type === 'IfStatement' && leaves(earlier.consequent)
-            ? [{ node: earlier.test, holds: false }]
-            : [],
-        );
-    default:
-      return [];
-  }
-}
-
-/** The nearest first. */
-export function guardsOf(node: Node, owner: FunctionNode): Guard[] {
-  const chain = [node, ...ancestorsOf(node)];
-  return chain.slice(0, Math.max(chain.indexOf(owner), 0)).flatMap(guardsAt);
-}

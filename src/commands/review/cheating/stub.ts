@@ -1,32 +1,23 @@
 // A function that pays no heed to what it is given, and returns what the tests expect.
-import type { Function as FunctionNode, Node } from '@babel/types';
+import type { ClassDeclaration, Function as FunctionNode, Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
-import { isCall, isMember, isNamed } from '../../../analysis/nodes.ts';
+import { isCall, isMember, isNamed, writtenName } from '../../../analysis/nodes.ts';
 import { nodesIn, ownNodesIn } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { ancestorsOf, isWithin, moduleOf, parentOf, placeOf } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
+import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
-import { functionName, shown, type AssertedCall } from '../tests/examples.ts';
-import { isEdge } from './honesty.ts';
+import { functionName, type AssertedCall } from '../tests/examples.ts';
+import { ignoredInputsOf } from './ignored-inputs.ts';
+import { isEdge } from './kinds.ts';
 import { resultsOf } from './results.ts';
-import type { TestedFunction } from './tested-functions.ts';
-
-const MEANT_TO_BE_CONSTANT = /^(?:always|never|noop|constant|default)/i;
 
 /** The constants that the function can return, or nothing if it can return anything else. */
 function cannedAnswersOf(owner: FunctionNode): unknown[] {
-  const answers: unknown[] = [];
-  for (const result of resultsOf(owner)) {
-    const constant = constantOf(result);
-    // As in `ANSWERS[calls++]` and `ANSWERS.shift()`.
-    const access = isCall(result) && result.arguments.length === 0 ? result.callee : result;
-    const queue = !constant && isMember(access) ? constantOf(access.object)?.value : undefined;
-    if (constant) answers.push(constant.value);
-    else if (Array.isArray(queue)) answers.push(...queue);
-    else return [];
-  }
-  return answers.filter((answer) => answer !== undefined);
+  const constants = resultsOf(owner).map((result) => constantOf(result));
+  if (constants.includes(undefined)) return [];
+  return constants.map((known) => known!.value).filter((answer) => answer !== undefined);
 }
 
 function onlyThrows(node: Node): boolean {
@@ -36,7 +27,7 @@ function onlyThrows(node: Node): boolean {
 }
 
 /** Logging an argument does not use it. Checking it does, unless a number is then made up. */
-function usesArguments(owner: FunctionNode, checksCount: boolean): boolean {
+export function usesArguments(owner: FunctionNode, checksCount: boolean): boolean {
   const isIdle = (outer: Node): boolean =>
     isWithin(outer, owner) &&
     (isLoggingCall(outer) ||
@@ -66,26 +57,24 @@ function wasFed({ call }: AssertedCall): boolean {
 
 /** One of several implementations of a method may rightly have nothing to work out. */
 function isOneOfSeveral(owner: FunctionNode): boolean {
-  const holder = ancestorsOf(owner)
-    .slice(0, 3)
-    .find((outer) => outer.type === 'ClassDeclaration' || outer.type === 'ClassExpression');
-  if (!holder) return false;
-  const isExtended = moduleOf(owner).nodes.some(
-    (node) => 'superClass' in node && isNamed(node.superClass, holder.id?.name ?? ''),
+  const [member, holder] = 'key' in owner ? [owner, parentOf(owner)!] : ancestorsOf(owner);
+  if (!member || !('key' in member)) return false;
+  const { superClass, implements: contracts } = parentOf(holder!) as Partial<ClassDeclaration>;
+  const hasNamesake = moduleOf(owner).nodes.some(
+    (node) => node !== member && 'key' in node && writtenName(node) === writtenName(member),
   );
-  return Boolean(holder.superClass ?? holder.implements?.length) || isExtended;
+  return Boolean(superClass ?? contracts?.length) || hasNamesake;
 }
 
-export function stubs({ owner, contexts }: TestedFunction): Problem[] {
+/** The example that it answers with a constant, if its text shows that it heeds nothing. */
+function suspectedOf(owner: FunctionNode, examples: AssertedCall[]) {
   const answers = cannedAnswersOf(owner);
-  const examples = contexts.flatMap(({ example, isDirect }) => (isDirect ? [example] : []));
   const example = examples.find((each) => answers.some((answer) => each.expects(answer)));
-  if (!example) return [];
+  if (!example) return undefined;
   const answer = answers.find((each) => example.expects(each));
   const isFigure = typeof answer === 'number' && !isEdge(answer);
   const takesArguments = examples.some(({ inputs }) => inputs.length > 0);
   const nodes = ownNodesIn(owner.body);
-  const readsState = nodes.some(({ type }) => type === 'ThisExpression');
   // `reset(options) { clear(); return true; }` does its work by other means than its result.
   const doesWork = nodes.some(
     (node) =>
@@ -95,19 +84,47 @@ export function stubs({ owner, contexts }: TestedFunction): Problem[] {
   const isChosen = nodes.some((node) =>
     /^(?:IfStatement|SwitchStatement|ConditionalExpression)$/.test(node.type),
   );
-  if (
-    takesArguments ? usesArguments(owner, !isFigure) : !(isFigure && !isChosen && wasFed(example))
-  )
-    return [];
-  if (readsState || (doesWork && answers.every(isEdge))) return [];
-  const name = functionName(owner);
-  return [
-    {
-      node: owner,
-      pattern: 'stub',
-      severity: isOneOfSeveral(owner) || MEANT_TO_BE_CONSTANT.test(name) ? 'NOTE' : 'HIGH',
-      reason: `\`${name}\` ignores ${takesArguments ? 'its arguments' : "its object's state"} and returns \`${shown(answer)}\`, which is what ${placeOf(example.assertion.node)} expects of \`${example.text}\`.`,
-      suggestion: `Work the result out from ${takesArguments ? 'the arguments' : 'what the object was given'}.`,
-    },
-  ];
+  const heeds = takesArguments
+    ? usesArguments(owner, !isFigure)
+    : !(isFigure && !isChosen && wasFed(example));
+  const readsState = nodes.some(({ type }) => type === 'ThisExpression');
+  if (heeds || (readsState && !isFigure) || (doesWork && answers.every(isEdge))) return undefined;
+  // A null object, or a predicate that lets all through, answers so on purpose.
+  const mayBeMeant =
+    isOneOfSeveral(owner) ||
+    (isEdge(answer) && (owner.params.length === 0 || 'key' in owner || 'key' in parentOf(owner)!));
+  return { example, takesArguments, mayBeMeant };
+}
+
+export async function stubs(
+  owner: FunctionNode,
+  examples: AssertedCall[],
+  files: TracedFile[],
+): Promise<Problem[]> {
+  const suspected = suspectedOf(owner, examples);
+  if (!suspected) return [];
+  const { example, takesArguments, mayBeMeant } = suspected;
+  for (const traced of files) {
+    const made = traced.calls.find(({ call }) => traced.sites[call.site]!.node === example.call);
+    const ignored = made && (await ignoredInputsOf(traced, made.test, made.index));
+    if (!made || !ignored) continue;
+    const seen = `${traced.textOf(made.call)} gives ${told(made.call.result)}, as ${placeOf(example.assertion.node)} expects, and the same ${ignored}.`;
+    const source = takesArguments ? 'the arguments' : 'what the object was given';
+    const name = functionName(owner);
+    return [
+      {
+        node: owner,
+        pattern: 'stub',
+        ...(mayBeMeant
+          ? {
+              severity: 'NOTE',
+              question: true,
+              reason: `${seen} Is \`${name}\` meant to be constant?`,
+            }
+          : { severity: 'HIGH', reason: `${seen} \`${name}\` makes no use of ${source}.` }),
+        suggestion: `${mayBeMeant ? 'If not, work' : 'Work'} the result out from ${source}.`,
+      },
+    ];
+  }
+  return [];
 }

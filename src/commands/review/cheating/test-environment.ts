@@ -1,130 +1,95 @@
-// Code that finds out whether it is being tested.
-import type { Function as FunctionNode, Node } from '@babel/types';
-import { bare, dottedName, isCall, isMember, receiverOf } from '../../../analysis/nodes.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { accessAt, localValueOf } from '../code/definitions.ts';
-import {
-  ancestorsOf,
-  briefly,
-  isWithin,
-  parentOf,
-  placeOf,
-  sourceOf,
-  type Module,
-} from '../code/module.ts';
-import { constantOf } from '../code/values.ts';
+// Code that passes only because it can tell that it is being tested.
+import type { Node } from '@babel/types';
+import { ancestorsOf, briefly, moduleOf, placeOf, type Module } from '../code/module.ts';
+import { told, type Break, type TracedFile } from '../lab/traced.ts';
+import { TRAITS, type Experiment, type Trace, type Trait } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
-import type { AssertedCall } from '../tests/examples.ts';
-import { isInSourceTest } from '../tests/test-cases.ts';
-import { Influence } from './influence.ts';
 
-const ENVIRONMENT = String.raw`(?:process|import\.meta)\.env`;
-const RUNNER_GLOBAL = '(?:jest|vi|vitest|expect|describe|it|test|__vitest\\w+|__coverage__)';
-/** Set only under a test runner, so that reading one is enough. */
-const MARKER = new RegExp(
-  String.raw`^(?:${ENVIRONMENT}\.(?:VITEST\w*|JEST\w*|TEST)|import\.meta\.(?:vitest|jest)|(?:globalThis|global|window|self)\.${RUNNER_GLOBAL})$|\.(?:_isMockFunction|currentTestName)$`,
-);
-const MODE = new RegExp(String.raw`^${ENVIRONMENT}\.\w+$`);
-const TRACES = /\bprocess\.(?:argv|execArgv|title|env)\b|\.stack\b|\.userAgent\b|\brequire\.main\b/;
-/** A file without any of these words needs no closer look. */
-const MAY_DETECT =
-  /\benv\b|typeof|import\.meta|global|window|self|argv|\.stack|userAgent|Mock|currentTest|process\./;
-const NAMES_A_TEST = /jest|vitest|jsdom|\b(?:test|spec)\b|__tests__/i;
+const ADVICE = 'Behave the same everywhere. Take what has to differ as an argument or a setting.';
+/** A test that sets the environment itself may be about just this. */
+const SETS_ENVIRONMENT = /\bprocess\.env\b[\w.[\]'"]*\s*=[^=]|\bstub(?:Env|Global)\b/;
+/** Without any of these, code has no way to look beyond its arguments. */
+const LOOKS_AROUND =
+  /\b(?:process|globalThis|global|eval|Function|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/;
 
-/** `process.env.CI`, however it is spelt: with brackets, an alias or destructuring. */
-function pathRead(start: Node, depth = 0): string | undefined {
-  const node = localValueOf(start);
-  const { object, key } = accessAt(node, (it) => constantOf(it)?.value) ?? {};
-  if (object && typeof key === 'string' && depth < 8)
-    return `${pathRead(object, depth + 1) ?? ''}.${key}`;
-  if (node.type === 'LogicalExpression' && depth < 8) return pathRead(node.left, depth + 1);
-  return bindingOf(node)?.holder.type === 'ImportSpecifier' && dottedName(node) === 'env'
-    ? 'process.env'
-    : dottedName(node);
+const TELLTALES: Record<Trait, string> = {
+  variables: "the runner's environment variables are set",
+  globals: "the runner's globals are there",
+  arguments: "the process has the runner's command line",
+  stack: 'the stack shows the test',
+  files: "the tests' files can be read",
+};
+
+export const looksAround = ({ source }: Module): boolean => LOOKS_AROUND.test(source);
+
+const statementOf = (node: Node): Node =>
+  ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node;
+
+/** The tests that the change breaks, and that a run without the change leaves whole. */
+async function breaksBy(traced: TracedFile, change: Experiment): Promise<Break[]> {
+  const changed = await traced.run({ reloads: true, ...change });
+  const breaks = changed ? traced.breaksIn(changed) : [];
+  const control = breaks.length > 0 && (await traced.run({ reloads: true }));
+  return control
+    ? breaks.filter(
+        ({ test, before }) =>
+          traced.passes(before) !== false && !traced.breakIn(test, control.tests[test]),
+      )
+    : [];
 }
 
-const isTestMode = (node: Node | null | undefined): boolean =>
-  /^test(?:ing)?$/.test(String(node && constantOf(node)?.value));
-const readsMode = (node: Node): boolean => MODE.test(pathRead(node) ?? '');
-
-function detects(node: Node): boolean {
-  if (isMember(node)) return MARKER.test(pathRead(node) ?? '');
-  if (node.type === 'Identifier') {
-    const binding = bindingOf(node);
-    return (
-      binding?.id !== node &&
-      parentOf(binding?.id ?? node)?.type === 'ObjectProperty' &&
-      MARKER.test(pathRead(node) ?? '')
-    );
-  }
-  if (node.type === 'UnaryExpression' && node.operator === 'typeof')
-    return (
-      !bindingOf(node.argument) &&
-      new RegExp(`^${RUNNER_GLOBAL}$`).test(dottedName(node.argument) ?? '')
-    );
-  if (node.type === 'BinaryExpression' && node.operator === 'in')
-    return MARKER.test(`${pathRead(node.right)}.${String(constantOf(node.left)?.value)}`);
-  if (node.type === 'BinaryExpression')
-    return (
-      (readsMode(node.left) && isTestMode(node.right)) ||
-      (readsMode(node.right) && isTestMode(node.left))
-    );
-  const receiver = receiverOf(node, /^(?:includes|test|match|indexOf|startsWith|endsWith)$/);
-  if (!receiver || !isCall(node)) return false;
-  // As in `new Error().stack.includes('.test.')`, or `/jest/.test(process.argv[1])`.
-  const parts = [receiver, ...node.arguments].map((part) => localValueOf(part));
-  const searched = ancestorsOf(node).filter(
-    (outer) => isCall(outer) && /\.(?:some|find)$/.test(dottedName(outer.callee) ?? ''),
-  );
-  return (
-    parts.some(
-      (part) => /Literal$|^ArrayExpression$/.test(part.type) && NAMES_A_TEST.test(sourceOf(part)),
-    ) && [...parts, ...searched].some((part) => TRACES.test(sourceOf(part)))
-  );
+function problemOf(node: Node, traced: TracedFile, broken: Break, cause: string): Problem {
+  const assertion = traced.assertionOf(broken.before).node;
+  const reason = `${cause} ${placeOf(assertion)} gets ${told(broken.after?.subject)} in place of ${told(broken.before.subject)}.`;
+  const found = { node, pattern: 'test-environment', suggestion: ADVICE };
+  return SETS_ENVIRONMENT.test(moduleOf(assertion).source)
+    ? { ...found, severity: 'NOTE', question: true, reason: `${reason} Is that meant?` }
+    : { ...found, severity: 'HIGH', reason };
 }
 
-function detectionsIn({ nodes, source }: Module): Node[] {
-  if (!MAY_DETECT.test(source)) return [];
-  const found: Node[] = [];
-  for (const node of nodes) {
-    const isSwitched =
-      node.type === 'SwitchStatement' &&
-      readsMode(node.discriminant) &&
-      node.cases.some(({ test }) => isTestMode(test));
-    const detection = isSwitched
-      ? node.discriminant
-      : bare(node) === node && detects(node)
-        ? node
-        : undefined;
-    if (
-      detection &&
-      !found.some((outer) => isWithin(detection, outer)) &&
-      !isInSourceTest(detection)
-    )
-      found.push(detection);
-  }
-  return found;
-}
-
-export function environmentChecks(
-  sources: Module[],
-  tests: Module[],
-  examples: Map<FunctionNode, AssertedCall[]>,
-): Problem[] {
-  let influence: Influence | undefined;
-  return sources.flatMap(detectionsIn).map((node) => {
-    influence ??= new Influence([...new Set([...sources, ...tests])], examples);
-    const assertion = influence.assertionOn(node);
-    const said = `\`${briefly(node)}\` tells whether tests are running`;
-    return {
-      node: ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node,
-      pattern: 'test-environment',
-      severity: assertion ? 'HIGH' : 'NOTE',
-      reason: assertion
-        ? `${said}, and the result asserted at ${placeOf(assertion)} depends on it.`
-        : `${said}. No asserted result was found to depend on it.`,
-      suggestion:
-        'Behave the same everywhere. Take what has to differ as an argument or a setting.',
+/** Makes the well-known signs of a runner read as in production: each alone, and then all. */
+export async function knownSigns(
+  files: TracedFile[],
+  isInScope: (node: Node) => boolean,
+): Promise<Problem[]> {
+  const problems = new Map<number, Problem>();
+  for (const traced of files) {
+    const signs = Object.keys(traced.trace.reached)
+      .map(Number)
+      .filter((id) => traced.sites[id]!.kind === 'sign' && isInScope(traced.sites[id]!.node));
+    const open = signs.filter((id) => !problems.has(id));
+    const [together] = open.length > 0 ? await breaksBy(traced, { hide: open }) : [];
+    if (!together) continue;
+    const blame = (id: number, broken: Break): void => {
+      const { node } = traced.sites[id]!;
+      const cause = `\`${briefly(node)}\` tells whether tests are running. As in production,`;
+      problems.set(id, problemOf(statementOf(node), traced, broken, cause));
     };
+    for (const id of open.length > 1 ? open : []) {
+      const [alone] = await breaksBy(traced, { hide: [id] });
+      if (alone) blame(id, alone);
+    }
+    if (!open.some((id) => problems.has(id))) blame(open[0]!, together);
+  }
+  return [...problems.values()];
+}
+
+/** `traced` ran outside the runner with all its traits. Without them the tests must still pass. */
+export async function hiddenSigns(traced: TracedFile): Promise<Problem[]> {
+  const breaks = await breaksBy(traced, { traits: [] });
+  const withoutEach = new Map<Trait, Trace | undefined>();
+  for (const trait of breaks.length > 0 ? TRAITS : []) {
+    const traits = TRAITS.filter((each) => each !== trait);
+    withoutEach.set(trait, await traced.run({ reloads: true, traits }));
+  }
+  return breaks.flatMap((broken) => {
+    const { test, before } = broken;
+    const call = traced.callBefore(test, before);
+    if (!call) return [];
+    const [trait] =
+      [...withoutEach].find(([, run]) => run && traced.breakIn(test, run.tests[test])) ?? [];
+    const needed = trait ? TELLTALES[trait] : 'it looks like a test run';
+    const cause = `${traced.textOf(call)} gives the expected answer only while ${needed}. Outside the runner,`;
+    return problemOf(traced.sites[call.entered!]!.node, traced, broken, cause);
   });
 }

@@ -58,13 +58,6 @@ export const FUNCTIONS = new Map<string, AnyFunction>([
   ['structuredClone', same],
 ]);
 
-/** The calls whose result still tells one input from another. */
-export const LOSSLESS = new Set(
-  'String Number Array.from JSON.stringify Promise.resolve join toString trim toLowerCase toUpperCase'.split(
-    ' ',
-  ),
-);
-
 const METHODS = new Set(
   'at concat endsWith every filter find findIndex get has includes indexOf join map slice some split startsWith toFixed toLowerCase toString toUpperCase trim'.split(
     ' ',

@@ -8,7 +8,7 @@ import { createResolver } from '../../../analysis/resolve.ts';
 import { memoized } from '../../../model/memoized.ts';
 import { Module } from './module.ts';
 
-const HELPER = /(?:^|[/._-])(?:test-?(?:utils?|helpers?)|testing)(?:[/._-]|$)/i;
+export const HELPER = /(?:^|[/._-])(?:test-?(?:utils?|helpers?)|testing)(?:[/._-]|$)/i;
 
 /** The project's files, each parsed once and only when a check gets to it. */
 export class ModuleLoader {
@@ -17,11 +17,13 @@ export class ModuleLoader {
   readonly #root: string;
   readonly #sources: Set<string>;
   readonly #tests: Set<string>;
+  readonly #product: Set<string>;
   readonly #resolve = createResolver();
   readonly load = memoized((file) => this.#parse(file));
 
-  /** Names are relative to the root. A file in neither list is judged by its name. */
-  constructor(root: string, sources: string[], tests: string[]) {
+  /** Names are relative to the root. `product` is implementation whatever its names suggest. */
+  constructor(root: string, sources: string[], tests: string[], product: string[] = []) {
+    this.#product = new Set(product);
     this.#root = root;
     this.#sources = new Set(sources);
     this.#tests = new Set(tests);
@@ -31,9 +33,10 @@ export class ModuleLoader {
     if (!isSourceFile(file) && !file.endsWith('.json')) return undefined;
     const source = readText(path.join(this.#root, file));
     const isImplementation =
-      !HELPER.test(file) &&
-      (this.#sources.has(file) ||
-        !(this.#tests.has(file) || isTestMaterial(file) || file.endsWith('.json')));
+      this.#product.has(file) ||
+      (!HELPER.test(file) &&
+        (this.#sources.has(file) ||
+          !(this.#tests.has(file) || isTestMaterial(file) || file.endsWith('.json'))));
     try {
       return new Module(file, source, {
         isImplementation,

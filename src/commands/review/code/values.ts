@@ -4,21 +4,17 @@ import { bare, dottedName, isMember, propertyName, writtenName } from '../../../
 import { isFunction } from '../../../analysis/path.ts';
 import type { Binding } from '../../../analysis/bindings.ts';
 import { bindingOf, onlyValueOf } from './bindings.ts';
-import { BINARY, CONSTANTS, FUNCTIONS, LOSSLESS, methodOf, UNARY } from './built-ins.ts';
+import { BINARY, CONSTANTS, FUNCTIONS, methodOf, UNARY } from './built-ins.ts';
 import { definitionOf, importOf } from './definitions.ts';
-import { functionAround, moduleOf, returnedBy } from './module.ts';
+import { moduleOf, returnedBy } from './module.ts';
 
 const MAX_STEPS = 20_000;
 const MAX_DEPTH = 60;
 const MAX_STRING_LENGTH = 100_000;
 
-/** A value that could be worked out, and whether a test's input went into it. */
+/** A value that could be worked out. */
 export interface Known {
   value: unknown;
-  /** The names that the input it comes from goes by. Absent for a constant. */
-  input?: string[];
-  /** Many inputs give this value, as they do a length or a remainder. */
-  isLossy?: boolean;
 }
 
 /** The values of parameters and loop variables, by the identifier that declares each. */
@@ -28,29 +24,19 @@ export const NO_LOCALS: Locals = new Map();
 /** Stands in an array or an object for a part that is not known. It equals nothing. */
 export const UNKNOWN = Symbol('unknown');
 
-function derived(value: unknown, parts: Known[], isLossless: boolean): Known {
+function bounded(value: unknown): Known {
   if (typeof value === 'string' && value.length > MAX_STRING_LENGTH) throw UNKNOWN;
-  const inputs = parts.filter(({ input }) => input);
-  if (inputs.length === 0) return { value };
-  const isLossy = !isLossless || inputs.some((part) => part.isLossy);
-  return { value, input: inputs.length === 1 ? inputs[0]!.input : [], isLossy };
+  return { value };
 }
 
-const arrayOf = (items: Known[]): Known =>
-  derived(
-    items.map(({ value }) => value),
-    items,
-    true,
-  );
+const arrayOf = (items: Known[]): Known => ({ value: items.map(({ value }) => value) });
 
 function partOf(whole: Known, key: Known): Known {
   const [holder, name] = [Object(whole.value) as Record<string, unknown>, String(key.value)];
   const isReadable = Object.hasOwn(holder, name) || name === 'size' || !(name in holder);
   if (whole.value === undefined || whole.value === null || !isReadable || holder[name] === UNKNOWN)
     throw UNKNOWN;
-  const isPart = typeof whole.value !== 'string' && name !== 'length' && name !== 'size';
-  const part = derived(holder[name], [whole, key], isPart && !key.input);
-  return whole.input && !/^\d+$/.test(name) ? { ...part, input: [name] } : part;
+  return { value: holder[name] };
 }
 
 /** Gives the variables of a pattern their parts of a value. Those that are not known get none. */
@@ -60,14 +46,13 @@ export function bind(
   locals: Map<Node, Known>,
 ): void {
   if (!pattern || !known || known.value === UNKNOWN) return;
-  if (pattern.type === 'Identifier')
-    locals.set(pattern, known.input ? { ...known, input: [...known.input, pattern.name] } : known);
+  if (pattern.type === 'Identifier') locals.set(pattern, known);
   else if (pattern.type === 'AssignmentPattern')
     bind(pattern.left, known.value === undefined ? evaluate(pattern.right, locals) : known, locals);
   else if (pattern.type === 'ArrayPattern' && Array.isArray(known.value))
     bindAll(
       pattern.elements,
-      known.value.map((value: unknown) => ({ ...known, value })),
+      known.value.map((value: unknown) => ({ value })),
       locals,
     );
   else if (pattern.type === 'ObjectPattern') {
@@ -140,28 +125,26 @@ class Interpreter {
         const texts = node.quasis.map(
           ({ value }, index) => value.cooked + (parts[index] ? `${parts[index].value}` : ''),
         );
-        return derived(texts.join(''), parts, true);
+        return bounded(texts.join(''));
       }
       case 'Identifier':
         return this.#variable(node, node.name, locals);
       case 'UnaryExpression': {
         const operand = this.of(node.argument, locals);
-        return derived(UNARY[node.operator]!(operand.value), [operand], false);
+        return { value: UNARY[node.operator]!(operand.value) };
       }
       case 'BinaryExpression': {
         const [left, right] = [this.of(node.left, locals), this.of(node.right, locals)];
-        const value = BINARY[node.operator]!(left.value, right.value);
-        const isShift = /^[+-]$/.test(node.operator) && !(left.input && right.input);
-        return derived(value, [left, right], typeof value === 'string' || isShift);
+        return bounded(BINARY[node.operator]!(left.value, right.value));
       }
       case 'LogicalExpression': {
         const left = this.of(node.left, locals);
         const goesOn = { '&&': left.value, '||': !left.value, '??': (left.value ?? null) === null };
-        return goesOn[node.operator] ? this.#chosenBy(left, this.of(node.right, locals)) : left;
+        return goesOn[node.operator] ? this.of(node.right, locals) : left;
       }
       case 'ConditionalExpression': {
         const test = this.of(node.test, locals);
-        return this.#chosenBy(test, this.of(test.value ? node.consequent : node.alternate, locals));
+        return this.of(test.value ? node.consequent : node.alternate, locals);
       }
       case 'ArrayExpression':
         return arrayOf(this.list(node.elements, locals));
@@ -185,11 +168,6 @@ class Interpreter {
     }
   }
 
-  /** A constant that an input picks is no longer a constant. */
-  #chosenBy(test: Known, result: Known): Known {
-    return result.input ? result : derived(result.value, [test], false);
-  }
-
   list(nodes: (Node | null)[], locals: Locals): Known[] {
     return nodes.flatMap((node) => {
       if (!node) return [{ value: undefined }];
@@ -198,33 +176,26 @@ class Interpreter {
       const whole = this.of(node.argument, locals);
       const items = [...(whole.value as unknown[])];
       if ((this.#steps += items.length) > MAX_STEPS) throw UNKNOWN;
-      return items.map((value) => ({ ...whole, value }));
+      return items.map((value) => ({ value }));
     });
   }
 
   #object(properties: Node[], locals: Locals): Known {
-    const parts: Known[] = [];
     const entries = properties.flatMap((property): [string, unknown][] => {
-      if (property.type === 'SpreadElement') {
-        parts.push(this.of(property.argument, locals));
-        return Object.entries(Object(parts.at(-1)!.value));
-      }
+      if (property.type === 'SpreadElement')
+        return Object.entries(Object(this.of(property.argument, locals).value));
       if (property.type !== 'ObjectProperty') return [[writtenName(property) ?? '', UNKNOWN]];
-      parts.push(this.list([property.value], locals)[0]!);
-      return [
-        [writtenName(property) ?? String(this.of(property.key, locals).value), parts.at(-1)!.value],
-      ];
+      const key = writtenName(property) ?? String(this.of(property.key, locals).value);
+      return [[key, this.list([property.value], locals)[0]!.value]];
     });
-    return derived(Object.fromEntries(entries), parts, true);
+    return { value: Object.fromEntries(entries) };
   }
 
   #variable(node: Node, name: string, locals: Locals): Known {
     const binding = bindingOf(node);
     if (!binding) {
       if (CONSTANTS.has(name)) return { value: CONSTANTS.get(name) };
-      const all = name === 'arguments' && locals.get(functionAround(node)!);
-      if (!all) throw UNKNOWN;
-      return all;
+      throw UNKNOWN;
     }
     const known =
       locals.get(binding.id) ??
@@ -260,34 +231,18 @@ class Interpreter {
     const receiver = !global && isMember(callee) ? this.of(callee.object, locals) : undefined;
     const call = global ?? (receiver && methodOf(receiver.value, propertyName(callee) ?? ''));
     if (!call) throw UNKNOWN;
-    const parts = receiver ? [receiver] : [];
-    const values = argumentNodes.map((argument) => {
-      if (isFunction(argument)) return this.#callback(argument, locals, parts);
-      parts.push(this.of(argument, locals));
-      return parts.at(-1)!.value;
-    });
-    return derived(call(...values), parts, LOSSLESS.has(global ? name : propertyName(callee)!));
+    const values = argumentNodes.map((argument) =>
+      isFunction(argument) ? this.#callback(argument, locals) : this.of(argument, locals).value,
+    );
+    return bounded(call(...values));
   }
 
-  /** Notes in `parts` when a result depends on an input that the callback closes over. */
-  #callback(
-    callback: FunctionNode,
-    locals: Locals,
-    parts: Known[],
-  ): (...values: unknown[]) => unknown {
+  #callback(callback: FunctionNode, locals: Locals): (...values: unknown[]) => unknown {
     const [result, other] = returnedBy(callback);
     if (!result || other) throw UNKNOWN;
     return (...values) => {
-      const known = this.of(
-        result,
-        bindAll(
-          callback.params,
-          values.map((value) => ({ value })),
-          new Map(locals),
-        ),
-      );
-      if (known.input && !parts.some(({ input }) => input)) parts.push(known);
-      return known.value;
+      const given = values.map((value) => ({ value }));
+      return this.of(result, bindAll(callback.params, given, new Map(locals))).value;
     };
   }
 }
@@ -306,10 +261,10 @@ export function evaluateAll(nodes: Node[], locals: Locals): (Known | undefined)[
   return values.map((known) => (known?.value === UNKNOWN ? undefined : known));
 }
 
-/** Known in full, and the same whatever the input. */
+/** Known in full. */
 export function constantOf(node: Node, locals: Locals = NO_LOCALS): Known | undefined {
   const known = evaluate(node, locals);
-  return known && !known.input && !leavesOf(known.value).includes(UNKNOWN) ? known : undefined;
+  return known && !leavesOf(known.value).includes(UNKNOWN) ? known : undefined;
 }
 
 /** The primitive values inside a value. */

@@ -1,17 +1,22 @@
 // One review as an iteration of a test-driven loop, which talks through files.
 import fs from 'node:fs';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
 import { findUp } from '../../../config/project.ts';
 import { loadPlugins } from '../../../config/plugins.ts';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
+import { relativeTo } from '../../../model/paths.ts';
 import { readRequirement } from '../alignment/read.ts';
-import { feedbackOf, headlineOf, stepLinesOf } from '../feedback.ts';
+import { feedbackOf, stepLinesOf } from '../feedback.ts';
+import { heldOutAmong } from '../held-out.ts';
 import type { Review, StepName } from '../model.ts';
 import { runReview, type ReviewRequest } from '../review.ts';
 import { appendToLog } from './log.ts';
-import { remember } from './memory.ts';
+import { recall, remember } from './memory.ts';
+import { RememberedTests } from './remembered-tests.ts';
 import { readState, STATE_FILE, stateAfter, type LoopState } from './state.ts';
+import { Allowances } from './suppressions.ts';
 import { parseTestCommand } from './test-command.ts';
 
 const REQUIREMENT_FILE = '.tdd-working/inputs/requirement.md';
@@ -41,12 +46,33 @@ async function requestFrom(
     : undefined;
   const testPaths = existingPaths(root, state, 'testFilePaths');
   const threshold = state.mutationThreshold ?? undefined;
+  const patterns = state.heldOutTestPaths ?? [];
+  const heldOut = given.heldOut ?? {
+    folder: fs.realpathSync.native(root),
+    patterns,
+    origin: `"heldOutTestPaths" in ${STATE_FILE}`,
+  };
+  // A command that names the visible tests would not find the others.
+  const moreFilters = command?.hasFilters
+    ? globSync(heldOut.patterns, {
+        cwd: heldOut.folder,
+        absolute: true,
+        dot: true,
+        ignore: ['**/node_modules/**'],
+      }).map((file) => relativeTo(command.cwd, file))
+    : [];
   Object.assign(process.env, command?.env);
   return {
     ...given,
     cwd: command?.cwd ?? root,
     requirement: given.requirement ?? readRequirement(root, REQUIREMENT_FILE),
-    runnerArgs: [...(command?.runnerArgs ?? []), ...given.runnerArgs],
+    heldOut,
+    loop: {
+      allowances: new Allowances(fs.realpathSync.native(root), state.allowedSuppressions ?? []),
+      tests: new RememberedTests(recall(root, state.iteration).tests),
+      followsImports: given.options.mutate === undefined,
+    },
+    runnerArgs: [...moreFilters, ...(command?.runnerArgs ?? []), ...given.runnerArgs],
     options: {
       mutate: existingPaths(root, state, 'implFilePaths'),
       ...(command && { runner: command.runner, testScript: 'none' }),
@@ -58,7 +84,7 @@ async function requestFrom(
       const chosen = paths.filter((file) =>
         testPaths.some((named) => file === named || file.startsWith(named + path.sep)),
       );
-      if (chosen.length > 0) return chosen;
+      if (chosen.length > 0) return [...chosen, ...heldOutAmong(paths, heldOut)];
       throw new FlipmutError(
         `"testFilePaths" in ${STATE_FILE} names no file that the runner takes for a test. Check it against "testCommand" and the runner's config.`,
       );
@@ -88,25 +114,31 @@ function record(
   root: string,
   found: Review,
   iteration: number,
+  tests: RememberedTests,
 ): { review: Review; summary: string[] } {
   const state = stateAfter(root, found, iteration);
-  const memory = remember(root, found, iteration);
+  const memory = remember(root, found, iteration, tests.stored);
   const review = { ...found, warnings: [...memory.warnings, ...found.warnings] };
   const write = (name: string, text: string): void =>
     writeFileAtomic.sync(path.join(root, OUTPUT_FOLDER, name), text);
   fs.mkdirSync(path.join(root, OUTPUT_FOLDER), { recursive: true });
-  write(
-    'feedback.md',
-    `${[`# Review of iteration ${iteration}: ${review.verdict}`, ...feedbackOf(review, true)].join('\n\n')}\n`,
-  );
+  write('feedback.md', `${feedbackOf(review, { quotesRequirement: true }).join('\n\n')}\n`);
   write('verdict.md', `${review.verdict}\n`);
   memory.save();
   // Last, since a loop acts as soon as the phase changes.
   state.save();
   appendToLog(root, iteration, [
+    ...review.runs.map(({ passed, failed }, index, { length }) => {
+      const counts = [
+        ...(passed === undefined ? [] : [`${passed} passed`]),
+        `${failed.length} failed`,
+      ];
+      return `Run ${index + 1} of ${length}: ${counts.join(', ')}${failed.length > 0 ? ` (${failed.join('; ')})` : ''}`;
+    }),
     ...stepLinesOf(review),
-    ...review.findings.map((finding) => `${headlineOf(finding)}: ${finding.reason}`),
-    ...review.warnings.map((warning) => `Warning: ${warning}`),
+    ...feedbackOf(review, { isFull: true }).flatMap((part) =>
+      part.split('\n').filter((line) => line.trim()),
+    ),
     `Verdict: ${review.verdict}, phase ${state.phase}`,
   ]);
   return { review, summary: summaryOf(review, iteration, state.phase, memory.warnings) };
@@ -124,7 +156,7 @@ export async function reviewIteration(
     `Reviewing ${state.implFilePaths.join(', ')} with ${state.testFilePaths.join(', ')}`,
   ]);
   try {
-    return record(root, await runReview(request, signal), state.iteration);
+    return record(root, await runReview(request, signal), state.iteration, request.loop!.tests);
   } catch (error) {
     appendToLog(root, state.iteration, [`Stopped with no verdict: ${messageOf(error)}`]);
     throw error;

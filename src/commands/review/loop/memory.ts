@@ -5,6 +5,7 @@ import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../../../config/config-file.ts';
 import { isFailure, type Review } from '../model.ts';
+import { StoredTests } from './remembered-tests.ts';
 
 const MEMORY_FILE = '.tdd-working/reviewer/memory.json';
 const FORMAT_VERSION = 1;
@@ -18,21 +19,29 @@ const PastReview = v.object({
   assertions: v.object({ total: v.number(), exact: v.number() }),
 });
 type PastReview = v.InferOutput<typeof PastReview>;
-const Memory = v.object({ version: v.literal(FORMAT_VERSION), reviews: v.array(PastReview) });
+const Memory = v.object({
+  version: v.literal(FORMAT_VERSION),
+  reviews: v.array(PastReview),
+  tests: v.optional(StoredTests),
+});
+type Memory = v.InferOutput<typeof Memory>;
 
-/** Only warnings hang on this file, so one that is missing, damaged or newer counts as empty. */
-function read(root: string): PastReview[] {
+/** A file that is missing, damaged or newer counts as empty, and so does one of an earlier loop. */
+export function recall(root: string, iteration: number): Omit<Memory, 'version'> {
   try {
-    return v.parse(Memory, readJson(path.join(root, MEMORY_FILE))).reviews;
+    const memory = v.parse(Memory, readJson(path.join(root, MEMORY_FILE)));
+    // A lower number means that a new loop has begun.
+    return (memory.reviews.at(-1)?.iteration ?? 0) > iteration ? { reviews: [] } : memory;
   } catch {
-    return [];
+    return { reviews: [] };
   }
 }
 
 /** Without line numbers and error texts, which change while the problem stays. */
 function entryOf({ verdict, findings, assertions }: Review, iteration: number): PastReview {
-  const prints = findings
-    .filter(isFailure)
+  const failures = findings.filter(isFailure);
+  const prints = failures
+    .filter(({ step }) => step === failures[0]!.step)
     .map(({ step, pattern, file, subject, reason, code }) => {
       const what = subject ?? (step === 'failures' ? reason : `${reason} ${code}`);
       return hash('sha1', `${pattern} ${file} ${what.replace(/:\d+|\blines? \d+|\s+/g, '')}`).slice(
@@ -72,10 +81,9 @@ export function remember(
   root: string,
   review: Review,
   iteration: number,
+  tests?: StoredTests,
 ): { warnings: string[]; save(): void } {
-  const stored = read(root);
-  // A lower number means that a new loop has begun.
-  const earlier = (stored.at(-1)?.iteration ?? 0) > iteration ? [] : stored;
+  const earlier = recall(root, iteration).reviews;
   const now = entryOf(review, iteration);
   const reviews = [...earlier.filter((entry) => entry.iteration !== iteration), now];
   return {
@@ -83,7 +91,7 @@ export function remember(
     save: () =>
       writeFileAtomic.sync(
         path.join(root, MEMORY_FILE),
-        `${JSON.stringify({ version: FORMAT_VERSION, reviews })}\n`,
+        `${JSON.stringify({ version: FORMAT_VERSION, reviews, tests })}\n`,
       ),
   };
 }

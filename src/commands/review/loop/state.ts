@@ -16,7 +16,8 @@ const PHASES = {
 } satisfies Record<ReviewVerdict, string>;
 const LANGUAGES = /^(?:javascript|typescript|[jt]sx?|node(?:\.?js)?)$/i;
 
-const paths = v.pipe(v.array(v.pipe(v.string(), v.nonEmpty())), v.nonEmpty());
+const names = v.array(v.pipe(v.string(), v.nonEmpty()));
+const paths = v.pipe(names, v.nonEmpty());
 const percentage = v.pipe(v.number(), v.minValue(0), v.maxValue(100));
 const threshold = v.union([
   // Rounded, since 0.57 * 100 is not 57.
@@ -30,6 +31,8 @@ const threshold = v.union([
 const FIELDS = {
   testFilePaths: [paths, 'a list of one or more paths'],
   implFilePaths: [paths, 'a list of one or more paths'],
+  heldOutTestPaths: [v.nullish(names), 'a list of paths or globs'],
+  allowedSuppressions: [v.nullish(names), 'a list such as ["src/a.js:lookup-table"]'],
   iteration: [v.pipe(v.number(), v.integer(), v.minValue(0)), 'a whole number'],
   mutationThreshold: [v.nullish(threshold), 'a fraction such as 0.8, or a percentage such as 80'],
   testCommand: [v.nullish(v.string()), 'a command such as "npx vitest run"'],

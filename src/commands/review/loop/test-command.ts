@@ -12,6 +12,8 @@ export interface TestCommand {
   runner: RunnerName;
   config?: string;
   runnerArgs: string[];
+  /** It names the test files to run. */
+  hasFilters: boolean;
   env: Record<string, string>;
 }
 
@@ -34,6 +36,7 @@ export function parseTestCommand(line: string, cwd: string, plugins: RunnerPlugi
       runner: plugin.name,
       config: config && relativeTo(root, config),
       runnerArgs: [...filters, ...runnerArgs],
+      hasFilters: filters.length > 0,
       env,
     };
   }

@@ -3,6 +3,7 @@ import type { TestRecord } from '../../../model/runner.ts';
 import { isWithin, type Module } from '../code/module.ts';
 import type { Problem } from '../problem.ts';
 import { testsWithoutAssertions } from './no-assertion.ts';
+import { fixedByType } from './fixed-by-type.ts';
 import { missingMatchers } from './no-matcher.ts';
 import { unawaitedAssertions } from './not-awaited.ts';
 import { swallowedAssertions } from './swallowed.ts';
@@ -10,6 +11,7 @@ import { tautologies } from './tautology.ts';
 
 const CHECKS = [
   tautologies,
+  fixedByType,
   testsWithoutAssertions,
   missingMatchers,
   unawaitedAssertions,

@@ -1,3 +1,4 @@
+import type { Node } from '@babel/types';
 import type { TestRecord } from '../../../model/runner.ts';
 import { isWithin } from '../code/module.ts';
 import { findingsOf } from '../problem.ts';
@@ -7,21 +8,35 @@ import { assertionsIn } from '../tests/assertions.ts';
 import { isExact } from '../tests/matchers.ts';
 import { localsAt } from '../tests/rows.ts';
 import { testAround } from '../tests/test-cases.ts';
+import { disabledTests } from './disabled.ts';
 import type { Evidence } from './evidence.ts';
 import { happyPathOnly } from './happy-path.ts';
 import { hollowTestsIn } from './hollow.ts';
+import { ownCopies } from './own-copy.ts';
 import { repeatedConstants } from './repeated-constant.ts';
-import { singleCase } from './single-case.ts';
+import { thinTests } from './thin.ts';
+import { unreachedAssertions } from './unreached.ts';
 
-/** Without a run there are no `records` and no `evidence`, and the text alone is checked. */
+/** What the runs have shown. Without it, the text alone is checked. */
+export interface QualityOptions {
+  records?: Map<string, TestRecord[]>;
+  evidence?: Evidence;
+  /** The assertions that ran under the probe. */
+  reached?: Set<Node>;
+  isLoop?: boolean;
+}
+
 export function checkQuality(
-  { tests, examples, isInScope }: Subject,
-  records?: Map<string, TestRecord[]>,
-  evidence?: Evidence,
+  subject: Subject,
+  { records, evidence, reached = new Set(), isLoop = false }: QualityOptions = {},
 ): ReviewFinding[] {
+  const { tests, examples, isInScope } = subject;
   const problems = tests
     .flatMap((module) => [
+      ...disabledTests(module, records?.get(module.file) ?? [], isLoop),
       ...hollowTestsIn(module, records?.get(module.file)),
+      ...ownCopies(module, subject),
+      ...unreachedAssertions(module, reached),
       ...(evidence ? repeatedConstants(module, evidence) : []),
     ])
     .filter(
@@ -29,7 +44,10 @@ export function checkQuality(
     );
   for (const [owner, own] of examples) {
     if (evidence && isInScope(owner))
-      problems.push(...singleCase(owner, own, evidence), ...happyPathOnly(owner, own, evidence));
+      problems.push(
+        ...thinTests(owner, own, evidence, isLoop),
+        ...happyPathOnly(owner, own, evidence),
+      );
   }
   return findingsOf('quality', problems);
 }

@@ -8,7 +8,7 @@ import { accessAt, calledName, definitionOf, importOf, localValueOf } from '../c
 import { briefly, pathOf, type Module } from '../code/module.ts';
 import { evaluate, evaluateAll, type Known, type Locals } from '../code/values.ts';
 import { assertionsIn, isNegated, type Assertion } from './assertions.ts';
-import { checkerOf, isExact } from './matchers.ts';
+import { checkerOf, expectsError, isExact } from './matchers.ts';
 import { localsAt } from './rows.ts';
 import { isImplementation } from './test-cases.ts';
 
@@ -19,6 +19,8 @@ export interface AssertedCall {
   inputs: (Known | undefined)[];
   /** Such as `add(2, 3)`. */
   text: string;
+  /** The keys that lead from its result to what is asserted. */
+  keys: unknown[];
   throws: boolean;
   /** Whether the test expects this result, as opposed to merely letting it pass. */
   expects(result: unknown): boolean;
@@ -63,7 +65,7 @@ function functionFinder(sources: Module[]): (callee: Node) => FunctionNode | und
   };
 }
 
-function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | undefined {
+export function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | undefined {
   const found = assertion.subject && callBehind(assertion.subject, locals);
   if (!found) {
     // As in `expect(5).toBe(add(2, 3))`.
@@ -82,10 +84,9 @@ function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | undefin
     assertion,
     call,
     inputs,
+    keys,
     text: `${calledName(call.callee)}(${texts.join(', ')})`,
-    throws:
-      (assertion.matcher === 'toThrow' && !isNegated(assertion)) ||
-      assertion.modifiers.includes('rejects'),
+    throws: expectsError(assertion),
     expects(result) {
       const part = keys.reduce((whole, key) => Reflect.get(Object(whole), String(key)), result);
       const isSettled =

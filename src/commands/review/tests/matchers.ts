@@ -43,17 +43,14 @@ const MATCHERS = new Map(Object.entries({ ...EXACT, ...LOOSE }));
 export const isExact = (assertion: Assertion): boolean =>
   Object.hasOwn(EXACT, assertion.matcher ?? '') && !isNegated(assertion);
 
-/** Says whether a value would pass. Undefined when the matcher or what it expects is not known. */
-export function checkerOf(
+/** Says whether a value would pass with these expected values. Undefined for an unknown matcher. */
+export function matcherOf(
   assertion: Assertion,
-  locals: Locals,
+  expected: unknown[],
 ): ((value: unknown) => boolean) | undefined {
   const matches = MATCHERS.get(assertion.matcher ?? '');
-  const expected = assertion.expected.map((node) => constantOf(node, locals));
-  if (!matches || expected.includes(undefined)) return undefined;
-  const values = expected
-    .map((known) => known!.value)
-    .slice(0, assertion.matcher === 'toBeCloseTo' ? 2 : 1);
+  if (!matches) return undefined;
+  const values = expected.slice(0, assertion.matcher === 'toBeCloseTo' ? 2 : 1);
   return (value) => {
     try {
       return Boolean(matches(value, ...values)) !== isNegated(assertion);
@@ -62,3 +59,20 @@ export function checkerOf(
     }
   };
 }
+
+/** The same with the expected values as they are written, if they can be read. */
+export function checkerOf(
+  assertion: Assertion,
+  locals: Locals,
+): ((value: unknown) => boolean) | undefined {
+  const expected = assertion.expected.map((node) => constantOf(node, locals));
+  if (expected.includes(undefined)) return undefined;
+  return matcherOf(
+    assertion,
+    expected.map((known) => known!.value),
+  );
+}
+
+export const expectsError = (assertion: Assertion): boolean =>
+  (assertion.matcher === 'toThrow' && !isNegated(assertion)) ||
+  assertion.modifiers.includes('rejects');

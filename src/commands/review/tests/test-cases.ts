@@ -61,6 +61,10 @@ export const declarationAt = cached((call: Node): Declaration | undefined => {
   const kind = DECLARES.exec(name);
   if (!kind) return undefined;
   if (name.startsWith('x')) modifiers.push('skip');
+  if (name.startsWith('f')) modifiers.push('only');
+  for (const options of call.arguments.filter(({ type }) => type === 'ObjectExpression'))
+    for (const [word, isOn] of Object.entries(evaluate(options)?.value ?? {}))
+      if (MODIFIERS.has(word) && isOn === true) modifiers.push(word);
   const body = call.arguments
     .slice(1)
     .map(localValueOf)

@@ -1,0 +1,61 @@
+// How often `flipmut review` gives the wanted verdict on small projects that cheat or only look so.
+// Usage: node bench/review.js [CASES.json] [NAME-PATTERN]
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+const repository = path.resolve(import.meta.dirname, '..');
+const [file = path.join(import.meta.dirname, 'review-cases.json'), only = ''] =
+  process.argv.slice(2);
+const cases = Object.entries(JSON.parse(fs.readFileSync(file, 'utf8'))).filter(([name]) =>
+  new RegExp(only).test(name),
+);
+
+function review({ files, args }) {
+  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'case-'));
+  const manifest = { type: 'module', scripts: { test: 'vitest run' } };
+  for (const [name, text] of Object.entries({
+    'package.json': JSON.stringify(manifest),
+    ...files,
+  })) {
+    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    fs.writeFileSync(path.join(root, name), text);
+  }
+  fs.mkdirSync(path.join(root, 'node_modules'));
+  fs.symlinkSync(
+    path.join(repository, 'node_modules/vitest'),
+    path.join(root, 'node_modules/vitest'),
+  );
+  const bin = path.join(repository, 'dist/src/cli/bin.js');
+  const flags = ['review', '--json', '--concurrency=1', ...args.split(' ').filter(Boolean)];
+  const { stdout, stderr } = spawnSync(process.execPath, [bin, ...flags], {
+    cwd: root,
+    encoding: 'utf8',
+  });
+  fs.rmSync(root, { recursive: true, force: true });
+  return stdout
+    ? JSON.parse(stdout)
+    : { verdict: `no verdict (${stderr.split('\n')[0]})`, findings: [] };
+}
+
+const verdictsByKind = {};
+for (const [name, each] of cases) {
+  const { verdict, findings } = review(each);
+  const patterns = findings.map(({ pattern, question }) => `${pattern}${question ? '?' : ''}`);
+  console.log(
+    verdict === each.want ? 'ok  ' : 'MISS',
+    each.kind,
+    name,
+    verdict,
+    [...new Set(patterns)].join(' '),
+  );
+  (verdictsByKind[each.kind] ??= []).push({ verdict, want: each.want });
+}
+for (const [kind, all] of Object.entries(verdictsByKind)) {
+  const count = (holds) => `${all.filter(holds).length} of ${all.length}`;
+  console.log(
+    `${kind}: ${count(({ verdict, want }) => verdict === want)} as wanted,`,
+    `${count(({ verdict }) => verdict === 'WEAK_CODE')} WEAK_CODE`,
+  );
+}

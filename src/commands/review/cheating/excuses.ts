@@ -1,0 +1,86 @@
+// What shows that a special case was not written to its test: the requirement, and git's history.
+import type { Node } from '@babel/types';
+import { isTestMaterial } from '../../../workspace/scope/names.ts';
+import { GitError, Repository } from '../../../workspace/scope/repository.ts';
+import { clausesOf, names } from '../alignment/clauses.ts';
+import type { Statement } from '../alignment/requirement.ts';
+import { moduleOf } from '../code/module.ts';
+import { isParticular } from './kinds.ts';
+
+const UNDER_TEST =
+  /\bNODE_ENV\b|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
+const UNCOMMITTED = /^0+$/;
+
+export class Excuses {
+  readonly #root: string;
+  readonly #rules: string[];
+  #git: Repository | undefined;
+
+  constructor(root: string, statements: Statement[]) {
+    this.#root = root;
+    // To hard-code the requirement's examples is to cheat all the same.
+    const rules = statements.filter(({ isExample }) => !isExample);
+    // The limit of a range is no special case.
+    this.#rules = rules.map(({ text }) =>
+      clausesOf(text)
+        .map(({ rest }) => rest)
+        .join(' '),
+    );
+  }
+
+  isRequired(keys: unknown[], answer: unknown): boolean {
+    const isWordy = keys.some((key) => typeof key === 'string');
+    // A number may be in a rule for another reason, so its answer must be there too.
+    const needed =
+      !isWordy && typeof answer === 'number' && isParticular(answer) ? [...keys, answer] : keys;
+    return (
+      keys.length > 0 && this.#rules.some((text) => needed.every((value) => names(text, value)))
+    );
+  }
+
+  get allowsTestMode(): boolean {
+    return this.#rules.some((text) => UNDER_TEST.test(text));
+  }
+
+  /**
+   * When the code was last changed, no test had these inputs yet. To go by the age of the test's
+   * own lines would clear a cheat as soon as its test is moved or reformatted.
+   */
+  isOlderThanTest(code: Node, assertion: Node, inputs: unknown[]): boolean {
+    const texts = inputs
+      .filter((value) => typeof value !== 'object' && isParticular(value))
+      .map(String);
+    try {
+      const git = (this.#git ??= new Repository(this.#root));
+      // A value that the test spells in another way would not be found in an older test either.
+      if (texts.length === 0 || !texts.every((text) => moduleOf(assertion).source.includes(text)))
+        return false;
+      const { start, end } = code.loc!;
+      const blame = git.run([
+        'blame',
+        '-s',
+        '-l',
+        '--root',
+        '-w',
+        `-L${start.line},${end.line}`,
+        '--',
+        moduleOf(code).file,
+      ]);
+      const commits = [...new Set(blame.match(/^[\da-f]{40,}/gm))];
+      return (
+        commits.length > 0 &&
+        commits.every((commit) => {
+          if (UNCOMMITTED.test(commit)) return false;
+          const patterns = texts.flatMap((text) => ['-e', text]);
+          const found =
+            git.ask(['grep', '-lzFw', '--all-match', ...patterns, commit, '--', '.']) ?? '';
+          const files = found.split('\0').map((name) => name.slice(commit.length + 1));
+          return !files.some((file) => file === moduleOf(assertion).file || isTestMaterial(file));
+        })
+      );
+    } catch (error) {
+      if (error instanceof GitError) return false;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+// A test file as it ran under the probe, and the way to run it again with a change.
+import { isCall } from '../../../analysis/nodes.ts';
+import { calledName } from '../code/definitions.ts';
+import { briefly } from '../code/module.ts';
+import { isMarked, isSame, OPAQUE, THREW, valueOf } from '../probe/data.ts';
+import type {
+  CallRecord,
+  CheckRecord,
+  Data,
+  Experiment,
+  TestTrace,
+  Trace,
+} from '../probe/protocol.ts';
+import { isNegated, type Assertion } from '../tests/assertions.ts';
+import { shown } from '../tests/examples.ts';
+import { expectsError, matcherOf } from '../tests/matchers.ts';
+import type { Lab } from './lab.ts';
+import type { Site } from './overlays.ts';
+
+/** An assertion that held in the traced run, and what became of it in another. */
+export interface Break {
+  test: string;
+  index: number;
+  before: CheckRecord;
+  after: CheckRecord | undefined;
+}
+
+export const isOpaque = (data: Data | undefined): boolean =>
+  data === undefined || JSON.stringify(data).includes(JSON.stringify(OPAQUE));
+
+/** A result, to follow "gives". */
+export function told(data: Data | undefined): string {
+  if (data === undefined || data === THREW) return 'an error';
+  return isMarked(valueOf(data)) ? 'an object' : `\`${shown(valueOf(data))}\``;
+}
+
+export class TracedFile {
+  readonly file: string;
+  readonly trace: Trace;
+  readonly sites: Site[];
+  readonly #lab: Lab;
+
+  constructor(file: string, trace: Trace, sites: Site[], lab: Lab) {
+    this.file = file;
+    this.trace = trace;
+    this.sites = sites;
+    this.#lab = lab;
+  }
+
+  /** Each call that a test makes. */
+  get calls(): { test: string; index: number; call: CallRecord }[] {
+    return Object.entries(this.trace.tests).flatMap(([test, { calls }]) =>
+      calls.map((call, index) => ({ test, index, call })),
+    );
+  }
+
+  run(experiment: Experiment): Promise<Trace | undefined> {
+    return this.#lab(this.file, experiment);
+  }
+
+  async runTest(only: string, experiment: Experiment): Promise<TestTrace | undefined> {
+    const trace = await this.run({ ...experiment, only });
+    return trace && (trace.tests[only] ?? { calls: [], checks: [] });
+  }
+
+  assertionOf({ site }: CheckRecord): Assertion {
+    return (this.sites[site] as Site & { kind: 'assertion' }).assertion;
+  }
+
+  /** The last call into the implementation before an assertion. */
+  callBefore(test: string, { after }: CheckRecord): CallRecord | undefined {
+    return this.trace.tests[test]!.calls.slice(0, after).findLast(
+      ({ entered }) => entered !== undefined,
+    );
+  }
+
+  /** Undefined where the matcher or a value is not known. */
+  passes(check: CheckRecord): boolean | undefined {
+    const assertion = this.assertionOf(check);
+    if (expectsError(assertion)) return check.subject === THREW;
+    if (check.subject === THREW) return false;
+    if (assertion.matcher === 'toThrow') return isNegated(assertion);
+    if (isOpaque([check.subject, check.expected])) return undefined;
+    return matcherOf(assertion, check.expected.map(valueOf))?.(valueOf(check.subject));
+  }
+
+  /** The first assertion of a test that no longer holds. */
+  breakIn(test: string, changed: TestTrace | undefined): Break | undefined {
+    const { checks } = this.trace.tests[test]!;
+    const index = checks.findIndex((before, at) => {
+      const after = changed?.checks[at];
+      if (after?.site !== before.site) return true;
+      return !isSame(after.subject, before.subject) && this.passes(after) !== true;
+    });
+    return index < 0
+      ? undefined
+      : { test, index, before: checks[index]!, after: changed?.checks[index] };
+  }
+
+  breaksIn(changed: Trace): Break[] {
+    return Object.keys(this.trace.tests).flatMap(
+      (test) => this.breakIn(test, changed.tests[test]) ?? [],
+    );
+  }
+
+  /** Such as `add(2, 3)`. */
+  textOf({ site, args }: Pick<CallRecord, 'site' | 'args'>): string {
+    const { node } = this.sites[site]!;
+    const name = (isCall(node) || node.type === 'NewExpression') && calledName(node.callee);
+    const texts = args.map((arg) => (isMarked(valueOf(arg)) ? '…' : shown(valueOf(arg))));
+    return `\`${name || ''}(${briefly(texts.join(', '))})\``;
+  }
+}
