@@ -1,7 +1,7 @@
 // The advice on tests in the words that the terminal and the HTML report share.
 import type { Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
-import { duration, testTitle } from './terminal.ts';
+import { duration, inert, testTitle } from './terminal.ts';
 import { tallyOf, type TestAdvice, type TestTally } from './test-advice.ts';
 
 const SHARERS_SHOWN = 2;
@@ -53,12 +53,14 @@ export function listsOf({ killNothing, redundant }: TestAdvice): AdviceList[] {
   ].filter(({ rows }) => rows.length > 0);
 }
 
-export function conclusionOf({ all, removable }: TestAdvice): string {
+export function conclusionOf({ all, removable, files }: TestAdvice): string {
   if (removable.tests === 0)
     return `Of ${plural(all.tests, 'test')}, none is shown to be removable.`;
+  const where =
+    files.length === 1 ? inert(files[0]!) : `the ${plural(files.length, 'mutated file')}`;
   const time =
     removable.milliseconds === null
       ? ''
       : ` That would save ${timeOf(removable.milliseconds)} of ${timeOf(all.milliseconds)}.`;
-  return `${removable.tests.toLocaleString('en-US')} of ${plural(all.tests, 'test')} could go together without losing a kill.${time}`;
+  return `${removable.tests.toLocaleString('en-US')} of ${plural(all.tests, 'test')} could go together without losing a kill in ${where}.${time}`;
 }

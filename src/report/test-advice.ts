@@ -30,6 +30,8 @@ export interface TestTally {
 }
 
 export interface TestAdvice {
+  /** The files whose mutants it rests on. */
+  files: string[];
   all: TestTally;
   removable: TestTally;
   /** Both lists have the slowest first. */
@@ -129,7 +131,7 @@ function caveatsOf({ files, impact, tests }: AdvisedRun, mutants: JudgedMutant[]
   const judged = mutants.filter(({ status }) => isDetected(status) || isUndetected(status));
   const [pending, ignored] = [count('Pending'), count('Ignored')];
   return [
-    `This is advice, from ${plural(judged.length, 'mutant')} in ${plural(files.length, 'file')}${impact ? ' that a change concerns' : ''}. A test may guard what none of them changes, such as other code, types or a past bug, so read it before you remove it.`,
+    `This is advice, from ${plural(judged.length, 'mutant')} in ${plural(files.length, 'file')}${impact ? ' that a change concerns' : ''}. A test may guard what none of them changes: code that was not mutated, types or a past bug. So mutate all that a test runs, and read it, before you remove it.`,
     ignored > 0 &&
       `${plural(ignored, 'ignored mutant')} did not run, so a test of only a log line or an error's text kills nothing. --include-noise all runs them.`,
     pending > 0 && `${plural(pending, 'mutant')} not judged: the tests that may kill one all stay.`,
@@ -175,6 +177,7 @@ export function adviceOn(run: AdvisedRun): TestAdvice {
   }
   const slowestFirst = tests.toSorted((a, b) => (b.milliseconds ?? 0) - (a.milliseconds ?? 0));
   return {
+    files: run.files.map(({ file }) => file),
     all: tallyOf(tests),
     removable: tallyOf(tests.filter(({ id }) => removed.has(id))),
     killNothing: slowestFirst

@@ -7,7 +7,7 @@ const IDS = ['a', 'b', 'c', 'd'];
 const killed = (killedBy, rest) => ({ status: 'Killed', killedBy, coveredBy: IDS, ...rest });
 const runOf = (mutants, times = {}) => ({
   tests: IDS.map((id) => ({ id, file: 'x.test.js', name: id, milliseconds: times[id] ?? 1 })),
-  files: [{ mutants }],
+  files: [{ file: 'x.js', mutants }],
 });
 const removableIn = ({ killNothing, redundant }) =>
   [...killNothing.filter(({ removable }) => removable), ...redundant]
