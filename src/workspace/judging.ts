@@ -25,6 +25,8 @@ const SPOT_CHECK_SHARE = 0.05;
 const MIN_SPOT_CHECKS = 2;
 /** What misled in one test file may do so in others, so these follow a disagreement. */
 const CHECKS_AFTER_DISAGREEMENT = 20;
+/** What a check is taken to cost in new workers, in a pass that found all of them warm. */
+const UNSEEN_START_MILLISECONDS = 1000;
 const REASON = 'a spot check got another verdict there';
 
 export interface JudgingContext {
@@ -93,7 +95,7 @@ export class Judging {
           concurrency,
           least,
           until,
-          workerStartMilliseconds: milliseconds / (count || 1),
+          workerStartMilliseconds: count > 0 ? milliseconds / count : UNSEEN_START_MILLISECONDS,
           hasGlobalSetup: runner.warm?.tearDown !== undefined,
         }),
       );
