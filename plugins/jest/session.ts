@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
+import { intercept } from '../../src/worker/patch.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { currentRuntime } from '../../src/worker/worker.ts';
 import { checkSnapshots } from './circus.ts';
@@ -24,6 +25,7 @@ import { onCreateRuntime } from './runtime-hook.ts';
 import { WarmEnvironment } from './warm-environment.ts';
 
 const worker = currentRuntime();
+const STRAY_ERRORS = ['uncaughtException', 'unhandledRejection'];
 
 /** Runs test files, in the environment of the last run where it can. */
 export class Session {
@@ -50,14 +52,19 @@ export class Session {
     this.#Runtime = requireJest('jest-runtime', this.#data.jestFolder).default;
     this.#transforms = new Transforms(inputs);
     this.#transforms.use(this.#data);
+    // No listener would last: the circus of Jest 29 removes all as it starts, and puts none back.
+    intercept(process, 'emit', function (emit, args) {
+      if (emit(...args)) return true;
+      if (this !== process || !STRAY_ERRORS.includes(args[0] as string)) return false;
+      worker.log?.unhandledError(args[1]);
+      return true;
+    });
   }
 
   async run(log: RunLog): Promise<void> {
     const { tier, file, mutant } = log.request;
     // Circus has its own handlers while it runs, and leaves them behind when a file fails to load.
-    for (const event of ['uncaughtException', 'unhandledRejection']) {
-      process.removeAllListeners(event).on(event, (error) => worker.log?.unhandledError(error));
-    }
+    for (const event of STRAY_ERRORS) process.removeAllListeners(event);
     // Circus adds its saved listeners back after each flip, so they would pile up and slow the runs.
     process.removeAllListeners('rejectionHandled');
     try {

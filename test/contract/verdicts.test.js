@@ -58,14 +58,18 @@ onEveryVersion((toolchain) => {
   test('an unhandled rejection fails the run, as it does the plain one', async () => {
     const { verdicts } = await mutate(
       {
-        'src/a.js':
-          'export function fire() { const task = Promise.reject(new Error()); task.catch(() => {}); }',
-        'a.test.js': `import { fire } from './src/a.js';
-          test('fires', async () => { fire(); await new Promise((resolve) => setTimeout(resolve, 5)); });`,
+        'src/a.js': `export function fire() { const task = Promise.reject(new Error()); task.catch(() => {}); }
+          export function last() { const late = Promise.reject(new Error()); late.catch(() => {}); }`,
+        'a.test.js': `import { fire, last } from './src/a.js';
+          test('fires', async () => { fire(); await new Promise((resolve) => setTimeout(resolve, 5)); });
+          test('ends at once', () => { last(); });`,
       },
       'remove-statement',
     );
-    expect(verdicts).toEqual({ 'task.catch(() => {}); → ;': 'Killed' });
+    expect(verdicts).toEqual({
+      'task.catch(() => {}); → ;': 'Killed',
+      'late.catch(() => {}); → ;': 'Killed',
+    });
   });
 
   test('tests that depend on each other', async () => {
