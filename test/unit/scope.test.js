@@ -74,6 +74,8 @@ describe('the default scope', () => {
     'site/package.json': '{}',
     'site/src/page.js': '',
     'scripts/release.js': '',
+    'type_tests/test.ts': "import './utils';",
+    'type_tests/utils.ts': '',
     'reporter.js': '',
   };
 

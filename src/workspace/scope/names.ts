@@ -24,7 +24,8 @@ export const mayBeTooling = (file: string): boolean =>
   /(?:\.(?:config|conf|setup|workspace|preset)(?:\.\w+)+|(?:^|\/)(?:(?:gulp|grunt|danger|jake)file|setup-?tests?)\.\w+)$/i.test(
     file,
   ) ||
-  /(?:^|\/)__\w*(?:test|bench|perf)\w*__\//.test(file);
+  /(?:^|\/)__\w*(?:test|bench|perf)\w*__\//.test(file) ||
+  /^(?:[^/]+[_-]tests?|tests?[_-][^/]+)\//.test(file);
 
 /** Folders that hold no product code when they lie beside a `package.json`. */
 const BESIDE_THE_PRODUCT =
