@@ -102,6 +102,13 @@ export function dottedName(node: t.Node): string | undefined {
   return object ? `${object}.${property}` : undefined;
 }
 
+/** What a call, a `new` or a tagged template invokes. A compiler writes `(0, a.b)()` for `a.b()`. */
+export function calleeOf(node: t.Node): t.Node | undefined {
+  if (node.type === 'TaggedTemplateExpression') return node.tag;
+  if (!isCall(node) && node.type !== 'NewExpression') return undefined;
+  return node.callee.type === 'SequenceExpression' ? node.callee.expressions.at(-1) : node.callee;
+}
+
 /** `a.b` for `a.b()`, and empty for anything but a call of plain names. */
 export function calleeName(value: t.Node | null | undefined): string {
   const node = value ? withoutTypes(value) : undefined;

@@ -1,13 +1,8 @@
 // `--ignore-calls`: the calls that the user does not mean to test.
 import type { Node } from '@babel/types';
-import { bare, isCall, isMember, propertyName, withoutTypes } from '../../analysis/nodes.ts';
+import { bare, calleeOf, isMember, propertyName, withoutTypes } from '../../analysis/nodes.ts';
 import type { Candidate } from '../candidates.ts';
 import type { Filter } from './filter.ts';
-
-function calleeOf(node: Node): Node | undefined {
-  if (isCall(node) || node.type === 'NewExpression') return node.callee;
-  return node.type === 'TaggedTemplateExpression' ? node.tag : undefined;
-}
 
 /** `this.log.child.info` for `this.#log.child(a).info`. A part without a name is `?`. */
 function chainOf(callee: Node): string {

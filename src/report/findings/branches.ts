@@ -2,15 +2,14 @@
 import type { Node } from '@babel/types';
 import { bare, isCall, isCondition, isNegation, isTypeWrapper } from '../../analysis/nodes.ts';
 import { endOf, startOf, type Path } from '../../analysis/path.ts';
+import { cached } from '../../model/memoized.ts';
 import { isDetected } from '../../model/verdict.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
-export const statementsOf = (node: Node): Node[] =>
-  node.type === 'BlockStatement'
-    ? node.body.flatMap(statementsOf)
-    : node.type === 'SwitchCase'
-      ? node.consequent.flatMap(statementsOf)
-      : [node];
+export const statementsOf: (node: Node) => Node[] = cached((node: Node) => {
+  if (node.type === 'BlockStatement') return node.body.flatMap(statementsOf);
+  return node.type === 'SwitchCase' ? node.consequent.flatMap(statementsOf) : [node];
+});
 
 /** The whole condition that an expression is a part of, or else the whole `&&` or `||`. */
 export function wholeTestOf(path: Path): Path {

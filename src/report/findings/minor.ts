@@ -15,7 +15,7 @@ import {
 } from '../../analysis/nodes.ts';
 import { closest, contains, findInFunction, isFunction, type Path } from '../../analysis/path.ts';
 import { textOf } from '../../analysis/text.ts';
-import { guardOf, guardsBefore } from '../../mutate/filters/proofs/guards.ts';
+import { guardOf, guardsBefore } from '../../analysis/guards.ts';
 import { isLoggingCall } from '../../mutate/surroundings.ts';
 import { statementsOf, wholeTestOf } from './branches.ts';
 import type { Site } from './sites.ts';

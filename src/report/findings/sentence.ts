@@ -1,5 +1,5 @@
 // Says what is untested, in terms of the code rather than of the mutant.
-import { guardOf } from '../../mutate/filters/proofs/guards.ts';
+import { guardOf } from '../../analysis/guards.ts';
 import { declaredName } from '../../mutate/surroundings.ts';
 import { calleeName, isCall, isComparison, isMember } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';

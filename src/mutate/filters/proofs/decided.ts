@@ -2,8 +2,9 @@
 import type { Identifier, Node } from '@babel/types';
 import { bindingsIn } from '../../../analysis/bindings.ts';
 import { isComparison, isCondition, isNegation, withoutTypes } from '../../../analysis/nodes.ts';
-import { contains, isFunction, type Path } from '../../../analysis/path.ts';
-import { guardsBefore } from './guards.ts';
+import { isFunction, nodesIn, type Path } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
+import { guardsBefore } from '../../../analysis/guards.ts';
 import type { Code, Proof } from './proof.ts';
 
 /** One value of each kind that `typeof`, truthiness and a comparison with `null` can tell apart. */
@@ -34,25 +35,28 @@ function variableIn(expression: Node): Identifier | undefined {
   return node.type === 'Identifier' ? node : undefined;
 }
 
+const variablesIn = cached((root: Node) => ({
+  bindings: bindingsIn(root).bindings,
+  // A `var` is undefined until its line runs.
+  lexical: new Set<Node>(
+    nodesIn(root).flatMap((node) =>
+      node.type === 'VariableDeclaration' && node.kind !== 'var' ? node.declarations : [],
+    ),
+  ),
+}));
+
 /** Whether all are one parameter, `const` or `let` of a function, to which nothing is assigned. */
 function areOneConstant(names: Identifier[], path: Path): boolean {
   let outermost: Node | undefined;
   for (let outer: Path | undefined = path; outer; outer = outer.parent)
     if (isFunction(outer.node)) outermost = outer.node;
   if (!outermost) return false;
-  const { bindings } = bindingsIn(outermost);
+  const { bindings, lexical } = variablesIn(outermost);
   const binding = bindings.get(names[0]!);
   if (binding?.writes.length !== 0 || names.some((name) => bindings.get(name) !== binding))
     return false;
   if (binding.isParameter) return isFunction(binding.holder);
-  // A `var` is undefined until its line runs.
-  return contains(
-    outermost,
-    (node) =>
-      node.type === 'VariableDeclaration' &&
-      node.kind !== 'var' &&
-      node.declarations.some((declarator) => declarator === binding.holder),
-  );
+  return lexical.has(binding.holder);
 }
 
 function equalityOf(subject: Node, other: Node, isStrict: boolean, code: Code): Check | undefined {

@@ -1,7 +1,9 @@
 // The first value of a variable does not matter if every way to a read assigns another.
 import type { Node } from '@babel/types';
 import { isNamed, isTypeWrapper } from '../../../analysis/nodes.ts';
-import { contains, endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
+import { closest, endOf, isFunction, pathsIn, startOf } from '../../../analysis/path.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import { cached } from '../../../model/memoized.ts';
 import { isPrimitive, type Proof } from './proof.ts';
 
 /** What has become of the first value on every way through some code. */
@@ -40,6 +42,10 @@ function fateIn(statements: (Node | null | undefined)[], name: string, uses: Nod
   return 'kept';
 }
 
+const namesIn = cached((block: Node) =>
+  groupedBy(pathsIn(block), ({ node }) => ('name' in node ? node.name : undefined)),
+);
+
 export const overwritten: Proof = ({ path }, code) => {
   const { node } = path;
   if (!isPrimitive(node) && !(node.type === 'ArrayExpression' && node.elements.length === 0))
@@ -55,15 +61,18 @@ export const overwritten: Proof = ({ path }, code) => {
   if (declaration.type !== 'VariableDeclaration' || declaration.kind !== 'let') return undefined;
   const { id } = declarator;
   if (id.type !== 'Identifier') return undefined;
-  const isUse = (it: Node): boolean => 'name' in it && it.name === id.name && it !== id;
-  const uses = nodesIn(block).filter(isUse);
-  const rest = block.body.slice(block.body.indexOf(declaration) + 1);
-  if (fateIn(rest, id.name, uses) !== 'gone') return undefined;
+  const named = namesIn(block)
+    .get(id.name)!
+    .filter((use) => use.node !== id);
+  const uses = named.map((use) => use.node);
   // A function or a class could read it at any time.
-  const isReadElsewhere =
-    uses.some((use) => startOf(use) < endOf(declaration)) ||
-    nodesIn(block).some((it) => (isFunction(it) || it.type === 'ClassBody') && contains(it, isUse));
-  return isReadElsewhere || !code.areNamesPlain()
-    ? undefined
-    : 'the value is replaced before it is read';
+  const isReadElsewhere = named.some(
+    (use) =>
+      startOf(use.node) < endOf(declaration) ||
+      closest(use, (outer) => isFunction(outer.node) || outer.node.type === 'ClassBody'),
+  );
+  const rest = block.body.slice(block.body.indexOf(declaration) + 1);
+  return !isReadElsewhere && fateIn(rest, id.name, uses) === 'gone' && code.areNamesPlain()
+    ? 'the value is replaced before it is read'
+    : undefined;
 };

@@ -3,7 +3,7 @@ import type { Node, SwitchCase, SwitchStatement } from '@babel/types';
 import { withoutTypes } from '../../../analysis/nodes.ts';
 import { contains, isFunction, type Path } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
-import { alwaysLeaves } from './guards.ts';
+import { alwaysLeaves } from '../../../analysis/guards.ts';
 import { isPrimitive, type Code, type Proof } from './proof.ts';
 
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;

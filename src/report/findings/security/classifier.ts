@@ -15,7 +15,7 @@ import {
   type Path,
 } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
-import { alwaysLeaves } from '../../../mutate/filters/proofs/guards.ts';
+import { alwaysLeaves } from '../../../analysis/guards.ts';
 import { quote } from '../quote.ts';
 import { statementOf } from '../structure.ts';
 import { ClueReader, STRENGTHS, type Clue } from './clues.ts';

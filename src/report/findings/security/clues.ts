@@ -3,6 +3,7 @@ import type { Node } from '@babel/types';
 import type { Security, SecurityKind } from '../../../model/finding.ts';
 import {
   calleeName,
+  calleeOf,
   dottedName,
   isCall,
   isMember,
@@ -54,14 +55,6 @@ const clue = (
   kind: SecurityKind | undefined,
   evidence: () => string,
 ): Clue | undefined => kind && { strength, kind, evidence: evidence() };
-
-function calleeOf(node: Node): Node | undefined {
-  // A compiler writes `(0, a.b)()` for a call of an import.
-  if (isCall(node) && node.callee.type === 'SequenceExpression')
-    return node.callee.expressions.at(-1);
-  if (isCall(node) || node.type === 'NewExpression') return node.callee;
-  return node.type === 'TaggedTemplateExpression' ? node.tag : undefined;
-}
 
 /** Prose in an error message may well mention SQL or a header. */
 function isMessage(path: Path): boolean {

@@ -10,7 +10,7 @@ import {
 } from '../../../analysis/nodes.ts';
 import { contains, isFunction, nodesIn, walk, type Path } from '../../../analysis/path.ts';
 import { memoized } from '../../../model/memoized.ts';
-import { alwaysLeaves } from '../../../mutate/filters/proofs/guards.ts';
+import { alwaysLeaves } from '../../../analysis/guards.ts';
 import { wordsOf } from './words.ts';
 
 const MAX_STEPS = 3;

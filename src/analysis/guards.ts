@@ -1,7 +1,7 @@
 // The conditions that have been checked on every way to a piece of code.
 import type { Node } from '@babel/types';
-import { isNegation, withoutTypes } from '../../../analysis/nodes.ts';
-import type { Path } from '../../../analysis/path.ts';
+import { isNegation, withoutTypes } from './nodes.ts';
+import type { Path } from './path.ts';
 
 /** `test` was truthy or falsy when it ran. What it reads may have changed since. */
 export interface Guard {
