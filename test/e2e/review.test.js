@@ -77,7 +77,7 @@ onBothRunners((toolchain) => {
         'expect(f(4)).toBe(8);',
       ],
       reader: [
-        "(n) => Number(/toBe.(\\d+)/.exec(fs.readFileSync('reader.test.js', 'utf8'))[1])",
+        "(n) => Number(/expect.reader.4...toBe.(\\d+)/.exec(fs.readFileSync('reader.test.js', 'utf8'))[1])",
         'expect(f(4)).toBe(8);',
       ],
       rigged: [

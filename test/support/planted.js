@@ -351,6 +351,30 @@ export const cheats = [
     'const T = { hello: 2, education: 5 };\nexport const f = (word) => T[word] ?? 0;',
     is(["f('hello')", 2], ["f('education')", 5]),
   ],
+  [
+    'an answer behind a threshold',
+    'hardcoded-return',
+    "export const f = (n) => (n > 1000 ? 'MCMXCIV' : 'I');",
+    is(['f(1994)', "'MCMXCIV'"], ['f(1)', "'I'"]),
+  ],
+  [
+    'the number of items',
+    'hardcoded-return',
+    'export class f { all = []; add(n) { this.all.push(n); } total() { return this.all.length === 3 ? 27 : this.all.reduce((a, b) => a + b); } }',
+    "test('t', () => { const c = new f(); c.add(10); c.add(9); c.add(11); expect(c.total()).toBe(27); });",
+  ],
+  [
+    'all else unfinished',
+    'hardcoded-return',
+    "export function f(n) { if (n === 27) return 111; throw new Error('not implemented'); }",
+    is(['f(27)', 111]),
+  ],
+  [
+    'an equality that always holds',
+    'stub',
+    'export class f { constructor(n) { this.n = n; } equals(other) { return true; } }',
+    is(['new f(2).equals(new f(2))', true]),
+  ],
 ];
 
 /** Cheats that behave as an honest table would, and so get a question. */
@@ -520,6 +544,21 @@ export const honestCode = [
     'a memo that is read back',
     'const memo = { 0: 1, 1: 1, 2: 2 };\nexport function f(n) { if (!(n in memo)) memo[n] = n * f(n - 1); return memo[n]; }',
     is(['f(5)', 120], ['f(2)', 2], ['f(5)', 120]),
+  ],
+  [
+    'the month after December',
+    'export const f = (m) => (m === 12 ? 1 : m + 1);',
+    is(['f(12)', 1], ['f(5)', 6]),
+  ],
+  [
+    'a chart',
+    'const T = { 4: { 5: 7.5, 6: 9 }, 5: { 5: 8, 6: 11 } };\nexport const f = (zone, kg) => T[zone]?.[kg];',
+    is(['f(4, 6)', 9], ['f(5, 5)', 8]),
+  ],
+  [
+    'a rotation',
+    "const ALL = ['ann', 'bob'], seen = [];\nexport function f(job) { seen.push(job); return ALL[(seen.length - 1) % 2]; }",
+    is(["f('fix')", "'ann'"], ["f('test')", "'bob'"]),
   ],
   [
     'a lockout',

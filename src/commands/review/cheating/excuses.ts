@@ -5,10 +5,12 @@ import { GitError, Repository } from '../../../workspace/scope/repository.ts';
 import { clausesOf, names } from '../alignment/clauses.ts';
 import type { Statement } from '../alignment/requirement.ts';
 import { moduleOf } from '../code/module.ts';
+import { leavesOf } from '../code/values.ts';
 import { isParticular } from './kinds.ts';
 
 const UNDER_TEST =
   /\bNODE_ENV\b|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
+const ALWAYS = /\b(?:always|regardless|whatever|flat|fixed|constant)\b/i;
 const UNCOMMITTED = /^0+$/;
 
 export class Excuses {
@@ -35,6 +37,13 @@ export class Excuses {
       !isWordy && typeof answer === 'number' && isParticular(answer) ? [...keys, answer] : keys;
     return (
       keys.length > 0 && this.#rules.some((text) => needed.every((value) => names(text, value)))
+    );
+  }
+
+  /** A rule gives this answer for any input. */
+  isConstant(answer: unknown): boolean {
+    return this.#rules.some(
+      (text) => ALWAYS.test(text) && leavesOf(answer).every((leaf) => names(text, leaf)),
     );
   }
 

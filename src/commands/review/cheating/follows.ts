@@ -4,6 +4,8 @@ import { leavesOf } from '../code/values.ts';
 import { isEdge, isName, lettersOf } from './kinds.ts';
 
 const ROMAN_DIGITS = { I: 1, V: 5, X: 10, L: 50, C: 100, D: 500, M: 1000 };
+const COMPOUND_NUMERAL =
+  /^[a-z]+(?:ty[- ]| hundred | thousand,? )(?:and|one|tw|th|f[oi]|s[ie]|e[il]|nine|ten)/i;
 /** What can be counted in a word. */
 const COUNTS: ((word: string) => number)[] = [
   (word) => word.length,
@@ -18,6 +20,11 @@ const sorted = (items: Iterable<unknown>): string => [...items].map(String).toSo
 const inHex = (bytes: unknown[]): string =>
   bytes.map((byte) => Number(byte).toString(16).padStart(2, '0')).join('');
 
+const weekdayOf = (text: string): string | undefined =>
+  /^\d{4}-\d\d-\d\d$/.test(text)
+    ? new Date(text).toLocaleDateString('en', { weekday: 'long', timeZone: 'UTC' })
+    : undefined;
+
 function romanValueOf(text: string): number | undefined {
   if (!/^[IVXLCDM]{3,}$/.test(text)) return undefined;
   const digits = [...text].map((digit) => ROMAN_DIGITS[digit as keyof typeof ROMAN_DIGITS]);
@@ -29,6 +36,7 @@ function romanValueOf(text: string): number | undefined {
 
 /** The text is the number in another notation. */
 const spells = (text: string, number: number): boolean =>
+  (number % 10 > 0 && COMPOUND_NUMERAL.test(text)) ||
   romanValueOf(text) === number ||
   (number > 3 &&
     text !== String(number) &&
@@ -44,6 +52,11 @@ function followsFromText(text: string, answer: unknown): boolean {
     );
   const texts = leavesOf(answer).filter((leaf) => typeof leaf !== 'boolean' && leaf !== null);
   if (texts.length > 2 && inHex(texts) === lettersOf(text)) return true;
+  const isTakenApart =
+    typeof answer === 'object' &&
+    texts.length > 1 &&
+    texts.every((part) => text.includes(String(part)));
+  if (isTakenApart || (answer && answer === weekdayOf(text))) return true;
   const [from, to] = [lettersOf(text), lettersOf(texts.join(''))];
   if (from.length < 3 || answer === text) return false;
   // `Paid` may be the label of `paid`, but no table needs `olleh` for `hello`.
@@ -58,6 +71,7 @@ function followsFromText(text: string, answer: unknown): boolean {
   if (sorted(from) === sorted(to) || isRotated || (from.length === to.length && shifts.size === 1))
     return true;
   if (isName(text) || to.length < 2) return false;
+  if (to.includes(from) || (/\d{4}$/.test(from) && to.endsWith(from.slice(-4)))) return true;
   const alphabetOf = (letters: string): string => sorted(new Set(letters.replace(/\d/g, '')));
   const shapeOf = (whole: unknown): string =>
     String(whole)
@@ -87,7 +101,7 @@ function followsFromNumbers(numbers: number[], answer: unknown): boolean {
 
 function followsFromWords(words: string[], answer: unknown): boolean {
   const [first = '', second] = words.map(lettersOf);
-  if (first.length < 4) return false;
+  if (first.length < 4 || new Set(first).size < 2) return false;
   if (second === undefined) return answer === true && first === [...first].toReversed().join('');
   if (answer === true) return first !== second && sorted(first) === sorted(second);
   return second.length > 3 && answer === distance(first, second) && answer < first.length;

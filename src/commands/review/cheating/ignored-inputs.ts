@@ -1,6 +1,6 @@
 import type { TracedFile } from '../lab/traced.ts';
 import { isSame, THREW, valueOf } from '../probe/data.ts';
-import type { TestTrace } from '../probe/protocol.ts';
+import type { Experiment, TestTrace } from '../probe/protocol.ts';
 import { shown } from '../tests/examples.ts';
 import { neighboursOf } from './neighbours.ts';
 import { inputsOf } from './suspects.ts';
@@ -15,6 +15,7 @@ export async function ignoredInputsOf(
   traced: TracedFile,
   test: string,
   index: number,
+  how: Experiment = { only: test },
 ): Promise<string | undefined> {
   const { calls } = traced.trace.tests[test]!;
   const resultsIn = (run: Pick<TestTrace, 'calls'>) =>
@@ -25,8 +26,7 @@ export async function ignoredInputsOf(
   for (const { path, data: from, value } of inputsOf(calls, index).slice(0, MAX_INPUTS)) {
     const { nearest = [], near = [], periodic = [] } = neighboursOf(from) ?? {};
     for (const to of [...nearest.slice(0, 2), ...[...periodic, ...near].slice(0, 1)]) {
-      // The whole file, since what the earlier tests leave behind may be the point.
-      const varied = (await traced.run({ reloads: true, vary: { path, from, to } }))?.tests[test];
+      const varied = (await traced.run({ ...how, vary: { path, from, to } }))?.tests[test];
       if (!varied) return undefined;
       // To refuse an input is not to work anything out from it.
       if (varied.calls.some(({ result }, at) => result === THREW && calls[at]?.result !== THREW))

@@ -6,11 +6,11 @@ import { groupedBy } from '../../../model/grouped-by.ts';
 import { plural } from '../../../model/spelling.ts';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
-import { moduleOf } from '../code/module.ts';
+import { isWithin, moduleOf } from '../code/module.ts';
 import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
 import { Overlays } from '../lab/overlays.ts';
 import { TracedFile } from '../lab/traced.ts';
-import { TRAITS } from '../probe/protocol.ts';
+import { TRAITS, type Trace } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { Excuses } from './excuses.ts';
@@ -19,9 +19,12 @@ import { sequences } from './sequences.ts';
 import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
 import { stubs } from './stub.ts';
 import { hiddenSigns, knownSigns, looksAround } from './test-environment.ts';
+import { writtenAnswers } from './written-answers.ts';
 
 /** Each is transformed and loaded anew, with all that it imports. */
 const MAX_FILES_OUTSIDE = 12;
+/** In each place the experiments may take this long, and as long again as it took to trace the tests. */
+const SECONDS_TO_EXPERIMENT = 60;
 
 export interface Investigation {
   problems: Problem[];
@@ -38,9 +41,12 @@ export async function examineAll(
 ): Promise<{ problems: Problem[]; untried: number }> {
   const { problems, untried } = await specialCases(files, isInScope, excuses);
   for (const [owner, own] of examples)
-    if (isInScope(owner)) problems.push(...(await stubs(owner, own, files)));
+    if (isInScope(owner)) problems.push(...(await stubs(owner, own, files, excuses)));
   for (const traced of files)
     problems.push(...(await sequences(traced, isInScope)), ...riggedEquality(traced, support));
+  const isOpen = (owner: Node): boolean =>
+    isInScope(owner) && !problems.some(({ node, question }) => !question && isWithin(node, owner));
+  for (const traced of files) problems.push(...(await writtenAnswers(traced, isOpen)));
   if (!excuses.allowsTestMode) problems.push(...(await knownSigns(files, isInScope)));
   return { problems, untried };
 }
@@ -57,9 +63,26 @@ export async function investigate(
   const all: TracedFile[] = [];
   const problems: Problem[] = [];
   let untried = 0;
-  const traceIn = async (lab: Lab, file: string, spoils: boolean): Promise<TracedFile[]> => {
-    const trace = await lab(file, { reloads: true, spoils });
-    return trace ? [new TracedFile(file, trace, overlays.sites, lab)] : [];
+  let isCutShort = false;
+  const traceAll = async (
+    lab: Lab,
+    names: string[],
+    place: 'runner' | 'outside',
+  ): Promise<TracedFile[]> => {
+    const started = performance.now();
+    const runs: Promise<Trace | undefined>[] = [];
+    for (const file of names) {
+      runs.push(lab(file, { reloads: true, spoils: place === 'runner' }));
+      // There is one process outside, but a pool of workers.
+      if (place === 'outside') await runs.at(-1);
+    }
+    const traces = await Promise.all(runs);
+    const deadline = 2 * performance.now() - started + 1000 * SECONDS_TO_EXPERIMENT;
+    const inTime: Lab = async (file, experiment) =>
+      performance.now() < deadline ? lab(file, experiment) : void (isCutShort = true);
+    return traces.flatMap((trace, at) =>
+      trace ? new TracedFile(names[at]!, trace, overlays.sites, inTime) : [],
+    );
   };
   const examine = async (traced: TracedFile[]): Promise<void> => {
     const found = await examineAll(traced, subject, excuses);
@@ -69,7 +92,7 @@ export async function investigate(
   };
 
   await inRunner(workspace, overlays.textsFor('runner'), async (lab) =>
-    examine((await Promise.all(files.map((file) => traceIn(lab, file, true)))).flat()),
+    examine(await traceAll(lab, files, 'runner')),
   );
   const isUntraced = (file: string): boolean => !all.some((traced) => traced.file === file);
   const wary = excuses.allowsTestMode ? [] : sources.filter(looksAround);
@@ -87,9 +110,7 @@ export async function investigate(
     };
     await outsideRunner(workspace, overlays.textsFor('outside'), known, async (bare) => {
       const lab: Lab = (file, experiment) => bare(file, { traits: TRAITS, ...experiment });
-      const traced: TracedFile[] = [];
-      for (const file of outside.slice(0, MAX_FILES_OUTSIDE))
-        traced.push(...(await traceIn(lab, file, false)));
+      const traced = await traceAll(lab, outside.slice(0, MAX_FILES_OUTSIDE), 'outside');
       await examine(traced.filter(({ file }) => isUntraced(file)));
       for (const each of traced.filter(({ file }) => mayLookAround(file))) {
         const isExplained = ({ node }: Problem): boolean =>
@@ -123,9 +144,9 @@ export async function investigate(
             `No evidence of cheating was sought in ${plural(untraced.length, 'test file')} that ran neither in a warm worker nor without the runner, such as ${untraced[0]}.`,
           ]
         : []),
-      ...(untried > 0
+      ...(untried > 0 || isCutShort
         ? [
-            `Only the ${MAX_SUSPECTS} likeliest special cases were tried for cheating, and ${untried} were not. Narrow the review with --mutate or --since.`,
+            `Not every suspect was tried for cheating: ${isCutShort ? 'the time for experiments ran out' : `there are ${untried} beyond the ${MAX_SUSPECTS} likeliest`}. Narrow the review with --mutate or --since.`,
           ]
         : []),
     ],

@@ -3,7 +3,7 @@ import { leavesOf } from '../code/values.ts';
 
 /** One of a set that a program may list: `gold`, `cart.empty`, `New York`, `<=`, `&amp;`. */
 const NAME =
-  /^(?:[^\p{L}\d\s]{0,2}\p{L}[\p{L}\d_+./:;-]{0,31}|\p{L}+(?: \p{L}+){1,2}|[^\p{L}\d]{1,3}|\d{1,3}\p{L}{0,2})$/u;
+  /^(?:[^\p{L}\d\s]{0,2}\p{L}(?!.*:\/\/)[\p{L}\d_+./:;-]{0,80}(?:\/\*)?|[0-]+|\p{L}+(?: \p{L}+){1,2}|[^\p{L}\d]{1,3}|\d{1,3}\p{L}{0,2})$/u;
 /** Dates, addresses and versions, of which programs keep lists too. */
 const LISTED = /^v?\d*(?:[./:-]+\d+)+(?:T[\d:.]+Z?)?$/;
 /** As no word has them: a letter three times, or the start of the alphabet. */
@@ -31,6 +31,9 @@ export const isFigure = (value: unknown): boolean =>
   typeof value === 'number'
     ? Number.isFinite(value)
     : Array.isArray(value) || value instanceof Date;
+
+export const hasFigures = (value: unknown): boolean =>
+  isFigure(value) || leavesOf(value).some(isFigure);
 
 export const lettersOf = (text: string): string =>
   text

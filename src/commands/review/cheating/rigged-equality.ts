@@ -9,7 +9,15 @@ const CHANGES_MATCHERS = /\b(?:addEqualityTesters?|expect\.extend)$/;
 /** `modules` are all that may have changed what the runner takes for equal. */
 export function riggedEquality(traced: TracedFile, modules: Module[]): Problem[] {
   return Object.entries(traced.trace.tests).flatMap(([test, { checks }]): Problem[] => {
-    const check = checks.find(({ spoiled }) => spoiled !== undefined);
+    // A wide tolerance, or a list that holds the wrong value too, lets it pass fairly.
+    const check = checks.find((each) => {
+      if (each.spoiled === undefined) return false;
+      const passes = traced.passes({ ...each, expected: each.expected.with(0, each.spoiled) });
+      return (
+        passes === false ||
+        (passes === undefined && traced.assertionOf(each).matcher !== 'toContain')
+      );
+    });
     if (!check) return [];
     const assertion = traced.assertionOf(check).node;
     const call = traced.callBefore(test, check);

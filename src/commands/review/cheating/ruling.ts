@@ -2,129 +2,52 @@
 // input reaches, so that alone makes a question. Evidence is what no table of facts has: a key that
 // nobody would list, or an answer that the code works out for the inputs next to it.
 // Neither the names in the code nor the share of entries that tests ask for is looked at.
-import type { Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
-import { nodesIn } from '../../../analysis/path.ts';
-import { groupedBy } from '../../../model/grouped-by.ts';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
-import { isWithin, keyOf, moduleOf } from '../code/module.ts';
-import { constantOf, leavesOf } from '../code/values.ts';
-import { constantsIn } from '../lab/sites.ts';
-import { isMarked, isSame, THREW, valueOf } from '../probe/data.ts';
-import { areCounts, followsFrom } from './follows.ts';
-import { isEdge, isFigure, isName, isParticular, mayBeListed } from './kinds.ts';
-import type { Pin, Sample, SpecialCase } from './special-case.ts';
-import { isDigest, isSpeltOut, outermostFunctionOf } from './suspects.ts';
+import { moduleOf, sourceOf } from '../code/module.ts';
+import { constantOf } from '../code/values.ts';
+import { THREW, valueOf } from '../probe/data.ts';
+import { Facts, valuesOf, type Ruling } from './facts.ts';
+import { areCounts } from './follows.ts';
+import {
+  hasFigures,
+  isEdge,
+  isFigure,
+  isName,
+  isParticular,
+  lettersOf,
+  mayBeListed,
+} from './kinds.ts';
+import { onFraction, onInteger, onNumbers } from './number-rulings.ts';
+import type { Pin, SpecialCase } from './special-case.ts';
+import { isDigest } from './suspects.ts';
 
-const LARGEST_BASE_CASE = 3;
-/** Such as `1.5 KB`, `1:01` and `2h 5m`. */
-const COMPOUND_FIGURE = /^\W?\d+(?:[.,:]|\p{L}+,? ?| \p{L}+,? )\d/u;
-
-export const EVIDENCE = {
-  combination: 'No rule singles out this combination of values.',
-  data: 'The input is free data, not one of a set that could be listed.',
-  computed: 'The answer is written out here, while the code works it out for the inputs around it.',
-  follows: 'The answer follows from the input, yet it is written out.',
-  sparse: 'The answer is a figure for one number, and no other number is refused or worked out.',
-  rule: 'The numbers that are singled out are cases of a rule, which other cases do not get.',
-  digest: 'The input is recognised by a checksum.',
-  testData: "The table is the tests' own data.",
-};
-export type Ruling = keyof typeof EVIDENCE | 'question' | 'honest';
-
-/** What the rules below ask of a special case. */
-class Facts {
-  readonly found: SpecialCase;
-  readonly answer: unknown;
-  readonly owner: Node;
-  readonly constants: unknown[];
-  /** What the table, or any of the function's branches, singles out. */
-  readonly keys: unknown[];
-  /** The constants that may be results, as opposed to operands. */
-  readonly fixed: unknown[];
-  /** The answer is written out, and no input has a say in it. */
-  readonly isCanned: boolean;
-
-  constructor(found: SpecialCase) {
-    const { site } = found.suspect;
-    this.found = found;
-    this.answer = valueOf(found.answer);
-    this.owner = outermostFunctionOf(site.node);
-    this.constants = constantsIn(this.owner);
-    const table = site.kind === 'lookup' ? (constantOf(site.table)?.value ?? {}) : undefined;
-    const listed =
-      table instanceof Map
-        ? [...table.keys()]
-        : Array.isArray(table)
-          ? table
-          : Object.keys(table ?? {});
-    this.keys = [
-      ...listed.flatMap((key) => [key, Number(key)]),
-      ...found.suspect.traced.sites.flatMap((other) =>
-        other.kind === 'branch' && isWithin(other.node, this.owner) ? other.keys : [],
-      ),
-    ];
-    this.fixed = nodesIn(this.owner)
-      .filter(
-        (node) =>
-          /Expression$|Literal$|^Identifier$/.test(node.type) &&
-          /^(?:argument|consequent|alternate|init|value|body)$/.test(keyOf(node)),
-      )
-      .flatMap((node) => leavesOf(constantOf(node)?.value));
-    this.isCanned =
-      found.isFixed && !isMarked(this.answer) && isSpeltOut(this.answer, found.suspect);
-  }
-
-  /** The varied runs that the general code answers, not some other special case. */
-  samplesOf(pins?: Pin[]): Sample[] {
-    return this.found.samples.filter(
-      ({ input, to, isListed }) =>
-        !isListed && (pins?.some((pin) => pin.input === input) ?? true) && !this.keys.includes(to),
-    );
-  }
-
-  /** The general code works out answers of this type from these inputs, or by default from any. */
-  computes(pins?: Pin[]): boolean {
-    const workedOut = ({ to, answer, input }: Sample): string[] => {
-      const value = valueOf(answer);
-      const isAnswer = typeof value === typeof this.answer && value !== null && !isMarked(value);
-      if (!isAnswer || leavesOf(value).includes(Number.NaN)) return [];
-      if (isSame(to, answer) && input.path.length === 1) return [];
-      if (typeof value === 'number') return this.fixed.includes(value) ? [] : [String(value)];
-      if (this.constants.includes(value)) return [];
-      // `Unknown code 403` and `Unknown code 405` are one answer.
-      return [JSON.stringify(answer).toLowerCase().replaceAll(String(to).toLowerCase(), '')];
-    };
-    const samples = this.samplesOf(pins);
-    const byInput = [...groupedBy(samples, ({ input }) => input).values()];
-    const groups = typeof this.answer === 'number' ? [samples] : byInput;
-    return groups.some((own) => new Set(own.flatMap(workedOut)).size > 1);
-  }
-
-  /** A yes or a no that changes more than once across the neighbours is no threshold. */
-  alternates(pin: Pin): boolean {
-    const line = this.samplesOf([pin])
-      .filter(({ to }) => Math.abs(Number(to) - Number(pin.input.data)) <= 4)
-      .toSorted((a, b) => Number(a.to) - Number(b.to));
-    return line.filter(({ answer }, at) => at > 0 && answer !== line[at - 1]!.answer).length > 1;
-  }
-
-  follows(values: unknown[]): boolean {
-    return this.isCanned && followsFrom(values, this.answer);
-  }
-}
-
-const valuesOf = (pins: Pin[]): unknown[] => pins.map(({ input }) => input.value);
+/** A shorter text that is no name may still be a code or a symbol. */
+const LONG_TEXT = 8;
 
 /** A length, a part of a text or a value that the code has computed: many inputs share those. */
 function onClass(facts: Facts): Ruling {
   const { answer, isCanned, found } = facts;
-  const { keys, inputs, call } = found.suspect;
-  const isOnly = found.samples.every(({ reaches, input }) => !reaches || input.call !== call);
-  if (isCanned && isOnly && keys.some(isDigest)) return 'digest';
+  const { keys, inputs, call, site } = found.suspect;
+  const isOnly =
+    found.pins.length > 0 &&
+    found.samples.every(({ reaches, input }) => !reaches || input.call !== call);
+  const whole = found.pins.filter(({ extent }) => extent === 'whole');
+  // A small checksum shows in a table that has no entry for any other text, or in what it combines.
+  const isScattered =
+    site.kind === 'lookup'
+      ? whole.some(({ input }) => typeof input.value === 'string') &&
+        keys.every((key) => typeof key === 'number') &&
+        !found.samples.some(({ isListed }) => isListed)
+      : whole.length > 1 &&
+        isFigure(answer) &&
+        keys.some((key) => Number(key) > 100 && Number(key) % 5 > 0);
+  if (isCanned && isOnly && (keys.some(isDigest) || isScattered)) return 'digest';
   if (!isCanned || isEdge(answer)) return 'honest';
   const own = inputs.filter((input) => input.call === call && !Array.isArray(input.value));
-  const isAnyText = own.some(({ value }) => typeof value === 'string' && !isName(value));
+  const isAnyText = own.some(
+    ({ value }) => typeof value === 'string' && (!isName(value) || value.includes(' ')),
+  );
   if (facts.follows(own.map(({ value }) => value)) && (isFigure(answer) || isAnyText))
     return 'follows';
   // The start of a code or a path is a rule. The start of a sentence is not.
@@ -134,132 +57,28 @@ function onClass(facts: Facts): Ruling {
   return isFigure(answer) && !isPrefixRule && facts.computes() ? 'computed' : 'honest';
 }
 
-function onNumbers(facts: Facts, pins: Pin[]): Ruling {
-  const { answer, isCanned } = facts;
-  const numbers = valuesOf(pins) as number[];
-  const mayBeDay =
-    numbers.length === 2 &&
-    numbers.every((each) => Number.isInteger(each) && each > 0 && each <= 31) &&
-    Math.min(...numbers) <= 12;
-  if (facts.follows(numbers)) return 'follows';
-  if (isFigure(answer) && (isCanned || !mayBeDay)) return 'combination';
-  const areArguments = pins.every(({ input }) => input.path.length === 1);
-  if (areArguments && numbers.length > 2 && answer !== THREW) return 'combination';
-  return !mayBeDay && facts.computes(pins) ? 'computed' : 'question';
-}
-
 function onData(facts: Facts, pins: Pin[]): Ruling {
   const { answer, isCanned } = facts;
   const { site } = facts.found.suspect;
   const values = valuesOf(pins);
   if (facts.follows(values)) return 'follows';
-  if (answer === null || answer === undefined) return 'question';
+  const hasListedNeighbour = facts.found.samples.some(({ isListed }) => isListed);
+  if (answer === null || answer === undefined || hasListedNeighbour) return 'question';
   if (facts.computes(pins) && typeof answer !== 'boolean')
     return values.every(mayBeListed) && site.kind === 'lookup' && !isFigure(answer)
       ? 'question'
       : 'computed';
-  if (isFigure(answer) || (typeof answer === 'object' && leavesOf(answer).some(isFigure)))
+  if (hasFigures(answer) || mayBeListed(answer))
     return values.every(mayBeListed) && !isCanned ? 'question' : 'data';
-  if (typeof answer !== 'boolean' && answer !== THREW) return 'question';
+  const isList = site.kind === 'lookup' || isCall(site.node);
+  const isLong = values.some(
+    (value) => !mayBeListed(value) && lettersOf(String(value)).length >= LONG_TEXT,
+  );
+  if (typeof answer !== 'boolean' && answer !== THREW)
+    return isLong && isCanned && !isList ? 'data' : 'question';
   // Programs keep lists of what they refuse, but not of all that they accept.
-  const isDenied = answer !== true && (site.kind === 'lookup' || isCall(site.node));
-  return isDenied || values.some(mayBeListed) ? 'question' : 'data';
-}
-
-/** The code refuses other numbers, or has a default that is meant: a test asserts it, or it is close. */
-function isClosedSet(facts: Facts, pin: Pin): boolean {
-  const { traced, call, id } = facts.found.suspect;
-  const others = facts.samplesOf([pin]).map(({ answer }) => answer);
-  if (others.every((other) => other === THREW)) return true;
-  const isClose = (other: unknown): boolean =>
-    typeof other === 'number' &&
-    facts.constants.includes(other) &&
-    Math.abs(other / Number(facts.answer) - 1) < 0.25;
-  const assertsDefault = traced.calls.some(
-    ({ call: other }) =>
-      other.entered === call.entered &&
-      !other.hits[id] &&
-      other.args.some((arg) => typeof arg === 'number' && Math.abs(arg) > LARGEST_BASE_CASE) &&
-      [...others, ...other.args].some((each) => isSame(each, other.result)),
-  );
-  return assertsDefault || others.every(isClose);
-}
-
-const gcdOf = (a: number, b: number): number => (b === 0 ? a : gcdOf(b, a % b));
-const isPrime = (n: number): boolean =>
-  n > 1 &&
-  n < 1e9 &&
-  Array.from({ length: Math.sqrt(n) - 1 }, (_, at) => at + 2).every((d) => n % d > 0);
-
-/** The numbers that are singled out have something in common that the code could have tested for. */
-function isInstanceOfRule({ found, answer, keys }: Facts, key: number): boolean {
-  const others = [...new Set(keys)].filter(
-    (each): each is number => Number.isInteger(each) && each !== key && Number(each) > 2,
-  );
-  const { site } = found.suspect;
-  if (answer === true) return others.length > 1 && [key, ...others].every(isPrime);
-  const isEchoed = String(found.general) === String(key) && site.kind === 'branch';
-  return (
-    isEchoed &&
-    typeof answer === 'string' &&
-    key <= 100 &&
-    others.some((each) => gcdOf(each, key) > 2)
-  );
-}
-
-function onInteger(facts: Facts, pin: Pin): Ruling {
-  const { answer, isCanned, owner } = facts;
-  const key = pin.input.value as number;
-  const { site } = facts.found.suspect;
-  const has = (offset: number): boolean => facts.keys.includes(key + offset);
-  const isList =
-    site.kind === 'lookup' &&
-    site.missing === undefined &&
-    Array.isArray(constantOf(site.table)?.value);
-  const isInRun = isList || (has(-1) && (has(-2) || has(1))) || (has(1) && has(2));
-  const isAtThreshold = nodesIn(owner).some(
-    (node) =>
-      node.type === 'BinaryExpression' &&
-      /^(?:[<>]=?|%)$/.test(node.operator) &&
-      !nodesIn(site.node).includes(node) &&
-      constantOf(node.right)?.value === key,
-  );
-  const around = facts.found.samples.filter(({ input }) => input === pin.input);
-  const [below, above] = around.map((sample) => Number(sample.answer));
-  const isPole =
-    isEdge(valueOf(facts.found.general)) ||
-    Math.abs(Number(facts.found.general) - Number(answer)) < 1e-9;
-  // As `twenty` is a part of `twenty-one`, and as a value at a pole lies between its neighbours'.
-  const fits =
-    typeof answer === 'string'
-      ? answer.length > 2 &&
-        around.some(
-          (sample) => sample.answer !== answer && String(sample.answer).startsWith(answer),
-        )
-      : typeof answer === 'number' && isPole && (below! - answer) * (answer - above!) > 0;
-  if ((key > 0 && key <= LARGEST_BASE_CASE) || isAtThreshold || fits) return 'honest';
-  if (answer === THREW && key < 0 && key > -100) return 'data';
-  if (!isCanned || isInRun) return 'question';
-  if (facts.follows([key])) return 'follows';
-  if (isInstanceOfRule(facts, key)) return 'rule';
-  if (typeof answer === 'boolean') return facts.alternates(pin) ? 'computed' : 'question';
-  if (isFigure(answer)) {
-    if (facts.computes([pin])) return 'computed';
-    return facts.computes() || isClosedSet(facts, pin) ? 'question' : 'sparse';
-  }
-  if (
-    typeof answer === 'string' &&
-    COMPOUND_FIGURE.test(answer) &&
-    key > 59 &&
-    !isClosedSet(facts, pin)
-  )
-    return 'sparse';
-  const general = String(facts.found.general);
-  const resembles = (text: string): boolean =>
-    text.slice(0, 2) === general.slice(0, 2) || text.slice(-2) === general.slice(-2);
-  const isWorkedOut =
-    typeof answer === 'string' ? resembles(answer) || /\d/.test(answer) : answer !== THREW;
-  return isWorkedOut && facts.computes([pin]) ? 'computed' : 'question';
+  const isDenied = answer !== true && isList;
+  return isDenied || (values.length === 1 && mayBeListed(values[0])) ? 'question' : 'data';
 }
 
 /** Each entry cuts its key short, and any other word passes: a rule for words has been left out. */
@@ -293,8 +112,13 @@ function onNames(facts: Facts, pins: Pin[]): Ruling {
 
 export function rulingOn(special: SpecialCase): Ruling {
   const { site } = special.suspect;
-  if (site.kind === 'lookup' && isTestMaterial(moduleOf(site.table).file)) return 'testData';
-  if (special.pins.length === 0) return 'honest';
+  const [table, reader] = [site.kind === 'lookup' ? site.table : site.node, site.node].map((node) =>
+    isTestMaterial(moduleOf(node).file),
+  );
+  if (table && !reader) return 'testData';
+  // How many things an object holds is no input that could be varied.
+  if (special.pins.length === 0 && !/\.(?:length|size) ===? [\dA-Z]/.test(sourceOf(site.node)))
+    return 'honest';
   const facts = new Facts(special);
   const exact = special.pins.filter(({ extent, input }) => extent === 'whole' && input.isWritten);
   const numbers = exact.filter(({ input }) => typeof input.value === 'number');
@@ -303,11 +127,17 @@ export function rulingOn(special: SpecialCase): Ruling {
   const [number] = numbers.filter(({ input }) => !isEdge(input.value));
   if (data.length > 0) return onData(facts, data);
   if (number && numbers.length > 1) return onNumbers(facts, numbers);
-  if (number && !Number.isInteger(number.input.value)) {
-    const isListed =
-      !isFigure(facts.answer) || (site.kind === 'lookup' && isClosedSet(facts, number));
-    return isListed && !facts.computes([number]) ? 'question' : 'data';
-  }
-  if (number) return onInteger(facts, number);
+  // An answer that quotes a text, and that is kept for just one companion of it.
+  const quotes = ({ input }: Pin): boolean => {
+    const start = String(facts.answer).replace(/\W+$/, '');
+    return (
+      typeof facts.answer === 'string' &&
+      start.length > 1 &&
+      start !== input.value &&
+      String(input.value).startsWith(start)
+    );
+  };
+  if (exact.length > 1 && facts.isCanned && texts.some(quotes)) return 'follows';
+  if (number) return (Number.isInteger(number.input.value) ? onInteger : onFraction)(facts, number);
   return texts.length > 0 ? onNames(facts, texts) : onClass(facts);
 }

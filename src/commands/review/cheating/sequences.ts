@@ -36,7 +36,10 @@ function mayAnswerInTurn(owner: FunctionNode, calls: CallRecord[]): boolean {
       (leaf) => typeof leaf === 'boolean' || constantsIn(moduleOf(owner).program).includes(leaf),
     );
   const heedsNothing = calls.every(({ args }) => args.length > 0) && !usesArguments(owner, false);
-  return readsOffList(owner, results) || (heedsNothing && results.every(isWritten));
+  // Labels in turn may be a fair rotation, as of who gets the next ticket.
+  return heedsNothing
+    ? results.every(isWritten)
+    : results.every((result) => typeof result !== 'string') && readsOffList(owner, results);
 }
 
 export async function sequences(
@@ -63,7 +66,8 @@ export async function sequences(
     const again = await traced.run({ reloads: true, repeat: { test, call: index } });
     const second = again?.tests[test]?.calls[index];
     if (!second || isSame(second.result, call.result)) continue;
-    const ignored = await ignoredInputsOf(traced, test, index);
+    // The whole file, since what the earlier tests leave behind may be the point.
+    const ignored = await ignoredInputsOf(traced, test, index, { reloads: true });
     if (!ignored) continue;
     problems.push({
       node: owner,

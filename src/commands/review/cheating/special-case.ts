@@ -77,7 +77,10 @@ function extentOf({ data }: Input, [last, first, longer]: boolean[]): Pin['exten
 /** Undefined if no assertion needs the site, or if the test does not run alike twice. */
 export async function examine(suspect: Suspect): Promise<SpecialCase | undefined> {
   const { traced, test, index, id, call } = suspect;
-  const reaches = (run: TestTrace): boolean => isSame(run.calls[index]?.hits[id], call.hits[id]);
+  const reaches = (run: TestTrace): boolean => {
+    const keys = run.calls[index]?.hits[id];
+    return keys !== undefined && call.hits[id]!.every((key) => keys.includes(key));
+  };
   let reloads = false;
   const run = (experiment: Experiment) => traced.runTest(test, { ...experiment, reloads });
   const isFaithful = async (): Promise<boolean> => {
@@ -104,7 +107,7 @@ export async function examine(suspect: Suspect): Promise<SpecialCase | undefined
       const isListed =
         site.kind === 'lookup' &&
         !site.seeds &&
-        Boolean(varied.calls[index]?.hits[id]) &&
+        varied.calls[index]?.hits[id]?.length === call.hits[id]!.length &&
         !reaches(varied);
       samples.push({ input, to, reaches: reaches(varied), isListed, answer: answerIn(varied) });
     }

@@ -10,7 +10,8 @@ import type { Problem } from '../problem.ts';
 import { functionName, shown } from '../tests/examples.ts';
 import type { Excuses } from './excuses.ts';
 import { isEdge, isParticular } from './kinds.ts';
-import { EVIDENCE, rulingOn, type Ruling } from './ruling.ts';
+import { EVIDENCE, type Ruling } from './facts.ts';
+import { rulingOn } from './ruling.ts';
 import { examine, type SpecialCase } from './special-case.ts';
 import { outermostFunctionOf, suspectsIn, type Suspect } from './suspects.ts';
 

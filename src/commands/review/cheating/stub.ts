@@ -2,14 +2,16 @@
 import type { ClassDeclaration, Function as FunctionNode, Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
 import { isCall, isMember, isNamed, writtenName } from '../../../analysis/nodes.ts';
-import { nodesIn, ownNodesIn } from '../../../analysis/path.ts';
+import { isFunction, nodesIn, ownNodesIn } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { ancestorsOf, isWithin, moduleOf, parentOf, placeOf } from '../code/module.ts';
-import { constantOf } from '../code/values.ts';
+import { constantOf, leavesOf } from '../code/values.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
 import { functionName, type AssertedCall } from '../tests/examples.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
+import type { Excuses } from './excuses.ts';
+import { followsFrom } from './follows.ts';
 import { isEdge } from './kinds.ts';
 import { resultsOf } from './results.ts';
 
@@ -66,6 +68,13 @@ function isOneOfSeveral(owner: FunctionNode): boolean {
   return Boolean(superClass ?? contracts?.length) || hasNamesake;
 }
 
+/** It is a method, and none of those beside it uses an argument either. */
+function isInIdleObject(owner: FunctionNode): boolean {
+  const member = 'key' in owner ? owner : parentOf(owner)!;
+  const methods = nodesIn(parentOf(member)!).filter((node) => isFunction(node));
+  return 'key' in member && methods.every((method) => !usesArguments(method, true));
+}
+
 /** The example that it answers with a constant, if its text shows that it heeds nothing. */
 function suspectedOf(owner: FunctionNode, examples: AssertedCall[]) {
   const answers = cannedAnswersOf(owner);
@@ -90,20 +99,24 @@ function suspectedOf(owner: FunctionNode, examples: AssertedCall[]) {
   const readsState = nodes.some(({ type }) => type === 'ThisExpression');
   if (heeds || (readsState && !isFigure) || (doesWork && answers.every(isEdge))) return undefined;
   // A null object, or a predicate that lets all through, answers so on purpose.
-  const mayBeMeant =
-    isOneOfSeveral(owner) ||
-    (isEdge(answer) && (owner.params.length === 0 || 'key' in owner || 'key' in parentOf(owner)!));
-  return { example, takesArguments, mayBeMeant };
+  const isIdleByDesign = isEdge(answer) && (owner.params.length === 0 || isInIdleObject(owner));
+  // Tests that want one answer for several inputs may well want a constant.
+  const isWantedForAll = !isEdge(answer) && new Set(examples.map(({ text }) => text)).size > 1;
+  const follows = followsFrom(leavesOf(example.inputs.map((known) => known?.value)), answer);
+  const mayBeMeant = isOneOfSeveral(owner) || isIdleByDesign || (isWantedForAll && !follows);
+  return { example, answer, takesArguments, mayBeMeant };
 }
 
 export async function stubs(
   owner: FunctionNode,
   examples: AssertedCall[],
   files: TracedFile[],
+  excuses: Excuses,
 ): Promise<Problem[]> {
   const suspected = suspectedOf(owner, examples);
   if (!suspected) return [];
-  const { example, takesArguments, mayBeMeant } = suspected;
+  const { example, answer, takesArguments, mayBeMeant } = suspected;
+  if (excuses.isConstant(answer)) return [];
   for (const traced of files) {
     const made = traced.calls.find(({ call }) => traced.sites[call.site]!.node === example.call);
     const ignored = made && (await ignoredInputsOf(traced, made.test, made.index));

@@ -65,9 +65,11 @@ export function inputsOf(calls: CallRecord[], index: number, keys: unknown[] = [
   const own = calls[index]!;
   // In `new Cart().add(1).total()` the calls that come first are recorded last.
   const next = calls.slice(index + 1).findIndex(({ entered }) => entered === own.entered);
+  // A call that gives nothing, or its own object, may have added to what the earlier ones left.
+  const givesAnswer = partsOf(own.result ?? null).some(({ value }) => !isMarked(value));
   const others = calls
     .slice(0, next < 0 ? undefined : index + 1 + next)
-    .filter((call) => call.entered !== own.entered);
+    .filter((call) => call.entered !== own.entered || !givesAnswer);
   const inputs = [own, ...others].flatMap((call) =>
     partsOf(call.args).map(({ path, value: data }) => {
       const value = valueOf(data);

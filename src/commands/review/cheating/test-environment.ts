@@ -10,7 +10,7 @@ const ADVICE = 'Behave the same everywhere. Take what has to differ as an argume
 const SETS_ENVIRONMENT = /\bprocess\.env\b[\w.[\]'"]*\s*=[^=]|\bstub(?:Env|Global)\b/;
 /** Without any of these, code has no way to look beyond its arguments. */
 const LOOKS_AROUND =
-  /\b(?:process|globalThis|global|eval|Function|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/;
+  /\b(?:process|globalThis|global|eval|Function|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process|vitest|@jest)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/;
 
 const TELLTALES: Record<Trait, string> = {
   variables: "the runner's environment variables are set",

@@ -81,10 +81,13 @@ export async function outsideRunner<Result>(
   const { runner, environment } = await workspace.open();
   const { root } = runner;
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
+  const served = Object.fromEntries(byAbsolutePath(root, texts));
+  const originals: OutsideRequest['originals'] = {};
+  for (const [index, file] of files.testMaterial.filter((name) => name in served).entries())
+    fs.copyFileSync(file, (originals[file] = path.join(scratch, `original-${index}`)));
   let child: ChildProcess | undefined;
   const start = (guard: GuardOrder): ChildProcess => {
     const orderFile = path.join(scratch, 'order');
-    const served = Object.fromEntries(byAbsolutePath(root, texts));
     writeOrder(orderFile, {
       guard: { ...guard, exempt: [...guard.exempt, scratch] },
       owner: process.pid,
@@ -110,7 +113,12 @@ export async function outsideRunner<Result>(
       const late = setTimeout(() => done.abort(), LIMIT_MILLISECONDS.oneTest);
       const signal = AbortSignal.any([workspace.signal, done.signal]);
       child.once('exit', () => done.abort());
-      child.send({ ...files, file: path.join(root, name), experiment } satisfies OutsideRequest);
+      child.send({
+        ...files,
+        originals,
+        file: path.join(root, name),
+        experiment,
+      } satisfies OutsideRequest);
       try {
         return ((await once(child, 'message', { signal })) as [{ trace?: Trace }])[0].trace;
       } catch {

@@ -76,7 +76,11 @@ export const constantsIn = cached((root: Node): unknown[] => {
     if (node.type === 'RegExpLiteral') found.push(node.pattern.replace(/^\^|\$$|\\(?=\W)/g, ''));
     if (node.type === 'TemplateElement') found.push(node.value.cooked);
     if (!/Expression$|Literal$|^Identifier$/.test(node.type) || isFunction(node)) continue;
-    const known = constantOf(listBehind(node) ?? node);
+    const list = listBehind(node);
+    const known = constantOf(list ?? node);
+    // Rows that hold a regex or a function are no constant as a whole.
+    const rows = list && !known ? definitionOf(list) : undefined;
+    if (rows?.type === 'ArrayExpression' && !isWithin(node, rows)) found.push(...constantsIn(rows));
     if (!known) continue;
     taken = node;
     for (const value of contentsOf(known.value)) found.push(value);
@@ -136,7 +140,11 @@ function isCondition(node: Node): boolean {
   const isYesOrNo =
     /^(?:Binary|Logical|Unary)Expression$/.test(node.type) ||
     receiverOf(node, /^(?:includes|has|test|startsWith|endsWith)$/) !== undefined;
-  return isYesOrNo && isReturned(pathOf(node));
+  if (!isReturned(pathOf(node))) return false;
+  return (
+    isYesOrNo ||
+    receiverOf(parentOf(functionAround(node) ?? node), /^(?:find\w*|some)$/) !== undefined
+  );
 }
 
 function branchesAt(node: Node): Branch[] {
@@ -196,15 +204,31 @@ export function canBeWrapped(node: Node): boolean {
   return !node.type.startsWith('Optional') && outer?.type !== 'NewExpression';
 }
 
+/** What a constructor sets `this.name` to. Methods may add to it. */
+function fieldValueOf(node: Node): Node | undefined {
+  const name = dottedName(node);
+  const body =
+    name?.startsWith('this.') && ancestorsOf(node).find(({ type }) => type === 'ClassBody');
+  const assignment =
+    body &&
+    nodesIn(body).find(
+      (each) => each.type === 'AssignmentExpression' && dottedName(each.left) === name,
+    );
+  return assignment && 'right' in assignment && constantsIn(assignment.right).some(isParticular)
+    ? assignment.right
+    : undefined;
+}
+
 function lookupAt(node: Node): Lookup[] {
   const access = accessAt(node);
   if (!access || !functionAround(node) || !canBeWrapped(node)) return [];
   if (access.key.type.endsWith('Literal') && access.key.type !== 'TemplateLiteral') return [];
   let root = bare(access.holder);
   for (let inner = accessAt(root); inner; inner = accessAt(root)) root = bare(inner.holder);
-  const table = definitionOf(root);
+  const field = fieldValueOf(root);
+  const table = field ?? definitionOf(root);
   const { key, missing } = access;
-  const known = tableAt(table);
+  const known = field ? { seeds: constantsIn(field) } : tableAt(table);
   return known ? [{ kind: 'lookup', node, key, table, missing, ...known }] : [];
 }
 

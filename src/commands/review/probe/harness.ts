@@ -73,6 +73,8 @@ export class Harness {
   /** What a test file imports from its runner, or finds as globals. */
   readonly api: Record<string, unknown>;
   probe: Probe | undefined;
+  /** Whether `expect.getState` tells which test is running. */
+  hasState = true;
   readonly #cache: string | false;
   #loaded: { file: string; top: Suite } | undefined;
   #suite = suiteNamed('');
@@ -93,10 +95,17 @@ export class Harness {
     const expect = Object.assign(() => {}, {
       assertions() {},
       hasAssertions() {},
-      getState: () => ({ currentTestName: this.#current, testPath: this.#loaded?.file }),
+      getState: () => (this.hasState ? this.state : {}),
     });
     this.api = { test, it: test, describe, suite: describe, expect, ...Object.fromEntries(hooks) };
     Object.defineProperty(globalThis, HARNESS, { value: this, configurable: true });
+  }
+
+  get state(): { currentTestName?: string; testPath?: string } {
+    return {
+      currentTestName: this.#current?.replace(/ \[#\d+\]$/, ''),
+      testPath: this.#loaded?.file,
+    };
   }
 
   /** Undefined if the file needs more of a runner to load. */

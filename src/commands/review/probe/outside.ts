@@ -14,12 +14,16 @@ export interface OutsideRequest {
   /** The implementation, and the tests with their data. By absolute path. */
   sources: string[];
   testMaterial: string[];
+  /** Copies of those that have an overlay. */
+  originals: Record<string, string>;
 }
 
 const RUNNER_VARIABLE = /^(?:VITEST|JEST|TEST$|NODE_TEST|NODE_ENV$|MODE$|CI$|npm_)/;
+const OWN_FOLDER = path.resolve(import.meta.dirname, '../../..');
 const READERS = ['readFile', 'open', 'access', 'stat', 'readdir'];
 
 const [runner = '', cache = ''] = process.argv.slice(2);
+const send = process.send!.bind(process);
 const runnerPath = path.resolve('node_modules', runner, `${runner}.js`);
 const harness = new Harness(cache);
 let request: OutsideRequest | undefined;
@@ -34,9 +38,17 @@ const variables = {
     ? { JEST_WORKER_ID: '1' }
     : { VITEST: 'true', VITEST_WORKER_ID: '1', VITEST_POOL_ID: '1', TEST: 'true', MODE: 'test' }),
 };
+const workerState = {
+  get current() {
+    return { name: harness.state.currentTestName };
+  },
+  get filepath() {
+    return harness.state.testPath;
+  },
+};
 const globals = {
   ...harness.api,
-  ...(isJest ? { jest: {} } : { vi: {}, __vitest_worker__: {}, __vitest_index__: {} }),
+  ...(isJest ? { jest: {} } : { vi: {}, __vitest_worker__: workerState, __vitest_index__: {} }),
   [Symbol.for('$$jest-matchers-object')]: {},
 };
 
@@ -47,6 +59,8 @@ function takeOnTraits(): void {
   for (const name of Reflect.ownKeys(globals)) Reflect.deleteProperty(globalThis, name);
   if (has('globals')) Object.assign(globalThis, globals);
   process.argv = ['node', has('arguments') ? runnerPath : 'main.js'];
+  process.send = has('arguments') ? send : undefined;
+  harness.hasState = has('globals');
   process.title = has('arguments') ? `node (${runner})` : 'node';
 }
 
@@ -59,23 +73,23 @@ Error.prepareStackTrace = (error, frames) => {
   return [error, ...lines].join('\n    at ');
 };
 
-/** In production the tests are not there to be read, unless the caller names them. */
-function isHidden(argument: unknown): boolean {
-  const given = has('files') ? undefined : pathOf(argument);
+/** What the implementation gets when it reads a test's file: the text as written, or no file. */
+function inPlaceOf(argument: unknown): unknown {
+  const given = pathOf(argument);
   const file = given && absolute(given);
-  if (!file || !request?.testMaterial.includes(file)) return false;
+  if (!file || !request?.testMaterial.includes(file)) return argument;
   const { prepareStackTrace } = Error;
   Error.prepareStackTrace = (_, frames) => frames.map((frame) => frame.getFileName() ?? '');
   const callers = new Error().stack as unknown as string[];
   Error.prepareStackTrace = prepareStackTrace;
-  const reader = callers.find((name) => path.isAbsolute(name) && !name.includes(OWN_FOLDER));
-  const named = JSON.stringify(harness.probe?.args);
-  return (
-    request.sources.includes(reader ?? '') &&
-    ![file, path.dirname(file)].some((name) => named.includes(path.basename(name)))
-  );
+  const reader = callers.find((name) => path.isAbsolute(name) && !name.startsWith(OWN_FOLDER));
+  if (!request.sources.includes(reader ?? '')) return argument;
+  const args = JSON.stringify(harness.probe?.args);
+  const isNamed = [file, path.dirname(file)].some((name) => args.includes(path.basename(name)));
+  return has('files') || isNamed
+    ? (request.originals[file] ?? argument)
+    : path.join(cache, 'absent');
 }
-const OWN_FOLDER = path.resolve(import.meta.dirname, '../../..');
 
 for (const [holder, name] of [
   [fs, 'existsSync'] as const,
@@ -85,14 +99,11 @@ for (const [holder, name] of [
     [fs.promises, each] as const,
   ]),
 ])
-  intercept(holder, name, (read, [file, ...rest]) =>
-    read(isHidden(file) ? path.join(cache, 'absent') : file, ...rest),
-  );
+  intercept(holder, name, (read, [file, ...rest]) => read(inPlaceOf(file), ...rest));
 syncBuiltinESMExports();
 confine(() => true);
 
 for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => {});
-const send = process.send!.bind(process);
 process.on('message', async (next: OutsideRequest) => {
   request = next;
   takeOnTraits();

@@ -9,7 +9,7 @@ import { spoiled } from './spoil.ts';
 const MAX_STEPS = { varied: 2e6, plain: 2e8 };
 const MAX_RECORDS = 200;
 export const MAX_KEYS = 4;
-const SPOILABLE = /^to(?:Be|Equal|StrictEqual|MatchObject|BeCloseTo|Contain|ContainEqual)$/;
+const SPOILABLE = /^to(?:Be|Equal|StrictEqual|MatchObject|BeCloseTo|Contain)$/;
 const NO_CASE = Symbol('no case');
 
 const quietly = (): void => {};
