@@ -36,8 +36,8 @@ function annotationOf(finding: Finding, level: string, prefix: string, tests: Te
   };
   const lines = [
     finding.message,
-    adviceSentence(finding),
     securitySentence(finding),
+    adviceSentence(finding),
     ...diffLinesOf(finding.diff),
     tests.sentence(finding.tests, TESTS_SHOWN, (name) => name),
     `Replay: ${finding.replay}`,

@@ -69,7 +69,7 @@ function findingBlock(finding: Finding, tests: TestNames): string {
   const ran = tests.sentence(finding.tests, SHOWN.tests, code);
   return [
     heading.join(' · '),
-    [message, adviceSentence(finding) ?? [], securitySentence(finding) ?? []]
+    [message, securitySentence(finding) ?? [], adviceSentence(finding) ?? []]
       .flat()
       .map(sentence)
       .join(' '),

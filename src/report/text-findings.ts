@@ -19,8 +19,8 @@ export const severityBadge = (severity: Severity): string =>
 export const explanationOf = (finding: Finding): string[] =>
   [
     finding.message,
-    adviceSentence(finding),
     securitySentence(finding),
+    adviceSentence(finding),
     finding.wontFix && `Won't fix: ${finding.wontFix}`,
   ].flatMap((text) => (text ? inert(text) : []));
 

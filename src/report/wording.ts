@@ -209,8 +209,8 @@ export function oneLineOf(finding: Finding): string {
   const parts = [
     message,
     status === 'Survived' && change,
-    adviceSentence(finding),
     securitySentence(finding),
+    adviceSentence(finding),
   ];
   return inert(parts.filter(Boolean).join(' '));
 }

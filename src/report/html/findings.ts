@@ -55,7 +55,7 @@ export function findingsSection(run: RunResult, links: SourceLinks): Markup {
 
   const card = (finding: Finding, index: number): Markup => {
     const { id, severity, file, location, functionName, mutants, message } = finding;
-    const reason = [adviceSentence(finding), securitySentence(finding)].filter(Boolean).join(' ');
+    const reason = [securitySentence(finding), adviceSentence(finding)].filter(Boolean).join(' ');
     return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${testsMarkup(finding, testNames)}</li>\n`;
   };
   const filter = (severity: Severity): Markup =>
