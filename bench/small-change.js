@@ -65,6 +65,7 @@ export async function run({ names, tarball }) {
       'After another edit': both('repeated'),
       'With no further edit': both('unchanged'),
     });
+    console.error(Object.values(rows.at(-1)).join(' | '));
   }
   printTable(`CPU time of --since on one line, with ${SIZES.join(' / ')} test files`, rows);
 }
