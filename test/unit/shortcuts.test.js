@@ -11,6 +11,7 @@ import { passedIn, sharersAmong } from '../../src/verdict/shared-runs.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { SharedRun } from '../../src/worker/shared-run.ts';
 import { Switch } from '../../src/worker/switch.ts';
+import { mayLoadAnything } from '../../src/workspace/scope/open-ended.ts';
 import { instrumented, observe } from '../support/execute.js';
 import { createFolder } from '../support/project.js';
 import { simulate } from '../support/simulation.js';
@@ -120,4 +121,16 @@ test('imports are found again only when the module, the set-up or the list of so
   }
   for (const change of [{ isForced: true }, { text: 'b' }, { text: 'b', setupDigest: 'b' }])
     expect(await isFoundAnew(change)).toBe(true);
+});
+
+test.each([
+  ['// Some pages forbid eval.\nexport const a = 1;', false],
+  ['expect(error).toMatchInlineSnapshot(`{ "path": [] }`);', false],
+  ['// Some pages forbid it.\neval(text);', true],
+  ['const url = "http://a"; eval(url);', true],
+  ['import path from "node:path";', true],
+  ['const fs = require(/* why */ "fs");', true],
+  ['import(name); import(', true],
+])('whether %j may load anything: %s', (text, expected) => {
+  expect(mayLoadAnything('a.js', text)).toBe(expected);
 });

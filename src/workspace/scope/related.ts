@@ -6,18 +6,8 @@ import { globSync } from 'tinyglobby';
 import { isDependencyPath } from '../../model/paths.ts';
 import type { Runner, TestFile } from '../../model/runner.ts';
 import type { ImportCache } from '../../store/import-cache.ts';
+import { mayLoadAnything } from './open-ended.ts';
 
-/** A load whose argument is not one plain string. */
-const COMPUTED_IMPORT =
-  /\b(?:import|require|requireActual|requireMock|createMockFromModule)\s*\(\s*(?!(['"])[^'"]*\1\s*[,)])/;
-const OTHER_LOADER =
-  /\b(?:createRequire|importActual|importMock|eval|Worker|child_process|worker_threads)\b|['"](?:node:)?(?:vm|module|cluster)['"]/;
-/** With a path in hand, a package can load files for the test, and the test can read them. */
-const OWN_PATH =
-  /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b|['"](?:node:)?(?:path|fs(?:\/promises|-extra)?)['"]/;
-/** Packages named like execa, cross-spawn, shelljs, workerpool, tinypool or piscina, and zx. */
-const STARTS_PROCESSES =
-  /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
 type Importer = Pick<Runner, 'root' | 'graph'>;
@@ -75,10 +65,9 @@ export class RelatedTests {
       const find = async (): Promise<string[] | undefined> => {
         // A reader may compile the module, and the workers must be heard meanwhile.
         await setImmediate();
-        const isOpenEnded = [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES].some(
-          (sign) => sign.test(text),
-        );
-        return isOpenEnded ? undefined : this.#runner.graph?.[reader]?.(module, text, file);
+        return mayLoadAnything(module, text)
+          ? undefined
+          : this.#runner.graph?.[reader]?.(module, text, file);
       };
       const question = `${reader} ${file.environment}`;
       return await (this.#cache?.importsOf(question, module, text, find) ?? find());
