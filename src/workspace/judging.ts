@@ -6,6 +6,7 @@ import { takePlainBaseline } from '../execute/ladder.ts';
 import type { Profiler } from '../execute/profiler.ts';
 import { Scheduler, type Decision } from '../execute/scheduler.ts';
 import { spotCheck, withoutShortcuts } from '../execute/spot-checks.ts';
+import { SpoiltServer } from '../execute/turns.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { SpotCheckCounts } from '../model/result.ts';
@@ -27,6 +28,7 @@ const MIN_SPOT_CHECKS = 2;
 const CHECKS_AFTER_DISAGREEMENT = 20;
 /** What a check is taken to cost in new workers, in a pass that found all of them warm. */
 const UNSEEN_START_MILLISECONDS = 1000;
+const WARM_UP_MILLISECONDS = 30_000;
 const REASON = 'a spot check got another verdict there';
 
 export interface JudgingContext {
@@ -101,7 +103,7 @@ export class Judging {
       );
       this.spotChecks.checked += checked;
       this.spotChecks.disagreed += disagreements.size;
-      if (disagreements.size === 0) return;
+      if (disagreements.size === 0) break;
       const doubted = [...this.decisions]
         .filter(([mutant, { verdict, by }]) =>
           by && !allKillers
@@ -117,6 +119,26 @@ export class Judging {
       await profiler.phase('mutants again', () => judgeAll(doubted));
       least = Math.max(least, CHECKS_AFTER_DISAGREEMENT);
     }
+    if (keepsWorkers && this.spotChecks.checked > 0)
+      await profiler.phase('spot checks', () => this.#warmUp());
+  }
+
+  /** A check ends the worker that makes it, and the next save should not wait for a new one. */
+  async #warmUp(): Promise<void> {
+    const { engine, baseline, concurrency } = this.#context;
+    const [quickest] = baseline.files
+      .filter(({ file, leak, isUnchecked }) => !file.needsPlain && !leak && !isUnchecked)
+      .toSorted((a, b) => a.quickestMilliseconds - b.quickestMilliseconds);
+    if (!quickest) return;
+    const { file, skip, skipWaits, slowestMilliseconds } = quickest;
+    const request = { file, tier: 'reload', skip, skipWaits, afterMutants: true } as const;
+    const warmUp = (): Promise<unknown> =>
+      engine.pool.use([file], (slot) =>
+        slot.run(request, slowestMilliseconds + WARM_UP_MILLISECONDS).catch((error: unknown) => {
+          if (!(error instanceof SpoiltServer)) throw error;
+        }),
+      );
+    await Promise.all(Array.from({ length: concurrency }, warmUp));
   }
 
   #likelyFindings(): PlacedMutant[] {
