@@ -6,6 +6,7 @@ import { isUndetected } from '../../model/verdict.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
 import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
+import { FileMemo } from './file-memo.ts';
 import { gapsOf } from './gaps.ts';
 import { rankOf } from './rank.ts';
 import { needOf } from './remedy.ts';
@@ -13,7 +14,7 @@ import { replayOf, type ReplayOptions } from './replay.ts';
 import { SecurityClassifier } from './security/classifier.ts';
 import { SecurityOverrides, type SecurityOptions } from './security/overrides.ts';
 import { sentenceOf } from './sentence.ts';
-import { rate, type RatedSite } from './severity.ts';
+import { rate } from './severity.ts';
 import { sitesOf } from './sites.ts';
 
 /** `root` is where the compilers of templates are looked for. */
@@ -22,16 +23,22 @@ type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 interface Ranked {
   finding: Finding;
-  sites: RatedSite[];
+  /** Of each mutant, by its id. */
+  severities: [string, Severity][];
   worth: number;
 }
 
-function rankedIn(
+/** What follows from a file's code and verdicts alone. */
+type Analysed = Omit<Ranked, 'finding'> & { finding: Omit<Finding, 'tests' | 'replay'> };
+
+/** Watch mode would otherwise rank every file of the standing report again on each save. */
+const analyses = new FileMemo<Analysed[]>();
+
+function analyse(
   { file, source, mutants }: JudgedFile,
   overrides: SecurityOverrides,
   options: FindingOptions,
-): Ranked[] {
-  if (!mutants.some(({ status }) => isUndetected(status))) return [];
+): Analysed[] {
   const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
   const classifier = new SecurityClassifier(file, source, program, overrides);
   const lines = splitLines(source);
@@ -39,10 +46,9 @@ function rankedIn(
   return gapsOf(rated, reached).map((gap) => {
     const { sites, worst } = gap;
     const lead = sites[0]!.mutant;
-    const all = sites.map(({ mutant }) => mutant);
     const { severity, worth } = rankOf(gap);
     const needs = needOf(gap, reached);
-    const finding: Finding = {
+    const finding: Analysed['finding'] = {
       id: lead.id,
       severity,
       status: lead.status as Finding['status'],
@@ -52,13 +58,28 @@ function rankedIn(
       message: sentenceOf(gap, source, reached),
       ...(needs && { needs }),
       diff: diffOf(lead, lines),
-      mutants: all.map(({ id }) => id),
-      tests: lead.coveredBy,
-      replay: replayOf(all, options),
+      mutants: sites.map(({ mutant }) => mutant.id),
       ...(worst.security && { security: worst.security }),
     };
-    return { finding, sites, worth };
+    return { finding, severities: sites.map((site) => [site.mutant.id, site.severity]), worth };
   });
+}
+
+function rankedIn(
+  judged: JudgedFile,
+  overrides: SecurityOverrides,
+  options: FindingOptions,
+): Ranked[] {
+  if (!judged.mutants.some(({ status }) => isUndetected(status))) return [];
+  const { root, securityPaths, securityNames } = options;
+  const byId = new Map(judged.mutants.map((mutant) => [mutant.id, mutant]));
+  return analyses
+    .get(judged, [root, securityPaths, securityNames], () => analyse(judged, overrides, options))
+    .map(({ finding, ...rest }) => {
+      const mutants = finding.mutants.map((id) => byId.get(id)!);
+      const [tests, replay] = [mutants[0]!.coveredBy, replayOf(mutants, options)];
+      return { finding: { ...finding, tests, replay }, ...rest };
+    });
 }
 
 export function rankedFindingsOf(files: JudgedFile[], options: FindingOptions): Ranked[] {
@@ -76,9 +97,7 @@ export function findingsOf(
   const ranked = rankedFindingsOf(files, options);
   return {
     findings: ranked.map(({ finding }) => finding),
-    severities: new Map(
-      ranked.flatMap(({ sites }) => sites.map(({ mutant, severity }) => [mutant.id, severity])),
-    ),
+    severities: new Map(ranked.flatMap(({ severities }) => severities)),
   };
 }
 
