@@ -24,7 +24,10 @@ export interface PackedReport {
 /** Most of a large report is lists of tests, and neighbouring mutants have the same ones. */
 export function packedReportOf(result: RunResult): PackedReport {
   const { schemaVersion, thresholds, framework, files, testFiles } = toReport(result);
-  const messages = new Map(result.findings.map(({ id, message }) => [id, message]));
+  // A finding can be more or less severe than the mutant that shows it.
+  const headlines = new Map(
+    result.findings.map(({ id, severity, message }) => [id, `${severity}: ${message}`]),
+  );
   const testLists: string[][] = [];
   const indexes = new Map<string, number>();
   const indexOf = (tests: string[]): number => {
@@ -44,7 +47,7 @@ export function packedReportOf(result: RunResult): PackedReport {
         killedBy,
         coveredBy: indexOf(rest.coveredBy),
         static: rest.static || undefined,
-        description: rest.severity && [rest.severity, messages.get(id) ?? []].flat().join(': '),
+        description: headlines.get(id) ?? rest.severity,
       }),
     );
     return [name, { language, source, mutants: slim }] as const;
