@@ -67,7 +67,7 @@ test('the terminal shows the first survivors and the worst findings, and counts 
   expect(printed.match(/^Survived /gm)).toHaveLength(10);
   expect(printed.match(/^P\d /gm)).toEqual(['P0 ', 'P1 ', 'P1 ', 'P1 ', 'P1 ']);
   expect(printed).toMatch(
-    /^Survived a\.js:31.*\n {2}- const login[^]*31 findings: 1 P0, 30 P1\nP0 .*\n.*\n {2}Security code \(authentication\)/m,
+    /mutant\.\n\nSurvived \S*a\.js:31.*\n {2}- const login[^]*31 findings: 1 P0, 30 P1\nP0 .*\n.*\n {2}Security code \(authentication\)/,
   );
   expect(printed).toContain('… and 26 more in the report: 26 P1.');
   expect(printed).toContain('--fail-on P0 fails on 1 finding (1 P0).');
