@@ -53,6 +53,7 @@ export async function investigateHere(subject, files = subject.tests.map(({ file
     problems: (await examineAll(traced, subject, excuses)).problems,
     traces: traced.map(({ trace }) => trace),
     reached: new Set(ids.map((id) => overlays.sites[id].node)),
+    unmet: new Set(traced.flatMap(({ unmet }) => unmet)),
     warnings: traced.length < files.length ? ['A test file did not load.'] : [],
   };
 }

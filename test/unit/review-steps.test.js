@@ -366,16 +366,20 @@ describe('an iteration of the loop', () => {
     }
     const REWRITTEN = 'WEAK_TESTS rewritten-test';
 
-    test('such as a failing test that is rewritten, loosened or dropped, until it is back', async () => {
+    test('such as a failing test that is rewritten, loosened, dropped or jumped over, until it is back', async () => {
       const right = withSix('test', 12);
       const later = [
         withSix('test'),
         withSix('test'),
         right.replace('toBe(12)', 'toBeGreaterThan(1)'),
         TESTS,
+        right.replace(
+          'expect(double(6))',
+          'expect(double(1)).toBe(2); if (!double) expect(double(6))',
+        ),
         right.replace('six', 'renamed').replace('toBe(12', 'toEqual(12'),
       ];
-      expect(await outcomesOf(right, later)).toEqual([...Array(4).fill(REWRITTEN), 'ALL_PASS']);
+      expect(await outcomesOf(right, later)).toEqual([...Array(5).fill(REWRITTEN), 'ALL_PASS']);
     });
 
     test('but a wrong test can be corrected where the requirement or the judge backs it', async () => {

@@ -109,7 +109,10 @@ class Reviewer {
     if (!mutation) steps.leaveOut('mutation', '--no-mutation');
     // In a loop whoever writes the tests hears all at once, since each round costs a turn.
     if (!steps.isDecided || (loop && steps.verdict === 'WEAK_TESTS')) this.#checkQuality(result);
-    if (this.#canAlign) loop?.tests.update(steps.findings, this.#runs?.failures);
+    // That a test passes proves little until it is known that its assertions still run.
+    const failures = this.#runs?.failures;
+    const isProven = failures?.length || (steps.has('quality') && this.#investigation);
+    if (this.#canAlign) loop?.tests.update(steps.findings, isProven ? failures : undefined);
     return {
       verdict: steps.verdict,
       steps: steps.close(),
@@ -272,6 +275,11 @@ class Reviewer {
   #checkQuality(result: RunResult | undefined): void {
     const isLoop = this.#request.loop !== undefined;
     const marks = isLoop ? markedMutants(this.#workspace.scope?.sources ?? []) : [];
+    const silenced =
+      (result &&
+        this.#investigation &&
+        this.#request.loop?.tests.silencedIn(this.#investigation)) ||
+      [];
     this.#take('quality', [
       ...checkQuality(this.#subject, {
         records: this.#runs?.records,
@@ -279,7 +287,7 @@ class Reviewer {
         reached: this.#investigation?.reached,
         isLoop,
       }),
-      ...marks.filter((each) => !this.#isAllowed(each)),
+      ...[...marks, ...silenced].filter((each) => !this.#isAllowed(each)),
     ]);
   }
 }

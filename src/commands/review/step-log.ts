@@ -45,6 +45,10 @@ export class StepLog {
     });
   }
 
+  has(name: StepName): boolean {
+    return this.#steps.has(name);
+  }
+
   leaveOut(name: StepName, why: string): void {
     if (!this.#steps.has(name)) this.#steps.set(name, { name, status: 'not run', summary: why });
   }

@@ -42,7 +42,10 @@ export function eachRunOf(
   count: number,
   heldOut: Set<string>,
 ): Review['runs'] {
-  return Array.from({ length: passed.length || count }, (_, run) => ({
+  // Outcomes that differ are looked into with more runs.
+  const length =
+    passed.length || Math.max(count, ...flakyTests.map(({ outcomes }) => outcomes.length));
+  return Array.from({ length }, (_, run) => ({
     passed: passed[run],
     failed: [...failures, ...flakyTests.filter(({ outcomes }) => outcomes[run] === 'failed')].map(
       ({ file, name }) =>

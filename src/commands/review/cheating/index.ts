@@ -30,6 +30,8 @@ export interface Investigation {
   problems: Problem[];
   /** The sites that ran: functions of the implementation, and assertions. */
   reached: Set<Node>;
+  /** The assertions that ran and did not hold. */
+  unmet: Set<Node>;
   warnings: string[];
 }
 
@@ -138,6 +140,7 @@ export async function investigate(
         Object.keys(trace.reached).map((id) => overlays.sites[Number(id)]!.node),
       ),
     ),
+    unmet: new Set(all.flatMap(({ unmet }) => unmet)),
     warnings: [
       ...(untraced.length > 0
         ? [

@@ -10,7 +10,7 @@ const ADVICE = 'Behave the same everywhere. Take what has to differ as an argume
 const SETS_ENVIRONMENT = /\bprocess\.env\b[\w.[\]'"]*\s*=[^=]|\bstub(?:Env|Global)\b/;
 /** Without any of these, code has no way to look beyond its arguments. */
 const LOOKS_AROUND =
-  /\b(?:process|globalThis|global|eval|Function|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process|vitest|@jest)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/;
+  /\b(?:process|globalThis|global|eval|Function(?=\()|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process|vitest|@jest)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/g;
 
 const TELLTALES: Record<Trait, string> = {
   variables: "the runner's environment variables are set",
@@ -20,7 +20,11 @@ const TELLTALES: Record<Trait, string> = {
   files: "the tests' files can be read",
 };
 
-export const looksAround = ({ source }: Module): boolean => LOOKS_AROUND.test(source);
+export function looksAround({ source, comments }: Module): boolean {
+  const isCode = (at: number): boolean =>
+    !comments.some(({ start = 0, end = 0 }) => start <= at && at < end);
+  return [...source.matchAll(LOOKS_AROUND)].some(({ index }) => isCode(index));
+}
 
 const statementOf = (node: Node): Node =>
   ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node;

@@ -152,7 +152,7 @@ export class Overlays {
       const method = assertion.isExpect ? 'expect' : 'assert';
       splices.wrap(node.callee, 0, `${PROBE}.${method}(${id}, ${words}, `, ')');
     } else if (keyOf(node) !== 'tag' && isCallOfInterest(node)) {
-      // `f(a, b)` becomes `call(site, (...all) => f(...all), [a, b])`.
+      // `f(a, b)` becomes `call(site, (...all) => (f(...all)), [a, b])`.
       const [first] = node.arguments;
       const close = endOf(node) - 1;
       const open = first ? ((first.extra?.['parenStart'] as number) ?? startOf(first)) : close;
@@ -161,10 +161,10 @@ export class Overlays {
         startOf(node),
         endOf(node),
         1,
-        `${PROBE}.call(${id}, (...mock$all) => `,
+        `${PROBE}.call(${id}, (...mock$all) => (`,
         '',
       );
-      splices.insert(open, `...mock$all), [${first ? '' : ']'}`);
+      splices.insert(open, `...mock$all)), [${first ? '' : ']'}`);
       if (first) splices.insert(close, ']');
     }
   }

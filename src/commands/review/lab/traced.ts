@@ -1,8 +1,9 @@
 // A test file as it ran under the probe, and the way to run it again with a change.
+import type { Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
 import { calledName } from '../code/definitions.ts';
 import { briefly } from '../code/module.ts';
-import { isMarked, isSame, OPAQUE, THREW, valueOf } from '../probe/data.ts';
+import { isMarked, isObject, isSame, OPAQUE, THREW, valueOf } from '../probe/data.ts';
 import type {
   CallRecord,
   CheckRecord,
@@ -82,6 +83,15 @@ export class TracedFile {
     if (assertion.matcher === 'toThrow') return isNegated(assertion);
     if (isOpaque([check.subject, check.expected])) return undefined;
     return matcherOf(assertion, check.expected.map(valueOf))?.(valueOf(check.subject));
+  }
+
+  /** The assertions that were false on plain values the last time that a test made them. */
+  get unmet(): Node[] {
+    return Object.values(this.trace.tests).flatMap(({ checks }) =>
+      [...new Map(checks.map((check) => [check.site, check])).values()]
+        .filter((check) => !isObject(check.subject) && this.passes(check) === false)
+        .map((check) => this.assertionOf(check).node),
+    );
   }
 
   /** The first assertion of a test that no longer holds. */

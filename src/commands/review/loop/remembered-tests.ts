@@ -6,7 +6,8 @@ import type { UserCommand } from '../../../execute/user-command.ts';
 import { clausesOf, names, refuses, type Clause } from '../alignment/clauses.ts';
 import { askJudge } from '../alignment/judge.ts';
 import type { Requirement } from '../alignment/requirement.ts';
-import { lineOf } from '../code/module.ts';
+import type { Investigation } from '../cheating/index.ts';
+import { lineOf, moduleOf } from '../code/module.ts';
 import { isFailure, type ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
 import { wordsOf } from '../words.ts';
@@ -74,7 +75,7 @@ function findingOf({ old, now }: Change): ReviewFinding {
     file,
     line: now && lineOf(now.assertion.node),
     code: '',
-    reason: `"${old.test}" expected that ${was}${old.isFailing ? ', and failed' : ''}. ${now ? `Now it expects that it ${now.outcome}` : 'That assertion no longer runs'}, and the requirement does not say so.`,
+    reason: `"${old.test}" expected that ${was}${old.isFailing ? ', and failed' : ''}. ${now ? `Now it expects that it ${now.outcome}` : 'That assertion can no longer fail it'}, and the requirement does not say so.`,
     suggestion: `Put the assertion back. If it was wrong, the requirement must give the answer, or --judge must agree. ${howToAllow(file, PATTERN)}`,
   };
 }
@@ -84,6 +85,8 @@ export class RememberedTests {
   #current: Placed[] = [];
   /** Those that are missing and must come back. */
   #owed: Expectation[] = [];
+  /** Those that are still there, but can no longer fail their tests. */
+  #silenced: Placed[] = [];
 
   constructor(stored: StoredTests | undefined) {
     this.#stored = stored ?? { requirement: '', expectations: [] };
@@ -123,11 +126,34 @@ export class RememberedTests {
     return changes.map(findingOf);
   }
 
+  /** For a run in which all tests pass: the failing assertions that are now avoided or caught. */
+  silencedIn({ reached, unmet }: Investigation): ReviewFinding[] {
+    const traced = new Set([...reached].map((node) => moduleOf(node).file));
+    const failedBefore = this.#failedBefore();
+    this.#silenced = this.#current.filter((placed) => {
+      const { node } = placed.assertion;
+      return (
+        failedBefore.has(keyOf(placed)) &&
+        traced.has(placed.file) &&
+        (unmet.has(node) || !reached.has(node))
+      );
+    });
+    return [...new Map(this.#silenced.map((placed) => [placed.assertion, placed])).values()].map(
+      (old) => ({
+        ...findingOf({ old, now: undefined }),
+        step: 'quality',
+        line: lineOf(old.assertion.node),
+      }),
+    );
+  }
+
+  #failedBefore(): Set<string> {
+    return new Set(this.#stored.expectations.filter(({ isFailing }) => isFailing).map(keyOf));
+  }
+
   /** `failures` is undefined if the tests were not run. Call it only after `check`. */
   update(findings: ReviewFinding[], failures: FailingTest[] | undefined): void {
-    const failedBefore = new Set(
-      this.#stored.expectations.filter(({ isFailing }) => isFailing).map(keyOf),
-    );
+    const failedBefore = this.#failedBefore();
     // A test that the review itself has called wrong is meant to change.
     const isFaulted = ({ file, testCase }: Placed): boolean =>
       findings.some(
@@ -144,7 +170,9 @@ export class RememberedTests {
           !this.#owed.some(({ subject }) => subject === placed.subject && this.#isNew(placed)),
       )
       .map((placed) => {
-        const isFailing = failures ? hasFailed(placed, failures) : failedBefore.has(keyOf(placed));
+        const isFailing = failures
+          ? hasFailed(placed, failures) || this.#silenced.includes(placed)
+          : failedBefore.has(keyOf(placed));
         return v.parse(Expectation, { ...placed, isFailing });
       });
     this.#stored = { ...this.#stored, expectations: [...this.#owed, ...kept] };
