@@ -56,6 +56,7 @@ export function openNative(ts: NativeTypeScript, config: string, first: Overlay)
     if (!found) throw new Error(`TypeScript could not open ${config}`);
     return found;
   };
+  const has = (file: string): boolean => project().program.getSourceFileMetadata(file) !== undefined;
   return {
     files: project()
       .program.getSourceFileNames()
@@ -68,6 +69,8 @@ export function openNative(ts: NativeTypeScript, config: string, first: Overlay)
     },
     errorsIn(file) {
       const { program } = project();
+      // An edit may take away the only import of a file.
+      if (!has(file)) return [];
       return [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)]
         .filter(({ category }) => category === ERROR_CATEGORY)
         .map(({ pos, code, text, reportsUnnecessary = false }) => ({
@@ -78,6 +81,7 @@ export function openNative(ts: NativeTypeScript, config: string, first: Overlay)
         }));
     },
     typesAt(file, offsets) {
+      if (!has(file)) return [];
       const { checker } = project();
       return checker
         .getTypeAtPosition(file, offsets)

@@ -96,3 +96,22 @@ test('an unknown ref, a shallow clone and no repository each say what to do', as
   fs.rmSync(gitFolder, { recursive: true });
   expect(await messageOf('main')).toContain('--since needs a git repository');
 });
+
+test('a changed line of a v-if brings in its whole condition, and no verdict from before', async () => {
+  const project = committed({
+    'vitest.config.mjs': `import vue from '@vitejs/plugin-vue';
+      export default { plugins: [vue()], test: { globals: true } };`,
+    'src/Sign.vue': `<template><b v-if="$attrs.a ||
+      $attrs.b">shown</b>
+      {{ $attrs.a || $attrs.d }}</template>`,
+    'sign.test.js': `import { createSSRApp } from 'vue'; import { renderToString } from 'vue/server-renderer';
+      import Sign from './src/Sign.vue';
+      test('shows', async () => {
+        expect(await renderToString(createSSRApp(Sign, { a: 1, c: 1 }))).toContain('shown');
+      });`,
+  });
+  const args = ['--operators=logical-operator', '--flaky-runs=1'];
+  expect((await project.mutate(args)).verdicts).toEqual({ '|| → &&': 'Killed', '|| → && #2': 'Survived' });
+  edit(project, 'src/Sign.vue', '$attrs.b', '$attrs.c');
+  expect((await project.mutate([...args, '--since=main'])).verdicts).toEqual({ '|| → &&': 'Survived' });
+});

@@ -80,6 +80,20 @@ describe.each([
     );
   });
 
+  test('an edit may remove the only import of a file', async () => {
+    const source = "export function load() { return import('../lazy'); }";
+    const root = createFolder({
+      'tsconfig.json': JSON.stringify({ compilerOptions: { module: 'esnext', lib: ['es2015'], types: [] }, include: ['src'] }),
+      'src/load.ts': source,
+      'lazy.ts': 'export const a = 1;',
+    });
+    const edit = { start: source.indexOf('{'), end: source.length, text: '{}' };
+    const files = [{ file: 'src/load.ts', source, edits: [edit] }];
+    const question = { root, files, known: {}, setupDigest: '' };
+    const { byConfig } = checkMutants(await loadCompiler(installedIn), question);
+    expect(Object.values(byConfig['tsconfig.json'].answers)).toEqual(['']);
+  });
+
   test('checks files that are not on disk', async () => {
     const [root, compiler] = [createFolder(FILES), await loadCompiler(installedIn)];
     const textOf = (type) => `import { rate } from './rate'; export const a: ${type} = rate;`;
