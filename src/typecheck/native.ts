@@ -56,7 +56,8 @@ export function openNative(ts: NativeTypeScript, config: string, first: Overlay)
     if (!found) throw new Error(`TypeScript could not open ${config}`);
     return found;
   };
-  const has = (file: string): boolean => project().program.getSourceFileMetadata(file) !== undefined;
+  const has = (file: string): boolean =>
+    project().program.getSourceFileMetadata(file) !== undefined;
   return {
     files: project()
       .program.getSourceFileNames()

@@ -111,7 +111,12 @@ test('a changed line of a v-if brings in its whole condition, and no verdict fro
       });`,
   });
   const args = ['--operators=logical-operator', '--flaky-runs=1'];
-  expect((await project.mutate(args)).verdicts).toEqual({ '|| → &&': 'Killed', '|| → && #2': 'Survived' });
+  expect((await project.mutate(args)).verdicts).toEqual({
+    '|| → &&': 'Killed',
+    '|| → && #2': 'Survived',
+  });
   edit(project, 'src/Sign.vue', '$attrs.b', '$attrs.c');
-  expect((await project.mutate([...args, '--since=main'])).verdicts).toEqual({ '|| → &&': 'Survived' });
+  expect((await project.mutate([...args, '--since=main'])).verdicts).toEqual({
+    '|| → &&': 'Survived',
+  });
 });

@@ -83,7 +83,10 @@ describe.each([
   test('an edit may remove the only import of a file', async () => {
     const source = "export function load() { return import('../lazy'); }";
     const root = createFolder({
-      'tsconfig.json': JSON.stringify({ compilerOptions: { module: 'esnext', lib: ['es2015'], types: [] }, include: ['src'] }),
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { module: 'esnext', lib: ['es2015'], types: [] },
+        include: ['src'],
+      }),
       'src/load.ts': source,
       'lazy.ts': 'export const a = 1;',
     });
