@@ -1,16 +1,9 @@
 // Any command line, run by the shell as a package manager would run a script.
-import path from 'node:path';
 import { plugAndPlayOptions } from '../../src/config/installed.ts';
 import { packageVariables } from '../../src/config/script/request.ts';
 import { quoted } from '../../src/config/shell-words.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { COMPILER_VARIABLES } from '../command-line.ts';
-
-function programFolders(folder: string): string[] {
-  const parent = path.dirname(folder);
-  const own = path.join(folder, 'node_modules', '.bin');
-  return parent === folder ? [own] : [own, ...programFolders(parent)];
-}
 
 export const plugin: RunnerPlugin = {
   name: 'command',
@@ -19,8 +12,7 @@ export const plugin: RunnerPlugin = {
   plainCommand(request) {
     const { root, testCommand, filters, runnerArgs } = request;
     const line = [testCommand, ...[...filters, ...runnerArgs].map(quoted)].join(' ');
-    const PATH = [...programFolders(root), process.env['PATH']].join(path.delimiter);
-    const env = { ...COMPILER_VARIABLES, ...packageVariables(root), PATH };
+    const env = { ...COMPILER_VARIABLES, ...packageVariables(root) };
     // Without node_modules only Yarn knows the programs. A Yarn that started flipmut has named them.
     if (plugAndPlayOptions(root).length > 0 && !process.env['BERRY_BIN_FOLDER'])
       return { file: 'yarn', args: ['exec', line], env };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { ageCheck, createProject, onBothRunners } from '../support/project.js';
 
 onBothRunners((toolchain) => {
-  test("the script's config, variables and filter reach warm runs and verify, and coverage settings choose the files", async () => {
+  test("the script's config, variables, programs and filter reach warm runs and verify, and coverage settings choose the files", async () => {
     const { runner } = toolchain;
     const config = runner === 'jest' ? 'jest.config.json' : 'vitest.config.mjs';
     const scripts = {
@@ -15,7 +15,8 @@ onBothRunners((toolchain) => {
       {
         ...ageCheck,
         'package.json': JSON.stringify({ scripts }),
-        'age.test.js': ageCheck['age.test.js'].replace('(30)', '(Number(process.env.LIMIT))'),
+        'age.test.js': `${ageCheck['age.test.js'].replace('(30)', '(Number(process.env.LIMIT))')}
+          test('programs', () => { expect(process.env.PATH).toContain(process.cwd() + '/node_modules/.bin'); });`,
         'other.test.js': "test('fails', () => { throw new Error(); });",
         'core/unloaded.js': 'export const one = () => 1;',
         'src/unmeasured.js': 'export const two = () => 2;',

@@ -20,6 +20,19 @@ export function packageVariables(root: string): Record<string, string> {
   return { npm_package_name: name, npm_package_version: version };
 }
 
+function programFolders(folder: string): string[] {
+  const parent = path.dirname(folder);
+  const own = path.join(folder, 'node_modules', '.bin');
+  return parent === folder ? [own] : [own, ...programFolders(parent)];
+}
+
+/** A package manager lets a script start the installed programs by name, however flipmut was started. */
+export function pathVariable(root: string): { PATH: string } {
+  const given = outerVariables()['PATH']?.split(path.delimiter) ?? [];
+  const missing = programFolders(root).filter((folder) => !given.includes(folder));
+  return { PATH: [...missing, ...given].join(path.delimiter) };
+}
+
 /** The variables that the tests get from the script, and from the package manager that runs it. */
 export function variablesOf({ root, script }: RunnerRequest): Record<string, string> {
   if (!script) return {};
@@ -80,7 +93,7 @@ export function withScriptArguments(plugin: RunnerPlugin, request: RunnerRequest
 
 /** Gives this process, and so the workers, the script's variables and folder. Returns the undoing. */
 export function enterScript(request: RunnerRequest): () => void {
-  const variables = variablesOf(request);
+  const variables = { ...pathVariable(request.root), ...variablesOf(request) };
   const before = (outerEnvironment = { ...process.env });
   const cwd = process.cwd();
   Object.assign(process.env, variables);

@@ -4,6 +4,7 @@ import {
   enterScript,
   folderOf,
   outerVariables,
+  pathVariable,
   variablesOf,
   withScriptArguments,
 } from './request.ts';
@@ -15,7 +16,10 @@ export function scripted(plugin: RunnerPlugin): RunnerPlugin {
     ...plugin,
     plainCommand(request, ...rest) {
       const command = plugin.plainCommand(withScriptArguments(plugin, request), ...rest);
-      const variables = variablesOf(request);
+      const variables: Record<string, string> = {
+        ...pathVariable(request.root),
+        ...variablesOf(request),
+      };
       const inherited = process.env['NODE_OPTIONS'] ?? '';
       const given = variables['NODE_OPTIONS'] ?? outerVariables()['NODE_OPTIONS'] ?? '';
       const NODE_OPTIONS = [
