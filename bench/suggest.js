@@ -28,9 +28,17 @@ function typeErrorsIn(directory, files) {
   return lines.filter((line) => files.some((file) => line.startsWith(`${file}(`))).length;
 }
 
-async function rowOf(name, tarball) {
-  const directory = prepare(name, tarball);
-  const { suggest, runner } = projects[name];
+/** The service in `bench/service`, which borrows zod's Vitest and TypeScript. */
+function prepareService(tarball) {
+  const lender = prepare('zod', tarball);
+  const directory = path.join(path.dirname(lender), 'service');
+  fs.rmSync(directory, { recursive: true, force: true });
+  fs.cpSync(path.join(import.meta.dirname, 'service'), directory, { recursive: true });
+  fs.symlinkSync(path.join(lender, 'node_modules'), path.join(directory, 'node_modules'));
+  return directory;
+}
+
+async function rowOf(name, directory, { suggest, runner }) {
   const scope = mutating(suggest);
   const before = undetectedIn(await runFlipmut(directory, scope));
   const { wall } = await measure(
@@ -41,19 +49,19 @@ async function rowOf(name, tarball) {
   );
   const { proposals } = flipmutData(directory, 'accept', '--list');
   const files = [...new Set(proposals.map(({ file }) => file))];
+  const textOf = (file) => fs.existsSync(file) && fs.readFileSync(file);
+  const saved = files.map((file) => path.join(directory, file)).map((file) => [file, textOf(file)]);
+  const qualityFindings = () =>
+    flipmutData(directory, 'review', '--no-mutation', '--all', ...scope).findings.filter(
+      ({ step, severity, file }) =>
+        step === 'quality' && severity !== 'NOTE' && files.includes(file),
+    ).length;
+  const findingsBefore = qualityFindings();
   try {
     outputOf(directory, 'flipmut', ['accept', '--all']);
     // Each of these throws if a test fails.
     await runPlain(directory, runner, { ...WARM, filters: files });
     const after = undetectedIn(await runFlipmut(directory, scope, WARM));
-    const { findings } = flipmutData(
-      directory,
-      'review',
-      '--no-mutation',
-      '--all',
-      ...scope,
-      ...files,
-    );
     return {
       Project: name,
       Undetected: before,
@@ -61,20 +69,25 @@ async function rowOf(name, tarball) {
       Tests: proposals.length,
       Time: seconds(wall),
       'Type errors': typeErrorsIn(directory, files),
-      'Quality findings': findings.filter(
-        ({ step, severity, file }) =>
-          step === 'quality' && severity !== 'NOTE' && files.includes(file),
-      ).length,
+      'New quality findings': qualityFindings() - findingsBefore,
     };
   } finally {
-    for (const file of files) fs.rmSync(path.join(directory, file), { force: true });
+    for (const [file, text] of saved)
+      if (text) fs.writeFileSync(file, text);
+      else fs.rmSync(file, { force: true });
   }
 }
 
 export async function run({ names, tarball }) {
   const rows = [];
-  for (const name of names.filter((candidate) => projects[candidate].suggest))
-    rows.push(await rowOf(name, tarball));
+  if (names.includes('zod'))
+    rows.push(
+      await rowOf('service', prepareService(tarball), { suggest: ['src/*.ts'], runner: 'vitest' }),
+    );
+  for (const name of names) {
+    const { runner, mutate, suggest = name === 'react-calendar' && mutate } = projects[name];
+    if (suggest) rows.push(await rowOf(name, prepare(name, tarball), { suggest, runner }));
+  }
   if (rows.length === 0) return;
   const total = (key) => rows.reduce((sum, row) => sum + row[key], 0);
   rows.push({

@@ -4,8 +4,8 @@ import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { colors, inert } from '../report/terminal.ts';
 import { locateProject } from '../config/session.ts';
-import { accept, objectionTo, reject } from '../commands/suggest/accept.ts';
-import { proposalLines } from '../commands/suggest/print.ts';
+import { accept, diffOf, objectionTo, reject } from '../commands/suggest/accept.ts';
+import { coloredPatch, proposalLines } from '../commands/suggest/print.ts';
 import { CAVEAT, readState, type Proposal } from '../store/suggestions.ts';
 import type { Arguments } from './arguments.ts';
 import { findById, json, printJson, type Command } from './command.ts';
@@ -29,7 +29,7 @@ function chosenFrom(proposals: Proposal[], { words, flags }: Arguments): Proposa
 function openPrompt(
   total: number,
   signal: AbortSignal,
-): { decide(proposal: Proposal): Promise<Decision>; close(): void } {
+): { decide(lines: string[]): Promise<Decision>; close(): void } {
   const terminal = readline.createInterface({
     input: process.stdin,
     output: process.stdout,
@@ -39,10 +39,10 @@ function openPrompt(
   let count = 0;
   console.log(CAVEAT);
   return {
-    async decide(proposal) {
-      console.log(`\n${colors.dim(`${++count}/${total}`)} ${proposalLines(proposal).join('\n')}`);
+    async decide(lines) {
+      console.log(`\n${colors.dim(`${++count}/${total}`)} ${lines.join('\n')}`);
       for (;;) {
-        process.stdout.write('Add this test? [y]es, [n]o and never again, [s]kip, [q]uit: ');
+        process.stdout.write('Make this change? [y]es, [n]o and never again, [s]kip, [q]uit: ');
         const { value, done } = await answers.next();
         const decision = done ? 'quit' : ANSWERS[value.trim().toLowerCase()[0] ?? ''];
         if (decision) return decision;
@@ -64,11 +64,15 @@ export const command: Command = {
     const { root } = await locateProject(process.cwd(), args.options);
     const proposals = chosenFrom(readState(root).proposals, args);
     const say = (text: string): void => void (flags['json'] || console.log(text));
+    const linesOf = async (proposal: Proposal): Promise<string[]> =>
+      proposalLines(proposal, await diffOf(proposal, root));
     if (proposals.length === 0) say('No proposal is waiting. "flipmut suggest" makes them.');
     if (flags['list']) {
       const current = proposals.filter((proposal) => !objectionTo(proposal, root));
-      if (flags['json']) printJson({ proposals: current });
-      for (const proposal of current) say(`${proposalLines(proposal).join('\n')}\n`);
+      if (flags['json']) {
+        const diffs = await Promise.all(current.map((proposal) => diffOf(proposal, root)));
+        printJson({ proposals: current.map((it, at) => ({ ...it, diff: diffs[at]!.join('\n') })) });
+      } else for (const proposal of current) say(`${(await linesOf(proposal)).join('\n')}\n`);
       if (current.length > 0) say(CAVEAT);
       if (current.length < proposals.length)
         say(
@@ -90,13 +94,16 @@ export const command: Command = {
     const refused: { id: string; reason: string }[] = [];
     const prompt = asks ? openPrompt(proposals.length, signal) : undefined;
     try {
-      for (const proposal of proposals) {
-        const { id } = proposal;
+      for (const { id } of proposals) {
+        // Read anew, since accepting one proposal moves the edits of the others for its file.
+        const proposal = readState(root).proposals.find((it) => it.id === id);
+        if (!proposal) continue;
         const objection = (): string | undefined =>
           flags['reject'] ? undefined : objectionTo(proposal, root);
         const decision = objection()
           ? 'accept'
-          : ((await prompt?.decide(proposal)) ?? (flags['reject'] ? 'reject' : 'accept'));
+          : ((await prompt?.decide(await linesOf(proposal))) ??
+            (flags['reject'] ? 'reject' : 'accept'));
         if (decision === 'quit' || signal.aborted) break;
         if (decision === 'reject') {
           reject(proposal, root);
@@ -110,7 +117,11 @@ export const command: Command = {
           console.error(
             inert(`flipmut: ${id} is refused: ${reason}. Run "flipmut suggest" again.`),
           );
-        } else accepted.push({ id, file: await accept(proposal, root) });
+          continue;
+        }
+        if (!prompt && !flags['json'])
+          say(`${coloredPatch(await diffOf(proposal, root)).join('\n')}\n`);
+        accepted.push({ id, file: await accept(proposal, root) });
       }
     } finally {
       prompt?.close();

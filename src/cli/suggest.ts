@@ -95,7 +95,7 @@ export const command: Command = {
       // Only now, so that the reports have the proposals.
       await withReporter(quieted(settings), result.root, (reporter) => reporter.onEnd(result));
       if (args.flags['json']) printJson(suggestions);
-      else console.log(`\n${summaryOf(suggestions)}`);
+      else console.log(`\n${await summaryOf(suggestions, workspace.root)}`);
       return ExitCode.passed;
     }).finally(() => narrator.stop());
   },

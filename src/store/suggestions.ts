@@ -11,7 +11,9 @@ import { FlipmutError, messageOf } from '../model/errors.ts';
 import { SEVERITIES, type Finding } from '../model/finding.ts';
 import { memoized } from '../model/memoized.ts';
 
-const VERSION = 1;
+const VERSION = 2;
+/** Version 2 only adds to what version 1 could hold. */
+const READABLE = [1, VERSION];
 export const CAVEAT = "A proposed test records today's behaviour, which may be a bug.";
 
 const strings = v.array(v.string());
@@ -32,9 +34,12 @@ const PROPOSAL = v.object({
   title: v.string(),
   /** Where `accept` puts it, from the root. */
   file: v.string(),
-  /** One test, or from a generator a whole file. */
+  /** The test as it will be, or from a generator a whole file. */
   test: v.string(),
-  origin: v.picklist(['search', 'generator']),
+  /** The first two start from a test of the project, and edit its file. */
+  origin: v.picklist(['assertion', 'variation', 'search', 'generator']),
+  /** Their offsets are those of the file's text whose hash is in `sources`. */
+  edits: v.optional(v.array(v.object({ start: v.number(), end: v.number(), text: v.string() }))),
   imports: v.array(
     v.object({
       local: v.string(),
@@ -52,7 +57,7 @@ const PROPOSAL = v.object({
 });
 
 const STATE = v.object({
-  version: v.literal(VERSION),
+  version: v.picklist(READABLE),
   proposals: v.array(PROPOSAL),
   rejections: v.array(v.object({ id: v.string(), mutants: strings, sources: hashes })),
   attempts: v.array(
@@ -65,6 +70,15 @@ const STATE = v.object({
       inputs: v.number(),
       compared: v.number(),
       reason: v.string(),
+      /** For a generator. Absent where version 1 made the attempt, without the project's tests. */
+      hints: v.optional(
+        v.object({
+          nearestTest: v.nullable(
+            v.object({ file: v.string(), title: v.string(), source: v.string() }),
+          ),
+          differingValues: v.array(v.looseObject({ expression: v.string() })),
+        }),
+      ),
     }),
   ),
 });
@@ -96,7 +110,7 @@ export function readState(root: string): State {
     return { version: VERSION, proposals: [], rejections: [], attempts: [] };
   try {
     const data = readJson(file) as { version?: unknown } | null;
-    if (typeof data?.version === 'number' && data.version !== VERSION)
+    if (typeof data?.version === 'number' && !READABLE.includes(data.version))
       throw new Error('another version of flipmut wrote it');
     return v.parse(STATE, data);
   } catch (error) {
@@ -117,7 +131,7 @@ export function updateState(root: string, change: (state: State) => void): void 
   const state = readState(root);
   change(state);
   makeFolder(root);
-  writeFileAtomic.sync(fileOf(root), JSON.stringify(state, undefined, 2));
+  writeFileAtomic.sync(fileOf(root), JSON.stringify({ ...state, version: VERSION }, undefined, 2));
 }
 
 /** For reports, which a damaged file must not stop. `suggest` and `accept` explain it. */

@@ -4,10 +4,11 @@ import { locatePackage, plugAndPlayOptions } from '../config/installed.ts';
 import { FlipmutError } from '../model/errors.ts';
 import type { MutantsAnswer, MutantsQuestion } from './mutants.ts';
 import type { NewFilesQuestion } from './new-files.ts';
+import type { TypeProblem } from './program.ts';
 
 export type Question = MutantsQuestion | NewFilesQuestion;
 export type Reply = { value: unknown } | { error: string };
-type Answer<Asked> = Asked extends MutantsQuestion ? MutantsAnswer : string[][];
+type Answer<Asked> = Asked extends MutantsQuestion ? MutantsAnswer : TypeProblem[][];
 
 export const hasTypeScript = (root: string): boolean =>
   locatePackage('typescript', root) !== undefined;

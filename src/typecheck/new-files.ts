@@ -1,6 +1,6 @@
 // The type errors of files that are not on disk yet.
 import path from 'node:path';
-import { describeProblem, type Compiler } from './program.ts';
+import type { Compiler, TypeProblem } from './program.ts';
 
 export interface NewFilesQuestion {
   config: string;
@@ -9,7 +9,10 @@ export interface NewFilesQuestion {
 }
 
 /** The errors of each file, in the order given. */
-export function checkNewFiles(compiler: Compiler, { config, texts }: NewFilesQuestion): string[][] {
+export function checkNewFiles(
+  compiler: Compiler,
+  { config, texts }: NewFilesQuestion,
+): TypeProblem[][] {
   const files = texts.map(([file]) => file);
   // The project's `include` still holds beside `files`, and with it the global declarations.
   const own = path.join(path.dirname(config), 'tsconfig.flipmut.json');
@@ -17,7 +20,7 @@ export function checkNewFiles(compiler: Compiler, { config, texts }: NewFilesQue
   const program = compiler.open(own, overlay);
   try {
     if (program.configError) throw new Error(program.configError);
-    return files.map((file) => program.errorsIn(file).map(describeProblem));
+    return files.map((file) => program.errorsIn(file));
   } finally {
     program.close();
   }

@@ -54,10 +54,10 @@ onBothRunners((toolchain) => {
         'roll skipped: The code uses random numbers.',
       ]),
     );
-    const { test: text } = proposals.find(({ title }) => title.startsWith('price'));
-    expect(text).toBe(
-      "test('price returns 125 for 250', () => {\n    expect(price(250)).toBe(125);\n});",
-    );
+    expect(proposals.find(({ test: text }) => text.includes('price(250)'))).toMatchObject({
+      origin: 'variation',
+      title: 'price returns 125 when total is exactly 250',
+    });
 
     expect(proposals.find(({ title }) => title.startsWith('notify')).test).not.toContain('throw');
     const comment = await project.flipmut(['comment', '--dry-run']);
@@ -70,8 +70,8 @@ onBothRunners((toolchain) => {
     }
 
     const accepted = await project.flipmut(['accept', '--all']);
-    expect(accepted.stdout).toBe(`Added ${proposals.length} tests to test/shop.gaps.test.js.\n`);
-    expect(project.snapshot()).toMatchObject(before);
+    expect(accepted.stdout).toMatch(/^Added \d+ tests to test\/shop\.gaps\.test\.js\.$/m);
+    expect(project.read('keep.txt')).toBe('mine');
     const { mutants } = await project.mutate();
     const undetected = Object.values(mutants).filter(({ status }) =>
       /Survived|NoCoverage/.test(status),
@@ -122,6 +122,7 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
     mutant: { file: 'src/lock.js' },
     function: { name: 'opens', source: expect.stringContaining('key * 7919') },
     nearbyTests: [{ file: 'lock.test.js' }],
+    nearestTest: { file: 'lock.test.js', title: 'shut' },
   });
 });
 

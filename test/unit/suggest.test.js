@@ -349,7 +349,7 @@ describe('accepting', () => {
     expect([pendingProposals(root), hardToKill(root)]).toEqual([[], []]);
   });
 
-  test.each(['{', '{"version": 2}', '{"version": 1, "proposals": [{}]}'])(
+  test.each(['{', '{"version": 3}', '{"version": 1, "proposals": [{}]}'])(
     'the store %s is explained, and stops no report',
     (text) => {
       const root = createFolder({ '.flipmut/suggestions/suggestions.json': text });

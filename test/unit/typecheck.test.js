@@ -104,7 +104,7 @@ describe.each([
     const config = path.join(root, 'tsconfig.app.json');
     expect(checkNewFiles(compiler, { config, texts })).toEqual([
       [],
-      ["TS2322: Type 'number' is not assignable to type 'string'."],
+      [expect.objectContaining({ code: 2322, start: textOf('string').indexOf('a:') })],
     ]);
   });
 });

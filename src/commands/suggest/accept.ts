@@ -2,10 +2,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { digestOf } from '../../analysis/digest.ts';
+import { applyEdits } from '../../analysis/text.ts';
 import { FlipmutError } from '../../model/errors.ts';
+import type { Edit } from '../../model/mutant.ts';
 import { isWithin } from '../../model/paths.ts';
 import { changeDetector, updateState, type Proposal } from '../../store/suggestions.ts';
 import { nextName } from './write/destination.ts';
+import { unifiedDiff } from './write/diff.ts';
+import { editsOf, shifted } from './write/edits.ts';
 import { formatterFor } from './write/formatter.ts';
 import { newFile, withTests } from './write/test-file.ts';
 
@@ -15,36 +20,83 @@ export function objectionTo(proposal: Proposal, root: string): string | undefine
   return changed && `${changed} has changed since it was proven`;
 }
 
-function forget(root: string, { id }: Proposal): void {
-  updateState(root, (state) => (state.proposals = state.proposals.filter((it) => it.id !== id)));
+/** What accepting a proposal does. `before` is absent for a new file. */
+interface Change {
+  file: string;
+  before?: string;
+  after: string;
+  edits?: Edit[];
 }
 
-/** Adds the test to its file, or where it does not fit there to a new one. Returns that file. */
-export async function accept(proposal: Proposal, root: string): Promise<string> {
+/** A test that does not fit into its file goes to a new one. */
+async function changeOf(proposal: Proposal, root: string): Promise<Change> {
   for (let { file } = proposal; ; file = nextName(file)) {
     const absolute = path.join(root, file);
     if (!isWithin(root, absolute))
       throw new FlipmutError(
         `Proposal ${proposal.id} names ${file}, which is outside the project. Reject it with "flipmut accept --reject ${proposal.id}".`,
       );
+    if (proposal.edits) {
+      const before = fs.readFileSync(absolute, 'utf8');
+      if (digestOf(before) !== proposal.sources[file])
+        throw new FlipmutError(
+          `${file} has changed since ${proposal.id} was proven. Run "flipmut suggest" again.`,
+        );
+      const edits = editsOf(before, [proposal]);
+      return { file, before, after: applyEdits(before, edits), edits };
+    }
     const format = await formatterFor(root, file);
     const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
-    if (!stats) {
-      fs.mkdirSync(path.dirname(absolute), { recursive: true });
-      fs.writeFileSync(absolute, await newFile([proposal], format), { flag: 'wx' });
-    } else {
-      if (!stats.isFile()) continue;
-      const text = fs.readFileSync(absolute, 'utf8');
-      // It is there already if an earlier `accept` was cut short before it could say so.
-      if (!text.includes(proposal.test)) {
-        const extended = await withTests(file, text, [proposal], 'last', format);
-        if (extended === undefined) continue;
-        writeFileAtomic.sync(absolute, extended);
-      }
-    }
-    forget(root, proposal);
-    return file;
+    if (!stats) return { file, after: await newFile([proposal], format) };
+    if (!stats.isFile()) continue;
+    const before = fs.readFileSync(absolute, 'utf8');
+    // It is there already if an earlier `accept` was cut short before it could say so.
+    const after = before.includes(proposal.test)
+      ? before
+      : await withTests(file, before, [proposal], 'last', format);
+    if (after !== undefined) return { file, before, after };
   }
+}
+
+/** The unified diff that accepting it would make now. */
+export async function diffOf(proposal: Proposal, root: string): Promise<string[]> {
+  const { file, before, after } = await changeOf(proposal, root);
+  return [
+    `--- ${before === undefined ? '/dev/null' : `a/${file}`}`,
+    `+++ b/${file}`,
+    ...unifiedDiff(before ?? '', after),
+  ];
+}
+
+/** Another proposal for the same file, as it must be after a change that `accept` itself has made. */
+function carriedOver(proposal: Proposal, { file, before, after, edits: made }: Change): Proposal {
+  if (
+    !made ||
+    !proposal.edits ||
+    proposal.file !== file ||
+    proposal.sources[file] !== digestOf(before!)
+  )
+    return proposal;
+  const edits = proposal.edits.flatMap((edit) => shifted(edit, made) ?? []);
+  if (edits.length < proposal.edits.length) return proposal;
+  return { ...proposal, edits, sources: { ...proposal.sources, [file]: digestOf(after) } };
+}
+
+/** Returns the file that it went to. */
+export async function accept(proposal: Proposal, root: string): Promise<string> {
+  const change = await changeOf(proposal, root);
+  const { file, before, after } = change;
+  const absolute = path.join(root, file);
+  if (before === undefined) {
+    fs.mkdirSync(path.dirname(absolute), { recursive: true });
+    fs.writeFileSync(absolute, after, { flag: 'wx' });
+  } else if (after !== before) writeFileAtomic.sync(absolute, after);
+  updateState(root, (state) => {
+    state.proposals = state.proposals
+      .filter(({ id }) => id !== proposal.id)
+      .map((it) => carriedOver(it, change));
+  });
+  return file;
 }
 
 /** Its mutants get no other proposal until their code changes. */

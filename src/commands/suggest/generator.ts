@@ -64,6 +64,8 @@ function requestFor(
       file: relativeTo(root, file),
       source: fs.readFileSync(file, 'utf8').slice(0, NEARBY.characters),
     })),
+    nearestTest: attempt.hints?.nearestTest ?? null,
+    differingValues: attempt.hints?.differingValues ?? [],
     search: { inputs: attempt.inputs, reason: attempt.reason },
     try: tries,
     maxTries,

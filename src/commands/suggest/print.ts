@@ -2,6 +2,7 @@
 import { percent, plural } from '../../model/spelling.ts';
 import { colors, inert, coloredDiff } from '../../report/terminal.ts';
 import { CAVEAT, type Attempt, type MutantNote, type Proposal } from '../../store/suggestions.ts';
+import { diffOf, objectionTo } from './accept.ts';
 import type { Suggestions } from './suggest.ts';
 
 const SHOWN = { proposals: 10, kills: 3, left: 8 };
@@ -20,14 +21,24 @@ const andMore = (count: number, noun: string): string[] =>
 const mutantLine = ({ severity, file, line, id }: MutantNote): string =>
   `${severity} ${inert(`${file}:${line}`)} ${colors.dim(inert(id))}`;
 
+export const coloredPatch = (diff: string[]): string[] =>
+  diff.map((line) => {
+    const paint = /^(?:@@|--- |\+\+\+ )/.test(line)
+      ? colors.dim
+      : { '+': colors.green, '-': colors.red }[line[0]!];
+    return (paint ?? String)(inert(line));
+  });
+
+/** `diff` is a unified one, with the two lines that name its file. */
 export function proposalLines(
-  { id, file, test, kills, origin }: Proposal,
+  { id, file, kills, origin }: Proposal,
+  diff: string[],
   maxKills = Infinity,
 ): string[] {
   const shown = kills.slice(0, maxKills);
   return [
     `${colors.bold(inert(id))} for ${colors.cyan(inert(file))}${origin === 'generator' ? ', from the generator' : ''}`,
-    ...indented(test.split(/\r?\n/).map(inert)),
+    ...indented(coloredPatch(diff.slice(2))),
     `  Kills ${plural(kills.length, 'mutant')}:`,
     ...indented(
       [
@@ -49,20 +60,17 @@ function leftLines(left: Attempt[], outcome: Attempt['outcome']): string[] {
   ];
 }
 
-export function summaryOf({
-  undetected,
-  killed,
-  proposals,
-  left,
-  rejected,
-  warnings,
-}: Suggestions): string {
+export async function summaryOf(
+  { undetected, killed, proposals, left, rejected, warnings }: Suggestions,
+  root: string,
+): Promise<string> {
   if (undetected === 0) return 'The tests detect every mutant, so there is nothing to suggest.';
-  const shown = proposals.slice(0, SHOWN.proposals);
+  const shown = proposals.filter((it) => !objectionTo(it, root)).slice(0, SHOWN.proposals);
+  const diffs = await Promise.all(shown.map((proposal) => diffOf(proposal, root)));
   const hidden = proposals.length - shown.length;
   const total = `${killed} of ${plural(undetected, 'undetected mutant')} (${percent((100 * killed) / undetected)})`;
   return [
-    ...shown.map((proposal) => proposalLines(proposal, SHOWN.kills)),
+    ...shown.map((proposal, position) => proposalLines(proposal, diffs[position]!, SHOWN.kills)),
     hidden > 0 ? [`"flipmut accept --list" shows ${plural(hidden, 'more proposal')}.`] : [],
     ...(['hard', 'skipped', 'unfinished'] as const).map((outcome) => leftLines(left, outcome)),
     rejected > 0

@@ -4,14 +4,15 @@ import { readManifest } from '../../config/project.ts';
 import type { RunResult } from '../../model/result.ts';
 import { isDetected } from '../../model/verdict.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { Adapter } from './adapt/adapt.ts';
+import type { Aim } from './adapt/trials.ts';
 import { attemptOf } from './attempts.ts';
 import type { GeneratorSettings } from './generator-process.ts';
 import { Generator } from './generator.ts';
 import { Catalog } from './inputs/catalog.ts';
 import { Prover } from './prove/prover.ts';
-import { ExampleMaker, type Example } from './search/examples.ts';
-import { harnessOf, Laboratory } from './search/laboratory.ts';
-import { isOpen, QUOTA, Search, type Goal } from './search/search.ts';
+import { searchFreely } from './search/free-search.ts';
+import { isOpen, type Goal } from './search/search.ts';
 import {
   changeDetector,
   readState,
@@ -20,7 +21,7 @@ import {
   type Proposal,
 } from '../../store/suggestions.ts';
 import { targetsOf, type Target } from './targets.ts';
-import { draftOf, draftsOf } from './write/drafts.ts';
+import type { TestGroup } from './test-group.ts';
 
 export interface SuggestOptions {
   budgetSeconds: number;
@@ -48,24 +49,27 @@ export interface Suggestions {
   warnings: string[];
 }
 
-/** Keeps the examples that type-check, as they are or with `?.` in their paths. */
-async function wellTyped(examples: Example[], root: string, prover: Prover): Promise<Example[]> {
-  const variants = examples.map((example) =>
-    [example, { ...example, isCautious: true }].map((it) => ({
-      example: it,
-      draft: draftOf(root, [it]),
-    })),
-  );
-  const errors = await prover.types.errorsIn(variants.flat().map(({ draft }) => draft));
-  return variants.flatMap((own) => own.find(({ draft }) => !errors.has(draft))?.example ?? []);
+/** The shares of the budget that are kept for the free search: for untested code, and at most. */
+const FREE_SHARE = { untested: 0.25, most: 0.5 };
+
+/**
+ * The free search is for code that no test reaches. It also gets what adapting has left of code
+ * whose tests are plain calls, which it can recombine more freely.
+ */
+function needsFreeSearch({ target, reached, nearest, isExhausted, hasHadTurn }: Aim): boolean {
+  if (!isExhausted && !hasHadTurn) return false;
+  return !nearest || nearest.scenario.suite.isPlain || (!target.isEntered && reached === 0);
 }
 
 class Suggester {
   readonly phases = { search: 0, write: 0, prove: 0, generator: 0 };
   readonly prover: Prover;
+  /** How many inputs were tried. */
+  inputs = 0;
   readonly #workspace: Workspace;
   readonly #result: RunResult;
   readonly #options: SuggestOptions;
+  #current: { phase: keyof Suggestions['phases']; since: number } | undefined;
 
   constructor(workspace: Workspace, result: RunResult, options: SuggestOptions) {
     this.prover = new Prover(workspace, result.invocation);
@@ -74,57 +78,92 @@ class Suggester {
     this.#options = options;
   }
 
-  async timed<T>(phase: keyof Suggestions['phases'], work: () => Promise<T>): Promise<T> {
-    const started = performance.now();
-    const result = await work();
-    this.phases[phase] += performance.now() - started;
-    return result;
+  /** Ends the phase that is under way, and begins this one if any. */
+  enter(phase?: keyof Suggestions['phases']): void {
+    const now = performance.now();
+    if (this.#current) this.phases[this.#current.phase] += now - this.#current.since;
+    this.#current = phase && { phase, since: now };
   }
 
-  /** Resolves to the proposals, and to why each other mutant that was searched for has none. */
-  async search(goals: Goal[], seed: number, pending: Proposal[]): Promise<[Proposal[], Attempt[]]> {
-    if (goals.length === 0) return [[], []];
+  #catalogFor(targets: Target[]): Catalog {
     const { root } = this.#workspace;
-    const { budgetSeconds, onStage, onSettled } = this.#options;
-    const absolute = (file: string): string => path.join(root, file);
     const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
     const files = new Set([
-      ...goals.map(({ target }) => target.mutant.file),
+      ...targets.map(({ mutant }) => mutant.file),
       ...(typings ? [typings] : []),
     ]);
-    const catalog = new Catalog([...files].map(absolute));
-    const untested = this.#result.files.filter(({ coverage }) => coverage.statements.covered === 0);
-    const groups = new Set(goals.map(({ target }) => target.group));
-    const harnesses = new Map([...groups].map((group) => [group.files[0]!.path, harnessOf(group)]));
+    return new Catalog([...files].map((file) => path.join(root, file)));
+  }
 
-    const [examples, breakdowns] = await this.#workspace.withOverlays(harnesses, async (pool) => {
-      const laboratory = new Laboratory(
-        pool,
-        [...catalog.hidden],
-        new Set(untested.map(({ file }) => absolute(file))),
-      );
-      onStage(`Searching for inputs that kill them, for up to ${budgetSeconds} s.`);
-      await this.timed('search', () =>
-        new Search(root, goals, laboratory, catalog, seed).run(
-          performance.now() + budgetSeconds * 1000,
-          () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
-        ),
-      );
-      const maker = new ExampleMaker(laboratory, catalog, goals);
-      const made = await this.timed('write', () =>
-        maker.makeAll((some) => wellTyped(some, root, this.prover)),
-      );
-      return [made, laboratory.breakdowns] as const;
-    });
-    const drafts = await this.timed('write', () => draftsOf(root, examples, pending));
-    if (drafts.length > 0) onStage('Proving the tests.');
-    const { proposals, failures } = await this.timed('prove', () => this.prover.prove(drafts));
+  /** Resolves to the proposals, and to why each other mutant has none. */
+  async search(
+    targets: Target[],
+    seed: number,
+    pending: Proposal[],
+  ): Promise<[Proposal[], Attempt[]]> {
+    if (targets.length === 0) return [[], []];
+    const { budgetSeconds, onStage, onSettled } = this.#options;
+    const { prover } = this;
+    this.enter('search');
+    onStage(`Adapting the tests that come nearest to them, for up to ${budgetSeconds} s.`);
+    const catalog = this.#catalogFor(targets);
+    const adapter = await Adapter.of(this.#workspace, this.#result, targets, catalog, seed);
+    const { aims } = adapter;
+    const budget = budgetSeconds * 1000;
+    const reserve = targets.some(({ isEntered }) => !isEntered) ? FREE_SHARE.untested * budget : 0;
+    const end = performance.now() + budget;
+    const isPlain = aims.some(({ suites }) => suites[0]?.isPlain);
+    const left = await adapter.explore(
+      end - reserve,
+      end - (isPlain ? FREE_SHARE.most * budget : 0),
+      () => onSettled(aims.filter((aim) => aim.killers[0] || aim.isExhausted).length, aims.length),
+    );
+    this.enter('prove');
+    if (aims.some(({ killers }) => killers[0])) onStage('Proving the tests.');
+    const drafts = await adapter.drafts(prover, pending);
+
+    const covered = new Set(
+      [...(await prover.screen(drafts)).values()].flatMap((it) =>
+        it.failure === undefined ? it.kills : [],
+      ),
+    );
+    const goals = aims
+      .filter((aim) => !covered.has(aim.target) && needsFreeSearch(aim))
+      .map(({ target }): Goal => ({ target, effort: 0, inputs: 0, compared: 0, killers: [] }));
+    let breakdowns = new Map<TestGroup, string>();
+    if (goals.length > 0 && reserve + left > 0) {
+      this.enter('search');
+      onStage('Searching for new inputs for the rest.');
+      const found = await searchFreely(this.#workspace, this.#result, goals, {
+        catalog,
+        prover,
+        seed,
+        pending,
+        milliseconds: reserve + Math.max(left, 0),
+        onRound: () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
+        onFound: () => this.enter('write'),
+      });
+      drafts.push(...found.drafts);
+      ({ breakdowns } = found);
+    }
+    this.enter('prove');
+    if (drafts.length > 0) onStage('Running the suite with the tests in it.');
+    const { proposals, failures } = await prover.prove(drafts);
+    this.enter();
+
+    this.inputs = [...aims, ...goals].reduce((sum, { inputs }) => sum + inputs, 0);
     const killed = idsKilledBy(proposals);
-    const attempts = goals
+    const attempts = aims
       .filter(({ target }) => !killed.has(target.mutant.id))
-      .map((goal) => {
-        const failure = [...failures].find(([{ claims }]) => claims.includes(goal.target))?.[1];
-        return attemptOf(goal, breakdowns.get(goal.target.group), failure);
+      .map((aim) => {
+        const goal = goals.find(({ target }) => target === aim.target);
+        const failure = [...failures].find(([{ claims }]) => claims.includes(aim.target))?.[1];
+        return attemptOf(
+          aim,
+          adapter,
+          goal && { goal, breakdown: breakdowns.get(goal.target.group) },
+          failure,
+        );
       });
     return [proposals, attempts];
   }
@@ -175,21 +214,19 @@ export async function suggest(
   const rejected = new Set(before.rejections.flatMap(({ mutants }) => mutants));
   const proposed = idsKilledBy(before.proposals);
   const earlier = new Map(before.attempts.map((attempt) => [attempt.id, attempt]));
-  const goals = targets.flatMap((target): Goal[] => {
-    const { id } = target.mutant;
-    const { outcome = 'unfinished', inputs = 0, compared = 0 } = earlier.get(id) ?? {};
-    if (proposed.has(id) || rejected.has(id) || outcome !== 'unfinished') return [];
-    return [{ target, effort: Math.min(inputs, QUOTA - 1), inputs, compared, killers: [] }];
-  });
-  const inputsOf = (): number => goals.reduce((sum, { inputs }) => sum + inputs, 0);
-  const inputsBefore = inputsOf();
+  const inputsOf = ({ mutant }: Target): number => earlier.get(mutant.id)?.inputs ?? 0;
+  const open = targets
+    .filter(({ mutant: { id } }) => {
+      const { outcome, hints } = earlier.get(id) ?? {};
+      return !proposed.has(id) && !rejected.has(id) && (outcome === 'unfinished' || !hints);
+    })
+    // Those that an earlier run did not get to come first.
+    .toSorted((a, b) => Math.sign(inputsOf(a)) - Math.sign(inputsOf(b)));
 
   const suggester = new Suggester(workspace, result, options);
   // A search that goes on must not make the same inputs again.
-  remember(
-    root,
-    ...(await suggester.search(goals, (settings.seed ?? 0) + inputsBefore, before.proposals)),
-  );
+  const seed = open.reduce((sum, target) => sum + inputsOf(target), settings.seed ?? 0);
+  remember(root, ...(await suggester.search(open, seed, before.proposals)));
 
   const leftOf = (): Attempt[] =>
     readState(root)
@@ -200,16 +237,16 @@ export async function suggest(
     const taken = readState(root).proposals.map(({ file }) => file);
     const generator = new Generator(root, options.generator, suggester.prover, signal, taken);
     const left = leftOf().filter(({ outcome }) => outcome !== 'unfinished');
-    generatorFailures = await suggester.timed('generator', () =>
-      generator.run(
-        new Map(left.map((attempt) => [targets[rank.get(attempt.id)!]!, attempt])),
-        ({ note }, count) =>
-          options.onStage(
-            `Asking the generator about ${note.file}:${note.line} ${note.id} (try ${count}).`,
-          ),
-        (proposals) => remember(root, proposals),
-      ),
+    suggester.enter('generator');
+    generatorFailures = await generator.run(
+      new Map(left.map((attempt) => [targets[rank.get(attempt.id)!]!, attempt])),
+      ({ note }, count) =>
+        options.onStage(
+          `Asking the generator about ${note.file}:${note.line} ${note.id} (try ${count}).`,
+        ),
+      (proposals) => remember(root, proposals),
     );
+    suggester.enter();
   }
 
   const rankOf = ({ kills }: Proposal): number =>
@@ -229,7 +266,7 @@ export async function suggest(
         : attempt;
     }),
     rejected: targets.filter(({ mutant }) => rejected.has(mutant.id)).length,
-    inputs: inputsOf() - inputsBefore,
+    inputs: suggester.inputs,
     phases: suggester.phases,
     warnings: [
       ...(homeless > 0

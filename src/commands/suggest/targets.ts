@@ -18,6 +18,8 @@ import type { MutantNote } from '../../store/suggestions.ts';
 export interface Target {
   mutant: PlacedMutant;
   note: MutantNote;
+  /** Some test enters its function. */
+  isEntered: boolean;
   source: InstrumentedFile;
   /** The hash of its file, as the store has it. */
   sources: Record<string, string>;
@@ -96,6 +98,9 @@ export function targetsOf(
     const { source, mutants, lines, weights: ofFile } = byFile.get(finding.file)!;
     const own = finding.mutants.map((id) => mutants.find((mutant) => mutant.id === id)!);
     const neighbours = mutants.filter(({ functionName }) => functionName === finding.functionName);
+    const isEntered = neighbours.some(
+      ({ status }) => status !== 'NoCoverage' && status !== 'Ignored',
+    );
     const weights = weigh(own, 10_000, weigh(neighbours, 100, new Map(ofFile)));
     const group = source && chooseGroup(weights, finding.file);
     if (!source || !group) return [];
@@ -108,7 +113,9 @@ export function targetsOf(
       const diff = diffOf(judged, lines);
       const note = { id, file, line: location.start.line, operator, functionName, severity, diff };
       const hashes = { [file]: digestOf(source.source) };
-      return mutant ? [{ mutant, note, source, sources: hashes, finding, group, nearbyTests }] : [];
+      return mutant
+        ? [{ mutant, note, isEntered, source, sources: hashes, finding, group, nearbyTests }]
+        : [];
     });
   });
 }

@@ -78,11 +78,12 @@ function documentedType(comment: string, name: string): [t.Node, boolean] | unde
 export class Catalog {
   /** The names of members that are declared private or protected. */
   readonly hidden = new Set<string>();
-  readonly #types = new DeclaredTypes();
+  readonly types = new DeclaredTypes();
   readonly #exports: Export[] = [];
   /** By `name` for functions and classes, and `.name` for members. */
   readonly #callables = new Map<string, (() => Parameter[])[]>();
   readonly #classes = new Set<string>();
+  readonly #awaited = new Set<string>();
 
   /** Reads these files and, up to a limit, what they import. */
   constructor(files: string[]) {
@@ -114,6 +115,11 @@ export class Catalog {
     return this.#exports.find((item) => item.name === name && !item.file.includes('.d.'));
   }
 
+  /** Whether the code awaits a call of a function of this name. */
+  isAwaited(name: string): boolean {
+    return this.#awaited.has(name);
+  }
+
   isClass(name: string): boolean {
     return this.#classes.has(name);
   }
@@ -133,6 +139,8 @@ export class Catalog {
   #read(file: string, source: string, program: t.Program): void {
     const exports = program.body.flatMap((statement) => exportsIn(statement, file));
     this.#exports.push(...exports);
+    for (const [, name] of source.matchAll(/\bawait [\w$.#?]*?([\w$]+)\(/g))
+      this.#awaited.add(name!);
     const whole = exports.find(({ imported }) => imported === 'default' || imported === '*');
     walk(rootPath(program), (here) => {
       const { node, parent } = here;
@@ -140,7 +148,7 @@ export class Catalog {
         /^(?:TS(?:TypeAlias|Interface|Enum)|Class)Declaration$/.test(node.type) &&
         ownNameOf(node)
       )
-        this.#types.declare(ownNameOf(node)!, node);
+        this.types.declare(ownNameOf(node)!, node);
       if (/^(?:private|protected)$/.test((node as t.ClassMethod).accessibility ?? '')) {
         const parameter = node.type === 'TSParameterProperty' ? node.parameter : null;
         for (const name of [fieldNameOf(node) ?? [], boundNames(parameter)].flat())
@@ -190,7 +198,7 @@ export class Catalog {
           annotation?.type === 'TSTypeReference' && ownNameOf(annotation.typeName) === it.name,
       );
       const type = generic ? generic.constraint : (annotation ?? documented);
-      const whole = type ? this.#types.shapeOf(type) : guessShape(node, scope);
+      const whole = type ? this.types.shapeOf(type) : guessShape(node, scope);
       const shape: Shape = !isRest ? whole : whole.kind === 'array' ? whole.of : OPEN;
       const isOptional = isRest || node !== pattern || pattern.optional === true || !!isBracketed;
       return [{ name, shape, isOptional, isRest, isDeclared: Boolean(type) }];

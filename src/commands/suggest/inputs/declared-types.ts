@@ -1,4 +1,5 @@
 import type * as t from '@babel/types';
+import { groupedBy } from '../../../model/grouped-by.ts';
 import { exactly, fieldNameOf, literalOf, OPEN, type Field, type Shape } from './shape.ts';
 
 const MAX_DEPTH = 7;
@@ -57,10 +58,23 @@ const GENERICS: Record<string, (first: Shape, second: Shape) => Shape> = {
 export class DeclaredTypes {
   readonly #declarations = new Map<string, t.Node>();
   readonly #resolved = new Map<string, Shape>();
+  #fields: Map<string, Field[]> | undefined;
 
   /** The first declaration of a name wins. */
   declare(name: string, node: t.Node): void {
     if (!this.#declarations.has(name)) this.#declarations.set(name, node);
+  }
+
+  /** The shapes of all the declared fields that have this name. */
+  shapesOfField(name: string): Shape[] {
+    this.#fields ??= groupedBy(
+      [...this.#declarations.values()].flatMap((declaration) => {
+        const shape = this.shapeOf(declaration);
+        return shape.kind === 'object' ? shape.fields : [];
+      }),
+      (field) => field.name,
+    );
+    return (this.#fields.get(name) ?? []).map(({ shape }) => shape);
   }
 
   shapeOf(node: t.Node | null | undefined, depth = 0): Shape {

@@ -19,8 +19,22 @@ import { isTypeOnly } from './names.ts';
 
 const MAX_LENGTH = 1500;
 
-export const parseSnippet = (text: string): Root =>
-  parse('snippet.ts', text, { sourceType: 'module', createParenthesizedExpressions: true }).program;
+export const parseSnippet = (text: string, name = 'snippet.ts'): Root =>
+  parse(name, text, { sourceType: 'module', createParenthesizedExpressions: true }).program;
+
+/** The edits that take a node's own type syntax away. */
+export function typeEditsAt(node: Node, text: string): Edit[] {
+  if (isTypeOnly(node)) {
+    // The `?` of an optional parameter stands in front of its annotation.
+    const start = startOf(node) - Number(text[startOf(node) - 1] === '?');
+    return [{ start, end: endOf(node), text: '' }];
+  }
+  if (!isTypeWrapper(node)) return [];
+  return [
+    { start: startOf(node), end: startOf(node.expression), text: '' },
+    { start: endOf(node.expression), end: endOf(node), text: '' },
+  ];
+}
 
 export type CallOrNew = Extract<Node, { type: `${'Call' | 'OptionalCall' | 'New'}Expression` }>;
 
@@ -64,21 +78,8 @@ export class Program {
     const free = freeNames(root);
     this.imports = imports.filter(({ local }) => free.delete(local));
     walk(rootPath(root), (path) => {
-      const { node } = path;
-      if (isTypeOnly(node)) {
-        // The `?` of an optional parameter stands in front of its annotation.
-        const start = startOf(node) - Number(text[startOf(node) - 1] === '?');
-        this.#typeEdits.push({ start, end: endOf(node), text: '' });
-        return false;
-      }
-      if (isTypeWrapper(node)) {
-        this.#typeEdits.push(
-          { start: startOf(node), end: startOf(node.expression), text: '' },
-          { start: endOf(node.expression), end: endOf(node), text: '' },
-        );
-      }
-      this.paths.push(path);
-      return true;
+      this.#typeEdits.push(...typeEditsAt(path.node, text));
+      return !isTypeOnly(path.node) && this.paths.push(path) > 0;
     });
   }
 

@@ -50,22 +50,26 @@ export function samplesOf(literal: string, count: number, random: Random): strin
   }
 }
 
-/** Short strings that two regular expressions treat differently. */
-export function stringsBetween(first: string, second: string, random: Random): string[] {
-  const matcherOf = (literal: string): ((text: string) => string) => {
-    const end = literal.lastIndexOf('/');
-    const pattern = new RegExp(literal.slice(1, end), literal.slice(end + 1).replace(/[gy]/g, ''));
-    return (text) => JSON.stringify(pattern.exec(text));
-  };
+/** Makes a function that gives what a regular expression, given as a literal, finds in a text. */
+export function matcherOf(literal: string): (text: string) => string | undefined {
+  const end = literal.lastIndexOf('/');
   try {
-    const [matchFirst, matchSecond] = [matcherOf(first), matcherOf(second)];
-    return [first, second]
-      .flatMap((literal) => samplesOf(literal, 60, random))
-      .flatMap((text) => [text, `x${text}`, `${text}x`])
-      .filter((text) => text.length <= 20 && matchFirst(text) !== matchSecond(text))
-      .toSorted((a, b) => a.length - b.length)
-      .slice(0, 30);
+    const pattern = new RegExp(literal.slice(1, end), literal.slice(end + 1).replace(/[gy]/g, ''));
+    return (text) => pattern.exec(text)?.join('\n');
   } catch {
-    return [];
+    return () => undefined;
   }
+}
+
+/** Short strings that two regular expressions treat differently, the most ordinary first. */
+export function stringsBetween(first: string, second: string, random: Random): string[] {
+  const [matchFirst, matchSecond] = [matcherOf(first), matcherOf(second)];
+  const oddnessOf = (text: string): number =>
+    text.length +
+    3 * (text.match(/(?<![\d.])0\d|(?<!\d)\.|\.(?!\d)|e[+-]?\d\d|[^\w.#%-]/g)?.length ?? 0);
+  const samples = [first, second].flatMap((literal) => samplesOf(literal, 60, random));
+  return [...new Set(samples.flatMap((text) => [text, `x${text}`, `${text}x`]))]
+    .filter((text) => text.length <= 20 && matchFirst(text) !== matchSecond(text))
+    .toSorted((a, b) => oddnessOf(a) - oddnessOf(b))
+    .slice(0, 30);
 }

@@ -25,13 +25,13 @@ export class Values {
   readonly random: Random;
   readonly words: Vocabulary;
   readonly catalog: Catalog;
-  readonly #importOf: (item: Export) => Import;
+  readonly #importOf: ((item: Export) => Import) | undefined;
 
   constructor(
     random: Random,
     words: Vocabulary,
     catalog: Catalog,
-    importOf: (item: Export) => Import,
+    importOf?: (item: Export) => Import,
   ) {
     this.random = random;
     this.words = words;
@@ -41,7 +41,8 @@ export class Values {
 
   /** The name by which a program can use an export. */
   use(item: Export): string {
-    const needed = this.#importOf(item);
+    const needed = this.#importOf?.(item);
+    if (!needed) return item.name;
     if (!this.imports.includes(needed)) this.imports.push(needed);
     return needed.local;
   }

@@ -1,6 +1,9 @@
 // Runs drafts through the real runner: each must pass three times, and fail with its mutants.
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { applyEdits } from '../../../analysis/text.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import type { Pool } from '../../../execute/pool.ts';
 import type { Slot } from '../../../execute/slot.ts';
 import type { Outcome, RunRequest, TestFile } from '../../../model/runner.ts';
 import type { Target } from '../targets.ts';
@@ -9,6 +12,7 @@ import type { Observation } from '../../../verdict/observations.ts';
 import { detects, Trial } from '../../../verdict/policy.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
+import { editsOf } from '../write/edits.ts';
 import { newFile, relocated } from '../write/test-file.ts';
 
 const PASSES = 3;
@@ -31,8 +35,14 @@ function complaintAbout(outcome: Outcome): string | undefined {
   return outcome.testsRun === 0 ? 'It runs no test' : undefined;
 }
 
-async function judge(slot: Slot, file: TestFile, draft: Draft, root: string): Promise<Ruling> {
-  const only = draft.origin === 'search' ? [draft.title] : undefined;
+/** `only` has the keys of the draft's tests, unless they are all of the file's. */
+async function judge(
+  slot: Slot,
+  file: TestFile,
+  draft: Draft,
+  root: string,
+  only?: string[],
+): Promise<Ruling> {
   const run = (extra: Partial<RunRequest>): Promise<Outcome> =>
     slot.run({ file, only, tier: 'reload', skipWaits: true, ...extra }, LIMIT_MILLISECONDS);
   const first = await run({ record: 'file' });
@@ -70,7 +80,11 @@ async function judgeFile(
   root: string,
 ): Promise<Map<Draft, Ruling>> {
   const rulings = new Map<Draft, Ruling>();
-  for (const draft of drafts) rulings.set(draft, await judge(slot, file, draft, root));
+  for (const draft of drafts)
+    rulings.set(
+      draft,
+      await judge(slot, file, draft, root, draft.origin === 'search' ? [draft.title] : undefined),
+    );
   for (;;) {
     const proven = drafts.filter((draft) => !rulings.get(draft)!.failure);
     if (proven.length < 2) return rulings;
@@ -87,10 +101,52 @@ async function judgeFile(
   }
 }
 
+/** The drafts that edit a test file: each alone, and then among all of that file's tests. */
+async function judgeEdits(
+  slot: Slot,
+  file: TestFile,
+  drafts: Draft[],
+  root: string,
+): Promise<Map<Draft, Ruling>> {
+  const run = (extra: Partial<RunRequest>): Promise<Outcome> =>
+    slot.run({ file, tier: 'reload', skipWaits: true, ...extra }, LIMIT_MILLISECONDS);
+  const listing = await run({ only: [], record: 'file' });
+  const tests = (listing.kind === 'finished' && listing.recording?.tests) || [];
+  const keyOf = ({ host }: Draft): string | undefined =>
+    tests.filter(({ name }) => ` > ${name}`.endsWith(` > ${host!.trial.title}`))[
+      host!.trial.position
+    ]?.key;
+  const rulings = new Map<Draft, Ruling>();
+  for (const draft of drafts) {
+    const key = keyOf(draft);
+    rulings.set(
+      draft,
+      key === undefined
+        ? { failure: complaintAbout(listing)! }
+        : await judge(slot, file, draft, root, [key]),
+    );
+  }
+  for (;;) {
+    const isProven = (draft: Draft): boolean => rulings.get(draft)!.failure === undefined;
+    const outcome = await run({
+      skip: drafts.filter((it) => !isProven(it)).flatMap((it) => keyOf(it) ?? []),
+    });
+    const failure = complaintAbout(outcome);
+    const failed = tests.findIndex(
+      ({ key }) => outcome.kind === 'finished' && key === outcome.failures[0]?.test,
+    );
+    // A neighbour that fails is put down to the last draft before it.
+    const [culprit] = tests
+      .slice(0, failed + 1)
+      .toReversed()
+      .flatMap(({ key }) => drafts.filter((it) => isProven(it) && keyOf(it) === key));
+    if (!failure || !culprit) return rulings;
+    rulings.set(culprit, { failure: `Among the file's other tests: ${failure}` });
+  }
+}
+
 export function byFile(drafts: Draft[]): Draft[][] {
-  const files = new Map<string, Draft[]>();
-  for (const draft of drafts) files.set(draft.file, [...(files.get(draft.file) ?? []), draft]);
-  return [...files.values()];
+  return [...groupedBy(drafts, ({ file }) => file).values()];
 }
 
 /** The text of a file of drafts, as it must be to stand in for one of their group's tests. */
@@ -118,7 +174,22 @@ export async function runTrials(
   drafts: Draft[],
 ): Promise<Map<Draft, Ruling>> {
   const rulings = new Map<Draft, Ruling>();
-  for (const waiting = byFile(drafts); waiting.length > 0;) {
+  const editing = byFile(drafts.filter(({ host }) => host));
+  const edited = editing.map((own): [string, string] => {
+    const { file, source } = own[0]!.host!;
+    const trials = own.map((draft) => ({ ...draft, edits: draft.host!.trial.edits }));
+    return [file.path, applyEdits(source, editsOf(source, trials))];
+  });
+  const judgeAll = (pool: Pool): Promise<Map<Draft, Ruling>[]> =>
+    Promise.all(
+      editing.map((own) =>
+        pool.use([own[0]!.host!.file], (slot, file) => judgeEdits(slot, file, own, workspace.root)),
+      ),
+    );
+  for (const result of edited[0] ? await workspace.withOverlays(new Map(edited), judgeAll) : [])
+    for (const [draft, ruling] of result) rulings.set(draft, ruling);
+
+  for (const waiting = byFile(drafts.filter(({ host }) => !host)); waiting.length > 0;) {
     const turn = takeTurn(waiting);
     const standIns = new Map<string, string>();
     for (const [file, own] of turn) standIns.set(file.path, await standInFor(own, workspace.root));

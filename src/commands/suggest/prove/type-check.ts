@@ -4,18 +4,23 @@ import { FlipmutError } from '../../../model/errors.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { isWithin, relativeTo } from '../../../model/paths.ts';
 import { askTypeScript, hasTypeScript } from '../../../typecheck/ask.ts';
+import { describeProblem, type TypeProblem } from '../../../typecheck/program.ts';
 import { nearestConfig } from '../../../typecheck/projects.ts';
 import type { Draft } from '../write/drafts.ts';
-import { newFile } from '../write/test-file.ts';
+import { copiesOf, type Copy } from './copies.ts';
 
 /** The project does not declare the runner's globals for this folder, which is no fault of a test. */
 const UNDECLARED_RUNNER =
   /Cannot find name '(?:it|test|describe|expect|vi|jest|setTimeout|console)'/;
 
+const kindOf = ({ code, message }: TypeProblem): string =>
+  `${code} ${message.split(' on type ')[0]}`;
+
 /** Checks drafts with the project's own compiler and config, each as a file in the folder that it is for. */
 export class TypeChecker {
   /** Why a check could not be made, for each config where that was so. */
   readonly warnings = new Set<string>();
+  readonly #errors = new Map<Draft, string | undefined>();
   readonly #root: string;
   readonly #signal: AbortSignal;
 
@@ -26,15 +31,27 @@ export class TypeChecker {
 
   /** The first error of each draft that has one. */
   async errorsIn(drafts: Draft[]): Promise<Map<Draft, string>> {
-    const errors = new Map<Draft, string>();
-    for (const [config, own] of groupedBy(drafts, (draft) => this.#configOf(draft))) {
-      const found = config ? await this.#check(config, own) : [];
-      for (const [index, messages] of found.entries()) {
-        const message = messages.find((each) => !UNDECLARED_RUNNER.test(each));
-        if (message) errors.set(own[index]!, message);
+    const unknown = drafts.filter((draft) => !this.#errors.has(draft));
+    for (const draft of unknown) this.#errors.set(draft, undefined);
+    for (const [config, own] of groupedBy(unknown, (draft) => this.#configOf(draft))) {
+      if (!config) continue;
+      const copies = await copiesOf(own);
+      for (const [index, problems] of (await this.#check(config, copies)).entries()) {
+        const { draftAt } = copies[index]!;
+        // What the file's own tests get wrong already, such as a matcher without types, is no draft's fault.
+        const old = problems.filter(({ start }) => !draftAt(start)).map(kindOf);
+        for (const problem of problems.toReversed()) {
+          const draft = draftAt(problem.start);
+          if (draft && !old.includes(kindOf(problem)) && !UNDECLARED_RUNNER.test(problem.message))
+            this.#errors.set(draft, describeProblem(problem));
+        }
       }
     }
-    return errors;
+    return new Map(
+      drafts.flatMap((draft) =>
+        this.#errors.get(draft) ? [[draft, this.#errors.get(draft)!]] : [],
+      ),
+    );
   }
 
   #configOf({ file }: Draft): string | undefined {
@@ -43,15 +60,11 @@ export class TypeChecker {
     return config && isWithin(this.#root, config) ? config : undefined;
   }
 
-  async #check(config: string, drafts: Draft[]): Promise<string[][]> {
-    const texts: [string, string][] = [];
-    for (const [index, draft] of drafts.entries()) {
-      const { dir, ext } = path.parse(path.join(this.#root, draft.file));
-      texts.push([
-        path.join(dir, `flipmut-${index}${ext}`),
-        `${await newFile([draft])}export {};\n`,
-      ]);
-    }
+  async #check(config: string, copies: Copy[]): Promise<TypeProblem[][]> {
+    const texts = copies.map(({ file, text }, index): [string, string] => {
+      const { dir, ext } = path.parse(path.join(this.#root, file));
+      return [path.join(dir, `flipmut-${index}${ext}`), `${text}\nexport {};\n`];
+    });
     try {
       return (await askTypeScript(this.#root, { config, texts }, this.#signal)) ?? [];
     } catch (error) {

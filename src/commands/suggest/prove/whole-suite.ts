@@ -8,6 +8,8 @@ import type { PlainSuite } from '../../../execute/plain-suite.ts';
 import { moved } from '../inputs/imports.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
+import { applyEdits } from '../../../analysis/text.ts';
+import { editsOf } from '../write/edits.ts';
 import { withTests } from '../write/test-file.ts';
 import { byFile, standInFor, takeTurn } from './trials.ts';
 
@@ -74,7 +76,11 @@ export class WholeSuite {
     const { root } = this.#workspace;
     const shared: Record<string, string> = {};
     const apart: Draft[][] = [];
-    for (const own of byFile(drafts)) {
+    for (const own of byFile(drafts.filter(({ host }) => host))) {
+      const { file, source } = own[0]!.host!;
+      shared[file.path] = applyEdits(source, editsOf(source, own));
+    }
+    for (const own of byFile(drafts.filter(({ host }) => !host))) {
       const { group, file } = own[0]!;
       const home = path.dirname(path.join(root, file));
       const contents = own.map((draft) => ({

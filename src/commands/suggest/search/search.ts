@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { InstrumentedFile } from '../../../mutate/instrument.ts';
-import type { Catalog } from '../inputs/catalog.ts';
+import type { Catalog, Export } from '../inputs/catalog.ts';
 import type { Program } from '../inputs/program.ts';
 import { Random } from '../inputs/random.ts';
 import { Values } from '../inputs/values.ts';
-import { Neighbourhood } from '../inputs/vocabulary.ts';
+import { MAX_CALLERS, Neighbourhood } from '../inputs/vocabulary.ts';
 import type { TestGroup } from '../test-group.ts';
 import type { Target } from '../targets.ts';
 import type { Reply } from '../worker/protocol.ts';
@@ -14,7 +14,7 @@ import type { Laboratory } from './laboratory.ts';
 import { memoized } from '../../../model/memoized.ts';
 
 /** A mutant that this many inputs do not kill is hard to kill. */
-export const QUOTA = 4000;
+const QUOTA = 4000;
 /** How long to look for a natural input, once there is an unnatural one. */
 const QUOTA_FOR_BETTER = 1200;
 const BATCH_SIZE = 200;
@@ -48,8 +48,9 @@ export interface Goal {
 
 const costOf = ({ program, penalty }: Killer): number => program.text.length + 100 * penalty;
 
+/** No input has reached it, and more are not likely to. */
 const isBlocked = ({ obstacle, compared, effort }: Goal): boolean =>
-  obstacle !== undefined && compared === 0 && effort >= 2 * BATCH_SIZE;
+  compared === 0 && effort >= (obstacle ? 2 * BATCH_SIZE : QUOTA / 2);
 
 export function isOpen(goal: Goal): boolean {
   const [best] = goal.killers;
@@ -82,9 +83,9 @@ export class Search {
 
   /** Goes over the open mutants in their order, a batch each, again and again. */
   async run(deadline: number, onRound: () => void): Promise<void> {
+    for (const goal of this.#goals) if (!this.#hasWayIn(goal)) goal.effort = QUOTA;
     const canGoOn = (goal: Goal): boolean =>
       isOpen(goal) && !this.#laboratory.breakdowns.has(goal.target.group);
-    // Those that an earlier run left with the least effort catch up first.
     for (let level = 0; this.#goals.some(canGoOn); level += BATCH_SIZE) {
       for (const waiting = this.#goals.filter(({ effort }) => effort <= level); waiting[0];) {
         const round: Goal[] = [];
@@ -98,6 +99,17 @@ export class Search {
         onRound();
       }
     }
+  }
+
+  /** False for code that no export of its file leads to. */
+  #hasWayIn(goal: Goal): boolean {
+    const { callers } = this.#vocabularyOf(goal.target);
+    const leadsThere = ({ name, imported }: Export): boolean =>
+      imported !== name ||
+      callers.length === 0 ||
+      callers.length > MAX_CALLERS ||
+      callers.includes(name);
+    return this.#exportsFor(goal).some(leadsThere);
   }
 
   #valuesFor({ target }: Goal): Values {

@@ -16,11 +16,16 @@ export interface ProgramOutcome {
   logs: Map<string, ValueSnapshot>;
 }
 
-type Difference = Omit<Fact, 'on'>;
+export type Difference = Omit<Fact, 'on'>;
+
+/** Errors that JavaScript itself throws: the input made no sense, and the error is nobody's intention. */
+export const ACCIDENT =
+  /is not (?:a function|iterable|defined|a constructor|async iterable)|Cannot (?:read|set|destructure|convert|use 'in'|access|create property|assign to|mix BigInt)|called on |without 'new'|call stack|Invalid (?:array|string) length/;
+export const SENSELESS = /NaN|\[object |"[^"]*(?:\wundefined|undefined\w)|=>/;
 
 export const isFailure = (ending: string): boolean => ending === 'throws' || ending === 'rejects';
 
-function differs(a: ValueSnapshot, b: ValueSnapshot, isStrict: boolean): boolean {
+export function differs(a: ValueSnapshot, b: ValueSnapshot, isStrict: boolean): boolean {
   if (a.type === 'unseen' || b.type === 'unseen') return false;
   if (a.type !== b.type) return true;
   if (a.text !== undefined && a.text === b.text) return false;
@@ -37,7 +42,7 @@ const sizeOf = ({ path, expected }: Difference): number =>
   10 * path.length + (expected === 'undefined' ? 30 : 0) + Math.min(expected.length, 60) / 10;
 
 /** With no `other`, the mutant's run has failed, and any assertion would show that. */
-function find(
+export function differenceIn(
   own: ValueSnapshot,
   other: ValueSnapshot | undefined,
   path: string[],
@@ -46,7 +51,7 @@ function find(
   if (own.type === 'unseen' || (other && !differs(own, other, true))) return undefined;
   if (own.text !== undefined && own.text.length <= (own.parts ? maxWhole : MAX_STRING)) {
     const match = !other || differs(own, other, false) ? 'equal' : 'strict';
-    const detail = own.parts && maxWhole > 0 ? find(own, other, path, 0) : undefined;
+    const detail = own.parts && maxWhole > 0 ? differenceIn(own, other, path, 0) : undefined;
     return { path, expected: own.text, match, detail };
   }
   const isSameType = other?.type === own.type;
@@ -60,7 +65,7 @@ function find(
       const counterpart = other && (other.parts?.get(key) ?? UNDEFINED);
       // A function's name says little where the function is missing altogether.
       if (own.type === 'function' && !isSameType && key !== '.mock.calls') return [];
-      return find(part, counterpart, [...path, key], maxWhole) ?? [];
+      return differenceIn(part, counterpart, [...path, key], maxWhole) ?? [];
     })
     .toSorted((a, b) => sizeOf(a) - sizeOf(b));
   if (best || own.type !== 'function' || isSameType) return best;
@@ -100,7 +105,9 @@ export function factBetween(own: ProgramOutcome, other: ProgramOutcome): Fact | 
   const otherValue = endsAlike ? other.value : undefined;
   const isPlainRejection = own.ending === 'rejects' && own.value.text !== undefined;
   const isError = isFailure(own.ending) && !isPlainRejection;
-  const found = isError ? findInError(own.value, otherValue) : find(own.value, otherValue, []);
+  const found = isError
+    ? findInError(own.value, otherValue)
+    : differenceIn(own.value, otherValue, []);
   const direct: Fact | undefined = found && {
     ...found,
     on: { kind: isError ? 'error' : 'result' },
@@ -110,13 +117,17 @@ export function factBetween(own: ProgramOutcome, other: ProgramOutcome): Fact | 
   if (isFailure(own.ending) && !findInError(own.value, undefined)) return direct;
 
   for (const [name, value] of [...own.variables].toReversed()) {
-    const inVariable = find(value, endsAlike ? other.variables.get(name) : undefined, []);
+    const inVariable = differenceIn(value, endsAlike ? other.variables.get(name) : undefined, []);
     const isOwnFunction = value.type === 'function' && inVariable?.path[0] !== '.mock.calls';
     if (inVariable && !isOwnFunction) return { ...inVariable, on: { kind: 'variable', name } };
   }
   if (!endsAlike) return direct;
   for (const name of new Set([...own.logs.keys(), ...other.logs.keys()])) {
-    const inLog = find(own.logs.get(name) ?? NO_CALLS, other.logs.get(name) ?? NO_CALLS, []);
+    const inLog = differenceIn(
+      own.logs.get(name) ?? NO_CALLS,
+      other.logs.get(name) ?? NO_CALLS,
+      [],
+    );
     if (inLog) return { ...inLog, on: { kind: 'console', name } };
   }
   return undefined;

@@ -4,7 +4,8 @@ import type { WorkerSetup } from '../../../model/runner.ts';
 import type { AnyFunction } from '../../../worker/patch.ts';
 import { Recorder } from '../../../worker/recorder.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
-import { factBetween, isFailure, messageIn } from './differences.ts';
+import { ACCIDENT, factBetween, isFailure, messageIn, SENSELESS } from './differences.ts';
+import { enterOtherTimeZone } from './elsewhere.ts';
 import { ModuleCopies, NO_MUTANT } from './modules.ts';
 import { failed, Observer, type Observed } from './observe.ts';
 import type {
@@ -19,11 +20,6 @@ import type {
 import { Snapshotter } from './snapshot.ts';
 import { Traps } from './traps.ts';
 
-/** Errors that JavaScript itself throws: the input made no sense, and the error is nobody's intention. */
-const ACCIDENT =
-  /is not (?:a function|iterable|defined|a constructor|async iterable)|Cannot (?:read|set|destructure|convert|use 'in'|access|create property|assign to|mix BigInt)|called on |without 'new'|call stack|Invalid (?:array|string) length/;
-const SENSELESS = /NaN|\[object |"[^"]*(?:\wundefined|undefined\w)|=>/;
-const OTHER_TIME_ZONE = 'Pacific/Chatham';
 const UNSTEADY = 'gives different results for the same input';
 
 // Set before the project's modules load, since they may keep hold of what they import.
@@ -34,17 +30,6 @@ let current: { harness: Harness; copies: ModuleCopies } | undefined;
 interface Compiled extends Runnable {
   run: AnyFunction;
   snapshotter: Snapshotter;
-}
-
-async function inOtherTimeZone<T>(work: () => Promise<T>): Promise<T> {
-  const { TZ } = process.env;
-  process.env['TZ'] = OTHER_TIME_ZONE;
-  try {
-    return await work();
-  } finally {
-    if (TZ === undefined) delete process.env['TZ'];
-    else process.env['TZ'] = TZ;
-  }
 }
 
 const isUsable = ({ ending, value }: Observed): boolean =>
@@ -195,8 +180,8 @@ class Evaluator {
   }
 
   async #isSteady(program: Compiled, original: Observed): Promise<boolean> {
-    const repeat = (): Promise<Observed> => this.#observe(program, NO_MUTANT, NO_MUTANT);
-    const again = await (/\bDate\b/.test(program.code) ? inOtherTimeZone(repeat) : repeat());
+    const leave = /\bDate\b/.test(program.code) ? enterOtherTimeZone() : undefined;
+    const again = await this.#observe(program, NO_MUTANT, NO_MUTANT).finally(leave);
     return again.ending === original.ending && !factBetween(original, again);
   }
 }

@@ -27,6 +27,19 @@ export interface Observed extends ProgramOutcome {
   receivers(): Receiver[];
 }
 
+/** Keeps unhandled errors from the test runner, until the function that it returns is called. */
+export function divertUnhandled(onError: () => void): () => void {
+  const emitter: NodeJS.EventEmitter = process;
+  const listeners = PROCESS_EVENTS.map((event) => emitter.listeners(event) as AnyFunction[]);
+  for (const event of PROCESS_EVENTS) emitter.removeAllListeners(event).on(event, onError);
+  return () => {
+    for (const [position, event] of PROCESS_EVENTS.entries()) {
+      emitter.removeAllListeners(event);
+      for (const listener of listeners[position]!) emitter.on(event, listener);
+    }
+  };
+}
+
 /** Runs programs, and keeps what they log and leave unhandled away from the test runner. */
 export class Observer {
   readonly #runtime: WorkerRuntime;
@@ -42,15 +55,7 @@ export class Observer {
       });
     }
     this.#replace(realm.Error, 'stackTraceLimit', 0);
-    const emitter: NodeJS.EventEmitter = process;
-    for (const event of PROCESS_EVENTS) {
-      const listeners = emitter.listeners(event) as AnyFunction[];
-      emitter.removeAllListeners(event).on(event, () => (this.#hasUnhandled = true));
-      this.#undo.push(() => {
-        emitter.removeAllListeners(event);
-        for (const listener of listeners) emitter.on(event, listener);
-      });
-    }
+    this.#undo.push(divertUnhandled(() => (this.#hasUnhandled = true)));
   }
 
   close(): void {

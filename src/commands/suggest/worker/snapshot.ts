@@ -19,10 +19,10 @@ export interface ValueSnapshot {
   parts?: Map<string, ValueSnapshot>;
 }
 
-const UNSEEN: ValueSnapshot = { type: 'unseen' };
+export const UNSEEN: ValueSnapshot = { type: 'unseen' };
 export const UNDEFINED: ValueSnapshot = { type: 'primitive', text: 'undefined' };
 
-const accessorOf = (key: string): string =>
+export const accessorOf = (key: string): string =>
   IDENTIFIER.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 
 function keyText(key: string): string {
@@ -49,7 +49,7 @@ function dateText(date: Date, isLocal: boolean): string {
   return `new Date(${[...day, ...time].join(', ')})`;
 }
 
-const isObject = (value: unknown): value is object =>
+export const isObject = (value: unknown): value is object =>
   (typeof value === 'object' && value !== null) || typeof value === 'function';
 
 /** In any realm. */
@@ -58,7 +58,7 @@ function isRecord(value: object): boolean {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-function read(holder: object, key: string): unknown {
+export function read(holder: object, key: string): unknown {
   try {
     const value: unknown = Reflect.get(holder, key);
     // Nobody else will wait for what a getter has started.
@@ -68,6 +68,9 @@ function read(holder: object, key: string): unknown {
     return undefined;
   }
 }
+
+export const isDomNode = (value: unknown): boolean =>
+  isObject(value) && 'nodeType' in value && 'ownerDocument' in value;
 
 interface Members {
   getters: string[];
@@ -115,7 +118,7 @@ export class Snapshotter {
 
   /** The parts of a value that have methods, or can be called. */
   receiversIn(value: unknown, variable: string | undefined, path = '', depth = 0): Receiver[] {
-    if (!isObject(value) || callsOf(value) || types.isPromise(value)) return [];
+    if (!isObject(value) || callsOf(value) || types.isPromise(value) || isDomNode(value)) return [];
     if (Array.isArray(value))
       return depth < 2 ? this.receiversIn(value[0], variable, `${path}[0]`, depth + 1) : [];
     const isFunction = typeof value === 'function';
@@ -157,6 +160,8 @@ export class Snapshotter {
       return text === undefined ? UNSEEN : { type: 'primitive', text };
     }
     if (--this.#left < 0 || around.length > MAX_DEPTH || around.includes(value)) return UNSEEN;
+    // The page is looked at as a whole, and a promise shows nothing until it is awaited.
+    if (isDomNode(value) || types.isPromise(value)) return { type: 'object', parts: new Map() };
     if (types.isDate(value))
       return { type: 'primitive', text: dateText(value, this.#hasLocalDates) };
     if (types.isRegExp(value)) return { type: 'primitive', text: String(value) };

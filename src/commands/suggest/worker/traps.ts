@@ -30,6 +30,16 @@ export class Traps {
   arm(realm: typeof globalThis): void {
     for (const holder of [fs, fs.promises])
       this.#block(holder, functionsOf(holder), 'uses the file system', 'running');
+    const random = functionsOf(crypto).filter((name) => /^(?:random|generate)/.test(name));
+    this.#notice(crypto, random, 'uses random numbers');
+    const webCrypto = Object.getPrototypeOf(crypto.webcrypto) as object;
+    this.#notice(webCrypto, ['getRandomValues', 'randomUUID'], 'uses random numbers');
+    for (const each of new Set([globalThis, realm])) this.#armRealm(each);
+    this.armExits();
+  }
+
+  /** Only the ways out of the process, on which the file guard has no hold. */
+  armExits(): void {
     for (const holder of [dns, dns.promises])
       this.#block(holder, functionsOf(holder), 'uses the network');
     this.#block(net.Socket.prototype, ['connect', 'write'], 'uses the network');
@@ -40,11 +50,6 @@ export class Traps {
     threads.Worker = this.#onConstruct(threads.Worker, () => {
       if (this.level !== 'off') this.#refuse('starts a thread');
     });
-    const random = functionsOf(crypto).filter((name) => /^(?:random|generate)/.test(name));
-    this.#notice(crypto, random, 'uses random numbers');
-    const webCrypto = Object.getPrototypeOf(crypto.webcrypto) as object;
-    this.#notice(webCrypto, ['getRandomValues', 'randomUUID'], 'uses random numbers');
-    for (const each of new Set([globalThis, realm])) this.#armRealm(each);
     syncBuiltinESMExports();
   }
 

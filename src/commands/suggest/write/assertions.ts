@@ -4,7 +4,7 @@ import type { Example } from '../search/examples.ts';
 import type { Fact } from '../worker/protocol.ts';
 import { replacing } from '../../../analysis/text.ts';
 
-function matcherOf({ expected, match }: Fact): string {
+export function matcherOf({ expected, match }: Pick<Fact, 'expected' | 'match'>): string {
   if (expected === 'undefined') return 'toBeUndefined()';
   if (expected === 'null') return 'toBeNull()';
   if (match === 'strict') return `toStrictEqual(${expected})`;

@@ -14,6 +14,8 @@ import { layOut } from './layout.ts';
 import { clash } from './test-file.ts';
 import { calleeOf, titleOf } from './title.ts';
 import { freeNames } from '../../../analysis/bindings.ts';
+import type { Edit } from '../../../model/mutant.ts';
+import type { TestFile } from '../../../model/runner.ts';
 import { memoized } from '../../../model/memoized.ts';
 
 const MAX_EXAMPLES = 6;
@@ -23,6 +25,15 @@ export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources'> {
   group: TestGroup;
   /** The mutants that it should kill. */
   claims: Target[];
+  /** For one with `edits`: the file that they are made to, and its text. */
+  host?: {
+    file: TestFile;
+    source: string;
+    /** Two spellings of one draft must not meet in one text. */
+    spelling: number;
+    /** The edits with which it can be run alone, by a title and its position among namesakes. */
+    trial: { edits: Edit[]; title: string; position: number };
+  };
 }
 
 export function draftOf(root: string, examples: Example[], title = titleOf(examples)): Draft {

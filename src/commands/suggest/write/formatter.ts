@@ -4,9 +4,11 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findPackage, findUp, readManifest } from '../../../config/project.ts';
+import { isWithin } from '../../../model/paths.ts';
 import type { Formatter } from './test-file.ts';
 
 interface Prettier {
+  resolveConfigFile(file: string): Promise<string | null>;
   resolveConfig(file: string, options: object): Promise<object | null>;
   format(text: string, options: object): string | Promise<string>;
 }
@@ -35,13 +37,21 @@ function biomeFor(root: string, file: string): Formatter | undefined {
   };
 }
 
+function dependsOnPrettier(folder: string): boolean {
+  const { dependencies, devDependencies } = readManifest(folder);
+  return 'prettier' in { ...dependencies, ...devDependencies };
+}
+
 async function prettierFor(root: string, file: string): Promise<Formatter | undefined> {
   if (!findPackage('prettier', root)) return undefined;
   const entry = createRequire(path.join(root, 'package.json')).resolve('prettier');
   const { default: prettier } = (await import(pathToFileURL(entry).href)) as { default: Prettier };
+  // Another package may have brought it along, and an `.editorconfig` is not Prettier's alone.
+  const configFile = await prettier.resolveConfigFile(file);
+  const top = findUp(root, '.git') ?? root;
+  const isConfigured = configFile !== null && isWithin(top, configFile);
+  if (!isConfigured && ![root, top].some(dependsOnPrettier)) return undefined;
   const config = await prettier.resolveConfig(file, { editorconfig: true });
-  // Another package may have brought it along.
-  if (!config && !readManifest(root).devDependencies?.['prettier']) return undefined;
   return async (text) => prettier.format(text, { ...config, filepath: file });
 }
 

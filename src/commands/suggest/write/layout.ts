@@ -30,11 +30,13 @@ const lastLineOf = (text: string): string => text.slice(text.lastIndexOf('\n') +
 class Printer {
   readonly #text: string;
   readonly #layout: Layout;
+  readonly #width: number;
   /** The lines that the text wants a blank line in front of. */
   readonly #isApart = (node: Node): boolean =>
     /\n\s*\n\s*$/.test(this.#text.slice(0, startOf(node)));
 
-  constructor(text: string, layout: Layout) {
+  constructor(text: string, layout: Layout, width: number) {
+    this.#width = width;
     this.#text = text;
     this.#layout = layout;
   }
@@ -56,7 +58,8 @@ class Printer {
   #print(node: Node, margin: string, column: number): string {
     const inner = margin + this.#layout.indent;
     if (node.type === 'StringLiteral') return quoted(node.value, this.#layout.quote);
-    if (node.type === 'TemplateLiteral') return textOf(this.#text, node);
+    if (node.type === 'TemplateLiteral' || node.type.startsWith('JSX'))
+      return textOf(this.#text, node);
     if (node.type === 'BlockStatement' || node.type === 'ClassBody') {
       const lines = this.statements(node.body, inner);
       return lines.length > 0 ? `{\n${lines.join('\n')}\n${margin}}` : '{}';
@@ -102,7 +105,11 @@ class Printer {
       .slice(0, -1)
       .map((node) => `${this.#print(node, margin, -Infinity)}, `)
       .join('');
-    if (hugs && !front.includes('\n') && (isFunction(last) || column + front.length < WIDTH - 2))
+    if (
+      hugs &&
+      !front.includes('\n') &&
+      (isFunction(last) || column + front.length < this.#width - 2)
+    )
       return `(${front}${this.#print(last, margin, column + front.length + 2)})`;
     const isShortAnyway =
       args.length === 1 &&
@@ -119,12 +126,18 @@ class Printer {
       items.map((it) => this.#print(it, margin, -Infinity)).join(', ') +
       space +
       close;
-    if (items.length === 0 || (!flat.includes('\n') && column + flat.length < WIDTH)) return flat;
+    if (items.length === 0 || (!flat.includes('\n') && column + flat.length < this.#width))
+      return flat;
     const inner = margin + this.#layout.indent;
     const lines = items.map((it) => `${inner}${this.#print(it, inner, inner.length)},\n`);
     return `${open}\n${lines.join('')}${margin}${close}`;
   }
 }
 
-export const layOut = (text: string, layout: Layout): string =>
-  new Printer(text, layout).statements(parseSnippet(text).body, '').join('\n');
+/** `file` decides how the text is parsed, and `margin` stands in front of each statement. */
+export const layOut = (
+  text: string,
+  layout: Layout,
+  { file = 'snippet.ts', margin = '', width = WIDTH } = {},
+): string =>
+  new Printer(text, layout, width).statements(parseSnippet(text, file).body, margin).join('\n');

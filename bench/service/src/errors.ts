@@ -1,0 +1,3 @@
+export class ValidationError extends Error {}
+export class NotFoundError extends Error {}
+export class PaymentError extends Error {}

@@ -1,0 +1,209 @@
+// The scenarios that are one change away from another.
+import { isCall, isMember, propertyName, rootName } from '../../../analysis/nodes.ts';
+import { endOf, startOf } from '../../../analysis/path.ts';
+import { applyEdits, replacing } from '../../../analysis/text.ts';
+import type { Catalog } from '../inputs/catalog.ts';
+import { unusedName } from '../inputs/names.ts';
+import type { Parameter } from '../inputs/shape.ts';
+import type { Trace } from '../worker/observation.ts';
+import type { Ending } from '../worker/protocol.ts';
+import { measureOf, type Measure } from './measures.ts';
+import type { Change, Scenario } from './scenario.ts';
+import type { Site } from './sites.ts';
+import {
+  candidatesFor,
+  samplesFor,
+  takesFunction,
+  type Candidate,
+  type Sources,
+} from './values.ts';
+import { clauseFor } from './wording.ts';
+
+export const OTHER_METHOD = 'another method';
+export const LISTENER = 'listener';
+/** A value that is only moved to see which conditions it flows into. */
+const NUDGE_ODDNESS = 3;
+
+export interface Variation {
+  /** The whole scenario with the change made. */
+  text: string;
+  change: Change;
+  /** That of the site, where a string was changed. */
+  slot?: string;
+  /** Where a value on a scale was moved: its site, its scale, and its new amount. */
+  moved?: { site: Site; measure: Measure; amount: number };
+}
+
+export function withValue(site: Site, { text, oddness, predicate }: Candidate): Variation {
+  const { key, name, value } = site;
+  const slot = value?.node.type === 'StringLiteral' ? site.slot : undefined;
+  const clause = predicate ? `when ${name || 'the input'} ${predicate}` : clauseFor(name, text);
+  return { text: site.put(text), change: { key, name, oddness, clause, value: text }, slot };
+}
+
+const changed = (text: string, change: Change): Variation => ({ text, change });
+
+const mentions = (code: string, name: string): boolean =>
+  name !== '' && code.includes(name.replace(/[[(].*/, ''));
+
+function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variation> {
+  const { code } = sources.words;
+  for (const site of sources.sites) {
+    const { key, name, value, without, failing } = site;
+    const isNear = mentions(code, name);
+    if (!value && !isNear) continue;
+    const distance =
+      isNear ||
+      !name ||
+      sources.sites.filter((it) => it.value && it.value.node.type.endsWith('Literal')).length === 1
+        ? 0
+        : 0.4;
+    const change = (clause: string): Change => ({ key, name, clause, oddness: 0.8 + distance });
+    for (const candidate of candidatesFor(site, scenario, sources))
+      yield withValue(site, { ...candidate, oddness: candidate.oddness + distance });
+    if (sources.words.pattern) continue;
+    if (without !== undefined) yield changed(without, change(clauseFor(name, undefined)));
+    if (failing) yield changed(failing, change(`when ${name.slice(0, -2)} fails`));
+    if (!value && takesFunction(site) && !name.endsWith('()')) {
+      const spy = unusedName(name, scenario.text);
+      yield changed(
+        `const ${spy} = ${scenario.suite.style.dialect.mockApi}.fn();\n\n${site.put(spy)}`,
+        change(''),
+      );
+    }
+    const measure = value && measureOf(value);
+    const text = measure?.write(measure.amount + measure.step);
+    if (!measure || !text || (measure.kind === 'length' && !/\.(?:length|size)\b/.test(code)))
+      continue;
+    const nudged = withValue(site, {
+      text,
+      oddness: measure.kind === 'length' ? NUDGE_ODDNESS : 2,
+    });
+    yield { ...nudged, moved: { site, measure, amount: measure.amount + measure.step } };
+  }
+}
+
+/** The same interaction with another of a component's handlers, or another event. */
+function* otherEvents(scenario: Scenario, code: string): Generator<Variation> {
+  const { text } = scenario;
+  const fired = /\bfireEvent\.(\w+)\(/.exec(text)?.[1];
+  const handler = /\b(on[A-Z]\w*)=\{\1\}/.exec(text)?.[1];
+  if (!fired) return;
+  const handlers = new Set(code.match(/\bon[A-Z]\w*/g));
+  for (const attribute of new Set(code.match(/\bon[A-Z]\w*(?==\{)/g))) {
+    const event = attribute[2]!.toLowerCase() + attribute.slice(3);
+    const firing = text.replace(`fireEvent.${fired}(`, `fireEvent.${event}(`);
+    const change = {
+      key: 'event',
+      name: event,
+      clause: `on ${event.replace(/[A-Z]/g, (it) => ` ${it.toLowerCase()}`)}`,
+      oddness: 1,
+    };
+    for (const other of handler ? handlers : [undefined])
+      yield changed(
+        other ? firing.replace(new RegExp(`\\b${handler}\\b`, 'g'), other) : firing,
+        change,
+      );
+  }
+}
+
+function argumentsFor(
+  parameters: Parameter[],
+  scenario: Scenario,
+  { suiteValues }: Sources,
+): string | undefined {
+  const texts = parameters
+    .filter(({ isOptional }) => !isOptional)
+    .map(
+      ({ name, shape }) =>
+        suiteValues.for({ slot: `named ${name}`, name }, scenario)[0] ?? samplesFor(shape, name)[0],
+    );
+  return texts.includes(undefined) ? undefined : texts.join(', ');
+}
+
+interface Context extends Sources {
+  catalog: Catalog;
+  trace: Trace;
+  ending: Ending;
+  /** The scenario runs the mutated code already, and calling something else comes later. */
+  isReached: boolean;
+}
+
+/** Calls of the functions that lead to the mutant, in place of the last call or after it. */
+function* otherCalls(scenario: Scenario, context: Context): Generator<Variation> {
+  const { text, subject, last, binding, suite, origin } = scenario;
+  const { words, catalog, trace, ending } = context;
+  const succeeds = ending === 'returns' || ending === 'resolves';
+  const before = text.slice(0, startOf(last));
+  const awaited = `${ending === 'resolves' ? 'await ' : ''}${scenario.textOf(subject)}`;
+  const result = binding?.type === 'Identifier' ? binding.name : unusedName('result', text);
+  const kept = binding ? text : `${before}const ${result} = ${awaited};`;
+  const calls = (receiver: string, name: string): string[] =>
+    catalog
+      .signaturesOf(receiver ? `.${name}` : name)
+      .slice(0, 2)
+      .flatMap((signature) => {
+        const args = argumentsFor(signature, scenario, context);
+        return args === undefined ? [] : `${receiver}${receiver && '.'}${name}(${args});`;
+      });
+  const called = isCall(subject) ? (propertyName(subject.callee) ?? rootName(subject)) : undefined;
+  const instead = (name: string): Change => ({ key: OTHER_METHOD, name, clause: '', oddness: 0 });
+  const after = { key: 'then', name: '', clause: called ? `after ${called}` : '', oddness: 0.5 };
+
+  for (const { variable, path, methods } of trace.receivers)
+    for (const [name] of methods.filter(([it]) => words.callers.includes(it) && it !== called)) {
+      const isResult = variable === undefined || variable === result;
+      for (const call of calls((variable ?? result) + path, name)) {
+        if (!isResult) yield changed(before + call, instead(name));
+        if (succeeds) yield changed(`${isResult ? kept : text}\n${call}`, after);
+      }
+    }
+  if (isCall(subject) && isMember(subject.callee) && trace.receivers.length === 0)
+    for (const name of words.callers.filter(
+      (it) => it !== called && catalog.signaturesOf(`.${it}`)[0],
+    ))
+      yield changed(applyEdits(text, [replacing(subject.callee.property, name)]), instead(name));
+  for (const name of suite.namesAt(origin.test.scope))
+    if (words.callers.includes(name) && name !== called && !catalog.isClass(name))
+      for (const call of calls('', name)) yield changed(call, instead(name));
+  if (succeeds && isCall(subject) && !/^(?:render|mount)/.test(called ?? ''))
+    yield changed(`${before}${awaited};\n${text.slice(startOf(last), endOf(last))}`, {
+      key: 'again',
+      name: '',
+      clause: 'on a second call',
+      oddness: 1,
+    });
+}
+
+/** A listener for each event that the code emits nearby. */
+function* listeners(scenario: Scenario, { words, trace }: Context): Generator<Variation> {
+  const { text, last, suite } = scenario;
+  const emitters = trace.receivers.filter(
+    (it) => it.variable && it.methods.some(([name]) => name === 'on'),
+  );
+  for (const [, event] of words.code.matchAll(/\.emit\(\s*(['"][\w:.-]+['"])/g))
+    for (const { variable, path } of emitters) {
+      const name = unusedName(
+        `on-${event!.slice(1, -1)}`.replace(/\W+(.)/g, (_, it: string) => it.toUpperCase()),
+        text,
+      );
+      const listening = `const ${name} = ${suite.style.dialect.mockApi}.fn();\n${variable}${path}.on(${event}, ${name});\n\n`;
+      yield changed(text.slice(0, startOf(last)) + listening + text.slice(startOf(last)), {
+        key: LISTENER,
+        name: event!.slice(1, -1),
+        clause: '',
+        oddness: 0,
+      });
+    }
+}
+
+/** The least odd first. */
+export function variationsOf(scenario: Scenario, context: Context): Variation[] {
+  const rankOf = ({ moved, change }: Variation): number => (moved ? 0 : change.oddness);
+  return [
+    ...valueChanges(scenario, context),
+    ...otherEvents(scenario, context.words.code),
+    ...(context.isReached ? [] : otherCalls(scenario, context)),
+    ...listeners(scenario, context),
+  ].toSorted((a, b) => rankOf(a) - rankOf(b));
+}

@@ -1,0 +1,283 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { plugin } from '../../plugins/vitest/plugin.ts';
+import { digestOf } from '../../src/analysis/digest.ts';
+import { accept, diffOf, objectionTo } from '../../src/commands/suggest/accept.ts';
+import { checksAgainst } from '../../src/commands/suggest/adapt/checks.ts';
+import { scenariosOf } from '../../src/commands/suggest/adapt/cut.ts';
+import { limitsBetween } from '../../src/commands/suggest/adapt/limits.ts';
+import { measureOf } from '../../src/commands/suggest/adapt/measures.ts';
+import { rowOf } from '../../src/commands/suggest/adapt/placement.ts';
+import { sitesOf } from '../../src/commands/suggest/adapt/sites.ts';
+import { Suite } from '../../src/commands/suggest/adapt/suite.ts';
+import { candidatesFor, SuiteValues } from '../../src/commands/suggest/adapt/values.ts';
+import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
+import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
+import { unifiedDiff } from '../../src/commands/suggest/write/diff.ts';
+import { formatterFor } from '../../src/commands/suggest/write/formatter.ts';
+import { readState, updateState } from '../../src/store/suggestions.ts';
+import { createFolder, repository } from '../support/project.js';
+
+function suiteOf(text, name = 'a.test.tsx') {
+  const root = createFolder({ [name]: text });
+  return Suite.read({ plugin, root }, { path: path.join(root, name) });
+}
+const scenariosIn = (text, name) =>
+  suiteOf(text, name)
+    .tests.flatMap(scenariosOf)
+    .map(({ whole }) => whole);
+const oneLine = (text) => text.replace(/\s*\n\s*/g, ' ');
+const NO_TRACE = { fixtures: new Map(), answers: new Map() };
+const snapshotOf = (value) => new Snapshotter(new Set(), false).take(value);
+
+describe('the scenarios of a test', () => {
+  test.each([
+    ['a call in an assertion', `it('a', () => { expect(f(1).total).toBe(3); });`, ['f(1);']],
+    ['a call that throws', `it('a', () => { expect(() => f(-1)).toThrow(); });`, ['f(-1);']],
+    ['a rejection', `it('a', () => expect(f()).rejects.toThrow());`, ['await f();']],
+    [
+      'a try block',
+      `it('a', () => { try { f(2); } catch (e) { expect(e).toBe(1); } });`,
+      ['f(2);'],
+    ],
+    [
+      'a sequence without what it does not need',
+      `it('a', () => { const n = 1; const unused = 2; add(n); expect(total()).toBe(1); });`,
+      ['const n = 1; add(n);', 'const n = 1; add(n); total();'],
+    ],
+    [
+      'a template table',
+      "it.each`\n a | b\n ${1} | ${2}\n`('x', ({ a, b }) => { expect(f(a)).toBe(b); });",
+      ['const a = 1; f(a);'],
+    ],
+    [
+      'a helper that asserts',
+      `function check(n) { expect(f(n)).toBe(n); } it('a', () => { check(7); });`,
+      ['const n = 7; f(n);'],
+    ],
+    [
+      'nothing that is skipped',
+      `it.skip('a', () => { f(); }); describe.skip('b', () => { it('c', () => { f(); }); });`,
+      [],
+    ],
+  ])('%s', (_, text, expected) => {
+    expect(scenariosIn(text).map((it) => oneLine(it.text))).toEqual(expected);
+  });
+
+  test('keep its clean-up', () => {
+    const [{ origin }] = scenariosIn(`it('a', () => { expect(f()).toBe(1); reset(); });`);
+    expect(origin.tearDown).toBe('reset();');
+  });
+
+  test('run without their types and JSX', async () => {
+    const [scenario] = scenariosIn(`it('a', () => { f(<b id={(1 as number)!} on>\n x\n</b>); });`);
+    let seen;
+    const run = {
+      element: (...args) => args,
+      isPromise: () => false,
+      look: (...args) => (seen = args),
+    };
+    await new Function('f', '$run', `return (async () => { ${scenario.compiled()} })()`)(
+      (it) => it,
+      run,
+    );
+    expect(seen).toEqual(['returns', ['b', { id: 1, on: true }, 'x']]);
+  });
+
+  test('are not taken from a file that is not UTF-8', () => {
+    const root = createFolder();
+    const file = path.join(root, 'a.test.js');
+    fs.writeFileSync(file, Buffer.from(`it('café', () => { f(); });`, 'latin1'));
+    expect(Suite.read({ plugin, root }, { path: file })).toBeUndefined();
+  });
+});
+
+describe('one changed value', () => {
+  const changed = (text, name, trace = NO_TRACE) =>
+    oneLine(
+      sitesOf(scenariosIn(text).at(-1), new Catalog([]), trace, [])
+        .find((it) => it.name === name)
+        .put('9'),
+    );
+
+  test.each([
+    ['a field', `it('a', () => { f({ n: 1 }); });`, 'f({ n: 9 });'],
+    ['a local', `it('a', () => { const n = 1; f({ n }); });`, 'const n = 9; f({ n });'],
+    [
+      'a shared fixture',
+      `const o = { p: { n: 1 } }; it('a', () => { f(o); });`,
+      'f({ ...o, p: { ...o.p, n: 9 } });',
+    ],
+    [
+      'a factory',
+      `const make = (o) => ({ n: 1, ...o }); it('a', () => { f(make()); });`,
+      'f(make({ n: 9 }));',
+    ],
+    [
+      'a default prop',
+      `const d = { n: 1 }; it('a', () => { render(<A {...d} />); });`,
+      'render(<A {...d} n={9} />);',
+    ],
+  ])('can be %s', (_, text, expected) => {
+    expect(changed(text, 'n')).toBe(expected);
+  });
+
+  test('can be what a mock gives, only once if the mock outlives the test', () => {
+    const answers = new Map([['repo.find', { value: snapshotOf({ n: 1 }), isAsync: true }]]);
+    const text = `const repo = mocks(); it('a', () => { f(); });`;
+    expect(changed(text, 'n', { ...NO_TRACE, answers })).toBe(
+      'repo.find.mockResolvedValueOnce({ n: 9 }); f();',
+    );
+  });
+
+  test('fits a type that JSDoc declares', () => {
+    const source = `/** @param {'a' | 'b'} mode */\nexport function f(mode) {}`;
+    const catalog = new Catalog([path.join(createFolder({ 'f.js': source }), 'f.js')]);
+    const [scenario] = scenariosIn(`it('a', () => { f('a'); });`, 'a.test.js');
+    const sites = sitesOf(scenario, catalog, NO_TRACE, []);
+    const words = { expected: ['c'], numbers: [], code: 'typeof mode ?? null' };
+    const sources = { words, sites, comparisons: [], suiteValues: new SuiteValues() };
+    expect(candidatesFor(sites[0], scenario, sources).map(({ text }) => text)).toEqual(['"b"']);
+  });
+
+  test('puts a comparison on its limit, from how far one step moved it', () => {
+    const at = (amount, left) => ({ amount, comparisons: [{ mutant: 1, left, right: 50 }] });
+    expect(limitsBetween(at(2, 20), at(3, 30))).toEqual([{ mutant: 1, amount: 5 }]);
+    expect(limitsBetween(at(2, 20), at(3, 20))).toEqual([]);
+  });
+
+  test.each([
+    ['"rent"', 121, '"a".repeat(121)'],
+    ['[1]', 50, 'Array(50).fill(1)'],
+    ['new Date(2020, 0, 1)', new Date(2020, 5, 2).getTime(), 'new Date(2020, 5, 2)'],
+    ['new Date("2020-01-01")', Date.UTC(2020, 5, 2), 'new Date("2020-06-02")'],
+  ])('is written in the style of %s', (text, amount, expected) => {
+    const node = suiteOf('').expressionOf(text);
+    expect(measureOf({ node, source: `(${text})` }).write(amount)).toBe(expected);
+  });
+
+  test('becomes a row where the test has a table', () => {
+    const [scenario] = scenariosIn(
+      `it.each([{ why: 'x', n: 1, fee: 5 }])('$why', ({ why, n, fee }) => { expect(f(n)).toBe(fee); });`,
+    );
+    const seen = { ending: 'returns', value: snapshotOf(0) };
+    const run = {
+      scenario: scenario.changed('const n = 50;\nf(n);'),
+      seen,
+      base: { scenario, seen },
+    };
+    expect(rowOf(run, [{ kind: 'result' }], 'is free')).toBe("{ why: 'is free', n: 50, fee: 0 }");
+  });
+});
+
+describe('the missing assertion', () => {
+  const observed = ({ value, calls = [], ending = 'returns', errorClass }) => ({
+    ending,
+    errorClass,
+    value: snapshotOf(value),
+    variables: new Map(),
+    calls: new Map([['send', calls.map((args) => args.map(snapshotOf))]]),
+  });
+  function assertionFor(own, other, again = own) {
+    const [scenario] = scenariosIn(`it('a', () => { f(); });`);
+    const original = { scenario, seen: observed(own), again: observed(again) };
+    const [check] = checksAgainst(original, observed(other));
+    return check && `${check.actual}${check.path.join('')} ${check.matcher}`;
+  }
+
+  test("is on a mock's calls", () => {
+    expect(assertionFor({ calls: [['a']] }, {})).toBe('send toHaveBeenCalledWith("a")');
+    expect(assertionFor({}, { calls: [['a']] })).toBe('send not.toHaveBeenCalled()');
+  });
+
+  test("is on the error's class where the message is the same", () => {
+    const thrown = (errorClass) => ({ ending: 'throws', value: new Error('too big'), errorClass });
+    expect(assertionFor(thrown('RangeError'), thrown('Error'))).toBe('$result toThrow(RangeError)');
+  });
+
+  test('leaves out what is different on another day', () => {
+    const [today, later] = [{ value: { day: 1, n: 1 } }, { value: { day: 2, n: 1 } }];
+    expect(assertionFor(today, { value: { day: 1, n: 0 } }, later)).toBe('$result.n toBe(1)');
+    expect(assertionFor(today, { value: { day: 0, n: 1 } }, later)).toBeUndefined();
+  });
+});
+
+describe('accepting an edit', () => {
+  const TEXT = "\uFEFFimport { it } from 'vitest';\nit('a', () => {\n  f();\n});\n";
+  const proposalOf = (id, start, end, text, imports = []) => ({
+    id,
+    title: id,
+    file: 'a.test.js',
+    test: text,
+    origin: 'assertion',
+    edits: [{ start, end, text }],
+    imports,
+    header: '',
+    layout: { quote: "'", semicolons: true, indent: '  ' },
+    kills: [],
+    sources: { 'a.test.js': digestOf(TEXT) },
+  });
+  const call = TEXT.indexOf('f();');
+  const vi = { local: 'vi', imported: 'vi', specifier: 'vitest', by: 'import' };
+  function setUp() {
+    const root = createFolder({ 'a.test.js': TEXT });
+    const proposals = [
+      proposalOf('first', call, call + 4, 'g(vi);', [vi]),
+      proposalOf('rival', call, call + 4, 'h();'),
+      proposalOf('later', TEXT.length, TEXT.length, 'more(vi);\n', [vi]),
+    ];
+    updateState(root, (state) => state.proposals.push(...proposals));
+    return { root, proposals, file: path.join(root, 'a.test.js') };
+  }
+
+  test('carries the others along, unless they change the same text', async () => {
+    const { root, proposals, file } = setUp();
+    await accept(proposals[0], root);
+    const [rival, later] = readState(root).proposals;
+    expect(objectionTo(rival, root)).toBe('a.test.js has changed since it was proven');
+    await accept(later, root);
+    expect(fs.readFileSync(file, 'utf8')).toBe(
+      "\uFEFFimport { it, vi } from 'vitest';\nit('a', () => {\n  g(vi);\n});\nmore(vi);\n",
+    );
+  });
+
+  test('never writes over a change', async () => {
+    const { root, proposals, file } = setUp();
+    fs.writeFileSync(file, `// mine\n${TEXT}`);
+    await expect(accept(proposals[0], root)).rejects.toThrow('a.test.js has changed');
+    expect(fs.readFileSync(file, 'utf8')).toBe(`// mine\n${TEXT}`);
+  });
+
+  test('is shown as a diff', async () => {
+    const { root, proposals } = setUp();
+    expect((await diffOf(proposals[1], root)).slice(2)).toEqual([
+      '@@ -1,4 +1,4 @@',
+      " import { it } from 'vitest';",
+      " it('a', () => {",
+      '-  f();',
+      '+  h();',
+      ' });',
+    ]);
+    expect(unifiedDiff('', 'a\n')).toEqual(['@@ -0,0 +1,1 @@', '+a']);
+  });
+
+  test('works on what version 2 of the store holds', async () => {
+    const fixture = (name) =>
+      fs.readFileSync(path.join(repository, 'test/fixtures/suggestions-2', name), 'utf8');
+    const root = createFolder({
+      'age.test.js': fixture('age.test.txt'),
+      '.flipmut/suggestions/suggestions.json': fixture('suggestions.json'),
+    });
+    await accept(readState(root).proposals[0], root);
+    expect(fs.readFileSync(path.join(root, 'age.test.js'), 'utf8')).toContain(
+      'expect(isAdult(18)).toBe(true);',
+    );
+  });
+});
+
+test('a Prettier that the project does not use formats nothing', async () => {
+  const root = createFolder({ 'package.json': '{}', '.editorconfig': '[*]\nindent_size = 2\n' });
+  fs.symlinkSync(path.join(repository, 'node_modules'), path.join(root, 'node_modules'));
+  expect(await (await formatterFor(root, 'a.js'))("f('a')")).toBe("f('a')");
+});
