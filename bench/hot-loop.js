@@ -24,10 +24,9 @@ const LOOPS = {
 };
 
 /** The best of three, in CPU milliseconds. */
-function timeOf(code, prepare = () => {}) {
-  const context = vm.createContext();
-  prepare(context);
-  const work = vm.runInContext(`(() => { ${code}; return work; })()`, context);
+function timeOf(code, context) {
+  const text = `(() => { ${code}; return work; })()`;
+  const work = context ? vm.runInContext(text, context) : vm.runInThisContext(text);
   const once = () => {
     const started = process.cpuUsage();
     work();
@@ -37,21 +36,25 @@ function timeOf(code, prepare = () => {}) {
 }
 
 export function run() {
-  const rows = Object.entries(LOOPS).map(([name, source]) => {
-    const numbering = new Numbering();
-    const settings = { selects: selectOperators([]), skippedNoise: [] };
-    const { code } = instrument('a.js', source, settings, numbering);
-    const withSwitch = (recorder) =>
-      timeOf(code, (context) => Object.assign(new Switch(), { recorder }).installIn(context));
-    const [original, instrumented] = [timeOf(source), withSwitch(undefined)];
-    const recorded = withSwitch(new Recorder(numbering.mutants, numbering.probes));
-    return {
-      Loop: name,
-      Original: `${Math.round(original)} ms`,
-      Instrumented: times(instrumented / original),
-      Recorded: times(recorded / original),
-      'Recorded against instrumented': times(recorded / instrumented),
-    };
+  const control = new Switch();
+  const rows = [undefined, vm.createContext()].flatMap((context) => {
+    control.installIn(context);
+    return Object.entries(LOOPS).map(([name, source]) => {
+      const numbering = new Numbering();
+      const settings = { selects: selectOperators([]), skippedNoise: [] };
+      const { code } = instrument('a.js', source, settings, numbering);
+      control.entered = new Uint8Array(numbering.probes);
+      control.recorder = undefined;
+      const [original, instrumented] = [timeOf(source, context), timeOf(code, context)];
+      control.recorder = new Recorder(numbering.mutants, numbering.probes);
+      return {
+        Loop: name,
+        Realm: context ? "Another, as Jest's" : "The worker's, as Vitest's",
+        Original: `${Math.round(original)} ms`,
+        Instrumented: times(instrumented / original),
+        Recorded: times(timeOf(code, context) / original),
+      };
+    });
   });
   printTable('A hot loop', rows);
 }

@@ -7,6 +7,9 @@ import { watchRegex } from './regex-variants.ts';
 
 const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
 
+/** They use nothing private and nothing of this module, so their text works in any context. */
+const HOT_METHODS = ['on', 'skips', 'count', 'enter', 'loop'] as const;
+
 // Operands are whatever the code under test has; `number` only satisfies the compiler.
 function compute(left: number, right: number, operator: string): unknown {
   // prettier-ignore
@@ -76,6 +79,12 @@ export class Switch {
     (install as (value: Switch) => void)(this);
     // Compiled in the context, so that `1n + 1` throws that context's own TypeError.
     this.#compute = run(`(${compute.toString()})`) as typeof compute;
+    // V8 inlines no call into another context, and these are made in every round of a hot loop.
+    for (const name of context ? HOT_METHODS : []) {
+      const method = Switch.prototype[name];
+      if ((getPrototypeOf(this) as Switch)[name] === method)
+        Object.assign(this, run(`({ ${method.toString()} })`));
+    }
   }
 
   on(mutant: number): boolean {
