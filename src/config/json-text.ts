@@ -28,8 +28,9 @@ export function readLooseJson(file: string): unknown {
     for (const property of children) {
       const [key, inner] = property.children as [Node, Node];
       const name = key.value as string;
+      const isComment = inner.type !== 'object' && /comment|^\/\//i.test(name);
       // Of a repeated key, JSON would silently keep the last value.
-      if (entries.has(name) && !/comment|^\/\//i.test(name))
+      if (entries.has(name) && !isComment)
         fail(key.offset, `"${name}" is there twice. Keep one of them`);
       entries.set(name, valueOf(inner));
     }

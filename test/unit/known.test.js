@@ -95,6 +95,25 @@ describe('an entry outlasts', () => {
     expect(revise(known, judged).entries).toEqual(known);
   });
 
+  test('braces that a branch or loop gains or loses, which cover no other statement', () => {
+    const code = (open, close) => ({
+      'a.js': [
+        'export function f(a, list) {',
+        `if (a > 1) ${open}save(a);${close} else ${open}throw Error();${close}`,
+        `if (a > 2) ${open}return 5;${close}`,
+        `for (const b of list) ${open}save(b);${close}`,
+        `while (a--) { if (a > 3) ${open}continue;${close} save(); }`,
+        `if (a) ${open}return 1;${close} else ${open}return 2;${close}\n}`,
+      ].join('\n'),
+    });
+    const [bare, braced] = [code('', ''), code('{ ', ' }')];
+    expect(newIn(record(bare), runOf(braced))).toEqual([]);
+    expect(newIn(record(braced), runOf(bare))).toEqual([]);
+    expect(revise(record(bare), runOf(braced), false).entries).toEqual(record(bare));
+    const other = runOf({ 'a.js': braced['a.js'].replace('save(a)', 'send(a)') });
+    for (const before of [bare, braced]) expect(newIn(record(before), other)).toEqual(['a.js:2']);
+  });
+
   test('the formatting of a tagged template', () => {
     const styled = (gap) => ({
       'a.js': `export const Box = css\`top:${gap}\${(p) => p.top + 1};\`;`,
@@ -248,6 +267,7 @@ describe('the file', () => {
     ['null', '"version" is missing or wrong'],
     ['{ "version": 2 }', 'a newer flipmut'],
     ['{ "version": 1, "files": { "a.js": { "f": "" } } }', '"files.a.js.f" is missing or wrong'],
+    ['{ "version": 1, "files": { "comment.js": {}, "comment.js": {} } }', 'is there twice'],
     ['{ "version": 1, "files": 1 }', '"files" is missing or wrong'],
   ])('%j is refused', (text, cause) => expect(() => read(text)).toThrow(cause));
 });

@@ -92,8 +92,7 @@ function contextOf(unit: Path): string[] {
 const hasCode = ({ type }: Node): boolean => type !== 'EmptyStatement';
 
 /** `change` tells the mutants of one node apart. */
-export function identityOf(path: Path, change: string): Identity {
-  const unit = closest(path, isUnit)!;
+export function identityOf(path: Path, change: string, unit = closest(path, isUnit)!): Identity {
   return {
     code: hex([headOf(unit.node), routeTo(path, unit), change], 8),
     context: hex(contextOf(unit), 4),

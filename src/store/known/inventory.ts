@@ -2,6 +2,7 @@
 import type { Node } from '@babel/types';
 import type { Location } from '../../model/mutant.ts';
 import { instrument, Numbering } from '../../mutate/instrument.ts';
+import { codeWithOtherBraces, soleStatementOf } from './braces.ts';
 import { identityOf, type Identity } from './identity.ts';
 
 const MAX_SNIPPET = 40;
@@ -16,6 +17,10 @@ export interface Identified extends Identity {
   key: string;
   /** For the readers of such a list. */
   description: string;
+  /** Its `code` from before its branch gained or lost braces. */
+  otherCode?: string;
+  /** The id of a mutant that makes the same program: a block's, and its one statement's. */
+  twin?: string;
 }
 
 function snippet(text: string): string {
@@ -32,6 +37,7 @@ function list(root: string, file: string, source: string): Identified[] {
   const mutants: Identified[] = [];
   const variants = new Map<Node, Map<string, number>>();
   const copies = new Map<string, number>();
+  const emptiedBlocks = new Map<Node | undefined, Identified>();
   instrument(
     file,
     source,
@@ -39,7 +45,8 @@ function list(root: string, file: string, source: string): Identified[] {
       root,
       selects: () => false,
       skippedNoise: [],
-      onCandidate({ path, edit, operators }, { id, functionName, location }) {
+      onCandidate(candidate, { id, functionName, location }) {
+        const { path, edit, effect, operators } = candidate;
         const operator = operators[0]!.name;
         if (!variants.has(path.node)) variants.set(path.node, new Map());
         // An edit's text follows the layout, so an operator's edits of a node go by their order.
@@ -47,7 +54,7 @@ function list(root: string, file: string, source: string): Identified[] {
         const identity = identityOf(path, `${operator} ${variant}`);
         const name = `${functionName && `${functionName} `}${identity.code}.${identity.context}`;
         const copy = count(copies, name);
-        mutants.push({
+        const mutant: Identified = {
           ...identity,
           id,
           file,
@@ -56,7 +63,15 @@ function list(root: string, file: string, source: string): Identified[] {
           replacement: edit.text,
           key: copy > 1 ? `${name}.${copy}` : name,
           description: `${operator}: ${snippet(source.slice(edit.start, edit.end))} → ${snippet(edit.text)}`,
-        });
+        };
+        mutants.push(mutant);
+        if (effect.kind !== 'omission') return;
+        mutant.otherCode = codeWithOtherBraces(candidate);
+        emptiedBlocks.set(soleStatementOf(path.node), mutant);
+        const block = emptiedBlocks.get(path.node);
+        if (!block) return;
+        // The statement's entry covers the block, but the block's must not cover a new statement.
+        [mutant.otherCode, block.otherCode, block.twin] = [block.otherCode, undefined, id];
       },
     },
     new Numbering(),

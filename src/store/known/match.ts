@@ -13,15 +13,20 @@ const CLAIMS: Outcome[] = ['undetected', 'unjudged', 'detected'];
 
 function matchFunction(entries: Entry[], mutants: Identified[], codebase: Codebase): Matches {
   const matches: Matches = new Map();
-  const free = groupedBy(mutants, ({ code }) => code);
+  const byCode = groupedBy(mutants, ({ code }) => code);
+  const byOtherCode = groupedBy(mutants, ({ otherCode }) => otherCode ?? '');
+  const taken = new Set<Identified>();
   const round = (fits: (entry: Entry, mutant: Identified) => boolean, claims = CLAIMS): void => {
     for (const outcome of claims) {
       for (const entry of entries) {
-        const copies = (!matches.has(entry) && free.get(entry.code)) || [];
-        const at = copies.findIndex(
-          (mutant) => codebase.outcomeOf(mutant) === outcome && fits(entry, mutant),
-        );
-        if (at >= 0) matches.set(entry, copies.splice(at, 1)[0]!);
+        if (matches.has(entry)) continue;
+        const isFree = (mutant: Identified): boolean =>
+          !taken.has(mutant) && codebase.outcomeOf(mutant) === outcome && fits(entry, mutant);
+        const found =
+          byCode.get(entry.code)?.find(isFree) ?? byOtherCode.get(entry.code)?.find(isFree);
+        if (!found) continue;
+        matches.set(entry, found);
+        taken.add(found);
       }
     }
   };
@@ -53,14 +58,15 @@ export function matchesOf(
 export function entriesOfJudged(entries: Entry[], codebase: Codebase): Map<string, Entry> {
   if (entries.length === 0) return new Map();
   const listed = new Set(entries.map(functionOf));
+  const undetected = codebase.undetected();
   const strays = new Set(
-    codebase
-      .undetected()
-      .filter((mutant) => !listed.has(functionOf(mutant)))
-      .map(({ code }) => code),
+    undetected.filter((mutant) => !listed.has(functionOf(mutant))).map(({ code }) => code),
   );
   const matches = matchesOf(entries, codebase, (own) =>
     own.some(({ file, code }) => codebase.isJudged(file) || strays.has(code)),
   );
-  return new Map([...matches].map(([entry, { id }]) => [id, entry]));
+  const byId = new Map([...matches].map(([entry, { id }]) => [id, entry]));
+  for (const { id, twin = '' } of undetected)
+    if (!byId.has(id) && byId.has(twin)) byId.set(id, byId.get(twin)!);
+  return byId;
 }

@@ -47,7 +47,11 @@ export function revised(
       if (outcome === 'unjudged') revision.unjudged++;
       // A line is rewritten only where that helps to match it, so that diffs stay small.
       const isRenewed =
-        adds && mutant && (functionOf(mutant) !== functionOf(entry) || hasCopies(mutant));
+        adds &&
+        mutant &&
+        (functionOf(mutant) !== functionOf(entry) ||
+          mutant.code !== entry.code ||
+          hasCopies(mutant));
       revision.entries.push(isRenewed ? entryOf(mutant, entry.text) : entry);
     }
   }
