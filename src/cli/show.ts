@@ -67,16 +67,17 @@ const subjectsIn = (run: ReportedRun | undefined): (Subject & { id: string })[] 
     mutants.map((mutant) => ({ id: mutant.id, mutant, source, run })),
   ) ?? [];
 
-/** The last report comes first, since its reader is the one who asks. */
+/** The last report comes first, since its reader is the one who asks, unless it has been overtaken. */
 async function subjectById(args: Arguments, id: string): Promise<Subject> {
   return inWorkspace(args, async (workspace) => {
     const last = findById(subjectsIn((await lastRunOf(workspace)).saved?.run), id);
-    if (last && last.mutant.status !== 'Pending') return last;
-    return (
-      findById(subjectsIn((await standingOf(args))?.result), id) ??
-      last ??
-      findUnjudged((await workspace.list()).sources, id)
-    );
+    const standing = findById(subjectsIn((await standingOf(args))?.result), last?.id ?? id);
+    if (!last || last.mutant.status === 'Pending')
+      return standing ?? last ?? findUnjudged((await workspace.list()).sources, id);
+    const { status, outOfDate, wontFix } = standing?.mutant ?? {};
+    const isOvertaken =
+      status === last.mutant.status && (outOfDate || wontFix !== last.mutant.wontFix);
+    return isOvertaken ? standing! : last;
   });
 }
 

@@ -16,7 +16,7 @@ import type { LastRun, StandingFile } from '../store/standing/format.ts';
 import { readLists, withNovelty } from './novelty.ts';
 import { isTestMaterial } from './scope/names.ts';
 
-/** Returns a test of whether a source, or a test of it, has changed since its verdicts. */
+/** Returns a test of whether a source, its imports or its tests have changed since its verdicts. */
 function changeFinder(disk: DiskState): (file: StandingFile) => boolean {
   const { root } = disk;
   const tests = globSync('**', {
@@ -34,9 +34,9 @@ function changeFinder(disk: DiskState): (file: StandingFile) => boolean {
       relativeTo(root, file),
     ),
   );
-  return ({ file, source, testFiles, at }) =>
+  return ({ file, source, testFiles, imports, at }) =>
     disk.textOf(file) !== source ||
-    disk.changedAmong(testFiles).length > 0 ||
+    disk.changedAmong({ ...testFiles, ...imports }).length > 0 ||
     tests.some(
       (test) => test.at > at && !(test.file in testFiles) && importsOf(test.file).includes(file),
     );

@@ -86,3 +86,20 @@ test('a new or changed test puts findings out of date, and a damaged file costs 
   write(`${folder}/${fs.readdirSync(path.join(root, folder)).toSorted()[0]}`, '{');
   expect(listed().split(' ')).toHaveLength(2);
 });
+
+test('so does a changed helper or import, but not another module that the same test loads', () => {
+  const { store, write, run, listed } = project();
+  const [a, used] = [`${two}\nimport './c.js';`, ['a.js', 'b.js', 'c.js', 'd.js', 'a.setup.js']];
+  const code = Object.fromEntries(used.map((file) => [file, 'all']));
+  store.testFiles.a = { file: 'a.test.js', baseline: { dependencies: { code, others: [] } } };
+  write('c.js', "import './d.js';");
+  write('d.js', '');
+  run({ 'a.js': a, 'b.js': two });
+  write('d.js', 'other()');
+  expect(listed()).toBe('a.js:1? a.js:2? b.js:1 b.js:2');
+  run({ 'a.js': a }, ({ line }) => (line.includes('f =') ? 'Survived' : 'Pending'));
+  expect(listed()).toBe('a.js:1 a.js:2? b.js:1 b.js:2');
+  run({ 'a.js': a });
+  write('a.setup.js', 'other()');
+  expect(listed()).toBe('a.js:1? a.js:2? b.js:1? b.js:2?');
+});

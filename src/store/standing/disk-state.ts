@@ -23,7 +23,11 @@ export class DiskState {
 
   readonly digestOf = memoized((file) => digestOf(this.textOf(file) ?? ''));
 
-  changedAmong(digests: Record<string, string>): string[] {
+  digestsOf(files: string[]): Record<string, string> {
+    return Object.fromEntries(files.map((file) => [file, this.digestOf(file)]));
+  }
+
+  changedAmong(digests: Record<string, string> = {}): string[] {
     return Object.keys(digests).filter((file) => this.digestOf(file) !== digests[file]);
   }
 }

@@ -20,8 +20,10 @@ export interface StandingFile {
   tests: Test[];
   coverage: Summary['coverage'];
   istanbul?: FileCoverageData;
-  /** A hash of each test file that loaded it. */
+  /** A hash of each test file that loaded it, and of their helpers and fixtures. */
   testFiles: Record<string, string>;
+  /** A hash of each module that it imports, directly or not. */
+  imports?: Record<string, string>;
   /** When it was written. */
   at: number;
 }

@@ -10,6 +10,7 @@ import type { RecordSettings } from '../record.ts';
 import { selectionOf } from '../selection.ts';
 import { DiskState, surroundingsIn } from './disk-state.ts';
 import { StandingFolder, type StandingFile } from './format.ts';
+import { inputFinder, type Inputs } from './inputs.ts';
 
 type Judged = Pick<FileResult, 'file' | 'source' | 'mutants' | 'coverage'>;
 
@@ -18,6 +19,7 @@ interface Context extends Pick<RecordSettings, 'living'> {
   /** It has recorded the run already. */
   store: Store;
   disk: DiskState;
+  inputsOf(file: string): Inputs;
 }
 
 /** The earlier verdicts that the history still has, at their places in the source as it is now. */
@@ -33,11 +35,14 @@ function carriedFrom(
   // A run that follows changes has judged again what a changed test can have changed.
   const hasOtherTests = ({ coveredBy }: JudgedMutant): boolean =>
     run.impact ? coveredBy.some((id) => changedIds.has(id)) : changedTests.size > 0;
+  const hasOtherImports = disk.changedAmong(earlier.imports).length > 0;
   const kept = earlier.mutants
     .filter((mutant) =>
       isJudged(mutant) ? store.mutants[mutant.id] : living.get(file)?.has(mutant.id) !== false,
     )
-    .map((mutant) => (hasOtherTests(mutant) ? { ...mutant, outOfDate: true as const } : mutant));
+    .map((mutant) =>
+      hasOtherImports || hasOtherTests(mutant) ? { ...mutant, outOfDate: true as const } : mutant,
+    );
   if (earlier.source === source) return kept;
   const present = new Map(inventoryOf(run.root, file, source).map((mutant) => [mutant.id, mutant]));
   const [before, now] = [surroundingsIn(file, earlier.source), surroundingsIn(file, source)];
@@ -73,12 +78,7 @@ function standingFileOf(
     ({ location: { start: a } }, { location: { start: b } }) =>
       a.line - b.line || a.column - b.column,
   );
-  const testFiles = [
-    ...table.tests.map((test) => test.file),
-    ...Object.values(store.testFiles)
-      .filter(({ baseline }) => baseline && file in baseline.dependencies.code)
-      .map((test) => test.file),
-  ];
+  const { tests, imports } = context.inputsOf(file);
   // Only a run of all the tests has the whole coverage.
   const isPartial = selectionOf(run.invocation) !== undefined || !result.mutants.some(isJudged);
   const { coverage, istanbul } =
@@ -92,20 +92,22 @@ function standingFileOf(
     tests: table.tests,
     coverage,
     istanbul,
-    testFiles: Object.fromEntries(testFiles.map((name) => [name, disk.digestOf(name)])),
+    testFiles: disk.digestsOf([...table.tests.map((test) => test.file), ...tests]),
+    imports: disk.digestsOf(imports),
     at: Date.now(),
   };
 }
 
 /** `sources` are all that the run has read, also those in which an edit left nothing to judge. */
 export function updateStanding(
-  { run, store, living }: Omit<Context, 'disk'>,
+  { run, store, living }: Pick<Context, 'run' | 'store' | 'living'>,
   sources: { file: string; source: string }[],
   options: CheckedOptions,
 ): void {
   const { root, files, istanbul: _istanbul, shard: _shard, profile: _profile, ...facts } = run;
   const folder = new StandingFolder(root);
-  const context = { run, store, living, disk: new DiskState(root) };
+  const disk = new DiskState(root);
+  const context = { run, store, living, disk, inputsOf: inputFinder(store, disk) };
   const changed = new Set(run.impact?.changed);
   for (const result of files) {
     changed.delete(result.file);

@@ -1,0 +1,48 @@
+// The files other than its own that a source's verdicts rest on, from what its tests were seen to use.
+import path from 'node:path';
+import { specifiersIn } from '../../analysis/imports.ts';
+import { createResolver } from '../../analysis/resolve.ts';
+import { memoized } from '../../model/memoized.ts';
+import { relativeTo } from '../../model/paths.ts';
+import { isTestMaterial, mayBeTooling } from '../../workspace/scope/names.ts';
+import type { Store } from '../format.ts';
+import { filesOf } from '../project-state.ts';
+import type { DiskState } from './disk-state.ts';
+
+export interface Inputs {
+  /** The test files that load it, with their helpers, fixtures and snapshots. */
+  tests: string[];
+  /** What it imports, directly or not. Another module that its tests load is no concern of it. */
+  imports: string[];
+}
+
+export function inputFinder(store: Store, disk: DiskState): (file: string) => Inputs {
+  const resolve = createResolver();
+  const importsOf = memoized((file) => {
+    const folder = path.dirname(path.join(disk.root, file));
+    return specifiersIn(disk.textOf(file) ?? '')
+      .flatMap((specifier) => resolve(folder, specifier) ?? [])
+      .map((imported) => relativeTo(disk.root, imported));
+  });
+  const isHelper = memoized((file) => isTestMaterial(file) || mayBeTooling(file));
+  const tests = Object.values(store.testFiles).flatMap(({ file, baseline }) => {
+    if (!baseline) return [];
+    const { code } = baseline.dependencies;
+    const used = new Set(filesOf(baseline.dependencies));
+    return { code, used, own: [file, ...[...used].filter(isHelper)] };
+  });
+  return (file) => {
+    const loading = tests.filter(({ code }) => file in code);
+    const imports = new Set([file]);
+    for (const each of imports) {
+      // An import of types, or of a module that is always mocked, loads nothing.
+      for (const imported of importsOf(each))
+        if (!imports.has(imported) && loading.some(({ used }) => used.has(imported)))
+          imports.add(imported);
+    }
+    return {
+      tests: [...new Set(loading.flatMap(({ own }) => own))].filter((each) => each !== file),
+      imports: [...imports].slice(1),
+    };
+  };
+}
