@@ -92,6 +92,9 @@ test.each([
     ['return ALLOWED.has(new URL(c).hostname);', 'input validation', 'let through'],
     ['return `<p>${escapeHtml(c)}</p>`;', 'input validation', '`escapeHtml`'],
     ['return c.replace(/[&<>]/g, d);', 'input validation', '`/[&<>]/g`'],
+    ['return run(`select *\n  from (\n select a from t)`);', 'SQL', 'select'],
+    ['return run(`\n select u.id as a\n from users u\n where u.id = ${c}`);', 'SQL', 'select'],
+    ["if (!c) throw new Error('Unauthenticated');", 'authentication', 'denies'],
     ['element.innerHTML = c;', 'input validation', 'raw HTML'],
   ].map(([body, ...rest]) => [`function f() { x = a * b; ${body} }`, ...rest]),
   [
@@ -135,6 +138,7 @@ test.each([
   "function passwordHint(password) { x = a * b; return 'Make it longer'; }",
   "function validateTitle(title) { x = a * b; return title.trim() !== '' && title.length <= 80; }",
   "function f(title) { if (!title) throw Error('Title is required'); if (title.length > 80) throw Error('It must be short'); x = a * b; }",
+  "function explain(error: unknown) { x = a * b; return new Error('Unauthenticated. Set the key'); }",
   'class AuthService { constructor(secret) { x = a * b; } }',
   ...[
     "if (message.role === 'user') return 1;",
@@ -142,6 +146,9 @@ test.each([
     "return post.authorId === user.id ? 'right' : 'left';",
     'return users.find((user) => user.id === order.userId);',
     'if (response.status === 401) { throw new UnauthorizedError(); }',
+    "if (c.code === 'UNAUTHENTICATED') { throw new Error('Unauthenticated'); }",
+    "console.error('Unauthenticated');",
+    "return 'select a file from the list where it is shown';",
     'if (++attempts > 3) return;',
     'return find(req.auth, permissions);',
     'if (!isValidDelay(c)) return;',

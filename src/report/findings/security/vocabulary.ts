@@ -129,6 +129,11 @@ const TEXTS: Table = [
     'SQL',
     /^\s*(?:select (?:\*|[\w.?]+(?:, ?[\w.?]+)*) from|insert into|delete from) \S+ ?(?:$|\(|where|values|join|order|limit)/,
   ],
+  // In lower case, only more of its syntax tells a query from "select a file from the list".
+  [
+    'SQL',
+    /^ ?(?=\(?(?:with \w+ as ?\( ?)?select .+ from )(?:select (?:distinct )?\*|.*(?:\b(?:count|sum|avg|min|max)\(|\b(?:where|on) \S+ ?(?:[=<>]|!=|in ?\(|is (?:not )?null|i?like )| (?:group|order) by ))/,
+  ],
   ['SQL', /^\s*(?:update \S+ set |(?:create|drop|alter) table )/],
   ['authentication', /^(?:(?:proxy-)?authorization|www-authenticate|x-api-key|bearer \??)$/i],
   [
@@ -157,7 +162,8 @@ export const isAboutBadInput = (message: string): boolean =>
   /\b(?:invalid|not valid|malformed|must (?:be|not|have|contain)|is required|missing|unsupported|allowed|forbidden|validation (?:error|exception)|bad request)\b/i.test(
     message,
   );
-export const kindOfText = (text: string): SecurityKind | undefined => kindIn(TEXTS, text);
+export const kindOfText = (text: string): SecurityKind | undefined =>
+  kindIn(TEXTS, text.replace(/\s+/g, ' '));
 
 export const kindOfModule = (specifier: string): SecurityKind | undefined =>
   kindIn(MODULES, /^(?:node:)?((?:@[^/]+\/)?[^/]+)/.exec(specifier)?.[1] ?? '');

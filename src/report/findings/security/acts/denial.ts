@@ -1,7 +1,7 @@
 // What the code denies: a request that it turns away, or an account that it locks.
 import type { Node } from '@babel/types';
 import { dottedName, isCall, isComparison, isMember } from '../../../../analysis/nodes.ts';
-import { enclosingFunction, nodesIn, type Path } from '../../../../analysis/path.ts';
+import { enclosingFunction, isFunction, nodesIn, type Path } from '../../../../analysis/path.ts';
 import { statementOf } from '../../structure.ts';
 import { textIn, wordsIn } from '../flow.ts';
 import { anyOf, wordsOf } from '../words.ts';
@@ -34,8 +34,22 @@ export function isGivenOut(path: Path): boolean {
   if (owner.type === 'ObjectProperty')
     return key === 'value' && /^(?:status(?: code)?|code|error)$/.test(wordsIn(owner.key));
   if (key !== 'arguments' || !('callee' in owner)) return false;
-  return /\b(?:status|throw|error|exception|head|code|fail|reject|abort|send|json|assert)\b/.test(
-    wordsIn(owner.callee),
+  const callee = wordsIn(owner.callee);
+  return (
+    /\b(?:status|throw|error|exception|head|code|fail|reject|abort|send|json|assert)\b/.test(
+      callee,
+    ) && !/\b(?:console|log|logger) error$/.test(callee)
+  );
+}
+
+/** A function that is given only an error and returns another words a failure that has happened. */
+function rewordsError(path: Path): boolean {
+  const owner = enclosingFunction(path)?.node;
+  return (
+    isFunction(owner) &&
+    owner.params.length === 1 &&
+    /\b(?:e|err|error|cause)$/.test(wordsIn(owner.params[0]!)) &&
+    statementOf(path)?.node.type === 'ReturnStatement'
   );
 }
 
@@ -48,12 +62,18 @@ function denialIn(path: Path): string | undefined {
         : 'forbidden'
       : undefined;
   const text = textIn(node);
-  if (text) return isGivenOut(path) ? wordsOf(text.slice(0, 200)) : undefined;
+  if (text)
+    return isGivenOut(path) && !rewordsError(path) ? wordsOf(text.slice(0, 200)) : undefined;
   if (node.type !== 'Identifier' && !isMember(node)) return undefined;
   const isMade = key === 'callee' && !/\bis\b/.test(wordsIn(node));
   const isRaised = parent?.node.type === 'ThrowStatement' || (isMember(node) && isGivenOut(path));
   return isMade || isRaised ? wordsOf(dottedName(node) ?? '') : undefined;
 }
+
+const isStatus = (node: Node): boolean =>
+  node.type === 'NumericLiteral'
+    ? STATUSES.has(node.value)
+    : [NOT_KNOWN, DENIED].some((words) => words.test(wordsOf(textIn(node)?.slice(0, 200) ?? '')));
 
 export const denies: Act = (path, { code }) => {
   const words = enclosingFunction(path) && denialIn(path);
@@ -62,8 +82,7 @@ export const denies: Act = (path, { code }) => {
   const around = statementOf(statementOf(path)?.parent)?.node;
   const test =
     around?.type === 'IfStatement' || around?.type === 'SwitchCase' ? around.test : undefined;
-  if (test && nodesIn(test).some((it) => it.type === 'NumericLiteral' && STATUSES.has(it.value)))
-    return undefined;
+  if (test && nodesIn(test).some(isStatus)) return undefined;
   const kind = NOT_KNOWN.test(words) ? 'authentication' : 'access control';
   return { kind, evidence: `it denies access with ${code(path.node)}` };
 };
