@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { FlipmutError } from '../model/errors.ts';
-import { relativeTo } from '../model/paths.ts';
+import { isWithin, relativeTo } from '../model/paths.ts';
 import type { RunResult } from '../model/result.ts';
 import type { Settings } from './options.ts';
 
-/** Refuses a folder that does not exist, since its threshold could never fail. */
+/** Refuses a folder that the project does not have, since its threshold could never fail. */
 export function gateSettingsOf(
   { onlyNew, folderThresholds }: Settings,
   root: string,
 ): Pick<RunResult, 'onlyNew' | 'folderThresholds'> {
   const folders = Object.entries(folderThresholds ?? {}).map(([given, threshold]) => {
     const folder = path.resolve(root, given.replaceAll('\\', '/').replace(/\/\*\*(?:\/\*)?$/, ''));
-    if (!fs.existsSync(folder))
+    if (!fs.existsSync(folder) || !isWithin(root, folder))
       throw new FlipmutError(
         `--folder-thresholds names "${given}", but ${root} has no such folder or file.`,
       );

@@ -3,7 +3,6 @@ import { CAVEAT, type Proposal } from '../store/suggestions.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
 import type { FileResult, JudgedMutant } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
-import { inert } from './inert.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
   acceptCommandOf,
@@ -43,7 +42,10 @@ function headOf(run: ReportedRun, prefix: string): string[] {
   const { score } = run;
   const title = prefix ? `Mutation testing of ${code(prefix.slice(0, -1))}` : 'Mutation testing';
   const change = scoreChangeOf(run);
-  const failures = gateFailuresOf(run).map(({ reason }) => `**Failed:** ${inert(reason)}`);
+  const failures = gateFailuresOf(run).map(
+    ({ reason, folder }) =>
+      `**Failed:** ${folder ? reason.replace(` in ${folder}`, () => ` in ${code(folder)}`) : reason}`,
+  );
   const notes = [overallSentence(run) ?? [], listSentences(run), caveatsOf(run)].flat();
   if (score === null) return [`## ${title}`, [whyNoScore(run), ...notes].join(' '), ...failures];
   const news = newsOf(run);

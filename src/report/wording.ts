@@ -87,7 +87,6 @@ export function pendingSentences(run: ReportedRun): string[] {
     ...(others > 0 && !interrupted && unfinished === 0
       ? [`${plural(others, 'other mutant')} left out.`]
       : []),
-    ...(counts.CompileError > 0 ? [compileErrorNote(counts.CompileError)] : []),
   ];
 }
 

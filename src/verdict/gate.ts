@@ -26,6 +26,8 @@ export interface GateFailure {
   kind: 'nothing-judged' | 'threshold' | 'fail-on';
   /** A whole sentence. */
   reason: string;
+  /** The user's text that `reason` has after " in ". */
+  folder?: string;
 }
 
 /** The score that a threshold sees: a mutant that could not be judged counts against it. */
@@ -51,15 +53,16 @@ function whyNothingWasJudged(run: GatedRun): string | undefined {
 function shortfallOf(
   { counts, score, unfinished }: Omit<Summary, 'coverage'>,
   threshold: number,
-  where = '',
+  folder?: string,
 ): GateFailure | undefined {
   const [plain, gated] = [scoreOf(counts), gatedScoreOf(counts)];
   // An estimate loses the same share to mutants that could not be judged as a plain score does.
   const seen = unfinished ? score && (score * gated!) / plain! : gated;
   if (seen === null || seen >= threshold) return undefined;
   const note = counts.RuntimeError > 0 ? ', counting the mutants that could not be judged,' : '';
+  const where = folder ? ` in ${folder}` : '';
   const reason = `The score of ${percent(seen)}${where}${note} is below the threshold of ${threshold}%.`;
-  return { kind: 'threshold', reason };
+  return { kind: 'threshold', reason, ...(folder && { folder }) };
 }
 
 /** A file counts for the innermost folder that has a threshold, so that one can be held lower. */
@@ -70,7 +73,7 @@ function folderShortfallsOf({ files, folderThresholds = {} }: GatedRun): GateFai
     folders.find((folder) => folder === '.');
   return Object.entries(folderThresholds).flatMap(([folder, threshold]) => {
     const own = files.filter((file) => folderOf(file) === folder).flatMap(({ mutants }) => mutants);
-    return shortfallOf(verdictsOf(own), threshold, ` in ${folder}`) ?? [];
+    return shortfallOf(verdictsOf(own), threshold, folder) ?? [];
   });
 }
 

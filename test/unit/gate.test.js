@@ -98,7 +98,8 @@ test('a file is held to the threshold of the innermost folder that has one', () 
     'The score of 50.0% in src is below the threshold of 51%.',
     'The score of 0.0% in . is below the threshold of 1%.',
   ]);
-  expect(() => reasonsFor('lib=50')).toThrow('no such folder');
+  for (const absent of ['lib=50', '..=50'])
+    expect(() => reasonsFor(absent)).toThrow('no such folder');
   for (const wrong of ['src', 'src=', 'src=101', 80])
     expect(() => reasonsFor(wrong)).toThrow('FOLDER=N');
 });

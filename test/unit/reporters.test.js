@@ -100,6 +100,15 @@ describe('markdown', () => {
     expect(text).toMatch(/1 fixed survivor<\/summary>\n\n- `a\.js:1`/);
   });
 
+  test("keeps a threshold's folder as code, and says once what TypeScript rejects", () => {
+    const result = resultOf({ '@team/a.js': manyFunctions(1) }, ({ label }) =>
+      label === '> → >=' ? 'CompileError' : 'Survived',
+    );
+    const text = toMarkdown({ ...result, folderThresholds: { '@team': 50 } });
+    expect(text).toContain('in `@team` is below');
+    expect(text.match(/TypeScript rejects/g)).toHaveLength(1);
+  });
+
   test('fits a limit by leaving out whole findings, and says so', () => {
     const text = toMarkdown(resultOf({ 'a.js': manyFunctions(300) }), { maxBytes: 9000 });
     const shown = text.match(/^```diff$/gm).length;
