@@ -8,6 +8,7 @@ import { inventoryOf } from '../store/known/inventory.ts';
 import { recordRun, scoreOfAll, type RecordSettings } from '../store/record.ts';
 import { selectionOf } from '../store/selection.ts';
 import { updateStanding } from '../store/standing/update.ts';
+import { isTestMaterial, mayBeTooling } from './scope/names.ts';
 
 type Listed = { file: string; source: string; mutants: { id: string }[] };
 
@@ -54,8 +55,9 @@ export function remember(store: Store, judged: JudgedRun, how: Remembering): Jud
   const { securityPaths, securityNames, operators, includeNoise, failOn } = how.settings;
   const out = how.given.out ? undefined : how.settings.out;
   const options = { securityPaths, securityNames, operators, includeNoise, failOn, out };
+  const isHelper = memoized((file) => isTestMaterial(file) || mayBeTooling(file));
   try {
-    updateStanding({ run, store, living: how.living }, how.sources, options);
+    updateStanding({ run, store, living: how.living }, how.sources, options, isHelper);
   } catch (error) {
     // The store warns of a folder that cannot be written to.
     if (!(error as NodeJS.ErrnoException).code) throw error;

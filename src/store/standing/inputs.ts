@@ -4,7 +4,6 @@ import { specifiersIn } from '../../analysis/imports.ts';
 import { createResolver } from '../../analysis/resolve.ts';
 import { memoized } from '../../model/memoized.ts';
 import { relativeTo } from '../../model/paths.ts';
-import { isTestMaterial, mayBeTooling } from '../../workspace/scope/names.ts';
 import type { Store } from '../format.ts';
 import { filesOf } from '../project-state.ts';
 import type { DiskState } from './disk-state.ts';
@@ -16,7 +15,11 @@ export interface Inputs {
   imports: string[];
 }
 
-export function inputFinder(store: Store, disk: DiskState): (file: string) => Inputs {
+export function inputFinder(
+  store: Store,
+  disk: DiskState,
+  isHelper: (file: string) => boolean,
+): (file: string) => Inputs {
   const resolve = createResolver();
   const importsOf = memoized((file) => {
     const folder = path.dirname(path.join(disk.root, file));
@@ -24,7 +27,6 @@ export function inputFinder(store: Store, disk: DiskState): (file: string) => In
       .flatMap((specifier) => resolve(folder, specifier) ?? [])
       .map((imported) => relativeTo(disk.root, imported));
   });
-  const isHelper = memoized((file) => isTestMaterial(file) || mayBeTooling(file));
   const tests = Object.values(store.testFiles).flatMap(({ file, baseline }) => {
     if (!baseline) return [];
     const { code } = baseline.dependencies;

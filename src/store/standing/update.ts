@@ -103,11 +103,12 @@ export function updateStanding(
   { run, store, living }: Pick<Context, 'run' | 'store' | 'living'>,
   sources: { file: string; source: string }[],
   options: CheckedOptions,
+  isHelper: (file: string) => boolean,
 ): void {
   const { root, files, istanbul: _istanbul, shard: _shard, profile: _profile, ...facts } = run;
   const folder = new StandingFolder(root);
   const disk = new DiskState(root);
-  const context = { run, store, living, disk, inputsOf: inputFinder(store, disk) };
+  const context = { run, store, living, disk, inputsOf: inputFinder(store, disk, isHelper) };
   const changed = new Set(run.impact?.changed);
   for (const result of files) {
     changed.delete(result.file);
