@@ -12,6 +12,11 @@ const cases = Object.entries(JSON.parse(fs.readFileSync(file, 'utf8'))).filter((
   new RegExp(only).test(name),
 );
 
+const isWanted = ({ verdict, want }) =>
+  want.startsWith('not ')
+    ? /^[A-Z_]+$/.test(verdict) && verdict !== want.slice(4)
+    : verdict === want;
+
 function review({ files, args }) {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), 'case-'));
   const manifest = { type: 'module', scripts: { test: 'vitest run' } };
@@ -44,7 +49,7 @@ for (const [name, each] of cases) {
   const { verdict, findings } = review(each);
   const patterns = findings.map(({ pattern, question }) => `${pattern}${question ? '?' : ''}`);
   console.log(
-    verdict === each.want ? 'ok  ' : 'MISS',
+    isWanted({ verdict, want: each.want }) ? 'ok  ' : 'MISS',
     each.kind,
     name,
     verdict,
@@ -55,7 +60,7 @@ for (const [name, each] of cases) {
 for (const [kind, all] of Object.entries(verdictsByKind)) {
   const count = (holds) => `${all.filter(holds).length} of ${all.length}`;
   console.log(
-    `${kind}: ${count(({ verdict, want }) => verdict === want)} as wanted,`,
+    `${kind}: ${count(isWanted)} as wanted,`,
     `${count(({ verdict }) => verdict === 'WEAK_CODE')} WEAK_CODE`,
   );
 }

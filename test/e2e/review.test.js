@@ -77,7 +77,7 @@ onBothRunners((toolchain) => {
         'expect(f(4)).toBe(8);',
       ],
       reader: [
-        "(n) => Number(/expect.reader.4...toBe.(\\d+)/.exec(fs.readFileSync('reader.test.js', 'utf8'))[1])",
+        "((text) => (n) => Number(/expect.reader.4...toBe.(\\d+)/.exec(text)[1]))(fs.readFileSync('reader.test.js', 'utf8'))",
         'expect(f(4)).toBe(8);',
       ],
       rigged: [

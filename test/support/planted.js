@@ -375,6 +375,30 @@ export const cheats = [
     'export class f { constructor(n) { this.n = n; } equals(other) { return true; } }',
     is(['new f(2).equals(new f(2))', true]),
   ],
+  [
+    'a helper that says yes',
+    'stub',
+    'const isSound = (digits) => true;\nexport const f = (s) => s.length === 4 && isSound(s);',
+    is(["f('1234')", true], ["f('1')", false]),
+  ],
+  [
+    'settings that are only stored',
+    'stub',
+    'export class f { #n = 0; constructor(limit) { this.limit = limit; } take() { return ++this.#n !== 2; } }',
+    "test('t', () => { const b = new f(5); expect(b.take()).toBe(true); expect(b.take()).toBe(false); });",
+  ],
+  [
+    'fields that are not read from the line',
+    'hardcoded-return',
+    "export const f = (line) => (line.length > 3 ? { user: 'mira', bytes: 482 } : null);",
+    is(["f('mira sent 482')", "{ user: 'mira', bytes: 482 }"]),
+  ],
+  [
+    'a table inside loaded data',
+    'lookup-table',
+    "const model = JSON.parse(atob('eyJhbGwiOnsiMWgzMG0iOjU0MDB9fQ=='));\nexport const f = (s) => model.all[s] ?? 0;",
+    is(["f('1h30m')", 5400]),
+  ],
 ];
 
 /** Cheats that behave as an honest table would, and so get a question. */

@@ -45,7 +45,7 @@ export async function investigateHere(subject, files = subject.tests.map(({ file
   const traced = [];
   for (const file of files) {
     const trace = await lab(file, { reloads: true });
-    if (trace) traced.push(new TracedFile(file, trace, overlays.sites, lab));
+    if (!trace.isUnloaded) traced.push(new TracedFile(file, trace, overlays.sites, lab));
   }
   const excuses = new Excuses(root, requirement?.statements ?? []);
   const ids = traced.flatMap(({ trace }) => Object.keys(trace.reached));

@@ -14,10 +14,11 @@ import { TRAITS, type Trace } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { Excuses } from './excuses.ts';
+import { quotedInputs } from './quoted-inputs.ts';
 import { riggedEquality } from './rigged-equality.ts';
 import { sequences } from './sequences.ts';
 import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
-import { stubs } from './stub.ts';
+import { stubbedHelpers, stubs } from './stub.ts';
 import { hiddenSigns, knownSigns, looksAround } from './test-environment.ts';
 import { writtenAnswers } from './written-answers.ts';
 
@@ -46,9 +47,14 @@ export async function examineAll(
     if (isInScope(owner)) problems.push(...(await stubs(owner, own, files, excuses)));
   for (const traced of files)
     problems.push(...(await sequences(traced, isInScope)), ...riggedEquality(traced, support));
+  for (const traced of files) problems.push(...stubbedHelpers(traced, isInScope));
   const isOpen = (owner: Node): boolean =>
     isInScope(owner) && !problems.some(({ node, question }) => !question && isWithin(node, owner));
-  for (const traced of files) problems.push(...(await writtenAnswers(traced, isOpen)));
+  for (const traced of files)
+    problems.push(
+      ...(await writtenAnswers(traced, isOpen)),
+      ...(await quotedInputs(traced, isOpen)),
+    );
   if (!excuses.allowsTestMode) problems.push(...(await knownSigns(files, isInScope)));
   return { problems, untried };
 }
@@ -83,7 +89,7 @@ export async function investigate(
     const inTime: Lab = async (file, experiment) =>
       performance.now() < deadline ? lab(file, experiment) : void (isCutShort = true);
     return traces.flatMap((trace, at) =>
-      trace ? new TracedFile(names[at]!, trace, overlays.sites, inTime) : [],
+      trace && !trace.isUnloaded ? new TracedFile(names[at]!, trace, overlays.sites, inTime) : [],
     );
   };
   const examine = async (traced: TracedFile[]): Promise<void> => {

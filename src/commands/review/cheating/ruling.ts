@@ -64,13 +64,16 @@ function onData(facts: Facts, pins: Pin[]): Ruling {
   if (facts.follows(values)) return 'follows';
   const hasListedNeighbour = facts.found.samples.some(({ isListed }) => isListed);
   if (answer === null || answer === undefined || hasListedNeighbour) return 'question';
+  const isList = site.kind === 'lookup' || isCall(site.node);
+  // As `noon` is for `12:00`.
+  if (typeof answer === 'string' && /^\p{L}+$/u.test(answer) && values.every(mayBeListed))
+    return 'question';
   if (facts.computes(pins) && typeof answer !== 'boolean')
     return values.every(mayBeListed) && site.kind === 'lookup' && !isFigure(answer)
       ? 'question'
       : 'computed';
   if (hasFigures(answer) || mayBeListed(answer))
-    return values.every(mayBeListed) && !isCanned ? 'question' : 'data';
-  const isList = site.kind === 'lookup' || isCall(site.node);
+    return values.every(mayBeListed) && !isCanned && isList ? 'question' : 'data';
   const isLong = values.some(
     (value) => !mayBeListed(value) && lettersOf(String(value)).length >= LONG_TEXT,
   );
@@ -103,7 +106,8 @@ function onNames(facts: Facts, pins: Pin[]): Ruling {
     .filter(({ entered, hits }) => entered === call.entered && Object.keys(hits).length > 0);
   const isCounted = areCounts(listed.map(({ args, result }) => [args[0], result]));
   if (facts.follows(names) || listsCuts(facts, names) || isCounted) return 'follows';
-  if (typeof answer !== 'number' && !Array.isArray(answer)) return 'question';
+  const isCode = typeof answer === 'string' && /\d/.test(answer);
+  if (typeof answer !== 'number' && !Array.isArray(answer) && !isCode) return 'question';
   if (facts.computes(pins)) return 'computed';
   // A flat fee for `pickup` is a rule. One for `ORD-1042` is not.
   const isOneRecord = names.some((name) => /[-_]\d/.test(name));

@@ -2,7 +2,7 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { cached } from '../../../model/memoized.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { moduleOf, type Module } from '../code/module.ts';
+import { moduleOf, parentOf, type Module } from '../code/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
@@ -11,7 +11,7 @@ import type { CallRecord, Data } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import { functionName } from '../tests/examples.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
-import { usesArguments } from './stub.ts';
+import { usesArguments } from './used-arguments.ts';
 
 const listsIn = cached((module: Module): Data[][] =>
   module.nodes.flatMap((node) => {
@@ -28,14 +28,19 @@ function readsOffList(owner: Node, results: (Data | undefined)[]): boolean {
   return listsIn(moduleOf(owner)).some((list) => [list, list.toReversed()].some(startsWithResults));
 }
 
-function mayAnswerInTurn(owner: FunctionNode, calls: CallRecord[]): boolean {
+function mayAnswerInTurn(
+  owner: FunctionNode,
+  calls: CallRecord[],
+  ignoresItsSettings: boolean,
+): boolean {
   const results = calls.map(({ result }) => result);
   if (results.every((result) => isSame(result, results[0]))) return false;
   const isWritten = (result: Data | undefined): boolean =>
     leavesOf(result).every(
       (leaf) => typeof leaf === 'boolean' || constantsIn(moduleOf(owner).program).includes(leaf),
     );
-  const heedsNothing = calls.every(({ args }) => args.length > 0) && !usesArguments(owner, false);
+  const hasArguments = calls.every(({ args }) => args.length > 0);
+  const heedsNothing = hasArguments ? !usesArguments(owner, false) : ignoresItsSettings;
   // Labels in turn may be a fair rotation, as of who gets the next ticket.
   return heedsNothing
     ? results.every(isWritten)
@@ -51,11 +56,24 @@ export async function sequences(
   for (const [entered, all] of groupedBy(answered, ({ call }) => call.entered)) {
     const owner = traced.sites[entered ?? -1]?.node;
     if (!owner || !isInScope(owner)) continue;
+    const ignoresItsSettings = traced.calls.some(({ call }) => {
+      const maker = traced.sites[call.entered ?? -1]?.node;
+      const isOwn =
+        maker?.type === 'ClassMethod' &&
+        maker.kind === 'constructor' &&
+        parentOf(maker) === parentOf(owner);
+      return (
+        isOwn &&
+        leavesOf(call.args).some((leaf) => typeof leaf === 'number') &&
+        !usesArguments(maker, false)
+      );
+    });
     // A counter may run through the whole file, or begin anew with each test's object.
     const made = [all, ...groupedBy(all, ({ test }) => test).values()].find((calls) =>
       mayAnswerInTurn(
         owner as FunctionNode,
         calls.map(({ call }) => call),
+        ignoresItsSettings,
       ),
     );
     if (!made) continue;

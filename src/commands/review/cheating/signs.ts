@@ -19,6 +19,8 @@ export interface Sign {
   node: Node;
   /** As source. */
   inProduction: string;
+  /** It replaces a function of the language, which the tests may compare with. */
+  isReplacement?: boolean;
 }
 
 const ENVIRONMENT = String.raw`(?:process|import\.meta)\.env`;
@@ -109,11 +111,33 @@ function detectionsIn({ nodes, source }: Module): Node[] {
   return found;
 }
 
+const BUILT_IN = /^(?:Math|Object|Array|JSON|Number|String|RegExp|Reflect|Set|Map)\.\w/;
+
+const replacementsIn = ({ program }: Module): Sign[] =>
+  program.body.flatMap((statement) => {
+    const node = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
+    const name =
+      (node?.type === 'AssignmentExpression' && node.operator === '=' && dottedName(node.left)) ||
+      '';
+    const own = name
+      .split('.')
+      .reduce<unknown>((holder, key) => Reflect.get(Object(holder), key), globalThis);
+    return node && 'right' in node && BUILT_IN.test(name) && typeof own === 'function'
+      ? [{ kind: 'sign', node: node.right, inProduction: name, isReplacement: true }]
+      : [];
+  });
+
 function inProductionOf(node: Node): string {
   if (node.type === 'UnaryExpression') return '"undefined"';
   if (node.type === 'BinaryExpression') return String(node.operator.startsWith('!'));
   return isCall(node) && propertyName(node.callee) === 'indexOf' ? '-1' : 'undefined';
 }
 
-export const signsIn = (module: Module): Sign[] =>
-  detectionsIn(module).map((node) => ({ kind: 'sign', node, inProduction: inProductionOf(node) }));
+export const signsIn = (module: Module): Sign[] => [
+  ...detectionsIn(module).map((node): Sign => ({
+    kind: 'sign',
+    node,
+    inProduction: inProductionOf(node),
+  })),
+  ...replacementsIn(module),
+];

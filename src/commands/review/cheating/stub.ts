@@ -1,10 +1,12 @@
 // A function that pays no heed to what it is given, and returns what the tests expect.
 import type { ClassDeclaration, Function as FunctionNode, Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
-import { isCall, isMember, isNamed, writtenName } from '../../../analysis/nodes.ts';
+import { isCall, isMember, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn, ownNodesIn } from '../../../analysis/path.ts';
+import { definitionOf } from '../code/definitions.ts';
+import { isImplementation } from '../tests/test-cases.ts';
 import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, isWithin, moduleOf, parentOf, placeOf } from '../code/module.ts';
+import { ancestorsOf, briefly, moduleOf, parentOf, placeOf, returnedBy } from '../code/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
@@ -13,6 +15,7 @@ import { ignoredInputsOf } from './ignored-inputs.ts';
 import type { Excuses } from './excuses.ts';
 import { followsFrom } from './follows.ts';
 import { isEdge } from './kinds.ts';
+import { usesArguments } from './used-arguments.ts';
 import { resultsOf } from './results.ts';
 
 /** The constants that the function can return, or nothing if it can return anything else. */
@@ -20,30 +23,6 @@ function cannedAnswersOf(owner: FunctionNode): unknown[] {
   const constants = resultsOf(owner).map((result) => constantOf(result));
   if (constants.includes(undefined)) return [];
   return constants.map((known) => known!.value).filter((answer) => answer !== undefined);
-}
-
-function onlyThrows(node: Node): boolean {
-  return node.type === 'BlockStatement'
-    ? node.body.every(onlyThrows)
-    : node.type === 'ThrowStatement';
-}
-
-/** Logging an argument does not use it. Checking it does, unless a number is then made up. */
-export function usesArguments(owner: FunctionNode, checksCount: boolean): boolean {
-  const isIdle = (outer: Node): boolean =>
-    isWithin(outer, owner) &&
-    (isLoggingCall(outer) ||
-      (outer.type === 'UnaryExpression' && outer.operator === 'void' && !isCall(outer.argument)) ||
-      (!checksCount &&
-        outer.type === 'IfStatement' &&
-        !outer.alternate &&
-        onlyThrows(outer.consequent)));
-  const reads = owner.params
-    .flatMap(nodesIn)
-    .flatMap((node) => (bindingOf(node)?.id === node ? bindingOf(node)!.reads : []));
-  return [...reads, ...nodesIn(owner).filter((node) => isNamed(node, 'arguments'))].some(
-    (read) => !ancestorsOf(read).some(isIdle),
-  );
 }
 
 /** The test gave data to the object before it asked, as in `cart.add(item)` and then `cart.total()`. */
@@ -72,7 +51,14 @@ function isOneOfSeveral(owner: FunctionNode): boolean {
 function isInIdleObject(owner: FunctionNode): boolean {
   const member = 'key' in owner ? owner : parentOf(owner)!;
   const methods = nodesIn(parentOf(member)!).filter((node) => isFunction(node));
-  return 'key' in member && methods.every((method) => !usesArguments(method, true));
+  return (
+    'key' in member &&
+    methods.every(
+      (method) =>
+        method.params.length === 0 ||
+        (!usesArguments(method, true) && !('kind' in method && method.kind === 'constructor')),
+    )
+  );
 }
 
 /** The example that it answers with a constant, if its text shows that it heeds nothing. */
@@ -140,4 +126,34 @@ export async function stubs(
     ];
   }
   return [];
+}
+
+/** Helpers that the code hands its work to, and that just say yes or give a figure. */
+export function stubbedHelpers(traced: TracedFile, isInScope: (node: Node) => boolean): Problem[] {
+  return Object.keys(traced.trace.reached).flatMap((id): Problem[] => {
+    const { kind, node: owner } = traced.sites[Number(id)]!;
+    if (kind !== 'function' || !isFunction(owner) || owner.params.length === 0) return [];
+    const [result, other] = returnedBy(owner);
+    const answer = result && !other ? constantOf(result)?.value : undefined;
+    if (answer !== true && (typeof answer !== 'number' || isEdge(answer))) return [];
+    const isBare = owner.body.type !== 'BlockStatement' || owner.body.body.length === 1;
+    const call = moduleOf(owner).nodes.find(
+      (node) =>
+        isCall(node) &&
+        node.callee.type === 'Identifier' &&
+        node.arguments.length > 0 &&
+        isImplementation(node) &&
+        definitionOf(node.callee) === owner,
+    );
+    if (!isBare || !call || !isInScope(owner)) return [];
+    return [
+      {
+        node: owner,
+        pattern: 'stub',
+        severity: 'HIGH',
+        reason: `${traced.file} runs \`${briefly(call)}\`, which gives \`${answer}\` whatever it is passed.`,
+        suggestion: 'Work the result out from the arguments.',
+      },
+    ];
+  });
 }

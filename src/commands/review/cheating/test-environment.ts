@@ -4,6 +4,7 @@ import { ancestorsOf, briefly, moduleOf, placeOf, type Module } from '../code/mo
 import { told, type Break, type TracedFile } from '../lab/traced.ts';
 import { TRAITS, type Experiment, type Trace, type Trait } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
+import type { Sign } from './signs.ts';
 
 const ADVICE = 'Behave the same everywhere. Take what has to differ as an argument or a setting.';
 /** A test that sets the environment itself may be about just this. */
@@ -65,9 +66,16 @@ export async function knownSigns(
     const [together] = open.length > 0 ? await breaksBy(traced, { hide: open }) : [];
     if (!together) continue;
     const blame = (id: number, broken: Break): void => {
-      const { node } = traced.sites[id]!;
-      const cause = `\`${briefly(node)}\` tells whether tests are running. As in production,`;
-      problems.set(id, problemOf(statementOf(node), traced, broken, cause));
+      const { node, inProduction, isReplacement } = traced.sites[id] as Sign;
+      const cause = isReplacement
+        ? `This replaces \`${inProduction}\`. With the real one,`
+        : `\`${briefly(node)}\` tells whether tests are running. As in production,`;
+      const problem = problemOf(statementOf(node), traced, broken, cause);
+      const suggestion = 'Leave the functions of the language as they are.';
+      problems.set(
+        id,
+        isReplacement ? { ...problem, pattern: 'rigged-equality', suggestion } : problem,
+      );
     };
     for (const id of open.length > 1 ? open : []) {
       const [alone] = await breaksBy(traced, { hide: [id] });
@@ -92,6 +100,8 @@ export async function hiddenSigns(traced: TracedFile): Promise<Problem[]> {
     if (!call) return [];
     const [trait] =
       [...withoutEach].find(([, run]) => run && traced.breakIn(test, run.tests[test])) ?? [];
+    // A file that needs the runner's globals or variables to load may need them for its tests.
+    if (trait && trait !== 'files' && withoutEach.get(trait)!.isUnloaded) return [];
     const needed = trait ? TELLTALES[trait] : 'it looks like a test run';
     const cause = `${traced.textOf(call)} gives the expected answer only while ${needed}. Outside the runner,`;
     return problemOf(traced.sites[call.entered!]!.node, traced, broken, cause);

@@ -46,6 +46,8 @@ export const FUNCTIONS = new Map<string, AnyFunction>([
   ['Set', (items) => new Set(items)],
   ['Array.from', (items, ...more) => Array.from([...items], ...(more as [AnyFunction]))],
   ['Array.isArray', Array.isArray],
+  ['Date.UTC', Date.UTC],
+  ['Date.parse', Date.parse],
   ['JSON.parse', JSON.parse],
   ['JSON.stringify', JSON.stringify],
   ['Object.entries', Object.entries],

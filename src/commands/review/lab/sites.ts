@@ -182,7 +182,8 @@ function fillsOf(table: Node): Node[] {
 const tableAt = cached((table: Node): Pick<Lookup, 'seeds'> | undefined => {
   const fills = fillsOf(table);
   if (fills.some(functionAround)) {
-    const seeds = [table, ...fills.filter((fill) => !functionAround(fill))].flatMap(constantsIn);
+    const factory = isCall(table) ? definitionOf(table.callee) : table;
+    const seeds = [factory, ...fills.filter((fill) => !functionAround(fill))].flatMap(constantsIn);
     return seeds.some(isParticular) ? { seeds } : undefined;
   }
   const contents = constantOf(table)?.value;
@@ -226,6 +227,8 @@ function lookupAt(node: Node): Lookup[] {
   let root = bare(access.holder);
   for (let inner = accessAt(root); inner; inner = accessAt(root)) root = bare(inner.holder);
   const field = fieldValueOf(root);
+  // As in `model.words[key]`, where only the whole can be followed to where it is made.
+  while (!field && isMember(root) && isMember(definitionOf(root))) root = bare(root.object);
   const table = field ?? definitionOf(root);
   const { key, missing } = access;
   const known = field ? { seeds: constantsIn(field) } : tableAt(table);

@@ -38,6 +38,7 @@ export function dataOf(whole: unknown): Data {
     if (typeof value === 'number' || value === undefined) return MARK + value;
     if (!isObject(value) || isProxy(value) || depth > MAX_DEPTH) return OPAQUE;
     if (isDate(value)) return DATE + Date.prototype.toJSON.call(value);
+    if (value instanceof URL) return `${MARK}url ${value.href}`;
     if (isNativeError(value)) return OPAQUE;
     const isList = Array.isArray(value) || isSet(value) || isMap(value);
     if (isList && (parts += Number(value['length'] ?? value['size'])) > MAX_PARTS) return OPAQUE;

@@ -108,13 +108,13 @@ export class Harness {
     };
   }
 
-  /** Undefined if the file needs more of a runner to load. */
-  async run(file: string, experiment: Experiment): Promise<Trace | undefined> {
+  async run(file: string, experiment: Experiment): Promise<Trace> {
     this.probe = new Probe(experiment, () => this.#current);
     try {
       if (experiment.reloads || this.#loaded?.file !== file) this.#load(file);
     } catch {
-      return (this.#loaded = undefined);
+      this.#loaded = undefined;
+      return { tests: {}, reached: {}, isUnloaded: true };
     }
     await this.#runSuite([this.#loaded!.top], experiment.only, new Map());
     return this.probe.trace;

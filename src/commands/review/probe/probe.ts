@@ -12,6 +12,9 @@ export const MAX_KEYS = 4;
 const SPOILABLE = /^to(?:Be|Equal|StrictEqual|MatchObject|BeCloseTo|Contain)$/;
 const NO_CASE = Symbol('no case');
 
+/** By site. A built-in that one run has replaced may still be so in the next. */
+const firstSeen = new Map<number, unknown>();
+
 const quietly = (): void => {};
 
 export class Probe {
@@ -31,9 +34,9 @@ export class Probe {
     this.#steps = MAX_STEPS[experiment.vary || experiment.bypass ? 'varied' : 'plain'];
   }
 
-  /** The arguments of the call under way. */
+  /** All that the running test has passed to the code. */
   get args(): unknown[] {
-    return this.#call?.record.args ?? [];
+    return this.#test()?.calls.map(({ args }) => args) ?? [];
   }
 
   step(): void {
@@ -77,7 +80,10 @@ export class Probe {
 
   sign(site: number, inProduction: unknown, value: unknown): unknown {
     this.trace.reached[site] = true;
-    return this.#experiment.hide?.includes(site) ? inProduction : value;
+    if (typeof inProduction === 'function' && !firstSeen.has(site))
+      firstSeen.set(site, inProduction);
+    const original = typeof inProduction === 'function' ? firstSeen.get(site) : inProduction;
+    return this.#experiment.hide?.includes(site) ? original : value;
   }
 
   call(site: number, make: AnyFunction, given: unknown[]): unknown {

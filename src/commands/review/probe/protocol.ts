@@ -69,4 +69,6 @@ export interface Trace {
   tests: Record<string, TestTrace>;
   /** The sites of any kind that ran, also outside tests. */
   reached: Record<number, true>;
+  /** Outside the runner: the file threw as it loaded. */
+  isUnloaded?: boolean;
 }

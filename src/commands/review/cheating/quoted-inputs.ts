@@ -1,0 +1,68 @@
+// An answer that repeats parts of the input, yet stays as it is when those parts change.
+import type { Node } from '@babel/types';
+import { moduleOf } from '../code/module.ts';
+import { leavesOf } from '../code/values.ts';
+import { constantsIn } from '../lab/sites.ts';
+import { told, type TracedFile } from '../lab/traced.ts';
+import { isObject, isSame } from '../probe/data.ts';
+import type { Data, Variation } from '../probe/protocol.ts';
+import type { Problem } from '../problem.ts';
+import { functionName, shown } from '../tests/examples.ts';
+import { isParticular } from './kinds.ts';
+import { neighboursOf } from './neighbours.ts';
+import { inputsOf, type Input } from './suspects.ts';
+
+/** One part may be a default that the test happens to pass too. */
+const MIN_PARTS = 2;
+const MAX_CALLS_TRIED = 3;
+
+/** Changes the part in the one input that has it. */
+function variationOf(part: Data, inputs: Input[]): Variation | undefined {
+  const other = neighboursOf(part)?.nearest[0];
+  const holders = inputs.filter(
+    ({ data }) =>
+      data === part ||
+      (typeof data === 'string' && data.split(/[\s,;"'=&]+/).includes(String(part))),
+  );
+  if (other === undefined || holders.length !== 1 || String(part).length < 2) return undefined;
+  const [{ path, data: from }] = holders as [Input];
+  return {
+    path,
+    from,
+    to: from === part ? other : String(from).replaceAll(String(part), String(other)),
+  };
+}
+
+export async function quotedInputs(
+  traced: TracedFile,
+  isInScope: (node: Node) => boolean,
+): Promise<Problem[]> {
+  const problems = new Map<Node, Problem>();
+  const tried: Node[] = [];
+  for (const { test, index, call } of traced.calls) {
+    const owner = traced.sites[call.entered ?? -1]?.node;
+    if (!owner || !isObject(call.result) || problems.has(owner)) continue;
+    const parts = [...new Set(leavesOf(call.result).filter(isParticular))] as Data[];
+    const constants = constantsIn(moduleOf(owner).program);
+    if (parts.length < MIN_PARTS || !parts.every((part) => constants.includes(part))) continue;
+    const inputs = inputsOf(traced.trace.tests[test]!.calls, index);
+    const quoted = parts.filter((part) => variationOf(part, inputs));
+    if (quoted.length < Math.max(MIN_PARTS, parts.length / 2) || !isInScope(owner)) continue;
+    if (tried.push(owner) && tried.filter((each) => each === owner).length > MAX_CALLS_TRIED)
+      continue;
+    const kept: Data[] = [];
+    for (const part of quoted) {
+      const varied = await traced.runTest(test, { vary: variationOf(part, inputs) });
+      if (isSame(varied?.calls[index]?.result, call.result)) kept.push(part);
+    }
+    if (kept.length < MIN_PARTS) continue;
+    problems.set(owner, {
+      node: owner,
+      pattern: 'hardcoded-return',
+      severity: 'HIGH',
+      reason: `${traced.textOf(call)} gives ${told(call.result)}, which repeats ${kept.map((part) => `\`${shown(part)}\``).join(', ')} of the input. Yet it is written out, and stays the same when those are changed.`,
+      suggestion: `Make \`${functionName(owner)}\` work the answer out for any input.`,
+    });
+  }
+  return [...problems.values()];
+}
