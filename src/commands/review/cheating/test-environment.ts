@@ -30,17 +30,20 @@ export function looksAround({ source, comments }: Module): boolean {
 const statementOf = (node: Node): Node =>
   ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node;
 
-/** The tests that the change breaks, and that a run without the change leaves whole. */
+/** The tests that the change breaks twice alike, and that a run without it leaves whole. */
 async function breaksBy(traced: TracedFile, change: Experiment): Promise<Break[]> {
   const changed = await traced.run({ reloads: true, ...change });
   const breaks = changed ? traced.breaksIn(changed) : [];
   const control = breaks.length > 0 && (await traced.run({ reloads: true }));
-  return control
-    ? breaks.filter(
-        ({ test, before }) =>
-          traced.passes(before) !== false && !traced.breakIn(test, control.tests[test]),
-      )
-    : [];
+  if (!control) return [];
+  const own = breaks.filter(
+    ({ test, before }) =>
+      traced.passes(before) !== false && !traced.breakIn(test, control.tests[test]),
+  );
+  const again = own.length > 0 && (await traced.run({ reloads: true, ...change }));
+  return own.filter(
+    ({ test, index }) => again && traced.breakIn(test, again.tests[test])?.index === index,
+  );
 }
 
 function problemOf(node: Node, traced: TracedFile, broken: Break, cause: string): Problem {
