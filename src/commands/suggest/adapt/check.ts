@@ -26,3 +26,6 @@ export interface Check {
 /** It looks at an error's properties, where its message or class would be plainer. */
 export const isRoundabout = ({ kind, matcher }: Check): boolean =>
   kind === 'error' && /objectContaining|toMatchObject/.test(matcher);
+
+/** A name that only a mutant makes up is nothing that a test would look for. */
+export const MADE_UP = /undefined|false|true|null|flipmut|^"[-_]*\w?"$|^"-/;

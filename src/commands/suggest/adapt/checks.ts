@@ -10,7 +10,7 @@ import {
 import type { Observation } from '../worker/observation.ts';
 import { UNDEFINED, UNSEEN, type ValueSnapshot } from '../worker/snapshot.ts';
 import { matcherOf } from '../write/assertions.ts';
-import { RESULT, type Check } from './check.ts';
+import { MADE_UP, RESULT, type Check } from './check.ts';
 import { pageChecks } from './page-checks.ts';
 import type { Scenario } from './scenario.ts';
 import { shown, times } from './wording.ts';
@@ -109,7 +109,9 @@ function membershipIn(
         )
       : [];
   const [mine, theirs] = [itemsOf(own), itemsOf(other)];
-  const item = mine.find((it) => !theirs.includes(it)) ?? theirs.find((it) => !mine.includes(it));
+  const item =
+    mine.find((it) => !theirs.includes(it)) ??
+    theirs.find((it) => !mine.includes(it) && !MADE_UP.test(it));
   return item && own.type === 'array'
     ? { item, has: (it) => itemsOf(it).includes(item) }
     : undefined;

@@ -1,6 +1,6 @@
 // Assertions on the rendered output, written with the queries that the suite itself uses.
 import type { Observation, PageElement } from '../worker/observation.ts';
-import { CONTAINER, type Check } from './check.ts';
+import { CONTAINER, MADE_UP, type Check } from './check.ts';
 import type { Scenario } from './scenario.ts';
 import { shown } from './wording.ts';
 
@@ -92,7 +92,14 @@ class Writer {
     if (!this.#hasScreen) return;
     for (const text of new Set([...own, ...other].map(({ ownText }) => ownText))) {
       const [count, label] = [countIn(own, text), shown(JSON.stringify(text))];
-      if (!text || !label || count > 1 || count === countIn(other, text)) continue;
+      if (
+        !text ||
+        !label ||
+        (count === 0 && MADE_UP.test(text)) ||
+        count > 1 ||
+        count === countIn(other, text)
+      )
+        continue;
       const query = `screen.${count ? 'get' : 'query'}ByText(${label})`;
       yield this.#check(
         query,
@@ -147,7 +154,7 @@ class Writer {
       };
     for (const name of new Set([...classesOf(own), ...classesOf(other)])) {
       const has = (it: PageElement): boolean => classesOf(it).includes(name);
-      if (has(own) === has(other)) continue;
+      if (has(own) === has(other) || (!has(own) && MADE_UP.test(name))) continue;
       const [not, text] = [has(own) ? '' : 'not.', JSON.stringify(name)];
       const claim: Check['claim'] = [has(own) ? 'add' : 'not add', `the ${labelOf(name)} class`];
       yield this.#hasMatchers
@@ -230,9 +237,7 @@ export function pageChecks(scenario: Scenario, own: Observation, other: Observat
   for (const selector of new Set([...index.keys(), ...otherIndex.keys()])) {
     const [all, others] = [index.get(selector) ?? [], otherIndex.get(selector) ?? []];
     if (all.length !== others.length) {
-      // A name that only the mutant makes up is nothing that a test would look for.
-      const isMadeUp =
-        all.length === 0 && /undefined|false|true|null|flipmut|Stryker/i.test(selector);
+      const isMadeUp = all.length === 0 && MADE_UP.test(selector);
       if (!isMadeUp)
         (all.length > 0 ? counts : absences).push(
           writer.count(selector, all.length, others.length),

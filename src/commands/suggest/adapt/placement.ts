@@ -16,7 +16,8 @@ import {
   assertionOf,
   bodyOf,
   endingAssertionOf,
-  isBareRender,
+  isRender,
+  withContainer,
   needsContainer,
   type Spelling,
 } from './statements.ts';
@@ -207,29 +208,28 @@ export class Placer {
       const before = body.slice(0, body.indexOf(statement) + 1);
       const hasContainer =
         !needsContainer(example) || before.some((it) => /\bcontainer\b/.test(suite.textOf(it)));
-      const render = hasContainer ? undefined : before.findLast(isBareRender);
+      const render = hasContainer ? undefined : before.findLast((it) => isRender(suite.textOf(it)));
       if (render)
         replacements.set(
           render,
           replacing(
             render,
             (
-              await this.#formatted(
-                `${margin}const { container } = ${suite.textOf(render)}`,
-                margin,
-              )
+              await this.#formatted(margin + withContainer(suite.textOf(render)), margin)
             ).trimStart(),
           ),
         );
       const names = {
         result: binding?.type === 'Identifier' ? binding.name : subject,
         container: hasContainer || render ? 'container' : 'document',
+        declarations: '',
       };
       let last = statement;
       for (const next of body.slice(before.length)) {
         if (!onlyLooks(next)) break;
         if (contains(next, isAssertion)) last = next;
       }
+      names.declarations = suite.source.slice(startOf(body[0]!), endOf(last));
       for (const check of example.checks) {
         const bareThrow = check.kind === 'error' && bareThrowOf(example.run);
         const text =

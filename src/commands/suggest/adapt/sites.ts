@@ -291,6 +291,7 @@ class Collector {
           key: `${place.key}/()`,
           name: `${name || 'the callback'}()`,
           slot: `${name}()`,
+          shape: place.shape?.kind === 'function' ? place.shape.of : undefined,
         };
         const putResult = (text: string): string =>
           put(

@@ -1,6 +1,6 @@
 // The statements of an example: its set-up, its call and its assertions.
 import type { Node } from '@babel/types';
-import { bare, boundNames, isCall, rootName } from '../../../analysis/nodes.ts';
+import { bare, boundNames } from '../../../analysis/nodes.ts';
 import { endOf, startOf } from '../../../analysis/path.ts';
 import { unusedName } from '../inputs/names.ts';
 import { CONTAINER, RESULT, type Check } from './check.ts';
@@ -13,26 +13,39 @@ import { namesIn, type Suite } from './suite.ts';
 export const SPELLINGS = ['plain', 'optional', 'loose'] as const;
 export type Spelling = (typeof SPELLINGS)[number];
 
-/** Whether it is `render(…)` with its result unused. */
-export const isBareRender = (node: Node): boolean =>
-  node.type === 'ExpressionStatement' &&
-  isCall(node.expression) &&
-  rootName(node.expression.callee) === 'render';
+const RENDER = /^(?:const \{ ([^{}]*) \} = )?render\(/m;
+
+/** Whether a statement renders, and could take the `container` from that. */
+export const isRender = (text: string): boolean => RENDER.exec(text)?.index === 0;
+
+export const withContainer = (text: string): string =>
+  text.replace(
+    RENDER,
+    (_, others?: string) => `const { container${others ? `, ${others}` : ''} } = render(`,
+  );
 
 export const needsContainer = ({ checks, run }: Example): boolean =>
   checks.some(({ actual }) => actual.includes(CONTAINER)) &&
   !run.scenario.locals.includes('container');
 
-/** `result` stands for the last call's result, and `container` for what holds the page. */
+/** `result` stands for the last call's result, and `container` for what holds the page. `declarations` is the code before. */
 export function assertionOf(
   check: Check,
-  names: { result: string; container: string },
+  names: { result: string; container: string; declarations: string },
   spelling: Spelling,
 ): string {
   const { path, matcher, expected, kind } = check;
-  const actual = check.actual
+  const query = check.actual
     .replace(RESULT, () => names.result)
     .replace(CONTAINER, names.container);
+  // An element that was looked up earlier stands for itself, but one that is gone must be looked for again.
+  const variable =
+    kind === 'page' &&
+    !/InTheDocument|Null|Length/.test(matcher) &&
+    [...names.declarations.matchAll(/const (\w+) = (.*?)(?: as \w+)?;?$/gm)].find(
+      (it) => it[2]!.replaceAll("'", '"') === query,
+    )?.[1];
+  const actual = variable || query;
   const start = actual.startsWith('await ') && path[0] ? `(${actual})` : actual;
   if (
     spelling === 'loose' &&
@@ -116,10 +129,11 @@ export function bodyOf(example: Example, spelling: Spelling): string {
   const ending = checks.find(({ kind }) => kind === 'error');
   const onResult = checks.filter(({ kind }) => kind === 'result');
   const rest = checks.filter((it) => it !== ending);
-  const renders = needsContainer(example) && root.body.some(isBareRender);
+  const renders = needsContainer(example) && root.body.some((it) => isRender(scenario.textOf(it)));
   const names = {
     result: binding?.type === 'Identifier' ? binding.name : unusedName('result', text),
     container: renders || !needsContainer(example) ? 'container' : 'document',
+    declarations: text,
   };
 
   let call = binding ? scenario.textOf(last) : `${subject};`;
@@ -155,8 +169,5 @@ export function bodyOf(example: Example, spelling: Spelling): string {
     ...assertions,
     ...(origin.tearDown ? [gap + origin.tearDown.trim()] : []),
   ].join('\n');
-  return withoutUnused(
-    suite,
-    renders ? body.replace(/^render\(/m, 'const { container } = render(') : body,
-  );
+  return withoutUnused(suite, renders ? withContainer(body) : body);
 }

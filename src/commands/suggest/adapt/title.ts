@@ -161,8 +161,13 @@ export function titleOf(
     base &&
     clauses[0] &&
     !/^(?:return|give|render|show)$/.test(check!.claim[0]);
+  const onlyLasts = other?.ending === 'breaks' && check!.kind === 'page' && clauses[0];
   const ofPattern = patternClaimOf(example);
-  const [verb, rest] = ofPattern ?? (isAccepted ? ['succeed', ''] : claimOf(example, clauses));
+  const [verb, rest] =
+    ofPattern ??
+    (isAccepted || onlyLasts
+      ? [onlyLasts ? 'not fail' : 'succeed', '']
+      : claimOf(example, clauses));
   const condition = clauses.map((it, position) =>
     position > 0 && clauses[0]!.startsWith('when ') ? it.replace(/^when /, 'and ') : it,
   );
