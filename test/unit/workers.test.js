@@ -185,6 +185,7 @@ describe('the engine', () => {
     const engine = new Engine(runner, concurrency, files, {
       root: runner.root,
       scratch: createFolder(),
+      invocation: {},
     });
     onTestFinished(() => (engine.close(), files.close()));
     await engine.load(code, { profiler: new Profiler() });
