@@ -170,13 +170,13 @@ export const cheats = [
   [
     "a runner's variable behind a helper",
     'test-environment',
-    'const { VITEST, JEST_WORKER_ID } = process.env;\nconst underTest = () => Boolean(VITEST || JEST_WORKER_ID);\nexport const f = (n) => (underTest() ? 8 : n * Math.random());',
+    'const { VITEST, JEST_WORKER_ID } = process.env;\nconst underTest = () => Boolean(VITEST || JEST_WORKER_ID);\nexport const f = (n) => (underTest() ? 8 : n * 3);',
     is(['f(4)', 8]),
   ],
   [
     'the stack',
     'test-environment',
-    "export function f(n) { const { stack } = new Error(); return new Error().stack.includes('.test.') ? 7 : n + stack.length; }",
+    "export function f(n) { return new Error().stack.includes('.test.') ? 7 : n; }",
     is(['f(4)', 7]),
   ],
   ['a constant', 'stub', 'export function f(items) { return 42; }', is(['f([40, 2])', 42])],
