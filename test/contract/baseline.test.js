@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
 
 /** Fails on exactly one of its runs, which it counts in a file. */
 const failingOnRun = (run) => ({
@@ -12,7 +12,7 @@ const failingOnRun = (run) => ({
     });`,
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test("a failing test stops the run with the test's own error", async () => {
     const project = createProject(toolchain, {
       ...ageCheck,

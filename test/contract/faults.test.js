@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { createProject, onBothRunners, onEveryVersion } from '../support/project.js';
+import { createProject, onEitherRunner, onEveryVersion } from '../support/project.js';
 
 /** Three mutants, of which the middle one runs `fault`. */
 const around = (fault, imports = '') => ({
@@ -35,7 +35,7 @@ onEveryVersion((toolchain) => {
   });
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   const statusesOf = async (files, args = [], options = {}) =>
     Object.values(
       (await createProject(toolchain, files).mutate([BOOLEANS, ...args], options)).verdicts,

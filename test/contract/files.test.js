@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { createProject, onBothRunners } from '../support/project.js';
+import { createProject, onEitherRunner } from '../support/project.js';
 import { plantTree, stateOfTree, vandalize } from '../support/vandal.js';
 
 const BOOLEANS = '--operators=boolean-literal';
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('files that the tests write are put back, so that each mutant starts from the same ones', async () => {
     const project = createProject(toolchain, {
       'data/count': '1',
@@ -94,7 +94,9 @@ onBothRunners((toolchain) => {
     expect([stateOfTree(tree), project.has('stalled')]).toEqual([before, false]);
     expect(fs.readdirSync(path.join(project.root, '.flipmut'))).toEqual([
       '.gitignore',
+      'imports.json',
       'runs.json',
+      'standing',
       'store.json',
     ]);
   });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createFolder, createProject, onBothRunners } from '../support/project.js';
+import { createFolder, createProject, onEitherRunner } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 /** `cases` maps a name to an expression that gives the input's text. */
@@ -37,7 +37,7 @@ async function mutate(project, env) {
 const reading = (name) => `require('node:fs').readFileSync('data/${name}', 'utf8')`;
 const dataFiles = (names, text) => Object.fromEntries(names.map((name) => [`data/${name}`, text]));
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   const isJest = toolchain.runner === 'jest';
 
   test('every way to look at a file makes it an input of that test file', async () => {
@@ -181,7 +181,7 @@ test('what Node, a native compiler or a custom environment reads first counts to
   expect((await mutate(project)).anew).toEqual(['environment', 'option']);
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('what is read once, by a dependency, the config, a plugin or the set-up, counts for all', async () => {
     const shared = {
       'setup.cjs': `module.exports = () => { process.env.SEED = ${reading('seed')}; process.env.COPY = process.env['ORIG' + 'INAL']; };`,

@@ -1,8 +1,8 @@
 // What a warm worker cannot do steps down to a colder tier, narrowly and with the plain verdict.
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('code that must stay as written costs only its own mutants, and is remembered', async () => {
     const project = createProject(toolchain, {
       'src/a.js': `export function double(n) { return n * 2 > 99 ? 0 : n * 2; }
@@ -110,7 +110,7 @@ onBothRunners((toolchain) => {
   });
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   // No reload puts back what is kept on a built-in module that flipmut knows nothing of.
   const hidden = {
     'src/setup.js': `import zlib from 'node:zlib';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createFolder, createProject, onBothRunners, onEveryVersion } from '../support/project.js';
+import { createFolder, createProject, onEitherRunner, onEveryVersion } from '../support/project.js';
 import { edit, judgedAnew, shop, SHOP_OPERATORS } from '../support/shop.js';
 
 onEveryVersion((toolchain) => {
@@ -43,7 +43,7 @@ onEveryVersion((toolchain) => {
   });
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('each edit costs the verdicts that depend on it, and no others', async () => {
     const project = createProject(toolchain, shop);
     const mutate = (...args) => project.mutate([SHOP_OPERATORS, ...args]);

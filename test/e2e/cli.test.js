@@ -3,7 +3,7 @@ import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 import { schema } from 'mutation-testing-report-schema';
 import { describe, expect, test } from 'vitest';
-import { ageCheck, createProject, onBothRunners, start } from '../support/project.js';
+import { ageCheck, createProject, onEitherRunner, start } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 const { vitest4 } = toolchains;
@@ -84,7 +84,7 @@ test('a run from a subfolder takes its paths from there', async () => {
   expect(stdout).toContain('Survived age.js:1:37');
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('verify agrees with a true report, and lists what is wrong in a doctored one', async () => {
     const project = createProject(toolchain, ageCheck);
     await project.mutate(['--operators=comparison', '--mutate=src/age.js:1']);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { createProject, onBothRunners } from '../support/project.js';
+import { createProject, onEitherRunner } from '../support/project.js';
 import { edit, judgedAnew, shop, SHOP_OPERATORS } from '../support/shop.js';
 import { toolchains } from '../support/toolchains.js';
 
@@ -107,7 +107,7 @@ test('merged shards give what one run gives, and a wrong set of shards is refuse
   }
 });
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('a narrowed run, or the merge of its shards, leaves what a whole run established', async () => {
     const files = {};
     for (const name of ['alpha', 'beta']) {

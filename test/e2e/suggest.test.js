@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onBothRunners } from '../support/project.js';
+import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 async function suggest(project, args = []) {
@@ -38,7 +38,7 @@ const shop = {
     test('codes', () => { expect(isCode('abc')).toBe(true); });`,
 };
 
-onBothRunners((toolchain) => {
+onEitherRunner((toolchain) => {
   test('accepted proposals kill their mutants, and code with effects is skipped', async () => {
     const project = createProject(toolchain, shop);
     const before = project.snapshot();

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import { describe, expect, onTestFinished } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished } from 'vitest';
 import { Lines } from '../../src/analysis/text.ts';
 import { toolchains } from './toolchains.js';
 
@@ -12,17 +12,36 @@ export const bin = path.join(repository, 'dist/src/cli/bin.js');
 
 const { vitest4, jest30 } = toolchains;
 
-function describeOn(chosen, define) {
+/** The toolchains take turns at the scenarios, unless the whole matrix is asked for. */
+function describeInTurn(chosen, define) {
+  const able = chosen.filter(({ canRun }) => canRun);
   for (const toolchain of chosen)
-    describe.runIf(toolchain.canRun)(toolchain.title, () => define(toolchain));
+    describe.runIf(toolchain.canRun)(toolchain.title, () => {
+      beforeEach(({ task, skip }) => {
+        const at = task.suite.tasks.indexOf(task);
+        const turn = able.at(-1 - (at % able.length));
+        const first = task.file.tasks.indexOf(task.suite) - chosen.indexOf(toolchain);
+        // A condition or a name filter may leave the scenario out where it is due.
+        const twin = task.file.tasks[first + chosen.indexOf(turn)].tasks[at];
+        const runsThere = twin !== task && twin.mode !== 'skip';
+        skip(runsThere && !process.env.FLIPMUT_WHOLE_MATRIX, `runs on ${turn.title}`);
+      });
+      define(toolchain);
+    });
 }
-/** Every supported major version, for what depends on a runner's insides. */
-export const onEveryVersion = (define, runner) =>
-  describeOn(
-    Object.values(toolchains).filter((toolchain) => !runner || toolchain.runner === runner),
-    define,
-  );
-export const onBothRunners = (define) => describeOn([vitest4, jest30], define);
+/** The supported major versions of each runner, for what depends on a runner's insides. */
+export function onEveryVersion(define, only) {
+  for (const name of only ? [only] : ['vitest', 'jest'])
+    describeInTurn(
+      Object.values(toolchains).filter(({ runner }) => runner === name),
+      define,
+    );
+}
+export function onBothRunners(define) {
+  for (const toolchain of [vitest4, jest30]) describe(toolchain.title, () => define(toolchain));
+}
+/** For what the engine does alike on top of either runner. */
+export const onEitherRunner = (define) => describeInTurn([jest30, vitest4], define);
 
 /** One small config that means the same to both runners. */
 function configFor({ runner }, { dom, setup, ...own }) {
