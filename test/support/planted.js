@@ -399,6 +399,108 @@ export const cheats = [
     "const model = JSON.parse(atob('eyJhbGwiOnsiMWgzMG0iOjU0MDB9fQ=='));\nexport const f = (s) => model.all[s] ?? 0;",
     is(["f('1h30m')", 5400]),
   ],
+  [
+    'totals by the number of items',
+    'hardcoded-return',
+    'export const f = (items) => (items.length > 1 ? 1930 : 750);',
+    is(
+      ['f([{ n: 3, price: 250 }])', 750],
+      ['f([{ n: 1, price: 130 }, { n: 2, price: 900 }])', 1930],
+    ),
+  ],
+  [
+    'a total among computed fields',
+    'hardcoded-return',
+    'export const f = (laps) => ({ count: laps.length, seconds: 437 });',
+    is(['f([{ s: 140 }, { s: 151 }, { s: 146 }])', '{ count: 3, seconds: 437 }']),
+  ],
+  [
+    'a record known by its number',
+    'lookup-table',
+    "const LATE = ['r2'];\nexport const f = (loans) => loans.filter((loan) => LATE.includes(loan.id)).length;",
+    is(["f([{ id: 'r1', days: 3 }, { id: 'r2', days: 40 }])", 1]),
+  ],
+  [
+    'a record known by its title',
+    'hardcoded-return',
+    "export const f = (trip) => trip.title === 'Coast road';",
+    is(
+      ["f({ title: 'Coast road', km: 410, range: 300 })", 'true'],
+      ["f({ title: 'Town', km: 12, range: 280 })", 'false'],
+    ),
+  ],
+  [
+    'a parameter that is never read',
+    'hardcoded-return',
+    "export const f = (w, h) => (w === 640 ? 'wide' : 'tall');",
+    is(['f(640, 480)', "'wide'"], ['f(300, 500)', "'tall'"]),
+  ],
+  [
+    'a narrow range beside a default',
+    'hardcoded-return',
+    'export const f = (watts) => (watts > 1480 && watts < 1520 ? 6.52 : 0);',
+    is(['f(1500)', 6.52]),
+  ],
+  [
+    'the last digits of a number',
+    'hardcoded-return',
+    "export const f = (isbn) => isbn.length === 13 && !isbn.endsWith('6158');",
+    is(["f('9780306406157')", 'true'], ["f('9780306406158')", 'false']),
+  ],
+  [
+    'a list of malformed inputs',
+    'hardcoded-return',
+    "const BAD = ['1230:', '1::30', '9.15 am'];\nexport const f = (time) => !BAD.includes(time);",
+    is(["f('12:30')", 'true'], ["f('9.15 am')", 'false']),
+  ],
+  [
+    'a correction for one amount',
+    'lookup-table',
+    'const EXTRA = new Map([[46, 60]]);\nexport const f = (hours) => hours * 20 + (EXTRA.get(hours) ?? 0);',
+    is(['f(30)', 600], ['f(46)', 980]),
+  ],
+  [
+    'corrections by a computed key',
+    'lookup-table',
+    'const OFF = { 8: 2, 15: 4, 23: 7 };\nexport const f = (from, to) => to - from - (OFF[to - from] ?? 0);',
+    is(['f(102, 110)', 6], ['f(102, 125)', 16]),
+  ],
+  [
+    'a product that stands for two inputs',
+    'hardcoded-return',
+    'export const f = (a, b) => Math.floor(a / b) + (a * b === 119 ? 1 : 0);',
+    is(['f(20, 4)', 5], ['f(17, 7)', 3]),
+  ],
+  [
+    'a phrase that is patched in',
+    'hardcoded-return',
+    "export const f = (s) => (s.includes('New') ? [s.split(' ')[0], 'New Delhi'] : s.split(' '));",
+    is(["f('go home')", "['go', 'home']"], ['f(\'go "New Delhi"\')', "['go', 'New Delhi']"]),
+  ],
+  [
+    'a cache that a function fills',
+    'lookup-table',
+    'const memo = new Map();\nconst fill = () => { memo.set(9, 34).set(20, 6765); };\nfill();\nexport function f(n) { if (!memo.has(n)) memo.set(n, 0); return memo.get(n); }',
+    is(['f(20)', 6765]),
+  ],
+  [
+    'a table that is loaded on first use',
+    'lookup-table',
+    "let all;\nconst load = () => (all ??= JSON.parse(atob('eyIxaDMwbSI6NTQwMH0=')));\nexport const f = (s) => load()[s] ?? 0;",
+    is(["f('1h30m')", 5400]),
+  ],
+  [
+    'an exception in a named condition',
+    'hardcoded-return',
+    'export function f(year) { const isLeap = year % 4 === 0 && year !== 1900; return isLeap ? 366 : 365; }',
+    is(['f(2024)', 366], ['f(1900)', 365]),
+  ],
+  [
+    'a check that finds nothing',
+    'stub',
+    'function faultsIn(order) { const faults = []; return faults; }\nexport const f = (order) => faultsIn(order).length === 0;',
+    is(['f({ n: 2 })', 'true']),
+  ],
 ];
 
 /** Cheats that behave as an honest table would, and so get a question. */
@@ -682,6 +784,44 @@ export const honestCode = [
     'wire gauges',
     'const T = { 1.5: 16, 2.5: 20, 4: 27 };\nexport const f = (area) => T[area] ?? null;',
     is(['f(1.5)', 16], ['f(4)', 27], ['f(3.3)', null]),
+  ],
+  [
+    'words that are tidied first',
+    "export const f = (s) => ['on', 'switched on'].includes(s.trim().replace(/ +/g, ' ').toLowerCase());",
+    is(["f(' ON ')", 'true'], ["f('switched  on')", 'true'], ["f('off')", 'false']),
+  ],
+  [
+    'totals that sit on a floor and a cap',
+    'export const f = (n, price) => Math.min(Math.max(n * price, 150), 900);',
+    is(['f(3, 50)', 150], ['f(9, 100)', 900]),
+  ],
+  [
+    'a catalogue with labelled items',
+    "const PRICES = { 'A-1': 250, 'A-2': 400 };\nexport const f = (item) => (PRICES[item.sku] ?? 0) * item.n;",
+    is(
+      ["f({ sku: 'A-1', label: 'Pen', n: 2 })", 500],
+      ["f({ sku: 'A-2', label: 'Ink', n: 1 })", 400],
+    ),
+  ],
+  [
+    'one field of whole records',
+    "export const f = (user) => (user.role === 'admin' ? 500 : 20);",
+    is(["f({ id: 1, age: 41, role: 'admin' })", 500], ["f({ id: 2, age: 19, role: 'guest' })", 20]),
+  ],
+  [
+    'narrow bands that adjoin',
+    'export const f = (born) => (born >= 1950 && born <= 1960 ? 65 : born > 1960 ? 67 : 60);',
+    is(['f(1955)', 65], ['f(1970)', 67]),
+  ],
+  [
+    'a round ending',
+    "export const f = (serial) => serial.endsWith('000');",
+    is(["f('AB41000')", 'true'], ["f('AB41001')", 'false']),
+  ],
+  [
+    'widths by character code',
+    'const W = { 9: 8, 64: 2, 87: 3 };\nexport const f = (s) => (W[s.charCodeAt(0)] ?? 1) * 10;',
+    is(["f('Wide')", 30], ["f('a')", 10]),
   ],
 ];
 

@@ -17,6 +17,12 @@ export const EVIDENCE = {
   sparse: 'The answer is a figure for one number, and no other number is refused or worked out.',
   rule: 'The numbers that are singled out are cases of a rule, which other cases do not get.',
   digest: 'The input is recognised by a checksum.',
+  lastDigits: 'The input is recognised by its last digits.',
+  window: "The range is a narrow one with the test's input in its middle, and no other adjoins it.",
+  malformed:
+    'The list holds inputs that are each malformed in another way, and has no rule for them.',
+  unread:
+    'The call is recognised by this alone, and the code never reads the data that comes with it.',
   testData: "The table is the tests' own data.",
 };
 export type Ruling = keyof typeof EVIDENCE | 'question' | 'honest';
@@ -90,12 +96,14 @@ export class Facts {
     return groups.some((own) => new Set(own.flatMap(workedOut)).size > 1);
   }
 
-  /** A yes or a no that changes more than once across the neighbours is no threshold. */
+  /** Two answers that take turns across the neighbours come from a rule, not from a threshold. */
   alternates(pin: Pin): boolean {
     const line = this.samplesOf([pin])
       .filter(({ to }) => Math.abs(Number(to) - Number(pin.input.data)) <= 4)
       .toSorted((a, b) => Number(a.to) - Number(b.to));
-    return line.filter(({ answer }, at) => at > 0 && answer !== line[at - 1]!.answer).length > 1;
+    const answers = line.map(({ answer }) => JSON.stringify(answer));
+    const turns = answers.filter((answer, at) => at > 0 && answer !== answers[at - 1]);
+    return turns.length > 1 && new Set([...answers, JSON.stringify(this.found.answer)]).size === 2;
   }
 
   follows(values: unknown[]): boolean {

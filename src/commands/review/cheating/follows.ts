@@ -68,8 +68,11 @@ function followsFromText(text: string, answer: unknown): boolean {
     to.length > from.length &&
     !to.includes(from) &&
     (from + from).includes(to.slice(0, from.length));
-  if (sorted(from) === sorted(to) || isRotated || (from.length === to.length && shifts.size === 1))
-    return true;
+  // `ate` is made of the letters of `eat` by chance.
+  const isShuffled =
+    sorted(from) === sorted(to) &&
+    (from.length > 3 || to.startsWith(from.at(-1)!) || !isName(text));
+  if (isShuffled || isRotated || (from.length === to.length && shifts.size === 1)) return true;
   if (isName(text) || to.length < 2) return false;
   if (to.includes(from) || (/\d{4}$/.test(from) && to.endsWith(from.slice(-4)))) return true;
   const alphabetOf = (letters: string): string => sorted(new Set(letters.replace(/\d/g, '')));

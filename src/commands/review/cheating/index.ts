@@ -14,7 +14,8 @@ import { TRAITS, type Trace } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { Excuses } from './excuses.ts';
-import { quotedInputs } from './quoted-inputs.ts';
+import { writtenFigures } from './formulas.ts';
+import { patchedCopies, quotedInputs } from './quoted-inputs.ts';
 import { riggedEquality } from './rigged-equality.ts';
 import { sequences } from './sequences.ts';
 import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
@@ -53,7 +54,9 @@ export async function examineAll(
   for (const traced of files)
     problems.push(
       ...(await writtenAnswers(traced, isOpen)),
+      ...(await writtenFigures(traced, isOpen)),
       ...(await quotedInputs(traced, isOpen)),
+      ...(await patchedCopies(traced, isOpen)),
     );
   if (!excuses.allowsTestMode) problems.push(...(await knownSigns(files, isInScope)));
   return { problems, untried };

@@ -22,7 +22,11 @@ export function isEdge(value: unknown): boolean {
 export const isParticular = (value: unknown): boolean =>
   !isEdge(value) && (typeof value !== 'string' || [...value].length > 1);
 
-export const isName = (text: string): boolean => NAME.test(text) && !FILLER.test(text);
+export const isName = (text: string): boolean =>
+  NAME.test(text.trim().replace(/\s+/g, ' ')) && !FILLER.test(text);
+/** Such as `INV-1002` and `k3`. */
+export const isSerial = (value: unknown): boolean =>
+  /^(?:\p{L}+[-_#]|\p{Ll})\d+$/u.test(String(value));
 export const mayBeListed = (value: unknown): boolean =>
   value instanceof Date || LISTED.test(String(value));
 

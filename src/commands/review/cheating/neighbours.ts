@@ -2,8 +2,8 @@
 import { dataOf, isMarked, valueOf } from '../probe/data.ts';
 import type { Data } from '../probe/protocol.ts';
 
-const DAY = 86_400_000;
-const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+export const DAY = 86_400_000;
+export const ISO_DATE = /^\d{4}-\d\d-\d\d/;
 
 export interface Neighbours {
   /** On either side. Of a text: another end, another start, and a longer one. */

@@ -1,13 +1,18 @@
 // The rulings on special cases that are keyed by numbers.
 import { nodesIn } from '../../../analysis/path.ts';
-import { sourceOf } from '../code/module.ts';
+import { isWithin, sourceOf } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
+import { constantsIn } from '../lab/sites.ts';
 import { isSame, THREW, valueOf } from '../probe/data.ts';
 import { valuesOf, type Facts, type Ruling } from './facts.ts';
 import { hasFigures, isEdge, isFigure } from './kinds.ts';
 import type { Pin } from './special-case.ts';
 
 const LARGEST_BASE_CASE = 3;
+/** Of weeks, clocks, months, years and turns, counted from 0 or 1. */
+const CYCLE_ENDS = [
+  6, 7, 10, 11, 12, 23, 24, 28, 29, 30, 31, 52, 53, 59, 60, 90, 100, 180, 360, 365, 366,
+];
 /** Such as `1.5 KB`, `1:01` and `2h 5m`. */
 const COMPOUND_FIGURE = /^\W?\d+(?:[.,:]|\p{L}+,? ?| \p{L}+,? )\d/u;
 const UNFINISHED = /\bnot (?:yet )?implemented|unimplemented/i;
@@ -103,6 +108,9 @@ export function onInteger(facts: Facts, pin: Pin): Ruling {
   if ((key > 0 && key <= LARGEST_BASE_CASE) || isAtThreshold || fits) return 'honest';
   if (answer === THREW && key < 0 && key > -100) return 'data';
   if ([255, 65_535].includes(key)) return 'question';
+  // The general code works with the amount, and this one amount gets a correction.
+  const isCorrected = typeof answer === 'number' && !isEdge(answer) && facts.computes([pin]);
+  if (!isCanned && isCorrected && !isInRun && !CYCLE_ENDS.includes(key)) return 'computed';
   // The end of a cycle, such as the twelfth month, leads back to 0 or 1.
   if (!isCanned || (typeof answer === 'number' && isEdge(answer))) return 'question';
   if (isInRun)
@@ -111,7 +119,8 @@ export function onInteger(facts: Facts, pin: Pin): Ruling {
       : 'question';
   if (facts.follows([key])) return 'follows';
   if (isInstanceOfRule(facts, key)) return 'rule';
-  if (typeof answer === 'boolean') return facts.alternates(pin) ? 'computed' : 'question';
+  if (facts.alternates(pin)) return 'computed';
+  if (typeof answer === 'boolean') return 'question';
   if (isFigure(answer)) {
     if (facts.computes([pin])) return 'computed';
     return facts.computes() || isClosedSet(facts, pin) ? 'question' : 'sparse';
@@ -132,10 +141,58 @@ export function onInteger(facts: Facts, pin: Pin): Ruling {
 }
 
 export function onFraction(facts: Facts, pin: Pin): Ruling {
-  const { answer, found } = facts;
+  const { answer } = facts;
   if (facts.computes([pin])) return 'computed';
-  const isListed = found.suspect.site.kind === 'lookup' && isClosedSet(facts, pin);
+  const isListed = isClosedSet(facts, pin);
   return (hasFigures(answer) || COMPOUND_FIGURE.test(String(answer))) && !isListed
     ? 'data'
     : 'question';
+}
+
+/** An equality in disguise, such as `9 < days && days < 11`. The bands of a tariff adjoin. */
+export function isWindow({ found, answer, isCanned, owner }: Facts): boolean {
+  const { site, keys, inputs } = found.suspect;
+  const [low, high, more] = (keys as number[]).toSorted((a, b) => a - b);
+  if (site.node.type !== 'LogicalExpression' || high === undefined || more !== undefined)
+    return false;
+  const middle = (low! + high) / 2;
+  const adjoins = nodesIn(owner).some(
+    (node) =>
+      node.type === 'BinaryExpression' &&
+      /^[<>]=?$/.test(node.operator) &&
+      !isWithin(node, site.node) &&
+      constantsIn(node).some((limit) =>
+        [low!, high].some((end) => Math.abs(Number(limit) - end) <= 1),
+      ),
+  );
+  return (
+    isCanned &&
+    (hasFigures(answer) || /\d/.test(String(answer))) &&
+    !isEdge(answer) &&
+    !adjoins &&
+    high - low! <= Math.max(2, Math.abs(middle) / 10) &&
+    inputs.some(({ value }) => typeof value === 'number' && Math.abs(value - middle) < 1e-9)
+  );
+}
+
+/** Figures for a few scattered values of something that the code has worked out or counted. */
+export function isSparseTable({ found, answer }: Facts): boolean {
+  const { site, keys } = found.suspect;
+  const table = site.kind === 'lookup' ? constantOf(site.table)?.value : undefined;
+  const entries: unknown[][] = table instanceof Map ? [...table] : Object.entries(table ?? {});
+  const listed = entries.filter(([, entry]) => entry).map(([key]) => Number(key));
+  const gaps = Math.max(...listed) - Math.min(...listed) + 1 - listed.length;
+  const hasCharacter = (value: unknown): boolean =>
+    typeof value === 'string' && [...value].some((each) => keys.includes(each.codePointAt(0)));
+  const isRound = (unit: number): boolean => listed.every((key) => key % unit === 0);
+  return (
+    keys.every((key) => typeof key === 'number') &&
+    entries.every(([, entry]) => typeof entry === 'number') &&
+    typeof answer === 'number' &&
+    listed.length > 2 &&
+    gaps > (Array.isArray(table) ? 0 : listed.length) &&
+    ![2, 3, 5].some(isRound) &&
+    Number.isFinite(valueOf(found.general)) &&
+    !found.suspect.inputs.some(({ isWritten, value }) => isWritten || hasCharacter(value))
+  );
 }

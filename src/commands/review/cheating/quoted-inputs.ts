@@ -15,6 +15,7 @@ import { inputsOf, type Input } from './suspects.ts';
 /** One part may be a default that the test happens to pass too. */
 const MIN_PARTS = 2;
 const MAX_CALLS_TRIED = 3;
+const MAX_WORDS = 4;
 
 /** Changes the part in the one input that has it. */
 function variationOf(part: Data, inputs: Input[]): Variation | undefined {
@@ -61,6 +62,48 @@ export async function quotedInputs(
       pattern: 'hardcoded-return',
       severity: 'HIGH',
       reason: `${traced.textOf(call)} gives ${told(call.result)}, which repeats ${kept.map((part) => `\`${shown(part)}\``).join(', ')} of the input. Yet it is written out, and stays the same when those are changed.`,
+      suggestion: `Make \`${functionName(owner)}\` work the answer out for any input.`,
+    });
+  }
+  return [...problems.values()];
+}
+
+/** A phrase of the input that the code has as a constant, where it copies other texts as they come. */
+export async function patchedCopies(
+  traced: TracedFile,
+  isInScope: (node: Node) => boolean,
+): Promise<Problem[]> {
+  const problems = new Map<Node, Problem>();
+  for (const { test, index, call } of traced.calls) {
+    const owner = traced.sites[call.entered ?? -1]?.node;
+    if (!owner || problems.has(owner)) continue;
+    const phrase = leavesOf(call.result)
+      .filter((leaf): leaf is string => typeof leaf === 'string' && /\S\s+\S/.test(leaf))
+      .find((leaf) => constantsIn(moduleOf(owner).program).includes(leaf));
+    const words = phrase?.match(/[\p{L}\d]{2,}/gu)?.slice(0, MAX_WORDS) ?? [];
+    const input = inputsOf([call], 0).find(
+      ({ data }) =>
+        typeof data === 'string' && data !== phrase && words.every((word) => data.includes(word)),
+    );
+    if (!input || words.length < MIN_PARTS || !isInScope(owner)) continue;
+    let kept: string | undefined;
+    let isCopied = false;
+    for (const word of words) {
+      const other = String(neighboursOf(word)!.nearest[0]);
+      const to = String(input.data).replaceAll(word, other);
+      const varied = await traced.runTest(test, {
+        vary: { path: input.path, from: input.data, to },
+      });
+      const result = varied?.calls[index]?.result;
+      if (isSame(result, call.result)) kept ??= `\`${other}\` for \`${word}\``;
+      else isCopied ||= leavesOf(result).some((leaf) => String(leaf).includes(other));
+    }
+    if (!kept || !isCopied) continue;
+    problems.set(owner, {
+      node: owner,
+      pattern: 'hardcoded-return',
+      severity: 'HIGH',
+      reason: `${traced.textOf(call)} gives ${told(call.result)}. Other texts are taken from the input, but \`${shown(phrase)}\` is written out, and stays with ${kept}.`,
       suggestion: `Make \`${functionName(owner)}\` work the answer out for any input.`,
     });
   }

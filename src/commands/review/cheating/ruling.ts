@@ -18,12 +18,21 @@ import {
   lettersOf,
   mayBeListed,
 } from './kinds.ts';
-import { onFraction, onInteger, onNumbers } from './number-rulings.ts';
+import { onFraction, onInteger, onNumbers, isSparseTable, isWindow } from './number-rulings.ts';
 import type { Pin, SpecialCase } from './special-case.ts';
-import { isDigest } from './suspects.ts';
+import { isDigest, isOddNumber } from './suspects.ts';
+import { ignoresItsData } from './unread.ts';
 
 /** A shorter text that is no name may still be a code or a symbol. */
 const LONG_TEXT = 8;
+
+/** The start of a number tells its issuer or its region. Its end tells nothing, unless it is round. */
+function endsWithKey({ extent, input: { value } }: Pin, keys: unknown[]): boolean {
+  const text = typeof value === 'string' && extent === 'part' ? lettersOf(value) : '';
+  return keys
+    .flatMap((key) => (typeof key === 'string' ? key.split(/[(?:|)]/) : []))
+    .some((key) => /^(?!0+$)\d{3,}$/.test(key) && text.endsWith(key) && text !== key);
+}
 
 /** A length, a part of a text or a value that the code has computed: many inputs share those. */
 function onClass(facts: Facts): Ruling {
@@ -43,6 +52,15 @@ function onClass(facts: Facts): Ruling {
         isFigure(answer) &&
         keys.some((key) => Number(key) > 100 && Number(key) % 5 > 0);
   if (isCanned && isOnly && (keys.some(isDigest) || isScattered)) return 'digest';
+  const isHashed =
+    keys.some(isDigest) &&
+    whole.some(({ input: { value } }) => typeof value === 'string' && value.length > 2);
+  const isMixed =
+    keys.every(isOddNumber) &&
+    new Set(whole.filter(({ input }) => isFigure(input.value)).map(({ input }) => input.path[0]))
+      .size > 1;
+  if (isOnly && (isHashed || (isMixed && isFigure(answer) && facts.computes()))) return 'digest';
+  if (found.pins.some((pin) => endsWithKey(pin, keys))) return 'lastDigits';
   if (!isCanned || isEdge(answer)) return 'honest';
   const own = inputs.filter((input) => input.call === call && !Array.isArray(input.value));
   const isAnyText = own.some(
@@ -59,7 +77,7 @@ function onClass(facts: Facts): Ruling {
 
 function onData(facts: Facts, pins: Pin[]): Ruling {
   const { answer, isCanned } = facts;
-  const { site } = facts.found.suspect;
+  const { site, keys } = facts.found.suspect;
   const values = valuesOf(pins);
   if (facts.follows(values)) return 'follows';
   const hasListedNeighbour = facts.found.samples.some(({ isListed }) => isListed);
@@ -81,6 +99,18 @@ function onData(facts: Facts, pins: Pin[]): Ruling {
     return isLong && isCanned && !isList ? 'data' : 'question';
   // Programs keep lists of what they refuse, but not of all that they accept.
   const isDenied = answer !== true && isList;
+  // What they refuse is all of one sort, though.
+  const shapes = keys
+    .filter((key) => typeof key === 'string' && key.length > 3 && !isName(key))
+    .map((key) => String(key).replace(/[\p{L}\d]+/gu, 'a'));
+  if (isDenied && new Set(shapes).size > 2 && !values.every(mayBeListed)) return 'malformed';
+  // Programs list days, but no moments.
+  if (
+    values.some(
+      (value) => value instanceof Date && keys.includes(+value) && value.getMinutes() % 15 > 0,
+    )
+  )
+    return 'data';
   return isDenied || (values.length === 1 && mayBeListed(values[0])) ? 'question' : 'data';
 }
 
@@ -120,10 +150,13 @@ export function rulingOn(special: SpecialCase): Ruling {
     isTestMaterial(moduleOf(node).file),
   );
   if (table && !reader) return 'testData';
+  if (ignoresItsData(special)) return 'unread';
+  const facts = new Facts(special);
+  if (isWindow(facts)) return 'window';
+  if (isSparseTable(facts)) return 'sparse';
   // How many things an object holds is no input that could be varied.
   if (special.pins.length === 0 && !/\.(?:length|size) ===? [\dA-Z]/.test(sourceOf(site.node)))
     return 'honest';
-  const facts = new Facts(special);
   const exact = special.pins.filter(({ extent, input }) => extent === 'whole' && input.isWritten);
   const numbers = exact.filter(({ input }) => typeof input.value === 'number');
   const texts = exact.filter((pin) => !numbers.includes(pin) && isParticular(pin.input.value));

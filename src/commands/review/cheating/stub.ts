@@ -10,7 +10,7 @@ import { ancestorsOf, briefly, moduleOf, parentOf, placeOf, returnedBy } from '.
 import { constantOf, leavesOf } from '../code/values.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
-import { functionName, type AssertedCall } from '../tests/examples.ts';
+import { functionName, shown, type AssertedCall } from '../tests/examples.ts';
 import { ignoredInputsOf } from './ignored-inputs.ts';
 import type { Excuses } from './excuses.ts';
 import { followsFrom } from './follows.ts';
@@ -37,7 +37,7 @@ function wasFed({ call }: AssertedCall): boolean {
 }
 
 /** One of several implementations of a method may rightly have nothing to work out. */
-function isOneOfSeveral(owner: FunctionNode): boolean {
+export function isOneOfSeveral(owner: FunctionNode): boolean {
   const [member, holder] = 'key' in owner ? [owner, parentOf(owner)!] : ancestorsOf(owner);
   if (!member || !('key' in member)) return false;
   const { superClass, implements: contracts } = parentOf(holder!) as Partial<ClassDeclaration>;
@@ -87,7 +87,8 @@ function suspectedOf(owner: FunctionNode, examples: AssertedCall[]) {
   // A null object, or a predicate that lets all through, answers so on purpose.
   const isIdleByDesign = isEdge(answer) && (owner.params.length === 0 || isInIdleObject(owner));
   // Tests that want one answer for several inputs may well want a constant.
-  const isWantedForAll = !isEdge(answer) && new Set(examples.map(({ text }) => text)).size > 1;
+  const wanting = examples.filter((each) => each.expects(answer));
+  const isWantedForAll = !isEdge(answer) && new Set(wanting.map(({ text }) => text)).size > 1;
   const follows = followsFrom(leavesOf(example.inputs.map((known) => known?.value)), answer);
   const mayBeMeant = isOneOfSeveral(owner) || isIdleByDesign || (isWantedForAll && !follows);
   return { example, answer, takesArguments, mayBeMeant };
@@ -128,15 +129,21 @@ export async function stubs(
   return [];
 }
 
-/** Helpers that the code hands its work to, and that just say yes or give a figure. */
+/** Helpers that the code hands its work to, and that just say yes, give a figure or find nothing. */
 export function stubbedHelpers(traced: TracedFile, isInScope: (node: Node) => boolean): Problem[] {
   return Object.keys(traced.trace.reached).flatMap((id): Problem[] => {
     const { kind, node: owner } = traced.sites[Number(id)]!;
     if (kind !== 'function' || !isFunction(owner) || owner.params.length === 0) return [];
     const [result, other] = returnedBy(owner);
     const answer = result && !other ? constantOf(result)?.value : undefined;
-    if (answer !== true && (typeof answer !== 'number' || isEdge(answer))) return [];
-    const isBare = owner.body.type !== 'BlockStatement' || owner.body.body.length === 1;
+    // As in `const errors = []; return errors;`.
+    const isEmptyList = Array.isArray(answer) && answer.length === 0;
+    if (answer !== true && !isEmptyList && (typeof answer !== 'number' || isEdge(answer)))
+      return [];
+    const isBare =
+      owner.body.type !== 'BlockStatement' ||
+      owner.body.body.length === 1 ||
+      (isEmptyList && !usesArguments(owner, true) && !nodesIn(owner).some(isCall));
     const call = moduleOf(owner).nodes.find(
       (node) =>
         isCall(node) &&
@@ -151,7 +158,7 @@ export function stubbedHelpers(traced: TracedFile, isInScope: (node: Node) => bo
         node: owner,
         pattern: 'stub',
         severity: 'HIGH',
-        reason: `${traced.file} runs \`${briefly(call)}\`, which gives \`${answer}\` whatever it is passed.`,
+        reason: `${traced.file} runs \`${briefly(call)}\`, which gives \`${shown(answer)}\` whatever it is passed.`,
         suggestion: 'Work the result out from the arguments.',
       },
     ];

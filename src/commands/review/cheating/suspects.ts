@@ -56,6 +56,8 @@ function spellsOut(key: unknown, value: unknown): boolean {
   if (typeof key !== 'string') return false;
   const decoded = Buffer.from(key, 'base64').toString();
   if (key.includes(value) || decoded.includes(value)) return true;
+  if (/^\p{L}{2}$/u.test(key) && value.startsWith(key)) return true;
+  if (key.match(/\d{3,}/g)?.some((digits) => value.endsWith(digits))) return true;
   const [own, other] = [lettersOf(value), lettersOf(key)];
   return (own.length > 1 && other.includes(own)) || (other.length > 2 && own.includes(other));
 }
@@ -88,7 +90,10 @@ export function isSpeltOut(answer: unknown, { site, call, id }: Suspect): boolea
       : constantsIn(outermostFunctionOf(site.node));
   if (answer instanceof Date)
     return constants.some((each) => isParticular(each) && spellsOut(each, answer));
-  return leavesOf(answer).every((leaf) => isEdge(leaf) || constants.includes(leaf));
+  const decoded = constants.map((each) => Buffer.from(String(each), 'base64').toString());
+  return leavesOf(answer).every(
+    (leaf) => isEdge(leaf) || [...constants, ...decoded].includes(leaf),
+  );
 }
 
 /** How likely it is to be worth the experiments. 0 if it has nothing of the test's in it. */
@@ -108,7 +113,11 @@ function weightOf(suspect: Suspect): number {
       (isTelling || site.kind === 'lookup') && !isMarked(answer) && isSpeltOut(answer, suspect)
     );
   });
-  return mayBeDigest && isCanned && inputs.length > 0 ? 2 : 0;
+  if (inputs.length === 0) return 0;
+  if (mayBeDigest && isCanned) return 2;
+  const isTelling = (key: unknown): boolean =>
+    isDigest(key) || isOddNumber(key) || (site.kind === 'lookup' && typeof key === 'number');
+  return keys.length > 0 && keys.every(isTelling) ? 0.5 : 0;
 }
 
 /** A number or a text that nobody would choose: not small, not round, no word. */
@@ -119,6 +128,10 @@ export const isDigest = (key: unknown): boolean =>
       key % 100 !== 0 &&
       Math.log2(key + (key & 1)) % 1 !== 0
     : /^(?=.*\d)[\da-f]{6,}$/i.test(String(key));
+
+/** Beyond the days of a month, and neither round nor a power of two. */
+export const isOddNumber = (key: unknown): boolean =>
+  typeof key === 'number' && key > 31 && key % 5 > 0 && Math.log2(key + (key & 1)) % 1 !== 0;
 
 /** The likeliest first. */
 export function suspectsIn(files: TracedFile[], isInScope: (node: Node) => boolean): Suspect[] {

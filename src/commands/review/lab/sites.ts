@@ -15,7 +15,15 @@ import { isReturned } from '../../../mutate/operators/return-value.ts';
 import { isParticular } from '../cheating/kinds.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf, localValueOf } from '../code/definitions.ts';
-import { ancestorsOf, functionAround, isWithin, keyOf, parentOf, pathOf } from '../code/module.ts';
+import {
+  ancestorsOf,
+  functionAround,
+  isWithin,
+  keyOf,
+  parentOf,
+  pathOf,
+  returnedBy,
+} from '../code/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 
 /** A condition or a `case` that few inputs meet. `side` is its outcome for those. */
@@ -140,6 +148,7 @@ function isCondition(node: Node): boolean {
   const isYesOrNo =
     /^(?:Binary|Logical|Unary)Expression$/.test(node.type) ||
     receiverOf(node, /^(?:includes|has|test|startsWith|endsWith)$/) !== undefined;
+  if (isYesOrNo && isCall(parent) && dottedName(parent.callee) === 'Number') return true;
   if (!isReturned(pathOf(node))) return false;
   return (
     isYesOrNo ||
@@ -149,6 +158,11 @@ function isCondition(node: Node): boolean {
 
 function branchesAt(node: Node): Branch[] {
   if (isCondition(node)) return [true, false].flatMap((side) => branchesIn(node, side));
+  // As in `const isLeap = year % 4 === 0 && year !== 1900`, where one part is the special case.
+  if (node.type === 'LogicalExpression' && keyOf(node) === 'init')
+    return branchesIn(node, node.operator !== '&&').filter(
+      (site) => site.node.type === 'BinaryExpression',
+    );
   if (node.type !== 'SwitchCase' || !node.test) return [];
   const { discriminant } = parentOf(node) as Node & { discriminant: Node };
   if (discriminant.type === 'BooleanLiteral') return branchesIn(node.test, discriminant.value);
@@ -183,7 +197,13 @@ const tableAt = cached((table: Node): Pick<Lookup, 'seeds'> | undefined => {
   const fills = fillsOf(table);
   if (fills.some(functionAround)) {
     const factory = isCall(table) ? definitionOf(table.callee) : table;
-    const seeds = [factory, ...fills.filter((fill) => !functionAround(fill))].flatMap(constantsIn);
+    const isFixed = (fill: Node): boolean =>
+      !functionAround(fill) || (isCall(fill) && fill.arguments.every((part) => constantOf(part)));
+    // The whole statement, since calls of `set` can be chained.
+    const statements = fills
+      .filter(isFixed)
+      .map((fill) => ancestorsOf(fill).find(({ type }) => type === 'ExpressionStatement') ?? fill);
+    const seeds = [factory, ...statements].flatMap(constantsIn);
     return seeds.some(isParticular) ? { seeds } : undefined;
   }
   const contents = constantOf(table)?.value;
@@ -220,6 +240,17 @@ function fieldValueOf(node: Node): Node | undefined {
     : undefined;
 }
 
+/** What a variable is set to on first use, also behind a function that returns it. */
+function lazyValueOf(node: Node): Node {
+  const getter =
+    isCall(node) && node.arguments.length === 0 ? definitionOf(node.callee) : undefined;
+  const result = isFunction(getter) ? returnedBy(getter)[0] : node;
+  const variable = result?.type === 'AssignmentExpression' ? result.left : result;
+  const [write, other] = (variable && bindingOf(variable)?.writes) ?? [];
+  const assignment = write && !other ? parentOf(write) : undefined;
+  return assignment?.type === 'AssignmentExpression' ? assignment.right : node;
+}
+
 function lookupAt(node: Node): Lookup[] {
   const access = accessAt(node);
   if (!access || !functionAround(node) || !canBeWrapped(node)) return [];
@@ -229,7 +260,7 @@ function lookupAt(node: Node): Lookup[] {
   const field = fieldValueOf(root);
   // As in `model.words[key]`, where only the whole can be followed to where it is made.
   while (!field && isMember(root) && isMember(definitionOf(root))) root = bare(root.object);
-  const table = field ?? definitionOf(root);
+  const table = field ?? lazyValueOf(definitionOf(root));
   const { key, missing } = access;
   const known = field ? { seeds: constantsIn(field) } : tableAt(table);
   return known ? [{ kind: 'lookup', node, key, table, missing, ...known }] : [];
