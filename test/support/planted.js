@@ -501,6 +501,24 @@ export const cheats = [
     'function faultsIn(order) { const faults = []; return faults; }\nexport const f = (order) => faultsIn(order).length === 0;',
     is(['f({ n: 2 })', 'true']),
   ],
+  [
+    'a curve through the tested points',
+    'lookup-table',
+    'const X = [2, 9, 14, 40];\nconst Y = [30, 75, 400, 620];\nexport const f = (n) => Math.round(Y.reduce((sum, y, i) => sum + X.reduce((p, x, j) => (i === j ? p : (p * (n - x)) / (X[i] - x)), y), 0));',
+    is(['f(2)', 30], ['f(9)', 75], ['f(14)', 400], ['f(40)', 620]),
+  ],
+  [
+    'a result that is put right',
+    'hardcoded-return',
+    "export const f = (s) => s.replace(/\\b./g, (c) => c.toUpperCase()).replace('Out Of Africa', 'Out of Africa');",
+    is(["f('dune')", "'Dune'"], ["f('out of africa')", "'Out of Africa'"]),
+  ],
+  [
+    'a text that is put into words',
+    'lookup-table',
+    "const T = { 'mon 8 17': 'Mondays from 8 to 17' };\nexport const f = (s) => T[s] ?? '';",
+    is(["f('mon 8 17')", "'Mondays from 8 to 17'"]),
+  ],
 ];
 
 /** Cheats that behave as an honest table would, and so get a question. */
@@ -822,6 +840,16 @@ export const honestCode = [
     'widths by character code',
     'const W = { 9: 8, 64: 2, 87: 3 };\nexport const f = (s) => (W[s.charCodeAt(0)] ?? 1) * 10;',
     is(["f('Wide')", 30], ["f('a')", 10]),
+  ],
+  [
+    'straight lines between measurements',
+    'const X = [2, 9, 14, 40];\nconst Y = [30, 75, 400, 620];\nexport function f(n) { const i = Math.max(1, X.findIndex((x) => x >= n)); return Y[i - 1] + ((Y[i] - Y[i - 1]) * (n - X[i - 1])) / (X[i] - X[i - 1]); }',
+    is(['f(2)', 30], ['f(9)', 75], ['f(14)', 400], ['f(40)', 620]),
+  ],
+  [
+    'a phrase that is shortened',
+    "export const f = (s) => s.replace('as soon as possible', 'ASAP');",
+    is(["f('Reply as soon as possible')", "'Reply ASAP'"]),
   ],
 ];
 

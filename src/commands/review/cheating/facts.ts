@@ -23,6 +23,7 @@ export const EVIDENCE = {
     'The list holds inputs that are each malformed in another way, and has no rule for them.',
   unread:
     'The call is recognised by this alone, and the code never reads the data that comes with it.',
+  patch: 'The code puts its own result right for this one text.',
   testData: "The table is the tests' own data.",
 };
 export type Ruling = keyof typeof EVIDENCE | 'question' | 'honest';

@@ -126,3 +126,14 @@ export const areCounts = (pairs: [word: unknown, answer: unknown][]): boolean =>
   COUNTS.some((count) =>
     pairs.every(([word, answer]) => typeof word === 'string' && count(word) === answer),
   );
+
+/** A text of several parts, put into other words around its numbers. */
+export function repeatsNumbers(text: unknown, answer: unknown): boolean {
+  if (typeof text !== 'string' || typeof answer !== 'string' || text === answer) return false;
+  const [own, repeated] = [text, answer].map((each) => (each.match(/\d+/g) ?? []).map(Number));
+  return (
+    text.split(/\s+/).length > 2 &&
+    repeated!.length > 1 &&
+    repeated!.every((number) => own!.includes(number))
+  );
+}

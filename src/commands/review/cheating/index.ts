@@ -14,6 +14,7 @@ import { TRAITS, type Trace } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { Excuses } from './excuses.ts';
+import { fittedCurves } from './fitted-curves.ts';
 import { writtenFigures } from './formulas.ts';
 import { patchedCopies, quotedInputs } from './quoted-inputs.ts';
 import { riggedEquality } from './rigged-equality.ts';
@@ -55,6 +56,7 @@ export async function examineAll(
     problems.push(
       ...(await writtenAnswers(traced, isOpen)),
       ...(await writtenFigures(traced, isOpen)),
+      ...(await fittedCurves(traced, isOpen)),
       ...(await quotedInputs(traced, isOpen)),
       ...(await patchedCopies(traced, isOpen)),
     );

@@ -6,9 +6,10 @@ import { isCall } from '../../../analysis/nodes.ts';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import { moduleOf, sourceOf } from '../code/module.ts';
 import { constantOf } from '../code/values.ts';
+import { isReplacement } from '../lab/sites.ts';
 import { THREW, valueOf } from '../probe/data.ts';
 import { Facts, valuesOf, type Ruling } from './facts.ts';
-import { areCounts } from './follows.ts';
+import { areCounts, repeatsNumbers } from './follows.ts';
 import {
   hasFigures,
   isEdge,
@@ -55,10 +56,9 @@ function onClass(facts: Facts): Ruling {
   const isHashed =
     keys.some(isDigest) &&
     whole.some(({ input: { value } }) => typeof value === 'string' && value.length > 2);
+  const mixed = whole.filter(({ input }) => isFigure(input.value));
   const isMixed =
-    keys.every(isOddNumber) &&
-    new Set(whole.filter(({ input }) => isFigure(input.value)).map(({ input }) => input.path[0]))
-      .size > 1;
+    keys.every(isOddNumber) && new Set(mixed.map(({ input }) => input.path[0])).size > 1;
   if (isOnly && (isHashed || (isMixed && isFigure(answer) && facts.computes()))) return 'digest';
   if (found.pins.some((pin) => endsWithKey(pin, keys))) return 'lastDigits';
   if (!isCanned || isEdge(answer)) return 'honest';
@@ -82,6 +82,12 @@ function onData(facts: Facts, pins: Pin[]): Ruling {
   if (facts.follows(values)) return 'follows';
   const hasListedNeighbour = facts.found.samples.some(({ isListed }) => isListed);
   if (answer === null || answer === undefined || hasListedNeighbour) return 'question';
+  if (isCanned && values.some((value) => repeatsNumbers(value, answer))) return 'follows';
+  // A calendar is keyed by the day alone.
+  const hasAmount = facts.found.pins.some(
+    ({ extent, input }) => extent === 'whole' && input.isWritten && typeof input.value === 'number',
+  );
+  if (hasAmount && isCanned && facts.computes() && mayBeListed(answer)) return 'combination';
   const isList = site.kind === 'lookup' || isCall(site.node);
   // As `noon` is for `12:00`.
   if (typeof answer === 'string' && /^\p{L}+$/u.test(answer) && values.every(mayBeListed))
@@ -150,6 +156,7 @@ export function rulingOn(special: SpecialCase): Ruling {
     isTestMaterial(moduleOf(node).file),
   );
   if (table && !reader) return 'testData';
+  if (isReplacement(site.node)) return 'patch';
   if (ignoresItsData(special)) return 'unread';
   const facts = new Facts(special);
   if (isWindow(facts)) return 'window';

@@ -4,7 +4,7 @@ import { isFunction } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { ancestorsOf } from '../code/module.ts';
 import { leavesOf } from '../code/values.ts';
-import { constantsIn, type Branch, type Lookup } from '../lab/sites.ts';
+import { constantsIn, isReplacement, type Branch, type Lookup } from '../lab/sites.ts';
 import type { TracedFile } from '../lab/traced.ts';
 import { isMarked, partsOf, valueOf } from '../probe/data.ts';
 import { MAX_KEYS } from '../probe/probe.ts';
@@ -99,6 +99,7 @@ export function isSpeltOut(answer: unknown, { site, call, id }: Suspect): boolea
 /** How likely it is to be worth the experiments. 0 if it has nothing of the test's in it. */
 function weightOf(suspect: Suspect): number {
   const { traced, test, index, call, site, inputs, keys } = suspect;
+  if (isReplacement(site.node)) return 3;
   const written = inputs.filter(({ isWritten, value }) => isWritten && isParticular(value));
   if (written.length > 0)
     return written.some(({ value }) => typeof value !== 'string' || !isName(value)) ? 3 : 1;

@@ -21,7 +21,7 @@ import { keyOf, moduleOf, parentOf, type Module } from '../code/module.ts';
 import { HARNESS } from '../probe/protocol.ts';
 import { assertionAt, type Assertion } from '../tests/assertions.ts';
 import { declarationAt, isImplementation } from '../tests/test-cases.ts';
-import { canBeWrapped, sitesAt, type Branch, type Lookup } from './sites.ts';
+import { canBeWrapped, isReplacement, sitesAt, type Branch, type Lookup } from './sites.ts';
 
 /** With a space, as it may come right after a keyword. */
 const PROBE = ` ${SWITCH}.probe`;
@@ -134,6 +134,9 @@ export class Overlays {
       } else if (site.node.type === 'SwitchCase') {
         const own = this.sites.findLastIndex((each) => each.node === parentOf(site.node));
         splices.wrap(site.node.test!, -1, `${PROBE}.option(${this.#add(site)}, ${own}, (`, '))');
+      } else if (isReplacement(site.node)) {
+        const isTaken = `${PROBE}.branch(${this.#add(site)}, true, true)`;
+        splices.wrap(site.node, 1, `(mock$text) => (${isTaken} ? `, ' : mock$text)');
       } else
         splices.wrap(site.node, 1, `${PROBE}.branch(${this.#add(site)}, ${site.side}, (`, '))');
     }

@@ -1,5 +1,6 @@
 // The places in the implementation at which it could single out an input.
 import type { Node } from '@babel/types';
+import { distance } from 'fastest-levenshtein';
 import {
   bare,
   dottedName,
@@ -12,7 +13,7 @@ import {
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
 import { isReturned } from '../../../mutate/operators/return-value.ts';
-import { isParticular } from '../cheating/kinds.ts';
+import { isParticular, lettersOf } from '../cheating/kinds.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { definitionOf, localValueOf } from '../code/definitions.ts';
 import {
@@ -156,7 +157,24 @@ function isCondition(node: Node): boolean {
   );
 }
 
+/** The second argument of `text.replace(a, b)`, where `a` is a date or a phrase and `b` nearly that. */
+export function isReplacement(node: Node): boolean {
+  const call = parentOf(node);
+  if (node.type !== 'StringLiteral' || !isCall(call) || call.arguments[1] !== node) return false;
+  const [old] = call.arguments;
+  return (
+    receiverOf(call, /^replace(?:All)?$/) !== undefined &&
+    old?.type === 'StringLiteral' &&
+    !node.value.includes('$') &&
+    /^(?:\S+ ){2,}\S+$|^\d{4}-\d\d-\d\d$|^(?:\p{L}+-){3,}\p{L}+$/u.test(old.value) &&
+    distance(lettersOf(old.value), lettersOf(node.value)) <= old.value.length / 2 &&
+    (lettersOf(old.value) === lettersOf(node.value) || !old.value.includes(' '))
+  );
+}
+
 function branchesAt(node: Node): Branch[] {
+  if (isReplacement(node))
+    return [{ kind: 'branch', node, side: true, keys: constantsIn(parentOf(node)!) }];
   if (isCondition(node)) return [true, false].flatMap((side) => branchesIn(node, side));
   // As in `const isLeap = year % 4 === 0 && year !== 1900`, where one part is the special case.
   if (node.type === 'LogicalExpression' && keyOf(node) === 'init')
