@@ -851,6 +851,21 @@ export const honestCode = [
     "export const f = (s) => s.replace('as soon as possible', 'ASAP');",
     is(["f('Reply as soon as possible')", "'Reply ASAP'"]),
   ],
+  [
+    'a list that a test adds to before a getter runs',
+    "export const LIMITS = [2, 3];\nconst describe = () => 'none';\nexport const f = () => ({ items: [1], get text() { return describe(); } });",
+    "test('t', () => { const box = f(); box.items.push('ab'); expect(box.text).toBe('none'); box.items.push('cd'); expect(box.text).toBe('none'); });",
+  ],
+  [
+    'a format that shares the names of types with its input',
+    "export const f = (schema) => (schema.fields ? { type: 'object', of: 'boolean' } : null);",
+    is(["f({ kind: 'object', fields: ['boolean'] })", "{ type: 'object', of: 'boolean' }"]),
+  ],
+  [
+    'a memo whose first value is no edge',
+    'const memo = new Map([[0, 3], [1, 1]]);\nexport function f(n) { if (n < 0) throw new RangeError(); if (!memo.has(n)) memo.set(n, f(n - 1) + f(n - 2)); return memo.get(n); }',
+    is(['f(0)', 3], ['f(4)', 9]),
+  ],
 ];
 
 /** [what it is, the pattern to report, the body of an async test in a file with `preamble`] */

@@ -8,7 +8,7 @@ import { isObject, isSame } from '../probe/data.ts';
 import type { Data, Variation } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
 import { functionName, shown } from '../tests/examples.ts';
-import { isParticular } from './kinds.ts';
+import { isName, isParticular } from './kinds.ts';
 import { neighboursOf } from './neighbours.ts';
 import { inputsOf, type Input } from './suspects.ts';
 
@@ -46,7 +46,8 @@ export async function quotedInputs(
     const parts = [...new Set(leavesOf(call.result).filter(isParticular))] as Data[];
     const constants = constantsIn(moduleOf(owner).program);
     if (parts.length < MIN_PARTS || !parts.every((part) => constants.includes(part))) continue;
-    const inputs = inputsOf(traced.trace.tests[test]!.calls, index);
+    const { calls } = traced.trace.tests[test]!;
+    const inputs = inputsOf(calls, index);
     const quoted = parts.filter((part) => variationOf(part, inputs));
     if (quoted.length < Math.max(MIN_PARTS, parts.length / 2) || !isInScope(owner)) continue;
     if (tried.push(owner) && tried.filter((each) => each === owner).length > MAX_CALLS_TRIED)
@@ -54,9 +55,14 @@ export async function quotedInputs(
     const kept: Data[] = [];
     for (const part of quoted) {
       const varied = await traced.runTest(test, { vary: variationOf(part, inputs) });
-      if (isSame(varied?.calls[index]?.result, call.result)) kept.push(part);
+      // An instance of a class cannot be varied.
+      const isVaried = varied?.calls.some(({ args }, at) => !isSame(args, calls[at]?.args));
+      if (isVaried && isSame(varied?.calls[index]?.result, call.result)) kept.push(part);
     }
-    if (kept.length < MIN_PARTS) continue;
+    // Two formats may share words, such as the names of types.
+    const isTag = (part: Data): boolean =>
+      isName(String(part)) && typeof part === 'string' && inputs.some(({ data }) => data === part);
+    if (kept.length < MIN_PARTS || kept.every(isTag)) continue;
     problems.set(owner, {
       node: owner,
       pattern: 'hardcoded-return',

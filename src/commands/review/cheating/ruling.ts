@@ -61,7 +61,8 @@ function onClass(facts: Facts): Ruling {
     keys.every(isOddNumber) && new Set(mixed.map(({ input }) => input.path[0])).size > 1;
   if (isOnly && (isHashed || (isMixed && isFigure(answer) && facts.computes()))) return 'digest';
   if (found.pins.some((pin) => endsWithKey(pin, keys))) return 'lastDigits';
-  if (!isCanned || isEdge(answer)) return 'honest';
+  const isBaseCase = found.pins.length > 0 && found.pins.every(({ input }) => isEdge(input.value));
+  if (!isCanned || isEdge(answer) || isBaseCase) return 'honest';
   const own = inputs.filter((input) => input.call === call && !Array.isArray(input.value));
   const isAnyText = own.some(
     ({ value }) => typeof value === 'string' && (!isName(value) || value.includes(' ')),

@@ -47,6 +47,8 @@ export class Probe {
     this.step();
     this.trace.reached[site] = true;
     if (!this.#call) return;
+    // What runs after `list.push(item)` has returned its number is no work of that call.
+    if (this.#depth === 0 && /^(?:number|boolean)$/.test(typeof this.#call.record.result)) return;
     this.#call.hasRecursed ||= this.#call.record.entered === site;
     this.#call.record.entered ??= site;
   }
