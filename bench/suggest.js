@@ -23,7 +23,8 @@ function outputOf(cwd, command, args) {
 const flipmutData = (cwd, ...args) => JSON.parse(outputOf(cwd, 'flipmut', [...args, '--json']));
 
 function typeErrorsIn(directory, files) {
-  if (!files.some((file) => /\.tsx?$/.test(file))) return '-';
+  const hasCompiler = fs.existsSync(path.join(directory, 'node_modules/.bin/tsc'));
+  if (!hasCompiler || !files.some((file) => /\.tsx?$/.test(file))) return '-';
   const lines = outputOf(directory, 'tsc', ['--noEmit', '--pretty', 'false']).split('\n');
   return lines.filter((line) => files.some((file) => line.startsWith(`${file}(`))).length;
 }
