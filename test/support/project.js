@@ -23,7 +23,7 @@ function describeInTurn(chosen, define) {
         const first = task.file.tasks.indexOf(task.suite) - chosen.indexOf(toolchain);
         // A condition or a name filter may leave the scenario out where it is due.
         const twin = task.file.tasks[first + chosen.indexOf(turn)].tasks[at];
-        const runsThere = twin !== task && twin.mode !== 'skip';
+        const runsThere = twin !== undefined && twin !== task && twin.mode !== 'skip';
         skip(runsThere && !process.env.FLIPMUT_WHOLE_MATRIX, `runs on ${turn.title}`);
       });
       define(toolchain);
