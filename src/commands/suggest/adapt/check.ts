@@ -5,6 +5,10 @@ export const RESULT = '$result';
 /** In a check's `actual`, what holds the rendered output. */
 export const CONTAINER = '$container';
 
+/** In characters: what is asserted whole, also where the neighbour asserts a whole or a part. */
+export const MAX_WHOLE = { plain: 70, likeNeighbour: 260, argument: 90, part: 24 };
+export const MAX_MESSAGE = 110;
+
 /** One assertion that holds on the original. */
 export interface Check {
   kind: 'error' | 'result' | 'state' | 'calls' | 'page';

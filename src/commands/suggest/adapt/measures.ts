@@ -3,7 +3,7 @@ import type { Node } from '@babel/types';
 import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { textOf } from '../../../analysis/text.ts';
 import { literalOf } from '../inputs/shape.ts';
-import { isDate, type Written } from './sites.ts';
+import { isDate, type Written } from './written.ts';
 
 const DAY = 86_400_000;
 const SECOND = 1000;

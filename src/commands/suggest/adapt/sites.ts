@@ -30,17 +30,12 @@ import { accessorOf, type ValueSnapshot } from '../worker/snapshot.ts';
 import { isQuery } from './cut.ts';
 import type { Scenario } from './scenario.ts';
 import { chainOf } from './suite.ts';
+import { isDate, spliced, withItem, withoutItem, type Written } from './written.ts';
 
 const MAX_DEPTH = 5;
 /** Stands in an outline for what cannot be written out. */
 const OPAQUE = '$opaque';
 const ANSWERS = /^mock(Resolved|Return)Value(?:Once)?$/;
-
-/** A node with the text that its offsets refer to. */
-export interface Written {
-  node: t.Node;
-  source: string;
-}
 
 interface Place {
   /** Names the place within its scenario. Those of its parts start alike. */
@@ -63,9 +58,6 @@ export interface Site extends Place {
   value?: Written;
 }
 
-export const isDate = (node: t.Node): node is t.NewExpression =>
-  node.type === 'NewExpression' && isNamed(node.callee, 'Date');
-
 function outlineOf({ type, text, parts }: ValueSnapshot): string {
   if (text !== undefined || type !== 'record') return text ?? OPAQUE;
   const fields = [...parts!].filter(([key]) => key.startsWith('.'));
@@ -83,24 +75,6 @@ const returnedBy = (maker: t.Function): t.Node[] =>
   maker.body.type === 'BlockStatement'
     ? ownNodesIn(maker).flatMap((it) => (it.type === 'ReturnStatement' && it.argument) || [])
     : [maker.body];
-
-/** The text of a list's holder, such as an object or a call, with a part replaced. */
-const spliced = ({ node, source }: Written, start: number, end: number, text: string): string =>
-  source.slice(startOf(node), start) + text + source.slice(end, endOf(node));
-
-function withoutItem(holder: Written, items: t.Node[], item: t.Node): string {
-  const [before, after] = [items[items.indexOf(item) - 1], items[items.indexOf(item) + 1]];
-  if (before) return spliced(holder, endOf(before), endOf(item), '');
-  if (after) return spliced(holder, startOf(item), startOf(after), '');
-  return spliced(holder, startOf(item), endOf(item), '').replace(/([[{(])[\s,]*([\]})])$/, '$1$2');
-}
-
-function withItem(holder: Written, items: t.Node[], text: string): string {
-  const last = items.at(-1);
-  if (last) return spliced(holder, endOf(last), endOf(last), `, ${text}`);
-  const end = endOf(holder.node) - 1;
-  return holder.node.type === 'ObjectExpression' ? `{ ${text} }` : spliced(holder, end, end, text);
-}
 
 class Collector {
   readonly sites: Site[] = [];

@@ -8,7 +8,8 @@ import type { Vocabulary } from '../inputs/vocabulary.ts';
 import type { Comparison } from '../worker/observation.ts';
 import { measureOf, type Measure } from './measures.ts';
 import type { Scenario } from './scenario.ts';
-import { isDate, type Site } from './sites.ts';
+import type { Site } from './sites.ts';
+import { isDate } from './written.ts';
 import { namesIn } from './suite.ts';
 
 const MAX_OF_SUITE = 6;
