@@ -1,6 +1,7 @@
 import vm from 'node:vm';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import { SWITCH } from '../../src/model/switch-name.ts';
 import type { InputWatch } from '../../src/worker/input-watch.ts';
 import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
@@ -63,6 +64,8 @@ export function noteFailedImports(resolver: object, inputs: ModuleInputs): void 
 
 /** Hands instrumented code to Jest's ScriptTransformer, ahead of the project's own transform. */
 export class Transforms {
+  /** Sources whose transformer dropped the text that it was given, as one that reads the file does. */
+  readonly bypassed = new Set<string>();
   readonly #inputs: ModuleInputs;
   readonly #results = new Map<string, { source: string; result: unknown }>();
   #instrumented: Record<string, string> = {};
@@ -108,10 +111,21 @@ export class Transforms {
           if (result instanceof Promise) result.then(endCompiling, endCompiling);
           else endCompiling();
         }
+        const check = (output: unknown): void => this.#noteIfBypassed(file, output);
+        if (result instanceof Promise) result.then(check, () => {});
+        else check(result);
         this.#results.set(key, { source, result });
         return result;
       });
     }
+  }
+
+  #noteIfBypassed(file: string, output: unknown): void {
+    if (
+      this.#instrumented[file]?.includes(SWITCH) &&
+      !(output as { code: string }).code.includes(SWITCH)
+    )
+      this.bypassed.add(file);
   }
 
   #prepared(file: string, source: string): string {

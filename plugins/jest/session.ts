@@ -92,6 +92,7 @@ export class Session {
     log.leak = this.#warm?.leak;
     for (const loaded of filesLoadedByNode())
       if (this.#transforms.isInstrumented(loaded)) log.bypassed.add(loaded);
+    for (const source of this.#transforms.bypassed) log.bypassed.add(source);
   }
 
   update({ runnerData, changedFiles = [] }: WorkerSetup): void {

@@ -16,28 +16,49 @@ interface TypeScript {
   getDefaultLibFileName(options: CompilerOptions): string;
 }
 
-/** Hands over the prototype of ts-jest's config once, also when a preset or wrapper loads it. */
-function onTsJestLoad(adjust: (configSet: object) => void): void {
+const CLASSES = { ConfigSet: '/config-set', TsCompiler: '/ts-compiler' };
+
+/** Hands over the prototype of a class of ts-jest once, also when a preset or wrapper loads it. */
+function onTsJestLoad(name: keyof typeof CLASSES, adjust: (prototype: object) => void): void {
   const adjusted = new WeakSet<object>();
   intercept(Module, '_load', (load, args) => {
-    const loaded = load(...args) as { ConfigSet?: { prototype: object } } | undefined;
-    const configSet = String(args[0]).endsWith('/config-set') && loaded?.ConfigSet?.prototype;
-    if (configSet && !adjusted.has(configSet)) {
-      adjusted.add(configSet);
-      adjust(configSet);
+    const loaded = load(...args) as Record<string, { prototype: object } | undefined> | undefined;
+    const prototype = String(args[0]).endsWith(CLASSES[name]) && loaded?.[name]?.prototype;
+    if (prototype && !adjusted.has(prototype)) {
+      adjusted.add(prototype);
+      adjust(prototype);
     }
     return loaded;
   });
 }
 
+/** ts-jest takes a file that its program does not have yet from the disk, whatever text it is given. */
+export function compileGivenText(): void {
+  onTsJestLoad('TsCompiler', (compiler) =>
+    intercept(
+      compiler,
+      '_updateMemoryCache',
+      function (this: { _fileContentCache?: Map<unknown, unknown> }, update, args) {
+        const [text, file] = args;
+        update(...args);
+        this._fileContentCache?.set(file, text);
+      },
+      // Without it, such a source gets plain runs.
+      { optional: true },
+    ),
+  );
+}
+
 /** A mutant need not type-check. */
 export function ignoreTypeErrors(): void {
-  onTsJestLoad((configSet) => Object.assign(configSet, { shouldReportDiagnostics: () => false }));
+  onTsJestLoad('ConfigSet', (configSet) =>
+    Object.assign(configSet, { shouldReportDiagnostics: () => false }),
+  );
 }
 
 /** ts-jest spends most of its start on reading declarations, which only its diagnostics need. */
 export function skipDeclarations(): void {
-  onTsJestLoad((configSet) =>
+  onTsJestLoad('ConfigSet', (configSet) =>
     intercept(
       configSet,
       '_resolveTsConfig',

@@ -7,7 +7,7 @@ import { cacheCompiledModules, type ModuleInputs } from './loading.ts';
 import { watchHandles } from './node-realm.ts';
 import { selfTest } from './self-test.ts';
 import { Session } from './session.ts';
-import { ignoreTypeErrors, skipDeclarations } from './ts-jest.ts';
+import { compileGivenText, ignoreTypeErrors, skipDeclarations } from './ts-jest.ts';
 
 const worker = currentRuntime();
 const UNWATCHED: ModuleInputs = { note() {}, noteModule() {}, beginCompiling: () => () => {} };
@@ -30,6 +30,7 @@ function createAdapter(setup: WorkerSetup): Adapter {
   const { hasTeardown, needsSelfTest } = setup.runnerData as WorkerData;
   ignoreTypeErrors();
   skipDeclarations();
+  compileGivenText();
   cacheCompiledModules();
   watchStockEnvironments();
   const hasOpenHandles = watchHandles();

@@ -127,6 +127,33 @@ test.each([
   expect(await project.flipmut(['verify', '--status=Survived'])).toMatchObject({ code: 0 });
 });
 
+test('ts-jest compiles the text it is given, also of a file that its tsconfig leaves out', async () => {
+  const project = createProject(
+    jest30,
+    {
+      ...typeScript,
+      'a.test.ts':
+        "test('words', () => {\n  expect(require('./src/a').words()[0]).toBe('seen');\n});\n",
+      'other.ts': 'export {};',
+      'tsconfig.json': '{ "compilerOptions": { "types": [] }, "include": ["other.ts"] }',
+    },
+    { jest: { transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] } } },
+  );
+  expect((await project.mutate([STRINGS, '--mutate=src/a.ts'])).verdicts).toEqual(BOTH);
+  const { stdout } = await project.flipmut(['suggest', '--json', STRINGS, '--mutate=src/a.ts']);
+  expect(JSON.parse(stdout)).toMatchObject({ undetected: 1, killed: 1 });
+});
+
+test('a source whose transformer reads the file itself gets plain runs', async () => {
+  const transformer = `exports.process = (_text, file) => ({ code: require('fs').readFileSync(file, 'utf8') });`;
+  const project = createProject(
+    jest30,
+    { ...commonJs, 'transformer.cjs': transformer },
+    { jest: { transform: { 'lib.a\\.js$': './transformer.cjs' } } },
+  );
+  expect((await project.mutate([STRINGS, '--mutate=lib/a.js'])).verdicts).toEqual(BOTH);
+});
+
 test("babel-jest with the project's Babel config, and Testing Library's automatic cleanup", async () => {
   const { verdicts, profile } = await createProject(jest30, {
     'jest.config.json': '{ "testEnvironment": "jsdom" }',
