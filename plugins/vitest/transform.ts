@@ -1,6 +1,8 @@
 import path from 'node:path';
+import { isComponent } from '../../src/analysis/components.ts';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath, isWithin } from '../../src/model/paths.ts';
+import { SWITCH } from '../../src/model/switch-name.ts';
 import { noteSetupInput, observeSetup } from '../../src/store/setup-inputs.ts';
 import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
@@ -50,6 +52,10 @@ function noteFailedImport(root: string, specifier: string, importer = `${root}/i
   if (name.startsWith('/') && !isWithin(root, file))
     noteSetupInput(`import:${path.join(root, name)}`);
 }
+
+/** A plugin may read the file itself. A component's script may rightly move to another module. */
+const hasLostMutants = (file: string, given: string, { code }: { code: string }): boolean =>
+  !isComponent(file) && given.includes(SWITCH) && !code.includes(SWITCH);
 
 /** The runner modules, by id, of each plugin container that is already intercepted. */
 const hooked = new WeakMap<object, Map<string, string>>();
@@ -105,13 +111,17 @@ export function instrumentOnLoad(
       const isText = (args[0] as string).endsWith('?raw');
       return isText ? load(...args) : observeSetup('compiling', () => load(...args));
     });
-    intercept(container, 'transform', (transform, [code, id, ...rest]) => {
+    intercept(container, 'transform', async (transform, [code, id, ...rest]) => {
       // Since Vitest 4 this serves custom environments, which a worker loads once and unobserved.
       const isSetup = container === vite.environments?.['__vitest__']?.pluginContainer;
       if (isSetup && !isDependencyPath(id as string) && path.isAbsolute(id as string))
         noteSetupInput(`file:${path.normalize(id as string)}`);
       const instrumented = instrument(code as string, id as string);
-      return observeSetup('compiling', () => transform(instrumented, id, ...rest));
+      const output = await observeSetup('compiling', () => transform(instrumented, id, ...rest));
+      const file = path.normalize(id as string);
+      if (sources.has(file) && hasLostMutants(file, instrumented, output as { code: string }))
+        bypassed.add(file);
+      return output;
     });
   }
 }

@@ -106,6 +106,20 @@ test('a source that Vitest leaves to Node is judged in plain runs', async () => 
   ]);
 });
 
+test('a source that a plugin reads from the disk itself gets plain runs', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'src/a.js': 'export const words = () => ["seen", "spare"];',
+    'a.test.js': `import { words } from './src/a.js'; test('words', () => { expect(words()[0]).toBe('seen'); });`,
+    'vitest.config.mjs': `import fs from 'node:fs';
+      const transform = (_code, id) => (id.endsWith('src/a.js') ? fs.readFileSync(id, 'utf8') : null);
+      export default { plugins: [{ name: 'reader', transform }], test: { globals: true } };`,
+  });
+  expect((await project.mutate([STRINGS])).verdicts).toEqual({
+    '"seen" → ""': 'Killed',
+    '"spare" → ""': 'Survived',
+  });
+});
+
 test('the prepare script restores the launcher, and both are harmless without flipmut', async () => {
   const project = createProject(toolchains.vitest4, ageCheck);
   const config = project.read('vitest.config.mjs');
