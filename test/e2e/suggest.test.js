@@ -80,6 +80,22 @@ onEitherRunner((toolchain) => {
   });
 });
 
+test('a mutant is not called hard where the clock kept inputs from being compared', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'src/expiry.js':
+      'export const expiry = (days) => (days * 2 > 0 ? Date.now() + days * 86400000 : 0);\n',
+    'expiry.test.js':
+      "import { expiry } from './src/expiry.js';\ntest('none', () => { expect(expiry(-1)).toBe(0); });\n",
+  });
+  const { left } = await suggest(project, ['--operators=arithmetic']);
+  expect(left).toContainEqual(
+    expect.objectContaining({
+      reason: expect.stringMatching(/On others the code reads the clock/),
+    }),
+  );
+  expect(new Set(left.map(({ outcome }) => outcome))).toEqual(new Set(['skipped']));
+});
+
 test('a hard mutant is remembered, and then goes to the generator with the last failure', async () => {
   const project = createProject(toolchains.vitest4, {
     'src/lock.js': 'export const opens = (key) => (key * 7919) % 100003 === 42;\n',

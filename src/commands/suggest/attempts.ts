@@ -52,7 +52,8 @@ function explain(
     return ['skipped', 'No test and no export could be made to reach it.'];
   if (compared === 0)
     return ['skipped', 'No value was found for which the mutated code gives another result.'];
-  const outcome = compared >= MIN_COMPARED ? 'hard' : 'skipped';
+  // The inputs that met an obstacle may be the very ones that tell it apart.
+  const outcome = compared >= MIN_COMPARED && !obstacle ? 'hard' : 'skipped';
   const rest = obstacle
     ? ` On others the code ${obstacle}.`
     : outcome === 'hard'
