@@ -1,5 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
+import { ageCheck, createFolder, createProject, onEitherRunner } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 async function suggest(project, args = []) {
@@ -78,6 +80,39 @@ onEitherRunner((toolchain) => {
     );
     expect(undetected.map((it) => it.id).toSorted()).toEqual(left.map((it) => it.id).toSorted());
   });
+});
+
+test('a proposal that fails only in a plain run is found with few runs of the whole suite', async () => {
+  const log = path.join(createFolder(), 'runs');
+  const isPlain = "typeof mock$flipmut === 'undefined'";
+  const limits = [20, 30, 40, 50];
+  const project = createProject(toolchains.vitest4, {
+    'src/fees.js': limits
+      .map((it) => `export const fee${it} = (total) => (total >= ${it} ? 0 : 5);\n`)
+      .join(''),
+    ...Object.fromEntries(
+      limits.map((it) => [
+        `fee${it}.test.js`,
+        `import { fee${it} } from './src/fees.js';
+        let tests = 0;
+        afterEach(() => { if (++tests > 1 && ${it === 30} && ${isPlain}) throw new Error('one too many'); });
+        test('small', () => { expect(fee${it}(1)).toBe(5); });\n`,
+      ]),
+    ),
+    'other.test.js': `import fs from 'node:fs';
+      test('counts', () => { if (${isPlain}) fs.appendFileSync(${JSON.stringify(log)}, 'x'); });`,
+  });
+  const { proposals, left } = await suggest(project, [
+    '--operators=comparison-boundary',
+    '--spot-checks=0',
+  ]);
+  expect(proposals.map(({ file }) => file).toSorted()).toEqual(
+    [20, 40, 50].map((it) => `fee${it}.test.js`),
+  );
+  expect(left).toMatchObject([
+    { functionName: 'fee30', reason: expect.stringContaining('The suite fails with it') },
+  ]);
+  expect(fs.readFileSync(log, 'utf8').length).toBeLessThanOrEqual(3);
 });
 
 test('a mutant is not called hard where the clock kept inputs from being compared', async () => {

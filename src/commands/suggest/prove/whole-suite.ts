@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Interrupted } from '../../../execute/worker.ts';
+import { relativeTo } from '../../../model/paths.ts';
 import type { Invocation } from '../../../model/result.ts';
 import type { PlainRun } from '../../../execute/plain-run.ts';
 import type { PlainSuite } from '../../../execute/plain-suite.ts';
@@ -15,6 +16,8 @@ import { byFile, standInFor, takeTurn } from './trials.ts';
 
 const LIMIT_MILLISECONDS = 30 * 60_000;
 const OUTPUT_SHOWN = 1500;
+
+type Extent = 'suite' | 'edited files';
 
 export class WholeSuite {
   readonly warnings = new Set<string>();
@@ -32,8 +35,9 @@ export class WholeSuite {
     const suite = await this.#workspace.plainSuite(this.#invocation);
     const offenders = new Map<Draft, string>();
     // Halves a failing set until the culprits stand alone. `sound` is what has passed so far.
-    const sift = async (sound: Draft[], suspects: Draft[]): Promise<Draft[]> => {
-      const failed = await this.#failureOf(suite, [...sound, ...suspects]);
+    const sift = async (sound: Draft[], suspects: Draft[], extent: Extent): Promise<Draft[]> => {
+      if (suspects.length === 0) return sound;
+      const failed = await this.#failureOf(suite, [...sound, ...suspects], extent);
       if (!failed) return [...sound, ...suspects];
       if (!(await this.#isSoundAlone(suite))) return [];
       if (suspects.length === 1) {
@@ -44,14 +48,18 @@ export class WholeSuite {
         return sound;
       }
       const half = suspects.length >> 1;
-      return sift(await sift(sound, suspects.slice(0, half)), suspects.slice(half));
+      const passed = await sift(sound, suspects.slice(0, half), extent);
+      return sift(passed, suspects.slice(half), extent);
     };
-    if (drafts.length > 0) await sift([], drafts);
+    const isDisturbed = drafts.length > 0 && (await this.#failureOf(suite, drafts, 'suite'));
+    // Most culprits fail in their own file, where halving costs far less.
+    if (isDisturbed && (await this.#isSoundAlone(suite)))
+      await sift([], await sift([], drafts, 'edited files'), 'suite');
     return offenders;
   }
 
   async #isSoundAlone(suite: PlainSuite): Promise<boolean> {
-    this.#passesAlone ??= (await this.#run(suite, {})).result === 'passed';
+    this.#passesAlone ??= (await this.#run(suite, {}, 'suite')).result === 'passed';
     if (!this.#passesAlone)
       this.warnings.add(
         'The whole suite fails without the proposals too, so it could not show whether they disturb it.',
@@ -59,9 +67,15 @@ export class WholeSuite {
     return this.#passesAlone;
   }
 
-  async #run(suite: PlainSuite, overlays: Record<string, string>): Promise<PlainRun> {
+  async #run(
+    suite: PlainSuite,
+    overlays: Record<string, string>,
+    extent: Extent,
+  ): Promise<PlainRun> {
+    const files = Object.keys(overlays).map((file) => relativeTo(this.#workspace.root, file));
     const run = await suite.runUnmutated({
       texts: overlays,
+      only: extent === 'suite' ? undefined : { files },
       limitMilliseconds: LIMIT_MILLISECONDS,
     });
     if (this.#workspace.signal.aborted) throw new Interrupted();
@@ -72,7 +86,11 @@ export class WholeSuite {
    * No file can be added to a suite without writing it. So drafts go in front of the tests of a file
    * beside them, or, where they do not fit in with those, take that file's place for one run.
    */
-  async #failureOf(suite: PlainSuite, drafts: Draft[]): Promise<PlainRun | undefined> {
+  async #failureOf(
+    suite: PlainSuite,
+    drafts: Draft[],
+    extent: Extent,
+  ): Promise<PlainRun | undefined> {
     const { root } = this.#workspace;
     const shared: Record<string, string> = {};
     const apart: Draft[][] = [];
@@ -105,7 +123,7 @@ export class WholeSuite {
       runs.push(overlays);
     }
     for (const overlays of runs) {
-      const run = await this.#run(suite, overlays);
+      const run = await this.#run(suite, overlays, extent);
       if (run.result !== 'passed') return run;
     }
     return undefined;
