@@ -94,6 +94,24 @@ onBothRunners((toolchain) => {
   });
 });
 
+test('what depends on chance is not asserted', async () => {
+  const fields = [...'abcdefghijkl'].map((name) => `${name}: Math.random() < 0.95`);
+  const project = createProject(toolchains.vitest4, {
+    'src/roll.js': `export const roll = () => ({ ${fields.join(', ')}, sides: 6, isFair: 1 < 2 });\n`,
+    'roll.test.js': `import { roll } from './src/roll.js';
+test('rolls', () => {
+  const result = roll();
+  expect(result.sides).toBe(6);
+});
+`,
+  });
+  const { proposals } = await suggest(project, ['--operators=comparison']);
+  expect(proposals.flatMap(({ test: text }) => text.match(/result\.\w+/g))).toEqual([
+    'result.sides',
+    'result.isFair',
+  ]);
+});
+
 test('React and Vue components get assertions on what they render and emit', async () => {
   const files = {
     'src/Badge.jsx': `export const Badge = ({ count }) => <b className="badge">{count > 9 ? 'many' : count}</b>;\n`,

@@ -51,7 +51,7 @@ function hintsFor(
   return paths[0] ? [...named.map((key) => [key]), ...paths] : [];
 }
 
-/** Two runs of the original: `again` was on another day and in another time zone. */
+/** Two runs of the original: `again` was on another day, in another time zone and with other luck. */
 export interface Original {
   scenario: Scenario;
   seen: Observation;

@@ -10,7 +10,7 @@ import { Recorder } from '../../../worker/recorder.ts';
 import { setImmediate } from '../../../worker/timers.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
 import { isFailure } from './differences.ts';
-import { enterOtherDay, enterOtherTimeZone } from './elsewhere.ts';
+import { enterLuck, enterOtherDay, enterOtherTimeZone, steerRandom } from './elsewhere.ts';
 import { answerOf, mocksIn, type Mock } from './mocks.ts';
 import { NO_MUTANT } from './modules.ts';
 import {
@@ -122,7 +122,10 @@ class Jobs {
     control.fuel.fill(FUEL);
     control.active = typeof on === 'number' ? on : NO_MUTANT;
     control.recorder = on === 'original' ? this.#recorder : undefined;
-    if (on === 'elsewhere') this.#undo = [enterOtherDay(this.#standIn.realm), enterOtherTimeZone()];
+    this.#undo =
+      on === 'elsewhere'
+        ? [enterOtherDay(this.#standIn.realm), enterOtherTimeZone(), enterLuck('high')]
+        : [enterLuck('low')];
     if (on !== 'original') return;
     this.#recorder.harvest();
     this.#recorder.counts.fill(0);
@@ -148,7 +151,7 @@ class Jobs {
       }
       return apply.apply(control, args);
     };
-    this.#undo = [() => Reflect.deleteProperty(control, 'apply')];
+    this.#undo.push(() => Reflect.deleteProperty(control, 'apply'));
   }
 
   #end(): void {
@@ -297,6 +300,7 @@ export function perform(
   standIn: StandIn,
 ): (JobResult | undefined)[] {
   traps.armExits();
+  steerRandom(standIn.realm);
   const jobs = new Jobs(runtime, setup, batch, standIn);
   standIn.declare = (scope, names) => jobs.declare(scope, names);
   return jobs.results;
