@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { mutating, prepare, runFlipmut, runPlain } from './flipmut.js';
+import { workspace } from './layout.js';
 import { measure } from './measure.js';
 import { printTable, seconds } from './print.js';
 import { projects } from './projects.js';
@@ -49,6 +50,8 @@ async function rowOf(name, directory, { suggest, runner }) {
     WARM,
   );
   const { proposals } = flipmutData(directory, 'accept', '--list');
+  // For a reader who judges them.
+  fs.writeFileSync(path.join(workspace, `${name}.proposals.json`), JSON.stringify({ proposals }));
   const files = [...new Set(proposals.map(({ file }) => file))];
   const textOf = (file) => fs.existsSync(file) && fs.readFileSync(file);
   const saved = files.map((file) => path.join(directory, file)).map((file) => [file, textOf(file)]);

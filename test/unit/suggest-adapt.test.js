@@ -6,12 +6,13 @@ import { digestOf } from '../../src/analysis/digest.ts';
 import { accept, diffOf, objectionTo } from '../../src/commands/suggest/accept.ts';
 import { checksAgainst } from '../../src/commands/suggest/adapt/checks.ts';
 import { scenariosOf } from '../../src/commands/suggest/adapt/cut.ts';
-import { limitsBetween } from '../../src/commands/suggest/adapt/limits.ts';
+import { limitClauseOf, limitsBetween } from '../../src/commands/suggest/adapt/limits.ts';
 import { measureOf } from '../../src/commands/suggest/adapt/measures.ts';
-import { rowOf } from '../../src/commands/suggest/adapt/placement.ts';
+import { fitsIntoTest, rowOf } from '../../src/commands/suggest/adapt/placement.ts';
 import { sitesOf } from '../../src/commands/suggest/adapt/sites.ts';
 import { Suite } from '../../src/commands/suggest/adapt/suite.ts';
 import { candidatesFor, SuiteValues } from '../../src/commands/suggest/adapt/values.ts';
+import { isContrived, SECOND_CALL } from '../../src/commands/suggest/adapt/variations.ts';
 import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
 import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
 import { unifiedDiff } from '../../src/commands/suggest/write/diff.ts';
@@ -157,6 +158,31 @@ describe('one changed value', () => {
     expect(measureOf({ node, source: `(${text})` }).write(amount)).toBe(expected);
   });
 
+  test.each([
+    ['date <= maxDate', 'when date equals maxDate'],
+    ['date <= endOfDecade(maxDate)', 'when date is exactly at the maxDate limit'],
+  ])('on the limit of %s is told truly', (text, expected) => {
+    const condition = { node: suiteOf('').expressionOf(text), source: `(${text})` };
+    expect(limitClauseOf(condition, { left: 5, right: 5 }, { name: 'date', clause: '' })).toBe(
+      expected,
+    );
+  });
+
+  test('is not joined by changes that state no rule together', () => {
+    const failing = (name) => ({ key: name, clause: `when ${name} fails` });
+    const [again, value] = [
+      { key: SECOND_CALL, clause: '' },
+      { key: 'n', clause: 'when n is 1' },
+    ];
+    const lists = [
+      [failing('a'), failing('b')],
+      [again, value],
+      [failing('a'), value],
+      [value, again],
+    ];
+    expect(lists.map((changes) => isContrived({ changes }))).toEqual([true, true, false, false]);
+  });
+
   test('becomes a row where the test has a table', () => {
     const [scenario] = scenariosIn(
       `it.each([{ why: 'x', n: 1, fee: 5 }])('$why', ({ why, n, fee }) => { expect(f(n)).toBe(fee); });`,
@@ -189,6 +215,24 @@ describe('the missing assertion', () => {
   test("is on a mock's calls", () => {
     expect(assertionFor({ calls: [['a']] }, {})).toBe('send toHaveBeenCalledWith("a")');
     expect(assertionFor({}, { calls: [['a']] })).toBe('send not.toHaveBeenCalled()');
+  });
+
+  test('names the field of an argument that it is about', () => {
+    const [scenario] = scenariosIn(`it('a', () => { f(); });`);
+    const [seen, other] = ['shipped', 'paid'].map((status) =>
+      observed({ calls: [[{ status, note: 'a'.repeat(99) }]] }),
+    );
+    const [{ claim }] = checksAgainst({ scenario, seen, again: seen }, other);
+    expect(claim).toEqual(['call', 'send with status "shipped"']);
+  });
+
+  test('on the page goes only into a test that looks at the page', () => {
+    const fits = (assertion) => {
+      const [scenario] = scenariosIn(`it('a', () => { render(<A ref={ref} />); ${assertion} });`);
+      return fitsIntoTest({ scenario, seen: observed({}) }, [{ kind: 'page' }]);
+    };
+    expect(fits("expect(screen.getByRole('button')).toBeEnabled();")).toBe(true);
+    expect(fits('expect(ref.current.value).toBe(1);')).toBe(false);
   });
 
   test("is on the error's class where the message is the same", () => {

@@ -32,6 +32,13 @@ function patternOf(
   ];
 }
 
+/** An argument in a title: itself, or the first field of an object. */
+function toldOf(text: string): string | undefined {
+  const [, name, value] =
+    /^(?:expect\.objectContaining\()?\{ (\w+): ("[^"]*"|[\w.-]+)[, ]/.exec(text) ?? [];
+  return name ? `${name} ${value}` : text.startsWith('expect.') ? undefined : shown(text);
+}
+
 export function callChecks(
   actual: string,
   own: ValueSnapshot[][],
@@ -53,10 +60,7 @@ export function callChecks(
     const differing =
       others[position] &&
       texts.find((_, index) => !patterns[index]![1](others[position]![index] ?? UNDEFINED));
-    const told = shown(differing ?? texts.findLast((it) => !it.startsWith('expect.any'))!)?.replace(
-      /^expect\..*/,
-      '',
-    );
+    const told = toldOf(differing ?? texts.findLast((it) => !it.startsWith('expect.any'))!);
     return [
       {
         ...base,

@@ -15,7 +15,7 @@ import { limitsBetween, type Condition } from './limits.ts';
 import { sitesOf, type Site } from './sites.ts';
 import { compare, runOriginals, type Aim, type Run } from './trials.ts';
 import { around, SuiteValues, wordsOf } from './values.ts';
-import { variationsOf, withValue, type Variation } from './variations.ts';
+import { isContrived, variationsOf, withValue, type Variation } from './variations.ts';
 
 const MAX_CHANGES = 3;
 const ROUNDS = { all: 9, beforeText: 2 };
@@ -358,7 +358,7 @@ export class Explorer {
       .flatMap((own) => {
         if (this.#made.has(keyOf(own))) return [];
         const scenario = own.parent.scenario.changed(own.text, own.change);
-        if (!scenario || scenario.changes.length > MAX_CHANGES) return [];
+        if (!scenario || scenario.changes.length > MAX_CHANGES || isContrived(scenario)) return [];
         this.#made.set(keyOf(own), undefined);
         own.aim.inputs++;
         return { ...own, scenario };

@@ -26,6 +26,7 @@ import type { Run } from './trials.ts';
 import { OTHER_METHOD } from './variations.ts';
 
 const MAX_REPEATED_CALL = 70;
+const LOOKS_AT_PAGE = /\b(?:container|screen|wrapper|document)\b|(?:get|query|find)(?:All)?By/;
 
 const insertion = (start: number, text: string): Edit => ({ start, end: start, text });
 
@@ -45,6 +46,7 @@ export function fitsIntoTest(run: Run, checks: Check[]): boolean {
   const {
     changes,
     binding,
+    suite,
     origin: { test, statement, assertion },
   } = scenario;
   if (
@@ -56,6 +58,9 @@ export function fitsIntoTest(run: Run, checks: Check[]): boolean {
   )
     return false;
   if (statement.type === 'ReturnStatement') return false;
+  // A test that never looks at the page is about something else.
+  if (checks.some(({ kind }) => kind === 'page') && !LOOKS_AT_PAGE.test(suite.textOf(test.call)))
+    return false;
   const onCall = checks.filter(({ kind }) => kind === 'result' || kind === 'error');
   const [check] = onCall;
   if (!check || (binding?.type === 'Identifier' && onCall.every(({ kind }) => kind === 'result')))
@@ -132,7 +137,7 @@ function onlyLooks(statement: t.Node): boolean {
     isCallOrNew(node) &&
     !isAssertion(node) &&
     !isInert(node) &&
-    !/^(?:find\w*|text|map|at|keys|classes|attributes|exists)$/.test(
+    !/^(?:find\w*|text|map|filter|some|every|includes|has|at|keys|classes|attributes|exists)$/.test(
       propertyName(node.callee) ?? '',
     );
   return (

@@ -3,10 +3,12 @@ import type { Node } from '@babel/types';
 import { dottedName, isCall, isMember, propertyName, rootName } from '../../../analysis/nodes.ts';
 import { isFailure } from '../worker/differences.ts';
 import type { Check } from './check.ts';
+import { fails } from './checks.ts';
 import type { Example } from './examples.ts';
 import { limitClauseOf, type Condition } from './limits.ts';
 import type { Scenario } from './scenario.ts';
 import { chainOf } from './suite.ts';
+import { originalOf } from './trials.ts';
 import { LISTENER, OTHER_METHOD } from './variations.ts';
 import { wordsOf } from './values.ts';
 import { shown } from './wording.ts';
@@ -168,6 +170,15 @@ export function titleOf(
     (isAccepted || onlyLasts
       ? [onlyLasts ? 'not fail' : 'succeed', '']
       : claimOf(example, clauses));
+  // The change is not the cause of what held without it too.
+  const isUnmoved =
+    base &&
+    !isAccepted &&
+    clauses.length === 1 &&
+    clauses[0] === scenario.changes[0]?.clause &&
+    clauses[0]!.startsWith('when ') &&
+    !fails(check!, originalOf(example.run), base.seen);
+  if (isUnmoved) clauses[0] = `even ${clauses[0]}`;
   const condition = clauses.map((it, position) =>
     position > 0 && clauses[0]!.startsWith('when ') ? it.replace(/^when /, 'and ') : it,
   );

@@ -21,6 +21,7 @@ import { clauseFor } from './wording.ts';
 
 export const OTHER_METHOD = 'another method';
 export const LISTENER = 'listener';
+export const SECOND_CALL = 'again';
 /** A value that is only moved to see which conditions it flows into. */
 const NUDGE_ODDNESS = 3;
 
@@ -147,14 +148,18 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
         return args === undefined ? [] : `${receiver}${receiver && '.'}${name}(${args});`;
       });
   const called = isCall(subject) ? (propertyName(subject.callee) ?? rootName(subject)) : undefined;
-  const instead = (name: string): Change => ({ key: OTHER_METHOD, name, clause: '', oddness: 0 });
+  const instead = (name: string, call = ''): Change => {
+    const signatures = catalog.signaturesOf(call.includes(`.${name}(`) ? `.${name}` : name);
+    const omits = call.endsWith('();') && signatures.some(({ length }) => length > 0);
+    return { key: OTHER_METHOD, name, clause: omits ? 'without arguments' : '', oddness: 0 };
+  };
   const after = { key: 'then', name: '', clause: called ? `after ${called}` : '', oddness: 0.5 };
 
   for (const { variable, path, methods } of trace.receivers)
     for (const [name] of methods.filter(([it]) => words.callers.includes(it) && it !== called)) {
       const isResult = variable === undefined || variable === result;
       for (const call of calls((variable ?? result) + path, name)) {
-        if (!isResult) yield changed(before + call, instead(name));
+        if (!isResult) yield changed(before + call, instead(name, call));
         if (succeeds) yield changed(`${isResult ? kept : text}\n${call}`, after);
       }
     }
@@ -165,10 +170,10 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
       yield changed(applyEdits(text, [replacing(subject.callee.property, name)]), instead(name));
   for (const name of suite.namesAt(origin.test.scope))
     if (words.callers.includes(name) && name !== called && !catalog.isClass(name))
-      for (const call of calls('', name)) yield changed(call, instead(name));
+      for (const call of calls('', name)) yield changed(call, instead(name, call));
   if (succeeds && isCall(subject) && !/^(?:render|mount)/.test(called ?? ''))
     yield changed(`${before}${awaited};\n${text.slice(startOf(last), endOf(last))}`, {
-      key: 'again',
+      key: SECOND_CALL,
       name: '',
       clause: 'on a second call',
       oddness: 1,
@@ -196,6 +201,11 @@ function* listeners(scenario: Scenario, { words, trace }: Context): Generator<Va
       });
     }
 }
+
+/** Two failures at once, or a first call that is unlike the second, make a test that states no rule. */
+export const isContrived = ({ changes }: Scenario): boolean =>
+  changes.filter(({ clause }) => clause.endsWith(' fails')).length > 1 ||
+  changes.slice(0, -1).some(({ key }) => key === SECOND_CALL);
 
 /** The least odd first. */
 export function variationsOf(scenario: Scenario, context: Context): Variation[] {

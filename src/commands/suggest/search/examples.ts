@@ -4,6 +4,7 @@ import type { Program } from '../inputs/program.ts';
 import { simplificationsOf } from '../inputs/simplify.ts';
 import type { TestGroup } from '../test-group.ts';
 import type { Target } from '../targets.ts';
+import { SENSELESS } from '../worker/differences.ts';
 import type { Ending, Evaluation, Fact } from '../worker/protocol.ts';
 import { violationsOf } from './breed.ts';
 import type { Laboratory } from './laboratory.ts';
@@ -117,6 +118,8 @@ export class ExampleMaker {
     const asserted = [...facts.values()];
     if (final.error && !asserted.some(({ on }) => on.kind === 'error' || on.kind === 'result'))
       asserted.push(final.error);
+    if (asserted.some(({ expected }) => expected !== 'NaN' && SENSELESS.test(expected)))
+      return undefined;
     const targets = [goal, ...this.#goals].filter((it) => killed.delete(indexOf(it)));
     return {
       group,

@@ -21,7 +21,7 @@ export type Difference = Omit<Fact, 'on'>;
 /** Errors that JavaScript itself throws: the input made no sense, and the error is nobody's intention. */
 export const ACCIDENT =
   /is not (?:a function|iterable|defined|a constructor|async iterable)|Cannot (?:read|set|destructure|convert|use 'in'|access|create property|assign to|mix BigInt)|called on |without 'new'|call stack|Invalid (?:array|string) length/;
-export const SENSELESS = /NaN|\[object |"[^"]*(?:\wundefined|undefined\w)|=>/;
+export const SENSELESS = /NaN|\[object |"[^"]*(?:\wundefined|undefined\w)|[{,] undefined:|=>/;
 
 export const isFailure = (ending: string): boolean => ending === 'throws' || ending === 'rejects';
 

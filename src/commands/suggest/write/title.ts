@@ -12,8 +12,11 @@ const MAX_INPUT = 50;
 const MAX_VALUE = 30;
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ').replaceAll("'", '"');
-const shortened = (text: string, limit: number): string =>
-  text.length > limit ? `${text.slice(0, limit - 3).trimEnd()}...` : text;
+/** Code that is cut off says nothing, so what is too long for a title is only named. */
+const orElse = (text: string, limit: number, name: string): string =>
+  text.length > limit ? name : text;
+const kindOf = (text: string): string =>
+  ({ '[': 'a list', '{': 'an object', '"': 'a text' })[text[0]!] ?? 'a value';
 
 /** The outermost calls, without those that only make a spy or a promise. */
 const callsOf = ({ setUp, subject }: Program): CallOrNew[] =>
@@ -46,7 +49,7 @@ function describe(node: Node, program: Program): string {
   if (isCallOrNew(value) && propertyName(value.callee) === 'fn') return 'a callback';
   if (text.length <= MAX_INPUT) return text;
   if (isFunction(value)) return value.generator ? 'a generator' : 'a function';
-  if (value.type !== 'ObjectExpression') return shortened(text, MAX_INPUT);
+  if (value.type !== 'ObjectExpression') return kindOf(text);
   return `{ ${value.properties.flatMap((it) => fieldNameOf(it) ?? []).join(', ')} }`;
 }
 
@@ -57,8 +60,10 @@ function inputOf({ program }: Example): { given: string; after: string } {
   const callee = call?.callee.type === 'MemberExpression' ? call.callee.object : undefined;
   const before = callee && isCallOrNew(callee) ? callee : earlier;
   return {
-    given: call ? shortened(argumentsOf(call), MAX_INPUT + 10) : '',
-    after: before ? shortened(`${nameOf(before)}(${argumentsOf(before)})`, MAX_INPUT + 10) : '',
+    given: call ? orElse(argumentsOf(call), MAX_INPUT + 10, 'several arguments') : '',
+    after: before
+      ? orElse(`${nameOf(before)}(${argumentsOf(before)})`, MAX_INPUT + 10, nameOf(before))
+      : '',
   };
 }
 
@@ -68,7 +73,11 @@ function claimOf(
 ): string {
   const { path, expected } = (all.length > MAX_VALUE && detail) || { path: whole, expected: all };
   const where = path.join('').replace(/^\./, '');
-  const value = shortened(oneLine(expected), where === 'message' ? MAX_INPUT : MAX_VALUE);
+  const value = orElse(
+    oneLine(expected),
+    where === 'message' ? MAX_INPUT : MAX_VALUE,
+    where === 'message' ? 'an error' : kindOf(oneLine(expected)),
+  );
   const fails = ending === 'throws' ? 'throws' : 'rejects with';
   if (on.kind === 'error')
     return where === 'message' ? `${fails} ${value}` : `${fails} an error with ${where} ${value}`;
@@ -80,7 +89,7 @@ function claimOf(
     if (whole.length > 1) return `calls ${spy} with ${value}`;
     return all === '[]'
       ? `does not call ${spy}`
-      : `calls ${spy} with ${shortened(oneLine(all.slice(1, -1)), MAX_VALUE)}`;
+      : `calls ${spy} with ${orElse(oneLine(all.slice(1, -1)), MAX_VALUE, 'its arguments')}`;
   }
   if (on.kind === 'variable') return `leaves ${on.name}${path.join('')} as ${value}`;
   const verb = isFailure(ending) ? fails : ending === 'resolves' ? 'resolves to' : 'returns';
