@@ -8,11 +8,15 @@ import { checksAgainst } from '../../src/commands/suggest/adapt/checks.ts';
 import { scenariosOf } from '../../src/commands/suggest/adapt/cut.ts';
 import { limitClauseOf, limitsBetween } from '../../src/commands/suggest/adapt/limits.ts';
 import { measureOf } from '../../src/commands/suggest/adapt/measures.ts';
-import { fitsIntoTest, rowOf } from '../../src/commands/suggest/adapt/placement.ts';
+import { anchorOf, fitsIntoTest, rowOf } from '../../src/commands/suggest/adapt/placement.ts';
 import { sitesOf } from '../../src/commands/suggest/adapt/sites.ts';
 import { Suite } from '../../src/commands/suggest/adapt/suite.ts';
 import { candidatesFor, SuiteValues } from '../../src/commands/suggest/adapt/values.ts';
-import { isContrived, SECOND_CALL } from '../../src/commands/suggest/adapt/variations.ts';
+import {
+  isContrived,
+  OTHER_METHOD,
+  SECOND_CALL,
+} from '../../src/commands/suggest/adapt/variations.ts';
 import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
 import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
 import { unifiedDiff } from '../../src/commands/suggest/write/diff.ts';
@@ -142,6 +146,16 @@ describe('one changed value', () => {
     expect(candidatesFor(sites[0], scenario, sources).map(({ text }) => text)).toEqual(['"b"']);
   });
 
+  test('is named by the overloads that take it', () => {
+    const source = `export function f(): string;
+export function f(text: string, limit?: number): string;
+export function f(text?: string, limit?: number) { return ''; }`;
+    const catalog = new Catalog([path.join(createFolder({ 'f.ts': source }), 'f.ts')]);
+    const [scenario] = scenariosIn(`it('a', () => { f('a', 2); });`);
+    const sites = sitesOf(scenario, catalog, NO_TRACE, []);
+    expect(sites.map(({ name }) => name)).toEqual(['text', 'limit']);
+  });
+
   test('puts a comparison on its limit, from how far one step moved it', () => {
     const at = (amount, left) => ({ amount, comparisons: [{ mutant: 1, left, right: 50 }] });
     expect(limitsBetween(at(2, 20), at(3, 30))).toEqual([{ mutant: 1, amount: 5 }]);
@@ -195,6 +209,20 @@ describe('one changed value', () => {
     };
     expect(rowOf(run, [{ kind: 'result' }], 'is free')).toBe("{ why: 'is free', n: 50, fee: 0 }");
   });
+});
+
+test.each([
+  ['into the block named after it', '', "it('b', () => { close(1); });"],
+  ['between the blocks, if that one has a set-up', 'beforeEach(reset);', "describe('open', "],
+])('a test of another function goes %s', (_, setUp, expected) => {
+  const [scenario] = scenariosIn(`import { close, open } from './a';
+describe('open', () => { it('a', () => { open(1); }); });
+describe('close', () => { ${setUp} it('b', () => { close(1); }); });`).filter(({ text }) =>
+    text.includes('open('),
+  );
+  const changes = [{ key: OTHER_METHOD, name: 'close' }];
+  const anchor = anchorOf({ scenario: { ...scenario, changes }, base: { scenario } });
+  expect(scenario.suite.textOf(anchor).slice(0, expected.length)).toBe(expected);
 });
 
 describe('the missing assertion', () => {

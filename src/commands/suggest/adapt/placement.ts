@@ -21,7 +21,7 @@ import {
   needsContainer,
   type Spelling,
 } from './statements.ts';
-import { statementsOf, type Suite, type TestCase } from './suite.ts';
+import { statementsOf, type Scope, type Suite, type TestCase } from './suite.ts';
 import type { Run } from './trials.ts';
 import { OTHER_METHOD } from './variations.ts';
 
@@ -145,6 +145,25 @@ function onlyLooks(statement: t.Node): boolean {
     statement.type !== 'ReturnStatement' &&
     !contains(statement, acts)
   );
+}
+
+/** The statement that a new test follows, which is mostly the test that it comes from. */
+export function anchorOf({ scenario, base }: Run): t.Node {
+  const { suite, scope, statement } = scenario.origin.test;
+  const subjectOf = ({ title }: Scope): string | undefined => /[\w$]+/.exec(title)?.[0];
+  const other = scenario.changes.find(({ key }) => key === OTHER_METHOD);
+  // A `describe` that is named after one method is no place for a test of another.
+  const leaves =
+    other &&
+    scope.statement &&
+    scope.setUp.length === 0 &&
+    (scope.parent!.statement || scope.parent!.setUp.length > 0) &&
+    base?.scenario.text.includes(`${subjectOf(scope)}(`);
+  if (!leaves) return statement;
+  const home = suite.scopes.find(
+    (it) => it.parent === scope.parent && it.setUp.length === 0 && subjectOf(it) === other.name,
+  );
+  return home?.body.at(-1) ?? scope.statement!;
 }
 
 export class Placer {
@@ -312,21 +331,12 @@ export class Placer {
     };
   }
 
-  /** Adds a test after the one that it comes from. */
   async test(example: Example, title: string, spelling: Spelling): Promise<Edit> {
     const suite = this.#suite;
     const { scenario } = example.run;
     const { test } = scenario.origin;
     const { layout } = suite.style;
-    const { scope } = test;
-    // A `describe` that is named after one method is no place for a test of another.
-    const leaves =
-      scenario.changes.some(({ key }) => key === OTHER_METHOD) &&
-      scope.statement &&
-      scope.setUp.length === 0 &&
-      (scope.parent!.statement || scope.parent!.setUp.length > 0) &&
-      example.run.base?.scenario.text.includes(`${/[\w$]+/.exec(scope.title)?.[0]}(`);
-    const anchor = leaves ? scope.statement! : test.statement;
+    const anchor = anchorOf(example.run);
     const margin = suite.marginOf(anchor);
     const code = [example, ...(example.alike ?? [])].map((it) => bodyOf(it, spelling)).join('\n');
     const body = this.#laidOut(

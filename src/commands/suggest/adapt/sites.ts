@@ -173,8 +173,10 @@ class Collector {
     this.#counts.set(callee, count);
     for (let position = 0; position <= call.arguments.length; position++) {
       const [node, parameter] = [call.arguments[position], parameterAt(signature, position)];
+      // An overload that is too short for this argument has no say in its name.
       const isSure =
-        signatures.length === 1 || signatures.every((it) => it[position]?.name === parameter?.name);
+        signatures.length === 1 ||
+        signatures.every((it) => !it[position] || it[position]?.name === parameter?.name);
       const place = {
         key: `${callee}#${count}/${position}`,
         name: (isSure && parameter?.name.replace(/^_/, '')) || holder?.name || '',
