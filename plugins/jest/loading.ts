@@ -1,7 +1,7 @@
 import vm from 'node:vm';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import { SWITCH } from '../../src/model/switch-name.ts';
+import { hasLostMutants } from '../../src/model/switch-name.ts';
 import type { InputWatch } from '../../src/worker/input-watch.ts';
 import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
@@ -121,11 +121,8 @@ export class Transforms {
   }
 
   #noteIfBypassed(file: string, output: unknown): void {
-    if (
-      this.#instrumented[file]?.includes(SWITCH) &&
-      !(output as { code: string }).code.includes(SWITCH)
-    )
-      this.bypassed.add(file);
+    const given = this.#instrumented[file];
+    if (given && hasLostMutants(given, (output as { code: string }).code)) this.bypassed.add(file);
   }
 
   #prepared(file: string, source: string): string {

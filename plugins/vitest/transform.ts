@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isComponent } from '../../src/analysis/components.ts';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath, isWithin } from '../../src/model/paths.ts';
-import { SWITCH } from '../../src/model/switch-name.ts';
+import { hasLostMutants } from '../../src/model/switch-name.ts';
 import { noteSetupInput, observeSetup } from '../../src/store/setup-inputs.ts';
 import { importedPath } from '../../src/worker/inputs/files.ts';
 import { intercept } from '../../src/worker/patch.ts';
@@ -52,10 +52,6 @@ function noteFailedImport(root: string, specifier: string, importer = `${root}/i
   if (name.startsWith('/') && !isWithin(root, file))
     noteSetupInput(`import:${path.join(root, name)}`);
 }
-
-/** A plugin may read the file itself. A component's script may rightly move to another module. */
-const hasLostMutants = (file: string, given: string, { code }: { code: string }): boolean =>
-  !isComponent(file) && given.includes(SWITCH) && !code.includes(SWITCH);
 
 /** The runner modules, by id, of each plugin container that is already intercepted. */
 const hooked = new WeakMap<object, Map<string, string>>();
@@ -119,7 +115,9 @@ export function instrumentOnLoad(
       const instrumented = instrument(code as string, id as string);
       const output = await observeSetup('compiling', () => transform(instrumented, id, ...rest));
       const file = path.normalize(id as string);
-      if (sources.has(file) && hasLostMutants(file, instrumented, output as { code: string }))
+      // A component's script may rightly move to another module.
+      const isScript = sources.has(file) && !isComponent(file);
+      if (isScript && hasLostMutants(instrumented, (output as { code: string }).code))
         bypassed.add(file);
       return output;
     });

@@ -7,6 +7,8 @@ const TRIVIA = /(?:\s+|\/\/.*|\/\*[^]*?\*\/)*/y;
 export const textOf = (source: string, node: Node): string =>
   source.slice(startOf(node), endOf(node));
 
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 export const replacing = (node: Node, text: string): Edit => ({
   start: startOf(node),
   end: endOf(node),

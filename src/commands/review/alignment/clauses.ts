@@ -1,4 +1,5 @@
 // What a statement says of numbers and of refusals.
+import { escapeRegExp } from '../../../analysis/text.ts';
 
 const NUMBER = String.raw`[$€£]?(-?\d+(?:,\d{3})*(?:\.\d+)?)`;
 const UNIT = String.raw`(?:\s*[\p{L}%]+)?`;
@@ -53,7 +54,7 @@ export const clausesOf = (statement: string): Clause[] =>
 /** The text has the value as a word of its own. */
 export function names(text: string, value: unknown): boolean {
   const written = value instanceof Date ? String(value.toJSON()).slice(0, 10) : String(value);
-  const escaped = written.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const escaped = escapeRegExp(written);
   const zeros = typeof value === 'number' ? `(?:${written.includes('.') ? '' : '\\.'}0+)?` : '';
   return new RegExp(`(?<![\\p{L}\\d.])${escaped}${zeros}(?![\\p{L}\\d]|\\.\\d)`, 'iu').test(text);
 }

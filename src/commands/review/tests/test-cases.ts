@@ -2,6 +2,7 @@
 import type { CallExpression, Function as FunctionNode, Node } from '@babel/types';
 import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
+import { escapeRegExp } from '../../../analysis/text.ts';
 import { cached } from '../../../model/memoized.ts';
 import { bindingOf } from '../code/bindings.ts';
 import { calledName, definitionOf, localValueOf } from '../code/definitions.ts';
@@ -72,8 +73,6 @@ export const declarationAt = cached((call: Node): Declaration | undefined => {
   return { call, isTest: kind[1] !== undefined, modifiers, table, body };
 });
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 function titleOf({ call, table }: Declaration): { text: string; pattern: string } {
   const node = call.arguments[0]!;
   const known = evaluate(node)?.value;
@@ -88,7 +87,7 @@ function titleOf({ call, table }: Declaration): { text: string; pattern: string 
     : pieces;
   return {
     text: typeof known === 'string' ? known : sourceOf(node).replaceAll('`', ''),
-    pattern: fixed.map(escaped).join('.*'),
+    pattern: fixed.map(escapeRegExp).join('.*'),
   };
 }
 

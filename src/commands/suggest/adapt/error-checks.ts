@@ -1,4 +1,5 @@
 // Assertions on what a call throws.
+import { escapeRegExp } from '../../../analysis/text.ts';
 import { differs, messageIn, SENSELESS } from '../worker/differences.ts';
 import type { Observation } from '../worker/observation.ts';
 import type { ValueSnapshot } from '../worker/snapshot.ts';
@@ -68,7 +69,7 @@ export function errorChecks(
         claim,
         failsOn: (it: Observation) => !messageIn(it.value)?.includes(piece),
       };
-      const pattern = `/^${piece.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}$/`;
+      const pattern = `/^${escapeRegExp(piece).replaceAll('/', '\\/')}$/`;
       return piece === message
         ? [
             part,

@@ -108,12 +108,13 @@ export function limitClauseOf(
   const side = gap > 0 ? 1 : 0;
   if (!isConstant(fixed)) {
     if (!own || !other || own === other) return undefined;
+    const beside = `just ${(isTime ? ['before', 'after'] : ['below', 'above'])[side]}`;
     // A function stands between the name and the limit, so the two names need not be equal.
     if ([moving, fixed].some((it) => /^(?!Number\()\w+\(\w+\)$/.test(textOf(source, it))))
-      return `when ${own} is ${gap === 0 ? 'exactly at' : `just ${(isTime ? ['before', 'after'] : ['below', 'above'])[side]}`} the ${other} limit`;
+      return `when ${own} is ${gap === 0 ? 'exactly at' : beside} the ${other} limit`;
     if (gap === 0)
       return other === 'now' ? `when ${own} is exactly now` : `when ${own} equals ${other}`;
-    return `when ${own} is just ${(isTime ? ['before', 'after'] : ['below', 'above'])[side]} ${other}`;
+    return `when ${own} is ${beside} ${other}`;
   }
   if (!own) {
     const place = gap === 0 ? 'exactly at' : `just ${['within', 'past'][side]}`;

@@ -139,27 +139,30 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
   const awaited = `${ending === 'resolves' ? 'await ' : ''}${scenario.textOf(subject)}`;
   const result = binding?.type === 'Identifier' ? binding.name : unusedName('result', text);
   const kept = binding ? text : `${before}const ${result} = ${awaited};`;
-  const calls = (receiver: string, name: string): string[] =>
-    catalog
-      .signaturesOf(receiver ? `.${name}` : name)
-      .slice(0, 2)
-      .flatMap((signature) => {
-        const args = argumentsFor(signature, scenario, context);
-        return args === undefined ? [] : `${receiver}${receiver && '.'}${name}(${args});`;
-      });
-  const called = isCall(subject) ? (propertyName(subject.callee) ?? rootName(subject)) : undefined;
-  const instead = (name: string, call = ''): Change => {
-    const signatures = catalog.signaturesOf(call.includes(`.${name}(`) ? `.${name}` : name);
-    const omits = call.endsWith('();') && signatures.some(({ length }) => length > 0);
-    return { key: OTHER_METHOD, name, clause: omits ? 'without arguments' : '', oddness: 0 };
+  const calls = (receiver: string, name: string): { call: string; clause: string }[] => {
+    const signatures = catalog.signaturesOf(receiver ? `.${name}` : name);
+    const takesArguments = signatures.some(({ length }) => length > 0);
+    return signatures.slice(0, 2).flatMap((signature) => {
+      const args = argumentsFor(signature, scenario, context);
+      if (args === undefined) return [];
+      const clause = args === '' && takesArguments ? 'without arguments' : '';
+      return { call: `${receiver}${receiver && '.'}${name}(${args});`, clause };
+    });
   };
+  const called = isCall(subject) ? (propertyName(subject.callee) ?? rootName(subject)) : undefined;
+  const instead = (name: string, clause = ''): Change => ({
+    key: OTHER_METHOD,
+    name,
+    clause,
+    oddness: 0,
+  });
   const after = { key: 'then', name: '', clause: called ? `after ${called}` : '', oddness: 0.5 };
 
   for (const { variable, path, methods } of trace.receivers)
     for (const [name] of methods.filter(([it]) => words.callers.includes(it) && it !== called)) {
       const isResult = variable === undefined || variable === result;
-      for (const call of calls((variable ?? result) + path, name)) {
-        if (!isResult) yield changed(before + call, instead(name, call));
+      for (const { call, clause } of calls((variable ?? result) + path, name)) {
+        if (!isResult) yield changed(before + call, instead(name, clause));
         if (succeeds) yield changed(`${isResult ? kept : text}\n${call}`, after);
       }
     }
@@ -170,7 +173,7 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
       yield changed(applyEdits(text, [replacing(subject.callee.property, name)]), instead(name));
   for (const name of suite.namesAt(origin.test.scope))
     if (words.callers.includes(name) && name !== called && !catalog.isClass(name))
-      for (const call of calls('', name)) yield changed(call, instead(name, call));
+      for (const { call, clause } of calls('', name)) yield changed(call, instead(name, clause));
   if (succeeds && isCall(subject) && !/^(?:render|mount)/.test(called ?? ''))
     yield changed(`${before}${awaited};\n${text.slice(startOf(last), endOf(last))}`, {
       key: SECOND_CALL,
