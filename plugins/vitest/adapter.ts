@@ -75,7 +75,7 @@ export class VitestAdapter implements Adapter {
     Object.assign(runner, { pool: 'vmForks', getWorkerContext: undefined });
     this.#wanted = (setup.runnerData as RunnerData).wanted;
     this.#forgetRpcAnswers = cacheRpc(runtime, this.#wanted);
-    cacheCompiledModules(runtime.inputs);
+    cacheCompiledModules(runtime.inputs, this.#modules);
     this.#required = new RequiredModules(runtime.inputs);
     this.update(setup);
     this.#state = new RunnerState(internals, this.#effects);

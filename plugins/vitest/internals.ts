@@ -91,6 +91,8 @@ export interface ModuleSystem {
   forgetCode(file: string): void;
   /** The object and method through which Node itself is asked to import a dependency. */
   externalImport: [holder: object, method: string];
+  /** The method that wraps and runs a module's code, which is its second argument. */
+  evaluation: [holder: object, method: string];
 }
 
 const isFor = (id: string, file: string): boolean => path.normalize(id.split('?')[0]!) === file;
@@ -124,6 +126,7 @@ function viteModuleRunner({ mocker, evaluator, evaluatedModules }: ModuleRunner)
         if (isFor(id, file)) evaluatedModules.invalidateModule(node);
     },
     externalImport: [evaluator, 'runExternalModule'],
+    evaluation: [evaluator, 'runInlinedModule'],
   };
 }
 
@@ -140,6 +143,7 @@ function viteNode(executor: ViteNodeExecutor): ModuleSystem {
         if (isFor(id, file)) executor.moduleCache.delete(id);
     },
     externalImport: [executor, 'importExternalModule'],
+    evaluation: [executor, 'runModule'],
   };
 }
 

@@ -5,22 +5,40 @@ import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { InputWatch } from '../../src/worker/input-watch.ts';
 import { intercept } from '../../src/worker/patch.ts';
+import type { ModuleSystem } from './internals.ts';
 
 const MODULE_WRAPPER = "'use strict';async (";
 
+interface Compiled {
+  code: string;
+  /** What Vitest wrapped to make that code. */
+  body: unknown;
+  wrapper: unknown;
+}
+
 /** Compiles each module's wrapper function once, so that a reload runs code that is already hot. */
-export function cacheCompiledModules(inputs: InputWatch): void {
-  const compiled = new Map<unknown, { code: string; wrapper: unknown }>();
+export function cacheCompiledModules(inputs: InputWatch, { evaluation }: ModuleSystem): void {
+  const compiled = new Map<unknown, Compiled>();
+  let nextBody: unknown;
+  intercept(...evaluation, (evaluate, args) => ((nextBody = args[1]), evaluate(...args)), {
+    optional: true,
+  });
   intercept(vm, 'runInThisContext', (run, args) => {
     const [code, options] = args as [string, { filename?: string } | undefined];
+    const body = nextBody;
+    nextBody = undefined;
     const [file = '', query] = options?.filename?.split('?') ?? [];
     // With a query, as in `?raw`, a file's comments may matter too.
     if (path.isAbsolute(file) && !isDependencyPath(file))
       inputs.note(`${query ? 'file' : 'module'}:${path.normalize(file)}`);
     const known = compiled.get(options?.filename);
-    if (known?.code === code) return known.wrapper;
+    // The body is the same string each time, while comparing the code would first copy all of it.
+    const hasSameBody = body !== undefined && known?.body === body;
+    if (known && (hasSameBody ? known.code.length === code.length : known.code === code))
+      return known.wrapper;
     const wrapper = run(...args);
-    if (String(code).startsWith(MODULE_WRAPPER)) compiled.set(options?.filename, { code, wrapper });
+    if (String(code).startsWith(MODULE_WRAPPER))
+      compiled.set(options?.filename, { code, body, wrapper });
     return wrapper;
   });
 }

@@ -9,6 +9,7 @@ import { judgeWithAllKillers } from '../verdict/killers.ts';
 import { detects, judge, testOf, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import { canShare, passedIn } from '../verdict/shared-runs.ts';
+import { followLanes } from './lanes.ts';
 import type { Pool } from './pool.ts';
 import { tierOf } from './profiler.ts';
 import type { Recall } from './recall.ts';
@@ -18,20 +19,6 @@ import { WaitingRoom, type Sharer } from './waiting-room.ts';
 
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
 const LANES = 128;
-const MAX_LANE_LENGTH = 8;
-
-/** Mutants of one function go one after another, so that each can try the last one's killer first. */
-function lanesOf(mutants: PlacedMutant[]): PlacedMutant[][] {
-  const lanes: PlacedMutant[][] = [];
-  for (const mutant of mutants) {
-    const lane = lanes.at(-1);
-    const continues =
-      lane?.[0]!.file === mutant.file && lane[0]!.functionName === mutant.functionName;
-    if (continues && lane.length < MAX_LANE_LENGTH) lane.push(mutant);
-    else lanes.push([mutant]);
-  }
-  return lanes;
-}
 
 function endingOf(outcome: Outcome): RunNote['outcome'] {
   if (outcome.kind !== 'finished') return outcome.kind;
@@ -99,32 +86,26 @@ export class Scheduler {
         });
       return !first.done;
     });
-    const pending = lanesOf(open).values();
-    const work = async (): Promise<void> => {
-      for (const lane of pending) {
-        for (const mutant of lane) {
-          const runs: RunNote[] = [];
-          const lastKiller = this.#settings.recall?.lastKillerOf(mutant)?.path;
-          const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
-          const policy = this.#policyFor(mutant, ranked);
-          let step = policy.next();
-          const all: Tried[] = [];
-          while (!step.done) {
-            const tried = await this.#try(mutant, step.value, runs);
-            all.push(tried);
-            step = policy.next(tried);
-          }
-          const by = all.findLast(({ result }) => detects(result))?.encounter.baseline;
-          onVerdict(mutant, {
-            verdict: step.value,
-            runs,
-            by,
-            unmeasuredIn: this.#unmeasuredIn(mutant, all),
-          });
-        }
-      }
-    };
-    await Promise.all(Array.from({ length: lanes }, work));
+    await followLanes(open, lanes, async (mutant, stepAside) =>
+      onVerdict(mutant, await this.#judge(mutant, stepAside)),
+    );
+  }
+
+  async #judge(mutant: PlacedMutant, onMiss: () => void): Promise<Decision> {
+    const runs: RunNote[] = [];
+    const lastKiller = this.#settings.recall?.lastKillerOf(mutant)?.path;
+    const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
+    const policy = this.#policyFor(mutant, ranked);
+    const all: Tried[] = [];
+    let step = policy.next();
+    while (!step.done) {
+      if (all.length === 1) onMiss();
+      const tried = await this.#try(mutant, step.value, runs);
+      all.push(tried);
+      step = policy.next(tried);
+    }
+    const by = all.findLast(({ result }) => detects(result))?.encounter.baseline;
+    return { verdict: step.value, runs, by, unmeasuredIn: this.#unmeasuredIn(mutant, all) };
   }
 
   #unmeasuredIn(mutant: PlacedMutant, tried: Tried[]): TestFile[] | undefined {

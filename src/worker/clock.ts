@@ -26,11 +26,17 @@ export class Clock {
     const realDateNow = RealDate.now;
     const now = (): number => realDateNow() + this.#dateLead;
     RealDate.now = now;
-    realm.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+    const steered: DateConstructor = new Proxy(RealDate, {
+      // V8 makes an object far more slowly for a proxy, and both have the same prototype.
       construct: (target, args, subclass) =>
-        Reflect.construct(target, args.length > 0 ? args : [now()], subclass),
+        Reflect.construct(
+          target,
+          args.length > 0 ? args : [now()],
+          subclass === steered ? target : subclass,
+        ),
       apply: () => new RealDate(now()).toString(),
     });
+    realm.Date = RealDate.prototype.constructor = steered;
   }
 
   advance(milliseconds: number): void {
