@@ -2,22 +2,24 @@ import type { Reach } from '../model/runner.ts';
 
 /** A mutant that one test reaches more often counts as changing something, so hot loops stay fast. */
 const MAX_CHECKS = 1000;
-const ENOUGH = -1;
 
 /** What an unmutated run reaches: mutants since the last harvest, and coverage probes in all. */
 export class Recorder {
+  readonly maxChecks = MAX_CHECKS;
   readonly counts: Float64Array;
   /** Rises with each statement, call and mutant, so a test that takes another path adds another amount. */
   trace = 0;
   /** The mutants that make an object, which may change nothing until it is used much later. */
   readonly lasting = new Set<number>();
   /** Per mutant: the times it was reached, counted up to one past the limit. */
-  readonly #reaches: Int32Array;
+  readonly reaches: Int32Array;
   /** Per mutant: the times it was shown to change nothing. */
   readonly #harmless: Int32Array;
   /** Per mutant: 1 once it has been shown to give another value. No harvest clears it. */
   readonly differs: Uint8Array;
-  /** By its first mutant: how often an expression has run, or `ENOUGH`. */
+  /** By its first mutant: 1 once nothing more can be learnt of an expression in this test. */
+  readonly hasSeenEnough: Uint8Array;
+  /** By its first mutant: how often an expression has run. */
   readonly #rounds: Int32Array;
   #touched: number[] = [];
   #guards: number[] = [];
@@ -26,44 +28,36 @@ export class Recorder {
 
   constructor(mutantCount: number, probeCount: number) {
     this.counts = new Float64Array(probeCount);
-    this.#reaches = new Int32Array(mutantCount);
+    this.reaches = new Int32Array(mutantCount);
     this.#harmless = new Int32Array(mutantCount);
     this.differs = new Uint8Array(mutantCount);
+    this.hasSeenEnough = new Uint8Array(mutantCount);
     this.#rounds = new Int32Array(mutantCount);
   }
 
-  count(probe: number): void {
-    this.counts[probe]!++;
-    this.trace = (this.trace + 1) | 0;
-  }
-
-  /** Whether nothing more can be learnt in this test of an expression with these mutants. */
-  hasSeenEnough(first: number, last: number): boolean {
-    return this.#rounds[first] === ENOUGH || this.#countRound(first, last);
-  }
-
-  #countRound(first: number, last: number): boolean {
+  /** Counts a round of the expression with these mutants. Returns whether it has seen enough. */
+  countRound(first: number, last: number): boolean {
     const rounds = this.#rounds[first]!++;
     if (rounds === 0) this.#guards[this.#guards.length] = first;
     if (rounds === 0 || rounds % MAX_CHECKS !== 0) return false;
     // One that has not been reached yet may still be.
-    for (let mutant = first; mutant <= last; mutant++) if (!this.#reaches[mutant]) return false;
-    this.#reaches.fill(MAX_CHECKS + 1, first, last + 1);
-    this.#rounds[first] = ENOUGH;
+    for (let mutant = first; mutant <= last; mutant++) if (!this.reaches[mutant]) return false;
+    this.reaches.fill(MAX_CHECKS + 1, first, last + 1);
+    this.hasSeenEnough[first] = 1;
     return true;
   }
 
+  /** For a mutant that is still checked. */
   reach(mutant: number): void {
-    const reaches = this.#reaches[mutant]!;
-    if (reaches > MAX_CHECKS) return;
-    this.#reaches[mutant] = reaches + 1;
+    const reaches = this.reaches[mutant]!;
+    this.reaches[mutant] = reaches + 1;
     this.trace = (this.trace + 1) | 0;
     if (reaches === 0) this.#touched[this.#touched.length] = mutant;
   }
 
   /** Whether it is still worth asking what the mutant changes. */
   isChecked(mutant: number): boolean {
-    return this.#reaches[mutant]! <= MAX_CHECKS;
+    return this.reaches[mutant]! <= MAX_CHECKS;
   }
 
   /** At most once for each time that the mutant is reached, just before or after. */
@@ -91,15 +85,15 @@ export class Recorder {
     const infected: number[] = [];
     for (let position = 0; position < reached.length; position++) {
       const mutant = reached[position]!;
-      if (!this.isChecked(mutant) || this.#reaches[mutant] !== this.#harmless[mutant]) {
+      if (!this.isChecked(mutant) || this.reaches[mutant] !== this.#harmless[mutant]) {
         infected[infected.length] = mutant;
         this.#doubts.delete(mutant);
       }
-      this.#reaches[mutant] = this.#harmless[mutant] = 0;
+      this.reaches[mutant] = this.#harmless[mutant] = 0;
     }
     for (const [mutant, doubts] of this.#doubts) if (doubts > 0) infected[infected.length] = mutant;
     this.#doubts.clear();
-    for (const first of this.#guards) this.#rounds[first] = 0;
+    for (const first of this.#guards) this.#rounds[first] = this.hasSeenEnough[first] = 0;
     this.#touched = [];
     this.#guards = [];
     return { reached, infected };

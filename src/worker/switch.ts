@@ -7,7 +7,10 @@ import { watchRegex } from './regex-variants.ts';
 
 const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
 
-/** They use nothing private and nothing of this module, so their text works in any context. */
+/**
+ * They use nothing private and nothing of this module, so their text works in any context. In a hot
+ * loop they call nothing either, but read and write the recorder's fields.
+ */
 const HOT_METHODS = ['on', 'skips', 'count', 'enter', 'loop'] as const;
 
 // Operands are whatever the code under test has; `number` only satisfies the compiler.
@@ -89,19 +92,26 @@ export class Switch {
 
   on(mutant: number): boolean {
     if (mutant === this.active) return (this.reached = true);
-    if (this.recorder !== undefined) this.recorder.reach(mutant);
+    const { recorder } = this;
+    if (recorder !== undefined && recorder.reaches[mutant]! <= recorder.maxChecks)
+      recorder.reach(mutant);
     return false;
   }
 
   /** Whether an expression that holds the mutants from `first` to `last` can run as it is written. */
   skips(first: number, last: number): boolean {
-    if (this.recorder !== undefined) return this.recorder.hasSeenEnough(first, last);
+    const { recorder } = this;
+    if (recorder !== undefined)
+      return recorder.hasSeenEnough[first] === 1 || recorder.countRound(first, last);
     // A suspect's exit conditions must be seen.
     return (this.active < first || this.active > last) && !this.fuel.suspect;
   }
 
   count(probe: number): void {
-    if (this.recorder !== undefined) this.recorder.count(probe);
+    const { recorder } = this;
+    if (recorder === undefined) return;
+    recorder.counts[probe]!++;
+    recorder.trace = (recorder.trace + 1) | 0;
   }
 
   enter(probe: number): void {
@@ -111,7 +121,7 @@ export class Switch {
       this.onFirstEntry(probe);
     }
     if (this.recorder === undefined) return;
-    this.recorder.count(probe);
+    this.count(probe);
     this.effects = (this.effects + 1) | 0;
   }
 

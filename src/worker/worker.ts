@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import fs from 'node:fs';
 import net from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../model/errors.ts';
 import { applyEdit } from '../model/mutant.ts';
 import type {
@@ -35,6 +36,8 @@ const kill = process.kill.bind(process);
 
 /** Asking for the process's size takes longer than a small test does. */
 const SIZE_EVERY_MILLISECONDS = 25;
+/** V8 would let garbage grow to several times the live heap, and the worker be replaced for its size. */
+const HEAP_GROWTH_PERCENT = 50;
 
 /** A runner's worker side. */
 export interface Adapter {
@@ -134,6 +137,8 @@ export class WorkerRuntime {
             outcome: await this.#run(adapter, setup, message.request),
           });
           if (isFirstRun && setup.slot === 1) saveCodeCache();
+          // Not sooner, since V8 rejects cached code once a flag has changed.
+          if (isFirstRun) setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
         }
       } catch (error) {
         this.#send({ type: 'broken', message: (error as Error)?.stack ?? messageOf(error) });
