@@ -18,6 +18,12 @@ export interface JobOptions {
   withdrawal?: AbortSignal;
 }
 
+export interface Expectation {
+  /** For one warm worker. */
+  workMilliseconds: number;
+  startMilliseconds: number;
+}
+
 /** How long a run that is under way may take to end before its worker is given up. */
 const HALT_MILLISECONDS = 500;
 
@@ -31,6 +37,8 @@ export class Pool {
   /** How many slots may be used so far. */
   #open: number;
   #opening: NodeJS.Timeout | undefined;
+  /** No worker is started while so many are running. */
+  #enough = Infinity;
   #isClosed = false;
 
   constructor(size: number, context: SlotContext) {
@@ -53,6 +61,25 @@ export class Pool {
       withdrawal?.addEventListener('abort', () => this.#queue.delete(job));
       this.#dispatchSoon();
     });
+  }
+
+  /** Starts no more workers than the expected work can keep busy, unless it takes longer after all. */
+  async expecting<T>(
+    { workMilliseconds, startMilliseconds }: Expectation,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const lift = (): void => {
+      this.#enough = Infinity;
+      this.#dispatchSoon();
+    };
+    this.#enough = Math.max(1, workMilliseconds / startMilliseconds);
+    const timer = setTimeout(lift, 2 * startMilliseconds);
+    try {
+      return await work();
+    } finally {
+      clearTimeout(timer);
+      lift();
+    }
   }
 
   /** Ends all work with `Interrupted` and refuses more until `resume`, but keeps the workers warm. */
@@ -91,8 +118,11 @@ export class Pool {
   /** A turn later, so that a finished job's owner has queued its next one. */
   #dispatchSoon(): void {
     setImmediate(() => {
-      for (const slot of this.#slots.slice(0, this.#open))
-        if (!this.#busy.has(slot)) this.#dispatch(slot);
+      const hasWorker = (slot: Slot): boolean => slot.loaded !== undefined || this.#busy.has(slot);
+      for (const slot of this.#slots.slice(0, this.#open)) {
+        const mayRun = hasWorker(slot) || this.#slots.filter(hasWorker).length < this.#enough;
+        if (mayRun && !this.#busy.has(slot)) this.#dispatch(slot);
+      }
     });
   }
 

@@ -13,7 +13,7 @@ import type { SpotCheckCounts } from '../model/result.ts';
 import { isUndetected } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
-import { likelyFindings } from '../verdict/likely-findings.ts';
+import { likelyFindings, type Prospect } from '../verdict/likely-findings.ts';
 import { detects } from '../verdict/policy.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
 import { claimsToCheck, type Claim, type ColderTier } from '../verdict/spot-checks.ts';
@@ -26,7 +26,7 @@ const SPOT_CHECK_SHARE = 0.05;
 const MIN_SPOT_CHECKS = 2;
 /** What misled in one test file may do so in others, so these follow a disagreement. */
 const CHECKS_AFTER_DISAGREEMENT = 20;
-/** What a check is taken to cost in new workers, in a pass that found all of them warm. */
+/** What a worker's start is taken to cost, in a pass that found all of them warm. */
 const UNSEEN_START_MILLISECONDS = 1000;
 const WARM_UP_MILLISECONDS = 30_000;
 const REASON = 'a spot check got another verdict there';
@@ -45,6 +45,16 @@ export interface JudgingContext {
   /** After a save, new workers for the sake of a check would cost more than the whole pass. */
   keepsWorkers: boolean;
 }
+
+/** Endless where a colder tier is needed, since its runs gain nothing from a warm worker. */
+const timeIfAllSurvive = (prospects: Prospect[]): number =>
+  prospects
+    .flatMap(({ encounters }) => encounters)
+    .reduce(
+      (sum, { baseline: { leak, file, quickestMilliseconds } }) =>
+        sum + (leak || file.needsPlain ? Infinity : quickestMilliseconds),
+      0,
+    );
 
 export class Judging {
   readonly decisions = new Map<PlacedMutant, Decision>();
@@ -77,13 +87,19 @@ export class Judging {
       await judgePlainly(this.#context, this.decisions, take);
     };
     await profiler.phase('mutants', async () => {
+      const prospects = this.#prospects();
       // Under a budget, each likely survivor would take the time of several mutants that count.
-      if (settings.budget === undefined) this.early = this.#likelyFindings();
-      await scheduler.judgeAll(this.early, take);
-      await judgeAll(this.#context.mutants.filter((mutant) => !this.early.includes(mutant)));
+      if (settings.budget === undefined) this.early = likelyFindings(prospects);
+      const expectation = {
+        workMilliseconds: timeIfAllSurvive(prospects),
+        startMilliseconds: this.#startMilliseconds(),
+      };
+      await engine.pool.expecting(expectation, async () => {
+        await scheduler.judgeAll(this.early, take);
+        await judgeAll(this.#context.mutants.filter((mutant) => !this.early.includes(mutant)));
+      });
     });
 
-    const { count, milliseconds } = profiler.profile.workerStarts;
     let least =
       settings.spotChecks ?? (keepsWorkers || runner.warm?.startsSlowly ? 0 : MIN_SPOT_CHECKS);
     const until =
@@ -97,7 +113,7 @@ export class Judging {
           concurrency,
           least,
           until,
-          workerStartMilliseconds: count > 0 ? milliseconds / count : UNSEEN_START_MILLISECONDS,
+          workerStartMilliseconds: this.#startMilliseconds(),
           hasGlobalSetup: runner.warm?.tearDown !== undefined,
         }),
       );
@@ -123,6 +139,11 @@ export class Judging {
       await profiler.phase('spot checks', () => this.#warmUp());
   }
 
+  #startMilliseconds(): number {
+    const { count, milliseconds } = this.#context.profiler.profile.workerStarts;
+    return count > 0 ? milliseconds / count : UNSEEN_START_MILLISECONDS;
+  }
+
   /** A check ends the worker that makes it, and the next save should not wait for a new one. */
   async #warmUp(): Promise<void> {
     const { engine, baseline, concurrency } = this.#context;
@@ -141,21 +162,19 @@ export class Judging {
     await Promise.all(Array.from({ length: concurrency }, warmUp));
   }
 
-  #likelyFindings(): PlacedMutant[] {
+  #prospects(): Prospect[] {
     const { mutants, reach, cache } = this.#context;
-    return likelyFindings(
-      mutants.map((mutant) => {
-        const encounters = reach.encountersOf(mutant);
-        const results = encounters.map(({ baseline }) =>
-          cache.resultOf(mutant, baseline.file, 'usual'),
-        );
-        return {
-          mutant,
-          encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
-          wasUndetected: cache.store.mutants[mutant.id]?.status === 'Survived',
-        };
-      }),
-    );
+    return mutants.map((mutant) => {
+      const encounters = reach.encountersOf(mutant);
+      const results = encounters.map(({ baseline }) =>
+        cache.resultOf(mutant, baseline.file, 'usual'),
+      );
+      return {
+        mutant,
+        encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
+        wasUndetected: cache.store.mutants[mutant.id]?.status === 'Survived',
+      };
+    });
   }
 
   /** Lazy, since a run may have no time for any. */

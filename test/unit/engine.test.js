@@ -298,6 +298,45 @@ describe('the pool', () => {
     expect(await slotsUsed(turn)).toBe(2);
   });
 
+  describe('that expects some work', () => {
+    const turn = () => new Promise((resolve) => setImmediate(resolve));
+    const slotsUsed = async (pool) => {
+      const work = (slot, file) => slot.run({ file, tier: 'reload' }).then(() => slot);
+      return new Set(await Promise.all([a, b, a, b].map((file) => pool.use([file], work)))).size;
+    };
+    const slowPool = () => poolOf(4, () => turn().then(OUTCOMES.pass));
+    const expecting = (pool, workMilliseconds, work = () => slotsUsed(pool)) =>
+      pool.expecting({ workMilliseconds, startMilliseconds: 60_000 }, work);
+
+    test.each([
+      [0, 1],
+      [60_000, 1],
+      [150_000, 3],
+      [Infinity, 4],
+    ])('of %d ms starts %i workers, and all of them afterwards', async (milliseconds, count) => {
+      const pool = slowPool();
+      expect([await expecting(pool, milliseconds), await slotsUsed(pool)]).toEqual([count, 4]);
+    });
+
+    test('uses every worker that is already running', async () => {
+      const pool = slowPool();
+      await slotsUsed(pool);
+      expect(await expecting(pool, 0)).toBe(4);
+    });
+
+    test('starts the others once the work takes longer after all', async () => {
+      vi.useFakeTimers({ toFake: ['setTimeout'] });
+      onTestFinished(() => vi.useRealTimers());
+      const pool = slowPool();
+      const used = await expecting(pool, 0, async () => {
+        const first = await slotsUsed(pool);
+        vi.advanceTimersByTime(120_000);
+        return [first, await slotsUsed(pool)];
+      });
+      expect(used).toEqual([1, 4]);
+    });
+  });
+
   test('halts waiting work and the next run of work under way, until it resumes', async () => {
     const pool = poolOf(1, OUTCOMES.pass);
     let halted;
