@@ -28,7 +28,8 @@ export async function runFlipmut(directory, args, options) {
     fs.readFileSync(path.join(directory, 'reports/flipmut/mutation.json'), 'utf8'),
   );
   const mutants = Object.values(report.files).flatMap((file) => file.mutants);
-  return { ...figures, report, mutants, floor: Number(/Inside tests: (\d+)/.exec(log)[1]) / 1000 };
+  const insideTests = Number(/Inside tests: (\d+)/.exec(log)[1]) / 1000;
+  return { ...figures, report, mutants, insideTests };
 }
 
 export const runPlain = (directory, runner, { filters = [], ...options } = {}) =>

@@ -27,7 +27,7 @@ function processesInSession(session) {
  * misses a process's last moments and the shell's `times` misses workers that nobody waited for,
  * so the CPU figure is the larger of the two.
  */
-export async function measure(cwd, command, args, { keepCaches = false } = {}) {
+export async function measure(cwd, command, args, { keepCaches = false, mayFail = false } = {}) {
   const temp = path.join(workspace, 'temp');
   for (const cache of keepCaches ? [] : [temp, ...CACHES]) {
     fs.rmSync(path.resolve(cwd, cache), { recursive: true, force: true });
@@ -57,7 +57,7 @@ export async function measure(cwd, command, args, { keepCaches = false } = {}) {
   const wall = (performance.now() - started) / 1000;
   clearInterval(sampler);
   process.off('SIGINT', interrupt);
-  if (code !== 0) throw new Error(`${command} ended with code ${code}; see ${log}`);
+  if (code !== 0 && !mayFail) throw new Error(`${command} ended with code ${code}; see ${log}`);
 
   const waited = [...times.matchAll(/(\d+)m([\d.]+)s/g)].map(([, m, s]) => m * 60 + Number(s));
   const cpu = Math.max(sum(waited), sum([...cpuByProcess.values()]));

@@ -9,7 +9,7 @@ import { printTable, times } from './print.js';
 import { projects } from './projects.js';
 
 const SIZES = [10, 1000];
-const REPEATS = 3;
+const REPEATS = 5;
 
 const sourceWith = (factor) =>
   `export function f(a, b) {\n  if (a > b) return a - b;\n  return a + b * ${factor};\n}\n`;
@@ -41,15 +41,20 @@ function generate(model, testFiles) {
   return { directory, change: (factor) => write('src/m0.js', sourceWith(factor)) };
 }
 
-/** CPU seconds. Each run but the last follows another edit of the line, so it has mutants to judge. */
+/** CPU seconds. Only the first run has cold caches. */
 async function timeChanges(model, testFiles) {
   const { directory, change } = generate(model, testFiles);
-  const runs = [];
-  for (let run = 0; run <= REPEATS + 1; run++) {
-    if (run <= REPEATS) change(run + 2);
-    runs.push((await runFlipmut(directory, ['--since=HEAD'], { keepCaches: true })).cpu);
+  const time = async (keepCaches) =>
+    (await runFlipmut(directory, ['--since=HEAD'], { keepCaches })).cpu;
+  change(2);
+  const first = await time(false);
+  const [repeated, unchanged] = [[], []];
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    change(repeat + 3);
+    repeated.push(await time(true));
+    unchanged.push(await time(true));
   }
-  return { first: runs[0], repeated: median(runs.slice(1, -1)), unchanged: runs.at(-1) };
+  return { first, repeated: median(repeated), unchanged: median(unchanged) };
 }
 
 export async function run({ names, tarball }) {

@@ -1,7 +1,7 @@
 // flipmut and StrykerJS in turn, on the same files.
 import { spawnSync } from 'node:child_process';
 import { compareReports } from './agreement.js';
-import { mutating, prepare, runFlipmut } from './flipmut.js';
+import { mutating, prepare, runFlipmut, runPlain } from './flipmut.js';
 import { sum } from './measure.js';
 import { megabytes, printTable, seconds, times } from './print.js';
 import { projects } from './projects.js';
@@ -21,6 +21,14 @@ function settle(directory, disputed) {
   return checked - mismatches;
 }
 
+/** The cheapest run that the runner itself offers of the test files that reach the mutants. */
+function runOnce(directory, runner, { testFiles }) {
+  const inOneWorker = runner === 'vitest' ? ['--maxWorkers=1', '--no-isolate'] : ['--runInBand'];
+  const filters = [...inOneWorker, ...Object.keys(testFiles)];
+  // Without isolation a test may fail, which leaves the cost much the same.
+  return runPlain(directory, runner, { filters, mayFail: true });
+}
+
 async function compare(name, { tarball, keepStryker }) {
   const directory = prepare(name, tarball);
   const theirs = await runStryker(name, directory, { keepLast: keepStryker });
@@ -29,8 +37,11 @@ async function compare(name, { tarball, keepStryker }) {
     ...mutating(projects[name].mutate),
   ]);
   const theirCount = sum(Object.values(theirs.report.files).map(({ mutants }) => mutants.length));
-  const gain = (figure) => theirs[figure] / theirCount / (ours[figure] / ours.mutants.length);
+  const gain = (figure, own = ours) =>
+    theirs[figure] / theirCount / (own[figure] / ours.mutants.length);
   const { shared, disagreements } = compareReports(ours.report, theirs.report);
+  const settled = settle(directory, disagreements);
+  const once = await runOnce(directory, projects[name].runner, ours.report);
   const row = {
     Project: name,
     Mutants: `${ours.mutants.length} / ${theirCount}`,
@@ -39,20 +50,27 @@ async function compare(name, { tarball, keepStryker }) {
     'Peak memory': `${megabytes(ours.megabytes)} / ${megabytes(theirs.megabytes)}`,
     'Wall gain': times(gain('wall')),
     'CPU gain': times(gain('cpu')),
-    Floor: seconds(ours.floor),
+    'Inside tests': seconds(ours.insideTests),
+    'CPU of one run': seconds(once.cpu),
+    'Gain of one run': times(gain('cpu', once)),
     'Verdicts agree': `${shared - disagreements.length} of ${shared}`,
-    'Others settled for flipmut': `${settle(directory, disagreements)} of ${disagreements.length}`,
+    'Others settled for flipmut': `${settled} of ${disagreements.length}`,
   };
   console.error(Object.values(row).join(' | '));
-  return { row, wall: gain('wall'), cpu: gain('cpu') };
+  return { row, wall: gain('wall'), cpu: gain('cpu'), once: gain('cpu', once) };
 }
 
 export async function run(settings) {
   const results = [];
   for (const name of settings.names) results.push(await compare(name, settings));
   const mean = (figure) => times(geometricMean(results.map((result) => result[figure])));
-  printTable('flipmut / StrykerJS. Gains are per mutant; the floor is the time inside tests.', [
+  printTable('flipmut / StrykerJS. Gains are per mutant.', [
     ...results.map(({ row }) => row),
-    { Project: 'Geometric mean', 'Wall gain': mean('wall'), 'CPU gain': mean('cpu') },
+    {
+      Project: 'Geometric mean',
+      'Wall gain': mean('wall'),
+      'CPU gain': mean('cpu'),
+      'Gain of one run': mean('once'),
+    },
   ]);
 }
