@@ -12,7 +12,7 @@ export interface GuardOrder {
   since: number;
   startedAt: number;
   /**
-   * `unmutated` may change anything. `shared` goes on beside other runs, and may only add files.
+   * `unmutated` may change anything. `shared` goes on beside other runs, and has only scratch files.
    * `alone` may also change the project's files, less the `spared`, and the `granted` anywhere.
    */
   mode: 'unmutated' | 'shared' | 'alone';

@@ -69,6 +69,8 @@ export class WritePolicy {
       first ??= file;
       const stats = statOf(file);
       if (files.has(file) || this.#isUnguarded(file, access, stats)) continue;
+      // A link or folder that comes and goes would change where another run's admitted call lands.
+      if (this.#order.mode === 'shared' && !this.#isOwn(file)) return this.#block(first);
       if (stats && !this.#isOwn(file)) {
         cost.entries++;
         cost.bytes += stats.size;

@@ -94,6 +94,29 @@ test('a run that changes a file is made again alone, and then may', async () => 
   ]);
 });
 
+test.each([
+  ['file', (at) => fs.writeFileSync(at('new'), '')],
+  ['folder', (at) => fs.mkdirSync(at('new/deep'), { recursive: true })],
+  ['link', (at) => fs.symlinkSync(at('notes'), at('new'))],
+])('a run adds a %s only when it is alone, since another could go through it', async (_, add) => {
+  const { at, run } = project({ notes: 'mine' });
+  const seen = [];
+  await run(({ mode }) => {
+    try {
+      add(at);
+    } finally {
+      seen.push([mode, fs.existsSync(at('new'))]);
+    }
+  });
+  expect([seen, fs.existsSync(at('new'))]).toEqual([
+    [
+      ['shared', false],
+      ['alone', true],
+    ],
+    false,
+  ]);
+});
+
 test.each(['.', 'src', '.git/HEAD', 'node_modules/a', '.flipmut', os.tmpdir()])(
   'no mutant may remove %s',
   async (name) => {
