@@ -91,7 +91,7 @@ export class Scheduler {
     );
   }
 
-  async #judge(mutant: PlacedMutant, onMiss: () => void): Promise<Decision> {
+  async #judge(mutant: PlacedMutant, stepAside: () => void): Promise<Decision> {
     const runs: RunNote[] = [];
     const lastKiller = this.#settings.recall?.lastKillerOf(mutant)?.path;
     const ranked = this.#guess.rank(mutant, this.#reach.encountersOf(mutant), lastKiller);
@@ -99,7 +99,7 @@ export class Scheduler {
     const all: Tried[] = [];
     let step = policy.next();
     while (!step.done) {
-      if (all.length === 1) onMiss();
+      if (all.length === 1) stepAside();
       const tried = await this.#try(mutant, step.value, runs);
       all.push(tried);
       step = policy.next(tried);

@@ -17,10 +17,8 @@ export class Recorder {
   readonly #harmless: Int32Array;
   /** Per mutant: 1 once it has been shown to give another value. No harvest clears it. */
   readonly differs: Uint8Array;
-  /** By its first mutant: 1 once nothing more can be learnt of an expression in this test. */
-  readonly hasSeenEnough: Uint8Array;
-  /** By its first mutant: how often an expression has run. */
-  readonly #rounds: Int32Array;
+  /** By its first mutant: how often an expression has run, or -1 once this test can show no more of it. */
+  readonly rounds: Int32Array;
   #touched: number[] = [];
   #guards: number[] = [];
   /** Per lasting mutant: the uses of its object that are not shown to be harmless. */
@@ -31,19 +29,18 @@ export class Recorder {
     this.reaches = new Int32Array(mutantCount);
     this.#harmless = new Int32Array(mutantCount);
     this.differs = new Uint8Array(mutantCount);
-    this.hasSeenEnough = new Uint8Array(mutantCount);
-    this.#rounds = new Int32Array(mutantCount);
+    this.rounds = new Int32Array(mutantCount);
   }
 
   /** Counts a round of the expression with these mutants. Returns whether it has seen enough. */
   countRound(first: number, last: number): boolean {
-    const rounds = this.#rounds[first]!++;
+    const rounds = this.rounds[first]!++;
     if (rounds === 0) this.#guards[this.#guards.length] = first;
     if (rounds === 0 || rounds % MAX_CHECKS !== 0) return false;
     // One that has not been reached yet may still be.
     for (let mutant = first; mutant <= last; mutant++) if (!this.reaches[mutant]) return false;
     this.reaches.fill(MAX_CHECKS + 1, first, last + 1);
-    this.hasSeenEnough[first] = 1;
+    this.rounds[first] = -1;
     return true;
   }
 
@@ -93,7 +90,7 @@ export class Recorder {
     }
     for (const [mutant, doubts] of this.#doubts) if (doubts > 0) infected[infected.length] = mutant;
     this.#doubts.clear();
-    for (const first of this.#guards) this.#rounds[first] = this.hasSeenEnough[first] = 0;
+    for (const first of this.#guards) this.rounds[first] = 0;
     this.#touched = [];
     this.#guards = [];
     return { reached, infected };

@@ -9,7 +9,7 @@ const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
 
 /**
  * They use nothing private and nothing of this module, so their text works in any context. In a hot
- * loop they call nothing either, but read and write the recorder's fields.
+ * loop they use the recorder's fields, since its methods would be calls into another context.
  */
 const HOT_METHODS = ['on', 'skips', 'count', 'enter', 'loop'] as const;
 
@@ -102,7 +102,7 @@ export class Switch {
   skips(first: number, last: number): boolean {
     const { recorder } = this;
     if (recorder !== undefined)
-      return recorder.hasSeenEnough[first] === 1 || recorder.countRound(first, last);
+      return recorder.rounds[first]! < 0 || recorder.countRound(first, last);
     // A suspect's exit conditions must be seen.
     return (this.active < first || this.active > last) && !this.fuel.suspect;
   }

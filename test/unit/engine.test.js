@@ -239,6 +239,7 @@ describe('a trial', () => {
 
 describe('the pool', () => {
   const [a, b] = ['a', 'b'].map(fileNamed);
+  const turn = () => new Promise((resolve) => setImmediate(resolve));
 
   test('keeps a worker on the file that it has loaded', async () => {
     const order = [];
@@ -289,7 +290,6 @@ describe('the pool', () => {
           [a, b].map((file) => pool.use([file], async (slot) => (await work(), slot))),
         ),
       ).size;
-    const turn = () => new Promise((resolve) => setImmediate(resolve));
     await pool.use([a], async () => void vi.advanceTimersByTime(100));
     await turn();
     vi.advanceTimersByTime(199);
@@ -299,7 +299,6 @@ describe('the pool', () => {
   });
 
   describe('that expects some work', () => {
-    const turn = () => new Promise((resolve) => setImmediate(resolve));
     const slotsUsed = async (pool) => {
       const work = (slot, file) => slot.run({ file, tier: 'reload' }).then(() => slot);
       return new Set(await Promise.all([a, b, a, b].map((file) => pool.use([file], work)))).size;
