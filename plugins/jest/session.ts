@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import type { TestFile, WorkerSetup } from '../../src/model/runner.ts';
+import type { WorkerSetup } from '../../src/model/run.ts';
+import type { TestFile } from '../../src/model/test-file.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { currentRuntime } from '../../src/worker/worker.ts';

@@ -1,5 +1,5 @@
 // The entry point of a Jest worker process.
-import type { WorkerSetup } from '../../src/model/runner.ts';
+import type { WorkerSetup } from '../../src/model/run.ts';
 import { currentRuntime, type Adapter } from '../../src/worker/worker.ts';
 import { watchStockEnvironments } from './custom-environment.ts';
 import type { WorkerData } from './internals.ts';

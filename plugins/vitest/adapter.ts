@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { ExpectStatic } from 'vitest';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import type { WorkerSetup } from '../../src/model/runner.ts';
+import type { WorkerSetup } from '../../src/model/run.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
 import { Sandbox } from '../../src/worker/sandbox.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';

@@ -1,7 +1,7 @@
 // The config's `onConsoleLog` and `onUnhandledError`, which run in the main process and can fail a run.
 import v8 from 'node:v8';
 import { messageOf } from '../../src/model/errors.ts';
-import type { TestError } from '../../src/model/runner.ts';
+import type { TestError } from '../../src/model/run.ts';
 import type { Vitest } from './host-types.ts';
 
 /** What a worker has to keep for the hooks. */

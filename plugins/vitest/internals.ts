@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { File, Suite, Task, Test, VitestRunner } from '@vitest/runner';
 import type { EvaluatedModules } from 'vite/module-runner';
 import type { TestRunner as RealRunner, WorkerGlobalState } from 'vitest';
-import type { TestFile } from '../../src/model/runner.ts';
+import type { TestFile } from '../../src/model/test-file.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { Wanted } from './config-hooks.ts';
 

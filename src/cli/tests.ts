@@ -4,7 +4,7 @@ import { isFile } from '../analysis/files.ts';
 import { runPass } from '../commands/run.ts';
 import { quieted } from '../config/options.ts';
 import type { RunResult } from '../model/result.ts';
-import { ALL_FILES } from '../model/runner.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import { withReporter } from '../report/index.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Progress } from '../report/progress.ts';

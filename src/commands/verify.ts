@@ -9,7 +9,7 @@ import { isDetected } from '../model/verdict.ts';
 import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
 import type { PlainRun } from '../execute/plain-run.ts';
-import { ALL_FILES } from '../model/runner.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import { filesIn } from '../worker/plain-order.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

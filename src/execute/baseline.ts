@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { FlakyTest } from '../model/result.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import { BadBaseline } from './bad-baseline.ts';
 import {

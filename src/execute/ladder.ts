@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { namesOf } from '../model/inputs.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { BadBaseline } from './bad-baseline.ts';

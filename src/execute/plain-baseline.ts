@@ -1,7 +1,7 @@
 // The baseline of a group of test files that only the project's own command can run.
 import { relativeTo } from '../model/paths.ts';
 import type { FlakyTest, LaterSuite } from '../model/result.ts';
-import { ALL_FILES, type TestFile } from '../model/runner.ts';
+import { ALL_FILES, type TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Observation } from '../verdict/observations.ts';
 import { summarizePlain } from '../verdict/plain-calibration.ts';

@@ -6,14 +6,8 @@ import { isSourceFile } from '../analysis/parse.ts';
 import type { Input } from '../model/inputs.ts';
 import { applyEdit } from '../model/mutant.ts';
 import { isWithin, relativeTo } from '../model/paths.ts';
-import {
-  ALL_FILES,
-  type Finished,
-  type Outcome,
-  type Recording,
-  type RunRequest,
-  type TestRecord,
-} from '../model/runner.ts';
+import type { Finished, Outcome, Recording, RunRequest, TestRecord } from '../model/run.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { statOf } from '../worker/disk.ts';
 import { filesIn } from '../worker/plain-order.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { Slot, type SlotContext } from './slot.ts';
 import { Interrupted } from './worker.ts';
 

@@ -1,7 +1,9 @@
 import net from 'node:net';
 import path from 'node:path';
 import { messageOf } from '../model/errors.ts';
-import type { TestFile, WarmWorkers, WorkerMessage, WorkerSetup } from '../model/runner.ts';
+import type { WorkerMessage, WorkerSetup } from '../model/run.ts';
+import type { WarmWorkers } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { onMessage } from '../worker/messages.ts';
 import { WorkerProcess } from './worker-process.ts';
 import { Interrupted, WorkerUnusable, type Worker } from './worker.ts';

@@ -1,5 +1,5 @@
 import type { Profile, Tally } from '../model/result.ts';
-import type { Outcome, RunRequest, Tier } from '../model/runner.ts';
+import type { Outcome, RunRequest, Tier } from '../model/run.ts';
 
 const emptyTally = (): Tally => ({ count: 0, milliseconds: 0 });
 

@@ -1,6 +1,6 @@
 import type { Input } from '../model/inputs.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Depth, TrialResult } from '../verdict/policy.ts';
 

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
+import type { Outcome, RunRequest } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { RunNote, Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';

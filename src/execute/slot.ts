@@ -1,5 +1,7 @@
 import type { Input } from '../model/inputs.ts';
-import type { Outcome, RunRequest, TestFile, WarmWorkers } from '../model/runner.ts';
+import type { Outcome, RunRequest } from '../model/run.ts';
+import type { WarmWorkers } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { Plan } from '../verdict/plan.ts';
 import type { FileKeeper } from './file-keeper.ts';
 import type { PlainWorker } from './plain-worker.ts';

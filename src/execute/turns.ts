@@ -1,7 +1,8 @@
 // Runs that use a database file, a fixed port or a server take turns, and each finds them sound.
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
+import type { Outcome, RunRequest } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { RunLock } from './run-lock.ts';
 import { askCommand } from './user-command.ts';
 

@@ -1,5 +1,5 @@
 import type { PlacedMutant } from '../model/mutant.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { Encounter } from '../verdict/reach.ts';
 import { sharersAmong } from '../verdict/shared-runs.ts';
 import type { Pool } from './pool.ts';

@@ -1,11 +1,5 @@
 import type net from 'node:net';
-import type {
-  HostMessage,
-  Outcome,
-  RunRequest,
-  WorkerMessage,
-  WorkerSetup,
-} from '../model/runner.ts';
+import type { HostMessage, Outcome, RunRequest, WorkerMessage, WorkerSetup } from '../model/run.ts';
 import { send } from '../worker/messages.ts';
 import { WorkerUnusable, type Worker } from './worker.ts';
 

@@ -1,4 +1,5 @@
-import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
+import type { Outcome, RunRequest } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 
 /** A worker as the engine sees it. Scheduling and verdicts can be tested with any stand-in. */
 export interface Worker {

@@ -2,7 +2,7 @@ import type { CoverageMapData } from 'istanbul-lib-coverage';
 import type { Finding, Severity } from './finding.ts';
 import type { Mutant } from './mutant.ts';
 import type { RunnerName, TestScript } from './plugin.ts';
-import type { Tier } from './runner.ts';
+import type { Tier } from './run.ts';
 import type { StatusCounts, Verdict } from './verdict.ts';
 
 export interface Test {

@@ -1,4 +1,4 @@
-import type { Tier } from './runner.ts';
+import type { Tier } from './run.ts';
 
 export const STATUSES = [
   'Killed',

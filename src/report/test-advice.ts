@@ -2,7 +2,7 @@
 // together, and every mutant that was detected still is.
 import { groupedBy } from '../model/grouped-by.ts';
 import type { JudgedMutant, RunResult, Test } from '../model/result.ts';
-import { ALL_FILES } from '../model/runner.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, isUndetected } from '../model/verdict.ts';
 

@@ -9,7 +9,7 @@ import { namesOf, type Input } from '../model/inputs.ts';
 import { memoized } from '../model/memoized.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { STATE_FOLDER } from '../config/project.ts';
 import type { Session } from '../config/session.ts';
 import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';

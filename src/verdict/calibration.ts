@@ -1,5 +1,6 @@
 import { ExitCode, FlipmutError } from '../model/errors.ts';
-import type { Recording, TestFile, Tier } from '../model/runner.ts';
+import type { Recording, Tier } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 import {
   allPassAlike,
   allReachSameCode,

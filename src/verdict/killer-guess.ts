@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { Encounter } from './reach.ts';
 
 export const stemOf = (file: string): string => path.basename(file).split('.')[0]!.toLowerCase();

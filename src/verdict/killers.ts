@@ -1,7 +1,8 @@
 // Under `allKillers`, a detected mutant goes on through every test file, to name each test that kills it.
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import { ALL_FILES, type Finished, type Outcome, type Tier } from '../model/runner.ts';
+import type { Finished, Outcome, Tier } from '../model/run.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import { isDetected, type Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from './calibration.ts';
 import type { Plan } from './plan.ts';

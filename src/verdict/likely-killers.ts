@@ -1,5 +1,5 @@
 // Which few tests of a file a mutant meets before the whole file, and when their failure decides.
-import type { TestRecord } from '../model/runner.ts';
+import type { TestRecord } from '../model/run.ts';
 import type { FileBaseline } from './calibration.ts';
 import type { Encounter } from './reach.ts';
 

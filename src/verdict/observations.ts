@@ -1,5 +1,5 @@
 // Comparisons between unmutated runs of one test file.
-import type { Failure, Finished, Recording, TestRecord } from '../model/runner.ts';
+import type { Failure, Finished, Recording, TestRecord } from '../model/run.ts';
 
 export type Observation = Finished & { recording: Recording };
 

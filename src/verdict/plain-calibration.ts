@@ -1,6 +1,7 @@
 // What the unmutated plain runs of a group of test files show.
 import path from 'node:path';
-import { ALL_FILES, type Recording, type TestFile } from '../model/runner.ts';
+import type { Recording } from '../model/run.ts';
+import { ALL_FILES, type TestFile } from '../model/test-file.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { summarize, type FileBaseline } from './calibration.ts';
 import type { Observation } from './observations.ts';

@@ -1,6 +1,7 @@
 // The policy runs nothing itself. It is written as generators that yield the next run, are given
 // its outcome, and in the end return their conclusion.
-import type { Outcome, RunRequest, TestFile } from '../model/runner.ts';
+import type { Outcome, RunRequest } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 
 /** `retire` ends the worker, so that nothing it has seen can touch the next run. */
 export type Step = { request: RunRequest; limitMilliseconds?: number } | 'retire';

@@ -3,15 +3,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
-import {
-  ALL_FILES,
-  type Failure,
-  type Finished,
-  type Outcome,
-  type RunRequest,
-  type TestRecord,
-  type Tier,
-} from '../model/runner.ts';
+import type { Failure, Finished, Outcome, RunRequest, TestRecord, Tier } from '../model/run.ts';
+import { ALL_FILES } from '../model/test-file.ts';
 import { SAME_VALUE, type Verdict } from '../model/verdict.ts';
 import { stemOf } from './killer-guess.ts';
 import type { Killers } from './killers.ts';

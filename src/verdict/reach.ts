@@ -2,7 +2,8 @@ import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Test } from '../model/result.ts';
-import type { TestFile, TestRecord } from '../model/runner.ts';
+import type { TestRecord } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from './calibration.ts';
 import { infectedOutsideTests } from './observations.ts';
 

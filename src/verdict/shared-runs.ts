@@ -1,6 +1,6 @@
 // A survivor needs a run of the whole file, since it may spoil a test that never reaches it. But it
 // need only be on in the tests that it touches, so survivors that touch other tests can share that run.
-import type { Outcome } from '../model/runner.ts';
+import type { Outcome } from '../model/run.ts';
 import type { Encounter } from './reach.ts';
 
 /** If the run fails, each of them needs one of its own. */

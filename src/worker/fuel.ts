@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import type { FuelBudget } from '../model/runner.ts';
+import type { FuelBudget } from '../model/run.ts';
 
 const { cpuUsage } = process;
 const { abs, min } = Math;

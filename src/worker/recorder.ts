@@ -1,4 +1,4 @@
-import type { Reach } from '../model/runner.ts';
+import type { Reach } from '../model/run.ts';
 
 /** A mutant that one test reaches more often counts as changing something, so hot loops stay fast. */
 const MAX_CHECKS = 1000;

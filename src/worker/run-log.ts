@@ -1,5 +1,5 @@
 import { messageOf } from '../model/errors.ts';
-import type { Failure, Reach, RunRequest, TestError, TestRecord } from '../model/runner.ts';
+import type { Failure, Reach, RunRequest, TestError, TestRecord } from '../model/run.ts';
 import { realNow } from './clock.ts';
 import type { Recorder } from './recorder.ts';
 

@@ -1,5 +1,5 @@
 import net from 'node:net';
-import type { SharedUse } from '../model/runner.ts';
+import type { SharedUse } from '../model/run.ts';
 import { Databases } from './databases.ts';
 import { watchConnections } from './inputs/unobservable.ts';
 import { intercept } from './patch.ts';

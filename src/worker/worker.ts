@@ -11,7 +11,7 @@ import type {
   RunRequest,
   WorkerMessage,
   WorkerSetup,
-} from '../model/runner.ts';
+} from '../model/run.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { Clock, realNow } from './clock.ts';
 import { saveCodeCache } from './code-cache.ts';

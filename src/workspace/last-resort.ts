@@ -5,7 +5,7 @@ import { takePlainBaseline } from '../execute/ladder.ts';
 import { wholeSuite } from '../execute/plain-baseline.ts';
 import { Scheduler, type Decision } from '../execute/scheduler.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
-import type { TestFile } from '../model/runner.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import { ReachIndex } from '../verdict/reach.ts';
 import type { JudgingContext } from './judging.ts';

@@ -2,7 +2,7 @@
 import { BadBaseline, type FailingTest } from '../../execute/bad-baseline.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { FlakyTest } from '../../model/result.ts';
-import type { Recording, TestRecord } from '../../model/runner.ts';
+import type { Recording, TestRecord } from '../../model/run.ts';
 import type { Pass } from '../../workspace/pass.ts';
 import type { Review } from './model.ts';
 

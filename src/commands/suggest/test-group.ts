@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { isInstalled } from '../../config/project.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
-import type { TestFile } from '../../model/runner.ts';
+import type { TestFile } from '../../model/test-file.ts';
 import { parse } from '../../analysis/parse.ts';
 import { createResolver } from '../../analysis/resolve.ts';
 import { importsOfFile, type Import } from '../../analysis/imports.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { applyEdit } from '../../model/mutant.ts';
-import type { RunRequest, WorkerSetup } from '../../model/runner.ts';
+import type { RunRequest, WorkerSetup } from '../../model/run.ts';
 import { absolute, pathOf, realPathOf } from '../disk.ts';
 import { callers } from './callers.ts';
 import { intercept } from '../patch.ts';

@@ -1,6 +1,6 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { packageOf, staysLoaded } from '../../model/packages.ts';
-import type { RunRequest } from '../../model/runner.ts';
+import type { RunRequest } from '../../model/run.ts';
 import { realNow } from '../clock.ts';
 import type { KeptChanges, Realm } from '../realm-state.ts';
 import { contentsOf, isObject, PackageSnapshot } from './snapshot.ts';

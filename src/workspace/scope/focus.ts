@@ -5,7 +5,7 @@ import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { Impact } from '../../model/result.ts';
-import { ALL_FILES } from '../../model/runner.ts';
+import { ALL_FILES } from '../../model/test-file.ts';
 import { isDetected } from '../../model/verdict.ts';
 import { dependentsOf } from './dependents.ts';
 

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import { isDependencyPath } from '../../model/paths.ts';
-import type { Runner, TestFile } from '../../model/runner.ts';
+import type { Runner } from '../../model/runner.ts';
+import type { TestFile } from '../../model/test-file.ts';
 import type { ImportCache } from '../../store/import-cache.ts';
 import { mayLoadAnything } from './open-ended.ts';
 

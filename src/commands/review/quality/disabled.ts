@@ -1,5 +1,5 @@
 // Tests that are skipped, that hide the others, or that pass by failing.
-import type { TestRecord } from '../../../model/runner.ts';
+import type { TestRecord } from '../../../model/run.ts';
 import { propertyName } from '../../../analysis/nodes.ts';
 import { nodesIn } from '../../../analysis/path.ts';
 import { briefly, type Module } from '../code/module.ts';

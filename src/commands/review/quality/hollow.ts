@@ -1,5 +1,5 @@
 // The test-quality checks that need no mutant, and that also work on a file's text alone.
-import type { TestRecord } from '../../../model/runner.ts';
+import type { TestRecord } from '../../../model/run.ts';
 import { isWithin, type Module } from '../code/module.ts';
 import type { Problem } from '../problem.ts';
 import { testsWithoutAssertions } from './no-assertion.ts';

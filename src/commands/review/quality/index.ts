@@ -1,5 +1,5 @@
 import type { Node } from '@babel/types';
-import type { TestRecord } from '../../../model/runner.ts';
+import type { TestRecord } from '../../../model/run.ts';
 import { isWithin } from '../code/module.ts';
 import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';

@@ -1,7 +1,7 @@
 // A test that checks nothing. The runner counts `expect` calls as they happen, wherever they are
 // made; the ways of checking that it does not count are looked for in the test and its helpers.
 import type { Node } from '@babel/types';
-import type { TestRecord } from '../../../model/runner.ts';
+import type { TestRecord } from '../../../model/run.ts';
 import { dottedName, isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
 import { bindingOf } from '../code/bindings.ts';

@@ -17,7 +17,8 @@ import { contains, isFunction, nodesIn, pathsIn, startOf } from '../../../analys
 import { textOf } from '../../../analysis/text.ts';
 import { memoized } from '../../../model/memoized.ts';
 import { relativeTo } from '../../../model/paths.ts';
-import type { Runner, TestFile } from '../../../model/runner.ts';
+import type { Runner } from '../../../model/runner.ts';
+import type { TestFile } from '../../../model/test-file.ts';
 import { isTypeOnly } from '../inputs/names.ts';
 import { styleOf, type Style } from '../write/style.ts';
 

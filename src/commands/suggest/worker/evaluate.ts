@@ -1,6 +1,6 @@
 // The worker's side of the search: runs each program on the original, and then with every target
 // that it reaches.
-import type { WorkerSetup } from '../../../model/runner.ts';
+import type { WorkerSetup } from '../../../model/run.ts';
 import type { AnyFunction } from '../../../worker/patch.ts';
 import { Recorder } from '../../../worker/recorder.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { isDependencyPath } from '../../../model/paths.ts';
-import type { WorkerSetup } from '../../../model/runner.ts';
+import type { WorkerSetup } from '../../../model/run.ts';
 import { Recorder } from '../../../worker/recorder.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
 import type { ModuleRequest, Harness } from './protocol.ts';

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import timers from 'node:timers';
 import { types } from 'node:util';
-import type { WorkerSetup } from '../../../model/runner.ts';
+import type { WorkerSetup } from '../../../model/run.ts';
 import { realNow } from '../../../worker/clock.ts';
 import type { AnyFunction } from '../../../worker/patch.ts';
 import { Recorder } from '../../../worker/recorder.ts';

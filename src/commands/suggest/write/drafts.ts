@@ -15,7 +15,7 @@ import { clash } from './test-file.ts';
 import { calleeOf, titleOf } from './title.ts';
 import { freeNames } from '../../../analysis/bindings.ts';
 import type { Edit } from '../../../model/mutant.ts';
-import type { TestFile } from '../../../model/runner.ts';
+import type { TestFile } from '../../../model/test-file.ts';
 import { memoized } from '../../../model/memoized.ts';
 
 const MAX_EXAMPLES = 6;

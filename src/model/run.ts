@@ -1,0 +1,196 @@
+// One run of a test file: what the engine asks of a worker, and what it gets back.
+import type { Input } from './inputs.ts';
+import type { GuardOrder } from './journal.ts';
+import type { Edit } from './mutant.ts';
+import type { TestFile } from './test-file.ts';
+
+/**
+ * How much is redone before a run. `flip` reruns the tests that are loaded, `reload` evaluates the
+ * project's modules again, `fresh` starts from a new environment, and `plain` starts the
+ * project's own test command.
+ */
+export type Tier = 'flip' | 'reload' | 'fresh' | 'plain';
+
+export interface WorkerSetup {
+  root: string;
+  /** Counts from 1, as the runners' own worker ids do. */
+  slot: number;
+  scratchDirectory: string;
+  mutantCount: number;
+  probeCount: number;
+  sourceFiles: string[];
+  runnerData: unknown;
+  /** Set when a running worker is told of edits. */
+  changedFiles?: string[];
+  /** A filter on test names would skip the tests of an overlay. */
+  ignoresNameFilter?: boolean;
+}
+
+export interface FuelBudget {
+  /** Steps that a run may take before it is suspected of hanging. */
+  steps: number;
+  /** The `timeout` option, from which the patience with a suspect is derived. */
+  timeoutSeconds: number;
+}
+
+export interface RunRequest {
+  file: TestFile;
+  tier: Tier;
+  mutant?: { index: number; path: string; edit: Edit; isEdit?: boolean };
+  /** The mutant changes nothing outside tests, so the file loads as it would without it. */
+  loadsUnmutated?: boolean;
+  /** For a plain run: the source that is to throw as it loads. */
+  tripwire?: string;
+  /** For a plain run: an earlier answer to the same question will do. */
+  mayBeRepeat?: boolean;
+  /** The keys of the tests to run; all by default. */
+  only?: string[];
+  skip?: string[];
+  /** Records what is reached, for the whole file or for each test, and runs on after a failure. */
+  record?: 'file' | 'tests';
+  /** Runs on after a failure. Only the end of the fuel stops it early. */
+  runsOn?: boolean;
+  /** In place of `mutant`, which is one of them: by a test's key, the mutant that is on in it. */
+  mutantByTest?: [key: string, index: number][];
+  /** Asks for the outcome's `trace`. */
+  isTraced?: boolean;
+  fuel?: FuelBudget;
+  /** Mutants may have run, so a worker that breaks down counts as crashed, not as flipmut's fault. */
+  afterMutants?: boolean;
+  /** Leaves the stacks out of failures. */
+  skipStacks?: boolean;
+  /** Jumps to the next timer whenever the process has nothing else to wait for. */
+  skipWaits: boolean;
+  /** A reload evaluates these again, as it does the project's modules. */
+  statefulPackages?: string[];
+  /** No other run is using a database file, a fixed port or a server, so this one may. */
+  hasTurn?: boolean;
+  /** Added by the slot that makes the run. */
+  guard?: GuardOrder;
+  /** A module whose `start` is called first, or whose `perform` is the switch's `task`. */
+  task?: { url: string; input: unknown };
+}
+
+export interface TestError {
+  name?: string;
+  message: string;
+  stack?: string;
+}
+
+export interface Failure {
+  /** Absent when the file failed as a whole. */
+  test?: string;
+  error: TestError;
+  /** The runner's own time limit ended the test. */
+  timedOut: boolean;
+}
+
+/** Mutants by index. `infected` are those that might have changed something. */
+export interface Reach {
+  reached: number[];
+  infected: number[];
+}
+
+export interface TestRecord extends Partial<Reach> {
+  /** The name, numbered where a file has it twice. */
+  key: string;
+  name: string;
+  state: 'passed' | 'failed' | 'skipped';
+  milliseconds: number;
+  /** Its shortest time in all the unmutated runs. */
+  quickest?: number;
+  /** How much instrumented code it ran. Another amount means another path. */
+  trace?: number;
+  /** The `expect` calls of a passing test and its hooks. Absent where the runner cannot tell. */
+  assertions?: number;
+}
+
+export interface Recording extends Reach {
+  tests: TestRecord[];
+  /** Reached while loading or in `beforeAll` and `afterAll`. */
+  reachedOutsideTests: number[];
+  /** Those of them that may change something there, or make an object. All, if this is absent. */
+  infectedOutsideTests?: number[];
+  /** Those that were shown to give another value, where `infected` ones only might. */
+  differing?: number[];
+  /** Pairs of a coverage probe and its count. */
+  probes: [number, number][];
+  /** The paths that it writes on every run. */
+  writes: string[];
+  /** It listens on a socket file, or starts processes, so it must not run beside itself. */
+  exclusive: boolean;
+  /** Sources that a child process or worker thread read, or that the tests read as files. */
+  loadedElsewhere: string[];
+  /** Sources that Node loaded itself, past the instrumenter. */
+  bypassed: string[];
+  /** The probes of functions whose text was taken with `toString`. */
+  stringified: number[];
+  /** The packages that it imports and that tests leave state in. */
+  statefulPackages?: string[];
+  /** Why the runner's side cannot load it a second time in one environment, if it has seen a cause. */
+  leak?: string;
+}
+
+/** What a run has in common with those of other workers. Empty for a fixed port. */
+export interface SharedUse {
+  /** Native code opened a database file. */
+  database?: boolean;
+  /** The address of a server in another process that it connected to. */
+  server?: string;
+  /** It left something open. `closed` spoils its loaded tests, and `open` its whole worker. */
+  left?: 'closed' | 'open';
+}
+
+export interface Finished {
+  kind: 'finished';
+  testsRun: number;
+  failures: Failure[];
+  unhandled: TestError[];
+  /** What only the runner's main process can judge. */
+  forHost?: string[];
+  mutantReached: boolean;
+  outOfFuel: boolean;
+  /** Of `mutantByTest`: those that ran, and would have changed nothing while they were off. */
+  cleared?: number[];
+  /** The sum over its tests. */
+  trace?: number;
+  steps: number;
+  milliseconds: number;
+  /** The part of the time that was spent in tests and their hooks. */
+  testMilliseconds: number;
+  /** Whether any wait was in fact skipped. */
+  skippedWaits: boolean;
+  /** The first path that the file guard protected. */
+  blocked?: string;
+  /** The files that it changed or removed, and that have been put back. */
+  overwrites?: string[];
+  /** It started a process or thread. */
+  hadChildren: boolean;
+  /** Tests in its worker have loaded native code, which may write and connect unseen. */
+  hasAddon?: boolean;
+  /** Without `hasTurn`, the run was given up at its first such use. */
+  shared?: SharedUse;
+  /** Something lives on in the process, so that only a new one can make a fresh run. */
+  isUsedUp?: boolean;
+  residentBytes: number;
+  recording?: Recording;
+  /** What this run depended on, less what this worker has already told for the test file. */
+  inputs?: Input[];
+  /** What the request's task returned. */
+  reply?: unknown;
+}
+
+/** A worker that died or was stopped has measured nothing, so it has no failures to read. */
+export type Outcome = Finished | { kind: 'crashed' } | { kind: 'overdue' };
+
+export type HostMessage =
+  { type: 'setup'; setup: WorkerSetup } | { type: 'run'; request: RunRequest } | { type: 'close' };
+
+export type WorkerMessage =
+  | { type: 'hello'; pid: number; path: string; project: string; slot?: number }
+  | { type: 'outcome'; outcome: Finished }
+  | { type: 'broken'; message: string }
+  /** It must be asked to close, since killing it would leave something behind. */
+  | { type: 'hasTeardown' }
+  /** It has heard `close`, and ends itself once it has torn down. */
+  | { type: 'closing' };
