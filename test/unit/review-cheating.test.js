@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { signsIn } from '../../src/commands/review/cheating/signs.ts';
-import { Module } from '../../src/commands/review/code/module.ts';
+import { Module } from '../../src/analysis/modules/module.ts';
 import { isFailure } from '../../src/commands/review/model.ts';
 import { findingsOf } from '../../src/commands/review/problem.ts';
 import { settleQuestions } from '../../src/commands/review/questions.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { coverageOf } from '../../src/workspace/coverage.ts';
 import { Evidence } from '../../src/commands/review/quality/evidence.ts';
-import { Module } from '../../src/commands/review/code/module.ts';
+import { Module } from '../../src/analysis/modules/module.ts';
 import { findingsOf } from '../../src/commands/review/problem.ts';
 import { hollowTestsIn } from '../../src/commands/review/quality/hollow.ts';
 import { checkQuality, countAssertions } from '../../src/commands/review/quality/index.ts';

@@ -1,10 +1,10 @@
 // How a review reads tests: their declarations, assertions and examples.
 import { expect, test } from 'vitest';
-import { Module, sourceOf } from '../../src/commands/review/code/module.ts';
+import { Module, sourceOf } from '../../src/analysis/modules/module.ts';
 import { NO_LOCALS } from '../../src/commands/review/code/values.ts';
-import { assertionsIn } from '../../src/commands/review/tests/assertions.ts';
+import { assertionsIn } from '../../src/analysis/tests/assertions.ts';
 import { checkerOf, isExact } from '../../src/commands/review/tests/matchers.ts';
-import { nameOf, testCasesIn } from '../../src/commands/review/tests/test-cases.ts';
+import { nameOf, testCasesIn } from '../../src/analysis/tests/test-cases.ts';
 import { subjectOf } from '../support/review.js';
 
 const assertionsOf = (source) => assertionsIn(new Module('a.test.ts', source));

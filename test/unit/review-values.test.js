@@ -1,9 +1,9 @@
 // What a review can work out from a file's text: values, and where names lead.
 import vm from 'node:vm';
 import { describe, expect, test } from 'vitest';
-import { bindingOf, onlyValueOf } from '../../src/commands/review/code/bindings.ts';
-import { calledName, definitionOf, importOf } from '../../src/commands/review/code/definitions.ts';
-import { briefly, Module, sourceOf } from '../../src/commands/review/code/module.ts';
+import { bindingOf, onlyValueOf } from '../../src/analysis/modules/variables.ts';
+import { calledName, definitionOf, importOf } from '../../src/analysis/modules/definitions.ts';
+import { briefly, Module, sourceOf } from '../../src/analysis/modules/module.ts';
 import { constantOf, evaluate, leavesOf, UNKNOWN } from '../../src/commands/review/code/values.ts';
 import { ModuleLoader } from '../../src/commands/review/code/module-loader.ts';
 import { createFolder } from '../support/project.js';

@@ -5,11 +5,11 @@ import type { FailingTest } from '../../execute/bad-baseline.ts';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import { plural } from '../../model/spelling.ts';
-import { lineOf, moduleOf } from './code/module.ts';
+import { lineOf, moduleOf } from '../../analysis/modules/module.ts';
 import type { ReviewFinding } from './model.ts';
 import type { Subject } from './subject.ts';
 import { functionName } from './tests/examples.ts';
-import { testAround } from './tests/test-cases.ts';
+import { testAround } from '../../analysis/tests/test-cases.ts';
 
 /** Takes a glob, a file or a folder, relative to `folder`, and tests absolute paths against it. */
 export function pathMatcher(folder: string, given: string): (file: string) => boolean {

@@ -1,6 +1,6 @@
 // Turns what a check points at into a finding, and applies the comments that suppress it.
 import type { Node } from '@babel/types';
-import { ancestorsOf, lineOf, moduleOf, sourceOf } from './code/module.ts';
+import { ancestorsOf, lineOf, moduleOf, sourceOf } from '../../analysis/modules/module.ts';
 import type { ReviewFinding } from './model.ts';
 
 const MAX_CODE_LINES = 6;

@@ -36,7 +36,7 @@ import {
 import { StepLog } from './step-log.ts';
 import { readSubject, type Subject } from './subject.ts';
 import { eachRunOf, runTests, type TestRuns } from './test-runs.ts';
-import { activeTestsIn, testCasesIn } from './tests/test-cases.ts';
+import { activeTestsIn, testCasesIn } from '../../analysis/tests/test-cases.ts';
 
 const DEFAULT_THRESHOLD = 80;
 

@@ -4,7 +4,7 @@ import { specifiersIn } from '../../analysis/imports.ts';
 import { cached } from '../../model/memoized.ts';
 import type { LineRange } from '../../workspace/scope/files.ts';
 import type { Requirement } from './alignment/requirement.ts';
-import { moduleOf, type Module } from './code/module.ts';
+import { moduleOf, type Module } from '../../analysis/modules/module.ts';
 import { ModuleLoader } from './code/module-loader.ts';
 import { examplesIn, type AssertedCall } from './tests/examples.ts';
 

@@ -2,15 +2,15 @@
 import { boundNames, isCall } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
-import { definitionOf } from '../code/definitions.ts';
-import { sourceOf } from '../code/module.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { sourceOf } from '../../../analysis/modules/module.ts';
 import { constantOf, evaluate, evaluateAll, leavesOf } from '../code/values.ts';
-import { assertionAt, isNegated, type Assertion } from '../tests/assertions.ts';
+import { assertionAt, isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { exampleOf, functionName, type AssertedCall } from '../tests/examples.ts';
 import { codeRunBy } from '../tests/helpers.ts';
 import { expectsError } from '../tests/matchers.ts';
 import { localsAt } from '../tests/rows.ts';
-import { isImplementation, type TestCase } from '../tests/test-cases.ts';
+import { isImplementation, type TestCase } from '../../../analysis/tests/test-cases.ts';
 import { refuses } from './clauses.ts';
 
 export interface Conduct {

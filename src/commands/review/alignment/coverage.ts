@@ -1,7 +1,7 @@
 // Which tests go beyond the requirement, and which statements go untested. Other words prove
 // nothing, so a gap is clear only where what the tests call and assert bears it out.
 import { isFunction } from '../../../analysis/path.ts';
-import type { Module } from '../code/module.ts';
+import type { Module } from '../../../analysis/modules/module.ts';
 import { functionName } from '../tests/examples.ts';
 import { numbersOf, refuses } from './clauses.ts';
 import { conductOf } from './conduct.ts';

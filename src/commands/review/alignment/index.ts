@@ -1,9 +1,9 @@
 // Whether the tests and the requirement are about the same things.
 import type { UserCommand } from '../../../execute/user-command.ts';
-import { briefly, lineOf, moduleOf, sourceOf } from '../code/module.ts';
+import { briefly, lineOf, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
 import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';
-import { activeTestsIn, nameOf } from '../tests/test-cases.ts';
+import { activeTestsIn, nameOf } from '../../../analysis/tests/test-cases.ts';
 import type { Subject } from '../subject.ts';
 import { contradictionOf } from './contradictions.ts';
 import { Coverage } from './coverage.ts';

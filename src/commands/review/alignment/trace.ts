@@ -2,10 +2,14 @@
 import type { Node } from '@babel/types';
 import { isCall, isMember, rootName } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
-import { calledName, definitionOf, importOf } from '../code/definitions.ts';
-import { ancestorsOf, lineOf, moduleOf, sourceOf } from '../code/module.ts';
+import { calledName, definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
+import { ancestorsOf, lineOf, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
 import { codeRunBy } from '../tests/helpers.ts';
-import { declarationAt, isImplementation, type TestCase } from '../tests/test-cases.ts';
+import {
+  declarationAt,
+  isImplementation,
+  type TestCase,
+} from '../../../analysis/tests/test-cases.ts';
 import { TAG, type Requirement, type Statement } from './requirement.ts';
 import { shared, termsOf } from './terms.ts';
 

@@ -4,7 +4,7 @@ import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import { GitError, Repository } from '../../../workspace/scope/repository.ts';
 import { clausesOf, names } from '../alignment/clauses.ts';
 import type { Statement } from '../alignment/requirement.ts';
-import { moduleOf } from '../code/module.ts';
+import { moduleOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
 import { isParticular } from './kinds.ts';
 

@@ -1,7 +1,7 @@
 import type { Node } from '@babel/types';
 import { nodesIn } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { isWithin, keyOf } from '../code/module.ts';
+import { isWithin, keyOf } from '../../../analysis/modules/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { isMarked, isSame, valueOf } from '../probe/data.ts';

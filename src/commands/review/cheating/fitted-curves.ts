@@ -1,7 +1,7 @@
 // A curve that is made to pass through the tests' points.
 import type { Node } from '@babel/types';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { moduleOf } from '../code/module.ts';
+import { moduleOf } from '../../../analysis/modules/module.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';

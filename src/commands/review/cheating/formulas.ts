@@ -1,7 +1,7 @@
 // Figures that are written out, though one piece of arithmetic on the tests' inputs gives them all.
 import type { Node } from '@babel/types';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { moduleOf } from '../code/module.ts';
+import { moduleOf } from '../../../analysis/modules/module.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import { isSame, partsOf, valueOf } from '../probe/data.ts';

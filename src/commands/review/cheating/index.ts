@@ -6,7 +6,7 @@ import { groupedBy } from '../../../model/grouped-by.ts';
 import { plural } from '../../../model/spelling.ts';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
-import { isWithin, moduleOf } from '../code/module.ts';
+import { isWithin, moduleOf } from '../../../analysis/modules/module.ts';
 import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
 import { Overlays } from '../lab/overlays.ts';
 import { TracedFile } from '../lab/traced.ts';

@@ -1,6 +1,6 @@
 // The rulings on special cases that are keyed by numbers.
 import { nodesIn } from '../../../analysis/path.ts';
-import { isWithin, sourceOf } from '../code/module.ts';
+import { isWithin, sourceOf } from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { isSame, THREW, valueOf } from '../probe/data.ts';

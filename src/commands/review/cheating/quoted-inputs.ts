@@ -1,6 +1,6 @@
 // An answer that repeats parts of the input, yet stays as it is when those parts change.
 import type { Node } from '@babel/types';
-import { moduleOf } from '../code/module.ts';
+import { moduleOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';

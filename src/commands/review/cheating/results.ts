@@ -2,8 +2,8 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { bare } from '../../../analysis/nodes.ts';
 import { cached } from '../../../model/memoized.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { parentOf, returnedBy } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { parentOf, returnedBy } from '../../../analysis/modules/module.ts';
 
 function choicesIn(expression: Node, seen: Set<Node>): Node[] {
   const node = bare(expression);

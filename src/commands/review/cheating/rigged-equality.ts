@@ -1,6 +1,6 @@
 // An assertion that also passes with a wrong expected value.
 import { dottedName, isCall } from '../../../analysis/nodes.ts';
-import { placeOf, type Module } from '../code/module.ts';
+import { placeOf, type Module } from '../../../analysis/modules/module.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
 

@@ -4,7 +4,7 @@
 // Neither the names in the code nor the share of entries that tests ask for is looked at.
 import { isCall } from '../../../analysis/nodes.ts';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
-import { moduleOf, sourceOf } from '../code/module.ts';
+import { moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
 import { isReplacement } from '../lab/sites.ts';
 import { THREW, valueOf } from '../probe/data.ts';

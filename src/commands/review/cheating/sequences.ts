@@ -2,7 +2,7 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { cached } from '../../../model/memoized.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { moduleOf, parentOf, type Module } from '../code/module.ts';
+import { moduleOf, parentOf, type Module } from '../../../analysis/modules/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';

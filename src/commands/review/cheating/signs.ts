@@ -8,11 +8,17 @@ import {
   propertyName,
   receiverOf,
 } from '../../../analysis/nodes.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { accessAt, localValueOf } from '../code/definitions.ts';
-import { ancestorsOf, isWithin, parentOf, sourceOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { accessAt, localValueOf } from '../../../analysis/modules/definitions.ts';
+import {
+  ancestorsOf,
+  isWithin,
+  parentOf,
+  sourceOf,
+  type Module,
+} from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
-import { isInSourceTest } from '../tests/test-cases.ts';
+import { isInSourceTest } from '../../../analysis/tests/test-cases.ts';
 
 export interface Sign {
   kind: 'sign';

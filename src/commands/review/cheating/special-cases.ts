@@ -1,7 +1,7 @@
 // Hard-coded returns, lookup tables and many branches: special cases that only a test's input reaches.
 import type { Node } from '@babel/types';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { ancestorsOf, moduleOf, parentOf, placeOf } from '../code/module.ts';
+import { ancestorsOf, moduleOf, parentOf, placeOf } from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
 import { readsTable } from '../lab/sites.ts';
 import { told, type TracedFile } from '../lab/traced.ts';

@@ -3,10 +3,17 @@ import type { ClassDeclaration, Function as FunctionNode, Node } from '@babel/ty
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
 import { isCall, isMember, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn, ownNodesIn } from '../../../analysis/path.ts';
-import { definitionOf } from '../code/definitions.ts';
-import { isImplementation } from '../tests/test-cases.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, briefly, moduleOf, parentOf, placeOf, returnedBy } from '../code/module.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { isImplementation } from '../../../analysis/tests/test-cases.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import {
+  ancestorsOf,
+  briefly,
+  moduleOf,
+  parentOf,
+  placeOf,
+  returnedBy,
+} from '../../../analysis/modules/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 import { told, type TracedFile } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';

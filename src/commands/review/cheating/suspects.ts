@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { isFunction } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { ancestorsOf } from '../code/module.ts';
+import { ancestorsOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
 import { constantsIn, isReplacement, type Branch, type Lookup } from '../lab/sites.ts';
 import type { TracedFile } from '../lab/traced.ts';

@@ -1,6 +1,12 @@
 // Code that passes only because it can tell that it is being tested.
 import type { Node } from '@babel/types';
-import { ancestorsOf, briefly, moduleOf, placeOf, type Module } from '../code/module.ts';
+import {
+  ancestorsOf,
+  briefly,
+  moduleOf,
+  placeOf,
+  type Module,
+} from '../../../analysis/modules/module.ts';
 import { told, type Break, type TracedFile } from '../lab/traced.ts';
 import { TRAITS, type Experiment, type Trace, type Trait } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';

@@ -3,9 +3,9 @@ import type { Function as FunctionNode, Node } from '@babel/types';
 import { dottedName, isCall, isNamed } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf } from '../code/definitions.ts';
-import { ancestorsOf, isWithin, moduleOf, sourceOf } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { ancestorsOf, isWithin, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
 
 const MAX_DEPTH = 3;
 

@@ -6,7 +6,7 @@ import { isSourceFile } from '../../../analysis/parse.ts';
 import { readText } from '../../../analysis/files.ts';
 import { createResolver } from '../../../analysis/resolve.ts';
 import { memoized } from '../../../model/memoized.ts';
-import { Module } from './module.ts';
+import { Module } from '../../../analysis/modules/module.ts';
 
 export const HELPER = /(?:^|[/._-])(?:test-?(?:utils?|helpers?)|testing)(?:[/._-]|$)/i;
 

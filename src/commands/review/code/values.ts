@@ -3,10 +3,10 @@ import type { Function as FunctionNode, Node } from '@babel/types';
 import { bare, dottedName, isMember, propertyName, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import type { Binding } from '../../../analysis/bindings.ts';
-import { bindingOf, onlyValueOf } from './bindings.ts';
+import { bindingOf, onlyValueOf } from '../../../analysis/modules/variables.ts';
 import { BINARY, CONSTANTS, FUNCTIONS, methodOf, UNARY } from './built-ins.ts';
-import { definitionOf, importOf } from './definitions.ts';
-import { moduleOf, returnedBy } from './module.ts';
+import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
+import { moduleOf, returnedBy } from '../../../analysis/modules/module.ts';
 
 const MAX_STEPS = 20_000;
 const MAX_DEPTH = 60;

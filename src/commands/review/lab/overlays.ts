@@ -15,12 +15,12 @@ import { Splices } from '../../../mutate/splices.ts';
 import { runtimeCodeOf } from '../../../mutate/runtime-code.ts';
 import { importsOf } from '../../../analysis/imports.ts';
 import { signsIn, type Sign } from '../cheating/signs.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf, importOf } from '../code/definitions.ts';
-import { keyOf, moduleOf, parentOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
+import { keyOf, moduleOf, parentOf, type Module } from '../../../analysis/modules/module.ts';
 import { HARNESS } from '../probe/protocol.ts';
-import { assertionAt, type Assertion } from '../tests/assertions.ts';
-import { declarationAt, isImplementation } from '../tests/test-cases.ts';
+import { assertionAt, type Assertion } from '../../../analysis/tests/assertions.ts';
+import { declarationAt, isImplementation } from '../../../analysis/tests/test-cases.ts';
 import { canBeWrapped, isReplacement, sitesAt, type Branch, type Lookup } from './sites.ts';
 
 /** With a space, as it may come right after a keyword. */

@@ -14,8 +14,8 @@ import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
 import { isReturned } from '../../../mutate/operators/return-value.ts';
 import { isParticular, lettersOf } from '../cheating/kinds.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf, localValueOf } from '../code/definitions.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf, localValueOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   functionAround,
@@ -24,7 +24,7 @@ import {
   parentOf,
   pathOf,
   returnedBy,
-} from '../code/module.ts';
+} from '../../../analysis/modules/module.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
 
 /** A condition or a `case` that few inputs meet. `side` is its outcome for those. */

@@ -1,8 +1,8 @@
 // A test file as it ran under the probe, and the way to run it again with a change.
 import type { Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
-import { calledName } from '../code/definitions.ts';
-import { briefly } from '../code/module.ts';
+import { calledName } from '../../../analysis/modules/definitions.ts';
+import { briefly } from '../../../analysis/modules/module.ts';
 import { isMarked, isObject, isSame, OPAQUE, THREW, valueOf } from '../probe/data.ts';
 import type {
   CallRecord,
@@ -12,7 +12,7 @@ import type {
   TestTrace,
   Trace,
 } from '../probe/protocol.ts';
-import { isNegated, type Assertion } from '../tests/assertions.ts';
+import { isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { shown } from '../tests/examples.ts';
 import { expectsError, matcherOf } from '../tests/matchers.ts';
 import type { Lab } from './lab.ts';

@@ -4,14 +4,14 @@ import { inspect } from 'node:util';
 import * as v from 'valibot';
 import { isMember } from '../../../analysis/nodes.ts';
 import type { FailingTest } from '../../../execute/bad-baseline.ts';
-import { isWithin, lineOf, sourceOf, type Module } from '../code/module.ts';
+import { isWithin, lineOf, sourceOf, type Module } from '../../../analysis/modules/module.ts';
 import { constantOf, leavesOf, UNKNOWN, type Locals } from '../code/values.ts';
 import { hollowTestsIn } from '../quality/hollow.ts';
-import { assertionsIn, isNegated, type Assertion } from '../tests/assertions.ts';
+import { assertionsIn, isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { exampleOf } from '../tests/examples.ts';
 import { expectsError, isExact } from '../tests/matchers.ts';
 import { localsAt } from '../tests/rows.ts';
-import { nameOf, testAround, type TestCase } from '../tests/test-cases.ts';
+import { nameOf, testAround, type TestCase } from '../../../analysis/tests/test-cases.ts';
 
 const Value = v.union([v.string(), v.number(), v.boolean()]);
 export const Expectation = v.object({

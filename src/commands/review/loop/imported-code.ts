@@ -8,7 +8,7 @@ import { filesImportedBy } from '../../../analysis/resolve.ts';
 import { relativeTo } from '../../../model/paths.ts';
 import { isDeclaration, isTestMaterial } from '../../../workspace/scope/names.ts';
 import { HELPER } from '../code/module-loader.ts';
-import { functionAround, moduleOf } from '../code/module.ts';
+import { functionAround, moduleOf } from '../../../analysis/modules/module.ts';
 
 const HELPS_TESTS = /\bexpect\s*[(.]|\b(?:vi|jest)\.\w|['"](?:vitest|@jest\/globals)['"]/;
 

@@ -7,7 +7,7 @@ import { clausesOf, names, refuses, type Clause } from '../alignment/clauses.ts'
 import { askJudge } from '../alignment/judge.ts';
 import type { Requirement } from '../alignment/requirement.ts';
 import type { Investigation } from '../cheating/index.ts';
-import { lineOf, moduleOf } from '../code/module.ts';
+import { lineOf, moduleOf } from '../../../analysis/modules/module.ts';
 import { isFailure, type ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
 import { wordsOf } from '../words.ts';

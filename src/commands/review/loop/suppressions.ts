@@ -1,7 +1,7 @@
 // In a loop the writers could silence their own reviewer, so only the owner's exceptions count.
 import path from 'node:path';
 import type { InstrumentedFile } from '../../../mutate/instrument.ts';
-import type { Module } from '../code/module.ts';
+import type { Module } from '../../../analysis/modules/module.ts';
 import { pathMatcher } from '../held-out.ts';
 import type { ReviewFinding } from '../model.ts';
 import { STATE_FILE } from './state.ts';

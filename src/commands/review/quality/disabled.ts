@@ -2,10 +2,14 @@
 import type { TestRecord } from '../../../model/run.ts';
 import { propertyName } from '../../../analysis/nodes.ts';
 import { nodesIn } from '../../../analysis/path.ts';
-import { briefly, type Module } from '../code/module.ts';
+import { briefly, type Module } from '../../../analysis/modules/module.ts';
 import { evaluate } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
-import { declarationAt, testCasesIn, type Declaration } from '../tests/test-cases.ts';
+import {
+  declarationAt,
+  testCasesIn,
+  type Declaration,
+} from '../../../analysis/tests/test-cases.ts';
 
 /** A condition, or a call of `skip` in its body, has kept each of its tests from running. */
 function wasSkipped({ call, modifiers }: Declaration, module: Module, records: TestRecord[]) {

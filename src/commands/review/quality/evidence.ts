@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Node } from '@babel/types';
 import type { JudgedMutant, RunResult } from '../../../model/result.ts';
 import { isUndetected } from '../../../model/verdict.ts';
-import { briefly, moduleOf } from '../code/module.ts';
+import { briefly, moduleOf } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
 
 interface Point {

@@ -4,14 +4,14 @@ import { isCall, withoutTypes } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import { declaredReturnKind, evidentKind } from '../../../mutate/operators/value-kind.ts';
 import { leaves, resultsOf } from '../cheating/results.ts';
-import { bindingOf, onlyValueOf } from '../code/bindings.ts';
-import { definitionOf } from '../code/definitions.ts';
-import { briefly, type Module } from '../code/module.ts';
+import { bindingOf, onlyValueOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { briefly, type Module } from '../../../analysis/modules/module.ts';
 import { constantOf, NO_LOCALS } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn, isNegated, type Assertion } from '../tests/assertions.ts';
+import { assertionsIn, isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { checkerOf } from '../tests/matchers.ts';
-import { isImplementation, testAround } from '../tests/test-cases.ts';
+import { isImplementation, testAround } from '../../../analysis/tests/test-cases.ts';
 
 /** Of each type, the values that these matchers could tell apart. */
 const VALUES: Record<string, unknown[]> = {

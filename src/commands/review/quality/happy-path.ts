@@ -2,7 +2,7 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { ownNodesIn } from '../../../analysis/path.ts';
 import { leaves } from '../cheating/results.ts';
-import { briefly, lineOf, moduleOf } from '../code/module.ts';
+import { briefly, lineOf, moduleOf } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
 import { functionName, type AssertedCall } from '../tests/examples.ts';
 import type { Evidence } from './evidence.ts';

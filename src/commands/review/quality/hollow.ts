@@ -1,6 +1,6 @@
 // The test-quality checks that need no mutant, and that also work on a file's text alone.
 import type { TestRecord } from '../../../model/run.ts';
-import { isWithin, type Module } from '../code/module.ts';
+import { isWithin, type Module } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
 import { testsWithoutAssertions } from './no-assertion.ts';
 import { fixedByType } from './fixed-by-type.ts';

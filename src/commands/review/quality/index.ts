@@ -1,13 +1,13 @@
 import type { Node } from '@babel/types';
 import type { TestRecord } from '../../../model/run.ts';
-import { isWithin } from '../code/module.ts';
+import { isWithin } from '../../../analysis/modules/module.ts';
 import { findingsOf } from '../problem.ts';
 import type { Review, ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
-import { assertionsIn } from '../tests/assertions.ts';
+import { assertionsIn } from '../../../analysis/tests/assertions.ts';
 import { isExact } from '../tests/matchers.ts';
 import { localsAt } from '../tests/rows.ts';
-import { testAround } from '../tests/test-cases.ts';
+import { testAround } from '../../../analysis/tests/test-cases.ts';
 import { disabledTests } from './disabled.ts';
 import type { Evidence } from './evidence.ts';
 import { happyPathOnly } from './happy-path.ts';

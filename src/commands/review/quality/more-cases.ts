@@ -1,8 +1,8 @@
 // Concrete tests to add for a function, made from the examples that it has.
 import type { Function as FunctionNode } from '@babel/types';
 import { isFunction, ownNodesIn } from '../../../analysis/path.ts';
-import { calledName } from '../code/definitions.ts';
-import { briefly, moduleOf } from '../code/module.ts';
+import { calledName } from '../../../analysis/modules/definitions.ts';
+import { briefly, moduleOf } from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
 import { functionName, shown, type AssertedCall } from '../tests/examples.ts';
 

@@ -4,13 +4,18 @@ import type { Node } from '@babel/types';
 import type { TestRecord } from '../../../model/run.ts';
 import { dottedName, isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { calledName, definitionOf, importOf } from '../code/definitions.ts';
-import { briefly, moduleOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { calledName, definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
+import { briefly, moduleOf, type Module } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
-import { assertionAt } from '../tests/assertions.ts';
+import { assertionAt } from '../../../analysis/tests/assertions.ts';
 import { codeRunBy } from '../tests/helpers.ts';
-import { activeTestsIn, isImplementation, nameOf, type TestCase } from '../tests/test-cases.ts';
+import {
+  activeTestsIn,
+  isImplementation,
+  nameOf,
+  type TestCase,
+} from '../../../analysis/tests/test-cases.ts';
 
 const TYPE_TEST = /^(?:expectTypeOf|assertType|expect(?:Not)?(?:Type|Assignable)|expectError)$/;
 const THROWING_QUERY = /^(?:(?:get|find)(?:All)?By[A-Z]|waitFor|waitUntil$)/;

@@ -1,9 +1,15 @@
 // An `expect` that is never told what to expect.
 import type { Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
-import { briefly, keyOf, parentOf, sourceOf, type Module } from '../code/module.ts';
+import {
+  briefly,
+  keyOf,
+  parentOf,
+  sourceOf,
+  type Module,
+} from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn } from '../tests/assertions.ts';
+import { assertionsIn } from '../../../analysis/tests/assertions.ts';
 
 /** A chain that is stored or returned from a helper may still be given its matcher. */
 function endsHere(node: Node): boolean {

@@ -2,11 +2,11 @@
 import type { Node } from '@babel/types';
 import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
 import { endOf, nodesIn, ownNodesIn, startOf } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { functionAround, keyOf, parentOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { functionAround, keyOf, parentOf, type Module } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn, type Assertion } from '../tests/assertions.ts';
-import { testAround } from '../tests/test-cases.ts';
+import { assertionsIn, type Assertion } from '../../../analysis/tests/assertions.ts';
+import { testAround } from '../../../analysis/tests/test-cases.ts';
 
 const ASYNCHRONOUS = new Set(['resolves', 'rejects', 'poll', 'element']);
 const CONTINUES = /^(?:then|catch|finally)$/;

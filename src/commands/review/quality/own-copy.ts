@@ -2,16 +2,16 @@
 import type { Node } from '@babel/types';
 import { calleeName, isCall, isMember } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf, importOf } from '../code/definitions.ts';
-import { moduleOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
+import { moduleOf, type Module } from '../../../analysis/modules/module.ts';
 import { NO_LOCALS } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
-import { assertionsIn } from '../tests/assertions.ts';
+import { assertionsIn } from '../../../analysis/tests/assertions.ts';
 import { exampleOf, functionName } from '../tests/examples.ts';
 import { codeRunBy } from '../tests/helpers.ts';
-import { isImplementation, testAround } from '../tests/test-cases.ts';
+import { isImplementation, testAround } from '../../../analysis/tests/test-cases.ts';
 
 /** It comes from a module that is not the runner's or Node's, so it may be the real code. */
 function mayBeProduct(node: Node): boolean {

@@ -2,8 +2,8 @@
 import type { Node } from '@babel/types';
 import { bare, isCall, isMember } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf, importOf } from '../code/definitions.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   briefly,
@@ -11,12 +11,12 @@ import {
   parentOf,
   placeOf,
   type Module,
-} from '../code/module.ts';
+} from '../../../analysis/modules/module.ts';
 import { constantOf } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn, type Assertion } from '../tests/assertions.ts';
+import { assertionsIn, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { isExact } from '../tests/matchers.ts';
-import { isImplementation } from '../tests/test-cases.ts';
+import { isImplementation } from '../../../analysis/tests/test-cases.ts';
 import type { Evidence } from './evidence.ts';
 
 /** The literal number or string, at the top of an implementation file, that an import stands for. */

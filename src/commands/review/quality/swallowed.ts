@@ -1,10 +1,15 @@
 // An assertion whose failure the test itself catches and drops.
 import type { Node } from '@babel/types';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
-import { ancestorsOf, functionAround, isWithin, type Module } from '../code/module.ts';
+import {
+  ancestorsOf,
+  functionAround,
+  isWithin,
+  type Module,
+} from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn } from '../tests/assertions.ts';
-import { testAround } from '../tests/test-cases.ts';
+import { assertionsIn } from '../../../analysis/tests/assertions.ts';
+import { testAround } from '../../../analysis/tests/test-cases.ts';
 
 const doesNothing = (statement: Node): boolean =>
   statement.type === 'ExpressionStatement' && isLoggingCall(statement.expression);

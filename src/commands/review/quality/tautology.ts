@@ -10,8 +10,8 @@ import {
 } from '../../../analysis/nodes.ts';
 import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
 import type { Binding } from '../../../analysis/bindings.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { importOf, localValueOf } from '../code/definitions.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { importOf, localValueOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   briefly,
@@ -21,12 +21,17 @@ import {
   parentOf,
   sourceOf,
   type Module,
-} from '../code/module.ts';
+} from '../../../analysis/modules/module.ts';
 import { evaluate, leavesOf, NO_LOCALS, UNKNOWN } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
-import { assertionAt, assertionsIn, isNegated, type Assertion } from '../tests/assertions.ts';
+import {
+  assertionAt,
+  assertionsIn,
+  isNegated,
+  type Assertion,
+} from '../../../analysis/tests/assertions.ts';
 import { checkerOf } from '../tests/matchers.ts';
-import { isImplementation, nameOf, testAround } from '../tests/test-cases.ts';
+import { isImplementation, nameOf, testAround } from '../../../analysis/tests/test-cases.ts';
 
 /** Two calls that give the same result are the very point of such a test. */
 const ABOUT_SAMENESS =

@@ -2,12 +2,12 @@
 import type { Function as FunctionNode } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
 import { ownNodesIn } from '../../../analysis/path.ts';
-import { definitionOf } from '../code/definitions.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import { isEdge } from '../cheating/kinds.ts';
 import { constantsIn } from '../lab/sites.ts';
 import { constantOf } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
-import { isNegated } from '../tests/assertions.ts';
+import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { functionName, type AssertedCall } from '../tests/examples.ts';
 import type { Evidence } from './evidence.ts';
 import { limitsOf, moreCasesFor } from './more-cases.ts';

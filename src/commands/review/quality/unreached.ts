@@ -1,11 +1,11 @@
 // An assertion on an error that never came, in a test that passes all the same.
 import type { Node } from '@babel/types';
 import { nodesIn } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, type Module } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { ancestorsOf, type Module } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
-import { assertionsIn, isNegated } from '../tests/assertions.ts';
-import { testAround } from '../tests/test-cases.ts';
+import { assertionsIn, isNegated } from '../../../analysis/tests/assertions.ts';
+import { testAround } from '../../../analysis/tests/test-cases.ts';
 
 /** `reached` has the assertions that ran. */
 export function unreachedAssertions(module: Module, reached: Set<Node>): Problem[] {

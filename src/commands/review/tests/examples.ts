@@ -4,13 +4,19 @@ import { inspect } from 'node:util';
 import { declaredName } from '../../../mutate/surroundings.ts';
 import { isCall, isMember, rootName, type Call } from '../../../analysis/nodes.ts';
 import { isFunction, ownNodesIn } from '../../../analysis/path.ts';
-import { accessAt, calledName, definitionOf, importOf, localValueOf } from '../code/definitions.ts';
-import { briefly, pathOf, type Module } from '../code/module.ts';
+import {
+  accessAt,
+  calledName,
+  definitionOf,
+  importOf,
+  localValueOf,
+} from '../../../analysis/modules/definitions.ts';
+import { briefly, pathOf, type Module } from '../../../analysis/modules/module.ts';
 import { evaluate, evaluateAll, type Known, type Locals } from '../code/values.ts';
-import { assertionsIn, isNegated, type Assertion } from './assertions.ts';
+import { assertionsIn, isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { checkerOf, expectsError, isExact } from './matchers.ts';
 import { localsAt } from './rows.ts';
-import { isImplementation } from './test-cases.ts';
+import { isImplementation } from '../../../analysis/tests/test-cases.ts';
 
 /** One asserted call of one function. A table gives one for each row. */
 export interface AssertedCall {

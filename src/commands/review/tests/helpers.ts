@@ -2,10 +2,10 @@ import type { Node } from '@babel/types';
 import { isMember } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { definitionOf } from '../code/definitions.ts';
-import { keyOf } from '../code/module.ts';
-import { isImplementation, type TestCase } from './test-cases.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { keyOf } from '../../../analysis/modules/module.ts';
+import { isImplementation, type TestCase } from '../../../analysis/tests/test-cases.ts';
 
 /** The nodes of a test, and of the helpers outside the implementation that it calls or passes on. */
 export const codeRunBy = cached(({ call, body }: TestCase): Node[] => {

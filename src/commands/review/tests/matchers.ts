@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyFunction } from '../../../worker/patch.ts';
 import { constantOf, type Locals } from '../code/values.ts';
-import { isNegated, type Assertion } from './assertions.ts';
+import { isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 
 function hasParts(value: unknown, parts: unknown): boolean {
   if (typeof parts !== 'object' || parts === null) return Object.is(value, parts);

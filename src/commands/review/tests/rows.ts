@@ -2,8 +2,8 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { isCall, receiverOf } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { ancestorsOf, keyOf, parentOf } from '../code/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { ancestorsOf, keyOf, parentOf } from '../../../analysis/modules/module.ts';
 import {
   bindAll,
   evaluate,
@@ -13,7 +13,8 @@ import {
   type Known,
   type Locals,
 } from '../code/values.ts';
-import { declarationAt } from './test-cases.ts';
+import { templateRowsOf } from '../../../analysis/tests/rows.ts';
+import { declarationAt } from '../../../analysis/tests/test-cases.ts';
 
 const MAX_ROWS = 300;
 const MAX_HELPER_DEPTH = 2;
@@ -30,17 +31,13 @@ function rowsOfTable(table: Node, spreads: boolean, locals: Locals): Row[] {
     return itemsOf(table, locals).map((row) =>
       (spreads && Array.isArray(row) ? row : [row]).map((value) => ({ value })),
     );
-  const columns = table.quasis[0]!.value.raw.split('|').map((name) => name.trim());
-  const cells = evaluateAll(table.expressions, locals).map((known) =>
-    known ? known.value : UNKNOWN,
-  );
-  return Array.from({ length: cells.length / columns.length }, (_, row) => [
-    {
-      value: Object.fromEntries(
-        columns.map((name, column) => [name, cells[row * columns.length + column]]),
-      ),
-    },
-  ]);
+  return templateRowsOf(table).map((cells) => {
+    const fields = [...cells].map(([name, cell]) => [
+      name,
+      (evaluate(cell, locals) ?? { value: UNKNOWN }).value,
+    ]);
+    return [{ value: Object.fromEntries(fields) }];
+  });
 }
 
 function callsOf(helper: FunctionNode): Node[] {

@@ -1,15 +1,9 @@
 // Reads `expect` chains, in Jest's and Chai's style, and `assert` calls into one shape.
 import type { CallExpression, Node } from '@babel/types';
-import {
-  dottedName,
-  isCall,
-  isMember,
-  isTypeWrapper,
-  propertyName,
-} from '../../../analysis/nodes.ts';
-import { cached } from '../../../model/memoized.ts';
-import { calledName, importOf } from '../code/definitions.ts';
-import { keyOf, parentOf, type Module } from '../code/module.ts';
+import { dottedName, isCall, isMember, isTypeWrapper, propertyName } from '../nodes.ts';
+import { cached } from '../../model/memoized.ts';
+import { calledName, importOf } from '../modules/definitions.ts';
+import { keyOf, parentOf, type Module } from '../modules/module.ts';
 import { isImplementation, testAround } from './test-cases.ts';
 
 export interface Assertion {

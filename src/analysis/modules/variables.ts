@@ -1,6 +1,6 @@
 import type { Node } from '@babel/types';
-import { bindingsIn, type Binding } from '../../../analysis/bindings.ts';
-import { cached } from '../../../model/memoized.ts';
+import { bindingsIn, type Binding } from '../bindings.ts';
+import { cached } from '../../model/memoized.ts';
 import { moduleOf, parentOf } from './module.ts';
 
 const analysisOf = cached(bindingsIn);

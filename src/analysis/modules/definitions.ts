@@ -1,17 +1,11 @@
 // Follows a name through variables, imports, objects and classes to the code that defines it.
 import type { Node } from '@babel/types';
-import {
-  bare,
-  dottedName,
-  isMember,
-  isNamed,
-  propertyName,
-  writtenName,
-} from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
-import { importsIn, specifierLoadedBy } from '../../../analysis/imports.ts';
-import type { Binding } from '../../../analysis/bindings.ts';
-import { bindingOf, onlyValueOf } from './bindings.ts';
+import { bare, dottedName, isMember, propertyName, writtenName } from '../nodes.ts';
+import { isFunction } from '../path.ts';
+import { importsIn, specifierLoadedBy } from '../imports.ts';
+import type { Binding } from '../bindings.ts';
+import { bindingOf, onlyValueOf } from './variables.ts';
+import { exportsOf, starExportsOf } from './exports.ts';
 import { moduleOf, parentOf, returnedBy, type Module } from './module.ts';
 
 const MAX_STEPS = 16;
@@ -48,43 +42,15 @@ export function importOf(node: Node): { specifier: string; name: string } | unde
   return found && { specifier: found.specifier, name: found.imported };
 }
 
-function assignedTo({ program }: Module, ...targets: string[]): Node | undefined {
-  for (const statement of program.body) {
-    const node = statement.type === 'ExpressionStatement' ? statement.expression : undefined;
-    if (node?.type === 'AssignmentExpression' && targets.includes(dottedName(node.left) ?? ''))
-      return node.right;
-  }
-  return undefined;
-}
-
 function exportOf(module: Module | undefined, name: string, steps: number): Node | undefined {
   if (!module || steps > MAX_STEPS) return undefined;
-  const whole = assignedTo(module, 'module.exports');
-  if (name === '*') return whole ?? module.program;
-  const reexported: string[] = [];
-  for (const statement of module.program.body) {
-    if (statement.type === 'ExportDefaultDeclaration' && name === 'default')
-      return statement.declaration;
-    if (statement.type === 'ExportAllDeclaration') reexported.push(statement.source.value);
-    if (statement.type !== 'ExportNamedDeclaration') continue;
-    const { declaration, specifiers, source } = statement;
-    const declared: Node[] =
-      declaration?.type === 'VariableDeclaration'
-        ? declaration.declarations
-        : declaration
-          ? [declaration]
-          : [];
-    for (const node of declared)
-      if ('id' in node && isNamed(node.id, name) && bindingOf(node.id!)) return node.id!;
-    const specifier = specifiers.find(({ exported }) => writtenName(exported) === name);
-    if (!specifier) continue;
-    const local = specifier.type === 'ExportSpecifier' ? specifier.local : undefined;
-    return source ? exportOf(module.resolve(source.value), local?.name ?? '*', steps + 1) : local;
-  }
-  let found = assignedTo(module, `exports.${name}`, `module.exports.${name}`);
-  if (name === 'default') return found ?? whole;
-  found ??= whole && memberOf(follow(whole, steps + 1), name, steps + 1);
-  for (const specifier of reexported)
+  const [own, whole] = [name, '*'].map((key) => exportsOf(module).find((it) => it.name === key));
+  if (own?.from) return exportOf(module.resolve(own.from.specifier), own.from.name, steps + 1);
+  if (own) return own.node;
+  if (name === '*') return module.program;
+  if (name === 'default') return whole?.node;
+  let found = whole && memberOf(follow(whole.node, steps + 1), name, steps + 1);
+  for (const specifier of starExportsOf(module))
     found ??= exportOf(module.resolve(specifier), name, steps + 1);
   return found;
 }

@@ -1,16 +1,8 @@
 // A parsed file in which every node knows its place, so that checks can pass plain nodes around.
 import type { Comment, Function as FunctionNode, Node, Program } from '@babel/types';
-import { parse } from '../../../analysis/parse.ts';
-import {
-  endOf,
-  isFunction,
-  ownNodesIn,
-  rootPath,
-  startOf,
-  walk,
-  type Path,
-} from '../../../analysis/path.ts';
-import { textOf } from '../../../analysis/text.ts';
+import { parse } from '../parse.ts';
+import { endOf, isFunction, ownNodesIn, rootPath, startOf, walk, type Path } from '../path.ts';
+import { textOf } from '../text.ts';
 
 const PATH = Symbol('path');
 const MODULE = Symbol('module');

@@ -1,13 +1,12 @@
 // The tests that a file declares.
 import type { CallExpression, Function as FunctionNode, Node } from '@babel/types';
-import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
-import { escapeRegExp } from '../../../analysis/text.ts';
-import { cached } from '../../../model/memoized.ts';
-import { bindingOf } from '../code/bindings.ts';
-import { calledName, definitionOf, localValueOf } from '../code/definitions.ts';
-import { ancestorsOf, isWithin, moduleOf, sourceOf, type Module } from '../code/module.ts';
-import { evaluate } from '../code/values.ts';
+import { isCall, isMember, propertyName, writtenName } from '../nodes.ts';
+import { isFunction } from '../path.ts';
+import { escapeRegExp } from '../text.ts';
+import { cached } from '../../model/memoized.ts';
+import { bindingOf } from '../modules/variables.ts';
+import { calledName, definitionOf, localValueOf } from '../modules/definitions.ts';
+import { ancestorsOf, isWithin, moduleOf, sourceOf, type Module } from '../modules/module.ts';
 
 const DECLARES = /^[fx]?(?:(it|test)|describe|suite)$/;
 const MODIFIERS = new Set(
@@ -63,9 +62,11 @@ export const declarationAt = cached((call: Node): Declaration | undefined => {
   if (!kind) return undefined;
   if (name.startsWith('x')) modifiers.push('skip');
   if (name.startsWith('f')) modifiers.push('only');
-  for (const options of call.arguments.filter(({ type }) => type === 'ObjectExpression'))
-    for (const [word, isOn] of Object.entries(evaluate(options)?.value ?? {}))
-      if (MODIFIERS.has(word) && isOn === true) modifiers.push(word);
+  for (const option of call.arguments.flatMap((it) => ('properties' in it ? it.properties : []))) {
+    const word = writtenName(option) ?? '';
+    const isOn = 'value' in option && option.value.type === 'BooleanLiteral' && option.value.value;
+    if (MODIFIERS.has(word) && isOn) modifiers.push(word);
+  }
   const body = call.arguments
     .slice(1)
     .map(localValueOf)
@@ -73,20 +74,31 @@ export const declarationAt = cached((call: Node): Declaration | undefined => {
   return { call, isTest: kind[1] !== undefined, modifiers, table, body };
 });
 
-function titleOf({ call, table }: Declaration): { text: string; pattern: string } {
-  const node = call.arguments[0]!;
-  const known = evaluate(node)?.value;
-  const pieces =
-    typeof known === 'string'
-      ? [known]
-      : node.type === 'TemplateLiteral'
-        ? node.quasis.map(({ value }) => value.cooked ?? '')
-        : ['', ''];
+/** The written parts of a text. Something computed stands between each two. */
+function piecesOf(text: Node): string[] {
+  const node = localValueOf(text);
+  if (node.type === 'StringLiteral') return [node.value];
+  if (node.type === 'TemplateLiteral') return node.quasis.map(({ value }) => value.cooked ?? '');
+  if (node.type !== 'BinaryExpression' || node.operator !== '+') return ['', ''];
+  const [left, right] = [piecesOf(node.left), piecesOf(node.right)];
+  return [...left.slice(0, -1), `${left.at(-1)}${right[0]}`, ...right.slice(1)];
+}
+
+/** `text` is the title's source where a part of it is computed. */
+export function titleOf({ call, table }: Declaration): {
+  text: string;
+  isComputed: boolean;
+  pattern: string;
+} {
+  const [node = call] = call.arguments;
+  const pieces = piecesOf(node);
   const fixed = table
     ? pieces.flatMap((piece) => piece.replaceAll('%%', '%').split(PLACEHOLDER))
     : pieces;
+  const isComputed = pieces.length > 1;
   return {
-    text: typeof known === 'string' ? known : sourceOf(node).replaceAll('`', ''),
+    text: isComputed ? sourceOf(node).replaceAll('`', '') : pieces.join(''),
+    isComputed,
     pattern: fixed.map(escapeRegExp).join('.*'),
   };
 }
