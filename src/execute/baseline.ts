@@ -190,7 +190,11 @@ export async function takeBaseline(
       typeof known === 'object' &&
       !(known.isUnchecked && needsChecking(known.recording, settings))
     )
-      return { baseline: known };
+      return {
+        baseline: known.leak
+          ? { ...known, stepDown: { tier: 'fresh', reason: known.leak } }
+          : known,
+      };
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);
     if (!examined) return {};

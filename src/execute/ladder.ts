@@ -3,14 +3,22 @@
 import fs from 'node:fs';
 import { namesOf } from '../model/inputs.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
+import type { Recording } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { BadBaseline } from './bad-baseline.ts';
 import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
 import { bisect, type AsWritten, type Attempt } from './bisect.ts';
-import type { Engine } from './engine.ts';
-import { checkPlain, coverPlain, groupsOf, observePlain, wholeSuite } from './plain-baseline.ts';
+import {
+  checkPlain,
+  coverPlain,
+  groupsOf,
+  observePlain,
+  onPlainTier,
+  wholeSuite,
+} from './plain-baseline.ts';
+import type { Pool } from './pool.ts';
 import type { Slot } from './slot.ts';
 
 const FILES_NAMED = 3;
@@ -24,19 +32,31 @@ export interface Retry {
   asWritten: AsWritten;
 }
 
+/** What the ladder needs of the engine. */
+export interface LadderEngine {
+  pool: Pool;
+  whyNotWarm: string | undefined;
+  prepareError: Error | undefined;
+  laterGroups: TestFile[];
+  inBaseline<T>(work: () => Promise<T>): Promise<T>;
+  protect(file: TestFile, recordings: Recording[]): void;
+  withTexts<T>(texts: Map<string, string>, work: (pool: Pool) => Promise<T>): Promise<T>;
+  unlessInterrupted(error: unknown): undefined;
+}
+
 function plainNotice(baseline: FileBaseline, hasCoverage: boolean | undefined): string {
-  const { members, needsPlain, suite, project } = baseline.file;
+  const { members, stepDown, suite, project } = baseline.file;
   const who = suite ? `"${project}"` : members ? someOf(members) : 'the suite';
   const seconds = (baseline.quickestMilliseconds / 1000).toFixed(1);
   const blind =
     hasCoverage === false
       ? ' Instrumented code cannot run there, so all its tests run for each mutant, and the coverage figures leave them out.'
       : '';
-  return `Plain runs for ${who}, because ${needsPlain}. Each starts the test command anew, which takes up to ${seconds} s.${blind}`;
+  return `Plain runs for ${who}, because ${stepDown?.reason}. Each starts the test command anew, which takes up to ${seconds} s.${blind}`;
 }
 
 export async function takePlainBaseline(
-  engine: Engine,
+  engine: LadderEngine,
   files: TestFile[],
   settings: BaselineSettings,
   baseline: Baseline,
@@ -46,7 +66,7 @@ export async function takePlainBaseline(
     const known = recall?.baselineOf(wanted);
     if (known === 'unrelated') continue;
     if (known) {
-      baseline.files.push(known);
+      baseline.files.push({ ...known, stepDown: wanted.stepDown });
       baseline.stepDowns.push(plainNotice(known, undefined));
       continue;
     }
@@ -69,7 +89,7 @@ export async function takePlainBaseline(
 }
 
 const attemptOf =
-  (engine: Engine, file: TestFile): Attempt =>
+  (engine: LadderEngine, file: TestFile): Attempt =>
   (texts) =>
     engine.withTexts(texts, async (pool) => {
       const request = {
@@ -91,7 +111,7 @@ const attemptOf =
 
 /** `mayBisect` is false once doing so has not been enough. */
 export async function climbDown(
-  engine: Engine,
+  engine: LadderEngine,
   testFiles: TestFile[],
   settings: BaselineSettings,
   mayBisect: boolean,
@@ -99,10 +119,11 @@ export async function climbDown(
   const { pool } = engine;
   const { root, sources, recall } = settings;
   const reasonFor = (file: TestFile): string | undefined =>
-    file.needsPlain ?? engine.whyNotWarm ?? recall?.whyPlain(file);
-  const plain = testFiles
-    .filter(reasonFor)
-    .map((file) => ({ openError: engine.prepareError, ...file, needsPlain: reasonFor(file) }));
+    file.stepDown?.reason ?? file.needsPlain ?? engine.whyNotWarm ?? recall?.whyPlain(file);
+  const plain = testFiles.flatMap((file) => {
+    const reason = reasonFor(file);
+    return reason ? onPlainTier({ openError: engine.prepareError, ...file }, reason) : [];
+  });
   const warm = testFiles.filter((file) => !reasonFor(file));
   const passes = async (slot: Slot, group: TestFile, times: number): Promise<boolean> =>
     (await observePlain(slot, group, times)).every(({ failures }) => failures.length === 0);
@@ -145,7 +166,7 @@ export async function climbDown(
     for (const [module, regions] of found ?? [])
       asWritten.set(module, [...(asWritten.get(module) ?? []), ...regions]);
     if (found) continue;
-    plain.push({ ...file, needsPlain: reason, openError });
+    plain.push(onPlainTier({ ...file, openError }, reason));
     if (canBisect) recall?.keepWhyPlain(file, reason);
   }
   if (asWritten.size > 0) return { asWritten };
@@ -160,11 +181,13 @@ export async function climbDown(
     return asOneSuite(wholeSuite(root, 'a suite of the test script passes only after another'));
   }
   for (let left = testFiles.length - warm.length; left > 0; left--) settings.onFileDone();
-  const fresh = settings.isolate ? [] : baseline.files.filter(({ leak }) => leak);
+  const fresh = settings.isolate
+    ? []
+    : baseline.files.filter(({ stepDown }) => stepDown?.tier === 'fresh');
   if (fresh.length > 0) {
     const names = someOf(fresh.map(({ file }) => relativeTo(root, file.path)));
     baseline.stepDowns.push(
-      `A fresh environment for each run of ${names}, because ${fresh[0]!.leak}. That is slower; --profile lists the ${plural(fresh.length, 'file')}.`,
+      `A fresh environment for each run of ${names}, because ${fresh[0]!.stepDown?.reason}. That is slower; --profile lists the ${plural(fresh.length, 'file')}.`,
     );
   }
   return baseline;

@@ -14,12 +14,14 @@ import type { Slot } from './slot.ts';
 const COVERAGE_SLOWDOWN = 5;
 const COVERAGE_SLACK_MILLISECONDS = 20_000;
 
-export const wholeSuite = (root: string, needsPlain: string): TestFile => ({
-  path: root,
-  project: '',
-  environment: '',
-  needsPlain,
+export const onPlainTier = (file: TestFile, reason: string): TestFile => ({
+  ...file,
+  stepDown: { tier: 'plain', reason },
+  needsPlain: reason,
 });
+
+export const wholeSuite = (root: string, reason: string): TestFile =>
+  onPlainTier({ path: root, project: '', environment: '' }, reason);
 
 export const laterGroupsOf = (root: string, suites: LaterSuite[] = []): TestFile[] =>
   suites.map(({ title }, index) => ({
@@ -39,8 +41,9 @@ export function groupsOf(files: TestFile[], root: string): TestFile[] {
     const own = files.filter((file) => file.project === project);
     if (own[0]!.path === root) return own[0]!;
     const members = own.map((file) => relativeTo(root, file.path)).toSorted();
-    const { needsPlain, openError } = own[0]!;
-    return { path: root, project, environment: '', needsPlain, openError, members };
+    const { needsPlain, stepDown, openError } = own[0]!;
+    const group = { path: root, project, environment: '', openError, members };
+    return onPlainTier(group, needsPlain ?? stepDown?.reason ?? 'it is being checked');
   });
 }
 

@@ -1,6 +1,13 @@
 /** In plain runs, the key that stands for all of a group's files, where it is not known which. */
 export const ALL_FILES = 'all test files';
 
+/** The tier of a test file for which a reload in a warm worker is not faithful, or not possible. */
+export interface StepDown {
+  tier: 'fresh' | 'rerun' | 'plain';
+  /** Why, as a clause for the user: "it runs in a browser". Never compared. */
+  reason: string;
+}
+
 export interface TestFile {
   /** Absolute. */
   path: string;
@@ -10,7 +17,9 @@ export interface TestFile {
   environment: string;
   /** Whatever else the runner's worker side needs to load the file. */
   details?: unknown;
-  /** Why warm workers cannot take it, as a clause: "it runs in a browser". It gets plain runs. */
+  /** Absent where warm workers can take the file. */
+  stepDown?: StepDown;
+  /** @deprecated Use `stepDown`. */
   needsPlain?: string;
   /** A group of plain runs has the root as its `path`, and these files, or else the whole suite. */
   members?: string[];

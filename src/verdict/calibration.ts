@@ -1,6 +1,6 @@
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import type { Recording, Tier } from '../model/run.ts';
-import type { TestFile } from '../model/test-file.ts';
+import type { StepDown, TestFile } from '../model/test-file.ts';
 import {
   allPassAlike,
   allReachSameCode,
@@ -17,8 +17,14 @@ export type Calibrated =
   | { kind: 'unrelated'; runs: Observation[] }
   /** `positions` are those of the flaky tests, which a failing file can have too. */
   | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
-  /** `runs` starts with the one that has per-test coverage. `leak` says why it needs fresh runs. */
-  | { kind: 'sound'; runs: Observation[]; skipWaits: boolean; leak?: string; isUnchecked?: true };
+  /** `runs` starts with the one that has per-test coverage. */
+  | {
+      kind: 'sound';
+      runs: Observation[];
+      skipWaits: boolean;
+      stepDown?: StepDown;
+      isUnchecked?: true;
+    };
 
 /** What the unmutated runs showed about a test file that passes reliably. */
 export interface FileBaseline {
@@ -27,7 +33,9 @@ export interface FileBaseline {
   recording: Recording;
   /** All runs, for what any of them did. */
   recordings: Recording[];
-  /** Why only fresh runs are faithful for this file, if so. */
+  /** The file's own, or what its runs showed. Absent where a reload is faithful. */
+  stepDown?: StepDown;
+  /** @deprecated Use `stepDown`. */
   leak: string | undefined;
   /** A new environment in a used process is not fresh enough. */
   needsNewProcess?: boolean;
@@ -53,7 +61,7 @@ export function summarize(
   calibrated: Calibrated & { kind: 'sound' },
   skip: string[],
 ): FileBaseline {
-  const { runs, leak, skipWaits, isUnchecked } = calibrated;
+  const { runs, stepDown, skipWaits, isUnchecked } = calibrated;
   const times = runs.map(({ milliseconds }) => milliseconds);
   for (const [position, test] of runs[0]!.recording.tests.entries()) {
     const own = runs.map(({ recording }) => recording.tests[position]?.milliseconds ?? Infinity);
@@ -63,7 +71,8 @@ export function summarize(
     file,
     recording: runs[0]!.recording,
     recordings: runs.map(({ recording }) => recording),
-    leak,
+    stepDown: file.stepDown ?? stepDown,
+    leak: stepDown?.reason,
     isRepeatable: allReachSameCode(runs),
     isUnchecked,
     skipWaits,
@@ -141,12 +150,13 @@ export class Calibration {
     const calibrated = allPassAlike(runs)
       ? yield* this.#explainCoverage(runs)
       : yield* this.#explainOutcomes(runs, predecessors);
-    if (calibrated.kind !== 'sound' || calibrated.leak) yield 'retire';
+    if (calibrated.kind !== 'sound' || calibrated.stepDown) yield 'retire';
     return calibrated;
   }
 
-  #sound(runs: Observation[], leak?: string): Calibrated {
-    return { kind: 'sound', runs, skipWaits: this.#skipWaits, leak };
+  #sound(runs: Observation[], whyFresh?: string): Calibrated {
+    const stepDown = whyFresh ? ({ tier: 'fresh', reason: whyFresh } as const) : undefined;
+    return { kind: 'sound', runs, skipWaits: this.#skipWaits, stepDown };
   }
 
   /** The first run is in real time. Repeats skip their waits, unless that changes the result. */
