@@ -48,8 +48,7 @@ function groupChooser(
   // A source with tests inside it is no model, and a file in two projects counts once.
   const seen = new Set(sources.map(({ file }) => file));
   const models = testFiles.filter(
-    (it) =>
-      isSourceFile(it.path) && !it.needsPlain && !seen.has(nameOf(it)) && seen.add(nameOf(it)),
+    (it) => isSourceFile(it.path) && !it.stepDown && !seen.has(nameOf(it)) && seen.add(nameOf(it)),
   );
   const lists = groupedBy(models, ({ path: file, project, environment }) =>
     [path.dirname(file), path.extname(file).replace(/x$/, ''), project, environment].join('\n'),

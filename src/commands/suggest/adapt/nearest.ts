@@ -26,7 +26,7 @@ export function suiteFinder(result: RunResult, runner: Runner): (target: Target)
   const suiteOf = memoized((name): Suite | undefined => {
     const file = runner.testFiles.find((it) => it.path === path.join(result.root, name));
     const isSource = result.files.some((it) => it.file === name);
-    const suite = file && !file.needsPlain && !isSource ? Suite.read(runner, file) : undefined;
+    const suite = file && !file.stepDown && !isSource ? Suite.read(runner, file) : undefined;
     return suite?.tests[0] && suite;
   });
   return ({ mutant, note }) => {
