@@ -51,12 +51,13 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
   const details: FileDetails = isShared
     ? {}
     : { customEnvironment: environmentFileOf(config, file)[0] ?? name };
+  const reason = whyPlain(config);
   return {
     path: file,
     project,
     environment: JSON.stringify([project, pragmas, isShared || file]),
     details,
-    needsPlain: whyPlain(config),
+    stepDown: reason ? { tier: 'plain', reason } : undefined,
   };
 }
 

@@ -115,6 +115,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
   const byGlob = project.config.environmentMatchGlobs?.find(([glob]) =>
     picomatch.isMatch(moduleId, glob),
   );
+  const reason = reasonForPlainRuns(specification, root);
   return {
     path: path.normalize(moduleId),
     project: project.name,
@@ -123,7 +124,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
       filepath: moduleId,
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
     },
-    needsPlain: reasonForPlainRuns(specification, root),
+    stepDown: reason ? { tier: 'plain', reason } : undefined,
   };
 }
 
@@ -204,7 +205,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       graph: {
         setupFilesOf: (file) => setupFilesOf(byFile.get(file)!.project),
         importsOf: async (module, text, file) =>
-          file.needsPlain ? undefined : importsOf(byFile.get(file)!.project, module, text),
+          file.stepDown ? undefined : importsOf(byFile.get(file)!.project, module, text),
       },
       setup: {
         // A native bundler reads these.

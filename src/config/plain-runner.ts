@@ -6,17 +6,17 @@ import { plugAndPlayOptions } from './installed.ts';
 /** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
 export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
   const { root } = request;
-  let needsPlain = `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
+  let reason = `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
   let openError: Error | undefined;
   try {
     if (plugin.open && plugAndPlayOptions(root).length === 0) return await plugin.open(request);
     if (plugin.open)
-      needsPlain = `warm workers need node_modules ("nodeLinker: node-modules" in .yarnrc.yml)`;
+      reason = `warm workers need node_modules ("nodeLinker: node-modules" in .yarnrc.yml)`;
   } catch (error) {
-    if (error instanceof OldRunner) needsPlain = error.message;
+    if (error instanceof OldRunner) reason = error.message;
     else {
       const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
-      needsPlain = `no warm worker can start (${cause})`;
+      reason = `no warm worker can start (${cause})`;
       openError =
         error instanceof FlipmutError
           ? error
@@ -26,7 +26,9 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
   return {
     plugin,
     root,
-    testFiles: [{ path: root, project: '', environment: '', needsPlain, openError }],
+    testFiles: [
+      { path: root, project: '', environment: '', stepDown: { tier: 'plain', reason }, openError },
+    ],
     supportFiles: new Set(),
     embeddedOptions: undefined,
     serial: false,

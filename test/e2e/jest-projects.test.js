@@ -32,7 +32,7 @@ onEveryVersion((toolchain) => {
     const runner = await plugin.open(requestFor(project));
     await runner.close();
     const files = runner.testFiles.filter((file) => path.basename(file.path) === 'a.test.js');
-    expect(files.map((file) => [file.project, file.needsPlain])).toEqual([
+    expect(files.map((file) => [file.project, file.stepDown?.reason])).toEqual([
       ['project 1', undefined],
       ['own', expect.stringContaining('"runner"')],
     ]);
