@@ -1,6 +1,7 @@
 // Runs a shell command of the user's, such as a judge or a generator: JSON in, text out.
-import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
+import { endTree, startTree } from '../config/process-tree.ts';
 import { messageOf } from '../model/errors.ts';
 
 const MAX_OUTPUT_MEGABYTES = 5;
@@ -15,7 +16,7 @@ export interface UserCommand {
 
 export interface Answer {
   output: string;
-  /** The end of its standard error. */
+  /** The end of the command's standard error. */
   errors: string;
   exitCode?: number;
   isLate: boolean;
@@ -28,16 +29,13 @@ export async function askCommand(
   question?: object,
 ): Promise<Answer> {
   const answer: Answer = { output: '', errors: '', isLate: false };
-  const detached = process.platform !== 'win32';
-  const child = spawn(command, { cwd, detached, shell: true });
+  const child = startTree(
+    { file: command, shell: true },
+    { cwd },
+  ) as ChildProcessWithoutNullStreams;
   const end = (problem: string): void => {
     answer.problem ??= problem;
-    try {
-      // The whole group, or a child of the shell would live on.
-      process.kill(detached ? -child.pid! : child.pid!, 'SIGKILL');
-    } catch {
-      // Nothing of it is left.
-    }
+    endTree(child);
     // A child that has left the group could hold these open for good.
     child.stdout.destroy();
     child.stderr.destroy();
@@ -50,7 +48,7 @@ export async function askCommand(
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
     answer.errors = (answer.errors + chunk).slice(-ERRORS_KEPT);
   });
-  // It is free not to read its input.
+  // The command is free not to read its input.
   child.stdin.on('error', () => {}).end(question && JSON.stringify(question));
 
   const interrupt = (): void => end('was interrupted');
