@@ -1,3 +1,4 @@
+import type { Finding } from './finding.ts';
 import type { FlakyTest, Impact, JudgedMutant, RunResult, Test } from './result.ts';
 import type { RunnerName } from './plugin.ts';
 
@@ -15,17 +16,21 @@ export interface RunPlan {
   followsChanges?: boolean;
   /** The result will tell new survivors from old ones, which a verdict alone does not. */
   tellsNew?: boolean;
+  /** Under `watch`, after the first pass: the findings that were open before this save. */
+  openFindings?: Finding[];
 }
 
 export interface BaselineNews {
   tests: Test[];
-  /** So many of them ran only once, since their files meet no mutant that is to be judged. */
+  /** So many of the tests ran only once, since their files meet no mutant that is to be judged. */
   testsRunOnce?: number;
   flakyTests: FlakyTest[];
   /** One line for each part of the project that runs on a colder tier. The result's warnings repeat them. */
   stepDowns: string[];
   /** How many verdicts will follow. */
   mutantCount: number;
+  /** By mutant id, the time of the tests that have to judge it. Zero where nothing has to run. */
+  workload?: Map<string, number>;
   impact?: Impact;
 }
 
@@ -51,4 +56,4 @@ export const REPORTER_HOOKS = [
 
 /** Whether an entry of the `reporter` option leaves standard output to others. */
 export const isQuiet = (entry: unknown): boolean =>
-  !['text', 'lines', 'github'].includes(entry as string);
+  !['text', 'agent', 'lines', 'github'].includes(entry as string);

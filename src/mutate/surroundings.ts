@@ -1,5 +1,15 @@
 import type { Node } from '@babel/types';
-import { calleeName, dottedName, isCall } from '../analysis/nodes.ts';
+import { specifierLoadedBy } from '../analysis/imports.ts';
+import {
+  boundNames,
+  calleeName,
+  dottedName,
+  isCall,
+  isMember,
+  propertyName,
+  withoutTypes,
+  writtenName,
+} from '../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../analysis/path.ts';
 
 /** What a piece of code inherits from the code around it. */
@@ -10,11 +20,45 @@ export interface Surroundings {
   errorClass: string | undefined;
 }
 
-const LOGGING =
-  /(?:^|\.)(?:console\.\w+|_?log(?:ger)?\.(?:log|trace|debug|verbose|info|warn|error|fatal))$|^debug$/i;
+/** Methods that log on a logger, and may do real work on anything else. `debug` always logs. */
+const LOG_LEVEL = /^(?:log|silly|trace|verbose|info|warn(?:ing)?|error|fatal)$/;
+/** `log`, `LOG`, `perfLogger` or `getLogger`, but not `catalog` or `auditLog`. */
+const LOGGER = /^[#_$]?(?:log|LOG|winston|pino|consola)$|(?:logger|Logger|LOGGER)(?:Service)?$/;
+/** Calls that make a logging function, as in `const d = debug('app')`. */
+const LOG_FUNCTION_MAKERS = /^(?:debug|createDebug|Debug|(?:util\.)?debuglog)$/;
 
-export const isLoggingCall = (node: Node): boolean =>
-  isCall(node) && LOGGING.test(calleeName(node));
+/** The last name of `a.b`, `a.#b` or `a.b()`, past any `.child(…)`. */
+function lastNameOf(value: Node): string {
+  const node = withoutTypes(value);
+  if (!isCall(node)) return writtenName(isMember(node) ? node.property : node) ?? '';
+  const { callee } = node;
+  return lastNameOf(isMember(callee) && propertyName(callee) === 'child' ? callee.object : callee);
+}
+
+const makesLogFunction = (value: Node): boolean =>
+  isCall(value) &&
+  (LOG_FUNCTION_MAKERS.test(calleeName(value)) || specifierLoadedBy(value.callee) === 'debug');
+
+export function isLoggingCall(node: Node): boolean {
+  if (!isCall(node)) return false;
+  const method = lastNameOf(node.callee);
+  const owner = isMember(node.callee) ? lastNameOf(node.callee.object) : '';
+  return (
+    method === 'debug' || owner === 'console' || (LOG_LEVEL.test(method) && LOGGER.test(owner))
+  );
+}
+
+/** As `isLoggingCall`, but also knows the logging functions that the file makes for itself. */
+export function loggingCallsIn(paths: Path[]): (node: Node) => boolean {
+  const functions = new Set(
+    paths.flatMap(({ node }) =>
+      node.type === 'VariableDeclarator' && node.init && makesLogFunction(node.init)
+        ? boundNames(node.id)
+        : [],
+    ),
+  );
+  return (node) => isLoggingCall(node) || functions.has(calleeName(node));
+}
 
 function nameOf(node: Node | null | undefined): string | undefined {
   if (node?.type === 'PrivateName') return `#${node.id.name}`;
@@ -48,14 +92,23 @@ function errorClassOf({ node, parent }: Path): string | undefined {
 export function surroundingsOf(paths: Path[]): Map<Node, Surroundings> {
   const all = new Map<Node, Surroundings>();
   const top: Surroundings = { functionName: '', inLoggingCall: false, errorClass: undefined };
+  const logs = loggingCallsIn(paths);
+  // Of a decorator, only the functions are among the paths. Each is named after the decorator.
+  const inDecorator = (path: Path): Surroundings => {
+    const decorator = closest(path, ({ node }) => node.type === 'Decorator');
+    if (decorator?.node.type !== 'Decorator') return top;
+    const owner = all.get(decorator.parent?.node ?? path.node)?.functionName;
+    const name = `@${calleeName(decorator.node.expression)}`;
+    return { ...top, functionName: owner ? `${owner}.${name}` : name };
+  };
   for (const path of paths) {
     const { node, parent } = path;
-    let own = (parent && all.get(parent.node)) ?? top;
+    let own = (parent && all.get(parent.node)) ?? inDecorator(path);
     const isScope = isFunction(node) || /^Class(?:Declaration|Expression)$/.test(node.type);
     const name = isScope && declaredName(path);
     if (name)
       own = { ...own, functionName: own.functionName ? `${own.functionName}.${name}` : name };
-    if (isLoggingCall(node)) own = { ...own, inLoggingCall: true };
+    if (logs(node)) own = { ...own, inLoggingCall: true };
     const errorClass = errorClassOf(path);
     // Only the text of a message is wording; what it is computed from is not.
     const leavesMessage = own.errorClass && parent && !buildsText(parent.node, path.key);

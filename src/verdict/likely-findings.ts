@@ -11,7 +11,7 @@ const SURVIVED_BEFORE = 10;
 
 export interface Prospect {
   mutant: PlacedMutant;
-  /** Those that have no stored result. */
+  /** The meetings with test files that have no stored result. */
   encounters: Encounter[];
   wasUndetected: boolean;
 }
@@ -27,9 +27,14 @@ function meritOf({ encounters, wasUndetected }: Prospect): number {
   return (wasUndetected ? SURVIVED_BEFORE : 1) / (1 + checks) / Math.sqrt(milliseconds);
 }
 
-/** At most one for each line, since those of one line make one finding. They keep their order. */
-export function likelyFindings(prospects: Prospect[]): PlacedMutant[] {
+/**
+ * At most one mutant for each line, since those of one line make one finding. After a save, the
+ * user waits to hear whether the open findings are closed, so all their mutants go first.
+ */
+export function likelyFindings(prospects: Prospect[], isAfterSave = false): PlacedMutant[] {
   const open = prospects.filter(({ encounters }) => encounters.length > 0);
+  const missed = isAfterSave ? open.filter(({ wasUndetected }) => wasUndetected) : [];
+  if (missed.length > 0) return missed.map(({ mutant }) => mutant);
   if (open.length < MIN_MUTANTS) return [];
   const byLine = new Map<string, PlacedMutant>();
   const ranked = open

@@ -166,3 +166,18 @@ test.each([
 ])('the header %j says that a file is generated: %s', (header, expected) => {
   expect(isGenerated(`${header}\nexport const a = 1;`)).toBe(expected);
 });
+
+test.each([
+  ["perfLogger?.debug('took', a + 1)", true],
+  ["this.out.debug('took', a + 1)", true],
+  ["getLogger('db').child({}).warn('took', a + 1)", true],
+  ["const d = debug('app'); d('took', a + 1)", true],
+  ["const say = require('debug')('app'); say('took', a + 1)", true],
+  ["d('took', a + 1)", false],
+  ["toast.error('took', a + 1)", false],
+  ["catalog.info('took', a + 1)", false],
+  ['Math.log(a + 1)', false],
+])('%s is logging: %s', (source, isLogging) => {
+  const ignored = ignoredIn(source, { skippedNoise: ['logging'] });
+  expect(ignored.some((mutant) => labelOf(source, mutant) === '+ → -')).toBe(isLogging);
+});

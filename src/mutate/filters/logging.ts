@@ -1,18 +1,23 @@
 import type { Node } from '@babel/types';
-import { isLoggingCall } from '../surroundings.ts';
+import { loggingCallsIn } from '../surroundings.ts';
 import type { Filter } from './filter.ts';
 
-function onlyLogs(node: Node): boolean {
-  if (node.type === 'ExpressionStatement') return isLoggingCall(node.expression);
-  return node.type === 'BlockStatement' && node.body.length > 0 && node.body.every(onlyLogs);
+/** Whether a statement, or each statement of a block, is a call that `logs`. */
+export function onlyLogs(node: Node, logs: (call: Node) => boolean): boolean {
+  if (node.type !== 'BlockStatement')
+    return logs(node.type === 'ExpressionStatement' ? node.expression : node);
+  return node.body.length > 0 && node.body.every((statement) => onlyLogs(statement, logs));
 }
 
-export const logging: Filter = () => ({
-  noise: 'logging',
-  reasonToIgnore({ path, effect }, { inLoggingCall }) {
-    const removesCode =
-      effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
-    const isLogging = inLoggingCall || (removesCode && onlyLogs(path.node));
-    return isLogging ? 'It only changes logging' : undefined;
-  },
-});
+export const logging: Filter = ({ paths }) => {
+  const logs = loggingCallsIn(paths);
+  return {
+    noise: 'logging',
+    reasonToIgnore({ path, effect }, { inLoggingCall }) {
+      const removesCode =
+        effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
+      const isLogging = inLoggingCall || (removesCode && onlyLogs(path.node, logs));
+      return isLogging ? 'It only changes logging' : undefined;
+    },
+  };
+};
