@@ -1,6 +1,9 @@
 // oxlint-disable-next-line no-explicit-any
 export type AnyFunction = (...args: any[]) => any;
 
+/** What each of flipmut's replacements stands in for, so that a reload leaves it in place. */
+export const originals = new WeakMap<object, unknown>();
+
 /**
  * Routes calls of a method through `around`. The replacement keeps the original's name, length and
  * extras such as `util.promisify.custom`. A missing method is an error, since a renamed internal
@@ -23,6 +26,7 @@ export function intercept<This = unknown>(
   const replacement = function (this: unknown, ...args: unknown[]): unknown {
     return apply(around, this, [(...passed: unknown[]) => apply(original, this, passed), args]);
   };
+  originals.set(replacement, original);
   for (const key of Reflect.ownKeys(original)) {
     const descriptor = Object.getOwnPropertyDescriptor(original, key)!;
     if (key !== 'prototype') Reflect.defineProperty(replacement, key, descriptor);
