@@ -73,7 +73,9 @@ export function listEntries(top: string, root: string, excluded: string[]): Map<
       return false;
     if (excluded.length > 0 && matches(relativeTo(root, file))) return false;
     const isLinked = stats.isDirectory() && isPackage(file);
-    const entry = isLinked ? ({ kind: 'link', target: file } as const) : entryAt(file, stats);
+    const entry: Entry | undefined = isLinked
+      ? { kind: 'link', target: file }
+      : entryAt(file, stats);
     if (!entry) return false;
     if (entry.kind === 'link' && !isLinked) {
       // A link within the repository must stay within the copy, and any other must still be found.

@@ -1,6 +1,6 @@
 import type { Node, Program } from '@babel/types';
 import { dottedName, isCall, isNamed, isTypeWrapper, rootName } from '../analysis/nodes.ts';
-import { rootPath, walk, type Path } from '../analysis/path.ts';
+import { isFunction, rootPath, walk, type Path } from '../analysis/path.ts';
 
 const TYPE_KEYS = new Set([
   'typeAnnotation',
@@ -14,7 +14,7 @@ const TYPE_KEYS = new Set([
 const TYPESCRIPT_WITH_CODE =
   /^TS(?:ParameterProperty|ModuleDeclaration|ModuleBlock|ExportAssignment)$/;
 const NEVER_CODE =
-  /^(?:Import(?:Declaration|Attribute)|Export(?:All|(?:Default|Namespace)?Specifier)|Directive|Decorator|Declare|Interface|TypeAlias|OpaqueType|Enum)/;
+  /^(?:Import(?:Declaration|Attribute)|Export(?:All|(?:Default|Namespace)?Specifier)|Directive|Declare|Interface|TypeAlias|OpaqueType|Enum)/;
 
 // A bundler, compiler or test runner reads these calls as text, before any code runs.
 const READ_AT_BUILD_TIME = [
@@ -36,6 +36,19 @@ function isMacro(callee: Node, imports: Map<string, string>): boolean {
   );
 }
 
+/** `import.meta.vitest?.test(…)`, also with `.each(…)` and the like in between. */
+function isInSourceTest(callee: Node): boolean {
+  if (dottedName(callee)?.startsWith('import.meta.vitest.')) return true;
+  return isCall(callee) && isInSourceTest(callee.callee);
+}
+
+/** `() => User` and `() => [User]` name a type, which a compiler may read as text. */
+function namesType(node: Node): boolean {
+  if (node.type !== 'ArrowFunctionExpression') return false;
+  const [value] = node.body.type === 'ArrayExpression' ? node.body.elements : [node.body];
+  return value?.type === 'Identifier';
+}
+
 function isRuntimeCode({ node, parent, key }: Path, imports: Map<string, string>): boolean {
   if (TYPE_KEYS.has(key) || NEVER_CODE.test(node.type)) return false;
   if ('declare' in node && node.declare) return false;
@@ -44,7 +57,7 @@ function isRuntimeCode({ node, parent, key }: Path, imports: Map<string, string>
   if (key === 'key') return (parent!.node as { computed?: boolean }).computed === true;
   if (key === 'source' || (key === 'id' && node.type === 'StringLiteral')) return false;
   const action = node.type === 'ExpressionStatement' ? node.expression : node;
-  if (isCall(action)) return !isMacro(action.callee, imports);
+  if (isCall(action)) return !isMacro(action.callee, imports) && !isInSourceTest(action.callee);
   switch (node.type) {
     case 'TaggedTemplateExpression':
       return !isMacro(node.tag, imports);
@@ -62,6 +75,16 @@ function isRuntimeCode({ node, parent, key }: Path, imports: Map<string, string>
 /** Every part of a file that may be changed, parents before their children. */
 export function runtimeCodeOf(program: Program, imports: Map<string, string>): Path[] {
   const paths: Path[] = [];
-  walk(rootPath(program), (path) => isRuntimeCode(path, imports) && paths.push(path) > 0);
+  const visit = (path: Path): boolean => {
+    if (path.node.type !== 'Decorator') return isRuntimeCode(path, imports) && paths.push(path) > 0;
+    // Frameworks read a decorator's arguments at build time, but not the functions among them.
+    walk(path, (inner) => {
+      if (!isFunction(inner.node)) return true;
+      if (!namesType(inner.node)) walk(inner, visit);
+      return false;
+    });
+    return false;
+  };
+  walk(rootPath(program), visit);
   return paths;
 }
