@@ -48,9 +48,10 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
   // Jest's own environments can serve many test files. A custom one may depend on its file.
   const name = pragmas.name ?? config.testEnvironment;
   const isShared = isStockEnvironment(name);
-  const details: FileDetails = isShared
-    ? {}
-    : { customEnvironment: environmentFileOf(config, file)[0] ?? name };
+  const details: FileDetails & { project: string } = {
+    project,
+    customEnvironment: isShared ? undefined : (environmentFileOf(config, file)[0] ?? name),
+  };
   const reason = whyPlain(config);
   return {
     path: file,
@@ -179,6 +180,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
           .on('exit', () => (errors ? reject(new Error(errors)) : resolve()));
       }),
     bypassedSources: () => [],
+    failuresOf: async (_file, { unhandled }) => unhandled,
     ignoresUnhandled: () => false,
   };
   const maxWorkers = await workerLimitOf(request, project, jestFolder);

@@ -145,7 +145,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   } finally {
     original.endStartUp();
   }
-  const workers = new Workers(vitest, major);
+  const workers = new Workers(vitest, major, folderOf(request));
   const close = async (): Promise<void> => {
     workers.close();
     await vitest.close();
@@ -255,6 +255,10 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         tearDown: withGlobalSetup.length > 0 ? tearDown : undefined,
         launch: (file, preload, slot) => workers.launch(byFile.get(file)!, preload, slot),
         bypassedSources: () => [...bypassed],
+        failuresOf: async (_file, { forHost, unhandled }) => [
+          ...(forHost ? failuresFrom(vitest, forHost) : []),
+          ...(vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : unhandled),
+        ],
         ignoresUnhandled: () => vitest.config.dangerouslyIgnoreUnhandledErrors === true,
         failuresFrom: (calls) => failuresFrom(vitest, calls),
       },

@@ -24,16 +24,18 @@ interface PoolMessage {
 }
 
 /** Who looks after a process that Vitest forks, by the preload option that marks it. */
-const ownersByPreload = new Map<string, (child: ChildProcess) => void>();
+const ownersByPreload = new Map<string, { cwd: string; adopt(child: ChildProcess): void }>();
 let isWatchingForks = false;
 
 function watchForks(): void {
   if (isWatchingForks) return;
   isWatchingForks = true;
   intercept(childProcess, 'fork', (fork, args) => {
-    const child = fork(...args) as ChildProcess;
-    const { execArgv = [] } = (args.at(-1) ?? {}) as ForkOptions;
-    execArgv.map((option) => ownersByPreload.get(option)).find(Boolean)?.(child);
+    const options = (args.at(-1) ?? {}) as ForkOptions;
+    const owner = options.execArgv?.map((option) => ownersByPreload.get(option)).find(Boolean);
+    if (!owner) return fork(...args);
+    const child = fork(...args.with(-1, { ...options, cwd: owner.cwd })) as ChildProcess;
+    owner.adopt(child);
     return child;
   });
   syncBuiltinESMExports();
@@ -49,6 +51,7 @@ function rootCauseOf(error: unknown): unknown {
 export class Workers {
   readonly #vitest: Vitest;
   readonly #major: number;
+  readonly #cwd: string;
   readonly #children = new Set<ChildProcess>();
   readonly #currentLaunch = new AsyncLocalStorage<Launch>();
   /** The launches whose file Vitest 2 or 3 has not yet given to a process. */
@@ -56,7 +59,8 @@ export class Workers {
   #preload = '';
   #poolIsReady: Promise<void> | undefined;
 
-  constructor(vitest: Vitest, major: number) {
+  constructor(vitest: Vitest, major: number, cwd: string) {
+    this.#cwd = cwd;
     this.#vitest = vitest;
     this.#major = major;
   }
@@ -135,7 +139,10 @@ export class Workers {
 
   async #startPool(preload: string): Promise<void> {
     const vitest = this.#vitest;
-    ownersByPreload.set((this.#preload = preload), (child) => this.#adopt(child));
+    ownersByPreload.set((this.#preload = preload), {
+      cwd: this.#cwd,
+      adopt: (child) => this.#adopt(child),
+    });
     watchForks();
     // A worker that we have killed never answers a request to tear down, so none is awaited for long.
     const teardownTimeout = 100;

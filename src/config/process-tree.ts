@@ -19,12 +19,14 @@ export interface Surroundings {
 }
 
 /** Later variables win. Windows ignores the case of a name, so `Path` and `PATH` become one. */
-export const mergeVariables = (...layers: (NodeJS.ProcessEnv | undefined)[]): NodeJS.ProcessEnv =>
-  Object.fromEntries(
-    layers
-      .flatMap((layer) => Object.entries(layer ?? {}))
-      .map(([name, value]) => [IS_WINDOWS ? name.toUpperCase() : name, value]),
-  );
+export function mergeVariables(...layers: (NodeJS.ProcessEnv | undefined)[]): NodeJS.ProcessEnv {
+  const byName = new Map<string, [string, string | undefined]>();
+  for (const [name, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
+    const key = IS_WINDOWS ? name.toUpperCase() : name;
+    byName.set(key, [byName.get(key)?.[0] ?? name, value]);
+  }
+  return Object.fromEntries(byName.values());
+}
 
 /** A shell line finds the project's installed programs by name, as a script of `package.json` does. */
 export function startTree(

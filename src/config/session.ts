@@ -13,7 +13,7 @@ import { openOrPlain } from './plain-runner.ts';
 import { findRoot } from './project.ts';
 import type { Choice } from './script/choice.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { isWithin, relativeTo } from '../model/paths.ts';
+import { relativeTo } from '../model/paths.ts';
 import type { Invocation } from '../model/result.ts';
 import type { RunnerRequest } from '../model/plugin.ts';
 import type { Runner } from '../model/runner.ts';
@@ -30,8 +30,6 @@ export interface SessionRequest {
   chooseTests?(paths: string[]): string[];
   /** The caller prints to standard output, so reporters that would are left out. */
   quiet?: boolean;
-  /** The project's folder in a disposable copy, where the tests then run. */
-  runIn?: string;
   /** For a runner that is already running, such as the Jest that loaded our reporter. */
   openRunner?: (request: RunnerRequest) => Promise<Runner>;
 }
@@ -44,8 +42,6 @@ export interface Session {
   environment: NodeJS.ProcessEnv;
   /** What was made of the test script, where the user could not guess it. */
   notice?: string;
-  /** Why the tests can run only in a disposable copy, if they were not opened in one. */
-  needsCopy?: string;
 }
 
 /** Finds the project, and the options that do not need its runner to be loaded. */
@@ -81,7 +77,6 @@ export async function openSession({
   runnerArgs,
   chooseTests,
   quiet,
-  runIn,
   openRunner,
 }: SessionRequest): Promise<Session> {
   const { root, fromFile, options } = await locateProject(cwd, given, fileOptions);
@@ -98,16 +93,7 @@ export async function openSession({
     laterSuites,
     notice,
   } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, { ...early, isNarrowed });
-  const base = runIn ?? root;
-  const request = {
-    root: base,
-    config:
-      config && isWithin(root, config) ? path.join(base, path.relative(root, config)) : config,
-    filters,
-    runnerArgs,
-    testCommand,
-    script,
-  };
+  const request = { root, config, filters, runnerArgs, testCommand, script };
   const runner = await (openRunner?.(request) ?? openOrPlain(plugin!, request));
   try {
     const embedded = checkOptions(
@@ -122,11 +108,11 @@ export async function openSession({
       throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const all = runner.testFiles;
     // A suite that runs only as a whole has no files to choose from.
-    const chosen = all[0]?.path === base ? undefined : chooseTests?.(all.map((file) => file.path));
+    const chosen = all[0]?.path === root ? undefined : chooseTests?.(all.map((file) => file.path));
     runner.testFiles = all.filter((file) => chosen?.includes(file.path) ?? true);
     const chosenTests =
       runner.testFiles.length < all.length
-        ? runner.testFiles.map((file) => relativeTo(base, file.path)).toSorted()
+        ? runner.testFiles.map((file) => relativeTo(root, file.path)).toSorted()
         : undefined;
     const invocation = {
       runner: runner.plugin.name,

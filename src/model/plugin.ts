@@ -73,17 +73,21 @@ export interface FlagSyntax {
 
 /** A part of the suite. It takes the place of the request's filters. */
 export interface PlainSelection {
-  /** Relative to the root. Asked for only if `testFileProbe` or `open` has named them. */
+  /** Relative to the root, as `testFileProbe` or `open` has named them. Empty for a whole suite. */
   files: string[];
-  /** The runner's name for their project, where it has several. */
+  /** The `project` of a `TestFile`, where there are several. */
   project?: string;
 }
 
 export interface PlainCommand {
+  /** With `shell`, a whole command line. */
   file: string;
   args: string[];
-  /** Added to flipmut's own environment. */
-  env: Record<string, string>;
+  shell?: boolean;
+  /** Laid over flipmut's own variables. Undefined removes one. */
+  env: NodeJS.ProcessEnv;
+  /** A build or other suites, to run first and in turn. The first that fails ends the run. */
+  before?: PlainCommand[];
   /** The root by default. */
   cwd?: string;
   /**

@@ -102,6 +102,10 @@ export interface Invocation {
   /** Null if the test script was not followed. Absent from the reports of version 0.1. */
   script?: TestScript | null;
   laterSuites?: LaterSuite[];
+  /** The names of the suites that ran, where they were learnt from the test script. */
+  suites?: string[];
+  /** The folders of those suites, relative to the root, where there are several. */
+  packages?: string[];
   /** The test files, where a command has chosen among those that the runner found. */
   chosenTests?: string[];
   /** Each mutant's `killedBy` is complete. */
@@ -192,6 +196,8 @@ export interface RunResult extends Summary {
   istanbul: CoverageMapData;
   history: RunHistory;
   warnings: string[];
+  /** Sentences on code that the run was asked to judge and could not. Each fails a gate. */
+  blindSpots?: string[];
   threshold?: number;
   /** By folder or file, relative to the root. */
   folderThresholds?: Record<string, number>;

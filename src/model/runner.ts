@@ -1,8 +1,8 @@
 // The contract between the engine and a test runner. The engine decides what to run and what the
 // result means; a runner only knows how to load a file, run chosen tests and reset.
 import type { Input } from './inputs.ts';
-import type { RunnerPlugin } from './plugin.ts';
-import type { TestError, Tier } from './run.ts';
+import type { PlainCommand, RunnerPlugin } from './plugin.ts';
+import type { Finished, TestError, Tier } from './run.ts';
 import type { TestFile } from './test-file.ts';
 
 /** A project as its runner sees it. */
@@ -38,7 +38,19 @@ export interface Runner {
   };
   /** Without it, the runner has only its plugin's plain command. */
   warm?: WarmWorkers;
+  /** Set where the test script writes files before it runs tests. */
+  build?: Build;
   close(): Promise<void>;
+}
+
+/** The steps of the test script that build or generate code. Plain commands include them. */
+export interface Build {
+  /** Runs those steps alone, in a copy of the project. */
+  commandIn(root: string, scratchDirectory: string): PlainCommand;
+  /** The user's tree lacks what they write, so warm workers need a copy in which they have run. */
+  isStale: boolean;
+  /** Whether a file, by absolute path, may hold code that they have made of sources. */
+  isOutput(file: string): boolean;
 }
 
 /** Its functions take absolute paths. */
@@ -70,14 +82,21 @@ export interface WarmWorkers {
     /** Worker ids go up to this, which a global set-up must be told. */
     concurrency: number,
   ): Promise<unknown>;
+  /** Takes the place of what `prepare` has returned, once `launch` has started a worker. */
+  workerData?(file: TestFile): unknown;
   /** Undoes the project's global set-up, if it has one. The next `prepare` does it again. */
   tearDown?(): Promise<void>;
   /** Starts a process with this extra Node option. Settles when the process has ended. */
   launch(file: TestFile, preload: string, slot: number): Promise<void>;
   /** Sources that reached the tests in a form that could not be instrumented. */
   bypassedSources(): string[];
-  /** Whether the project's config lets this unhandled error pass. */
+  /** Called after each finished run. Returns what fails it by the project's config, besides its tests. */
+  failuresOf(
+    file: TestFile,
+    outcome: Pick<Finished, 'unhandled' | 'forHost' | 'recording'>,
+  ): Promise<TestError[]>;
+  /** @deprecated Use `failuresOf`. */
   ignoresUnhandled(error: TestError): boolean;
-  /** Gives a run's `forHost` to the hooks of the project's config, and returns what fails it. */
+  /** @deprecated Use `failuresOf`. */
   failuresFrom?(forHost: string[]): TestError[];
 }
