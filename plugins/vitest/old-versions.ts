@@ -27,7 +27,6 @@ interface OldVitest extends Pick<Vitest, 'config' | 'state' | 'pool' | 'close'> 
   getCoreWorkspaceProject(): OldProject;
   globTestFiles(filters?: string[]): Promise<OldSpecification[]>;
   runFiles(specifications: unknown[], allTestsRun: boolean): Promise<void>;
-  updateLastChanged(file: string): void;
 }
 
 /** Before 2.1 a specification names no pool, so `forked` changes these. */
@@ -86,7 +85,9 @@ export function fromOldVersion(created: unknown): Vitest {
       for (const project of new Set([...projects, old.getCoreWorkspaceProject()]))
         await project.initializeGlobalSetup();
     },
-    invalidateFile: (file) => old.updateLastChanged(file),
+    invalidateFile(file) {
+      for (const { server } of [old, ...old.projects]) server.moduleGraph.onFileChange(file);
+    },
     close: () => old.close(),
   };
 }

@@ -24,7 +24,7 @@ import { failingPositions, failureAt, WHOLE_FILE } from '../verdict/observations
 import type { Pool } from './pool.ts';
 import type { Recall } from './recall.ts';
 import type { Slot } from './slot.ts';
-import { Interrupted, WorkerUnusable } from './worker.ts';
+import { WorkerUnusable } from './worker.ts';
 
 const MAX_CAUSE_LENGTH = 160;
 
@@ -38,12 +38,12 @@ export interface Baseline {
   suspects: Suspect[];
 }
 
-interface Suspect extends Pick<TestFile, 'openError'> {
+export interface Suspect extends Pick<TestFile, 'openError'> {
   file: TestFile;
   /** As a clause. */
   reason: string;
-  /** The instrumented text may be the cause. */
-  canBisect: boolean;
+  /** `fails` on every run, so the instrumented text may be the cause. `unusable` has no worker. */
+  kind: 'fails' | 'unfaithful' | 'unusable';
 }
 
 export interface BaselineSettings extends CalibrationSettings, ProjectCode {
@@ -93,17 +93,46 @@ function refuseUntrustworthy(
   }
 }
 
-/** One odd failure is flakiness wherever it happens. A run of them, or a time limit, may be flipmut's doing. */
-function mayBeOurs({ kind, runs }: Calibrated): boolean {
-  const failed = runs.filter(({ failures }) => failures.length > 0);
-  if (kind !== 'flaky') return kind !== 'sound' && failed.length > 0;
-  return (
-    failed.length > 1 || failed.some(({ failures }) => failures.some(({ timedOut }) => timedOut))
-  );
-}
-
 const firstLineOf = (text: string): string =>
   stripVTControlCharacters(text).trim().split('\n')[0]!.slice(0, MAX_CAUSE_LENGTH);
+
+function suspectOf(file: TestFile, kind: Suspect['kind'], message: string): Suspect {
+  const where = file.stepDown ? 'rerun' : 'warm worker';
+  const cause =
+    kind === 'unusable' ? `${where}s do not work here` : `tests fail in a ${where} only`;
+  const openError = kind === 'unusable' ? new FlipmutError(message) : undefined;
+  return { file, kind, reason: `${cause} (${firstLineOf(message)})`, openError };
+}
+
+/** A failure is the user's only if a plain run shows it too. */
+async function calibrateFairly(
+  slot: Slot,
+  file: TestFile,
+  skip: string[],
+  settings: BaselineSettings,
+  warnings: string[],
+): Promise<Calibrated | Suspect> {
+  const { passesPlainly, flakyRuns, checksEveryFile, root } = settings;
+  const calibrate = (): Promise<Calibrated> =>
+    slot.follow(new Calibration(slot, file, skip, settings).run());
+  const calibrated = await calibrate();
+  if (calibrated.kind === 'plain') return { file, kind: 'unfaithful', reason: calibrated.reason };
+  const failed = calibrated.runs.flatMap(({ failures: [first] }) => first ?? []);
+  const [failure] = failed;
+  if (calibrated.kind === 'sound' || !failure || skip.length > 0) return calibrated;
+  const isFlaky = calibrated.kind === 'flaky';
+  // A search for flaky tests wants even the rare ones.
+  if (isFlaky && checksEveryFile && failed.length === 1 && !failure.timedOut) return calibrated;
+  if (!(await passesPlainly?.(slot, file, isFlaky ? Math.max(flakyRuns, 2) : 1))) return calibrated;
+  if (!isFlaky) return suspectOf(file, 'fails', failure.error.message);
+  const again = await calibrate();
+  if (again.kind !== 'sound') return suspectOf(file, 'unfaithful', failure.error.message);
+  const name = [relativeTo(root, file.path), failure.test].filter(Boolean).join(' > ');
+  warnings.push(
+    `${name} failed without any mutant (${firstLineOf(failure.error.message)}), but passed in plain runs and when repeated. A busy machine may be the cause.`,
+  );
+  return again;
+}
 
 /** Runs with no mutant each test file that needs it, and throws if the tests cannot be trusted. */
 export async function takeBaseline(
@@ -115,43 +144,29 @@ export async function takeBaseline(
   const flakyTests: FlakyTest[] = [];
   const suspects: Suspect[] = [];
   const warnings: string[] = [];
-  const unusable = new Map<string, Error>();
-  const calibrate = (file: TestFile, skip: string[]): Promise<Calibrated | Error> =>
+  /** By environment, why no worker can be had. */
+  const unusable = new Map<string, string>();
+  const calibrate = (file: TestFile, skip: string[]): Promise<Calibrated | Suspect> =>
     pool.use([file], async (slot) => {
+      const known = unusable.get(file.environment);
+      if (known) return suspectOf(file, 'unusable', known);
       try {
-        const calibrated =
-          unusable.get(file.environment) ??
-          (await slot.follow(new Calibration(slot, file, skip, settings).run()));
-        // Asked before the slot goes to the next file, so that a true failure ends the run at once.
-        const times =
-          'kind' in calibrated && calibrated.kind === 'flaky' ? Math.max(settings.flakyRuns, 2) : 1;
-        if (calibrated instanceof Error || !mayBeOurs(calibrated) || skip.length > 0)
-          return calibrated;
-        if (!(await passesPlainly?.(slot, file, times))) return calibrated;
-        return new Error(calibrated.runs.flatMap(({ failures }) => failures)[0]!.error.message);
+        return await calibrateFairly(slot, file, skip, settings, warnings);
       } catch (error) {
-        if (!passesPlainly || error instanceof Interrupted) throw error;
-        slot.retire();
-        if (error instanceof WorkerUnusable) unusable.set(file.environment, error);
-        else if (!(error instanceof FlipmutError) || !(await passesPlainly(slot, file, 1)))
+        if (!passesPlainly || !(error instanceof FlipmutError || error instanceof WorkerUnusable))
           throw error;
-        return error;
+        slot.retire();
+        if (error instanceof WorkerUnusable) {
+          unusable.set(file.environment, error.message);
+          return suspectOf(file, 'unusable', error.message);
+        }
+        if (!(await passesPlainly(slot, file, 1))) throw error;
+        return suspectOf(file, 'fails', error.message);
       }
     });
   const examine = async (file: TestFile, skip: string[] = []): Promise<Examined | undefined> => {
     const calibrated = await calibrate(file, skip);
-    if (calibrated instanceof Error) {
-      const canBisect = !(calibrated instanceof WorkerUnusable);
-      const cause = canBisect
-        ? 'tests fail in a warm worker only'
-        : 'warm workers do not work here';
-      return void suspects.push({
-        file,
-        reason: `${cause} (${firstLineOf(calibrated.message)})`,
-        canBisect,
-        openError: canBisect ? undefined : new FlipmutError(calibrated.message),
-      });
-    }
+    if ('file' in calibrated) return void suspects.push(calibrated);
     const examined = { file, calibrated, skip };
     if (calibrated.kind !== 'flaky' && calibrated.kind !== 'failing') return examined;
     const { runs, positions } = calibrated;
@@ -191,9 +206,10 @@ export async function takeBaseline(
       !(known.isUnchecked && needsChecking(known.recording, settings))
     )
       return {
-        baseline: known.leak
-          ? { ...known, stepDown: { tier: 'fresh', reason: known.leak } }
-          : known,
+        baseline:
+          known.leak && !file.stepDown
+            ? { ...known, stepDown: { tier: 'fresh', reason: known.leak } }
+            : { stepDown: file.stepDown, ...known },
       };
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);

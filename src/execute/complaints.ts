@@ -71,7 +71,7 @@ export function flakyTestAt(
 ): FlakyTest {
   const path = relativeTo(root, file.path);
   const name = runs.map(({ recording }) => recording.tests[position]?.key).find(Boolean);
-  const source = fs.readFileSync(file.path, 'utf8');
+  const source = file.members ? '' : fs.readFileSync(file.path, 'utf8');
   const reached = functionsOf(
     runs[0]!.recording.probes.map(([probe]) => probe),
     sources,

@@ -1,5 +1,5 @@
-// Takes the baseline on the fastest tier that each part of the project allows. What fails only in a
-// warm worker steps down as narrowly as it can: some functions to the edit tier, or a test file to plain runs.
+// Takes the baseline on the fastest tier that each part of the project allows. What fails only there
+// steps down as narrowly as it can: some functions to the edit tier, or a test file to reruns or plain runs.
 import fs from 'node:fs';
 import { namesOf } from '../model/inputs.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
@@ -8,7 +8,7 @@ import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { BadBaseline } from './bad-baseline.ts';
-import { takeBaseline, type Baseline, type BaselineSettings } from './baseline.ts';
+import { takeBaseline, type Baseline, type BaselineSettings, type Suspect } from './baseline.ts';
 import { bisect, type AsWritten, type Attempt } from './bisect.ts';
 import {
   checkPlain,
@@ -19,7 +19,9 @@ import {
   wholeSuite,
 } from './plain-baseline.ts';
 import type { Pool } from './pool.ts';
+import { RerunWorker, type RerunSettings } from './rerun-worker.ts';
 import type { Slot } from './slot.ts';
+import { WorkerUnusable } from './worker.ts';
 
 const FILES_NAMED = 3;
 
@@ -35,6 +37,7 @@ export interface Retry {
 /** What the ladder needs of the engine. */
 export interface LadderEngine {
   pool: Pool;
+  reruns?: RerunSettings;
   whyNotWarm: string | undefined;
   prepareError: Error | undefined;
   laterGroups: TestFile[];
@@ -109,6 +112,65 @@ const attemptOf =
       return { passes: outcome.failures.length === 0 && outcome.testsRun > 0, modules };
     });
 
+/** What must be left as it is written for the suspects to pass, and the suspects that it does not help. */
+async function bisectAll(
+  engine: LadderEngine,
+  suspects: Suspect[],
+  { root, sources }: BaselineSettings,
+): Promise<Retry & { rest: Suspect[] }> {
+  const asWritten: AsWritten = new Map();
+  const rest: Suspect[] = [];
+  const textOf = (module: string): string => fs.readFileSync(module, 'utf8');
+  for (const suspect of suspects) {
+    const attempt = attemptOf(engine, suspect.file);
+    // What has been found for one file may well be all that the next one needs.
+    const texts = [...asWritten].map(([module, regions]): [string, string] => {
+      const source = sources.find((each) => each.file === relativeTo(root, module));
+      return [module, source?.codeWithout(regions) ?? textOf(module)];
+    });
+    if (suspect.kind === 'fails' && texts.length > 0 && (await attempt(new Map(texts))).passes)
+      continue;
+    const found = suspect.kind === 'fails' && (await bisect(root, sources, textOf, attempt));
+    if (!found) rest.push(suspect);
+    for (const [module, regions] of found || [])
+      asWritten.set(module, [...(asWritten.get(module) ?? []), ...regions]);
+  }
+  return { asWritten, rest };
+}
+
+/** Asks a runner that could not be opened for its test files. */
+async function filesOfSuite(engine: LadderEngine, suite: TestFile): Promise<TestFile[]> {
+  if (!engine.reruns) return [suite];
+  const worker = new RerunWorker(engine.reruns);
+  try {
+    const { files } = (await worker.start(suite)).listing;
+    return files.map((file) => ({ ...suite, ...file }));
+  } catch (error) {
+    if (!(error instanceof WorkerUnusable)) throw error;
+    return [onPlainTier(suite, suite.stepDown?.reason ?? error.message)];
+  } finally {
+    await worker.stop();
+  }
+}
+
+/** One line for each reason why files get fresh runs or reruns. */
+function noticesOf({ files }: Baseline, { root, isolate }: BaselineSettings): string[] {
+  const byReason = new Map<string, FileBaseline[]>();
+  for (const baseline of files) {
+    const { tier, reason = '' } = baseline.stepDown ?? {};
+    const key = tier === 'rerun' ? reason : '';
+    if (tier === 'rerun' || (tier === 'fresh' && !isolate))
+      byReason.set(key, [...(byReason.get(key) ?? []), baseline]);
+  }
+  return [...byReason.values()].map((own) => {
+    const names = someOf(own.flatMap(({ file }) => file.members ?? relativeTo(root, file.path)));
+    const { tier, reason, isGrouped } = own[0]?.stepDown ?? {};
+    return tier === 'rerun'
+      ? `Reruns for ${names}, because ${reason}. The runner stays up, but loads ${isGrouped ? 'all these files' : 'a test file'} anew for each run, which is slower.`
+      : `A fresh environment for each run of ${names}, because ${reason}. That is slower; --profile lists the ${plural(own.length, 'file')}.`;
+  });
+}
+
 /** `mayBisect` is false once doing so has not been enough. */
 export async function climbDown(
   engine: LadderEngine,
@@ -116,30 +178,58 @@ export async function climbDown(
   settings: BaselineSettings,
   mayBisect: boolean,
 ): Promise<Baseline | Retry> {
-  const { pool } = engine;
-  const { root, sources, recall } = settings;
-  const reasonFor = (file: TestFile): string | undefined =>
-    file.stepDown?.reason ?? file.needsPlain ?? engine.whyNotWarm ?? recall?.whyPlain(file);
-  const plain = testFiles.flatMap((file) => {
-    const reason = reasonFor(file);
+  const { root, recall } = settings;
+  const files: TestFile[] = [];
+  for (const file of testFiles) {
+    const isUnlisted = file.path === root && file.stepDown?.tier === 'rerun';
+    files.push(...(isUnlisted ? await filesOfSuite(engine, file) : [file]));
+  }
+  const whyPlain = (file: TestFile): string | undefined =>
+    file.stepDown && (file.stepDown.tier === 'plain' || !engine.reruns)
+      ? file.stepDown.reason
+      : (engine.whyNotWarm ?? recall?.whyPlain(file));
+  const plain = files.flatMap((file) => {
+    const reason = whyPlain(file);
     return reason ? onPlainTier({ openError: engine.prepareError, ...file }, reason) : [];
   });
-  const warm = testFiles.filter((file) => !reasonFor(file));
+  const others = files.filter((file) => !whyPlain(file));
+
   const passes = async (slot: Slot, group: TestFile, times: number): Promise<boolean> =>
     (await observePlain(slot, group, times)).every(({ failures }) => failures.length === 0);
   let suitePasses: Promise<boolean> | undefined;
+  let whole: TestFile | undefined;
   const passesPlainly = async (slot: Slot, file: TestFile, times: number): Promise<boolean> => {
-    if (await passes(slot, groupsOf([file], root)[0]!, times)) return true;
-    if (testFiles.length === 1 || times > 1 || settings.checksEveryFile) return false;
+    const [group = file] = groupsOf([onPlainTier(file, 'it is being checked')], root);
+    if (await passes(slot, group, times)) return true;
+    if (files.length === 1 || times > 1 || settings.checksEveryFile) return false;
     const reason = `${relativeTo(root, file.path)} passes only together with other test files`;
     if (!(await (suitePasses ??= passes(slot, wholeSuite(root, reason), 1)))) return false;
     whole ??= wholeSuite(root, reason);
     return true;
   };
-  let whole: TestFile | undefined;
-  const baseline = await engine.inBaseline(() =>
-    takeBaseline(pool, warm, { ...settings, passesPlainly }),
-  );
+  const take = (some: TestFile[], own: Partial<BaselineSettings>): Promise<Baseline> =>
+    engine.inBaseline(() =>
+      takeBaseline(engine.pool, some, { ...settings, passesPlainly, ...own }),
+    );
+  const isGrouped = (file: TestFile): boolean => file.stepDown?.isGrouped === true;
+  // Progress and the import graph know only the runner's own files.
+  const isOwn = files.every((file) => testFiles.includes(file));
+  const unlisted = { isRelated: async () => true, onFileDone() {} };
+  const apart = others.filter((file) => !isGrouped(file));
+  const baseline = await take(apart, isOwn ? {} : unlisted);
+
+  // The store would take these for the warm file or the plain group of the same name.
+  const isRerunnable = ({ kind, file }: Suspect): boolean =>
+    kind === 'unusable' && !file.stepDown && !!engine.reruns;
+  const reruns = baseline.suspects
+    .filter(isRerunnable)
+    .map(({ file, reason }): TestFile => ({ ...file, stepDown: { tier: 'rerun', reason } }));
+  const groups = groupsOf(others.filter(isGrouped), root);
+  const more = await take([...reruns, ...groups], { ...unlisted, recall: undefined });
+  const suspects = [...baseline.suspects.filter((each) => !isRerunnable(each)), ...more.suspects];
+  baseline.files.push(...more.files);
+  baseline.flakyTests.push(...more.flakyTests);
+  baseline.warnings.push(...more.warnings);
 
   const asOneSuite = async (suite: TestFile): Promise<Baseline> => {
     const plainOnly = { ...baseline, files: [], stepDowns: [] };
@@ -148,47 +238,24 @@ export async function climbDown(
   };
   if (whole) return asOneSuite(whole);
 
-  const asWritten: AsWritten = new Map();
-  for (const { file, reason, canBisect, openError } of baseline.suspects) {
-    // What has been found for one file may well be all that the next one needs.
-    if (asWritten.size > 0 && canBisect) {
-      const texts = [...asWritten].map(([module, regions]): [string, string] => {
-        const source = sources.find((each) => each.file === relativeTo(root, module));
-        return [module, source?.codeWithout(regions) ?? fs.readFileSync(module, 'utf8')];
-      });
-      if ((await attemptOf(engine, file)(new Map(texts))).passes) continue;
-    }
-    const textOf = (module: string): string => fs.readFileSync(module, 'utf8');
-    const found =
-      canBisect && mayBisect
-        ? await bisect(root, sources, textOf, attemptOf(engine, file))
-        : undefined;
-    for (const [module, regions] of found ?? [])
-      asWritten.set(module, [...(asWritten.get(module) ?? []), ...regions]);
-    if (found) continue;
+  const bisected = mayBisect ? await bisectAll(engine, suspects, settings) : undefined;
+  if (bisected?.asWritten.size) return { asWritten: bisected.asWritten };
+  for (const { file, reason, kind, openError } of bisected?.rest ?? suspects) {
     plain.push(onPlainTier({ ...file, openError }, reason));
-    if (canBisect) recall?.keepWhyPlain(file, reason);
+    if (kind === 'fails' && !file.members) recall?.keepWhyPlain(file, reason);
   }
-  if (asWritten.size > 0) return { asWritten };
 
   await takePlainBaseline(engine, plain, settings, baseline);
   try {
     // A run of the whole suite has the later ones in it.
-    if (testFiles[0]?.path !== root)
+    if (files[0]?.path !== root)
       await takePlainBaseline(engine, engine.laterGroups, settings, baseline);
   } catch (error) {
     if (!(error instanceof BadBaseline)) throw error;
     return asOneSuite(wholeSuite(root, 'a suite of the test script passes only after another'));
   }
-  for (let left = testFiles.length - warm.length; left > 0; left--) settings.onFileDone();
-  const fresh = settings.isolate
-    ? []
-    : baseline.files.filter(({ stepDown }) => stepDown?.tier === 'fresh');
-  if (fresh.length > 0) {
-    const names = someOf(fresh.map(({ file }) => relativeTo(root, file.path)));
-    baseline.stepDowns.push(
-      `A fresh environment for each run of ${names}, because ${fresh[0]!.stepDown?.reason}. That is slower; --profile lists the ${plural(fresh.length, 'file')}.`,
-    );
-  }
+  for (let left = testFiles.length - (isOwn ? apart.length : 0); left > 0; left--)
+    settings.onFileDone();
+  baseline.stepDowns.push(...noticesOf(baseline, settings));
   return baseline;
 }

@@ -39,11 +39,11 @@ export const laterGroupsOf = (root: string, suites: LaterSuite[] = []): TestFile
 export function groupsOf(files: TestFile[], root: string): TestFile[] {
   return [...new Set(files.map(({ project }) => project))].map((project) => {
     const own = files.filter((file) => file.project === project);
-    if (own[0]!.path === root) return own[0]!;
-    const members = own.map((file) => relativeTo(root, file.path)).toSorted();
+    if (own[0]!.path === root && !own[0]!.members) return own[0]!;
+    const members = own.flatMap((file) => file.members ?? relativeTo(root, file.path)).toSorted();
     const { needsPlain, stepDown, openError } = own[0]!;
-    const group = { path: root, project, environment: '', openError, members };
-    return onPlainTier(group, needsPlain ?? stepDown?.reason ?? 'it is being checked');
+    const group = { path: root, project, environment: '', stepDown, openError, members };
+    return needsPlain ? onPlainTier(group, needsPlain) : group;
   });
 }
 
@@ -118,7 +118,7 @@ export async function checkPlain(
   // A command that never came as far as the project's code has the same trouble as its runner.
   if (group.openError && !failed.mutantReached) throw group.openError;
   const heading = isFlaky
-    ? `The test command is flaky: without any mutant its runs ${outcomes.join(', ')}. Fix what varies, then run flipmut again.`
+    ? `The test command is flaky: without any mutant its runs ${outcomes.join(', ')}. Fix what varies, or go on without those test files by passing --flaky exclude.`
     : 'The test command fails without any mutant. Make the tests pass, then run flipmut again.';
   const limit = excludes
     ? ['No test can be left out of it, since flipmut runs it as a whole.']

@@ -6,6 +6,8 @@ export interface StepDown {
   tier: 'fresh' | 'rerun' | 'plain';
   /** Why, as a clause for the user: "it runs in a browser". Never compared. */
   reason: string;
+  /** The project's test files share their modules, so they are run as one group. */
+  isGrouped?: true;
 }
 
 export interface TestFile {

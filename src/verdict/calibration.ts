@@ -15,6 +15,8 @@ import type { Plan, WorkerView } from './plan.ts';
 export type Calibrated =
   /** It runs none of the code in scope. */
   | { kind: 'unrelated'; runs: Observation[] }
+  /** Only the project's own command can judge with it. `reason` is a clause. */
+  | { kind: 'plain'; runs: Observation[]; reason: string }
   /** `positions` are those of the flaky tests, which a failing file can have too. */
   | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
   /** `runs` starts with the one that has per-test coverage. */
@@ -72,7 +74,7 @@ export function summarize(
     recording: runs[0]!.recording,
     recordings: runs.map(({ recording }) => recording),
     stepDown: file.stepDown ?? stepDown,
-    leak: stepDown?.reason,
+    leak: (file.stepDown?.tier === 'rerun' ? file.stepDown : stepDown)?.reason,
     isRepeatable: allReachSameCode(runs),
     isUnchecked,
     skipWaits,
@@ -92,19 +94,22 @@ export interface CalibrationSettings {
   wanted?: ReadonlySet<number>;
 }
 
-/** Whether a test file may decide a mutant that is to be judged, and so must be shown to be reliable. */
-export function needsChecking(
-  { tests, infected, loadedElsewhere, bypassed, stringified }: Recording,
+/** Whether a mutant that is to be judged acts in a test, and not only while the file loads. */
+function touchesTest(
+  { tests, loadedElsewhere, bypassed, stringified }: Recording,
   { wanted, checksEveryFile }: CalibrationSettings,
 ): boolean {
   if (!wanted || checksEveryFile) return true;
-  const hasWanted = (mutants: number[] = []): boolean => mutants.some((each) => wanted.has(each));
   return (
-    hasWanted(infected) ||
-    tests.some(({ reached }) => hasWanted(reached)) ||
+    tests.some(({ reached = [] }) => reached.some((mutant) => wanted.has(mutant))) ||
     [loadedElsewhere, bypassed, stringified].some((list) => list.length > 0)
   );
 }
+
+/** Whether a test file may decide a mutant that is to be judged, and so must be shown to be reliable. */
+export const needsChecking = (recording: Recording, settings: CalibrationSettings): boolean =>
+  touchesTest(recording, settings) ||
+  recording.infected.some((mutant) => settings.wanted?.has(mutant));
 
 function touchesScope({ recording, failures }: Observation): boolean {
   const { probes, reached, loadedElsewhere, bypassed, stringified } = recording;
@@ -133,16 +138,20 @@ export class Calibration {
 
   *run(): Plan<Calibrated> {
     const { isolate, flakyRuns, checksEveryFile } = this.#settings;
-    const tier = isolate ? 'fresh' : 'reload';
+    const isAlwaysFresh = isolate || this.#file.stepDown !== undefined;
+    const tier = isAlwaysFresh ? 'fresh' : 'reload';
     const predecessors = this.#worker.history.filter((file) => file !== this.#file);
     const first = yield* this.#observe(tier, 'tests');
+    const reason = first.recording.needsPlainBecause;
+    if (reason) return { kind: 'plain', runs: [first], reason };
     if (!checksEveryFile && !touchesScope(first)) return { kind: 'unrelated', runs: [first] };
     if (first.failures.length === 0 && !needsChecking(first.recording, this.#settings))
       return { kind: 'sound', runs: [first], skipWaits: false, isUnchecked: true };
 
     // The second run is needed even without a flaky check: it shows whether a reload is faithful.
-    const runs = [first, ...(yield* this.#repeat(tier, first, Math.max(flakyRuns - 1, 1)))];
-    if (isolate) return verdictOnFresh(runs) ?? this.#sound(runs, 'the isolate option is on');
+    const repeats = touchesTest(first.recording, this.#settings) ? Math.max(flakyRuns - 1, 1) : 1;
+    const runs = [first, ...(yield* this.#repeat(tier, first, repeats))];
+    if (isAlwaysFresh) return verdictOnFresh(runs) ?? this.#sound(runs, 'the isolate option is on');
     if (allPassAlike(runs) && allReachSameCode(runs))
       return this.#sound(runs, first.recording.leak);
 

@@ -24,3 +24,11 @@ export const vitest2 = {
   folder: folderOf('legacy'),
   canRun: true,
 };
+
+/** Only for the scenarios of the rerun tier. */
+export const jest27 = {
+  title: 'Jest 27',
+  runner: 'jest',
+  folder: folderOf('outdated'),
+  canRun: true,
+};

@@ -2,9 +2,9 @@
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { toolchains, vitest1, vitest2 } from '../support/toolchains.js';
+import { jest27, toolchains, vitest1, vitest2 } from '../support/toolchains.js';
 
-for (const { folder, canRun, title } of [...Object.values(toolchains), vitest1, vitest2]) {
+for (const { folder, canRun, title } of [...Object.values(toolchains), vitest1, vitest2, jest27]) {
   if (!canRun) {
     console.log(
       `The ${title} cases are skipped: they need Node 22, and this is ${process.version}.`,

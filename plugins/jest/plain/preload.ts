@@ -1,7 +1,11 @@
 // Preloaded into the processes of Jest's plain command, whatever Jest's version.
 import { digestOf } from '../../../src/analysis/digest.ts';
 import { intercept, type AnyFunction } from '../../../src/worker/patch.ts';
+import { takeRendezvous } from '../../../src/worker/rerun/driver.ts';
+import type { ProjectConfig } from '../internals.ts';
 import { adaptPackages, withExports, type Exports } from '../packages.ts';
+import { namesOf } from '../projects.ts';
+import { rerunConfigs } from '../rerun/driver.ts';
 import { ignoreTypeErrors } from '../ts-jest.ts';
 import { adjustConfigs, SETTINGS_VARIABLE, type Configs, type PlainSettings } from './configs.ts';
 import { markRealm } from './test-file.ts';
@@ -27,7 +31,12 @@ function adjustingConfigs(original: Exports): object {
       return mapResult<Configs>(readConfigs(...args), (read) => {
         // Jest runs a few files in band, which the whole suite would run in workers with no arguments.
         if (read.globalConfig.maxWorkers > 1) process.argv.splice(2);
-        return adjustConfigs(read, parsed);
+        const adjusted = adjustConfigs(read, parsed);
+        const rendezvous = takeRendezvous();
+        if (!rendezvous) return adjusted;
+        const names = namesOf(read.configs);
+        const nameOf = (config: ProjectConfig): string => names[read.configs.indexOf(config)] ?? '';
+        return rerunConfigs(adjusted, nameOf, rendezvous);
       });
     },
   });

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { PlainSelection } from '../../../src/model/plugin.ts';
 import { intercept } from '../../../src/worker/patch.ts';
+import { takeRendezvous } from '../../../src/worker/rerun/driver.ts';
 import { SELECTION_VARIABLE } from '../constants.ts';
 import { applyRules, type Configured } from '../rules.ts';
 
@@ -37,9 +38,12 @@ function failOnTeardownErrors({ state }: AnyVitest): void {
 }
 
 export default class PlainReporter {
-  onInit(vitest: AnyVitest): void {
+  async onInit(vitest: AnyVitest): Promise<void> {
     applyRules(vitest);
     if (!vitest.config.dangerouslyIgnoreUnhandledErrors) failOnTeardownErrors(vitest);
+    const rendezvous = takeRendezvous();
+    if (rendezvous)
+      return (await import('../rerun/driver.ts')).rerunVitest(vitest as never, rendezvous);
     const selection = process.env[SELECTION_VARIABLE];
     // A test may start a Vitest of its own.
     delete process.env[SELECTION_VARIABLE];

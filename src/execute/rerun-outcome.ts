@@ -1,0 +1,118 @@
+// Turns what a runner and the switch tell of one rerun into the outcome that the policy reads.
+import { repositoryOf } from '../copy/repository.ts';
+import { relativeTo } from '../model/paths.ts';
+import type { Failure, Finished, Reach, RunRequest, TestError } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
+import type { Observation } from '../verdict/observations.ts';
+import type { RerunResult } from '../worker/rerun/driver.ts';
+import type { Notes } from '../worker/rerun/notes.ts';
+import { WorkerUnusable } from './worker.ts';
+
+/** The runners throw plain errors at their time limits, so only the text tells. */
+const TIMED_OUT =
+  /^(?:Test|Hook) timed out in \d+ms|^.{0,30}(?:Exceeded timeout of|Async callback was not invoked)/;
+
+const OUT_OF_FUEL = 'flipmut stopped this run';
+
+interface Circumstances {
+  root: string;
+  notes: Notes;
+  milliseconds: number;
+  leftFiles: boolean;
+  inBrowser?: boolean;
+  hasGlobalSetup: boolean;
+}
+
+/** A key is a test's name, numbered where it comes twice. In a group it starts with the file. */
+export function nameOfKey(key: string, { members = [] }: TestFile): string {
+  const member = members.find((each) => key.startsWith(`${each} > `));
+  return key.slice(member ? `${member} > `.length : 0).replace(/ \[#\d+\]$/, '');
+}
+
+const joined = (parts: Reach[]): Reach => ({
+  reached: [...new Set(parts.flatMap(({ reached }) => reached))],
+  infected: [...new Set(parts.flatMap(({ infected }) => infected))],
+});
+
+function whyPlain({
+  notes,
+  leftFiles,
+  inBrowser,
+  hasGlobalSetup,
+}: Circumstances): string | undefined {
+  if (notes.ranElsewhere)
+    return 'a source runs in a global set-up, or in another process or thread';
+  // The requests of a page are out of sight.
+  if (hasGlobalSetup && (notes.server || leftFiles || inBrowser))
+    return 'it may leave data where a global set-up or teardown may look';
+  return undefined;
+}
+
+export function outcomeOf(
+  { file, record, mutant }: RunRequest,
+  { tests, errors, reports, residentBytes }: RerunResult & { residentBytes: number },
+  circumstances: Circumstances,
+): Finished & Partial<Pick<Observation, 'recording'>> {
+  const { root, notes, milliseconds } = circumstances;
+  const stretches = reports.flatMap((report) => report.stretches);
+  const seen = new Map<string, number>();
+  const failures: Failure[] = [];
+  const fail = (error: TestError, test?: string): number =>
+    failures.push({ test, error, timedOut: TIMED_OUT.test(error.message) });
+  const records = tests.map(({ id, error, file: own, ...test }) => {
+    const member = file.members && relativeTo(root, own);
+    const name = member ? `${member} > ${test.name}` : test.name;
+    const occurrence = (seen.get(name) ?? 0) + 1;
+    seen.set(name, occurrence);
+    const key = occurrence === 1 ? name : `${name} [#${occurrence}]`;
+    if (error) fail(error, key);
+    return { ...test, key, ...joined(stretches.filter((each) => each.tests.includes(id))) };
+  });
+  for (const error of errors) fail(error);
+  const hasFailed = failures.length > 0;
+  if (!hasFailed && reports.length < (file.members?.length ?? 1))
+    throw new WorkerUnusable('The runner passes on no coverage from its tests');
+
+  const probes = new Map<number, number>();
+  for (const [probe, count] of reports.flatMap((report) => report.probes))
+    probes.set(probe, count + (probes.get(probe) ?? 0));
+  const usesNetwork = notes.server !== undefined || notes.hasFixedPort;
+  return {
+    kind: 'finished',
+    testsRun: tests.filter(({ state }) => state !== 'skipped').length,
+    failures,
+    unhandled: [],
+    // A file that fails to load has no report, and code that ran elsewhere had no mutant on.
+    mutantReached: hasFailed
+      ? mutant !== undefined
+      : !notes.ranElsewhere && reports.some((it) => it.mutantReached),
+    outOfFuel:
+      reports.some((report) => report.outOfFuel) ||
+      errors.some(({ message }) => message.includes(OUT_OF_FUEL)),
+    steps: reports.reduce((sum, { steps }) => sum + steps, 0),
+    milliseconds,
+    testMilliseconds: tests.reduce((sum, test) => sum + test.milliseconds, 0),
+    skippedWaits: false,
+    hadChildren: false,
+    shared: usesNetwork ? { server: notes.server } : undefined,
+    residentBytes,
+    // Reads are not watched, so all the project's files and all variables count.
+    inputs: [
+      `tree:${repositoryOf(root)}`,
+      'env:*',
+      notes.server ? 'unknown:files' : 'unknown:functions',
+    ],
+    recording: record && {
+      tests: records,
+      ...joined(stretches),
+      reachedOutsideTests: joined(stretches.filter((each) => each.tests.length === 0)).reached,
+      probes: [...probes],
+      writes: [],
+      exclusive: false,
+      loadedElsewhere: [],
+      bypassed: [],
+      stringified: [],
+      needsPlainBecause: whyPlain(circumstances),
+    },
+  };
+}
