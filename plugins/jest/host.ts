@@ -36,11 +36,12 @@ const NEWEST_KNOWN = 30;
 const CACHE_FOLDER = 'node_modules/.cache/flipmut';
 const REPORTER = path.join(import.meta.dirname, 'index.js');
 
-function whyPlain(config: ProjectConfig): string | undefined {
-  if (!hasStockRunner(config)) return `its project has a "runner" of its own`;
+function stepDownOf(config: ProjectConfig): TestFile['stepDown'] {
+  if (!hasStockRunner(config))
+    return { tier: 'plain', reason: `its project has a "runner" of its own` };
   const isCircus =
     /[\\/]jest-circus[\\/]/.test(config.testRunner) && process.env['JEST_JASMINE'] !== '1';
-  return isCircus ? undefined : `its "testRunner" is not jest-circus`;
+  return isCircus ? undefined : { tier: 'rerun', reason: `its "testRunner" is not jest-circus` };
 }
 
 function describeFile(file: string, project: string, config: ProjectConfig): TestFile {
@@ -52,13 +53,12 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
     project,
     customEnvironment: isShared ? undefined : (environmentFileOf(config, file)[0] ?? name),
   };
-  const reason = whyPlain(config);
   return {
     path: file,
     project,
     environment: JSON.stringify([project, pragmas, isShared || file]),
     details,
-    stepDown: reason ? { tier: 'plain', reason } : undefined,
+    stepDown: stepDownOf(config),
   };
 }
 

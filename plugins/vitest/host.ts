@@ -20,7 +20,7 @@ import type { Project, Specification, Vitest, VitestNode } from './host-types.ts
 import { importsOf } from './imports.ts';
 import { ACTIVE, PLUGIN_NAME } from './constants.ts';
 import type { RunnerData } from './internals.ts';
-import { reasonForPlainRuns } from './needs-plain.ts';
+import { stepDownOf } from './step-down.ts';
 import { fromOldVersion } from './old-versions.ts';
 import { plugin } from './plugin.ts';
 import { applyRules, type Configured } from './rules.ts';
@@ -115,7 +115,6 @@ function describeFile(specification: Specification, root: Project): TestFile {
   const byGlob = project.config.environmentMatchGlobs?.find(([glob]) =>
     picomatch.isMatch(moduleId, glob),
   );
-  const reason = reasonForPlainRuns(specification, root);
   return {
     path: path.normalize(moduleId),
     project: project.name,
@@ -124,7 +123,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
       filepath: moduleId,
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
     },
-    stepDown: reason ? { tier: 'plain', reason } : undefined,
+    stepDown: stepDownOf(specification, root),
   };
 }
 
@@ -155,7 +154,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   try {
     const selected: Specification[] = await vitest.globTestSpecifications(filters);
     const root = vitest.getRootProject();
-    const specifications = selected.filter((each) => !reasonForPlainRuns(each, root));
+    const specifications = selected.filter((each) => !stepDownOf(each, root));
     const projects = [...new Set(specifications.map(({ project }) => project))];
     const byFile = new Map(
       selected.map((specification) => [describeFile(specification, root), specification]),

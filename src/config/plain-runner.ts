@@ -27,7 +27,13 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
     plugin,
     root,
     testFiles: [
-      { path: root, project: '', environment: '', stepDown: { tier: 'plain', reason }, openError },
+      {
+        path: root,
+        project: '',
+        environment: '',
+        stepDown: { tier: plugin.open ? 'rerun' : 'plain', reason },
+        openError,
+      },
     ],
     supportFiles: new Set(),
     embeddedOptions: undefined,
