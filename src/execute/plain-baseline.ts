@@ -41,8 +41,16 @@ export function groupsOf(files: TestFile[], root: string): TestFile[] {
     const own = files.filter((file) => file.project === project);
     if (own[0]!.path === root && !own[0]!.members) return own[0]!;
     const members = own.flatMap((file) => file.members ?? relativeTo(root, file.path)).toSorted();
-    const { needsPlain, stepDown, openError } = own[0]!;
-    const group = { path: root, project, environment: '', stepDown, openError, members };
+    const { needsPlain, stepDown, openError, hasGlobalSetup } = own[0]!;
+    const group = {
+      path: root,
+      project,
+      environment: '',
+      stepDown,
+      openError,
+      hasGlobalSetup,
+      members,
+    };
     return needsPlain ? onPlainTier(group, needsPlain) : group;
   });
 }

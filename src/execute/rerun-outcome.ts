@@ -19,8 +19,6 @@ interface Circumstances {
   notes: Notes;
   milliseconds: number;
   leftFiles: boolean;
-  inBrowser?: boolean;
-  hasGlobalSetup: boolean;
 }
 
 /** A key is a test's name, numbered where it comes twice. In a group it starts with the file. */
@@ -34,26 +32,17 @@ const joined = (parts: Reach[]): Reach => ({
   infected: [...new Set(parts.flatMap(({ infected }) => infected))],
 });
 
-function whyPlain({
-  notes,
-  leftFiles,
-  inBrowser,
-  hasGlobalSetup,
-}: Circumstances): string | undefined {
-  if (notes.ranElsewhere)
-    return 'a source runs in a global set-up, or in another process or thread';
-  // The requests of a page are out of sight.
-  if (hasGlobalSetup && (notes.server || leftFiles || inBrowser))
-    return 'it may leave data where a global set-up or teardown may look';
-  return undefined;
-}
-
 export function outcomeOf(
   { file, record, mutant }: RunRequest,
-  { tests, errors, reports, residentBytes }: RerunResult & { residentBytes: number },
-  circumstances: Circumstances,
-): Finished & Partial<Pick<Observation, 'recording'>> {
-  const { root, notes, milliseconds } = circumstances;
+  {
+    tests,
+    errors,
+    reports,
+    inBrowser = false,
+    residentBytes,
+  }: RerunResult & { residentBytes: number },
+  { root, notes, milliseconds, leftFiles }: Circumstances,
+): Finished & Partial<Observation> {
   const stretches = reports.flatMap((report) => report.stretches);
   const seen = new Map<string, number>();
   const failures: Failure[] = [];
@@ -93,7 +82,9 @@ export function outcomeOf(
     milliseconds,
     testMilliseconds: tests.reduce((sum, test) => sum + test.milliseconds, 0),
     skippedWaits: false,
-    hadChildren: false,
+    // What a page sends to a server is out of sight, as it is for a child process.
+    hadChildren: inBrowser,
+    leftFiles,
     shared: usesNetwork ? { server: notes.server } : undefined,
     residentBytes,
     // Reads are not watched, so all the project's files and all variables count.
@@ -112,7 +103,8 @@ export function outcomeOf(
       loadedElsewhere: [],
       bypassed: [],
       stringified: [],
-      needsPlainBecause: whyPlain(circumstances),
+      needsPlainBecause:
+        notes.ranElsewhere && 'a source runs in a global set-up, or in another process or thread',
     },
   };
 }

@@ -195,7 +195,7 @@ export class RerunWorker implements Worker {
       if (!request.afterMutants) throw error;
     });
     if (!started) return { kind: 'crashed' };
-    const { runner, listing } = started;
+    const { runner } = started;
     const turnFile = turnFileOf(runner.notesFile);
     if (request.hasTurn) fs.writeFileSync(turnFile, '');
     else fs.rmSync(turnFile, { force: true });
@@ -234,8 +234,6 @@ export class RerunWorker implements Worker {
       notes,
       milliseconds,
       leftFiles,
-      ...listing,
-      ...result,
     });
   }
 

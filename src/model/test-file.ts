@@ -21,6 +21,8 @@ export interface TestFile {
   details?: unknown;
   /** Absent where warm workers can take the file. */
   stepDown?: StepDown;
+  /** Its project has a global set-up or teardown, which runs once for all of a worker's runs. */
+  hasGlobalSetup?: boolean;
   /** @deprecated Use `stepDown`. */
   needsPlain?: string;
   /** A group of plain runs has the root as its `path`, and these files, or else the whole suite. */

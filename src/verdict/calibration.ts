@@ -88,6 +88,8 @@ export function summarize(
 export interface CalibrationSettings {
   flakyRuns: number;
   isolate: boolean;
+  /** The user's command that restores the servers. */
+  reset?: string;
   /** Also checks the files that run none of the code in scope. */
   checksEveryFile?: boolean;
   /** The indexes of the mutants that may be judged. By default, all. */
@@ -142,7 +144,7 @@ export class Calibration {
     const tier = isAlwaysFresh ? 'fresh' : 'reload';
     const predecessors = this.#worker.history.filter((file) => file !== this.#file);
     const first = yield* this.#observe(tier, 'tests');
-    const reason = first.recording.needsPlainBecause;
+    const reason = first.recording.needsPlainBecause ?? this.#whyGlobalSetupMatters(first);
     if (reason) return { kind: 'plain', runs: [first], reason };
     if (!checksEveryFile && !touchesScope(first)) return { kind: 'unrelated', runs: [first] };
     if (first.failures.length === 0 && !needsChecking(first.recording, this.#settings))
@@ -161,6 +163,20 @@ export class Calibration {
       : yield* this.#explainOutcomes(runs, predecessors);
     if (calibrated.kind !== 'sound' || calibrated.stepDown) yield 'retire';
     return calibrated;
+  }
+
+  /** The project's command sets up and tears down around each run, which a worker cannot afford. */
+  #whyGlobalSetupMatters({
+    shared,
+    hadChildren,
+    leftFiles,
+    recording,
+  }: Observation): string | undefined {
+    if (!this.#file.hasGlobalSetup) return undefined;
+    if (!this.#settings.reset && (shared?.server || hadChildren))
+      return 'it may use a server that the global set-up prepares (--reset can restore one faster)';
+    const writes = (leftFiles || recording.writes.length > 0) && !shared?.database;
+    return writes ? 'it leaves files that a global teardown may check' : undefined;
   }
 
   #sound(runs: Observation[], whyFresh?: string): Calibrated {

@@ -1,7 +1,10 @@
 // Comparisons between unmutated runs of one test file.
 import type { Failure, Finished, Recording, TestRecord } from '../model/run.ts';
 
-export type Observation = Finished & { recording: Recording & { needsPlainBecause?: string } };
+export type Observation = Finished & {
+  leftFiles?: boolean;
+  recording: Recording & { needsPlainBecause?: string };
+};
 
 /** The position that stands for the file as a whole. */
 export const WHOLE_FILE = -1;

@@ -148,12 +148,10 @@ export function rerunConfigs(
         path: test.path,
         project,
         environment: '',
+        hasGlobalSetup: [read.globalConfig, own].some((it) => it.globalSetup || it.globalTeardown),
         stepDown: hasStockRunner(own) ? undefined : plain,
       }));
-      const hasGlobalSetup = [read.globalConfig, ...read.configs].some(
-        (it) => it.globalSetup || it.globalTeardown,
-      );
-      const served = serveReruns(at, { files, hasGlobalSetup }, run);
+      const served = serveReruns(at, { files }, run);
       // Not sooner, since the connection to the engine is no test's.
       watchNetwork();
       await served;

@@ -98,6 +98,7 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
       config.sequence.setupFiles = 'list';
       config.testNamePattern = pattern ? new RegExp(pattern) : undefined;
       config.env = { ...at.testVariables, ...config.env };
+      config.browser.screenshotFailures = false;
       config.bail = Number(order.bails);
     }
     project.provide(KEY as never, order as never);
@@ -126,13 +127,11 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     path: file,
     project: config.name ?? '',
     environment: '',
+    hasGlobalSetup: [config, vitest.config].some(({ globalSetup }) => globalSetup.length > 0),
   }));
-  const hasGlobalSetup = [vitest, ...vitest.projects].some(
-    ({ config }) => config.globalSetup.length > 0,
-  );
   // A run of no files does the global set-up.
-  if (hasGlobalSetup) await runFiles([]);
-  await serveReruns(at, { files, hasGlobalSetup }, run);
+  if (vitest.config.globalSetup.length > 0) await runFiles([]);
+  await serveReruns(at, { files }, run);
   await vitest.close();
   process.exit(0);
 }

@@ -46,8 +46,6 @@ export interface RerunResult {
 
 export interface Listing {
   files: TestFile[];
-  /** Or a global teardown. */
-  hasGlobalSetup: boolean;
 }
 
 export type DriverMessage = Listing | (RerunResult & { residentBytes: number });
