@@ -1,13 +1,10 @@
-// All that the runs so far have found, as one result. It runs nothing and opens no runner.
+// All that the runs so far have found, as one result, without running or opening a runner.
 import fs from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { isSourceFile } from '../analysis/parse.ts';
-import { filesImportedBy } from '../analysis/resolve.ts';
 import { Profiler } from '../execute/profiler.ts';
-import { relativeTo } from '../model/paths.ts';
 import type { FileResult, JudgedMutant, JudgedRun } from '../model/result.ts';
-import { memoized } from '../model/memoized.ts';
 import { isJudged, summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { TestTable } from '../model/test-table.ts';
 import { markedReason, readMarks } from '../store/equivalents.ts';
@@ -29,16 +26,12 @@ function changeFinder(disk: DiskState): (file: StandingFile) => boolean {
       file,
       at: fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0,
     }));
-  const importsOf = memoized((test) =>
-    filesImportedBy(path.join(root, test), disk.textOf(test) ?? '').map((file) =>
-      relativeTo(root, file),
-    ),
-  );
   return ({ file, source, testFiles, imports, at }) =>
     disk.textOf(file) !== source ||
     disk.changedAmong({ ...testFiles, ...imports }).length > 0 ||
     tests.some(
-      (test) => test.at > at && !(test.file in testFiles) && importsOf(test.file).includes(file),
+      (test) =>
+        test.at > at && !(test.file in testFiles) && disk.importsOf(test.file).includes(file),
     );
 }
 

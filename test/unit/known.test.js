@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { withFindings } from '../../src/report/findings/index.ts';
 import { Codebase } from '../../src/store/known/codebase.ts';
 import { KNOWN_FILE, readList, writeList } from '../../src/store/known/list-file.ts';
@@ -270,4 +270,14 @@ describe('the file', () => {
     ['{ "version": 1, "files": { "comment.js": {}, "comment.js": {} } }', 'is there twice'],
     ['{ "version": 1, "files": 1 }', '"files" is missing or wrong'],
   ])('%j is refused', (text, cause) => expect(() => read(text)).toThrow(cause));
+});
+
+test('thousands of functions are found again after their file and their names change', () => {
+  const sourceOf = (name) =>
+    Array.from({ length: 2000 }, (_, n) => `const ${name}${n} = (a) => a;`).join('\n');
+  const known = record({ 'a.js': sourceOf('before') });
+  const { codebase } = runOf({ 'b.js': sourceOf('after') });
+  const lookUps = vi.spyOn(codebase, 'outcomeOf');
+  expect(revise(known, { codebase })).toMatchObject({ added: 0, gone: 0 });
+  expect(lookUps.mock.calls.length).toBeLessThan(100 * known.length);
 });

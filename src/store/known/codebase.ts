@@ -1,10 +1,8 @@
 // The project's mutants as a run has left them: judged in some files, and only on disk in others.
-import fs from 'node:fs';
-import path from 'node:path';
-import { isFile } from '../../analysis/files.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import { memoized } from '../../model/memoized.ts';
 import { isDetected, isUndetected, type Status } from '../../model/verdict.ts';
+import { DiskState } from '../standing/disk-state.ts';
 import { inventoryOf, type Identified } from './inventory.ts';
 
 export interface JudgedSource {
@@ -18,12 +16,12 @@ export type Outcome = 'undetected' | 'unjudged' | 'detected';
 export class Codebase {
   /** The files to which code may have moved. */
   readonly files: string[];
-  readonly #root: string;
+  readonly #disk: DiskState;
   readonly #judged: Map<string, JudgedSource>;
   readonly #statuses: Map<string, Status>;
 
   constructor(root: string, judged: JudgedSource[], scope: Iterable<string> = []) {
-    this.#root = root;
+    this.#disk = new DiskState(root);
     this.#judged = new Map(judged.map((each) => [each.file, each]));
     this.#statuses = new Map(
       judged.flatMap(({ mutants }) => mutants.map(({ id, status }) => [id, status])),
@@ -32,19 +30,15 @@ export class Codebase {
   }
 
   /** Undefined if there is no such file. */
-  readonly sourceOf = memoized((file): string | undefined => {
-    const absolute = path.join(this.#root, file);
-    return (
-      this.#judged.get(file)?.source ??
-      (isFile(absolute) ? fs.readFileSync(absolute, 'utf8') : undefined)
-    );
-  });
+  sourceOf(file: string): string | undefined {
+    return this.#judged.get(file)?.source ?? this.#disk.textOf(file);
+  }
 
   /** The mutants by the name of their function. Undefined if the file does not parse. */
   readonly functionsIn = memoized((file): Map<string, Identified[]> | undefined => {
     const source = this.sourceOf(file);
     try {
-      const mutants = source === undefined ? [] : inventoryOf(this.#root, file, source);
+      const mutants = source === undefined ? [] : inventoryOf(this.#disk.root, file, source);
       return groupedBy(mutants, ({ functionName }) => functionName);
     } catch {
       return undefined;

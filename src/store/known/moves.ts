@@ -1,7 +1,13 @@
-// Finds a function again whose file or name has changed. It needs no git, and so no full clone.
+// Finds a function again whose file or name has changed, without git and so without a full clone.
+import { groupedBy } from '../../model/grouped-by.ts';
+import { memoized } from '../../model/memoized.ts';
 import type { Codebase } from './codebase.ts';
 import type { Identified } from './inventory.ts';
 import type { Entry } from './list-file.ts';
+
+const WORD = /[\p{ID_Continue}$]+/gu;
+/** Of the functions that share a piece of code, only so many are compared. */
+const MAX_CANDIDATES = 20;
 
 /** The entries of one function, and the mutants of one function. Neither is empty. */
 type Pair = { entries: Entry[]; mutants: Identified[] };
@@ -54,34 +60,52 @@ export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): 
       taken.add(target);
     }
   };
-  /** Its own file, or if that is gone, those that may be it under another name. */
-  const successorsOf = ({ file }: Entry): string[] =>
+  /** A function's own file, or if that is gone, those that may be it under another name. */
+  const successorsOf = memoized((file: string): string[] =>
     codebase.sourceOf(file) === undefined
       ? codebase.files.filter((other) => !listedFiles.has(other))
-      : [file];
+      : [file],
+  );
+  const wordsIn = memoized((file: string) => new Set(codebase.sourceOf(file)?.match(WORD)));
+  /** For each code of a former file, the functions that may have it now. */
+  const holdersAfter = memoized((file: string) => {
+    const functions = successorsOf(file).flatMap((each) => [
+      ...(codebase.functionsIn(each)?.values() ?? []),
+    ]);
+    const free = functions.filter(([mutant]) => mutant && !taken.has(functionOf(mutant)));
+    return groupedBy(
+      free.flatMap((mutants) => mutants.map((mutant) => ({ mutant, mutants }))),
+      ({ mutant }) => exactly(mutant),
+    );
+  });
 
   settle(
     vanished.flatMap((entries) => {
-      const { functionName } = entries[0]!;
-      const name = functionName.split('.').at(-1)!;
+      const { file, functionName } = entries[0]!;
+      const name = functionName.match(WORD)?.at(-1);
       const files = name
-        ? codebase.files.filter((file) => codebase.sourceOf(file)?.includes(name))
-        : successorsOf(entries[0]!);
-      return files.flatMap((file) => {
-        const mutants = codebase.functionsIn(file)?.get(functionName) ?? [];
+        ? codebase.files.filter((each) => wordsIn(each).has(name))
+        : successorsOf(file);
+      return files.flatMap((each) => {
+        const mutants = codebase.functionsIn(each)?.get(functionName) ?? [];
         return shared(entries, mutants, roughly) > 0 ? { entries, mutants } : [];
       });
     }),
   );
-  settle(
-    vanished
-      .filter((entries) => !moves.has(entries))
-      .flatMap((entries) =>
-        successorsOf(entries[0]!)
-          .flatMap((file) => [...(codebase.functionsIn(file)?.values() ?? [])])
-          .filter((mutants) => 2 * shared(entries, mutants, exactly) > entries.length)
-          .map((mutants) => ({ entries, mutants })),
-      ),
-  );
+  // Where many renamed functions have the same code, any pairing will do, so each takes its turn.
+  for (const entries of vanished.filter((each) => !moves.has(each))) {
+    const holders = holdersAfter(entries[0]!.file);
+    const candidates = new Set<Identified[]>();
+    for (const entry of entries) {
+      const own = holders.get(exactly(entry)) ?? [];
+      while (own[0] && taken.has(functionOf(own[0].mutant))) own.shift();
+      for (const { mutants } of own.slice(0, MAX_CANDIDATES)) candidates.add(mutants);
+    }
+    settle(
+      [...candidates]
+        .filter((mutants) => 2 * shared(entries, mutants, exactly) > entries.length)
+        .map((mutants) => ({ entries, mutants })),
+    );
+  }
   return [...moves.values()];
 }

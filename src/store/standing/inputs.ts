@@ -1,17 +1,12 @@
 // The files other than its own that a source's verdicts rest on, from what its tests were seen to use.
-import path from 'node:path';
-import { specifiersIn } from '../../analysis/imports.ts';
-import { createResolver } from '../../analysis/resolve.ts';
-import { memoized } from '../../model/memoized.ts';
-import { relativeTo } from '../../model/paths.ts';
 import type { Store } from '../format.ts';
 import { filesOf } from '../project-state.ts';
 import type { DiskState } from './disk-state.ts';
 
 export interface Inputs {
-  /** The test files that load it, with their helpers, fixtures and snapshots. */
+  /** The test files that load the source, with their helpers, fixtures and snapshots. */
   tests: string[];
-  /** What it imports, directly or not. Another module that its tests load is no concern of it. */
+  /** What the source imports, directly or not, but no other module that its tests load. */
   imports: string[];
 }
 
@@ -20,13 +15,6 @@ export function inputFinder(
   disk: DiskState,
   isHelper: (file: string) => boolean,
 ): (file: string) => Inputs {
-  const resolve = createResolver();
-  const importsOf = memoized((file) => {
-    const folder = path.dirname(path.join(disk.root, file));
-    return specifiersIn(disk.textOf(file) ?? '')
-      .flatMap((specifier) => resolve(folder, specifier) ?? [])
-      .map((imported) => relativeTo(disk.root, imported));
-  });
   const tests = Object.values(store.testFiles).flatMap(({ file, baseline }) => {
     if (!baseline) return [];
     const { code } = baseline.dependencies;
@@ -38,7 +26,7 @@ export function inputFinder(
     const imports = new Set([file]);
     for (const each of imports) {
       // An import of types, or of a module that is always mocked, loads nothing.
-      for (const imported of importsOf(each))
+      for (const imported of disk.importsOf(each))
         if (!imports.has(imported) && loading.some(({ used }) => used.has(imported)))
           imports.add(imported);
     }
