@@ -87,7 +87,20 @@ test('a new or changed test puts findings out of date, and a damaged file costs 
   expect(listed().split(' ')).toHaveLength(2);
 });
 
-test('so does a changed helper or import, but not another module that the same test loads', () => {
+test.each([[null], [[]], [{ file: 'a.js', mutants: [null], tests: 1 }]])(
+  'a stored %j counts as missing',
+  (content) => {
+    const { root } = project();
+    const folder = path.join(root, '.flipmut/standing');
+    const [source, , lastRun] = fs.readdirSync(folder).toSorted();
+    fs.writeFileSync(path.join(folder, source), JSON.stringify({ version: 1, content }));
+    expect(readStanding(root).result.files).toHaveLength(1);
+    fs.writeFileSync(path.join(folder, lastRun), JSON.stringify({ version: 1, content }));
+    expect(readStanding(root)).toBeUndefined();
+  },
+);
+
+test('a changed helper or import puts findings out of date, but not another module that the same test loads', () => {
   const { store, write, run, listed } = project();
   const [a, used] = [`${two}\nimport './c.js';`, ['a.js', 'b.js', 'c.js', 'd.js', 'a.setup.js']];
   const code = Object.fromEntries(used.map((file) => [file, 'all']));

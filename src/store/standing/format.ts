@@ -1,8 +1,9 @@
 // `.flipmut/standing/`: the latest verdict on every mutant, whichever run reached it. Each source
-// has a file of its own, so a narrow run writes little. One that cannot be read costs only a run.
+// has a file of its own, so a narrow run writes little. A file that cannot be read costs only a run.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
+import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
 import { digestOf } from '../../analysis/digest.ts';
 import type { CheckedOptions } from '../../config/options.ts';
@@ -41,9 +42,39 @@ type Packed = Omit<StandingFile, 'mutants'> & {
   lists: string[][];
 };
 
+// What the readers rely on. A file of another shape counts as missing.
+const texts = v.array(v.string());
+const tests = v.array(v.object({ id: v.string(), file: v.string(), name: v.string() }));
+const position = v.object({ line: v.number(), column: v.number() });
+const ratio = v.object({ covered: v.number(), total: v.number() });
+const coverage = v.object({ statements: ratio, functions: ratio });
+const MUTANT_SHAPE = v.object({
+  ...v.entriesFromList(
+    ['id', 'file', 'status', 'operator', 'replacement', 'functionName'],
+    v.string(),
+  ),
+  location: v.object({ start: position, end: position }),
+  coveredBy: v.number(),
+});
+const FILE_SHAPE = v.object({
+  ...v.entriesFromList(['file', 'source'], v.string()),
+  mutants: v.array(MUTANT_SHAPE),
+  lists: v.array(texts),
+  testFiles: v.record(v.string(), v.string()),
+  tests,
+  coverage,
+});
+const LAST_RUN_SHAPE = v.object({
+  ...v.entriesFromList(['options', 'counts', 'spotChecks'], v.object({})),
+  ...v.entriesFromList(['newIds', 'warnings'], texts),
+  invocation: v.object({ filters: texts, runnerArgs: texts }),
+  history: v.object({ trend: v.array(v.object({})), newlyUndetected: texts, newlyDetected: texts }),
+  tests,
+});
+
 const unpacked = ({ lists, mutants, ...rest }: Packed): StandingFile => ({
   ...rest,
-  mutants: mutants.map((mutant) => ({ ...mutant, coveredBy: lists[mutant.coveredBy]! })),
+  mutants: mutants.map((mutant) => ({ ...mutant, coveredBy: lists[mutant.coveredBy] ?? [] })),
 });
 
 const nameOf = (file: string): string => `${Buffer.from(digestOf(file)).toString('hex')}.json`;
@@ -56,17 +87,17 @@ export class StandingFolder {
   }
 
   lastRun(): LastRun | undefined {
-    return this.#read<LastRun>(LAST_RUN);
+    return this.#read<LastRun>(LAST_RUN, LAST_RUN_SHAPE);
   }
 
   file(file: string): StandingFile | undefined {
-    const packed = this.#read<Packed>(nameOf(file));
+    const packed = this.#read<Packed>(nameOf(file), FILE_SHAPE);
     return packed && unpacked(packed);
   }
 
   files(): StandingFile[] {
     return this.#names()
-      .flatMap((name) => this.#read<Packed>(name) ?? [])
+      .flatMap((name) => this.#read<Packed>(name, FILE_SHAPE) ?? [])
       .map(unpacked)
       .toSorted((a, b) => (a.file < b.file ? -1 : 1));
   }
@@ -93,12 +124,12 @@ export class StandingFolder {
     return names.filter((name) => /^[\da-f]+\.json$/.test(name));
   }
 
-  #read<Content>(name: string): Content | undefined {
+  #read<Content>(name: string, shape: v.GenericSchema): Content | undefined {
     try {
       const { version, content } = JSON.parse(
         fs.readFileSync(path.join(this.#folder, name), 'utf8'),
       ) as { version: number; content: Content };
-      return version === VERSION ? content : undefined;
+      return version === VERSION && v.is(shape, content) ? content : undefined;
     } catch {
       return undefined;
     }
