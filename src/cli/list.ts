@@ -2,21 +2,18 @@ import { publicPartOf } from '../workspace/result-builder.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
+import { shortened } from '../report/findings/quote.ts';
 import { colors, inert, placeOf } from '../report/terminal.ts';
 import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
+import { StoreFile } from '../store/store.ts';
+import { sinceFocus } from '../workspace/scope/since.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { FILTER_FLAGS, findById, json, printJson, inWorkspace, type Command } from './command.ts';
 
 const MAX_SNIPPET = 40;
 
-function snippet(text: string): string {
-  const line = inert(
-    text
-      .slice(0, 10 * MAX_SNIPPET)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  );
-  return line.length > MAX_SNIPPET ? `${line.slice(0, MAX_SNIPPET - 1)}…` : line;
-}
+const snippet = (text: string): string =>
+  inert(shortened(text.replace(/\s+/g, ' ').trim(), MAX_SNIPPET));
 
 /** Finds a mutant and its file by the mutant's id, or the start of it. */
 export function mutantById(sources: InstrumentedFile[], id: string) {
@@ -28,20 +25,28 @@ export function mutantById(sources: InstrumentedFile[], id: string) {
   throw new FlipmutError(`There is no mutant with the id "${id}". "flipmut list" shows the ids.`);
 }
 
+/** Under `since`, only the mutants in changed code: what a changed test concerns takes a run. */
+async function listIn(workspace: Workspace) {
+  const { root } = workspace;
+  const { runner, settings } = await workspace.open();
+  const { since, changedLines } = settings;
+  const focus = since
+    ? sinceFocus(runner, since, changedLines, new StoreFile(root).read())
+    : undefined;
+  const { sources: all, reason } = await workspace.list(focus && ((file) => focus.files.has(file)));
+  const sources = all.map((source) =>
+    focus ? { ...source, mutants: source.mutants.filter(focus.changedIn(source)) } : source,
+  );
+  return { root, sources, settings, reason };
+}
+
 export const command: Command = {
   flags: { ...FILTER_FLAGS, json },
   async run(args) {
     // No test runs here, so a bare word can only mean a file to mutate.
     const mutate = [...(args.options.mutate ?? []), ...args.words];
     const options = mutate.length > 0 ? { ...args.options, mutate } : args.options;
-    const { root, sources, settings, reason } = await inWorkspace(
-      { ...args, options },
-      async (workspace) => ({
-        root: workspace.root,
-        ...(await workspace.open()),
-        ...(await workspace.list()),
-      }),
-    );
+    const { root, sources, settings, reason } = await inWorkspace({ ...args, options }, listIn);
     for (const warning of sources.flatMap(({ warnings }) => warnings))
       console.error(`Warning: ${inert(warning)}`);
     const seed = seedOf(settings);

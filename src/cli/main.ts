@@ -1,9 +1,21 @@
-import { NoTestFileMatches } from '../model/errors.ts';
+import { FlipmutError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 import { parseArguments } from './arguments.ts';
 import type { Command } from './command.ts';
 import { guarded } from './guarded.ts';
 import { COMMANDS, helpOf } from './help.ts';
+
+/** A word that is nearly a command is a test filter only if a file or folder has it in its name. */
+async function refuseMistypedCommand(word: string): Promise<void> {
+  const hint = /^[a-z]+$/.test(word) && didYouMean(word, Object.keys(COMMANDS), 'flipmut ');
+  if (!hint) return;
+  const { globSync } = await import('tinyglobby');
+  const names = globSync(`**/*${word}*`, { ignore: ['**/node_modules/**'], onlyFiles: false });
+  if (!names.some((name) => name.split(/[^a-z]/).includes(word)))
+    throw new FlipmutError(
+      `Unknown command "${word}".${hint} To use it as a test filter, write "flipmut run ${word}".`,
+    );
+}
 
 /** Resolves to the exit code. */
 export function main(args: string[]): Promise<number> {
@@ -21,16 +33,7 @@ export function main(args: string[]): Promise<number> {
       console.log(helpOf(name, command.flags));
       return 0;
     }
-    try {
-      return await command.run(
-        parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags),
-        signal,
-      );
-    } catch (error) {
-      // A misspelt command is read as a test filter that matches nothing.
-      if (error instanceof NoTestFileMatches && !isNamed)
-        error.message += didYouMean(first, Object.keys(COMMANDS), 'flipmut ');
-      throw error;
-    }
+    if (!isNamed) await refuseMistypedCommand(first);
+    return command.run(parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags), signal);
   });
 }

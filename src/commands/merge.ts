@@ -78,9 +78,6 @@ export function mergeShards(
     return { file, source, mutants, ...verdictsOf(mutants), coverage };
   });
   const threshold = givenThreshold ?? first.shard.threshold;
-  const { runner, config, filters, runnerArgs, testCommand, script, chosenTests, timeout } =
-    first.invocation;
-  const { allKillers, laterSuites } = first.invocation;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
   const istanbul: CoverageMapData = Object.fromEntries(
     Object.entries(first.shard.istanbul).map(([file, data]) => [
@@ -90,18 +87,7 @@ export function mergeShards(
   );
   return {
     root,
-    invocation: {
-      runner,
-      config,
-      filters,
-      runnerArgs,
-      testCommand,
-      script,
-      laterSuites,
-      chosenTests,
-      allKillers,
-      timeout,
-    },
+    invocation: first.invocation,
     files,
     tests: table.tests,
     ...verdictsOf([...judged.values()]),
@@ -109,6 +95,7 @@ export function mergeShards(
     istanbul,
     history: first.run.history,
     impact: first.run.impact,
+    blindSpots: first.run.blindSpots,
     flakyTests: [
       ...new Map(
         shards

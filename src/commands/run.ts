@@ -1,10 +1,12 @@
 import type { SessionRequest } from '../config/session.ts';
+import type { Finding } from '../model/finding.ts';
 import type { Reporter } from '../model/reporter.ts';
 import type { FileResult, RunResult } from '../model/result.ts';
 import { findingsOf, withFindings } from '../report/findings/index.ts';
 import { withReporter } from '../report/index.ts';
 import type { Settings } from '../config/options.ts';
 import type { Pass } from '../workspace/pass.ts';
+import { blindSpotsOf } from '../workspace/scope/blind-spots.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 /** Takes a pass from start to end, and tells the reporter all but the result. */
@@ -12,20 +14,31 @@ export async function runPass(
   pass: Pass,
   settings: Settings,
   reporter: Reporter,
+  openFindings?: Finding[],
 ): Promise<RunResult> {
-  reporter.onStart?.(pass.plan);
+  reporter.onStart?.({ ...pass.plan, openFindings });
   const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
   if (baseline) {
-    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact } = baseline;
-    reporter.onBaseline?.({ tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact });
+    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact, workload } = baseline;
+    reporter.onBaseline?.({
+      tests,
+      testsRunOnce,
+      flakyTests,
+      stepDowns,
+      mutantCount,
+      impact,
+      workload,
+    });
   }
   const worstFirst = (files: FileResult[]): string[] =>
     findingsOf(files, { ...settings, root: pass.root }).findings.map(({ id }) => id);
   for await (const mutant of pass.judge(worstFirst)) reporter.onVerdict?.(mutant);
-  return withFindings(await pass.finish(), settings);
+  const run = await pass.finish();
+  const blindSpots = blindSpotsOf(run, pass.plan, settings);
+  return withFindings({ ...run, ...(blindSpots.length > 0 && { blindSpots }) }, settings);
 }
 
-/** Under `watch` it goes on until the signal, and resolves to the last result. */
+/** Under `watch`, goes on until the signal, and resolves to the last result. */
 export const runMutation = (request: SessionRequest, signal?: AbortSignal): Promise<RunResult> =>
   Workspace.use(request, signal, async (workspace) => {
     const { settings } = await workspace.open();

@@ -12,7 +12,8 @@ export function coverageFromGlobs(
 ): CoverageScope {
   const matcherOf = (globs: readonly string[], isNegated: boolean) => {
     const own = globs
-      .filter((glob) => glob.startsWith('!') === isNegated)
+      // Vitest 3 excludes virtual modules as `**/\0*`, which picomatch reads as every file.
+      .filter((glob) => glob.startsWith('!') === isNegated && !glob.includes('\0'))
       .map((glob) => relativeTo(folder, path.resolve(folder, glob.replace(/^!/, ''))) || '**');
     const matches = picomatch([...own, ...own.map((glob) => `${glob}/**`)], { dot: true });
     return (file: string): boolean => matches(relativeTo(folder, file));

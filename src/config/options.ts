@@ -16,6 +16,7 @@ export const REPORTER_NAMES = [
   'gitlab',
   'istanbul',
   'github',
+  'agent',
 ] as const;
 export type ReporterName = (typeof REPORTER_NAMES)[number];
 
@@ -50,7 +51,7 @@ export const JUDGE = ['run', 'review', 'suggest', 'known'];
 const CHOOSE = [...JUDGE, 'list'];
 const FIND = [...CHOOSE, 'show', 'mark', 'serve', 'tests'];
 const OPEN = [...FIND, 'init', 'verify', 'comment'];
-// Those that run mutants at all, and those of them that may leave some tests out.
+// The commands that run mutants at all, and those that may leave some tests out.
 export const EXECUTE = [...JUDGE, 'serve', 'tests'];
 const EXCLUDE = EXECUTE.filter((command) => command !== 'review');
 const GATE = ['run', 'review', 'merge'];
@@ -68,8 +69,8 @@ const MUTANTS = {
   operators: option('LIST', names, 'Operators or categories; ! excludes; all or classic', FIND),
   includeNoise: option('LIST', noise, `Also run ${NOISE_KINDS.join(', ')} or all`, FIND),
   ignoreCalls: option('LIST', calls, 'Ignore mutants in these calls, such as metrics.*', FIND),
-  since: option('REF', is.text('a git ref'), 'Only functions changed since the merge base', JUDGE),
-  changedLines: toggle('With --since: only the changed lines', JUDGE),
+  since: option('REF', is.text('a git ref'), 'Only functions changed since the merge base', CHOOSE),
+  changedLines: toggle('With --since: only the changed lines', CHOOSE),
   typecheck: toggle("Set aside the mutants that the project's TypeScript rejects", EXECUTE),
   tsconfig: option('FILE', path, 'With --typecheck: the config, in place of the nearest', EXECUTE),
   maxPerFunction: option('N', is.count, 'At most so many mutants a function, by priority', CHOOSE),
@@ -115,7 +116,7 @@ const EXECUTION = {
   spotChecks: option(
     'N',
     is.number('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0),
-    'Verdicts to reach again in a colder tier (as many as fit in 5% of the time)',
+    'Verdicts to check by a real edit (as many as fit in 5% of the time)',
     EXECUTE,
   ),
   isolate: toggle('Reach every verdict in a fresh environment', EXECUTE),
@@ -130,6 +131,10 @@ const EXECUTION = {
     "Restores the tests' servers after a run",
     EXECUTE,
   ),
+  copyExclude: option('GLOB', globs, "Leave these out of the project's disposable copy", [
+    ...EXECUTE,
+    'verify',
+  ]),
 };
 const RESULTS = {
   threshold: option('N', is.percentage, 'Exit with 1 below this score, in percent', GATE),
@@ -210,6 +215,7 @@ const DEFAULTS = {
   mutate: [],
   operators: ['all'],
   includeNoise: [],
+  copyExclude: [],
   timeout: 30,
   flakyRuns: 3,
   flaky: 'stop',

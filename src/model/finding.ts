@@ -34,11 +34,11 @@ export interface Diff {
  */
 export type Need = 'input' | 'assertion';
 
-/** One gap in the tests, shown by one or more undetected mutants. */
+/** A gap in the tests, shown by one or more undetected mutants. */
 export interface Finding {
   /** The id of the mutant that shows the gap best. `location` and `diff` are that mutant's. */
   id: string;
-  /** That of its worst mutant, but P1 for a whole function and P2 for a redundant guard or wording. */
+  /** That of its worst mutant, but P1 for lost data or a whole function, and P2 for a precaution or wording. */
   severity: Severity;
   status: 'Survived' | 'NoCoverage';
   file: string;
@@ -53,11 +53,13 @@ export interface Finding {
   mutants: string[];
   /** The ids of the tests that run the code. */
   tests: string[];
+  /** The test to start from. Only its file is named where no test runs the finding's function. */
+  extend?: { file: string; name?: string };
   /** The command that judges these mutants again, from the project's root. */
   replay: string;
   /** Present on every P0. */
   security?: Security;
-  /** One of its mutants is new. */
+  /** The finding has a new mutant. */
   new?: boolean;
   /** In the standing report: its code or tests have changed since it was judged. */
   outOfDate?: true;

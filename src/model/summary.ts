@@ -1,4 +1,5 @@
-import type { JudgedMutant, Summary } from './result.ts';
+import { groupedBy } from './grouped-by.ts';
+import type { FileResult, Invocation, JudgedMutant, Summary } from './result.ts';
 import { countStatuses, isDetected, isUndetected, SAME_VALUE, scoreOf } from './verdict.ts';
 
 export const isJudged = ({ status }: JudgedMutant): boolean =>
@@ -41,3 +42,20 @@ export const summaryOfFiles = (files: (Summary & { mutants: JudgedMutant[] })[])
     files.flatMap(({ mutants }) => mutants),
     files.map(({ coverage }) => coverage),
   );
+
+/** By folder, the figures of each package of a workspace. A file belongs to the innermost one. */
+export function packagesOf({
+  files,
+  invocation,
+}: {
+  files: FileResult[];
+  invocation?: Invocation;
+}): Record<string, Summary> | undefined {
+  const folders = invocation?.packages?.toSorted((a, b) => b.length - a.length);
+  if (!folders) return undefined;
+  const groups = groupedBy(
+    files,
+    ({ file }) => folders.find((folder) => file.startsWith(`${folder}/`)) ?? '.',
+  );
+  return Object.fromEntries([...groups].map(([folder, own]) => [folder, summaryOfFiles(own)]));
+}

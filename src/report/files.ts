@@ -1,6 +1,7 @@
 // The reporters that write one file each into the output folder.
 import path from 'node:path';
 import { proposalsFor, type Proposal } from '../store/suggestions.ts';
+import { START_FOLDER } from '../model/paths.ts';
 import type { RunResult } from '../model/result.ts';
 import { inert } from './inert.ts';
 import { REPORT_NAME, toReport } from './json.ts';
@@ -49,6 +50,6 @@ export const fileReporter = (format: Format, folder: string, announces: boolean)
     const file = path.join(folder, format.name);
     const content = await format.render(result, repositoryPrefixOf(result.root));
     writeReport(file, typeof content === 'string' ? content : JSON.stringify(content));
-    if (announces) console.log(`Report: ${inert(path.relative(process.cwd(), file))}`);
+    if (announces) console.log(`Report: ${inert(path.relative(START_FOLDER, file))}`);
   },
 });

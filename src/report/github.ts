@@ -10,8 +10,8 @@ import type { Reporter } from '../model/reporter.ts';
 import {
   adviceSentence,
   diffLinesOf,
+  extendSentence,
   securitySentence,
-  TestNames,
   titleOf,
   type ReportedRun,
 } from './wording.ts';
@@ -20,12 +20,11 @@ const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'noti
 /** GitHub shows no more than this many annotations of each level for one step. */
 const SHOWN_PER_LEVEL = 10;
 const SUMMARY_BYTES = 1024 * 1024;
-const TESTS_SHOWN = 3;
 
 const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
 
-function annotationOf(finding: Finding, level: string, prefix: string, tests: TestNames): string {
+function annotationOf(finding: Finding, level: string, prefix: string): string {
   const { start, end } = finding.location;
   const properties = {
     file: inert(prefix + finding.file),
@@ -39,7 +38,7 @@ function annotationOf(finding: Finding, level: string, prefix: string, tests: Te
     securitySentence(finding),
     adviceSentence(finding),
     ...diffLinesOf(finding.diff),
-    tests.sentence(finding.tests, TESTS_SHOWN, (name) => name),
+    extendSentence(finding),
     `Replay: ${finding.replay}`,
   ];
   const settings = Object.entries(properties).map(
@@ -51,11 +50,10 @@ function annotationOf(finding: Finding, level: string, prefix: string, tests: Te
 
 /** Where only new findings count, an old one is a notice, so that a run that passes shows no error. */
 export function toAnnotations(run: ReportedRun, prefix: string): string[] {
-  const names = new TestNames(run.tests);
   const room = { P0: SHOWN_PER_LEVEL, P1: SHOWN_PER_LEVEL, P2: SHOWN_PER_LEVEL };
   return newFirst(run).flatMap((finding) => {
     const level = run.onlyNew && finding.new === false ? 'P2' : finding.severity;
-    return room[level]-- > 0 ? annotationOf(finding, LEVELS[level], prefix, names) : [];
+    return room[level]-- > 0 ? annotationOf(finding, LEVELS[level], prefix) : [];
   });
 }
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { REPORTER_NAMES, type ReporterName, type Settings } from '../config/options.ts';
+import { agentReporter } from './agent.ts';
 import { withErrorsDeferred } from './custom.ts';
 import { fileReporter, FORMATS } from './files.ts';
 import { githubReporter } from './github.ts';
@@ -10,6 +11,7 @@ import { TextReporter } from './text.ts';
 
 function builtIn(name: ReporterName, settings: Settings, root: string): Reporter {
   if (name === 'text') return new TextReporter(root, settings);
+  if (name === 'agent') return agentReporter;
   if (name === 'lines') return linesReporter;
   if (name === 'github') return githubReporter;
   const folder = path.resolve(root, settings.out);
@@ -45,7 +47,7 @@ export function createReporter(settings: Settings, root: string): Required<Repor
     onBaseline: (baseline) => reporters.forEach((reporter) => reporter.onBaseline?.(baseline)),
     onVerdict: (mutant) => reporters.forEach((reporter) => reporter.onVerdict?.(mutant)),
     async onEnd(result) {
-      // One report that fails must not cost the others.
+      // A report that fails must not cost the others.
       const errors: unknown[] = [];
       for (const reporter of reporters) {
         try {

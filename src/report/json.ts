@@ -16,7 +16,7 @@ import type {
   Summary,
   Test,
 } from '../model/result.ts';
-import { summaryOf, summaryOfFiles } from '../model/summary.ts';
+import { packagesOf, summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { isTypeScript } from '../analysis/parse.ts';
 import type { ReportedRun } from './wording.ts';
 
@@ -29,7 +29,10 @@ type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: s
 export type ReportedShard = Shard &
   Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
-export interface Report extends Pick<RunResult, 'wontFix' | 'novelty' | 'overall' | 'standing'> {
+export interface Report extends Pick<
+  RunResult,
+  'wontFix' | 'novelty' | 'overall' | 'standing' | 'blindSpots'
+> {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
@@ -40,6 +43,8 @@ export interface Report extends Pick<RunResult, 'wontFix' | 'novelty' | 'overall
     { language: string; source: string; coverage: Summary['coverage']; mutants: ReportedMutant[] }
   >;
   testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
+  /** In a workspace: the figures of each package, by its folder. */
+  packages?: Record<string, Summary>;
   findings: Finding[];
   history: RunHistory;
   interrupted: boolean;
@@ -86,6 +91,7 @@ export function toReport(result: RunResult): Report {
       ]),
     ),
     testFiles,
+    packages: packagesOf(result),
     findings,
     wontFix,
     novelty,
@@ -96,6 +102,7 @@ export function toReport(result: RunResult): Report {
     spotChecks: result.spotChecks,
     impact: result.impact,
     budget: result.budget,
+    blindSpots: result.blindSpots,
     shard: reportedShardOf(result),
   };
 }
@@ -125,15 +132,16 @@ function fromReport(report: Report): SavedRun {
   const tests = Object.entries(report.testFiles).flatMap(([file, entry]) =>
     entry.tests.map((test) => ({ ...test, file })),
   );
-  const { threshold, folderThresholds, failOn, onlyNew } = config;
+  const { threshold, folderThresholds, failOn, onlyNew, seed: _seed, ...invocation } = config;
   const { wontFix, novelty, overall } = report;
   return {
-    invocation: config,
+    invocation,
     sources: new Map(files.map(({ file, source }) => [file, source])),
     mutants,
     tests: new Map(tests.map((test) => [test.id, test])),
     run: {
       ...summaryOfFiles(files),
+      invocation,
       files,
       tests,
       findings,
@@ -149,6 +157,7 @@ function fromReport(report: Report): SavedRun {
       spotChecks: report.spotChecks ?? { checked: 0, disagreed: 0 },
       impact: report.impact,
       budget: report.budget,
+      blindSpots: report.blindSpots,
       shard: report.shard,
     },
     shard: report.shard,

@@ -1,8 +1,9 @@
 // The summary for a pull request comment, a step summary or `summary.md`.
 import { CAVEAT, type Proposal } from '../store/suggestions.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
-import type { FileResult, JudgedMutant } from '../model/result.ts';
+import type { JudgedMutant, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { packagesOf } from '../model/summary.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
   acceptCommandOf,
@@ -10,6 +11,8 @@ import {
   coverageSentence,
   detectedOf,
   diffLinesOf,
+  extendSentence,
+  mutantLister,
   findingsTally,
   labelsOf,
   listSentences,
@@ -20,7 +23,6 @@ import {
   scoreLabel,
   securitySentence,
   shareOf,
-  TestNames,
   whyNoScore,
   type ReportedRun,
 } from './wording.ts';
@@ -29,7 +31,7 @@ import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** GitHub's limit for a comment. It counts characters; no text has more of those than bytes. */
 export const COMMENT_BYTES = 65_536;
-const SHOWN = { openFindings: 5, findings: 100, tests: 3, rows: 30 };
+const SHOWN = { openFindings: 5, findings: 100, mutants: 3, rows: 30 };
 
 export interface MarkdownOptions {
   maxBytes?: number;
@@ -61,14 +63,13 @@ function headOf(run: ReportedRun, prefix: string): string[] {
   ];
 }
 
-function findingBlock(finding: Finding, tests: TestNames): string {
+function findingBlock(finding: Finding, others: string[]): string {
   const { severity, file, location, functionName, message, mutants } = finding;
   const heading = [
     `**${severity}** ${code(`${file}:${location.start.line}`)}${functionName && ` in ${code(functionName)}`}`,
     ...(mutants.length > 1 ? [plural(mutants.length, 'mutant')] : []),
     ...labelsOf(finding).map((label) => `**${label}**`),
   ];
-  const ran = tests.sentence(finding.tests, SHOWN.tests, code);
   return [
     heading.join(' · '),
     [message, securitySentence(finding) ?? [], adviceSentence(finding) ?? []]
@@ -76,7 +77,8 @@ function findingBlock(finding: Finding, tests: TestNames): string {
       .map(sentence)
       .join(' '),
     codeBlock('diff', diffLinesOf(finding.diff)),
-    `<sub>${ran ? `${ran}. ` : ''}Replay: ${code(finding.replay)}</sub>`,
+    ...(others.length > 0 ? [others.map((line) => `- ${sentence(line)}`).join('\n')] : []),
+    `<sub>${extendSentence(finding, code)}. Replay: ${code(finding.replay)}</sub>`,
   ].join('\n\n');
 }
 
@@ -98,10 +100,10 @@ function mutantList(
   return [details(title, items.join('\n') + andMore(mutants.length - items.length))];
 }
 
-function moduleTable(files: FileResult[], limit: number): string[] {
-  const judged = files
+function scoreTable(kind: string, parts: (Summary & { file: string })[], limit: number): string[] {
+  const judged = parts
     .filter(({ score }) => score !== null)
-    .toSorted((a, b) => a.score! - b.score!);
+    .toSorted((a, b) => (a.score ?? 0) - (b.score ?? 0));
   if (judged.length === 0) return [];
   const rows = judged
     .slice(0, limit)
@@ -113,12 +115,12 @@ function moduleTable(files: FileResult[], limit: number): string[] {
       percent(shareOf(coverage.statements)),
     ]);
   const table = [
-    ['Module', 'Score', 'Survived', 'No coverage', 'Statements'],
+    [kind, 'Score', 'Survived', 'No coverage', 'Statements'],
     [':--', '--:', '--:', '--:', '--:'],
     ...rows,
   ].map((cells) => `| ${cells.join(' | ')} |`);
   return [
-    details('Modules, weakest first', table.join('\n') + andMore(judged.length - rows.length)),
+    details(`${kind}s, weakest first`, table.join('\n') + andMore(judged.length - rows.length)),
   ];
 }
 
@@ -137,7 +139,9 @@ function proposalList(proposals: Proposal[], limit: number): string[] {
   return [details(plural(proposals.length, 'proposed test'), body)];
 }
 
-function tailOf({ files, history }: ReportedRun, proposals: Proposal[], limit: number): string[] {
+function tailOf(run: ReportedRun, proposals: Proposal[], limit: number): string[] {
+  const { files, history } = run;
+  const packages = Object.entries(packagesOf(run) ?? {}).map(([file, own]) => ({ ...own, file }));
   const mutants = files.flatMap((file) => file.mutants);
   const fixedIds = new Set(history.newlyDetected);
   const fixed = mutants.filter(({ id }) => fixedIds.has(id));
@@ -146,7 +150,8 @@ function tailOf({ files, history }: ReportedRun, proposals: Proposal[], limit: n
     ...proposalList(proposals, limit),
     ...mutantList(plural(fixed.length, 'fixed survivor'), fixed, ({ operator }) => operator, limit),
     ...mutantList('Not judged', unjudged, ({ statusReason }) => statusReason ?? '', limit),
-    ...moduleTable(files, limit),
+    ...scoreTable('Package', packages, limit),
+    ...scoreTable('Module', files, limit),
   ];
 }
 
@@ -170,9 +175,13 @@ export function toMarkdown(
   run: ReportedRun,
   { maxBytes = COMMENT_BYTES, prefix = '', proposals = [] }: MarkdownOptions = {},
 ): string {
-  const tests = new TestNames(run.tests);
+  const othersOf = mutantLister(run);
   const findings = newFirst(run);
-  const blocks = findings.slice(0, SHOWN.findings).map((finding) => findingBlock(finding, tests));
+  const blocks = findings
+    .slice(0, SHOWN.findings)
+    .map((finding) =>
+      findingBlock(finding, othersOf(finding, finding.status === 'Survived' ? SHOWN.mutants : 0)),
+    );
   const head = headOf(run, prefix);
   let rows = SHOWN.rows;
   while (rows > 0 && Buffer.byteLength(tailOf(run, proposals, rows).join()) > maxBytes / 4)

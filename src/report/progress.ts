@@ -5,34 +5,46 @@ const REDRAW_MILLISECONDS = 100;
 /** An estimate from fewer steps or less time than this would be a guess. */
 const ENOUGH = { steps: 20, milliseconds: 2000 };
 
-/** A bar on the last line of a terminal. Without a terminal it draws nothing, and only estimates the time left. */
+/** Slow steps tend to come last, so the pace of this many of the latest ones counts too. */
+const RECENT_STEPS = 30;
+
+/** A bar on the last line of a terminal. Without a terminal it only estimates the time left. */
 export class Progress {
   readonly #label: string;
-  #total: number;
-  readonly #started = performance.now();
+  readonly #total: number;
+  readonly #work: number;
+  /** The time and the work done, at the start and after each step that took any. */
+  readonly #marks = [{ at: performance.now(), work: 0 }];
   readonly #timer = isInteractive
     ? setInterval(() => this.#draw(), REDRAW_MILLISECONDS)
     : undefined;
   #done = 0;
 
-  constructor(label: string, total: number) {
+  /** `work` is the sum of what the steps will give to `step`, in any unit. */
+  constructor(label: string, total: number, work = total) {
     this.#label = label;
     this.#total = total;
+    this.#work = work;
+  }
+
+  get #workDone(): number {
+    return this.#marks.at(-1)?.work ?? 0;
   }
 
   get millisecondsLeft(): number | undefined {
-    const elapsed = performance.now() - this.#started;
-    if (this.#done < ENOUGH.steps || elapsed < ENOUGH.milliseconds) return undefined;
-    return (elapsed / this.#done) * (this.#total - this.#done);
+    const now = performance.now();
+    const [start] = this.#marks;
+    if (!start || this.#marks.length <= ENOUGH.steps || now - start.at < ENOUGH.milliseconds)
+      return undefined;
+    const paces = [start, this.#marks.at(-1 - RECENT_STEPS) ?? start].map(
+      ({ at, work }) => (now - at) / (this.#workDone - work),
+    );
+    return Math.max(...paces) * Math.max(0, this.#work - this.#workDone);
   }
 
-  step(): void {
+  step(work = 1): void {
     this.#done++;
-  }
-
-  /** Takes away a step that turned out to need no work. */
-  drop(): void {
-    this.#total--;
+    if (work > 0) this.#marks.push({ at: performance.now(), work: this.#workDone + work });
   }
 
   /** Makes room for other output. The bar comes back by itself. */
@@ -46,7 +58,7 @@ export class Progress {
   }
 
   #draw(): void {
-    const filled = Math.round((BAR_WIDTH * this.#done) / Math.max(this.#total, 1));
+    const filled = Math.round(BAR_WIDTH * Math.min(1, this.#workDone / (this.#work || 1)));
     const left = this.millisecondsLeft;
     const text = ` ${this.#done}/${this.#total} ${this.#label}${left === undefined ? '' : `, about ${duration(left)} left`}`;
     const room = Math.max(0, (process.stdout.columns || 80) - BAR_WIDTH - 1);

@@ -4,12 +4,11 @@ import { packageVersion } from '../config/project.ts';
 import { code } from './markdown-text.ts';
 import { newFirst } from './novelty.ts';
 import { fingerprintOf, ruleFinder, RULES } from './rules.ts';
-import { oneLineOf, TestNames, type ReportedRun } from './wording.ts';
+import { extendSentence, oneLineOf, type ReportedRun } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'note' };
 /** GitHub takes 25,000, but shows this many and picks them by severity, which could hide new ones. */
 const MAX_RESULTS = 5000;
-const TESTS_SHOWN = 2;
 
 /** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
 const literal = (text: string): string => text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (');
@@ -23,7 +22,6 @@ const regionOf = ({ location: { start, end } }: Finding): object => ({
 
 export function toSarif(run: ReportedRun, prefix: string): object {
   const ruleOf = ruleFinder(run);
-  const tests = new TestNames(run.tests);
   const rules = Object.entries(RULES).map(([id, { title, help }]) => ({
     id,
     shortDescription: { text: title },
@@ -34,8 +32,7 @@ export function toSarif(run: ReportedRun, prefix: string): object {
   const results = newFirst(run)
     .slice(0, MAX_RESULTS)
     .map((finding) => {
-      const ran = tests.sentence(finding.tests, TESTS_SHOWN, code);
-      const text = `${oneLineOf(finding)}${ran ? ` ${ran}.` : ''} Replay: ${code(finding.replay)}`;
+      const text = `${oneLineOf(finding)} ${extendSentence(finding, code)}. Replay: ${code(finding.replay)}`;
       const fingerprint = fingerprintOf(finding, prefix);
       const uri = (prefix + finding.file).split('/').map(encodeURIComponent).join('/');
       return {

@@ -59,14 +59,14 @@ export function readStanding(root: string, ...layers: CheckedOptions[]): Standin
 /** For a project that has only a report, as a CI job with another's artifact has. */
 export function standingOfReport(
   root: string,
-  { run, invocation, mutants }: SavedRun,
+  { run, mutants }: SavedRun,
   ...layers: CheckedOptions[]
 ): Standing {
   const { files, findings: _findings, shard: _shard, failOn, ...facts } = run;
   const newIds = mutants.filter((mutant) => mutant.new).map(({ id }) => id);
   return standingFrom(
     root,
-    { ...facts, invocation, flakyTests: [], warnings: [], options: { failOn }, newIds },
+    { ...facts, flakyTests: [], warnings: [], options: { failOn }, newIds },
     files.map((file) => ({ ...file, tests: run.tests, testFiles: {}, at: Infinity })),
     layers,
   );

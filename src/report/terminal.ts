@@ -4,6 +4,7 @@ import picocolors from 'picocolors';
 import { diffOf, splitLines } from './findings/diff.ts';
 import type { Diff } from '../model/finding.ts';
 import type { Mutant } from '../model/mutant.ts';
+import { START_FOLDER } from '../model/paths.ts';
 import type { Test } from '../model/result.ts';
 import { inert } from './inert.ts';
 import { diffLinesOf } from './wording.ts';
@@ -23,15 +24,23 @@ export function duration(milliseconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** The first column is aligned left and the others right. */
+/** Where output goes to no terminal, as in a CI log. */
+const DEFAULT_COLUMNS = 100;
+const MIN_NAME_WIDTH = 20;
+
+/** The first column is aligned left, and loses its start where a line would wrap. */
 export function table(rows: string[][]): string[] {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  return rows.map((row) =>
-    row
-      .map((cell, column) =>
-        column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!),
-      )
-      .join('  '),
+  const [nameWidth = 0, ...widths] = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  const rest = widths.reduce((sum, width) => sum + width + 2, 0);
+  const columns = process.stdout.columns || DEFAULT_COLUMNS;
+  const room = Math.min(nameWidth, Math.max(MIN_NAME_WIDTH, columns - rest));
+  return rows.map(([name = '', ...cells]) =>
+    [
+      name.length > room ? `…${name.slice(1 - room)}` : name.padEnd(room),
+      ...cells.map((cell, column) => cell.padStart(widths[column] ?? 0)),
+    ].join('  '),
   );
 }
 
@@ -40,7 +49,7 @@ export const placeOf = (
   root: string,
   { file, location: { start } }: Pick<Mutant, 'file' | 'location'>,
 ): string =>
-  inert(`${path.relative(process.cwd(), path.join(root, file))}:${start.line}:${start.column}`);
+  inert(`${path.relative(START_FOLDER, path.join(root, file))}:${start.line}:${start.column}`);
 
 export const testTitle = ({ file, name }: Test): string => inert(`${file} > ${name}`);
 

@@ -1,15 +1,23 @@
 // The ranked findings at the end of a run in the terminal.
 import { severityTally, type Finding, type Severity } from '../model/finding.ts';
 import { plural } from '../model/spelling.ts';
-import type { RunResult } from '../model/result.ts';
+import type { JudgedMutant, RunResult } from '../model/result.ts';
+import { isDetected } from '../model/verdict.ts';
 import { colors, inert, coloredDiff, placeOf } from './terminal.ts';
 import { newAmong, newFirst } from './novelty.ts';
-import { adviceSentence, findingsTally, labelsOf, securitySentence, TestNames } from './wording.ts';
+import {
+  adviceSentence,
+  extendSentence,
+  findingsTally,
+  labelsOf,
+  mutantLister,
+  securitySentence,
+} from './wording.ts';
 
 const FINDINGS_SHOWN = 5;
 /** New findings are what fails a gate, so a CI log shows more of them. */
 const NEW_FINDINGS_SHOWN = 20;
-export const TESTS_SHOWN = 2;
+const MUTANTS_SHOWN = 3;
 
 const PAINTS = { P0: colors.red, P1: colors.yellow, P2: colors.cyan };
 
@@ -27,13 +35,8 @@ export const explanationOf = (finding: Finding): string[] =>
 export const findingsHeading = (findings: Finding[]): string =>
   colors.bold(findingsTally(findings));
 
-/** `printed` has the ids of the survivors whose diff and tests are on the screen already. */
-export function findingBlocks(
-  findings: Finding[],
-  { root, tests: all }: RunResult,
-  printed = new Set<string>(),
-): string[][] {
-  const tests = new TestNames(all);
+export function findingBlocks(findings: Finding[], result: RunResult): string[][] {
+  const othersOf = mutantLister(result);
   return findings.map((finding) => {
     const { id, severity, status, functionName, mutants } = finding;
     const notes = [
@@ -41,32 +44,75 @@ export function findingBlocks(
       mutants.length > 1 && plural(mutants.length, 'mutant'),
       ...labelsOf(finding),
     ];
-    const ran = tests.sentence(finding.tests, TESTS_SHOWN, (name) => name);
-    const needsDetail = status === 'Survived' && !printed.has(id);
+    const hasSurvived = status === 'Survived';
     const body = [
       ...explanationOf(finding),
-      ...(needsDetail ? [...coloredDiff(finding.diff), ...(ran ? [colors.dim(ran)] : [])] : []),
+      ...(hasSurvived ? coloredDiff(finding.diff) : []),
+      ...(hasSurvived ? othersOf(finding, MUTANTS_SHOWN).map(colors.dim) : []),
+      colors.dim(extendSentence(finding)),
       colors.dim(inert(finding.replay)),
     ];
     const about = colors.dim(inert([...notes.filter(Boolean), id].join(', ')));
     return [
-      `${severityBadge(severity)} ${placeOf(root, finding)} ${about}`,
+      `${severityBadge(severity)} ${placeOf(result.root, finding)} ${about}`,
       ...body.map((line) => `  ${line}`),
     ];
   });
 }
 
-export function findingLines(result: RunResult, printed: Set<string>): string[] {
+export function findingLines(result: RunResult): string[] {
   const findings = newFirst(result);
+  if (findings.length === 0) return [];
   const fresh = result.novelty ? Math.min(newAmong(findings).length, NEW_FINDINGS_SHOWN) : 0;
   const count = Math.max(fresh, FINDINGS_SHOWN);
   const rest = findings.slice(count);
   return [
     '',
     findingsHeading(findings),
-    ...findingBlocks(findings.slice(0, count), result, printed).flat(),
+    ...findingBlocks(findings.slice(0, count), result).flatMap((block) => ['', ...block]),
     ...(rest.length > 0
-      ? [`… and ${rest.length} more in the report: ${severityTally(rest)}.`]
+      ? ['', `… and ${rest.length} more in the report: ${severityTally(rest)}.`]
       : []),
   ];
+}
+
+/** Follows the findings that were open before a save. */
+export class OpenFindings {
+  readonly #root: string;
+  /** By the id of each of their mutants that is not yet detected. */
+  readonly #byMutant: Map<string, Finding>;
+  #closed = 0;
+
+  constructor(root: string, findings: Finding[]) {
+    this.#root = root;
+    this.#byMutant = new Map(
+      findings.flatMap((finding) => finding.mutants.map((id) => [id, finding])),
+    );
+  }
+
+  /** The line to print if this verdict closes a finding. */
+  closedBy({ id, status }: JudgedMutant): string[] {
+    const finding = this.#byMutant.get(id);
+    if (!finding || !isDetected(status)) return [];
+    this.#byMutant.delete(id);
+    if (finding.mutants.some((other) => this.#byMutant.has(other))) return [];
+    this.#closed++;
+    const { severity, message } = finding;
+    return [
+      `${colors.green('Closed')} ${severity} ${placeOf(this.#root, finding)} ${inert(message)}`,
+    ];
+  }
+
+  /** In full, only the findings that the save has brought or has closed in part. */
+  summaryOf(result: RunResult): string[] {
+    const isAsBefore = ({ id, mutants }: Finding): boolean =>
+      this.#byMutant.get(id)?.mutants.toSorted().join() === mutants.toSorted().join();
+    const changed = result.findings.filter((finding) => !isAsBefore(finding));
+    const same = result.findings.length - changed.length;
+    return [
+      ...findingLines({ ...result, findings: changed }),
+      '',
+      `${plural(this.#closed, 'finding')} closed${same > 0 ? `, ${same} still open as before` : ''}.`,
+    ];
+  }
 }

@@ -1,43 +1,44 @@
 import type { Settings } from '../config/options.ts';
 import { describeFlaky } from '../execute/complaints.ts';
-import type { JudgedMutant, Ratio, RunResult, Summary } from '../model/result.ts';
+import type { JudgedMutant, RunResult, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
-import { SurvivorQueue } from './findings/survivor-queue.ts';
+import { EarlyFindings } from './early-findings.ts';
+import { isWholeFile } from './findings/test-to-extend.ts';
 import { Progress } from './progress.ts';
 import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
-import { colors, mutantDiffLines, duration, inert, placeOf, table } from './terminal.ts';
-import { findingLines, TESTS_SHOWN } from './text-findings.ts';
+import { colors, coloredDiff, duration, inert, placeOf, table } from './terminal.ts';
+import { findingLines, OpenFindings } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
 import {
   compileErrorNote,
   coverageSentence,
   detectedOf,
-  isWholeFile,
   listSentences,
   overallSentence,
   pendingSentences,
   scoreLabel,
   shareOf,
-  TestNames,
   whyNoScore,
 } from './wording.ts';
+import { packagesOf } from '../model/summary.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** Survivors wait this long to be printed, so that the best of them can go first. */
-const BATCH_MILLISECONDS = { run: 2000, watch: 100 };
+const BATCH_MILLISECONDS = 2000;
 const LONG_RUN_MILLISECONDS = 5 * 60_000;
 
-const share = (ratio: Ratio): string => percent(shareOf(ratio));
-
-function rowOf(name: string, { counts, score, coverage }: Summary): string[] {
-  const { Killed, Timeout, Survived, NoCoverage } = counts;
-  return [
-    inert(name),
-    percent(score),
-    ...[Killed, Timeout, Survived, NoCoverage].map(String),
-    share(coverage.statements),
-    share(coverage.functions),
-  ];
+function tableOf(title: string, parts: [name: string, summary: Summary][]): string[] {
+  const rows = parts
+    .filter(([, { score }]) => score !== null)
+    .map(([name, { counts, score, coverage }]) => [
+      inert(name),
+      percent(score),
+      ...[counts.Killed + counts.Timeout, counts.Survived, counts.NoCoverage].map(String),
+      percent(shareOf(coverage.statements)),
+    ]);
+  const columns = [title, 'Score', 'Detected', 'Survived', 'No coverage', 'Statements'];
+  const [header, ...lines] = table([columns, ...rows]);
+  return rows.length > 0 ? ['', colors.dim(header), ...lines] : [];
 }
 
 function scoreLine(result: RunResult): string {
@@ -59,7 +60,7 @@ function notesOf(result: RunResult): string[] {
   const { checked, disagreed } = result.spotChecks;
   if (checked > 0)
     notes.push(
-      `${plural(checked, 'verdict')} spot-checked in a colder tier; ${disagreed || 'none'} disagreed.`,
+      `${plural(checked, 'verdict')} spot-checked by a real edit; ${disagreed || 'none'} disagreed.`,
     );
   if (counts.CompileError > 0) notes.push(compileErrorNote(counts.CompileError));
   if (counts.Ignored > 0)
@@ -74,11 +75,12 @@ function notesOf(result: RunResult): string[] {
 export class TextReporter implements Reporter {
   readonly #root: string;
   readonly #settings: Settings;
-  #sources = new Map<string, string>();
-  #tests = new TestNames([]);
-  #survivors: SurvivorQueue | undefined;
+  #workload: BaselineNews['workload'];
+  /** Set after a save in watch mode, where only what the save has changed is printed. */
+  #open: OpenFindings | undefined;
+  #early: EarlyFindings | undefined;
   #batchTimer: NodeJS.Timeout | undefined;
-  readonly #printed = new Set<string>();
+  #stepDowns: string[] = [];
   #progress: Progress | undefined;
   #hasHinted = false;
 
@@ -88,10 +90,9 @@ export class TextReporter implements Reporter {
   }
 
   onStart(plan: RunPlan): void {
-    this.#printed.clear();
-    this.#sources = new Map(plan.sources.map(({ file, source }) => [file, source]));
-    const options = { ...this.#settings, root: this.#root };
-    this.#survivors = plan.tellsNew ? undefined : new SurvivorQueue(this.#sources, options);
+    this.#open = plan.openFindings && new OpenFindings(this.#root, plan.openFindings);
+    this.#early = plan.tellsNew || this.#open ? undefined : new EarlyFindings(plan.sources);
+    this.#batchTimer = setInterval(() => this.#printEarlyFindings(), BATCH_MILLISECONDS);
     const mutants = plural(plan.mutantCount, 'mutant');
     const scope = `${plan.seed === undefined ? mutants : `a sample of ${mutants}`} in ${plural(plan.sources.length, 'file')}`;
     this.#print(
@@ -106,9 +107,9 @@ export class TextReporter implements Reporter {
   }
 
   onBaseline(news: BaselineNews): void {
-    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact } = news;
+    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact, workload } = news;
     this.#progress?.stop();
-    this.#tests = new TestNames(tests);
+    this.#workload = workload;
     for (const flaky of flakyTests)
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#settings.flakyRuns, 2), 'run');
@@ -119,18 +120,16 @@ export class TextReporter implements Reporter {
         ? `${which} passed ${runs} without a mutant${except}.`
         : 'No test runs these files.',
     );
-    for (const line of stepDowns) {
-      this.#printed.add(line);
-      this.#print(colors.yellow(inert(line)));
-    }
+    this.#stepDowns = stepDowns;
+    this.#print(...stepDowns.map((line) => colors.yellow(inert(line))));
     if (impact) this.#print(...impactLines(impact, mutantCount));
-    this.#progress = new Progress('mutants', mutantCount);
+    const work = workload && [...workload.values()].reduce((sum, each) => sum + each, 0);
+    this.#progress = new Progress('mutants', mutantCount, work);
   }
 
   onVerdict(mutant: JudgedMutant): void {
-    // Uncovered and reused mutants take no time, and would make the estimate too short.
-    if (mutant.status === 'NoCoverage' || mutant.reused) this.#progress?.drop();
-    else this.#progress?.step();
+    this.#progress?.step(this.#workload && (this.#workload.get(mutant.id) ?? 0));
+    this.#print(...(this.#open?.closedBy(mutant) ?? []));
     const left = this.#progress?.millisecondsLeft ?? 0;
     if (left > LONG_RUN_MILLISECONDS && !this.#hasHinted) {
       this.#hasHinted = true;
@@ -141,71 +140,36 @@ export class TextReporter implements Reporter {
         ),
       );
     }
-    this.#survivors?.add(mutant);
-    this.#awaitBatch();
+    this.#early?.add(mutant);
   }
 
-  #awaitBatch(): void {
-    if (!this.#survivors?.hasBatch) return;
-    this.#batchTimer ??= setTimeout(
-      () => {
-        this.#batchTimer = undefined;
-        for (const mutant of this.#survivors?.takeBatch() ?? []) this.#printSurvivor(mutant);
-        this.#awaitBatch();
-      },
-      BATCH_MILLISECONDS[this.#settings.watch ? 'watch' : 'run'],
-    );
-  }
-
-  #printSurvivor(mutant: JudgedMutant): void {
-    this.#printed.add(mutant.id);
-    const details = [
-      ...mutantDiffLines(mutant, this.#sources.get(mutant.file)!),
-      colors.dim(this.#testsOf(mutant)),
-    ];
-    this.#print(
-      '',
-      this.#heading(colors.red('Survived'), mutant),
-      ...details.map((line) => `  ${line}`),
-    );
+  #printEarlyFindings(): void {
+    for (const finding of this.#early?.takeBatch({ ...this.#settings, root: this.#root }) ?? []) {
+      const heading = `${colors.red('Survived')} ${placeOf(this.#root, finding)} ${inert(finding.message)}`;
+      this.#print('', heading, ...coloredDiff(finding.diff).map((line) => `  ${line}`));
+    }
   }
 
   onEnd(result: RunResult): void {
     this.close();
-    for (const mutant of this.#survivors?.takeRest(result.findings) ?? [])
-      this.#printSurvivor(mutant);
-    if (this.#survivors?.hasTooMany)
-      this.#print('', colors.dim('More mutants survive. The worst are listed at the end.'));
     for (const mutant of result.files.flatMap(({ mutants }) => mutants)) {
       if (mutant.status !== 'RuntimeError') continue;
       this.#print(
         '',
-        this.#heading(colors.yellow('Not judged'), mutant),
+        `${colors.yellow('Not judged')} ${placeOf(this.#root, mutant)} ${colors.dim(mutant.id)}`,
         `  ${inert(mutant.statusReason ?? '')}`,
       );
     }
-    if (result.findings.length > 0) this.#print(...findingLines(result, this.#printed));
-    const files = result.files.filter(({ score }) => score !== null);
-    if (files.length > 0) {
-      const [header, ...rows] = table([
-        [
-          'File',
-          'Score',
-          'Killed',
-          'Timeout',
-          'Survived',
-          'No coverage',
-          'Statements',
-          'Functions',
-        ],
-        ...files.map((file) => rowOf(file.file, file)),
-      ]);
-      this.#print('', colors.dim(header), ...rows);
-    }
+    const files = result.files.map((file): [string, Summary] => [file.file, file]);
+    const tables = [
+      ...tableOf('File', files),
+      ...tableOf('Package', Object.entries(packagesOf(result) ?? {})),
+    ];
+    this.#print(...(this.#open?.summaryOf(result) ?? [...findingLines(result), ...tables]));
     this.#print(
       '',
       ...result.warnings
-        .filter((warning) => !this.#printed.has(warning))
+        .filter((warning) => !this.#stepDowns.includes(warning))
         .map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
       scoreLine(result),
       ...notesOf(result),
@@ -213,22 +177,13 @@ export class TextReporter implements Reporter {
   }
 
   close(): void {
-    clearTimeout(this.#batchTimer);
-    this.#batchTimer = undefined;
+    clearInterval(this.#batchTimer);
     this.#progress?.stop();
     this.#progress = undefined;
   }
 
-  #heading(label: string, mutant: JudgedMutant): string {
-    return `${label} ${placeOf(this.#root, mutant)} ${colors.dim(`${mutant.operator} ${mutant.id}`)}`;
-  }
-
-  #testsOf({ coveredBy, static: isStatic }: JudgedMutant): string {
-    const elsewhere = isStatic ? 'Ran while the tests loaded' : 'Loaded by a child process';
-    return this.#tests.sentence(coveredBy, TESTS_SHOWN, (name) => name) ?? elsewhere;
-  }
-
   #print(...lines: string[]): void {
+    if (lines.length === 0) return;
     this.#progress?.clear();
     process.stdout.write(`${lines.join('\n')}\n`);
   }

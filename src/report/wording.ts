@@ -1,7 +1,9 @@
 // Figures and sentences that several formats share.
 import { quote } from './findings/quote.ts';
+import { Lines } from '../analysis/text.ts';
+import { memoized } from '../model/memoized.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
-import type { Ratio, RunResult, Test } from '../model/result.ts';
+import type { Ratio, RunResult } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
 import { scoreOf } from '../model/verdict.ts';
 import type { GatedRun } from '../verdict/gate.ts';
@@ -11,7 +13,14 @@ import { inert } from './inert.ts';
 export type ReportedRun = GatedRun &
   Pick<
     RunResult,
-    'coverage' | 'tests' | 'history' | 'overall' | 'wontFix' | 'impact' | 'spotChecks'
+    | 'invocation'
+    | 'coverage'
+    | 'tests'
+    | 'history'
+    | 'overall'
+    | 'wontFix'
+    | 'impact'
+    | 'spotChecks'
   >;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
@@ -59,7 +68,7 @@ function pointsBetween(before: number | null, after: number | null): string | un
     : `${points > 0 ? '+' : '−'}${Math.abs(points).toFixed(1)} points`;
 }
 
-/** The trend's last step. A part of the project has none of its own, since no chart would show it. */
+/** The trend's last step. A run of a part of the project has no step of its own, since no chart would show it. */
 export const scoreChangeOf = (run: ReportedRun): string | undefined =>
   coversAll(run) && !run.unfinished
     ? pointsBetween((run.overall ?? run.history).previousScore, run.score)
@@ -175,30 +184,36 @@ export const renderSentence = (
     .map((part, index) => (index % 2 === 0 ? prose(part) : code(part)))
     .join('');
 
-/** Plain runs do not tell single tests apart, so there a file stands as one. */
-export const isWholeFile = ({ file, name }: Test): boolean => name.endsWith(file);
+export function extendSentence({ extend }: Finding, wrap = (name: string) => name): string {
+  if (!extend) return 'Write a new test file';
+  const { file, name } = extend;
+  return name === undefined
+    ? `Add a test to ${wrap(inert(file))}`
+    : `Extend ${wrap(inert(`${file} > ${name}`))}`;
+}
 
-/** Names the first few of the tests that run a finding's code, and counts the others. */
-export class TestNames {
-  readonly #tests: Map<string, Test>;
-
-  constructor(tests: Test[]) {
-    this.#tests = new Map(tests.map((test) => [test.id, test]));
-  }
-
-  first(ids: string[], limit: number): { names: string[]; more: number } {
-    const tests = ids.slice(0, limit).flatMap((id) => this.#tests.get(id) ?? []);
-    const names = tests.map((test) =>
-      inert(isWholeFile(test) ? test.name : `${test.file} > ${test.name}`),
-    );
-    return { names, more: ids.length - names.length };
-  }
-
-  sentence(ids: string[], limit: number, wrap: (name: string) => string): string | undefined {
-    const { names, more } = this.first(ids, limit);
-    if (names.length === 0) return undefined;
-    return `Ran in ${names.map(wrap).join('; ')}${more > 0 ? `; and ${more} more` : ''}`;
-  }
+/** Returns a function that lists a finding's mutants but the first, whose diff stands for it. */
+export function mutantLister({ files }: Pick<RunResult, 'files'>) {
+  const byId = new Map(
+    files.flatMap(({ source, mutants }) =>
+      mutants.map((mutant) => [mutant.id, { mutant, source }]),
+    ),
+  );
+  const linesOf = memoized((source: string) => new Lines(source));
+  return ({ mutants: [, ...ids] }: Finding, limit: number): string[] => [
+    ...ids
+      .slice(0, limit)
+      .flatMap((id) => byId.get(id) ?? [])
+      .map(({ mutant, source }) => {
+        const { id, location, replacement } = mutant;
+        const [start, end] = [location.start, location.end].map((at) =>
+          linesOf(source).offsetAt(at),
+        );
+        const change = `${quote(source.slice(start, end))} → ${quote(replacement)}`;
+        return inert(`Also line ${location.start.line}: ${change} [${id}]`);
+      }),
+    ...(ids.length > limit ? [`… and ${plural(ids.length - limit, 'more mutant')}`] : []),
+  ];
 }
 
 /** A finding on one line, for services that may read it as Markdown: all of the user's text is quoted. */

@@ -20,6 +20,7 @@ export type GatedRun = Pick<
   | 'budget'
   | 'shard'
   | 'interrupted'
+  | 'blindSpots'
 >;
 
 export interface GateFailure {
@@ -90,6 +91,8 @@ export function gateFailuresOf(run: GatedRun): GateFailure[] {
   const failures: GateFailure[] = [];
   // A shard may be empty and its score is not the project's, so these checks wait for `merge`.
   if (!shard && (failOn || [threshold, ...Object.values(folderThresholds)].some(Boolean))) {
+    for (const spot of run.blindSpots ?? [])
+      failures.push({ kind: 'nothing-judged', reason: `The gate fails: ${spot}` });
     const why = whyNothingWasJudged(run);
     if (why) {
       const which = counts.NoCoverage > 0 ? 'mutant that a test reaches' : 'mutant';

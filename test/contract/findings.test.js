@@ -44,7 +44,7 @@ onBothRunners((toolchain) => {
       '--spot-checks=0',
     ];
     const expected = [
-      ['announce', 'assertion', expect.stringContaining('checks that `update` is emitted')],
+      ['announce', 'assertion', expect.stringContaining('`announce` does nothing')],
       ['isAdult', 'input', expect.any(String)],
       ['isSenior', 'assertion', expect.any(String)],
     ];
@@ -53,7 +53,7 @@ onBothRunners((toolchain) => {
 
     const { stdout } = await project.flipmut(args);
     expect(findings()).toEqual(expected);
-    expect(stdout).toMatch(/Add an assertion[^]*Add a case[^]*Add an assertion/);
+    expect(stdout).toMatch(/3 new findings[^]*Add an assertion[^]*Add a case[^]*Add an assertion/);
     const { files } = project.report();
     expect(Object.keys(files)).toEqual(['src/shop.js']);
     expect(

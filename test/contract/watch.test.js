@@ -54,6 +54,12 @@ onEveryVersion((toolchain) => {
       }),
     );
     expect(verdictsOf(project)).toEqual(['<= Survived', '>= Killed']);
+
+    const closing = () =>
+      edit(project, 'test/free.test.js', 'true);', 'true); expect(isFree(1)).toBe(false);');
+    expect(await after(closing)).toMatch(
+      /^Closed P1 src\/round\.js:.*\n\n1 finding closed\.\n\nScore/m,
+    );
     running.child.kill('SIGINT');
     expect((await running).code).toBe(130);
   });

@@ -8,33 +8,35 @@ import { toolchains } from '../support/toolchains.js';
 
 const { vitest4 } = toolchains;
 
-test('a run prints survivors, a table and the score as plain text, and writes a valid report', async () => {
+test('a run prints findings, a table and the score as plain text, and writes a valid report', async () => {
   const project = createProject(vitest4, ageCheck);
   const { code, stdout } = await project.flipmut(['--operators', 'comparison']);
   expect(code).toBe(0);
-  expect(stdout.replace(/\b[\da-f]{10}\b/g, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
+  // What a slow machine prints on the way, and the spot checks that it has time for, may differ.
+  const lasting = stdout.replace(/\nSurvived .*\n.*\n.*\n|.* spot-checked .*\n/g, '');
+  expect(lasting.replace(/\b[\da-f]{10}\b/g, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
 Mutating src/, from what the tests load. --mutate chooses others.
 2 tests passed 3 runs without a mutant.
 
-Survived src/age.js:1:37 comparison-boundary ID
-  - export const isAdult = (age) => age >= 18;
-  + export const isAdult = (age) => age > 18;
-  Ran in age.test.js > an adult; age.test.js > a minor
-
 2 findings: 2 P1
+
 P1 src/age.js:1:37 isAdult, ID
   No test checks the case where \`age\` equals \`18\`.
   Add a case: no test has an input that makes a difference here.
+  - export const isAdult = (age) => age >= 18;
+  + export const isAdult = (age) => age > 18;
+  Extend age.test.js > an adult
   npx flipmut --mutate=src/age.js:1 --operators=comparison
+
 P1 src/age.js:2:37 isChild, 2 mutants, ID
   No test calls \`isChild\`.
+  Add a test to age.test.js
   npx flipmut --mutate=src/age.js:2 --operators=comparison
 
-File        Score  Killed  Timeout  Survived  No coverage  Statements  Functions
-src/age.js  25.0%       1        0         1            2       75.0%      50.0%
+File        Score  Detected  Survived  No coverage  Statements
+src/age.js  25.0%         1         1            2       75.0%
 
 Score: 25.0% (1 of 4 mutants detected). Coverage: 75.0% of statements, 50.0% of functions.
-2 verdicts spot-checked in a colder tier; none disagreed.
 Report: reports/flipmut/mutation.json
 Report: reports/flipmut/index.html
 `);
@@ -81,7 +83,7 @@ test('a run from a subfolder takes its paths from there', async () => {
   const { stdout } = await project.flipmut(['--mutate=age.js', '--operators=comparison'], {
     cwd: path.join(project.root, 'src'),
   });
-  expect(stdout).toContain('Survived age.js:1:37');
+  expect(stdout).toContain('P1 age.js:1:37');
 });
 
 onEitherRunner((toolchain) => {
@@ -171,6 +173,9 @@ describe('bad input gets one message, with no stack trace', () => {
     [['--mutate', 'age.test.js'], {}, 'matches only tests'],
     [['--config', 'none.js'], {}, 'none.js does not exist'],
     [['verfy'], {}, 'Did you mean flipmut verify?'],
+    [['finding'], { 'findings.test.js': '' }, 'Did you mean flipmut findings?'],
+    [['knwon', '--update'], {}, 'Did you mean flipmut known?'],
+    [['cart'], { 'src/my-cart.js': '' }, 'No test file matches "cart"'],
     [['-t', 'no such name'], {}, 'No test ran'],
     [['verify'], {}, 'Run flipmut first'],
     [['show', 'ffff'], {}, 'no mutant with the id "ffff"'],

@@ -64,8 +64,9 @@ test('the manual has every flag that the help has', async () => {
   let stdout = '';
   for (const command of Object.keys(COMMANDS))
     stdout += (await start(process.execPath, [bin, command, '--help'])).stdout;
-  const manual = pages.map(read).join('\n');
-  expect(stdout.match(/--[a-z-]+/g).filter((flag) => !manual.includes(flag))).toEqual([]);
+  const flagsIn = (text) => new Set(text.match(/--[a-z][a-z-]*/g));
+  const documented = flagsIn(pages.map(read).join('\n'));
+  expect([...flagsIn(stdout)].filter((flag) => !documented.has(flag))).toEqual([]);
 });
 
 test('every link within the manual leads somewhere', () => {

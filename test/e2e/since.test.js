@@ -58,6 +58,8 @@ test('committed, staged, unstaged and untracked changes bring in their functions
   project.write({ 'src/new.js': 'export const fresh = "new";' });
   const { verdicts, impact } = await since(project);
   expect(Object.keys(verdicts)).toEqual(['+ → -', '* → /', '"new" → ""', '< → <=', '< → >=']);
+  const listed = await project.flipmut(['list', SHOP_OPERATORS, '--since=main', '--json']);
+  expect(JSON.parse(listed.stdout)).toHaveLength(Object.keys(verdicts).length);
   expect(impact.modules).toEqual(['src/price.js']);
   expect(Object.keys((await since(project, '--changed-lines')).verdicts)).not.toContain('+ → -');
 });
@@ -73,12 +75,38 @@ test('a changed helper or a deleted test brings in what it covered or killed', a
   git(project.root, 'checkout', '.');
   await project.mutate([SHOP_OPERATORS]);
   project.write({ 'test/price.test.js': undefined });
-  expect((await since(project)).verdicts).toEqual({ '* → /': 'NoCoverage' });
+  expect((await since(project)).verdicts).toMatchObject({ '* → /': 'NoCoverage' });
   fs.rmSync(path.join(project.root, '.flipmut'), { recursive: true });
   expect((await since(project)).verdicts).toMatchObject({
     '* → /': 'NoCoverage',
     '"!" → ""': 'Survived',
   });
+});
+
+test('a gate fails on a removed test with no cache, and on code that it cannot judge', async () => {
+  const project = committed({
+    'src/a.js': 'export const greet = () => "Hi";\nexport const isAdult = (age) => age >= 18;\n',
+    'a.test.js': `import { greet, isAdult } from './src/a.js';
+      test('greets', () => { expect(greet()).toBe('Hi'); });
+      test('ages', () => { expect([isAdult(17), isAdult(18)]).toEqual([false, true]); });`,
+    'flipmut-known.json': '{ "version": 1, "files": {} }',
+  });
+  const failureOf = async (...args) => {
+    const { code, stdout } = await project.flipmut(['--fail-on=P1', '--reporter=agent', ...args]);
+    expect(code).toBe(1);
+    return stdout;
+  };
+  expect(await failureOf('--mutate=src/a.js:30-40')).toContain('starts after line 2');
+  expect(await failureOf('--operators=regex')).toContain('"regex" matches no mutant');
+
+  fs.rmSync(path.join(project.root, '.flipmut'), { recursive: true });
+  project.write({
+    'a.test.js': project.read('a.test.js').replace(/.*'ages'.*/, ''),
+    'src/long.js': `export const text = '${'x'.repeat(1_000_000)}';`,
+  });
+  expect(await failureOf('--since=main', '--only-new', '--operators=comparison')).toMatch(
+    /src\/long\.js has changed, but is too long[^]*No test calls `isAdult`/,
+  );
 });
 
 test('an unknown ref, a shallow clone and no repository each say what to do', async () => {

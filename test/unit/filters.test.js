@@ -181,3 +181,15 @@ test.each([
   const ignored = ignoredIn(source, { skippedNoise: ['logging'] });
   expect(ignored.some((mutant) => labelOf(source, mutant) === '+ → -')).toBe(isLogging);
 });
+
+test('only the functions in a decorator are mutated, and no in-source test is', () => {
+  const source = `class Order {
+    @Transform(({ value }) => value * 100, { groups: ['a'] }) @Type(() => Money) @Min(1 + 1) cents;
+  }
+  import.meta.vitest?.test.each([1 + 1])('sum', () => 1 + 2);`;
+  const { mutants } = instrumented(source, { file: 'a.ts', operators: ['all'] });
+  expect(new Set(mutants.map(({ functionName }) => functionName))).toEqual(
+    new Set(['Order.@Transform']),
+  );
+  expect(mutants.map((mutant) => labelOf(source, mutant))).toContain('* → /');
+});

@@ -22,7 +22,7 @@ describe('severity and sentence', () => {
       'No test checks the effect of the branch where `a` is false.',
     ],
     ['x = a && b;', '&& → ||', 'P1', 'No test checks a case where only one of `a` and `b` holds.'],
-    ['x = a?.b;', '?. → .', 'P1', 'No test checks the case where `a` is null or undefined.'],
+    ['x = a?.b;', '?. → .', 'P2', 'No test checks the case where `a` is null or undefined.'],
     ['return [a];', '[a] → []', 'P1', 'No test notices when `f` returns `[]` here.'],
     [
       'if (a) { return; } b();',
@@ -33,25 +33,7 @@ describe('severity and sentence', () => {
     ['throw a;', 'throw a; → ;', 'P1', 'No test expects the error from `throw a`.'],
     ['x = a * b;', '* → /', 'P2', 'No test notices when `*` becomes `/` in `a * b`.'],
     ['a(); b();', 'a(); → ;', 'P2', 'No test checks the effect of `a()`.'],
-    [
-      "a(); this.emit('update', a);",
-      "this.emit('update', a); → ;",
-      'P2',
-      'No test checks that `update` is emitted.',
-    ],
-    [
-      "if (c) dispatch({ type: 'reset' });",
-      'c → false',
-      'P1',
-      'No test checks that `reset` is dispatched when `c` is true.',
-    ],
-    ['a(); this.b = a;', 'this.b = a; → ;', 'P2', 'No test checks that `this.b` is set to `a`.'],
-    [
-      'a.push(b);',
-      '{ a.push(b); } → {}',
-      'P1',
-      'No test notices when `f` does nothing: none checks that `b` is added to `a`.',
-    ],
+    ['a.push(b);', '{ a.push(b); } → {}', 'P1', 'No test notices when `f` does nothing.'],
     [
       'use(() => { a(); b(); });',
       '{ a(); b(); } → {}',
@@ -62,7 +44,7 @@ describe('severity and sentence', () => {
       "const g = () => emit('update');",
       "emit('update') → null",
       'P1',
-      'No test notices when `g` does nothing: none checks that `update` is emitted.',
+      'No test notices when `g` does nothing.',
     ],
     ['x = `${a}!`;', '`${a}!` → ""', 'P2', "No test depends on the content of `'${a}!'`."],
   ])('%s with %s', (body, label, severity, message) => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { SAME_VALUE } from '../../src/model/verdict.ts';
 import { findingsOf } from '../../src/report/findings/index.ts';
 import { quote } from '../../src/report/findings/quote.ts';
-import { SurvivorQueue } from '../../src/report/findings/survivor-queue.ts';
+import { EarlyFindings } from '../../src/report/early-findings.ts';
 import { resultOf } from '../support/results.js';
 
 /** Each row is a function on one line, the label of its survivor, and optionally `// unreached`. */
@@ -20,40 +20,41 @@ function runOf(rows) {
 // Best first.
 const GAPS = [
   ['login', 'x = a - b;', '- → +'],
+  ['store', 'b(); db.save(a);', 'db.save(a); → ;'],
   ['notify', 'a(); b();', ['{ a(); b(); } → {}', 'a(); → ;', 'b(); → ;']],
   ['refuse', 'if (a) throw b;', 'a → false', 'throw b;'],
   ['result', 'return a.total;', 'a.total → null'],
   ['edge', 'return a >= b;', '>= → >'],
   ['idle', 'return a + b;', 'all unreached'],
   ['days', 'wait(7);', '7 → 8'],
-  ['shortcut', 'if (a.small) return a + 1; return slow(a);', 'a.small → false'],
-  ['inDevelopment', "if (process.env.NODE_ENV !== 'production') check(a);", '!== → ==='],
   ['sum', 'x = a * b;', '* → /'],
   ['key', "x = 'a';", `'a' → ""`],
   ['again', 'if (a.b) use(a.b?.c);', '?. → .'],
+  ['limit', 'use(a ?? 10);', '10 → 11'],
   ['greet', "show('Welcome back');", `'Welcome back' → ""`],
 ];
 
 test('findings are ranked by what could go wrong, wherever they are in the file', () => {
-  const shuffled = [...GAPS.slice(-2), ...GAPS.slice(0, -2).toReversed()];
+  const shuffled = GAPS.toReversed();
   const { findings, files } = runOf(shuffled);
   expect(findings.map(({ functionName }) => functionName)).toEqual(GAPS.map(([name]) => name));
-  expect(findings.map(({ severity }) => severity[1]).join('')).toBe('0111111112222');
+  expect(findings.map(({ severity }) => severity[1]).join('')).toBe('0111111122222');
   const own = (name) => files[0].mutants.find((it) => it.functionName === name && it.severity);
   expect([own('notify').severity, own('again').severity]).toEqual(['P2', 'P1']);
 });
 
 test.each([
-  ['if (!a) return; use(a?.c);', '?. → .', 'P2'],
-  ['use(a != null && a?.c);', '?. → .', 'P2'],
-  ["if (typeof a === 'function') a?.();", '?.( → (', 'P2'],
-  ['if (a === undefined) use(a?.c);', '?. → .', 'P1'],
-  ['if (a) use(a.b?.c);', '?. → .', 'P1'],
-  ['if (!a) use(b); use(a?.c);', '?. → .', 'P1'],
+  ['use(a?.c);', '?. → .', 'P2'],
+  ['if (a) use(a.c);', 'a → true', 'P2'],
+  ['if (a) use(b.c);', 'a → true', 'P1'],
+  ['if (a.small) return a + 1; return slow(a);', 'a.small → false', 'P2'],
+  ["if (process.env.NODE_ENV !== 'production') check(a);", '!== → ===', 'P2'],
+  ["if (a > b) logger.warn('slow');", '> → >=', 'P2'],
+  ["if (a > b) alarm('slow');", '> → >=', 'P1'],
   ["use(<p className={a ? 'on' : 'off'} />);", 'a → true', 'P2'],
   ["use(<p hidden={a ? 'on' : 'off'} />);", 'a → true', 'P1'],
-  ["if (a) throw new Failure(b, 'Try again');", `'Try again' → ""`, 'P1'],
-])('only a redundant guard or cosmetics drop to P2: %s', (body, label, severity) => {
+  ["if (a) throw new Failure(b, 'Try again');", `'Try again' → ""`, 'P2'],
+])('only precautions and incidental code drop to P2: %s', (body, label, severity) => {
   expect(runOf([['f', body, label]]).findings).toMatchObject([{ severity }]);
 });
 
@@ -96,26 +97,91 @@ test('quoted code is cut between words', () => {
   expect(quote('veryLong'.repeat(10))).toBe(`\`${'veryLong'.repeat(10)}\``);
 });
 
-describe('survivors during a run', () => {
-  function queueOf(rows) {
-    const { files, findings } = runOf(rows);
-    const queue = new SurvivorQueue(new Map([['a.jsx', files[0].source]]), {});
-    for (const mutant of files[0].mutants) queue.add(mutant);
-    return { queue, findings };
-  }
-  const namesOf = (mutants) => mutants.map(({ functionName }) => functionName).join(' ');
+test('during a run, the worst new survivors are taken two at a time, and no slight one', () => {
+  const [file] = runOf(GAPS.toReversed()).files;
+  const early = new EarlyFindings([file]);
+  const batchAfter = (mutants) => {
+    for (const mutant of mutants) early.add(mutant);
+    return early.takeBatch({}).map(({ functionName }) => functionName);
+  };
+  const isSlight = ({ functionName }) => functionName === 'sum' || functionName === 'greet';
+  expect(batchAfter(file.mutants.filter(isSlight))).toEqual([]);
+  expect(batchAfter(file.mutants.filter((it) => !isSlight(it)))).toEqual(['login', 'store']);
+  expect(batchAfter([])).toEqual([]);
+});
 
-  test('the best come first, and the slight wait for the end', () => {
-    const { queue, findings } = queueOf(GAPS.toReversed());
-    const batches = [];
-    while (queue.hasBatch) batches.push(namesOf(queue.takeBatch()));
-    expect(batches).toEqual(['login notify', 'refuse result', 'edge sum']);
-    expect(namesOf(queue.takeRest(findings))).toBe('days shortcut inDevelopment key');
-    expect(queue.hasTooMany).toBe(true);
+/** What is left of a source where every mutant survives but those that empty a function. */
+const survivorsIn = (source, status = 'Survived') =>
+  resultOf({ 'a.ts': source }, ({ operator }) => operator !== 'empty-function' && status).findings;
+const outlineOf = (findings) =>
+  findings.map(({ severity, location }) => `${severity}:${location.start.line}`).join(' ');
+
+describe('settings', () => {
+  test('are a finding each, and P2 but for the logic in them', () => {
+    const source = `export const settings = {
+      port: { doc: 'The port', schema: z.number().max(65535), default: process.env.PORT ?? 80 },
+      login: { doc: 'Whether to log in', default: false, schema: z.string()
+        .transform((text) => text === 'true') },
+      jwtSecret: { doc: 'The secret', default: 'change-me', read: (config) => config.secret },
+    };`;
+    expect(outlineOf(survivorsIn(source)).split(' ').toSorted().join(' ')).toBe(
+      'P1:4 P2:1 P2:2 P2:3 P2:5 P2:5',
+    );
   });
 
-  test('a few are all shown, in the order of their findings', () => {
-    const { queue, findings } = queueOf([GAPS[6], GAPS[1]]);
-    expect(namesOf(queue.takeRest(findings))).toBe('notify notify notify days');
+  test('and wiring in a function are P2', () => {
+    const source = `function start(app, limit = 10) {
+      app.use(logger);
+      connect({ retries: 3, lazy: true });
+    }`;
+    expect(survivorsIn(source).map(({ severity }) => severity)).toEqual(['P2', 'P2', 'P2']);
   });
+
+  test('the start-up of a file that no test loads is P2, apart from its functions', () => {
+    const source = `if (error) process.exit(1);
+      function total(a) { return a > 1; }
+      serve(config.https ? 443 : 80);`;
+    expect(resultOf({ 'a.js': source }, () => 'NoCoverage').findings).toMatchObject([
+      { severity: 'P1', message: 'No test calls `total`.' },
+      { severity: 'P2', message: 'No test loads this file.' },
+    ]);
+  });
+});
+
+test.each([
+  ['await notes.removeItem(a); b();', 'await notes.removeItem(a); → ;', 'P1'],
+  ['await users.update(a); b();', 'await users.update(a); → ;', 'P1'],
+  ['store(a, { ttl: b });', '{ ttl: b } → {}', 'P1'],
+  ['view.update(a); b();', 'view.update(a); → ;', 'P2'],
+])('a lost write, deletion or expiry is P1: %s', (body, label, severity) => {
+  const source = `async function f(a, b) { ${body} }`;
+  const { findings } = resultOf({ 'a.js': source }, (it) => it.label === label && 'Survived');
+  expect(findings).toMatchObject([{ severity }]);
+});
+
+test('findings in one function that the same tests run follow each other', () => {
+  const { findings } = runOf([
+    ['f', 'wait(7); if (a) throw b;', ['7 → 8', 'a → false']],
+    ['g', 'return a >= b;', '>= → >'],
+  ]);
+  expect(findings.map(({ functionName }) => functionName)).toEqual(['f', 'f', 'g']);
+});
+
+test('the test to extend is one of the file and the function, or else only a file', () => {
+  const tests = [
+    { id: '0', file: 'e2e.test.js', name: 'total of an order' },
+    { id: '1', file: 'cart.test.js', name: 'is empty at first' },
+    { id: '2', file: 'cart.test.js', name: 'total > adds up' },
+  ];
+  const { findings } = resultOf(
+    { 'cart.js': 'const total = (a) => a > 1;\nconst idle = (a) => a;', 'new.js': 'a(1);' },
+    ({ functionName, label }) =>
+      functionName === 'total' ? label === '> → >=' && 'Survived' : 'NoCoverage',
+    { tests },
+  );
+  expect(findings.map(({ extend }) => extend)).toEqual([
+    { file: 'cart.test.js', name: 'total > adds up' },
+    { file: 'cart.test.js' },
+    undefined,
+  ]);
 });

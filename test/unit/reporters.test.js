@@ -3,11 +3,13 @@ import path from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test, vi } from 'vitest';
 import { checkOptions, settingsFrom } from '../../src/config/options.ts';
+import { toAgentText } from '../../src/report/agent.ts';
 import { toAnnotations } from '../../src/report/github.ts';
 import { toCodeQuality } from '../../src/report/gitlab.ts';
 import { createReporter } from '../../src/report/index.ts';
-import { readReport } from '../../src/report/json.ts';
+import { readReport, toReport } from '../../src/report/json.ts';
 import { toMarkdown } from '../../src/report/markdown.ts';
+import { Progress } from '../../src/report/progress.ts';
 import { toSarif } from '../../src/report/sarif.ts';
 import { createFolder } from '../support/project.js';
 import { hostileResult, manyFunctions, resultOf } from '../support/results.js';
@@ -58,19 +60,85 @@ async function report(result, options, root = createFolder()) {
   return printed;
 }
 
-test('the terminal shows the first survivors and the worst findings, and counts the rest', async () => {
+test('the terminal shows the worst findings, and counts the rest', async () => {
   const source = `${manyFunctions(30)}\nconst login = (a) => a > 1;`;
   const result = resultOf({ 'a.js': source }, ({ label }) => label === '> → >=' && 'Survived', {
     failOn: 'P0',
   });
   const printed = await report(result, { reporter: 'text' });
-  expect(printed.match(/^Survived /gm)).toHaveLength(10);
   expect(printed.match(/^P\d /gm)).toEqual(['P0 ', 'P1 ', 'P1 ', 'P1 ', 'P1 ']);
   expect(printed).toMatch(
-    /mutant\.\n\nSurvived \S*a\.js:31.*\n {2}- const login[^]*31 findings: 1 P0, 30 P1\nP0 .*\n.*\n {2}Security code \(authentication\)/,
+    /31 findings: 1 P0, 30 P1\n\nP0 .*\n.*\n {2}Security code \(authentication\).*\n {2}- const login/,
   );
   expect(printed).toContain('… and 26 more in the report: 26 P1.');
   expect(printed).toContain('--fail-on P0 fails on 1 finding (1 P0).');
+});
+
+test('a long path is cut so that the table fits 100 columns', async () => {
+  const result = resultOf({ [`src/${'modules/'.repeat(12)}cart.js`]: manyFunctions(1) });
+  const rows = (await report(result, { reporter: 'text' })).match(/^(?:File|…\S+cart\.js) .*/gm);
+  expect(rows.map(({ length }) => length)).toEqual([100, 100]);
+});
+
+test('each package of a workspace has its score', async () => {
+  const result = resultOf(
+    { 'apps/web/a.js': 'x = a * b;', 'apps/web/ui/b.js': 'x = a * b;', 'c.js': 'x = a * b;' },
+    ({ file }) => file !== 'apps/web/a.js' && 'Survived',
+    { invocation: { packages: ['apps/web', 'apps/web/ui'] } },
+  );
+  const scores = Object.entries(toReport(result).packages).map(([name, { score }]) => [
+    name,
+    score,
+  ]);
+  expect(Object.fromEntries(scores)).toEqual({ 'apps/web': 100, 'apps/web/ui': 0, '.': 0 });
+  expect(await report(result, { reporter: 'text' })).toMatch(/^Package .*\napps\/web +100\.0%/m);
+  expect(toMarkdown(result)).toMatch(/Packages, weakest first[^]*\| `apps\/web` \| 100\.0% /);
+});
+
+test('the time left follows the work that remains, and a pace that slows', ({ onTestFinished }) => {
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const progress = new Progress('mutants', 210, 200 + 10 * 100);
+  const steps = (count, milliseconds) => {
+    for (let step = 0; step < count; step++) {
+      now += milliseconds;
+      progress.step(1);
+    }
+  };
+  steps(170, 100);
+  expect(progress.millisecondsLeft).toBe(1030 * 100);
+  steps(30, 500);
+  expect(progress.millisecondsLeft).toBe(1000 * 500);
+  progress.stop();
+});
+
+describe('the agent reporter', () => {
+  const source =
+    'const isBulk = (qty) => qty >= 10;\nfunction note(list) { list.push(a); return 1; }';
+  const textWith = (failOn, survivors) =>
+    toAgentText({
+      ...resultOf({ 'a.js': source }, ({ label }) => survivors.includes(label) && 'Survived', {
+        failOn,
+      }),
+      root: process.cwd(),
+    }).replace(/\b[\da-f]{10}\b/g, 'ID');
+
+  test('lists only what fails the gate, under the test to extend', () => {
+    expect(textWith('P1', ['>= → >', '10 → 11', 'list.push(a); → ;']).split('\n')).toEqual([
+      expect.stringMatching(/^flipmut FAIL: --fail-on P1 fails on 1 finding \(1 P1\)\./),
+      '',
+      'Extend a.test.js > works:',
+      'P1 a.js:1:29 [ID] No test checks the case where `qty` equals `10`.',
+      '- const isBulk = (qty) => qty >= 10;',
+      '+ const isBulk = (qty) => qty > 10;',
+      'Also line 1: `10` → `11` [ID]',
+    ]);
+  });
+
+  test('is one line when the gate passes', () => {
+    expect(textWith('P1', ['list.push(a); → ;'])).toMatch(/^flipmut PASS: [^\n]*$/);
+  });
 });
 
 describe('markdown', () => {
@@ -280,7 +348,7 @@ describe('text stays text', () => {
   const result = hostileResult();
 
   test('in the terminal and in a CI log', async () => {
-    const printed = await report(result, { reporter: 'text' });
+    const printed = await report(result, { reporter: 'text,agent' });
     expect(printed).toContain('@octocat');
     expect(printed).not.toMatch(CONTROL);
     expect(printed).not.toMatch(/^\s*::|##\[/m);

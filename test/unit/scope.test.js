@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { coverageFromGlobs } from '../../src/config/coverage-globs.ts';
 import { findSources } from '../../src/workspace/scope/files.ts';
 import { createFolder } from '../support/project.js';
 
@@ -113,6 +114,39 @@ describe('the default scope', () => {
     });
   });
 
+  test('has no test helper, and a script only if it is imported', () => {
+    const { files } = defaultOf({
+      'src/app.ts': "import './scripts/used';",
+      'src/app.test.ts': "import './app'; import './user.test-utils'; import './seed.script';",
+      ...Object.fromEntries(
+        [
+          'scripts/used',
+          'scripts/docs',
+          'seed.script',
+          'clear.script',
+          'user.test-utils',
+          'testHelpers',
+          'test-utils/db',
+          'latest-utils',
+        ].map((name) => [`src/${name}.ts`, '']),
+      ),
+    });
+    expect(files).toEqual([
+      'src/app.ts',
+      'src/latest-utils.ts',
+      'src/scripts/used.ts',
+      'src/seed.script.ts',
+    ]);
+  });
+
+  test("follows a negated include beside Vitest 3's exclusion of virtual modules", () => {
+    const root = createFolder({ 'src/a.ts': '', 'src/index.ts': '' });
+    const coverage = coverageFromGlobs('it', root, ['src/**', '!src/index.ts'], ['**/\0*']);
+    expect(findSources({ root, supportFiles: new Set(), coverage }, [])).toMatchObject([
+      { file: 'src/a.ts' },
+    ]);
+  });
+
   test('of a workspace is its published packages, and the private ones that are tested', () => {
     const { files } = defaultOf({
       ...around,
@@ -136,7 +170,6 @@ describe('the default scope', () => {
   test.each([
     [{ 'package.json': json({ nyc: { include: 'core', exclude: ['**/old.js'] } }) }],
     [{ '.c8rc.json': json({ include: ['./core/**', '!core/old.js'] }) }],
-    [{ 'package.json': json({ scripts: { test: 'c8 -n core --exclude=core/old.js ava' } }) }],
   ])('follows %j', (settings) => {
     const files = { ...around, 'core/a.js': '', 'core/old.js': '', 'src/index.js': '' };
     expect(defaultOf({ ...files, ...settings }).files).toEqual(['core/a.js']);

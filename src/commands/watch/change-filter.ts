@@ -37,7 +37,8 @@ export class ChangeFilter {
   #setupFiles = new Set<string>();
   readonly #written = new Set<string>();
 
-  survey(session: Session): void {
+  /** Returns the files that are followed from now on. */
+  survey(session: Session): string[] {
     const { root } = session.runner;
     this.#setupFiles = setupOf(session).files;
     this.followAsSetup(CONFIG_NAMES.map((name) => path.join(root, name)));
@@ -48,6 +49,7 @@ export class ChangeFilter {
       ...this.#setupFiles,
       ...COMMITTED_LISTS.map((name) => path.join(root, name)),
     ]);
+    return [...this.#contents.keys()];
   }
 
   /** Takes in what a pass has shown the tests to read and write. */

@@ -4,9 +4,11 @@ import { COMMITTED_LISTS } from '../../store/known/list-file.ts';
 import { SourceParts } from '../../store/source-parts.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { FlipmutError } from '../../model/errors.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunResult } from '../../model/result.ts';
+import { widened } from '../../report/standing.ts';
 import { colors } from '../../report/terminal.ts';
 import type { Focus } from '../../workspace/scope/focus.ts';
 import type { Session } from '../../config/session.ts';
@@ -38,14 +40,16 @@ class Watcher {
   #settled: Set<string> | undefined;
   /** The ids of the mutants in the last report. Undefined while that is the first, full one. */
   #reported: Set<string> | undefined;
+  /** The findings of the whole project after the last finished pass. */
+  #open: Finding[] | undefined;
   #pass = new AbortController();
 
   constructor(workspace: Workspace, session: Session) {
     this.#workspace = workspace;
     this.#root = session.runner.root;
     this.#speaks = session.settings.reporter.includes('text');
-    this.#changes.survey(session);
     this.#folders = new FolderWatcher(this.#root, (files) => this.#onSaved(files));
+    this.#folders.follow(this.#changes.survey(session));
   }
 
   async follow(): Promise<RunResult> {
@@ -89,19 +93,18 @@ class Watcher {
     if (this.#mustReopen) {
       await workspace.close();
       forgetRequired(this.#unjudged);
-      this.#changes.survey(await workspace.open());
-      // A save while it opened may have come too late for it.
+      this.#folders.follow(this.#changes.survey(await workspace.open()));
+      // The runner may have missed a save that came while it opened.
       this.#mustReopen = signal.aborted;
     }
     const { settings } = await workspace.open();
     const focus = this.#focus();
     const pass = await workspace.plan({ signal, focus, isOneOfMany: true });
     const result = await withReporter(settings, this.#root, async (reporter) => {
-      const reached = await runPass(pass, settings, reporter).finally(() => {
+      const reached = await runPass(pass, settings, reporter, this.#open).finally(() => {
         const usage = pass.cache.fileUsage();
         this.#changes.learn(usage);
-        for (const folder of new Set(usage.used.map((file) => path.dirname(file))))
-          this.#folders.watchFolder(folder);
+        this.#folders.follow([...usage.used, ...usage.cached]);
       });
       // A save that cancels a pass starts the next one, which reports for both.
       if (!signal.aborted || workspace.signal.aborted) await reporter.onEnd(reached);
@@ -109,6 +112,7 @@ class Watcher {
     });
     if (!signal.aborted) {
       this.#unjudged.clear();
+      this.#open = widened(result).findings;
       this.#reported =
         focus && new Set(result.files.flatMap(({ mutants }) => mutants.map(({ id }) => id)));
       this.#settled = new Set(

@@ -1,25 +1,18 @@
 // Groups the undetected mutants of a file, so that one missing test makes one finding.
 import type { Node } from '@babel/types';
+import { guardOf } from '../../analysis/guards.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
 import { CATEGORIES } from '../../model/mutant.ts';
-import { isFunction, type Path } from '../../analysis/path.ts';
-import type { RatedSite } from './severity.ts';
+import { enclosingFunction, isFunction, type Path } from '../../analysis/path.ts';
+import type { Gap, RatedSite } from './severity.ts';
 import { SpanIndex, spanOf } from './sites.ts';
-import { mayLeaveBefore, regionOf, statementOf } from './structure.ts';
+import { mayLeaveBefore, regionOf, runsOnLoad, statementOf, unitOf } from './structure.ts';
 
-export interface Gap {
-  /** The undetected mutants. The one that shows the gap best comes first. */
-  sites: RatedSite[];
-  worst: RatedSite;
-  /** The function or branch that no test enters, if the first site lies in one. */
-  unentered: Path | undefined;
-}
-
-const EMPTYING = /^(?:empty-(?:function|branch|block|case|arrow)|swallow-error|remove-statement)$/;
+const EMPTYING =
+  /^(?:empty-(?:function|branch|block|case|arrow)|swallow-error|remove-(?:statement|throw)|early-return)$/;
 
 const isUnreached = ({ mutant }: RatedSite): boolean => mutant.status === 'NoCoverage';
 const priorityOf = ({ mutant }: RatedSite): number => CATEGORIES.indexOf(mutant.category);
-const bySeverity = (a: RatedSite, b: RatedSite): number =>
-  Number(a.severity > b.severity) - Number(a.severity < b.severity);
 
 /** For each unreached site, the largest region around it that is known never to be entered. */
 function unenteredRegions(unreached: RatedSite[], reached: SpanIndex): Map<RatedSite, Path> {
@@ -55,46 +48,39 @@ function removalsAround(sites: RatedSite[]): Map<RatedSite, RatedSite> {
 function groupingNodeOf(region: Path): Node | undefined {
   const { node, parent } = region;
   const isOwn = isFunction(node) || node.type === 'CatchClause' || node.type === 'SwitchCase';
-  return statementOf(isOwn ? region : parent)?.node;
+  if (isOwn) return isFunction(node) ? unitOf(region) : node;
+  return parent && unitOf(parent);
 }
 
 export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {
   const sites = undetected.toSorted((a, b) => a.start - b.start || b.end - a.end);
   const unentered = unenteredRegions(sites.filter(isUnreached), reached);
   const removals = removalsAround(sites);
-  const groups = new Map<unknown, RatedSite[]>();
+  const isUnloaded = sites.some((site) => isUnreached(site) && runsOnLoad(site.path));
   /** The first site of an unreached stretch, such as the code after a return that is always taken. */
   let stretch: { first: RatedSite; end: number } | undefined;
 
   function keyOf(site: RatedSite): unknown {
     const removal = removals.get(site);
     if (removal) {
-      const isBranch = removal.mutant.operator === 'empty-branch';
-      return (
-        (isBranch ? groupingNodeOf(regionOf(removal.path)!) : statementOf(removal.path)?.node) ??
-        site
-      );
+      // A branch joins its condition, which shows the same gap.
+      const { path } = removal;
+      return statementOf(guardOf(path) ? path.parent : path)?.node ?? site;
     }
-    if (!isUnreached(site)) return statementOf(site.path)?.node ?? site;
+    if (!isUnreached(site)) return unitOf(site.path) ?? site;
+    // The functions of such a file are gaps of their own.
+    if (isUnloaded && !enclosingFunction(site.path)) return 'the file';
     const { start, end } = site;
     if (stretch && end <= stretch.end && !reached.hasAnyWithin({ start: stretch.first.start, end }))
       return stretch.first;
     const region = unentered.get(site);
     if (region) return groupingNodeOf(region) ?? site;
-    const around = regionOf(site.path)!;
-    // At the top level, an unreached mutant means that no test loads the file.
+    const around = regionOf(site.path) ?? site.path;
     stretch = { first: site, end: Math.max(spanOf(around).end, start) };
     return site;
   }
 
-  for (const site of sites) {
-    const key = keyOf(site);
-    const group = groups.get(key);
-    if (group) group.push(site);
-    else groups.set(key, [site]);
-  }
-
-  return [...groups.values()].map((group) => {
+  return [...groupedBy(sites, keyOf).values()].map((group) => {
     const isImplied = (site: RatedSite): boolean => (removals.get(site) ?? site) !== site;
     const ordered = group.every(isUnreached)
       ? group
@@ -103,10 +89,9 @@ export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {
             Number(isUnreached(a)) - Number(isUnreached(b)) ||
             Number(isImplied(a)) - Number(isImplied(b)) ||
             b.worth - a.worth ||
-            bySeverity(a, b) ||
+            a.severity.localeCompare(b.severity) ||
             priorityOf(a) - priorityOf(b),
         );
-    const [worst] = ordered.toSorted((a, b) => bySeverity(a, b) || priorityOf(a) - priorityOf(b));
-    return { sites: ordered, worst: worst!, unentered: unentered.get(ordered[0]!) };
+    return { sites: ordered, unentered: unentered.get(ordered[0]!) };
   });
 }

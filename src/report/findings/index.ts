@@ -1,21 +1,23 @@
 // From undetected mutants to ranked findings. Nothing here reads a source or runs a test.
+import { pathsIn } from '../../analysis/path.ts';
 import { ExitCode } from '../../model/errors.ts';
 import type { Finding, Severity } from '../../model/finding.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
 import type { FileResult, JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
+import { loggingCallsIn } from '../../mutate/surroundings.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
 import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
 import { FileMemo } from './file-memo.ts';
 import { gapsOf } from './gaps.ts';
-import { rankOf } from './rank.ts';
 import { needOf } from './remedy.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
-import { SecurityClassifier } from './security/classifier.ts';
-import { SecurityOverrides, type SecurityOptions } from './security/overrides.ts';
+import type { SecurityOptions } from './security/overrides.ts';
 import { sentenceOf } from './sentence.ts';
-import { rate } from './severity.ts';
+import { rankOf, rate } from './severity.ts';
 import { sitesOf } from './sites.ts';
+import { withTestsToExtend } from './test-to-extend.ts';
 
 /** `root` is where the compilers of templates are looked for. */
 export type FindingOptions = SecurityOptions & ReplayOptions & { root?: string };
@@ -34,19 +36,15 @@ type Analysed = Omit<Ranked, 'finding'> & { finding: Omit<Finding, 'tests' | 're
 /** Watch mode would otherwise rank every file of the standing report again on each save. */
 const analyses = new FileMemo<Analysed[]>();
 
-function analyse(
-  { file, source, mutants }: JudgedFile,
-  overrides: SecurityOverrides,
-  options: FindingOptions,
-): Analysed[] {
+function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions): Analysed[] {
   const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
-  const classifier = new SecurityClassifier(file, source, program, overrides);
+  const facts = { reached, logs: loggingCallsIn(pathsIn(program)) };
   const lines = splitLines(source);
-  const rated = undetected.map((site) => rate(site, classifier, { source, reached }));
+  const rated = undetected.map((site) => rate(site, facts, source, options));
   return gapsOf(rated, reached).map((gap) => {
-    const { sites, worst } = gap;
+    const { sites } = gap;
     const lead = sites[0]!.mutant;
-    const { severity, worth } = rankOf(gap);
+    const { severity, worth, security } = rankOf(gap);
     const needs = needOf(gap, reached);
     const finding: Analysed['finding'] = {
       id: lead.id,
@@ -55,26 +53,22 @@ function analyse(
       file,
       location: lead.location,
       functionName: lead.functionName,
-      message: sentenceOf(gap, source, reached),
+      message: sentenceOf(gap, source),
       ...(needs && { needs }),
       diff: diffOf(lead, lines),
       mutants: sites.map(({ mutant }) => mutant.id),
-      ...(worst.security && { security: worst.security }),
+      ...(security && { security }),
     };
     return { finding, severities: sites.map((site) => [site.mutant.id, site.severity]), worth };
   });
 }
 
-function rankedIn(
-  judged: JudgedFile,
-  overrides: SecurityOverrides,
-  options: FindingOptions,
-): Ranked[] {
+function rankedIn(judged: JudgedFile, options: FindingOptions): Ranked[] {
   if (!judged.mutants.some(({ status }) => isUndetected(status))) return [];
   const { root, securityPaths, securityNames } = options;
   const byId = new Map(judged.mutants.map((mutant) => [mutant.id, mutant]));
   return analyses
-    .get(judged, [root, securityPaths, securityNames], () => analyse(judged, overrides, options))
+    .get(judged, [root, securityPaths, securityNames], () => analyse(judged, options))
     .map(({ finding, ...rest }) => {
       const mutants = finding.mutants.map((id) => byId.get(id)!);
       const [tests, replay] = [mutants[0]!.coveredBy, replayOf(mutants, options)];
@@ -82,11 +76,14 @@ function rankedIn(
     });
 }
 
-export function rankedFindingsOf(files: JudgedFile[], options: FindingOptions): Ranked[] {
-  const overrides = new SecurityOverrides(options);
-  return files
-    .flatMap((file) => rankedIn(file, overrides, options))
+function rankedFindingsOf(files: JudgedFile[], options: FindingOptions): Ranked[] {
+  const ranked = files
+    .flatMap((file) => rankedIn(file, options))
     .toSorted((a, b) => a.finding.severity.localeCompare(b.finding.severity) || b.worth - a.worth);
+  // Where the same tests run the code of one function, one more test may close several findings.
+  const keyOf = ({ finding: { id, severity, file, functionName, tests } }: Ranked): string =>
+    functionName && tests.length > 0 ? [severity, file, functionName, tests].join('\n') : id;
+  return [...groupedBy(ranked, keyOf).values()].flat();
 }
 
 /** The findings, worst first, and the severity of each undetected mutant by its id. */
@@ -109,11 +106,12 @@ export function withFindings(
   const { failOn } = settings;
   const options = { ...settings, ...result.invocation, root: result.root };
   const { findings: all, severities } = findingsOf(result.files, options);
-  const { findings, wontFix } = labelledFindings(
+  const { findings: labelled, wontFix } = labelledFindings(
     result,
     all,
     (files) => findingsOf(files, options).findings,
   );
+  const findings = withTestsToExtend(labelled, result);
   const fails = gateFailuresOf({ ...result, findings, failOn }).length > 0;
   return {
     ...result,

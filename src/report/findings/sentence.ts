@@ -1,15 +1,17 @@
 // Says what is untested, in terms of the code rather than of the mutant.
+import type { Node } from '@babel/types';
 import { guardOf } from '../../analysis/guards.ts';
 import { declaredName } from '../../mutate/surroundings.ts';
 import { calleeName, isCall, isComparison, isMember } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';
 import { textOf } from '../../analysis/text.ts';
-import { emptiesFunction, forcedValueOf, lostBranchOf, sitesIn, statementsOf } from './branches.ts';
-import { effectOf, type Quoter } from './effects.ts';
-import type { Gap } from './gaps.ts';
+import { emptiesFunction } from './branches.ts';
+import type { Gap } from './severity.ts';
 import { quote } from './quote.ts';
-import type { Site, SpanIndex } from './sites.ts';
-import { regionOf } from './structure.ts';
+import type { Site } from './sites.ts';
+import { regionOf, runsOnLoad } from './structure.ts';
+
+type Quoter = (node: Node) => string;
 
 function functionAround(path: Path): string {
   const owner = closest(path, ({ node }) => isFunction(node));
@@ -31,6 +33,7 @@ function branchAt(path: Path, code: Quoter): string {
 }
 
 function aboutUnreached({ sites, unentered }: Gap, code: Quoter): string {
+  if (sites.some(({ path }) => runsOnLoad(path))) return 'No test loads this file.';
   if (unentered) {
     if (isFunction(unentered.node)) return `No test calls ${functionAround(unentered)}.`;
     if (unentered.node.type === 'CatchClause') return 'No test makes this `try` block throw.';
@@ -44,23 +47,9 @@ function aboutUnreached({ sites, unentered }: Gap, code: Quoter): string {
   return `No test reaches ${first === last ? 'this code' : `lines ${first} to ${last}`}.`;
 }
 
-/** Names what is lost with removed code, if it does one thing that has a name. */
-function aboutLostEffect(site: Site, reached: SpanIndex<Site>, code: Quoter): string | undefined {
-  const { mutant, path } = site;
-  const branch = lostBranchOf(site);
-  const isRemoved = /^remove-(?:statement|call)$/.test(mutant.operator) || emptiesFunction(site);
-  const lost = isRemoved ? path.node : branch && sitesIn(branch, reached).length > 0 && branch;
-  const [only, ...others] = lost ? statementsOf(lost) : [];
-  const effect = only && others.length === 0 && effectOf(only, code);
-  if (!effect) return undefined;
-  if (emptiesFunction(site))
-    return `No test notices when ${functionAround(path)} does nothing: none checks that ${effect}.`;
-  const isForced = mutant.operator === 'force-condition';
-  const guard = isForced ? { test: path.node, value: !forcedValueOf(site) } : guardOf(path);
-  return `No test checks that ${effect}${guard ? ` when ${code(guard.test)} is ${guard.value}` : ''}.`;
-}
-
-function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code: Quoter): string {
+function aboutSurvivor(site: Site, source: string, code: Quoter): string {
+  const { mutant, path, start, end } = site;
+  if (emptiesFunction(site)) return `No test notices when ${functionAround(path)} does nothing.`;
   const { node } = path;
   const original = quote(source.slice(start, end).replace(/;$/, ''));
   const replacement = mutant.replacement.replace(/^[\s;]+|[\s;]+$/g, '');
@@ -82,9 +71,6 @@ function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code:
     case 'optional-chaining':
       if (!isMember(node) && !isCall(node)) break;
       return `No test checks the case where ${code(isCall(node) ? node.callee : node.object)} is null or undefined.`;
-    case 'empty-function':
-    case 'empty-arrow':
-      return `No test notices when ${functionAround(path)} does nothing.`;
     case 'empty-branch':
     case 'empty-case':
       return `No test checks the effect of ${branchAt(path, code)}.`;
@@ -121,10 +107,10 @@ function aboutSurvivor({ mutant, path, start, end }: Site, source: string, code:
   return `No test notices ${whenChanged}${isToken ? ` in ${code(node)}` : ''}.`;
 }
 
-export function sentenceOf(gap: Gap, source: string, reached: SpanIndex<Site>): string {
+export function sentenceOf(gap: Gap, source: string): string {
   const code: Quoter = (node) => quote(textOf(source, node));
   const lead = gap.sites[0]!;
   return lead.mutant.status === 'NoCoverage'
     ? aboutUnreached(gap, code)
-    : (aboutLostEffect(lead, reached, code) ?? aboutSurvivor(lead, source, code));
+    : aboutSurvivor(lead, source, code);
 }

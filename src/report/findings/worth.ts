@@ -2,14 +2,17 @@
 import type { Node } from '@babel/types';
 import {
   bare,
-  calleeName,
+  dottedName,
   isCall,
   isComparison,
   isCondition,
   isConditionalLoop,
+  isMember,
+  isNegation,
+  propertyName,
+  withoutTypes,
 } from '../../analysis/nodes.ts';
-import { contains, isFunction, type Path } from '../../analysis/path.ts';
-import { isPrimitive } from '../../mutate/filters/proofs/proof.ts';
+import { contains, enclosingFunction, type Path } from '../../analysis/path.ts';
 import {
   emptiesFunction,
   forcedValueOf,
@@ -18,29 +21,33 @@ import {
   statementsOf,
   wholeTestOf,
 } from './branches.ts';
-import { isCosmetic, isOutOfTheWay, isPresenceCheck, isRedundantGuard } from './minor.ts';
+import { isConstant, isIncidental, isSetting } from './minor.ts';
 import type { Site, SpanIndex } from './sites.ts';
+import { statementOf } from './structure.ts';
 
 export const Worth = {
+  /** A write, a deletion or an expiry can be lost. */
+  lostData: 8,
   /** A function can do nothing at all. */
-  wholeFunction: 100,
+  wholeFunction: 7,
   /** A branch, a handler or a result can be missing or wrong. */
-  behaviour: 70,
-  /** One case, edge, step or calculation can. */
-  detail: 50,
-  /** A constant, a default or the timing can. */
-  setting: 35,
+  behaviour: 6,
+  /** One case, edge, step or calculation can be wrong. */
+  detail: 5,
+  /** A constant or the timing can be wrong. */
+  constant: 4,
   /** A precaution or a shortcut can go, which often changes no result. */
-  precaution: 20,
-  /** Code for another build or platform, for logging, or for what cannot happen. */
-  aside: 10,
-  /** A redundant guard, wording or styling. */
-  trivial: 0,
+  precaution: 3,
+  /** A description, a default or wiring. */
+  setting: 2,
+  /** Wording, styling, logging, or code for another build. */
+  incidental: 1,
 } as const;
 
-export interface Evidence {
-  source: string;
+/** What is known of the file that a site is in. */
+export interface FileFacts {
   reached: SpanIndex<Site>;
+  logs(call: Node): boolean;
 }
 
 const BY_OPERATOR: Record<string, number> = {
@@ -53,138 +60,122 @@ const BY_OPERATOR: Record<string, number> = {
   'assignment-operator': Worth.detail,
   'update-operator': Worth.detail,
   'method-call': Worth.detail,
+  'return-offset': Worth.detail,
   'narrow-catch': Worth.precaution,
   'optional-chaining': Worth.precaution,
 };
 
-const CLEANS_UP =
-  /(?:^|\.)(?:clear(?:Timeout|Interval|Immediate)|cancelAnimationFrame|unref|freeze|seal)$/;
+const WRITES =
+  /^(?:save|write|insert|upsert|persist|commit|rollback|delete|destroy|unlink|revoke|expire|setItem|removeItem)(?![a-z])/;
+/** These change stored data where they are awaited, and mostly a list or a page where they are not. */
+const WRITES_IF_AWAITED = /^(?:create|update|set|put|add|remove|clear|del)(?![a-z])/;
+const EXPIRY = /^(?:ttl|expir|maxAge)/;
 
-const isEmpty = (node: Node): boolean =>
-  isPrimitive(node) ||
-  (node.type === 'Identifier' && node.name === 'undefined') ||
-  (node.type === 'ArrayExpression' && node.elements.length === 0) ||
-  (node.type === 'ObjectExpression' && node.properties.length === 0);
+function writesData(statement: Node): boolean {
+  const action = statement.type === 'ExpressionStatement' ? statement.expression : statement;
+  const call = bare(action);
+  const name = (isCall(call) && (propertyName(call.callee) ?? dottedName(call.callee))) || '';
+  return WRITES.test(name) || (action.type === 'AwaitExpression' && WRITES_IF_AWAITED.test(name));
+}
+
+function losesData({ mutant, path }: Site): boolean {
+  if (!enclosingFunction(path)) return false;
+  if (mutant.operator !== 'object-literal')
+    return mutant.operator.startsWith('remove-') && writesData(path.node);
+  return (
+    path.key === 'arguments' &&
+    contains(path.node, (node) => node.type === 'Identifier' && EXPIRY.test(node.name))
+  );
+}
+
+/** Whether a condition asks only for the type of a value, or if one that `around` reads from is there. */
+function isPresenceCheck(test: Node, around: Node): boolean {
+  const node = withoutTypes(test);
+  if (isNegation(node)) return isPresenceCheck(node.argument, around);
+  if (node.type === 'LogicalExpression')
+    return [node.left, node.right].every((side) => isPresenceCheck(side, around));
+  if (node.type !== 'BinaryExpression') {
+    const name = dottedName(node);
+    return (
+      Boolean(name) && contains(around, (it) => isMember(it) && dottedName(it.object) === name)
+    );
+  }
+  const { left, operator, right } = node;
+  const isNothing = right.type === 'NullLiteral' || dottedName(right) === 'undefined';
+  const isTypeOf = left.type === 'UnaryExpression' && left.operator === 'typeof';
+  const isEmpty = propertyName(left) === 'length' && 'value' in right && right.value === 0;
+  return operator === 'instanceof' || isTypeOf || isNothing || isEmpty;
+}
 
 function ofStatement(node: Node): number {
+  if (writesData(node)) return Worth.lostData;
   if (node.type === 'ThrowStatement') return Worth.behaviour;
-  if (node.type === 'ReturnStatement')
-    return !node.argument || isEmpty(node.argument) ? Worth.setting : Worth.detail;
-  if (node.type === 'BreakStatement' || node.type === 'ContinueStatement') return Worth.setting;
   const action = node.type === 'ExpressionStatement' ? bare(node.expression) : node;
-  if (CLEANS_UP.test(calleeName(action))) return Worth.setting;
-  const resets =
-    action.type === 'AssignmentExpression' && action.operator === '=' && isEmpty(action.right);
-  return resets || (!isCall(action) && isEmpty(action)) ? Worth.setting : Worth.detail;
+  const value =
+    action.type === 'AssignmentExpression'
+      ? action.right
+      : 'argument' in action
+        ? action.argument
+        : action;
+  const isSlight = !value || isConstant(value) || 'label' in action;
+  return isSlight ? Worth.constant : Worth.detail;
 }
 
 /** The worth of a test that shows this branch to work. */
 export function ofBranch(branch: Node): number {
-  const worths = statementsOf(branch).map(ofStatement);
-  const best = Math.max(Worth.precaution, ...worths);
+  const best = Math.max(Worth.precaution, ...statementsOf(branch).map(ofStatement));
   return best === Worth.detail && /Statement$|Case$/.test(branch.type) ? Worth.behaviour : best;
 }
 
-function ofLostBranch(branch: Node, { reached }: Evidence): number {
-  // The tests check what it returns, and get the same without it.
+function ofLostBranch(branch: Node, reached: SpanIndex<Site>): number {
+  // The tests check what the branch returns, and get the same without it.
   const isShortcut =
     /^ReturnStatement$|Expression$/.test(statementsOf(branch).at(-1)?.type ?? '') &&
     isChecked(branch, reached);
   return isShortcut ? Worth.precaution : ofBranch(branch);
 }
 
-function ofForced(site: Site): number {
-  const { path } = site;
-  const whole = wholeTestOf(path);
-  if (whole.node === path.node && !isCondition(path))
-    return path.node.type === 'LogicalExpression' && isPresenceCheck(path.node.left)
-      ? Worth.setting
-      : Worth.behaviour;
-  if (isConditionalLoop(whole.parent?.node)) return Worth.setting;
-  if (isPresenceCheck(path.node)) return forcedValueOf(site) ? Worth.precaution : Worth.setting;
-  return Worth.detail;
-}
+const isInLoopTest = (path: Path): boolean => isConditionalLoop(wholeTestOf(path).parent?.node);
 
-function ofBoundary(path: Path, source: string): number {
-  const { node, parent } = wholeTestOf(path);
-  if (isConditionalLoop(parent?.node) || isPresenceCheck(path.node)) return Worth.precaution;
-  // `a > b ? a : b` and `if (a > most) most = a` give the same where the two are equal.
-  if (
-    path.node.type === 'BinaryExpression' &&
-    node === path.node &&
-    parent &&
-    'consequent' in parent.node
-  ) {
-    const sides = [path.node.left, path.node.right].map((it) => source.slice(it.start!, it.end!));
-    const outcome = source
-      .slice(node.end!, parent.node.end!)
-      .split(/[\s?:=;{}()]+|return/)
-      .filter(Boolean);
-    if (outcome.length === 2 && outcome.every((it) => sides.includes(it))) return Worth.trivial + 1;
-  }
-  return Worth.detail + 5;
-}
-
-function ofFunction(body: Node): number {
-  const isFlat = !contains(
-    body,
-    (node) => isCall(node) || 'test' in node || node.type === 'ReturnStatement',
-  );
-  const onlyTidies = statementsOf(body).every(
-    (it) => it.type === 'ExpressionStatement' && ofStatement(it) < Worth.detail,
-  );
-  return Worth.wholeFunction - (isFlat || onlyTidies ? 5 : 0);
-}
-
-function ofSurvivor(site: Site, evidence: Evidence): number {
+function ofSurvivor(site: Site, reached: SpanIndex<Site>): number {
   const { mutant, path } = site;
   const { node, parent } = path;
-  if (emptiesFunction(site)) return ofFunction(node);
+  if (emptiesFunction(site)) return Worth.wholeFunction;
   const lost = lostBranchOf(site);
-  if (lost) return ofLostBranch(lost, evidence);
+  if (lost) return ofLostBranch(lost, reached);
+  const isPrecaution = isPresenceCheck(node, statementOf(path)?.node ?? node);
   switch (mutant.operator) {
     case 'force-condition':
-      return ofForced(site);
+      if (isPrecaution) return forcedValueOf(site) ? Worth.precaution : Worth.constant;
+      return isInLoopTest(path) ? Worth.constant : Worth.detail;
     case 'comparison-boundary':
-      return ofBoundary(path, evidence.source);
+      return isInLoopTest(path) || isPrecaution ? Worth.precaution : Worth.detail;
     case 'swallow-error':
-      return node.type === 'BlockStatement' ? ofBranch(node) : Worth.setting;
+      return node.type === 'BlockStatement' ? ofBranch(node) : Worth.constant;
     case 'remove-statement':
     case 'remove-call':
       return ofStatement(node);
     case 'return-value':
-      return isEmpty(node) ? Worth.setting : Worth.behaviour;
-    case 'return-offset':
-      return Worth.detail;
+      return isConstant(node) ? Worth.constant : Worth.behaviour;
     case 'drop-await':
-      return parent?.node.type === 'ReturnStatement' ? Worth.aside : Worth.setting;
+      return parent?.node.type === 'ReturnStatement' ? Worth.precaution : Worth.constant;
     case 'drop-not':
-      return isCondition(path)
-        ? Worth.behaviour
-        : isPresenceCheck(node)
-          ? Worth.precaution
-          : Worth.detail;
+      return isCondition(path) ? Worth.behaviour : Worth.detail;
     case 'string-literal':
       // Forcing the comparison shows the same gap more clearly.
-      return parent && isComparison(parent.node) ? Worth.precaution : Worth.setting;
+      return parent && isComparison(parent.node) ? Worth.precaution : Worth.constant;
     case 'logical-operator':
-      return isPresenceCheck(node) ? Worth.precaution : Worth.setting;
+      return 'left' in node && isPresenceCheck(node.left, node) ? Worth.precaution : Worth.constant;
     default:
-      return BY_OPERATOR[mutant.operator] ?? Worth.setting;
+      return BY_OPERATOR[mutant.operator] ?? Worth.constant;
   }
 }
 
-/** An unreached mutant says little by itself: `ofUnreached` judges the code that it is in. */
-export function worthOf(site: Site, evidence: Evidence): number {
-  if (isRedundantGuard(site, evidence.source) || isCosmetic(site)) return Worth.trivial;
-  if (isOutOfTheWay(site, evidence.source)) return Worth.aside;
-  return site.mutant.status === 'Survived' ? ofSurvivor(site, evidence) : Worth.setting;
-}
-
-/** Coverage tools show this code too, so it comes after a survivor that hides as much. */
-export function ofUnreached(region: Path | undefined, lines: number): number {
-  const node = region?.node;
-  if (node && !isFunction(node))
-    return ofBranch(node.type === 'CatchClause' ? node.body : node) - 5;
-  return (lines > 3 ? Worth.behaviour : Worth.detail) - 5;
+export function worthOf(site: Site, { reached, logs }: FileFacts): number {
+  if (isIncidental(site, logs)) return Worth.incidental;
+  if (losesData(site)) return Worth.lostData;
+  if (isSetting(site)) return Worth.setting;
+  if (site.mutant.status === 'Survived') return ofSurvivor(site, reached);
+  // An unreached mutant says little by itself, so `rankOf` judges the code that it is in.
+  return Math.min(BY_OPERATOR[site.mutant.operator] ?? Worth.constant, Worth.constant);
 }

@@ -1,62 +1,64 @@
+import { diffArrays } from 'diff';
 import { countSeverities, SEVERITIES, type Finding, type Severity } from '../../model/finding.ts';
 import type { RunResult } from '../../model/result.ts';
 import { plural } from '../../model/spelling.ts';
 import { inert } from '../inert.ts';
 import { newAmong, newFirst } from '../novelty.ts';
-import { adviceSentence, securitySentence, TestNames, whyNoScore } from '../wording.ts';
+import {
+  adviceSentence,
+  extendSentence,
+  mutantLister,
+  securitySentence,
+  whyNoScore,
+} from '../wording.ts';
 import { editorLink, editorSettings } from './editor.ts';
 import { markup, sentence, type Markup } from './markup.ts';
 import type { SourceLinks } from './source-view.ts';
 
 /** The page starts with this many findings, and adds as many again on request. */
 export const PAGE_SIZE = 50;
-const TESTS_SHOWN = 5;
+const MUTANTS_SHOWN = 20;
 const MEANINGS: Record<Severity, string> = {
   P0: 'Security',
   P1: 'Logic and errors',
-  P2: 'Values and effects',
+  P2: 'Values and settings',
 };
 
+/** Marks what differs, where the change stays within one line. */
 function diffMarkup({ diff: { removed, added } }: Finding): Markup {
-  // Marks what differs, where the change stays within one line.
-  const [before = '', after = ''] = [removed, added].map((side) => inert(side[0] ?? ''));
-  let [head, tail] = [0, 0];
-  const shortest = Math.min(before.length, after.length);
-  const isWordAt = (text: string, at: number): boolean =>
-    /^(?:[\w\ud800-\udfff]{2}|[<>=!]{2})$/.test(text.slice(Math.max(0, at - 1), at + 1));
-  while (head < shortest && before[head] === after[head]) head++;
-  while (tail < shortest - head && before.at(-tail - 1) === after.at(-tail - 1)) tail++;
-  while (head > 0 && (isWordAt(before, head) || isWordAt(after, head))) head--;
-  while (tail > 0 && [before, after].some((text) => isWordAt(text, text.length - tail))) tail--;
+  const tokensOf = ([line = '']: string[]): string[] =>
+    inert(line).match(/\w+|[<>=!]+|[^]/gu) ?? [];
   const isOneLine = removed.length === 1 && added.length === 1;
-  const line = (raw: string): Markup => {
-    const text = inert(raw);
-    if (!isOneLine) return markup`${text}`;
-    const end = text.length - tail;
-    return markup`${text.slice(0, head)}<mark>${text.slice(head, end)}</mark>${text.slice(end)}`;
-  };
-  return markup`<pre>${removed.map((text) => markup`<del>${line(text)}</del>`)}${added.map((text) => markup`<ins>${line(text)}</ins>`)}</pre>`;
+  const parts = isOneLine && diffArrays(tokensOf(removed), tokensOf(added));
+  const lineOf = (text: string, side: 'removed' | 'added') =>
+    parts
+      ? parts.map((part) =>
+          part[side]
+            ? markup`<mark>${part.value}</mark>`
+            : !part.added && !part.removed && part.value,
+        )
+      : inert(text);
+  return markup`<pre>${removed.map((text) => markup`<del>${lineOf(text, 'removed')}</del>`)}${added.map((text) => markup`<ins>${lineOf(text, 'added')}</ins>`)}</pre>`;
 }
 
-function testsMarkup({ tests, status, replay }: Finding, testNames: TestNames): Markup {
-  const { names, more } = testNames.first(tests, TESTS_SHOWN);
-  const none = status === 'Survived' ? 'Runs outside any test' : 'No test runs it';
-  const summary = tests.length > 0 ? `Ran in ${plural(tests.length, 'test')}` : none;
-  const items = [...names, ...(more > 0 ? [`and ${more} more`] : [])];
-  const list = items.length > 0 && markup`<ul>${items.map((name) => markup`<li>${name}`)}</ul>`;
-  return markup`<details><summary>${summary} · Replay</summary>${list}<code class="replay">${inert(replay)}</code></details>`;
+function detailsMarkup(finding: Finding, others: string[]): Markup {
+  const summary =
+    others.length > 0 ? `${plural(finding.mutants.length - 1, 'more mutant')} · Replay` : 'Replay';
+  const list =
+    others.length > 0 && markup`<ul>${others.map((line) => markup`<li>${sentence(line)}`)}</ul>`;
+  return markup`<p class="reason">${extendSentence(finding)}</p><details><summary>${summary}</summary>${list}<code class="replay">${inert(finding.replay)}</code></details>`;
 }
 
 export function findingsSection(run: RunResult, links: SourceLinks): Markup {
   const findings = newFirst(run);
   const fresh = newAmong(findings).length;
-  const testNames = new TestNames(run.tests);
+  const othersOf = mutantLister(run);
   const counts = countSeverities(findings);
 
   const card = (finding: Finding, index: number): Markup => {
     const { id, severity, file, location, functionName, mutants, message } = finding;
     const reason = [securitySentence(finding), adviceSentence(finding)].filter(Boolean).join(' ');
-    return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${testsMarkup(finding, testNames)}</li>\n`;
+    return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${detailsMarkup(finding, othersOf(finding, MUTANTS_SHOWN))}</li>\n`;
   };
   const filter = (severity: Severity): Markup =>
     markup`<label><input type="checkbox" value="${severity}" checked> <b class="badge ${severity}">${severity}</b> ${MEANINGS[severity]} <small>${counts[severity].toLocaleString('en-US')}</small></label> `;

@@ -4,7 +4,6 @@ import path from 'node:path';
 import { readLooseJson } from '../../config/json-text.ts';
 import { coverageFromGlobs } from '../../config/coverage-globs.ts';
 import { manifestOrNothing, stringsIn } from '../../config/packaging.ts';
-import { stepsOfScript, valuesOf } from '../../config/script/steps.ts';
 import type { CoverageScope } from '../../model/runner.ts';
 
 const FILES = ['.c8rc', '.c8rc.json', '.nycrc', '.nycrc.json'];
@@ -21,15 +20,7 @@ function readSettings(file: string): Settings {
 
 export function istanbulScopeOf(root: string): CoverageScope | undefined {
   const { c8, nyc } = manifestOrNothing(root) as Record<string, Settings>;
-  const flags = stepsOfScript('test', root)?.find(({ coverage }) => coverage)?.coverage ?? [];
   const places: [string, Settings][] = [
-    [
-      'the test script',
-      {
-        include: valuesOf(flags, /^(?:-n|--include)$/),
-        exclude: valuesOf(flags, /^(?:-x|--exclude)$/),
-      },
-    ],
     ['package.json', c8 ?? nyc],
     ...FILES.map((name): [string, Settings] => [name, readSettings(path.join(root, name))]),
   ];

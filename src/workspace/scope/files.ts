@@ -30,11 +30,12 @@ const glob = (root: string, pattern: string): string[] =>
     followSymbolicLinks: false,
   });
 
-function parsePattern(
+/** `name` is the path or glob from the root, and `pattern` matches the files that it stands for. */
+export function parsePattern(
   root: string,
   given: string,
-): { pattern: string; range?: LineRange; isOneFile: boolean } {
-  const [, name = given, first, last = first] = /^(.*):(\d+)(?:-(\d+))?$/.exec(given) ?? [];
+): { name: string; pattern: string; range?: LineRange; isOneFile: boolean } {
+  const [, written = given, first, last = first] = /^(.*):(\d+)(?:-(\d+))?$/.exec(given) ?? [];
   const range: LineRange | undefined = first ? [Number(first), Number(last)] : undefined;
   if (range && (range[0] < 1 || range[0] > range[1])) {
     throw new FlipmutError(
@@ -42,12 +43,14 @@ function parsePattern(
     );
   }
   // A backslash separates folders, unless it escapes a character that globs give a meaning.
-  const slashed = name.replace(/\\(?![[\](){}!+@])/g, '/');
+  const slashed = written.replace(/\\(?![[\](){}!+@])/g, '/');
   const absolute = path.resolve(root, slashed);
   const stats = fs.statSync(absolute, { throwIfNoEntry: false });
-  if (!stats) return { pattern: relativeTo(root, absolute), range, isOneFile: false };
-  const literal = escapePath(relativeTo(root, fs.realpathSync.native(absolute)));
+  const name = relativeTo(root, stats ? fs.realpathSync.native(absolute) : absolute);
+  if (!stats) return { name, pattern: name, range, isOneFile: false };
+  const literal = escapePath(name);
   return {
+    name,
     pattern: stats.isFile() ? literal : path.posix.join(literal, ANY_SOURCE),
     range,
     isOneFile: stats.isFile(),

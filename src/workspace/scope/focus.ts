@@ -16,6 +16,8 @@ export interface Focus {
   concerns(file: string, scope: Set<string>): boolean;
   /** Returns a test of whether a mutant lies in changed code. */
   changedIn(source: InstrumentedFile): (mutant: PlacedMutant) => boolean;
+  /** Whether a test that ran this file is gone or checks less. The baseline cannot show that. */
+  mayHaveLostTests?(file: string): boolean;
   /** A changed test also brings in the mutants that it reaches but another test kills. */
   takesOthersKills: boolean;
 }
@@ -50,12 +52,12 @@ export function narrow(
   const reached = new Set(
     changedTests.flatMap(({ recordings }) => recordings.flatMap((run) => run.reached)),
   );
-  const dependsOnChangedTest = ({ id, index }: PlacedMutant): boolean => {
+  const dependsOnChangedTest = ({ id, index, file }: PlacedMutant): boolean => {
     const { status, killer } = cache.store.mutants[id] ?? {};
     if (killer && changedKillers.has(killer.file)) return true;
-    return (
-      reached.has(index) && (focus.takesOthersKills || !status || !isDetected(status) || !killer)
-    );
+    const isKilledElsewhere = Boolean(status && isDetected(status) && killer);
+    if (reached.has(index)) return focus.takesOthersKills || !isKilledElsewhere;
+    return !isKilledElsewhere && focus.mayHaveLostTests?.(file) === true;
   };
 
   const changedModules = [...focus.files].filter((file) => scope.has(file));

@@ -60,6 +60,8 @@ export class GitChanges {
   readonly base: string;
   /** Each changed file, with a function that finds its changed lines. */
   readonly changed = new Map<string, () => Hunk[] | 'all'>();
+  /** Each modified file, with a function that reads its former text. */
+  readonly modified = new Map<string, () => string>();
   /** Each deleted file, with a function that reads its former text. */
   readonly deleted = new Map<string, () => string>();
 
@@ -104,10 +106,11 @@ export class GitChanges {
       if (mode === SUBMODULE || (status === 'D' && formerMode === SUBMODULE)) {
         if (status.startsWith('R')) inner.set(file, formerId);
       } else if (status === 'D') this.deleted.set(prefix + file, () => blobOf(formerId));
-      else if (status !== 'R100')
-        this.changed.set(prefix + file, () =>
-          /^[AC]/.test(status) ? 'all' : hunksOf(former, file),
-        );
+      else if (/^[AC]/.test(status)) this.changed.set(prefix + file, () => 'all');
+      else if (status !== 'R100') {
+        this.changed.set(prefix + file, () => hunksOf(former, file));
+        this.modified.set(prefix + file, () => blobOf(formerId));
+      }
     }
     for (const file of git.files('--others', '--exclude-standard', '--exclude=node_modules')) {
       if (file.endsWith('/')) inner.set(file.slice(0, -1), undefined);

@@ -1,9 +1,7 @@
 import path from 'node:path';
 import { isFile } from '../../analysis/files.ts';
 import type { Settings } from '../../config/options.ts';
-import { outputFoldersOf, topOf } from '../../config/packaging.ts';
 import { isInstalled } from '../../config/project.ts';
-import { useOfBuild } from '../../config/script/build-use.ts';
 import { applyMarks } from '../../store/equivalents.ts';
 import { userFiltersOf } from '../../mutate/filters/index.ts';
 import { instrument, Numbering, type InstrumentedFile } from '../../mutate/instrument.ts';
@@ -26,11 +24,11 @@ export interface Scope {
 
 interface Shortcuts {
   only?: (file: string, files: Set<string>) => boolean;
-  /** Its unchanged files are kept as they are, numbers and all. */
+  /** The unchanged files of this scope are kept as they are, numbers and all. */
   earlier?: Scope;
   /** By file, the regions to leave as written. */
   asWritten?: Record<string, string[]>;
-  /** With it, a file that does not parse is left out and does not end the work. */
+  /** If given, a file that does not parse is left out and does not end the work. */
   onUnparsable?: (file: string, error: FlipmutError) => void;
 }
 
@@ -86,13 +84,6 @@ export function instrumentScope(
         return [];
       }
     });
-  const buildUser = !earlier && runner.plugin.name !== 'command' && useOfBuild(root, []);
-  const outputs = buildUser ? outputFoldersOf(root) : [];
-  if (buildUser && !found.some(({ file }) => outputs.includes(topOf(file)))) {
-    warnings.push(
-      `${buildUser} loads a build of the sources, so it sees no mutant. To build for each one, use --test-command "npm run build && npm test".`,
-    );
-  }
   // Warnings reach the result with a source, and one that is kept from before has them already.
   if (!earlier) sources[0]?.warnings.push(...warnings);
   applyMarks(root, sources);

@@ -18,9 +18,21 @@ export const isTestMaterial = (file: string): boolean => isTestByName(file) || i
 export const mayBeTest = (file: string): boolean =>
   /(?:^|\/)(?:tests?|test-[^/]*|[^/]*[_-]test)\.\w+$/.test(file);
 
+const isTestHelper = picomatch(
+  [
+    '**/*.{mock,mocks,fixture,fixtures}.*',
+    '**/{,*.}test{,-,_}{util,helper}{,s}{.*,/**}',
+    '**/{mocks,__stubs__}/**',
+  ],
+  { nocase: true },
+);
+/** Run by hand or by a build, unless the product or a test imports it. */
+export const mayBeScript = picomatch(['**/scripts/**', '**/*.script.*']);
+
 /** A config, or a helper of tests. An application may have such a name too, and then imports it. */
 export const mayBeTooling = (file: string): boolean =>
   mayBeTest(file) ||
+  isTestHelper(file) ||
   /(?:\.(?:config|conf|setup|workspace|preset)(?:\.\w+)+|(?:^|\/)(?:(?:gulp|grunt|danger|jake)file|setup-?tests?)\.\w+)$/i.test(
     file,
   ) ||

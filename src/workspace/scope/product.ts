@@ -11,6 +11,7 @@ import {
   isDeclaration,
   isGenerated,
   isTestMaterial,
+  mayBeScript,
   mayBeTest,
   mayBeTooling,
 } from './names.ts';
@@ -95,12 +96,14 @@ export function productOf(
   const sources = written.filter(
     (file) => !isTestMaterial(file) && !supportFiles.has(path.join(root, file)),
   );
-  const ordinary = sources.filter((file) => !mayBeTooling(file) && !isBesideProduct(root, file));
+  const isDoubtful = (file: string): boolean =>
+    mayBeTooling(file) || (mayBeScript(file) && !loaded.has(file));
+  const ordinary = sources.filter((file) => !isDoubtful(file) && !isBesideProduct(root, file));
   const imported = layout.reachedFrom(ordinary.filter((file) => layout.areaOf(file) !== '.'));
   const plain = sources.filter(
     (file) =>
       entries.has(file) ||
-      (!isBesideProduct(root, file) && (!mayBeTooling(file) || imported.has(file))),
+      (!isBesideProduct(root, file) && (!isDoubtful(file) || imported.has(file))),
   );
 
   const coverages = [project.coverage, istanbulScopeOf(root)].filter((each) => each !== undefined);

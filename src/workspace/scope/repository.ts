@@ -67,17 +67,6 @@ export class Repository {
     ])?.trim();
   }
 
-  /** Those of the paths that match an ignore rule and are not tracked. */
-  ignored(paths: string[]): string[] {
-    // With the index, one path inside a submodule fails the whole call. "./" makes a leading ":" plain.
-    const input = paths.map((name) => `./${name}\0`).join('');
-    const matches = this.ask(['check-ignore', '--no-index', '--stdin', '-z'], input);
-    if (!matches) return [];
-    const tracked = new Set(this.files());
-    const names = matches.split('\0').slice(0, -1);
-    return names.map((name) => name.slice(2)).filter((name) => !tracked.has(name));
-  }
-
   #spawn(args: string[], input: string | undefined, answers: number[]) {
     const result = spawnSync('git', args, {
       cwd: this.folder,
@@ -95,44 +84,29 @@ export class Repository {
   }
 }
 
-/** The outermost folder on the way to a file that is a repository of its own, such as a submodule. */
-function innerRepositoryOf(root: string, file: string): string | undefined {
-  const parts = file.split('/');
-  return parts
-    .slice(0, -1)
-    .map((_, depth) => parts.slice(0, depth + 1).join('/'))
-    .find((folder) => holdsRepository(path.join(root, folder)));
-}
-
-/** Asks about each file the repository that it is in. One that git cannot use ignores nothing. */
+/** Asks each repository, submodules too, which of the files it ignores. */
 export function ignoredByGit(
   root: string,
   files: string[],
   onError: (error: GitError) => void,
 ): string[] {
-  const own: string[] = [];
-  const inner = new Map<string, string[]>();
-  for (const file of files) {
-    const folder = innerRepositoryOf(root, file);
-    if (!folder) own.push(file);
-    else
-      (inner.get(folder) ?? inner.set(folder, []).get(folder)!).push(file.slice(folder.length + 1));
-  }
-  let ignored: string[] = [];
-  try {
-    ignored = new Repository(root).ignored([...own, ...inner.keys()]);
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    onError(error);
-  }
-  return ignored.concat(
-    ...[...inner].map(([folder, inside]) =>
-      (ignored.includes(folder)
-        ? inside
-        : ignoredByGit(path.join(root, folder), inside, onError)
-      ).map((file) => `${folder}/${file}`),
-    ),
+  const foldersOf = (file: string): string[] =>
+    [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1));
+  const inner = [...new Set(files.flatMap(foldersOf))].filter((folder) =>
+    holdsRepository(path.join(root, folder)),
   );
+  const ignored = new Set<string>();
+  for (const prefix of ['', ...inner]) {
+    try {
+      const git = new Repository(path.join(root, prefix));
+      for (const name of git.files('--others', '--ignored', '--exclude-standard', '--directory'))
+        ignored.add(prefix + name);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      onError(error);
+    }
+  }
+  return files.filter((file) => [file, ...foldersOf(file)].some((name) => ignored.has(name)));
 }
 
 /** The files that `.gitattributes` marks as `linguist-generated`. None outside a repository. */

@@ -1,17 +1,18 @@
 import path from 'node:path';
 import type { Range } from 'istanbul-lib-coverage';
+import { specifiersIn } from '../../analysis/imports.ts';
+import { isSourceFile } from '../../analysis/parse.ts';
 import type { Store } from '../../store/format.ts';
 import { filesOf } from '../../store/project-state.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Location, Position } from '../../model/mutant.ts';
-import { relativeTo } from '../../model/paths.ts';
 import type { Runner } from '../../model/runner.ts';
 import type { LineRange } from './files.ts';
 import { isTestMaterial } from './names.ts';
 import type { Focus } from './focus.ts';
 import { GitChanges, type Hunk } from './git.ts';
-import { filesImportedBy } from '../../analysis/resolve.ts';
+import { DiskState } from '../../store/standing/disk-state.ts';
 
 /** A gap where lines were removed lies between two lines, and so is a half. */
 const linesOf = ({ first, count }: Hunk): number[] =>
@@ -50,6 +51,27 @@ export function changedLines(root: string, ref: string): (file: string) => LineR
   });
 }
 
+/** Whether a line other than an import is gone, so that a test may check less than it did. */
+function hasLostLines(before: string, now: string): boolean {
+  const kept = new Set(now.split('\n').map((line) => line.trim()));
+  return before
+    .split('\n')
+    .some((line) => !kept.has(line.trim()) && specifiersIn(line).length === 0);
+}
+
+/** The files that were imported, directly or not, by a test that is deleted or has lost lines. */
+function orphanedBy({ deleted, modified }: GitChanges, root: string): Set<string> {
+  const disk = new DiskState(root);
+  const found = new Set(
+    [...deleted, ...modified]
+      .filter(([file]) => isTestMaterial(file) && isSourceFile(file))
+      .filter(([file, formerText]) => hasLostLines(formerText(), disk.textOf(file) ?? ''))
+      .flatMap(([file, formerText]) => disk.importsIn(file, formerText())),
+  );
+  for (const file of found) for (const imported of disk.importsOf(file)) found.add(imported);
+  return found;
+}
+
 export function sinceFocus(
   { root, supportFiles }: Runner,
   ref: string,
@@ -67,20 +89,14 @@ export function sinceFocus(
     (file) =>
       isTestMaterial(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file),
   );
-  // Of a deleted test that no run remembers, only its imports are left to go by.
-  const orphaned = new Set(
-    [...changes.deleted]
-      .filter(([file]) => isTestMaterial(file) && !usedByTests.has(file))
-      .flatMap(([file, formerText]) => filesImportedBy(path.join(root, file), formerText()))
-      .map((file) => relativeTo(root, file)),
-  );
+  const orphaned = orphanedBy(changes, root);
   return {
     files,
+    mayHaveLostTests: (file) => orphaned.has(file),
     takesOthersKills: true,
     concerns: (file, scope) =>
       changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
     changedIn(source) {
-      if (orphaned.has(source.file)) return () => true;
       const hunks = changes.hunksOf(source.file);
       if (hunks === 'all') return () => true;
       const lines = new Set(hunks.flatMap(linesOf));

@@ -1,44 +1,48 @@
+// What the user has added to security code, and taken out of it with `!`.
 import picomatch from 'picomatch';
-import { anyOf, wordsOf } from './words.ts';
+import { ownNodesIn } from '../../../analysis/path.ts';
+import type { Security } from '../../../model/finding.ts';
+import { quote } from '../quote.ts';
+import type { Site } from '../sites.ts';
+import { statementOf } from '../structure.ts';
+import { namesOf } from './evidence.ts';
+import { wordsOf } from './words.ts';
 
 export interface SecurityOptions {
   securityPaths?: string[];
   securityNames?: string[];
 }
 
-type Matcher = (text: string) => boolean;
+const added = (entries: string[]): string[] => entries.filter((entry) => !entry.startsWith('!'));
+const removed = (entries: string[]): string[] =>
+  entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1));
 
-function addedAndRemoved(
-  entries: string[],
-  toMatcher: (entries: string[]) => Matcher,
-): [Matcher, Matcher] {
-  const added = entries.filter((entry) => !entry.startsWith('!'));
-  const removed = entries.filter((entry) => entry.startsWith('!')).map((entry) => entry.slice(1));
-  const matcherOf = (side: string[]): Matcher =>
-    side.some(Boolean) ? toMatcher(side) : () => false;
-  return [matcherOf(added), matcherOf(removed)];
-}
+const hasFile = (globs: string[], file: string): boolean =>
+  globs
+    .map((glob) => glob.replace(/^\.\/|\/$/g, ''))
+    .some((glob) => glob && picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true }));
 
-function pathMatcher(globs: string[]): Matcher {
-  const bare = globs.filter(Boolean).map((glob) => glob.replace(/^\.\/|\/$/g, ''));
-  const matches = picomatch([...bare, ...bare.map((folder) => `${folder}/**`)], { dot: true });
-  return (file) => matches(file);
-}
+/** The user's own names also match as words of a longer name. */
+const findName = (entries: string[], names: string[]): string | undefined =>
+  names.find((name) =>
+    entries.some((entry) => ` ${wordsOf(name)} `.includes(` ${wordsOf(entry)} `)),
+  );
 
-function nameMatcher(names: string[]): Matcher {
-  const pattern = anyOf(...names.map(wordsOf).filter(Boolean));
-  return (name) => name !== '' && pattern.test(wordsOf(name));
-}
-
-/** What the user has added to security code, and taken out of it with `!`. */
-export class SecurityOverrides {
-  readonly addsPath: Matcher;
-  readonly removesPath: Matcher;
-  readonly addsName: Matcher;
-  readonly removesName: Matcher;
-
-  constructor({ securityPaths = [], securityNames = [] }: SecurityOptions) {
-    [this.addsPath, this.removesPath] = addedAndRemoved(securityPaths, pathMatcher);
-    [this.addsName, this.removesName] = addedAndRemoved(securityNames, nameMatcher);
-  }
+/** False where the options rule security code out, and undefined where they say nothing. */
+export function markedAs(
+  { mutant: { file, functionName }, path }: Site,
+  { securityPaths = [], securityNames = [] }: SecurityOptions,
+): Security | false | undefined {
+  const statement = securityNames.length > 0 ? statementOf(path)?.node : undefined;
+  const names = [
+    ...functionName.split('.'),
+    ...(statement ? ownNodesIn(statement).flatMap(namesOf) : []),
+  ];
+  if (hasFile(removed(securityPaths), file) || findName(removed(securityNames), names))
+    return false;
+  const name = findName(added(securityNames), names);
+  if (name) return { kind: 'marked', evidence: `securityNames matches ${quote(name)}` };
+  return hasFile(added(securityPaths), file)
+    ? { kind: 'marked', evidence: 'securityPaths matches its file' }
+    : undefined;
 }
