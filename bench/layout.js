@@ -22,9 +22,14 @@ export function installFlipmut(directory, tarball) {
   npm(directory, 'install', '--no-save', tarball);
 }
 
-/** Lays a project out with its runner and StrykerJS, once, and returns its folder. */
+export function installStryker(directory, runner) {
+  const parts = ['core', `${runner}-runner`].map((part) => `@stryker-mutator/${part}@10.1.1`);
+  npm(directory, 'install', '--save-dev', '--save-exact', ...parts);
+}
+
+/** Lays a project out with its runner, once, and returns its folder. */
 export function layOut(name) {
-  const { tarball, runner, remove, rewrite = [], write, install } = projects[name];
+  const { tarball, remove, rewrite = [], write, install } = projects[name];
   const cwd = path.join(workspace, name);
   const finished = path.join(workspace, `${name}.ready`);
   if (fs.existsSync(finished)) return cwd;
@@ -44,8 +49,6 @@ export function layOut(name) {
   for (const [file, text] of Object.entries(write)) fs.writeFileSync(path.join(cwd, file), text);
   npm(cwd, 'pkg', 'delete', 'devDependencies', 'scripts', 'jest');
   npm(cwd, 'install', '--save-dev', '--save-exact', ...install);
-  const stryker = ['core', `${runner}-runner`].map((part) => `@stryker-mutator/${part}@10.1.1`);
-  npm(cwd, 'install', '--save-dev', '--save-exact', ...stryker);
   fs.writeFileSync(finished, '');
   return cwd;
 }

@@ -10,6 +10,16 @@ const cssSources = ['src/**/*.js', '!src/__tests__/**'];
 
 const cssSave = { file: 'src/transforms/flexFlow.js', after: 'tokenStream => {' };
 
+// Inline, because StrykerJS 10 cannot read a Babel 7 config file.
+const withBabel = {
+  transform: {
+    '[.]js$': [
+      'babel-jest',
+      { presets: [['@babel/preset-env', { targets: { node: 'current' } }]] },
+    ],
+  },
+};
+
 const exportDefault = (config) => `export default ${JSON.stringify(config)};\n`;
 const moduleExports = (config) => `module.exports = ${JSON.stringify(config)};\n`;
 
@@ -38,17 +48,7 @@ export const projects = {
     tarball: 'css-to-react-native@3.2.0',
     runner: 'jest',
     remove: ['index.js'],
-    write: {
-      // Inline, because StrykerJS 10 cannot read a Babel 7 config file.
-      'jest.config.js': moduleExports({
-        transform: {
-          '[.]js$': [
-            'babel-jest',
-            { presets: [['@babel/preset-env', { targets: { node: 'current' } }]] },
-          ],
-        },
-      }),
-    },
+    write: { 'jest.config.js': moduleExports(withBabel) },
     install: [jest, '@babel/preset-env@7'],
     mutate: cssFiles,
     smallFile: 'src/transforms/flexFlow.js',
@@ -146,6 +146,33 @@ export const projects = {
     write: { 'jest.config.js': moduleExports({ testMatch: ['**/lib/config/test/*.js'] }) },
     install: [jest],
     mutate: ['lib/config/{parse-config,read-raw-config-file}.js'],
+  },
+  // Its dependencies hold state: the hooks of `@wordpress/hooks`, and the cache of `sprintf-js`.
+  'wordpress-i18n': {
+    tarball: '@wordpress/i18n@4.58.0',
+    runner: 'jest',
+    remove: ['build*', 'benchmark', 'tools', 'tsconfig*'],
+    write: {
+      'jest.config.js': moduleExports({
+        ...withBabel,
+        testMatch: ['**/src/test/*.js'],
+        setupFilesAfterEnv: ['@wordpress/jest-console'],
+        moduleNameMapper: { '^@wordpress/i18n$': '<rootDir>/src' },
+      }),
+    },
+    install: [jest, '@babel/preset-env@7', '@wordpress/jest-console@7'],
+    mutate: ['src/{create-i18n,sprintf}.js'],
+  },
+  // Its dependencies hold state: the locales of Moment, and its time zones.
+  'wordpress-date': {
+    tarball: '@wordpress/date@4.58.0',
+    runner: 'vitest',
+    remove: ['build*', 'tsconfig*'],
+    write: {
+      'vitest.config.mjs': exportDefault({ test: { globals: true, include: ['src/test/*.js'] } }),
+    },
+    install: [vitest],
+    mutate: ['src/index.js'],
   },
   zod: {
     tarball: 'zod@4.6.7',

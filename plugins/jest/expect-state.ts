@@ -1,4 +1,13 @@
 import type { Realm } from '../../src/worker/realm-state.ts';
+import {
+  changesIn,
+  itemsOf,
+  propertiesOf,
+  putBack,
+  Saved,
+  valueOf,
+  areSame,
+} from '../../src/worker/saved.ts';
 import type { Registry } from './internals.ts';
 
 interface ExpectGlobal {
@@ -11,15 +20,6 @@ interface ExpectGlobal {
 export const expectGlobalOf = (realm: Realm): ExpectGlobal | undefined =>
   Reflect.get(realm, Symbol.for('$$jest-matchers-object'));
 
-function rememberProperties(object: object): () => void {
-  const properties = Object.getOwnPropertyDescriptors(object);
-  return () => {
-    for (const key of Reflect.ownKeys(object))
-      if (!Object.hasOwn(properties, key)) Reflect.deleteProperty(object, key);
-    Object.defineProperties(object, properties);
-  };
-}
-
 function exportsOf<Exports>(internal: Registry, name: string): Exports {
   const entry = `/${name}/build/index.js`;
   const found = [...internal].find(([file]) => file.replaceAll('\\', '/').endsWith(entry));
@@ -31,7 +31,7 @@ function exportsOf<Exports>(internal: Registry, name: string): Exports {
 export class ExpectState {
   readonly #realm: Realm;
   #getSerializers: () => unknown[] = () => [];
-  #resets: (() => void)[] | undefined;
+  #saved: Saved[] = [];
 
   constructor(realm: Realm) {
     this.#realm = realm;
@@ -39,20 +39,23 @@ export class ExpectState {
 
   /** Call it once jest-circus has loaded, and before it starts. */
   remember(internal: Registry): void {
-    if (this.#resets) return;
-    const { matchers, state, customEqualityTesters } = expectGlobalOf(this.#realm)!;
+    if (this.#saved.length > 0) return;
+    const { matchers, state, customEqualityTesters = [] } = expectGlobalOf(this.#realm)!;
     const { jestExpect } = exportsOf<{ jestExpect: { not: object } }>(internal, '@jest/expect');
     const snapshot = exportsOf<{ getSerializers(): unknown[] }>(internal, 'jest-snapshot');
     this.#getSerializers = snapshot.getSerializers;
-    const serializers = [...this.#getSerializers()];
     const { suppressedErrors } = state as { suppressedErrors: unknown[] };
-    this.#resets = [
+    this.#saved = [
       // `expect.extend` also puts asymmetric matchers on `expect` itself.
-      ...[matchers, state, jestExpect, jestExpect.not].map(rememberProperties),
-      () => suppressedErrors.splice(0),
-      () => customEqualityTesters?.splice(0),
-      () => this.#getSerializers().splice(0, Infinity, ...serializers),
-    ];
+      ...[matchers, state, jestExpect, jestExpect.not].map((object) => propertiesOf(object)),
+      ...[suppressedErrors, customEqualityTesters].map(itemsOf),
+      // Adding a serializer replaces the list.
+      valueOf(
+        () => [...this.#getSerializers()],
+        (old) => this.#getSerializers().splice(0, Infinity, ...old),
+        areSame,
+      ),
+    ].map((table) => new Saved(table));
   }
 
   /** The matchers, equality testers and serializers that are now in force. */
@@ -62,6 +65,6 @@ export class ExpectState {
   }
 
   reset(): void {
-    for (const reset of this.#resets ?? []) reset();
+    changesIn(this.#saved).forEach(putBack);
   }
 }

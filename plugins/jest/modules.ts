@@ -5,13 +5,15 @@ import { isDependencyPath } from '../../src/model/paths.ts';
 import type { InputWatch } from '../../src/worker/input-watch.ts';
 import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
-import type { Realm } from '../../src/worker/realm-state.ts';
-import type { Sandbox } from '../../src/worker/sandbox.ts';
+import type { Realm, RealmState } from '../../src/worker/realm-state.ts';
+import { areSame } from '../../src/worker/saved.ts';
 import type { ExpectState } from './expect-state.ts';
 import { adaptJestObjects, shareRegistries, type Registry, type Runtime } from './internals.ts';
 
 const { readFileSync } = fs;
 const CIRCUS = /[\\/]jest-circus[\\/]build[\\/]/;
+
+const isStaying = (file = ''): boolean => staysLoaded(packageOf(file) ?? '');
 
 /** Jest adds a module to its registry just before it evaluates it, which this listens for. */
 class WatchedRegistry extends Map<string, { exports: unknown }> {
@@ -52,42 +54,42 @@ class LastingFileCache extends Map<string, string> {
 export class Modules {
   readonly internal: Registry = new Map();
   readonly fileCache = new LastingFileCache();
-  readonly #sandbox: Sandbox;
+  readonly #state: RealmState;
   readonly #packages: Packages;
   readonly #modules = new WatchedRegistry();
   /** One entry per `require` under way. */
-  readonly #loading: {
-    asked?: string;
-    file?: string;
-    endDependency?: ReturnType<Sandbox['beginDependency']>;
-  }[] = [];
+  readonly #loading: { asked?: string; file?: string; end?(exports: unknown): void }[] = [];
   /** These register hooks or matchers as they load, as Testing Library does, so they load again. */
   readonly #registers = new Set<string>();
   /** A dependency has made a mock, or holds on to one or to a project module. */
   #mustReloadDependencies = false;
 
-  constructor(sandbox: Sandbox, expect: ExpectState, packages: Packages, realm: Realm) {
+  constructor(state: RealmState, expect: ExpectState, packages: Packages, realm: Realm) {
+    this.#state = state;
     this.#packages = packages;
-    packages.attach(realm, () => this.#modules);
+    packages.attach({ realm, state, modules: () => this.#modules });
     this.#modules.onGet = (file) => {
       const current = this.#loading.at(-1);
       if (current) current.asked ??= file;
     };
-    this.#sandbox = sandbox;
     this.#modules.onAdd = (file) => {
       const current = this.#loading.at(-1);
       if (!current || current.file) return;
-      current.file = file;
       if (!isDependencyPath(file)) {
-        this.#mustReloadDependencies ||= sandbox.isLoadingDependency;
+        current.file = file;
+        this.#mustReloadDependencies ||= state.isLoadingDependency;
         return;
       }
-      const [end, before] = [sandbox.beginDependency(), expect.extensions()];
-      current.endDependency = () => {
-        const after = expect.extensions();
-        if (after.length !== before.length || after.some((it, index) => it !== before[index]))
-          this.#registers.add(file);
-        return end();
+      // What React does to globals must outlast the package that happened to import it first.
+      const apart = isStaying(file) && !this.#loading.some((outer) => isStaying(outer.file));
+      const end = state.isLoadingDependency
+        ? state.beginDependency({ apart })
+        : packages.beginEvaluating(file);
+      const before = expect.extensions();
+      current.file = file;
+      current.end = (exports) => {
+        if (!areSame(before, expect.extensions())) this.#registers.add(file);
+        end(exports);
       };
     };
   }
@@ -95,17 +97,16 @@ export class Modules {
   attach(runtime: Runtime): void {
     shareRegistries(runtime, this.#modules, this.internal);
     intercept(runtime, 'requireModule', (load, args) => {
-      if (isBuiltin(String(args[1]))) return load(...args);
-      this.#packages.beforeImport();
       this.#loading.push({});
       let exports: unknown;
       try {
         return (exports = load(...args));
       } finally {
-        const { asked, file = asked, endDependency } = this.#loading.pop()!;
-        const changes = endDependency?.();
-        if (file && !isDependencyPath(String(args[0])))
-          this.#packages.imported(file, exports, changes);
+        const { asked, file = asked, end } = this.#loading.pop() ?? {};
+        if (isBuiltin(String(args[1]))) this.#state.watchBuiltIns();
+        else if (end) end(exports);
+        else if (file && !this.#state.isLoadingDependency && !isStaying(String(args[0])))
+          this.#packages.imported(file, exports);
       }
     });
     // A reload drops mocks, fake timers and whatever else a dependency sets up through `jest`.
@@ -113,7 +114,7 @@ export class Modules {
       isDependencyPath(file)
         ? new Proxy(jest, {
             get: (target, key) => {
-              this.#mustReloadDependencies ||= this.#sandbox.isLoadingDependency;
+              this.#mustReloadDependencies ||= this.#state.isLoadingDependency;
               return Reflect.get(target, key);
             },
           })
@@ -134,7 +135,7 @@ export class Modules {
   }
 
   noteHookRegistered(): void {
-    if (!this.#sandbox.isLoadingDependency) return;
+    if (!this.#state.isLoadingDependency) return;
     for (const { file } of this.#loading) if (file) this.#registers.add(file);
   }
 
@@ -142,8 +143,11 @@ export class Modules {
   unload(isSameTestFile: boolean): 'kept' | 'reloaded' {
     const keeps = isSameTestFile && !this.#mustReloadDependencies;
     this.#mustReloadDependencies = false;
-    if (!keeps) this.#packages.forgetAll();
-    const kept = this.#packages.renew();
+    if (!keeps) {
+      this.#packages.forgetAll();
+      this.#state.forgetDependencies();
+    }
+    const kept = this.#packages.renew(new Set([...this.#registers].map(packageOf)));
     const stays = (name?: string): boolean =>
       name !== undefined && (!kept || kept.has(name) || staysLoaded(name));
     for (const file of this.#modules.keys()) {

@@ -1,5 +1,5 @@
 import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
-import { Sandbox } from '../../src/worker/sandbox.ts';
+import { RealmState } from '../../src/worker/realm-state.ts';
 import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { Circus, type CircusEvent, type CircusState } from './circus.ts';
 import { ExpectState } from './expect-state.ts';
@@ -40,7 +40,7 @@ export class WarmEnvironment {
   readonly #arguments: RuntimeArguments;
   readonly #environment: Environment;
   readonly #worker: WorkerRuntime;
-  readonly #sandbox: Sandbox;
+  readonly #state: RealmState;
   readonly #modules: Modules;
   readonly #expect: ExpectState;
   readonly #balanceErrorListeners: ReturnType<typeof countErrorListeners>;
@@ -74,23 +74,20 @@ export class WarmEnvironment {
       worker.log?.fileFailed(error);
       throw error;
     };
-    this.#balanceErrorListeners = countErrorListeners(
-      realm,
-      () => this.#sandbox.isLoadingDependency,
-    );
+    this.#balanceErrorListeners = countErrorListeners(realm, () => this.#state.isLoadingDependency);
     onCustomElement(realm, () => {
-      if (this.#sandbox.isLoadingDependency) this.#hasDependencyElements = true;
+      if (this.#state.isLoadingDependency) this.#hasDependencyElements = true;
       else this.leak ??= 'it defines a custom element, which a page cannot forget';
     });
-    this.#sandbox = new Sandbox(realm);
+    this.#state = new RealmState(realm);
     this.#expect = new ExpectState(realm);
-    this.#modules = new Modules(this.#sandbox, this.#expect, worker.packages, realm);
+    this.#modules = new Modules(this.#state, this.#expect, worker.packages, realm);
     this.#modules.fileCache.inputs = worker.inputs;
     const tearDown = environment.teardown.bind(environment);
     let isSetUp = false;
     // What the environment's own steps change is no test's doing, so no reset undoes it.
     const keepingChanges = async (step: () => unknown): Promise<void> => {
-      const keepChanges = this.#sandbox.beginDependency('for good');
+      const keepChanges = this.#state.beginDependency({ forGood: true });
       try {
         await step();
       } finally {
@@ -156,8 +153,10 @@ export class WarmEnvironment {
   }
 
   async close(): Promise<void> {
-    if (this.isSingleUse) this.#resetProcess('reloaded');
-    else this.#reset(false);
+    if (this.isSingleUse) {
+      this.#state.forgetDependencies();
+      this.#resetProcess();
+    } else this.#reset(false);
     // A failure here belongs to a run that is over or was given up, not to the next.
     await this.#tearDown().catch(() => {});
   }
@@ -167,13 +166,13 @@ export class WarmEnvironment {
     this.runtime.enterTestCode?.();
     resetMocks(this.#environment);
     this.#expect.reset();
-    const dependencies = this.#modules.unload(isSameTestFile);
-    this.#resetProcess(dependencies);
+    this.#resetProcess();
+    const dependencies = this.#worker.inputs.paused(() => this.#modules.unload(isSameTestFile));
     this.#balanceErrorListeners(dependencies);
   }
 
-  #resetProcess(dependencies: 'kept' | 'reloaded'): void {
-    this.#worker.inputs.paused(() => this.#sandbox.reset(dependencies));
+  #resetProcess(): void {
+    this.#worker.inputs.paused(() => this.#state.reset());
     this.#worker.dropLeftovers();
     // An environment's copy of `process` writes this through to the real one.
     this.#realm.process.exitCode = process.exitCode = undefined;

@@ -2,8 +2,8 @@ import path from 'node:path';
 import type { ExpectStatic } from 'vitest';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { WorkerSetup } from '../../src/model/run.ts';
+import { RealmState } from '../../src/worker/realm-state.ts';
 import type { RunLog } from '../../src/worker/run-log.ts';
-import { Sandbox } from '../../src/worker/sandbox.ts';
 import { TestTree } from '../../src/worker/test-tree.ts';
 import { setTimeout } from '../../src/worker/timers.ts';
 import type { Adapter, WorkerRuntime } from '../../src/worker/worker.ts';
@@ -49,7 +49,7 @@ export class VitestAdapter implements Adapter {
   readonly #internals: Internals;
   readonly #runtime: WorkerRuntime;
   readonly #modules: ModuleSystem;
-  readonly #sandbox: Sandbox;
+  readonly #realm: RealmState;
   readonly #required: RequiredModules;
   readonly #forgetRpcAnswers: (file: string) => void;
   readonly #effects = new ImportEffects();
@@ -79,9 +79,9 @@ export class VitestAdapter implements Adapter {
     this.#required = new RequiredModules(runtime.inputs);
     this.update(setup);
     this.#state = new RunnerState(internals, this.#effects);
-    this.#sandbox = new Sandbox(globalThis, this.#state.objects);
-    this.#renewal = new Renewal(this.#sandbox, runtime.packages);
-    this.#effects.watch(this.#modules, internals, this.#sandbox, this.#renewal, (file) => {
+    this.#realm = new RealmState(globalThis, this.#state.tables);
+    this.#renewal = new Renewal(this.#realm, runtime.packages);
+    this.#effects.watch(this.#modules, internals, this.#realm, runtime.packages, (file) => {
       // What Node imports for such a file is out of sight.
       if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
       if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
@@ -99,9 +99,10 @@ export class VitestAdapter implements Adapter {
 
   async run({ request: { tier, file } }: RunLog): Promise<void> {
     if (tier !== 'flip') {
-      const renewed = this.#renewal.unload((isDropped) => this.#effects.forget(isDropped));
       this.#unload();
-      await renewed;
+      await this.#runtime.inputs.paused(() =>
+        this.#renewal.renew((isDropped) => this.#effects.forget(isDropped)),
+      );
     }
     workerState().filepath = file.path;
     const toCollect = tier === 'flip' ? [] : [specificationOf(file)];
@@ -120,7 +121,7 @@ export class VitestAdapter implements Adapter {
 
   #unload(): void {
     this.#state.reset();
-    this.#runtime.inputs.paused(() => this.#sandbox.reset('kept'));
+    this.#runtime.inputs.paused(() => this.#realm.reset());
     this.#runtime.dropLeftovers();
     this.#modules.forgetMocks();
     this.#internals.api.vi.resetModules();

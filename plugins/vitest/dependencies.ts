@@ -1,10 +1,11 @@
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { isDependencyPath } from '../../src/model/paths.ts';
+import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
-import type { Sandbox } from '../../src/worker/sandbox.ts';
+import type { RealmState } from '../../src/worker/realm-state.ts';
 import type { Internals, ModuleSystem } from './internals.ts';
-import type { Renewal } from './renewal.ts';
 
 const fileOf = (id: string): string =>
   id.startsWith('file:') ? fileURLToPath(id) : path.normalize(id);
@@ -41,20 +42,21 @@ export class ImportEffects {
 
   /** For the files that will be evaluated again, and so have their effects anew. */
   forget(isDropped: (file: string) => boolean): void {
-    for (const id of this.#byId.keys()) if (isDropped(fileOf(id))) this.#byId.delete(id);
-    this.#exportsById.clear();
+    for (const table of [this.#byId, this.#exportsById])
+      for (const id of table.keys()) if (isDropped(fileOf(id))) table.delete(id);
   }
 
   watch(
     modules: ModuleSystem,
     internals: Internals,
-    sandbox: Sandbox,
-    renewal: Renewal,
+    state: RealmState,
+    packages: Packages,
     onImport: (file: string) => void,
   ): void {
     intercept(...modules.externalImport, async (load, args) => {
       const id = String(args[0]);
-      if (isBuiltin(id)) return load(...args);
+      if (isBuiltin(id))
+        return (load(...args) as Promise<unknown>).finally(() => state.watchBuiltIns());
       const file = fileOf(id);
       onImport(file);
       const isFirstInFile = !this.#importedByFile.has(id);
@@ -62,10 +64,9 @@ export class ImportEffects {
       const known = this.#byId.get(id);
       if (known) {
         if (isFirstInFile) for (const effect of known) effect();
-        return renewal.import(file, async () => {
-          if (!this.#exportsById.has(id)) this.#exportsById.set(id, await load(...args));
-          return this.#exportsById.get(id);
-        });
+        if (!this.#exportsById.has(id)) this.#exportsById.set(id, await load(...args));
+        packages.imported(file, this.#exportsById.get(id));
+        return this.#exportsById.get(id);
       }
 
       const effects: (() => void)[] = [];
@@ -77,16 +78,19 @@ export class ImportEffects {
         effects.push(() => internals.getCurrentSuite().on(...hook));
         return on(...hook);
       };
-      const endDependency = sandbox.beginDependency();
-      return renewal.import(
-        file,
-        () => load(...args),
-        () => {
-          this.#recording.delete(effects);
-          suite.on = on;
-          return endDependency();
-        },
-      );
+      const endEvaluating = packages.beginEvaluating(file);
+      let exports: unknown;
+      try {
+        const loaded = await load(...args);
+        this.#exportsById.set(id, loaded);
+        // What Vitest returns may be a proxy.
+        if (isDependencyPath(file)) exports = await import(pathToFileURL(file).href);
+        return loaded;
+      } finally {
+        this.#recording.delete(effects);
+        suite.on = on;
+        endEvaluating(exports);
+      }
     });
   }
 }

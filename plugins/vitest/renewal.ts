@@ -1,11 +1,9 @@
 import Module, { createRequire, isBuiltin } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { packageOf, staysLoaded } from '../../src/model/packages.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
 import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
-import type { KeptChanges } from '../../src/worker/realm-state.ts';
-import type { Sandbox } from '../../src/worker/sandbox.ts';
+import type { RealmState } from '../../src/worker/realm-state.ts';
 import { RENEW, resolve } from './renewal-hooks.ts';
 
 const { cache } = createRequire(import.meta.url);
@@ -14,82 +12,75 @@ const loader = Module as unknown as {
   registerHooks?(hooks: object): void;
 };
 
-/** Tells which packages the project imports, and has Node evaluate again those that hold state. */
+/** Tells which packages the tests `require`, and has Node evaluate again those that are not put back. */
 export class Renewal {
-  readonly #sandbox: Sandbox;
+  readonly #state: RealmState;
   readonly #packages: Packages;
+  /** The runner's own modules, and those of its DOM. */
   readonly #preloaded = new Set(Object.keys(cache));
   #renewals = 0;
 
-  constructor(sandbox: Sandbox, packages: Packages) {
-    this.#sandbox = sandbox;
+  constructor(state: RealmState, packages: Packages) {
+    this.#state = state;
     this.#packages = packages;
-    packages.attach(globalThis, () => Object.entries(cache));
+    packages.attach({ realm: globalThis, state, modules: () => Object.entries(cache) });
     const require = this.#require.bind(this);
     intercept<Module>(Module.prototype, 'require', function (load, args) {
-      const specifier = String(args[0]);
-      if (isBuiltin(specifier) || isDependencyPath(this.filename ?? '')) return load(...args);
-      return require(specifier, this, () => load(...args));
+      return require(String(args[0]), this, () => load(...args));
     });
   }
 
-  /** Call it before the sandbox is reset, and wait for it before the reload. */
-  unload(onDrop: (isDropped: (file: string) => boolean) => void): Promise<unknown> | undefined {
+  /** Call it once the globals are put back, which Node's loader uses, and wait for it before the reload. */
+  async renew(onDrop: (isDropped: (file: string) => boolean) => void): Promise<void> {
+    const imported = new Set(this.#packages.names);
     const kept = this.#packages.renew();
-    if (!kept) return undefined;
+    if (!kept) return;
     const isDropped = (file: string): boolean => {
       const name = packageOf(file);
       if (!name || kept.has(name) || staysLoaded(name)) return false;
-      return !this.#preloaded.has(file) || this.#packages.isStateful(name);
+      return !this.#preloaded.has(file) || imported.has(name);
     };
     for (const file in cache) if (isDropped(file)) delete cache[file];
     onDrop(isDropped);
-    // After the reset, since a mutant may have broken what Node's loader uses.
-    return Promise.resolve().then(() => {
-      // Only now, because before Node 22.15 a hook needs a thread and slows every import.
-      if (this.#renewals++ === 0) {
-        if (loader.registerHooks) loader.registerHooks({ resolve });
-        else Module.register(new URL('renewal-hooks.js', import.meta.url));
-      }
-      return import(RENEW + JSON.stringify([this.#renewals, [...kept]]));
-    });
-  }
-
-  /** `endLoading` is given for a file's first import. */
-  async import(
-    file: string,
-    load: () => unknown,
-    endLoading?: () => KeptChanges | undefined,
-  ): Promise<unknown> {
-    if (!endLoading && !this.#packages.isRecording) return load();
-    this.#packages.beforeImport();
-    let exports: unknown;
-    try {
-      const loaded = await load();
-      // What Vitest returns may be a proxy.
-      if (isDependencyPath(file)) exports = await import(pathToFileURL(file).href);
-      return loaded;
-    } finally {
-      this.#packages.imported(file, exports, endLoading?.());
+    // Only now, because before Node 22.15 a hook needs a thread and slows every import.
+    if (this.#renewals++ === 0) {
+      if (loader.registerHooks) loader.registerHooks({ resolve });
+      else Module.register(new URL('renewal-hooks.js', import.meta.url));
     }
+    await import(RENEW + JSON.stringify([this.#renewals, [...kept]]));
   }
 
-  /** Vitest leaves a project's `require` to Node. */
+  /** Vitest leaves `require` to Node. What a package requires once it is in use counts as the tests'. */
   #require(specifier: string, parent: Module, load: () => unknown): unknown {
+    if (isBuiltin(specifier)) {
+      const exports = load();
+      this.#state.watchBuiltIns();
+      return exports;
+    }
+    const { filename, path } = parent;
+    const isForTests =
+      !this.#state.isLoadingDependency &&
+      !this.#preloaded.has(filename) &&
+      !staysLoaded(packageOf(filename ?? '') ?? '');
     let file = '';
     try {
-      if (!specifier.startsWith('.')) file = loader._resolveFilename(specifier, parent);
+      if (isForTests || this.#renewals > 0) file = loader._resolveFilename(specifier, parent);
     } catch {
       // Loading it gives the error, unless a patched loader knows it.
     }
-    if (!isDependencyPath(file)) return load();
-    this.#packages.beforeImport();
-    const end = file in cache ? undefined : this.#sandbox.beginDependency();
+    const known = cache[file];
+    // To find the names that a module re-exports, `import` puts empty modules in the cache. Node takes
+    // one for a cycle if it remembers this `require`, which it does by the parent's folder.
+    if (known?.loaded === false) parent.path = `${path}\0${this.#renewals}`;
+    const isWatched = isForTests && isDependencyPath(file);
+    const end = isWatched && !known ? this.#packages.beginEvaluating(file) : undefined;
     let exports: unknown;
     try {
       return (exports = load());
     } finally {
-      this.#packages.imported(file, exports, end?.());
+      parent.path = path;
+      if (end) end(exports);
+      else if (isWatched) this.#packages.imported(file, exports);
     }
   }
 }

@@ -1,6 +1,7 @@
 // What Vitest and Chai keep at module level. A plain run starts each test file without it.
 import type { ExpectStatic } from 'vitest';
 import { intercept, type AnyFunction } from '../../src/worker/patch.ts';
+import { propertiesOf, type Table } from '../../src/worker/saved.ts';
 import type { ImportEffects } from './dependencies.ts';
 import { workerState, type Internals } from './internals.ts';
 
@@ -38,8 +39,8 @@ function standInsFor(serializers: Serializer[]): Serializer[] {
 }
 
 export class RunnerState {
-  /** Those whose properties the sandbox puts back: matchers, Chai's config and plugins, and so on. */
-  readonly objects: object[];
+  /** What is put back along with the globals: matchers, Chai's config and plugins, and so on. */
+  readonly tables: Table[];
   readonly #api: Internals['api'];
   /** With the length that each had at first. */
   readonly #lists: [list: unknown[], length: number][];
@@ -64,7 +65,7 @@ export class RunnerState {
       Object.defineProperty(holder, 'addSnapshotSerializer', { value: addSerializer });
     expect.addEqualityTesters = effects.repeated(expect.addEqualityTesters);
 
-    // Chai applies a plugin only once, and the sandbox undoes what it did.
+    // Chai applies a plugin only once, and a reload undoes what it did.
     const plugin = (): void => {};
     const plugins = receiversOf(Array.prototype, 'indexOf', () => chai.use(plugin)).filter((list) =>
       list.includes(plugin),
@@ -84,15 +85,17 @@ export class RunnerState {
 
     const { prototype } = chai.Assertion;
     const chainable = (Reflect.get(prototype, '__methods') ?? {}) as Record<string, object>;
-    this.objects = [
+    this.tables = [
       [expect, expect.not, (expect as ExpectStatic).getState(), vi, api.test, api.describe],
       [matchers, Reflect.get(globalThis, ASYMMETRIC_MATCHERS) as object],
       [chai.config, chai.util, chai.assert, chai.expect, chai.Assertion, prototype],
       [chainable, ...Object.values(chainable), workerState().config],
-    ].flat();
+    ]
+      .flat()
+      .map((object) => propertiesOf(object));
   }
 
-  /** Comes before the sandbox's reset, since it puts back globals as the tests found them. */
+  /** Comes before the realm's reset, since Vitest puts back globals as the tests found them. */
   reset(): void {
     // Vitest notes which timers there are on first use, which should be after the set-up files.
     if (!this.#hasRun) return void (this.#hasRun = true);

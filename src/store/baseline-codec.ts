@@ -53,7 +53,7 @@ export function encodeBaseline(
   };
   if (baseline === 'unrelated') return stored;
 
-  const { file: _file, recording, recordings, ...facts } = baseline;
+  const { file: _file, stepDown, recording, recordings, ...facts } = baseline;
   const mutants = positionsOf(ran.flatMap((each) => each.mutants));
   const probes = positionsOf(ran.flatMap((each) => each.probes));
   const isAccountedFor =
@@ -73,6 +73,7 @@ export function encodeBaseline(
     ...stored,
     run: {
       ...facts,
+      leak: stepDown?.tier === 'fresh' ? stepDown.reason : undefined,
       recording: {
         tests: recording.tests.map((test) => ({
           ...test,
@@ -153,6 +154,13 @@ export function decodeBaseline(
     stringified: [],
   };
   return recording.probes.length + recording.reached.length > 0
-    ? { ...run, file, recording, recordings: [recording], isReused: true }
+    ? {
+        ...run,
+        file,
+        stepDown: file.stepDown ?? (run.leak ? { tier: 'fresh', reason: run.leak } : undefined),
+        recording,
+        recordings: [recording],
+        isReused: true,
+      }
     : 'unrelated';
 }

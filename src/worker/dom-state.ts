@@ -42,36 +42,31 @@ function resetForElement(element: Element, withContent: boolean): Reset {
   };
 }
 
-function resetForListeners(target: Target, isKept: () => boolean): Reset {
-  const added: unknown[][] = [];
+function watchListeners(target: Target, onAdd: (remove: Reset) => void): void {
   const own = Object.hasOwn(target, 'addEventListener') ? target.addEventListener : undefined;
   Object.defineProperty(target, 'addEventListener', {
     configurable: true,
     writable: true,
     value(...args: unknown[]): void {
-      if (!isKept()) added.push(args);
       (own ?? (Object.getPrototypeOf(target) as Target).addEventListener).apply(target, args);
+      onAdd(() => target.removeEventListener(...args));
     },
   });
-  return () => {
-    for (const args of added.splice(0)) target.removeEventListener(...args);
-  };
 }
 
 /**
  * Returns a function that puts the page back as it is now, or does nothing where there is no DOM.
- * Listeners that are added while `isKept` holds belong to a dependency, and stay.
+ * `onListener` is given the way to remove each listener that is added to the page.
  */
-export function rememberDom(realm: object, isKept: () => boolean): Reset {
+export function rememberDom(realm: object, onListener: (remove: Reset) => void): Reset {
   const window = realm as Window;
   const { document } = window;
   if (!document?.body) return () => {};
   const { href } = window.location;
   let lastFrame = 0;
+  for (const target of [window, document, document.documentElement, document.body])
+    watchListeners(target, onListener);
   const resets: Reset[] = [
-    ...[window, document, document.documentElement, document.body].map((target) =>
-      resetForListeners(target, isKept),
-    ),
     resetForElement(document.documentElement, false),
     resetForElement(document.head, true),
     resetForElement(document.body, true),

@@ -1,177 +1,264 @@
-import childProcess from 'node:child_process';
-import fs from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
-import os from 'node:os';
-import path from 'node:path';
+import { Channel } from 'node:diagnostics_channel';
+import { EventEmitter } from 'node:events';
+import { isBuiltin } from 'node:module';
+import { performance, PerformanceObserver } from 'node:perf_hooks';
+import { isProxy } from 'node:util/types';
+import { rememberDom } from './dom-state.ts';
+import { intercept, originals, type AnyFunction } from './patch.ts';
+import {
+  areSame,
+  changesIn,
+  isObject,
+  itemsOf,
+  keysOf,
+  newAmong,
+  propertiesOf,
+  putBack,
+  Saved,
+  valueOf,
+  type Table,
+} from './saved.ts';
 
-const { ownKeys, getOwnPropertyDescriptor, defineProperty, deleteProperty } = Reflect;
-const { is } = Object;
-const { cwd, chdir } = process;
+const { ownKeys, getOwnPropertyDescriptor, getPrototypeOf, defineProperty } = Reflect;
+const { cwd, chdir, umask, getBuiltinModule } = process;
+const { moduleLoadList } = process as unknown as { moduleLoadList: string[] };
 
-const SHARED_OBJECTS = `Object Function Array String Number Boolean Symbol BigInt Date RegExp Error
-  Promise Map Set WeakMap Math JSON Reflect Intl URL console performance navigator document
-  EventTarget Node Element HTMLElement HTMLCanvasElement Storage`.split(/\s+/);
+/** From a module to `globalAgent`, and on to its `options`. */
+const DEPTH = 2;
 
 export type Realm = typeof globalThis;
-
-/** One kind of state, as a table that can be read whole and written by key. */
-interface Facet<Value = unknown> {
-  keys(): PropertyKey[];
-  get(key: PropertyKey): Value | undefined;
-  /** Undefined removes the entry. */
-  set(key: PropertyKey, value: Value | undefined): void;
-  same(a: Value, b: Value): boolean;
-}
-
-function propertiesOf(object: object, skipsInternals = false): Facet<PropertyDescriptor> {
-  return {
-    keys: () =>
-      skipsInternals
-        ? ownKeys(object).filter((key) => typeof key === 'string' && key[0] !== '_')
-        : ownKeys(object),
-    get: (key) => getOwnPropertyDescriptor(object, key),
-    set: (key, value) => (value ? defineProperty(object, key, value) : deleteProperty(object, key)),
-    same: (a, b) => is(a.value, b.value) && a.get === b.get && a.set === b.set,
-  };
-}
-
-function listenersOf(emitter: NodeJS.EventEmitter): Facet<(() => void)[]> {
-  return {
-    keys: () => emitter.eventNames(),
-    get: (event) => emitter.rawListeners(event as string) as (() => void)[],
-    set(event, listeners = []) {
-      emitter.removeAllListeners(event as string);
-      for (const listener of listeners) emitter.on(event as string, listener);
-    },
-    same: (a, b) => a.length === b.length && a.every((listener, index) => listener === b[index]),
-  };
-}
-
-const workingDirectory: Facet<string> = {
-  keys: () => ['cwd'],
-  get() {
-    try {
-      return cwd();
-    } catch {
-      return ''; // A test removed it.
-    }
-  },
-  set: (_key, directory) => chdir(directory!),
-  same: is,
-};
-
-function facetsOf(realm: Realm): Facet[] {
-  const objects = SHARED_OBJECTS.flatMap((name) => {
-    const object = (realm as unknown as Record<string, { prototype?: object } | undefined>)[name];
-    return object ? [object, ...(object.prototype ? [object.prototype] : [])] : [];
-  });
-  const { env, argv, stdout, stderr } = realm.process;
-  const modules = [fs, fs.promises, os, path, childProcess, http, https];
-  return [
-    propertiesOf(realm.process, true),
-    ...[...objects, realm, env, argv, ...modules].map((object) => propertiesOf(object)),
-    ...[stdout, stderr].map((stream) => propertiesOf(stream, true)),
-    listenersOf(realm.process),
-    workingDirectory,
-  ] as Facet[];
-}
 
 /** What a dependency changed as it loaded. */
 export interface KeptChanges {
   /** What it put there. */
   values: unknown[];
-  /** Lets the next `restore` undo it, for when the dependency is to load again. */
+  /** Undoes the changes, for when the dependency is to load again. */
   forget(): void;
 }
 
-export type Snapshot = Map<PropertyKey, unknown>[];
+const builtIns: object[] = [];
+let modulesSeen = 0;
 
-/** Undoes what a project's code does to globals, built-ins, the environment and the process. */
-export class RealmState {
-  readonly #facets: Facet[];
-  readonly #pristine: Snapshot;
-  #baseline: Snapshot;
-  readonly #undoAssignments = new Map<PropertyKey, () => void>();
-
-  constructor(realm: Realm, others: object[] = []) {
-    this.#facets = [
-      ...facetsOf(realm),
-      ...(others.map((object) => propertiesOf(object)) as Facet[]),
-    ];
-    this.#watchAccessors(realm);
-    this.#pristine = this.snapshot();
-    this.#baseline = this.snapshot();
+/** The exports of Node's own modules, as far as anything has loaded them. */
+export function loadedBuiltIns(): object[] {
+  for (; modulesSeen < moduleLoadList.length; modulesSeen++) {
+    const id = moduleLoadList[modulesSeen]?.replace('NativeModule ', 'node:') ?? '';
+    // Under Jest the tests have a copy of `process`, and the real one is Jest's.
+    if (isBuiltin(id) && id !== 'node:process') builtIns.push(getBuiltinModule(id) ?? {});
   }
+  return builtIns;
+}
 
-  snapshot(): Snapshot {
-    return this.#facets.map((facet) => new Map(facet.keys().map((key) => [key, facet.get(key)])));
-  }
+/** Node and the runners keep their own books under symbols and names with an underscore. */
+const publicKeysOf = (object: object): string[] =>
+  keysOf(object).filter((key): key is string => typeof key === 'string' && key[0] !== '_');
 
-  /** Keeps all that changed since `before`: a dependency did it, and will not do it again. */
-  keepChangesSince(before: Snapshot, forGood: boolean): KeptChanges {
-    const put = (table: Snapshot[number], key: PropertyKey, value: unknown): unknown =>
-      value === undefined ? table.delete(key) : table.set(key, value);
-    const values: unknown[] = [];
-    const replaced: Parameters<typeof put>[] = [];
-    this.#forEachChange(before, (index, key) => {
-      const value = this.#facets[index]!.get(key);
-      const table = this.#baseline[index]!;
-      values.push(value);
-      replaced.push([table, key, table.get(key)]);
-      put(table, key, value);
-      if (forGood) put(this.#pristine[index]!, key, value);
-    });
-    return { values, forget: () => replaced.forEach((entry) => put(...entry)) };
-  }
+const listenersOf = (emitter: EventEmitter): Table<string | symbol, Function[]> => ({
+  keys: () => emitter.eventNames(),
+  get: (event) => emitter.rawListeners(event),
+  set(event, listeners = []) {
+    emitter.removeAllListeners(event);
+    for (const listener of listeners) emitter.on(event, listener as AnyFunction);
+  },
+  same: areSame,
+});
 
-  /** For when the dependencies are about to be loaded anew. */
-  forgetKeptChanges(): void {
-    this.#baseline = this.#pristine.map((table) => new Map(table));
-  }
-
-  restore(): void {
-    this.#forEachChange(this.#baseline, (index, key) =>
-      this.#facets[index]!.set(key, this.#baseline[index]!.get(key)),
+/** What Node shows only through a pair such as `getDefaultResultOrder` and its `set…`. */
+function defaultsOf(module: object): Table[] {
+  const unpatched = (method: AnyFunction): AnyFunction =>
+    originals.has(method) ? unpatched(originals.get(method) as AnyFunction) : method;
+  return publicKeysOf(module).flatMap((key) => {
+    const setter = key.startsWith('getDefault') && Reflect.get(module, `s${key.slice(1)}`);
+    if (!setter) return [];
+    const [get, set] = [unpatched(Reflect.get(module, key)), unpatched(setter)];
+    // A stream's high-water mark has one default for bytes and one for objects.
+    return (get.length === 0 ? [[]] : [[false], [true]]).map((args) =>
+      valueOf(
+        () => get(...args),
+        (value) => set(...args, value),
+      ),
     );
-    for (const undo of this.#undoAssignments.values()) undo();
-    this.#undoAssignments.clear();
+  });
+}
+
+function workingDirectory(): string {
+  try {
+    return cwd();
+  } catch {
+    return ''; // A test has removed the folder.
+  }
+}
+
+let newest: RealmState | undefined;
+
+// No property shows who has subscribed to the timeline or to a channel.
+intercept<PerformanceObserver>(PerformanceObserver.prototype, 'observe', function (observe, args) {
+  newest?.undoAtReset(() => this.disconnect());
+  return observe(...args);
+});
+intercept<Channel>(Channel.prototype, 'subscribe', function (subscribe, args) {
+  newest?.undoAtReset(() => {
+    for (const listener of [...(Reflect.get(this, '_subscribers') ?? [])])
+      this.unsubscribe(listener);
+  });
+  return subscribe(...args);
+});
+
+/** Undoes what a project's code does to globals, Node's own modules, the process and the page. */
+export class RealmState {
+  readonly #saved: Saved[] = [];
+  readonly #seen = new WeakSet<object>([moduleLoadList]);
+  readonly #resetDom: () => void;
+  readonly #kept = new Set<KeptChanges>();
+  readonly #undos: (() => void)[] = [];
+  #builtInsSeen = 0;
+  #dependenciesLoading = 0;
+
+  /** `others` is further state to put back, such as the runner's own. */
+  constructor(realm: Realm, others: Table[] = []) {
+    // oxlint-disable-next-line no-this-alias
+    newest = this;
+    this.#resetDom = rememberDom(realm, (undo) => this.undoAtReset(undo));
+    // These come first, since putting back the rest relies on them.
+    for (const { prototype } of [Array, Object, Function]) this.#watchPrototypes(prototype);
+    this.#seen.add(realm);
+    this.#watch(realm.process, DEPTH);
+    this.#watchMembers(realm, DEPTH);
+    this.#save(
+      propertiesOf(realm),
+      propertiesOf(realm.process.env),
+      valueOf(workingDirectory, chdir),
+      valueOf<number>(() => umask(), umask),
+      ...others,
+    );
+    this.watchBuiltIns();
   }
 
-  // Plain loops, because the built-ins that this restores may be broken while it runs.
-  #forEachChange(snapshot: Snapshot, visit: (facet: number, key: PropertyKey) => void): void {
-    for (let index = 0; index < this.#facets.length; index++) {
-      const facet = this.#facets[index]!;
-      const table = snapshot[index]!;
-      const keys = facet.keys();
-      let missing = table.size;
-      for (let position = 0; position < keys.length; position++) {
-        const key = keys[position]!;
-        const then = table.get(key);
-        if (then !== undefined) missing--;
-        if (then === undefined || !facet.same(then, facet.get(key))) visit(index, key);
-      }
-      if (missing > 0) for (const key of table.keys()) if (!keys.includes(key)) visit(index, key);
+  get isLoadingDependency(): boolean {
+    return this.#dependenciesLoading > 0;
+  }
+
+  /** Call it when a module of Node's has been imported, before the importer can change that. */
+  watchBuiltIns(): void {
+    for (const module of loadedBuiltIns().slice(this.#builtInsSeen)) {
+      this.#builtInsSeen++;
+      this.#save(...defaultsOf(module));
+      this.#watch(module, DEPTH);
     }
   }
 
-  /** A DOM environment keeps `window.innerWidth = 1` behind a setter, where no snapshot sees it. */
-  #watchAccessors(realm: Realm): void {
-    for (const key of ownKeys(realm)) {
-      const descriptor = getOwnPropertyDescriptor(realm, key);
-      const { get, set } = descriptor ?? {};
-      if (!get || !set || !descriptor?.configurable) continue;
-      const undoAssignments = this.#undoAssignments;
-      defineProperty(realm, key, {
-        ...descriptor,
-        set(this: unknown, value: unknown) {
-          if (!undoAssignments.has(key)) {
-            const original: unknown = get.call(realm);
-            undoAssignments.set(key, () => set.call(realm, original));
-          }
-          set.call(this, value);
+  /** What a dependency does as it loads is kept, so that is never undone. */
+  undoAtReset(undo: () => void): void {
+    if (!this.isLoadingDependency) this.#undos.push(undo);
+  }
+
+  /**
+   * Marks the start of a dependency's load, and returns the function that ends it. What it changes
+   * is kept until it is loaded again. A load within another counts as part of that, unless `apart`.
+   */
+  beginDependency({ apart = false, forGood = false } = {}): () => KeptChanges | undefined {
+    const before = apart || !this.isLoadingDependency ? changesIn(this.#saved) : undefined;
+    this.#dependenciesLoading++;
+    return () => {
+      this.#dependenciesLoading--;
+      if (!before) return undefined;
+      this.watchBuiltIns();
+      const changes = newAmong(changesIn(this.#saved), before);
+      const replaced = changes.map((it) => ({ ...it, value: it.saved.entries.get(it.key) }));
+      for (const { saved, key, value } of changes) saved.keep(key, value);
+      const kept: KeptChanges = {
+        values: changes.map(({ value }) => value),
+        forget: () => {
+          if (!this.#kept.delete(kept)) return;
+          for (const change of replaced) change.saved.keep(change.key, change.value);
+          replaced.forEach(putBack);
         },
-      });
+      };
+      if (!forGood && changes.length > 0) this.#kept.add(kept);
+      return kept;
+    };
+  }
+
+  /** For when all dependencies are about to be loaded anew. */
+  forgetDependencies(): void {
+    for (const { forget } of [...this.#kept].toReversed()) forget();
+  }
+
+  reset(): void {
+    const changes = changesIn(this.#saved);
+    for (let index = 0; index < changes.length; index++) putBack(changes[index]!);
+    for (const undo of this.#undos.splice(0)) undo();
+    performance.clearMarks();
+    performance.clearMeasures();
+    performance.clearResourceTimings();
+    this.#resetDom();
+  }
+
+  #save(...tables: Table[]): void {
+    for (const table of tables) this.#saved.push(new Saved(table));
+  }
+
+  #watch(object: unknown, depth: number): void {
+    if (!isObject(object) || this.#seen.has(object) || isProxy(object)) return;
+    this.#seen.add(object);
+    if (Array.isArray(object)) return this.#save(itemsOf(object));
+    const { prototype } = object as { prototype?: unknown };
+    if (typeof object === 'function') {
+      const isClass =
+        isObject(prototype) &&
+        (ownKeys(prototype).length > 1 || 'prototype' in Object(getPrototypeOf(object)));
+      if (isClass) this.#watchPrototypes(prototype);
+      else if (keysOf(object).every((key) => key === 'prototype')) return;
     }
+    this.#watchPrototypes(getPrototypeOf(object));
+    if (depth > 0) this.#watchMembers(object, depth);
+    if (!Object.isFrozen(object)) this.#save(propertiesOf(object, () => publicKeysOf(object)));
+    if (object instanceof EventEmitter) this.#save(listenersOf(object));
+  }
+
+  #watchPrototypes(first: object | null): void {
+    for (let each = first; each && !this.#seen.has(each); each = getPrototypeOf(each)) {
+      this.#seen.add(each);
+      this.#save(propertiesOf(each));
+    }
+  }
+
+  #watchMembers(holder: object, depth: number): void {
+    // The setters of other objects act, as that of `location.href` does.
+    const hasSettings = depth === DEPTH || typeof holder === 'function';
+    for (const key of publicKeysOf(holder)) {
+      const descriptor = getOwnPropertyDescriptor(holder, key) ?? {};
+      const { value, get, set, configurable, enumerable } = descriptor;
+      if (!get) this.#watch(value, depth - 1);
+      // Reading `crypto.fips` prints a warning.
+      else if (!hasSettings || key === 'fips') continue;
+      else if (configurable) {
+        if (enumerable || depth === DEPTH) this.#watchOnUse(holder, key, descriptor, depth - 1);
+      } else if (set || key === 'document') {
+        const read = (): unknown[] => [get.call(holder)];
+        this.#save(valueOf(read, ([old]) => set?.call(holder, old), areSame));
+        this.#watch(read()[0], depth - 1);
+      }
+    }
+  }
+
+  /** Reading such a property may load a module, and no descriptor shows what its setter was given. */
+  #watchOnUse(holder: object, key: string, descriptor: PropertyDescriptor, depth: number): void {
+    const { get, set } = descriptor;
+    // An earlier realm of this process has wrapped the accessors of Node's modules already.
+    if (get && originals.has(get)) return;
+    let watchedBy: RealmState | undefined;
+    const read = (): unknown => {
+      const value: unknown = get?.call(holder);
+      if (newest && newest !== watchedBy) (watchedBy = newest).#watch(value, depth);
+      return value;
+    };
+    originals.set(read, get);
+    const write = (value: unknown): void => {
+      const old = read();
+      if (newest) newest.#undos.unshift(() => set?.call(holder, old));
+      set?.call(holder, value);
+    };
+    defineProperty(holder, key, { ...descriptor, get: read, set: set && write });
   }
 }

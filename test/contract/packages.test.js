@@ -24,8 +24,8 @@ const KEEPERS = {
 };
 
 onEveryVersion((toolchain) => {
-  test('a reload evaluates again the packages that hold state, and no others', async () => {
-    const names = [...Object.keys(KEEPERS), 'modern'];
+  test('a reload starts without the state that packages hold, however they hide it', async () => {
+    const names = [...Object.keys(KEEPERS), 'modern', 'relay'];
     // Jest loads no ES module from a package without a flag.
     const modern =
       toolchain.runner === 'jest'
@@ -46,6 +46,12 @@ onEveryVersion((toolchain) => {
         ...Object.entries(KEEPERS).map(([name, text]) => packageOf(name, { 'index.js': text })),
       ),
       ...modern,
+      // It is evaluated again through `import`, which first lists the names that it re-exports.
+      ...packageOf('relay', {
+        'index.js': `module.exports = require('./inner.js');`,
+        'inner.js':
+          'let kept; exports.set = (value) => ([kept] = [value]); exports.get = () => kept;',
+      }),
       ...packageOf('back', { 'index.js': KEEPERS.closure }),
       ...packageOf('registry', {
         'index.js': `const names = new Set(); exports.clear = () => names.clear();
@@ -76,7 +82,7 @@ onEveryVersion((toolchain) => {
     const first = await project.mutate([...args, '--sample=2', '--seed=1'], options);
     expect(new Set(fs.readFileSync(log, 'utf8').trim().split('\n')).size).toBe(1);
 
-    // The stored baseline names the packages to a worker that makes no unmutated run.
+    // This worker makes no unmutated run.
     const { verdicts, profile } = await project.mutate(args, options);
     expect(Object.values(verdicts)).toEqual(expected);
     expect([first.profile.freshFiles, profile.baseline.count, profile.tiers.fresh.count]).toEqual([
@@ -84,5 +90,65 @@ onEveryVersion((toolchain) => {
       0,
       0,
     ]);
+  });
+
+  test('a package whose objects can be put back is evaluated once', async () => {
+    const log = path.join(createFolder(), 'loads');
+    const noteLoad = `require('node:fs').appendFileSync(${JSON.stringify(log)}, 'x');`;
+    const project = createProject(toolchain, {
+      ...packageOf('host', {
+        'index.js': `${noteLoad} const cache = new Map(), list = [], bytes = new Uint8Array(1);
+          exports.plugins = {};
+          exports.lazy = () => require('./lazy.js');
+          exports.fill = () => { cache.set('key', 1); list.push(1); bytes[0]++; };
+          exports.filled = () => [cache.size, list.length, bytes[0]];`,
+        'lazy.js': 'exports.settings = {};',
+      }),
+      ...packageOf('plugin', { 'index.js': `${noteLoad} require('host').plugins.on = true;` }),
+      'src/a.js': `const host = require('host');
+        const run = (step, isOn) => isOn && step();
+        run(host.fill, true);
+        run(() => require('plugin'), true);
+        run(() => (host.lazy().settings.on = 1), true);
+        run(() => (host.plugins.stray = 1), false);
+        run(() => {}, true);`,
+      'a.test.js': `const host = require('host'); require('./src/a.js');
+        test('is set up', () => {
+          expect([host.filled(), host.plugins, host.lazy().settings]).toEqual([[1, 1, 1], { on: true }, { on: 1 }]);
+        });`,
+    });
+    const { verdicts, profile } = await project.mutate(['--operators=boolean-literal']);
+    expect(Object.values(verdicts)).toEqual(['Killed', 'Killed', 'Killed', 'Killed', 'Survived']);
+    expect([fs.readFileSync(log, 'utf8'), profile.tiers.fresh.count]).toEqual(['xx', 0]);
+  });
+
+  test("a reload starts without the state that Node's own modules and `performance` hold", async () => {
+    /** How each is set, and whether it is. */
+    const STATES = [
+      ['events.defaultMaxListeners = 50', 'new events().getMaxListeners() === 50'],
+      ['http.globalAgent.maxSockets = 20', 'http.globalAgent.maxSockets === 20'],
+      ['http.globalAgent.options.own = 1', 'http.globalAgent.options.own === 1'],
+      ['util.inspect.defaultOptions.depth = 7', 'util.inspect.defaultOptions.depth === 7'],
+      ["dns.setDefaultResultOrder('ipv4first')", "dns.getDefaultResultOrder() === 'ipv4first'"],
+      ['stream.setDefaultHighWaterMark(!0, 3)', 'stream.getDefaultHighWaterMark(!0) === 3'],
+      ['zlib.Gzip.prototype.own = 1', 'zlib.Gzip.prototype.own === 1'],
+      ['URLSearchParams.prototype.own = 1', 'URLSearchParams.prototype.own === 1'],
+      ["performance.mark('up')", "performance.getEntriesByName('up').length > 0"],
+      ["channels.subscribe('up', () => {})", "channels.hasSubscribers('up')"],
+      ['process.umask(0o57)', 'process.umask() === 0o57'],
+    ];
+    const imports = ['events', 'http', 'util', 'dns', 'stream', 'zlib']
+      .map((name) => `import ${name} from 'node:${name}';`)
+      .concat("import channels from 'node:diagnostics_channel';")
+      .join('\n');
+    const project = createProject(toolchain, {
+      'src/boot.js': `${imports}\nexport const steps = [${STATES.map(([set]) => `[true, () => (${set})]`)}];`,
+      'a.test.js': `${imports}\nimport { steps } from './src/boot.js';
+        for (const [isOn, step] of steps) if (isOn) step();
+        test('boots', () => { expect([${STATES.map(([, isSet]) => isSet)}]).not.toContain(false); });`,
+    });
+    const { verdicts, profile } = await project.mutate(['--operators=boolean-literal']);
+    expect(Object.values(verdicts)).toEqual(STATES.map(() => 'Killed'));
+    expect([profile.freshFiles, profile.tiers.fresh.count]).toEqual([[], 0]);
   });
 });

@@ -1,108 +1,130 @@
 // Reads what no reflection shows, through V8's debugging protocol. No code of the object's runs.
 import type { Runtime, Session } from 'node:inspector';
 import { createRequire } from 'node:module';
-import { isWeakMap, isWeakSet } from 'node:util/types';
 
 const HANDLE = 'flipmut$hiddenValues';
 const objectGroup = 'flipmut';
 /** A CommonJS module's own variables lead to every other module, and are no state of its own. */
 const NOT_STATE = new Set(['module', 'require', 'jest']);
+const BEHIND = ['[[TargetFunction]]', '[[BoundThis]]', '[[Target]]', '[[Handler]]'];
 
-interface Scope {
-  description: string;
-  object: Record<string, unknown>;
+export interface Scope {
+  names: string[];
+  values: unknown[];
 }
 
-type Entry = { key?: unknown; value: unknown };
+export interface Hidden {
+  /** Where a function is written. Scripts are numbered as they are compiled, and native code has none. */
+  script?: number;
+  /** What a function closes over, the innermost scope first. */
+  scopes: Scope[];
+  /** The values of private fields, and what lies behind a proxy or a bound function. */
+  fields: unknown[];
+  /** The keys of a weak collection. */
+  keys: object[];
+  isPending: boolean;
+}
 
-export const isWeak = (object: object): boolean => isWeakMap(object) || isWeakSet(object);
+type Properties = Record<string, { name: string; value?: Runtime.RemoteObject }[] | undefined>;
+type RawScope = { description: string; object: Record<string, unknown> };
+type RawEntry = { key?: object; value: object };
 
 /** Values cross between this code and the protocol through these fields. */
 const desk: { given?: unknown; found?: unknown[] } = {};
-let connection: { session: Session; deskId: string } | undefined;
+let connection: { session: Session; deskId?: string } | undefined;
 
 /** A session on its own thread answers before `post` returns. */
-function post<Answer>(session: Session, method: string, parameters: object): Answer {
+function post<Answer>(method: string, parameters: object): Answer {
   let answer: Answer | undefined;
-  session.post(method, parameters, (error, result) => {
+  connection?.session.post(method, parameters, (error, result) => {
     if (!error) answer = result as Answer;
   });
   if (!answer) throw new Error(`Node's inspector did not answer ${method}`);
   return answer;
 }
 
-/** In Node 24, reading a variable that has no value yet throws. */
-function valueOf(variables: Scope['object'], name: string): unknown {
-  try {
-    return variables[name];
-  } catch {
-    return undefined;
-  }
-}
-
-function connect(): NonNullable<typeof connection> {
+function connect(): void {
   const inspector = createRequire(import.meta.url)('node:inspector') as { Session: typeof Session };
-  const session = new inspector.Session();
-  session.connect();
+  connection = { session: new inspector.Session() };
+  connection.session.connect();
   Reflect.set(globalThis, HANDLE, desk);
-  const { result } = post<Runtime.EvaluateReturnType>(session, 'Runtime.evaluate', {
-    expression: HANDLE,
-  });
+  const { result } = post<Runtime.EvaluateReturnType>('Runtime.evaluate', { expression: HANDLE });
   Reflect.deleteProperty(globalThis, HANDLE);
-  return { session, deskId: result.objectId! };
+  connection.deskId = result.objectId;
 }
 
-/**
- * The values of an object's private fields, and of each scope that a function closes over. For a
- * weak collection it gives each entry, as its key and value.
- */
-export function hiddenValuesOf(object: object): unknown[][] {
-  const { session, deskId: objectId } = (connection ??= connect());
-  const call = (functionDeclaration: string, given: object[] = []): Runtime.RemoteObject =>
-    post<Runtime.CallFunctionOnReturnType>(session, 'Runtime.callFunctionOn', {
-      objectId,
-      objectGroup,
-      functionDeclaration,
-      arguments: given,
-    }).result;
-  desk.given = object;
-  const { internalProperties = [], privateProperties = [] } = post<
-    Record<string, { name: string; value?: Runtime.RemoteObject }[] | undefined>
-  >(session, 'Runtime.getProperties', {
-    objectId: call('function () { return this.given; }').objectId,
-    ownProperties: true,
+const callOnDesk = (functionDeclaration: string, given: object[] = []): Runtime.RemoteObject =>
+  post<Runtime.CallFunctionOnReturnType>('Runtime.callFunctionOn', {
+    objectId: connection?.deskId,
+    objectGroup,
+    functionDeclaration,
+    arguments: given,
+  }).result;
+
+const propertiesOf = (remote: Runtime.RemoteObject | undefined): Properties =>
+  post('Runtime.getProperties', { objectId: remote?.objectId, ownProperties: true });
+
+function scopeOf({ object: variables }: RawScope): Scope {
+  const names = Object.keys(variables).filter((name) => !NOT_STATE.has(name));
+  const values = names.map((name) => {
+    try {
+      return variables[name];
+    } catch {
+      return undefined; // In Node 24, reading a variable that has no value yet throws.
+    }
   });
-  const internal = (wanted: string): Runtime.RemoteObject | undefined =>
-    internalProperties.find(({ name }) => name === wanted)?.value;
-  const behind = ['[[TargetFunction]]', '[[BoundThis]]', '[[Target]]'].flatMap(
-    (name) => internal(name) ?? [],
-  );
-  call(
-    'function (...found) { this.found = found; }',
-    [
-      internal('[[Scopes]]'),
-      internal('[[Entries]]'),
-      ...behind,
-      ...privateProperties.map(({ value }) => value),
-    ].map((remote) => ({
-      objectId: remote?.objectId,
-      value: remote?.value,
-      unserializableValue: remote?.unserializableValue,
-    })),
-  );
-  post(session, 'Runtime.releaseObjectGroup', { objectGroup });
-  const [scopes = [], entries, ...fields] = desk.found as [Scope[]?, Entry[]?, ...unknown[]];
-  desk.given = desk.found = undefined;
-  if (isWeak(object)) return Array.from(entries ?? [], ({ key, value }) => [key ?? value, value]);
-  const own = Array.from(scopes).filter(
-    ({ description }) => !/^(?:Global|Script)/.test(description),
-  );
-  return [
-    fields,
-    ...own.map(({ object: variables }) =>
-      Object.keys(variables).flatMap((name) =>
-        NOT_STATE.has(name) ? [] : [valueOf(variables, name)],
-      ),
-    ),
-  ];
+  return { names, values };
 }
+
+/** Takes many objects at once, since each message of the protocol has a cost of its own. */
+export function hiddenIn(objects: object[]): Hidden[] {
+  if (objects.length === 0) return [];
+  if (!connection) connect();
+  desk.given = objects;
+  const { result: remotes = [] } = propertiesOf(callOnDesk('function () { return this.given; }'));
+  const looks = objects.map((_, index) => {
+    const { internalProperties = [], privateProperties = [] } = propertiesOf(remotes[index]?.value);
+    const internal = new Map(internalProperties.map(({ name, value }) => [name, value]));
+    const wanted = [
+      internal.get('[[Scopes]]'),
+      internal.get('[[Entries]]'),
+      ...BEHIND.flatMap((name) => internal.get(name) ?? []),
+      ...privateProperties.map(({ value }) => value),
+    ];
+    return { internal, wanted };
+  });
+  callOnDesk(
+    'function (...found) { this.found = found; }',
+    looks.flatMap(({ wanted }) =>
+      wanted.map((remote) => ({
+        objectId: remote?.objectId,
+        value: remote?.value,
+        unserializableValue: remote?.unserializableValue,
+      })),
+    ),
+  );
+  post('Runtime.releaseObjectGroup', { objectGroup });
+  const { found = [] } = desk;
+  desk.given = desk.found = undefined;
+  return looks.map(({ internal, wanted }) => {
+    const [scopes = [], entries = [], ...fields] = found.splice(0, wanted.length) as [
+      RawScope[]?,
+      RawEntry[]?,
+      ...unknown[],
+    ];
+    return {
+      script: Number(internal.get('[[FunctionLocation]]')?.value.scriptId) || undefined,
+      scopes: Array.from(scopes)
+        .filter(({ description }) => !/^(?:Global|Script)/.test(description))
+        .map(scopeOf),
+      fields,
+      keys: Array.from(entries, ({ key, value }) => key ?? value),
+      isPending: internal.get('[[PromiseState]]')?.value === 'pending',
+    };
+  });
+}
+
+let marks = 0;
+
+/** A number above that of every script compiled so far, and below those to come. */
+export const nextScript = (): number => hiddenIn([new Function(`${marks++}`)])[0]?.script ?? 0;

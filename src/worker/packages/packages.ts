@@ -1,178 +1,264 @@
-import { createRequire, isBuiltin } from 'node:module';
+import { createRequire } from 'node:module';
 import { packageOf, staysLoaded } from '../../model/packages.ts';
 import type { RunRequest } from '../../model/run.ts';
 import { realNow } from '../clock.ts';
-import type { KeptChanges, Realm } from '../realm-state.ts';
-import { contentsOf, isObject, PackageSnapshot } from './snapshot.ts';
+import { loadedBuiltIns, type KeptChanges, type Realm, type RealmState } from '../realm-state.ts';
+import { changesIn, newAmong, putBack, type Change } from '../saved.ts';
+import { nextScript } from './hidden-values.ts';
+import { changedScopes, membersOf, Snapshot, type Part } from './snapshot.ts';
 
-const require = createRequire(import.meta.url);
 /** From a module's exports to a class, its prototype and a method. */
 const FOREIGN_DEPTH = 3;
-/** The most of a worker's time that goes to comparing between mutants. */
-const COMPARING_SHARE = 0.03;
 
-/** The CommonJS modules that are loaded, by path. */
-export type LoadedModules = () => Iterable<
-  [file: string, module: { exports: unknown } | undefined]
->;
+/** Where packages are loaded. */
+export interface World {
+  realm: Realm;
+  state: RealmState;
+  /** The CommonJS modules that are loaded, by path. */
+  modules(): Iterable<[file: string, module: { exports: unknown } | undefined]>;
+}
 
-interface Imported {
-  snapshot?: PackageSnapshot;
+interface Package {
+  /** All that it can reach. Absent if it was not saved, and so is evaluated again. */
+  parts?: Set<Part>;
+  /** The parts by which another package depends on it: its exports, and what it changed as it loaded. */
+  anchors: Set<Part>;
+  isComplete: boolean;
   hasExports: boolean;
-  /** What it did to globals as it loaded. */
-  changes: KeptChanges[];
+  kept: KeptChanges[];
+  /** By imported file: what loading it did to packages that were loaded before. */
+  effects: Map<string, Change[]>;
+  savingMilliseconds: number;
 }
 
 const hasExports = (exports: unknown): boolean =>
   typeof exports === 'function' ||
   Object.entries(Object.getOwnPropertyDescriptors(Object(exports))).some(
-    ([name, { value }]) => !/^(?:default|module\.exports)$/.test(name) || hasExports(value),
+    ([name, { value }]) => !['default', 'module.exports'].includes(name) || hasExports(value),
   );
 
+const hasAny = (parts: Set<Part> | undefined, some: Iterable<Part>): boolean =>
+  [...some].some((part) => parts?.has(part));
+
 /**
- * Finds the packages in which the unmutated tests leave state, by comparing each with how it was
- * when the project's code first imported it. A reload evaluates those again, and keeps the others.
+ * Gives each reload the packages as a new process would. A package is saved when it is imported, and
+ * put back before a reload. One that cannot be put back, as after an assignment to a variable of a
+ * closure, is evaluated again.
  */
 export class Packages {
-  #realm: Realm = globalThis;
-  #loaded: LoadedModules = () => [];
-  /** What belongs to the language, to Node or to a package that stays loaded. */
-  #foreign = new WeakSet<object>();
-  readonly #imported = new Map<string, Imported>();
-  readonly #stateful = new Set<string>();
+  #world!: World;
+  #snapshot: Snapshot | undefined;
+  readonly #imported = new Map<string, Package>();
+  readonly #filesInThisLoad = new Set<string>();
+  /** The exports of packages that stay loaded, by file, until the snapshot knows them as foreign. */
+  readonly #staying = new Map<string, unknown>();
   /** Native code cannot be loaded twice. */
   readonly #native = new Set<string>();
-  readonly #inThisRun = new Set<string>();
-  #isRecording = false;
-  #knowsGlobals = false;
-  #nextComparison = 0;
+  /** The numbers of the scripts that were compiled while packages loaded. */
+  readonly #scripts: [after: number, before: number][] = [];
+  /** The parts of all packages, until one comes or goes. */
+  #parts: Part[] | undefined;
   #request: RunRequest | undefined;
+  #loadedFor: string | undefined;
+  /**
+   * Saving a package costs more than evaluating it, and is lost if it must be evaluated anyway. So
+   * after such a loss, packages are saved again only once evaluating them has cost as much.
+   */
+  #loss = { milliseconds: 0, left: 0, factor: 1 };
+  #isSaving = true;
 
   /** For a new realm, in which nothing is loaded yet. */
-  attach(realm: Realm, loaded: LoadedModules): void {
-    this.#realm = realm;
-    this.#loaded = loaded;
-    this.#foreign = new WeakSet();
-    this.#knowsGlobals = false;
+  attach(world: World): void {
+    this.#world = world;
+    this.#snapshot = undefined;
     this.forgetAll();
   }
 
   /** For when every package is about to be evaluated again. */
   forgetAll(): void {
-    this.#imported.clear();
-    this.#stateful.clear();
-    if (this.#request) this.begin(this.#request);
+    this.#drop(this.names, 1);
+    this.#loss.left = this.#loss.milliseconds;
+    this.#beginLoad();
   }
 
-  get isRecording(): boolean {
-    return this.#isRecording;
+  get names(): string[] {
+    return [...this.#imported.keys()];
   }
 
   begin(request: RunRequest): void {
     this.#request = request;
-    this.#isRecording = request.record !== undefined;
-    this.#inThisRun.clear();
-    for (const name of request.statefulPackages ?? []) this.#stateful.add(name);
   }
 
-  /** Call it before a package loads, which may add globals of its own. */
-  beforeImport(): void {
-    if (!this.#isRecording || this.#knowsGlobals) return;
-    this.#knowsGlobals = true;
-    const { process: own, document, navigator, location } = this.#realm as Record<string, unknown>;
-    // Node's own list of modules leads to the exports of every package.
-    this.#markForeign(require.cache, 0);
-    for (const object of [document, navigator, location, process.stdout, process.stderr])
-      this.#markForeign(object, 0);
-    for (const object of new Set([this.#realm, globalThis, own, process]))
-      this.#markForeign(object, FOREIGN_DEPTH);
-  }
-
-  /** The project's code has imported a file, and got these exports. */
-  imported(file: string, exports: unknown, changes: KeptChanges | undefined): void {
-    const name = packageOf(file);
-    if (!name) return;
-    if (staysLoaded(name))
-      return void (this.#isRecording && this.#markForeign(exports, FOREIGN_DEPTH));
-    const known = this.#imported.get(name) ?? { hasExports: false, changes: [] };
-    this.#imported.set(name, known);
-    this.#inThisRun.add(name);
-    known.hasExports ||= hasExports(exports);
-    if (changes) known.changes.push(changes);
-    if (!this.#isRecording || this.#stateful.has(name)) return;
-    if (isObject(exports) && known.snapshot?.has(exports)) return;
-    known.snapshot ??= new PackageSnapshot((object) => this.#foreign.has(object));
-    const modules = this.#sortModules(name);
-    known.snapshot.add([exports, ...(changes?.values ?? []), ...modules]);
-  }
-
-  /** The packages with state among those that a recorded run imported. */
+  /** The packages of this run in which no state outlasts a reload. */
   end(): string[] {
-    this.#compare();
-    return [...this.#inThisRun].filter((name) => this.#stateful.has(name));
+    const names = new Set([...this.#filesInThisLoad].map((file) => packageOf(file) ?? ''));
+    return [...names].filter((name) => this.#imported.get(name)?.isComplete);
+  }
+
+  /** Call it before Node evaluates a package's file for the tests, and the result afterwards. */
+  beginEvaluating(file: string): (exports: unknown) => void {
+    const snapshot = this.#shouldSave(file) ? this.#openSnapshot() : undefined;
+    const parts = snapshot ? this.#allParts() : [];
+    const saved = parts.flatMap((part) => part.saved);
+    const before = changesIn(saved);
+    const [after, started] = [nextScript(), realNow()];
+    const endDependency = this.#world.state.beginDependency();
+    return (exports) => {
+      const kept = endDependency();
+      if (!snapshot) this.#loss.left -= realNow() - started;
+      const next = nextScript();
+      if (next > after + 1) this.#scripts.push([after, next]);
+      const effects = newAmong(changesIn(saved), before);
+      const known = this.#add(file, exports, kept, effects);
+      for (const { saved: changed, key } of effects) {
+        const part = parts.find((each) => each.saved.includes(changed))!;
+        known?.parts?.add(part);
+        known?.anchors.add(part);
+        // What the project's code had put there would be repeated along with the effect.
+        if (known && before.some((it) => it.saved === changed && it.key === key))
+          delete known.parts;
+      }
+    };
+  }
+
+  /** The tests import a file that is evaluated already. Its effects on other packages are repeated. */
+  imported(file: string, exports: unknown): void {
+    if (this.#filesInThisLoad.has(file)) return;
+    this.#filesInThisLoad.add(file);
+    const effects = this.#imported.get(packageOf(file) ?? '')?.effects.get(file);
+    if (!effects) this.#add(file, exports, undefined, []);
+    for (const { saved, key, value } of effects ?? []) saved.table.set(key, value);
   }
 
   /**
    * Before a reload. If any package is to be evaluated again, this undoes what those did to globals
    * and returns the imported ones that stay. What only other packages import does not stay.
    */
-  renew(): Set<string> | undefined {
-    // A mutant may leave state where the unmutated tests leave none.
-    if (!this.#isRecording && realNow() > this.#nextComparison) this.#compare();
-    // One that was loaded with a mutant on has not been watched.
-    const isDue = ([name, { snapshot }]: [string, Imported]): boolean =>
-      this.#stateful.has(name) || (this.#isRecording && !snapshot);
-    const imported = [...this.#imported];
-    if (!imported.some(isDue)) return undefined;
-    for (const [file] of this.#loaded())
-      if (file.endsWith('.node')) this.#native.add(packageOf(file) ?? '');
-    // One without exports is there for what it does to others, and must do that again.
-    const due = imported.filter((entry) => isDue(entry) || !entry[1].hasExports);
-    for (const [name, { changes }] of due.toReversed()) {
-      if (this.#native.has(name)) continue;
+  renew(mustReload = new Set<string | undefined>()): Set<string> | undefined {
+    const parts = this.#allParts();
+    const changes = new Map<Part, Change[]>();
+    const stuck = new Set(changedScopes(parts));
+    for (const part of parts) {
+      if (part.fixed.length > 0 && changesIn(part.fixed).length > 0) stuck.add(part);
+      const own = changesIn(part.saved);
+      if (own.length > 0) changes.set(part, own);
+    }
+    const changed = [...stuck, ...changes.keys()];
+    // Another test file may rely on an effect that a file which it does not import was seen to have.
+    const isOtherFile = this.#loadedFor !== this.#request?.file.path;
+    const isDue = (name: string, known: Package): boolean =>
+      !known.parts ||
+      mustReload.has(name) ||
+      hasAny(known.parts, known.isComplete ? stuck : changed) ||
+      (isOtherFile && [...known.effects.values()].some(({ length }) => length > 0)) ||
+      ![...changes].every(([part, own]) => !known.parts?.has(part) || own.every(putBack));
+    const due = new Map([...this.#imported].filter(([name, known]) => isDue(name, known)));
+    for (const dropped of due.values()) {
+      const ties = [...dropped.anchors, ...changed.filter((part) => dropped.parts?.has(part))];
+      // A package without exports is there for what it does to others, and must do that again.
+      for (const [name, other] of this.#imported)
+        if (!other.hasExports || hasAny(other.parts, ties)) due.set(name, other);
+    }
+    this.#drop([...due.keys()], stuck.size > 0 ? (this.#loss.factor *= 2) : 1);
+    this.#beginLoad();
+    return due.size > 0 ? new Set([...this.names, ...this.#native]) : undefined;
+  }
+
+  #beginLoad(): void {
+    const { tier, mutant, file } = this.#request ?? {};
+    this.#filesInThisLoad.clear();
+    this.#loadedFor = file?.path;
+    // No reload follows a fresh run with a mutant.
+    this.#isSaving = this.#loss.left <= 0 && !(tier === 'fresh' && mutant);
+  }
+
+  #drop(names: string[], factor: number): void {
+    let lost = 0;
+    for (const [name, known] of [...this.#imported].toReversed()) {
+      if (!names.includes(name)) continue;
       this.#imported.delete(name);
-      for (const { forget } of changes.toReversed()) forget();
+      if (known.savingMilliseconds > 0) this.#parts = undefined;
+      lost += known.savingMilliseconds;
+      for (const { forget } of known.kept.toReversed()) forget();
     }
-    return new Set([...this.#imported.keys(), ...this.#native]);
+    if (lost > 0) Object.assign(this.#loss, { milliseconds: lost, left: lost * factor });
   }
 
-  isStateful(name: string): boolean {
-    return this.#stateful.has(name);
+  #shouldSave(file: string): boolean {
+    const name = packageOf(file) ?? '';
+    const known = this.#imported.get(name);
+    return !staysLoaded(name) && (known ? known.parts !== undefined : this.#isSaving);
   }
 
-  #compare(): void {
-    const started = realNow();
-    const watched = [...this.#imported].filter(([name]) => !this.#stateful.has(name));
-    const changed = watched.flatMap(([, { snapshot }]) => snapshot?.changed() ?? []);
-    // One that was imported after the change has it in its snapshot, and is no less affected.
-    for (const [name, { snapshot }] of watched)
-      if (changed.some((object) => snapshot?.has(object))) this.#stateful.add(name);
-    this.#nextComparison = started + (realNow() - started) / COMPARING_SHARE;
+  #allParts(): Part[] {
+    return (this.#parts ??= [
+      ...new Set([...this.#imported.values()].flatMap(({ parts = [] }) => [...parts])),
+    ]);
   }
 
-  /** Marks the modules that are foreign to every snapshot, and returns the exports of a package's own. */
-  #sortModules(name: string): unknown[] {
-    for (const entry of (process as unknown as { moduleLoadList: string[] }).moduleLoadList) {
-      const id = `node:${entry.replace('NativeModule ', '')}`;
-      if (isBuiltin(id)) this.#markForeign(require(id), FOREIGN_DEPTH);
-    }
-    const own: unknown[] = [];
-    for (const [file, module] of this.#loaded()) {
-      const owner = packageOf(file);
+  #add(
+    file: string,
+    exports: unknown,
+    kept: KeptChanges | undefined,
+    effects: Change[],
+  ): Package | undefined {
+    const name = packageOf(file);
+    this.#filesInThisLoad.add(file);
+    if (name && staysLoaded(name)) this.#staying.set(file, exports);
+    if (!name || staysLoaded(name) || this.#native.has(name)) return undefined;
+    const known: Package = this.#imported.get(name) ?? {
+      parts: this.#shouldSave(file) ? new Set() : undefined,
+      anchors: new Set(),
+      isComplete: true,
+      hasExports: false,
+      kept: [],
+      effects: new Map(),
+      savingMilliseconds: 0,
+    };
+    const own = [exports];
+    for (const [path, module] of this.#world.modules()) {
+      if (path.endsWith('.node')) this.#native.add(packageOf(path) ?? '');
+      const owner = known.parts && packageOf(path);
       if (owner === name) own.push(module?.exports);
-      else if (owner && staysLoaded(owner)) this.#markForeign(module?.exports, FOREIGN_DEPTH);
+      else if (owner && staysLoaded(owner)) this.#staying.set(path, module?.exports);
     }
-    return own;
+    if (this.#native.has(name)) return void this.#imported.delete(name);
+    this.#imported.set(name, known);
+    known.hasExports ||= hasExports(exports);
+    known.effects.set(file, effects);
+    if (kept) known.kept.push(kept);
+    if (!known.parts) return known;
+
+    this.#parts = undefined;
+    const started = realNow();
+    const snapshot = this.#openSnapshot();
+    for (const foreign of [...loadedBuiltIns(), ...this.#staying.values()])
+      snapshot.markForeign(foreign, FOREIGN_DEPTH);
+    this.#staying.clear();
+    const left = [...(kept?.values ?? []), ...effects.map(({ value }) => value)];
+    known.isComplete = snapshot.reach([...own, ...left], known.parts) && known.isComplete;
+    const exported = [exports, ...membersOf(Object(exports)).slice(1)];
+    for (const part of snapshot.partsOf(exported)) known.anchors.add(part);
+    known.savingMilliseconds += realNow() - started;
+    // The runner has loaded it for itself, so its scopes were not read. The tests get a copy.
+    if (snapshot.isRunnersCode(exported)) delete known.parts;
+    return known;
   }
 
-  #markForeign(root: unknown, depth: number): void {
-    let level = [root];
-    for (let left = depth; left >= 0; left--) {
-      const news = [...new Set(level)].filter(
-        (value): value is object => isObject(value) && !this.#foreign.has(value),
-      );
-      for (const object of news) this.#foreign.add(object);
-      level = left > 0 ? news.flatMap(contentsOf) : [];
-    }
+  /** Must first be called before a package loads, which may add globals of its own. */
+  #openSnapshot(): Snapshot {
+    if (this.#snapshot) return this.#snapshot;
+    const snapshot = (this.#snapshot = new Snapshot((script) =>
+      this.#scripts.some(([after, before]) => after < script && script < before),
+    ));
+    const { realm } = this.#world;
+    const { document, navigator, location } = realm as Record<string, unknown>;
+    // Node's own list of modules leads to the exports of every package.
+    const { cache } = createRequire(import.meta.url);
+    for (const object of [cache, document, navigator, location, process.stdout, process.stderr])
+      snapshot.markForeign(object, 0);
+    for (const object of [realm, globalThis, realm.process, process])
+      snapshot.markForeign(object, FOREIGN_DEPTH);
+    return snapshot;
   }
 }
