@@ -55,6 +55,8 @@ export interface WorkerData {
 
 /** A test file's `details`. */
 export interface FileDetails {
+  /** Jest's own name for its project. A workspace puts the suite's name in front of `TestFile.project`. */
+  project: string;
   /** The name or path of its environment, unless that is one of Jest's own. */
   customEnvironment?: string;
 }

@@ -51,7 +51,7 @@ export async function selfTest(
     projects: { '': { config: bare, moduleMap } },
     instrumented: { [testPath]: TESTS },
   });
-  const file = { path: testPath, project: '', environment: '', details: {} };
+  const file = { path: testPath, project: '', environment: '', details: { project: '' } };
   for (const [tier, expected] of EXPECTED) {
     const log = new RunLog(
       { file, tier, record: 'file', skipWaits: false },

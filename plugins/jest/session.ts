@@ -123,19 +123,22 @@ export class Session {
     runner.on('test-file-success', ([, given]) => void (result = given));
     runner.on('test-file-failure', ([, error]) => log.fileFailed(error));
     const watcher = { isInterrupted: () => false } as Parameters<typeof runner.runTests>[1];
-    const test = { path: file.path, context: this.#contextOf(file.project) };
+    const test = {
+      path: file.path,
+      context: this.#contextOf((file.details as FileDetails).project),
+    };
     await runner.runTests([test], watcher, { serial: true });
     return result;
   }
 
-  #createRuntime({ project, details }: TestFile, args: RuntimeArguments): Runtime {
+  #createRuntime({ details }: TestFile, args: RuntimeArguments): Runtime {
+    const { project, customEnvironment: name } = details as FileDetails;
     this.#endCompiling?.();
     const [, environment, , transformer] = args;
     this.#transforms.attach(transformer, project);
     const { globalConfig, projects } = this.#data;
     const custom = projects[project]!.config.runtime;
     const RuntimeClass = custom ? requireDefault<RuntimeClass>(custom) : this.#Runtime;
-    const { customEnvironment: name } = details as FileDetails;
     const isSingleUse = name !== undefined && !isStateless(environment as Environment);
     this.isUsedUp ||=
       isSingleUse && isAbsolute(name) && !isDependencyPath(name) && !canBeForgotten(name);

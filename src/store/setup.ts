@@ -5,7 +5,6 @@ import { globSync } from 'tinyglobby';
 import { findUp, packageVersion } from '../config/project.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
 import { readLooseJson } from '../config/json-text.ts';
-import { variablesOf } from '../config/script/request.ts';
 import type { Session } from '../config/session.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { isFile } from '../analysis/files.ts';
@@ -86,9 +85,6 @@ export function setupOf(session: Session): { digest: string; files: Set<string> 
     runner.setup.facts,
     invocation.runnerArgs,
     invocation.testCommand,
-    invocation.script,
-    ...(invocation.laterSuites ?? []),
-    variablesOf({ ...invocation, root: runner.root }),
     { timeout, isolate, flakyRuns },
     contents.toSorted(),
     AMBIENT_VARIABLES.map((name) => environment[name]),

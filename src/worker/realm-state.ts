@@ -98,7 +98,7 @@ intercept<PerformanceObserver>(PerformanceObserver.prototype, 'observe', functio
 });
 intercept<Channel>(Channel.prototype, 'subscribe', function (subscribe, args) {
   newest?.undoAtReset(() => {
-    for (const listener of [...(Reflect.get(this, '_subscribers') ?? [])])
+    for (const listener of Reflect.get(this, '_subscribers')?.slice() ?? [])
       this.unsubscribe(listener);
   });
   return subscribe(...args);
