@@ -13,7 +13,8 @@ export const tierOf = (tier: Tier, mutant: RunRequest['mutant']): Tier | 'edit' 
 
 /** Keeps count of where a run's time goes. */
 export class Profiler {
-  readonly profile: Profile = {
+  readonly #counted = new WeakSet<Outcome>();
+  readonly profile: Profile & { tiers: { rerun: Tally } } = {
     phases: {},
     workerStarts: emptyTally(),
     baseline: emptyTally(),
@@ -22,6 +23,7 @@ export class Profiler {
       reload: emptyTally(),
       edit: emptyTally(),
       fresh: emptyTally(),
+      rerun: emptyTally(),
       plain: emptyTally(),
     },
     testMilliseconds: 0,
@@ -42,8 +44,17 @@ export class Profiler {
     add(this.profile.workerStarts, milliseconds);
   }
 
-  countRun({ tier, record, mutant }: RunRequest, outcome: Outcome, milliseconds: number): void {
-    add(record ? this.profile.baseline : this.profile.tiers[tierOf(tier, mutant)], milliseconds);
+  /** An outcome that comes a second time is a kept answer, and no run. */
+  countRun(
+    { file, tier, record, mutant }: RunRequest,
+    outcome: Outcome,
+    milliseconds: number,
+  ): void {
+    if (this.#counted.has(outcome)) return;
+    this.#counted.add(outcome);
+    const row =
+      file.stepDown?.tier === 'rerun' && tier !== 'plain' ? 'rerun' : tierOf(tier, mutant);
+    add(record ? this.profile.baseline : this.profile.tiers[row], milliseconds);
     if (outcome.kind === 'finished') this.profile.testMilliseconds += outcome.testMilliseconds;
   }
 }

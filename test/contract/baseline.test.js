@@ -1,15 +1,17 @@
 import { expect, test } from 'vitest';
 import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
 
-/** Fails on exactly one of its runs, which it counts in a file. */
-const failingOnRun = (run) => ({
+/** Fails on the runs that meet a condition. They are counted outside the project, where nothing is put back. */
+const failingWhen = (condition) => ({
   ...ageCheck,
   'flaky.test.js': `import fs from 'node:fs'; import { isChild } from './src/age.js';
     test('wobbles', () => {
       const jitter = Math.random();
-      fs.appendFileSync('runs', 'x');
-      expect(isChild(5) && fs.readFileSync('runs', 'utf8').length).not.toBe(${run});
+      fs.appendFileSync('node_modules/.cache/runs', 'x');
+      const run = fs.readFileSync('node_modules/.cache/runs').length;
+      expect(isChild(5) && ${condition}).toBe(false);
     });`,
+  'node_modules/.cache/runs': '',
 });
 
 onEitherRunner((toolchain) => {
@@ -33,24 +35,19 @@ onEitherRunner((toolchain) => {
     expect([code, stderr]).toEqual([3, expect.stringMatching(/b\.test\.js\n.*missing\.js/)]);
   });
 
-  test.each([1, 2, 3])(
-    'a test that fails on run %i only is flaky, with its outcomes and likely cause',
-    async (run) => {
-      const { code, stderr } = await createProject(toolchain, failingOnRun(run)).flipmut();
-      const outcomes = [1, 2, 3].map((each) => (each === run ? 'failed' : 'passed')).join(', ');
-      expect(code).toBe(3);
-      expect(stderr).toContain(`flaky.test.js > wobbles\n  Runs: ${outcomes}`);
-      expect(stderr).toContain(
-        'Likely cause: unseeded randomness (flaky.test.js:3); shared state (flaky.test.js:4)',
-      );
-    },
-  );
+  test('a test that fails in plain runs too is flaky, with its outcomes and likely cause', async () => {
+    const { code, stderr } = await createProject(toolchain, failingWhen('run % 2 === 0')).flipmut();
+    expect(code).toBe(3);
+    expect(stderr).toContain('flaky.test.js > wobbles\n  Runs: passed, failed, passed');
+    expect(stderr).toContain('Likely cause: unseeded randomness (flaky.test.js:3)');
+    expect(stderr).toContain('--flaky exclude');
+  });
 
   test('--flaky exclude goes on without the flaky test', async () => {
-    const { verdicts, flakyTests } = await createProject(toolchain, failingOnRun(2)).mutate([
-      '--flaky=exclude',
-      '--operators=comparison',
-    ]);
+    const { verdicts, flakyTests } = await createProject(
+      toolchain,
+      failingWhen('run % 2 === 0'),
+    ).mutate(['--flaky=exclude', '--operators=comparison']);
     expect(flakyTests).toMatchObject([{ file: 'flaky.test.js', name: 'wobbles' }]);
     expect(verdicts).toMatchObject({ '>= → <': 'Killed', '< → >=': 'NoCoverage' });
   });

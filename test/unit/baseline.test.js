@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose, excerptOfTest } from '../../src/execute/flaky-causes.ts';
+import { Profiler } from '../../src/execute/profiler.ts';
 import { fails, simulate } from '../support/simulation.js';
 
 const reaches = (...reached) => ({ recording: { reached } });
@@ -27,39 +28,59 @@ describe('a file that can be trusted', () => {
   test.each([
     [{ flakyRuns: 1 }, 'reload reload', undefined],
     [{ isolate: true }, 'fresh fresh fresh', 'the isolate option is on'],
-  ])('with %j takes: %s', async (settings, tiers, leak) => {
+  ])('with %j takes: %s', async (settings, tiers, reason) => {
     const { baseline, requests } = simulate({ a() {} }, settings);
-    expect([(await baseline).files[0].leak, tiersOf(requests)]).toEqual([leak, tiers]);
+    expect([(await baseline).files[0].stepDown?.reason, tiersOf(requests)]).toEqual([
+      reason,
+      tiers,
+    ]);
   });
 
   test.each([
-    ['is steady', () => {}, { leak: undefined, isRepeatable: true, skipWaits: true }],
-    ['crashes once', ({ run }) => (run === 1 ? { kind: 'crashed' } : {}), { leak: undefined }],
-    ['has an allowed error', () => ({ unhandled: [{ message: 'allowed' }] }), { leak: undefined }],
+    ['is steady', () => {}, { stepDown: undefined, isRepeatable: true, skipWaits: true }],
+    ['crashes once', ({ run }) => (run === 1 ? { kind: 'crashed' } : {}), { stepDown: undefined }],
+    [
+      'has an allowed error',
+      () => ({ unhandled: [{ message: 'allowed' }] }),
+      { stepDown: undefined },
+    ],
     [
       'fails in a used worker',
       ({ before }) => (before.length > 0 ? fails() : {}),
-      { leak: 'it fails when it is loaded a second time', skipWaits: true },
+      {
+        stepDown: { tier: 'fresh', reason: 'it fails when it is loaded a second time' },
+        skipWaits: true,
+      },
     ],
     [
       'skips its set-up in a used worker',
       ({ before }) => (before.length > 0 ? reaches(1) : reaches(1, 2)),
-      { leak: 'it reaches other code when it is loaded a second time' },
+      {
+        stepDown: {
+          tier: 'fresh',
+          reason: 'it reaches other code when it is loaded a second time',
+        },
+      },
     ],
     [
       'enters another function in a used worker',
       ({ before }) => ({ recording: { probes: before.length > 0 ? [[1, 1]] : [] } }),
-      { leak: 'it reaches other code when it is loaded a second time' },
+      {
+        stepDown: {
+          tier: 'fresh',
+          reason: 'it reaches other code when it is loaded a second time',
+        },
+      },
     ],
     [
       'takes another path by chance',
       ({ run }) => (run === 2 ? reaches(1, 2) : reaches(1)),
-      { leak: undefined, isRepeatable: false },
+      { stepDown: undefined, isRepeatable: false },
     ],
     [
       'measures real time',
       ({ skipWaits }) => (skipWaits ? { ...fails(), skippedWaits: true } : {}),
-      { leak: undefined, skipWaits: false },
+      { stepDown: undefined, skipWaits: false },
     ],
   ])('and %s', async (_name, a, expected) => {
     expect((await simulate({ a }).baseline).files).toMatchObject([expected]);
@@ -67,10 +88,9 @@ describe('a file that can be trusted', () => {
 
   test('and fails only behind another file, takes fresh runs', async () => {
     const b = ({ before }) => (before.includes('a') ? fails() : {});
-    expect((await simulate({ a() {}, b }).baseline).files.map(({ leak }) => leak)).toEqual([
-      undefined,
-      'it fails in a worker that has run other test files',
-    ]);
+    expect(
+      (await simulate({ a() {}, b }).baseline).files.map(({ stepDown }) => stepDown?.reason),
+    ).toEqual([undefined, 'it fails in a worker that has run other test files']);
   });
 });
 
@@ -146,6 +166,38 @@ Fix what varies, or go on without it by passing --flaky exclude.`,
   });
 });
 
+describe('a test that passes in plain runs is not blamed:', () => {
+  const passesPlainly = async () => true;
+
+  test.each([1, 2, 3])('after one failure, in run %i, it is repeated', async (odd) => {
+    const a = ({ run }) => (run === odd ? fails() : {});
+    expect(await simulate({ a }, { passesPlainly }).baseline).toMatchObject({
+      files: [{ skip: [], stepDown: undefined }],
+      flakyTests: [],
+      warnings: [expect.stringMatching(/^a > a failed without any mutant \(no\), but passed/)],
+    });
+  });
+
+  test('if it goes on failing at times, it steps down', async () => {
+    const a = ({ run }) => (run % 2 ? {} : fails());
+    expect(await simulate({ a }, { passesPlainly }).baseline).toMatchObject({
+      files: [],
+      flakyTests: [],
+      suspects: [{ kind: 'unfaithful' }],
+    });
+  });
+});
+
+test.each([
+  ['no chosen mutant', {}, 1],
+  ['one as it loads', { infected: [7] }, 2],
+  ['one in a test', { tests: [{ key: 'a', state: 'passed', reached: [7] }] }, 3],
+])('a file that meets %s takes its number of runs', async (_name, recording, runs) => {
+  const { baseline, requests } = simulate({ a: () => ({ recording }) }, { wanted: new Set([7]) });
+  await baseline;
+  expect(requests).toHaveLength(runs);
+});
+
 test('excluding goes on without a flaky test, or without a file that is flaky as a whole', async () => {
   const { files, flakyTests } = await simulate(
     {
@@ -176,4 +228,16 @@ test.each([
     [wholeFile],
   );
   expect(found.filter((cause) => cause !== 'the clock (t:5)')).toEqual(causes);
+});
+
+test('the profile counts reruns apart, and a kept answer as no run', () => {
+  const profiler = new Profiler();
+  const kept = { kind: 'finished', testMilliseconds: 0 };
+  for (const outcome of [kept, kept]) profiler.countRun({ file: {}, tier: 'plain' }, outcome, 1);
+  profiler.countRun({ file: { stepDown: { tier: 'rerun' } }, tier: 'fresh' }, { ...kept }, 1);
+  expect(profiler.profile.tiers).toMatchObject({
+    plain: { count: 1 },
+    rerun: { count: 1 },
+    fresh: { count: 0 },
+  });
 });

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { RunnerTask } from 'vitest';
-import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
+import type { ProcessPool, TestProject, TestSpecification, Vitest } from 'vitest/node';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { TestError } from '../../../src/model/run.ts';
 import {
@@ -16,6 +16,7 @@ import {
 } from '../../../src/worker/rerun/driver.ts';
 import type { RealmReport } from '../../../src/worker/rerun/realm.ts';
 import type { VitestNode } from '../host-types.ts';
+import { localEnvironmentOf } from '../support-files.ts';
 import { isAtLeast } from '../version.ts';
 import { KEY } from './setup.ts';
 
@@ -69,6 +70,13 @@ function writeSetupFile(folder: string, version: string): string {
   return file;
 }
 
+/** Since Vitest 4 a run ends before its environments are torn down. Only closing the pool waits. */
+async function awaitTeardowns(vitest: Vitest): Promise<void> {
+  const pool = Reflect.get(vitest, 'pool') as ProcessPool | undefined;
+  Reflect.set(vitest, 'pool', undefined);
+  await pool?.close?.();
+}
+
 /** Takes the place of the command's own run, and ends the process. */
 export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never> {
   const require = createRequire(fs.realpathSync(process.argv[1] ?? '.'));
@@ -104,6 +112,7 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     project.provide(KEY as never, order as never);
     process.exitCode = undefined;
     await runFiles(chosen);
+    if (localEnvironmentOf(project as never)) await awaitTeardowns(vitest);
 
     const result: RerunResult = {
       tests: [],
