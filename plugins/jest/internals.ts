@@ -51,6 +51,8 @@ export interface WorkerData {
   /** Some test file has a custom environment. */
   hasTeardown: boolean;
   needsSelfTest: boolean;
+  /** Set where the user's command runs the tests in its own process, and then waits for that to end. */
+  inBand?: { frozenConsoleMethods: string[] };
 }
 
 /** A test file's `details`. */
