@@ -1,8 +1,9 @@
 // Checks a report against the plain verdict. Nothing here comes from the engine: a mutant is one
-// textual edit, and the verdict is the exit code of the runner's own command.
+// edit written into a copy, and the verdict is the exit code of the project's own command there.
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
+import { memoized } from '../model/memoized.ts';
 import { applyEdit } from '../model/mutant.ts';
 import type { JudgedMutant } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
@@ -10,7 +11,6 @@ import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
 import type { PlainRun } from '../execute/plain-run.ts';
 import { ALL_FILES } from '../model/test-file.ts';
-import { filesIn } from '../worker/plain-order.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Check {
@@ -62,6 +62,9 @@ export async function verify(
   const limitMilliseconds =
     2 * settings.concurrency * unmutated.milliseconds + 1000 * settings.timeout;
 
+  const passesAlone = memoized(
+    async (file) => (await suite.runUnmutated({ only: { files: [file] } })).result === 'passed',
+  );
   const checks: Check[] = [];
   const pending = mutants.values();
   const work = async (): Promise<void> => {
@@ -70,14 +73,12 @@ export async function verify(
       const request = { texts: { [path.join(root, mutant.file)]: text }, limitMilliseconds };
       // One failing file fails the suite, so the file named as the killer is tried alone first.
       const killer = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file ?? ALL_FILES;
-      let run =
-        killer === ALL_FILES
-          ? undefined
-          : await suite.runMutated({ ...request, only: { files: [killer] } });
-      const sawEdit = filesIn(run?.events ?? [], 'read').length > 0;
-      if (!signal.aborted && (run?.result === 'passed' || !sawEdit))
-        run = await suite.runMutated(request);
-      if (signal.aborted || !run) return;
+      const alone =
+        killer !== ALL_FILES &&
+        (await passesAlone(killer)) &&
+        (await suite.runMutated({ ...request, only: { files: [killer] } }));
+      const run = alone && alone.result !== 'passed' ? alone : await suite.runMutated(request);
+      if (signal.aborted) return;
       const check = {
         mutant,
         plain: run.result,

@@ -1,24 +1,28 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { CannotCopy } from '../copy/entries.ts';
+import { ProjectCopy } from '../copy/project-copy.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { applyEdit } from '../model/mutant.ts';
-import type { Recording, RunRequest } from '../model/run.ts';
+import type { Recording, RunRequest, WorkerSetup } from '../model/run.ts';
 import type { Runner } from '../model/runner.ts';
 import type { TestFile } from '../model/test-file.ts';
 import type { InstrumentedFile, Numbering } from '../mutate/instrument.ts';
 import { BadBaseline } from './bad-baseline.ts';
 import type { Baseline, BaselineSettings } from './baseline.ts';
-import type { FileKeeper } from './file-keeper.ts';
 import { climbDown, type Retry } from './ladder.ts';
-import type { PlainSettings } from './plain-run.ts';
-import { laterGroupsOf } from './plain-baseline.ts';
+import { PlainRuns } from './plain-run.ts';
 import { PlainWorker } from './plain-worker.ts';
 import { Pool } from './pool.ts';
-import { Processes } from './processes.ts';
 import { Profiler } from './profiler.ts';
-import { keyOf, type SlotContext } from './slot.ts';
+import { Programs } from './programs.ts';
+import { RerunWorker, type RerunSettings } from './rerun-worker.ts';
+import { RunGuard } from './run-guard.ts';
+import type { RunSettings } from './run-settings.ts';
+import { Site, type Texts } from './site.ts';
+import type { SlotContext } from './slot.ts';
 import { Turns } from './turns.ts';
-import { Interrupted } from './worker.ts';
+import { Interrupted, WorkerUnusable } from './worker.ts';
 
 export interface Code {
   sources: InstrumentedFile[];
@@ -35,7 +39,14 @@ export interface LoadOptions {
   profiler: Profiler;
 }
 
-type Texts = Map<string, { source: string; code: string }>;
+export interface EngineSettings extends RunSettings {
+  /** The user's command that restores the servers. */
+  reset?: string;
+  /** Where the tests last needed a copy is not taken from earlier runs. */
+  force?: boolean;
+  /** The runner was running before flipmut, and has done its global set-up in the user's tree. */
+  isSetUp?: boolean;
+}
 
 const withOthers = (texts: Texts, others: Iterable<[file: string, code: string]>): Texts =>
   new Map([
@@ -53,44 +64,59 @@ export class Engine {
   whyNotWarm: string | undefined;
   prepareError: FlipmutError | undefined;
   readonly #runner: Runner;
-  /** The suites that the test script runs after the runner's own. */
-  readonly laterGroups: TestFile[];
-  readonly #concurrency: number;
-  readonly #files: FileKeeper;
-  readonly #processes: Processes | undefined;
+  /** @deprecated */
+  readonly laterGroups: TestFile[] = [];
+  readonly reruns: RerunSettings;
+  readonly #settings: EngineSettings;
+  readonly #site: Site | undefined;
   readonly #turns: Turns;
   readonly #context: SlotContext;
+  readonly #plainRuns: PlainRuns;
   readonly #plain: PlainWorker;
+  #programs: Programs | undefined;
   #texts: Texts = new Map();
   /** What the workers have now, which for a while may be other text. */
-  #served: Texts | undefined;
+  #served: Texts = new Map();
+  #counts = { mutants: 0, probes: 0 };
   #hasOverlays = false;
   #baselines = 0;
 
-  constructor(
-    runner: Runner,
-    concurrency: number,
-    files: FileKeeper,
-    plain: PlainSettings,
-    reset?: string,
-  ) {
-    const { warm, root } = runner;
-    const nothing = { mutantCount: 0, probeCount: 0, sourceFiles: [], runnerData: undefined };
+  constructor(runner: Runner, settings: EngineSettings) {
+    const { root, concurrency, reset, plugin, invocation, scratch } = settings;
+    const site = (this.#site = runner.warm && new Site(runner, runner.warm, settings));
     this.#runner = runner;
-    this.#concurrency = concurrency;
-    this.#files = files;
-    this.#plain = new PlainWorker(plain);
-    this.laterGroups = laterGroupsOf(root, plain.invocation.laterSuites);
-    this.#processes =
-      warm && new Processes(warm, { ...nothing, root, scratchDirectory: plain.scratch });
+    this.#settings = settings;
+    this.#plainRuns = new PlainRuns(settings);
+    const isListed =
+      !invocation.chosenTests && runner.testFiles.every((file) => file.path !== root);
+    this.#plain = new PlainWorker(this.#plainRuns, isListed ? runner.testFiles.length : undefined);
     this.#turns = new Turns({ root, isSingle: concurrency === 1, reset });
+    this.reruns = {
+      ...settings,
+      makeCopy: () => new ProjectCopy(root, settings.copyExclude),
+      commandFor: () => plugin.plainCommand({ ...invocation, root }, scratch),
+      code: () => ({ texts: this.#served, counts: this.#counts }),
+    };
+    const noWorkers = { tiers: [], startsSlowly: false };
     this.#context = {
+      get warm() {
+        return site?.warm ?? noWorkers;
+      },
       turns: this.#turns,
-      warm: warm ?? { tiers: [], startsSlowly: false, ignoresUnhandled: () => false },
       plain: this.#plain,
-      files,
+      guard: new RunGuard(settings, site, () => this.pool.retireWorkers()),
+      inRealTime: new Set(),
       profiler: new Profiler(),
-      startWorker: (file, slot) => this.#processes!.start(file, slot),
+      equip: (request, permits) => ({
+        ...request,
+        guard: { ...settings.guardFor(site?.copy), permits },
+        forChildren: this.#programs?.textsFor(request),
+      }),
+      startWorker: async (file, slot) => {
+        if (file.stepDown?.tier === 'rerun') return new RerunWorker(this.reruns);
+        if (!site) throw new WorkerUnusable('The runner has no warm workers');
+        return site.startWorker(file, slot);
+      },
       stageFor: (request) => this.#stageFor(request),
     };
     this.pool = new Pool(concurrency, this.#context);
@@ -102,17 +128,21 @@ export class Engine {
     { edited = [], overlays, profiler }: LoadOptions,
   ): Promise<void> {
     await this.pool.halt();
-    const texts: Texts = new Map(
+    const texts = new Map(
       sources.map((source) => [path.join(this.#runner.root, source.file), source]),
     );
     const untouched = unfuelled.map((file): [string, string] => [
       file,
       fs.readFileSync(file, 'utf8'),
     ]);
-    this.#texts = withOthers(texts, [...untouched, ...(overlays ?? [])]);
+    this.#counts = numbering;
+    this.#served = this.#texts = withOthers(texts, [...untouched, ...(overlays ?? [])]);
     if (overlays || this.#hasOverlays) await this.pool.retireWorkers();
     this.#hasOverlays = overlays !== undefined;
-    this.#plain.load(sources);
+    this.#plain.load(texts, overlays);
+    const site = this.#site;
+    this.#context.programs = this.#programs =
+      site && new Programs(site, this.#settings.scratch, texts);
     const { mutants: mutantCount, probes: probeCount } = numbering;
     const setup = {
       mutantCount,
@@ -120,17 +150,18 @@ export class Engine {
       sourceFiles: [...texts.keys()],
       ignoresNameFilter: this.#hasOverlays,
     };
-    await this.#serve(this.#texts, edited, setup).catch((error: unknown) => {
+    await this.#prepare(edited, setup).catch((error: unknown) => {
       // A global set-up that fails here may still work in the runner's own command.
-      if (!(error instanceof FlipmutError) || overlays) throw error;
-      this.prepareError = error;
+      const isOfRunner = error instanceof FlipmutError || error instanceof WorkerUnusable;
+      if (!isOfRunner || error instanceof CannotCopy || overlays) throw error;
+      this.prepareError = new FlipmutError(error.message);
       this.whyNotWarm = `warm workers could not be prepared (${error.message.split('\n')[0]})`;
     });
     Object.assign(this.#context, { profiler, onInputs: undefined });
     this.pool.resume();
   }
 
-  /** Runs the tests without a mutant. It also shows which files each of them writes. */
+  /** Runs the tests without a mutant. */
   async baseline(settings: BaselineSettings, mayBisect = true): Promise<Baseline | Retry> {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
     this.#context.isolate = settings.isolate;
@@ -143,28 +174,37 @@ export class Engine {
       if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0) throw error;
       return this.pool.retireWorkers().then(take);
     });
-    if ('files' in baseline) baseline.warnings.push(...this.#turns.warnings);
-    if ('files' in baseline)
-      for (const { file, recordings } of baseline.files) this.protect(file, recordings);
-    else await this.pool.retireWorkers();
+    if (!('files' in baseline)) return this.pool.retireWorkers().then(() => baseline);
+    baseline.warnings.push(...this.#turns.warnings);
+    if (this.#site?.reason)
+      baseline.stepDowns.push(
+        `The tests run in a disposable copy of the project, because ${this.#site.reason}.`,
+      );
+    for (const { file, recordings } of baseline.files) this.protect(file, recordings);
     return baseline;
   }
 
-  /** The runs of this work see each other's files, as in a plain run, and are undone together. */
+  /** What the runs of this work take outside the copy is granted to mutants. */
   async inBaseline<T>(work: () => Promise<T>): Promise<T> {
+    const was = this.#context.isBaseline;
     this.#context.isBaseline = true;
-    const result = await work().finally(() => (this.#context.isBaseline = false));
-    this.#files.endBaseline();
-    return result;
+    return work().finally(() => (this.#context.isBaseline = was));
   }
 
-  /** Keeps a test file from running beside what it would disturb. */
+  /** Keeps a test file from running beside itself, if it would disturb itself. */
   protect(file: TestFile, recordings: Recording[]): void {
-    this.#files.grant(
-      keyOf(file),
-      recordings.flatMap(({ writes }) => writes),
-    );
     if (recordings.some(({ exclusive }) => exclusive)) this.pool.exclusive.add(file);
+  }
+
+  /** Sources that reached the tests in a form that could not be instrumented. */
+  bypassedSources(): string[] {
+    return this.#site?.bypassedSources() ?? [];
+  }
+
+  /** The project's own command has a global set-up too, which may want the same ports and files. */
+  async makeWayForCommand(): Promise<void> {
+    await this.pool.retireWorkers();
+    await this.#site?.tearDown();
   }
 
   /** Lends workers that see other text in some files. No other run may be under way. */
@@ -205,38 +245,45 @@ export class Engine {
   async close(pace?: 'in a hurry'): Promise<void> {
     this.pool.close();
     this.#turns.close();
-    await this.#processes?.close(pace);
+    await Promise.all([this.#site?.closeWorkers(pace), this.pool.retireWorkers()]);
+    if (pace) return;
+    this.#plainRuns.close();
+    await this.#site?.leaveCopy();
   }
 
-  async #serve(texts: Texts, edited: string[] = [], setup = {}): Promise<void> {
-    if (!this.#processes || this.whyNotWarm) return;
-    const before = this.#served;
-    const differs = (file: string): boolean => before!.get(file) !== texts.get(file);
-    const changedFiles = before && [
-      ...edited,
-      ...[...new Set([...before.keys(), ...texts.keys()])].filter(differs),
-    ];
+  async #prepare(edited: string[], setup: Partial<WorkerSetup>): Promise<void> {
+    const site = this.#site;
+    if (!site || this.whyNotWarm) return;
+    const { force, isSetUp } = this.#settings;
+    if (force && !site.copy) site.remember(undefined);
+    const reason =
+      (this.#runner.build?.isStale && 'they need a build') ||
+      // A global set-up runs in this process, where no guard is.
+      (site.warm.tearDown && !isSetUp && 'they have a global set-up') ||
+      site.rememberedReason();
+    if (site.copy) site.copy.sync();
+    else if (reason) await site.moveToCopy(reason);
+    await site.serve(this.#texts, edited, setup);
+  }
+
+  async #serve(texts: Texts): Promise<void> {
     this.#served = texts;
-    const runnerData = await this.#runner.warm!.prepare(texts, changedFiles, this.#concurrency);
-    this.#processes.update({ ...setup, runnerData, changedFiles });
+    if (!this.whyNotWarm) await this.#site?.serve(texts);
   }
 
-  /** For a run that needs the workers or the global set-up changed, and so must go on alone. */
-  #stageFor({ tier, mutant }: RunRequest): ReturnType<NonNullable<SlotContext['stageFor']>> {
-    const tearDown = !this.whyNotWarm && this.#runner.warm?.tearDown;
-    if (tier === 'plain' ? !tearDown : !mutant?.isEdit) return undefined;
+  /** For a run that needs the workers, the copy or the global set-up changed, and so must go on alone. */
+  #stageFor(request: RunRequest): ReturnType<NonNullable<SlotContext['stageFor']>> {
+    const { tier, mutant, breaksSources } = request;
+    if (breaksSources) return (run) => (this.#programs?.breakSources(), run());
+    const edit = mutant?.isEdit && tier !== 'plain' ? mutant : undefined;
+    if (!edit && !(tier === 'plain' && !this.whyNotWarm && this.#site?.warm.tearDown))
+      return undefined;
     return async (run) => {
-      if (tier === 'plain') {
-        // The command has a global set-up of its own, which may want the same ports and files.
-        await this.pool.retireWorkers();
-        await this.#runner.warm!.tearDown!();
-      } else {
-        const text = applyEdit(this.#texts.get(mutant!.path)!.source, mutant!.edit);
-        await this.#serve(withOthers(this.#texts, [[mutant!.path, text]]));
-      }
-      const outcome = await run();
-      await this.#serve(this.#texts);
-      return outcome;
+      const source = edit && this.#texts.get(edit.path)?.source;
+      if (edit && source !== undefined)
+        await this.#serve(withOthers(this.#texts, [[edit.path, applyEdit(source, edit.edit)]]));
+      else await this.makeWayForCommand();
+      return run().finally(() => this.#serve(this.#texts));
     };
   }
 }

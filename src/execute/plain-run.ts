@@ -1,14 +1,13 @@
-// One run of the project's own test command, in a new process.
-import { spawn } from 'node:child_process';
+// One run of the project's own test command, in a copy that has the real edits in it.
 import { once } from 'node:events';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { loadPlugins } from '../config/plugins.ts';
+import { endTree, mergeVariables, startTree } from '../config/process-tree.ts';
+import { ProjectCopy } from '../copy/project-copy.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type { GuardOrder } from '../model/journal.ts';
-import type { PlainSelection, RunnerPlugin } from '../model/plugin.ts';
-import type { Invocation } from '../model/result.ts';
-import { readEvents, withOrder, writeOrder, type PlainEvent } from '../worker/plain-order.ts';
+import type { PlainCommand, PlainSelection } from '../model/plugin.ts';
+import { EventLog, withOrder, writeOrder, type PlainEvent } from '../worker/plain-order.ts';
+import type { RunSettings } from './run-settings.ts';
 
 const OUTPUT_READ = 50_000;
 const OUTPUT_KEPT = 3000;
@@ -16,25 +15,17 @@ const OUTPUT_KEPT = 3000;
 const FOREIGN_FRAME = /^ *(?:at|❯) .*(?:node_modules[\\/]|\bnode:).*\n/gm;
 const MAX_TIMER = 2 ** 31 - 1;
 
-export interface PlainSettings {
-  plugin: RunnerPlugin;
-  root: string;
-  invocation: Invocation;
-  scratch: string;
-  environment: NodeJS.ProcessEnv;
-}
-
 export interface PlainRequest {
   /** Other text for some files, by absolute path. */
   texts?: Record<string, string>;
-  /** More files whose reading is reported. */
+  /** The files whose reading is reported. */
   watched?: string[];
   only?: PlainSelection;
-  /** One of the script's later suites, from 1. With neither this nor `only`, all suites run. */
-  suite?: number;
   /** `inputs` reports what is read, and `coverage` what instrumented texts reach. */
   reports?: 'inputs' | 'coverage';
   limitMilliseconds?: number;
+  /** Absent for a run without a mutant. */
+  permits?: string[];
 }
 
 export interface PlainRun {
@@ -47,25 +38,62 @@ export interface PlainRun {
 
 let runs = 0;
 
-/** The chosen suites in turn, up to the first that does not pass. */
-export async function runPlain(
-  settings: PlainSettings,
+/** Runs that go on side by side each get a copy of their own, which later runs use again. */
+export class PlainRuns {
+  readonly settings: RunSettings;
+  readonly #copies = new Set<ProjectCopy>();
+  readonly #idle: ProjectCopy[] = [];
+  /** The copies that have yet to take over the user's latest edits. */
+  #stale = new Set<ProjectCopy>();
+
+  constructor(settings: RunSettings) {
+    this.settings = settings;
+  }
+
+  noteEdits(): void {
+    this.#stale = new Set(this.#copies);
+  }
+
+  async run(request: PlainRequest, signal: AbortSignal): Promise<PlainRun> {
+    const { plugin, invocation, scratch } = this.settings;
+    const copy = this.#idle.pop() ?? new ProjectCopy(this.settings.root, this.settings.copyExclude);
+    this.#copies.add(copy);
+    try {
+      if (this.#stale.delete(copy)) copy.sync();
+      for (const [file, text] of Object.entries(request.texts ?? {})) copy.write(file, text);
+      const command = plugin.plainCommand(
+        { ...invocation, root: copy.root },
+        scratch,
+        request.only,
+      );
+      return await runInCopy(this.settings, copy, command, request, signal);
+    } finally {
+      if (this.#copies.has(copy)) {
+        copy.restore();
+        this.#idle.push(copy);
+      }
+    }
+  }
+
+  close(): void {
+    for (const copy of this.#copies) copy.remove();
+    this.#copies.clear();
+    this.#idle.length = 0;
+  }
+}
+
+/** Runs what the command needs first and then the command, up to the first that does not pass. */
+export async function runInCopy(
+  settings: RunSettings,
+  copy: ProjectCopy,
+  command: PlainCommand,
   request: PlainRequest,
-  guard: GuardOrder,
   signal: AbortSignal,
 ): Promise<PlainRun> {
-  const { laterSuites = [], timeout } = settings.invocation;
-  const { only, suite, limitMilliseconds = MAX_TIMER } = request;
-  const suites = [settings];
-  for (const later of laterSuites) {
-    const plugin = (await loadPlugins()).find(({ name }) => name === later.runner)!;
-    const invocation = { ...later, filters: [], runnerArgs: [], timeout };
-    suites.push({ ...settings, plugin, invocation });
-  }
   let all: PlainRun = { result: 'passed', milliseconds: 0, output: '', events: [] };
-  for (const each of suite || only ? [suites[suite ?? 0]!] : suites) {
-    const left = { ...request, limitMilliseconds: limitMilliseconds - all.milliseconds };
-    const run = await runCommand(each, left, guard, signal);
+  for (const each of [...(command.before ?? []), command]) {
+    const limitMilliseconds = (request.limitMilliseconds ?? MAX_TIMER) - all.milliseconds;
+    const run = await runCommand(settings, copy, each, { ...request, limitMilliseconds }, signal);
     const milliseconds = all.milliseconds + run.milliseconds;
     all = { ...run, milliseconds, events: [...all.events, ...run.events] };
     if (run.result !== 'passed') break;
@@ -74,46 +102,35 @@ export async function runPlain(
 }
 
 async function runCommand(
-  { plugin, root, invocation, scratch, environment }: PlainSettings,
-  { texts = {}, watched = [], only, reports, limitMilliseconds = MAX_TIMER }: PlainRequest,
-  guard: GuardOrder,
+  { scratch, environment, guardFor }: RunSettings,
+  copy: ProjectCopy,
+  command: PlainCommand,
+  { watched = [], reports, permits, limitMilliseconds = MAX_TIMER }: PlainRequest,
   signal: AbortSignal,
 ): Promise<PlainRun> {
-  const command = plugin.plainCommand({ ...invocation, root }, scratch, only);
   const orderFile = path.join(scratch, `order-${runs++}`);
   writeOrder(orderFile, {
-    guard,
+    guard: { ...guardFor(copy), permits },
     owner: process.pid,
-    watched: [...watched, ...Object.keys(texts)],
-    texts,
+    watched: watched.map((file) => copy.toCopy(file)),
     isRunner: true,
     reportsInputs: reports === 'inputs',
     coverage: reports === 'coverage' ? { testFileProbe: command.testFileProbe } : undefined,
   });
-  const env = withOrder({ ...environment, ...command.env, FLIPMUT: '' }, orderFile);
+  const variables = mergeVariables(environment, command.env, { FLIPMUT: '' });
   const started = performance.now();
-  // In a group of its own, so that it can be ended with all its workers.
-  const detached = process.platform !== 'win32';
-  const child = spawn(command.file, command.args, {
-    cwd: command.cwd ?? root,
-    env,
-    detached,
+  const child = startTree(command, {
+    cwd: command.cwd ?? copy.root,
+    env: withOrder(copy.environmentFrom(variables), orderFile),
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   let output = '';
   for (const stream of [child.stdout, child.stderr])
     stream
-      .setEncoding('utf8')
+      ?.setEncoding('utf8')
       .on('data', (chunk: string) => (output = (output + chunk).slice(-OUTPUT_READ)));
-  const kill = (): void => {
-    try {
-      process.kill(detached ? -child.pid! : child.pid!, 'SIGKILL');
-    } catch {
-      // Nothing of it is left.
-    }
-  };
   let wasStopped = false;
-  const stop = (): void => ((wasStopped = true), kill());
+  const stop = (): void => ((wasStopped = true), endTree(child));
   const timer = setTimeout(stop, Math.min(limitMilliseconds, MAX_TIMER));
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
@@ -122,11 +139,14 @@ async function runCommand(
     const [code] = (await once(child, 'exit')) as [number | null];
     const milliseconds = performance.now() - started;
     const result = wasStopped ? 'timed out' : code === 0 ? 'passed' : 'failed';
-    // What it has left running must not meet the next run, nor hold its output open.
-    kill();
+    // What the command has left running must not meet the next run, nor hold its output open.
+    endTree(child);
     await Promise.race([closed, once(AbortSignal.timeout(1000), 'abort')]);
     output = stripVTControlCharacters(output).replace(FOREIGN_FRAME, '').slice(-OUTPUT_KEPT);
-    return { result, milliseconds, output, events: readEvents(orderFile) };
+    const events = new EventLog(orderFile)
+      .readNew()
+      .map((event) => event.map((it) => (typeof it === 'string' ? copy.toUser(it) : it)));
+    return { result, milliseconds, output: copy.toUser(output), events: events as PlainEvent[] };
   } catch (error) {
     throw new FlipmutError(`The test command could not be started: ${messageOf(error)}`);
   } finally {

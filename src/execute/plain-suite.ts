@@ -1,37 +1,38 @@
-import type { FileKeeper } from './file-keeper.ts';
-import { runPlain, type PlainRequest, type PlainRun, type PlainSettings } from './plain-run.ts';
+import { namedIn } from '../worker/plain-order.ts';
+import { PlainRuns, type PlainRequest, type PlainRun } from './plain-run.ts';
+import type { RunSettings } from './run-settings.ts';
+import { Secrets } from './secrets.ts';
 
-/** Plain runs for a command that judges by their exit code alone, with the user's files protected. */
+/** Plain runs for a command that judges by their exit code alone. */
 export class PlainSuite {
-  readonly #settings: PlainSettings;
-  readonly #files: FileKeeper;
+  readonly #runs: PlainRuns;
+  readonly #secrets: Secrets;
   readonly #signal: AbortSignal;
+  readonly #permits = new Set<string>();
 
-  constructor(settings: PlainSettings, files: FileKeeper, signal: AbortSignal) {
-    this.#settings = settings;
-    this.#files = files;
+  constructor(settings: RunSettings, signal: AbortSignal) {
+    this.#runs = new PlainRuns(settings);
+    this.#secrets = new Secrets(settings.root, settings.environment);
     this.#signal = signal;
   }
 
-  /** It also shows which files the suite writes. */
+  /** What such a run takes outside the copy, later runs with a mutant may take too. */
   async runUnmutated(request: PlainRequest = {}): Promise<PlainRun> {
-    const [run, { writes }] = await this.#guard(request, true);
-    this.#files.grant('', writes);
-    this.#files.endBaseline();
+    const run = await this.#run(request);
+    for (const permit of namedIn(run.events, 'took')) this.#permits.add(permit);
     return run;
   }
 
-  async runMutated(request: PlainRequest): Promise<PlainRun> {
-    this.#files.spared.push(...Object.keys(request.texts ?? {}));
-    return (await this.#guard(request, false))[0];
+  runMutated(request: PlainRequest): Promise<PlainRun> {
+    return this.#run({ ...request, permits: [...this.#permits] });
   }
 
-  #guard(request: PlainRequest, isBaseline: boolean) {
-    return this.#files.guard({
-      owner: '',
-      isBaseline,
-      run: (guard) => runPlain(this.#settings, request, guard, this.#signal),
-      isUnwatched: () => true,
-    });
+  close(): void {
+    this.#runs.close();
+  }
+
+  async #run(request: PlainRequest): Promise<PlainRun> {
+    const run = await this.#runs.run(request, this.#signal);
+    return { ...run, output: this.#secrets.removeFrom(run.output) };
   }
 }

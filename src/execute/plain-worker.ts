@@ -1,26 +1,16 @@
-// The plain tier behind the contract of a worker. Its unit is a group of test files that one command
-// runs, and what it calls a test is one of those files.
-import path from 'node:path';
-import { isComponent } from '../analysis/components.ts';
-import { isSourceFile } from '../analysis/parse.ts';
+// The plain tier behind the contract of a worker. Its unit is a test file, or a group of them that
+// one command runs. What it calls a test is one file of such a group.
 import type { Input } from '../model/inputs.ts';
 import { applyEdit } from '../model/mutant.ts';
 import { isWithin, relativeTo } from '../model/paths.ts';
 import type { Finished, Outcome, Recording, RunRequest, TestRecord } from '../model/run.ts';
-import { ALL_FILES } from '../model/test-file.ts';
+import { ALL_FILES, type TestFile } from '../model/test-file.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { statOf } from '../worker/disk.ts';
-import { filesIn } from '../worker/plain-order.ts';
-import { runPlain, type PlainRun, type PlainSettings } from './plain-run.ts';
-import { readJournals } from './undo.ts';
+import { namedIn } from '../worker/plain-order.ts';
+import type { PlainRequest, PlainRun, PlainRuns } from './plain-run.ts';
+import { brokenText, instrumentedText, probesOf } from './source-texts.ts';
 
-/** A bare `throw` would make the rest unreachable, which a type checker rejects. */
-const TRIPWIRE = "if (Date.now() > 0) throw new Error('flipmut: this file is loaded');";
 const TELLING_LINE = /error|expected|fail|not ok|✖|✗/i;
-
-/** Instrumented text names a switch that no type checker in a build step knows. */
-const withoutTypeCheck = (file: string, code: string): string =>
-  isComponent(file) ? code : code.replace(/^\uFEFF?(#!.*\n)?/, '$1// @ts-nocheck\n');
 
 /** The part of a failed command's output that most likely says why. */
 function reasonIn(output: string): string {
@@ -38,58 +28,69 @@ function reasonIn(output: string): string {
 export class PlainWorker {
   /** By absolute path. */
   #sources = new Map<string, InstrumentedFile>();
-  readonly #settings: PlainSettings;
+  #overlays: Record<string, string> = {};
+  readonly #runs: PlainRuns;
+  readonly #testFileCount: number | undefined;
   /** Runs whose answer holds for every mutant, and that are therefore made once. */
   readonly #answers = new Map<string, Outcome>();
-  readonly #usesNetwork = new Set<RunRequest['file']>();
+  readonly #usesNetwork = new Set<TestFile>();
 
-  constructor(settings: PlainSettings) {
-    this.#settings = settings;
+  /** `testFileCount` is that of the whole command, if it is known. */
+  constructor(runs: PlainRuns, testFileCount: number | undefined) {
+    this.#testFileCount = testFileCount;
+    this.#runs = runs;
   }
 
-  load(sources: InstrumentedFile[]): void {
-    this.#sources = new Map(
-      sources.map((source) => [path.join(this.#settings.root, source.file), source]),
-    );
+  load(sources: Map<string, InstrumentedFile>, overlays = new Map<string, string>()): void {
+    this.#sources = sources;
+    this.#overlays = Object.fromEntries(overlays);
     this.#answers.clear();
+    this.#runs.noteEdits();
+  }
+
+  /** The outcome of an earlier run that asked the same, if the request allows that. */
+  answerTo(request: RunRequest): Outcome | undefined {
+    return this.#answers.get(this.#questionOf(request) ?? '');
   }
 
   async run(
     request: RunRequest,
-    limitMilliseconds: number | undefined,
+    limits: Pick<PlainRequest, 'limitMilliseconds' | 'permits'>,
     signal: AbortSignal,
   ): Promise<Outcome> {
-    const { file, only, mutant, record, tripwire, guard, mayBeRepeat } = request;
-    // A server may have been changed by the mutants since.
-    const question =
-      mayBeRepeat && !this.#usesNetwork.has(file) && JSON.stringify([file.project, only, tripwire]);
-    if (question && this.#answers.has(question)) return this.#answers.get(question)!;
-    const files = only && !only.includes(ALL_FILES) ? only : file.members;
-    const run = await runPlain(
-      this.#settings,
-      {
-        texts: this.#textsFor(request),
-        watched: record ? [...this.#sources.keys()] : [],
-        only: files && { files, project: (!file.suite && file.project) || undefined },
-        suite: file.suite,
-        reports: record === 'tests' ? 'coverage' : record && 'inputs',
-        limitMilliseconds,
-      },
-      guard!,
-      signal,
-    );
+    const { file, only, mutant, record, tripwire } = request;
+    const runWith = (texts: Record<string, string>, more?: PlainRequest): Promise<PlainRun> => {
+      const all = { ...this.#overlays, ...texts };
+      return this.#runs.run(
+        { ...this.#selectionOf(request), ...limits, ...more, texts: all },
+        signal,
+      );
+    };
+    const run = await runWith(this.#textsFor(request), {
+      watched: record === 'file' ? [...this.#sources.keys()] : [],
+      reports: record === 'tests' ? 'coverage' : record && 'inputs',
+    });
     if (run.result === 'timed out') return { kind: 'overdue' };
-    const own = run.events.flatMap(([type, port]) => (type === 'free port' ? [port] : []));
-    if (run.events.some(([type, port]) => type === 'port' && !own.includes(port)))
+    const { events } = run;
+    const own = events.flatMap(([type, port]) => (type === 'free port' ? [port] : []));
+    if (events.some(([type, port]) => type === 'port' && !own.includes(port)))
       this.#usesNetwork.add(file);
+    const recording = record && this.#recordingOf(run, request);
+    if (recording && record === 'tests' && run.result === 'passed') {
+      const silent = this.#sourcesWithoutHits(recording);
+      const broken = Object.fromEntries(silent.map((name) => [name, brokenText(name)]));
+      const isAnyLoaded = silent.length > 0 && (await runWith(broken)).result !== 'passed';
+      recording.loadedElsewhere = isAnyLoaded ? silent : [];
+    }
     const message = record || !(mutant || tripwire) ? run.output.trim() : reasonIn(run.output);
-    const test = only?.length === 1 ? only[0] : undefined;
+    const test = only?.length === 1 && file.stepDown?.tier === 'plain' ? only[0] : undefined;
+    const taken = namedIn(events, 'took');
     const outcome: Finished = {
       kind: 'finished',
       testsRun: 1,
       failures: run.result === 'passed' ? [] : [{ test, error: { message }, timedOut: false }],
       unhandled: [],
-      mutantReached: filesIn(run.events, 'read').length > 0,
+      mutantReached: mutant !== undefined || namedIn(events, 'read').length > 0,
       outOfFuel: false,
       steps: 0,
       milliseconds: run.milliseconds,
@@ -97,22 +98,54 @@ export class PlainWorker {
       skippedWaits: false,
       hadChildren: true,
       residentBytes: 0,
-      recording: record && this.#recordingOf(run, request),
-      inputs: record === 'file' ? this.#inputsOf(run, request) : [],
+      taken,
+      // Each plain run has a copy of its own, so only what lies outside is shared.
+      wrote: taken.some((permit) => permit.startsWith('write ')),
+      blocked: namedIn(events, 'blocked')[0],
+      recording,
+      inputs: record === 'file' ? this.#inputsOf(run, file) : [],
     };
-    if (question && (tripwire || run.result === 'passed')) this.#answers.set(question, outcome);
+    const question = this.#questionOf(request);
+    if (question && !outcome.blocked && (tripwire || run.result === 'passed'))
+      this.#answers.set(question, outcome);
     return outcome;
+  }
+
+  /** A server may have been changed by mutants since, so a run that uses one is always made. */
+  #questionOf(request: RunRequest): string | undefined {
+    if (!request.mayBeRepeat || this.#usesNetwork.has(request.file)) return undefined;
+    return JSON.stringify([this.#selectionOf(request), request.tripwire]);
+  }
+
+  #selectionOf({ file, only }: RunRequest): Pick<PlainRequest, 'only'> {
+    const { root } = this.#runs.settings;
+    const all = file.path === root ? file.members : [relativeTo(root, file.path)];
+    const files = file.stepDown?.tier === 'plain' && only && !only.includes(ALL_FILES) ? only : all;
+    // A runner may treat a list of files otherwise than its whole suite.
+    if (files && files.length === this.#testFileCount) return {};
+    const project = file.project || undefined;
+    return { only: files || project ? { files: files ?? [], project } : undefined };
   }
 
   #textsFor({ mutant, record, tripwire }: RunRequest): Record<string, string> {
     if (record === 'tests')
       return Object.fromEntries(
-        [...this.#sources].map(([file, { code }]) => [file, withoutTypeCheck(file, code)]),
+        [...this.#sources].map(([file, it]) => [file, instrumentedText(it)]),
       );
-    const file = tripwire ?? mutant?.path;
-    if (!file) return {};
-    const { source, prelude } = this.#sources.get(file)!;
-    return { [file]: applyEdit(source, mutant?.edit ?? prelude(TRIPWIRE)) };
+    if (tripwire) return { [tripwire]: brokenText(tripwire) };
+    const source = mutant && this.#sources.get(mutant.path)?.source;
+    return mutant && source !== undefined ? { [mutant.path]: applyEdit(source, mutant.edit) } : {};
+  }
+
+  /** Tests may still use such a source: as text, or where the switch cannot report. */
+  #sourcesWithoutHits({ probes, reached }: Recording): string[] {
+    const [hit, met] = [new Set(probes.map(([probe]) => probe)), new Set(reached)];
+    return [...this.#sources].flatMap(([file, source]) => {
+      const isHit =
+        probesOf(source).some((probe) => hit.has(probe)) ||
+        source.mutants.some(({ index }) => met.has(index));
+      return isHit || source.mutants.length === 0 ? [] : file;
+    });
   }
 
   #recordingOf({ events, result, milliseconds }: PlainRun, request: RunRequest): Recording {
@@ -120,7 +153,7 @@ export class PlainWorker {
     const probes = new Map<number, number>();
     for (const event of events) {
       if (event[0] !== 'mutant' && event[0] !== 'probe') continue;
-      const key = event[2] ? relativeTo(this.#settings.root, event[2]) : ALL_FILES;
+      const key = event[2] ? relativeTo(this.#runs.settings.root, event[2]) : ALL_FILES;
       const state = result === 'passed' ? 'passed' : 'failed';
       if (!tests.has(key)) tests.set(key, { key, name: key, state, milliseconds, reached: [] });
       if (event[0] === 'probe')
@@ -129,7 +162,6 @@ export class PlainWorker {
     }
     const records = [...tests.values()].toSorted((a, b) => (a.key < b.key ? -1 : 1));
     const reached = [...new Set(records.flatMap((test) => test.reached))];
-    const read = filesIn(events, 'read');
     return {
       tests: records.map((test) => ({ ...test, infected: test.reached })),
       reached,
@@ -138,38 +170,25 @@ export class PlainWorker {
       probes: [...probes],
       writes: [],
       exclusive: this.#usesNetwork.has(request.file),
-      loadedElsewhere: read,
-      bypassed:
-        request.record === 'file' && this.#readsPastNode(events, request)
-          ? [...this.#sources.keys()].filter((file) => !read.includes(file))
-          : [],
+      loadedElsewhere: [...this.#sources.keys()],
+      bypassed: [],
       stringified: [],
     };
   }
 
-  /** Whether the tests may get at sources where no edit can follow: through a native build, or not on Node. */
-  #readsPastNode(events: PlainRun['events'], { guard }: RunRequest): boolean {
-    const { root } = this.#settings;
-    const code = filesIn(events, 'input').filter(
-      (file) => isWithin(root, file) && isSourceFile(file),
-    );
-    const journaled = new Set(readJournals(root, [guard!.folder]).map((entry) => entry.path));
-    const isBuiltUnseen = (file: string): boolean =>
-      !journaled.has(file) && (statOf(file)?.mtimeMs ?? 0) >= guard!.startedAt;
-    return (code.length === 0 && filesIn(events, 'read').length === 0) || code.some(isBuiltUnseen);
-  }
-
   /** Any part of the command may be native, so all the project's files and all variables count. */
-  #inputsOf({ events }: PlainRun, { file, guard }: RunRequest): Input[] {
-    const isBuilt = (input: string): boolean =>
-      (statOf(input)?.ctimeMs ?? Infinity) >= guard!.since;
+  #inputsOf({ events }: PlainRun, file: TestFile): Input[] {
+    const { root, guardFor } = this.#runs.settings;
+    const { systemTemp, repository } = guardFor(undefined);
+    const isLasting = (input: string): boolean =>
+      !isWithin(root, input) && (isWithin(repository, input) || !isWithin(systemTemp, input));
     return [
-      `tree:${this.#settings.root}`,
+      `tree:${root}`,
       'env:*',
       'unknown:functions',
       ...(this.#usesNetwork.has(file) ? (['unknown:files'] as const) : []),
-      ...filesIn(events, 'input')
-        .filter((input) => !isBuilt(input))
+      ...namedIn(events, 'input')
+        .filter(isLasting)
         .map((input): Input => `file:${input}`),
     ];
   }

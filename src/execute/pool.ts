@@ -12,10 +12,8 @@ interface Job {
 }
 
 export interface JobOptions {
-  /** It starts after the other jobs for its file. */
+  /** The job starts after the others for its file. */
   canWait?: boolean;
-  /** Takes it off the queue. If it has not started by then, it never settles. */
-  withdrawal?: AbortSignal;
 }
 
 export interface Expectation {
@@ -49,16 +47,14 @@ export class Pool {
   use<T>(
     files: Iterable<TestFile>,
     work: (slot: Slot, file: TestFile) => Promise<T>,
-    { canWait = false, withdrawal }: JobOptions = {},
+    { canWait = false }: JobOptions = {},
   ): Promise<T> {
     return new Promise((resolve, reject) => {
       const cancel = (): void => reject(new Interrupted());
       if (this.#isClosed || this.#slots[0]!.isHalted) return cancel();
       const start = (slot: Slot, file: TestFile): Promise<void> =>
         work(slot, file).then(resolve, reject);
-      const job = { files: new Set(files), canWait, start, cancel };
-      this.#queue.add(job);
-      withdrawal?.addEventListener('abort', () => this.#queue.delete(job));
+      this.#queue.add({ files: new Set(files), canWait, start, cancel });
       this.#dispatchSoon();
     });
   }

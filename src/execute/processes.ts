@@ -1,7 +1,7 @@
 import net from 'node:net';
 import path from 'node:path';
 import { messageOf } from '../model/errors.ts';
-import type { WorkerMessage, WorkerSetup } from '../model/run.ts';
+import type { WorkerMessage, WorkerSetup, WorkerStart } from '../model/run.ts';
 import type { WarmWorkers } from '../model/runner.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { onMessage } from '../worker/messages.ts';
@@ -10,13 +10,17 @@ import { Interrupted, WorkerUnusable, type Worker } from './worker.ts';
 
 const MAX_SOCKET_PATH = 100;
 const START_ATTEMPTS = 3;
-/** After Ctrl-C the files must still be put back within the grace period. */
+/** After Ctrl-C the copy must still be removed within the grace period. */
 const HURRIED_TEARDOWN_MILLISECONDS = 800;
 
 interface Arrival {
   file: TestFile;
   slot: number;
   welcome(worker: WorkerProcess): void;
+}
+
+interface Launcher extends Pick<WarmWorkers, 'launch' | 'workerData'> {
+  describe(): Pick<WorkerStart, 'guard' | 'sharesTemp'>;
 }
 
 function addressIn(directory: string): string {
@@ -28,7 +32,7 @@ function addressIn(directory: string): string {
 
 /** Has the runner start worker processes, and talks to them over a local socket. */
 export class Processes {
-  readonly #warm: WarmWorkers;
+  readonly #warm: Launcher;
   #setup: Omit<WorkerSetup, 'slot'>;
   readonly #address: string;
   readonly #server = net.createServer((socket) => this.#accept(socket));
@@ -37,7 +41,7 @@ export class Processes {
   readonly #workers = new Set<WorkerProcess>();
   #isClosed = false;
 
-  constructor(warm: WarmWorkers, setup: Omit<WorkerSetup, 'slot'>) {
+  constructor(warm: Launcher, setup: Omit<WorkerSetup, 'slot'>) {
     this.#warm = warm;
     this.#setup = setup;
     this.#address = addressIn(setup.scratchDirectory);
@@ -64,7 +68,7 @@ export class Processes {
   /** Tells the running workers, and those to come, of edits. */
   update(changes: Partial<WorkerSetup>): void {
     this.#setup = { ...this.#setup, ...changes };
-    for (const worker of this.#workers) worker.setUp(this.#setup);
+    for (const worker of this.#workers) this.#setUp(worker);
   }
 
   /** Settles once every worker has ended. A call in a hurry also cuts an earlier one short. */
@@ -78,19 +82,27 @@ export class Processes {
     clearTimeout(timer);
   }
 
+  #setUp(worker: WorkerProcess): void {
+    const own = worker.file && this.#warm.workerData?.(worker.file);
+    worker.setUp({ ...this.#setup, runnerData: own ?? this.#setup.runnerData });
+  }
+
   #launch(file: TestFile, slot: number): Promise<Worker> {
     const preload = new URL('../worker/worker-preload.js', import.meta.url);
-    preload.search = new URLSearchParams({
+    const start: WorkerStart = {
+      ...this.#warm.describe(),
       address: this.#address,
-      host: `${process.pid}`,
-    }).toString();
+      host: process.pid,
+    };
+    preload.searchParams.set('start', JSON.stringify(start));
     return new Promise((resolve, reject) => {
       const arrival: Arrival = {
         file,
         slot,
         welcome: (worker) => {
           worker.slot = slot;
-          worker.setUp(this.#setup);
+          worker.file = file;
+          this.#setUp(worker);
           resolve(worker);
         },
       };
@@ -114,7 +126,8 @@ export class Processes {
         ({ file, slot }) =>
           (message.slot ?? slot) === slot &&
           path.relative(file.path, message.path) === '' &&
-          file.project === message.project,
+          // In a workspace, the suite's name comes first.
+          file.project.endsWith(message.project),
       );
       if (!arrival || this.#isClosed) return worker.kill();
       this.#expected.delete(arrival);

@@ -2,21 +2,19 @@ import path from 'node:path';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Outcome, RunRequest } from '../model/run.ts';
-import type { TestFile } from '../model/test-file.ts';
 import type { RunNote, Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { KillerGuess } from '../verdict/killer-guess.ts';
-import { judgeWithAllKillers } from '../verdict/killers.ts';
-import { detects, judge, testOf, Trial, type Tried, type TrialOrder } from '../verdict/policy.ts';
+import { judgeWithAllKillers, type PassingAlone } from '../verdict/killers.ts';
+import { judge, type Evidence, type Tried, type TrialOrder } from '../verdict/policy.ts';
 import type { Encounter, ReachIndex } from '../verdict/reach.ts';
-import { canShare, passedIn } from '../verdict/shared-runs.ts';
+import { detects, unmeasured } from '../verdict/trial-result.ts';
+import { Trial } from '../verdict/trial.ts';
 import { followLanes } from './lanes.ts';
 import type { Pool } from './pool.ts';
 import { tierOf } from './profiler.ts';
 import type { Recall } from './recall.ts';
-import type { Slot } from './slot.ts';
-import { SpoiltServer } from './turns.ts';
-import { WaitingRoom, type Sharer } from './waiting-room.ts';
+import { isUnmeasurable } from './worker.ts';
 
 /** Enough mutants are under way at once that a worker finds more work for the file it has loaded. */
 const LANES = 128;
@@ -27,19 +25,11 @@ function endingOf(outcome: Outcome): RunNote['outcome'] {
   return outcome.failures.length > 0 ? 'failed' : 'passed';
 }
 
-function unmeasuredIfSpoilt(error: unknown): Tried['result'] {
-  if (error instanceof SpoiltServer)
-    return { kind: 'unmeasured', reason: error.message, isFinal: true };
-  throw error;
-}
-
 export interface Decision {
   verdict: Verdict;
   runs: RunNote[];
   /** The test file that detects the mutant. */
   by?: FileBaseline;
-  /** The files in which warm workers measured nothing, if a plain run still might. */
-  unmeasuredIn?: TestFile[];
 }
 
 export interface SchedulerSettings {
@@ -49,25 +39,18 @@ export interface SchedulerSettings {
   allKillers?: boolean;
 }
 
-/** One mutant's trial against one test file, as the policy has asked for it. */
-interface Task extends Sharer {
-  order: TrialOrder;
-  runs: RunNote[];
-}
-
-/** Finds workers for the trials that the policy asks for. It decides nothing. */
+/** Finds workers for the trials that the policy asks for, and decides nothing. */
 export class Scheduler {
   readonly #pool: Pool;
   readonly #reach: ReachIndex;
   readonly #settings: SchedulerSettings;
   readonly #guess = new KillerGuess();
-  readonly #waitingRoom: WaitingRoom<Task, Tried>;
+  readonly #passingAlone: PassingAlone = new Map();
 
   constructor(pool: Pool, reach: ReachIndex, settings: SchedulerSettings) {
     this.#pool = pool;
     this.#reach = reach;
     this.#settings = settings;
-    this.#waitingRoom = new WaitingRoom(pool, (slot, tasks) => this.#runTogether(slot, tasks));
   }
 
   /** With fewer `lanes` the mutants are finished closer to their given order, but more slowly. */
@@ -83,7 +66,6 @@ export class Scheduler {
           verdict: first.value,
           runs: [],
           by: this.#storedKiller(mutant),
-          unmeasuredIn: this.#unmeasuredIn(mutant, []),
         });
       return !first.done;
     });
@@ -106,19 +88,7 @@ export class Scheduler {
       step = policy.next(tried);
     }
     const by = all.findLast(({ result }) => detects(result))?.encounter.baseline;
-    return { verdict: step.value, runs, by, unmeasuredIn: this.#unmeasuredIn(mutant, all) };
-  }
-
-  #unmeasuredIn(mutant: PlacedMutant, tried: Tried[]): TestFile[] | undefined {
-    const unmeasured = tried.filter(({ result }) => result?.kind === 'unmeasured');
-    const isHopeless = unmeasured.some(
-      ({ encounter, result }) => encounter.baseline.file.needsPlain || 'isFinal' in result!,
-    );
-    const isOpen =
-      unmeasured.length > 0 || (this.#reach.isBypassed(mutant) && !this.#reach.hasPlainFiles);
-    return isOpen && !isHopeless
-      ? unmeasured.map(({ encounter }) => encounter.baseline.file)
-      : undefined;
+    return { verdict: step.value, runs, by };
   }
 
   #storedKiller(mutant: PlacedMutant): FileBaseline | undefined {
@@ -131,75 +101,42 @@ export class Scheduler {
 
   #policyFor(mutant: PlacedMutant, encounters: Encounter[]): ReturnType<typeof judge> {
     const { root, recall, allKillers } = this.#settings;
-    return (allKillers ? judgeWithAllKillers : judge)(mutant, {
-      root,
-      encounters,
-      reach: this.#reach,
-      stored: ({ baseline }, depth) => recall?.resultOf(mutant, baseline.file, depth),
-    });
+    const stored: Evidence['stored'] = ({ baseline }, depth) =>
+      recall?.resultOf(mutant, baseline.file, depth);
+    const evidence = { root, encounters, reach: this.#reach, stored };
+    return allKillers
+      ? judgeWithAllKillers(mutant, evidence, this.#passingAlone)
+      : judge(mutant, evidence);
   }
 
-  async #try(mutant: PlacedMutant, order: TrialOrder, runs: RunNote[]): Promise<Tried> {
-    let tasks = order.among.map((encounter): Task => ({ mutant, encounter, order, runs }));
-    if (order.mayShare && order.among.every(canShare)) {
-      const [task, tried] = await this.#waitingRoom.enter(tasks);
-      if (tried) return tried;
-      tasks = [task];
-    }
-    const byFile = new Map(tasks.map((task) => [task.encounter.baseline.file, task]));
-    return this.#pool.use(byFile.keys(), (slot, file) => this.#runAlone(slot, byFile.get(file)!));
-  }
-
-  async #runAlone(slot: Slot, task: Task): Promise<Tried> {
-    const result = await slot
-      .follow(task.order.plan(this.#trialOf(slot, task)), this.#noteFor([task]))
-      .catch(unmeasuredIfSpoilt);
-    return this.#keep(task, result);
-  }
-
-  async #runTogether(slot: Slot, tasks: Task[]): Promise<(Tried | undefined)[]> {
-    if (tasks.length === 1) return [await this.#runAlone(slot, tasks[0]!)];
-    const byTest = tasks.flatMap(({ mutant, encounter }) =>
-      encounter.tests.map(({ key }): [string, number] => [key, mutant.index]),
-    );
-    const passed = await slot
-      .follow(this.#trialOf(slot, tasks[0]!).share(byTest), this.#noteFor(tasks))
-      .then(passedIn, (error: unknown): number[] => (unmeasuredIfSpoilt(error), []));
-    return tasks.map((task) =>
-      passed.includes(task.mutant.index) ? this.#keep(task, { kind: 'passed' }) : undefined,
-    );
-  }
-
-  #trialOf(slot: Slot, { mutant, encounter }: Task): Trial {
+  #try(mutant: PlacedMutant, order: TrialOrder, runs: RunNote[]): Promise<Tried> {
     const { root, timeoutSeconds, recall } = this.#settings;
     const { index, edit, isEdit } = mutant;
     const switched = { index, path: path.join(root, mutant.file), edit, isEdit };
-    const trial = new Trial(slot, encounter, switched, timeoutSeconds);
-    trial.guesses = this.#guess.testsFor(mutant, encounter);
-    const [last, { file }] = [recall?.lastKillerOf(mutant), encounter.baseline];
-    if (last?.path === file.path) trial.guesses.push(last.name.replace(`[${file.project}] `, ''));
-    return trial;
-  }
-
-  #noteFor(tasks: Task[]): (request: RunRequest, outcome: Outcome) => void {
-    return ({ file, tier, only, mutant }, outcome) => {
-      const note: RunNote = {
-        file: relativeTo(this.#settings.root, file.path),
-        tier: tierOf(tier, mutant),
+    const byFile = new Map(order.among.map((encounter) => [encounter.baseline.file, encounter]));
+    const note = ({ file, tier, only, mutant: on }: RunRequest, outcome: Outcome): void =>
+      void runs.push({
+        file: relativeTo(root, file.path),
+        tier: tierOf(tier, on),
         tests: only?.length,
-        mutant: mutant ? 'on' : 'off',
+        mutant: on ? 'on' : 'off',
         outcome: endingOf(outcome),
-        sharedBy: tasks.length > 1 ? tasks.length : undefined,
-      };
-      for (const { runs } of tasks) runs.push(note);
-    };
-  }
-
-  #keep({ mutant, encounter, order }: Task, result: Tried['result']): Tried {
-    const { file } = encounter.baseline;
-    if (result && result.kind !== 'unmeasured')
-      this.#settings.recall?.keepResult(mutant, file, order.depth, result);
-    if (detects(result)) this.#guess.learn(mutant, file, testOf(result));
-    return { encounter, result };
+      });
+    return this.#pool.use(
+      byFile.keys(),
+      async (slot, file) => {
+        const encounter = byFile.get(file)!;
+        const result = await slot
+          .follow(order.plan(new Trial(slot, encounter, switched, timeoutSeconds)), note)
+          .catch((error: unknown) =>
+            isUnmeasurable(error) ? unmeasured(error.message) : Promise.reject(error),
+          );
+        if (result && result.kind !== 'unmeasured')
+          recall?.keepResult(mutant, file, order.depth, result);
+        if (detects(result)) this.#guess.learn(mutant, file);
+        return { encounter, result };
+      },
+      order,
+    );
   }
 }

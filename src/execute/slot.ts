@@ -3,9 +3,10 @@ import type { Outcome, RunRequest } from '../model/run.ts';
 import type { WarmWorkers } from '../model/runner.ts';
 import type { TestFile } from '../model/test-file.ts';
 import type { Plan } from '../verdict/plan.ts';
-import type { FileKeeper } from './file-keeper.ts';
 import type { PlainWorker } from './plain-worker.ts';
 import type { Profiler } from './profiler.ts';
+import type { Programs } from './programs.ts';
+import type { RunGuard } from './run-guard.ts';
 import type { Turns } from './turns.ts';
 import { Interrupted, type StartWorker, type Worker } from './worker.ts';
 
@@ -14,10 +15,15 @@ const MAX_GROWTH_BYTES = 400 * 2 ** 20;
 
 export interface SlotContext {
   startWorker: StartWorker;
-  warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'ignoresUnhandled' | 'failuresFrom'>;
+  warm: Pick<WarmWorkers, 'tiers' | 'startsSlowly'>;
   profiler: Profiler;
-  files: Pick<FileKeeper, 'guard'>;
-  plain: Pick<PlainWorker, 'run'>;
+  guard?: Pick<RunGuard, 'run'>;
+  /** Adds to a warm run's request what its guard and its children must be told. */
+  equip?(request: RunRequest, permits: string[] | undefined): RunRequest;
+  programs?: Pick<Programs, 'record'>;
+  plain: Pick<PlainWorker, 'run' | 'answerTo'>;
+  /** The test files in which skipped waits were seen from outside. */
+  inRealTime?: Set<TestFile>;
   /** Returns the way to make a run that needs more than a worker. Such a run goes on alone. */
   stageFor?(request: RunRequest): ((run: () => Promise<Outcome>) => Promise<Outcome>) | undefined;
   turns?: Pick<Turns, 'run'>;
@@ -27,8 +33,7 @@ export interface SlotContext {
   onInputs?(file: TestFile, inputs: Input[]): void;
 }
 
-export const keyOf = ({ project, path, members = [] }: TestFile): string =>
-  [project, path, ...members].join(' ');
+const isRerun = (file?: TestFile): boolean => file?.stepDown?.tier === 'rerun';
 
 interface Running {
   worker: Worker;
@@ -99,49 +104,58 @@ export class Slot {
       next = plan.next(outcome);
     }
     // A mutant that needs a fresh run is one that may leave something behind.
-    if (isSpoilt && !this.#context.warm.tiers.includes('fresh')) this.retire();
+    if (isSpoilt && !isRerun(this.loaded) && !this.#context.warm.tiers.includes('fresh'))
+      this.retire();
     return next.value;
   }
 
-  run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
-    const run = (given: RunRequest, factor = 1): Promise<Outcome> =>
+  async run(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+    const { turns, programs, isBaseline, inRealTime } = this.#context;
+    const guarded = (given: RunRequest, factor = 1): Promise<Outcome> =>
       this.#runGuarded(given, limitMilliseconds && factor * limitMilliseconds);
-    return this.#context.turns?.run(request, run) ?? run(request);
+    const inTurn = (given: RunRequest): Promise<Outcome> =>
+      turns?.run(given, guarded) ?? guarded(given);
+    if (inRealTime?.has(request.file)) request = { ...request, skipWaits: false };
+    const outcome = await (programs &&
+    isBaseline &&
+    request.record &&
+    !request.afterMutants &&
+    !isRerun(request.file)
+      ? programs.record(request, inTurn)
+      : inTurn(request));
+    if (outcome.kind !== 'finished' || !outcome.needsRealTime || !request.skipWaits) return outcome;
+    if (!request.mutant && !request.task) inRealTime?.add(request.file);
+    return this.run({ ...request, skipWaits: false }, limitMilliseconds);
   }
 
   async #runGuarded(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
-    const { files, isBaseline = false, onInputs } = this.#context;
-    const stage = this.#context.stageFor?.(request);
-    const [outcome, { writes, overwrites, blocked }] = await files.guard({
-      owner: keyOf(request.file),
-      isBaseline,
-      needsToBeAlone: stage !== undefined,
-      run: (guard) => {
-        const run = (): Promise<Outcome> =>
-          request.tier === 'plain'
-            ? this.#runPlain({ ...request, guard }, limitMilliseconds)
-            : this.#runWarm({ ...request, guard }, limitMilliseconds);
-        return stage ? stage(run) : run();
-      },
-      isUnwatched: (ran) =>
-        ran.kind !== 'finished' || ran.hadChildren || (isBaseline && ran.hasAddon === true),
-      isUndoneAtOnce: (ran) => ran.kind === 'finished' && ran.shared?.database === true,
-    });
-    onInputs?.(
-      request.file,
-      writes.map((file) => `written:${file}` as const),
-    );
-    if (outcome.kind !== 'finished') return outcome;
-    if (outcome.recording) outcome.recording.writes = writes;
-    return { ...outcome, overwrites, blocked };
+    const { guard, equip, stageFor, plain, isBaseline = false } = this.#context;
+    const answer = request.tier === 'plain' ? plain.answerTo(request) : undefined;
+    const run = async (given: RunRequest, permits?: string[]): Promise<Outcome> => {
+      const make = (): Promise<Outcome> =>
+        given.tier === 'plain'
+          ? this.#runPlain(given, { limitMilliseconds, permits })
+          : this.#runWarm(equip?.(given, permits) ?? given, limitMilliseconds);
+      return answer ?? stageFor?.(given)?.(make) ?? make();
+    };
+    const needsToBeAlone = !answer && stageFor?.(request) !== undefined;
+    const renewWorker = (): void => this.retire();
+    const outcome = await (guard?.run({ request, isBaseline, needsToBeAlone, run, renewWorker }) ??
+      run(request));
+    // What the tests wrote as they loaded is gone.
+    if (outcome.kind === 'finished' && outcome.overwrites) this.#hasLostTests = true;
+    return outcome;
   }
 
-  async #runPlain(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
+  async #runPlain(
+    request: RunRequest,
+    limits: Parameters<PlainWorker['run']>[1],
+  ): Promise<Outcome> {
     const { plain, profiler, onInputs } = this.#context;
     if (this.isHalted || this.#isClosed) throw new Interrupted();
     const { signal } = (this.#plainRun = new AbortController());
     const started = performance.now();
-    const outcome = await plain.run(request, limitMilliseconds, signal);
+    const outcome = await plain.run(request, limits, signal);
     this.#plainRun = undefined;
     if (signal.aborted) throw new Interrupted();
     profiler.countRun(request, outcome, performance.now() - started);
@@ -150,10 +164,11 @@ export class Slot {
   }
 
   async #runWarm(request: RunRequest, limitMilliseconds?: number): Promise<Outcome> {
-    if (request.tier === 'flip' && this.#hasLostTests) request = { ...request, tier: 'reload' };
+    const canFlip = this.loaded === request.file && !this.#hasLostTests;
+    if (request.tier === 'flip' && !canFlip) request = { ...request, tier: 'reload' };
     const running = await this.#workerFor(request);
     if (this.isHalted) throw new Interrupted();
-    const { profiler, warm } = this.#context;
+    const { profiler } = this.#context;
     const started = performance.now();
     const outcome = await running.worker.run(request, limitMilliseconds);
     if (this.#isClosed) throw new Interrupted();
@@ -175,16 +190,11 @@ export class Slot {
     running.isUsedUp = outcome.isUsedUp || this.#context.isolate;
     running.firstSize ??= outcome.residentBytes;
     running.isBloated ||= outcome.residentBytes > running.firstSize + MAX_GROWTH_BYTES;
-    for (const error of (outcome.forHost && warm.failuresFrom?.(outcome.forHost)) ?? [])
-      outcome.failures.push({ error, timedOut: false });
-    for (const error of outcome.unhandled) {
-      if (!warm.ignoresUnhandled(error)) outcome.failures.push({ error, timedOut: false });
-    }
     const { shared } = outcome;
     const left = shared && !request.hasTurn ? 'open' : shared?.left;
     this.#hasLostTests = left !== undefined;
     if (left === 'open') {
-      // Before the files are put back and the next run has its turn.
+      // Before the copy is restored and the next run has its turn.
       this.retire();
       await this.#retiring;
     }
@@ -212,7 +222,10 @@ export class Slot {
     if (this.#running && tier !== 'flip') {
       const { loaded, isBloated, isUsedUp } = this.#running;
       const needed = loaded?.environment === file.environment ? tier : 'fresh';
-      const canRun = this.#context.warm.tiers.includes(needed) && !(needed === 'fresh' && isUsedUp);
+      const canRun =
+        isRerun(file) || isRerun(loaded)
+          ? isRerun(file) && isRerun(loaded)
+          : this.#context.warm.tiers.includes(needed) && !(needed === 'fresh' && isUsedUp);
       if (isBloated || !canRun) this.retire();
     }
     if (!this.#running) await this.#retiring;

@@ -5,13 +5,11 @@ import type { Outcome, RunRequest } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { RunLock } from './run-lock.ts';
 import { askCommand } from './user-command.ts';
+import { SpoiltServer } from './worker.ts';
 
 const RESET_TIMEOUT_SECONDS = 300;
 /** The first failing run may itself clean up, and the second has a new worker. */
 const CHECK_TIERS = ['reload', 'fresh'] as const;
-
-/** No run on that server can measure anything any more. */
-export class SpoiltServer extends FlipmutError {}
 
 export interface TurnSettings {
   root: string;

@@ -1,5 +1,6 @@
 import type net from 'node:net';
 import type { HostMessage, Outcome, RunRequest, WorkerMessage, WorkerSetup } from '../model/run.ts';
+import type { TestFile } from '../model/test-file.ts';
 import { send } from '../worker/messages.ts';
 import { WorkerUnusable, type Worker } from './worker.ts';
 
@@ -12,6 +13,8 @@ const TEARDOWN_MILLISECONDS = 30_000;
 /** The host's end of one worker. */
 export class WorkerProcess implements Worker {
   slot = 0;
+  /** The test file that the worker was started for. */
+  file: TestFile | undefined;
   readonly #socket: net.Socket;
   readonly #pid: number;
   readonly #ended: Promise<void>;
@@ -63,7 +66,7 @@ export class WorkerProcess implements Worker {
     });
   }
 
-  /** A run under way ends only with the process, so that nothing is written after it is undone. */
+  /** A run under way ends only with the process, so that nothing is written after the copy is restored. */
   stop(kind: 'crashed' | 'overdue' = 'crashed'): Promise<void> {
     if (this.#state !== 'serving') return this.#ended;
     this.#state = 'closing';

@@ -1,3 +1,5 @@
+import { CannotCopy } from '../copy/entries.ts';
+import { FlipmutError } from '../model/errors.ts';
 import type { Outcome, RunRequest } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 
@@ -16,3 +18,10 @@ export class Interrupted extends Error {}
 
 /** A worker did not start, or broke down before any mutant was on. */
 export class WorkerUnusable extends Error {}
+
+/** A mutant has left a server in a state in which no run on it can measure anything. */
+export class SpoiltServer extends FlipmutError {}
+
+/** Whether an error ends only the trial that met it. */
+export const isUnmeasurable = (error: unknown): error is FlipmutError =>
+  error instanceof SpoiltServer || error instanceof CannotCopy;

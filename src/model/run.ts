@@ -1,6 +1,6 @@
 // One run of a test file: what the engine asks of a worker, and what it gets back.
+import type { GuardOrder } from './guard.ts';
 import type { Input } from './inputs.ts';
-import type { GuardOrder } from './journal.ts';
 import type { Edit } from './mutant.ts';
 import type { TestFile } from './test-file.ts';
 
@@ -10,6 +10,16 @@ import type { TestFile } from './test-file.ts';
  * project's own test command.
  */
 export type Tier = 'flip' | 'reload' | 'fresh' | 'plain';
+
+/** What a worker knows before its runner loads. */
+export interface WorkerStart {
+  /** The host's socket and process id. */
+  address: string;
+  host: number;
+  guard: GuardOrder;
+  /** The worker keeps the host's temp folder, and gets none of its own. */
+  sharesTemp: boolean;
+}
 
 export interface WorkerSetup {
   root: string;
@@ -29,9 +39,12 @@ export interface WorkerSetup {
 export interface FuelBudget {
   /** Steps that a run may take before it is suspected of hanging. */
   steps: number;
-  /** The `timeout` option, from which the patience with a suspect is derived. */
-  timeoutSeconds: number;
+  /** The run ends as soon as it is suspected, without being watched. */
+  stopsAtOnce?: boolean;
 }
+
+/** Why fuel stopped a run: a loop was shown to be `endless`, or the run is merely far too `long`. */
+export type Overrun = 'endless' | 'long';
 
 export interface RunRequest {
   file: TestFile;
@@ -39,7 +52,7 @@ export interface RunRequest {
   mutant?: { index: number; path: string; edit: Edit; isEdit?: boolean };
   /** The mutant changes nothing outside tests, so the file loads as it would without it. */
   loadsUnmutated?: boolean;
-  /** For a plain run: the source that is to throw as it loads. */
+  /** For a plain run: the source that is to be broken, to show whether tests load it. */
   tripwire?: string;
   /** For a plain run: an earlier answer to the same question will do. */
   mayBeRepeat?: boolean;
@@ -50,10 +63,6 @@ export interface RunRequest {
   record?: 'file' | 'tests';
   /** Runs on after a failure. Only the end of the fuel stops it early. */
   runsOn?: boolean;
-  /** In place of `mutant`, which is one of them: by a test's key, the mutant that is on in it. */
-  mutantByTest?: [key: string, index: number][];
-  /** Asks for the outcome's `trace`. */
-  isTraced?: boolean;
   fuel?: FuelBudget;
   /** Mutants may have run, so a worker that breaks down counts as crashed, not as flipmut's fault. */
   afterMutants?: boolean;
@@ -61,12 +70,16 @@ export interface RunRequest {
   skipStacks?: boolean;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
-  /** A reload evaluates these again, as it does the project's modules. */
+  /** @deprecated Every package is put back. */
   statefulPackages?: string[];
   /** No other run is using a database file, a fixed port or a server, so this one may. */
   hasTurn?: boolean;
   /** Added by the slot that makes the run. */
   guard?: GuardOrder;
+  /** By source: the file to serve to child processes in its place, and its first and last probe. */
+  forChildren?: Record<string, { file: string; probes: [number, number] }>;
+  /** The sources in the copy are broken for this run, which shows whether a program reads them. */
+  breaksSources?: boolean;
   /** A module whose `start` is called first, or whose `perform` is the switch's `task`. */
   task?: { url: string; input: unknown };
 }
@@ -99,8 +112,6 @@ export interface TestRecord extends Partial<Reach> {
   milliseconds: number;
   /** Its shortest time in all the unmutated runs. */
   quickest?: number;
-  /** How much instrumented code it ran. Another amount means another path. */
-  trace?: number;
   /** The `expect` calls of a passing test and its hooks. Absent where the runner cannot tell. */
   assertions?: number;
 }
@@ -109,14 +120,18 @@ export interface Recording extends Reach {
   tests: TestRecord[];
   /** Reached while loading or in `beforeAll` and `afterAll`. */
   reachedOutsideTests: number[];
-  /** Those of them that may change something there, or make an object. All, if this is absent. */
+  /** Those of them that may change something there. All, if this is absent. */
   infectedOutsideTests?: number[];
   /** Those that were shown to give another value, where `infected` ones only might. */
   differing?: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
-  /** The paths that it writes on every run. */
+  /** @deprecated Always empty. */
   writes: string[];
+  /** The tests connect to a server in another process. */
+  usesServer?: boolean;
+  /** Why only plain runs can judge for this file, as a clause. */
+  needsPlainBecause?: string;
   /** It listens on a socket file, or starts processes, so it must not run beside itself. */
   exclusive: boolean;
   /** Sources that a child process or worker thread read, or that the tests read as files. */
@@ -149,20 +164,24 @@ export interface Finished {
   /** What only the runner's main process can judge. */
   forHost?: string[];
   mutantReached: boolean;
-  outOfFuel: boolean;
-  /** Of `mutantByTest`: those that ran, and would have changed nothing while they were off. */
-  cleared?: number[];
-  /** The sum over its tests. */
-  trace?: number;
+  outOfFuel: Overrun | boolean;
+  /** The time limit of the last test that ran, in milliseconds. */
+  testLimit?: number;
   steps: number;
   milliseconds: number;
   /** The part of the time that was spent in tests and their hooks. */
   testMilliseconds: number;
   /** Whether any wait was in fact skipped. */
   skippedWaits: boolean;
-  /** The first path that the file guard protected. */
+  /** After skipping a wait the run used a file, socket or program, which go by the real clock. */
+  needsRealTime?: boolean;
+  /** The first path or address that the guard refused. */
   blocked?: string;
-  /** The files that it changed or removed, and that have been put back. */
+  /** The permits that an unmutated run used. */
+  taken?: string[];
+  /** The run changed a file that other runs can see. */
+  wrote?: boolean;
+  /** The files of the copy that it changed or removed. Present whenever the copy had to be restored. */
   overwrites?: string[];
   /** It started a process or thread. */
   hadChildren: boolean;

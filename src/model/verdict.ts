@@ -42,7 +42,7 @@ export interface RunNote {
   /** How many tests were picked, unless it was the whole file. */
   tests?: number;
   mutant: 'on' | 'off';
-  /** So many mutants were on in it, each in its own tests. */
+  /** @deprecated Never set. */
   sharedBy?: number;
   outcome: 'passed' | 'failed' | 'endless' | 'overdue' | 'crashed';
 }

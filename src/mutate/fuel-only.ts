@@ -1,6 +1,6 @@
 import { isSourceFile, parse } from '../analysis/parse.ts';
 import { importsOf } from '../analysis/imports.ts';
-import { addFuel } from './probes.ts';
+import { addFuel } from './loop-probes.ts';
 import { runtimeCodeOf } from './runtime-code.ts';
 import { Splices } from './splices.ts';
 

@@ -1,7 +1,7 @@
 import type { BlockStatement, Node } from '@babel/types';
 import type { FileCoverageData, Range } from 'istanbul-lib-coverage';
 import { SWITCH } from '../model/switch-name.ts';
-import { isComparison, isConditionalLoop, isInStatementList } from '../analysis/nodes.ts';
+import { isInStatementList } from '../analysis/nodes.ts';
 import { endOf, isFunction, startOf, type Path } from '../analysis/path.ts';
 import type { Lines } from '../analysis/text.ts';
 import { Layer, type Splices } from './splices.ts';
@@ -63,55 +63,4 @@ export function addCoverageProbes(
     }
   }
   return map;
-}
-
-/** The pairs of values whose meeting ends a loop; a lone value is paired with zero. */
-function exitOperandsIn(test: Node, depth = 0): [Node, Node?][] {
-  if (test.type === 'LogicalExpression') {
-    return depth > 4
-      ? []
-      : [...exitOperandsIn(test.left, depth + 1), ...exitOperandsIn(test.right, depth + 1)];
-  }
-  if (isComparison(test)) return [[test.left, test.right]];
-  return test.type === 'BooleanLiteral' ? [] : [[test]];
-}
-
-function leavesLoop(statement: Node | undefined): boolean {
-  if (statement?.type === 'BlockStatement') return leavesLoop(statement.body.at(-1));
-  return statement?.type === 'BreakStatement' || statement?.type === 'ReturnStatement';
-}
-
-/**
- * Makes every loop spend fuel, the budget of steps that stops an endless mutant, and shows the
- * worker the values in its exit conditions, so that a long loop is not taken for an endless one.
- * Returns the expressions that it wrapped.
- */
-export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node> {
-  const wrapped = new Set<Node>();
-  let fileKey = 0;
-  for (const character of file) fileKey = (fileKey * 31 + character.codePointAt(0)!) % 1_000_003;
-
-  for (const { node } of paths) {
-    if (node.type === 'ForOfStatement' || node.type === 'ForInStatement') {
-      splices.wrap(node.body, Layer.body, `{${SWITCH}.enter(0);`, '}');
-    } else if (isConditionalLoop(node)) {
-      splices.wrap(node.body, Layer.body, `{${SWITCH}.loop();`, '}');
-      const statements = node.body.type === 'BlockStatement' ? node.body.body : [node.body];
-      const exits = statements.flatMap((statement) =>
-        statement.type === 'IfStatement' && leavesLoop(statement.consequent)
-          ? [statement.test]
-          : [],
-      );
-      for (const [first, second] of [node.test ?? [], exits]
-        .flat()
-        .flatMap((test) => exitOperandsIn(test))) {
-        const loopId = fileKey + startOf(first);
-        if (second) splices.wrap(first, Layer.operand, `(${SWITCH}.from((`, ')))');
-        const last = second ?? first;
-        splices.wrap(last, Layer.operand, `(${SWITCH}.to((`, `),${loopId},${second ? 1 : 0}))`);
-        wrapped.add(first).add(last);
-      }
-    }
-  }
-  return wrapped;
 }

@@ -5,41 +5,15 @@ import type { Encounter } from './reach.ts';
 
 export const stemOf = (file: string): string => path.basename(file).split('.')[0]!.toLowerCase();
 
-const MAX_GUESSES = { function: 3, source: 2 };
-
-/** Guesses which test file, and which of its tests, will kill a mutant soonest, from the kills so far. */
+/** Guesses which test file will kill a mutant soonest, from the kills so far. */
 export class KillerGuess {
   readonly #lastByFunction = new Map<string, TestFile>();
   readonly #killsBySource = new Map<string, Map<TestFile, number>>();
-  /** By test file and then by function or source: the keys of its latest killers, the newest first. */
-  readonly #latestTests = new Map<TestFile, Map<string, string[]>>();
 
-  learn({ file, functionName }: PlacedMutant, killer: TestFile, test?: string): void {
-    if (test !== undefined) {
-      const latest = this.#latestTests.get(killer) ?? new Map<string, string[]>();
-      this.#latestTests.set(killer, latest);
-      for (const place of [`${file} ${functionName}`, file])
-        latest.set(place, [...new Set([test, ...(latest.get(place) ?? [])])]);
-    }
+  learn({ file, functionName }: PlacedMutant, killer: TestFile): void {
     this.#lastByFunction.set(`${file} ${functionName}`, killer);
     const kills = this.#killsBySource.get(file) ?? new Map<TestFile, number>();
     this.#killsBySource.set(file, kills.set(killer, (kills.get(killer) ?? 0) + 1));
-  }
-
-  /** The latest killers in one test file, among the tests that could notice the mutant. */
-  testsFor(
-    { file, functionName }: PlacedMutant,
-    { baseline, tests, isStatic }: Encounter,
-  ): string[] {
-    const latest = this.#latestTests.get(baseline.file);
-    if (!latest) return [];
-    const touched = new Set(tests.map(({ key }) => key));
-    const latestIn = (place: string, count: number): string[] =>
-      (latest.get(place) ?? []).filter((key) => isStatic || touched.has(key)).slice(0, count);
-    return [
-      ...latestIn(`${file} ${functionName}`, MAX_GUESSES.function),
-      ...latestIn(file, MAX_GUESSES.source),
-    ];
   }
 
   /** Best chance per millisecond first, after the file that killed it in an earlier run. */
@@ -56,7 +30,7 @@ export class KillerGuess {
       const chance = 1 + Math.sqrt(tests.length) + Math.sqrt(kills?.get(baseline.file) ?? 0);
       const bonus =
         (baseline.file === last ? 10 : 1) * (stemOf(baseline.file.path) === stem ? 5 : 1);
-      const cost = baseline.leak
+      const cost = baseline.stepDown
         ? 500 + baseline.slowestMilliseconds
         : 1 + baseline.quickestMilliseconds;
       return (chance * bonus) / cost;

@@ -6,49 +6,31 @@ import { ALL_FILES } from '../model/test-file.ts';
 import { isDetected, type Verdict } from '../model/verdict.ts';
 import type { FileBaseline } from './calibration.ts';
 import type { Plan } from './plan.ts';
+import { judge, outlivesReload, type Evidence, type TrialOrder, type Tried } from './policy.ts';
+import type { Encounter } from './reach.ts';
 import {
   detects,
-  judge,
-  outlivesReload,
   passes,
   testOf,
   type Depth,
-  type Evidence,
-  type Trial,
-  type TrialOrder,
+  type Detection,
+  type Killers,
   type TrialResult,
-  type Tried,
-} from './policy.ts';
-import type { Encounter } from './reach.ts';
+} from './trial-result.ts';
+import type { Trial } from './trial.ts';
 
 /** So many killers in a file are proven by loading it again. Flips cost little, and have no limit. */
 const MAX_RELOADED_PROOFS = 8;
 /** No more tests are tried on a mutant that hangs, once they have taken this long in one file. */
 const MAX_HANGING_MILLISECONDS = 60_000;
 
-/** The keys of the tests of one file that fail with a mutant on. */
-export interface Killers {
-  /** They pass alone without the mutant, and fail alone with it. */
-  proven: string[];
-  /** They may need the tests before them. */
-  unproven: string[];
-  /** They pass once the other failing tests are left out. */
-  followers: string[];
-  /** The file also fails, or may, in a way that names no test. */
-  hasUnnamed: boolean;
-  /** It fails before any test has run, so whichever tests it has. */
-  failsBeforeTests?: true;
-}
-
-type Detection = TrialResult & { kind: 'failed' | 'hung' };
-
 const fails = (outcome: Outcome, test: string): boolean =>
   outcome.kind === 'finished' &&
   outcome.mutantReached &&
-  (outcome.outOfFuel || outcome.failures.some((failure) => failure.test === test));
+  (Boolean(outcome.outOfFuel) || outcome.failures.some((failure) => failure.test === test));
 
-/** Whether a test passes alone holds for every mutant, so it is asked once. */
-const passingAlone = new WeakMap<FileBaseline, Map<string, boolean>>();
+/** Whether a test passes alone holds for every mutant, so the caller keeps it. By file, then by key. */
+export type PassingAlone = Map<FileBaseline, Map<string, boolean>>;
 
 /** Finds the killers in a file that is known to detect the mutant. */
 class KillerSearch {
@@ -56,21 +38,23 @@ class KillerSearch {
   readonly #encounter: Encounter;
   readonly #tier: Tier;
   readonly #killers: Killers = { proven: [], unproven: [], followers: [], hasUnnamed: false };
+  readonly #passingAlone: PassingAlone;
   #canFlip: boolean;
   #reloads = 0;
   #milliseconds = 0;
 
-  constructor(trial: Trial, encounter: Encounter, mutant: PlacedMutant, depth: Depth) {
+  constructor(trial: Trial, depth: Depth, passingAlone: PassingAlone) {
     this.#trial = trial;
-    this.#encounter = encounter;
-    this.#tier = depth === 'fresh' || encounter.baseline.leak ? 'fresh' : 'reload';
-    this.#canFlip = this.#tier === 'reload' && !encounter.isStatic && !mutant.isEdit;
+    this.#encounter = trial.encounter;
+    this.#passingAlone = passingAlone;
+    this.#tier = depth === 'fresh' ? 'fresh' : trial.tier;
+    this.#canFlip = this.#tier === 'reload' && !trial.encounter.isStatic && !trial.mutant.isEdit;
   }
 
   *find(detection: Detection): Plan<Killers> {
     const killers = this.#killers;
     const first = testOf(detection);
-    if (this.#encounter.baseline.file.needsPlain) yield* this.#findFiles(first);
+    if (this.#tier === 'plain') yield* this.#findFiles(first);
     else if (first !== undefined || detection.kind === 'failed' || this.#encounter.isStatic)
       yield* this.#findTests(first);
     else yield* this.#findHanging([]);
@@ -84,7 +68,7 @@ class KillerSearch {
       if (test.key === ALL_FILES) this.#killers.hasUnnamed = true;
       else if (test.key === first) this.#killers.proven.push(first);
       else {
-        const result = yield* this.#trial.narrowedTo(test).decidePlain();
+        const result = yield* this.#trial.narrowedTo(test).decide();
         if (detects(result)) {
           if (result.kind === 'hung' || testOf(result) === test.key)
             this.#killers.proven.push(test.key);
@@ -104,7 +88,7 @@ class KillerSearch {
     if (whole.kind !== 'finished' || whole.outOfFuel) return yield* this.#findHanging(failing);
 
     const reaching = new Set(this.#encounter.tests.map(({ key }) => key));
-    // One that the mutant does not touch is the likeliest to be failing for another's sake.
+    // A test that the mutant does not touch is the likeliest to be failing for another's sake.
     for (const test of failing.toSorted((a, b) => +reaching.has(a) - +reaching.has(b))) {
       const mayReload = this.#reloads < MAX_RELOADED_PROOFS;
       const isProven = yield* this.#killsAlone(test, mayReload);
@@ -146,8 +130,8 @@ class KillerSearch {
 
   *#passesAlone(test: string): Plan<boolean> {
     const { baseline } = this.#encounter;
-    const known = passingAlone.get(baseline) ?? new Map<string, boolean>();
-    passingAlone.set(baseline, known);
+    const known = this.#passingAlone.get(baseline) ?? new Map<string, boolean>();
+    this.#passingAlone.set(baseline, known);
     if (!known.has(test))
       known.set(test, passes(yield* this.#run({ tier: this.#tier, only: [test] }, 'off')));
     return known.get(test)!;
@@ -169,7 +153,7 @@ class KillerSearch {
     const outcome = yield* this.#trial.run(...request);
     if (outcome.kind === 'finished') this.#milliseconds += outcome.milliseconds;
     else {
-      // Its worker is gone, and with it the tests that a flip would run.
+      // The worker is gone, and with it the tests that a flip would run.
       this.#canFlip = false;
       if (outcome.kind === 'overdue') this.#milliseconds += MAX_HANGING_MILLISECONDS / 2;
     }
@@ -181,6 +165,7 @@ class KillerSearch {
 export function* judgeWithAllKillers(
   mutant: PlacedMutant,
   evidence: Evidence,
+  passingAlone: PassingAlone = new Map(),
 ): Generator<TrialOrder, Verdict, Tried> {
   const live = {
     usual: new Map<Encounter, TrialResult>(),
@@ -205,10 +190,8 @@ export function* judgeWithAllKillers(
       else if (result?.kind === 'unmeasured') found.set(encounter, undefined);
     };
     let among = evidence.encounters.filter((encounter) => {
-      const { baseline } = encounter;
-      const needsFresh =
-        outlivesReload(mutant, baseline) && !baseline.leak && !baseline.file.needsPlain;
-      if (found.has(encounter) || (depth === 'fresh' && !needsFresh)) return false;
+      if (found.has(encounter) || (depth === 'fresh' && !outlivesReload(mutant, encounter)))
+        return false;
       const result = knownOf(encounter);
       // A result from a run that stopped at the first killer is no list of them.
       if (!result || (detects(result) && !result.killers)) return true;
@@ -220,7 +203,7 @@ export function* judgeWithAllKillers(
       const result =
         knownOf(encounter) ?? (yield* depth === 'fresh' ? trial.decideFresh() : trial.decide());
       if (!detects(result)) return result;
-      const search = new KillerSearch(trial, encounter, mutant, depth);
+      const search = new KillerSearch(trial, depth, passingAlone);
       return { ...result, killers: yield* search.find(result) };
     };
     while (among.length > 0) {

@@ -12,9 +12,11 @@ export interface Encounter {
   baseline: FileBaseline;
   /** The tests in which the mutant may change something. */
   tests: TestRecord[];
-  /** It may change something outside tests too, so it has to be on from the start. */
+  /** The mutant may change something outside tests too, so it has to be on from the start. */
   isStatic: boolean;
 }
+
+const isPlain = ({ stepDown }: FileBaseline): boolean => stepDown?.tier === 'plain';
 
 function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
   const list = lists.get(key);
@@ -25,7 +27,6 @@ function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): v
 /** Which tests reach which of the given mutants, and which test files could notice them. */
 export class ReachIndex {
   readonly tests: Test[] = [];
-  readonly hasPlainFiles: boolean;
   readonly #root: string;
   readonly #idsByFile = new Map<TestFile, Map<string, string>>();
   readonly #coveredBy = new Map<number, string[]>();
@@ -38,14 +39,15 @@ export class ReachIndex {
   readonly #isAllReused: boolean;
   readonly #isAllPlain: boolean;
   readonly #bypassed = new Set<string>();
+  /** The bypassed mutants that plain runs of the whole suite meet. */
+  readonly #covered = new Set<number>();
 
   constructor(root: string, baselines: FileBaseline[], mutants: PlacedMutant[]) {
     this.#root = root;
     this.#isAllReused = baselines.length > 0 && baselines.every(({ isReused }) => isReused);
     this.#mutants = mutants;
-    this.hasPlainFiles = baselines.some(({ file }) => file.needsPlain);
-    this.#isAllPlain = this.hasPlainFiles && baselines.every(({ file }) => file.needsPlain);
-    this.#addAll(baselines);
+    this.#isAllPlain = baselines.length > 0 && baselines.every(isPlain);
+    this.#addAll(baselines, mutants);
   }
 
   encountersOf = ({ index }: PlacedMutant): Encounter[] => this.#encounters.get(index) ?? [];
@@ -55,8 +57,10 @@ export class ReachIndex {
   reachedBy = ({ index }: PlacedMutant): FileBaseline[] => this.#reachedBy.get(index) ?? [];
   isStatic = ({ index }: PlacedMutant): boolean => this.#static.has(index);
   differs = ({ index }: PlacedMutant): boolean => this.#differing.has(index);
-  isBypassed = ({ file, readByCompiler }: PlacedMutant): boolean =>
-    this.#bypassed.has(file) || (readByCompiler === 'across files' && !this.#isAllPlain);
+  /** Whether tests may use its code where no switch and no plain run reaches. */
+  isBypassed = ({ index, file, readByCompiler }: PlacedMutant): boolean =>
+    !this.#covered.has(index) &&
+    (this.#bypassed.has(file) || (readByCompiler === 'across files' && !this.#isAllPlain));
 
   /** Whether all that is known of its reach comes from an earlier run. */
   isReused({ index }: PlacedMutant): boolean {
@@ -71,6 +75,12 @@ export class ReachIndex {
     for (const file of files) this.#bypassed.add(relativeTo(this.#root, file));
   }
 
+  /** Adds plain runs of the whole suite, for these mutants only. */
+  cover(mutants: PlacedMutant[], baselines: FileBaseline[]): void {
+    for (const { index } of mutants) this.#covered.add(index);
+    this.#addAll(baselines, mutants);
+  }
+
   /** For a test file that has gone to a colder tier. Its tests keep their ids. */
   replace(old: FileBaseline, baselines: FileBaseline[]): void {
     for (const [mutant, encounters] of this.#encounters)
@@ -83,28 +93,30 @@ export class ReachIndex {
         mutant,
         files.filter((file) => file !== old),
       );
-    this.#addAll(baselines);
+    this.#addAll(baselines, this.#mutants);
   }
 
-  #addAll(baselines: FileBaseline[]): void {
-    const wanted = new Set(this.#mutants.map(({ index }) => index));
+  #addAll(baselines: FileBaseline[], mutants: PlacedMutant[]): void {
+    const wanted = new Set(mutants.map(({ index }) => index));
     for (const baseline of baselines) {
       if (!this.#idsByFile.has(baseline.file)) this.#addTests(baseline, wanted);
-      this.#addEncounters(baseline, wanted);
+      this.#addEncounters(baseline, mutants, wanted);
     }
   }
 
-  #addTests({ file, recording }: FileBaseline, wanted: Set<number>): void {
+  #addTests(baseline: FileBaseline, wanted: Set<number>): void {
+    const { file, recording } = baseline;
     const ids = new Map<string, string>();
     this.#idsByFile.set(file, ids);
     for (const test of recording.tests) {
       if (test.state === 'skipped') continue;
       const id = String(this.tests.length);
       const name = file.project ? `[${file.project}] ${test.key}` : test.key;
+      const member = file.members?.find((each) => test.key.startsWith(each));
       // In a group of plain runs, each test stands for a file.
       this.tests.push({
         id,
-        file: file.needsPlain ? test.key : relativeTo(this.#root, file.path),
+        file: isPlain(baseline) ? test.key : (member ?? relativeTo(this.#root, file.path)),
         name,
       });
       ids.set(test.key, id);
@@ -113,7 +125,7 @@ export class ReachIndex {
     }
   }
 
-  #addEncounters(baseline: FileBaseline, wanted: Set<number>): void {
+  #addEncounters(baseline: FileBaseline, mutants: PlacedMutant[], wanted: Set<number>): void {
     const { recording, recordings, isRepeatable } = baseline;
     const infectingTests = new Map<number, TestRecord[]>();
     for (const test of recording.tests) {
@@ -126,22 +138,22 @@ export class ReachIndex {
     ): Set<number> =>
       new Set(recordings.flatMap((run) => run[key]).filter((mutant) => wanted.has(mutant)));
     const [reached, outsideTests] = [inAnyRun('reached'), inAnyRun('reachedOutsideTests')];
-    // That a mutant changed nothing in these runs holds for the next only if the runs are alike.
+    // A mutant that changed no value in these runs may do so in the next, unless all runs are alike.
     const noticeable = isRepeatable ? inAnyRun('infected') : reached;
     const atLoad =
-      isRepeatable && !baseline.file.needsPlain
+      isRepeatable && !isPlain(baseline)
         ? new Set(recordings.flatMap(infectedOutsideTests))
         : outsideTests;
     const elsewhere = new Set(recordings.flatMap((run) => run.loadedElsewhere));
     if (elsewhere.size > 0) {
-      for (const mutant of this.#mutants) {
+      for (const mutant of mutants) {
         if (!elsewhere.has(path.join(this.#root, mutant.file))) continue;
         reached.add(mutant.index);
         noticeable.add(mutant.index);
       }
     }
     // Any file may hold a copy of such a value, whether or not its source ever loads.
-    for (const { index, readByCompiler } of baseline.file.needsPlain ? this.#mutants : []) {
+    for (const { index, readByCompiler } of isPlain(baseline) ? mutants : []) {
       if (readByCompiler !== 'across files') continue;
       reached.add(index);
       noticeable.add(index);

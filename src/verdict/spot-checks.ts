@@ -1,19 +1,21 @@
-// Which verdicts of a run are reached again in a colder tier, and what a difference means.
+// Which verdicts of a run are checked by a real edit, and what a difference means.
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { FileBaseline } from './calibration.ts';
 import type { Plan } from './plan.ts';
-import { detects, type Trial, type TrialResult } from './policy.ts';
+import { detects, fails, isFinished, type TrialResult } from './trial-result.ts';
+import type { Trial } from './trial.ts';
 
-/** What a warm worker, or a shortcut past it, has said of one mutant and one test file. */
+/** What a warm worker, a shortcut or the store has said of one mutant and one test file. */
 export interface Claim {
   mutant: PlacedMutant;
   baseline: FileBaseline;
   isKill: boolean;
 }
 
-export type ColderTier = 'fresh' | 'plain';
+/** A command takes longer to start than any worker, and a check is not there to find hangs. */
+const SLACK_MILLISECONDS = 120_000;
 
-/** Each in turn takes the test file that has had the fewest so far, since a fault shows by file. */
+/** Survivors and kills in turn, each from the test file with the fewest checks, since faults go by file. */
 export function* claimsToCheck(survivors: Claim[][], kills: Claim[]): Generator<Claim> {
   const counts = new Map<FileBaseline, number>();
   const countOf = ({ baseline }: Claim): number => counts.get(baseline) ?? 0;
@@ -24,7 +26,8 @@ export function* claimsToCheck(survivors: Claim[][], kills: Claim[]): Generator<
   };
   const killsLeft = new Set(kills);
   for (let index = 0; index < survivors.length || killsLeft.size > 0; index++) {
-    if (survivors[index]) yield take(survivors[index]!);
+    const survivor = survivors[index];
+    if (survivor) yield take(survivor);
     if (killsLeft.size === 0) continue;
     const kill = take([...killsLeft]);
     killsLeft.delete(kill);
@@ -32,20 +35,13 @@ export function* claimsToCheck(survivors: Claim[][], kills: Claim[]): Generator<
   }
 }
 
-export type CheckResult = { agrees: true } | { agrees: false; needs: ColderTier } | undefined;
-
-/** `trials` take no shortcut. Undefined where the colder tier measures nothing. */
-export function* check(
-  { isKill }: Claim,
-  tier: ColderTier,
-  trials: Record<ColderTier, Trial>,
-): Plan<CheckResult> {
-  const differs = (result: TrialResult): boolean =>
-    result.kind !== 'unmeasured' && detects(result) !== isKill;
-  if ((yield* trials[tier].failsOnce(tier)) === isKill) return { agrees: true };
+/** The plain result where it contradicts the claim, or undefined where nothing was measured. */
+export function* check(isKill: boolean, trial: Trial): Plan<'agrees' | TrialResult | undefined> {
+  const milliseconds = 10 * trial.encounter.baseline.slowestMilliseconds + SLACK_MILLISECONDS;
+  const outcome = yield* trial.run({ tier: 'plain' }, 'on', { milliseconds });
+  if (isFinished(outcome) && fails(outcome) === isKill) return 'agrees';
   // One run is enough to agree, but it takes a whole trial to overrule.
-  const result = yield* tier === 'plain' ? trials.plain.decidePlain() : trials.fresh.decideFresh();
-  if (!differs(result)) return result.kind === 'unmeasured' ? undefined : { agrees: true };
-  const isFreshRight = tier === 'fresh' || differs(yield* trials.fresh.decideFresh());
-  return { agrees: false, needs: isFreshRight ? 'fresh' : 'plain' };
+  const result = yield* trial.decidePlain();
+  if (result.kind === 'unmeasured') return undefined;
+  return detects(result) === isKill ? 'agrees' : result;
 }

@@ -7,12 +7,19 @@ export const realNow: () => number = performance.now.bind(performance);
 export class Clock {
   #monotonicLead = 0;
   #dateLead = 0;
+  readonly #onRead: () => void;
 
-  constructor() {
-    intercept(performance, 'now', (now) => (now() as number) + this.#monotonicLead);
-    intercept(process, 'uptime', (uptime) => (uptime() as number) + this.#monotonicLead / 1000);
+  constructor(onRead = (): void => {}) {
+    this.#onRead = onRead;
+    intercept(performance, 'now', (now) => (onRead(), now() as number) + this.#monotonicLead);
+    intercept(
+      process,
+      'uptime',
+      (uptime) => (onRead(), uptime() as number) + this.#monotonicLead / 1000,
+    );
     const realNanoseconds = process.hrtime.bigint;
-    const nanoseconds = (): bigint => realNanoseconds() + BigInt(this.#monotonicLead) * 1_000_000n;
+    const nanoseconds = (): bigint =>
+      (onRead(), realNanoseconds()) + BigInt(this.#monotonicLead) * 1_000_000n;
     const hrtime = ([seconds, nanos] = [0, 0]): [number, number] => {
       const elapsed = nanoseconds() - BigInt(seconds) * 1_000_000_000n - BigInt(nanos);
       return [Number(elapsed / 1_000_000_000n), Number(elapsed % 1_000_000_000n)];
@@ -24,7 +31,7 @@ export class Clock {
   steerDateOf(realm: { Date: DateConstructor }): void {
     const RealDate = realm.Date;
     const realDateNow = RealDate.now;
-    const now = (): number => realDateNow() + this.#dateLead;
+    const now = (): number => (this.#onRead(), realDateNow()) + this.#dateLead;
     RealDate.now = now;
     const steered: DateConstructor = new Proxy(RealDate, {
       // V8 makes an object far more slowly for a proxy, and both have the same prototype.

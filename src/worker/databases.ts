@@ -15,11 +15,8 @@ function fileNamedBy(argument: unknown): string | undefined {
   const name = pathOf(argument);
   if (!name || /:memory:|mode=memory|^(?!file:)\w\w+:\/\/|\0/.test(name)) return undefined;
   const file = realPathOf(absolute(name.replace(/^file:(?:\/\/)?([^?]*).*/, '$1')));
-  return isDependencyPath(file) || statOf(file)?.isFile() === false ? undefined : file;
+  return isDependencyPath(file) ? undefined : file;
 }
-
-const isReadOnly = (options: unknown): boolean =>
-  (options as { readOnly?: unknown } | undefined)?.readOnly === true;
 
 /** Windows cannot list a process's open files, so there every one counts as open. */
 function isAnyOpen(files: string[]): boolean {
@@ -30,7 +27,7 @@ function isAnyOpen(files: string[]): boolean {
       const { ino, dev } = fstatSync(Number(descriptor));
       return wanted.some((stats) => stats.ino === ino && stats.dev === dev);
     } catch {
-      return false; // It was the listing's own.
+      return false; // The descriptor was the listing's own.
     }
   });
 }
@@ -50,7 +47,7 @@ export class Databases {
       return result;
     });
     if (!isBuiltin('node:sqlite')) return;
-    // It warns that it is experimental, in a process that may never use it.
+    // The module warns that it is experimental, in a process that may never use it.
     const { emitWarning } = process;
     process.emitWarning = () => {};
     this.#watch(createRequire(import.meta.url)('node:sqlite') as object);
@@ -58,20 +55,20 @@ export class Databases {
     syncBuiltinESMExports();
   }
 
-  /** The files that the run opened, and whether it left any open that could, or not, be closed. */
-  end(): { files: string[]; left?: 'closed' | 'open' } {
+  /** Whether the run left a database open that could, or could not, be closed. */
+  end(): 'closed' | 'open' | undefined {
     const [files, handles] = [this.#files, this.#handles];
     this.#files = [];
     this.#handles = [];
-    if (files.length === 0 || !isAnyOpen(files)) return { files };
+    if (files.length === 0 || !isAnyOpen(files)) return undefined;
     for (const handle of handles) {
       try {
         (handle as { close?(): unknown } | undefined)?.close?.();
       } catch {
-        // It is closed already, or busy, which the next look tells.
+        // The handle is closed already, or busy, which the next look tells.
       }
     }
-    return { files, left: isAnyOpen(files) ? 'open' : 'closed' };
+    return isAnyOpen(files) ? 'open' : 'closed';
   }
 
   #watch(exports: object): void {
@@ -94,7 +91,7 @@ export class Databases {
     const named = args
       .slice(0, 2)
       .find((given) => !ArrayBuffer.isView(given) && pathOf(given) !== undefined);
-    const file = !isReadOnly(args[1]) && fileNamedBy(named);
+    const file = fileNamedBy(named);
     const files = file ? COMPANIONS.map((suffix) => file + suffix) : [];
     if (!this.#onOpen(files)) return open();
     this.#files.push(...files);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const { lstatSync, readdirSync, readlinkSync } = fs;
+const { lstatSync, readlinkSync } = fs;
 const { native: realpathSync } = fs.realpathSync;
 const { basename, dirname, isAbsolute, join, sep } = path;
 const { cwd } = process;
@@ -45,17 +45,3 @@ export function realPathOf(file: string, links = 0): string {
 /** The real path of the entry itself, even if that is a link. */
 export const entryOf = (file: string, links = 0): string =>
   dirname(file) === file ? file : join(realPathOf(dirname(file), links), basename(file));
-
-/** The entry and all below it, as suffixes of its path: `''`, `/a`, `/a/b`. */
-export function* suffixesBelow(top: string, followsLinks = false, suffix = ''): Generator<string> {
-  yield suffix;
-  const folder = followsLinks ? realPathOf(top + suffix) : top + suffix;
-  if (!statOf(folder)?.isDirectory()) return;
-  let names: string[] = [];
-  try {
-    names = readdirSync(top + suffix);
-  } catch {
-    // What cannot be listed cannot be emptied either.
-  }
-  for (const name of names) yield* suffixesBelow(top, followsLinks, suffix + sep + name);
-}

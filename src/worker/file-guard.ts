@@ -1,127 +1,130 @@
+// Makes every call of `node:fs` that can change the disk ask first. Streams are built on these.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { absolute, pathOf, realPathOf } from './disk.ts';
+import { absolute, entryOf, pathOf, realPathOf, statOf } from './disk.ts';
 import { intercept } from './patch.ts';
-import type { Access, Change, WritePolicy } from './write-policy.ts';
-import { accessOf, CALLS_BY_DESCRIPTOR, CALLS_BY_PATH } from './writing-calls.ts';
 
-const { fstatSync } = fs;
+const { O_WRONLY, O_RDWR, O_TRUNC, O_CREAT } = fs.constants;
 const { nextTick } = process;
 
-type Style = 'sync' | 'callback' | 'promise';
-/** Runs before a call, and returns the error to fail it with, or what to do once it has ended. */
-type Before = (args: unknown[], self: unknown) => Error | ((result?: unknown) => void) | undefined;
+/** `remove` takes an entry away, with all that is below it. */
+export type Access = 'write' | 'remove';
+type Change = [realPath: string, access: Access];
 
-function watch(holder: object, method: string, style: Style, before: Before): void {
-  const around: Parameters<typeof intercept>[2] = function (call, args) {
-    const callback = args.at(-1);
-    if (style === 'callback' && typeof callback !== 'function') return call(...args);
-    const after = before(args, this);
-    if (!after) return call(...args);
-    if (style === 'promise') {
-      if (typeof after !== 'function') return Promise.reject(after);
-      return (call(...args) as Promise<unknown>).then(
-        (result) => (after(result), result),
-        (error: unknown) => (after(), Promise.reject(error)),
-      );
-    }
-    if (style === 'callback') {
-      const done = callback as (...results: unknown[]) => void;
-      if (typeof after !== 'function') return nextTick(done, after);
-      return call(
-        ...args.slice(0, -1),
-        (...results: unknown[]) => (after(results[1]), done(...results)),
-      );
-    }
-    if (typeof after !== 'function') throw after;
-    let result: unknown;
-    try {
-      return (result = call(...args));
-    } finally {
-      after(result);
-    }
-  };
-  // Which calls there are depends on the platform and on Node's version.
-  intercept(holder, method, around, { optional: true });
+export const opensForWriting = (flags: unknown): boolean =>
+  typeof flags === 'string'
+    ? /[aw+]/.test(flags)
+    : typeof flags === 'number' && (flags & (O_WRONLY | O_RDWR | O_TRUNC | O_CREAT)) !== 0;
+
+export function refusal(syscall: string, path: string): Error {
+  const message = `EACCES: permission denied by flipmut's guard, ${syscall} '${path}'`;
+  return Object.assign(new Error(message), { code: 'EACCES', errno: -13, syscall, path });
 }
 
-function watchAll(name: string, before: Before): void {
-  watch(fs, `${name}Sync`, 'sync', before);
-  watch(fs, name, 'callback', before);
-  watch(fs.promises, name, 'promise', before);
+/** Where a write to the path would land. */
+function content(argument: unknown): Change[] {
+  const file = pathOf(argument);
+  return file ? [[realPathOf(absolute(file)), 'write']] : [];
 }
 
-function statsOfDescriptor(descriptor: number): fs.Stats | undefined {
-  try {
-    return fstatSync(descriptor);
-  } catch {
-    return undefined;
-  }
+/** The entry itself. With a slash at its end, a link also stands for its target. */
+function entry(argument: unknown, access: Access): Change[] {
+  const file = pathOf(argument);
+  if (!file) return [];
+  const own = entryOf(absolute(file));
+  return (/[\\/]$/.test(file) ? [own, realPathOf(own)] : [own]).map((each) => [each, access]);
 }
 
-/** Makes `node:fs` ask the policy, if there is one yet, before it changes anything. */
-export function installFileGuard(currentPolicy: () => WritePolicy | undefined): void {
-  const opened = new Map<unknown, { file: string; access: Access | undefined }>();
-  let watchesHandles = false;
+const written = ([file]: unknown[]): Change[] => content(file);
+const touched = ([file]: unknown[]): Change[] => entry(file, 'write');
+const removed = ([file]: unknown[]): Change[] => entry(file, 'remove').filter(([it]) => statOf(it));
+const copied = ([, to]: unknown[]): Change[] => [...content(to), ...entry(to, 'write')];
+const randomlyNamed = ([prefix]: unknown[]): Change[] => entry(`${pathOf(prefix)}XXXXXX`, 'write');
 
-  const ask = (
-    name: string,
-    changes: Iterable<Change>,
-    file: unknown,
-    descriptor?: number,
-  ): ReturnType<Before> => {
-    const policy = currentPolicy();
-    const admitted = policy ? policy.admit(changes) : [];
-    if (admitted?.length === 0) return undefined;
-    const statsOf = descriptor === undefined ? undefined : () => statsOfDescriptor(descriptor);
-    if (admitted) return () => policy!.changed(admitted, statsOf);
-    const path = pathOf(file);
-    const message = `EACCES: permission denied by flipmut's file guard, ${name} '${path}'`;
-    return Object.assign(new Error(message), { code: 'EACCES', errno: -13, syscall: name, path });
-  };
-  const askByDescriptor = (name: string, given: unknown): ReturnType<Before> => {
-    const descriptor = typeof given === 'number' ? given : (given as { fd?: number } | null)?.fd;
-    const { file, access } = opened.get(descriptor) ?? {};
-    if (!file) return undefined;
-    return ask(name, [[realPathOf(file), access ?? 'write']], file, descriptor);
-  };
+const CALLS: Record<string, (args: unknown[]) => Change[]> = {
+  open: ([file, flags]) => (opensForWriting(flags) ? content(file) : []),
+  readFile: ([file, options]) =>
+    opensForWriting((options as { flag?: unknown } | undefined)?.flag) ? content(file) : [],
+  writeFile: written,
+  appendFile: written,
+  truncate: written,
+  chmod: written,
+  chown: written,
+  utimes: written,
+  lchmod: touched,
+  lchown: touched,
+  lutimes: touched,
+  unlink: removed,
+  rm: removed,
+  rmdir: removed,
+  mkdir: ([folder]) => content(folder).filter(([it]) => !statOf(it)),
+  mkdtemp: randomlyNamed,
+  mkdtempDisposable: randomlyNamed,
+  symlink: ([, link]) => entry(link, 'write'),
+  copyFile: copied,
+  cp: copied,
+  // The new name is a way to write to the old file.
+  link: ([existing, name]) => [...content(existing), ...entry(name, 'write')],
+  rename: ([from, to]) => [...entry(from, 'remove'), ...entry(to, 'write')],
+};
 
-  for (const [name, changesOf] of Object.entries(CALLS_BY_PATH))
-    watchAll(name, (args) => ask(name, changesOf(args), args[0]));
-  for (const name of Object.keys(CALLS_BY_DESCRIPTOR))
-    watchAll(name, ([descriptor]) => askByDescriptor(name, descriptor));
+/** These work on a descriptor that is open only for reading. A `FileHandle` has them without the `f`. */
+const ATTRIBUTE_CALLS = ['fchmod', 'fchown', 'futimes'];
 
-  const closing = (descriptor: number): ReturnType<Before> => {
-    // Another program may have written through it.
-    const after = opened.get(descriptor)?.access && askByDescriptor('close', descriptor);
-    if (typeof after === 'function') after();
-    return void opened.delete(descriptor);
-  };
-  watch(fs, 'closeSync', 'sync', ([descriptor]) => closing(descriptor as number));
-  watch(fs, 'close', 'sync', ([descriptor]) => closing(descriptor as number));
-  watchAll('open', ([given, flags]) => (result) => {
-    const handle =
-      typeof result === 'object'
-        ? (result as fs.promises.FileHandle & NodeJS.EventEmitter)
-        : undefined;
-    const descriptor = handle?.fd ?? result;
-    if (typeof descriptor !== 'number') return;
-    opened.set(descriptor, { file: absolute(pathOf(given)!), access: accessOf(flags) });
-    handle?.once('close', () => closing(descriptor));
-    if (!handle || watchesHandles) return;
-    // Node does not export the class.
-    watchesHandles = true;
-    for (const [name, method] of Object.entries(CALLS_BY_DESCRIPTOR))
-      watch(Object.getPrototypeOf(handle), method, 'promise', (_args, self) =>
-        askByDescriptor(name, self),
+export function installFileGuard(mayChange: (file: string, access: Access) => boolean): void {
+  const guard = (name: string, changesOf: (args: unknown[]) => Change[]): void => {
+    const errorFor = (args: unknown[]): Error | undefined => {
+      const refused = changesOf(args).find((change) => !mayChange(...change));
+      return refused && refusal(name, refused[0]);
+    };
+    const watch = (
+      holder: object,
+      method: string,
+      fail: (error: Error, args: unknown[]) => unknown,
+    ) =>
+      intercept(
+        holder,
+        method,
+        (call, args) => {
+          const error = errorFor(args);
+          return error ? fail(error, args) : call(...args);
+        },
+        // Which calls there are depends on the platform and on Node's version.
+        { optional: true },
       );
-  });
-
-  for (const name of ['mkdtemp', 'mkdtempDisposable']) {
-    watchAll(name, () => (made) => {
-      const folder = pathOf((made as { path?: unknown } | undefined)?.path ?? made);
-      if (folder) currentPolicy()?.claim(realPathOf(absolute(folder)));
+    watch(fs, `${name}Sync`, (error) => {
+      throw error;
     });
-  }
+    watch(fs, name, (error, args) => nextTick(args.at(-1) as () => void, error));
+    watch(fs.promises, name, (error) => Promise.reject(error));
+  };
+  for (const [name, changesOf] of Object.entries(CALLS)) guard(name, changesOf);
+
+  const opened = new Map<unknown, unknown>();
+  for (const name of ATTRIBUTE_CALLS)
+    guard(name, ([descriptor]) => content(opened.get(descriptor)));
+  intercept(fs, 'openSync', (open, args) => {
+    const descriptor = open(...args);
+    opened.set(descriptor, args[0]);
+    return descriptor;
+  });
+  intercept(fs, 'open', (open, args) => {
+    const done = args.at(-1) as (error: unknown, descriptor: number) => void;
+    const note: typeof done = (error, descriptor) => {
+      opened.set(descriptor, args[0]);
+      done(error, descriptor);
+    };
+    return open(...args.slice(0, -1), typeof done === 'function' ? note : done);
+  });
+  intercept(fs.promises, 'open', async (open, args) => {
+    const handle = (await open(...args)) as fs.promises.FileHandle;
+    opened.set(handle.fd, args[0]);
+    for (const name of ATTRIBUTE_CALLS)
+      intercept(handle, name.slice(1), (call, given) => {
+        const refused = content(args[0]).find((change) => !mayChange(...change));
+        return refused ? Promise.reject(refusal(name, refused[0])) : call(...given);
+      });
+    return handle;
+  });
   syncBuiltinESMExports();
 }

@@ -1,40 +1,51 @@
-import { getHeapStatistics } from 'node:v8';
-import type { FuelBudget } from '../model/run.ts';
+// Also loaded in browsers, so Node's modules are looked up and not imported.
+import type { FuelBudget, Overrun } from '../model/run.ts';
+import { LoopWatch } from './loop-watch.ts';
 
-const { cpuUsage } = process;
-const { abs, min } = Math;
+const node = globalThis.process as Partial<NodeJS.Process> | undefined;
+const cpuUsage = node?.cpuUsage;
+const heapStatistics = node?.getBuiltinModule?.('node:v8').getHeapStatistics;
+const elapsed = performance.now.bind(performance);
+const { min } = Math;
+const setTimeout = globalThis.setTimeout.bind(globalThis);
 
+export const OUT_OF_FUEL = 'flipmut stopped this run: it does not end';
 const MAX_GRANT = 2 ** 30;
 const STEPS_BETWEEN_CHECKS = 10_000;
-/** Shares of the timeout: how long a suspect may work without getting nearer to an end. */
-const PATIENCE = { loop: 1 / 60, recursion: 1 / 10 };
+/** In CPU time, so that a busy machine makes no difference. */
+const SECONDS = { ofEvidence: 0.2, untilGivenUp: 1 };
 const MAX_HEAP_GROWTH = 128 * 2 ** 20;
-/** A gap that widens this often belongs to an inner loop, and says nothing about the outer one. */
-const MAX_RESTARTS = 3;
-const MAX_STEPS_TO_GO = 1e11;
 
-function cpuSeconds(): number {
-  const { user, system } = cpuUsage();
-  return (user + system) / 1e6;
+function measure(): { seconds: number; heap: number } {
+  const usage = cpuUsage?.();
+  const seconds = usage ? (usage.user + usage.system) / 1e6 : elapsed() / 1000;
+  return { seconds, heap: heapStatistics?.().used_heap_size ?? 0 };
 }
 
 /**
- * Tells an endless run from a long one. Loop rounds and function calls burn fuel. Past its budget
- * a run is a suspect: it goes on for as long as the two sides of some loop's exit condition keep
- * approaching each other, and is stopped once it has worked for a while with no such progress.
- * CPU time is the measure, so a busy machine makes no difference.
+ * Stops a run that does far more work than it did without a mutant. Loop rounds and function calls
+ * burn fuel. Past its budget a run is a suspect, and its loops are watched for a while.
  */
 export class Fuel {
   left = MAX_GRANT;
-  looped = false;
   suspect = false;
   /** Stays set, so that a `catch` in the code under test cannot hide it. */
-  empty = false;
+  overrun: Overrun | false = false;
   #granted = MAX_GRANT;
   #budget: FuelBudget | undefined;
-  #gaps = new Map<number, { width: number; restarts: number }>();
-  #progressed = false;
-  #lastProgress = { cpu: 0, heap: 0 };
+  /** By site, each loop's execution under way. */
+  readonly #loops = new Map<number, LoopWatch>();
+  /** The sites that have been sampled since the last refill. */
+  readonly #sampled = new Set<number>();
+  #suspectSince = { seconds: 0, heap: 0 };
+  #seconds = 0;
+  #awaitsTurn = false;
+  /** The run takes so much memory that it cannot be watched any longer. */
+  #hoards = false;
+
+  get empty(): boolean {
+    return this.overrun !== false;
+  }
 
   get steps(): number {
     return this.#granted - this.left;
@@ -43,46 +54,62 @@ export class Fuel {
   fill(budget: FuelBudget | undefined): void {
     this.#budget = budget;
     this.#granted = this.left = min(budget?.steps ?? MAX_GRANT, MAX_GRANT);
-    this.suspect = this.empty = false;
-    this.#gaps.clear();
+    this.suspect = this.overrun = this.#hoards = false;
+    this.#loops.clear();
   }
 
-  observe(site: number, from: unknown, to: unknown): void {
-    if (!isNumeric(from) || !isNumeric(to)) return;
-    const width = abs(Number(to) - Number(from));
-    const gap = this.#gaps.get(site);
-    if (!gap) return void this.#gaps.set(site, { width, restarts: 0 });
-    if (width > gap.width) gap.restarts++;
-    else if (gap.restarts <= MAX_RESTARTS && width / (gap.width - width) < MAX_STEPS_TO_GO) {
-      this.#progressed = true;
-    }
-    gap.width = width;
+  /** A loop starts anew, so nothing that was seen of it counts. */
+  restart(site: number): void {
+    this.#loops.delete(site);
+  }
+
+  /** The clock, a timer or an event may end a loop whose own state shows no progress. */
+  noteOutsideInfluence(): void {
+    if (this.suspect) this.#loops.clear();
+  }
+
+  observe(site: number, exit: number, isCounted: boolean, left: unknown, right: unknown): void {
+    this.#loops.get(site)?.observe(exit, isCounted, left, right);
+  }
+
+  isDueForSample(site: number): boolean {
+    return !this.#sampled.has(site) && Boolean(this.#sampled.add(site));
+  }
+
+  sample(site: number, all: unknown[], uncounted: unknown[]): void {
+    const loop = this.#loops.get(site);
+    // An inner loop that ends before the next refill is not worth a fingerprint.
+    if (!loop) return void this.#loops.set(site, new LoopWatch());
+    const seconds = loop.sample(this.#seconds, all, uncounted);
+    if (seconds >= (this.#hoards ? 0 : SECONDS.ofEvidence)) this.overrun = 'endless';
   }
 
   /** Called when `left` runs out. Grants more, or throws. */
   refill(): void {
     const budget = this.#budget;
     const isOverBudget = budget !== undefined && this.steps >= budget.steps;
-    if (isOverBudget) this.empty ||= this.#isHanging(budget);
-    if (this.empty) {
+    if (isOverBudget && !this.overrun && (budget.stopsAtOnce || this.#hasHadItsTime()))
+      this.overrun = 'long';
+    if (this.overrun) {
       this.left = 0;
-      throw new Error('flipmut stopped this run: it does not end');
+      throw new Error(OUT_OF_FUEL);
     }
     const grant = isOverBudget ? STEPS_BETWEEN_CHECKS : MAX_GRANT;
     this.#granted += grant;
     this.left += grant;
   }
 
-  #isHanging({ timeoutSeconds }: FuelBudget): boolean {
-    const now = { cpu: cpuSeconds(), heap: getHeapStatistics().used_heap_size };
-    if (!this.suspect || this.#progressed) this.#lastProgress = now;
-    const patience = timeoutSeconds * (this.looped ? PATIENCE.loop : PATIENCE.recursion);
-    const hoards = this.looped && now.heap - this.#lastProgress.heap > MAX_HEAP_GROWTH;
+  #hasHadItsTime(): boolean {
+    const now = measure();
+    if (!this.suspect) this.#suspectSince = now;
+    const wasHoarding = this.#hoards;
+    this.#hoards = now.heap - this.#suspectSince.heap > MAX_HEAP_GROWTH;
+    this.#seconds = now.seconds;
     this.suspect = true;
-    this.#progressed = this.looped = false;
-    return hoards || now.cpu - this.#lastProgress.cpu > patience;
+    this.#sampled.clear();
+    if (!this.#awaitsTurn)
+      setTimeout(() => ((this.#awaitsTurn = false), this.noteOutsideInfluence()));
+    this.#awaitsTurn = true;
+    return wasHoarding || now.seconds - this.#suspectSince.seconds > SECONDS.untilGivenUp;
   }
 }
-
-const isNumeric = (value: unknown): boolean =>
-  typeof value === 'number' || typeof value === 'bigint';

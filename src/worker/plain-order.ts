@@ -1,14 +1,14 @@
-// How a process that is not a warm worker is told to see other text in some files, and how it
+// How a process that is not a warm worker is told what to do, and how it
 // reports back. Plain runs and the child processes of tests work this way.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { GuardOrder } from '../model/journal.ts';
+import type { GuardEvent, GuardOrder } from '../model/guard.ts';
 
 const { readFileSync, writeFileSync, existsSync } = fs;
 
 export const ORDER_VARIABLE = 'FLIPMUT_PLAIN_ORDER';
 /** `--import` would change how Node loads the entry file, and does not reach a loader's thread. */
-const PRELOAD = `--require ${JSON.stringify(path.join(import.meta.dirname, 'plain-preload.js'))}`;
+const PRELOAD = `--require ${JSON.stringify(path.join(import.meta.dirname, 'preload.cjs'))}`;
 
 export interface PlainOrder {
   guard: GuardOrder;
@@ -17,8 +17,10 @@ export interface PlainOrder {
   /** The files whose reading is reported. */
   watched: string[];
   /** The text that every reader is to see in some of those files. */
-  texts: Record<string, string>;
-  /** The process belongs to a test command, which is to save no snapshot. */
+  texts?: Record<string, string>;
+  /** The same for texts that are in files already. */
+  copies?: Record<string, string>;
+  /** The process belongs to a test command. */
   isRunner?: boolean;
   /** Also reports the project's files that are read, and the use of the network. */
   reportsInputs?: boolean;
@@ -26,27 +28,25 @@ export interface PlainOrder {
   coverage?: { testFileProbe?: string };
 }
 
-/** As it is saved: each text is in a file of its own, whose size and time then tell caches apart. */
-export type SavedOrder = Omit<PlainOrder, 'texts'> & {
-  copies: Record<string, string>;
-  log: string;
-};
+/** As saved, each text is in a file of its own, whose size and time then tell caches apart. */
+export type SavedOrder = Omit<PlainOrder, 'texts'> & { log: string };
 
 export type PlainEvent =
+  | GuardEvent
   | [type: 'read' | 'input', file: string]
   /** A port that it named, or one that the system picked for its own server. */
   | [type: 'port' | 'free port', port: number]
   /** The test file is empty where it is not known. */
   | [type: 'mutant' | 'probe', number: number, testFile: string, hits: number];
 
-export function writeOrder(orderFile: string, { texts, ...order }: PlainOrder): void {
+export function writeOrder(orderFile: string, { texts = {}, ...order }: PlainOrder): void {
   const copies = Object.entries(texts).map(([file, text], index) => {
     writeFileSync(`${orderFile}.${index}`, text);
     return [file, `${orderFile}.${index}`];
   });
   const saved: SavedOrder = {
     ...order,
-    copies: Object.fromEntries(copies),
+    copies: { ...order.copies, ...Object.fromEntries(copies) },
     log: `${orderFile}.log`,
   };
   writeFileSync(orderFile, JSON.stringify(saved));
@@ -66,12 +66,28 @@ export function withOrder(env: NodeJS.ProcessEnv, orderFile: string): NodeJS.Pro
   return { ...all, NODE_OPTIONS, [ORDER_VARIABLE]: orderFile };
 }
 
-export function readEvents(orderFile: string): PlainEvent[] {
-  if (!existsSync(`${orderFile}.log`)) return [];
-  // The last line is empty, or half written by a process that is still running.
-  const lines = readFileSync(`${orderFile}.log`, 'utf8').split('\n').slice(0, -1);
-  return [...new Set(lines)].map((line) => JSON.parse(line) as PlainEvent);
+/** What the processes that follow an order have reported. */
+export class EventLog {
+  readonly #file: string;
+  #bytesRead = 0;
+
+  constructor(orderFile: string) {
+    this.#file = `${orderFile}.log`;
+  }
+
+  readNew(): PlainEvent[] {
+    if (!existsSync(this.#file)) return [];
+    const bytes = readFileSync(this.#file);
+    // The last line may be half written by a process that is still running.
+    const end = bytes.lastIndexOf('\n') + 1;
+    const lines = bytes.toString('utf8', this.#bytesRead, end).split('\n').slice(0, -1);
+    this.#bytesRead = end;
+    return [...new Set(lines)].map((line) => JSON.parse(line) as PlainEvent);
+  }
 }
 
-export const filesIn = (events: PlainEvent[], type: 'read' | 'input'): string[] =>
+export const isGuardEvent = (event: PlainEvent): event is GuardEvent =>
+  ['took', 'wrote', 'blocked'].includes(event[0]);
+
+export const namedIn = (events: PlainEvent[], type: 'read' | 'input' | GuardEvent[0]): string[] =>
   events.flatMap((event) => (event[0] === type ? [event[1] as string] : []));

@@ -1,48 +1,31 @@
 // Preloaded into each Node process and thread of a plain run, and into the children of a warm worker.
 import fs from 'node:fs';
-import net from 'node:net';
 import { getEnvironmentData, isMainThread } from 'node:worker_threads';
 import { Databases } from './databases.ts';
-import { installFileGuard } from './file-guard.ts';
+import { onEntryPoints, type Address } from './entry-points.ts';
+import { refusal } from './file-guard.ts';
+import { Guard } from './guard.ts';
 import { observePaths } from './inputs/files.ts';
-import { intercept } from './patch.ts';
 import { reportCoverage } from './plain-coverage.ts';
 import { ORDER_VARIABLE, type PlainEvent, type SavedOrder } from './plain-order.ts';
 import { serve } from './serve.ts';
 import { dieWith } from './watchdog.ts';
-import { WritePolicy } from './write-policy.ts';
 
 const { closeSync, openSync, writeSync } = fs;
 const { stringify } = JSON;
 
-const SAVES_SNAPSHOT = /\bsave(?:SnapshotFile|InlineSnapshots|SnapshotsForFile)\b/;
-
-/** Outside CI both runners write the snapshots that they miss. */
-function discardSnapshotWrites(): void {
-  const unlessSnapshot = (holder: object, name: string, nothing: unknown): void =>
-    intercept(holder, name, (write, args) =>
-      SAVES_SNAPSHOT.test(new Error().stack ?? '') ? nothing : write(...args),
-    );
-  for (const name of ['writeFile', 'mkdir']) {
-    unlessSnapshot(fs, `${name}Sync`, undefined);
-    unlessSnapshot(fs.promises, name, Promise.resolve());
-  }
-}
-
-function reportInputs(report: (event: PlainEvent) => void): void {
-  observePaths((use, file) => use === 'file' && report(['input', file]));
-  const portIn = (args: unknown[]): number => {
-    const [first] = args.flat();
-    return Number((first as { port?: unknown } | undefined)?.port ?? first) || 0;
-  };
-  intercept(net.Socket.prototype, 'connect', (connect, args) => {
-    if (portIn(args)) report(['port', portIn(args)]);
-    return connect(...args);
-  });
-  intercept<net.Server>(net.Server.prototype, 'listen', function (listen, args) {
-    if (portIn(args)) report(['port', portIn(args)]);
-    else this.once('listening', () => report(['free port', portIn([this.address()])]));
-    return listen(...args);
+function reportPorts(report: (event: PlainEvent) => void): void {
+  const reportFixed = (address: Address): boolean =>
+    'port' in address && address.port > 0 && (report(['port', address.port]), true);
+  onEntryPoints({
+    connect: (_socket, address) => reportFixed(address),
+    listen(server, address) {
+      if (reportFixed(address)) return;
+      server.once('listening', () => {
+        const own = server.address();
+        if (own && typeof own === 'object') report(['free port', own.port]);
+      });
+    },
   });
 }
 
@@ -60,18 +43,18 @@ function follow(order: SavedOrder): void {
       // This process has outlived flipmut.
     }
   };
-  const policy = new WritePolicy(order.guard);
-  serve(order.watched, order.copies, (file) => report(['read', file]));
-  if (order.reportsInputs) reportInputs(report);
+  const { watched, copies = {} } = order;
+  serve(watched, copies, (file) => report(['read', file]));
+  if (order.reportsInputs) observePaths((use, file) => use === 'file' && report(['input', file]));
   if (order.coverage) reportCoverage(order.coverage.testFileProbe, report);
-  if (order.isRunner) discardSnapshotWrites();
-  installFileGuard(() => policy);
-  new Databases((files) => {
-    if (files.length > 0 && !policy.isPrivate(files[0]!)) policy.admitNative(files);
+  if (order.isRunner) reportPorts(report);
+  const guard = new Guard(order.guard, report);
+  new Databases(([file]) => {
+    if (file && !guard.mayChange(file, 'write')) throw refusal('open', file);
     return false;
   });
-  if (isMainThread && (order.isRunner || Object.keys(order.copies).length > 0))
-    dieWith(order.owner);
+  // A mutant may keep this process from ever ending.
+  if (isMainThread && (order.isRunner || order.guard.permits)) dieWith(order.owner);
 }
 
 const orderFile =

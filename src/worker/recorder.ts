@@ -7,10 +7,6 @@ const MAX_CHECKS = 1000;
 export class Recorder {
   readonly maxChecks = MAX_CHECKS;
   readonly counts: Float64Array;
-  /** Rises with each statement, call and mutant, so a test that takes another path adds another amount. */
-  trace = 0;
-  /** The mutants that make an object, which may change nothing until it is used much later. */
-  readonly lasting = new Set<number>();
   /** Per mutant: the times it was reached, counted up to one past the limit. */
   readonly reaches: Int32Array;
   /** Per mutant: the times it was shown to change nothing. */
@@ -21,8 +17,6 @@ export class Recorder {
   readonly rounds: Int32Array;
   #touched: number[] = [];
   #guards: number[] = [];
-  /** Per lasting mutant: the uses of its object that are not shown to be harmless. */
-  readonly #doubts = new Map<number, number>();
 
   constructor(mutantCount: number, probeCount: number) {
     this.counts = new Float64Array(probeCount);
@@ -37,7 +31,7 @@ export class Recorder {
     const rounds = this.rounds[first]!++;
     if (rounds === 0) this.#guards[this.#guards.length] = first;
     if (rounds === 0 || rounds % MAX_CHECKS !== 0) return false;
-    // One that has not been reached yet may still be.
+    // Keep recording until every mutant in this expression has been reached.
     for (let mutant = first; mutant <= last; mutant++) if (!this.reaches[mutant]) return false;
     this.reaches.fill(MAX_CHECKS + 1, first, last + 1);
     this.rounds[first] = -1;
@@ -48,8 +42,12 @@ export class Recorder {
   reach(mutant: number): void {
     const reaches = this.reaches[mutant]!;
     this.reaches[mutant] = reaches + 1;
-    this.trace = (this.trace + 1) | 0;
     if (reaches === 0) this.#touched[this.#touched.length] = mutant;
+  }
+
+  /** For a mutant that a child process has reached, which compares no values. */
+  reachElsewhere(mutant: number): void {
+    if (this.isChecked(mutant)) this.reach(mutant);
   }
 
   /** Whether it is still worth asking what the mutant changes. */
@@ -68,15 +66,6 @@ export class Recorder {
     else this.differs[mutant] = 1;
   }
 
-  /** A use of what the mutant made may have gone otherwise. A `change` of -1 takes that back. */
-  doubt(mutant: number, change = 1): void {
-    this.#doubts.set(mutant, (this.#doubts.get(mutant) ?? 0) + change);
-  }
-
-  isDoubted(mutant: number): boolean {
-    return this.#doubts.get(mutant)! > 0;
-  }
-
   harvest(): Reach {
     const reached = this.#touched;
     const infected: number[] = [];
@@ -84,12 +73,9 @@ export class Recorder {
       const mutant = reached[position]!;
       if (!this.isChecked(mutant) || this.reaches[mutant] !== this.#harmless[mutant]) {
         infected[infected.length] = mutant;
-        this.#doubts.delete(mutant);
       }
       this.reaches[mutant] = this.#harmless[mutant] = 0;
     }
-    for (const [mutant, doubts] of this.#doubts) if (doubts > 0) infected[infected.length] = mutant;
-    this.#doubts.clear();
     for (const first of this.#guards) this.rounds[first] = 0;
     this.#touched = [];
     this.#guards = [];

@@ -39,10 +39,14 @@ export class RunLog {
   testMilliseconds = 0;
   /** Why the file needs fresh runs, if the adapter has seen a cause. */
   leak: string | undefined;
-  onStart: ((key: string, isAlone: boolean) => void) | undefined;
+  /** The time limit of the test that started last, up to the first failure. */
+  testLimit: number | undefined;
+  /** Lets the recorder catch up with what other processes have reached. */
+  beforeHarvest: (() => void) | undefined;
   readonly #recorder: Recorder | undefined;
   readonly #isOutOfFuel: () => boolean;
-  readonly #running = new Map<TestRecord, { time: number; trace: number }>();
+  /** With the time at which each started. */
+  readonly #running = new Map<TestRecord, number>();
 
   constructor(request: RunRequest, recorder: Recorder | undefined, isOutOfFuel: () => boolean) {
     this.request = request;
@@ -75,12 +79,13 @@ export class RunLog {
     return this.tests.map(({ key }) => !skip.has(key) && (only?.has(key) ?? true));
   }
 
-  started(position: number): void {
+  started(position: number, limitMilliseconds?: number): void {
     this.harvest();
     const test = this.tests[position];
     if (!test) return;
-    this.onStart?.(test.key, this.#running.size === 0);
-    this.#running.set(test, { time: realNow(), trace: this.#recorder?.trace ?? 0 });
+    if (this.failures.length === 0 && limitMilliseconds !== undefined)
+      this.testLimit = limitMilliseconds || Number.MAX_SAFE_INTEGER;
+    this.#running.set(test, realNow());
   }
 
   /** `countAssertions` is asked only in a recorded run, so that mutants do not pay for it. */
@@ -113,16 +118,14 @@ export class RunLog {
 
   /** Credits what was reached to every running test, since concurrent ones cannot be told apart. */
   harvest(): void {
+    this.beforeHarvest?.();
     const reach: Reach | undefined = this.#recorder?.harvest();
     if (!reach) return;
     for (const mutant of reach.reached) this.reached.add(mutant);
     for (const mutant of reach.infected) this.infected.add(mutant);
     if (this.#running.size === 0) {
       for (const mutant of reach.infected) this.infectedOutsideTests.add(mutant);
-      for (const mutant of reach.reached) {
-        this.reachedOutsideTests.add(mutant);
-        if (this.#recorder!.lasting.has(mutant)) this.infectedOutsideTests.add(mutant);
-      }
+      for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
     }
     if (this.request.record !== 'tests') return;
     for (const test of this.#running.keys()) {
@@ -140,8 +143,7 @@ export class RunLog {
     const test = this.tests[position];
     if (!test) return;
     const start = this.#running.get(test);
-    const elapsed = start ? realNow() - start.time : 0;
-    if (start && this.#recorder) test.trace = (this.#recorder.trace - start.trace) | 0;
+    const elapsed = start === undefined ? 0 : realNow() - start;
     this.#running.delete(test);
     test.state = state;
     test.milliseconds += elapsed;

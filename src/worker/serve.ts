@@ -1,10 +1,10 @@
-// Whoever reads one of some files gets other text, while the disk keeps the original.
+// Gives a child process other text for some files, so that runs with different mutants can share a copy.
 import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { absolute, entryOf, pathOf, realPathOf } from './disk.ts';
+import { opensForWriting } from './file-guard.ts';
 import { intercept } from './patch.ts';
-import { accessOf } from './writing-calls.ts';
 
 const { readFileSync, openSync, closeSync } = fs;
 
@@ -26,6 +26,7 @@ export function serve(
   copies: Record<string, string>,
   onRead: (file: string) => void,
 ): void {
+  if (watched.length === 0) return;
   const files = new Set(watched);
   const names = new Set(watched.map((file) => path.basename(file)));
   let isPaused = false;
@@ -44,7 +45,7 @@ export function serve(
       [fs.promises, name],
     ] as const) {
       intercept(holder, method, (call, [file, ...rest]) => {
-        const writes = name === 'open' && accessOf(rest[0]);
+        const writes = name === 'open' && opensForWriting(rest[0]);
         return call((!writes && copyOf(file, name)) || file, ...rest);
       });
     }

@@ -1,16 +1,16 @@
-import net from 'node:net';
+import type net from 'node:net';
 import type { SharedUse } from '../model/run.ts';
 import { Databases } from './databases.ts';
-import { watchConnections } from './inputs/unobservable.ts';
+import { nameOf, onEntryPoints, type Address } from './entry-points.ts';
+import { refusal } from './file-guard.ts';
+import type { Guard } from './guard.ts';
 import { intercept } from './patch.ts';
-import type { WritePolicy } from './write-policy.ts';
 
 interface Run {
-  policy: WritePolicy;
   hasTurn: boolean;
   giveUp(): void;
   use?: SharedUse;
-  /** It listens on a socket file, which is a matter between the runs of one test file. */
+  /** The run listens on a socket file, which is a matter between the runs of one test file. */
   listensOnPath?: boolean;
 }
 
@@ -35,61 +35,56 @@ export class SharedThings {
   #hasGivenUp = false;
   readonly #isTearingDown: () => boolean;
 
-  constructor(onDatabase: () => void, isTearingDown: () => boolean) {
+  constructor(guard: Guard, onDatabase: () => void, isTearingDown: () => boolean) {
     this.#isTearingDown = isTearingDown;
-    this.#databases = new Databases((files) => {
-      // Also for one in memory or only for reading, since SQL can attach any file.
+    this.#databases = new Databases(([file]) => {
+      // Also for a database in memory, since SQL can attach any file.
       onDatabase();
-      const policy = this.#run?.policy;
-      if (!policy || files.length === 0 || isTearingDown()) return false;
-      if (policy.isPrivate(files[0]!)) return false;
+      if (!file) return false;
+      if (!guard.mayChange(file, 'write')) throw refusal('open', file);
+      if (!this.#run || isTearingDown() || guard.isPrivate(file)) return false;
       this.#claim({ database: true });
-      policy.admitNative(files);
       return true;
     });
-    const listening = this.#listening.bind(this);
-    intercept<net.Server>(net.Server.prototype, 'listen', function (listen, args) {
-      const options = args[0] as net.ListenOptions | undefined;
-      listening(this, options?.port ?? options?.path ?? args[0]);
-      return listen(...args);
-    });
-    watchConnections((socket, server) => {
-      if (!this.#run) return;
-      this.#claim({ server });
-      this.#sockets.push(socket);
-      // A pool may keep the connection for a later run.
-      intercept(socket, 'write', (write, args) => (this.#claim({ server }), write(...args)));
+    onEntryPoints({
+      listen: (server, address) => this.#listening(server, address),
+      connect: (socket, address) => {
+        if (!this.#run) return;
+        const use = { server: nameOf(address) };
+        this.#claim(use);
+        this.#sockets.push(socket);
+        // A pool may keep the connection for a later run.
+        intercept(socket, 'write', (write, args) => (this.#claim(use), write(...args)));
+      },
     });
   }
 
   /** Settles if the run has to be given up. */
-  begin(policy: WritePolicy, hasTurn: boolean): Promise<void> {
-    return new Promise((giveUp) => (this.#run = { policy, hasTurn, giveUp }));
+  begin(hasTurn: boolean): Promise<void> {
+    return new Promise((giveUp) => (this.#run = { hasTurn, giveUp }));
   }
 
   /** Lets go of what the run has left open, as the end of its process would. */
   end(): Pick<Run, 'use' | 'listensOnPath'> {
-    const { use, listensOnPath, policy } = this.#run!;
+    const { use, listensOnPath } = this.#run!;
     if (!this.#hasGivenUp) this.#run = undefined;
     const databases = this.#databases.end();
-    if (databases.left !== 'open') policy.changed(databases.files);
     const servers = this.#servers.splice(0).filter(({ listening }) => listening);
     for (const server of servers) server.close();
     // An open transaction would hold its locks, and cutting a connection throws in its client.
     const isConnected = this.#sockets.splice(0).some(holdsProcess);
-    const left = isConnected ? 'open' : (databases.left ?? (servers[0] && 'closed'));
+    const left = isConnected ? 'open' : (databases ?? (servers[0] && 'closed'));
     return { use: use && { ...use, left }, listensOnPath };
   }
 
-  #listening(server: net.Server, where: unknown): void {
-    const port = typeof where === 'string' || typeof where === 'number' ? Number(where) : 0;
+  #listening(server: net.Server, address: Address): void {
     if (!this.#run) return;
-    if (Number.isNaN(port)) this.#run.listensOnPath = true;
-    else if (port === 0) {
+    if ('path' in address) this.#run.listensOnPath = true;
+    else if (address.port === 0) {
       server.prependOnceListener('listening', () =>
         this.#randomPorts.add((server.address() as net.AddressInfo | null)?.port ?? 0),
       );
-    } else if (!this.#randomPorts.has(port)) {
+    } else if (!this.#randomPorts.has(address.port)) {
       this.#claim({});
       this.#servers.push(server);
     }

@@ -1,17 +1,18 @@
-import { isProxy } from 'node:util/types';
-import vm from 'node:vm';
+// Also loaded in browsers, so Node's modules are looked up and not imported.
+import type { Context } from 'node:vm';
 import { SWITCH } from '../model/switch-name.ts';
 import { Fuel } from './fuel.ts';
 import type { Recorder } from './recorder.ts';
-import { watchRegex } from './regex-variants.ts';
 
 const { getOwnPropertyDescriptor, getPrototypeOf, is } = Object;
+const node = globalThis.process as Partial<NodeJS.Process> | undefined;
+const isProxy = node?.getBuiltinModule?.('node:util').types.isProxy ?? (() => true);
 
 /**
- * They use nothing private and nothing of this module, so their text works in any context. In a hot
- * loop they use the recorder's fields, since its methods would be calls into another context.
+ * These methods use nothing private and nothing of this module, so their text works in any context.
+ * In a hot loop they use the recorder's fields, since its methods would be calls into another context.
  */
-const HOT_METHODS = ['on', 'skips', 'count', 'enter', 'loop'] as const;
+const HOT_METHODS = ['on', 'skips', 'count', 'enter', 'begin', 'loop'] as const;
 
 // Operands are whatever the code under test has; `number` only satisfies the compiler.
 function compute(left: number, right: number, operator: string): unknown {
@@ -74,7 +75,8 @@ export class Switch {
   #isWatching = false;
 
   /** Makes the switch visible in a context, or by default in the current one. */
-  installIn(context?: vm.Context): void {
+  installIn(context?: Context): void {
+    const vm = process.getBuiltinModule('node:vm');
     const run = (code: string): unknown =>
       context ? vm.runInContext(code, context) : vm.runInThisContext(code);
     // A script-scope variable is faster to read than a global, and tests cannot see or remove it.
@@ -108,10 +110,7 @@ export class Switch {
   }
 
   count(probe: number): void {
-    const { recorder } = this;
-    if (recorder === undefined) return;
-    recorder.counts[probe]!++;
-    recorder.trace = (recorder.trace + 1) | 0;
+    if (this.recorder !== undefined) this.recorder.counts[probe]!++;
   }
 
   enter(probe: number): void {
@@ -125,9 +124,15 @@ export class Switch {
     this.effects = (this.effects + 1) | 0;
   }
 
-  loop(): void {
-    this.fuel.looped = true;
+  /** Comes before a loop. */
+  begin(site: number): void {
+    if (this.fuel.suspect) this.fuel.restart(site);
+  }
+
+  /** Comes before each round. Returns whether the loop is to show its state to `fuel.sample`. */
+  loop(site: number): boolean {
     if (--this.fuel.left < 0) this.fuel.refill();
+    return this.fuel.suspect && this.fuel.isDueForSample(site);
   }
 
   /** The left side of a loop's exit condition. */
@@ -137,8 +142,9 @@ export class Switch {
   }
 
   /** The right side of a loop's exit condition, or its only side. */
-  to<T>(value: T, site: number, hasFrom: number): T {
-    if (this.fuel.suspect) this.fuel.observe(site, hasFrom ? this.#from : 0, value);
+  to<T>(value: T, site: number, exit: number, hasFrom: boolean, isCounted: boolean): T {
+    if (this.fuel.suspect)
+      this.fuel.observe(site, exit, isCounted, hasFrom ? this.#from : 0, value);
     return value;
   }
 
@@ -184,13 +190,6 @@ export class Switch {
         );
     }
     return value;
-  }
-
-  /** A regex literal, with the number and the pattern of each of its mutants. */
-  regex(regex: RegExp, flags: string, ...variants: (number | string)[]): RegExp {
-    if (this.recorder?.isChecked(variants[0] as number))
-      watchRegex(regex, flags, variants, () => this.recorder);
-    return regex;
   }
 
   /** Whether a logical operator's left side is its result. If so, `take` returns it. */

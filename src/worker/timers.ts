@@ -17,7 +17,7 @@ const PRUNE_EVERY = 1000;
 const HELD_BACK = 2 ** 31 - 2;
 
 /** The fields by which Node schedules a timer. */
-interface Timer extends NodeJS.Timeout {
+export interface Timer extends NodeJS.Timeout {
   _idleStart: number;
   _idleTimeout: number;
   _destroyed: boolean;
@@ -131,7 +131,7 @@ export class Timers {
   }
 
   #track(timer: Timer): Timer {
-    if (++this.#started % PRUNE_EVERY === 0) this.#live();
+    if (++this.#started % PRUNE_EVERY === 0) this.live();
     const context = new AsyncResource('Timeout', { requireManualDestroy: true });
     const fullDelay = timer._idleTimeout;
     // Jumps shorten a timer, but `refresh` still means the full delay, and can revive a fired one.
@@ -144,7 +144,7 @@ export class Timers {
     return timer;
   }
 
-  #live(): Timer[] {
+  live(): Timer[] {
     for (const timer of this.#pending.keys()) if (timer._destroyed) this.#pending.delete(timer);
     return [...this.#pending.keys()];
   }
@@ -153,7 +153,7 @@ export class Timers {
   #probe(): void {
     if (!this.#skipping || this.#released) return;
     if (this.pendingRequests > 0 || this.#background.size > 0) return this.#reclaim();
-    this.#released = [...this.ownHandles, ...this.#live().filter((timer) => timer.hasRef())];
+    this.#released = [...this.ownHandles, ...this.live().filter((timer) => timer.hasRef())];
     for (const handle of this.#released) handle.unref();
     clearTimeout(this.#nextProbe);
     this.#nextProbe = setTimeout(() => this.#reclaim(), 1).unref();
@@ -169,7 +169,7 @@ export class Timers {
   /** Fires the next timer now, as even Node's shortest wait would add up over thousands. */
   #jumpToNextTimer(): void {
     const now = (this.#nextProbe as Timer)._idleStart;
-    const [next, ...later] = this.#live()
+    const [next, ...later] = this.live()
       .map((timer) => ({ timer, left: timer._idleStart + timer._idleTimeout - now }))
       .toSorted((a, b) => a.left - b.left);
     // One that is overdue is Node's to fire, in its own order.

@@ -1,9 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import fs from 'node:fs';
 import net from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../model/errors.ts';
-import { applyEdit } from '../model/mutant.ts';
+import { CONNECT, type GuardEvent } from '../model/guard.ts';
 import type {
   Finished,
   HostMessage,
@@ -11,26 +10,26 @@ import type {
   RunRequest,
   WorkerMessage,
   WorkerSetup,
+  WorkerStart,
 } from '../model/run.ts';
 import { SWITCH } from '../model/switch-name.ts';
+import { ChildProcessHooks } from './child-processes.ts';
 import { Clock, realNow } from './clock.ts';
 import { saveCodeCache } from './code-cache.ts';
-import { installFileGuard } from './file-guard.ts';
+import { Guard } from './guard.ts';
 import { InputWatch } from './input-watch.ts';
 import { onMessage, send } from './messages.ts';
-import { Offspring } from './offspring.ts';
 import { Packages } from './packages/packages.ts';
 import { intercept, type AnyFunction } from './patch.ts';
 import { Recorder } from './recorder.ts';
 import { RunLog } from './run-log.ts';
-import { SharedRun } from './shared-run.ts';
 import { SharedThings } from './shared-things.ts';
 import { SourceReads } from './inputs/source-reads.ts';
 import { Switch } from './switch.ts';
+import { TempFolder } from './temp-folder.ts';
+import { namedIn } from './plain-order.ts';
 import { setImmediate, Timers } from './timers.ts';
-import { WritePolicy } from './write-policy.ts';
 
-const { readFileSync } = fs;
 const { rss } = process.memoryUsage;
 const kill = process.kill.bind(process);
 
@@ -46,41 +45,48 @@ export interface Adapter {
   /** Takes in new instrumented code, and forgets the text of the files that have changed. */
   update(setup: WorkerSetup): void;
   /**
-   * Tears down what outlives a run, before the process ends. A run may be stuck or under way. Its
-   * writes are not guarded, so it must first undo what a mutant may have left for it to see. A
-   * worker whose adapter has none is killed at once.
+   * Tears down what outlives a run, before the process ends. A run may be stuck or under way.
+   * A worker whose adapter has none is killed at once.
    */
   close?(): Promise<void>;
   /** For a runner whose fresh runs keep the process: whether a new one would now differ. */
   isUsedUp?(): boolean;
 }
 
-/** The part of a worker process that all runners share. It exists before the runner loads. */
+/** The part of a worker process that all runners share, which exists before the runner loads. */
 export class WorkerRuntime {
   readonly switch = new Switch();
-  readonly clock = new Clock();
+  readonly clock = new Clock(() => this.switch.fuel.noteOutsideInfluence());
   readonly timers = new Timers(this.clock);
   readonly packages = new Packages();
   readonly inputs: InputWatch;
   /** The run under way. */
   log: RunLog | undefined;
   readonly #address: string;
-  readonly #offspring = new Offspring();
+  readonly #guard: Guard;
+  readonly #temp: TempFolder | undefined;
+  /** What the guards of this process and its children have reported since the last outcome. */
+  readonly #events = new Map<string, GuardEvent>();
+  readonly #children = new ChildProcessHooks((event) => this.#note(event));
   /** Holds true for all that the teardown starts, but not for what a run has left going. */
   readonly #inTeardown = new AsyncLocalStorage<true>();
   #socket: net.Socket | undefined;
-  #policy: WritePolicy | undefined;
+  /** The number of the timers' jumps when the run began, and whether the outside has seen a later one. */
+  #jumps = { before: 0, areSeen: false };
   readonly #shared: SharedThings;
   readonly #sourceReads: SourceReads;
   readonly #stringified = new Set<number>();
   #size = { bytes: 0, until: 0 };
 
-  constructor(address: string) {
+  constructor({ address, guard, sharesTemp }: WorkerStart) {
     this.#address = address;
-    installFileGuard(() => (this.#inTeardown.getStore() ? undefined : this.#policy));
+    this.#temp = sharesTemp ? undefined : new TempFolder(guard.scratch);
+    const report = (event: GuardEvent): void => this.#note(event);
+    this.#guard = new Guard(guard, report, () => this.#onOutsideUse());
     this.inputs = new InputWatch();
     this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
     this.#shared = new SharedThings(
+      this.#guard,
       () => this.inputs.note('unknown:files'),
       () => this.#inTeardown.getStore() === true,
     );
@@ -112,6 +118,8 @@ export class WorkerRuntime {
     createAdapter: (setup: WorkerSetup) => Adapter,
   ): Promise<never> {
     const socket = (this.#socket = net.connect(this.#address));
+    // Connecting to the host is no doing of the tests'.
+    this.#events.delete(`took ${CONNECT}${this.#address}`);
     this.timers.ownHandles.add(socket);
     for (const event of ['close', 'error']) socket.on(event, () => kill(process.pid, 'SIGKILL'));
     this.#send({ type: 'hello', pid: process.pid, ...identity });
@@ -121,7 +129,6 @@ export class WorkerRuntime {
       try {
         if (message.type === 'setup') {
           ({ setup } = message);
-          process.chdir(setup.root);
           this.inputs.forget();
           adapter?.update(setup);
         } else if (message.type === 'close') {
@@ -152,11 +159,24 @@ export class WorkerRuntime {
     Object.assign(this.switch, { active: -1, recorder: undefined });
     this.switch.fuel.fill(undefined);
     this.timers.skipWaits(false);
+    this.#guard.order = { ...this.#guard.order, permits: undefined };
     try {
       await this.#inTeardown.run(true, () => adapter().close?.());
     } finally {
       kill(process.pid, 'SIGKILL');
     }
+  }
+
+  #note(event: GuardEvent): void {
+    this.#events.set(event.join(' '), event);
+  }
+
+  /** Files, sockets and programs go by the real clock, so waits are skipped only while a run uses none. */
+  #onOutsideUse(): void {
+    this.#temp?.noteUse();
+    if (!this.log) return;
+    this.timers.skipWaits(false);
+    this.#jumps.areSeen ||= this.timers.jumps > this.#jumps.before;
   }
 
   #send(message: WorkerMessage): void {
@@ -165,19 +185,12 @@ export class WorkerRuntime {
 
   async #run(adapter: Adapter, setup: WorkerSetup, request: RunRequest): Promise<Finished> {
     const { mutant, guard } = request;
-    this.#policy = new WritePolicy(guard!);
-    const givenUp = this.#shared.begin(this.#policy, request.hasTurn === true);
+    if (guard) this.#guard.order = guard;
+    if (request.tier !== 'flip') this.#temp?.empty();
+    const givenUp = this.#shared.begin(request.hasTurn === true);
     this.#sourceReads.begin(setup, mutant);
     this.#stringified.clear();
     this.packages.begin(request);
-    this.#offspring.begin(setup.scratchDirectory, () => ({
-      guard: guard!,
-      owner: process.pid,
-      watched: mutant ? [mutant.path] : setup.sourceFiles,
-      texts: mutant
-        ? { [mutant.path]: applyEdit(readFileSync(mutant.path, 'utf8'), mutant.edit) }
-        : {},
-    }));
 
     let reply: unknown;
     if (request.task) {
@@ -191,28 +204,30 @@ export class WorkerRuntime {
     }
 
     const { fuel } = this.switch;
-    const recorder =
-      request.record || request.isTraced || request.mutantByTest
-        ? new Recorder(setup.mutantCount, setup.probeCount)
-        : undefined;
+    const recorder = request.record && new Recorder(setup.mutantCount, setup.probeCount);
+    this.#children.begin(setup, request, recorder);
     const log = (this.log = new RunLog(request, recorder, () => fuel.empty));
     Object.assign(this.switch, { active: mutant?.index ?? -1, reached: false, recorder });
-    const sharedRun = request.mutantByTest && new SharedRun(this.switch, request.mutantByTest);
-    log.onStart = sharedRun?.beforeTest.bind(sharedRun);
+    if (recorder) log.beforeHarvest = () => this.#children.collect();
     this.switch.entered = this.inputs.begin(
       `${request.file.project} ${request.file.path}`,
       setup.probeCount,
     );
     fuel.fill(request.fuel);
-    this.timers.skipWaits(request.skipWaits);
-    const [started, jumpsBefore] = [realNow(), this.timers.jumps];
+    this.timers.skipWaits(request.skipWaits && !this.inputs.hasAddon);
+    this.#jumps = { before: this.timers.jumps, areSeen: false };
+    const started = realNow();
     await Promise.race([adapter.run(log), givenUp]);
     // Node reports an unhandled rejection only once the turn is over.
     await new Promise((resolve) => setImmediate(resolve));
     this.timers.skipWaits(false);
     log.harvest();
 
-    const readByChildren = this.#offspring.end();
+    if (this.inputs.hasAddon) this.#guard.requireCopy('they load native code');
+    const readByChildren = this.#children.end();
+    const events = [...this.#events.values()];
+    this.#events.clear();
+    const hasTimedOut = log.failures[0]?.timedOut === true;
     const readAsFiles = [...(readByChildren ?? []), ...this.#sourceReads.end()];
     if (readByChildren || readAsFiles.length > 0) this.inputs.note('unknown:files');
     const { use: shared, listensOnPath = false } = this.#shared.end();
@@ -224,19 +239,23 @@ export class WorkerRuntime {
       unhandled: log.unhandled,
       forHost: log.forHost.size > 0 ? [...log.forHost] : undefined,
       mutantReached: this.switch.reached || readAsFiles.length > 0,
-      cleared: sharedRun?.cleared(log.infected),
-      outOfFuel: fuel.empty,
-      trace: log.tests.reduce((sum, { trace = 0 }) => sum + trace, 0),
+      // Instrumented code may overrun a time limit that the real edit would keep.
+      outOfFuel: fuel.overrun || (fuel.suspect && hasTimedOut && 'long'),
+      testLimit: log.testLimit,
       steps: fuel.steps,
       milliseconds: realNow() - started,
       testMilliseconds: log.testMilliseconds,
-      skippedWaits: this.timers.jumps > jumpsBefore,
+      skippedWaits: this.timers.jumps > this.#jumps.before,
+      needsRealTime: this.#jumps.areSeen,
+      taken: namedIn(events, 'took'),
+      wrote: namedIn(events, 'wrote').length > 0,
+      blocked: namedIn(events, 'blocked')[0],
       hadChildren: readByChildren !== undefined,
       hasAddon: this.inputs.hasAddon,
       shared,
       isUsedUp: adapter.isUsedUp?.(),
       residentBytes: this.#residentBytes(),
-      recording: request.record && this.#recordingOf(log, recorder!, readAsFiles, isExclusive),
+      recording: recorder && this.#recordingOf(log, recorder, readAsFiles, isExclusive),
       inputs: this.inputs.end(),
       reply,
     };
@@ -279,8 +298,8 @@ export class WorkerRuntime {
 const RUNTIME = Symbol.for('flipmut.runtime');
 const holder = process as { [RUNTIME]?: WorkerRuntime };
 
-export function startRuntime(address: string): void {
-  Object.defineProperty(holder, RUNTIME, { value: new WorkerRuntime(address) });
+export function startRuntime(start: WorkerStart): void {
+  Object.defineProperty(holder, RUNTIME, { value: new WorkerRuntime(start) });
 }
 
 /** The runtime that the preload started in this process. */

@@ -1,34 +1,35 @@
-// Judges the chosen mutants, checks some verdicts in a colder tier, and judges again where they differ.
+// Judges the chosen mutants, checks some verdicts by real edits, and judges again where they differ.
 import type { Session } from '../config/session.ts';
+import { BadBaseline } from '../execute/bad-baseline.ts';
 import type { Baseline, BaselineSettings } from '../execute/baseline.ts';
 import type { Engine } from '../execute/engine.ts';
 import { takePlainBaseline } from '../execute/ladder.ts';
+import { onPlainTier, wholeSuite } from '../execute/plain-baseline.ts';
 import type { Profiler } from '../execute/profiler.ts';
 import { Scheduler, type Decision } from '../execute/scheduler.ts';
-import { spotCheck, withoutShortcuts } from '../execute/spot-checks.ts';
-import { SpoiltServer } from '../execute/turns.ts';
+import { spotCheck, withoutShortcuts, type CheckSettings } from '../execute/spot-checks.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { SpotCheckCounts } from '../model/result.ts';
-import { isUndetected } from '../model/verdict.ts';
+import { plural } from '../model/spelling.ts';
+import { isUndetected, type Verdict } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { likelyFindings, type Prospect } from '../verdict/likely-findings.ts';
-import { detects } from '../verdict/policy.ts';
+import { verdictOf } from '../verdict/policy.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
-import { claimsToCheck, type Claim, type ColderTier } from '../verdict/spot-checks.ts';
-import { judgePlainly } from './last-resort.ts';
+import { claimsToCheck, type Claim } from '../verdict/spot-checks.ts';
+import { detects } from '../verdict/trial-result.ts';
 
 /** Under a budget, few mutants are under way at once, so that few are left half done. */
 const LANES_PER_WORKER = 4;
 const SPOT_CHECK_SHARE = 0.05;
-/** A survivor and a kill. */
-const MIN_SPOT_CHECKS = 2;
 /** What misled in one test file may do so in others, so these follow a disagreement. */
 const CHECKS_AFTER_DISAGREEMENT = 20;
 /** What a worker's start is taken to cost, in a pass that found all of them warm. */
 const UNSEEN_START_MILLISECONDS = 1000;
-const WARM_UP_MILLISECONDS = 30_000;
+/** What the project's own command is taken to add to a worker's start. */
+const COMMAND_START_MILLISECONDS = 1000;
 const REASON = 'a spot check got another verdict there';
 
 export interface JudgingContext {
@@ -42,29 +43,38 @@ export interface JudgingContext {
   baselineSettings: BaselineSettings;
   reach: ReachIndex;
   mutants: PlacedMutant[];
-  /** After a save, new workers for the sake of a check would cost more than the whole pass. */
-  keepsWorkers: boolean;
+  isAfterSave: boolean;
 }
 
-/** Endless where a colder tier is needed, since its runs gain nothing from a warm worker. */
-const timeIfAllSurvive = (prospects: Prospect[]): number =>
-  prospects
-    .flatMap(({ encounters }) => encounters)
-    .reduce(
-      (sum, { baseline: { leak, file, quickestMilliseconds } }) =>
-        sum + (leak || file.needsPlain ? Infinity : quickestMilliseconds),
-      0,
-    );
+export const workloadOf = ({ encounters }: Prospect): number =>
+  encounters.reduce((sum, { baseline }) => sum + baseline.quickestMilliseconds, 0);
 
 export class Judging {
   readonly decisions = new Map<PlacedMutant, Decision>();
   readonly spotChecks: SpotCheckCounts = { checked: 0, disagreed: 0 };
+  readonly prospects: Prospect[];
   /** The mutants that go ahead of their turn. */
-  early: PlacedMutant[] = [];
+  readonly early: PlacedMutant[];
   readonly #context: JudgingContext;
+  readonly #checkSettings: CheckSettings;
 
   constructor(context: JudgingContext) {
-    this.#context = context;
+    const { mutants, reach, cache, session, isAfterSave } = (this.#context = context);
+    const { runner, settings } = session;
+    this.#checkSettings = { root: runner.root, timeoutSeconds: settings.timeout };
+    this.prospects = mutants.map((mutant) => {
+      const encounters = reach.encountersOf(mutant);
+      const results = encounters.map(({ baseline }) =>
+        cache.resultOf(mutant, baseline.file, 'usual'),
+      );
+      return {
+        mutant,
+        encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
+        wasUndetected: isUndetected(cache.store.mutants[mutant.id]?.status ?? 'Pending'),
+      };
+    });
+    // Under a budget, each likely survivor would take the time of several mutants that count.
+    this.early = settings.budget === undefined ? likelyFindings(this.prospects, isAfterSave) : [];
   }
 
   /** `worstFirst` gives the ids of the mutants that head the findings so far. */
@@ -72,26 +82,25 @@ export class Judging {
     onDecision: (mutant: PlacedMutant, decision: Decision, isFirst: boolean) => void,
     worstFirst: () => string[],
   ): Promise<void> {
-    const { session, engine, cache, reach, concurrency, profiler, startedAt, keepsWorkers } =
-      this.#context;
-    const { runner, settings } = session;
-    const common = { root: runner.root, timeoutSeconds: settings.timeout };
-    const { allKillers } = settings;
-    const scheduler = new Scheduler(engine.pool, reach, { ...common, recall: cache, allKillers });
+    const { session, engine, cache, reach, concurrency, profiler, startedAt } = this.#context;
+    const { allKillers, budget, spotChecks } = session.settings;
+    const schedulerSettings = { ...this.#checkSettings, recall: cache, allKillers };
+    const scheduler = new Scheduler(engine.pool, reach, schedulerSettings);
     const take = (mutant: PlacedMutant, decision: Decision): void => {
       onDecision(mutant, decision, !this.decisions.has(mutant));
       this.decisions.set(mutant, decision);
     };
-    const judgeAll = async (mutants: PlacedMutant[]): Promise<void> => {
-      await scheduler.judgeAll(mutants, take, settings.budget && LANES_PER_WORKER * concurrency);
-      await judgePlainly(this.#context, this.decisions, take);
-    };
+    const judgeAll = (mutants: PlacedMutant[]): Promise<void> =>
+      scheduler.judgeAll(mutants, take, budget && LANES_PER_WORKER * concurrency);
     await profiler.phase('mutants', async () => {
-      const prospects = this.#prospects();
-      // Under a budget, each likely survivor would take the time of several mutants that count.
-      if (settings.budget === undefined) this.early = likelyFindings(prospects);
+      await this.#coverBypassed();
+      // Runs on a colder tier gain nothing from a warm worker, so any number of workers will do.
+      const isCold = this.prospects.some(({ encounters }) =>
+        encounters.some(({ baseline }) => baseline.stepDown),
+      );
+      const work = this.prospects.reduce((sum, prospect) => sum + workloadOf(prospect), 0);
       const expectation = {
-        workMilliseconds: timeIfAllSurvive(prospects),
+        workMilliseconds: isCold ? Infinity : work,
         startMilliseconds: this.#startMilliseconds(),
       };
       await engine.pool.expecting(expectation, async () => {
@@ -100,43 +109,62 @@ export class Judging {
       });
     });
 
-    let least =
-      settings.spotChecks ?? (keepsWorkers || runner.warm?.startsSlowly ? 0 : MIN_SPOT_CHECKS);
-    const until =
-      settings.spotChecks === undefined
-        ? Date.now() + SPOT_CHECK_SHARE * (Date.now() - startedAt)
-        : 0;
-    while (settings.spotChecks !== 0) {
-      const { checked, disagreements } = await profiler.phase('spot checks', () =>
-        spotCheck(engine, this.#claims(worstFirst), {
-          ...common,
-          concurrency,
-          least,
-          until,
-          workerStartMilliseconds: this.#startMilliseconds(),
-          hasGlobalSetup: runner.warm?.tearDown !== undefined,
-        }),
+    const share = spotChecks === undefined ? SPOT_CHECK_SHARE : 0;
+    const until = Date.now() + share * (Date.now() - startedAt);
+    for (let least = spotChecks ?? 0; spotChecks !== 0; least = CHECKS_AFTER_DISAGREEMENT) {
+      const wrongFiles = await profiler.phase('spot checks', () =>
+        this.#spotCheck(this.#claims(worstFirst), least, until),
       );
-      this.spotChecks.checked += checked;
-      this.spotChecks.disagreed += disagreements.size;
-      if (disagreements.size === 0) break;
+      if (wrongFiles.size === 0) break;
       const doubted = [...this.decisions]
         .filter(([mutant, { verdict, by }]) =>
           by && !allKillers
-            ? disagreements.has(by)
+            ? wrongFiles.has(by)
             : (by || isUndetected(verdict.status)) &&
-              reach.reachedBy(mutant).some((file) => disagreements.has(file)),
+              reach.reachedBy(mutant).some((file) => wrongFiles.has(file)),
         )
         .map(([mutant]) => mutant);
-      // So that an interrupt from here on leaves them without a verdict.
+      // So that an interrupt from here on leaves these mutants without a verdict.
       for (const mutant of doubted)
         onDecision(mutant, { verdict: { status: 'Pending' }, runs: [] }, false);
-      for (const [baseline, tier] of disagreements) await this.#sendDown(baseline, tier);
+      for (const [baseline, tier] of wrongFiles) await this.#sendDown(baseline, tier);
       await profiler.phase('mutants again', () => judgeAll(doubted));
-      least = Math.max(least, CHECKS_AFTER_DISAGREEMENT);
     }
-    if (keepsWorkers && this.spotChecks.checked > 0)
-      await profiler.phase('spot checks', () => this.#warmUp());
+  }
+
+  /** Runs the whole suite with an undetected mutant written in. Returns its verdict if that differs. */
+  async confirm(mutant: PlacedMutant): Promise<Verdict | undefined> {
+    const { engine, baseline, reach } = this.#context;
+    const { root } = this.#checkSettings;
+    const [model] = baseline.files;
+    const isPlain = baseline.files.every(({ stepDown }) => stepDown?.tier === 'plain');
+    if (!model || isPlain || baseline.files.some(({ skip }) => skip.length > 0)) return undefined;
+    const file = wholeSuite(root, REASON);
+    const slowestMilliseconds = baseline.files.reduce((sum, it) => sum + it.slowestMilliseconds, 0);
+    const suite = { ...model, file, stepDown: file.stepDown, slowestMilliseconds };
+    const claim = { mutant, baseline: suite, isKill: false };
+    const checked = await spotCheck(engine.pool, claim, this.#checkSettings);
+    if (checked) this.spotChecks.checked++;
+    if (typeof checked !== 'object') return undefined;
+    this.spotChecks.disagreed++;
+    const encounter = { baseline: suite, tests: [], isStatic: true };
+    return verdictOf(mutant, [{ encounter, result: checked.result }], { root, reach });
+  }
+
+  /** Which test files load a source past the instrumenter is not known, so the whole suite meets its mutants. */
+  async #coverBypassed(): Promise<void> {
+    const { engine, baseline, baselineSettings, reach, mutants } = this.#context;
+    const bypassed = mutants.filter(reach.isBypassed);
+    if (bypassed.length === 0) return;
+    const reason = `the tests load the code of ${plural(bypassed.length, 'mutant')} past the instrumenter`;
+    const plain: Baseline = { ...baseline, files: [], stepDowns: baseline.warnings };
+    const settings = { ...baselineSettings, flaky: 'stop', failing: 'stop' } as const;
+    try {
+      await takePlainBaseline(engine, [wholeSuite(settings.root, reason)], settings, plain);
+      reach.cover(bypassed, plain.files);
+    } catch (error) {
+      if (!(error instanceof BadBaseline)) throw error;
+    }
   }
 
   #startMilliseconds(): number {
@@ -144,67 +172,57 @@ export class Judging {
     return count > 0 ? milliseconds / count : UNSEEN_START_MILLISECONDS;
   }
 
-  /** A check ends the worker that makes it, and the next save should not wait for a new one. */
-  async #warmUp(): Promise<void> {
-    const { engine, baseline, concurrency } = this.#context;
-    const [quickest] = baseline.files
-      .filter(({ file, leak, isUnchecked }) => !file.needsPlain && !leak && !isUnchecked)
-      .toSorted((a, b) => a.quickestMilliseconds - b.quickestMilliseconds);
-    if (!quickest) return;
-    const { file, skip, skipWaits, slowestMilliseconds } = quickest;
-    const request = { file, tier: 'reload', skip, skipWaits, afterMutants: true } as const;
-    const warmUp = (): Promise<unknown> =>
-      engine.pool.use([file], (slot) =>
-        slot.run(request, slowestMilliseconds + WARM_UP_MILLISECONDS).catch((error: unknown) => {
-          if (!(error instanceof SpoiltServer)) throw error;
-        }),
-      );
-    await Promise.all(Array.from({ length: concurrency }, warmUp));
+  /** Makes `least` checks, and more while they would end in time. Returns the files that were wrong. */
+  async #spotCheck(claims: Iterable<Claim>, least: number, until: number) {
+    const { engine, concurrency } = this.#context;
+    const wrongFiles = new Map<FileBaseline, 'fresh' | 'plain'>();
+    const start = this.#startMilliseconds() + COMMAND_START_MILLISECONDS;
+    let begun = 0;
+    const isDue = (milliseconds: number): boolean =>
+      begun < least || Date.now() + start + milliseconds < until;
+    const work = async (): Promise<void> => {
+      if (!isDue(0)) return;
+      for (const claim of claims) {
+        if (!isDue(claim.baseline.slowestMilliseconds)) return;
+        if (wrongFiles.has(claim.baseline)) continue;
+        begun++;
+        const checked = await spotCheck(engine.pool, claim, this.#checkSettings);
+        if (checked) this.spotChecks.checked++;
+        if (typeof checked === 'object') wrongFiles.set(claim.baseline, checked.tier);
+      }
+    };
+    await Promise.all(Array.from({ length: concurrency }, work));
+    this.spotChecks.disagreed += wrongFiles.size;
+    return wrongFiles;
   }
 
-  #prospects(): Prospect[] {
-    const { mutants, reach, cache } = this.#context;
-    return mutants.map((mutant) => {
-      const encounters = reach.encountersOf(mutant);
-      const results = encounters.map(({ baseline }) =>
-        cache.resultOf(mutant, baseline.file, 'usual'),
-      );
-      return {
-        mutant,
-        encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
-        wasUndetected: cache.store.mutants[mutant.id]?.status === 'Survived',
-      };
-    });
-  }
-
-  /** Lazy, since a run may have no time for any. */
+  /** Lazy, since a run may have no time for any. Reused verdicts are among them. */
   *#claims(worstFirst: () => string[]): Generator<Claim> {
-    const isOpen = (baseline: FileBaseline): boolean =>
-      !baseline.file.needsPlain && baseline.leak !== REASON;
-    const live = [...this.decisions].filter(([, { verdict }]) => !verdict.reused);
-    const kills = live.flatMap(([mutant, { verdict, by }]) =>
+    // The command cannot leave out single tests.
+    const isOpen = ({ stepDown, skip }: FileBaseline): boolean =>
+      stepDown?.tier !== 'plain' && skip.length === 0;
+    const decisions = [...this.decisions];
+    const kills = decisions.flatMap(([mutant, { verdict, by }]) =>
       verdict.status === 'Killed' && by && isOpen(by)
         ? [{ mutant, baseline: by, isKill: true }]
         : [],
     );
-    const survivors = live
-      .filter(([, { verdict }]) => verdict.status === 'Survived')
-      .map(([mutant]) =>
+    const ranks = new Map(worstFirst().map((id, rank) => [id, rank]));
+    const rankOf = ({ id }: PlacedMutant): number => ranks.get(id) ?? ranks.size;
+    const survivors = decisions
+      .flatMap(([mutant, { verdict }]) => (verdict.status === 'Survived' ? mutant : []))
+      .toSorted((a, b) => rankOf(a) - rankOf(b))
+      .map((mutant) =>
         this.#context.reach
           .reachedBy(mutant)
           .filter(isOpen)
           .map((baseline) => ({ mutant, baseline, isKill: false })),
       )
       .filter((claims) => claims.length > 0);
-    const ranks = new Map((survivors.length > 1 ? worstFirst() : []).map((id, rank) => [id, rank]));
-    const rankOf = ([claim]: Claim[]): number => ranks.get(claim!.mutant.id) ?? ranks.size;
-    yield* claimsToCheck(
-      survivors.toSorted((a, b) => rankOf(a) - rankOf(b)),
-      kills,
-    );
+    yield* claimsToCheck(survivors, kills);
   }
 
-  async #sendDown(old: FileBaseline, tier: ColderTier): Promise<void> {
+  async #sendDown(old: FileBaseline, tier: 'fresh' | 'plain'): Promise<void> {
     const { engine, cache, reach, baseline, baselineSettings } = this.#context;
     const name = relativeTo(baselineSettings.root, old.file.path);
     baseline.warnings.push(
@@ -213,16 +231,16 @@ export class Judging {
     const files = (baseline.files = baseline.files.filter((each) => each !== old));
     const kept = files.length;
     if (tier === 'fresh') {
-      files.push({ ...withoutShortcuts(old), leak: REASON, isReused: false });
-      cache.replaceBaseline(old.file, files[kept]!);
+      const fresh = {
+        ...withoutShortcuts(old),
+        stepDown: { tier, reason: REASON },
+        isReused: false,
+      };
+      files.push(fresh);
+      cache.replaceBaseline(old.file, fresh);
     } else {
       cache.keepWhyPlain(old.file, REASON);
-      await takePlainBaseline(
-        engine,
-        [{ ...old.file, needsPlain: REASON }],
-        baselineSettings,
-        baseline,
-      );
+      await takePlainBaseline(engine, [onPlainTier(old.file, REASON)], baselineSettings, baseline);
     }
     reach.replace(old, files.slice(kept));
   }

@@ -5,6 +5,7 @@ import type { Session } from '../config/session.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import type { Engine } from '../execute/engine.ts';
 import type { Profiler } from '../execute/profiler.ts';
+import { probesOf } from '../execute/source-texts.ts';
 import { Interrupted } from '../execute/worker.ts';
 import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
@@ -12,16 +13,19 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { BaselineNews, RunPlan } from '../model/reporter.ts';
 import type { FileResult, Impact, JudgedMutant, JudgedRun } from '../model/result.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { environmentChoicesIn } from '../mutate/environment-choices.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
+import { recordRun } from '../store/record.ts';
 import { ResultCache } from '../store/result-cache.ts';
 import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
-import { Judging } from './judging.ts';
+import { sourcesBehindBuild } from './behind-build.ts';
+import { Judging, workloadOf } from './judging.ts';
 import { newInChanges, newInHistory, readLists, withNovelty, type Lists } from './novelty.ts';
-import { hasProjectScope, livingIn, remember } from './remember.ts';
+import { hasProjectScope, livingIn, remember, type Remembering } from './remember.ts';
 import { ResultBuilder } from './result-builder.ts';
 import { choose, inOrderOfValue, seedOf, shardOf } from './scope/choice.ts';
 import { hasLineRanges } from './scope/files.ts';
@@ -38,6 +42,13 @@ import type { Workspace } from './workspace.ts';
 const MAX_RETRIES = 3;
 /** So that even a run that is killed outright can be resumed. */
 const SAVE_EVERY_MILLISECONDS = 60_000;
+/** After so many findings that real edits have overruled, the next is not checked. */
+const MAX_CONFIRMATIONS = 20;
+const CHOOSES_ENVIRONMENT: Verdict = {
+  status: 'Ignored',
+  statusReason:
+    'It could point the tests at another environment or database, on a server that they did not start',
+};
 
 export interface PassOptions {
   /** Ends the pass early. By default, the workspace's. */
@@ -62,7 +73,7 @@ function requireTests({ runner: { testFiles, root, plugin }, invocation }: Sessi
   );
 }
 
-/** One round of the kernel's work: `baseline`, then `judge`, then `finish`, which may come early. */
+/** One round of the kernel's work. `judge` takes the baseline if nobody has, and `finish` may come at any time. */
 export class Pass {
   cache!: ResultCache;
   readonly #workspace: Workspace;
@@ -81,10 +92,11 @@ export class Pass {
   #chosen!: PlacedMutant[];
   #builder!: ResultBuilder;
   #ready: { engine: Engine; judging: Judging } | undefined;
+  #baseline: Promise<(Baseline & BaselineNews) | undefined> | undefined;
   #impact: Impact | undefined;
   #isOverBudget = false;
   #typeCheck: TypeCheck | undefined;
-  /** The mutants that TypeScript rejects before any has run. */
+  /** The mutants that have their verdict before any has run. */
   #rejected = new Map<PlacedMutant, Verdict>();
 
   static async plan(
@@ -173,9 +185,14 @@ export class Pass {
   }
 
   /** Runs the tests without a mutant. Undefined if there is nothing to run, or on the signal. */
-  async baseline(
-    onFileDone = (): void => {},
-    retries = 0,
+  baseline(onFileDone = (): void => {}): Promise<(Baseline & BaselineNews) | undefined> {
+    return (this.#baseline ??= this.#takeBaseline(onFileDone, 0, this.#session.settings.allTests));
+  }
+
+  async #takeBaseline(
+    onFileDone: () => void,
+    retries: number,
+    skipsNoFile = false,
   ): Promise<(Baseline & BaselineNews) | undefined> {
     const { runner, settings } = this.#session;
     const { root } = runner;
@@ -191,8 +208,12 @@ export class Pass {
       new Set(wanted.map(({ file }) => path.join(root, file))),
       cache.imports,
     );
-    const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> =>
-      settings.allTests || related.mayLoadScope(file);
+    let hasSkipped = false;
+    const isRelated = async (file: (typeof runner.testFiles)[number]): Promise<boolean> => {
+      const mayLoad = skipsNoFile || (await related.mayLoadScope(file));
+      hasSkipped ||= !mayLoad;
+      return mayLoad;
+    };
     const baselineSettings = {
       ...settings,
       root,
@@ -213,8 +234,11 @@ export class Pass {
       for (const [file, regions] of baseline.asWritten)
         this.#workspace.leaveAsWritten(relativeTo(root, file), regions);
       await this.#instrument();
-      return this.baseline(undefined, retries + 1);
+      return this.#takeBaseline(() => {}, retries + 1, skipsNoFile);
     }
+    // A source that no test imports may still be loaded by a package, as a migration is.
+    if (hasSkipped && !this.#meetsEverySource(baseline))
+      return this.#takeBaseline(() => {}, retries, true);
     baseline.stepDowns.push(...asWrittenNotices(sources));
     if (focus) {
       const narrowed = narrow(focus, root, sources, files, baseline, cache);
@@ -231,17 +255,29 @@ export class Pass {
     if (typeCheck) {
       const rejected = () => typeCheck.rejectedOf(this.#listed, mutants);
       this.#rejected = await this.#profiler.phase('type check', rejected);
-      mutants = mutants.filter((mutant) => !this.#rejected.has(mutant));
     }
+    const withServers = baseline.files.filter(({ recordings }) =>
+      recordings.some((it) => it.usesServer),
+    );
+    if (withServers.length > 0) {
+      const choices = environmentChoicesIn(sources);
+      const { isReached } = new ReachIndex(root, withServers, mutants);
+      for (const mutant of mutants)
+        if (choices.has(mutant) && isReached(mutant))
+          this.#rejected.set(mutant, CHOOSES_ENVIRONMENT);
+    }
+    mutants = mutants.filter((mutant) => !this.#rejected.has(mutant));
     const reach = new ReachIndex(root, baseline.files, mutants);
-    reach.markBypassed(runner.warm?.bypassedSources() ?? []);
+    const paths = sources.map(({ file }) => path.join(root, file));
+    reach.markBypassed(engine.bypassedSources());
+    reach.markBypassed(sourcesBehindBuild(runner, baseline.files, cache.fileUsage().used, paths));
     this.#builder.setBaseline(baseline, reach);
     const judging = new Judging({
       session: this.#session,
       profiler: this.#profiler,
       concurrency: this.#workspace.concurrency,
       startedAt: this.#startedAt,
-      keepsWorkers: this.#options.isOneOfMany === true,
+      isAfterSave: this.#options.isOneOfMany === true,
       baselineSettings: { ...baselineSettings, onFileDone() {} },
       engine,
       cache,
@@ -258,6 +294,7 @@ export class Pass {
       tests: reach.tests,
       testsRunOnce,
       mutantCount,
+      workload: new Map(judging.prospects.map((it) => [it.mutant.id, workloadOf(it)])),
       impact: this.#impact,
     };
   }
@@ -268,6 +305,7 @@ export class Pass {
    * undetected mutants that matter most, and that are checked first.
    */
   async *judge(rank = (_files: FileResult[]): string[] => []): AsyncGenerator<JudgedMutant> {
+    await this.baseline();
     if (!this.#ready) return;
     const { engine, judging } = this.#ready;
     yield* [...this.#rejected].map(([mutant, verdict]) => this.#builder.add(mutant, verdict));
@@ -296,7 +334,7 @@ export class Pass {
       if (left <= 0) endBudget();
       events.emit('end');
     });
-    // Its error is thrown below, once the verdicts before it have been read.
+    // The error is thrown below, once the verdicts before it have been read.
     done.catch(() => {});
     try {
       for await (const [judged] of verdicts) yield judged;
@@ -308,6 +346,29 @@ export class Pass {
     if (this.#typeCheck) yield* this.#heldBack(this.#typeCheck);
   }
 
+  /**
+   * Before findings fail a gate, a real edit confirms the worst. `worstOf` gives the id of that
+   * mutant, in a result that tells what is new.
+   */
+  async confirm(worstOf: (run: JudgedRun) => string | undefined): Promise<void> {
+    if (!this.#ready || this.#session.settings.spotChecks === 0) return;
+    const { engine, judging } = this.#ready;
+    engine.pool.resume();
+    for (let count = 0; count < MAX_CONFIRMATIONS; count++) {
+      const [run, store] = [this.#build(), structuredClone(this.#store)];
+      const how = this.#remembering(run, store);
+      const id = worstOf(how.label({ ...run, history: recordRun(store, run, how) }));
+      const mutant = this.#chosen.find((each) => each.id === id);
+      const verdict =
+        mutant &&
+        (await this.#profiler.phase('spot checks', () =>
+          this.#work(engine, () => judging.confirm(mutant)),
+        ));
+      if (!mutant || !verdict) return;
+      this.#builder.add(mutant, verdict);
+    }
+  }
+
   /** Stores what has been learnt, and returns the result as far as it goes. */
   async finish(): Promise<JudgedRun> {
     const { settings } = this.#session;
@@ -316,31 +377,10 @@ export class Pass {
     result.warnings.push(...(this.#typeCheck?.warnings ?? []));
     result.shard =
       settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache);
-    const { root, request } = this.#workspace;
-    const { sources, files } = this.#scope;
-    const whole = hasLineRanges(settings.mutate) ? [] : sources;
-    // What another config file leaves out has not left the project.
-    const isOtherConfig = request.fileOptions !== undefined;
-    const changes = settings.since === undefined ? undefined : new GitChanges(root, settings.since);
     await this.#storeFile.update((store) => {
       this.cache.saveTo(store);
       store.asWritten = this.#workspace.asWritten;
-      result = remember(store, result, {
-        living: livingIn(root, whole, isOtherConfig || request.options.operators !== undefined),
-        scope: !isOtherConfig && hasProjectScope(request.options, result) ? files : undefined,
-        base: changes?.base,
-        extendsTrend: !settings.shard,
-        settings,
-        given: request.options,
-        sources,
-        label: (run) =>
-          withNovelty(
-            run,
-            this.#lists,
-            changes ? newInChanges(changes, store) : newInHistory(run),
-            files,
-          ),
-      });
+      result = remember(store, result, this.#remembering(result, store));
     });
     writeRunNotes(
       result,
@@ -348,6 +388,46 @@ export class Pass {
     );
     result.warnings.push(...this.#workspace.takeNotices(), ...this.#storeFile.warnings);
     return result;
+  }
+
+  #remembering(result: JudgedRun, store: Store): Remembering {
+    const { settings } = this.#session;
+    const { root, request } = this.#workspace;
+    const { sources, files } = this.#scope;
+    const whole = hasLineRanges(settings.mutate) ? [] : sources;
+    // What another config file leaves out has not left the project.
+    const isOtherConfig = request.fileOptions !== undefined;
+    const changes = settings.since === undefined ? undefined : new GitChanges(root, settings.since);
+    return {
+      living: livingIn(root, whole, isOtherConfig || request.options.operators !== undefined),
+      scope: !isOtherConfig && hasProjectScope(request.options, result) ? files : undefined,
+      base: changes?.base,
+      extendsTrend: !settings.shard,
+      settings,
+      given: request.options,
+      sources,
+      label: (run) =>
+        withNovelty(
+          run,
+          this.#lists,
+          changes ? newInChanges(changes, store) : newInHistory(run),
+          files,
+        ),
+    };
+  }
+
+  /** Whether some test loads each source that has a mutant to judge. */
+  #meetsEverySource({ files }: Baseline): boolean {
+    const recordings = files.flatMap((file) => file.recordings);
+    const hit = new Set(recordings.flatMap(({ probes }) => probes.map(([probe]) => probe)));
+    const read = new Set(recordings.flatMap((it) => [...it.loadedElsewhere, ...it.bypassed]));
+    const wanted = new Set(this.#mayBeJudged().map(({ file }) => file));
+    return this.#scope.sources.every(
+      (source) =>
+        !wanted.has(source.file) ||
+        read.has(path.join(this.root, source.file)) ||
+        probesOf(source).some((probe) => hit.has(probe)),
+    );
   }
 
   /** Before the baseline, which alone shows what mutants a changed test concerns. */
@@ -398,7 +478,7 @@ export class Pass {
     this.#builder = new ResultBuilder(this.#workspace.root, sources, own);
   }
 
-  /** Saves what is learnt along the way, and before any error. Undefined if it is interrupted. */
+  /** Saves what is learnt along the way, and before any error. Undefined if the work is interrupted. */
   async #work<T>(engine: Engine, work: () => Promise<T>): Promise<T | undefined> {
     const save = (): Promise<void> => this.#storeFile.update((store) => this.cache.saveTo(store));
     const timer = setInterval(() => void save(), SAVE_EVERY_MILLISECONDS);

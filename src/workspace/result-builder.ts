@@ -139,7 +139,9 @@ export class ResultBuilder {
 
   #timedTests(): Test[] {
     const times = new Map<string | undefined, number>();
-    for (const baseline of this.#baseline.files.filter(({ file }) => !file.needsPlain)) {
+    for (const baseline of this.#baseline.files.filter(
+      ({ stepDown }) => stepDown?.tier !== 'plain',
+    )) {
       for (const { key, milliseconds } of baseline.recording.tests)
         times.set(this.#reach?.idOf(baseline, key), Math.round(10 * milliseconds) / 10);
     }
@@ -161,7 +163,9 @@ export class ResultBuilder {
         )
         .toSorted((a, b) => b.milliseconds - a.milliseconds)
         .slice(0, SLOWEST_TESTS),
-      freshFiles: files.flatMap(({ file, leak }) => (leak ? [{ file, reason: leak }] : [])),
+      freshFiles: files.flatMap(({ file, stepDown }) =>
+        stepDown?.tier === 'fresh' ? [{ file, reason: stepDown.reason }] : [],
+      ),
     };
   }
 }

@@ -1,18 +1,22 @@
-// The kernel. It owns the runner, the workers, the store and the user's files, and every command
-// that lists or runs mutants is its client. It prints nothing and sets no exit code.
-import fs from 'node:fs';
+// The kernel. Workspace owns the runner, the workers and the store, and every command
+// that lists or runs mutants is its client. The kernel prints nothing and sets no exit code.
 import os from 'node:os';
-import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { settingsFrom } from '../config/options.ts';
 import { pluginFor, warmOf } from '../config/plugins.ts';
-import { findRoot } from '../config/project.ts';
-import { openSession, type Session, type SessionRequest } from '../config/session.ts';
+import { findRoot, STATE_FOLDER } from '../config/project.ts';
+import {
+  locateProject,
+  openSession,
+  type Session,
+  type SessionRequest,
+} from '../config/session.ts';
+import { makeScratch, removeAbandonedScratch, removeTree } from '../copy/scratch.ts';
 import { Engine } from '../execute/engine.ts';
-import { FileKeeper } from '../execute/file-keeper.ts';
-import { recoverFiles } from '../execute/journals.ts';
-import type { PlainSettings } from '../execute/plain-run.ts';
 import { PlainSuite } from '../execute/plain-suite.ts';
 import type { Pool } from '../execute/pool.ts';
 import { Profiler } from '../execute/profiler.ts';
+import { guardOrders, type RunSettings } from '../execute/run-settings.ts';
 import { FlipmutError } from '../model/errors.ts';
 import type { RunnerPlugin } from '../model/plugin.ts';
 import type { Invocation } from '../model/result.ts';
@@ -20,6 +24,20 @@ import { Pass, type PassOptions } from './pass.ts';
 import { instrumentScope, type Scope } from './scope/mutants.ts';
 
 const MAX_DEFAULT_CONCURRENCY = 8;
+
+/** Version 0.1 saved the user's files before tests changed them, and those may be the only copies. */
+function noticesOfKeptFiles(root: string): string[] {
+  const folders = globSync(`${STATE_FOLDER}/{kept,undo-*}`, {
+    cwd: root,
+    onlyDirectories: true,
+    expandDirectories: false,
+  });
+  return folders.length > 0
+    ? [
+        `An earlier version of flipmut left copies of your files in ${folders.join(', ')}. Take what you need from there, and then delete them.`,
+      ]
+    : [];
+}
 
 export class Workspace {
   readonly root: string;
@@ -35,7 +53,7 @@ export class Workspace {
   #profiler = new Profiler();
   #session: Session | undefined;
   #engine: Engine | undefined;
-  #files: FileKeeper | undefined;
+  readonly #suites: PlainSuite[] = [];
   #scratch: string | undefined;
   /** Before a runner could change it. */
   readonly #environment = { ...process.env };
@@ -63,7 +81,8 @@ export class Workspace {
     signal.addEventListener('abort', () => void this.#engine?.close('in a hurry'));
     this.root = findRoot(request.cwd);
     this.request = request;
-    this.#notices = recoverFiles(this.root);
+    this.#notices = noticesOfKeptFiles(this.root);
+    removeAbandonedScratch();
   }
 
   /** Opens the runner on the first call. */
@@ -77,9 +96,7 @@ export class Workspace {
   get concurrency(): number {
     const { settings, runner } = this.#session!;
     const cores = Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY);
-    return (
-      settings.concurrency ?? (runner.serial ? 1 : Math.min(cores, runner.maxWorkers ?? cores))
-    );
+    return settings.concurrency ?? Math.min(cores, runner.maxWorkers ?? cores);
   }
 
   /** The files in scope with their mutants. Only those that have changed are instrumented again. */
@@ -116,18 +133,13 @@ export class Workspace {
   /** The workers, with the listed code and any overlays loaded. */
   async engine(profiler = new Profiler(), overlays?: Map<string, string>): Promise<Engine> {
     const { runner, invocation, settings } = await this.open();
-    const { sources } = this.scope!;
-    this.#engine ??= new Engine(
-      runner,
-      this.concurrency,
-      this.files,
-      this.#plainSettings(runner.plugin, invocation),
-      settings.reset,
-    );
-    this.files.spared = [
-      ...sources.map(({ file }) => path.join(this.root, file)),
-      ...runner.supportFiles,
-    ];
+    this.#engine ??= new Engine(runner, {
+      ...this.#runSettings(runner.plugin, invocation, settings.copyExclude),
+      concurrency: this.concurrency,
+      reset: settings.reset,
+      force: settings.force,
+      isSetUp: this.request.openRunner !== undefined,
+    });
     const edited = [...this.#edited];
     this.#edited.clear();
     await this.#engine.load(this.scope!, { edited, overlays, profiler });
@@ -147,23 +159,36 @@ export class Workspace {
     return engine.until(this.signal, () => work(engine.pool));
   }
 
-  /** Runs of the runner's own command, for which the runner need not be open. */
+  /** Runs of the project's own command on real edits, for which the runner need not be open. */
   async plainSuite(invocation: Invocation): Promise<PlainSuite> {
-    const { files, root, signal } = this;
-    const plugin = await pluginFor(root, invocation);
-    // That command has a global set-up of its own, which may want the same ports and files.
-    await this.#engine?.pool.retireWorkers();
-    await this.#session?.runner.warm?.tearDown?.();
-    return new PlainSuite(this.#plainSettings(plugin, invocation), files, signal);
+    const { cwd, options: given, fileOptions } = this.request;
+    const { fromFile, options } = await locateProject(cwd, given, fileOptions);
+    const { copyExclude } = this.#session?.settings ?? settingsFrom(fromFile, options);
+    const plugin = this.#session?.runner.plugin ?? (await pluginFor(this.root, invocation));
+    await this.#engine?.makeWayForCommand();
+    const suite = new PlainSuite(this.#runSettings(plugin, invocation, copyExclude), this.signal);
+    this.#suites.push(suite);
+    return suite;
   }
 
-  #plainSettings(plugin: RunnerPlugin, invocation: Invocation): PlainSettings {
+  #runSettings(
+    plugin: RunnerPlugin,
+    invocation: Invocation,
+    copyExclude: string[] = [],
+  ): RunSettings {
+    const { root } = this;
+    const scratch = (this.#scratch ??= makeScratch());
+    const guardFor = guardOrders(root, scratch);
+    const environment = this.#environment;
     return {
+      root,
       plugin,
       invocation,
-      root: this.root,
-      environment: this.#environment,
-      scratch: this.#scratch!,
+      scratch,
+      environment,
+      concurrency: 1,
+      copyExclude,
+      guardFor,
     };
   }
 
@@ -172,27 +197,27 @@ export class Workspace {
     for (const file of files) this.#edited.add(file);
   }
 
-  /** What to tell the user of their files. Call it while no run is under way. */
+  /** @deprecated Goes once review has left it. */
+  get files() {
+    const order = {
+      ...guardOrders(this.root, (this.#scratch ??= makeScratch()))(undefined),
+      exempt: [],
+    };
+    type Run<T> = { run(guard: typeof order): Promise<T>; [other: string]: unknown };
+    return { guard: async <T>({ run }: Run<T>): Promise<[T]> => [await run(order)] };
+  }
+
   takeNotices(): string[] {
-    return [...this.#notices.splice(0), ...(this.#files?.settle() ?? [])];
+    return this.#notices.splice(0);
   }
 
-  get files(): FileKeeper {
-    this.#scratch ??= fs.mkdtempSync(path.join(os.tmpdir(), 'flipmut-'));
-    const caches = this.#session?.runner.warm?.cacheDirectories ?? [];
-    return (this.#files ??= new FileKeeper({
-      root: this.root,
-      exempt: [this.#scratch, ...caches],
-    }));
-  }
-
-  /** It can be opened again, as a changed config needs. */
+  /** The workspace can be opened again, as a changed config needs. */
   async close(): Promise<void> {
     const runner = this.#session?.runner;
     await this.#engine?.close();
-    this.#notices.push(...(this.#files?.close() ?? []));
-    if (this.#scratch) fs.rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 2 });
-    this.#session = this.#engine = this.#files = this.#scratch = this.scope = undefined;
+    for (const suite of this.#suites.splice(0)) suite.close();
+    if (this.#scratch) removeTree(this.#scratch);
+    this.#session = this.#engine = this.#scratch = this.scope = undefined;
     await runner?.close();
   }
 }

@@ -6,7 +6,7 @@ import type { RunRequest, WorkerSetup } from '../../model/run.ts';
 import { absolute, pathOf, realPathOf } from '../disk.ts';
 import { callers } from './callers.ts';
 import { intercept } from '../patch.ts';
-import { accessOf } from '../writing-calls.ts';
+import { opensForWriting } from '../file-guard.ts';
 
 const { readFileSync, writeFileSync } = fs;
 const { basename, join } = path;
@@ -29,7 +29,7 @@ export class SourceReads {
   constructor(isRunningTests: () => boolean) {
     const serve = (holder: object, name: string): void =>
       intercept(holder, name, (call, [file, ...rest]) => {
-        const isRead = isRunningTests() && !(name.startsWith('open') && accessOf(rest[0]));
+        const isRead = isRunningTests() && !(name.startsWith('open') && opensForWriting(rest[0]));
         return call((isRead && this.#inPlaceOf(file)) || file, ...rest);
       });
     for (const name of ['readFile', 'open', 'copyFile']) {
