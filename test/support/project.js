@@ -8,9 +8,13 @@ import { Lines } from '../../src/analysis/text.ts';
 import { toolchains } from './toolchains.js';
 
 export const repository = path.resolve(import.meta.dirname, '../..');
-export const bin = path.join(repository, 'dist/src/cli/bin.js');
+/** Another build can stand in, to show that a test finds that build's fault. */
+export const bin = process.env.FLIPMUT_BIN ?? path.join(repository, 'dist/src/cli/bin.js');
 
 const { vitest4, jest30 } = toolchains;
+
+/** Moves on each week, so that every scenario meets every version. Set it to repeat a run. */
+const ROTATION = Number(process.env.FLIPMUT_ROTATION ?? Math.floor(Date.now() / (7 * 86_400_000)));
 
 /** The toolchains take turns at the scenarios, unless the whole matrix is asked for. */
 function describeInTurn(chosen, define) {
@@ -19,12 +23,12 @@ function describeInTurn(chosen, define) {
     describe.runIf(toolchain.canRun)(toolchain.title, () => {
       beforeEach(({ task, skip }) => {
         const at = task.suite.tasks.indexOf(task);
-        const turn = able.at(-1 - (at % able.length));
+        const turn = able.at(-1 - ((at + ROTATION) % able.length));
         const first = task.file.tasks.indexOf(task.suite) - chosen.indexOf(toolchain);
         // A condition or a name filter may leave the scenario out where it is due.
         const twin = task.file.tasks[first + chosen.indexOf(turn)].tasks[at];
         const runsThere = twin !== undefined && twin !== task && twin.mode !== 'skip';
-        skip(runsThere && !process.env.FLIPMUT_WHOLE_MATRIX, `runs on ${turn.title}`);
+        skip(runsThere && !process.env.FLIPMUT_WHOLE_MATRIX, `runs on ${turn.title} in rotation ${ROTATION}`);
       });
       define(toolchain);
     });
@@ -150,7 +154,7 @@ class Project {
   /** Runs flipmut, which must succeed. `verdicts` maps "original → replacement" to its status. */
   async mutate(args = [], options = {}) {
     const { code, stdout, output } = await this.flipmut(
-      ['--json', '--concurrency=1', '--spot-checks=0', ...args],
+      ['--json', ...args],
       options,
     );
     expect(code, output).toBe(0);
