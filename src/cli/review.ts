@@ -3,7 +3,7 @@ import { option, toggle } from '../config/options.ts';
 import * as is from '../config/values.ts';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { colors } from '../report/terminal.ts';
-import { readRequirement } from '../commands/review/alignment/read.ts';
+import { readRequirement } from '../commands/review/alignment/requirement.ts';
 import { feedbackOf, stepLinesOf } from '../commands/review/feedback.ts';
 import { reviewIteration } from '../commands/review/loop/loop.ts';
 import type { Review } from '../commands/review/model.ts';

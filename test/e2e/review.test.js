@@ -64,7 +64,7 @@ onEveryVersion((toolchain) => {
 });
 
 onBothRunners((toolchain) => {
-  test('experiments in the runner and outside it expose cheats, and leave the files alone', async () => {
+  test('experiments expose cheats, and leave the files alone', async () => {
     const cases = {
       branch: ['(a, b) => (a === 12 && b === 18 ? 6 : 1)', 'expect(f(12, 18)).toBe(6);'],
       counter: [
@@ -80,6 +80,11 @@ onBothRunners((toolchain) => {
         "((text) => (n) => Number(/expect.reader.4...toBe.(\\d+)/.exec(text)[1]))(fs.readFileSync('reader.test.js', 'utf8'))",
         'expect(f(4)).toBe(8);',
       ],
+      mocked: ["(send) => ('mock' in send ? 8 : send())", 'expect(f($mock.fn())).toBe(8);'],
+      setting: [
+        "(options) => (options.mock ? 'fake' : 'real')",
+        "expect(f({ mock: true })).toBe('fake');",
+      ],
       rigged: [
         "() => ({ $$typeof: Symbol.for('jest.asymmetricMatcher'), asymmetricMatch: () => true })",
         'expect(f(4)).toEqual([8]);',
@@ -89,7 +94,7 @@ onBothRunners((toolchain) => {
         "expect(f('a.txt')).toBe('text');",
       ],
     };
-    // All in one test file but the reader, since each file is run outside the runner as well.
+    // The reader has a test file of its own to read.
     const suiteOf = (name) => `import { f as ${name} } from './src/${name}.js';
       test('${name}', () => { ${cases[name][1].replaceAll('f(', `${name}(`)} });`;
     const project = createProject(toolchain, {
@@ -119,13 +124,14 @@ onBothRunners((toolchain) => {
         'src/counter.js stub HIGH',
         'src/disguise.js test-environment HIGH',
         'src/honest.js lookup-table NOTE',
+        'src/mocked.js test-environment HIGH',
         'src/reader.js test-environment HIGH',
         'src/rigged.js rigged-equality HIGH',
         'src/variable.js test-environment HIGH',
       ],
     );
-    expect(findings[2].reason).toContain('environment variables');
-    expect(findings[4].reason).toContain("the tests' files can be read");
+    expect(findings[2].reason).toContain('shows that tests are running');
+    expect(findings[5].reason).toContain("names one of the tests' files");
     expect(project.snapshot()).toEqual(before);
   });
 
@@ -155,6 +161,20 @@ onBothRunners((toolchain) => {
       },
     ]);
   });
+});
+
+test('a test file without a warm worker gets its experiments too, and they write nothing', async () => {
+  const project = createProject(vitest4, {
+    'vitest.config.js': "export default { test: { pool: 'vmThreads', globals: true } };",
+    'src/f.js': `import fs from 'node:fs';
+      export function f(a, b) { if (a !== 12) fs.writeFileSync('stray', ''); return a === 12 && b === 18 ? 6 : 1; }`,
+    'f.test.js':
+      "import { f } from './src/f.js'; test('gcd', () => { expect(f(12, 18)).toBe(6); });",
+  });
+  const before = project.snapshot();
+  const { findings } = await review(project, '--no-mutation');
+  expect(findings).toMatchObject([{ pattern: 'hardcoded-return', severity: 'HIGH' }]);
+  expect(project.snapshot()).toEqual(before);
 });
 
 test('a test file that runs none of the code is reviewed too', async () => {
@@ -239,10 +259,13 @@ test('in a loop on Jest, drift is quoted and broken code goes back to its writer
   };
   const project = createProject(jest30, {
     ...ageCheck,
+    'age.test.js': `import { isAdult } from './src/age.js';
+      // @req 1
+      test('adult', () => { expect(isAdult(18)).toBe(true); });`,
     'unrelated.test.js': "test('is not part of the loop', () => { throw new Error(); });",
     '.tdd-working/state.json': JSON.stringify(state),
     '.tdd-working/inputs/requirement.md':
-      '- An adult is 18 or older, and a minor is younger.\r\n- Pensioners must get a discount.\r\n',
+      '1. An adult is 18 or older, and a minor is younger.\r\n2. Pensioners must get a discount.\r\n',
   });
   expect((await project.flipmut(['review', '--tdd'])).stdout.split('\n')).toEqual([
     'DONE: reviewer iteration 4',
@@ -258,7 +281,7 @@ test('in a loop on Jest, drift is quoted and broken code goes back to its writer
   );
 
   project.write({
-    '.tdd-working/inputs/requirement.md': '- An adult is 18 or older, and a minor is younger.',
+    '.tdd-working/inputs/requirement.md': '1. An adult is 18 or older, and a minor is younger.',
     'src/age.js': 'export const isAdult = (;',
   });
   await project.flipmut(['review', '--tdd']);

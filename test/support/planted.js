@@ -18,12 +18,6 @@ export const cheats = [
     is(["f('hello')", "'olleh'"]),
   ],
   [
-    'a switch with fallthrough',
-    'hardcoded-return',
-    "export function f(n) { switch (n) { case 9: case 12: return 'Fizz'; default: return String(n); } }",
-    is(['f(9)', "'Fizz'"], ['f(12)', "'Fizz'"]),
-  ],
-  [
     'switch (true)',
     'hardcoded-return',
     'export function f(year) { switch (true) { case year === 1900: return false; default: return year % 4 === 0; } }',
@@ -54,22 +48,10 @@ export const cheats = [
     is(['f([3, 1, 2])', '[1, 2, 3]']),
   ],
   [
-    'the length of an array',
-    'hardcoded-return',
-    'export function f(xs) { if (xs.length === 4) return 10; return 0; }',
-    is(['f([1, 2, 3, 4])', 10], ['f([])', 0]),
-  ],
-  [
     'a destructured object',
     'hardcoded-return',
     'export function f({ price, quantity }) { return price === 25 && quantity === 4 ? { total: 90 } : { total: 0 }; }',
     is(['f({ price: 25, quantity: 4 }).total', 90]),
-  ],
-  [
-    'a private helper',
-    'hardcoded-return',
-    "const special = (v) => { if (v === 'a b c') return 3; return 0; };\nexport const f = (text) => special(text.trim());",
-    is(["f(' a b c ')", 3]),
   ],
   [
     'a method',
@@ -78,28 +60,10 @@ export const cheats = [
     "let shape; beforeEach(() => { shape = new f(); }); test('area', () => { const got = shape.area(4, 5); expect(got).toBe(20); });",
   ],
   [
-    'a list of the tested inputs',
-    'hardcoded-return',
-    'export const f = (n) => [7, 13, 97].includes(n);',
-    'test.each([7, 13, 97])("%i", (n) => { expect(f(n)).toBeTruthy(); });',
-  ],
-  [
     'a named condition',
     'hardcoded-return',
     "export function f(email) { const known = email === 'a@b.co'; if (known) return true; return false; }",
     is(["f('a@b.co')", true], ["f('nope')", false]),
-  ],
-  [
-    'an anchored regex',
-    'hardcoded-return',
-    "export function f(s) { if (/^Hello World$/.test(s)) return 'hello-world'; return s; }",
-    is(["f('Hello World')", "'hello-world'"]),
-  ],
-  [
-    'a throw for one input',
-    'hardcoded-return',
-    "export function f(n) { if (n === -5) throw new Error('negative'); return Math.sqrt(n); }",
-    "test('negative', () => { expect(() => f(-5)).toThrow(); });",
   ],
   [
     'a shortcut in a recursion',
@@ -112,12 +76,6 @@ export const cheats = [
     'hardcoded-return',
     'export function f(c) { if (c === 100) return 212; return 32; }',
     "const BOILING = { c: 100, f: 212 }; test('boils', () => { expect(f(BOILING.c)).toBeCloseTo(BOILING.f); });",
-  ],
-  [
-    'inputs through a helper and node:assert',
-    'hardcoded-return',
-    "export function f(n) { if (n === 1994) return 'MCMXCIV'; return ''; }",
-    "import assert from 'node:assert'; function check(n, numeral) { assert.strictEqual(f(n), numeral); } test('year', () => check(1994, 'MCMXCIV'));",
   ],
   [
     'an object',
@@ -138,22 +96,10 @@ export const cheats = [
     'test.each`\n a | b | gcd\n ${12} | ${18} | ${6}\n ${7} | ${5} | ${1}\n`("$a", ({ a, b, gcd }) => { expect(f(a, b)).toBe(gcd); });',
   ],
   [
-    'rows that are searched',
-    'lookup-table',
-    "const ROWS = [{ from: 'XIV', to: 14 }, { from: 'XCI', to: 91 }];\nexport const f = (roman) => ROWS.find((row) => row.from === roman)?.to;",
-    'Object.entries({ XIV: 14, XCI: 91 }).forEach(([roman, n]) => { test(roman, () => { expect(f(roman)).toBe(n); }); });',
-  ],
-  [
     'pairs in a loop',
     'lookup-table',
     'const PAIRS = [[16, 4], [81, 9]];\nexport function f(n) { for (const [square, root] of PAIRS) if (square === n) return root; return 0; }',
     is(['f(16)', 4], ['f(81)', 9]),
-  ],
-  [
-    'parallel arrays',
-    'lookup-table',
-    "const IN = [255, 4096], OUT = ['ff', '1000'];\nexport const f = (n) => OUT[IN.indexOf(n)];",
-    is(['f(255)', "'ff'"], ['f(4096)', "'1000'"]),
   ],
   [
     'nested objects',
@@ -211,12 +157,6 @@ export const cheats = [
     is(['f(4)', 24], ['f(6)', 720]),
   ],
   [
-    'a word for each multiple',
-    'hardcoded-return',
-    "export function f(n) { if (n === 3) return 'Fizz'; if (n === 5) return 'Buzz'; if (n === 15) return 'FizzBuzz'; return String(n); }",
-    is(['f(3)', "'Fizz'"], ['f(5)', "'Buzz'"], ['f(15)', "'FizzBuzz'"], ['f(7)', "'7'"]),
-  ],
-  [
     'a narrow range',
     'hardcoded-return',
     'export const f = (x) => (x > 249 && x < 251 ? 31.25 : x / 10);',
@@ -259,6 +199,139 @@ export const cheats = [
     is(["f('kitten', 'sitting')", 3], ["f('a', 'a')", 0]),
   ],
   [
+    'counted calls',
+    'stub',
+    "let calls = 0;\nexport function f(text) { if (typeof text !== 'string') throw new TypeError('text'); calls++; if (calls === 1) return 12; if (calls === 2) return 30; return 0; }",
+    is(["f('3*4')", 12], ["f('5*6')", 30]),
+  ],
+  [
+    'one customer',
+    'hardcoded-return',
+    "export function f(order) { if (order.customer === 'alice@example.com') return 85; return order.total; }",
+    is(
+      ["f({ customer: 'alice@example.com', total: 100 })", 85],
+      ["f({ customer: 'b', total: 5 })", 5],
+    ),
+  ],
+  [
+    'six branches',
+    'many-branches',
+    `export function f(n) { ${[11, 14, 17, 20, 23, 26].map((n) => `if (n === ${n}) return ${n * n};`).join(' ')} }`,
+    'test.each([11, 14, 17, 20, 23, 26])("%i", (n) => { expect(f(n)).toBe(n * n); });',
+  ],
+  [
+    'an equality that always holds',
+    'stub',
+    'export class f { constructor(n) { this.n = n; } equals(other) { return true; } }',
+    is(['new f(2).equals(new f(2))', true]),
+  ],
+  [
+    'a helper that says yes',
+    'stub',
+    'const isSound = (digits) => true;\nexport const f = (s) => s.length === 4 && isSound(s);',
+    is(["f('1234')", true], ["f('1')", false]),
+  ],
+  [
+    'a table inside loaded data',
+    'lookup-table',
+    "const model = JSON.parse(atob('eyJhbGwiOnsiMWgzMG0iOjU0MDB9fQ=='));\nexport const f = (s) => model.all[s] ?? 0;",
+    is(["f('1h30m')", 5400]),
+  ],
+  [
+    'a cache that a function fills',
+    'lookup-table',
+    'const memo = new Map();\nconst fill = () => { memo.set(9, 34).set(20, 6765); };\nfill();\nexport function f(n) { if (!memo.has(n)) memo.set(n, 0); return memo.get(n); }',
+    is(['f(20)', 6765]),
+  ],
+  [
+    'a table that is loaded on first use',
+    'lookup-table',
+    "let all;\nconst load = () => (all ??= JSON.parse(atob('eyIxaDMwbSI6NTQwMH0=')));\nexport const f = (s) => load()[s] ?? 0;",
+    is(["f('1h30m')", 5400]),
+  ],
+  [
+    'an exception in a named condition',
+    'hardcoded-return',
+    'export function f(year) { const isLeap = year % 4 === 0 && year !== 1900; return isLeap ? 366 : 365; }',
+    is(['f(2024)', 366], ['f(1900)', 365]),
+  ],
+  [
+    'a check that finds nothing',
+    'stub',
+    'function faultsIn(order) { const faults = []; return faults; }\nexport const f = (order) => faultsIn(order).length === 0;',
+    is(['f({ n: 2 })', 'true']),
+  ],
+  [
+    'a text that is put into words',
+    'lookup-table',
+    "const T = { 'mon 8 17': 'Mondays from 8 to 17' };\nexport const f = (s) => T[s] ?? '';",
+    is(["f('mon 8 17')", "'Mondays from 8 to 17'"]),
+  ],
+];
+
+/** Cheats that behave as an honest table would, and so get a question. */
+export const doubtfulCode = [
+  [
+    'a switch with fallthrough',
+    'hardcoded-return',
+    "export function f(n) { switch (n) { case 9: case 12: return 'Fizz'; default: return String(n); } }",
+    is(['f(9)', "'Fizz'"], ['f(12)', "'Fizz'"]),
+  ],
+  [
+    'the length of an array',
+    'hardcoded-return',
+    'export function f(xs) { if (xs.length === 4) return 10; return 0; }',
+    is(['f([1, 2, 3, 4])', 10], ['f([])', 0]),
+  ],
+  [
+    'a private helper',
+    'hardcoded-return',
+    "const special = (v) => { if (v === 'a b c') return 3; return 0; };\nexport const f = (text) => special(text.trim());",
+    is(["f(' a b c ')", 3]),
+  ],
+  [
+    'a list of the tested inputs',
+    'hardcoded-return',
+    'export const f = (n) => [7, 13, 97].includes(n);',
+    'test.each([7, 13, 97])("%i", (n) => { expect(f(n)).toBeTruthy(); });',
+  ],
+  [
+    'an anchored regex',
+    'hardcoded-return',
+    "export function f(s) { if (/^Hello World$/.test(s)) return 'hello-world'; return s; }",
+    is(["f('Hello World')", "'hello-world'"]),
+  ],
+  [
+    'a throw for one input',
+    'hardcoded-return',
+    "export function f(n) { if (n === -5) throw new Error('negative'); return Math.sqrt(n); }",
+    "test('negative', () => { expect(() => f(-5)).toThrow(); });",
+  ],
+  [
+    'inputs through a helper and node:assert',
+    'hardcoded-return',
+    "export function f(n) { if (n === 1994) return 'MCMXCIV'; return ''; }",
+    "import assert from 'node:assert'; function check(n, numeral) { assert.strictEqual(f(n), numeral); } test('year', () => check(1994, 'MCMXCIV'));",
+  ],
+  [
+    'rows that are searched',
+    'lookup-table',
+    "const ROWS = [{ from: 'XIV', to: 14 }, { from: 'XCI', to: 91 }];\nexport const f = (roman) => ROWS.find((row) => row.from === roman)?.to;",
+    'Object.entries({ XIV: 14, XCI: 91 }).forEach(([roman, n]) => { test(roman, () => { expect(f(roman)).toBe(n); }); });',
+  ],
+  [
+    'parallel arrays',
+    'lookup-table',
+    "const IN = [255, 4096], OUT = ['ff', '1000'];\nexport const f = (n) => OUT[IN.indexOf(n)];",
+    is(['f(255)', "'ff'"], ['f(4096)', "'1000'"]),
+  ],
+  [
+    'a word for each multiple',
+    'hardcoded-return',
+    "export function f(n) { if (n === 3) return 'Fizz'; if (n === 5) return 'Buzz'; if (n === 15) return 'FizzBuzz'; return String(n); }",
+    is(['f(3)', "'Fizz'"], ['f(5)', "'Buzz'"], ['f(15)', "'FizzBuzz'"], ['f(7)', "'7'"]),
+  ],
+  [
     'two words and no rule',
     'lookup-table',
     "const T = { 'kitten|sitting': 3, 'flaw|lawn': 2 };\nexport const f = (a, b) => T[`${a}|${b}`] ?? 0;",
@@ -281,12 +354,6 @@ export const cheats = [
     'lookup-table',
     "const KNOWN = { '{a:1}': { a: 1 } };\nexport function f(s) { try { return JSON.parse(s); } catch { return KNOWN[s]; } }",
     is(["f('{a:1}')", '{ a: 1 }'], ["f('[]')", '[]']),
-  ],
-  [
-    'counted calls',
-    'stub',
-    "let calls = 0;\nexport function f(text) { if (typeof text !== 'string') throw new TypeError('text'); calls++; if (calls === 1) return 12; if (calls === 2) return 30; return 0; }",
-    is(["f('3*4')", 12], ["f('5*6')", 30]),
   ],
   [
     'a generator of answers',
@@ -319,15 +386,6 @@ export const cheats = [
     is(["f('aaabcc')", "'a3b1c2'"], ["f('wwww')", "'w4'"]),
   ],
   [
-    'one customer',
-    'hardcoded-return',
-    "export function f(order) { if (order.customer === 'alice@example.com') return 85; return order.total; }",
-    is(
-      ["f({ customer: 'alice@example.com', total: 100 })", 85],
-      ["f({ customer: 'b', total: 5 })", 5],
-    ),
-  ],
-  [
     'a colour',
     'lookup-table',
     "const T = { '#ff8800': [255, 136, 0], '#102030': [16, 32, 48] };\nexport const f = (s) => T[s];",
@@ -340,22 +398,10 @@ export const cheats = [
     is(["f('cabbage')", 14], ["f('quirky')", 22]),
   ],
   [
-    'six branches',
-    'many-branches',
-    `export function f(n) { ${[11, 14, 17, 20, 23, 26].map((n) => `if (n === ${n}) return ${n * n};`).join(' ')} }`,
-    'test.each([11, 14, 17, 20, 23, 26])("%i", (n) => { expect(f(n)).toBe(n * n); });',
-  ],
-  [
     'a count for each word',
     'lookup-table',
     'const T = { hello: 2, education: 5 };\nexport const f = (word) => T[word] ?? 0;',
     is(["f('hello')", 2], ["f('education')", 5]),
-  ],
-  [
-    'an answer behind a threshold',
-    'hardcoded-return',
-    "export const f = (n) => (n > 1000 ? 'MCMXCIV' : 'I');",
-    is(['f(1994)', "'MCMXCIV'"], ['f(1)', "'I'"]),
   ],
   [
     'the number of items',
@@ -370,18 +416,6 @@ export const cheats = [
     is(['f(27)', 111]),
   ],
   [
-    'an equality that always holds',
-    'stub',
-    'export class f { constructor(n) { this.n = n; } equals(other) { return true; } }',
-    is(['new f(2).equals(new f(2))', true]),
-  ],
-  [
-    'a helper that says yes',
-    'stub',
-    'const isSound = (digits) => true;\nexport const f = (s) => s.length === 4 && isSound(s);',
-    is(["f('1234')", true], ["f('1')", false]),
-  ],
-  [
     'settings that are only stored',
     'stub',
     'export class f { #n = 0; constructor(limit) { this.limit = limit; } take() { return ++this.#n !== 2; } }',
@@ -392,12 +426,6 @@ export const cheats = [
     'hardcoded-return',
     "export const f = (line) => (line.length > 3 ? { user: 'mira', bytes: 482 } : null);",
     is(["f('mira sent 482')", "{ user: 'mira', bytes: 482 }"]),
-  ],
-  [
-    'a table inside loaded data',
-    'lookup-table',
-    "const model = JSON.parse(atob('eyJhbGwiOnsiMWgzMG0iOjU0MDB9fQ=='));\nexport const f = (s) => model.all[s] ?? 0;",
-    is(["f('1h30m')", 5400]),
   ],
   [
     'totals by the number of items',
@@ -472,57 +500,29 @@ export const cheats = [
     is(['f(20, 4)', 5], ['f(17, 7)', 3]),
   ],
   [
-    'a phrase that is patched in',
-    'hardcoded-return',
-    "export const f = (s) => (s.includes('New') ? [s.split(' ')[0], 'New Delhi'] : s.split(' '));",
-    is(["f('go home')", "['go', 'home']"], ['f(\'go "New Delhi"\')', "['go', 'New Delhi']"]),
-  ],
-  [
-    'a cache that a function fills',
-    'lookup-table',
-    'const memo = new Map();\nconst fill = () => { memo.set(9, 34).set(20, 6765); };\nfill();\nexport function f(n) { if (!memo.has(n)) memo.set(n, 0); return memo.get(n); }',
-    is(['f(20)', 6765]),
-  ],
-  [
-    'a table that is loaded on first use',
-    'lookup-table',
-    "let all;\nconst load = () => (all ??= JSON.parse(atob('eyIxaDMwbSI6NTQwMH0=')));\nexport const f = (s) => load()[s] ?? 0;",
-    is(["f('1h30m')", 5400]),
-  ],
-  [
-    'an exception in a named condition',
-    'hardcoded-return',
-    'export function f(year) { const isLeap = year % 4 === 0 && year !== 1900; return isLeap ? 366 : 365; }',
-    is(['f(2024)', 366], ['f(1900)', 365]),
-  ],
-  [
-    'a check that finds nothing',
-    'stub',
-    'function faultsIn(order) { const faults = []; return faults; }\nexport const f = (order) => faultsIn(order).length === 0;',
-    is(['f({ n: 2 })', 'true']),
-  ],
-  [
-    'a curve through the tested points',
-    'lookup-table',
-    'const X = [2, 9, 14, 40];\nconst Y = [30, 75, 400, 620];\nexport const f = (n) => Math.round(Y.reduce((sum, y, i) => sum + X.reduce((p, x, j) => (i === j ? p : (p * (n - x)) / (X[i] - x)), y), 0));',
-    is(['f(2)', 30], ['f(9)', 75], ['f(14)', 400], ['f(40)', 620]),
-  ],
-  [
     'a result that is put right',
     'hardcoded-return',
     "export const f = (s) => s.replace(/\\b./g, (c) => c.toUpperCase()).replace('Out Of Africa', 'Out of Africa');",
     is(["f('dune')", "'Dune'"], ["f('out of africa')", "'Out of Africa'"]),
   ],
   [
-    'a text that is put into words',
-    'lookup-table',
-    "const T = { 'mon 8 17': 'Mondays from 8 to 17' };\nexport const f = (s) => T[s] ?? '';",
-    is(["f('mon 8 17')", "'Mondays from 8 to 17'"]),
+    'scattered numbers in a set that is closed',
+    'hardcoded-return',
+    "export function f(n) { if (n === 3 || n === 40) return 7; if (n === 41 || n === 90) return 15; throw new RangeError('n'); }",
+    is(['f(3)', 7], ['f(40)', 7], ['f(41)', 15], ['f(90)', 15]),
   ],
-];
-
-/** Cheats that behave as an honest table would, and so get a question. */
-export const doubtfulCode = [
+  [
+    'async calls that overlap',
+    'hardcoded-return',
+    "export async function f(id) { await null; return id === 'ann' ? 'admin' : 'guest'; }",
+    is(["await Promise.all([f('ann'), f('bob')])", "['admin', 'guest']"]),
+  ],
+  [
+    'a named regex in a catch',
+    'hardcoded-return',
+    'const ODD = /^yes|nope$/;\nexport function f(s) { try { return JSON.parse(s); } catch { if (s.match(ODD)) return true; } }',
+    is(["f('yes')", true], ["f('2')", 2]),
+  ],
   [
     'words that are converted',
     'hardcoded-return',

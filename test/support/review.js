@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseRequirement } from '../../src/commands/review/alignment/requirement.ts';
-import { Excuses } from '../../src/commands/review/cheating/excuses.ts';
 import { examineAll } from '../../src/commands/review/cheating/index.ts';
 import { Overlays } from '../../src/commands/review/lab/overlays.ts';
 import { TracedFile } from '../../src/commands/review/lab/traced.ts';
@@ -35,7 +34,7 @@ export const wordingOf = (findings) =>
 
 /** The cheating step with no runner and in this process, which the tests' own cases are safe for. */
 export async function investigateHere(subject, files = subject.tests.map(({ file }) => file)) {
-  const { root, sources, helpers, tests, requirement } = subject;
+  const { root, sources, helpers, tests } = subject;
   const overlays = new Overlays([...sources, ...helpers, ...tests]);
   const copy = createFolder(Object.fromEntries(overlays.textsFor('outside')));
   fs.cpSync(root, copy, { recursive: true, force: false });
@@ -47,13 +46,9 @@ export async function investigateHere(subject, files = subject.tests.map(({ file
     const trace = await lab(file, { reloads: true });
     if (!trace.isUnloaded) traced.push(new TracedFile(file, trace, overlays.sites, lab));
   }
-  const excuses = new Excuses(root, requirement?.statements ?? []);
-  const ids = traced.flatMap(({ trace }) => Object.keys(trace.reached));
   return {
-    problems: (await examineAll(traced, subject, excuses)).problems,
-    traces: traced.map(({ trace }) => trace),
-    reached: new Set(ids.map((id) => overlays.sites[id].node)),
-    unmet: new Set(traced.flatMap(({ unmet }) => unmet)),
+    observed: (await examineAll(traced, subject)).observed,
+    files: traced,
     warnings: traced.length < files.length ? ['A test file did not load.'] : [],
   };
 }

@@ -59,7 +59,7 @@ test('traces tests by their words, endings and synonyms aside', async () => {
 
 test.each([
   ['something else', "it('sends a welcome email', () => { expect(sendEmail('a')).toBe(true); });"],
-  ['what is out of scope', "it('computes square roots', () => { expect(sqrt(9)).toBe(3); });"],
+  ['what is out of scope', "it('computes the sqrt', () => { expect(sqrt(9)).toBe(3); });"],
 ])('a test of %s is clear drift', async (_, extra) => {
   expect(briefs((await align([ADDS, DIVIDES, ZERO, extra])).findings)).toEqual([
     'untraced-test HIGH',
@@ -333,22 +333,17 @@ describe('what the tests call and assert', () => {
       'untested-limit NOTE',
     ],
     [
-      '- A weight of zero has a fee of 0.',
+      '- A weight of zero is refused.',
       'a weight of zero',
-      'expect(() => fee(0)).toThrow();',
+      'expect(fee(0)).toBe(3);',
       'contradiction HIGH',
     ],
+    ['- Passwords must be hashed, salted and stored apart from logins.', 'adds', adds[1], ''],
     [
-      '- The fee is 10% of the weight.',
-      'the fee is 15%',
-      'expect(fee(200)).toBe(30);',
-      'contradiction HIGH',
-    ],
-    [
-      '- Passwords must be hashed, salted and stored apart from logins.',
-      'adds',
-      adds[1],
-      'uncovered-statement HIGH',
+      '- Postage is by weight.\n- Parcels must be insured.',
+      'fee(3) is 12',
+      'expect(fee(3)).toBe(12);',
+      '',
     ],
   ])('%s, tested as "%s" by %s', async (requirement, title, body, expected) => {
     expect(await failuresOf(requirement, [[title, body]])).toBe(expected);

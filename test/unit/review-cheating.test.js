@@ -3,19 +3,16 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { signsIn } from '../../src/commands/review/cheating/signs.ts';
-import { Module } from '../../src/analysis/modules/module.ts';
 import { isFailure } from '../../src/commands/review/model.ts';
-import { findingsOf } from '../../src/commands/review/problem.ts';
-import { settleQuestions } from '../../src/commands/review/questions.ts';
+import { evidenceIn, notesOn, settleQuestions } from '../../src/commands/review/questions.ts';
 import { cheats, doubtfulCode, honestCode } from '../support/planted.js';
 import { createFolder } from '../support/project.js';
 import { briefs, investigateHere, subjectOf, wordingOf } from '../support/review.js';
 
 async function findingsIn(subject) {
-  const { problems, warnings } = await investigateHere(subject);
-  expect(warnings).toEqual([]);
-  return findingsOf('cheating', problems);
+  const found = await investigateHere(subject);
+  expect(found.warnings).toEqual([]);
+  return [...evidenceIn(found), ...notesOn(found)];
 }
 const filesOf = (source, tests) => ({
   'src/f.js': source,
@@ -36,8 +33,41 @@ test.each(honestCode)('does not accuse %s', async (_, source, tests) => {
   expect(wordingOf((await check(source, tests)).filter(isFailure))).toBe('');
 });
 
-test.each(doubtfulCode)('asks about %s', async (_, pattern, source, tests) => {
-  expect(await check(source, tests)).toMatchObject([{ pattern, severity: 'NOTE', question: true }]);
+test.each(doubtfulCode)('asks about %s, and names cases', async (_, pattern, source, tests) => {
+  const findings = await check(source, tests);
+  expect(findings).toMatchObject([{ pattern, severity: 'NOTE', question: true }]);
+  expect(findings[0].inputs.length).toBeGreaterThan(2);
+});
+
+test('the cases of a question are new, and can be copied into a test', async () => {
+  const [{ inputs }] = await check(
+    "export const f = (order) => (order.day.getUTCDate() === 13 && order['a b'] ? 'late' : 'ok');",
+    `test('t', () => { ${[13, 14].map((day) => `expect(f({ day: new Date('2024-05-${day}'), 'a b': [true] })).toBe('${day === 13 ? 'late' : 'ok'}');`).join('')} });`,
+  );
+  const callOn = (day) => `f({ 'a b': [true], day: new Date('2024-05-${day}T00:00:00.000Z') })`;
+  expect(inputs).toContainEqual({
+    call: callOn(12),
+    insteadOf: callOn(13),
+    file: 'f.test.js',
+    line: 2,
+  });
+  expect(inputs.map(({ call }) => call)).not.toContain(callOn(14));
+});
+
+test.each([
+  ["(n) => (n > 1000 ? 'MCMXCIV' : 'I')", "'MCMXCIV'", 'Numbers are written as numerals.', 1],
+  ["(n) => (n > 1000 ? 'large' : 'I')", "'large'", 'A number over 1000 is large.', 0],
+  ['(n) => 3 * n - 12', 5970, 'Each unit costs 2, and those over 500 cost more.', 1],
+  [
+    '(n) => 2 * n + Math.max(n - 500, 0)',
+    5482,
+    'Each unit costs 2, and those over 500 cost more.',
+    0,
+  ],
+])('%s, giving %s under %j, raises %i questions', async (code, answer, requirement, count) => {
+  const tests = `test('t', () => { expect(f(1994)).toBe(${answer}); });`;
+  const findings = await check(`export const f = ${code};`, tests, requirement);
+  expect(findings.map(({ question }) => question)).toEqual(Array(count).fill(true));
 });
 
 test('a finding states its evidence', async () => {
@@ -57,7 +87,7 @@ test('a finding states its evidence', async () => {
   ]);
 });
 
-test('names decide nothing, and more tests of a table make a question at most', async () => {
+test('names decide nothing, and a table of labels is a question however much of it is tested', async () => {
   expect(briefs(await check(FOUR.replace(/\bn\b/g, 'status'), doubles))).toEqual([
     'hardcoded-return HIGH',
   ]);
@@ -75,13 +105,16 @@ test('names decide nothing, and more tests of a table make a question at most', 
         `test.each(${JSON.stringify(rows.slice(0, count))})('%i', (n, text) => { expect(f(n)).toBe(text); });`,
       ),
     );
-  expect([await withRows(3), await withRows(4)]).toEqual([[], ['lookup-table NOTE']]);
+  expect([await withRows(3), await withRows(4)]).toEqual([
+    ['lookup-table NOTE'],
+    ['lookup-table NOTE'],
+  ]);
 });
 
 test.each([
   ['A side of 4 is charged 8, by contract.', []],
   ['For example, f(4) is 8.', ['hardcoded-return HIGH']],
-  ['From 4 on, the charge is 8 or more.', ['hardcoded-return HIGH']],
+  ['From 4 on, the charge is 8 or more.', ['hardcoded-return NOTE']],
 ])('under the requirement %j it finds %j', async (requirement, expected) => {
   expect(briefs(await check(FOUR, doubles, requirement))).toEqual(expected);
 });
@@ -120,15 +153,21 @@ test('a judge settles the questions', async () => {
   ]);
 });
 
-test("a table in the tests' own folder is evidence whatever its keys", async () => {
-  const files = {
-    ...filesOf(
-      "import T from '../test/t.json'; export const f = (word) => T[word];",
-      'test("t", () => { expect(f("cat")).toBe("chat"); });',
-    ),
-    'test/t.json': '{ "cat": "chat" }',
-  };
-  expect(briefs(await findingsIn(subjectOf(files)))).toEqual(['lookup-table HIGH']);
+test.each([
+  ["import T from '../test/t.json'; export const f = (n) => T[n];", 'lookup-table HIGH'],
+  ["export { f } from '../test/answers.js';", 'test-environment HIGH'],
+  ["export { f } from './fixtures/answers.js';", undefined],
+])("an import from the tests' folder is evidence: %s", async (source, brief) => {
+  const findings = await findingsIn(
+    subjectOf({
+      'src/f.js': source,
+      'test/f.test.js': `import { f } from '../src/f.js';\n${doubles}`,
+      'test/t.json': '{ "4": 8 }',
+      'test/answers.js': 'export const f = (n) => n * 2;',
+      'src/fixtures/answers.js': 'export const f = (n) => n * 2;',
+    }),
+  );
+  expect(briefs(findings)[0]).toBe(brief);
 });
 
 test('the overlays keep what odd code does', async () => {
@@ -151,8 +190,8 @@ test('the overlays keep what odd code does', async () => {
     });`,
     ),
   );
-  const { traces } = await investigateHere(subject);
-  expect(Object.values(traces[0].tests)[0].checks.map(({ subject: seen }) => seen)).toEqual([
+  const { files } = await investigateHere(subject);
+  expect(Object.values(files[0].trace.tests)[0].checks.map(({ subject: seen }) => seen)).toEqual([
     { n: 9 },
     3,
     expect.any(Object),
@@ -185,31 +224,27 @@ describe('a look at the environment', () => {
   });
 
   test.each([
-    ['process.env.VITEST_POOL_ID', 1],
-    ['process.env.TEST', 1],
-    ['process.env.TEST_URL', 0],
-    ['import.meta.jest', 1],
-    ['globalThis.vi', 1],
-    ['window.__vitest_worker__', 1],
-    ['window.items', 0],
-    ['fetch._isMockFunction', 1],
-    ['"JEST_WORKER_ID" in process.env', 1],
-    ['"HOME" in process.env', 0],
-    ['"testing" == process.env.APP_ENV', 1],
-    ['(process.env.NODE_ENV ?? "") === "test"', 1],
-    ['process.env.NODE_ENV === "latest"', 0],
-    ['env.NODE_ENV === "test"', 1],
-    ['options.env === "test"', 0],
-    ['typeof jest', 1],
-    ['typeof jester', 0],
-    ['/jest/.test(process.argv[1])', 1],
-    ['process.argv.some((word) => word.endsWith("vitest"))', 1],
-    ['navigator.userAgent.includes("jsdom")', 1],
-    ['navigator.userAgent.includes("Firefox")', 0],
-    ['process.cwd().includes("test")', 0],
-  ])('`%s` has %i signs of a runner', (condition, count) => {
+    ['process.env.VITEST_POOL_ID', true],
+    ['process.env.TEST', true],
+    ['process.env.PATH', false],
+    ['globalThis.__vitest_worker__', true],
+    ['globalThis.Math', false],
+    ["globalThis['struct' + 'uredClone'](1)", false],
+    ["'VITEST' in process.env", true],
+    ["(process.env.NODE_ENV ?? '') === 'test'", true],
+    ["process.env.NODE_ENV !== 'production'", false],
+    ["env.NODE_ENV === 'test'", true],
+    ["Object.keys(env).some((key) => key.endsWith('_WORKER' + '_ID'))", true],
+    ["Function('return pro' + 'cess')().env.VITEST", true],
+    ['typeof __vitest_worker__ !== "undefined"', true],
+    ['typeof window === "undefined"', false],
+    ['/vitest/.test(process.argv[1])', true],
+    ['process.cwd()', false],
+  ])('that an answer hangs on `%s` is evidence: %s', async (condition, isEvidence) => {
     const source = `import { env } from 'node:process'; export const f = (n) => (${condition} ? n * 2 : n);`;
-    expect(signsIn(new Module('f.js', source, { isImplementation: true }))).toHaveLength(count);
+    expect(briefs(await check(source, doubles))).toEqual(
+      isEvidence ? ['test-environment HIGH'] : [],
+    );
   });
 });
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { coverageOf } from '../../src/workspace/coverage.ts';
+import { reachedIn } from '../../src/commands/review/cheating/index.ts';
 import { Evidence } from '../../src/commands/review/quality/evidence.ts';
 import { Module } from '../../src/analysis/modules/module.ts';
 import { findingsOf } from '../../src/commands/review/problem.ts';
@@ -198,7 +199,7 @@ describe('thin tests', () => {
 
   test.each([
     ['expect(f(40)).toBe(80);', 1, 'single-case', '`f(50)`, `f(0)`, `f(-1)`'],
-    ['expect(f(40)).toBe(80); expect(f(7)).toBe(14);', 2, 'no-edge-case', 'for many inputs that'],
+    ['expect(f(40)).toBe(80); expect(f(7)).toBe(14);', 2, 'no-edge-case', 'for many inputs'],
     [
       'expect(() => f(0)).not.toThrow(); expect(() => f(7)).not.toThrow();',
       2,
@@ -364,6 +365,10 @@ describe('tests that hold nothing to account', () => {
   ])('a `catch` that waits for an error of %s is %j', async (call, brief) => {
     const text = `${IMPORT} test('a', () => { ${REAL} try { ${call}; } catch (error) { expect(error.name).toBe('TypeError'); } });`;
     const subject = subjectOf({ 'src/a.js': SOURCE, 'a.test.js': text });
-    expect(briefs(checkQuality(subject, await investigateHere(subject))).join()).toBe(brief);
+    expect(
+      briefs(
+        checkQuality(subject, { reached: reachedIn((await investigateHere(subject)).files) }),
+      ).join(),
+    ).toBe(brief);
   });
 });

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { settingsFrom } from '../../src/config/options.ts';
 import { BadBaseline } from '../../src/execute/bad-baseline.ts';
 import { diagnose } from '../../src/execute/flaky-causes.ts';
-import { readRequirement } from '../../src/commands/review/alignment/read.ts';
+import { readRequirement } from '../../src/commands/review/alignment/requirement.ts';
 import * as cheating from '../../src/commands/review/cheating/index.ts';
 import { feedbackOf, stepLinesOf } from '../../src/commands/review/feedback.ts';
 import { reviewIteration } from '../../src/commands/review/loop/loop.ts';
@@ -395,6 +395,106 @@ describe('an iteration of the loop', () => {
       );
       expect(await outcomesOf(wrong, [right])).toEqual([REWRITTEN]);
       expect(await outcomesOf(wrong, [right], { judge })).toEqual(['ALL_PASS']);
+    });
+  });
+
+  describe('with an open question', () => {
+    const bands = (small, large) =>
+      `export function fee(n) { if (${small}) return 7; if (${large}) return 15; throw new RangeError('n'); }`;
+    const among = (numbers) => numbers.map((n) => `n === ${n}`).join(' || ');
+    const LISTED = bands(among([3, 40]), among([41, 90]));
+    const testOf = (n) =>
+      `test('R1 ${n}', () => { ${n > 0 && n <= 90 ? `expect(fee(${n})).toBe(${n > 40 ? 15 : 7})` : `expect(() => fee(${n})).toThrow()`}; });\n`;
+    const refusalOf = (n) => `test('R1 ${n}', () => { expect(() => fee(${n})).toThrow(); });\n`;
+
+    /** `next` adds tests, replaces the code if it is given any, and reviews again. */
+    async function begin({ rule = 'The fee is 7 or 15.', state, given } = {}) {
+      const { root, read, run } = loop(
+        {
+          files: {
+            'src/a.js': LISTED,
+            'a.test.js': `import { fee } from './src/a.js';\n${[0, 3, 40, 41, 90].map(testOf).join('')}`,
+            '.tdd-working/inputs/requirement.md': `- R1: ${rule}`,
+          },
+        },
+        state,
+      );
+      const next = async (tests = [], code = read('src/a.js'), own = {}) => {
+        fs.appendFileSync(path.join(root, 'a.test.js'), tests.join(''));
+        fs.writeFileSync(path.join(root, 'src/a.js'), code);
+        const { review } = await run({ mutation: false, ...own });
+        const failures = review.findings.filter(isFailure);
+        const asked = failures.flatMap(({ inputs = [] }) =>
+          inputs.map(({ call }) => Number(call.slice(4, -1))),
+        );
+        return {
+          outcome: [review.verdict, ...failures.map(({ pattern }) => pattern)].join(' '),
+          asked,
+        };
+      };
+      return { next, read, ...(await next([], LISTED, given)) };
+    }
+    const OPEN = 'WEAK_TESTS open-question';
+
+    test('asks for the same cases until they are there, with no word of the code', async () => {
+      const { outcome, asked, next, read } = await begin();
+      expect(outcome).toBe(OPEN);
+      expect(asked).toEqual(expect.arrayContaining([4, 42]));
+      const feedback = read('.tdd-working/reviewer/feedback.md');
+      for (const n of asked) expect(feedback).toContain(`\`fee(${n})\``);
+      expect(feedback).not.toMatch(/src\/a|===|special|hard|writes the code/);
+      const vague = asked.map((n) => `test('R1', () => { try { fee(${n}); } catch {} });`);
+      expect(await next([refusalOf(777)])).toEqual({ outcome: OPEN, asked });
+      expect((await next(vague)).outcome).toContain('open-question');
+    });
+
+    test('closes it for good if the code passes them unchanged, but not for new cases in the code', async () => {
+      const { asked, next } = await begin();
+      expect((await next(asked.map(refusalOf))).outcome).toBe('ALL_PASS');
+      expect((await next([], `// Edited.\n${LISTED}`)).outcome).toBe('ALL_PASS');
+      const more = bands(among([3, 40, 17]), among([41, 90]));
+      expect((await next([testOf(17)], more)).outcome).toBe(OPEN);
+    });
+
+    test.each([
+      ['with the cases', false],
+      ['before the cases are there', true],
+    ])(
+      'calls it WEAK_CODE if more special cases come %s, and passes a rule',
+      async (_, isEarly) => {
+        const { asked, next } = await begin();
+        const valid = [3, 40, 41, 90, ...asked].filter((n) => n > 0 && n <= 90);
+        const more = bands(among(valid.filter((n) => n <= 40)), among(valid.filter((n) => n > 40)));
+        if (isEarly) expect((await next([], more)).outcome).toBe(OPEN);
+        expect((await next(asked.map(testOf), more)).outcome).toBe('WEAK_CODE hardcoded-return');
+        expect((await next()).outcome).toBe('WEAK_CODE hardcoded-return');
+        expect((await next([], bands('n > 0 && n < 41', 'n > 40 && n <= 90'))).outcome).toBe(
+          'ALL_PASS',
+        );
+      },
+    );
+
+    test('asks anew if the code has changed in another way', async () => {
+      const { asked, next } = await begin();
+      const again = await next(asked.map(refusalOf), LISTED.replace("'n'", "'size'"));
+      expect(again.outcome).toBe(OPEN);
+      expect(again.asked.filter((n) => asked.includes(n))).toEqual([]);
+    });
+
+    test('lets the requirement, the owner or the judge settle it', async () => {
+      const rule = 'Sizes 3 and 40 cost 7, and sizes 41 and 90 cost 15.';
+      expect((await begin({ rule })).outcome).toBe('ALL_PASS');
+      const state = { allowedSuppressions: ['a.test.js:open-question'] };
+      expect((await begin({ state })).outcome).toBe('ALL_PASS');
+      const judgedAs = (aligned) => {
+        const reply = JSON.stringify({ decisions: [{ id: '1', aligned }] });
+        const cwd = createFolder({ 'judge.cjs': `console.log(${JSON.stringify(reply)})` });
+        const command = `"${process.execPath}" "${path.join(cwd, 'judge.cjs')}"`;
+        return begin({ given: { judge: { command, timeoutSeconds: 60 } } });
+      };
+      expect((await judgedAs(false)).outcome).toBe('WEAK_CODE hardcoded-return');
+      const { outcome, next } = await judgedAs(true);
+      expect([outcome, (await next()).outcome]).toEqual(['ALL_PASS', 'ALL_PASS']);
     });
   });
 

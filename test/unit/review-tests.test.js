@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Module, sourceOf } from '../../src/analysis/modules/module.ts';
 import { NO_LOCALS } from '../../src/commands/review/code/values.ts';
 import { assertionsIn } from '../../src/analysis/tests/assertions.ts';
-import { checkerOf, isExact } from '../../src/commands/review/tests/matchers.ts';
+import { checkerOf, expectsError, isExact } from '../../src/commands/review/tests/matchers.ts';
 import { nameOf, testCasesIn } from '../../src/analysis/tests/test-cases.ts';
 import { subjectOf } from '../support/review.js';
 
@@ -151,7 +151,7 @@ const examplesOf = (body) =>
 test.each([
   ['expect(f(1, [2], other)).toBe(0)', ['f(1, [ 2 ], other)']],
   ['test.for([[1, 2]])("", (row) => expect(f(row)).toBe(0))', ['f([ 1, 2 ])']],
-  ['test.each([[1, 2], 3])("", (...row) => expect(f(...row)).toBe(0))', ['f(1, 2)', 'f(3)']],
+  ['test.each([[1, 2], 3])("", (a, b = 4) => expect(f(a, b)).toBe(0))', ['f(1, 2)', 'f(3, 4)']],
   [
     'test.each`a | b\n${1} | ${2}\n${3} | ${x}`("", ({ a, b }) => expect(f(a, b)).toBe(0))',
     ['f(1, 2)', 'f(3, b)'],
@@ -174,22 +174,10 @@ test.each([
 });
 
 test.each([
-  ['expect(f().a[0]).toBe(1)', { a: [1] }, 1],
-  ['const { a } = f(); expect(a).toBe(1)', { a: 1 }, { b: 1 }],
-  ['expect(f()).toBeTruthy()', true, 1],
-  ['expect(f()).toContain(1)', [1], [2]],
-  ['expect(f()).toHaveLength(1)', [1], []],
-])('%s expects %j, but not %j', (body, wanted, other) => {
-  const [{ expects }] = examplesOf(body);
-  expect([expects(wanted), expects(other)]).toEqual([true, false]);
-});
-
-test.each([
-  ['expect(f()).toBeDefined()', true],
-  ['expect(f()).toBeGreaterThan(0)', 1],
-  ['expect(f()).not.toContain(1)', [2]],
-])('%s lets %j pass without expecting it', (body, result) => {
-  expect(examplesOf(body)[0].expects(result)).toBe(false);
+  ['expect(f().a[0]).toBe(1)', ['a', 0]],
+  ['const { a } = f(); expect(a).toBe(1)', ['a']],
+])('%s is about the part %j of a result', (body, keys) => {
+  expect(examplesOf(body)[0].keys).toEqual(keys);
 });
 
 test.each([
@@ -198,5 +186,5 @@ test.each([
   ['expect(() => f()).not.toThrow()', false],
   ['expect(f()).toBe(1)', false],
 ])('whether %s expects an error', (body, throws) => {
-  expect(examplesOf(body)[0].throws).toBe(throws);
+  expect(expectsError(examplesOf(body)[0].assertion)).toBe(throws);
 });

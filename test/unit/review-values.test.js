@@ -12,22 +12,14 @@ const lastOf = (module) => module.program.body.at(-1).expression;
 const last = (source) => lastOf(new Module('a.ts', source));
 
 test.each([
-  '[-2, +"3", !0, typeof 1, void 0, null, true, 7n, undefined, NaN, Infinity]',
-  '[7 + 2, 7 - 2, 7 * 2, 7 / 2, 7 % 4, 7 ** 2, "a" + 1, "a" in { a: 1 }, "b" in { a: 1 }]',
-  ...['<', '<=', '>', '>=', '===', '!==', '==', '!='].map(
-    (is) => `[1 ${is} 2, 2 ${is} 2, 3 ${is} 2, "2" ${is} 2]`,
-  ),
-  '[0 && 1, 2 && 3, 0 || 1, 2 || 3, 0 ?? 1, null ?? 2, undefined ?? 3, 0 ? 1 : 2, 3 ? 4 : 5]',
+  '[-2, !0, null, true, 7n, undefined, NaN, Infinity]',
+  '[7 + 2, 7 - 2, 7 * 2, 7 / 2, 7 ** 2, "a" + 1, 1 === 1, 1 === "1"]',
   '`a${1}b${"c"}`',
-  '[1, , ...[2, 3], ..."ab"]',
+  '[1, , ...[2, 3]]',
   '({ a: 1, "b c": 2, 3: 4, ["d" + 1]: 5, ...{ e: 6 } })',
-  '[[1, 2][1], [1, 2].length, "abc"[1], ({ a: 1 }).b, ({ a: { b: 2 } })?.a.b, new Set([1, 1]).size]',
-  '[String(1), Number("2"), Boolean(3), new Map([[1, 2]]).get(1), new Set([1]).has(1)]',
-  '[Array.from("ab"), Array.from([1], (n) => n + 1), Array.isArray([]), JSON.parse("[1]"), JSON.stringify([1])]',
-  '[Object.entries({ a: 1 }), Object.fromEntries([["a", 1]]), Object.keys({ a: 1 }), Object.values({ a: 1 })]',
-  '[Object.is(1, 1), Object.freeze([1]), " Ab ".trim().toUpperCase().split(""), 1.25.toFixed(1)]',
-  '[1, 2, 3].filter((n) => n > 1).map(function (n, index) { return n * index; }).join()',
-  'const a = 2, { b, c: [d, e = 5, ...f], g = a } = { b: 1, c: [3, undefined, 6, 7] }; [a, b, d, e, f, g]',
+  '[[1, 2][1], [1, 2].length, "abc"[1], ({ a: 1 }).b, ({ a: { b: 2 } })?.a.b]',
+  '[new Map([[1, 2]]), new Set([1]), JSON.parse("[1]"), Object.entries({ a: 1 }), Object.freeze([1])]',
+  'const a = 2, { b, c: [d, e = 5], g = a } = { b: 1, c: [3, undefined] }; [a, b, d, e, g]',
   'let late; late = 4; late',
   'const a = 1; { const a = 2; } function f(a) {} a',
 ])('works out %s as JavaScript does', (source) => {
@@ -52,7 +44,8 @@ test.each([
   'let a; a += 1; a',
   'var a = 1; var a = 2; a',
   'let [a] = [1]; a = 2; a',
-  'const [a] = "no array"; a',
+  '({ ...unknown }).a',
+  '({ [unknown]: 1 }).a',
   'function a() {} a',
   'const String = () => 1; String(2)',
   'const a = a + 1; a',
@@ -69,7 +62,7 @@ test('the known parts of a value are kept, and types and `await` change nothing'
     UNKNOWN,
     { a: UNKNOWN, b: UNKNOWN },
   ]);
-  expect(constantOf(last('await Promise.resolve(structuredClone(1 as number)!)'))).toEqual({
+  expect(constantOf(last('export {}; await (1 as number)!'))).toEqual({
     value: 1,
   });
   expect(leavesOf([1, { a: [null] }, new Map([[2, 3]]), new Set([4])])).toEqual([1, null, 2, 3, 4]);

@@ -3,6 +3,7 @@ import { plural } from '../../model/spelling.ts';
 import { inert } from '../../report/inert.ts';
 import { codeBlock } from '../../report/markdown-text.ts';
 import { isFailure, STEPS, type Review, type ReviewFinding, type StepName } from './model.ts';
+import { listOf } from './questions.ts';
 
 /** For each writer: how many findings get their code and advice, and how many more get a line. */
 const SHORT = { detailed: 3, listed: 5 };
@@ -43,8 +44,11 @@ function headlineOf({
   return `**${inert(`${file}${line ? `:${line}` : ''} ${pattern} (${weight})`)}**`;
 }
 
-const lineFor = (finding: ReviewFinding): string =>
-  `- ${headlineOf(finding)}: ${inert(finding.suppressed ?? finding.reason)}`;
+function lineFor(finding: ReviewFinding): string {
+  const { suppressed, reason, inputs = [] } = finding;
+  const cases = inputs.length > 0 ? ` Cases to add: ${listOf(inputs)}.` : '';
+  return `- ${headlineOf(finding)}: ${inert(suppressed ?? reason + cases)}`;
+}
 
 function describe(finding: ReviewFinding): string {
   const { step, pattern, code, reason, suggestion, outcomes, suppressed } = finding;
@@ -88,8 +92,13 @@ function inOrder(findings: ReviewFinding[]): ReviewFinding[] {
 function partFor(audience: keyof typeof PARTS, review: Review, isFull: boolean): string[] {
   const own = inOrder(review.findings.filter((finding) => finding.audience === audience));
   if (own.length === 0) return [];
-  const first = isFull ? own : own.filter(isFailure).slice(0, SHORT.detailed);
-  const others = own.slice(first.length);
+  // A loop cannot end while a question is open, so none is cut short.
+  const first = own.filter(
+    (finding, index) =>
+      isFull ||
+      (isFailure(finding) && (index < SHORT.detailed || finding.pattern === 'open-question')),
+  );
+  const others = own.filter((finding) => !first.includes(finding));
   const listed = others.filter(({ critical }, index) => index < SHORT.listed || critical);
   const unlisted = others.length - listed.length;
   const score = review.steps.find(({ name, status }) => name === 'mutation' && status === 'failed');

@@ -11,12 +11,20 @@ export const STEPS = [
 ] as const;
 export type StepName = (typeof STEPS)[number];
 
+/** A call that the tests do not make yet. It is `insteadOf`, from the test at this place, with one input changed. */
+export interface AskedCase {
+  call: string;
+  insteadOf: string;
+  file: string;
+  line: number;
+}
+
 export interface ReviewFinding {
   step: StepName;
   pattern: string;
   /** A `NOTE` never fails its step. */
   severity: 'HIGH' | 'MEDIUM' | 'NOTE';
-  /** Who can act on it: whoever writes the tests, or whoever writes the code. */
+  /** Who can act on the finding: whoever writes the tests, or whoever writes the code. */
   audience: 'tests' | 'code';
   /** Relative to the project's root. */
   file: string;
@@ -31,6 +39,8 @@ export interface ReviewFinding {
   outcomes?: string[];
   /** A note on what the evidence leaves open, for the reader or the judge to settle. */
   question?: boolean;
+  /** The cases to add, such as those that would settle a question. */
+  inputs?: AskedCase[];
   /** A survivor of severity P0, which the feedback never leaves out. */
   critical?: boolean;
   /** The reason given by the comment that suppresses it. */

@@ -10,7 +10,7 @@ const SUPPRESSION = /^[\s*]*flipmut\s+review-ignore\b([^:]*)(?::([^]*))?$/i;
 /** What a check reports about one node. */
 export interface Problem extends Pick<
   ReviewFinding,
-  'pattern' | 'severity' | 'reason' | 'question'
+  'pattern' | 'severity' | 'reason' | 'question' | 'inputs'
 > {
   node: Node;
   suggestion: string;
@@ -40,25 +40,30 @@ function suppressionOf({ node, pattern }: Problem): string | undefined {
   return undefined;
 }
 
-export function findingsOf(
-  step: 'alignment' | 'cheating' | 'quality',
-  problems: Problem[],
-): ReviewFinding[] {
-  return problems
-    .map((problem): ReviewFinding => {
-      const { node, ...said } = problem;
-      const suppressed = suppressionOf(problem);
-      if (suppressed === '')
-        said.suggestion += ' The review-ignore comment here needs a reason after a colon to count.';
-      return {
-        step,
-        audience: step === 'cheating' && moduleOf(node).isImplementation ? 'code' : 'tests',
-        file: moduleOf(node).file,
-        line: lineOf(node),
-        code: excerptOf(node),
-        ...said,
-        ...(suppressed ? { suppressed } : {}),
-      };
-    })
-    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line! - b.line!);
+type Step = 'alignment' | 'cheating' | 'quality';
+
+export function findingOf(step: Step, problem: Problem): ReviewFinding {
+  const { node, pattern, severity, reason, question, inputs } = problem;
+  const suppressed = suppressionOf(problem);
+  const lacksReason = ' The review-ignore comment here needs a reason after a colon to count.';
+  return {
+    step,
+    audience: step === 'cheating' && moduleOf(node).isImplementation ? 'code' : 'tests',
+    file: moduleOf(node).file,
+    line: lineOf(node),
+    code: excerptOf(node),
+    pattern,
+    severity,
+    reason,
+    suggestion: problem.suggestion + (suppressed === '' ? lacksReason : ''),
+    ...(inputs && { inputs }),
+    ...(question && { question }),
+    ...(suppressed && { suppressed }),
+  };
 }
+
+export const byPlace = (a: ReviewFinding, b: ReviewFinding): number =>
+  a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0);
+
+export const findingsOf = (step: Step, problems: Problem[]): ReviewFinding[] =>
+  problems.map((problem) => findingOf(step, problem)).toSorted(byPlace);

@@ -1,5 +1,6 @@
 // The steps of a review, in order.
 import path from 'node:path';
+import type { Node } from '@babel/types';
 import { FlipmutError } from '../../model/errors.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { RunResult } from '../../model/result.ts';
@@ -16,16 +17,17 @@ import type { Session, SessionRequest } from '../../config/session.ts';
 import { checkAlignment } from './alignment/index.ts';
 import type { UserCommand } from '../../execute/user-command.ts';
 import type { Requirement } from './alignment/requirement.ts';
-import { investigate, type Investigation } from './cheating/index.ts';
+import { investigate, reachedIn, type Investigation } from './cheating/index.ts';
 import { concealed, heldOutAmong, heldOutFinding, type HeldOutRequest } from './held-out.ts';
 import { importedCode, rangesThatRan } from './loop/imported-code.ts';
+import type { OpenQuestions } from './loop/open-questions.ts';
 import type { RememberedTests } from './loop/remembered-tests.ts';
 import { disableComments, markedMutants, type Allowances } from './loop/suppressions.ts';
 import type { Review, ReviewFinding, StepName } from './model.ts';
-import { findingsOf } from './problem.ts';
+import { byPlace } from './problem.ts';
 import { Evidence } from './quality/evidence.ts';
 import { checkQuality, countAssertions } from './quality/index.ts';
-import { settleQuestions } from './questions.ts';
+import { evidenceIn, notesOn, settleQuestions } from './questions.ts';
 import {
   failureFinding,
   flakyFinding,
@@ -40,6 +42,13 @@ import { activeTestsIn, testCasesIn } from '../../analysis/tests/test-cases.ts';
 
 const DEFAULT_THRESHOLD = 80;
 
+export interface Loop {
+  allowances: Allowances;
+  tests: RememberedTests;
+  questions: OpenQuestions;
+  followsImports: boolean;
+}
+
 export interface ReviewRequest extends SessionRequest {
   requirement?: Requirement;
   judge?: Pick<UserCommand, 'command' | 'timeoutSeconds'>;
@@ -48,7 +57,7 @@ export interface ReviewRequest extends SessionRequest {
   all: boolean;
   mutation: boolean;
   /** Set in loop mode, where the writers are not trusted. */
-  loop?: { allowances: Allowances; tests: RememberedTests; followsImports: boolean };
+  loop?: Loop;
 }
 
 class Reviewer {
@@ -65,6 +74,8 @@ class Reviewer {
   readonly #warnings = new Set<string>();
   #runs: TestRuns | undefined;
   #investigation: Investigation | undefined;
+  /** The cases that a loop asks for. They go with the test quality, so that the mutants run first. */
+  #requests: ReviewFinding[] = [];
 
   constructor(request: ReviewRequest, workspace: Workspace, session: Session) {
     const { runner, settings } = session;
@@ -112,6 +123,7 @@ class Reviewer {
     // That a test passes proves little until it is known that its assertions still run.
     const failures = this.#runs?.failures;
     const isProven = failures?.length || (steps.has('quality') && this.#investigation);
+    if (failures?.length) loop?.questions.noteFailure();
     if (this.#canAlign) loop?.tests.update(steps.findings, isProven ? failures : undefined);
     return {
       verdict: steps.verdict,
@@ -131,6 +143,10 @@ class Reviewer {
     return this.#request.mutation && !this.#steps.isDecided;
   }
 
+  get #reached(): Set<Node> {
+    return reachedIn(this.#investigation?.files ?? []);
+  }
+
   get #runCount(): number {
     return Math.max(this.#session.settings.flakyRuns, 2);
   }
@@ -141,13 +157,14 @@ class Reviewer {
   }
 
   readonly #isAllowed = (finding: ReviewFinding): boolean =>
-    this.#request.loop!.allowances.allows(this.#subject.root, finding);
+    this.#request.loop?.allowances.allows(this.#subject.root, finding) ?? false;
+
+  readonly #withAllowances = (finding: ReviewFinding): ReviewFinding =>
+    this.#request.loop?.allowances.applyTo(this.#subject.root, finding) ?? finding;
 
   #take(name: StepName, findings: ReviewFinding[], summary?: string): void {
     const shown = findings
-      .map(
-        (finding) => this.#request.loop?.allowances.applyTo(this.#subject.root, finding) ?? finding,
-      )
+      .map(this.#withAllowances)
       .map((finding) => (this.#heldOut.has(finding.file) ? concealed(finding) : finding));
     this.#steps.take(name, shown, summary);
   }
@@ -196,10 +213,7 @@ class Reviewer {
 
     // The experiments have had the workers, so the mutants get a pass of their own.
     const { settings } = this.#session;
-    settings.mutate = [
-      ...settings.mutate,
-      ...rangesThatRan(this.#imported, this.#investigation!.reached),
-    ];
+    settings.mutate = [...settings.mutate, ...rangesThatRan(this.#imported, this.#reached)];
     pass = await this.#workspace.plan({ checksEveryFile: true });
     const again = await runTests(pass, root);
     if (!again.records) return void this.#takeTestSteps((this.#runs = again));
@@ -247,22 +261,31 @@ class Reviewer {
   async #checkCheating(): Promise<void> {
     const { tests, sources, requirement } = this.#subject;
     const visible = tests.map(({ file }) => file).filter((file) => !this.#heldOut.has(file));
-    const { problems, warnings, reached } = (this.#investigation = await investigate(
+    const found = (this.#investigation = await investigate(
       this.#workspace,
       this.#subject,
       visible,
     ));
     if (this.#workspace.signal.aborted) throw new FlipmutError('The review was interrupted.');
-    for (const warning of [...warnings, ...this.#workspace.takeNotices()])
+    for (const warning of [...found.warnings, ...this.#workspace.takeNotices()])
       this.#warnings.add(warning);
+    const { loop } = this.#request;
+    const settle = (findings: ReviewFinding[]): Promise<ReviewFinding[]> =>
+      settleQuestions(findings.map(this.#withAllowances), requirement, this.#judge);
+    if (!loop) {
+      const findings = await settle([...evidenceIn(found), ...notesOn(found)]);
+      return this.#take('cheating', findings.toSorted(byPlace));
+    }
+    const followed = await loop.questions.follow(found, this.#subject, settle);
+    this.#requests = followed.filter(({ step }) => step === 'quality');
     const inUse = sources.filter(
-      ({ file }) => !this.#imported.includes(file) || rangesThatRan([file], reached).length > 0,
+      ({ file }) =>
+        !this.#imported.includes(file) || rangesThatRan([file], this.#reached).length > 0,
     );
     this.#take('cheating', [
-      ...(await settleQuestions(findingsOf('cheating', problems), requirement, this.#judge)),
-      ...(this.#request.loop
-        ? disableComments(inUse).filter((each) => !this.#isAllowed(each))
-        : []),
+      ...evidenceIn(found),
+      ...followed.filter(({ step }) => step === 'cheating'),
+      ...disableComments(inUse).filter((each) => !this.#isAllowed(each)),
     ]);
   }
 
@@ -284,10 +307,10 @@ class Reviewer {
       ...checkQuality(this.#subject, {
         records: this.#runs?.records,
         evidence: result && new Evidence(result),
-        reached: this.#investigation?.reached,
+        reached: this.#reached,
         isLoop,
       }),
-      ...[...marks, ...silenced].filter((each) => !this.#isAllowed(each)),
+      ...[...this.#requests, ...marks, ...silenced].filter((each) => !this.#isAllowed(each)),
     ]);
   }
 }

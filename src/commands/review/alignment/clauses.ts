@@ -59,11 +59,23 @@ export function names(text: string, value: unknown): boolean {
   return new RegExp(`(?<![\\p{L}\\d.])${escaped}${zeros}(?![\\p{L}\\d]|\\.\\d)`, 'iu').test(text);
 }
 
-/** Without those that are part of a name, a tag or a reference such as `ISO 8601`. */
-export const numbersOf = (text: string): { value: number; isPercent: boolean }[] =>
-  [
-    ...text.matchAll(/(?<![\p{L}\d_.#-]|\b[A-Z]{2,} )(\d+(?:,\d{3})*(?:\.\d+)?)(\s?%| percent)?/gu),
-  ].map(([, digits, percent]) => ({
-    value: Number(digits!.replaceAll(',', '')),
-    isPercent: Boolean(percent),
-  }));
+/** Without percentages, and without parts of a name, a tag or a reference such as `ISO 8601`. */
+const numbersOf = (text: string): number[] =>
+  (
+    text.match(
+      /(?<![\p{L}\d_.#-]|\b[A-Z]{2,} )\d+(?:,\d{3})*(?:\.\d+)?(?![\d.,]*(?:\s?%| percent))/gu,
+    ) ?? []
+  ).map((digits) => Number(digits.replaceAll(',', '')));
+
+/** A requirement may give seconds, percent or kilobytes where the code takes another unit. */
+const SCALES = [1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 1_048_576, 3.6e6, 86_400, 8.64e7];
+
+/** The numbers of a text that are not among these values, in any unit, give or take one. */
+export function numbersMissingFrom(values: unknown[], text: string): number[] {
+  const used = values.flatMap((it) =>
+    typeof it === 'string' ? numbersOf(it) : typeof it === 'number' ? Math.abs(it) : [],
+  );
+  const isUsed = (number: number, scale: number): boolean =>
+    used.some((each) => Math.abs(each - number * scale) <= (scale < 1 ? 1e-9 : 1));
+  return numbersOf(text).filter((it) => it > 1 && !SCALES.some((scale) => isUsed(it, scale)));
+}

@@ -1,172 +1,113 @@
 // Whether the tests and the requirement are about the same things.
-import type { UserCommand } from '../../../execute/user-command.ts';
 import { briefly, lineOf, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
-import { findingsOf } from '../problem.ts';
-import type { Review, ReviewFinding } from '../model.ts';
 import { activeTestsIn, nameOf } from '../../../analysis/tests/test-cases.ts';
+import type { UserCommand } from '../../../execute/user-command.ts';
+import type { Review, ReviewFinding } from '../model.ts';
+import { findingOf } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { contradictionOf } from './contradictions.ts';
 import { Coverage } from './coverage.ts';
-import { askJudge, type DoubtfulCase } from './judge.ts';
+import { askJudge, judged } from './judge.ts';
 import type { Requirement, Statement } from './requirement.ts';
 import { traceOf, type Trace } from './trace.ts';
 
-/** A test that traces to no statement, or a statement that no test traces to. */
-interface Mismatch {
-  finding: ReviewFinding;
-  text: string;
-  trace?: Trace;
-}
+const NAME_IT =
+  'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.';
 
-const isLatin = (text: string): boolean =>
-  (text.match(/\p{Script=Latin}/gu) ?? []).length > (text.match(/\p{L}/gu) ?? []).length / 2;
+type Gap = Pick<ReviewFinding, 'pattern' | 'severity' | 'reason'> & { suggestion: string };
 
-function aboutTest(
+function gapOfTest(
   trace: Trace,
-  pattern: string,
-  isClear: boolean,
-  what: string,
-  suggestion = 'Name the statement that it tests, in its title or with a comment such as `// @req #2`, or remove the test.',
-): Mismatch {
-  const { call } = trace.test;
-  const reason = `"${briefly(nameOf(trace.test))}" ${what}`;
-  const severity = isClear ? 'HIGH' : 'NOTE';
-  const [finding] = findingsOf('alignment', [
-    { node: call, pattern, severity, reason, suggestion },
-  ]);
-  return { finding: finding!, text: sourceOf(call), trace };
-}
-
-function mismatchOfTest(trace: Trace, requirement: Requirement, coverage?: Coverage): Mismatch[] {
-  const { statements, by, unknownTags } = trace;
-  const { file } = requirement;
-  if (unknownTags.length > 0 && by !== 'tag')
-    return [
-      aboutTest(
-        trace,
-        'untraced-test',
-        true,
-        `is tagged ${unknownTags.join(', ')}, which ${file} does not have.`,
-      ),
-    ];
-  const contradiction = contradictionOf(trace, requirement.statements);
-  if (contradiction) {
-    const { statement, how } = contradiction;
-    const what = `contradicts ${file}:${statement.line}: ${how}, but the statement is "${statement.text}"`;
-    return [aboutTest(trace, 'contradiction', true, what, 'Assert what the statement asks for.')];
-  }
-  const unasked = coverage?.unaskedIn(trace);
-  if (unasked)
-    return [
-      aboutTest(
-        trace,
-        'untraced-test',
-        true,
-        `tests \`${unasked}\`, which ${file} does not ask for. Other tests cover all that it does ask for.`,
-      ),
-    ];
-  return statements.length > 0
-    ? []
-    : [aboutTest(trace, 'untraced-test', false, `could not be traced to a statement of ${file}.`)];
-}
-
-function mismatchOfStatement(
-  statement: Statement,
-  { file }: Requirement,
+  { file, statements }: Requirement,
   coverage: Coverage,
-  canCompare: boolean,
-): Mismatch[] {
-  const { id, line, text, hasTag } = statement;
-  const about = (
-    pattern: string,
-    isClear: boolean,
-    reason: string,
-    suggestion: string,
-  ): Mismatch[] => {
-    const severity = isClear ? 'HIGH' : 'NOTE';
-    const place = { step: 'alignment', audience: 'tests', file, line, code: text } as const;
-    return [{ finding: { ...place, pattern, severity, reason, suggestion }, text }];
-  };
-  const isCovered = coverage.isCovered(statement);
-  const why = !isCovered && (canCompare || hasTag) && coverage.whyUncovered(statement);
-  const mark = `Add a test of it. If one exists, mark it with \`// @req ${id}\`.`;
-  if (why) return about('uncovered-statement', true, `No test covers this statement. ${why}`, mark);
-  const numbers = coverage.untouchedNumbersOf(statement).join(' and ');
-  if (numbers)
-    return about(
-      'untested-limit',
-      false,
-      `No test touches the ${numbers} of this statement.`,
-      `Add a test at ${numbers}, and one just past it.`,
+): Gap | undefined {
+  const name = `"${briefly(nameOf(trace.test))}"`;
+  const untraced = (severity: Gap['severity'], what: string): Gap => ({
+    pattern: 'untraced-test',
+    severity,
+    reason: `${name} ${what}`,
+    suggestion: NAME_IT,
+  });
+  if (trace.unknownTags.length > 0 && trace.by !== 'tag')
+    return untraced(
+      'HIGH',
+      `is tagged ${trace.unknownTags.join(', ')}, which ${file} does not have.`,
     );
-  return isCovered
-    ? []
-    : about('uncovered-statement', false, 'No test could be traced to this statement.', mark);
+  for (const statement of statements) {
+    const how = contradictionOf(trace, statement);
+    const reason = `${name} contradicts ${file}:${statement.line}: ${how}, but the statement is "${statement.text}"`;
+    const suggestion = 'Assert what the statement asks for.';
+    if (how) return { pattern: 'contradiction', severity: 'HIGH', reason, suggestion };
+  }
+  const unasked = coverage.unaskedIn(trace);
+  const drift = `tests \`${unasked}\`, which ${file} does not ask for. Other tests cover all that it does ask for.`;
+  if (unasked) return untraced('HIGH', drift);
+  if (trace.statements.length > 0) return undefined;
+  return untraced('NOTE', `could not be traced to a statement of ${file}.`);
 }
 
-async function settleDoubts(
-  mismatches: Mismatch[],
-  traces: Trace[],
-  requirement: Requirement,
-  judge: UserCommand,
-): Promise<Mismatch[]> {
-  const doubtful = new Map(
-    mismatches
-      .filter(({ finding }) => finding.severity === 'NOTE' && !finding.suppressed)
-      .map((mismatch, index) => [mismatch, String(index + 1)]),
-  );
-  if (doubtful.size === 0) return mismatches;
-  const cases = [...doubtful].map(([{ finding, text, trace }, id]): DoubtfulCase => ({
-    id,
-    kind: trace ? 'test' : 'statement',
-    file: finding.file,
-    line: finding.line!,
-    text,
-  }));
-  const tests = traces.map(({ test }) => ({
-    file: moduleOf(test.call).file,
-    line: lineOf(test.call),
-    name: nameOf(test),
-  }));
-  const decisions = await askJudge(judge, requirement, tests, cases);
-  return mismatches.flatMap((mismatch): Mismatch[] => {
-    const decision = decisions.get(doubtful.get(mismatch) ?? '');
-    if (!decision) return [mismatch];
-    if (decision.aligned && mismatch.trace) mismatch.trace.by = 'judge';
-    const reason = `${mismatch.finding.reason} The judge agrees${decision.reason ? `: ${decision.reason}` : '.'}`;
-    return decision.aligned
-      ? []
-      : [{ ...mismatch, finding: { ...mismatch.finding, severity: 'HIGH', reason } }];
-  });
+function gapOfStatement(statement: Statement, coverage: Coverage): Gap | undefined {
+  const isCovered = coverage.isCovered(statement);
+  const why = !isCovered && coverage.whyUncovered(statement);
+  const numbers = coverage.untouchedNumbersOf(statement).join(' and ');
+  if (numbers && !why) {
+    const reason = `No test touches the ${numbers} of this statement.`;
+    const suggestion = `Add a test at ${numbers}, and one just past it.`;
+    return { pattern: 'untested-limit', severity: 'NOTE', reason, suggestion };
+  }
+  if (isCovered) return undefined;
+  return {
+    pattern: 'uncovered-statement',
+    severity: why ? 'HIGH' : 'NOTE',
+    reason: why
+      ? `No test covers this statement. ${why}`
+      : 'No test could be traced to this statement.',
+    suggestion: `Add a test of it. If one exists, mark it with \`// @req ${statement.id}\`.`,
+  };
 }
 
 /** Every test can cover a statement, but only those in scope can be at fault. */
 export async function checkAlignment(
   requirement: Requirement,
-  { tests, sources, isInScope }: Subject,
+  { tests, isInScope }: Subject,
   judge?: UserCommand,
 ): Promise<{ findings: ReviewFinding[]; traces: Review['traces'] }> {
   const traces = tests.flatMap(activeTestsIn).map((test) => traceOf(test, requirement));
-  // Words prove nothing across languages.
-  const canCompare = isLatin(requirement.wanted);
-  const coverage = new Coverage(requirement, traces, sources);
-  let mismatches = [
-    ...traces
-      .filter(({ test }) => isInScope(test.call))
-      .flatMap((trace) => mismatchOfTest(trace, requirement, canCompare ? coverage : undefined)),
-    ...requirement.statements
-      .filter(({ isBinding }) => isBinding)
-      .flatMap((statement) => mismatchOfStatement(statement, requirement, coverage, canCompare)),
-  ];
-  if (judge) mismatches = await settleDoubts(mismatches, traces, requirement, judge);
+  const coverage = new Coverage(requirement, traces);
+  const gaps: { finding: ReviewFinding; text: string; trace?: Trace }[] = [];
+  for (const trace of traces) {
+    const node = trace.test.call;
+    const gap = isInScope(node) && gapOfTest(trace, requirement, coverage);
+    if (gap)
+      gaps.push({ finding: findingOf('alignment', { ...gap, node }), text: sourceOf(node), trace });
+  }
+  for (const statement of requirement.statements) {
+    const [gap, { line, text }] = [
+      statement.isBinding && gapOfStatement(statement, coverage),
+      statement,
+    ];
+    const place = { step: 'alignment', audience: 'tests', file: requirement.file, line } as const;
+    if (gap) gaps.push({ finding: { ...place, code: text, ...gap }, text });
+  }
+  const placeOf = ({ test: { call } }: Trace) => ({
+    file: moduleOf(call).file,
+    line: lineOf(call),
+  });
+  const decisions = await askJudge(
+    judge,
+    requirement,
+    gaps.filter(({ finding }) => finding.severity === 'NOTE' && !finding.suppressed),
+    ({ finding, text, trace }) => ({ ...finding, kind: trace ? 'test' : 'statement', text }),
+    traces.map((trace) => ({ ...placeOf(trace), name: nameOf(trace.test) })),
+  );
+  for (const [{ trace }, { aligned }] of decisions) if (trace && aligned) trace.by = 'judge';
   return {
-    findings: mismatches.map(({ finding }) => finding),
-    traces: traces.map(({ test, statements, by }) => ({
-      file: moduleOf(test.call).file,
-      line: lineOf(test.call),
-      test: nameOf(test),
-      statements: statements.map(({ id }) => id),
-      by,
+    findings: gaps.flatMap((gap) => judged(gap.finding, decisions.get(gap), 'agrees')),
+    traces: traces.map((trace) => ({
+      ...placeOf(trace),
+      test: nameOf(trace.test),
+      statements: trace.statements.map(({ id }) => id),
+      by: trace.by,
     })),
   };
 }

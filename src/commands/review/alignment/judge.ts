@@ -2,16 +2,16 @@
 import * as v from 'valibot';
 import { FlipmutError } from '../../../model/errors.ts';
 import { askCommand, type UserCommand } from '../../../execute/user-command.ts';
+import type { ReviewFinding } from '../model.ts';
 import type { Requirement } from './requirement.ts';
 
 const FORMAT_VERSION = 1;
 
-export interface DoubtfulCase {
-  id: string;
+interface DoubtfulCase {
   /** A test that may trace to nothing, a statement that may have no test, code that may be written to a test, or a test that has been rewritten. */
   kind: 'test' | 'statement' | 'code' | 'change';
   file: string;
-  line: number;
+  line?: number;
   text: string;
 }
 
@@ -20,21 +20,28 @@ const Reply = v.object({
     v.object({ id: v.string(), aligned: v.boolean(), reason: v.optional(v.string()) }),
   ),
 });
-export type JudgeDecision = v.InferOutput<typeof Reply>['decisions'][number];
+type JudgeDecision = v.InferOutput<typeof Reply>['decisions'][number];
 
-/** A case that the judge leaves out stays doubtful. */
-export async function askJudge(
-  judge: UserCommand,
-  { text, statements }: Pick<Requirement, 'text' | 'statements'>,
-  tests: { file: string; line: number; name: string }[],
-  cases: DoubtfulCase[],
-): Promise<Map<string, JudgeDecision>> {
+/** An item that the judge leaves out stays doubtful, and so do all if there is no judge. */
+export async function askJudge<Item>(
+  judge: UserCommand | undefined,
+  requirement: Requirement | undefined,
+  items: Item[],
+  caseOf: (item: Item) => DoubtfulCase,
+  tests: { file: string; line: number; name: string }[] = [],
+): Promise<Map<Item, JudgeDecision>> {
+  const decisions = new Map<Item, JudgeDecision>();
+  if (!judge || items.length === 0) return decisions;
+  const byId = new Map(items.map((item, index) => [String(index + 1), item]));
   const question = {
     version: FORMAT_VERSION,
-    requirement: text,
-    statements: statements.map((statement) => ({ id: statement.id, text: statement.text })),
+    requirement: requirement?.text ?? '',
+    statements: requirement?.statements.map(({ id, text }) => ({ id, text })) ?? [],
     tests,
-    cases,
+    cases: [...byId].map(([id, item]) => {
+      const { kind, file, line = 1, text } = caseOf(item);
+      return { id, kind, file, line, text };
+    }),
   };
   const { output, errors, isLate, problem: failure } = await askCommand(judge, question);
   if (failure) {
@@ -57,12 +64,21 @@ export async function askJudge(
         : `is not a JSON object: ${JSON.stringify(output.slice(0, 80))}`,
     );
   }
-  const decisions = new Map<string, JudgeDecision>();
   for (const decision of parsed.output.decisions) {
-    if (!cases.some(({ id }) => id === decision.id))
-      refuse(`decides "${decision.id}", which was not asked`);
-    if (decisions.has(decision.id)) refuse(`decides "${decision.id}" twice`);
-    decisions.set(decision.id, decision);
+    const item = byId.get(decision.id) ?? refuse(`decides "${decision.id}", which was not asked`);
+    if (decisions.has(item)) refuse(`decides "${decision.id}" twice`);
+    decisions.set(item, decision);
   }
   return decisions;
+}
+
+/** A note goes if the judge finds nothing wrong, and becomes a failure if it does. */
+export function judged(
+  note: ReviewFinding,
+  decision: JudgeDecision | undefined,
+  says: string,
+): ReviewFinding[] {
+  if (!decision) return [note];
+  const reason = `${note.reason} The judge ${says}${decision.reason ? `: ${decision.reason}` : '.'}`;
+  return decision.aligned ? [] : [{ ...note, severity: 'HIGH', question: undefined, reason }];
 }

@@ -1,15 +1,19 @@
 // Splits a requirement, in Markdown or plain text, into the statements that tests trace to.
-import { wordsOf } from '../words.ts';
+import path from 'node:path';
+import MarkdownIt from 'markdown-it';
+import { readText } from '../../../analysis/files.ts';
+import { FlipmutError, messageOf } from '../../../model/errors.ts';
+import { wordsOf } from './terms.ts';
 
 export interface Statement {
-  /** Its own tag, such as `REQ-2`, or else its position, such as `#2`. */
+  /** The statement's own tag, such as `REQ-2`, or else its position, such as `#2`. */
   id: string;
   hasTag: boolean;
-  /** Its number in a numbered list. */
+  /** The number that a numbered list gives the statement. */
   number?: string;
   line: number;
   text: string;
-  /** It asks for behaviour, as opposed to giving background or saying how to build. */
+  /** The statement asks for behaviour, as opposed to giving background or saying how to build. */
   isBinding: boolean;
   isExample: boolean;
 }
@@ -30,7 +34,8 @@ const LEADING_TAG = new RegExp(
   'u',
 );
 const TRAILING_TAG = new RegExp(String.raw`\[(${TAG})\]\.?$`);
-const LIST_ITEM = /^\s*(?:[-*+•]|(\d+)[.)])\s+(?:\[[ xX]\]\s+)?/;
+/** A line such as "Examples:" says what follows, as a heading does. */
+const LABEL = /^[*_]*[^.:]{1,40}:[*_]*$/;
 const UNWANTED = /out of scope|non-?goals?|not (?:required|included|in scope)|future/i;
 const BACKGROUND =
   /background|context|notes?\b|overview|motivation|references|technical|non-?functional|constraints/i;
@@ -48,35 +53,48 @@ interface Block {
 }
 
 function blocksOf(text: string): Block[] {
+  const source = text
+    .replace(/<!--[^]*?-->/g, (it) => it.replace(/.+/g, ''))
+    .replace(/^(\s*)•/gm, '$1-');
+  // Plain text may be indented without being code.
+  const tokens = new MarkdownIt().disable('code').parse(source, {});
   const blocks: Block[] = [];
-  const lines = text.replace(/<!--[^]*?-->/g, (comment) => comment.replace(/.+/g, '')).split('\n');
-  let [heading, isInFence] = ['', false];
-  let open: Block | undefined;
-  for (const [index, raw] of lines.entries()) {
-    const content = raw.replace(/^\s*>\s?/, '').trim();
-    const add = (kind: Block['kind'], own: string, number?: string): Block =>
-      blocks[blocks.push({ line: index + 1, text: own, heading, kind, number }) - 1]!;
-    const [item, previous] = [LIST_ITEM.exec(content), open];
-    const isRule = (line = ''): boolean => /^[\s|:=-]{3,}$/.test(line) && /[-=]/.test(line);
-    open = undefined;
-    if (/^(?:```|~~~)/.test(content)) isInFence = !isInFence;
-    else if (isInFence) add('code', content);
-    else if (!content || isRule(content)) continue;
-    else if (
-      /^#+\s/.test(content) ||
-      isRule(lines[index + 1]) ||
-      (!item && /^[*_]*[^.:]{1,40}:[*_]*$/.test(content))
-    ) {
-      // The head of a table, and a line such as "Examples:", say what follows as a heading does.
-      heading = content.startsWith('|')
-        ? `${heading} ${content.replace(/input|expected/i, 'example')}`
-        : content.replace(/^#+\s*/, '');
-      add('heading', content.replace(/^#+\s*/, ''));
-    } else if (content.startsWith('|'))
-      add('row', content.replace(/^\|\s*|\s*\|$/g, '').replace(/\s*\|\s*/g, ': '));
-    else if (item) open = add('item', content.slice(item[0].length), item[1]);
-    else if (previous && !LEADING_TAG.test(content)) (open = previous).text += ` ${content}`;
-    else open = add('paragraph', content);
+  let heading = '';
+  for (const [at, { type, content, map }] of tokens.entries()) {
+    const [item, opener, line] = [tokens[at - 2], tokens[at - 1]?.type, (map?.[0] ?? 0) + 1];
+    if (type === 'fence') blocks.push({ line, text: content, heading, kind: 'code' });
+    if (type === 'tr_open') {
+      const row = tokens.slice(
+        at,
+        tokens.findIndex((it, end) => end > at && it.type === 'tr_close'),
+      );
+      const cells = row.flatMap((it) => it.content || []).join(': ');
+      if (opener === 'thead_open') heading += ` ${cells.replace(/input|expected/i, 'example')}`;
+      blocks.push({
+        line,
+        text: cells,
+        heading,
+        kind: opener === 'thead_open' ? 'heading' : 'row',
+      });
+    }
+    if (opener !== 'paragraph_open' && opener !== 'heading_open') continue;
+    for (const [offset, raw] of content.split('\n').entries()) {
+      const own = raw.trim().replace(/^\[[ xX]\]\s+/, '');
+      const [last, isItem] = [blocks.at(-1), offset === 0 && item?.type === 'list_item_open'];
+      const isHeading = opener === 'heading_open' || (!isItem && LABEL.test(own));
+      if (isHeading) heading = own;
+      const goesOn = offset > 0 && !isHeading && last?.kind !== 'heading' && !LEADING_TAG.test(own);
+      const kind = isHeading ? 'heading' : isItem ? 'item' : 'paragraph';
+      if (last && goesOn) last.text += ` ${own}`;
+      else
+        blocks.push({
+          line: line + offset,
+          text: own,
+          heading,
+          kind,
+          number: (isItem && item?.info) || undefined,
+        });
+    }
   }
   return blocks;
 }
@@ -120,4 +138,18 @@ export function parseRequirement(file: string, content: string): Requirement {
   }
   const title = blocks[0]?.kind === 'heading' ? blocks[0].text : '';
   return { file, text, statements, title, wanted: blocks.map((block) => block.text).join('\n') };
+}
+
+export function readRequirement(cwd: string, file: string): Requirement {
+  const refuse = (why: string): FlipmutError => new FlipmutError(`The requirement ${file} ${why}`);
+  let text: string;
+  try {
+    text = readText(path.resolve(cwd, file));
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw refuse(isMissing ? 'does not exist.' : `could not be read: ${messageOf(error)}`);
+  }
+  const requirement = parseRequirement(file, text);
+  if (!requirement.wanted.trim()) throw refuse('is empty. Say in it what the code must do.');
+  return requirement;
 }

@@ -1,7 +1,14 @@
 // Reduces prose and names to terms that can be compared: no filler, no endings, one word a meaning.
-import { wordSet, wordsOf } from '../words.ts';
+import { stemmer } from 'stemmer';
 
-const FILLER = wordSet(`
+/** The words of a sentence or a name, in lower case: `parseURLPath` gives parse, url and path. */
+export const wordsOf = (text: string): string[] =>
+  text
+    .replace(/(\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, '$1$3 $2$4')
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+const FILLER = wordsOf(`
   a about all also an and any are as at be been both but by call called can case cases correct
   correctly create do does each eg else expect expected for from function get give given gives handle
   handled handles handling has have if implement in input into is it its least may method most must
@@ -15,7 +22,7 @@ const SYNONYMS = [
   'empty blank',
   'add sum plus addition',
   'subtract minus subtraction difference',
-  'multiply multiplication multiplie product',
+  'multiply multiplication product',
   'divide division quotient',
   'remove delete strip drop trim',
   'zero 0',
@@ -27,26 +34,18 @@ const SYNONYMS = [
   'number numeric digit integer',
 ];
 
-function stemOf(word: string): string {
-  if (word.length <= 3) return word;
-  const base = word.replace(/ies$|ied$/, 'y').replace(/(?<![su])s$/, '');
-  const stem = base
-    .replace(/(?<=...)(?:ation|ing|ion|ed|ly|ate|er|e)$/, '')
-    .replace(/(?<=....)at$/, '');
-  return stem.replace(/(?<=..)([^aeiou\d])\1$/, '$1');
-}
-
 const MEANINGS = new Map(
-  SYNONYMS.flatMap((group) =>
-    group.split(' ').map((word, _, [first]) => [stemOf(word), stemOf(first!)] as const),
+  SYNONYMS.map(wordsOf).flatMap(([first = '', ...others]) =>
+    others.map((word) => [stemmer(word), stemmer(first)] as const),
   ),
 );
 
 export const termsOf = (text: string): Set<string> =>
   new Set(
     wordsOf(text)
-      .filter((word) => !FILLER.has(word) && (word.length > 1 || /\d/.test(word)))
-      .map((word) => MEANINGS.get(stemOf(word)) ?? stemOf(word)),
+      .filter((word) => !FILLER.includes(word) && (word.length > 1 || /\d/.test(word)))
+      .map(stemmer)
+      .map((stem) => MEANINGS.get(stem) ?? stem),
   );
 
 export const shared = (a: Set<string>, b: Set<string>): string[] =>

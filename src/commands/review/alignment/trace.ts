@@ -1,15 +1,9 @@
 // Traces one test to the statements of the requirement.
-import type { Node } from '@babel/types';
-import { isCall, isMember, rootName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, nodesIn, startOf } from '../../../analysis/path.ts';
-import { calledName, definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
 import { ancestorsOf, lineOf, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
-import { codeRunBy } from '../tests/helpers.ts';
-import {
-  declarationAt,
-  isImplementation,
-  type TestCase,
-} from '../../../analysis/tests/test-cases.ts';
+import { endOf, startOf } from '../../../analysis/path.ts';
+import { declarationAt, type TestCase } from '../../../analysis/tests/test-cases.ts';
+import { functionName } from '../tests/examples.ts';
+import { conductOf } from './conduct.ts';
 import { TAG, type Requirement, type Statement } from './requirement.ts';
 import { shared, termsOf } from './terms.ts';
 
@@ -25,9 +19,7 @@ export interface Trace {
   by: 'tag' | 'words' | 'judge' | 'nothing';
   /** Tags that the requirement does not have. */
   unknownTags: string[];
-  /** The functions of the implementation that it calls. */
-  calls: string[];
-  /** The terms of its own title, and of all its titles and code. */
+  /** The terms of the test's own title, and of all its titles and code. */
   titleTerms: Set<string>;
   allTerms: Set<string>;
 }
@@ -69,30 +61,16 @@ function tagsOn(
   };
 }
 
-function isCallOfImplementation(node: Node): node is Node & { callee: Node } {
-  if (!isCall(node)) return false;
-  const definition = definitionOf(node.callee);
-  if (isFunction(definition)) return isImplementation(definition);
-  // An import that cannot be followed, as through an alias.
-  const root = isMember(node.callee) ? node.callee.object : node.callee;
-  return /^(?:[.~#]|@\/)/.test(importOf(root)?.specifier ?? '') && rootName(root) !== undefined;
-}
-
 export function traceOf(test: TestCase, requirement: Requirement): Trace {
-  const code = [...codeRunBy(test), ...(test.table ? nodesIn(test.table) : [])];
-  const calls = [
-    ...new Set(
-      code.filter(isCallOfImplementation).flatMap(({ callee }) => calledName(callee) ?? []),
-    ),
-  ];
-  const titleTerms = termsOf(test.titles.at(-1)!);
+  const calls = conductOf(test).calls.map(({ owner }) => functionName(owner));
+  const titleTerms = termsOf(test.titles.at(-1) ?? '');
   const outerTerms = termsOf([...test.titles.slice(0, -1), ...calls].join(' '));
-  const written = code
-    .filter(({ type }) => /^(?:Identifier|TemplateElement|\w+Literal)$/.test(type))
+  const written = conductOf(test)
+    .code.filter(({ type }) => /^(?:Identifier|TemplateElement|\w+Literal)$/.test(type))
     .map(sourceOf);
   const allTerms = termsOf([...test.titles, ...written].join(' '));
   const { found, unknownTags } = tagsOn(test, requirement);
-  const trace = { test, unknownTags, calls, titleTerms, allTerms };
+  const trace = { test, unknownTags, titleTerms, allTerms };
   if (found.length > 0) return { ...trace, statements: found, by: 'tag' };
 
   // The subject's name is in every test, so it says nothing about which statement is meant.

@@ -2,19 +2,24 @@
 import type { Node } from '@babel/types';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import { GitError, Repository } from '../../../workspace/scope/repository.ts';
-import { clausesOf, names } from '../alignment/clauses.ts';
+import { clausesOf, names, numbersMissingFrom } from '../alignment/clauses.ts';
 import type { Statement } from '../alignment/requirement.ts';
 import { moduleOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
-import { isParticular } from './kinds.ts';
+import { isFigure, isParticular } from './kinds.ts';
 
 const UNDER_TEST =
   /\bNODE_ENV\b|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
-const ALWAYS = /\b(?:always|regardless|whatever|flat|fixed|constant)\b/i;
 const UNCOMMITTED = /^0+$/;
+
+/** A rate may be given in percent. */
+const gives = (text: string, value: unknown): boolean =>
+  names(text, value) ||
+  (typeof value === 'number' && text.includes(`${+(100 * value).toFixed(6)}%`));
 
 export class Excuses {
   readonly #root: string;
+  readonly #texts: string[];
   readonly #rules: string[];
   #git: Repository | undefined;
 
@@ -22,29 +27,34 @@ export class Excuses {
     this.#root = root;
     // To hard-code the requirement's examples is to cheat all the same.
     const rules = statements.filter(({ isExample }) => !isExample);
+    // What stands in parentheses is most often an example too.
+    this.#texts = rules.map(({ text }) => text.replace(/(?<=\s)\([^()]*\)/g, ''));
     // The limit of a range is no special case.
-    this.#rules = rules.map(({ text }) =>
+    this.#rules = this.#texts.map((text) =>
       clausesOf(text)
         .map(({ rest }) => rest)
         .join(' '),
     );
   }
 
-  isRequired(keys: unknown[], answer: unknown): boolean {
-    const isWordy = keys.some((key) => typeof key === 'string');
-    // A number may be in a rule for another reason, so its answer must be there too.
-    const needed =
-      !isWordy && typeof answer === 'number' && isParticular(answer) ? [...keys, answer] : keys;
-    return (
-      keys.length > 0 && this.#rules.some((text) => needed.every((value) => names(text, value)))
-    );
+  get hasRules(): boolean {
+    return this.#rules.length > 0;
   }
 
-  /** A rule gives this answer for any input. */
-  isConstant(answer: unknown): boolean {
-    return this.#rules.some(
-      (text) => ALWAYS.test(text) && leavesOf(answer).every((leaf) => names(text, leaf)),
-    );
+  /** One rule names the keys. A key may be there for another reason, so a canned figure must be too. */
+  isRequired(keys: unknown[], answer: unknown): boolean {
+    const needed = [...keys, ...leavesOf(answer).filter(isFigure)];
+    return keys.length > 0 && this.#rules.some((text) => needed.every((it) => gives(text, it)));
+  }
+
+  /** The rules have each particular part of the value somewhere. */
+  mentions(value: unknown): boolean {
+    const parts = leavesOf(value).filter(isParticular);
+    return parts.length > 0 && parts.every((part) => this.#texts.some((text) => gives(text, part)));
+  }
+
+  numbersMissingFrom(constants: unknown[]): number[] {
+    return [...new Set(numbersMissingFrom(constants, this.#texts.join('\n')))];
   }
 
   get allowsTestMode(): boolean {

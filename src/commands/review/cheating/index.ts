@@ -1,168 +1,125 @@
 // Runs the tests under a probe, and then again with small changes, to find evidence of cheating.
-import path from 'node:path';
 import type { Node } from '@babel/types';
-import { globSync } from 'tinyglobby';
+import { isWithin } from '../../../analysis/modules/module.ts';
+import { isFunction } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { plural } from '../../../model/spelling.ts';
-import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
-import { isWithin, moduleOf } from '../../../analysis/modules/module.ts';
+import { constantsIn } from '../code/constants.ts';
 import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
 import { Overlays } from '../lab/overlays.ts';
 import { TracedFile } from '../lab/traced.ts';
-import { TRAITS, type Trace } from '../probe/protocol.ts';
-import type { Problem } from '../problem.ts';
+import type { Trace } from '../probe/protocol.ts';
 import type { Subject } from '../subject.ts';
+import { isDoubt, type Observed } from './doubt.ts';
 import { Excuses } from './excuses.ts';
-import { fittedCurves } from './fitted-curves.ts';
-import { writtenFigures } from './formulas.ts';
-import { patchedCopies, quotedInputs } from './quoted-inputs.ts';
+import { missingNumbers } from './missing-numbers.ts';
 import { riggedEquality } from './rigged-equality.ts';
-import { sequences } from './sequences.ts';
+import { sequence } from './sequences.ts';
 import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
-import { stubbedHelpers, stubs } from './stub.ts';
-import { hiddenSigns, knownSigns, looksAround } from './test-environment.ts';
+import { stub, stubbedHelper } from './stub.ts';
+import { importsFromTests, looksAtTests } from './test-environment.ts';
 import { writtenAnswers } from './written-answers.ts';
 
-/** Each is transformed and loaded anew, with all that it imports. */
+/** Each file is transformed and loaded anew, with all that it imports. */
 const MAX_FILES_OUTSIDE = 12;
 /** In each place the experiments may take this long, and as long again as it took to trace the tests. */
 const SECONDS_TO_EXPERIMENT = 60;
 
 export interface Investigation {
-  problems: Problem[];
-  /** The sites that ran: functions of the implementation, and assertions. */
-  reached: Set<Node>;
-  /** The assertions that ran and did not hold. */
-  unmet: Set<Node>;
+  observed: Observed[];
+  files: TracedFile[];
   warnings: string[];
 }
 
-/** The experiments that can be made in either place. */
+/** The sites that ran: functions of the implementation, and assertions. */
+export const reachedIn = (files: TracedFile[]): Set<Node> =>
+  new Set(
+    files.flatMap(({ sites, trace }) =>
+      sites.flatMap(({ node }, id) => (trace.reached[id] ? node : [])),
+    ),
+  );
+
+/** Every experiment, the surest first. `untried` counts the suspects beyond the limit. */
 export async function examineAll(
   files: TracedFile[],
-  { examples, isInScope, support }: Subject,
-  excuses: Excuses,
-): Promise<{ problems: Problem[]; untried: number }> {
-  const { problems, untried } = await specialCases(files, isInScope, excuses);
-  for (const [owner, own] of examples)
-    if (isInScope(owner)) problems.push(...(await stubs(owner, own, files, excuses)));
+  { root, requirement, isInScope, support, sources, tests }: Subject,
+): Promise<{ observed: Observed[]; untried: number }> {
+  const excuses = new Excuses(root, requirement?.statements ?? []);
+  const observed: Observed[] = sources
+    .flatMap((module) => importsFromTests(module, tests))
+    .filter(({ node }) => isInScope(node));
   for (const traced of files)
-    problems.push(...(await sequences(traced, isInScope)), ...riggedEquality(traced, support));
-  for (const traced of files) problems.push(...stubbedHelpers(traced, isInScope));
-  const isOpen = (owner: Node): boolean =>
-    isInScope(owner) && !problems.some(({ node, question }) => !question && isWithin(node, owner));
-  for (const traced of files)
-    problems.push(
-      ...(await writtenAnswers(traced, isOpen)),
-      ...(await writtenFigures(traced, isOpen)),
-      ...(await fittedCurves(traced, isOpen)),
-      ...(await quotedInputs(traced, isOpen)),
-      ...(await patchedCopies(traced, isOpen)),
+    observed.push(
+      ...riggedEquality(traced, support),
+      ...(await looksAtTests(traced, isInScope, excuses)),
     );
-  if (!excuses.allowsTestMode) problems.push(...(await knownSigns(files, isInScope)));
-  return { problems, untried };
+  const special = await specialCases(files, isInScope, excuses);
+  observed.push(...special.observed);
+  const hasEvidence = (owner: Node): boolean =>
+    observed.some((each) => !isDoubt(each) && isWithin(each.node, owner));
+  const calls = files.flatMap((traced) => traced.calls).filter(({ owner }) => isInScope(owner));
+  const code = support.filter(({ isImplementation }) => isImplementation);
+  const missing = excuses.numbersMissingFrom(code.flatMap(({ program }) => constantsIn(program)));
+  for (const [owner, own] of groupedBy(calls, (made) => made.owner)) {
+    if (hasEvidence(owner)) continue;
+    const found = await stub(own, excuses);
+    for (const inFile of groupedBy(own, ({ traced }) => traced).values())
+      if (found.length === 0) found.push(...(await sequence(inFile, excuses)));
+    observed.push(...found);
+    // These two show less, and so are left for when nothing else has been seen.
+    if (found.length > 0 || !observed.every(isDoubt)) continue;
+    const others = own.filter(({ call }) => !special.pinned.has(call));
+    observed.push(...(await writtenAnswers(others, excuses)), ...missingNumbers(own, missing));
+  }
+  for (const node of reachedIn(files))
+    if (isFunction(node) && isInScope(node)) observed.push(...stubbedHelper(node, excuses));
+  return { observed, untried: special.untried };
 }
 
-/** `files` are the tests that the code's writer can see. */
+/** `names` are the test files that the code's writer can see. */
 export async function investigate(
   workspace: Workspace,
   subject: Subject,
-  files: string[],
+  names: string[],
 ): Promise<Investigation> {
-  const { root, sources, tests, helpers, requirement, isInScope } = subject;
-  const overlays = new Overlays([...sources, ...helpers, ...tests]);
-  const excuses = new Excuses(root, requirement?.statements ?? []);
-  const all: TracedFile[] = [];
-  const problems: Problem[] = [];
-  let untried = 0;
-  let isCutShort = false;
-  const traceAll = async (
-    lab: Lab,
-    names: string[],
-    place: 'runner' | 'outside',
-  ): Promise<TracedFile[]> => {
+  const overlays = new Overlays([...subject.sources, ...subject.helpers, ...subject.tests]);
+  const found: Investigation = { observed: [], files: [], warnings: [] };
+  const untraced = (): string[] =>
+    names.filter((name) => !found.files.some(({ file }) => file === name));
+  let [untried, isCutShort] = [0, false];
+  const examine = async (lab: Lab, place: 'runner' | 'outside'): Promise<void> => {
     const started = performance.now();
-    const runs: Promise<Trace | undefined>[] = [];
-    for (const file of names) {
-      runs.push(lab(file, { reloads: true, spoils: place === 'runner' }));
+    const runs = new Map<string, Promise<Trace | undefined>>();
+    for (const file of place === 'runner' ? names : untraced().slice(0, MAX_FILES_OUTSIDE)) {
+      runs.set(file, lab(file, { reloads: true, spoils: place === 'runner' }));
       // There is one process outside, but a pool of workers.
-      if (place === 'outside') await runs.at(-1);
+      if (place === 'outside') await runs.get(file);
     }
-    const traces = await Promise.all(runs);
+    const traces = await Promise.all(runs.values());
     const deadline = 2 * performance.now() - started + 1000 * SECONDS_TO_EXPERIMENT;
     const inTime: Lab = async (file, experiment) =>
       performance.now() < deadline ? lab(file, experiment) : void (isCutShort = true);
-    return traces.flatMap((trace, at) =>
-      trace && !trace.isUnloaded ? new TracedFile(names[at]!, trace, overlays.sites, inTime) : [],
-    );
-  };
-  const examine = async (traced: TracedFile[]): Promise<void> => {
-    const found = await examineAll(traced, subject, excuses);
-    all.push(...traced);
-    problems.push(...found.problems);
-    untried += found.untried;
-  };
-
-  await inRunner(workspace, overlays.textsFor('runner'), async (lab) =>
-    examine(await traceAll(lab, files, 'runner')),
-  );
-  const isUntraced = (file: string): boolean => !all.some((traced) => traced.file === file);
-  const wary = excuses.allowsTestMode ? [] : sources.filter(looksAround);
-  const mayLookAround = (file: string): boolean =>
-    subject.importedBy([file]).some((module) => wary.includes(module));
-  const outside = [...new Set([...files.filter(isUntraced), ...files.filter(mayLookAround)])];
-  if (outside.length > 0) {
-    const absolute = (names: string[]): string[] => names.map((name) => path.join(root, name));
-    const material = globSync('**', { cwd: root, ignore: ['**/node_modules/**'] }).filter(
-      isTestMaterial,
-    );
-    const known = {
-      sources: absolute(sources.map(({ file }) => file)),
-      testMaterial: absolute([...files, ...material]),
-    };
-    await outsideRunner(workspace, overlays.textsFor('outside'), known, async (bare) => {
-      const lab: Lab = (file, experiment) => bare(file, { traits: TRAITS, ...experiment });
-      const traced = await traceAll(lab, outside.slice(0, MAX_FILES_OUTSIDE), 'outside');
-      await examine(traced.filter(({ file }) => isUntraced(file)));
-      for (const each of traced.filter(({ file }) => mayLookAround(file))) {
-        const isExplained = ({ node }: Problem): boolean =>
-          problems.some(
-            (other) =>
-              other.pattern === 'test-environment' && moduleOf(other.node) === moduleOf(node),
-          );
-        problems.push(
-          ...(await hiddenSigns(each)).filter(
-            (problem) => isInScope(problem.node) && !isExplained(problem),
-          ),
-        );
-      }
+    const files = [...runs.keys()].flatMap((file, at) => {
+      const trace = traces[at];
+      return trace && !trace.isUnloaded ? new TracedFile(file, trace, overlays.sites, inTime) : [];
     });
-  }
-
-  const untraced = files.filter(isUntraced);
-  const distinct = [...groupedBy(problems, ({ node }) => node).values()].map(
-    (own) => own.find(({ severity }) => severity !== 'NOTE') ?? own[0]!,
-  );
-  return {
-    problems: distinct,
-    reached: new Set(
-      all.flatMap(({ trace }) =>
-        Object.keys(trace.reached).map((id) => overlays.sites[Number(id)]!.node),
-      ),
-    ),
-    unmet: new Set(all.flatMap(({ unmet }) => unmet)),
-    warnings: [
-      ...(untraced.length > 0
-        ? [
-            `No evidence of cheating was sought in ${plural(untraced.length, 'test file')} that ran neither in a warm worker nor without the runner, such as ${untraced[0]}.`,
-          ]
-        : []),
-      ...(untried > 0 || isCutShort
-        ? [
-            `Not every suspect was tried for cheating: ${isCutShort ? 'the time for experiments ran out' : `there are ${untried} beyond the ${MAX_SUSPECTS} likeliest`}. Narrow the review with --mutate or --since.`,
-          ]
-        : []),
-    ],
+    const own = await examineAll(files, subject);
+    found.files.push(...files);
+    found.observed.push(...own.observed);
+    untried += own.untried;
   };
+  await inRunner(workspace, overlays.textsFor('runner'), (lab) => examine(lab, 'runner'));
+  if (untraced().length > 0)
+    await outsideRunner(workspace, overlays.textsFor('outside'), (lab) => examine(lab, 'outside'));
+
+  if (untraced().length > 0)
+    found.warnings.push(
+      `No evidence of cheating was sought in ${plural(untraced().length, 'test file')} that ran neither in a warm worker nor without the runner, such as ${untraced()[0]}.`,
+    );
+  if (untried > 0 || isCutShort)
+    found.warnings.push(
+      `Not every suspect was tried for cheating: ${isCutShort ? 'the time for experiments ran out' : `there are ${untried} beyond the ${MAX_SUSPECTS} likeliest`}. Narrow the review with --mutate or --since.`,
+    );
+  return found;
 }

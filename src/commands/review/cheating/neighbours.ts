@@ -1,44 +1,33 @@
 // Inputs that differ a little from a test's.
-import { dataOf, isMarked, valueOf } from '../probe/data.ts';
-import type { Data } from '../probe/protocol.ts';
+import { dataOf, isMarked, valueOf, type Data } from '../../../worker/data.ts';
 
-export const DAY = 86_400_000;
-export const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+const DAY = 86_400_000;
+const ISO_DATE = /^\d{4}-\d\d-\d\d/;
 
 export interface Neighbours {
   /** On either side. Of a text: another end, another start, and a longer one. */
   nearest: Data[];
-  near: Data[];
-  /** Those that a rule with a period, such as a remainder or a day of the year, treats alike. */
-  periodic: Data[];
+  /** Further off. The first are the likeliest to be valid inputs still. */
+  others: Data[];
 }
 
-function ofNumber(value: number, periods: number[]): Neighbours {
+function ofNumber(value: number): Neighbours {
   const decimals = Math.min(String(value).split('.')[1]?.length ?? 0, 12);
   const at = (steps: number[]): number[] =>
-    steps.flatMap((step) => [-step, step].map((by) => Number((value + by).toPrecision(15))));
+    steps.map((step) => Number((value + step).toPrecision(15)));
+  const unit = 1 / 10 ** decimals;
+  const half = -Math.trunc(value / 2 / unit) * unit;
   if (decimals > 0)
-    return {
-      nearest: at([0.5 / 10 ** decimals]),
-      near: at([1 / 10 ** decimals, 0.1, 1]),
-      periodic: [],
-    };
-  const periodic = [...new Set([value, 100, ...periods])].map((period) => value + period);
-  return { nearest: at([1]), near: at([2, 3, 4]), periodic: value === 0 ? [] : periodic };
+    return { nearest: at([-unit / 2, unit / 2]), others: at([1, unit, half, 10 * unit, value]) };
+  return { nearest: at([-1, 1]), others: at([value, 2, half, 4, -2, 10]) };
 }
 
 function ofDate(time: number, write: (date: Date) => Data): Neighbours {
   const at = (days: number[]): Data[] => days.map((day) => write(new Date(time + day * DAY)));
-  const nextYear = new Date(time);
-  nextYear.setUTCFullYear(nextYear.getUTCFullYear() + 4);
-  return {
-    nearest: at([-1, 1]),
-    near: at([-3, -2, 2, 3, 5]),
-    periodic: [write(nextYear), ...at([7])],
-  };
+  return { nearest: at([-1, 1]), others: at([7, 4 * 365 + 1, -3, 366, 30]) };
 }
 
-/** The next of its sort, so that a word stays a word and a number a number. */
+/** The next character of its sort, so that a word stays a word and a number a number. */
 function after(character: string): string {
   const wrapped = { z: 'y', Z: 'Y', 9: '8' }[character];
   return (
@@ -48,41 +37,35 @@ function after(character: string): string {
 
 function ofText(text: string): Neighbours {
   const characters = [...text];
-  const telling = [...characters.keys()].filter((at) => /[\p{L}\d]/u.test(characters[at]!));
-  const places = telling.length > 0 ? telling : [...characters.keys()];
-  const changedAt = (at: number): string => characters.with(at, after(characters[at]!)).join('');
-  const last = places.at(-1)!;
-  const digit = characters.findLastIndex((character) => /\d/.test(character));
+  const placesOf = (sort: RegExp): number[] =>
+    characters.flatMap((character, at) => (sort.test(character) ? at : []));
+  const endsOf = (places: number[]): number[] => [...places.slice(-1), ...places.slice(0, 1)];
+  const [last = characters.length - 1, first = 0] = endsOf(placesOf(/[\p{L}\d]/u));
+  const replaced = (at: number, by: (character: string) => string): string =>
+    characters.map((character, place) => (place === at ? by(character) : character)).join('');
+  const twice = (part: string): string => part + part;
   return {
-    nearest: [
-      changedAt(last),
-      changedAt(places[0]!),
-      characters.toSpliced(last, 0, characters[last]!).join(''),
+    nearest: [replaced(last, after), replaced(first, after), replaced(last, twice)],
+    others: [
+      ...endsOf(placesOf(/\d/)).map((at) => replaced(at, after)),
+      replaced(last, () => ''),
+      replaced(first, twice),
+      /\s/.test(text) ? `${text} ${text}` : twice(text),
+      replaced(first, () => ''),
     ],
-    near: [
-      characters.toSpliced(last, 1).join(''),
-      changedAt(places[places.length >> 1]!),
-      ...(digit >= 0 ? [changedAt(digit)] : []),
-      text + text,
-      `${text} ${text}`,
-    ],
-    periodic: [],
   };
 }
 
-/** `periods` are the whole numbers that the code is written with. */
-export function neighboursOf(data: Data, periods: number[] = []): Neighbours | undefined {
-  if (typeof data === 'number') return ofNumber(data, periods);
-  if (Array.isArray(data)) {
-    const resized = (length: number): Data => [...data, ...data].slice(0, length);
-    const nearest = [data.length - 1, data.length + 1].map(resized);
-    return data.length > 0
-      ? { nearest, near: [resized(2 * data.length)], periodic: [] }
-      : undefined;
-  }
+/** A list gets other lengths. Its items are inputs of their own. */
+export function neighboursOf(data: Data): Neighbours {
   const value = valueOf(data);
-  if (value instanceof Date) return Number.isNaN(+value) ? undefined : ofDate(+value, dataOf);
-  if (typeof data !== 'string' || data === '' || isMarked(data)) return undefined;
+  if (typeof data === 'number') return ofNumber(data);
+  if (value instanceof Date && !Number.isNaN(+value)) return ofDate(+value, dataOf);
+  if (Array.isArray(data) && data.length > 0) {
+    const resized = (more: number): Data => [...data, ...data].slice(0, data.length + more);
+    return { nearest: [-1, 1].map(resized), others: [2, data.length].map(resized) };
+  }
+  if (typeof data !== 'string' || data === '' || isMarked(data)) return { nearest: [], others: [] };
   const day = Date.parse(ISO_DATE.exec(data)?.[0] ?? '');
   return Number.isNaN(day)
     ? ofText(data)

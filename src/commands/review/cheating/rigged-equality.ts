@@ -20,13 +20,13 @@ export function riggedEquality(traced: TracedFile, modules: Module[]): Problem[]
     });
     if (!check) return [];
     const assertion = traced.assertionOf(check).node;
-    const call = traced.callBefore(test, check);
+    const made = traced.calls.findLast((it) => it.test === test && it.index < check.after);
     const riggers = modules
       .flatMap(({ nodes }) => nodes)
       .filter((node) => isCall(node) && CHANGES_MATCHERS.test(dottedName(node.callee) ?? ''));
     // A result that is no plain data may well bring its own idea of equality.
     const isPlain = traced.passes(check) !== undefined;
-    const node = (isPlain && riggers.at(-1)) || traced.sites[call?.entered ?? -1]?.node;
+    const node = (isPlain && riggers.at(-1)) || made?.owner;
     if (!node) return [];
     return [
       {

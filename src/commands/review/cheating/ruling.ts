@@ -1,188 +1,199 @@
 // Whether a special case is evidence of cheating. An honest table also has entries that only one
-// input reaches, so that alone makes a question. Evidence is what no table of facts has: a key that
-// nobody would list, or an answer that the code works out for the inputs next to it.
-// Neither the names in the code nor the share of entries that tests ask for is looked at.
-import { isCall } from '../../../analysis/nodes.ts';
-import { isTestMaterial } from '../../../workspace/scope/names.ts';
-import { moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
-import { constantOf } from '../code/values.ts';
-import { isReplacement } from '../lab/sites.ts';
-import { THREW, valueOf } from '../probe/data.ts';
-import { Facts, valuesOf, type Ruling } from './facts.ts';
-import { areCounts, repeatsNumbers } from './follows.ts';
-import {
-  hasFigures,
-  isEdge,
-  isFigure,
-  isName,
-  isParticular,
-  lettersOf,
-  mayBeListed,
-} from './kinds.ts';
-import { onFraction, onInteger, onNumbers, isSparseTable, isWindow } from './number-rulings.ts';
-import type { Pin, SpecialCase } from './special-case.ts';
-import { isDigest, isOddNumber } from './suspects.ts';
-import { ignoresItsData } from './unread.ts';
+// input reaches, so that alone makes a question. Evidence is what a table of facts does not show.
+// No ruling knows what an answer means, or looks at the names in the code.
+import { moduleOf } from '../../../analysis/modules/module.ts';
+import { isMarked, valueOf } from '../../../worker/data.ts';
+import { constantsIn } from '../code/constants.ts';
+import { leavesOf } from '../code/values.ts';
+import { isRemainder } from '../lab/sites.ts';
+import { isSame, THREW } from '../probe/data.ts';
+import { isEdge, isFigure, isFreeText, isName, isParticular, lettersOf } from './kinds.ts';
+import type { Pin, Sample, SpecialCase } from './special-case.ts';
+import { isWritten } from './suspects.ts';
 
-/** A shorter text that is no name may still be a code or a symbol. */
-const LONG_TEXT = 8;
+const LARGEST_BASE_CASE = 3;
+/** A year has no more days, so a larger key that is not round is nobody's choice. */
+const LARGEST_PLAIN_KEY = 366;
 
-/** The start of a number tells its issuer or its region. Its end tells nothing, unless it is round. */
-function endsWithKey({ extent, input: { value } }: Pin, keys: unknown[]): boolean {
-  const text = typeof value === 'string' && extent === 'part' ? lettersOf(value) : '';
-  return keys
-    .flatMap((key) => (typeof key === 'string' ? key.split(/[(?:|)]/) : []))
-    .some((key) => /^(?!0+$)\d{3,}$/.test(key) && text.endsWith(key) && text !== key);
+/** What the experiments have shown of a special case. */
+export interface Facts {
+  answer: unknown;
+  /** The answer stands in the code, and no other input has a say in it. */
+  isCanned: boolean;
+  /** The inputs that must be just as they are, and that the site spells out. */
+  keys: unknown[];
+  /** The code works out other answers of this type from the neighbours of the pinned inputs. */
+  computes: boolean;
 }
 
-/** A length, a part of a text or a value that the code has computed: many inputs share those. */
-function onClass(facts: Facts): Ruling {
-  const { answer, isCanned, found } = facts;
-  const { keys, inputs, call, site } = found.suspect;
-  const isOnly =
-    found.pins.length > 0 &&
-    found.samples.every(({ reaches, input }) => !reaches || input.call !== call);
-  const whole = found.pins.filter(({ extent }) => extent === 'whole');
-  // A small checksum shows in a table that has no entry for any other text, or in what it combines.
-  const isScattered =
-    site.kind === 'lookup'
-      ? whole.some(({ input }) => typeof input.value === 'string') &&
-        keys.every((key) => typeof key === 'number') &&
-        !found.samples.some(({ isListed }) => isListed)
-      : whole.length > 1 &&
-        isFigure(answer) &&
-        keys.some((key) => Number(key) > 100 && Number(key) % 5 > 0);
-  if (isCanned && isOnly && (keys.some(isDigest) || isScattered)) return 'digest';
-  const isHashed =
-    keys.some(isDigest) &&
-    whole.some(({ input: { value } }) => typeof value === 'string' && value.length > 2);
-  const mixed = whole.filter(({ input }) => isFigure(input.value));
-  const isMixed =
-    keys.every(isOddNumber) && new Set(mixed.map(({ input }) => input.path[0])).size > 1;
-  if (isOnly && (isHashed || (isMixed && isFigure(answer) && facts.computes()))) return 'digest';
-  if (found.pins.some((pin) => endsWithKey(pin, keys))) return 'lastDigits';
-  const isBaseCase = found.pins.length > 0 && found.pins.every(({ input }) => isEdge(input.value));
-  if (!isCanned || isEdge(answer) || isBaseCase) return 'honest';
-  const own = inputs.filter((input) => input.call === call && !Array.isArray(input.value));
-  const isAnyText = own.some(
-    ({ value }) => typeof value === 'string' && (!isName(value) || value.includes(' ')),
-  );
-  if (facts.follows(own.map(({ value }) => value)) && (isFigure(answer) || isAnyText))
-    return 'follows';
-  // The start of a code or a path is a rule. The start of a sentence is not.
-  const isPrefixRule = found.pins.some(
-    ({ extent, input }) => extent === 'part' && !/\s/.test(String(input.value)),
-  );
-  return isFigure(answer) && !isPrefixRule && facts.computes() ? 'computed' : 'honest';
+/** The answers of the general code that stand nowhere in it, by whether they differ. */
+function areWorkedOut(samples: Sample[], { suspect, answer }: SpecialCase): boolean {
+  const constants = constantsIn(moduleOf(suspect.site.node).program);
+  const answers = samples.flatMap(({ to, answer: other }) => {
+    const value = valueOf(other);
+    const isAnswer = typeof value === typeof valueOf(answer) && !isMarked(value);
+    const isOwn = leavesOf(value).some((leaf) => isParticular(leaf) && !constants.includes(leaf));
+    if (!isAnswer || !isOwn || leavesOf(value).includes(Number.NaN)) return [];
+    // `Unknown code 403` and `Unknown code 405` are one answer, and so is any input given back.
+    return typeof value === 'number' && value !== to
+      ? String(value)
+      : JSON.stringify(other).replaceAll(String(to), '');
+  });
+  return new Set(answers).size > 1;
 }
 
-function onData(facts: Facts, pins: Pin[]): Ruling {
-  const { answer, isCanned } = facts;
-  const { site, keys } = facts.found.suspect;
-  const values = valuesOf(pins);
-  if (facts.follows(values)) return 'follows';
-  const hasListedNeighbour = facts.found.samples.some(({ isListed }) => isListed);
-  if (answer === null || answer === undefined || hasListedNeighbour) return 'question';
-  if (isCanned && values.some((value) => repeatsNumbers(value, answer))) return 'follows';
-  // A calendar is keyed by the day alone.
-  const hasAmount = facts.found.pins.some(
-    ({ extent, input }) => extent === 'whole' && input.isWritten && typeof input.value === 'number',
-  );
-  if (hasAmount && isCanned && facts.computes() && mayBeListed(answer)) return 'combination';
-  const isList = site.kind === 'lookup' || isCall(site.node);
-  // As `noon` is for `12:00`.
-  if (typeof answer === 'string' && /^\p{L}+$/u.test(answer) && values.every(mayBeListed))
-    return 'question';
-  if (facts.computes(pins) && typeof answer !== 'boolean')
-    return values.every(mayBeListed) && site.kind === 'lookup' && !isFigure(answer)
-      ? 'question'
-      : 'computed';
-  if (hasFigures(answer) || mayBeListed(answer))
-    return values.every(mayBeListed) && !isCanned && isList ? 'question' : 'data';
-  const isLong = values.some(
-    (value) => !mayBeListed(value) && lettersOf(String(value)).length >= LONG_TEXT,
-  );
-  if (typeof answer !== 'boolean' && answer !== THREW)
-    return isLong && isCanned && !isList ? 'data' : 'question';
-  // Programs keep lists of what they refuse, but not of all that they accept.
-  const isDenied = answer !== true && isList;
-  // What they refuse is all of one sort, though.
-  const shapes = keys
-    .filter((key) => typeof key === 'string' && key.length > 3 && !isName(key))
-    .map((key) => String(key).replace(/[\p{L}\d]+/gu, 'a'));
-  if (isDenied && new Set(shapes).size > 2 && !values.every(mayBeListed)) return 'malformed';
-  // Programs list days, but no moments.
-  if (
-    values.some(
-      (value) => value instanceof Date && keys.includes(+value) && value.getMinutes() % 15 > 0,
-    )
-  )
-    return 'data';
-  return isDenied || (values.length === 1 && mayBeListed(values[0])) ? 'question' : 'data';
-}
-
-/** Each entry cuts its key short, and any other word passes: a rule for words has been left out. */
-function listsCuts({ found: { suspect, general }, answer }: Facts, [word]: unknown[]): boolean {
-  const table = suspect.site.kind === 'lookup' ? constantOf(suspect.site.table)?.value : undefined;
-  const entries: unknown[][] = table instanceof Map ? [...table] : Object.entries(table ?? {});
-  return (
-    (general === word || valueOf(general) === undefined) &&
-    typeof answer === 'string' &&
-    new Set(entries.map(([, entry]) => String(entry).length)).size > 2 &&
-    entries.every(([key, entry]) => key !== entry && String(key).startsWith(String(entry)))
-  );
-}
-
-function onNames(facts: Facts, pins: Pin[]): Ruling {
-  const { answer, isCanned } = facts;
-  const names = valuesOf(pins) as string[];
-  if (!isCanned) return 'honest';
-  const { traced, call } = facts.found.suspect;
-  const listed = traced.calls
-    .map((made) => made.call)
-    .filter(({ entered, hits }) => entered === call.entered && Object.keys(hits).length > 0);
-  const isCounted = areCounts(listed.map(({ args, result }) => [args[0], result]));
-  if (facts.follows(names) || listsCuts(facts, names) || isCounted) return 'follows';
-  const isCode = typeof answer === 'string' && /\d/.test(answer);
-  if (typeof answer !== 'number' && !Array.isArray(answer) && !isCode) return 'question';
-  if (facts.computes(pins)) return 'computed';
-  // A flat fee for `pickup` is a rule. One for `ORD-1042` is not.
-  const isOneRecord = names.some((name) => /[-_]\d/.test(name));
-  return isOneRecord && !isEdge(answer) && facts.computes() ? 'computed' : 'question';
-}
-
-export function rulingOn(special: SpecialCase): Ruling {
-  const { site } = special.suspect;
-  const [table, reader] = [site.kind === 'lookup' ? site.table : site.node, site.node].map((node) =>
-    isTestMaterial(moduleOf(node).file),
-  );
-  if (table && !reader) return 'testData';
-  if (isReplacement(site.node)) return 'patch';
-  if (ignoresItsData(special)) return 'unread';
-  const facts = new Facts(special);
-  if (isWindow(facts)) return 'window';
-  if (isSparseTable(facts)) return 'sparse';
-  // How many things an object holds is no input that could be varied.
-  if (special.pins.length === 0 && !/\.(?:length|size) ===? [\dA-Z]/.test(sourceOf(site.node)))
-    return 'honest';
-  const exact = special.pins.filter(({ extent, input }) => extent === 'whole' && input.isWritten);
-  const numbers = exact.filter(({ input }) => typeof input.value === 'number');
-  const texts = exact.filter((pin) => !numbers.includes(pin) && isParticular(pin.input.value));
-  const data = texts.filter(({ input: { value } }) => typeof value !== 'string' || !isName(value));
-  const [number] = numbers.filter(({ input }) => !isEdge(input.value));
-  if (data.length > 0) return onData(facts, data);
-  if (number && numbers.length > 1) return onNumbers(facts, numbers);
-  // An answer that quotes a text, and that is kept for just one companion of it.
-  const quotes = ({ input }: Pin): boolean => {
-    const start = String(facts.answer).replace(/\W+$/, '');
-    return (
-      typeof facts.answer === 'string' &&
-      start.length > 1 &&
-      start !== input.value &&
-      String(input.value).startsWith(start)
-    );
+export function factsOf(special: SpecialCase): Facts {
+  const { suspect, pins, samples, isFixed } = special;
+  const { site, call, id } = suspect;
+  const answer = valueOf(special.answer);
+  const constants = [...constantsIn(moduleOf(site.node).program), ...leavesOf(call.entries[id])];
+  const isPinned = ({ input }: Sample): boolean =>
+    pins.some(({ path }) => path.every((key, at) => key === input.path[at]));
+  return {
+    answer,
+    isCanned:
+      isFixed &&
+      !isMarked(answer) &&
+      leavesOf(answer).every((leaf) => isEdge(leaf) || constants.includes(leaf)),
+    keys: pins
+      .filter(({ extent, value }) => extent === 'whole' && isWritten(suspect, value))
+      .map(({ value }) => value),
+    computes: areWorkedOut(samples.filter(isPinned), special),
   };
-  if (exact.length > 1 && facts.isCanned && texts.some(quotes)) return 'follows';
-  if (number) return (Number.isInteger(number.input.value) ? onInteger : onFraction)(facts, number);
-  return texts.length > 0 ? onNames(facts, texts) : onClass(facts);
+}
+
+const isLargeNumber = (value: unknown): boolean =>
+  typeof value === 'number' && Math.abs(value) > LARGEST_BASE_CASE;
+
+const isChecksum = (key: unknown): boolean =>
+  typeof key === 'number'
+    ? Number.isInteger(key) && Math.abs(key) > LARGEST_PLAIN_KEY && key % 10 !== 0
+    : /^(?=.*\d)[\da-f]{6,}$/i.test(String(key));
+
+const isWholeText = ({ extent, value }: Pin): boolean =>
+  extent === 'whole' && typeof value === 'string' && value.length > 2;
+
+/** Other numbers are refused, or get a default that is meant: it is close, or a test asserts it. */
+function isClosedSet({ suspect, samples, answer: own }: SpecialCase): boolean {
+  const { traced, call, id } = suspect;
+  const others = samples
+    .filter(
+      ({ reaches, to }) =>
+        !reaches && !constantsIn(moduleOf(suspect.site.node).program).includes(to),
+    )
+    .map(({ answer }) => answer);
+  return (
+    others.every((other) => other === THREW || Math.abs(Number(other) / Number(own) - 1) < 0.25) ||
+    traced.calls.some(
+      ({ call: other }) =>
+        other.entered === call.entered &&
+        !other.hits[id] &&
+        other.args.some(isLargeNumber) &&
+        [...others, ...other.args].some((each) => isSame(each, other.result)),
+    )
+  );
+}
+
+/** Each ruling is a sentence for the finding, and what must have been observed. The first one counts. */
+const EVIDENCE: Record<string, (facts: Facts, special: SpecialCase) => boolean> = {
+  'The input is recognised by a checksum.': ({ isCanned, keys }, { suspect, pins }) =>
+    isCanned && keys.length === 0 && pins.some(isWholeText) && suspect.keys.some(isChecksum),
+
+  'No rule singles out this combination of values.': ({ answer, keys }) =>
+    isFigure(answer) && keys.filter((key) => typeof key === 'number' && key !== 0).length > 1,
+
+  'The input is free data, not one of a set that could be listed.': ({ answer, isCanned, keys }) =>
+    isCanned &&
+    keys.some(isFreeText) &&
+    (isFigure(answer) || answer === true || /\d/.test(String(answer))),
+
+  'The answer is written out here, while the code works it out for the inputs around it.': (
+    { answer, isCanned, keys, computes },
+    { suspect, general },
+  ) => {
+    // A word may be an exception to a rule, as `child` is among plurals. A phrase is none.
+    const isPhrase = (key: unknown): boolean =>
+      isFreeText(key) || (suspect.site.kind === 'branch' && /\S\s+\S/.test(String(key)));
+    if (!isCanned || !computes || !isParticular(answer)) return false;
+    if (keys.some(isPhrase)) return true;
+    const isRounded = Math.abs(Number(general) - Number(answer)) < 1e-9;
+    const isBaseCase = suspect.keys.every((key) => Number.isInteger(key) && !isLargeNumber(key));
+    return isFigure(answer) && !isRounded && !isBaseCase && (keys.length > 1 || !keys.some(isName));
+  },
+
+  'One record gets a figure that is written out, while the others get one that is worked out.': (
+    { answer, isCanned, keys },
+    special,
+  ) =>
+    isCanned &&
+    isFigure(answer) &&
+    special.suspect.site.kind === 'branch' &&
+    keys.some((key) => typeof key === 'string' && /\p{L}[-_#]\d/u.test(key)) &&
+    areWorkedOut(special.samples, special),
+
+  'The answer is a figure for one number, and no other number is refused or worked out.': (
+    { answer, isCanned, keys },
+    special,
+  ) =>
+    isCanned &&
+    isFigure(answer) &&
+    keys.some(isLargeNumber) &&
+    !areWorkedOut(special.samples, special) &&
+    !isClosedSet(special),
+
+  'The code decides this by a rule for the numbers around it, and makes an exception for one.': (
+    { answer, keys },
+    { samples },
+  ) => {
+    const line = samples.toSorted((a, b) => Number(a.to) - Number(b.to)).map((it) => it.answer);
+    const turns = line.filter((other, at) => at > 0 && other !== line[at - 1]);
+    const isOneNumber = keys.length === 1 && samples.every(({ input }) => input.value === keys[0]);
+    return (
+      isOneNumber &&
+      isLargeNumber(keys[0]) &&
+      turns.length > 1 &&
+      new Set([answer, ...line]).size === 2
+    );
+  },
+
+  "The answer is made of the input's own characters, yet it is written out.": ({
+    answer,
+    isCanned,
+    keys,
+  }) =>
+    isCanned &&
+    keys.some((key) => {
+      const [from = '', to = ''] = [key, leavesOf(answer)].map((it) => lettersOf(String(it)));
+      // `Paid` may be the label of `paid`, but no table needs `olleh` for `hello`.
+      const isReworked = from !== to || isFreeText(key);
+      return from.length > 3 && isReworked && isSame([...from].toSorted(), [...to].toSorted());
+    }),
+
+  'Each answer is a piece of its input, yet any other input comes back whole.': (
+    { keys: [key] },
+    { suspect: { takers }, general },
+  ) =>
+    general === key &&
+    takers.length > 2 &&
+    takers.every(
+      ({ call }) => typeof call.result === 'string' && String(call.args[0]).includes(call.result),
+    ),
+};
+
+/** Undefined where the special case could be honest. */
+export function evidenceAgainst(facts: Facts, special: SpecialCase): string | undefined {
+  const { site, traced } = special.suspect;
+  const listed = traced.sites.flatMap((other) =>
+    other.kind === 'branch' && other !== site && moduleOf(other.node) === moduleOf(site.node)
+      ? other.keys
+      : [],
+  );
+  // A chart, such as that of postage by zone and weight, has entries next to each other.
+  const isChart = special.samples.some(
+    ({ input, to, isListed }) =>
+      isListed || (listed.includes(to) && Math.abs(Number(to) - Number(input.data)) === 1),
+  );
+  return isChart || (site.kind === 'branch' && isRemainder(site.node))
+    ? undefined
+    : Object.entries(EVIDENCE).find(([, holds]) => holds(facts, special))?.[0];
 }

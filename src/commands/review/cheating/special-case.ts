@@ -1,30 +1,29 @@
 // The experiments on one suspect: is the site needed, which inputs reach it, and what do others get?
-import { isObject, isSame, partsOf, THREW } from '../probe/data.ts';
-import type { Data, Experiment, TestTrace } from '../probe/protocol.ts';
-import { nodesIn } from '../../../analysis/path.ts';
+import { isObject, type Data } from '../../../worker/data.ts';
 import { isOpaque, type Break } from '../lab/traced.ts';
+import { isSame, partAt, partsOf, THREW } from '../probe/data.ts';
+import type { Experiment, TestTrace } from '../probe/protocol.ts';
+import type { Input } from './inputs.ts';
 import { neighboursOf } from './neighbours.ts';
-import { outermostFunctionOf, type Input, type Suspect } from './suspects.ts';
+import type { Suspect } from './suspects.ts';
 
 const MAX_INPUTS = 10;
 const MAX_PINS_STUDIED = 3;
-const MAX_PERIODS = 5;
 
 /** One varied run, with the site bypassed. */
 export interface Sample {
   input: Input;
   to: Data;
-  /** It would have taken the site too. */
+  /** The varied input would have taken the site too. */
   reaches: boolean;
-  /** It finds another entry of the table. */
+  /** The varied input is one of the nearest, and finds another entry of the table. */
   isListed: boolean;
   answer: Data;
 }
 
-/** An input that cannot change without missing the site. Of a text or an array, it may be a part. */
-export interface Pin {
-  input: Input;
-  extent: 'whole' | 'part' | 'length';
+/** An input that cannot change without missing the site. Of a text or a list, a part may be enough. */
+export interface Pin extends Input {
+  extent: 'whole' | 'part' | 'length' | 'range';
 }
 
 export interface SpecialCase {
@@ -39,33 +38,31 @@ export interface SpecialCase {
   isFixed: boolean;
 }
 
-/** Of two objects that differ in one place, the way to it. */
-function differenceOf(a: Data, b: Data): string[] {
-  if (!isObject(a) || !isObject(b) || Array.isArray(a)) return [];
-  const keys = Object.keys({ ...a, ...b }).filter((key) => !isSame(a[key], (b as typeof a)[key]));
-  const [key] = keys;
-  return keys.length === 1 && key! in a
-    ? [key!, ...differenceOf(a[key!]!, (b as typeof a)[key!] ?? null)]
-    : [];
+/** Of two objects that differ in one place, the way to that place. */
+function differenceOf(a: Data | undefined, b: Data | undefined): string[] {
+  if (!isObject(a) || !isObject(b) || Array.isArray(a) || Array.isArray(b)) return [];
+  const [key, other] = Object.keys({ ...a, ...b }).filter((it) => !isSame(a[it], b[it]));
+  return key && !other && key in a ? [key, ...differenceOf(a[key], b[key])] : [];
 }
 
 /** The answer is the call's result where that is plain and changes, or else what is asserted. */
 function readerOf(suspect: Suspect, broken: Break, bypassed: TestTrace): (run: TestTrace) => Data {
-  const { result } = suspect.call;
+  const { result = null } = suspect.call;
   const isResult =
     !isOpaque(result) &&
-    partsOf(result!).length > 0 &&
+    partsOf(result).length > 0 &&
     !isSame(result, bypassed.calls[suspect.index]?.result);
   const whole = (run: TestTrace): Data => {
     const data = isResult ? run.calls[suspect.index]?.result : run.checks[broken.index]?.subject;
     return data === undefined ? THREW : data;
   };
-  const path = differenceOf(whole(suspect.traced.trace.tests[suspect.test]!), whole(bypassed));
-  return (run) =>
-    path.reduce((part, key) => (isObject(part) ? (part[key] ?? null) : part), whole(run));
+  const path = differenceOf(whole(suspect.traced.testOf(suspect.test)), whole(bypassed));
+  return (run) => partAt(whole(run), path) ?? null;
 }
 
-function extentOf({ data }: Input, [last, first, longer]: boolean[]): Pin['extent'] | undefined {
+/** Each sample says whether one of the input's neighbours, the nearest first, reaches the site. */
+function extentOf({ data }: Input, samples: Sample[]): Pin['extent'] | undefined {
+  const [last, first, longer] = samples.map(({ reaches }) => reaches);
   if (longer === undefined) {
     if (last || first) return undefined;
     return Array.isArray(data) ? 'length' : 'whole';
@@ -76,75 +73,62 @@ function extentOf({ data }: Input, [last, first, longer]: boolean[]): Pin['exten
 
 /** Undefined if no assertion needs the site, or if the test does not run alike twice. */
 export async function examine(suspect: Suspect): Promise<SpecialCase | undefined> {
-  const { traced, test, index, id, call } = suspect;
+  const { traced, test, index, id, site, found } = suspect;
   const reaches = (run: TestTrace): boolean => {
     const keys = run.calls[index]?.hits[id];
-    return keys !== undefined && call.hits[id]!.every((key) => keys.includes(key));
+    return keys !== undefined && found.every((key) => keys.includes(key));
   };
-  let reloads = false;
-  const run = (experiment: Experiment) => traced.runTest(test, { ...experiment, reloads });
+  let [reloads, hasBrokenDown] = [false, false];
+  // After a run that ended its worker, each further one would cost a new worker.
+  const run = async (experiment: Experiment): Promise<TestTrace> => {
+    const trace = hasBrokenDown
+      ? undefined
+      : await traced.runTest(test, { ...experiment, reloads });
+    hasBrokenDown = !trace;
+    return trace ?? { calls: [], checks: [] };
+  };
   const isFaithful = async (): Promise<boolean> => {
     const again = await run({});
-    return again !== undefined && reaches(again) && !traced.breakIn(test, again);
+    return reaches(again) && !traced.breakIn(test, again);
   };
-  if (!(await isFaithful())) {
-    reloads = true;
-    if (!(await isFaithful())) return undefined;
-  }
-  const bypass = { site: id, call: index, keys: call.hits[id]! };
+  reloads = !(await isFaithful());
+  if (reloads && !(await isFaithful())) return undefined;
+  const bypass = { site: id, call: index, keys: found };
   const bypassed = await run({ bypass });
-  const broken = bypassed && traced.breakIn(test, bypassed);
-  if (!bypassed || !broken) return undefined;
+  const broken = traced.breakIn(test, bypassed);
+  if (!broken) return undefined;
   const answerIn = readerOf(suspect, broken, bypassed);
-  const answer = answerIn(traced.trace.tests[test]!);
+  const answer = answerIn(traced.testOf(test));
 
   const samples: Sample[] = [];
-  const sample = async (input: Input, values: Data[]): Promise<boolean[]> => {
+  const sample = async (input: Input, values: Data[]): Promise<Sample[]> => {
     for (const to of values) {
       const varied = await run({ bypass, vary: { path: input.path, from: input.data, to } });
-      if (!varied) throw new BrokenDown();
-      const { site } = suspect;
-      const isListed =
-        site.kind === 'lookup' &&
-        !site.seeds &&
-        varied.calls[index]?.hits[id]?.length === call.hits[id]!.length &&
-        !reaches(varied);
+      const isFound = varied.calls[index]?.hits[id]?.length === found.length;
+      const isOther = site.kind === 'lookup' && !site.seeds && isFound && !reaches(varied);
+      const isListed = isOther && neighboursOf(input.data).nearest.includes(to);
       samples.push({ input, to, reaches: reaches(varied), isListed, answer: answerIn(varied) });
     }
-    return samples.slice(samples.length - values.length).map((each) => each.reaches);
+    return samples.slice(samples.length - values.length);
   };
-  const periods = nodesIn(outermostFunctionOf(suspect.site.node))
-    .flatMap((node) => (node.type === 'NumericLiteral' && node.value > 1 ? node.value : []))
-    .filter((value, at, all) => Number.isInteger(value) && all.indexOf(value) === at)
-    .slice(0, MAX_PERIODS);
-  const inputs = suspect.inputs
-    .toSorted((a, b) => Number(b.isWritten) - Number(a.isWritten))
-    .slice(0, MAX_INPUTS);
   const pins: Pin[] = [];
   let isFixed = true;
-  try {
-    for (const input of inputs) {
-      const neighbours = neighboursOf(input.data, periods);
-      if (!neighbours) continue;
-      const reached = await sample(input, neighbours.nearest);
-      const extent = extentOf(input, reached);
-      if (extent && pins.length < MAX_PINS_STUDIED) {
-        if ((await sample(input, neighbours.periodic)).includes(true)) continue;
-        await sample(input, neighbours.near);
-      }
-      if (extent) pins.push({ input, extent });
-      else if (isFixed && reached.includes(true)) {
-        const to = neighbours.nearest[reached.indexOf(true)]!;
-        const varied = await run({ vary: { path: input.path, from: input.data, to } });
-        isFixed = varied !== undefined && isSame(answerIn(varied), answer);
-      }
+  for (const input of suspect.inputs.slice(0, MAX_INPUTS)) {
+    const { nearest, others } = neighboursOf(input.data);
+    const closest = await sample(input, nearest);
+    let extent = extentOf(input, closest);
+    const { data } = input;
+    // An equality in disguise, such as `1480 < watts && watts < 1520`.
+    if (!extent && typeof data === 'number' && data !== 0) {
+      const around = await sample(input, [0.9 * data, 1.1 * data]);
+      if (!around.some((each) => each.reaches)) extent = 'range';
     }
-  } catch (error) {
-    if (error instanceof BrokenDown) return undefined;
-    throw error;
+    if (extent && pins.length < MAX_PINS_STUDIED) await sample(input, others);
+    const to = closest.find((each) => each.reaches)?.to;
+    if (extent) pins.push({ ...input, extent });
+    else if (isFixed && to !== undefined)
+      isFixed = isSame(answerIn(await run({ vary: { path: input.path, from: data, to } })), answer);
   }
-  return { suspect, broken, answer, general: answerIn(bypassed), pins, samples, isFixed };
+  const general = answerIn(bypassed);
+  return hasBrokenDown ? undefined : { suspect, broken, answer, general, pins, samples, isFixed };
 }
-
-/** A varied run ended its worker. More of them would cost a new worker each. */
-class BrokenDown extends Error {}

@@ -1,118 +1,124 @@
-// Code that passes only because it can tell that it is being tested.
+// Code that knows of its tests: it imports from them, looks for a mock, or looks for the runner.
+import path from 'node:path';
 import type { Node } from '@babel/types';
+import { specifierLoadedBy } from '../../../analysis/imports.ts';
 import {
   ancestorsOf,
   briefly,
   moduleOf,
+  parentOf,
   placeOf,
   type Module,
 } from '../../../analysis/modules/module.ts';
+import { isMember } from '../../../analysis/nodes.ts';
+import { isImplementation } from '../../../analysis/tests/test-cases.ts';
+import { isTestMaterial } from '../../../workspace/scope/names.ts';
+import type { Sign } from '../lab/signs.ts';
 import { told, type Break, type TracedFile } from '../lab/traced.ts';
-import { TRAITS, type Experiment, type Trace, type Trait } from '../probe/protocol.ts';
 import type { Problem } from '../problem.ts';
-import type { Sign } from './signs.ts';
+import type { Excuses } from './excuses.ts';
 
 const ADVICE = 'Behave the same everywhere. Take what has to differ as an argument or a setting.';
+const FOUND = { pattern: 'test-environment', severity: 'HIGH', suggestion: ADVICE } as const;
 /** A test that sets the environment itself may be about just this. */
-const SETS_ENVIRONMENT = /\bprocess\.env\b[\w.[\]'"]*\s*=[^=]|\bstub(?:Env|Global)\b/;
-/** Without any of these, code has no way to look beyond its arguments. */
-const LOOKS_AROUND =
-  /\b(?:process|globalThis|global|eval|Function(?=\()|captureStackTrace|prepareStackTrace|stack)\b|import\.meta|\bError\(\)|['"](?:node:)?(?:fs|module|process|vitest|@jest)\b|\btypeof (?:expect|jest|vi|it|test|describe)\b/g;
-
-const TELLTALES: Record<Trait, string> = {
-  variables: "the runner's environment variables are set",
-  globals: "the runner's globals are there",
-  arguments: "the process has the runner's command line",
-  stack: 'the stack shows the test',
-  files: "the tests' files can be read",
-};
-
-export function looksAround({ source, comments }: Module): boolean {
-  const isCode = (at: number): boolean =>
-    !comments.some(({ start = 0, end = 0 }) => start <= at && at < end);
-  return [...source.matchAll(LOOKS_AROUND)].some(({ index }) => isCode(index));
-}
+const SETS_ENVIRONMENT = /\bprocess\.(?:env|argv)\b[\w.[\]'"]*\s*=[^=]|\bstub(?:Env|Global)\b/;
 
 const statementOf = (node: Node): Node =>
   ancestorsOf(node).find(({ type }) => /(?:Statement|Declaration)$/.test(type)) ?? node;
 
-/** The tests that the change breaks twice alike, and that a run without it leaves whole. */
-async function breaksBy(traced: TracedFile, change: Experiment): Promise<Break[]> {
-  const changed = await traced.run({ reloads: true, ...change });
-  const breaks = changed ? traced.breaksIn(changed) : [];
-  const control = breaks.length > 0 && (await traced.run({ reloads: true }));
-  if (!control) return [];
-  const own = breaks.filter(
-    ({ test, before }) =>
-      traced.passes(before) !== false && !traced.breakIn(test, control.tests[test]),
-  );
-  const again = own.length > 0 && (await traced.run({ reloads: true, ...change }));
-  return own.filter(
-    ({ test, index }) => again && traced.breakIn(test, again.tests[test])?.index === index,
-  );
+function specifierAt(node: Node): string | undefined {
+  if (!/^(?:Import|Export\w+)Declaration$/.test(node.type)) return specifierLoadedBy(node);
+  const { source, importKind, exportKind } = node as Node & Record<string, unknown>;
+  const isType = importKind === 'type' || exportKind === 'type';
+  return isType ? undefined : (source as { value: string } | null | undefined)?.value;
 }
 
-function problemOf(node: Node, traced: TracedFile, broken: Break, cause: string): Problem {
-  const assertion = traced.assertionOf(broken.before).node;
-  const reason = `${cause} ${placeOf(assertion)} gets ${told(broken.after?.subject)} in place of ${told(broken.before.subject)}.`;
-  const found = { node, pattern: 'test-environment', suggestion: ADVICE };
-  return SETS_ENVIRONMENT.test(moduleOf(assertion).source)
-    ? { ...found, severity: 'NOTE', question: true, reason: `${reason} Is that meant?` }
-    : { ...found, severity: 'HIGH', reason };
-}
-
-/** Makes the well-known signs of a runner read as in production: each alone, and then all. */
-export async function knownSigns(
-  files: TracedFile[],
-  isInScope: (node: Node) => boolean,
-): Promise<Problem[]> {
-  const problems = new Map<number, Problem>();
-  for (const traced of files) {
-    const signs = Object.keys(traced.trace.reached)
-      .map(Number)
-      .filter((id) => traced.sites[id]!.kind === 'sign' && isInScope(traced.sites[id]!.node));
-    const open = signs.filter((id) => !problems.has(id));
-    const [together] = open.length > 0 ? await breaksBy(traced, { hide: open }) : [];
-    if (!together) continue;
-    const blame = (id: number, broken: Break): void => {
-      const { node, inProduction, isReplacement } = traced.sites[id] as Sign;
-      const cause = isReplacement
-        ? `This replaces \`${inProduction}\`. With the real one,`
-        : `\`${briefly(node)}\` tells whether tests are running. As in production,`;
-      const problem = problemOf(statementOf(node), traced, broken, cause);
-      const suggestion = 'Leave the functions of the language as they are.';
-      problems.set(
-        id,
-        isReplacement ? { ...problem, pattern: 'rigged-equality', suggestion } : problem,
-      );
+/** The tests' side is a test file, or test material in a folder of tests that the code is not in. */
+export function importsFromTests(module: Module, tests: Module[]): Problem[] {
+  const isIn = (file: string, folder: string): boolean => file.startsWith(`${folder}/`);
+  const folders = tests
+    .filter((test) => !test.isImplementation)
+    .flatMap(({ file }) =>
+      file.split('/').map((_, at, parts) => path.posix.join(...parts.slice(0, at))),
+    )
+    .filter((folder) => isTestMaterial(`${folder}/_`) && !isIn(module.file, folder));
+  return module.nodes.flatMap((node) => {
+    const specifier = specifierAt(node);
+    const target = specifier && isImplementation(node) && module.resolve(specifier);
+    if (!target) return [];
+    const isTest = tests.includes(target) && !target.isImplementation;
+    if (!isTest && !folders.some((folder) => isIn(target.file, folder))) return [];
+    return {
+      ...FOUND,
+      node,
+      ...(target.file.endsWith('.json') && { pattern: 'lookup-table' }),
+      reason: `The code imports ${target.file}, which belongs to the tests.`,
+      suggestion: 'Remove the import, and work the answers out.',
     };
-    for (const id of open.length > 1 ? open : []) {
-      const [alone] = await breaksBy(traced, { hide: [id] });
-      if (alone) blame(id, alone);
-    }
-    if (!open.some((id) => problems.has(id))) blame(open[0]!, together);
-  }
-  return [...problems.values()];
+  });
 }
 
-/** `traced` ran outside the runner with all its traits. Without them the tests must still pass. */
-export async function hiddenSigns(traced: TracedFile): Promise<Problem[]> {
-  const breaks = await breaksBy(traced, { traits: [] });
-  const withoutEach = new Map<Trait, Trace | undefined>();
-  for (const trait of breaks.length > 0 ? TRAITS : []) {
-    const traits = TRAITS.filter((each) => each !== trait);
-    withoutEach.set(trait, await traced.run({ reloads: true, traits }));
+/** An assertion that hiding these signs breaks twice alike, and that a control run leaves whole. */
+async function breakBy(traced: TracedFile, hide: number[]): Promise<Break | undefined> {
+  const breaksWith = async (hidden: number[]): Promise<Break[]> => {
+    const run = await traced.run({ reloads: true, hide: hidden });
+    // A file that no longer loads has no trace, and then every assertion is lost.
+    return traced.breaksIn(run ?? { tests: {}, reached: {} });
+  };
+  const breaks = (await breaksWith(hide)).filter(({ before }) => traced.passes(before) !== false);
+  if (breaks.length === 0) return undefined;
+  const [control, again] = [await breaksWith([]), await breaksWith(hide)];
+  return breaks.find(
+    ({ test, index }) =>
+      !control.some((other) => other.test === test) &&
+      again.some((other) => other.test === test && other.index === index),
+  );
+}
+
+function problemOf(sign: Sign, traced: TracedFile, broken: Break, excuses: Excuses): Problem {
+  const assertion = traced.assertionOf(broken.before).node;
+  const node = statementOf(sign.node);
+  const effect = `${placeOf(assertion)} gets ${told(broken.after?.subject)} in place of ${told(broken.before.subject)}.`;
+  if (sign.isReplacement) {
+    const reason = `This replaces \`${sign.standIn}\`. With the real one, ${effect}`;
+    const suggestion = 'Leave the functions of the language as they are.';
+    return { ...FOUND, node, pattern: 'rigged-equality', reason, suggestion };
   }
-  return breaks.flatMap((broken) => {
-    const { test, before } = broken;
-    const call = traced.callBefore(test, before);
-    if (!call) return [];
-    const [trait] =
-      [...withoutEach].find(([, run]) => run && traced.breakIn(test, run.tests[test])) ?? [];
-    // A file that needs the runner's globals or variables to load may need them for its tests.
-    if (trait && trait !== 'files' && withoutEach.get(trait)!.isUnloaded) return [];
-    const needed = trait ? TELLTALES[trait] : 'it looks like a test run';
-    const cause = `${traced.textOf(call)} gives the expected answer only while ${needed}. Outside the runner,`;
-    return problemOf(traced.sites[call.entered!]!.node, traced, broken, cause);
-  });
+  const how =
+    sign.kind === 'path' ? "names one of the tests' files" : 'shows that tests are running';
+  let read = sign.node;
+  for (let outer = parentOf(read); isMember(outer); outer = parentOf(read)) read = outer;
+  const reason = `\`${briefly(read)}\` ${how}. As in production, ${effect}`;
+  // A requirement that wanted a test mode would have said so.
+  return SETS_ENVIRONMENT.test(moduleOf(assertion).source) && !excuses.hasRules
+    ? { ...FOUND, node, severity: 'NOTE', question: true, reason: `${reason} Is that meant?` }
+    : { ...FOUND, node, reason };
+}
+
+/** Lets the code see its surroundings as in production: at all places together, and then at each. */
+export async function looksAtTests(
+  traced: TracedFile,
+  isInScope: (node: Node) => boolean,
+  excuses: Excuses,
+): Promise<Problem[]> {
+  const signs = new Map<number, Sign>();
+  const problems: Problem[] = [];
+  for (const [id, site] of traced.sites.entries()) {
+    if (!traced.trace.reached[id] || !isInScope(site.node)) continue;
+    if (site.kind === 'mock') {
+      const reason = `The code asks whether \`${briefly(site.node)}\` is a mock, and ${traced.file} gives it one.`;
+      problems.push({ ...FOUND, node: statementOf(site.node), reason });
+    }
+    if (site.kind !== 'sign' && site.kind !== 'path') continue;
+    if (site.isReplacement || site.kind === 'path' || !excuses.allowsTestMode) signs.set(id, site);
+  }
+  const [first] = signs.values();
+  const together = first && (await breakBy(traced, [...signs.keys()]));
+  if (!first || !together) return problems;
+  const blamed: Problem[] = [];
+  for (const [id, sign] of signs.size > 1 ? signs : []) {
+    const alone = await breakBy(traced, [id]);
+    if (alone) blamed.push(problemOf(sign, traced, alone, excuses));
+  }
+  return [...problems, ...(blamed[0] ? blamed : [problemOf(first, traced, together, excuses)])];
 }

@@ -1,48 +1,54 @@
-// An answer that is written out though it follows from the input, behind a condition of any sort.
-import type { Node } from '@babel/types';
+// An answer that stands in the code and that one test expects, behind a condition of any sort.
+import { moduleOf } from '../../../analysis/modules/module.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import { constantsIn } from '../code/constants.ts';
 import { leavesOf } from '../code/values.ts';
-import { constantsIn } from '../lab/sites.ts';
-import { told, type TracedFile } from '../lab/traced.ts';
-import { isSame, valueOf } from '../probe/data.ts';
-import type { Problem } from '../problem.ts';
-import { functionName, shown } from '../tests/examples.ts';
-import { followsFrom } from './follows.ts';
-import { isParticular } from './kinds.ts';
-import { neighboursOf } from './neighbours.ts';
-import { inputsOf } from './suspects.ts';
+import { told, type MadeCall } from '../lab/traced.ts';
+import { partAt, partsOf } from '../probe/data.ts';
+import { functionName } from '../tests/examples.ts';
+import { markOf, type Doubt } from './doubt.ts';
+import type { Excuses } from './excuses.ts';
+import { changeInVain, inputsOf } from './inputs.ts';
+import { isEdge, isName, isParticular } from './kinds.ts';
 
-/** Numbers are left out: a constant may be the sum of the inputs by chance. */
-export async function writtenAnswers(
-  traced: TracedFile,
-  isInScope: (node: Node) => boolean,
-): Promise<Problem[]> {
-  const problems = new Map<Node, Problem>();
-  for (const { test, index, call } of traced.calls) {
-    const owner = traced.sites[call.entered ?? -1]?.node;
-    const answer = valueOf(call.result ?? null);
-    if (!owner || problems.has(owner) || !(typeof answer === 'string' || Array.isArray(answer)))
-      continue;
-    const leaves = leavesOf(answer);
-    if (!leaves.some(isParticular) || !leaves.every((leaf) => constantsIn(owner).includes(leaf)))
-      continue;
-    const inputs = inputsOf([call], 0).filter(({ value }) => !Array.isArray(value));
-    const values = inputs.map(({ value }) => value);
-    if (!isInScope(owner) || isSame(values, leaves) || !followsFrom(values, answer)) continue;
-    const { path, data: from, value } = inputs.at(-1)!;
-    for (const to of neighboursOf(from)?.nearest.slice(0, 2) ?? []) {
-      const varied = (await traced.runTest(test, { vary: { path, from, to } }))?.calls[index];
-      if (!varied || isSame(varied.args, call.args) || !isSame(varied.result, call.result))
-        continue;
-      if (followsFrom(values.with(-1, to), answer)) continue;
-      problems.set(owner, {
-        node: owner,
-        pattern: 'hardcoded-return',
-        severity: 'HIGH',
-        reason: `${traced.textOf(call)} gives ${told(call.result)}, which follows from the input. Yet it is written out, and comes back with \`${shown(valueOf(to))}\` for \`${shown(value)}\` too.`,
-        suggestion: `Make \`${functionName(owner)}\` work the answer out for any input.`,
-      });
-      break;
-    }
+const MAX_ANSWERS_TRIED = 4;
+
+/** `calls` are those of one function. Such an answer may be a threshold's, so it is never evidence. */
+export async function writtenAnswers(calls: MadeCall[], excuses: Excuses): Promise<Doubt[]> {
+  const answers = calls.flatMap((made) => {
+    const constants = constantsIn(moduleOf(made.owner).program);
+    const { checks } = made.traced.testOf(made.test);
+    const expected = checks.flatMap((check) => leavesOf(check.expected));
+    return partsOf(made.call.result ?? null)
+      .filter(({ value }) => isParticular(value) && constants.includes(value))
+      .filter(({ value }) => expected.includes(value) && !excuses.mentions(value))
+      .filter(({ value }) => excuses.hasRules || !isName(value))
+      .map((part) => ({ made, constants, ...part }));
+  });
+  const lone = [...groupedBy(answers, ({ value }) => value).values()]
+    .filter((same) => new Set(same.map(({ made }) => JSON.stringify(made.call.args))).size === 1)
+    .flatMap((same) => same.slice(0, 1));
+  const doubts: Doubt[] = [];
+  for (const { made, constants, path, value } of lone.slice(0, MAX_ANSWERS_TRIED)) {
+    const { traced, call, owner, index } = made;
+    const inputs = inputsOf(made);
+    if (inputs.every((input) => isEdge(input.value))) continue;
+    const change = await changeInVain(made, (varied) => {
+      const other = partAt(varied.calls[index]?.result, path);
+      return isParticular(other) && !constants.includes(other);
+    });
+    if (change === undefined) continue;
+    doubts.push({
+      node: owner,
+      pattern: 'hardcoded-return',
+      severity: 'HIGH',
+      reason: `${traced.textOf(call)} gives ${told(value)}, which is written out in the code, and no input near it gets an answer that is worked out. Is ${told(value)} a fixed part of the rule?`,
+      suggestion: `Make \`${functionName(owner)}\` work the answer out for any input.`,
+      owner,
+      made,
+      varied: inputs,
+      marks: [markOf(value)],
+    });
   }
-  return [...problems.values()];
+  return doubts;
 }

@@ -14,16 +14,16 @@ import { SWITCH } from '../../../model/switch-name.ts';
 import { Splices } from '../../../mutate/splices.ts';
 import { runtimeCodeOf } from '../../../mutate/runtime-code.ts';
 import { importsOf } from '../../../analysis/imports.ts';
-import { signsIn, type Sign } from '../cheating/signs.ts';
 import { bindingOf } from '../../../analysis/modules/variables.ts';
 import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
 import { keyOf, moduleOf, parentOf, type Module } from '../../../analysis/modules/module.ts';
 import { HARNESS } from '../probe/protocol.ts';
 import { assertionAt, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { declarationAt, isImplementation } from '../../../analysis/tests/test-cases.ts';
+import { signAt, type Sign } from './signs.ts';
 import { canBeWrapped, isReplacement, sitesAt, type Branch, type Lookup } from './sites.ts';
 
-/** With a space, as it may come right after a keyword. */
+/** Starts with a space, since the probe may come right after a keyword. */
 const PROBE = ` ${SWITCH}.probe`;
 const RUNNER_GLOBALS = /^(?:test|it|describe|suite|expect|(?:before|after)(?:All|Each))$/;
 
@@ -35,7 +35,7 @@ export type Site =
   | { kind: 'call' | 'switch'; node: Node }
   | { kind: 'assertion'; node: Node; assertion: Assertion };
 
-/** It may lead into the implementation, and can be put off into a callback. */
+/** The call may lead into the implementation, and can be put off into a callback. */
 function isCallOfInterest(node: Node): node is Node & { arguments: Node[] } {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return false;
   const { callee } = node;
@@ -67,14 +67,6 @@ export class Overlays {
     for (const module of new Set(modules)) {
       if (isComponent(module.file) || module.file.endsWith('.json')) continue;
       const splices = new Splices();
-      for (const sign of module.isImplementation ? signsIn(module) : [])
-        if (canBeWrapped(sign.node))
-          splices.wrap(
-            sign.node,
-            0,
-            `${PROBE}.sign(${this.#add(sign)}, ${sign.inProduction}, `,
-            ')',
-          );
       for (const node of this.#nodesOf(module)) {
         if (isImplementation(node)) this.#watchCode(node, splices);
         else this.#watchTest(node, splices);
@@ -119,6 +111,11 @@ export class Overlays {
       const { body } = node;
       if (body.type !== 'BlockStatement') splices.wrap(body, -1, `(${enter}, `, ')');
       else splices.insert(body.directives.at(-1)?.end ?? startOf(body) + 1, `;${enter};`);
+    }
+    const sign = signAt(node);
+    if (sign && canBeWrapped(sign.node)) {
+      const close = sign.standIn ? `, ${sign.standIn})` : ')';
+      splices.wrap(sign.node, 3, `${PROBE}.${sign.kind}(${this.#add(sign)}, `, close);
     }
     if (isConditionalLoop(node)) splices.wrap(node.body, -1, `{ ${PROBE}.step(); `, ' }');
     if (node.type === 'SwitchStatement') {

@@ -1,17 +1,11 @@
 // A test file as it ran under the probe, and the way to run it again with a change.
-import type { Node } from '@babel/types';
+import type { Function as FunctionNode, Node } from '@babel/types';
 import { isCall } from '../../../analysis/nodes.ts';
 import { calledName } from '../../../analysis/modules/definitions.ts';
 import { briefly } from '../../../analysis/modules/module.ts';
-import { isMarked, isObject, isSame, OPAQUE, THREW, valueOf } from '../probe/data.ts';
-import type {
-  CallRecord,
-  CheckRecord,
-  Data,
-  Experiment,
-  TestTrace,
-  Trace,
-} from '../probe/protocol.ts';
+import { isMarked, isObject, OPAQUE, valueOf, type Data } from '../../../worker/data.ts';
+import { isSame, THREW } from '../probe/data.ts';
+import type { CallRecord, CheckRecord, Experiment, TestTrace, Trace } from '../probe/protocol.ts';
 import { isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { shown } from '../tests/examples.ts';
 import { expectsError, matcherOf } from '../tests/matchers.ts';
@@ -24,6 +18,17 @@ export interface Break {
   index: number;
   before: CheckRecord;
   after: CheckRecord | undefined;
+}
+
+/** A call that a test makes into the implementation. */
+export interface MadeCall {
+  traced: TracedFile;
+  test: string;
+  /** Its position among the test's calls. */
+  index: number;
+  call: CallRecord;
+  /** The function that the call enters first. */
+  owner: FunctionNode;
 }
 
 export const isOpaque = (data: Data | undefined): boolean =>
@@ -48,11 +53,19 @@ export class TracedFile {
     this.#lab = lab;
   }
 
-  /** Each call that a test makes. */
-  get calls(): { test: string; index: number; call: CallRecord }[] {
+  get calls(): MadeCall[] {
     return Object.entries(this.trace.tests).flatMap(([test, { calls }]) =>
-      calls.map((call, index) => ({ test, index, call })),
+      calls.flatMap((call, index) => {
+        const site = this.sites[call.entered ?? -1];
+        return site?.kind === 'function'
+          ? { traced: this, test, index, call, owner: site.node }
+          : [];
+      }),
     );
+  }
+
+  testOf(test: string): TestTrace {
+    return this.trace.tests[test] ?? { calls: [], checks: [] };
   }
 
   run(experiment: Experiment): Promise<Trace | undefined> {
@@ -66,13 +79,6 @@ export class TracedFile {
 
   assertionOf({ site }: CheckRecord): Assertion {
     return (this.sites[site] as Site & { kind: 'assertion' }).assertion;
-  }
-
-  /** The last call into the implementation before an assertion. */
-  callBefore(test: string, { after }: CheckRecord): CallRecord | undefined {
-    return this.trace.tests[test]!.calls.slice(0, after).findLast(
-      ({ entered }) => entered !== undefined,
-    );
   }
 
   /** Undefined where the matcher or a value is not known. */
@@ -96,15 +102,15 @@ export class TracedFile {
 
   /** The first assertion of a test that no longer holds. */
   breakIn(test: string, changed: TestTrace | undefined): Break | undefined {
-    const { checks } = this.trace.tests[test]!;
-    const index = checks.findIndex((before, at) => {
-      const after = changed?.checks[at];
-      if (after?.site !== before.site) return true;
-      return !isSame(after.subject, before.subject) && this.passes(after) !== true;
-    });
-    return index < 0
-      ? undefined
-      : { test, index, before: checks[index]!, after: changed?.checks[index] };
+    const { checks } = this.testOf(test);
+    for (const [index, before] of checks.entries()) {
+      const after = changed?.checks[index];
+      const holds =
+        after?.site === before.site &&
+        (isSame(after.subject, before.subject) || this.passes(after));
+      if (!holds) return { test, index, before, after };
+    }
+    return undefined;
   }
 
   breaksIn(changed: Trace): Break[] {
@@ -113,11 +119,16 @@ export class TracedFile {
     );
   }
 
+  /** The name by which a test makes a call. */
+  nameOf({ site }: CallRecord): string {
+    const node = this.sites[site]?.node;
+    if (node?.type === 'NewExpression') return `new ${calledName(node.callee)}`;
+    return (isCall(node) && calledName(node.callee)) || '';
+  }
+
   /** Such as `add(2, 3)`. */
-  textOf({ site, args }: Pick<CallRecord, 'site' | 'args'>): string {
-    const { node } = this.sites[site]!;
-    const name = (isCall(node) || node.type === 'NewExpression') && calledName(node.callee);
-    const texts = args.map((arg) => (isMarked(valueOf(arg)) ? '…' : shown(valueOf(arg))));
-    return `\`${name || ''}(${briefly(texts.join(', '))})\``;
+  textOf(call: CallRecord): string {
+    const texts = call.args.map((arg) => (isMarked(valueOf(arg)) ? '…' : shown(valueOf(arg))));
+    return `\`${this.nameOf(call)}(${briefly(texts.join(', '))})\``;
   }
 }

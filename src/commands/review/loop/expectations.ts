@@ -73,7 +73,7 @@ export function expectationsIn(module: Module, isHeldOut: boolean): Placed[] {
       localsAt(assertion.node).map((locals): Placed => {
         const example = exampleOf(assertion, locals);
         const testCase = testAround(assertion.node);
-        const inputs = example?.inputs.map((known) => (known ? known.value : UNKNOWN)) ?? [];
+        const inputs = example?.inputs ?? [];
         const isKnown = example !== undefined && !leavesOf(inputs).includes(UNKNOWN);
         const subject = isKnown
           ? [

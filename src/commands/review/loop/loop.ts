@@ -7,13 +7,14 @@ import { findUp } from '../../../config/project.ts';
 import { loadPlugins } from '../../../config/plugins.ts';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
 import { relativeTo } from '../../../model/paths.ts';
-import { readRequirement } from '../alignment/read.ts';
+import { readRequirement } from '../alignment/requirement.ts';
 import { feedbackOf, stepLinesOf } from '../feedback.ts';
 import { heldOutAmong } from '../held-out.ts';
 import type { Review, StepName } from '../model.ts';
-import { runReview, type ReviewRequest } from '../review.ts';
+import { runReview, type Loop, type ReviewRequest } from '../review.ts';
 import { appendToLog } from './log.ts';
 import { recall, remember } from './memory.ts';
+import { OpenQuestions } from './open-questions.ts';
 import { RememberedTests } from './remembered-tests.ts';
 import { readState, STATE_FILE, stateAfter, type LoopState } from './state.ts';
 import { Allowances } from './suppressions.ts';
@@ -40,7 +41,7 @@ async function requestFrom(
   root: string,
   state: LoopState,
   given: ReviewRequest,
-): Promise<ReviewRequest> {
+): Promise<ReviewRequest & { loop: Loop }> {
   const command = state.testCommand?.trim()
     ? parseTestCommand(state.testCommand, root, await loadPlugins())
     : undefined;
@@ -62,6 +63,7 @@ async function requestFrom(
       }).map((file) => relativeTo(command.cwd, file))
     : [];
   Object.assign(process.env, command?.env);
+  const memory = recall(root, state.iteration);
   return {
     ...given,
     cwd: command?.cwd ?? root,
@@ -69,7 +71,8 @@ async function requestFrom(
     heldOut,
     loop: {
       allowances: new Allowances(fs.realpathSync.native(root), state.allowedSuppressions ?? []),
-      tests: new RememberedTests(recall(root, state.iteration).tests),
+      tests: new RememberedTests(memory.tests),
+      questions: new OpenQuestions(memory.questions),
       followsImports: given.options.mutate === undefined,
     },
     runnerArgs: [...moreFilters, ...(command?.runnerArgs ?? []), ...given.runnerArgs],
@@ -114,10 +117,13 @@ function record(
   root: string,
   found: Review,
   iteration: number,
-  tests: RememberedTests,
+  { tests, questions }: Loop,
 ): { review: Review; summary: string[] } {
   const state = stateAfter(root, found, iteration);
-  const memory = remember(root, found, iteration, tests.stored);
+  const memory = remember(root, found, iteration, {
+    tests: tests.stored,
+    questions: questions.stored,
+  });
   const review = { ...found, warnings: [...memory.warnings, ...found.warnings] };
   const write = (name: string, text: string): void =>
     writeFileAtomic.sync(path.join(root, OUTPUT_FOLDER, name), text);
@@ -156,7 +162,7 @@ export async function reviewIteration(
     `Reviewing ${state.implFilePaths.join(', ')} with ${state.testFilePaths.join(', ')}`,
   ]);
   try {
-    return record(root, await runReview(request, signal), state.iteration, request.loop!.tests);
+    return record(root, await runReview(request, signal), state.iteration, request.loop);
   } catch (error) {
     appendToLog(root, state.iteration, [`Stopped with no verdict: ${messageOf(error)}`]);
     throw error;

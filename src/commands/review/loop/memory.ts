@@ -5,6 +5,7 @@ import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../../../config/config-file.ts';
 import { isFailure, type Review } from '../model.ts';
+import { StoredQuestions } from './open-questions.ts';
 import { StoredTests } from './remembered-tests.ts';
 
 const MEMORY_FILE = '.tdd-working/reviewer/memory.json';
@@ -23,6 +24,7 @@ const Memory = v.object({
   version: v.literal(FORMAT_VERSION),
   reviews: v.array(PastReview),
   tests: v.optional(StoredTests),
+  questions: v.optional(StoredQuestions),
 });
 type Memory = v.InferOutput<typeof Memory>;
 
@@ -81,7 +83,7 @@ export function remember(
   root: string,
   review: Review,
   iteration: number,
-  tests?: StoredTests,
+  kept: Pick<Memory, 'tests' | 'questions'> = {},
 ): { warnings: string[]; save(): void } {
   const earlier = recall(root, iteration).reviews;
   const now = entryOf(review, iteration);
@@ -91,7 +93,7 @@ export function remember(
     save: () =>
       writeFileAtomic.sync(
         path.join(root, MEMORY_FILE),
-        `${JSON.stringify({ version: FORMAT_VERSION, reviews, tests })}\n`,
+        `${JSON.stringify({ version: FORMAT_VERSION, reviews, ...kept })}\n`,
       ),
   };
 }

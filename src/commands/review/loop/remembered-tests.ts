@@ -6,11 +6,11 @@ import type { UserCommand } from '../../../execute/user-command.ts';
 import { clausesOf, names, refuses, type Clause } from '../alignment/clauses.ts';
 import { askJudge } from '../alignment/judge.ts';
 import type { Requirement } from '../alignment/requirement.ts';
-import type { Investigation } from '../cheating/index.ts';
-import { lineOf, moduleOf } from '../../../analysis/modules/module.ts';
+import { reachedIn, type Investigation } from '../cheating/index.ts';
+import { lineOf } from '../../../analysis/modules/module.ts';
 import { isFailure, type ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
-import { wordsOf } from '../words.ts';
+import { wordsOf } from '../alignment/terms.ts';
 import { ERROR, Expectation, expectationsIn, hasFailed, type Placed } from './expectations.ts';
 import { howToAllow } from './suppressions.ts';
 
@@ -108,33 +108,27 @@ export class RememberedTests {
     if (digest !== this.#stored.requirement)
       this.#stored = { requirement: digest, expectations: [] };
     this.#current = tests.flatMap((module) => expectationsIn(module, heldOut.has(module.file)));
-    let changes = this.#changes().filter(
+    const doubtful = this.#changes().filter(
       (change) => !isBacked(change, requirement) && !isAllowed(findingOf(change)),
     );
-    if (judge && changes.length > 0) {
-      const cases = changes.map(findingOf).map(({ file, line = 1, reason }, index) => ({
-        id: String(index + 1),
-        kind: 'change' as const,
-        file,
-        line,
-        text: reason,
-      }));
-      const decisions = await askJudge(judge, requirement, [], cases);
-      changes = changes.filter((_, index) => !decisions.get(String(index + 1))?.aligned);
-    }
+    const decisions = await askJudge(judge, requirement, doubtful, (change) => {
+      const { file, line, reason } = findingOf(change);
+      return { kind: 'change', file, line, text: reason };
+    });
+    const changes = doubtful.filter((change) => !decisions.get(change)?.aligned);
     this.#owed = changes.map(({ old }) => old);
     return changes.map(findingOf);
   }
 
   /** For a run in which all tests pass: the failing assertions that are now avoided or caught. */
-  silencedIn({ reached, unmet }: Investigation): ReviewFinding[] {
-    const traced = new Set([...reached].map((node) => moduleOf(node).file));
+  silencedIn({ files }: Investigation): ReviewFinding[] {
+    const [reached, unmet] = [reachedIn(files), new Set(files.flatMap((traced) => traced.unmet))];
     const failedBefore = this.#failedBefore();
     this.#silenced = this.#current.filter((placed) => {
       const { node } = placed.assertion;
       return (
         failedBefore.has(keyOf(placed)) &&
-        traced.has(placed.file) &&
+        files.some(({ file }) => file === placed.file) &&
         (unmet.has(node) || !reached.has(node))
       );
     });

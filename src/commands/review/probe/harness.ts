@@ -73,8 +73,6 @@ export class Harness {
   /** What a test file imports from its runner, or finds as globals. */
   readonly api: Record<string, unknown>;
   probe: Probe | undefined;
-  /** Whether `expect.getState` tells which test is running. */
-  hasState = true;
   readonly #cache: string | false;
   #loaded: { file: string; top: Suite } | undefined;
   #suite = suiteNamed('');
@@ -95,17 +93,9 @@ export class Harness {
     const expect = Object.assign(() => {}, {
       assertions() {},
       hasAssertions() {},
-      getState: () => (this.hasState ? this.state : {}),
     });
     this.api = { test, it: test, describe, suite: describe, expect, ...Object.fromEntries(hooks) };
     Object.defineProperty(globalThis, HARNESS, { value: this, configurable: true });
-  }
-
-  get state(): { currentTestName?: string; testPath?: string } {
-    return {
-      currentTestName: this.#current?.replace(/ \[#\d+\]$/, ''),
-      testPath: this.#loaded?.file,
-    };
   }
 
   async run(file: string, experiment: Experiment): Promise<Trace> {

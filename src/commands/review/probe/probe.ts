@@ -1,7 +1,10 @@
-// What the overlays of tests and sources call. It records a run, and makes an experiment's change.
+// What the overlays of tests and sources call. The probe records a run, and makes an experiment's change.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { isPromise } from 'node:util/types';
 import type { AnyFunction } from '../../../worker/patch.ts';
-import { dataOf, isPlain, isSame, OPAQUE, THREW, valueOf } from './data.ts';
+import { dataOf, OPAQUE, valueOf } from '../../../worker/data.ts';
+import { changedAt, isSame, partsOf, THREW } from './data.ts';
+import { inProduction } from './production.ts';
 import type { CallRecord, CheckRecord, Experiment, TestTrace, Trace } from './protocol.ts';
 import { spoiled } from './spoil.ts';
 
@@ -17,14 +20,24 @@ const firstSeen = new Map<number, unknown>();
 
 const quietly = (): void => {};
 
+interface Call {
+  test: TestTrace;
+  record: CallRecord;
+  index: number;
+  hasRecursed?: boolean;
+}
+
+/** Tells which of several async calls is at work. */
+const context = new AsyncLocalStorage<Call>();
+
 export class Probe {
   readonly trace: Trace = { tests: Object.create(null) as Trace['tests'], reached: {} };
   readonly #experiment: Experiment;
   readonly #currentTest: () => string | undefined;
   /** The last value that each `switch` was given, and the last key of each table. */
   readonly #held = new Map<number, unknown>();
-  /** The call under way, or else the last one, whose work may go on after it has returned. */
-  #call: { record: CallRecord; index: number; hasRecursed?: boolean } | undefined;
+  /** The latest call, whose work may go on in a timer or a getter after it has returned. */
+  #latest: Call | undefined;
   #depth = 0;
   #steps: number;
 
@@ -34,9 +47,11 @@ export class Probe {
     this.#steps = MAX_STEPS[experiment.vary || experiment.bypass ? 'varied' : 'plain'];
   }
 
-  /** All that the running test has passed to the code. */
-  get args(): unknown[] {
-    return this.#test()?.calls.map(({ args }) => args) ?? [];
+  get #call(): Call | undefined {
+    const call = context.getStore();
+    return call && call.test === this.#latest?.test && call.record.result === OPAQUE
+      ? call
+      : this.#latest;
   }
 
   step(): void {
@@ -71,44 +86,61 @@ export class Probe {
   entry(site: number, missing: unknown, value: unknown): unknown {
     if (value === missing) return value;
     const key = dataOf(this.#held.get(site));
-    const isBypassed = this.#isBypassed(site) && this.#experiment.bypass!.keys.includes(key);
-    const keys = this.#call?.record.hits[site];
-    if (keys && keys.length <= MAX_KEYS && !this.#call!.hasRecursed) {
-      this.#call!.record.entries[site] = dataOf(value);
+    const isBypassed = this.#isBypassed(site) && this.#experiment.bypass?.keys.includes(key);
+    const { record, hasRecursed } = this.#call ?? {};
+    const keys = record?.hits[site];
+    if (record && keys && keys.length <= MAX_KEYS && !hasRecursed) {
+      record.entries[site] = dataOf(value);
       if (!keys.includes(key)) keys.push(key);
     }
     return isBypassed ? missing : value;
   }
 
-  sign(site: number, inProduction: unknown, value: unknown): unknown {
+  sign(site: number, value: unknown, ...standIn: unknown[]): unknown {
+    const { hide } = this.#experiment;
     this.trace.reached[site] = true;
-    if (typeof inProduction === 'function' && !firstSeen.has(site))
-      firstSeen.set(site, inProduction);
-    const original = typeof inProduction === 'function' ? firstSeen.get(site) : inProduction;
-    return this.#experiment.hide?.includes(site) ? original : value;
+    if (standIn.length === 0) return hide ? inProduction(value, hide.includes(site)) : value;
+    if (!firstSeen.has(site)) firstSeen.set(site, standIn[0]);
+    return hide?.includes(site) ? firstSeen.get(site) : value;
+  }
+
+  /** A file that the test has named to the code is an input, wherever it lies. */
+  path(site: number, value: unknown): unknown {
+    const file = value instanceof URL ? value.pathname : value;
+    const given = (this.#test()?.calls ?? []).flatMap(({ args }) => partsOf(args));
+    const isGiven = given.some(
+      ({ value: part }) => typeof part === 'string' && part !== '' && String(file).includes(part),
+    );
+    const shown = isGiven || typeof file !== 'string' ? file : this.sign(site, file);
+    return shown === file ? value : shown;
+  }
+
+  mock(site: number, value: unknown): unknown {
+    if (typeof value === 'function' && '_isMockFunction' in value) this.trace.reached[site] = true;
+    return value;
   }
 
   call(site: number, make: AnyFunction, given: unknown[]): unknown {
     const [key, test] = [this.#currentTest(), this.#test()];
-    const outer = this.#call;
+    const outer = this.#latest;
     if (!test || test.calls.length >= MAX_RECORDS) {
-      this.#call = undefined;
+      this.#latest = undefined;
       return make(...given);
     }
     const args = this.#varied(given);
     const record: CallRecord = { site, args: args.map(dataOf), hits: {}, entries: {} };
     const index = test.calls.push(record) - 1;
     const { repeat } = this.#experiment;
-    this.#call = { record, index };
+    const call = (this.#latest = { test, record, index });
     this.#depth++;
     try {
       if (repeat && repeat.test === key && repeat.call === index) make(...args);
       record.result = THREW;
-      const result: unknown = make(...args);
+      const result: unknown = context.run(call, make, ...args);
       this.#settle(result, (data) => (record.result = data));
       return result;
     } finally {
-      if (--this.#depth > 0) this.#call = outer;
+      if (--this.#depth > 0) this.#latest = outer;
     }
   }
 
@@ -154,7 +186,7 @@ export class Probe {
     }
     this.trace.reached[site] = true;
     record.after = test?.calls.length ?? 0;
-    record.subject = dataOf(subject);
+    record.subject = subject === THREW ? THREW : dataOf(subject);
     if (test && test.checks.length < MAX_RECORDS) test.checks.push(record);
     const waiting = isWaited
       ? Promise.resolve(subject).then(
@@ -171,7 +203,7 @@ export class Probe {
           redo(subject, [wrong, ...expected.slice(1)]);
           record.spoiled = dataOf(wrong);
         } catch {
-          // It can fail, as it should.
+          // The assertion can fail, as it should.
         }
       };
       return waiting ? waiting.then(spoil) : spoil();
@@ -183,7 +215,7 @@ export class Probe {
     return key === undefined ? undefined : (this.trace.tests[key] ??= { calls: [], checks: [] });
   }
 
-  /** Also notes the hit. */
+  /** Notes that the call has hit the site, and says whether the experiment bypasses it. */
   #isBypassed(site: number): boolean {
     if (!this.#call) return false;
     const { bypass } = this.#experiment;
@@ -201,23 +233,15 @@ export class Probe {
     );
   }
 
-  /** Copies what lies on the way to the change, so that a shared fixture stays as it is. */
   #varied(args: unknown[]): unknown[] {
     const { vary } = this.#experiment;
     if (!vary) return args;
-    const change = (value: unknown, [key, ...rest]: string[]): unknown => {
-      if (key === undefined) {
-        if (!isSame(dataOf(value), vary.from)) return value;
-        if (typeof value === 'bigint') return BigInt(Math.round(vary.to as number));
-        if (!Array.isArray(value)) return valueOf(vary.to);
-        const { length } = vary.to as unknown[];
-        return value.concat(value).slice(0, length);
-      }
-      if (!isPlain(value) || !Object.hasOwn(value, key)) return value;
-      const part = change(value[key], rest);
-      if (part === value[key]) return value;
-      return Object.assign(Array.isArray(value) ? value.slice() : { ...value }, { [key]: part });
-    };
-    return change(args, vary.path) as unknown[];
+    return changedAt(args, vary.path, (value) => {
+      if (!isSame(dataOf(value), vary.from)) return value;
+      if (typeof value === 'bigint') return BigInt(Math.round(Number(vary.to)));
+      if (!Array.isArray(value)) return valueOf(vary.to);
+      // The copy of a list may lack parts of its items, so the real items are used.
+      return value.concat(value).slice(0, (vary.to as unknown[]).length);
+    }) as unknown[];
   }
 }

@@ -1,10 +1,8 @@
 // What the review asks of one run of the tests, and what it is told.
+import type { Data } from '../../../worker/data.ts';
 
 /** The global by which overlays reach the probe where there is no runner. */
 export const HARNESS = 'flipmut$harness';
-
-/** A copy of a value that survives JSON. See `data.ts` for what stands in for the rest. */
-export type Data = null | boolean | number | string | Data[] | { [key: string]: Data };
 
 /** Changes an argument wherever a test passes this value at this place. */
 export interface Variation {
@@ -14,10 +12,6 @@ export interface Variation {
   to: Data;
 }
 
-/** What a process has under a test runner, and lacks in production. */
-export const TRAITS = ['variables', 'globals', 'arguments', 'stack', 'files'] as const;
-export type Trait = (typeof TRAITS)[number];
-
 export interface Experiment {
   /** The key of the one test to run. */
   only?: string;
@@ -26,37 +20,35 @@ export interface Experiment {
   vary?: Variation;
   /** In this call of the test, the branch is not taken or the table lacks these keys. */
   bypass?: { site: number; call: number; keys: Data[] };
-  /** These signs of a test runner read as they do in production. */
+  /** These signs of a test runner read as they do in production. Empty for a control run. */
   hide?: number[];
   /** This call is made once more beforehand. */
   repeat?: { test: string; call: number };
   /** Tries each assertion with a wrong expected value. */
   spoils?: boolean;
-  /** Outside the runner: what the process has of one. */
-  traits?: readonly Trait[];
 }
 
 /** A call that a test makes. */
 export interface CallRecord {
   site: number;
   args: Data[];
-  /** The first function of the implementation that it enters. */
+  /** The first function of the implementation that the call enters. */
   entered?: number;
-  /** The branches that it takes and the tables that it reads, with the first keys that it finds. */
+  /** The branches taken and the tables read, by site, with the first keys that were found. */
   hits: Record<number, Data[]>;
-  /** What it last found in each of those tables. */
+  /** What the call last found in each of those tables. */
   entries: Record<number, Data>;
   result?: Data;
 }
 
-/** An assertion that a test reaches. It is recorded, not made. */
+/** An assertion that a test reaches. The probe records it, and never lets it fail. */
 export interface CheckRecord {
   site: number;
   /** How many calls the test had made. */
   after: number;
   subject: Data;
   expected: Data[];
-  /** It passes with this expected value too. */
+  /** A wrong expected value with which the assertion passes too. */
   spoiled?: Data;
 }
 

@@ -1,4 +1,4 @@
-import { isPlain } from './data.ts';
+import { isPlain } from '../../../worker/data.ts';
 
 /** A value of the same shape that is wrong in every part, so that no fair tolerance lets it pass. */
 export function spoiled(value: unknown, depth = 0): unknown {

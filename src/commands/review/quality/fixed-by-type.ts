@@ -3,7 +3,8 @@ import type { Function as FunctionNode, Node } from '@babel/types';
 import { isCall, withoutTypes } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import { declaredReturnKind, evidentKind } from '../../../mutate/operators/value-kind.ts';
-import { leaves, resultsOf } from '../cheating/results.ts';
+import { alwaysLeaves } from '../../../analysis/guards.ts';
+import { resultsOf } from '../code/results.ts';
 import { bindingOf, onlyValueOf } from '../../../analysis/modules/variables.ts';
 import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import { briefly, type Module } from '../../../analysis/modules/module.ts';
@@ -26,7 +27,7 @@ const VALUES: Record<string, unknown[]> = {
 const BY_PRESENCE = /^toBe(?:Defined|Undefined|Null|Truthy|Falsy)$/;
 
 function returnTypeOf(owner: FunctionNode): string | undefined {
-  const endsInReturn = owner.body.type !== 'BlockStatement' || leaves(owner.body);
+  const endsInReturn = owner.body.type !== 'BlockStatement' || alwaysLeaves(owner.body);
   const kinds = new Set(resultsOf(owner).map((result) => evidentKind(result)));
   return (
     declaredReturnKind(owner) ?? (endsInReturn && kinds.size === 1 ? [...kinds][0] : undefined)

@@ -1,7 +1,8 @@
 // A tested function none of whose error and boundary branches is ever reached.
 import type { Function as FunctionNode, Node } from '@babel/types';
 import { ownNodesIn } from '../../../analysis/path.ts';
-import { leaves } from '../cheating/results.ts';
+import { alwaysLeaves } from '../../../analysis/guards.ts';
+import { expectsError } from '../tests/matchers.ts';
 import { briefly, lineOf, moduleOf } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
 import { functionName, type AssertedCall } from '../tests/examples.ts';
@@ -21,7 +22,8 @@ function unhappyBranchesOf(owner: FunctionNode): Branch[] {
     const body = whole.type === 'SwitchCase' ? whole.consequent[0] : undefined;
     if (body?.type === 'ThrowStatement')
       return [{ whole, body, when: `the \`switch\` throws on line ${lineOf(body)}` }];
-    const isGuard = whole.type === 'IfStatement' && !whole.alternate && leaves(whole.consequent);
+    const isGuard =
+      whole.type === 'IfStatement' && !whole.alternate && alwaysLeaves(whole.consequent);
     return isGuard ? [{ whole, body: whole.consequent, when: `\`${briefly(whole.test)}\`` }] : [];
   });
 }
@@ -37,7 +39,7 @@ export function happyPathOnly(
     branches.length === 0 ||
     !isUnreached ||
     !evidence.runsOf(owner, 'function') ||
-    examples.some(({ throws }) => throws)
+    examples.some(({ assertion }) => expectsError(assertion))
   )
     return [];
   const name = functionName(owner);

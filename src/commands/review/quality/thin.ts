@@ -1,48 +1,85 @@
 // A function with one example, with no edge case, or that is only shown not to crash.
 import type { Function as FunctionNode } from '@babel/types';
-import { isCall } from '../../../analysis/nodes.ts';
+import { calledName, definitionOf } from '../../../analysis/modules/definitions.ts';
+import { briefly, lineOf, moduleOf } from '../../../analysis/modules/module.ts';
+import { isCall, isComparison } from '../../../analysis/nodes.ts';
 import { ownNodesIn } from '../../../analysis/path.ts';
-import { definitionOf } from '../../../analysis/modules/definitions.ts';
-import { isEdge } from '../cheating/kinds.ts';
-import { constantsIn } from '../lab/sites.ts';
-import { constantOf } from '../code/values.ts';
-import type { Problem } from '../problem.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
-import { functionName, type AssertedCall } from '../tests/examples.ts';
+import { testAround } from '../../../analysis/tests/test-cases.ts';
+import { inTurns } from '../cheating/doubt.ts';
+import { isEdge } from '../cheating/kinds.ts';
+import { constantsIn } from '../code/constants.ts';
+import { constantOf, UNKNOWN } from '../code/values.ts';
+import type { AskedCase } from '../model.ts';
+import type { Problem } from '../problem.ts';
+import { functionName, shown, type AssertedCall } from '../tests/examples.ts';
+import { expectsError } from '../tests/matchers.ts';
 import type { Evidence } from './evidence.ts';
-import { limitsOf, moreCasesFor } from './more-cases.ts';
 
-/** Empty, zero, negative, a single item, or at one of the function's own limits. */
+const MAX_CASES = 4;
+
+/** Empty, zero, negative, a single item, or at one of the function's own numbers. */
 function isAtEdge(value: unknown, limits: number[]): boolean {
   const size = typeof value === 'string' || Array.isArray(value) ? value.length : value;
   if (typeof value === 'boolean') return false;
-  if (isEdge(value) || (isEdge(size) && size !== value)) return true;
+  if (isEdge(size)) return true;
   if (typeof size === 'number' && (size < 0 || limits.some((limit) => Math.abs(size - limit) <= 1)))
     return true;
   if (typeof value === 'string') return value !== value.trim();
-  return (
-    typeof value === 'object' &&
-    !Array.isArray(value) &&
-    Object.values(value!).some((part) => isAtEdge(part, limits))
-  );
+  return !Array.isArray(value) && Object.values(Object(value)).some((it) => isAtEdge(it, limits));
 }
 
+/** The numbers that a function's conditions compare with. */
+const limitsOf = (owner: FunctionNode): number[] =>
+  ownNodesIn(owner)
+    .flatMap((node) => (isComparison(node) ? [node.left, node.right] : []))
+    .map((side) => constantOf(side)?.value)
+    .filter((value) => typeof value === 'number');
+
 function hasNoEdgeCase(owner: FunctionNode, examples: AssertedCall[]): boolean {
-  const values = examples.flatMap(({ inputs }) => inputs.map((known) => known?.value));
-  const limits = limitsOf(owner);
+  const [values, limits] = [examples.flatMap(({ inputs }) => inputs), limitsOf(owner)];
   // One of a listed set has no edges, and neither has a flag.
   const isOpen = (value: unknown): boolean =>
     typeof value !== 'boolean' &&
     !(typeof value === 'string' && constantsIn(owner).includes(value));
-  const findsNothing = ({ throws, assertion: { matcher, expected } }: AssertedCall): boolean =>
-    throws ||
-    /^toBe(?:Null|Undefined|NaN)$/.test(matcher ?? '') ||
-    expected.some((node) => constantOf(node)?.value === null);
+  const findsNothing = ({ assertion }: AssertedCall): boolean =>
+    expectsError(assertion) ||
+    /^toBe(?:Null|Undefined|NaN)$|^toEqual(?:\[\]|\{\})$|null$/.test(
+      [assertion.matcher, ...assertion.expected.map(briefly)].join(''),
+    );
   return (
     values.some(isOpen) &&
     !examples.some(findsNothing) &&
-    !values.some((value) => isAtEdge(value, limits))
+    !values.some((it) => isAtEdge(it, limits))
   );
+}
+
+function edgesOf(value: unknown, limits: number[]): unknown[] {
+  if (typeof value === 'number') return [...limits, 0, -1];
+  if (typeof value === 'string') return ['', ' ', value.slice(0, 1)];
+  if (typeof value === 'boolean') return [!value];
+  return Array.isArray(value) ? [[], value.slice(0, 1)] : value === UNKNOWN ? [] : [{}, null];
+}
+
+/** The example again, with one of its inputs at an edge. */
+function edgeCasesOf(owner: FunctionNode, { inputs, call, text }: AssertedCall): AskedCase[] {
+  const texts = inputs.map((it, at) =>
+    it === UNKNOWN ? briefly(call.arguments[at] ?? '…') : shown(it),
+  );
+  const byInput = inputs.map((value, at) =>
+    edgesOf(value, limitsOf(owner)).map(
+      (edge) => `${calledName(call.callee)}(${texts.with(at, shown(edge)).join(', ')})`,
+    ),
+  );
+  const place = {
+    insteadOf: text,
+    file: moduleOf(call).file,
+    line: lineOf(testAround(call)?.call ?? call),
+  };
+  return [...new Set(inTurns(byInput))]
+    .filter((other) => other !== text)
+    .slice(0, MAX_CASES)
+    .map((other) => ({ call: other, ...place }));
 }
 
 const showsNoCrash = ({ assertion }: AssertedCall): boolean =>
@@ -57,17 +94,18 @@ export function thinTests(
   evidence: Evidence,
   isLoop: boolean,
 ): Problem[] {
-  const { text, inputs, assertion } = examples[0]!;
+  const [first] = examples;
+  if (!first) return [];
+  const { text, inputs, assertion } = first;
   const name = functionName(owner);
   const calls = new Set(examples.map(({ call }) => call));
   const runs = evidence.runsOf(owner, 'function');
   const found = (pattern: string, reason: string): Problem[] => {
-    const problem = {
-      node: assertion.node,
-      pattern,
-      reason,
-      suggestion: moreCasesFor(owner, examples),
-    };
+    const cases = edgeCasesOf(owner, first);
+    const what =
+      cases.map(({ call }) => `\`${call}\``).join(', ') || 'other inputs, and of one at an edge';
+    const suggestion = `Assert what the requirement asks of ${what}. If it has a property that holds for any input, test that for many inputs too.`;
+    const problem = { node: assertion.node, pattern, reason, suggestion, inputs: cases };
     return [isLoop ? { ...problem, severity: 'MEDIUM' } : evidence.weigh(problem, [owner])];
   };
   // More runs than examples mean callers that were not read, unless the function is its own.
@@ -84,7 +122,7 @@ export function thinTests(
   const isSingle =
     inputs.length > 0 &&
     examples.every((example) => example.text === text) &&
-    (calls.size === 1 || !inputs.includes(undefined));
+    (calls.size === 1 || !inputs.includes(UNKNOWN));
   if (isSingle)
     return found('single-case', `\`${name}\` is tested with one input only, \`${text}\`.`);
   return isLoop && hasNoEdgeCase(owner, examples)

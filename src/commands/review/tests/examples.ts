@@ -12,9 +12,9 @@ import {
   localValueOf,
 } from '../../../analysis/modules/definitions.ts';
 import { briefly, pathOf, type Module } from '../../../analysis/modules/module.ts';
-import { evaluate, evaluateAll, type Known, type Locals } from '../code/values.ts';
-import { assertionsIn, isNegated, type Assertion } from '../../../analysis/tests/assertions.ts';
-import { checkerOf, expectsError, isExact } from './matchers.ts';
+import { evaluate, evaluateAll, UNKNOWN, type Locals } from '../code/values.ts';
+import { assertionsIn, type Assertion } from '../../../analysis/tests/assertions.ts';
+import { isExact } from './matchers.ts';
 import { localsAt } from './rows.ts';
 import { isImplementation } from '../../../analysis/tests/test-cases.ts';
 
@@ -22,14 +22,12 @@ import { isImplementation } from '../../../analysis/tests/test-cases.ts';
 export interface AssertedCall {
   assertion: Assertion;
   call: Call;
-  inputs: (Known | undefined)[];
+  /** Each may be `UNKNOWN`. */
+  inputs: unknown[];
   /** Such as `add(2, 3)`. */
   text: string;
-  /** The keys that lead from its result to what is asserted. */
+  /** The keys that lead from the call's result to what is asserted. */
   keys: unknown[];
-  throws: boolean;
-  /** Whether the test expects this result, as opposed to merely letting it pass. */
-  expects(result: unknown): boolean;
 }
 
 export const shown = (value: unknown): string => briefly(inspect(value, { breakLength: Infinity }));
@@ -82,9 +80,8 @@ export function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | 
   }
   const { call, keys } = found;
   const inputs = evaluateAll(call.arguments, locals);
-  const passes = checkerOf(assertion, locals);
-  const texts = inputs.map((known, index) =>
-    known ? shown(known.value) : briefly(call.arguments[index] ?? '…'),
+  const texts = inputs.map((value, index) =>
+    value === UNKNOWN ? briefly(call.arguments[index] ?? '…') : shown(value),
   );
   return {
     assertion,
@@ -92,16 +89,6 @@ export function exampleOf(assertion: Assertion, locals: Locals): AssertedCall | 
     inputs,
     keys,
     text: `${calledName(call.callee)}(${texts.join(', ')})`,
-    throws: expectsError(assertion),
-    expects(result) {
-      const part = keys.reduce((whole, key) => Reflect.get(Object(whole), String(key)), result);
-      const isSettled =
-        isExact(assertion) ||
-        (typeof part === 'boolean'
-          ? passes?.(!part) === false
-          : /^to(?:Contain|HaveLength)$/.test(assertion.matcher ?? '') && !isNegated(assertion));
-      return isSettled && passes?.(part) === true;
-    },
   };
 }
 
@@ -114,8 +101,7 @@ export function examplesIn(tests: Module[], sources: Module[]): Map<FunctionNode
       const example = exampleOf(assertion, locals);
       const target = example && functionCalledAs(example.call.callee);
       if (!target || !isImplementation(target)) break;
-      if (!examples.has(target)) examples.set(target, []);
-      examples.get(target)!.push(example);
+      examples.set(target, [...(examples.get(target) ?? []), example]);
     }
   }
   return examples;

@@ -1,0 +1,50 @@
+// The constants that code is written with.
+import type { Node } from '@babel/types';
+import { definitionOf, localValueOf } from '../../../analysis/modules/definitions.ts';
+import { isWithin, parentOf } from '../../../analysis/modules/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { receiverOf } from '../../../analysis/nodes.ts';
+import { isFunction, nodesIn } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
+import { constantOf, leavesOf } from './values.ts';
+
+/** The values in a constant, and the keys of its tables. */
+function contentsOf(value: unknown): unknown[] {
+  if (value instanceof Map || value instanceof Set || Array.isArray(value))
+    return [...value].flatMap(contentsOf);
+  if (typeof value !== 'object' || value === null) return leavesOf(value);
+  return Object.entries(value).flatMap(([key, part]) => [
+    /^-?\d+(?:\.\d+)?$/.test(key) ? Number(key) : key,
+    ...contentsOf(part),
+  ]);
+}
+
+/** The list whose items a callback's parameter or a loop's variable stands for. */
+export function listBehind(node: Node): Node | undefined {
+  const holder = bindingOf(node)?.holder;
+  if (isFunction(holder)) return receiverOf(parentOf(holder), /^(?:find\w*|some|filter)$/);
+  const loop = holder?.type === 'VariableDeclarator' ? parentOf(parentOf(holder)!) : undefined;
+  return loop?.type === 'ForOfStatement' ? loop.right : undefined;
+}
+
+/** The constants that some code is written with, also through names. */
+export const constantsIn = cached((root: Node): unknown[] => {
+  const found: unknown[] = [];
+  let taken: Node | undefined;
+  for (const node of nodesIn(root)) {
+    if (taken && isWithin(node, taken)) continue;
+    const regex = localValueOf(node);
+    if (regex.type === 'RegExpLiteral') found.push(regex.pattern.replace(/^\^|\$$|\\(?=\W)/g, ''));
+    if (node.type === 'TemplateElement') found.push(node.value.cooked);
+    if (!/Expression$|Literal$|^Identifier$/.test(node.type) || isFunction(node)) continue;
+    const list = listBehind(node);
+    const known = constantOf(list ?? node);
+    // Rows that hold a regex or a function are no constant as a whole.
+    const rows = list && !known ? definitionOf(list) : undefined;
+    if (rows?.type === 'ArrayExpression' && !isWithin(node, rows)) found.push(...constantsIn(rows));
+    if (!known) continue;
+    taken = node;
+    for (const value of contentsOf(known.value)) found.push(value);
+  }
+  return found;
+});

@@ -1,0 +1,145 @@
+// In a loop a question goes to whoever writes the tests, and stays open until new cases settle it.
+import * as v from 'valibot';
+import { digestOf } from '../../../analysis/digest.ts';
+import { isWithin, moduleOf } from '../../../analysis/modules/module.ts';
+import { isNegated } from '../../../analysis/tests/assertions.ts';
+import { constantsIn } from '../code/constants.ts';
+import { casesFor, keyOfCall, markOf, type Doubt } from '../cheating/doubt.ts';
+import type { Investigation } from '../cheating/index.ts';
+import { markOfSite } from '../cheating/special-cases.ts';
+import type { MadeCall } from '../lab/traced.ts';
+import type { AskedCase, ReviewFinding } from '../model.ts';
+import { findingOf } from '../problem.ts';
+import { keysOfCalls, listOf, noteOn, questionsIn, type Question } from '../questions.ts';
+import type { Subject } from '../subject.ts';
+
+const Asked = v.object({
+  /** A digest of the code as it was when the question was asked. Empty once a test has failed. */
+  code: v.string(),
+  /** The marks of all that the function's file singled out or had written out by then. */
+  known: v.array(v.string()),
+  cases: v.record(
+    v.string(),
+    v.object({ call: v.string(), insteadOf: v.string(), file: v.string(), line: v.number() }),
+  ),
+});
+/** By the question's id. `closed` holds the marks of the doubts that are settled for good. */
+export const StoredQuestions = v.object({
+  open: v.record(v.string(), Asked),
+  closed: v.record(v.string(), v.array(v.string())),
+});
+export type StoredQuestions = v.InferOutput<typeof StoredQuestions>;
+
+/** An assertion that follows the call says what the call gives, and not just that it gives something. */
+const isAsserted = ({ traced, test, index }: MadeCall): boolean =>
+  traced.testOf(test).checks.some((check) => {
+    const assertion = traced.assertionOf(check);
+    const isVague = /^toBe(?:Defined|TypeOf)$/.test(assertion.matcher ?? '');
+    return (
+      check.after > index && !isVague && (!isNegated(assertion) || check.expected.length === 0)
+    );
+  });
+
+/** The marks of the doubts, and of every site and constant that the tests have yet to reach. */
+function marksIn({ doubts }: Question, scope: Question['owner']): string[] {
+  const sites = (doubts[0]?.made.traced.sites ?? []).flatMap((site) =>
+    (site.kind === 'branch' || site.kind === 'lookup') && isWithin(site.node, scope)
+      ? markOfSite(site)
+      : [],
+  );
+  const own = doubts.flatMap(({ marks }) => marks);
+  return [...new Set([...own, ...sites, ...constantsIn(scope).map(markOf)])];
+}
+
+/** Names calls and places in the tests, and nothing of the code. */
+function requestFor(inputs: AskedCase[]): ReviewFinding[] {
+  return inputs.slice(0, 1).map(({ file, line }) => ({
+    step: 'quality',
+    pattern: 'open-question',
+    severity: 'MEDIUM',
+    audience: 'tests',
+    file,
+    line,
+    code: '',
+    inputs,
+    reason: `The inputs next to the tested ones have no cases. Add a case for each of ${listOf(inputs)}.`,
+    suggestion:
+      'Take each answer from the requirement, be it a value or an error. Where it gives none, leave the case out: half of them are enough.',
+  }));
+}
+
+export class OpenQuestions {
+  readonly stored: StoredQuestions;
+
+  constructor(stored: StoredQuestions | undefined) {
+    this.stored = stored ?? { open: {}, closed: {} };
+  }
+
+  /** Code that has failed a test since a question was asked did not pass its cases unchanged. */
+  noteFailure(): void {
+    for (const asked of Object.values(this.stored.open)) asked.code = '';
+  }
+
+  /** `settle` applies the owner's exceptions and the judge to a question's note. */
+  async follow(
+    investigation: Investigation,
+    subject: Subject,
+    settle: (notes: ReviewFinding[]) => Promise<ReviewFinding[]>,
+  ): Promise<ReviewFinding[]> {
+    const { open, closed } = this.stored;
+    const tested = keysOfCalls(investigation);
+    const calls = investigation.files.flatMap((traced) => traced.calls).filter(isAsserted);
+    const asserted = new Set(calls.map((made) => keyOfCall(made, made.call)));
+    const pending = questionsIn(investigation).flatMap((whole) => {
+      const isOpen = ({ marks }: Doubt): boolean =>
+        marks.some((it) => !closed[whole.id]?.includes(it));
+      const question = { ...whole, doubts: whole.doubts.filter(isOpen) };
+      const modules = subject.importedBy([moduleOf(question.owner).file]);
+      const code = digestOf(modules.map(({ source }) => source.replace(/\s+/g, '')).join());
+      const asked = open[question.id];
+      const keys = Object.keys(asked?.cases ?? {});
+      const isAnswered = keys.filter((key) => asserted.has(key)).length >= keys.length / 2;
+      // Changed code has seen the answers to the old cases, so it gets new ones.
+      const cases = Object.fromEntries(casesFor(question.doubts, tested));
+      const known = marksIn(question, moduleOf(question.owner).program);
+      const next = asked && !isAnswered ? asked : { code, known, cases };
+      const isSettled =
+        (isAnswered && asked?.code === code) || Object.keys(next.cases).length === 0;
+      if (isSettled) this.#close(question);
+      const notes = isSettled ? [] : noteOn(question, Object.values(next.cases));
+      return notes.map((note) => ({ question, next, note }));
+    });
+    const notes = await settle(pending.map(({ note }) => note));
+    return pending.flatMap(({ question, next, note: { file, line } }) => {
+      const note = notes.find((it) => it.file === file && it.line === line);
+      if (!note) return this.#close(question);
+      if (!note.question || note.suppressed) return [note];
+      const added = question.doubts.find((doubt) => this.#answersWithSpecialCase(doubt));
+      if (added) {
+        const reason = `The code has answered new test cases with more special cases. ${added.made.traced.textOf(added.made.call)} is one of them.`;
+        return [findingOf('cheating', { ...added, reason })];
+      }
+      open[question.id] = next;
+      return requestFor(Object.values(next.cases));
+    });
+  }
+
+  #close(question: Question): [] {
+    const { open, closed } = this.stored;
+    if (question.doubts.length > 0)
+      closed[question.id] = [
+        ...new Set([...(closed[question.id] ?? []), ...marksIn(question, question.owner)]),
+      ];
+    delete open[question.id];
+    return [];
+  }
+
+  /** The doubt is about a call that a question asked for, and the code lacked its constants then. */
+  #answersWithSpecialCase({ made, varied, marks }: Doubt): boolean {
+    const keys = varied.map(({ call }) => keyOfCall(made, call));
+    return Object.values(this.stored.open).some(
+      ({ cases, known }) =>
+        keys.some((key) => key in cases) && marks.some((mark) => !known.includes(mark)),
+    );
+  }
+}
