@@ -23,28 +23,26 @@ export const canBeForgotten = (file: string): boolean =>
   file in cache && !isModuleNamespaceObject(cache[file]!.exports);
 
 /** Timers are left out, since the worker cancels those. */
-const countHandles = (): number =>
+export const countHandles = (): number =>
   getActiveResourcesInfo().filter((type) => type !== 'Timeout' && type !== 'Immediate').length;
 
 /** Returns a function that tells whether more is open than now: sockets, watchers or processes. */
 export function watchHandles(): () => boolean {
   const atStart = countHandles();
   // Node lists only what keeps the process alive, but a server holds its port after `unref` too.
-  const listening = new Set<NodeJS.EventEmitter>();
-  function note(this: NodeJS.EventEmitter, call: (...args: unknown[]) => unknown, args: unknown[]) {
-    listening.add(this);
-    return call(...args);
+  const listening = new Set<object>();
+  for (const [{ prototype }, open] of [
+    [net.Server, 'listen'],
+    [dgram.Socket, 'bind'],
+  ] as const) {
+    intercept<object>(prototype, open, function (call, args) {
+      listening.add(this);
+      return call(...args);
+    });
+    intercept<object>(prototype, 'close', function (call, args) {
+      listening.delete(this);
+      return call(...args);
+    });
   }
-  function forget(
-    this: NodeJS.EventEmitter,
-    call: (...args: unknown[]) => unknown,
-    args: unknown[],
-  ) {
-    listening.delete(this);
-    return call(...args);
-  }
-  intercept(net.Server.prototype, 'listen', note);
-  intercept(dgram.Socket.prototype, 'bind', note);
-  for (const { prototype } of [net.Server, dgram.Socket]) intercept(prototype, 'close', forget);
   return () => listening.size > 0 || countHandles() > atStart;
 }

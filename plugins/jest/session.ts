@@ -8,6 +8,7 @@ import type { RunLog } from '../../src/worker/run-log.ts';
 import { currentRuntime } from '../../src/worker/worker.ts';
 import { checkSnapshots } from './circus.ts';
 import { isStateless } from './custom-environment.ts';
+import { checkExit } from './exit.ts';
 import {
   requireDefault,
   requireJest,
@@ -21,7 +22,12 @@ import {
   type WorkerData,
 } from './internals.ts';
 import { noteFailedImports, Transforms, type ModuleInputs } from './loading.ts';
-import { canBeForgotten, filesLoadedByNode, forgetFilesLoadedByNode } from './node-realm.ts';
+import {
+  canBeForgotten,
+  countHandles,
+  filesLoadedByNode,
+  forgetFilesLoadedByNode,
+} from './node-realm.ts';
 import { onCreateRuntime } from './runtime-hook.ts';
 import { WarmEnvironment } from './warm-environment.ts';
 
@@ -68,6 +74,8 @@ export class Session {
     for (const event of STRAY_ERRORS) process.removeAllListeners(event);
     // Circus adds its saved listeners back after each flip, so they would pile up and slow the runs.
     process.removeAllListeners('rejectionHandled');
+    const { inBand } = this.#data;
+    const handles = inBand ? countHandles() : 0;
     try {
       const warm = this.#warm;
       let result: TestResult | undefined;
@@ -85,6 +93,15 @@ export class Session {
       }
       // The text that stands in for a test file does not take that file's snapshots.
       if (result && !this.#setup.ignoresNameFilter) checkSnapshots(result, log);
+      // A test that is left out may be the one that cleans up.
+      if (
+        inBand &&
+        this.#warm &&
+        !log.request.only &&
+        !log.request.task &&
+        log.failures.length === 0
+      )
+        await checkExit(log, this.#warm.realm, inBand.frozenConsoleMethods, handles);
     } catch (error) {
       log.fileFailed(error);
     }

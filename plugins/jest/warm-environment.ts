@@ -35,7 +35,7 @@ export class WarmEnvironment {
   /** Why it can serve no further load, if so. */
   leak: string | undefined;
   readonly #globalConfig: GlobalConfig;
-  readonly #realm: Environment['global'];
+  readonly realm: Environment['global'];
   readonly #RuntimeClass: RuntimeClass;
   readonly #arguments: RuntimeArguments;
   readonly #environment: Environment;
@@ -54,7 +54,7 @@ export class WarmEnvironment {
   constructor(args: RuntimeArguments, settings: EnvironmentSettings) {
     const { RuntimeClass, globalConfig, worker, isSingleUse } = settings;
     const [environment, testPath] = [args[1] as Environment, args[6]];
-    const realm = (this.#realm = environment.global);
+    const realm = (this.realm = environment.global);
     this.isSingleUse = isSingleUse;
     if (isSingleUse) this.leak = 'its custom environment holds state or has steps of its own';
     this.#globalConfig = globalConfig;
@@ -120,6 +120,7 @@ export class WarmEnvironment {
     if (!this.#circus.hasTests) return;
     const [[config], globalConfig] = [this.#arguments, this.#globalConfig];
     this.runtime.enterTestCode?.();
+    this.realm.process.exitCode = undefined;
     await this.#runLoadedTests!({ config, globalConfig, testPath: this.#testPath });
   }
 
@@ -135,7 +136,7 @@ export class WarmEnvironment {
     this.#reset(testPath === this.#testPath);
     spareStacks(this.#modules.internal, () => this.#worker.log?.request.skipStacks === true);
     this.#testPath = testPath;
-    this.#circus = new Circus(this.#realm);
+    this.#circus = new Circus(this.realm);
     const runtime = (this.runtime = this.#createRuntime());
     const [config, environment] = this.#arguments;
     for (const file of config.setupFiles) {
@@ -175,7 +176,7 @@ export class WarmEnvironment {
     this.#worker.inputs.paused(() => this.#state.reset());
     this.#worker.dropLeftovers();
     // An environment's copy of `process` writes this through to the real one.
-    this.#realm.process.exitCode = process.exitCode = undefined;
+    this.realm.process.exitCode = process.exitCode = undefined;
   }
 
   #createRuntime(): Runtime {
@@ -195,8 +196,7 @@ export class WarmEnvironment {
     this.#modules.attach(runtime);
     for (const method of ['requireModule', 'unstable_importModule']) {
       intercept(runtime, method, (load, args) => {
-        if (args[0] === this.#testPath)
-          this.#setUpGlobals ??= new Set(Reflect.ownKeys(this.#realm));
+        if (args[0] === this.#testPath) this.#setUpGlobals ??= new Set(Reflect.ownKeys(this.realm));
         return load(...args);
       });
     }
@@ -215,7 +215,7 @@ export class WarmEnvironment {
 
   /** Those of the set-up files are the same for every test file. */
   #hasPermanentGlobals(): boolean {
-    const realm = this.#realm;
+    const realm = this.realm;
     return Reflect.ownKeys(realm).some(
       (key) =>
         !this.#setUpGlobals?.has(key) &&

@@ -36,7 +36,7 @@ onEveryVersion((toolchain) => {
         expect.addSnapshotSerializer({ test: (it) => it?.shown, serialize: () => 'hidden' });
         expect.extend({ toBeOwn() {} });
         expect.setState({ own: true });
-        process.exitCode = 1;
+        process.exitCode = 0;
         jest.useFakeTimers({ legacyFakeTimers: true });
       });`;
     const project = createProject(
@@ -191,6 +191,33 @@ test('a test file is skipped only if the code that Jest executes cannot load the
   expect(statuses(result)).toEqual({ hidden: 'Killed', injected: 'Killed', mapped: 'Killed' });
   expect(fs.existsSync(log)).toBe(false);
 });
+
+test.for([
+  ['in band', {}, ['Timeout', 'Killed', 'Killed', 'Survived']],
+  ['with forceExit', { forceExit: true }, Array(4).fill('Survived')],
+])(
+  'an endless timer, an exit code and a late log count as they do for Jest %s',
+  async ([, config, expected]) => {
+    const project = createProject(
+      toolchains.jest30,
+      {
+        'src/a.js': `exports.run = (when) => {
+        const spinner = setInterval(() => {}, 80);
+        when(true, () => clearInterval(spinner));
+        when(false, () => (process.exitCode = 1));
+        setTimeout(() => when(false, () => console.log('late')), 200);
+        when(false, () => setTimeout(() => {}, 100));
+      };`,
+        'a.test.js': "test('a', () => require('./src/a').run((isOn, step) => isOn && step()));",
+      },
+      { jest: { transform: {}, ...config } },
+    );
+    const result = await project.mutate(['--operators=boolean-literal']);
+    const all = Object.values(result.verdicts).map((it) => it.replace('NoCoverage', 'Survived'));
+    expect(all).toEqual(expected);
+    expectFast(result);
+  },
+);
 
 test('with --isolate, no two loads of a test file share a process', async () => {
   const project = createProject(
