@@ -51,7 +51,7 @@ export class Circus {
       const position = this.#tree.positionOf(test);
       if (name === 'test_start') {
         if (log.isDecided) test.mode = 'skip';
-        else log.started(position);
+        else log.started(position, test.timeout ?? state.testTimeout);
         this.#assertionsBeforeTest = expectGlobalOf(this.#realm)?.state.numPassingAsserts ?? 0;
       } else if (name === 'test_skip' || name === 'test_todo') log.skipped(position);
       else if (name === 'test_done') this.#done(test, state, log);

@@ -80,10 +80,11 @@ export class VitestAdapter implements Adapter {
     this.update(setup);
     this.#state = new RunnerState(internals, this.#effects);
     this.#realm = new RealmState(globalThis, this.#state.tables);
-    this.#renewal = new Renewal(this.#realm, runtime.packages);
+    this.#renewal = new Renewal(this.#realm, runtime);
     this.#effects.watch(this.#modules, internals, this.#realm, runtime.packages, (file) => {
-      // What Node imports for such a file is out of sight.
-      if (path.isAbsolute(file) && !isDependencyPath(file)) runtime.inputs.note('unknown:files');
+      if (isDependencyPath(file)) runtime.inputs.notePackage(file);
+      // What Node imports for a file of the project is out of sight.
+      else if (path.isAbsolute(file)) runtime.inputs.note('unknown:files');
       if (setup.sourceFiles.includes(file)) runtime.log?.bypassed.add(file);
     });
     this.close =
@@ -150,7 +151,8 @@ export class VitestAdapter implements Adapter {
   beforeTask(task: Task): void {
     const log = this.#runtime.log!;
     if (log.isDecided && !task.result) task.mode = 'skip';
-    else if (!isSuite(task) && task.mode === 'run') log.started(this.#loaded!.positionOf(task));
+    else if (!isSuite(task) && task.mode === 'run')
+      log.started(this.#loaded!.positionOf(task), task.timeout);
   }
 
   afterTest(test: Test): void {

@@ -29,7 +29,8 @@ export function cacheCompiledModules(inputs: InputWatch, { evaluation }: ModuleS
     nextBody = undefined;
     const [file = '', query] = options?.filename?.split('?') ?? [];
     // With a query, as in `?raw`, a file's comments may matter too.
-    if (path.isAbsolute(file) && !isDependencyPath(file))
+    if (isDependencyPath(file)) inputs.notePackage(path.normalize(file));
+    else if (path.isAbsolute(file))
       inputs.note(`${query ? 'file' : 'module'}:${path.normalize(file)}`);
     const known = compiled.get(options?.filename);
     // The body is the same string each time, while comparing the code would first copy all of it.
@@ -50,10 +51,10 @@ export class RequiredModules {
   #code = new Map<string, string>();
 
   constructor(inputs: InputWatch) {
-    inputs.notesRequiredModules = true;
+    inputs.notesRequiredModules = inputs.missesImports = true;
     intercept(Module.prototype, '_compile', (compile, args) => {
       const [source, file, ...rest] = args as [string, string, ...unknown[]];
-      inputs.noteModule(file);
+      if (!isDependencyPath(file)) inputs.noteModule(file);
       if (!this.#code.has(file) && !isDependencyPath(file))
         this.#code.set(file, withFuel(file, source));
       return compile(this.#code.get(file) ?? source, file, ...rest);

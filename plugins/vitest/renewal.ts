@@ -1,9 +1,9 @@
 import Module, { createRequire, isBuiltin } from 'node:module';
 import { packageOf, staysLoaded } from '../../src/model/packages.ts';
 import { isDependencyPath } from '../../src/model/paths.ts';
-import type { Packages } from '../../src/worker/packages/packages.ts';
 import { intercept } from '../../src/worker/patch.ts';
 import type { RealmState } from '../../src/worker/realm-state.ts';
+import type { WorkerRuntime } from '../../src/worker/worker.ts';
 import { RENEW, resolve } from './renewal-hooks.ts';
 
 const { cache } = createRequire(import.meta.url);
@@ -15,12 +15,14 @@ const loader = Module as unknown as {
 /** Tells which packages the tests `require`, and has Node evaluate again those that are not put back. */
 export class Renewal {
   readonly #state: RealmState;
-  readonly #packages: Packages;
+  readonly #packages: WorkerRuntime['packages'];
+  readonly #inputs: WorkerRuntime['inputs'];
   /** The runner's own modules, and those of its DOM. */
   readonly #preloaded = new Set(Object.keys(cache));
   #renewals = 0;
 
-  constructor(state: RealmState, packages: Packages) {
+  constructor(state: RealmState, { packages, inputs }: WorkerRuntime) {
+    this.#inputs = inputs;
     this.#state = state;
     this.#packages = packages;
     packages.attach({ realm: globalThis, state, modules: () => Object.entries(cache) });
@@ -64,10 +66,12 @@ export class Renewal {
       !staysLoaded(packageOf(filename ?? '') ?? '');
     let file = '';
     try {
-      if (isForTests || this.#renewals > 0) file = loader._resolveFilename(specifier, parent);
+      const isWithinPackage = /^\.\.?\//.test(specifier);
+      if (isForTests || !isWithinPackage || this.#renewals > 0) file = loader._resolveFilename(specifier, parent);
     } catch {
       // Loading it gives the error, unless a patched loader knows it.
     }
+    this.#inputs.notePackage(file, isDependencyPath(filename) ? filename : undefined);
     const known = cache[file];
     // To find the names that a module re-exports, `import` puts empty modules in the cache. Node takes
     // one for a cycle if it remembers this `require`, which it does by the parent's folder.

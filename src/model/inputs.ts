@@ -7,9 +7,11 @@
  * - `entry`: whether a path exists, and as what
  * - `named`: where the project has entries of this name, in place of a search through many folders
  * - `import`: a path, perhaps without its extension, that could not be imported
- * - `env`: an environment variable, or `*` for all of them
+ * - `env`: an environment variable, or `*` where reads cannot be observed
+ * - `variables`: a file whose code lists or copies `process.env`
+ * - `package`: the folder of an installed package that was loaded
+ * - `clock`: `date`, if the real date was read
  * - `cached`: a `file` whose reader may keep it for as long as the process lives
- * - `written`: a file or folder that the run made or changed
  * - `unknown`: `functions` for a run that never reported, `files` for reads that cannot be observed
  */
 export type Input = `${InputKind}:${string}`;
@@ -23,8 +25,10 @@ export type InputKind =
   | 'named'
   | 'import'
   | 'env'
+  | 'variables'
+  | 'package'
+  | 'clock'
   | 'cached'
-  | 'written'
   | 'unknown';
 
 export function splitInput(input: Input): [kind: InputKind, name: string] {

@@ -1,10 +1,8 @@
 // A baseline speaks of mutants and probes by numbers that hold for one run only. In the store they
 // are numbered through the parts of the sources that the test file ran.
-import path from 'node:path';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import { infectedOutsideTests, statefulPackagesOf } from '../verdict/observations.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { relativeTo } from '../model/paths.ts';
 import type { Recording } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { digestOf } from '../analysis/digest.ts';
@@ -37,7 +35,6 @@ export function encodeBaseline(
   baseline: FileBaseline | 'unrelated',
   dependencies: HashedDependencies,
   sources: Sources,
-  root: string,
 ): StoredBaseline | undefined {
   const ran = Object.entries(dependencies.code).flatMap(([file, bodies]) =>
     sources.has(file) ? [{ file, ...ranPartOf(sources.get(file)!, bodies) }] : [],
@@ -86,12 +83,7 @@ export function encodeBaseline(
         infectedOutsideTests: bitsOf(recordings.flatMap(infectedOutsideTests)),
         differing: bitsOf(recording.differing),
         probes: recording.probes.map(([probe, count]) => [probes.get(probe)!, count]),
-        writes: {
-          files: [...new Set(recordings.flatMap(({ writes }) => writes))].map((file) =>
-            relativeTo(root, file),
-          ),
-          trees: [],
-        },
+        usesServer: recordings.some(({ usesServer }) => usesServer),
         exclusive: recordings.some(({ exclusive }) => exclusive),
         statefulPackages: statefulPackagesOf(recordings),
       },
@@ -104,7 +96,6 @@ export function decodeBaseline(
   { dependencies, sources: storedSources, run }: StoredBaseline,
   file: TestFile,
   sources: Sources,
-  root: string,
 ): FileBaseline | 'unrelated' | undefined {
   const known = new Set(storedSources.map((stored) => stored.file));
   if (Object.keys(dependencies.code).some((module) => sources.has(module) && !known.has(module)))
@@ -119,7 +110,6 @@ export function decodeBaseline(
   });
   if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
   if (!run) return 'unrelated';
-  if (!run.recording.statefulPackages) return undefined;
 
   const mutants = ran.flatMap((each) => each.mutants);
   const probes = ran.flatMap((each) => each.probes);
@@ -141,12 +131,13 @@ export function decodeBaseline(
     reached: numbersOf(stored.reached),
     infected: numbersOf(stored.infected),
     reachedOutsideTests: numbersOf(stored.reachedOutsideTests),
-    infectedOutsideTests: numbersOf(stored.infectedOutsideTests ?? stored.reachedOutsideTests),
-    differing: numbersOf(stored.differing ?? ''),
+    infectedOutsideTests: numbersOf(stored.infectedOutsideTests),
+    differing: numbersOf(stored.differing),
     probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
       probes[position] ? [[probes[position], count]] : [],
     ),
-    writes: stored.writes.files.map((written) => path.resolve(root, written)),
+    writes: [],
+    usesServer: stored.usesServer,
     exclusive: stored.exclusive,
     statefulPackages: stored.statefulPackages,
     loadedElsewhere: [],

@@ -59,8 +59,9 @@ export class DependencyReader {
     for (const input of inputs) {
       const [kind, name] = splitInput(input);
       if (kind === 'function') probes.push(Number(name));
-      else if (kind === 'env') others.push(input);
-      else if (kind === 'unknown' || kind === 'written' || !this.#isPermanent(name)) continue;
+      else if (kind === 'env' || kind === 'clock') others.push(input);
+      else if (kind === 'package' || kind === 'variables') others.push(`${kind}:${this.#portable(name)}`);
+      else if (kind === 'unknown' || !this.#isPermanent(name)) continue;
       // Config files are part of every digest already.
       else if (this.#setupFiles.has(name) && inputs.has(`cached:${name}`)) continue;
       // The folders above the project are there wherever it lies.

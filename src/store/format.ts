@@ -27,7 +27,6 @@ interface StoredTest extends StoredReach {
   milliseconds: number;
   assertions?: number;
   quickest?: number;
-  trace?: number;
 }
 
 /** A test file's runs without a mutant. */
@@ -45,14 +44,12 @@ export interface StoredRun {
   recording: StoredReach & {
     tests: StoredTest[];
     reachedOutsideTests: Bits;
-    /** Absent where an earlier release did not tell. */
-    infectedOutsideTests?: Bits;
-    differing?: Bits;
+    infectedOutsideTests: Bits;
+    differing: Bits;
     probes: [position: number, count: number][];
-    writes: { files: string[]; trees: string[] };
+    usesServer?: boolean;
     exclusive: boolean;
-    /** Absent where an earlier release did not look. */
-    statefulPackages?: string[];
+    statefulPackages: string[];
   };
 }
 
@@ -126,6 +123,8 @@ export interface Store {
   /** By id. */
   mutants: Record<string, StoredMutant>;
   trend: TrendPoint[];
+  /** By the name of each input other than code, a short hash of how it last was. */
+  marks?: Record<string, string>;
   /** By file, the hashes of the regions that tests cannot take instrumented. */
   asWritten?: Record<string, string[]>;
 }

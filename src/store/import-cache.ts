@@ -1,39 +1,41 @@
-// What each module imports, kept between runs, since finding out means compiling it. Losing it costs only time.
+// What each module imports, kept between runs, since finding out means compiling it.
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import * as v from 'valibot';
 import { digestOf } from '../analysis/digest.ts';
-import { readJson } from '../config/config-file.ts';
-import { makeStateFolder, STATE_FOLDER } from '../config/project.ts';
+import type { Input } from '../model/inputs.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Dependencies, HashedDependencies } from './format.ts';
-import type { ProjectState } from './project-state.ts';
 import { joined } from './dependencies.ts';
+import type { Dependencies } from './format.ts';
+import type { ProjectState } from './project-state.ts';
+import { sideFile } from './side-file.ts';
 
-const VERSION = 1;
-
-/** Null where the module may load anything. */
-type Entry = [textDigest: string, imports: string[] | null];
-
-interface Stored {
-  version: number;
+const text = v.string();
+const SHAPE = v.object({
+  version: v.literal(1),
   /** The config, and all that it and its plugins read. */
-  setup: HashedDependencies;
+  setup: v.object({
+    code: v.record(text, v.union([v.literal('all'), v.array(v.number())])),
+    others: v.array(v.custom<Input>((input) => typeof input === 'string')),
+    digest: text,
+  }),
   /** A file that comes or goes can change what any import resolves to. */
-  fileNames: string;
-  modules: Record<string, Entry>;
-}
+  fileNames: text,
+  /** The digest of each module's text, and its imports. Null where it may load anything. */
+  modules: v.record(text, v.tuple([text, v.nullable(v.array(text))])),
+});
+const FILE = sideFile('imports.json', SHAPE);
+
+type Known = { setup: Dependencies; modules: v.InferOutput<typeof SHAPE>['modules'] };
 
 export class ImportCache {
   readonly #root: string;
-  readonly #file: string;
   readonly #project: ProjectState;
   readonly #isForced: boolean;
-  #known: { setup: Dependencies; modules: Stored['modules'] } | undefined;
+  #known: Known | undefined;
   #hasNews = false;
 
   constructor(root: string, project: ProjectState, isForced: boolean) {
     this.#root = root;
-    this.#file = path.join(root, STATE_FOLDER, 'imports.json');
     this.#project = project;
     this.#isForced = isForced;
   }
@@ -42,12 +44,12 @@ export class ImportCache {
   async importsOf(
     question: string,
     module: string,
-    text: string,
+    source: string,
     find: () => Promise<string[] | undefined>,
   ): Promise<string[] | undefined> {
     const { modules } = (this.#known ??= this.#read());
     const key = `${question} ${relativeTo(this.#root, module)}`;
-    const [digest, known] = [digestOf(text), modules[key]];
+    const [digest, known] = [digestOf(source), modules[key]];
     if (known?.[0] === digest) return known[1]?.map((file) => path.resolve(this.#root, file));
     const imports = await find();
     modules[key] = [digest, imports?.map((file) => relativeTo(this.#root, file)) ?? null];
@@ -59,30 +61,19 @@ export class ImportCache {
   save(readBySetup: () => Dependencies): void {
     if (!this.#known || !this.#hasNews) return;
     this.#hasNews = false;
-    const stored: Stored = {
-      version: VERSION,
+    FILE.write(this.#root, {
+      version: 1,
       setup: this.#project.withDigest(joined([this.#known.setup, readBySetup()])),
       fileNames: this.#project.digestOfModuleNames(),
       modules: this.#known.modules,
-    };
-    try {
-      makeStateFolder(this.#root);
-      writeFileAtomic.sync(this.#file, JSON.stringify(stored), { fsync: false });
-    } catch {
-      // The store warns of a folder that cannot be written to.
-    }
+    });
   }
 
-  #read(): { setup: Dependencies; modules: Stored['modules'] } {
+  #read(): Known {
     // Before any import is looked at, so that a file which is added meanwhile counts as new next time.
     const names = this.#project.digestOfModuleNames();
-    try {
-      const { version, setup, fileNames, modules } = readJson(this.#file) as Stored;
-      const isValid = version === VERSION && fileNames === names && !this.#isForced;
-      if (isValid && this.#project.isUnchanged(setup)) return { setup, modules: { ...modules } };
-    } catch {
-      // It is missing or damaged.
-    }
-    return { setup: { code: {}, others: [] }, modules: {} };
+    const stored = this.#isForced ? undefined : FILE.read(this.#root);
+    const isValid = stored?.fileNames === names && this.#project.isUnchanged(stored.setup);
+    return isValid ? stored : { setup: { code: {}, others: [] }, modules: {} };
   }
 }

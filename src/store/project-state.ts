@@ -1,17 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findUp } from '../config/project.ts';
 import { namesOf, splitInput, type Input } from '../model/inputs.ts';
 import { memoized } from '../model/memoized.ts';
 import { isWithin, relativeTo } from '../model/paths.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { Fingerprint, OUTLINE } from '../analysis/fingerprint.ts';
 import type { Dependencies, HashedDependencies } from './format.ts';
-import { filesBelow } from './setup.ts';
+import { timesIn, variablesNamedIn } from './mentions.ts';
+import { filesBelow, type Setup } from './setup.ts';
 
 const IMPORTS_BY_PATTERN = /\bimport\.meta\.glob|\brequire\.context\b|\bimport\(\s*`/;
 const MODULE = /\.(?:[cm]?[jt]sx?|json|vue|svelte)$/;
 /** Variables that the shell or npm sets anew for each command. */
 const VOLATILE_VARIABLE = /^(?:_|SHLVL|OLDPWD|npm_.*)$/;
+/** Each package manager writes one of these at the end of an install. */
+const INSTALL_MARKERS = [
+  '.package-lock.json',
+  '.modules.yaml',
+  '.yarn-state.yml',
+  '.yarn-integrity',
+];
 
 interface Module {
   print: Fingerprint;
@@ -40,7 +49,7 @@ export interface ProjectFacts {
   root: string;
   /** When the run began to read the project. */
   startedAt: number;
-  setupDigest: string;
+  setup: Setup;
   /** The folders that flipmut writes to, which are there on the second run and not on the first. */
   outputs: string[];
   environment: NodeJS.ProcessEnv;
@@ -59,9 +68,22 @@ export class ProjectState {
   readonly #entriesBelow = memoized((folder) => filesBelow(folder, '**', false));
   readonly #module = memoized((file) => this.#readModule(file));
   readonly #stateOf = memoized((input) => this.#readState(input as Input));
+  readonly #variablesIn = memoized((file) => variablesNamedIn(this.#textOf(file), this.#variables));
+  readonly #timesIn = memoized((file) => timesIn(this.#textOf(file)));
+  readonly #installedAt = memoized((folder) => {
+    const marks = INSTALL_MARKERS.flatMap((name) => {
+      const holder = findUp(folder, `node_modules/${name}`);
+      return holder ? [changedAt(path.join(holder, 'node_modules', name))] : [];
+    });
+    return Math.max(0, ...marks);
+  });
+  readonly #variables: string[];
 
   constructor(facts: ProjectFacts) {
     this.#facts = facts;
+    this.#variables = Object.keys(facts.environment).filter(
+      (name) => !VOLATILE_VARIABLE.test(name),
+    );
   }
 
   isUnchanged(dependencies: HashedDependencies): boolean {
@@ -78,11 +100,59 @@ export class ProjectState {
       ].join();
     });
     const states = [
-      this.#facts.setupDigest,
+      this.#facts.setup.digest,
       ...modules.toSorted(),
-      ...others.map((input) => input + this.#stateOf(input)),
+      ...this.#statesOf({ code, others }),
     ];
     return { code, others, digest: digestOf(states.join('\n')) };
+  }
+
+  /**
+   * The inputs other than code, each by a name for users and with a mark that shows most changes.
+   * A mark is too short to give away a variable's value.
+   */
+  marksOf(dependencies: Dependencies): [name: string, mark: string][] {
+    const states = [...this.#statesOf(dependencies), ...this.#facts.setup.states];
+    return states.map(([name, state]) => [name, digestOf(state).slice(0, 2)]);
+  }
+
+  #statesOf(dependencies: Dependencies): [name: string, state: string][] {
+    const listers = namesOf('variables', dependencies.others);
+    const texts = [...filesOf(dependencies), ...listers];
+    // What is done with a list of the variables cannot be seen, but code names those that it wants.
+    const named =
+      listers.length > 0 ? [...texts, ...this.#facts.setup.files].flatMap(this.#variablesIn) : [];
+    const variables = dependencies.others.includes('env:*') ? this.#variables : named;
+    const inputs = new Set([
+      ...dependencies.others,
+      ...variables.toSorted().map((name): Input => `env:${name}`),
+    ]);
+    return [...inputs].flatMap((input): [string, string][] => {
+      const [kind, name] = splitInput(input);
+      if (kind === 'cached' || kind === 'variables') return [];
+      if (kind === 'clock') return this.#readDates(filesOf(dependencies));
+      const label =
+        kind === 'env' ? `the variable ${name}` : kind === 'file' ? name : `the ${kind} ${name}`;
+      return [[label, this.#stateOf(input)]];
+    });
+  }
+
+  /** Tests that read the clock and hold a date depend on the day, and on each time that passes in it. */
+  #readDates(files: string[]): [name: string, state: string][] {
+    const now = this.#facts.startedAt;
+    return files.toSorted().flatMap((file) => {
+      const passed = this.#timesIn(file)?.filter((time) => time <= now).length;
+      return passed === undefined
+        ? []
+        : [
+            ['the date', new Date(now).toDateString()],
+            [`the dates that have passed in ${file}`, `${passed}`],
+          ];
+    });
+  }
+
+  #textOf(file: string): string {
+    return attempt(() => fs.readFileSync(this.#absolute(file), 'utf8'), '\0missing');
   }
 
   /** Changes when a file that could be imported as code comes or goes. */
@@ -121,7 +191,7 @@ export class ProjectState {
 
   #readModule(file: string): Module {
     const absolute = this.#absolute(file);
-    const text = attempt(() => fs.readFileSync(absolute, 'utf8'), '\0missing');
+    const text = this.#textOf(file);
     const { dir, name } = path.parse(absolute);
     const neighbours = [
       this.#namesakes(dir, name),
@@ -154,11 +224,21 @@ export class ProjectState {
 
   #readState(input: Input): string {
     const [kind, name] = splitInput(input);
-    if (kind === 'cached') return '';
-    if (kind === 'env') return this.#readVariables(name);
+    const { environment, root } = this.#facts;
+    // A path into the project, as `PWD` is, moves with it.
+    if (kind === 'env')
+      return Object.hasOwn(environment, name)
+        ? `=${environment[name]?.replaceAll(root, '\0')}`
+        : '';
     const target = this.#absolute(name);
+    if (kind === 'package') {
+      // The lockfile stands for what was installed, but not for what a script has written since.
+      const isInstalled = fs.existsSync(path.join(target, 'package.json'));
+      const since = isInstalled ? this.#installedAt(path.dirname(target)) : 0;
+      const written = filesBelow(target).filter((file) => changedAt(file) > since);
+      return written.map((file) => relativeTo(target, file) + contentOf(file)).join();
+    }
     if (kind === 'named') {
-      const { root } = this.#facts;
       // The one in the root may be of a kind that the search leaves out, as `.git` is.
       const found = [
         target,
@@ -179,24 +259,14 @@ export class ProjectState {
       .map((file) => relativeTo(target, file) + entryAt(file) + contentOf(file))
       .join();
   }
-
-  #readVariables(name: string): string {
-    const { environment, root } = this.#facts;
-    const names =
-      name === '*'
-        ? Object.keys(environment).filter((each) => !VOLATILE_VARIABLE.test(each))
-        : [name];
-    // A path into the project, as `PWD` is, moves with it.
-    const valueOf = (each: string): string | undefined =>
-      Object.hasOwn(environment, each) ? environment[each]?.replaceAll(root, '\0') : undefined;
-    return JSON.stringify(names.toSorted().map((each) => [each, valueOf(each)]));
-  }
 }
 
 /** Where a path links to, whether it is a file or a folder, and whether it can be executed. */
 const entryAt = (file: string): string =>
   attempt(() => fs.readlinkSync(file), '') +
   attempt(() => ` ${fs.statSync(file).mode & (fs.constants.S_IFMT | 0o100)}`, '');
+
+const changedAt = (file: string): number => attempt(() => fs.statSync(file).mtimeMs, 0);
 
 const contentOf = (file: string): string =>
   attempt(() => (fs.statSync(file).isFile() ? digestOf(fs.readFileSync(file)) : ''), 'unreadable');

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { digestOf } from '../analysis/digest.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Recall } from '../execute/recall.ts';
-import type { Depth, TrialResult } from '../verdict/policy.ts';
+import { MAX_REASON_LENGTH } from '../verdict/policy.ts';
+import type { Depth, TrialResult } from '../verdict/trial-result.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { namesOf, type Input } from '../model/inputs.ts';
-import { memoized } from '../model/memoized.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { TestFile } from '../model/test-file.ts';
@@ -16,13 +17,13 @@ import { decodeBaseline, encodeBaseline } from './baseline-codec.ts';
 import { DependencyReader, joined } from './dependencies.ts';
 import type { StoredResults, Dependencies, Store, StoredTestFile } from './format.ts';
 import { ImportCache } from './import-cache.ts';
-import { portable } from './portable.ts';
 import { setupOf } from './setup.ts';
 import { SourceParts } from './source-parts.ts';
 import { filesOf, ProjectState } from './project-state.ts';
 
 export interface FileUsage {
   used: string[];
+  /** @deprecated Always empty. */
   written: string[];
   /** Read once and kept in memory, by the runner or by a worker. */
   cached: string[];
@@ -52,10 +53,6 @@ export class ResultCache implements Recall {
   readonly #project: ProjectState;
   readonly #reader: DependencyReader;
   readonly #entries = new Map<TestFile, Entry>();
-  readonly #keysIn = memoized((file) => {
-    const mutants = this.#sources.get(file)?.mutants;
-    return mutants && new Set(mutants.map((mutant) => this.#keyOf(mutant, 'usual')));
-  });
   readonly #keys = new Map<PlacedMutant, string>();
   /** The files that a dependency or the set-up read once and kept, in any test file's baseline. */
   readonly #cached = new Set<string>();
@@ -71,7 +68,7 @@ export class ResultCache implements Recall {
     this.#project = new ProjectState({
       root,
       startedAt,
-      setupDigest: setup.digest,
+      setup,
       outputs: [STATE_FOLDER, session.settings.out]
         .map((folder) => path.resolve(root, folder))
         .filter((folder) => folder !== root),
@@ -83,20 +80,18 @@ export class ResultCache implements Recall {
 
   baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined {
     const entry = this.#entryOf(file);
+    if (entry.newBaseline) return entry.newBaseline;
     const stored = this.#storedAt(entry.key)?.baseline;
     if (!stored || !this.#project.isUnchanged(stored.dependencies)) return undefined;
     this.#setDependencies(entry, stored.dependencies);
-    return decodeBaseline(stored, file, this.#sources, this.#root);
+    return decodeBaseline(stored, file, this.#sources);
   }
 
   resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined {
     const { batches, inputs } = this.#entryOf(file);
     if (batches.length === 0 || inputs.has('unknown:files')) return undefined;
     const key = this.#keyOf(mutant, depth);
-    const result = batches.map(({ results }) => results[mutant.file]?.[key]).find(Boolean);
-    return result && 'blocked' in result && result.blocked
-      ? { ...result, blocked: path.resolve(this.#root, result.blocked) }
-      : result;
+    return batches.map(({ results }) => results[mutant.file]?.[key]).find(Boolean);
   }
 
   lastKillerOf({ id }: PlacedMutant): { path: string; name: string } | undefined {
@@ -139,10 +134,13 @@ export class ResultCache implements Recall {
   }
 
   keepResult(mutant: PlacedMutant, file: TestFile, depth: Depth, result: TrialResult): void {
-    const { results, inputs, dependencies } = this.#entryOf(file);
-    const names =
-      result.kind === 'failed' ? namesOf('env', [...inputs, ...(dependencies?.others ?? [])]) : [];
-    const stored = portable(result, this.#root, this.#session.environment, names);
+    const { results } = this.#entryOf(file);
+    let stored = result;
+    if (result.kind === 'failed') {
+      const message = stripVTControlCharacters(result.failure.error.message);
+      const error = { message: message.slice(0, MAX_REASON_LENGTH) };
+      stored = { ...result, failure: { ...result.failure, error } };
+    }
     (results[mutant.file] ??= {})[this.#keyOf(mutant, depth)] = stored;
   }
 
@@ -160,9 +158,32 @@ export class ResultCache implements Recall {
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
     return {
       used: [...used].map((file) => path.resolve(this.#root, file)),
-      written: namesOf('written', inputs),
+      written: [],
       cached: [...new Set(namesOf('cached', [...inputs, ...this.#session.runner.setup.inputs()]))],
     };
+  }
+
+  /** Names the input, other than code, whose change has cost most of the stored results. */
+  whyNotReused(): string[] {
+    const { marks } = this.store;
+    const lost = new Map<string, number>();
+    let total = 0;
+    for (const { key } of this.#entries.values()) {
+      for (const { dependencies, results } of this.#storedAt(key)?.batches ?? []) {
+        const count = Object.values(results).flatMap(Object.keys).length;
+        total += count;
+        if (this.#project.isUnchanged(dependencies)) continue;
+        for (const [name, mark] of new Map(this.#project.marksOf(dependencies)))
+          if (marks && marks[name] !== mark) lost.set(name, (lost.get(name) ?? 0) + count);
+      }
+    }
+    const names = [...lost].filter(([, count]) => count > total / 2).map(([name]) => name);
+    const more = names.length > 3 ? ` and ${names.length - 3} more inputs` : '';
+    return names.length > 0
+      ? [
+          `Most stored verdicts were not reused, because of a change to ${names.slice(0, 3).join(', ')}${more}.`,
+        ]
+      : [];
   }
 
   /** What is worth keeping of each test file that this run has looked at. */
@@ -191,7 +212,7 @@ export class ResultCache implements Recall {
         return [[key, { file, batches: [] }]];
       const hashed = newBaseline && this.#project.withDigest(dependencies);
       const baseline = hashed
-        ? encodeBaseline(newBaseline, hashed, this.#sources, this.#root)
+        ? encodeBaseline(newBaseline, hashed, this.#sources)
         : this.store.testFiles[key]?.baseline;
       const results = this.#mergedResults([
         ...entry.batches.map((batch) => batch.results),
@@ -210,20 +231,24 @@ export class ResultCache implements Recall {
     const readBySetup = new Set(this.#session.runner.setup.inputs());
     if (!readBySetup.has('unknown:files')) this.imports.save(() => this.#reader.read(readBySetup));
     const keys = new Set([...this.#entries.values()].map(({ key }) => key));
-    Object.assign(store.testFiles, this.testFiles());
+    const saved = this.testFiles();
+    Object.assign(store.testFiles, saved);
+    const all = Object.values(saved).flatMap(({ batches }) => batches.map((it) => it.dependencies));
+    const marks = all.length > 0 ? this.#project.marksOf(joined(all)) : [];
+    store.marks = { ...store.marks, ...Object.fromEntries(marks) };
     for (const [key, { file }] of Object.entries(store.testFiles)) {
       if (file ? !fs.existsSync(path.join(this.#root, file)) : !keys.has(key))
         delete store.testFiles[key];
     }
   }
 
-  /** Merges results, dropping those of mutants that no longer exist so that the store cannot grow. */
+  /** Merges results, dropping those for code that is gone so that the store cannot grow. */
   #mergedResults(all: StoredResults['results'][]): StoredResults['results'] {
     const merged: StoredResults['results'] = {};
     for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
-      const keys = this.#keysIn(file);
+      const source = this.#sources.get(file);
       const kept = Object.entries(results).filter(
-        ([key]) => keys?.has(key.replace(/ fresh$/, '')) ?? true,
+        ([key]) => !source || SourceParts.of(source).hasCodeOf(key),
       );
       merged[file] = { ...merged[file], ...Object.fromEntries(kept) };
     }

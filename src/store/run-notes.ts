@@ -1,20 +1,17 @@
-// The runs behind each verdict of the last report, for `flipmut show`. Losing them costs nothing else.
-import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { readJson } from '../config/config-file.ts';
-import { STATE_FOLDER } from '../config/project.ts';
+// The runs behind each verdict of the last report, for `flipmut show`.
+import * as v from 'valibot';
 import type { JudgedRun } from '../model/result.ts';
 import type { RunNote } from '../model/verdict.ts';
+import { sideFile } from './side-file.ts';
 
-const fileIn = (root: string): string => path.join(root, STATE_FOLDER, 'runs.json');
+const text = v.string();
+const NOTE = v.looseObject({ file: text, tier: text, mutant: text, outcome: text });
+const FILE = sideFile(
+  'runs.json',
+  v.record(text, v.array(v.custom<RunNote>((note) => v.is(NOTE, note)))),
+);
 
-export function readRunNotes(root: string): Record<string, RunNote[]> {
-  try {
-    return { ...(readJson(fileIn(root)) as object) };
-  } catch {
-    return {};
-  }
-}
+export const readRunNotes = (root: string): Record<string, RunNote[]> => FILE.read(root) ?? {};
 
 /** A reused verdict keeps the runs that first reached it. */
 export function writeRunNotes({ root, files }: JudgedRun, runs: Map<string, RunNote[]>): void {
@@ -22,9 +19,5 @@ export function writeRunNotes({ root, files }: JudgedRun, runs: Map<string, RunN
   const notes = files.flatMap(({ mutants }) =>
     mutants.map(({ id, reused }) => [id, reused ? earlier[id] : runs.get(id)]),
   );
-  try {
-    writeFileAtomic.sync(fileIn(root), JSON.stringify(Object.fromEntries(notes)), { fsync: false });
-  } catch {
-    // The store has already warned of a folder that cannot be written to.
-  }
+  FILE.write(root, Object.fromEntries(notes));
 }

@@ -67,29 +67,39 @@ function configFilesOf({ root, setup }: Session['runner']): Set<string> {
   ]);
 }
 
-/** One hash of the whole set-up, and the absolute paths of the files in it. */
-export function setupOf(session: Session): { digest: string; files: Set<string> } {
+export interface Setup {
+  /** The state of each part, by a name for users, and one hash of them all. */
+  states: Map<string, string>;
+  digest: string;
+  /** The absolute paths of the files among the parts. */
+  files: Set<string>;
+}
+
+export function setupOf(session: Session): Setup {
   const { runner, settings, invocation, environment } = session;
+  const { timeout, isolate, flakyRuns } = settings;
+  const facts: Record<string, unknown> = {
+    "flipmut's version": packageVersion(),
+    "Node's version or the platform": [parseInt(process.versions.node), process.platform],
+    "the runner's version, config or arguments": [
+      runner.setup.facts,
+      invocation.runnerArgs,
+      invocation.testCommand,
+    ],
+    'the option timeout, isolate or flakyRuns': [timeout, isolate, flakyRuns],
+    // A runner puts these in place of packages without being asked.
+    'the list of files in __mocks__': filesBelow(runner.root, '__mocks__/**').map((file) =>
+      relativeTo(runner.root, file),
+    ),
+  };
+  for (const name of AMBIENT_VARIABLES) facts[`the variable ${name}`] = [environment[name]];
   const files = configFilesOf(runner);
-  const contents: string[] = [];
   for (const file of files) {
-    const digest = isFile(file) ? digestOf(fs.readFileSync(file)) : '';
-    contents.push(`${relativeTo(runner.root, file)} ${digest}`);
+    facts[relativeTo(runner.root, file)] = isFile(file) && digestOf(fs.readFileSync(file));
     for (const base of basesOf(file)) files.add(base);
   }
-  const { timeout, isolate, flakyRuns } = settings;
-  const facts = [
-    packageVersion(),
-    parseInt(process.versions.node),
-    process.platform,
-    runner.setup.facts,
-    invocation.runnerArgs,
-    invocation.testCommand,
-    { timeout, isolate, flakyRuns },
-    contents.toSorted(),
-    AMBIENT_VARIABLES.map((name) => environment[name]),
-    // A runner puts these in place of packages without being asked.
-    filesBelow(runner.root, '__mocks__/**').map((file) => relativeTo(runner.root, file)),
-  ];
-  return { digest: digestOf(JSON.stringify(facts)), files };
+  const states = Object.entries(facts).map(
+    ([name, fact]) => [name, JSON.stringify(fact) ?? ''] as const,
+  );
+  return { states: new Map(states), digest: digestOf(states.toSorted().join('\n')), files };
 }

@@ -2,7 +2,7 @@ import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { Lines } from '../analysis/text.ts';
 import { digestOf } from '../analysis/digest.ts';
-import { Fingerprint, OUTLINE } from '../analysis/fingerprint.ts';
+import { Fingerprint } from '../analysis/fingerprint.ts';
 
 export interface Part {
   /** The numbers that this part's mutants and probes have in this run, in a stable order. */
@@ -12,6 +12,9 @@ export interface Part {
   layout: string[];
 }
 
+/** How much of the hash of its code a mutant's key starts with. */
+const CODE_MARK = 4;
+
 const byInstrumented = new WeakMap<InstrumentedFile, SourceParts>();
 
 /** Sorts an instrumented file's mutants and probes into the parts of its fingerprint. */
@@ -20,6 +23,7 @@ export class SourceParts {
   /** The bodies with no probe to tell whether they ran. */
   readonly unwatched: number[];
   readonly #parts = new Map<number, Part>();
+  readonly #codeMarks: Set<string>;
   readonly partByProbe = new Map<number, number>();
   readonly partByMutant = new Map<number, number>();
 
@@ -36,6 +40,8 @@ export class SourceParts {
     coverageMap: { statementMap, fnMap },
   }: InstrumentedFile) {
     const print = (this.print = new Fingerprint(file, source));
+    const hashes = [print.whole, ...print.bodies.map(({ hash }) => hash)];
+    this.#codeMarks = new Set(hashes.map((hash) => hash.slice(0, CODE_MARK)));
     const lines = new Lines(source);
     const offsetOf = ({ line, column }: { line: number; column: number }): number =>
       lines.offsetAt({ line, column: column + 1 });
@@ -75,8 +81,13 @@ export class SourceParts {
   keyOf({ edit, operator }: PlacedMutant): string {
     const part = this.print.partAt(edit.start);
     // Outside functions, a mutant may run a copy of a function, which has no probes.
-    const code = part === OUTLINE ? this.print.whole : this.print.hashOf(part);
+    const code = this.print.bodies[part]?.hash ?? this.print.whole;
     const places = [edit.start, edit.end - 1].map((offset) => this.print.placeAt(offset));
-    return digestOf([part, code, places, operator, edit.text].join()).slice(0, 10);
+    return code.slice(0, CODE_MARK) + digestOf([part, code, places, operator, edit.text].join()).slice(0, 8);
+  }
+
+  /** Whether the code that a key was made for is still there, whichever mutants this run has chosen. */
+  hasCodeOf(key: string): boolean {
+    return this.#codeMarks.has(key.slice(0, CODE_MARK));
   }
 }

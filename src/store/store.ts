@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { lock } from 'proper-lockfile';
+import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
 import { readJson } from '../config/config-file.ts';
 import { makeStateFolder, STATE_FOLDER } from '../config/project.ts';
@@ -9,31 +10,19 @@ import { digestOf } from '../analysis/digest.ts';
 import { STORE_VERSION, type Store } from './format.ts';
 
 const NAME = `${STATE_FOLDER}/store.json`;
-/** A write takes far less, so an older lock is that of a process that died. */
-const STALE_LOCK_MILLISECONDS = 10_000;
+/** A write takes far less than `stale`, so an older lock is that of a process that died. */
+const LOCKING = {
+  realpath: false,
+  stale: 10_000,
+  retries: { retries: 600, factor: 1, minTimeout: 50 },
+  // The write is atomic, so a lock that is lost costs at most another run's part.
+  onCompromised() {},
+};
+const part = v.record(v.string(), v.looseObject({}));
+const SHAPE = v.object({ testFiles: part, mutants: part, trend: v.array(v.looseObject({})) });
 
 const emptyStore = (): Store => ({ testFiles: {}, mutants: {}, trend: [] });
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
-
-async function whileLocked(lock: string, work: () => void): Promise<void> {
-  for (;;) {
-    try {
-      fs.mkdirSync(lock);
-      break;
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-      const made = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-      if (Math.abs(Date.now() - made) > STALE_LOCK_MILLISECONDS)
-        fs.rmSync(lock, { recursive: true, force: true });
-      else await sleep(20);
-    }
-  }
-  try {
-    work();
-  } finally {
-    fs.rmSync(lock, { recursive: true, force: true });
-  }
-}
 
 /** The store on disk. Trouble with it costs reuse and a warning, never the run. */
 export class StoreFile {
@@ -56,7 +45,8 @@ export class StoreFile {
       };
       if (version > STORE_VERSION)
         return this.#leaveAlone('comes from a newer flipmut. Upgrade to use it');
-      if (version !== STORE_VERSION || checksum !== digestOf(JSON.stringify(store)))
+      if (version !== STORE_VERSION || !v.is(SHAPE, store)) throw new Error('it is not a store');
+      if (checksum !== digestOf(JSON.stringify(store)))
         throw new Error('its checksum does not match');
       return store;
     } catch (error) {
@@ -73,14 +63,17 @@ export class StoreFile {
     try {
       if (!this.#isLeftAlone) {
         makeStateFolder(this.#root);
-        await whileLocked(`${this.#file}.lock`, () => {
+        const release = await lock(this.#file, LOCKING);
+        try {
           const store = this.read();
           isChanged = true;
           change(store);
           const text = JSON.stringify(store);
           const whole = `{"version":${STORE_VERSION},"checksum":"${digestOf(text)}","store":${text}}`;
           if (!this.#isLeftAlone) writeFileAtomic.sync(this.#file, whole, { fsync: false });
-        });
+        } finally {
+          await release().catch(() => {});
+        }
       }
     } catch (error) {
       if (!codeOf(error)) throw error;

@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
-import type { Input } from '../model/inputs.ts';
+import { findPackage } from '../config/project.ts';
+import { splitInput, type Input } from '../model/inputs.ts';
+import { packageOf, staysLoaded } from '../model/packages.ts';
 import { isDependencyPath } from '../model/paths.ts';
-import type { Caller } from './inputs/callers.ts';
+import { callers, type Caller } from './inputs/callers.ts';
 import { filesInNodeOptions } from './inputs/files.ts';
 import {
   observeEnvironment,
@@ -20,19 +23,42 @@ interface Seen {
   inputs: Set<Input>;
   /** By probe. */
   functions: Uint8Array;
-  /** How many of the worker's lasting inputs the test file has been given. */
-  lasting: number;
+  /** The worker's `version` when the test file was last given what is kept. */
+  version: number;
+}
+
+/** The folder of the installed package that a path lies in. */
+function folderOfPackage(file: string): string | undefined {
+  const name = packageOf(file);
+  const start = file.lastIndexOf(`${path.sep}node_modules${path.sep}`) + '/node_modules/'.length;
+  return name && file.slice(0, start + name.length);
+}
+
+function dependenciesOf(folder: string): string[] {
+  try {
+    const manifest = JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const names = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+    return names.flatMap((name) => findPackage(name, folder) ?? []);
+  } catch {
+    return []; // A generated package need not have a manifest.
+  }
 }
 
 /** Notes what the runs of each test file depend on, and tells each thing once. */
 export class InputWatch {
   /** Set by a plugin that calls `noteModule` for the project files that tests `require`. */
   notesRequiredModules = false;
+  /** Set by a plugin that cannot see what a package imports, so that its manifest must tell. */
+  missesImports = false;
   /** Tests have loaded native code. */
   hasAddon = false;
   readonly #byTestFile = new Map<string, Seen>();
   /** These count for every test file that runs in this worker after they were read. */
   readonly #lasting = new Set<Input>();
+  /** By folder: what a package has read or loads, which counts for the test files that load it. */
+  readonly #byPackage = new Map<string, Set<Input>>();
+  /** Goes up with each input that is kept, and each package that a test file loads. */
+  #version = 0;
   readonly #ignored = new Set<Input>();
   #seen: Seen | undefined;
   #news: Input[] = [];
@@ -44,7 +70,7 @@ export class InputWatch {
     onAddon: () => (this.hasAddon = true),
     has: (input) => this.#lasting.has(input) || this.#ignored.has(input),
     isLoadingModule: (...read) => this.#isLoadingModule(...read),
-    add: (input, lifetime) => (lifetime === 'run' ? this.note(input) : this.#lasting.add(input)),
+    add: (input, lifetime) => this.#add(input, lifetime),
   };
 
   constructor() {
@@ -64,7 +90,7 @@ export class InputWatch {
     this.#seen = this.#byTestFile.get(testFile) ?? {
       inputs: new Set(),
       functions: new Uint8Array(probeCount),
-      lasting: 0,
+      version: -1,
     };
     this.#byTestFile.set(testFile, this.#seen);
     return this.#seen.functions;
@@ -72,10 +98,15 @@ export class InputWatch {
 
   end(): Input[] {
     // Every worker loads `node:sqlite`, to see what it opens.
-    if (hasNativeReader(['wasi'])) this.#lasting.add('unknown:files');
-    if (this.#seen && this.#seen.lasting < this.#lasting.size) {
-      this.#seen.lasting = this.#lasting.size;
+    if (hasNativeReader(['wasi'])) this.#add('unknown:files', 'process');
+    if (this.#seen && this.#seen.version < this.#version) {
+      this.#seen.version = this.#version;
       for (const input of this.#lasting) this.note(input);
+      // This also comes to the packages that are noted meanwhile.
+      for (const input of this.#seen.inputs) {
+        const [kind, folder] = splitInput(input);
+        if (kind === 'package') this.#byPackage.get(folder)?.forEach((kept) => this.note(kept));
+      }
     }
     const news = this.#news;
     this.#news = [];
@@ -98,7 +129,35 @@ export class InputWatch {
   }
 
   noteModule(file: string): void {
-    if (!isDependencyPath(file)) this.note(`module:${file}`);
+    if (isDependencyPath(file)) this.notePackage(file);
+    else this.note(`module:${file}`);
+  }
+
+  /** Tests load a package's file, or the package of `importer` does. */
+  notePackage(file: string, importer?: string): void {
+    const folder = folderOfPackage(file);
+    if (!folder || staysLoaded(packageOf(file) ?? '')) return;
+    const input: Input = `package:${folder}`;
+    if (importer) {
+      const inputs = this.#byPackage.get(folderOfPackage(importer) ?? '');
+      if (!inputs || inputs.has(input)) return;
+      inputs.add(input);
+    } else if (!this.#seen || this.#seen.inputs.has(input)) return;
+    else this.note(input);
+    this.#version++;
+    if (this.#byPackage.has(folder)) return;
+    this.#byPackage.set(folder, new Set());
+    if (this.missesImports)
+      for (const found of this.paused(() => dependenciesOf(folder)))
+        this.notePackage(found, folder);
+  }
+
+  /** The runner and the DOM read the date all the time, which is no input. */
+  noteDateRead(): void {
+    if (!this.isRunningTests || this.#seen?.inputs.has('clock:date')) return;
+    const { role, packageName = '' } = callers().find((caller) => caller.role !== 'own') ?? {};
+    if (role === 'project' || (role === 'dependency' && !staysLoaded(packageName)))
+      this.note('clock:date');
   }
 
   /** For a file of the runner's own, so that no stack is taken each time to see who reads it. */
@@ -131,8 +190,18 @@ export class InputWatch {
     observeEnvironment(process, this.#sink);
   }
 
+  #add(input: Input, lifetime: Lifetime): void {
+    if (lifetime === 'run') return this.note(input);
+    const keeper = lifetime === 'process' ? undefined : folderOfPackage(lifetime.keptBy);
+    // A package that no test is known to load may serve the runner, and so every test file.
+    const inputs = this.#byPackage.get(keeper ?? '') ?? this.#lasting;
+    if (!inputs.has(input)) this.#version++;
+    inputs.add(input);
+    this.note(input);
+  }
+
   #isLoadingModule({ role, packageName }: Caller, file: string, lifetime: Lifetime): boolean {
-    if (role === 'runner') return lifetime === 'process' || !READS_FOR_TESTS.test(packageName);
+    if (role === 'runner') return lifetime !== 'run' || !READS_FOR_TESTS.test(packageName);
     return (
       role === 'require' &&
       this.notesRequiredModules &&

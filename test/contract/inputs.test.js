@@ -25,7 +25,14 @@ const filesFor = (cases) =>
 
 /** The names of the cases whose mutant survived, and of those that were judged anew. */
 async function mutate(project, env) {
-  const { files } = await project.mutate(['--operators=arithmetic', '--mutate=src/*.js'], { env });
+  const args = [
+    '--operators=arithmetic',
+    '--mutate=src/*.js',
+    '--concurrency=1',
+    '--spot-checks=0',
+  ];
+  const { files, warnings } = await project.mutate(args, { env });
+  project.warnings = warnings.join();
   const where = (holds) =>
     files.filter(({ mutants }) => holds(mutants[0])).map(({ file }) => path.parse(file).name);
   return {
@@ -132,6 +139,46 @@ onEitherRunner((toolchain) => {
     }
   });
 
+  test('listed variables, generated packages and dates count for the test files that use them', async () => {
+    const soon = new Date(Date.now() + 3_600_000).toISOString();
+    const project = createProject(toolchain, {
+      ...filesFor({
+        copied: `require('front').settings.SHOP_MODE`,
+        dated: `Date.now() < Date.parse(require('../data/offer.json')) && 'strict'`,
+        generated: `require('client')`,
+        later: `require('lister').settings.SHOP_MODE`,
+        plain: `Date.now() && 'strict'`,
+      }),
+      'data/offer.json': JSON.stringify(soon),
+      'node_modules/front/index.js': `module.exports = require('lister');`,
+      'node_modules/lister/index.js': 'exports.settings = { ...process.env };',
+      'node_modules/client/index.js': `module.exports = require('.generated/client');`,
+      'node_modules/.generated/client.js': `module.exports = 'strict';`,
+      // Moves the clock of flipmut and its workers, as the passing of time would.
+      'node_modules/later.cjs': `const { now } = Date; const ahead = Number(require('fs').readFileSync(__dirname + '/ahead'));
+        Date.now = () => now() + ahead;`,
+      'node_modules/ahead': '0',
+    });
+    const NODE_OPTIONS = `--require=${JSON.stringify(path.join(project.root, 'node_modules/later.cjs'))}`;
+    const env = { NODE_OPTIONS, SHOP_MODE: 'strict' };
+    expect((await mutate(project, env)).survived).toEqual([]);
+
+    project.write({
+      'node_modules/.generated/client.js': `module.exports = 'lax';`,
+      'node_modules/ahead': '7200000',
+    });
+    const changed = ['dated', 'generated'];
+    expect(await mutate(project, { ...env, UNRELATED: '1' })).toEqual({
+      survived: changed,
+      anew: changed,
+    });
+    expect((await mutate(project, { ...env, SHOP_MODE: 'lax' })).anew).toEqual(['copied', 'later']);
+    expect(project.warnings).toBe('');
+
+    await mutate(project, { ...env, SHOP_MODE: 'lax', TZ: 'Etc/UTC' });
+    expect(project.warnings).toContain('not reused, because of a change to the variable TZ.');
+  });
+
   // Jest gives the tests a proxy of its own.
   test.skipIf(isJest)('the watched variables behave like those of Node', async () => {
     const project = createProject(toolchain, {
@@ -164,16 +211,19 @@ test('what Node, a native compiler or a custom environment reads first counts to
         option: 'process.env.FROM_OPTION',
       }),
       'data/option': 'FROM_OPTION=strict',
-      'environment.js': `import { word } from './word.js';
-        export default { name: 'own', viteEnvironment: 'ssr', setup: (global) => ((global.WORD = word), { teardown() {} }) };`,
-      'word.js': `export const word = 'strict';`,
+      'node_modules/vitest-environment-mine/package.json':
+        '{ "type": "module", "main": "index.js" }',
+      'node_modules/vitest-environment-mine/index.js': `import fs from 'node:fs';
+        const word = fs.readFileSync('data/word', 'utf8');
+        export default { name: 'mine', viteEnvironment: 'ssr', setup: (global) => ((global.WORD = word), { teardown() {} }) };`,
+      'data/word': 'strict',
       'tsconfig.json': '{ "extends": "./data/base" }',
       'data/base.json': '{}',
     },
-    { vitest: { environment: './environment.js', execArgv: ['--env-file=data/option'] } },
+    { vitest: { environment: 'mine', execArgv: ['--env-file=data/option'] } },
   );
   expect((await mutate(project)).survived).toEqual([]);
-  project.write({ 'word.js': `export const word = 'lax';` });
+  project.write({ 'data/word': 'lax' });
   expect((await mutate(project)).survived).toEqual(['environment']);
   project.write({ 'data/option': 'FROM_OPTION=lax' });
   expect((await mutate(project)).survived).toEqual(['environment', 'option']);

@@ -168,6 +168,20 @@ onEitherRunner((toolchain) => {
     },
   );
 
+  test('a run with other operators keeps the results of the first, and ignores side files of another shape', async () => {
+    const project = createProject(toolchain, shop);
+    await project.mutate(['--operators=arithmetic']);
+    project.write({
+      '.flipmut/imports.json': project
+        .read('.flipmut/imports.json')
+        .replace('"modules":{', '"modules":{"a":1,'),
+      '.flipmut/runs.json': '{ "a": 1 }',
+    });
+    await project.mutate(['--operators=string-literal']);
+    const again = await project.mutate(['--operators=arithmetic']);
+    expect([again.verdicts['* → /'], judgedAnew(again)]).toEqual(['Killed', []]);
+  });
+
   test('only test files that can load a mutated file are run', async () => {
     const project = createProject(toolchain, {
       'src/a.js': 'export const word = "word";',

@@ -16,6 +16,7 @@ export interface Caller {
   role: Role;
   /** Empty outside `node_modules`. */
   packageName: string;
+  file: string;
 }
 
 const RealError = Error;
@@ -49,7 +50,7 @@ const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch)\.js$|[\\/]graceful-fs[\\/]/;
 const INTERCEPT = `${OWN_URL}src/worker/patch.js`;
 
 function describe(file: string): Caller | null {
-  const as = (role: Role, packageName = ''): Caller => ({ role, packageName });
+  const as = (role: Role, packageName = ''): Caller => ({ role, packageName, file: file.startsWith('file:') ? fileURLToPath(file) : file });
   if (file.startsWith('node:internal/modules/'))
     return as(file.includes('/esm/') ? 'import' : 'require');
   if (file.startsWith('node:') || WRAPPER.test(file)) return null;
@@ -72,7 +73,7 @@ export function callers(): Caller[] {
   RealError.prepareStackTrace = prepareStackTrace;
   RealError.stackTraceLimit = stackTraceLimit;
   // V8 gives only text while it formats another stack, for which sources are read to map them.
-  if (typeof sites !== 'object') return [{ role: 'own', packageName: '' }];
+  if (typeof sites !== 'object') return [{ role: 'own', packageName: '', file: '' }];
   const found: Caller[] = [];
   const fileAt = (index: number): string | null | undefined => sites[index]?.getFileName();
   for (let index = 0; index < sites.length; index++) {

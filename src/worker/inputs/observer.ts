@@ -9,8 +9,8 @@ import { keepVariablesCloneable, observeVariables } from './variables.ts';
 /** `compiling` is loading a config or transforming a file. `running` is a test or a global set-up. */
 export type Activity = 'compiling' | 'running';
 
-/** A `process` input may be kept in memory and used by later runs, which then read nothing. */
-export type Lifetime = 'run' | 'process';
+/** Later runs may use an input without reading it, if the `process` or a package's file has kept it. */
+export type Lifetime = 'run' | 'process' | { keptBy: string };
 
 export interface InputSink {
   /** Undefined while reads do not count. */
@@ -35,6 +35,7 @@ const isOneOf = (caller: Caller | undefined, ...roles: Role[]): boolean =>
 function lifetimeOf(stack: Caller[], activity: Activity): Lifetime {
   if (activity === 'compiling' || isOneOf(stack[0], 'import')) return 'process';
   const outsider = stack.find((caller) => !isOneOf(caller, 'project', 'require', 'import', 'own'));
+  if (outsider?.role === 'dependency') return { keptBy: outsider.file };
   return !outsider || outsider.role === 'runner' ? 'run' : 'process';
 }
 
@@ -57,7 +58,7 @@ function notePath(sink: InputSink, use: PathUse, file: string): void {
   const statKind = isCompiling && caller?.role !== 'project' ? 'entry' : 'file';
   const kind = use === 'stat' ? statKind : use;
   sink.add(`${kind}:${file}`, lifetime);
-  if (kind === 'file' && lifetime === 'process') sink.add(`cached:${file}`, lifetime);
+  if (kind === 'file' && lifetime !== 'run') sink.add(`cached:${file}`, lifetime);
 }
 
 function noteEscape(sink: InputSink, escape: Escape): void {
@@ -98,16 +99,15 @@ export function observeEnvironment(process: NodeJS.Process, sink: InputSink): vo
       const activity = sink.activity();
       const stack = activity ? callers() : [];
       if (!activity || !countsAsRead(stack, activity, true)) return false;
-      sink.add('env:*', lifetimeOf(stack, activity));
+      const lister = stack.find((caller) => caller.role !== 'runner') ?? stack[0];
+      sink.add(`variables:${lister?.file}`, lifetimeOf(stack, activity));
       return true;
     },
     // A named variable counts for the process, so that code in a hot loop needs no stack taken.
     onRead(name, wasListed) {
       const activity = sink.activity();
-      if (!activity || name === READ_ON_EACH_IMPORT || sink.has(`env:${name}`)) return;
-      const stack = callers();
-      if (wasListed && lifetimeOf(stack, activity) === 'run') return;
-      if (countsAsRead(stack, activity, false)) sink.add(`env:${name}`, 'process');
+      if (!activity || wasListed || name === READ_ON_EACH_IMPORT || sink.has(`env:${name}`)) return;
+      if (countsAsRead(callers(), activity, false)) sink.add(`env:${name}`, 'process');
     },
   });
 }

@@ -1,7 +1,6 @@
 // The ways in which code can learn something without JavaScript in this thread reading it.
 import dgram from 'node:dgram';
-import type net from 'node:net';
-import { nameOf, onEntryPoints } from '../entry-points.ts';
+import { onEntryPoints } from '../entry-points.ts';
 import { intercept } from '../patch.ts';
 
 export type Escape = 'process' | 'connection' | 'addon';
@@ -31,9 +30,4 @@ export function observeEscapes(onEscape: (escape: Escape) => void): void {
     'send',
     (send, args) => (onEscape('connection'), send(...args)),
   );
-}
-
-/** Tells of each connection to a server in another process, before it is made. */
-export function watchConnections(onConnect: (socket: net.Socket, address: string) => void): void {
-  onEntryPoints({ connect: (socket, address) => onConnect(socket, nameOf(address)) });
 }
