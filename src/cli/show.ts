@@ -6,9 +6,9 @@ import type { JudgedMutant, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, type RunNote } from '../model/verdict.ts';
 import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
-import { explanationOf, severityBadge } from '../report/text-findings.ts';
+import { severityBadge } from '../report/text-findings.ts';
 import { newFirst } from '../report/novelty.ts';
-import type { ReportedRun } from '../report/wording.ts';
+import { explanationOf, type ReportedRun } from '../report/wording.ts';
 import { findRoot } from '../config/project.ts';
 import type { Store } from '../store/format.ts';
 import type { Arguments } from './arguments.ts';
@@ -23,8 +23,8 @@ const TESTS_SHOWN = 20;
 const MUTANTS_SHOWN = 8;
 const RUNS_SHOWN = 8;
 
-const runLine = ({ file, tier, tests, mutant, outcome, sharedBy }: RunNote): string =>
-  `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}${sharedBy ? ` in its own tests, as one of ${sharedBy}` : ''}: ${outcome}`;
+const runLine = ({ file, tier, tests, mutant, outcome }: RunNote): string =>
+  `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}: ${outcome}`;
 
 /** A mutant that is in scope now, but not in the last report. */
 function findUnjudged(
@@ -81,7 +81,7 @@ async function subjectById(args: Arguments, id: string): Promise<Subject> {
   });
 }
 
-/** Those that start there, or else those around it. The lead of the worst finding comes first. */
+/** The mutants that start at a place, or else those around it. The lead of the worst finding comes first. */
 async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
   const { result } = await requireStanding(args);
   const isThere = placeFrom(result.root, word);

@@ -7,8 +7,14 @@ import { percent, plural } from '../model/spelling.ts';
 import { failingFindingsOf, gateFailuresOf } from '../verdict/gate.ts';
 import { newAmong } from './novelty.ts';
 import { inert, placeOf } from './terminal.ts';
-import { explanationOf } from './text-findings.ts';
-import { caveatsOf, detectedOf, diffLinesOf, extendSentence, mutantLister } from './wording.ts';
+import {
+  caveatsOf,
+  detectedOf,
+  diffLinesOf,
+  explanationOf,
+  extendSentence,
+  mutantLister,
+} from './wording.ts';
 
 const SHOWN = { findings: 10, mutants: 8 };
 

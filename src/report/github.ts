@@ -8,10 +8,9 @@ import { newFirst } from './novelty.ts';
 import { repositoryPrefixOf } from './output.ts';
 import type { Reporter } from '../model/reporter.ts';
 import {
-  adviceSentence,
+  explanationOf,
   diffLinesOf,
   extendSentence,
-  securitySentence,
   titleOf,
   type ReportedRun,
 } from './wording.ts';
@@ -34,9 +33,7 @@ function annotationOf(finding: Finding, level: string, prefix: string): string {
     title: inert(titleOf(finding)),
   };
   const lines = [
-    finding.message,
-    securitySentence(finding),
-    adviceSentence(finding),
+    ...explanationOf(finding),
     ...diffLinesOf(finding.diff),
     extendSentence(finding),
     `Replay: ${finding.replay}`,
@@ -44,7 +41,7 @@ function annotationOf(finding: Finding, level: string, prefix: string): string {
   const settings = Object.entries(properties).map(
     ([name, value]) => `${name}=${escapeProperty(String(value))}`,
   );
-  const message = lines.flatMap((line) => (line ? inert(line) : [])).join('\n');
+  const message = lines.map(inert).join('\n');
   return `::${level} ${settings.join(',')}::${escapeData(message)}`;
 }
 

@@ -3,19 +3,8 @@ import fs from 'node:fs';
 import { readJson } from '../config/config-file.ts';
 import { packageVersion } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
-import type { Finding } from '../model/finding.ts';
 import { relativeTo } from '../model/paths.ts';
-import type {
-  FileResult,
-  Impact,
-  Invocation,
-  JudgedMutant,
-  RunHistory,
-  RunResult,
-  Shard,
-  Summary,
-  Test,
-} from '../model/result.ts';
+import type { Invocation, JudgedMutant, RunResult, Shard, Summary, Test } from '../model/result.ts';
 import { packagesOf, summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { isTypeScript } from '../analysis/parse.ts';
 import type { ReportedRun } from './wording.ts';
@@ -29,10 +18,18 @@ type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: s
 export type ReportedShard = Shard &
   Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
-export interface Report extends Pick<
-  RunResult,
-  'wontFix' | 'novelty' | 'overall' | 'standing' | 'blindSpots'
-> {
+/** The fields of a result that a report has under the same names. */
+function factsOf(run: Omit<Report, keyof Layout>) {
+  const { findings, wontFix, novelty, overall, history, interrupted, impact, budget } = run;
+  const { blindSpots, spotChecks = { checked: 0, disagreed: 0 } } = run;
+  const lists = { findings, wontFix, novelty, overall, history };
+  return { ...lists, interrupted, impact, budget, blindSpots, spotChecks };
+}
+
+export type Report = Layout &
+  Omit<ReportedRun, keyof Layout | keyof Summary | 'tests' | 'invocation'>;
+
+interface Layout extends Pick<RunResult, 'standing'> {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
@@ -45,12 +42,6 @@ export interface Report extends Pick<
   testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
   /** In a workspace: the figures of each package, by its folder. */
   packages?: Record<string, Summary>;
-  findings: Finding[];
-  history: RunHistory;
-  interrupted: boolean;
-  spotChecks?: RunResult['spotChecks'];
-  impact?: Impact;
-  budget?: number;
   shard?: ReportedShard;
 }
 
@@ -65,9 +56,7 @@ function reportedShardOf(result: RunResult): ReportedShard | undefined {
 }
 
 export function toReport(result: RunResult): Report {
-  const { files, tests, invocation, threshold, failOn, seed, findings, history, interrupted } =
-    result;
-  const { folderThresholds, onlyNew, wontFix, novelty, overall, standing } = result;
+  const { files, tests, invocation, seed, threshold, folderThresholds, failOn, onlyNew } = result;
   const testFiles: Report['testFiles'] = {};
   for (const { file, ...test } of tests) (testFiles[file] ??= { tests: [] }).tests.push(test);
   const low = threshold === undefined ? DEFAULT_THRESHOLDS.low : Math.round(threshold);
@@ -92,17 +81,8 @@ export function toReport(result: RunResult): Report {
     ),
     testFiles,
     packages: packagesOf(result),
-    findings,
-    wontFix,
-    novelty,
-    overall,
-    standing,
-    history,
-    interrupted,
-    spotChecks: result.spotChecks,
-    impact: result.impact,
-    budget: result.budget,
-    blindSpots: result.blindSpots,
+    ...factsOf(result),
+    standing: result.standing,
     shard: reportedShardOf(result),
   };
 }
@@ -117,10 +97,10 @@ export interface SavedRun {
 }
 
 function fromReport(report: Report): SavedRun {
-  const { config, findings, history, interrupted } = report;
+  const { config, findings, history } = report;
   if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
   if (!Array.isArray(findings) || !history) throw new Error('another version of flipmut wrote it');
-  const files = Object.entries(report.files).map(([file, entry]): FileResult => {
+  const files = Object.entries(report.files).map(([file, entry]) => {
     const mutants = entry.mutants.map(({ mutatorName, ...rest }) => ({
       ...rest,
       file,
@@ -133,34 +113,15 @@ function fromReport(report: Report): SavedRun {
     entry.tests.map((test) => ({ ...test, file })),
   );
   const { threshold, folderThresholds, failOn, onlyNew, seed: _seed, ...invocation } = config;
-  const { wontFix, novelty, overall } = report;
+  const gate = { threshold, folderThresholds, failOn, onlyNew };
+  const { shard } = report;
   return {
     invocation,
     sources: new Map(files.map(({ file, source }) => [file, source])),
     mutants,
     tests: new Map(tests.map((test) => [test.id, test])),
-    run: {
-      ...summaryOfFiles(files),
-      invocation,
-      files,
-      tests,
-      findings,
-      wontFix,
-      novelty,
-      overall,
-      history,
-      threshold,
-      folderThresholds,
-      failOn,
-      onlyNew,
-      interrupted,
-      spotChecks: report.spotChecks ?? { checked: 0, disagreed: 0 },
-      impact: report.impact,
-      budget: report.budget,
-      blindSpots: report.blindSpots,
-      shard: report.shard,
-    },
-    shard: report.shard,
+    run: { ...summaryOfFiles(files), ...factsOf(report), ...gate, invocation, files, tests, shard },
+    shard,
   };
 }
 

@@ -18,10 +18,9 @@ import {
   listSentences,
   newsOf,
   overallSentence,
-  adviceSentence,
+  explanationOf,
   scoreChangeOf,
   scoreLabel,
-  securitySentence,
   shareOf,
   whyNoScore,
   type ReportedRun,
@@ -64,7 +63,7 @@ function headOf(run: ReportedRun, prefix: string): string[] {
 }
 
 function findingBlock(finding: Finding, others: string[]): string {
-  const { severity, file, location, functionName, message, mutants } = finding;
+  const { severity, file, location, functionName, mutants } = finding;
   const heading = [
     `**${severity}** ${code(`${file}:${location.start.line}`)}${functionName && ` in ${code(functionName)}`}`,
     ...(mutants.length > 1 ? [plural(mutants.length, 'mutant')] : []),
@@ -72,10 +71,7 @@ function findingBlock(finding: Finding, others: string[]): string {
   ];
   return [
     heading.join(' · '),
-    [message, securitySentence(finding) ?? [], adviceSentence(finding) ?? []]
-      .flat()
-      .map(sentence)
-      .join(' '),
+    explanationOf(finding).map(sentence).join(' '),
     codeBlock('diff', diffLinesOf(finding.diff)),
     ...(others.length > 0 ? [others.map((line) => `- ${sentence(line)}`).join('\n')] : []),
     `<sub>${extendSentence(finding, code)}. Replay: ${code(finding.replay)}</sub>`,

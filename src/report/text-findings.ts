@@ -5,14 +5,7 @@ import type { JudgedMutant, RunResult } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import { colors, inert, coloredDiff, placeOf } from './terminal.ts';
 import { newAmong, newFirst } from './novelty.ts';
-import {
-  adviceSentence,
-  extendSentence,
-  findingsTally,
-  labelsOf,
-  mutantLister,
-  securitySentence,
-} from './wording.ts';
+import { explanationOf, extendSentence, findingsTally, labelsOf, mutantLister } from './wording.ts';
 
 const FINDINGS_SHOWN = 5;
 /** New findings are what fails a gate, so a CI log shows more of them. */
@@ -23,14 +16,6 @@ const PAINTS = { P0: colors.red, P1: colors.yellow, P2: colors.cyan };
 
 export const severityBadge = (severity: Severity): string =>
   colors.bold(PAINTS[severity](severity));
-
-export const explanationOf = (finding: Finding): string[] =>
-  [
-    finding.message,
-    securitySentence(finding),
-    adviceSentence(finding),
-    finding.wontFix && `Won't fix: ${finding.wontFix}`,
-  ].flatMap((text) => (text ? inert(text) : []));
 
 export const findingsHeading = (findings: Finding[]): string =>
   colors.bold(findingsTally(findings));

@@ -10,12 +10,11 @@ import { colors, coloredDiff, duration, inert, placeOf, table } from './terminal
 import { findingLines, OpenFindings } from './text-findings.ts';
 import { impactLines, scopeNotes } from './text-scope.ts';
 import {
-  compileErrorNote,
+  caveatsOf,
   coverageSentence,
   detectedOf,
   listSentences,
   overallSentence,
-  pendingSentences,
   scoreLabel,
   shareOf,
   whyNoScore,
@@ -60,12 +59,11 @@ function notesOf(result: RunResult): string[] {
   const { checked, disagreed } = result.spotChecks;
   if (checked > 0)
     notes.push(
-      `${plural(checked, 'verdict')} spot-checked by a real edit; ${disagreed || 'none'} disagreed.`,
+      `${plural(checked, 'verdict')} checked by real edits; ${disagreed || 'none'} disagreed.`,
     );
-  if (counts.CompileError > 0) notes.push(compileErrorNote(counts.CompileError));
   if (counts.Ignored > 0)
     notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
-  notes.push(...pendingSentences(result).map((text) => (interrupted ? colors.yellow(text) : text)));
+  notes.push(...caveatsOf(result).map((text) => (interrupted ? colors.yellow(text) : text)));
   if (result.onlyNew && !result.failOn && !result.shard)
     notes.push(colors.yellow('--only-new fails nothing without --fail-on.'));
   if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);

@@ -82,31 +82,18 @@ export function overallSentence(run: ReportedRun): string | undefined {
   return `With earlier runs: ${percent(score)} of ${plural(judged, 'mutant')}${change ? ` (${change})` : ''}.`;
 }
 
-export const compileErrorNote = (count: number): string =>
-  `${plural(count, 'mutant')} that TypeScript rejects left out of the score.`;
-
-/** Sentences on the mutants that have no verdict yet. */
-export function pendingSentences(run: ReportedRun): string[] {
-  const { counts, interrupted, unfinished = 0 } = run;
-  const left = `${plural(unfinished, 'mutant')} not judged.`;
-  const others = counts.Pending - unfinished;
-  return [
-    ...(interrupted ? [`Interrupted, with ${left}`] : unfinished > 0 ? [left] : []),
-    // Beside the count of what a short run has missed, that of all the rest would only mislead.
-    ...(others > 0 && !interrupted && unfinished === 0
-      ? [`${plural(others, 'other mutant')} left out.`]
-      : []),
-  ];
-}
-
 /** Sentences on the mutants that the score leaves out. */
-export function caveatsOf(run: ReportedRun): string[] {
-  const { RuntimeError: errors, CompileError: rejected } = run.counts;
+export function caveatsOf({ counts, interrupted, unfinished = 0 }: ReportedRun): string[] {
+  const { Pending: pending, RuntimeError: errors, CompileError: rejected } = counts;
+  const isCutShort = interrupted || unfinished > 0;
   return [
-    ...pendingSentences(run),
-    ...(errors > 0 ? [`${plural(errors, 'mutant')} could not be judged.`] : []),
-    ...(rejected > 0 ? [compileErrorNote(rejected)] : []),
-  ];
+    isCutShort &&
+      `${interrupted ? 'Interrupted, with ' : ''}${plural(unfinished, 'mutant')} not judged.`,
+    // Beside the count of what a short run has missed, that of all the rest would only mislead.
+    !isCutShort && pending > 0 && `${plural(pending, 'other mutant')} left out.`,
+    errors > 0 && `${plural(errors, 'mutant')} could not be judged.`,
+    rejected > 0 && `${plural(rejected, 'mutant')} that TypeScript rejects left out of the score.`,
+  ].filter((sentence) => sentence !== false);
 }
 
 /** How many mutants are new and how many fixed. Undefined when there is nothing to compare with. */
@@ -155,14 +142,16 @@ const ADVICE = {
   assertion: 'Add an assertion: the value or effect differs in the tests, and no assertion looks.',
 };
 
-/** For unreached code, the message says it already. */
-export const adviceSentence = ({ status, needs }: Finding): string | undefined =>
-  status === 'Survived' && needs ? ADVICE[needs] : undefined;
-
-/** The reason for a P0, with code between backticks. */
-export function securitySentence({ security }: Finding): string | undefined {
-  if (!security) return undefined;
-  return `Security code${security.kind === 'marked' ? '' : ` (${security.kind})`}: ${security.evidence}.`;
+/** What a finding says: the gap, why it is P0, and what a test needs. Code stands between backticks. */
+export function explanationOf({ message, security, status, needs, wontFix }: Finding): string[] {
+  const kind = security?.kind === 'marked' ? '' : ` (${security?.kind})`;
+  return [
+    message,
+    security && `Security code${kind}: ${security.evidence}.`,
+    // For unreached code, the message says what is needed.
+    status === 'Survived' && needs && ADVICE[needs],
+    wontFix && `Won't fix: ${wontFix}`,
+  ].flatMap((text) => (text ? inert(text) : []));
 }
 
 export const titleOf = ({ severity, status, functionName, new: isNew }: Finding): string =>
@@ -218,13 +207,7 @@ export function mutantLister({ files }: Pick<RunResult, 'files'>) {
 
 /** A finding on one line, for services that may read it as Markdown: all of the user's text is quoted. */
 export function oneLineOf(finding: Finding): string {
-  const { status, diff, message } = finding;
-  const change = `Still passes with ${quote(diff.added.join(' '))}.`;
-  const parts = [
-    message,
-    status === 'Survived' && change,
-    securitySentence(finding),
-    adviceSentence(finding),
-  ];
-  return inert(parts.filter(Boolean).join(' '));
+  const [message, ...rest] = explanationOf(finding);
+  const change = inert(`Still passes with ${quote(finding.diff.added.join(' '))}.`);
+  return [message, ...(finding.status === 'Survived' ? [change] : []), ...rest].join(' ');
 }

@@ -1,16 +1,11 @@
 // The mutants that a person has marked as equivalent, in a file that is meant for committing.
-import fs from 'node:fs';
-import path from 'node:path';
 import * as v from 'valibot';
-import writeFileAtomic from 'write-file-atomic';
-import { readJson } from '../config/config-file.ts';
-import type { InstrumentedFile } from '../mutate/instrument.ts';
-import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
+import type { InstrumentedFile } from '../mutate/instrument.ts';
+import { readCommitted, sortedObject, writeCommitted } from './committed-list.ts';
 import { SourceParts } from './source-parts.ts';
 
 export const EQUIVALENTS_FILE = 'flipmut-equivalents.json';
-const VERSION = 1;
 
 const Marks = v.record(
   v.string(),
@@ -18,32 +13,11 @@ const Marks = v.record(
 );
 type Marks = v.InferOutput<typeof Marks>;
 
-export function readMarks(root: string): Marks {
-  const file = path.join(root, EQUIVALENTS_FILE);
-  if (!fs.existsSync(file)) return {};
-  try {
-    const { version, mutants } = readJson(file) as { version?: number; mutants?: unknown };
-    if (Number(version) > VERSION) throw new Error('a newer flipmut wrote it');
-    const parsed = v.safeParse(Marks, mutants);
-    if (!parsed.success)
-      throw new Error(`"${v.getDotPath(parsed.issues[0]) ?? 'mutants'}" is missing or wrong`);
-    return parsed.output;
-  } catch (error) {
-    throw new FlipmutError(
-      `${EQUIVALENTS_FILE} could not be read: ${messageOf(error)}. Fix the file, or upgrade flipmut if it is sound.`,
-    );
-  }
-}
+export const readMarks = (root: string): Marks =>
+  readCommitted(root, EQUIVALENTS_FILE, v.object({ mutants: Marks }))?.mutants ?? {};
 
-export function writeMarks(root: string, marks: Marks): void {
-  const mutants = Object.fromEntries(
-    Object.entries(marks).toSorted(([a], [b]) => (a < b ? -1 : 1)),
-  );
-  writeFileAtomic.sync(
-    path.join(root, EQUIVALENTS_FILE),
-    `${JSON.stringify({ version: VERSION, mutants }, undefined, 2)}\n`,
-  );
-}
+export const writeMarks = (root: string, marks: Marks): void =>
+  writeCommitted(root, EQUIVALENTS_FILE, { mutants: sortedObject(Object.entries(marks)) });
 
 export function markOf(
   mutant: PlacedMutant,

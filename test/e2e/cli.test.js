@@ -13,7 +13,7 @@ test('a run prints findings, a table and the score as plain text, and writes a v
   const { code, stdout } = await project.flipmut(['--operators', 'comparison']);
   expect(code).toBe(0);
   // What a slow machine prints on the way, and the spot checks that it has time for, may differ.
-  const lasting = stdout.replace(/\nSurvived .*\n.*\n.*\n|.* spot-checked .*\n/g, '');
+  const lasting = stdout.replace(/\nSurvived .*\n.*\n.*\n|.* checked by real edits.*\n/g, '');
   expect(lasting.replace(/\b[\da-f]{10}\b/g, 'ID')).toBe(`flipmut: 4 mutants in 1 file, with Vitest
 Mutating src/, from what the tests load. --mutate chooses others.
 2 tests passed 3 runs without a mutant.

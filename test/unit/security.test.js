@@ -35,6 +35,7 @@ test.each([
   ["if (c.split('/').includes('..')) return;", "'..' →", 'input validation', '..'],
   ['a(); validateInput(c);', 'validateInput', 'input validation', 'validateInput'],
   ['run(`SELECT a FROM t WHERE id = ${a * b}`);', '* → /', 'SQL', 'SELECT'],
+  ['run(`select a from t where id = ${a}`);', '`select', 'SQL', 'select'],
   ["run('delete from users where id = ' + a * b);", '* → /', 'SQL', 'delete from'],
   ['execSync(`sleep ${a * b}`);', '* → /', 'shell command', 'execSync'],
 ])('P0: %s', (body, label, kind, evidence) => {
@@ -55,6 +56,7 @@ test.each([
   ['if (author === c.login) a();', '=== → !=='],
   ['if (token.type === c || hashMap.has(b)) a();', '=== → !=='],
   ["if (message.role === 'user') a();", '=== → !=='],
+  ["a(); router.get('/feed', requireAuth, b);", 'router.get'],
   // A harmless call of a package, or data that is only handed on.
   ['return z.string().max(a * b);', '* → /'],
   ['return pattern.exec(a * b);', '* → /'],

@@ -24,8 +24,7 @@ export const forcedValueOf = ({ mutant }: Site): boolean => mutant.replacement.i
 /** The branch that never runs under a mutant which removes it or forces its whole condition. */
 export function lostBranchOf(site: Site): Node | undefined {
   const { mutant, path } = site;
-  if (/^empty-(?:branch|case)$/.test(mutant.operator)) return path.node;
-  if (mutant.operator === 'early-return') return path.node;
+  if (/^(?:empty-(?:branch|case)|early-return)$/.test(mutant.operator)) return path.node;
   if (mutant.operator !== 'force-condition' || !isCondition(path)) return undefined;
   const owner = path.parent!.node;
   if (owner.type === 'IfStatement' || owner.type === 'ConditionalExpression')
@@ -49,3 +48,9 @@ export const emptiesFunction = ({ mutant: { operator, replacement }, path }: Sit
     replacement === 'null' &&
     path.key === 'body' &&
     (isCall(bare(path.node)) || path.node.type === 'AssignmentExpression'));
+
+/** What a statement returns, throws or evaluates. Any other node stands for itself. */
+export function valueOf(node: Node): Node {
+  if (node.type === 'ExpressionStatement') return bare(node.expression);
+  return node.type.endsWith('Statement') && 'argument' in node ? (node.argument ?? node) : node;
+}

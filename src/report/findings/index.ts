@@ -76,24 +76,20 @@ function rankedIn(judged: JudgedFile, options: FindingOptions): Ranked[] {
     });
 }
 
-function rankedFindingsOf(files: JudgedFile[], options: FindingOptions): Ranked[] {
+/** The findings, worst first, and the severity of each undetected mutant by its id. */
+export function findingsOf(files: JudgedFile[], options: FindingOptions = {}) {
   const ranked = files
     .flatMap((file) => rankedIn(file, options))
     .toSorted((a, b) => a.finding.severity.localeCompare(b.finding.severity) || b.worth - a.worth);
   // Where the same tests run the code of one function, one more test may close several findings.
-  const keyOf = ({ finding: { id, severity, file, functionName, tests } }: Ranked): string =>
+  const keyOf = ({ id, severity, file, functionName, tests }: Finding): string =>
     functionName && tests.length > 0 ? [severity, file, functionName, tests].join('\n') : id;
-  return [...groupedBy(ranked, keyOf).values()].flat();
-}
-
-/** The findings, worst first, and the severity of each undetected mutant by its id. */
-export function findingsOf(
-  files: JudgedFile[],
-  options: FindingOptions = {},
-): { findings: Finding[]; severities: Map<string, Severity> } {
-  const ranked = rankedFindingsOf(files, options);
+  const groups = groupedBy(
+    ranked.map(({ finding }) => finding),
+    keyOf,
+  );
   return {
-    findings: ranked.map(({ finding }) => finding),
+    findings: [...groups.values()].flat(),
     severities: new Map(ranked.flatMap(({ severities }) => severities)),
   };
 }

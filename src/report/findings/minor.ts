@@ -49,13 +49,8 @@ function isProse({ node, parent }: Path): boolean {
   return PROSE.test(text) && !(parent && isComparison(parent.node));
 }
 
-const asksForBuild = (test: Node): boolean =>
-  contains(
-    test,
-    (node) =>
-      BUILD.test(dottedName(node) ?? '') ||
-      (node.type === 'UnaryExpression' && dottedName(node.argument) === 'window'),
-  );
+const asksForBuild = (test: Node | undefined): boolean =>
+  test !== undefined && contains(test, (node) => BUILD.test(dottedName(node) ?? ''));
 
 /** Wording, styling, the choice of what is logged, and code for another build or platform. */
 export function isIncidental({ mutant, path }: Site, logs: (call: Node) => boolean): boolean {
@@ -64,11 +59,9 @@ export function isIncidental({ mutant, path }: Site, logs: (call: Node) => boole
   const owner = test && isCondition(test) ? test.parent?.node : undefined;
   if (owner?.type === 'IfStatement' && !owner.alternate && onlyLogs(owner.consequent, logs))
     return true;
-  if (owner && test && asksForBuild(test.node)) return true;
-  const isOtherBuild = (outer: Path): boolean => {
-    const guard = guardOf(outer);
-    return guard !== undefined && asksForBuild(guard.test);
-  };
+  if (owner && asksForBuild((closest(path, ({ node }) => isComparison(node)) ?? path).node))
+    return true;
+  const isOtherBuild = (outer: Path): boolean => asksForBuild(guardOf(outer)?.test);
   return mutant.status === 'NoCoverage' && closest(path, isOtherBuild) !== undefined;
 }
 

@@ -1,9 +1,9 @@
 // Which of two things a test lacks, where the run or the edit itself shows it.
-import { bare, isComparison, withoutTypes } from '../../analysis/nodes.ts';
+import { isComparison, withoutTypes } from '../../analysis/nodes.ts';
 import { closest, isFunction, type Path } from '../../analysis/path.ts';
 import type { Need } from '../../model/finding.ts';
 import { SAME_VALUE } from '../../model/verdict.ts';
-import { emptiesFunction, isChecked, lostBranchOf, sitesIn } from './branches.ts';
+import { emptiesFunction, isChecked, lostBranchOf, sitesIn, valueOf } from './branches.ts';
 import type { Gap } from './severity.ts';
 import type { Site, SpanIndex } from './sites.ts';
 
@@ -30,10 +30,9 @@ function surelyDiffers(site: Site, reached: SpanIndex<Site>): boolean {
       operator !== 'early-return' && sitesIn(lost, reached).length > 0 && !isChecked(lost, reached)
     );
   if (emptiesFunction(site) || REMOVES.test(operator)) {
-    const action = path.node.type === 'ExpressionStatement' && bare(path.node.expression);
+    const action = valueOf(path.node);
     // An assignment may store what is there already.
-    const mayDoNothing =
-      action && action.type === 'AssignmentExpression' && action.operator === '=';
+    const mayDoNothing = action.type === 'AssignmentExpression' && action.operator === '=';
     return !mayDoNothing && !isChecked(path.node, reached);
   }
   if (operator === 'return-value')

@@ -14,17 +14,15 @@ const forShell = (word: string): string =>
   /^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** Names lines rather than ids, so that it also works on a machine that has no report. */
-export function replayOf(
-  mutants: Mutant[],
-  {
+export function replayOf(mutants: Mutant[], options: ReplayOptions): string {
+  const {
     config,
     operators = [],
-    includeNoise = [],
-    ignoreCalls = [],
+    includeNoise,
+    ignoreCalls,
     filters = [],
     runnerArgs = [],
-  }: ReplayOptions,
-): string {
+  } = options;
   let [first, last] = [Infinity, 0];
   for (const { location } of mutants) {
     first = Math.min(first, location.start.line);
@@ -37,8 +35,8 @@ export function replayOf(
     ...flag('mutate', `${mutants[0]!.file}:${first === last ? first : `${first}-${last}`}`),
     ...flag('config', config),
     ...flag('operators', operators.join() === 'all' ? '' : operators.join()),
-    ...flag('include-noise', includeNoise.join()),
-    ...flag('ignore-calls', ignoreCalls.join()),
+    ...flag('include-noise', includeNoise?.join()),
+    ...flag('ignore-calls', ignoreCalls?.join()),
     ...(runnerArgs.length > 0 ? ['--', ...runnerArgs] : []),
   ];
   return `npx flipmut ${words.map(forShell).join(' ')}`;

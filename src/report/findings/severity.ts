@@ -2,8 +2,9 @@
 import type { Node } from '@babel/types';
 import type { Security, Severity } from '../../model/finding.ts';
 import type { Category } from '../../model/mutant.ts';
-import { dottedName, isCall, propertyName } from '../../analysis/nodes.ts';
+import { calleeName, isCall, propertyName } from '../../analysis/nodes.ts';
 import { closest, enclosingFunction, isFunction, type Path } from '../../analysis/path.ts';
+import { statementsOf, valueOf } from './branches.ts';
 import { securityOf } from './security/classifier.ts';
 import { markedAs, type SecurityOptions } from './security/overrides.ts';
 import type { Site } from './sites.ts';
@@ -18,21 +19,12 @@ export interface RatedSite extends Site {
 
 const MINOR: readonly Category[] = ['arithmetic', 'deletion', 'value'];
 
-const isRejection = (node: Node | undefined): boolean =>
-  isCall(node) && /^(?:Promise\.)?reject$/.test(dottedName(node.callee) ?? '');
+const isRejection = (node: Node): boolean => /^(?:Promise\.)?reject$/.test(calleeName(node));
 
-function raises(node: Node | null | undefined): boolean {
-  switch (node?.type) {
-    case 'BlockStatement':
-      return node.body.some(raises);
-    case 'ReturnStatement':
-      return isRejection(node.argument ?? undefined);
-    case 'ExpressionStatement':
-      return isRejection(node.expression);
-    default:
-      return node?.type === 'ThrowStatement';
-  }
-}
+const raises = (branch: Node | null | undefined): boolean =>
+  (branch ? statementsOf(branch) : []).some(
+    (node) => node.type === 'ThrowStatement' || isRejection(valueOf(node)),
+  );
 
 function handlesErrors({ node, key, parent }: Path): boolean {
   if (node.type === 'CatchClause' || node.type === 'ThrowStatement' || isRejection(node))
@@ -55,9 +47,10 @@ export function rate(
   const worth = worthOf(site, facts);
   // Wording is never security code, and a declaration only where it mounts a check.
   const isDeclared = !enclosingFunction(site.path) && site.path.node.type !== 'ExpressionStatement';
-  const isExempt = worth === Worth.incidental || (worth === Worth.setting && isDeclared);
-  const security =
-    (markedAs(site, options) ?? (!isExempt && securityOf(site, source))) || undefined;
+  const found = securityOf(site, source);
+  const isWording = worth === Worth.incidental && found?.kind !== 'SQL';
+  const isExempt = isWording || (worth === Worth.setting && isDeclared);
+  const security = (markedAs(site, options) ?? (!isExempt && found)) || undefined;
   const inErrorPath = category === 'exception' || closest(site.path, handlesErrors) !== undefined;
   const isLogic = inErrorPath || (!MINOR.includes(category) && worth !== Worth.setting);
   return { ...site, severity: security ? 'P0' : isLogic ? 'P1' : 'P2', security, worth };
@@ -73,7 +66,7 @@ export interface Gap {
 
 function worthOfGap({ sites, unentered }: Gap): number {
   // Emptying a function that only picks styles or wires things up is no more than its parts are.
-  const parts = sites.filter(({ path }) => !(isFunction(path.parent?.node) && path.key === 'body'));
+  const parts = sites.filter(({ path }) => enclosingFunction(path)?.node.body !== path.node);
   const bestOf = (some: RatedSite[]): number =>
     some.reduce((most, { worth }) => Math.max(most, worth), 0);
   const isWhole = parts.length > 0 && sites.some(({ path }) => path.node.type === 'BlockStatement');

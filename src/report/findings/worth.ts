@@ -19,6 +19,7 @@ import {
   isChecked,
   lostBranchOf,
   statementsOf,
+  valueOf,
   wholeTestOf,
 } from './branches.ts';
 import { isConstant, isIncidental, isSetting } from './minor.ts';
@@ -110,15 +111,10 @@ function isPresenceCheck(test: Node, around: Node): boolean {
 function ofStatement(node: Node): number {
   if (writesData(node)) return Worth.lostData;
   if (node.type === 'ThrowStatement') return Worth.behaviour;
-  const action = node.type === 'ExpressionStatement' ? bare(node.expression) : node;
-  const value =
-    action.type === 'AssignmentExpression'
-      ? action.right
-      : 'argument' in action
-        ? action.argument
-        : action;
-  const isSlight = !value || isConstant(value) || 'label' in action;
-  return isSlight ? Worth.constant : Worth.detail;
+  const action = valueOf(node);
+  const value = action.type === 'AssignmentExpression' ? action.right : action;
+  const isJump = /^(?:Return|Break|Continue)Statement$/.test(value.type);
+  return isJump || isConstant(value) ? Worth.constant : Worth.detail;
 }
 
 /** The worth of a test that shows this branch to work. */

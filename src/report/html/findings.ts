@@ -4,13 +4,7 @@ import type { RunResult } from '../../model/result.ts';
 import { plural } from '../../model/spelling.ts';
 import { inert } from '../inert.ts';
 import { newAmong, newFirst } from '../novelty.ts';
-import {
-  adviceSentence,
-  extendSentence,
-  mutantLister,
-  securitySentence,
-  whyNoScore,
-} from '../wording.ts';
+import { explanationOf, extendSentence, mutantLister, whyNoScore } from '../wording.ts';
 import { editorLink, editorSettings } from './editor.ts';
 import { markup, sentence, type Markup } from './markup.ts';
 import type { SourceLinks } from './source-view.ts';
@@ -57,7 +51,7 @@ export function findingsSection(run: RunResult, links: SourceLinks): Markup {
 
   const card = (finding: Finding, index: number): Markup => {
     const { id, severity, file, location, functionName, mutants, message } = finding;
-    const reason = [securitySentence(finding), adviceSentence(finding)].filter(Boolean).join(' ');
+    const reason = explanationOf(finding).slice(1).join(' ');
     return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${detailsMarkup(finding, othersOf(finding, MUTANTS_SHOWN))}</li>\n`;
   };
   const filter = (severity: Severity): Markup =>

@@ -130,7 +130,7 @@ export class Layout {
     return ['.', 'src'].flatMap((top) => this.#fileAt(join(this.packageOf(from), top, bare)));
   }
 
-  readonly #importsOf = memoized((file: string) =>
+  readonly importsOf = memoized((file: string) =>
     specifiersIn(this.textOf(file)).flatMap((specifier) => this.#importedAs(specifier, file)),
   );
 
@@ -147,7 +147,7 @@ export class Layout {
   reachedFrom(files: string[]): Set<string> {
     const found = new Set(files.filter((file) => this.#files.has(file)));
     for (const file of found)
-      for (const imported of this.#importsOf(file))
+      for (const imported of this.importsOf(file))
         if (this.#files.has(imported)) found.add(imported);
     return found;
   }

@@ -50,14 +50,16 @@ function checkAround(path: Path): Evidence[] {
     .filter(({ verb }) => verb === REFUSES);
 }
 
-/** In a function that is a check by its name: all of a short one, and the decisions of a long one. */
+/** In a function that is a check by its name: its decisions, and the values of a short one. */
 function purposeAround(path: Path): Security | undefined {
   const owner = closest(path, (it) => isFunction(it.node) && declaredName(it) !== undefined);
   const name = owner && declaredName(owner)?.split('.').at(-1);
   const kind = name && kindOfFunction(name);
   if (!kind) return undefined;
-  const decides = /^(?:If|Return|Throw)Statement$/.test(statementOf(path)?.node.type ?? '');
-  return decides || path.parent?.node === owner.node || linesIn(owner.node) <= SHORT_LINES
+  const statement = statementOf(path)?.node;
+  const isCallOnly = statement?.type === 'ExpressionStatement' && isCall(statement.expression);
+  const decides = statement?.type === 'IfStatement' || statement?.type === 'ThrowStatement';
+  return decides || (linesIn(owner.node) <= SHORT_LINES && !isCallOnly)
     ? { kind, evidence: `it is part of ${quote(name)}` }
     : undefined;
 }

@@ -57,18 +57,13 @@ function ofComparison(operands: Node[]): Evidence[] {
 
 function ofCall(node: Node, callee: Node): Evidence[] {
   const args: Node[] = 'arguments' in node ? node.arguments : [];
-  const [first] = args;
   const method = namesOf(callee)[0] ?? '';
-  const mounts = method === 'use' || (first?.type === 'StringLiteral' && first.value[0] === '/');
+  const mounted = method === 'use' ? args.map((it) => calleeOf(it) ?? it) : [];
   const compares = isCall(node) && COMPARES.test(method);
   const answers = node.type === 'NewExpression' || ANSWERS.test(method);
   return [
     ...evidenceIn([callee], 'calls', byName(kindOfFunction)),
-    ...evidenceIn(
-      mounts ? args.map((it) => calleeOf(it) ?? it) : [],
-      'mounts',
-      byName(kindOfFunction),
-    ),
+    ...evidenceIn(mounted, 'mounts', byName(kindOfFunction)),
     ...evidenceIn([callee, ...(answers ? args : [])], REFUSES, asDenial),
     ...evidenceIn(SETS_HEADER.test(method) && args[1] ? args.slice(0, 1) : [], 'sets', byText),
     ...(compares ? ofComparison([...(isMember(callee) ? [callee.object] : []), ...args]) : []),
@@ -78,15 +73,11 @@ function ofCall(node: Node, callee: Node): Evidence[] {
 export function evidenceAt(node: Node): Evidence[] {
   const callee = calleeOf(node);
   if (callee) return ofCall(node, callee);
-  const isSecret = byName((name) => kindOfCheck(name) ?? kindOfData(name));
   switch (node.type) {
-    case 'AssignmentExpression':
-      // A constructor that keeps its options decides nothing.
-      return isMember(node.left) && node.left.object.type !== 'ThisExpression'
-        ? evidenceIn([node.left], 'sets', isSecret)
-        : [];
     case 'UnaryExpression':
-      return node.operator === 'delete' ? evidenceIn([node.argument], 'deletes', isSecret) : [];
+      return node.operator === 'delete'
+        ? evidenceIn([node.argument], 'deletes', byName(kindOfData))
+        : [];
     case 'ObjectProperty':
       return evidenceIn([node.key], 'sets', byName(kindOfCheck));
     case 'BinaryExpression':

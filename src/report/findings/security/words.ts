@@ -9,7 +9,7 @@ interface Row {
   checks?: string[];
   /** Functions, which count only where they are called or defined. */
   acts?: string[];
-  /** Values, which count only where they are compared, overwritten or deleted. */
+  /** Values, which count only where they are compared or deleted. */
   data?: string[];
   /** The statuses, errors and messages that turn a caller away. */
   denials?: string[];
@@ -35,7 +35,7 @@ const TABLE: Row[] = [
     ],
     acts: [
       'authenticate(?: user| request)?|log ?(?:in|out)|sign (?:in|out)',
-      `jwt (?:sign|verify)|(?:create|generate|sign) ${TOKEN}|session (?:destroy|regenerate)`,
+      `jwt(?: service)? (?:sign|verify)(?: async)?|(?:create|generate|sign) ${TOKEN}|session (?:destroy|regenerate)`,
     ],
     data: [
       `${TOKEN}|otp|(?:token|session|payload|claims) (?:exp|expires(?: at)?)`,
@@ -48,12 +48,12 @@ const TABLE: Row[] = [
     kind: 'access control',
     checks: [
       `(?:is|has|check|verify|require|ensure|assert)(?: any| all| user| super)? ${RIGHT}`,
-      '(?:is )?authori[sz]ed(?: user)?|can (?:access|activate)|(?:role|admin) (?:middleware|guard)',
+      '(?:is )?authori[sz]ed(?: user)?|user admin|can (?:access|activate)|(?:role|admin) (?:middleware|guard)',
     ],
     acts: ['authori[sz]e(?: user| request)?|helmet|cors'],
     data: [
       'user (?:roles?|scopes?|permissions)|(?:owner|tenant|author|org|organi[sz]ation) id',
-      'created by|allowed (?:origins|users|roles)',
+      'created by|roles? (?:super ?)?admin|allowed (?:origins|users|roles)',
     ],
     denials: ['403|(?:create )?forbidden(?: error| exception)?|(?:access|permission) denied'],
     texts: /^(?:admin|access-control-allow-\w+|content-security-policy)$/i,
@@ -61,7 +61,7 @@ const TABLE: Row[] = [
   {
     kind: 'secrets',
     checks: [`${TEST} (?:${SECRET}|credentials)|(?:is |are )?${SECRET} (?:valid|match(?:es|ing)?)`],
-    acts: ['(?:hash|reset|change) password|redact(?: secrets)?|mask secrets?'],
+    acts: ['hash password|redact(?: secrets)?|mask secrets?'],
     data: [SECRET],
   },
   {
@@ -76,8 +76,8 @@ const TABLE: Row[] = [
   {
     kind: 'input validation',
     checks: [`(?:validate|is (?:valid|safe|allowed)) (?:user )?${INPUT}`],
-    acts: ['saniti[sz]e(?: \\w+)?|escape (?:html|xml|sql|shell)|safe parse'],
-    data: ['(?:allowed|trusted) (?:hosts|domains|protocols)|inner html'],
+    acts: [`saniti[sz]e(?: html| file ?name| ${INPUT})?|escape (?:html|xml|sql|shell)|safe parse`],
+    data: ['(?:allowed|trusted) (?:hosts|domains|protocols)'],
     texts: /^(?:\.\.|__proto__|javascript:|&lt;)$/,
   },
   {
