@@ -5,6 +5,7 @@ import type { FileResult, RunResult } from '../model/result.ts';
 import { findingsOf, withFindings } from '../report/findings/index.ts';
 import { withReporter } from '../report/index.ts';
 import type { Settings } from '../config/options.ts';
+import { failingFindingsOf } from '../verdict/gate.ts';
 import type { Pass } from '../workspace/pass.ts';
 import { blindSpotsOf } from '../workspace/scope/blind-spots.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -19,20 +20,14 @@ export async function runPass(
   reporter.onStart?.({ ...pass.plan, openFindings });
   const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
   if (baseline) {
-    const { tests, testsRunOnce, flakyTests, stepDowns, mutantCount, impact, workload } = baseline;
-    reporter.onBaseline?.({
-      tests,
-      testsRunOnce,
-      flakyTests,
-      stepDowns,
-      mutantCount,
-      impact,
-      workload,
-    });
+    const { files: _files, warnings: _warnings, suspects: _suspects, ...news } = baseline;
+    reporter.onBaseline?.(news);
   }
   const worstFirst = (files: FileResult[]): string[] =>
     findingsOf(files, { ...settings, root: pass.root }).findings.map(({ id }) => id);
   for await (const mutant of pass.judge(worstFirst)) reporter.onVerdict?.(mutant);
+  if (settings.failOn && !settings.watch)
+    await pass.confirm((run) => failingFindingsOf(withFindings(run, settings))[0]?.id);
   const run = await pass.finish();
   const blindSpots = blindSpotsOf(run, pass.plan, settings);
   return withFindings({ ...run, ...(blindSpots.length > 0 && { blindSpots }) }, settings);

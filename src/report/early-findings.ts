@@ -1,13 +1,14 @@
 // Chooses the survivors to print while a long run is under way.
 import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant } from '../model/result.ts';
+import type { JudgedFile } from './findings/file-memo.ts';
 import { findingsOf, type FindingOptions } from './findings/index.ts';
 
 /** A long run goes on to find better ones, so each batch takes only a few of the places. */
 const SHOWN = { inAll: 10, atOnce: 2 };
 
 export class EarlyFindings {
-  readonly #files: Map<string, { file: string; source: string; mutants: JudgedMutant[] }>;
+  readonly #files: Map<string, JudgedFile>;
   readonly #unranked = new Set<string>();
   readonly #shown = new Set<string>();
 

@@ -1,28 +1,24 @@
 import { digestOf } from '../../analysis/digest.ts';
-import type { FileResult, JudgedMutant } from '../../model/result.ts';
+import type { FileResult } from '../../model/result.ts';
+
+export type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 /** A save ranks a file as its run and as the standing report have it, each as a whole and by kind. */
 const KEPT_PER_FILE = 8;
 
-/** Without what differs from run to run for the same verdict. */
-function essenceOf(mutant: JudgedMutant): object {
-  const { coveredBy, killedBy: _killedBy, reused: _reused, severity: _severity, ...rest } = mutant;
-  return { ...rest, tests: coveredBy.length };
-}
-
 /** Keeps the last few values that were computed from a file's source and verdicts. */
-export class FileMemo<Value> {
-  readonly #byFile = new Map<string, [key: string, value: Value][]>();
-
-  get(
-    { file, source, mutants }: Pick<FileResult, 'file' | 'source' | 'mutants'>,
+export function fileMemo<Value>() {
+  const byFile = new Map<string, [key: string, value: Value][]>();
+  return (
+    { file, source, mutants }: JudgedFile,
     settings: unknown,
     compute: () => Value,
-  ): Value {
-    const key = digestOf(JSON.stringify([settings, source, mutants.map(essenceOf)]));
-    const kept = this.#byFile.get(file) ?? [];
+  ): Value => {
+    const verdicts = mutants.map((it) => [it.id, it.status, it.statusReason, it.differs]);
+    const key = digestOf(JSON.stringify([settings, source, verdicts]));
+    const kept = byFile.get(file) ?? [];
     const entry = kept.find(([own]) => own === key) ?? [key, compute()];
-    this.#byFile.set(file, [entry, ...kept.filter((it) => it !== entry)].slice(0, KEPT_PER_FILE));
+    byFile.set(file, [entry, ...kept.filter((it) => it !== entry)].slice(0, KEPT_PER_FILE));
     return entry[1];
-  }
+  };
 }

@@ -3,13 +3,13 @@ import { pathsIn } from '../../analysis/path.ts';
 import { ExitCode } from '../../model/errors.ts';
 import type { Finding, Severity } from '../../model/finding.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
-import type { FileResult, JudgedRun, RunResult } from '../../model/result.ts';
+import type { JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
 import { loggingCallsIn } from '../../mutate/surroundings.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
 import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
-import { FileMemo } from './file-memo.ts';
+import { fileMemo, type JudgedFile } from './file-memo.ts';
 import { gapsOf } from './gaps.ts';
 import { needOf } from './remedy.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
@@ -21,7 +21,6 @@ import { withTestsToExtend } from './test-to-extend.ts';
 
 /** `root` is where the compilers of templates are looked for. */
 export type FindingOptions = SecurityOptions & ReplayOptions & { root?: string };
-type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 interface Ranked {
   finding: Finding;
@@ -34,7 +33,7 @@ interface Ranked {
 type Analysed = Omit<Ranked, 'finding'> & { finding: Omit<Finding, 'tests' | 'replay'> };
 
 /** Watch mode would otherwise rank every file of the standing report again on each save. */
-const analyses = new FileMemo<Analysed[]>();
+const remembered = fileMemo<Analysed[]>();
 
 function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions): Analysed[] {
   const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
@@ -65,15 +64,15 @@ function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions)
 
 function rankedIn(judged: JudgedFile, options: FindingOptions): Ranked[] {
   if (!judged.mutants.some(({ status }) => isUndetected(status))) return [];
-  const { root, securityPaths, securityNames } = options;
+  const settings = [options.root, options.securityPaths, options.securityNames];
   const byId = new Map(judged.mutants.map((mutant) => [mutant.id, mutant]));
-  return analyses
-    .get(judged, [root, securityPaths, securityNames], () => analyse(judged, options))
-    .map(({ finding, ...rest }) => {
+  return remembered(judged, settings, () => analyse(judged, options)).map(
+    ({ finding, ...rest }) => {
       const mutants = finding.mutants.map((id) => byId.get(id)!);
       const [tests, replay] = [mutants[0]!.coveredBy, replayOf(mutants, options)];
       return { finding: { ...finding, tests, replay }, ...rest };
-    });
+    },
+  );
 }
 
 /** The findings, worst first, and the severity of each undetected mutant by its id. */
