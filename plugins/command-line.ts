@@ -1,6 +1,5 @@
 // What the command lines of the runners have in common.
 import { binOf } from '../src/config/installed.ts';
-import { folderOf, nodeFlagsFor } from '../src/config/script/request.ts';
 import { FlipmutError } from '../src/model/errors.ts';
 import type { RunnerPlugin, RunnerRequest } from '../src/model/plugin.ts';
 
@@ -10,7 +9,7 @@ const UPDATES_OR_WATCHES = /^(?:-u|--update(?:Snapshot)?|--watch(?:All)?|--cover
 export const COMPILER_VARIABLES = { BABEL_DISABLE_CACHE: '1', TS_NODE_LOG_ERROR: 'true' };
 
 export function programOf(name: string, request: RunnerRequest, title = name): string {
-  const file = binOf(name, folderOf(request));
+  const file = binOf(name, request.root);
   if (file) return file;
   throw new FlipmutError(
     `${title} is not installed in ${request.root}. Install it with "npm install -D ${name}".`,
@@ -23,10 +22,10 @@ export function plainArguments(
   request: RunnerRequest,
   words: string[],
 ): string[] {
-  const { config, runnerArgs } = request;
+  const { config, runnerArgs, nodeFlags = [], launcher } = request;
   return [
-    ...nodeFlagsFor(request),
-    programOf(plugin.name, request, plugin.title),
+    ...nodeFlags,
+    ...(launcher ?? [programOf(plugin.name, request, plugin.title)]),
     ...words,
     ...runnerArgs.filter((argument) => !UPDATES_OR_WATCHES.test(argument)),
     ...(config ? [`--config=${config}`] : []),

@@ -44,6 +44,7 @@ export class AfterRun {
   }
 
   async #mutate(project: JestProject): Promise<void> {
+    const nodeFlags = process.execArgv.filter((flag) => flag.startsWith('--experimental-'));
     const exitCode = await guarded(async (signal) => {
       const request = {
         cwd: process.cwd(),
@@ -52,7 +53,10 @@ export class AfterRun {
         runnerArgs: process.argv.slice(2),
       };
       return (
-        await runMutation({ ...request, openRunner: (runner) => openJest(runner, project) }, signal)
+        await runMutation(
+          { ...request, openRunner: (runner) => openJest({ ...runner, nodeFlags }, project) },
+          signal,
+        )
       ).exitCode;
     });
     if (exitCode === 0) return;

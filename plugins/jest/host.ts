@@ -3,8 +3,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { findUp } from '../../src/config/project.ts';
-import { folderOf, nodeFlagsFor } from '../../src/config/script/request.ts';
-import { FlipmutError, messageOf } from '../../src/model/errors.ts';
+import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
 import type { Runner, WarmWorkers } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
@@ -85,7 +84,9 @@ async function runGlobalHooks(
 }
 
 export async function openJest(request: RunnerRequest, running?: JestProject): Promise<Runner> {
-  const { root } = request;
+  const { root, launcher } = request;
+  if (launcher)
+    throw new OldRunner(`${path.parse(launcher[0] ?? '').name} makes Jest's config as it runs`);
   const { folder: jestFolder, version } = findRunnerPackage(plugin, root);
   const hadNodeEnv = 'NODE_ENV' in process.env;
   process.env['NODE_ENV'] ??= 'test';
@@ -159,14 +160,14 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     launch: (file, preload) =>
       new Promise((resolve, reject) => {
         const args = [
-          ...nodeFlagsFor(request),
+          ...(request.nodeFlags ?? []),
           preload,
           path.join(import.meta.dirname, 'worker.js'),
           file.path,
           file.project,
         ];
         const child = spawn(process.execPath, args, {
-          cwd: folderOf(request),
+          cwd: root,
           env: { ...process.env, ...colourVariables(request) },
           stdio: ['ignore', 'ignore', 'pipe'],
         });

@@ -1,6 +1,5 @@
 // Finds a Jest project's config and test files, with Jest's own code.
 import { createRequire } from 'node:module';
-import { folderOf } from '../../src/config/script/request.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { observeSetup } from '../../src/store/setup-inputs.ts';
 import {
@@ -75,7 +74,7 @@ async function findTests(
 }
 
 export async function loadProject(
-  { root, config, filters, runnerArgs, script }: RunnerRequest,
+  { root, config, filters, runnerArgs }: RunnerRequest,
   jestFolder: string,
 ): Promise<JestProject> {
   // Jest's argument parser is slow to load, and bare filters need no parsing.
@@ -86,7 +85,7 @@ export async function loadProject(
   if (config) argv.config = config;
   const { readConfigs } = requireJest('jest-config', jestFolder);
   const { globalConfig, configs } = await observeSetup('compiling', () =>
-    readConfigs(argv, argv.projects ?? [folderOf({ root, script })]),
+    readConfigs(argv, argv.projects ?? [root]),
   );
   const isSelected = ({ displayName }: ProjectConfig): boolean => {
     const name = displayName?.name ?? '';

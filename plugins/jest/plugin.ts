@@ -1,12 +1,18 @@
-import { stepsOfScript } from '../../src/config/script/steps.ts';
+import { readManifest } from '../../src/config/project.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { flags } from './flags.ts';
 import { plainJest } from './plain/command.ts';
 
+const WRAPPERS = 'react-scripts|craco|rescripts|react-app-rewired';
+
 export const plugin: RunnerPlugin = {
   name: 'jest',
   title: 'Jest',
-  signs: { script: /^jest(?: |$)/, configFile: /jest/ },
+  signs: {
+    script: new RegExp(`^(?:jest|(?:${WRAPPERS}) test)(?: |$)`),
+    wrapper: new RegExp(String.raw`[\\/](?:${WRAPPERS})(?:[\\/](?:bin|dist)[\\/].*)?$`),
+    configFile: /jest/,
+  },
   flags,
   versions: { pattern: /^(?:2[89]|[3-9]\d)\./, inWords: '28 or later' },
   plainCommand: (request, scratchDirectory, only) =>
@@ -23,7 +29,7 @@ export const plugin: RunnerPlugin = {
       [
         ...process.execArgv,
         process.env['NODE_OPTIONS'],
-        ...(stepsOfScript('test', root) ?? []).flatMap(({ nodeFlags }) => nodeFlags),
+        ...Object.values(readManifest(root).scripts ?? {}),
       ]
         .join()
         .includes('vm-modules'),

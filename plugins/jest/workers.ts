@@ -1,6 +1,5 @@
 // How many test files the project lets run at once.
 import type { RunnerRequest } from '../../src/model/plugin.ts';
-import { folderOf } from '../../src/config/script/request.ts';
 import { requireJest } from './internals.ts';
 import type { JestProject } from './load.ts';
 
@@ -29,7 +28,7 @@ export async function workerLimitOf(
 async function configuredWorkers(request: RunnerRequest, jestFolder: string): Promise<unknown> {
   const { readInitialOptions } = requireJest('jest-config', jestFolder);
   // Since Jest 29.3.
-  const initial = await readInitialOptions?.(request.config ?? folderOf(request), {
+  const initial = await readInitialOptions?.(request.config ?? request.root, {
     skipMultipleConfigError: true,
   }).catch(() => undefined);
   return initial?.config.maxWorkers;

@@ -1,5 +1,4 @@
 // Mocha's files share one process and its root hooks, so the whole suite is the unit.
-import { nodeFlagsFor } from '../../src/config/script/request.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { COMPILER_VARIABLES, programOf } from '../command-line.ts';
 
@@ -16,7 +15,7 @@ export const plugin: RunnerPlugin = {
   plainCommand: (request) => ({
     file: process.execPath,
     args: [
-      ...nodeFlagsFor(request),
+      ...(request.nodeFlags ?? []),
       programOf('mocha', request, 'Mocha'),
       ...request.filters,
       ...request.runnerArgs,

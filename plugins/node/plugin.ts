@@ -1,31 +1,29 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { folderOf } from '../../src/config/script/request.ts';
 import { relativeTo } from '../../src/model/paths.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
-import { COMPILER_VARIABLES, programOf } from '../command-line.ts';
+import { COMPILER_VARIABLES } from '../command-line.ts';
+
+/** What these ask for, flipmut decides for itself. */
+const DROPPED = /^--(?:test-(?:reporter|update-snapshots|coverage)|experimental-test-coverage)/;
 
 export const plugin: RunnerPlugin = {
   name: 'node',
   title: "Node's test runner",
-  signs: { script: /^(?:node|tsx) (?:.* )?--test(?: |$)/ },
-  flags: {
-    aliases: { r: 'require', C: 'conditions' },
-    switches:
-      /^(?:test|testOnly|testForceExit|testUpdateSnapshots|watch|experimental(?!Loader|ConfigFile|DefaultType|TestIsolation|SpecifierResolution).*|enable.*|expose.*|trace.*|(?:throw|pending)Deprecation|harmony.*)$/,
-    dropped:
-      /^(?:test|watch.*|inspect.*|testReporter.*|testUpdateSnapshots|testCoverage.*|experimentalTestCoverage)$/,
-  },
-  plainCommand(request, _scratchDirectory, only) {
-    const { filters, runnerArgs } = request;
+  // The script's preload knows this runner by the mark on each test file's process.
+  signs: {},
+  flags: { aliases: {}, switches: /^$/, dropped: /^$/ },
+  plainCommand({ root, filters, runnerArgs, nodeFlags = [] }, _scratchDirectory, only) {
     // Since Node 21 each file is read as a glob.
     const isGlob = parseInt(process.versions.node) > 20;
-    const files = only?.files
-      .map((file) => relativeTo(folderOf(request), path.join(request.root, file)))
-      .map((file) => (isGlob ? file.replace(/[[*?(]/g, '[$&]') : file));
-    const launcher = request.script?.program === 'tsx' ? [programOf('tsx', request)] : [];
+    const escaped = (file: string): string => (isGlob ? file.replace(/[[*?(]/g, '[$&]') : file);
+    const files = (only?.files ?? filters).map((given) => {
+      const file = path.resolve(root, given);
+      return fs.existsSync(file) ? escaped(relativeTo(root, file)) : given;
+    });
     return {
       file: process.execPath,
-      args: [...launcher, ...runnerArgs, '--test', ...(files ?? filters)],
+      args: [...nodeFlags.filter((flag) => !DROPPED.test(flag)), ...runnerArgs, '--test', ...files],
       env: COMPILER_VARIABLES,
       testFileProbe: path.join(import.meta.dirname, 'test-file-probe.js'),
     };

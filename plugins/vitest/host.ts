@@ -8,7 +8,6 @@ import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { coverageFromGlobs } from '../../src/config/coverage-globs.ts';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
-import { folderOf } from '../../src/config/script/request.ts';
 import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
 import type { Runner } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
@@ -132,7 +131,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   if (!isAtLeast(version, 1, 6))
     throw new OldRunner(`warm workers need Vitest 1.6 or later, and this is ${version}`);
   const major = parseInt(version);
-  const original = prepareProcess(folderOf(request));
+  const original = prepareProcess(request.root);
   let vitest: Vitest;
   let filters: string[];
   try {
@@ -144,7 +143,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   } finally {
     original.endStartUp();
   }
-  const workers = new Workers(vitest, major, folderOf(request));
+  const workers = new Workers(vitest, major, request.root);
   const close = async (): Promise<void> => {
     workers.close();
     await vitest.close();

@@ -5,7 +5,7 @@ import { plainCommand } from './plain/command.ts';
 export const plugin: RunnerPlugin = {
   name: 'vitest',
   title: 'Vitest',
-  signs: { script: /^vitest(?! (?:bench|list|typecheck)\b)(?: |$)/, configFile: /vite/ },
+  signs: { script: /^vitest(?: |$)/, configFile: /vite/ },
   flags,
   plainCommand: (...args) => plainCommand(plugin, ...args),
   open: async (request) => (await import('./host.ts')).openVitest(request),

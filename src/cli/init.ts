@@ -3,7 +3,7 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { configFileIn } from '../config/config-file.ts';
 import { toggle, settingsFrom } from '../config/options.ts';
-import { findRunnerPackage, pluginFor } from '../config/plugins.ts';
+import { chooseRunner, findRunnerPackage } from '../config/plugins.ts';
 import { runCommandOf } from '../config/package-manager.ts';
 import { readManifest } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
@@ -56,15 +56,13 @@ export const command: Command = {
     const settings = settingsFrom(hasConfig ? fromFile : (stryker?.options ?? {}), options);
     const config = settings.config && path.resolve(root, settings.config);
     readManifest(root);
-    const plugin = await pluginFor(root, settings);
-    if (!undo && plugin.init) findRunnerPackage(plugin, root);
+    const [{ plugin, folder }] = (await chooseRunner(root, settings)).suites;
+    // A workspace's packages have configs of their own, and "flipmut" at its root needs none.
+    const planInit = folder === '.' ? plugin.init : undefined;
+    if (!undo && planInit) findRunnerPackage(plugin, root);
 
     const run = runCommandOf(root);
-    const {
-      steps = [],
-      finish,
-      usage = `${run} flipmut`,
-    } = (await plugin.init?.(root, config)) ?? {};
+    const { steps = [], finish, usage = `${run} flipmut` } = (await planInit?.(root, config)) ?? {};
     if (stryker) steps.unshift(stryker.step);
     const planned = new Map<string, string | undefined>();
     const plans = [...steps, ignoreRulesStep(root)].flatMap(

@@ -2,22 +2,18 @@ import { FlipmutError, OldRunner } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../model/runner.ts';
 import { locatePackage } from './installed.ts';
-import { choose, type Choice, type Wishes } from './script/choice.ts';
-import { scripted } from './script/scripted-plugin.ts';
+import { loadPlugin } from './load-plugin.ts';
+import { choose, type Choice, type Wishes } from './suites/choice.ts';
+import { pluginOfProject } from './suites/project-plugin.ts';
 
-/** Plugins are found by name, so that no folder of `src` depends on them. */
-export const loadPlugins = (): Promise<RunnerPlugin[]> =>
-  Promise.all(
-    RUNNER_NAMES.map(async (name) =>
-      scripted((await import(`../../plugins/${name}/plugin.ts`)).plugin),
-    ),
-  );
+export const loadPlugins = (): Promise<RunnerPlugin[]> => Promise.all(RUNNER_NAMES.map(loadPlugin));
 
 export const chooseRunner = async (root: string, wishes: Wishes): Promise<Choice> =>
   choose(root, wishes, await loadPlugins());
 
+/** May run the test script, up to its runners. */
 export const pluginFor = async (root: string, wishes: Wishes): Promise<RunnerPlugin> =>
-  (await chooseRunner(root, wishes)).plugin;
+  pluginOfProject(root, await chooseRunner(root, wishes));
 
 /** Returns an optional part of the contract, or says that the runner lacks it. */
 export function required<Part>(

@@ -9,9 +9,8 @@ import {
   type Settings,
 } from './options.ts';
 import { chooseRunner } from './plugins.ts';
-import { openOrPlain } from './plain-runner.ts';
 import { findRoot } from './project.ts';
-import type { Choice } from './script/choice.ts';
+import { pluginOfProject } from './suites/project-plugin.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Invocation } from '../model/result.ts';
@@ -86,15 +85,15 @@ export async function openSession({
     throw new FlipmutError(`The config file ${config} does not exist.`);
   const isNarrowed = filters.length + runnerArgs.length > 0;
   const environment = { NODE_ENV: 'test', ...process.env };
-  const {
-    plugin,
-    testCommand,
-    script = null,
-    laterSuites,
-    notice,
-  } = openRunner ? ({} as Partial<Choice>) : await chooseRunner(root, { ...early, isNarrowed });
-  const request = { root, config, filters, runnerArgs, testCommand, script };
-  const runner = await (openRunner?.(request) ?? openOrPlain(plugin!, request));
+  // A runner that is already running is the test command itself.
+  const wishes = openRunner ? ({ runner: 'jest', testScript: 'none' } as const) : early;
+  const choice = await chooseRunner(root, { ...wishes, isNarrowed });
+  const plugin = pluginOfProject(root, choice);
+  const { testCommand, testScript } = { testCommand: undefined, ...wishes };
+  const request = { root, config, filters, runnerArgs, testCommand };
+  const runner = openRunner
+    ? { ...(await openRunner(request)), plugin }
+    : await plugin.open(request);
   try {
     const embedded = checkOptions(
       runner.embeddedOptions,
@@ -108,20 +107,23 @@ export async function openSession({
       throw new FlipmutError('--watch and --shard do not go together. Leave one out.');
     const all = runner.testFiles;
     // A suite that runs only as a whole has no files to choose from.
-    const chosen = all[0]?.path === root ? undefined : chooseTests?.(all.map((file) => file.path));
+    const paths = all.map((file) => file.path).filter((file) => file !== root);
+    const chosen = paths.length === 0 && all.length > 0 ? undefined : chooseTests?.(paths);
     runner.testFiles = all.filter((file) => chosen?.includes(file.path) ?? true);
     const chosenTests =
       runner.testFiles.length < all.length
         ? runner.testFiles.map((file) => relativeTo(root, file.path)).toSorted()
         : undefined;
+    const folders = [...new Set(choice.suites.map(({ folder }) => folder))];
     const invocation = {
       runner: runner.plugin.name,
       config: config && relativeTo(root, config),
       filters,
       runnerArgs,
       testCommand,
-      script,
-      laterSuites: chosenTests ? undefined : laterSuites,
+      testScript,
+      suites: choice.isLearnt ? choice.suites.map(({ name }) => name) : undefined,
+      packages: folders.length > 1 ? folders : undefined,
       chosenTests,
       allKillers: settings.allKillers || undefined,
       timeout: settings.timeout,
@@ -131,7 +133,7 @@ export async function openSession({
       settings: quiet ? quieted(settings) : settings,
       invocation,
       environment,
-      notice,
+      notice: choice.notice,
     };
   } catch (error) {
     await runner.close();

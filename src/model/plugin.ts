@@ -9,9 +9,15 @@ export type RunnerName = (typeof RUNNER_NAMES)[number];
 export interface RunnerPlugin {
   name: RunnerName;
   title: string;
-  /** Matched against each command of the test script, and against the name of the `config` file. */
-  signs: { script?: RegExp; configFile?: RegExp };
-  /** Without it, the test script's arguments are not passed on. */
+  signs: {
+    /** Matched against each program that the test script starts, with its arguments. */
+    script?: RegExp;
+    /** Matched against such a program's path. A wrapper makes the runner's config, and then runs it. */
+    wrapper?: RegExp;
+    /** Matched against the name of the `config` file. */
+    configFile?: RegExp;
+  };
+  /** Without it, the test script's arguments are passed on as they are. */
   flags?: FlagSyntax;
   /** The supported versions, for a runner that is the npm package `name`. */
   versions?: { pattern: RegExp; inWords: string };
@@ -21,7 +27,7 @@ export interface RunnerPlugin {
     scratchDirectory: string,
     only?: PlainSelection,
   ): PlainCommand;
-  /** Loads the project's config and finds its tests. If it is missing or fails, all runs are plain. */
+  /** Loads the project's config and finds its tests. Without it, or if it fails, no worker is warm. */
   open?(request: RunnerRequest): Promise<Runner>;
   commandLine?: {
     /** Words that may come first in the runner's arguments without being a filter. */
@@ -36,28 +42,17 @@ export interface RunnerPlugin {
 
 /** What a runner needs to find the project's config and tests. */
 export interface RunnerRequest {
+  /** The suite's folder. */
   root: string;
   config?: string;
   filters: string[];
   runnerArgs: string[];
   /** A line for the shell, which takes the place of any runner. */
   testCommand?: string;
-  /** Its arguments are among the others by the time that a plugin sees the request. */
-  script?: TestScript | null;
-}
-
-/**
- * How the project's test script starts the runner. Words are as it writes them, with quotes, globs
- * and `$NAME`, so that no variable's value gets into a report. Paths are relative to the root.
- */
-export interface TestScript {
-  program: string;
-  args: string[];
-  nodeFlags: string[];
-  /** `NAME=value`, in order. */
-  variables: string[];
-  envFiles: string[];
-  cwd?: string;
+  /** The flags with which the test script starts Node for the runner. */
+  nodeFlags?: string[];
+  /** A program with its first arguments, which the test script starts in place of the runner's own. */
+  launcher?: string[];
 }
 
 /** Flags go by their long names in camel case, without dashes or `no-`. */
@@ -73,7 +68,7 @@ export interface FlagSyntax {
 
 /** A part of the suite. It takes the place of the request's filters. */
 export interface PlainSelection {
-  /** Relative to the root, as `testFileProbe` or `open` has named them. Empty for a whole suite. */
+  /** From the root, as `testFileProbe` or `open` has named them. Empty for a whole suite. */
   files: string[];
   /** The `project` of a `TestFile`, where there are several. */
   project?: string;

@@ -1,7 +1,7 @@
 import type { CoverageMapData } from 'istanbul-lib-coverage';
 import type { Finding, Severity } from './finding.ts';
 import type { Mutant } from './mutant.ts';
-import type { RunnerName, TestScript } from './plugin.ts';
+import type { RunnerName } from './plugin.ts';
 import type { Tier } from './run.ts';
 import type { StatusCounts, Verdict } from './verdict.ts';
 
@@ -85,12 +85,6 @@ export interface Profile {
   freshFiles: { file: string; reason: string }[];
 }
 
-/** A suite that the test script runs after its first one. It gets plain runs. */
-export interface LaterSuite extends Pick<Invocation, 'runner' | 'testCommand' | 'script'> {
-  /** Its step, as the script has it. */
-  title: string;
-}
-
 /** How the tests were chosen, which `verify` needs to run the same ones. */
 export interface Invocation {
   runner: RunnerName;
@@ -99,9 +93,8 @@ export interface Invocation {
   filters: string[];
   runnerArgs: string[];
   testCommand?: string;
-  /** Null if the test script was not followed. Absent from the reports of version 0.1. */
-  script?: TestScript | null;
-  laterSuites?: LaterSuite[];
+  /** The `testScript` option, where it was given. */
+  testScript?: string;
   /** The names of the suites that ran, where they were learnt from the test script. */
   suites?: string[];
   /** The folders of those suites, relative to the root, where there are several. */

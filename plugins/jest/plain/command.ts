@@ -29,6 +29,8 @@ export function plainJest(
     `--cacheDirectory=${path.join(scratchDirectory, 'cache')}`,
     '--coverage=false',
     '--forceExit',
+    // A wrapper watches unless it is told not to.
+    ...(request.launcher ? ['--watchAll=false'] : []),
   );
   const settings: PlainSettings = {
     scratchDirectory,
@@ -45,7 +47,7 @@ export function plainJest(
     args,
     env: {
       ...colourVariables(request),
-      NODE_OPTIONS: `--require=${JSON.stringify(PRELOAD)} ${process.env['NODE_OPTIONS'] ?? ''}`,
+      NODE_OPTIONS: `--require=${JSON.stringify(PRELOAD)}`,
       [SETTINGS_VARIABLE]: JSON.stringify(settings),
     },
     testFileProbe: path.join(import.meta.dirname, 'test-file.js'),

@@ -42,3 +42,9 @@ export function sortArguments(given: string[], syntax: FlagSyntax): SortedArgume
   }
   return sorted;
 }
+
+/** The values that follow any of these flags, as a word or after `=`. */
+export const valuesOf = (words: string[], names: string[]): string[] =>
+  words
+    .flatMap((word) => word.split(/(?<=^-[\w-]+)=/))
+    .filter((_, index, all) => names.includes(all[index - 1] ?? ''));

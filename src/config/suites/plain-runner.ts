@@ -1,12 +1,15 @@
-import { FlipmutError, messageOf, OldRunner } from '../model/errors.ts';
-import type { RunnerPlugin, RunnerRequest } from '../model/plugin.ts';
-import type { Runner } from '../model/runner.ts';
-import { plugAndPlayOptions } from './installed.ts';
+import { FlipmutError, messageOf, OldRunner } from '../../model/errors.ts';
+import type { RunnerPlugin, RunnerRequest } from '../../model/plugin.ts';
+import type { Runner } from '../../model/runner.ts';
+import { plugAndPlayOptions } from '../installed.ts';
+
+export const withoutWarmWorkers = ({ title }: RunnerPlugin): string =>
+  `flipmut has no warm workers for ${title} (Vitest and Jest have them)`;
 
 /** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
 export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
   const { root } = request;
-  let reason = `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
+  let reason = withoutWarmWorkers(plugin);
   let openError: Error | undefined;
   try {
     if (plugin.open && plugAndPlayOptions(root).length === 0) return await plugin.open(request);
@@ -15,7 +18,9 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
   } catch (error) {
     if (error instanceof OldRunner) reason = error.message;
     else {
-      const cause = messageOf(error).trim().split('\n')[0]!.replace(/\.$/, '');
+      const cause = messageOf(error)
+        .trim()
+        .replace(/\.?(?:\n.*)?$/s, '');
       reason = `no warm worker can start (${cause})`;
       openError =
         error instanceof FlipmutError

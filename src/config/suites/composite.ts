@@ -1,0 +1,202 @@
+// Several suites as one runner. A test file's `project` tells which suite it belongs to.
+import os from 'node:os';
+import path from 'node:path';
+import { FlipmutError, messageOf } from '../../model/errors.ts';
+import { isWithin } from '../../model/paths.ts';
+import type { RunnerRequest } from '../../model/plugin.ts';
+import type { CoverageScope, Runner, WarmWorkers } from '../../model/runner.ts';
+import type { TestFile } from '../../model/test-file.ts';
+import { keepDescription, recallDescription } from './descriptions.ts';
+import type { Description, Observed } from './host-protocol.ts';
+import { HostedSuite } from './hosted-suite.ts';
+import { withoutWarmWorkers } from './plain-runner.ts';
+import { moverOf, requestOf } from './request.ts';
+import type { Suite } from './suite.ts';
+
+/** A host takes some 150 MB, so beyond this many each ends once it has described its suite. */
+const MAX_IDLE_HOSTS = 8;
+
+/** Shared between the opens of one project, so that a copy of it starts no host to learn the same. */
+export interface Descriptions {
+  userRoot: string;
+  known?: Description[];
+}
+
+interface Member {
+  host: HostedSuite;
+  description: Description;
+  folder: string;
+}
+
+/** The runner's own name for a project of the suite. Undefined if the project is another suite's. */
+export function ownProjectOf({ name }: Suite, project: string): string | undefined {
+  if (project === name) return '';
+  return project.startsWith(`${name}: `) ? project.slice(name.length + 2) : undefined;
+}
+
+/** A suite without a host, or whose host fails, is one group of plain runs. */
+function describePlain(root: string, reason: string, openError?: string): Description {
+  const file = {
+    path: root,
+    project: '',
+    environment: '',
+    stepDown: { tier: 'plain', reason },
+  } as const;
+  const observed = { setupFiles: [], inputs: [], bypassed: [] };
+  const testFiles = [{ file, setupFiles: [], openError }];
+  return { testFiles, supportFiles: [], facts: '', hasAllImports: false, observed };
+}
+
+async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Description[]> {
+  const descriptions: Description[] = [];
+  const pending = hosts.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, host] of pending) {
+      const { suite } = host;
+      const request = requestOf(suite, given);
+      const open = async (): Promise<Description> => {
+        const description = await host.open();
+        if (hosts.length > 1) keepDescription(given.root, suite, request, description);
+        if (hosts.length > MAX_IDLE_HOSTS || !description.warm) await host.close();
+        return description;
+      };
+      descriptions[index] = suite.plugin.open
+        ? ((hosts.length > 1 ? recallDescription(given.root, suite, request) : undefined) ??
+          (await open().catch((error: unknown) =>
+            describePlain(request.root, 'no warm worker can start', messageOf(error)),
+          )))
+        : describePlain(request.root, withoutWarmWorkers(suite.plugin));
+    }
+  };
+  await Promise.all(
+    Array.from({ length: Math.min(os.availableParallelism(), MAX_IDLE_HOSTS) }, work),
+  );
+  return descriptions;
+}
+
+/** A source is judged by the coverage settings of the nearest suite above it. */
+function coverageOf(members: Member[]): CoverageScope | undefined {
+  const scopes = members
+    .toSorted((a, b) => b.folder.length - a.folder.length)
+    .map(({ folder, description: { coverage } }) => ({
+      folder,
+      origin: coverage?.origin,
+      included: coverage?.included && new Set(coverage.included.map(path.normalize)),
+      excluded: new Set(coverage?.excluded.map(path.normalize)),
+    }));
+  const origin = scopes.find((scope) => scope.origin)?.origin;
+  if (!origin) return undefined;
+  const excludes = (file: string): boolean => {
+    const scope = scopes.find(({ folder }) => isWithin(folder, file));
+    // Settings that name only files of other packages say nothing of this one.
+    const isLeftOut = scope?.included && scope.included.size > 0 && !scope.included.has(file);
+    return Boolean(isLeftOut || scope?.excluded.has(file));
+  };
+  const [{ included } = {}] = scopes.length === 1 ? scopes : [];
+  return { origin, excludes, includes: included && ((file) => included.has(file)) };
+}
+
+export async function openComposite(
+  suites: Suite[],
+  request: RunnerRequest,
+  shared: Descriptions,
+): Promise<Omit<Runner, 'plugin'>> {
+  const { root } = request;
+  const hosts = suites.map((suite) => new HostedSuite(suite, requestOf(suite, request)));
+  const descriptions = shared.known
+    ? moverOf(shared.userRoot, root)(shared.known)
+    : await describe(hosts, request);
+  if (root === shared.userRoot) shared.known = descriptions;
+  const members = hosts.flatMap((host, index): Member[] => {
+    const description = descriptions[index];
+    return description
+      ? [{ host, description, folder: path.resolve(root, host.suite.folder) }]
+      : [];
+  });
+
+  const origins = new Map<string, Member & Description['testFiles'][number]>();
+  const keyOf = (file: TestFile): string => `${file.project} ${file.path}`;
+  const testFiles = members.flatMap((member) =>
+    member.description.testFiles.map((entry): TestFile => {
+      const { file: own, openError } = entry;
+      const { name } = member.host.suite;
+      const file = {
+        ...own,
+        // The kernel knows a whole suite by the root as its path.
+        path: own.path === member.folder ? root : own.path,
+        project:
+          members.length === 1 ? own.project : [name, own.project].filter(Boolean).join(': '),
+        environment: `${name} ${own.environment}`,
+        openError: openError === undefined ? undefined : new FlipmutError(openError),
+      };
+      origins.set(keyOf(file), { ...member, ...entry });
+      return file;
+    }),
+  );
+  const originOf = (file: TestFile) => {
+    const origin = origins.get(keyOf(file));
+    if (!origin) throw new Error(`No suite has ${keyOf(file)}`);
+    return origin;
+  };
+  const gathered = <Key extends keyof Observed>(key: Key): Observed[Key] =>
+    [
+      ...new Set(
+        members.flatMap(({ host, description }) => (host.observed ?? description.observed)[key]),
+      ),
+    ] as Observed[Key];
+
+  const kinds = descriptions.flatMap(({ warm }) => warm ?? []);
+  const warm: WarmWorkers = {
+    tiers: kinds[0]?.tiers.filter((tier) => kinds.every(({ tiers }) => tiers.includes(tier))) ?? [],
+    startsSlowly: kinds.some(({ startsSlowly }) => startsSlowly),
+    inlinesEnums: descriptions.some((each) => !each.warm || each.warm.inlinesEnums),
+    cacheDirectories: kinds.flatMap(({ cacheDirectories }) => cacheDirectories),
+    async prepare(texts, changedFiles, concurrency) {
+      await Promise.all(hosts.map((host) => host.take({ texts, concurrency }, changedFiles)));
+    },
+    workerData: (file) => originOf(file).host.workerData,
+    tearDown: kinds.some(({ hasTearDown }) => hasTearDown)
+      ? async () => void (await Promise.all(hosts.map((host) => host.tearDown())))
+      : undefined,
+    launch: (file, preload, slot) =>
+      originOf(file).host.ask('launch', originOf(file).file, preload, slot),
+    bypassedSources: () => gathered('bypassed'),
+    // The answer for a recorded run also brings what the runner has read for it.
+    failuresOf: async (file, { unhandled, forHost, recording }) =>
+      recording || forHost || unhandled.length > 0
+        ? originOf(file).host.ask('failuresOf', originOf(file).file, { unhandled, forHost })
+        : [],
+    ignoresUnhandled: () => false,
+  };
+  const importsBy =
+    (reader: 'importsOf' | 'allImportsOf') =>
+    async (module: string, text: string, file: TestFile) => {
+      const { host, description, file: own } = originOf(file);
+      if (!description.warm) return undefined;
+      // The quick reader of such a runner misses nothing.
+      if (reader === 'allImportsOf' && !description.hasAllImports) return [];
+      return host.ask('importsOf', reader, module, text, own);
+    };
+  const maxWorkers = Math.min(...descriptions.map((each) => each.maxWorkers ?? Infinity));
+  return {
+    root,
+    testFiles,
+    supportFiles: new Set(descriptions.flatMap(({ supportFiles }) => supportFiles)),
+    embeddedOptions: members.length === 1 ? descriptions[0]?.embeddedOptions : undefined,
+    serial: maxWorkers === 1,
+    maxWorkers,
+    setup: {
+      files: () => gathered('setupFiles'),
+      facts: descriptions.map(({ facts }) => facts),
+      inputs: () => gathered('inputs'),
+    },
+    coverage: coverageOf(members),
+    graph: {
+      setupFilesOf: (file) => originOf(file).setupFiles,
+      importsOf: importsBy('importsOf'),
+      allImportsOf: importsBy('allImportsOf'),
+    },
+    warm: kinds.length > 0 ? warm : undefined,
+    close: async () => void (await Promise.all(hosts.map((host) => host.close()))),
+  };
+}
