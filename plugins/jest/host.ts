@@ -4,11 +4,12 @@ import { stripVTControlCharacters } from 'node:util';
 import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { findUp } from '../../src/config/project.ts';
 import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
+import { namesOf } from '../../src/model/inputs.ts';
 import type { Runner, WarmWorkers } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
-import { observeSetup } from '../../src/store/setup-inputs.ts';
+import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
 import { CompiledImports, importsOf } from './imports.ts';
@@ -58,6 +59,7 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
     environment: JSON.stringify([project, pragmas, isShared || file]),
     details,
     stepDown: stepDownOf(config),
+    hasGlobalSetup: Boolean(config.globalSetup || config.globalTeardown),
   };
 }
 
@@ -109,6 +111,9 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     .toSorted((a, b) => (a.path < b.path ? -1 : 1));
   let { globalConfig } = project;
   let mustTearDown = false;
+  /** No worker can switch a mutant on in a source that the global set-up loads. */
+  const readBySetup = new Set<string>();
+  let served = new Map<string, unknown>();
   const tearDown = async (): Promise<void> => {
     if (!mustTearDown) return;
     mustTearDown = false;
@@ -129,8 +134,12 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         ...globalConfig,
         maxWorkers: Math.max(globalConfig.maxWorkers, concurrency),
       };
+      const before = new Set(setupInputs());
       if (!project.isSetUp && !mustTearDown)
         await runGlobalHooks('globalSetup', { ...project, globalConfig }, jestFolder);
+      const added = setupInputs().filter((input) => !before.has(input));
+      for (const file of namesOf('file', added)) readBySetup.add(file);
+      served = sources;
       mustTearDown = !project.isSetUp;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.
@@ -180,7 +189,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
           .on('error', reject)
           .on('exit', () => (errors ? reject(new Error(errors)) : resolve()));
       }),
-    bypassedSources: () => [],
+    bypassedSources: () => [...readBySetup].filter((file) => served.has(file)),
     failuresOf: async (_file, { unhandled }) => unhandled,
     ignoresUnhandled: () => false,
   };

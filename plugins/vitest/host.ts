@@ -23,7 +23,7 @@ import { stepDownOf } from './step-down.ts';
 import { fromOldVersion } from './old-versions.ts';
 import { plugin } from './plugin.ts';
 import { applyRules, type Configured } from './rules.ts';
-import { environmentModulesOf, setupFilesOf, supportFilesOf } from './support-files.ts';
+import { modulesOutsideRunsOf, setupFilesOf, supportFilesOf } from './support-files.ts';
 import { instrumentOnLoad, runnerModuleFor } from './transform.ts';
 import { isAtLeast } from './version.ts';
 import { workerLimitOf } from './worker-limit.ts';
@@ -123,6 +123,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
     },
     stepDown: stepDownOf(specification, root),
+    hasGlobalSetup: [project, root].some(({ config }) => config.globalSetup?.length),
   };
 }
 
@@ -230,8 +231,8 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
           for (const file of changedFiles ?? [])
             vitest.invalidateFile(file.replaceAll(path.sep, '/'));
           if (!changedFiles) instrument();
-          for (const project of projects) {
-            for (const file of await environmentModulesOf(project))
+          for (const project of new Set([...projects, ...withGlobalSetup])) {
+            for (const file of await modulesOutsideRunsOf(project))
               if (sources.has(file)) bypassed.add(file);
           }
           workers.setMaxWorkers(

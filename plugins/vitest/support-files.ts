@@ -14,9 +14,9 @@ export function localEnvironmentOf({ config: { environment, root } }: Project): 
   );
 }
 
-/** That file and all that it imports. They run before a worker can switch any mutant on. */
-export async function environmentModulesOf(project: Project): Promise<Set<string>> {
-  const files = new Set([localEnvironmentOf(project) ?? []].flat());
+/** The global set-up with all that it imports. No worker can switch a mutant on there. */
+export async function modulesOutsideRunsOf(project: Project): Promise<Set<string>> {
+  const files = new Set([project.config.globalSetup ?? []].flat());
   for (const file of files) {
     const imported = await importsOf(project, file, '').catch(() => undefined);
     for (const each of imported ?? []) files.add(each);
