@@ -41,9 +41,13 @@ export function locatePackage(name: string, from: string): Located | undefined {
   return located.get(key);
 }
 
+/** The package that holds a program. `jest` is only a front for `jest-cli`, which may be there alone. */
+export const locateProgram = (name: string, from: string): Located | undefined =>
+  locatePackage(name, from) ?? locatePackage(`${name}-cli`, from);
+
 /** The file of the program that has its package's name. */
 export function binOf(name: string, from: string): string | undefined {
-  const [folder, { bin } = {}] = locatePackage(name, from) ?? [];
+  const [folder = '', { bin } = {}] = locateProgram(name, from) ?? [];
   const file = typeof bin === 'string' ? bin : bin?.[name];
-  return file && path.join(folder!, file);
+  return file && path.join(folder, file);
 }

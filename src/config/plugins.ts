@@ -1,7 +1,7 @@
 import { FlipmutError, OldRunner } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../model/runner.ts';
-import { locatePackage } from './installed.ts';
+import { locateProgram } from './installed.ts';
 import { loadPlugin } from './load-plugin.ts';
 import { choose, type Choice, type Wishes } from './suites/choice.ts';
 import { pluginOfProject } from './suites/project-plugin.ts';
@@ -32,7 +32,7 @@ export function findRunnerPackage(
   { name, title, versions }: RunnerPlugin,
   root: string,
 ): { folder: string; version: string } {
-  const [folder, { version = '' } = {}] = locatePackage(name, root) ?? [];
+  const [folder, { version = '' } = {}] = locateProgram(name, root) ?? [];
   if (!folder)
     throw new FlipmutError(
       `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,

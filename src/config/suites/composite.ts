@@ -106,7 +106,8 @@ export async function openComposite(
   const descriptions = shared.known
     ? moverOf(shared.userRoot, root)(shared.known)
     : await describe(hosts, request);
-  if (root === shared.userRoot) shared.known = descriptions;
+  const isCopy = root !== shared.userRoot;
+  if (!isCopy) shared.known = descriptions;
   const members = hosts.flatMap((host, index): Member[] => {
     const description = descriptions[index];
     return description
@@ -153,6 +154,9 @@ export async function openComposite(
     cacheDirectories: kinds.flatMap(({ cacheDirectories }) => cacheDirectories),
     async prepare(texts, changedFiles, concurrency) {
       await Promise.all(hosts.map((host) => host.take({ texts, concurrency }, changedFiles)));
+      // A copy goes back to its present state after each run, so a global set-up cannot wait there.
+      const eager = members.filter(({ description }) => isCopy && description.warm?.hasTearDown);
+      await Promise.all(eager.map(({ host }) => host.ready()));
     },
     workerData: (file) => originOf(file).host.workerData,
     tearDown: kinds.some(({ hasTearDown }) => hasTearDown)

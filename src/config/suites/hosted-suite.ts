@@ -55,12 +55,16 @@ export class HostedSuite {
     if (wasPrepared) await (this.#prepared = this.#prepare(code));
   }
 
+  async ready(): Promise<void> {
+    await this.open();
+    if (this.#code) await (this.#prepared ??= this.#prepare(this.#code));
+  }
+
   async ask<Method extends 'importsOf' | 'launch' | 'failuresOf'>(
     method: Method,
     ...args: Parameters<HostMethods[Method]>
   ): Promise<Result<Method>> {
-    await this.open();
-    if (this.#code) await (this.#prepared ??= this.#prepare(this.#code));
+    await this.ready();
     return this.#call(method, ...args);
   }
 

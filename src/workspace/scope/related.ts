@@ -11,7 +11,7 @@ import { mayLoadAnything } from './open-ended.ts';
 
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
-type Importer = Pick<Runner, 'root' | 'graph'>;
+type Importer = Pick<Runner, 'root' | 'graph' | 'build'>;
 type Reader = 'importsOf' | 'allImportsOf';
 
 export class RelatedTests {
@@ -43,13 +43,13 @@ export class RelatedTests {
   }
 
   async #search(file: TestFile, reader: Reader): Promise<boolean> {
-    const { graph } = this.#runner;
+    const { graph, build } = this.#runner;
     if (!graph) return true;
     if (!graph[reader]) return false;
     const found = new Set([file.path, ...graph.setupFilesOf(file), ...this.#manualMocks]);
     for (const module of found) {
       if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
-      if (this.#sources.has(module)) return true;
+      if (this.#sources.has(module) || build?.isOutput(module)) return true;
       const key = `${reader} ${file.environment} ${module}`;
       if (!this.#imports.has(key))
         this.#imports.set(key, await this.#importsOf(module, file, reader));
