@@ -30,6 +30,11 @@ describe('a connection', () => {
     ['an endless line', 'x'.repeat(100_000), -32700],
     ['no request', framed('7'), -32600],
     ['a null in a batch', framed('[null]'), -32600],
+    [
+      'an id nested too deep to write back',
+      framed(`{"jsonrpc":"2.0","method":"discover","id":${'['.repeat(1e5)}${']'.repeat(1e5)}}`),
+      -32600,
+    ],
     ['an unknown method', request('constructor'), -32601],
     ['bad parameters', request('discover', { files: ['a.js'] }), -32602],
     ['parameters by position', request('mutationTest', []), -32602],
@@ -73,6 +78,7 @@ describe('targets', () => {
     ['its folder', { files: [{ path: './src/' }] }, true],
     ['a folder whose name starts alike', { files: [{ path: 'sr/' }] }, false],
     ["a path from the editor's folder above", { files: [{ path: 'app/src/a.js' }] }, true],
+    ['the working folder, which has one of its own name', { files: [{ path: 'app/' }] }, true],
     ['its very range', { files: [{ path: 'src/a.js', range: at(5, 7) }] }, true],
     ['a range that ends in it', { files: [{ path: 'src/a.js', range: at(1, 6) }] }, false],
     ['a range that starts in it', { files: [{ path: 'src/a.js', range: at(6, 9) }] }, false],
@@ -84,7 +90,10 @@ describe('targets', () => {
     ],
     ['another', named({ id: 'b', location: at(5, 7), mutatorName: 'o', replacement: '>' }), false],
   ])('%s', (_name, params, expected) => {
-    const root = path.join(createFolder({ 'app/src/a.js': '', 'app/sr/b.js': '' }), 'app');
+    const root = path.join(
+      createFolder({ 'app/src/a.js': '', 'app/sr/b.js': '', 'app/app/c.js': '' }),
+      'app',
+    );
     expect(new Targets(params, root, root).has(mutant)).toBe(expected);
   });
 });

@@ -57,12 +57,14 @@ export async function converse(
   }
   const answer = async (frame: Frame): Promise<unknown> => {
     if ('problem' in frame)
-      return createJSONRPCErrorResponse(null, JSONRPCErrorCode.ParseError, frame.problem);
+      return send(createJSONRPCErrorResponse(null, JSONRPCErrorCode.ParseError, frame.problem));
     try {
-      return await server.receiveJSON(frame.body);
+      return send(await server.receiveJSON(frame.body));
     } catch {
-      // The library throws on a batch that holds a null.
-      return createJSONRPCErrorResponse(null, JSONRPCErrorCode.InvalidRequest, 'Invalid Request');
+      // The library throws on a batch that holds a null, and an id may be too deep to write back.
+      return send(
+        createJSONRPCErrorResponse(null, JSONRPCErrorCode.InvalidRequest, 'Invalid Request'),
+      );
     }
   };
 
@@ -70,9 +72,7 @@ export async function converse(
   const frames = new FrameReader();
   input.on('data', (chunk: Buffer) => {
     for (const frame of frames.read(chunk)) {
-      const sent: Promise<unknown> = answer(frame)
-        .then(send)
-        .finally(() => unanswered.delete(sent));
+      const sent: Promise<unknown> = answer(frame).finally(() => unanswered.delete(sent));
       unanswered.add(sent);
     }
   });

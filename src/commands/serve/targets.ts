@@ -13,16 +13,19 @@ const contains = (range: Location, { start, end }: Location): boolean =>
   isAtMost(range.start, start) && isAtMost(end, range.end);
 
 /**
- * The real path, or undefined if nothing is there. The VS Code extension gives paths from its
- * workspace folder even when it starts the server in a folder below, so those above are tried too.
+ * The real paths that a given one may mean. The VS Code extension gives paths from its workspace
+ * folder even when it starts the server in a folder below, so in `app`, "app/" may be two folders.
  */
-function resolve(given: string, cwd: string): string | undefined {
-  for (let folder = cwd; ; folder = path.dirname(folder)) {
+function readingsOf(given: string, cwd: string): string[] {
+  const folders = [cwd];
+  for (let above = path.dirname(cwd); !folders.includes(above); above = path.dirname(above))
+    folders.push(above);
+  return folders.flatMap((folder) => {
     const file = path.resolve(folder, given);
-    const fits = folder === cwd || isWithin(cwd, file) || isWithin(file, cwd);
-    if (fits && fs.existsSync(file)) return fs.realpathSync.native(file);
-    if (folder === path.dirname(folder)) return undefined;
-  }
+    // From a folder above, only a path that leads back down counts: "./" is never the whole disk.
+    const leadsBack = file !== folder && (isWithin(cwd, file) || isWithin(file, cwd));
+    return (folder === cwd || leadsBack) && fs.existsSync(file) ? fs.realpathSync.native(file) : [];
+  });
 }
 
 export class Targets {
@@ -34,16 +37,14 @@ export class Targets {
   constructor({ files, mutants }: Params, root: string, cwd: string) {
     this.#root = root;
     const named = mutants ? Object.keys(mutants).map((file) => ({ path: file })) : files;
-    this.#places = named?.flatMap((place) => {
-      const real = resolve(place.path, cwd);
-      return real ? [{ ...place, path: real }] : [];
-    });
+    this.#places = named?.flatMap((place) =>
+      readingsOf(place.path, cwd).map((real) => ({ ...place, path: real })),
+    );
     if (!mutants) return;
     this.#mutants = new Map(
-      Object.entries(mutants).map(([file, entry]) => [
-        relativeTo(root, resolve(file, cwd) ?? root),
-        entry.mutants,
-      ]),
+      Object.entries(mutants).flatMap(([file, entry]) =>
+        readingsOf(file, cwd).map((real) => [relativeTo(root, real), entry.mutants] as const),
+      ),
     );
   }
 
