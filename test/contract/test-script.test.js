@@ -6,7 +6,6 @@ onBothRunners((toolchain) => {
     const { runner } = toolchain;
     const config = runner === 'jest' ? 'jest.config.json' : 'vitest.config.mjs';
     const scripts = {
-      pretest: 'eslint .',
       test: 'LIMIT=30 npm run unit -- --watch',
       unit: `${runner} --config unit.${config} --coverage age`,
     };

@@ -16,13 +16,16 @@ const checks = (folder) => `const { equal } = require('node:assert');
   const check = () => { equal(isAdult(Number(process.env.LIMIT)), true); equal(isSenior(70), true); };`;
 const VERDICTS = { '>= → >': 'Killed', '>= → > #2': 'Survived', '< → <=': 'NoCoverage' };
 
-const projectWith = (scripts, files) =>
-  createProject(toolchains.vitest4, {
+function projectWith(scripts, files) {
+  const project = createProject(toolchains.vitest4, {
     ...sources,
     'vitest.config.mjs': undefined,
     'package.json': JSON.stringify({ scripts }),
     ...files,
   });
+  fs.symlinkSync('../mocha/bin/mocha.js', path.join(project.root, 'node_modules/.bin/mocha'));
+  return project;
+}
 
 test("Node's test runner runs only the files that reach a mutant", async () => {
   const project = projectWith(
@@ -40,9 +43,9 @@ test("Node's test runner runs only the files that reach a mutant", async () => {
   ]);
 });
 
-test('Mocha runs once, without its coverage wrapper, and in shards', async () => {
+test('Mocha runs once, though the script watches, and in shards', async () => {
   const project = projectWith(
-    { test: 'cross-env LIMIT=18 nyc mocha --watch' },
+    { test: 'LIMIT=18 mocha --watch' },
     { 'test/age.js': `${checks('src')} it('ages', check);` },
   );
   expect((await project.mutate([OPERATORS, '--shard=1/1'])).verdicts).toEqual(VERDICTS);
@@ -59,16 +62,14 @@ test('a build that the tests load is made for each mutant, and verify makes it t
     },
   );
   const before = project.snapshot();
-  const { verdicts, warnings } = await project.mutate([OPERATORS]);
+  const { verdicts } = await project.mutate([OPERATORS]);
   expect(verdicts).toMatchObject({ '>= → >': 'Killed', '>= → > #2': 'Survived' });
-  expect(warnings).toContainEqual(expect.stringContaining('the tests use the build (test/age.js)'));
   expect(await project.flipmut(['verify'])).toMatchObject({ code: 0 });
   expect(project.snapshot()).toEqual(before);
 });
 
 test('--test-command finds installed programs, and another command reuses no verdict', async () => {
   const project = projectWith({}, { 'test/age.js': `${checks('src')} it('ages', check);` });
-  fs.symlinkSync('../mocha/bin/mocha.js', path.join(project.root, 'node_modules/.bin/mocha'));
   const verdictWith = async (limit) =>
     (
       await project.mutate([

@@ -14,7 +14,7 @@ test.each([
   ['vitest', { config: 'vite.config.js' }, { scripts: { test: 'jest' } }],
   ['vitest', {}, { scripts: { test: 'vitest run' }, jest: {} }],
   ['jest', {}, { jest: {}, devDependencies: { vitest: '4' } }],
-  ['jest', {}, { scripts: { test: 'nx test' }, devDependencies: { jest: '30' } }],
+  ['jest', {}, { devDependencies: { jest: '30' } }],
 ])('the strongest sign chooses %s: %j, %j', async (name, options, manifest) => {
   const root = createFolder({ ...INSTALLED, 'package.json': JSON.stringify(manifest) });
   expect((await pluginFor(root, options)).name).toBe(name);

@@ -1,0 +1,103 @@
+// A workspace whose packages have their own runners and configs, run from its root.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { createProject } from '../support/project.js';
+import { toolchains } from '../support/toolchains.js';
+
+const OPERATORS = '--operators=comparison-boundary';
+const manifest = (name, test, more) => JSON.stringify({ name, scripts: { test }, ...more });
+const AGE = `exports.isAdult = (age) => age >= 18;
+exports.isSenior = (age) => age >= 65;
+exports.isChild = (age) => age < 13;`;
+
+function createWorkspace(files) {
+  const project = createProject(toolchains.vitest4, {
+    'vitest.config.mjs': undefined,
+    'package.json': manifest('root', 'npm test --workspaces', {
+      private: true,
+      workspaces: ['packages/*'],
+    }),
+    'packages/age/package.json': manifest('age', 'LIMIT=18 jest', {
+      main: 'src/age.js',
+      jest: { transform: {} },
+    }),
+    'packages/age/src/age.js': AGE,
+    'packages/age/age.test.js': `const { isAdult, isChild } = require('./src/age.js');
+      test('ages', () => { expect([isAdult(Number(process.env.LIMIT)), isChild(5)]).toEqual([true, true]); });`,
+    'packages/shop/package.json': manifest('shop', 'vitest run', { type: 'module' }),
+    'packages/shop/vitest.config.js': `import fs from 'node:fs';
+      if (process.env.STARTS) fs.appendFileSync(process.env.STARTS, 'shop\\n');
+      export default { test: { globals: true, setupFiles: './setup.js' } };`,
+    'packages/shop/setup.js': 'globalThis.senior = 65;',
+    'packages/shop/src/price.js': `import { isSenior } from 'age';
+export const isFree = (age, total) => isSenior(age) || total > 100;`,
+    'packages/shop/price.test.js': `import { isFree } from './src/price.js';
+      test('prices', () => {
+        expect(process.cwd()).toMatch(/shop$/);
+        expect([isFree(senior, 0), isFree(30, 100)]).toEqual([true, false]);
+      });`,
+    ...files,
+  });
+  fs.symlinkSync('../packages/age', path.join(project.root, 'node_modules/age'));
+  return project;
+}
+
+const VERDICTS = {
+  '>= → >': 'Killed',
+  '>= → > #2': 'Killed',
+  '< → <=': 'Survived',
+  '> → >=': 'Killed',
+};
+
+test("each package's suite runs warm on its own runner, and kills another package's mutants", async () => {
+  const project = createWorkspace();
+  const { verdicts, mutants, tests, profile, invocation } = await project.mutate([
+    OPERATORS,
+    '--concurrency=2',
+  ]);
+  expect(verdicts).toEqual(VERDICTS);
+  const killer = tests.find(({ id }) => id === mutants['>= → > #2'].killedBy[0]);
+  expect([killer.file, profile.tiers.plain.count, invocation.packages]).toEqual([
+    'packages/shop/price.test.js',
+    0,
+    ['packages/age', 'packages/shop'],
+  ]);
+  expect((await project.flipmut(['verify'])).stdout).toContain('4 of 4 verdicts agree');
+});
+
+test('a change starts only the suites that it concerns', async () => {
+  const project = createWorkspace({
+    'packages/shop/src/price.js':
+      'export const isFree = (age, total) => age === 65 || total > 100;',
+  });
+  const env = { STARTS: path.join(project.root, 'node_modules/starts') };
+  await project.mutate([OPERATORS], { env });
+  fs.writeFileSync(env.STARTS, '');
+  project.write({ 'packages/age/src/age.js': AGE.replace('< 13', '< 6') });
+  const { verdicts } = await project.mutate([OPERATORS], { env });
+  expect([verdicts['> → >='], project.read('node_modules/starts')]).toEqual(['Killed', '']);
+
+  project.write({
+    'packages/shop/more.test.js': "test('fails', () => { throw new Error('new file'); });",
+  });
+  expect(await project.flipmut([OPERATORS], { env })).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('new file'),
+  });
+});
+
+test("a source meets another package's tests through its build, which the user's tree lacks", async () => {
+  const project = createWorkspace({
+    'packages/age/package.json': manifest('age', 'node build.js && LIMIT=18 jest', {
+      main: 'dist/age.js',
+      jest: { transform: {} },
+    }),
+    'packages/age/build.js': "require('node:fs').cpSync('src', 'dist', { recursive: true });",
+  });
+  const before = project.snapshot();
+  const { verdicts, profile } = await project.mutate([OPERATORS]);
+  expect(verdicts).toEqual(VERDICTS);
+  expect(profile.tiers.flip.count + profile.tiers.reload.count).toBeGreaterThan(0);
+  expect(project.snapshot()).toEqual(before);
+});
