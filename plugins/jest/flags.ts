@@ -15,5 +15,5 @@ export const flags: FlagSyntax = {
   lists:
     /^(?:(?:select|ignore)Projects|projects|roots|(?:coverageR|r)eporters|setupFiles\w*|testMatch|testRegex|\w+Patterns?(?<!testNamePattern)|module(?:Directories|FileExtensions|Paths)|snapshotSerializers)$/,
   dropped:
-    /^(?:bail|collectCoverage|coverage\w*|watch(?:All)?|updateSnapshot|reporters|json|outputFile|testResultsProcessor|verbose|notify|onlyChanged|changedSince|lastCommit|logHeapUsage|cache|cacheDirectory|forceExit|debug)$/,
+    /^(?:bail|collectCoverage|coverage\w*|watch(?:All)?|updateSnapshot|reporters|json|outputFile|testResultsProcessor|verbose|notify|onlyChanged|changedSince|lastCommit|logHeapUsage|cache|cacheDirectory|debug)$/,
 };

@@ -13,6 +13,7 @@ import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
 import { CompiledImports, importsOf } from './imports.ts';
+import { inBandOf } from './in-band.ts';
 import {
   requireJest,
   type FileDetails,
@@ -162,6 +163,10 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         instrumented: Object.fromEntries([...sources].map(([file, { code }]) => [file, code])),
         supportFiles,
         hasTeardown: testFiles.some(({ details }) => (details as FileDetails).customEnvironment),
+        inBand: inBandOf(
+          project.globalConfig,
+          request.filters.length > 0 ? Infinity : tests.length,
+        ),
         needsSelfTest: parseInt(version) > NEWEST_KNOWN,
       };
     },
@@ -191,7 +196,6 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
       }),
     bypassedSources: () => [...readBySetup].filter((file) => served.has(file)),
     failuresOf: async (_file, { unhandled }) => unhandled,
-    ignoresUnhandled: () => false,
   };
   const maxWorkers = await workerLimitOf(request, project, jestFolder);
   const compiled = new CompiledImports(jestFolder, cacheDirectory);
@@ -202,7 +206,6 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     supportFiles: new Set(supportFiles),
     coverage: coverageScopeOf(project),
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
-    serial: maxWorkers === 1,
     maxWorkers,
     setup: setupOf(project, root, version),
     graph: {

@@ -199,7 +199,6 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
         vitest.config.coverage.exclude,
       ),
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
-      serial: maxWorkers === 1,
       maxWorkers,
       graph: {
         setupFilesOf: (file) => setupFilesOf(byFile.get(file)!.project),
@@ -258,8 +257,6 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
           ...(forHost ? failuresFrom(vitest, forHost) : []),
           ...(vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : unhandled),
         ],
-        ignoresUnhandled: () => vitest.config.dangerouslyIgnoreUnhandledErrors === true,
-        failuresFrom: (calls) => failuresFrom(vitest, calls),
       },
       close,
     };

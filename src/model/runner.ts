@@ -16,8 +16,6 @@ export interface Runner {
   supportFiles: Set<string>;
   /** The options given to flipmut's plugin or reporter in the runner's own config. */
   embeddedOptions: unknown;
-  /** The project's config forbids running test files side by side. */
-  serial: boolean;
   /** The most workers that the project's config allows. */
   maxWorkers?: number;
   /**
@@ -95,8 +93,4 @@ export interface WarmWorkers {
     file: TestFile,
     outcome: Pick<Finished, 'unhandled' | 'forHost' | 'recording'>,
   ): Promise<TestError[]>;
-  /** @deprecated Use `failuresOf`. */
-  ignoresUnhandled(error: TestError): boolean;
-  /** @deprecated Use `failuresOf`. */
-  failuresFrom?(forHost: string[]): TestError[];
 }

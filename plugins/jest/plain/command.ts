@@ -1,4 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import type {
   PlainCommand,
   PlainSelection,
@@ -24,14 +26,13 @@ export function plainJest(
     request,
     files ? [...files, '--runTestsByPath'] : request.filters,
   );
-  // Without `--forceExit`, a late log or an open handle fails only a run that Jest keeps in band.
-  args.push(
-    `--cacheDirectory=${path.join(scratchDirectory, 'cache')}`,
-    '--coverage=false',
-    '--forceExit',
-    // A wrapper watches unless it is told not to.
-    ...(request.launcher ? ['--watchAll=false'] : []),
-  );
+  const cache = path.join(scratchDirectory, 'cache');
+  // With the times of an earlier run, Jest would run in band what a first run gives to workers.
+  for (const times of globSync('perf-cache-*', { cwd: cache, absolute: true }))
+    fs.rmSync(times, { force: true });
+  args.push(`--cacheDirectory=${cache}`, '--coverage=false');
+  // A wrapper watches unless it is told not to.
+  if (request.launcher) args.push('--watchAll=false');
   const settings: PlainSettings = {
     scratchDirectory,
     hasFiles: !!only,

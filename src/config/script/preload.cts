@@ -16,6 +16,8 @@ const TYPESCRIPT = /^(?:(?:vue-)?tsc|tsgo)(?: |$)/;
 const WATCHES_OR_UPDATES = /^(?:--(?:watch(?:All)?|update(?:-?[sS]napshots?)?)(?:=true)?|-u)$/;
 /** Set for all that one of the project's own programs starts, which may be a test of a linter or runner. */
 const NESTED = 'FLIPMUT_IN_OWN_PROGRAM';
+const DEPTH = 'FLIPMUT_SCRIPT_DEPTH';
+const MAX_DEPTH = 16;
 
 /** The names by which an installed program may be known: its file's, and its package's. */
 function namesOf(main: string): string[] | undefined {
@@ -42,6 +44,8 @@ module.exports = ({ option, nodeShim, notesFolder, signs, runsTests }: PreloadSe
   const { env, execArgv } = process;
   if (!env['NODE_OPTIONS']?.includes(option))
     env['NODE_OPTIONS'] = `${option} ${env['NODE_OPTIONS'] ?? ''}`;
+  env[DEPTH] = `${Number(env[DEPTH] ?? 0) + 1}`;
+  if (Number(env[DEPTH]) > MAX_DEPTH) throw new Error('The script calls itself without end');
   let [, main = '', ...args] = process.argv;
   const start = { cwd: process.cwd(), execArgv, env: { ...env }, at: Date.now() };
   const isNested = NESTED in env;

@@ -170,7 +170,6 @@ export async function openComposite(
       recording || forHost || unhandled.length > 0
         ? originOf(file).host.ask('failuresOf', originOf(file).file, { unhandled, forHost })
         : [],
-    ignoresUnhandled: () => false,
   };
   const importsBy =
     (reader: 'importsOf' | 'allImportsOf') =>
@@ -187,7 +186,6 @@ export async function openComposite(
     testFiles,
     supportFiles: new Set(descriptions.flatMap(({ supportFiles }) => supportFiles)),
     embeddedOptions: members.length === 1 ? descriptions[0]?.embeddedOptions : undefined,
-    serial: maxWorkers === 1,
     maxWorkers,
     setup: {
       files: () => gathered('setupFiles'),

@@ -42,7 +42,6 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
     ],
     supportFiles: new Set(),
     embeddedOptions: undefined,
-    serial: false,
     setup: { files: () => [], facts: [plugin.name, request.config], inputs: () => [] },
     close: async () => {},
   };

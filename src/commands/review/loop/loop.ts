@@ -4,7 +4,6 @@ import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
 import { findUp } from '../../../config/project.ts';
-import { loadPlugins } from '../../../config/plugins.ts';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
 import { relativeTo } from '../../../model/paths.ts';
 import { readRequirement } from '../alignment/requirement.ts';
@@ -43,7 +42,7 @@ async function requestFrom(
   given: ReviewRequest,
 ): Promise<ReviewRequest & { loop: Loop }> {
   const command = state.testCommand?.trim()
-    ? parseTestCommand(state.testCommand, root, await loadPlugins())
+    ? await parseTestCommand(state.testCommand, root)
     : undefined;
   const testPaths = existingPaths(root, state, 'testFilePaths');
   const threshold = state.mutationThreshold ?? undefined;
