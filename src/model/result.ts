@@ -212,3 +212,8 @@ export interface RunResult extends Summary {
 
 /** A run's verdicts, before they are ranked into findings and held to the gate. */
 export type JudgedRun = Omit<RunResult, 'findings' | 'exitCode'>;
+
+/** @deprecated Goes with `laterGroupsOf`. */
+export interface LaterSuite {
+  title: string;
+}
