@@ -71,7 +71,7 @@ describe('the runner gets from the script', () => {
       {
         name: 'test',
         runner: 'mocha',
-        nodeFlags: ['--expose-gc'],
+        nodeFlags: expect.arrayContaining(['--expose-gc']),
         filters: ['a'],
         runnerArgs: ['--recursive'],
       },

@@ -79,7 +79,8 @@ test('a change starts only the suites that it concerns', async () => {
   expect([verdicts['> → >='], project.read('node_modules/starts')]).toEqual(['Killed', '']);
 
   project.write({
-    'packages/shop/more.test.js': "test('fails', () => { throw new Error('new file'); });",
+    'packages/shop/more.test.js':
+      "import './src/price.js'; test('fails', () => { throw new Error('new file'); });",
   });
   expect(await project.flipmut([OPERATORS], { env })).toMatchObject({
     code: 3,

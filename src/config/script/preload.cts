@@ -16,13 +16,16 @@ const TYPESCRIPT = /^(?:(?:vue-)?tsc|tsgo)(?: |$)/;
 const WATCHES_OR_UPDATES = /^(?:--(?:watch(?:All)?|update(?:-?[sS]napshots?)?)(?:=true)?|-u)$/;
 /** Set for all that one of the project's own programs starts, which may be a test of a linter or runner. */
 const NESTED = 'FLIPMUT_IN_OWN_PROGRAM';
+const PACKAGE = /.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?([^\\/]+)/;
 const DEPTH = 'FLIPMUT_SCRIPT_DEPTH';
 const MAX_DEPTH = 16;
 
 /** The names by which an installed program may be known: its file's, and its package's. */
 function namesOf(main: string): string[] | undefined {
   const file = path.parse(main).name;
-  const inPackage = /.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?([^\\/]+)/.exec(main)?.[1];
+  // A program that is installed globally, as npm is, is started through a link.
+  const real = fs.existsSync(main) ? fs.realpathSync(main) : main;
+  const inPackage = (PACKAGE.exec(main) ?? PACKAGE.exec(real))?.[1];
   if (inPackage) return [file, inPackage];
   return /^(?:yarn|pnpm)\b/.test(file) ? [file] : undefined;
 }
