@@ -30,12 +30,13 @@ export interface Change {
   reopens: boolean;
 }
 
-/** Tells a save that matters from a file that was only touched, or that the tests write themselves. */
+/** Tells a save that matters from a file that was only touched. */
 export class ChangeFilter {
   readonly #contents = new Map<string, string>();
   readonly #stamps = new Map<string, string>();
   #setupFiles = new Set<string>();
-  readonly #written = new Set<string>();
+  /** The folder of the reports, whose changes start no run. */
+  #out: string | undefined;
 
   /** Returns the files that are followed from now on. */
   survey(session: Session): string[] {
@@ -43,7 +44,7 @@ export class ChangeFilter {
     this.#setupFiles = setupOf(session).files;
     this.followAsSetup(CONFIG_NAMES.map((name) => path.join(root, name)));
     this.followAsSetup(namesOf('cached', session.runner.setup.inputs()));
-    this.ignore([path.resolve(root, session.settings.out)]);
+    this.#out = path.resolve(root, session.settings.out);
     this.follow([
       ...filesBelow(root).filter(isSourceFile),
       ...this.#setupFiles,
@@ -52,9 +53,8 @@ export class ChangeFilter {
     return [...this.#contents.keys()];
   }
 
-  /** Takes in what a pass has shown the tests to read and write. */
-  learn({ used, written, cached }: FileUsage): void {
-    this.ignore(written);
+  /** Takes in what a pass has shown the tests to read. */
+  learn({ used, cached }: FileUsage): void {
     this.follow(used);
     this.followAsSetup(cached);
   }
@@ -91,11 +91,6 @@ export class ChangeFilter {
     for (const file of files) this.#setupFiles.add(file);
   }
 
-  /** For files and folders that the tests or flipmut write, whose changes start no run. */
-  ignore(paths: string[]): void {
-    for (const written of paths) this.#written.add(written);
-  }
-
   changeIn(saved: string[]): Change {
     const change: Change = { files: [], reopens: false };
     // A folder that is moved away is reported alone, without what was in it.
@@ -103,7 +98,7 @@ export class ChangeFilter {
       .filter((file) => !this.#contents.has(file) && !fs.existsSync(file))
       .flatMap((gone) => [...this.#contents.keys()].filter((file) => isWithin(gone, file)));
     for (const file of new Set([...saved, ...inFolders])) {
-      if ([...this.#written].some((ignored) => isWithin(ignored, file))) continue;
+      if (this.#out && isWithin(this.#out, file)) continue;
       const before =
         this.#contents.get(file) ??
         (isSourceFile(file) && !TEMPORARY.test(path.basename(file)) ? '' : undefined);
