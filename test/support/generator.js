@@ -1,0 +1,228 @@
+// Looks for the next wrong verdict. It writes small projects from parts that share state, and
+// compares each of flipmut's verdicts with a run of the real runner on the real edit.
+import path from 'node:path';
+import { Lines } from '../../src/analysis/text.ts';
+import { applyEdit } from '../../src/model/mutant.ts';
+import { createProject } from './project.js';
+
+/**
+ * Each part has source code, and calls that tests may make in any order; `N` is a small number.
+ * A `story` is calls for tests of their own, in this order, of which only the last is asserted.
+ */
+const PARTS = {
+  lazy: {
+    source: `let rates;
+      export function load() { rates ??= { eur: 2 }; }
+      export function convert(amount) { load(); return amount * rates.eur; }
+      export function forget() { rates = undefined; }`,
+    calls: ['load()', 'convert(N)', 'convert(N)', 'forget()'],
+    story: ['load()', '[convert(N), forget()][0]'],
+  },
+  cache: {
+    source: `const cache = new Map(); let misses = 0;
+      const keyOf = (n) => 'k' + n;
+      export function square(n) {
+        if (!cache.has(keyOf(n))) { misses++; cache.set(keyOf(n), n * n); }
+        return cache.get(keyOf(n));
+      }
+      export const missed = () => misses;`,
+    calls: ['square(N)', 'square(N)', 'missed()'],
+  },
+  counter: {
+    source: `let open = 0;
+      export function enter() { open++; }
+      export function leave() { open--; }
+      export const depth = () => open;`,
+    calls: ['enter()', 'leave()', 'depth()'],
+    story: ['enter()', 'leave()', 'depth()'],
+  },
+  flag: {
+    source: `let isBusy = false; const done = [];
+      export function work(n) {
+        if (isBusy) return 'busy';
+        isBusy = true; done.push(n); isBusy = false;
+        return done.length > 2 ? 'many' : 'few';
+      }
+      export function clear() { done.length = 0; }`,
+    calls: ['work(N)', 'work(N)', 'clear()'],
+  },
+  last: {
+    source: `let last;
+      export function hasChanged(value) { const before = last; last = 'v' + value; return before !== undefined && before !== last; }
+      export function remember() { last = last ?? 'none'; return typeof last; }`,
+    calls: ['hasChanged(N)', 'remember()'],
+  },
+  owner: {
+    source: `const user = () => 'ada', seats = {};
+      export function sit() { seats.first ??= user(); }
+      export const isSeated = () => seats.first === user();`,
+    calls: ['(sit(), isSeated())'],
+  },
+  listeners: {
+    source: `const listeners = new Set();
+      export function listen(listener) { listeners.add(listener); }
+      export function mute(listener) { listeners.delete(listener); }
+      export function emit(n) { for (const listener of listeners) listener(n + 1); }`,
+    calls: ['listen(spy)', 'mute(spy)', 'emit(N)', 'spy.mock.calls.flat()'],
+  },
+  timer: {
+    source: `let pending, saved = 0;
+      export function saveSoon(n) { clearTimeout(pending); pending = setTimeout(() => { saved += n; }, 5); }
+      export const total = () => saved;`,
+    calls: [
+      '(saveSoon(N), saveSoon(N), await wait())',
+      '(saveSoon(N), await wait(), total())',
+      'total()',
+    ],
+  },
+  globals: {
+    source: `export function install() { globalThis.level = (globalThis.level ?? 0) + 1; process.env.STAGE = 'on'; }
+      export function uninstall() { delete globalThis.level; delete process.env.STAGE; }
+      export const status = () => [globalThis.level ?? 0, process.env.STAGE === 'on'];`,
+    calls: ['install()', 'uninstall()', 'status()', 'status()'],
+  },
+  plugin: {
+    source: `export function register(n) { registry.add('p' + n); }
+      export const has = (n) => registry.names().includes('p' + n);
+      export const size = () => registry.names().length;`,
+    calls: ['register(N)', 'has(N)', 'size()'],
+  },
+  pattern: {
+    source: `const DIGIT = /\\d+/g; const LIMITS = { low: 1, high: 3 };
+      export const next = (n) => DIGIT.exec('a1 b' + n + '0')?.[0] ?? 'end';
+      export const isWithin = (n) => n >= LIMITS.low && n < LIMITS.high;`,
+    calls: ['next(N)', 'isWithin(N)'],
+  },
+};
+
+const REGISTRY = `const names = [];
+  module.exports = { add: (name) => void names.push(name), names: () => names };`;
+const WAIT = 'const wait = () => new Promise((resolve) => setTimeout(resolve, 30));';
+/** Slow tests make it worth running only the others. */
+const SLOW = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4);';
+const AsyncFunction = (async () => {}).constructor;
+
+/** The values of some calls in turn, from a fresh copy of the source. */
+function valuesOf(source, calls) {
+  const script = `const module = {}, globalThis = {}, process = { env: {} };
+    { ${REGISTRY} } const registry = module.exports; ${WAIT}
+    const spy = Object.assign((...args) => void spy.mock.calls.push(args), { mock: { calls: [] } });
+    ${source.replaceAll('export ', '')}
+    return [${calls.map((call) => `JSON.stringify(${call})`).join()}];`;
+  return new AsyncFunction(script)();
+}
+
+/** The files of a project whose tests pass, since they expect what the code gives in their order. */
+export async function generateFiles(seed, isCommonJs) {
+  const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const between = (least, most) => least + Math.floor(random() * (most - least + 1));
+  const times = (least, most, make) => Array.from({ length: between(least, most) }, make);
+  for (let warmUp = 0; warmUp < 5; warmUp++) random();
+  const all = Object.values(PARTS);
+  const parts = [...new Set(times(3, 5, () => all[between(0, all.length - 1)]))];
+  const source = parts.map((part) => part.source).join('\n');
+  const names = [...source.matchAll(/export \w+ (\w+)/g)].map(([, name]) => name);
+  const numbered = (text) => text.replaceAll(/\bN\b/g, () => between(1, 3));
+  const call = (part = parts[between(0, parts.length - 1)]) =>
+    numbered(part.calls[between(0, part.calls.length - 1)]);
+
+  const list = `{ ${names.join(', ')} }`;
+  const files = {
+    'src/parts.js': isCommonJs
+      ? `const registry = require('registry');\n${source.replaceAll('export ', '')}\nmodule.exports = ${list};\n`
+      : `import registry from 'registry';\n${source}\n`,
+  };
+  for (const name of ['a', 'b'].slice(0, between(1, 2))) {
+    const [once, before, after] = [0.3, 0.2, 0.2].map((chance) =>
+      random() < chance ? [call()] : [],
+    );
+    const stories = parts.filter(({ story }) => story && random() < 0.6);
+    const others = parts.filter((part) => !stories.includes(part));
+    const tests = times(others.length && 6, others.length && 12, () => {
+      const part = others[between(0, others.length - 1)];
+      return { calls: times(1, 2, () => call(part)), chance: 0.6 };
+    });
+    for (const { story } of stories) {
+      let place = -1;
+      for (const [at, step] of story.entries()) {
+        place = between(place + 1, tests.length);
+        tests.splice(place, 0, {
+          calls: [numbered(step)],
+          chance: Number(at === story.length - 1),
+        });
+      }
+    }
+    const values = await valuesOf(
+      source,
+      [once, tests.map(({ calls }) => [before, calls, after])].flat(3),
+    );
+    values.splice(0, once.length);
+    const bodies = tests.map(({ calls, chance }) => {
+      const own = values
+        .splice(0, before.length + calls.length + after.length)
+        .slice(before.length);
+      const lines = calls.map((each, at) =>
+        own[at] && random() < chance ? `expect(${each}).toEqual(${own[at]});` : `${each};`,
+      );
+      return lines.join(' ');
+    });
+    const hooks = Object.entries({ beforeAll: once, beforeEach: before, afterEach: after });
+    files[`${name}.test.js`] = [
+      isCommonJs
+        ? `const ${list} = require('./src/parts.js');`
+        : `import ${list} from './src/parts.js';`,
+      `const spy = $mock.fn(); ${WAIT}`,
+      ...hooks.flatMap(([hook, calls]) =>
+        calls.map((each) => `${hook}(async () => { ${each}; });`),
+      ),
+      ...bodies.map((body, at) => `test('step ${at}', async () => { ${body} });`),
+      `test.each([1, 2, 3, 4])('is slow %i', () => { ${SLOW} });`,
+    ].join('\n');
+  }
+  return files;
+}
+
+/** Which edits make a test fail. Each gets a folder of its own, and one run of the runner has them all. */
+async function failingAmong(project, files, texts) {
+  for (const [at, text] of texts.entries())
+    for (const [name, original] of Object.entries(files))
+      project.write({ [`edits/${at}/${name}`]: name === 'src/parts.js' ? text : original });
+  const own =
+    project.toolchain.runner === 'jest'
+      ? ['--json', '--runInBand', '--forceExit']
+      : ['run', '--reporter=json', '--pool=threads', '--maxWorkers=1'];
+  await project.runner([...own, '--outputFile=edits.json', 'edits/']);
+  const { testResults } = JSON.parse(project.read('edits.json'));
+  const failed = testResults.filter(({ status }) => status === 'failed');
+  return new Set(failed.map(({ name }) => Number(path.basename(path.dirname(name)))));
+}
+
+/** `vitest` is added to that runner's config. Resolves to the number of verdicts, and to the wrong ones. */
+export async function compareWithRealEdits(toolchain, seed, { vitest, args = [] } = {}) {
+  const files = await generateFiles(seed, toolchain.runner === 'jest');
+  const project = createProject(
+    toolchain,
+    { ...files, 'node_modules/registry/index.js': REGISTRY },
+    { vitest, jest: { transform: {} } },
+  );
+  // Spot checks would correct some of the faults that this looks for.
+  const { mutants } = await project.mutate(['--mutate=src', '--spot-checks=0', ...args]);
+  const judged = Object.entries(mutants).filter(
+    ([, { status }]) => !['Ignored', 'Pending'].includes(status),
+  );
+  const source = files['src/parts.js'];
+  const lines = new Lines(source);
+  const texts = judged.map(([, { location, replacement: text }]) =>
+    applyEdit(source, {
+      start: lines.offsetAt(location.start),
+      end: lines.offsetAt(location.end),
+      text,
+    }),
+  );
+  const failing = await failingAmong(project, files, texts);
+  const wrong = judged.flatMap(([label, { status }], at) => {
+    const right = failing.has(at) ? ['Killed', 'Timeout'] : ['Survived', 'NoCoverage'];
+    return right.includes(status) ? [] : `seed ${seed}: ${label} is ${status}`;
+  });
+  return { count: judged.length, wrong };
+}
