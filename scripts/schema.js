@@ -25,3 +25,16 @@ const schema = {
   additionalProperties: false,
 };
 fs.writeFileSync(new URL('../dist/schema.json', import.meta.url), JSON.stringify(schema));
+
+// A mapped type has no comments for an editor to show, so the published one is written out.
+const types = new URL('../dist/src/config/options.d.ts', import.meta.url);
+const fields = Object.entries(OPTIONS).map(
+  ([name, { help }]) =>
+    `    /** ${help} */\n    ${name}?: v.InferInput<Table['${name}']['schema']>;\n`,
+);
+fs.writeFileSync(
+  types,
+  fs
+    .readFileSync(types, 'utf8')
+    .replace(/(?<=^export type Options = \{\n)[^]*?(?=^\};)/m, () => fields.join('')),
+);

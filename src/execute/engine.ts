@@ -8,7 +8,6 @@ import type { Recording, RunRequest, WorkerSetup } from '../model/run.ts';
 import type { Runner } from '../model/runner.ts';
 import type { TestFile } from '../model/test-file.ts';
 import type { InstrumentedFile, Numbering } from '../mutate/instrument.ts';
-import { BadBaseline } from './bad-baseline.ts';
 import type { Baseline, BaselineSettings } from './baseline.ts';
 import { climbDown, type Retry } from './ladder.ts';
 import { PlainRuns } from './plain-run.ts';
@@ -79,7 +78,6 @@ export class Engine {
   #served: Texts = new Map();
   #counts = { mutants: 0, probes: 0 };
   #hasOverlays = false;
-  #baselines = 0;
 
   constructor(runner: Runner, settings: EngineSettings) {
     const { root, concurrency, reset, plugin, invocation, scratch } = settings;
@@ -166,14 +164,7 @@ export class Engine {
     this.#context.onInputs = (file, inputs) => settings.recall?.keepInputs(file, inputs);
     this.#context.isolate = settings.isolate;
     await this.#turns.begin();
-    const mayBeSpoilt = this.#baselines++ > 0;
-    const take = (): Promise<Baseline | Retry> =>
-      climbDown(this, this.#runner.testFiles, settings, mayBisect);
-    const baseline = await take().catch((error: unknown) => {
-      // What an earlier mutant left in a worker looks just like flakiness.
-      if (!mayBeSpoilt || !(error instanceof BadBaseline) || error.failures.length > 0) throw error;
-      return this.pool.retireWorkers().then(take);
-    });
+    const baseline = await climbDown(this, this.#runner.testFiles, settings, mayBisect);
     if (!('files' in baseline)) return this.pool.retireWorkers().then(() => baseline);
     baseline.warnings.push(...this.#turns.warnings);
     if (this.#site?.reason)

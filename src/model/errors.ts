@@ -17,8 +17,6 @@ export class FlipmutError extends Error {
   }
 }
 
-export class NoTestFileMatches extends FlipmutError {}
-
 export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null | undefined)?.message;
   return typeof message === 'string' ? message : String(error);

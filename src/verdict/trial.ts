@@ -69,19 +69,16 @@ export class Trial {
         return resultOf(outcome);
     }
     yield 'retire';
-    return yield* this.decideFresh(outcome.kind === 'overdue');
+    return yield* this.decideFresh(outcome.kind);
   }
 
-  *decideFresh(wasOverdue = false): Plan<TrialResult> {
+  *decideFresh(earlier?: Outcome['kind']): Plan<TrialResult> {
     const fresh = { tier: 'fresh' } as const;
     let outcome = yield* this.run(fresh, 'on');
     // One crash may be somebody else's doing, and one overdue run a busy machine's.
-    if (outcome.kind === 'crashed' || (outcome.kind === 'overdue' && !wasOverdue))
-      outcome = yield* this.run(fresh, 'on');
+    if (!isFinished(outcome) && outcome.kind !== earlier) outcome = yield* this.run(fresh, 'on');
     if (outcome.kind === 'crashed')
-      return unmeasured(
-        'The worker process died each time this mutant was on, as it does when memory runs out',
-      );
+      return yield* this.#lastResort('The worker process died each time this mutant was on');
     if (isFinished(outcome)) {
       if (!outcome.mutantReached)
         return yield* this.#lastResort('The tests reached it without a mutant, but not with it on');

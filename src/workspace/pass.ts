@@ -7,7 +7,7 @@ import type { Engine } from '../execute/engine.ts';
 import type { Profiler } from '../execute/profiler.ts';
 import { probesOf } from '../execute/source-texts.ts';
 import { Interrupted } from '../execute/worker.ts';
-import { FlipmutError, NoTestFileMatches } from '../model/errors.ts';
+import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { BaselineNews, RunPlan } from '../model/reporter.ts';
@@ -66,7 +66,7 @@ export interface PassOptions {
 function requireTests({ runner: { testFiles, root, plugin }, invocation }: Session): void {
   if (testFiles.length > 0) return;
   const filters = invocation.filters.map((filter) => `"${filter}"`).join(' or ');
-  throw new (filters ? NoTestFileMatches : FlipmutError)(
+  throw new FlipmutError(
     filters
       ? `No test file matches ${filters}. To name the files to mutate, use --mutate.`
       : `No test files were found in ${root}. Write a test, or point --config at the ${plugin.name} config that finds them.`,

@@ -20,18 +20,10 @@ function isAlive(pid) {
 }
 
 onEveryVersion((toolchain) => {
-  test('a worker that dies with a mutant on gives an error for that mutant alone', async () => {
+  test('a mutant that ends its worker fails the real command too', async () => {
     const project = createProject(toolchain, around("process.kill(process.pid, 'SIGKILL');"));
-    const { code, output } = await project.flipmut([BOOLEANS, '--threshold=50']);
-    expect(project.report().files['src/a.js'].mutants.map(({ status }) => status)).toEqual([
-      'Killed',
-      'RuntimeError',
-      'Survived',
-    ]);
-    expect(output).toMatch(
-      /Not judged src\/a\.js:2[^]*Score: 50\.0%[^]*33\.3%, counting the mutants that could not be judged/,
-    );
-    expect(code).toBe(1);
+    const { verdicts } = await project.mutate([BOOLEANS]);
+    expect(Object.values(verdicts)).toEqual(['Killed', 'Killed', 'Survived']);
   });
 });
 
@@ -74,10 +66,10 @@ onEitherRunner((toolchain) => {
     [
       'a broken built-in',
       "Array.prototype.map = JSON.stringify = undefined; throw new Error('broken');",
-      expect.stringMatching(/Killed|RuntimeError/),
+      expect.stringMatching(/Killed|Timeout/),
     ],
   ])('%s', async (_name, fault, status) => {
-    expect(await statusesOf(around(fault), ['--timeout=10'])).toEqual([
+    expect(await statusesOf(around(fault), ['--timeout=4'])).toEqual([
       'Killed',
       status,
       'Survived',
@@ -108,7 +100,7 @@ onEitherRunner((toolchain) => {
     );
     expect(
       await statusesOf(files, [], { env: { NODE_OPTIONS: '--max-old-space-size=200' } }),
-    ).toEqual(['Killed', 'RuntimeError', 'Survived']);
+    ).toEqual(['Killed', 'Killed', 'Survived']);
   });
 
   test.each([
@@ -140,7 +132,7 @@ onEitherRunner((toolchain) => {
       'src/a.js': `export const words = () => [${Array(40).fill('"w"')}];`,
       'a.test.js': `import { subscribe } from 'node:diagnostics_channel'; import { words } from './src/a.js';
         test('hoards', () => { const hoard = Buffer.alloc(20e6, 1); subscribe('never', () => hoard); expect(words()[0]).toBe('w'); });`,
-    }).mutate(['--operators=string-literal']);
+    }).mutate(['--operators=string-literal', '--concurrency=1']);
     expect(Object.values(verdicts)).toEqual(['Killed', ...Array(39).fill('Survived')]);
     expect(profile.workerStarts.count).toBeGreaterThan(1);
   });
@@ -162,7 +154,7 @@ onEitherRunner((toolchain) => {
     const { mutants } = await project.mutate(['--operators=string-literal']);
     expect(mutants).toMatchObject({
       '"out" → ""': { status: 'Survived' },
-      '"cache" → ""': { status: 'Survived', statusReason: 'The file guard blocked a change to .' },
+      '"cache" → ""': { status: 'Survived', statusReason: "flipmut's guard refused access to ." },
     });
     expect(project.snapshot()).toEqual(before);
     expect(await project.flipmut(['verify', '--all'])).toMatchObject({

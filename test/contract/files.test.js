@@ -1,14 +1,15 @@
-// Whatever mutants do to the user's files is undone, and each verdict is the one from the files as they were.
+// No mutant acts on the user's things, and each verdict is the one from the files as they are.
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test, vi } from 'vitest';
-import { createProject, onEitherRunner } from '../support/project.js';
-import { plantTree, stateOfTree, vandalize } from '../support/vandal.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createFolder, createProject, onEitherRunner } from '../support/project.js';
+import { plantTree, stateOfTree, vandalize, vandalizeByPrograms } from '../support/vandal.js';
 
 const BOOLEANS = '--operators=boolean-literal';
 
 onEitherRunner((toolchain) => {
-  test('files that the tests write are put back, so that each mutant starts from the same ones', async () => {
+  test('tests that write run in a copy, where each mutant starts from the same files', async () => {
     const project = createProject(toolchain, {
       'data/count': '1',
       'assets/style': 'a{}',
@@ -32,72 +33,138 @@ onEitherRunner((toolchain) => {
       'false → true': 'Survived',
       'true → false #2': 'Killed',
     });
-    expect([warnings, project.snapshot()]).toEqual([[], before]);
+    expect(warnings).toEqual([expect.stringMatching(/disposable copy.*write into the project/)]);
+    expect(project.snapshot()).toEqual(before);
   });
 
-  test('what another program does is undone where that is safe, and named, also by verify', async () => {
+  test('a program acts on the copy and its repository, and is not pointed beyond them', async () => {
+    const beyond = createFolder({ 'photo.txt': 'the only copy' });
     const project = createProject(toolchain, {
-      'photo.txt': 'the only copy',
       'notes.txt': 'mine',
+      '.gitignore': 'node_modules',
       'src/a.js': `import { execSync } from 'node:child_process';
-        export function run(removes = false, spoils = false, makes = true) {
-          execSync(removes ? 'rm photo.txt' : 'true');
-          if (spoils) execSync('echo spoilt >> notes.txt');
-          if (makes) execSync('echo made > made.txt');
+        export function run(tags = false, removes = false, makes = true) {
+          if (tags) execSync('git tag spoilt && rm notes.txt');
+          if (removes) execSync('rm -r ${beyond}/*');
+          if (makes) execSync('git log -1 --format=%s > made.txt');
         }`,
       'a.test.js': `import fs from 'node:fs'; import { run } from './src/a.js';
-        test('makes', () => { run(); expect(fs.existsSync('made.txt')).toBe(true); });`,
+        test('makes', () => { run(); expect(fs.readFileSync('made.txt', 'utf8')).toBe('first\\n'); });`,
     });
-    const { mutants, verdicts, warnings } = await project.mutate([BOOLEANS]);
-    expect(Object.values(verdicts)).toEqual(['Survived', 'Survived', 'Killed']);
-    expect(warnings).toEqual([
-      expect.stringMatching(/put back: photo\.txt\.$/),
-      expect.stringMatching(/: notes\.txt \(changed; it was as in \S+\)\.$/),
+    const git = (words) => execSync(`git ${words}`, { cwd: project.root, encoding: 'utf8' });
+    git(
+      'init -q && git add . && git -c user.name=a -c user.email=a@example.invalid commit -qm first',
+    );
+    const before = project.snapshot();
+    const { mutants, verdicts } = await project.mutate([BOOLEANS]);
+    expect(Object.values(verdicts)).toEqual(['Survived', 'Killed', 'Killed']);
+    expect(mutants['false → true #2'].statusReason).toContain(path.basename(beyond));
+    expect((await project.flipmut(['verify', '--all'])).stdout).toContain('3 of 3');
+    expect([project.snapshot(), git('tag'), fs.readdirSync(beyond)]).toEqual([
+      before,
+      '',
+      ['photo.txt'],
     ]);
-    const copy = /as in (\S+)\)/.exec(warnings[1])[1];
-    expect([project.read('photo.txt'), project.read(copy), project.has('made.txt')]).toEqual([
-      'the only copy',
-      'mine',
-      false,
-    ]);
-    const { stderr } = await project.flipmut(['verify', mutants['false → true #2'].id]);
-    expect(stderr).toContain('notes.txt (changed');
   });
 
-  test('random calls leave a tree intact, and after SIGKILL the next run puts it back', async () => {
+  test('a program that reads the sources for itself gets real edits', async () => {
     const project = createProject(toolchain, {
-      'src/a.js': `import fs from 'node:fs'; import { vandalize } from '../vandal.js';
-        export async function run(seeds = [${Array(8).fill('false')}], stalls = false) {
+      'src/sum.js': 'globalThis.values = [true, false];',
+      'a.test.js': `import { execSync } from 'node:child_process';
+        test('bundles', () => {
+          expect(execSync('(cat src/sum.js; echo "console.log(String(values[0]))") | node').toString()).toBe('true\\n');
+        });`,
+    });
+    const { verdicts } = await project.mutate([BOOLEANS, '--mutate=src']);
+    expect(verdicts).toEqual({ 'true → false': 'Killed', 'false → true': 'Survived' });
+  });
+
+  test('a child process and a thread report coverage to the test that started them', async () => {
+    const script = (report) =>
+      `const used = () => true, unused = () => false; ${report}(String(used()));`;
+    const { mutants, tests, coverage } = await createProject(toolchain, {
+      'src/cli.cjs': script('process.stdout.write'),
+      'src/thread.cjs': script("require('node:worker_threads').parentPort.postMessage"),
+      'a.test.js': `import { execFileSync } from 'node:child_process'; import { Worker } from 'node:worker_threads';
+        test('spawns', () => { expect(execFileSync(process.execPath, ['src/cli.cjs']).toString()).toBe('true'); });
+        test('threads', async () => { expect(await new Promise((resolve) => new Worker('./src/thread.cjs').on('message', resolve))).toBe('true'); });`,
+    }).mutate([BOOLEANS, '--mutate=src']);
+    const namesOf = (ids = []) => ids.map((id) => tests[id].name).join();
+    expect(
+      Object.values(mutants).map((it) => [it.status, namesOf(it.coveredBy), namesOf(it.killedBy)]),
+    ).toEqual([
+      ['Killed', 'spawns', 'spawns'],
+      ['NoCoverage', '', ''],
+      ['Killed', 'threads', 'threads'],
+      ['NoCoverage', '', ''],
+    ]);
+    expect(coverage.functions).toMatchObject({ covered: 2, total: 4 });
+  });
+
+  test('no value of a variable gets into a report or the store', async () => {
+    const project = createProject(toolchain, {
+      '.env': '\uFEFFURL="postgres://me:pass-in-a-file@db/app"\r\n',
+      'src/a.js': `import fs from 'node:fs';
+        export const shown = (hides = true) => hides ? '' : process.env.TOKEN + /me:(.*)@/.exec(fs.readFileSync('.env'))[1];`,
+      'a.test.js': `import { shown } from './src/a.js'; test('hides', () => { if (shown()) throw new Error(shown()); });`,
+    });
+    const { output } = await project.flipmut([BOOLEANS], {
+      env: { TOKEN: 'token-from-the-shell' },
+    });
+    expect(project.report().files['src/a.js'].mutants[0].statusReason).toMatch(/\$TOKEN/);
+    const written = execSync('find .flipmut reports -type f -exec cat {} +', {
+      cwd: project.root,
+      maxBuffer: 1e8,
+    });
+    expect(output + written).not.toMatch(/from-the-shell|in-a-file/);
+  });
+
+  test('random calls and programs lose nothing of a tree that another process writes to, also after SIGKILL', async () => {
+    const temp = createFolder();
+    const project = createProject(toolchain, {});
+    const tree = path.join(project.root, 'tree');
+    project.write({
+      '.flipmut/kept/1/notes.txt': 'from an earlier version',
+      'src/a.js': `import fs from 'node:fs'; import { vandalize, vandalizeByPrograms } from '../vandal.js';
+        import { execSync } from 'node:child_process';
+        export async function run(seeds = [${Array(6).fill('false')}], stalls = false) {
           for (const [seed, isOn] of [...seeds, stalls].entries())
-            if (isOn) await vandalize(fs, process.cwd() + '/tree', seed, 60);
-          if (stalls && process.env.STALL) { fs.writeFileSync('stalled', ''); /(a+)+$/.test('a'.repeat(60) + '!'); }
+            for (const top of isOn ? [process.cwd() + '/tree', ${JSON.stringify(tree)}] : []) {
+              await vandalize(fs, top, seed, 60);
+              vandalizeByPrograms(execSync, top, seed, 8);
+            }
+          if (stalls && process.env.STALL) { fs.writeFileSync(process.env.STALL, ''); /(a+)+$/.test('a'.repeat(60) + '!'); }
         }`,
-      'vandal.js': `export ${vandalize}`,
+      'vandal.js': `export ${vandalize}\nexport ${vandalizeByPrograms}`,
       'a.test.js': `import { run } from './src/a.js'; test('runs', () => run(), 600_000);`,
     });
-    const tree = path.join(project.root, 'tree');
     plantTree(tree);
     const before = stateOfTree(tree);
+    const rows = [];
+    const addRow = () =>
+      fs.appendFileSync(path.join(tree, 'c/rows'), `${rows.push(rows.length + 1)} `);
+    const writer = setInterval(addRow, 20);
+    onTestFinished(() => clearInterval(writer));
+
     const args = [BOOLEANS, '--mutate=src/a.js', '--timeout=600', '--force'];
-    const running = project.flipmut([...args, '--concurrency=1'], { env: { STALL: '1' } });
-    await vi.waitUntil(
-      () => project.has('stalled') && JSON.stringify(stateOfTree(tree)) !== JSON.stringify(before),
-      { timeout: 120_000 },
-    );
+    const stalled = path.join(temp, 'stalled');
+    const env = { TMPDIR: temp };
+    const running = project.flipmut([...args, '--concurrency=1'], {
+      env: { ...env, STALL: stalled },
+    });
+    await vi.waitUntil(() => fs.existsSync(stalled), { timeout: 120_000 });
     running.child.kill('SIGKILL');
     await running;
-    expect(stateOfTree(tree)).not.toEqual(before);
+    const leftovers = () => fs.readdirSync(temp).filter((name) => name.startsWith('flipmut-'));
+    expect(leftovers()).not.toEqual([]);
 
-    const { verdicts, warnings } = await project.mutate([...args, '--concurrency=2']);
-    expect(Object.values(verdicts)).toEqual(Array(9).fill('Survived'));
-    expect(warnings).toEqual([expect.stringMatching(/^An earlier run was cut short.* tree\//)]);
-    expect([stateOfTree(tree), project.has('stalled')]).toEqual([before, false]);
-    expect(fs.readdirSync(path.join(project.root, '.flipmut'))).toEqual([
-      '.gitignore',
-      'imports.json',
-      'runs.json',
-      'standing',
-      'store.json',
-    ]);
+    const { verdicts, warnings } = await project.mutate(args, { env });
+    clearInterval(writer);
+    expect(Object.values(verdicts)).toEqual(Array(7).fill('Survived'));
+    expect(warnings).toContainEqual(expect.stringContaining('.flipmut/kept'));
+    const { 'c/rows': _, ...after } = stateOfTree(tree);
+    expect([after, leftovers()]).toEqual([before, []]);
+    expect(project.read('tree/c/rows')).toBe(`${rows.join(' ')} `);
+    expect(project.read('.flipmut/kept/1/notes.txt')).toBe('from an earlier version');
   });
 });

@@ -1,10 +1,8 @@
 // State that lies outside the project's modules: in files, ports, servers and timers.
-import fs from 'node:fs';
 import http from 'node:http';
 import { isBuiltin } from 'node:module';
-import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createFolder, createProject, onEitherRunner } from '../support/project.js';
+import { createProject, onEitherRunner } from '../support/project.js';
 
 async function listening(server) {
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -80,7 +78,7 @@ onEitherRunner((toolchain) => {
           await fetch('${url}/' + removal() + '/jo');
         });`,
     });
-    const args = ['--operators=string-literal', '--mutate=src'];
+    const args = ['--operators=string-literal', '--mutate=src', '--concurrency=1'];
     const spoilt = await project.mutate(args);
     // The mutant that spoils the server passes once, so its status depends on whether it runs again.
     expect(Object.values(spoilt.verdicts)).toEqual([
@@ -97,13 +95,50 @@ onEitherRunner((toolchain) => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(/`exit 7` ended with exit code 7/)]);
   });
 
+  test('a mutant reaches no other port, and does not choose the database', async () => {
+    const { names, url } = await startNameServer();
+    const project = createProject(toolchain, {
+      'src/env.js': `export const isTest = process.env.NODE_ENV === 'test';`,
+      'src/db.js': `import { isTest } from './env.js';
+        const name = isTest ? 'for-tests' : 'for-development';
+        export const reset = (url) => fetch(url + '/remove/' + name);
+        export const report = (isOn = false) => isOn && fetch('http://127.0.0.1:2999').catch(() => {});`,
+      'a.test.js': `import { report, reset } from './src/db.js';
+        test('resets', async () => { await reset('${url}'); await report(); });`,
+    });
+    names.add('for-development');
+    const { mutants } = await project.mutate(['--operators=force-condition,boolean-literal']);
+    expect(mutants).toMatchObject({
+      'isTest → false': { status: 'Ignored', statusReason: expect.stringContaining('database') },
+      'false → true': {
+        status: 'Survived',
+        statusReason: expect.stringContaining('localhost:2999'),
+      },
+    });
+    expect([...names]).toEqual(['for-development']);
+  });
+
+  test('waits are not skipped where a file could tell', async () => {
+    const { verdicts } = await createProject(toolchain, {
+      'src/a.js': `import fs from 'node:fs'; import os from 'node:os';
+        export async function ageOfNewFile(waits = false) {
+          if (waits) await new Promise((resolve) => setTimeout(resolve, 3000));
+          fs.writeFileSync(os.tmpdir() + '/new', '');
+          return Date.now() - fs.statSync(os.tmpdir() + '/new').mtimeMs;
+        }`,
+      'a.test.js': `import { ageOfNewFile } from './src/a.js';
+        test('is young', async () => { expect(await ageOfNewFile()).toBeLessThan(2900); }, 60_000);`,
+    }).mutate(['--operators=boolean-literal']);
+    expect(verdicts).toEqual({ 'false → true': 'Survived' });
+  });
+
   test.runIf(isBuiltin('node:sqlite'))(
     'each run finds the databases as the global set-up made them',
     async () => {
-      const inTemp = path.join(createFolder(), 'temp.db');
+      const inTemp = "process.getBuiltinModule('node:os').tmpdir() + '/temp.db'";
       const testFile = (file, ending) => `import { insert, count } from './src/rows.js';
         const { DatabaseSync } = process.getBuiltinModule('node:sqlite');
-        const db = new DatabaseSync(${JSON.stringify(file)});
+        const db = new DatabaseSync(${file});
         test('leaves a row', () => { insert(db); expect(count(db)).toBe(1); ${ending} });`;
       const project = createProject(
         toolchain,
@@ -111,14 +146,14 @@ onEitherRunner((toolchain) => {
           'src/rows.js': `export function insert(db) { db.exec("insert into t values ('jo')"); Math.abs(1); }
             export const count = (db) => db.prepare('select * from t').all().length;`,
           'global.cjs': `module.exports = () => {
-            for (const file of ['app.db', ${JSON.stringify(inTemp)}]) {
+            for (const file of ['app.db', ${inTemp}]) {
               const db = new (require('node:sqlite').DatabaseSync)(file);
               db.exec('pragma journal_mode = wal; create table t (name text primary key)');
               db.close();
             }
           };`,
-          'a.test.js': testFile('app.db', ''),
-          'b.test.js': testFile('app.db', 'db.close();'),
+          'a.test.js': testFile("'app.db'", ''),
+          'b.test.js': testFile("'app.db'", 'db.close();'),
           'c.test.js': testFile(inTemp, ''),
         },
         { vitest: { globalSetup: 'global.cjs' }, jest: { globalSetup: './global.cjs' } },
@@ -129,7 +164,7 @@ onEitherRunner((toolchain) => {
       ]);
       expect(Object.values(verdicts)).toEqual(['Killed', 'Survived']);
       expect(profile.freshFiles).toEqual([]);
-      expect(fs.readdirSync(path.dirname(inTemp))).toEqual(['temp.db']);
+      expect(project.has('app.db')).toBe(false);
     },
   );
 });

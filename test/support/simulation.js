@@ -36,7 +36,6 @@ export function outcomeOf({ only, skip = [] }, { tests = { a: 'passed' }, record
       infected,
       reachedOutsideTests: [],
       probes: [],
-      writes: [],
       loadedElsewhere: [],
       bypassed: [],
       stringified: [],
@@ -74,16 +73,19 @@ export function simulate(suite, { texts, ...settings } = {}) {
         const run = requests.filter((earlier) => earlier.name === name).length;
         const outcome = outcomeOf(request, suite[name]({ ...request, root, run, before }) ?? {});
         before.push(name);
+        // As a runner whose config lets one kind of error pass.
+        for (const error of outcome.unhandled.filter(({ message }) => message !== 'allowed'))
+          outcome.failures.push({ error, timedOut: false });
         return outcome;
       },
       stop() {},
     };
   };
-  const warm = {
-    tiers: ['flip', 'reload'],
-    ignoresUnhandled: ({ message }) => message === 'allowed',
+  const plain = {
+    answerTo() {},
+    run: async (request) => (await startWorker()).run(request),
   };
-  const pool = new Pool(1, { warm, profiler, startWorker, files: unguarded });
+  const pool = new Pool(1, { warm: { tiers: ['flip', 'reload'] }, profiler, startWorker, plain });
   const defaults = {
     root,
     sources,
@@ -98,8 +100,3 @@ export function simulate(suite, { texts, ...settings } = {}) {
 }
 
 export const fails = (message = 'no') => ({ tests: { a: { message } } });
-
-/** Stands in for the keeper of the user's files. */
-export const unguarded = {
-  guard: ({ run }) => run().then((outcome) => [outcome, { writes: [], blocked: outcome.blocked }]),
-};

@@ -28,7 +28,7 @@ export function stateOfTree(top, state = {}, name = '.') {
   return state;
 }
 
-/** It is also copied into projects as text, so it uses nothing else from this module. */
+/** This is also copied into projects as text, so it uses nothing else from this module. */
 export async function vandalize(fs, top, seed, calls) {
   const next = () => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32;
   const pick = (...choices) => choices[Math.floor(next() * choices.length)];
@@ -131,6 +131,23 @@ export async function vandalize(fs, top, seed, calls) {
       await (next() < 0.2 ? pick(...others)() : call(method, byPath[method]()));
     } catch {
       // Calls that fail are part of the test.
+    }
+  }
+}
+
+/** Also copied into projects as text. Half of the programs get the tree as their folder. */
+export function vandalizeByPrograms(execSync, top, seed, calls) {
+  const next = () => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32;
+  const pick = (...choices) => choices[Math.floor(next() * choices.length)];
+  for (let count = 0; count < calls; count++) {
+    const cwd = pick(top, undefined);
+    const target = () =>
+      (cwd ? '' : `${top}/`) + pick('one', 'a', 'c', 'c/rows', 'to-file', 'new', '*');
+    const line = pick(`rm -rf ${target()}`, `mv ${target()} ${target()}`, `echo x > ${target()}`);
+    try {
+      execSync(line, { cwd, stdio: 'ignore' });
+    } catch {
+      // Programs that fail are part of the test.
     }
   }
 }

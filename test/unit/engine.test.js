@@ -2,9 +2,9 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Pool } from '../../src/execute/pool.ts';
 import { Profiler } from '../../src/execute/profiler.ts';
-import { Trial } from '../../src/verdict/policy.ts';
+import { checkForFailureAfterHang, screen } from '../../src/verdict/shortcuts.ts';
+import { Trial } from '../../src/verdict/trial.ts';
 import { Interrupted } from '../../src/execute/worker.ts';
-import { unguarded } from '../support/simulation.js';
 
 const fileNamed = (path) => ({ path, project: '', environment: 'node' });
 const finished = (extra) => ({
@@ -22,15 +22,17 @@ const OUTCOMES = {
   pass: () => finished(),
   fail: () => finished({ failures: [{ test: 'a', error: { message: 'no' }, timedOut: false }] }),
   unreached: () => finished({ mutantReached: false }),
+  long: () => finished({ outOfFuel: 'long' }),
+  endless: () => finished({ outOfFuel: 'endless' }),
   crash: () => ({ kind: 'crashed' }),
   overdue: () => ({ kind: 'overdue' }),
 };
 
 function poolOf(size, run, traits) {
-  const warm = { tiers: ['flip', 'reload'], ignoresUnhandled: () => false, ...traits };
+  const warm = { tiers: ['flip', 'reload'], ...traits };
   return new Pool(size, {
     warm,
-    files: unguarded,
+    plain: { run, answerTo() {} },
     profiler: new Profiler(),
     startWorker: async () => ({ run, stop() {} }),
   });
@@ -60,19 +62,30 @@ describe('the verdict policy', () => {
       'passed',
     ],
     [
-      'a mutant that is never reached has no verdict',
-      'reload on unreached, fresh on unreached',
-      'unmeasured',
+      'a mutant that is never reached is left to the real edit',
+      'reload on unreached, fresh on unreached, plain off pass, plain on pass',
+      'passed',
     ],
     [
-      'nor has one that always crashes',
-      'reload on crash, fresh on crash, fresh on crash',
-      'unmeasured',
+      'so is one that always crashes',
+      'reload on crash, fresh on crash, plain off pass, plain on fail, plain off pass, plain on fail',
+      'failed',
     ],
     [
-      'nor one whose tests now fail anyway',
-      'reload on crash, fresh on fail, flip off fail, fresh off fail',
+      'one whose tests now fail anyway has no verdict',
+      'reload on crash, fresh on fail, flip off fail, fresh off fail, plain off fail',
       'unmeasured',
+    ],
+    ['an endless loop needs only a control', 'reload on endless, flip off pass', 'hung'],
+    [
+      'a long run that ends is no timeout',
+      'reload on long, plain off pass, plain on pass',
+      'passed',
+    ],
+    [
+      'one that overruns its test is',
+      'reload on long, plain off pass, plain on overdue, plain off pass',
+      'hung',
     ],
     ['one slow run is no timeout', 'reload on overdue, fresh on pass', 'passed'],
     [
@@ -92,7 +105,7 @@ describe('the verdict policy', () => {
     const baseline = {
       file: fileNamed('a'),
       recording: { tests },
-      recordings: [],
+      skip: [],
       slowestMilliseconds: 1,
       steps: 0,
     };
@@ -108,12 +121,12 @@ describe('a trial', () => {
     key: `${milliseconds} ms`,
     state: 'passed',
     milliseconds,
-    trace: 7,
   }));
   const file = fileNamed('a');
+  const decideFresh = (own) => own.decideFresh();
 
   /** Resolves to the result, and to each run after the one that loads the file. */
-  async function trial(method, answer, { baseline: own, ...encounter } = {}) {
+  async function trial(plan, answer, { baseline: own, ...encounter } = {}) {
     const runs = [];
     const pool = poolOf(1, async (request, limit) => {
       const { tier, mutant, only } = request;
@@ -124,7 +137,7 @@ describe('a trial', () => {
     const baseline = {
       file,
       recording: { tests: [quick, slow] },
-      recordings: [],
+      skip: [],
       slowestMilliseconds: 100,
       quickestMilliseconds: 100,
       isRepeatable: true,
@@ -134,102 +147,62 @@ describe('a trial', () => {
     const result = await pool.use([file], async (slot) => {
       await slot.run({ file, tier: 'reload' });
       return slot.follow(
-        new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)[method](),
+        plan(new Trial(slot, { baseline, tests: [quick], ...encounter }, { index: 1 }, 1)),
       );
     });
     return [result, runs];
   }
 
   test('is put off if the few tests that are concerned pass in a flip', async () => {
-    expect(await trial('search', OUTCOMES.pass)).toEqual([undefined, ['flip on 10 ms 1200']]);
+    expect(await trial(screen, OUTCOMES.pass)).toEqual([undefined, ['flip on 10 ms 1200']]);
   });
 
-  describe('that a single test fails', () => {
-    const later = { key: 'later', state: 'passed', milliseconds: 1, trace: 7 };
-    const failing = (test, more) => finished({ failures: [{ test, error: {}, ...more }] });
-    /** `differs` answers in place of a worker in which the test fails with the mutant, and only then. */
-    const runsWhen = async (killer, differs = () => {}, encounter = {}) => {
-      let count = 0;
-      const answer = (request) =>
-        differs(request, ++count) ?? (request.mutant ? failing(killer) : finished({ trace: 7 }));
-      const [, runs] = await trial('search', answer, {
-        tests: [quick, later],
-        baseline: { recording: { tests: [quick, later, slow] }, ...encounter },
-      });
-      const whole = runs.findIndex((run) => run.includes(' all '));
-      const short = runs.map((run) => run.split(' ', 2).join(' '));
-      return (whole < 0 ? short : [...short.slice(0, whole), 'whole file']).join(', ');
-    };
-    const at = (run, outcome) => (_request, count) => (count === run ? outcome : undefined);
-    const otherPath = finished({ trace: 8 });
-
-    test.each([
-      ['the first that the mutant touches decides', quick.key, undefined, 'flip off, flip on'],
-      ['a later one must stand alone', 'later', undefined, 'reload off, flip off, flip on'],
-      ['not if it takes another path alone', 'later', at(2, otherPath), 'reload off, whole file'],
-      ['or in a flip', quick.key, at(2, otherPath), 'flip off, whole file'],
-      ['or fails anyway', quick.key, at(2, failing(quick.key)), 'flip off, whole file'],
-      ['or fails only once', quick.key, at(3, finished()), 'flip off, flip on, whole file'],
-      ['no test is named', undefined, undefined, 'whole file'],
-      ['the fuel runs out', quick.key, at(1, finished({ outOfFuel: true })), 'whole file'],
-    ])('%s', async (_name, killer, differs, runs) => {
-      expect(await runsWhen(killer, differs)).toBe(`flip on, ${runs}`);
-    });
-
-    test('takes the tests before it along, where that is quicker than a reload', async () => {
-      const slowToLoad = { quickestMilliseconds: 200 };
-      const tracing = (trace) => (request) => (request.mutant ? undefined : finished({ trace }));
-      expect([
-        await runsWhen('later', tracing(14), slowToLoad),
-        await runsWhen('later', tracing(7), slowToLoad),
-      ]).toEqual(['flip on, flip off, flip on', 'flip on, flip off, whole file']);
-    });
-
-    test('must stand alone in a file whose runs differ', async () => {
-      expect(await runsWhen(quick.key, undefined, { isRepeatable: false })).toBe(
-        'flip on, reload off, flip off, flip on',
-      );
-    });
+  test('is decided by the whole file, even if a single test fails in a flip', async () => {
+    const answer = ({ only }) => (only ? OUTCOMES.fail() : finished());
+    expect(await trial(screen, answer)).toEqual([
+      { kind: 'passed' },
+      ['flip on 10 ms 1200', 'reload on all 1200'],
+    ]);
   });
 
   test.each([
     { tests: [slow] },
     { tests: [] },
     { isStatic: true, tests: [] },
-    { baseline: { leak: 'yes' } },
+    { baseline: { stepDown: { tier: 'fresh' } } },
     { baseline: { quickestMilliseconds: 2 } },
     { baseline: { file: fileNamed('b'), quickestMilliseconds: 150 } },
-    { tests: [{ ...quick, trace: undefined }] },
   ])('does not flip first with %j', async (encounter) => {
-    expect(await trial('search', OUTCOMES.pass, encounter)).toEqual([
+    expect(await trial(screen, OUTCOMES.pass, encounter)).toEqual([
       { kind: 'passed' },
       [expect.stringMatching(/^(?:reload|fresh) on all/)],
     ]);
   });
 
-  test('takes only a short glance, fresh where the file leaks', async () => {
-    expect((await trial('glance', OUTCOMES.fail))[1].slice(0, 2)).toEqual([
+  test('waits only briefly after a hang elsewhere, in a fresh run where the file leaks', async () => {
+    expect((await trial(checkForFailureAfterHang, OUTCOMES.fail))[1].slice(0, 2)).toEqual([
       'reload on all 2200',
       'reload on all 1200',
     ]);
-    expect(await trial('glance', OUTCOMES.overdue, { baseline: { leak: 'yes' } })).toEqual([
-      undefined,
-      ['fresh on all 2200'],
-    ]);
+    expect(
+      await trial(checkForFailureAfterHang, OUTCOMES.overdue, {
+        baseline: { stepDown: { tier: 'fresh' } },
+      }),
+    ).toEqual([undefined, ['fresh on all 2200']]);
   });
 
   test('allows more time once the control shows a slow machine', async () => {
     const answer = ({ mutant }, limit) =>
       mutant && limit < 2000 ? OUTCOMES.overdue() : finished({ milliseconds: 1000 });
-    expect(await trial('decideFresh', answer)).toEqual([
+    expect(await trial(decideFresh, answer)).toEqual([
       { kind: 'passed' },
       ['fresh on all 1200', 'fresh on all 1200', 'fresh off all 12000', 'fresh on all 3000'],
     ]);
   });
 
   test('gives up on tests that give another result each time', async () => {
-    const outcomes = ['fail', 'crash', 'pass', 'unreached'];
-    const [result] = await trial('decideFresh', () => OUTCOMES[outcomes.shift()]());
+    const outcomes = ['fail', 'crash', 'pass', 'unreached', 'fail'];
+    const [result] = await trial(decideFresh, () => OUTCOMES[outcomes.shift()]());
     expect([result, outcomes]).toEqual([
       { kind: 'unmeasured', reason: 'Its tests gave another result on every run' },
       [],

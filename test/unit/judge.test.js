@@ -48,12 +48,16 @@ describe('a verdict', () => {
     ['nothing fails', () => {}, 'Survived', undefined],
     ['a test fails', withMutant(fails('\u001B[31mred')), 'Killed', /^red$/],
     ['it fails at length', withMutant(fails('x'.repeat(999))), 'Killed', /^x{300}$/],
-    ['the file fails', withMutant({ unhandled: [{ message: 'late' }] }), 'Killed', /^a: late$/],
+    [
+      'the file fails',
+      withMutant({ failures: [{ error: { message: 'late' } }] }),
+      'Killed',
+      /^a: late$/,
+    ],
     ['a test times out', withMutant(hung), 'Timeout', /^Too slow$/],
-    ['the fuel runs out', withMutant({ outOfFuel: true }), 'Timeout', /^It runs on and on/],
+    ['the fuel runs out', withMutant({ outOfFuel: 'endless' }), 'Timeout', /^It runs on and on/],
     ['the clock runs out', withMutant({ kind: 'overdue' }), 'Timeout', /more than 30 s/],
-    ['workers die', withMutant({ kind: 'crashed' }), 'RuntimeError', /died each time/],
-    ['it is not reached again', withMutant({ mutantReached: false }), 'RuntimeError', /not with/],
+    ['workers die', ({ fuel }) => fuel && { kind: 'crashed' }, 'RuntimeError', /died each time/],
     ['all runs now fail', ({ fuel }) => fuel && fails(), 'RuntimeError', /fail without any/],
     ['no test reaches it', recorded({ reached: [2] }), 'NoCoverage', undefined],
     ['it changes no value', recorded({ infected: [] }), 'Survived', /the same value/],
@@ -74,15 +78,15 @@ describe('a verdict', () => {
     ],
     [
       'a write is blocked',
-      ({ root, mutant }) => mutant && { blocked: root },
+      withMutant({ blocked: '../out' }),
       'Survived',
-      /^The file guard blocked a change to \.$/,
+      /^flipmut's guard refused access to \.\.\/out$/,
     ],
     [
       'a blocked write fails a test',
-      ({ root, mutant }) => mutant && { ...fails(), blocked: path.join(root, 'out') },
+      withMutant({ ...fails(), blocked: 'db:5432' }),
       'Killed',
-      /blocked a change to out\. no$/,
+      /access to db:5432\. no$/,
     ],
   ])('when %s', async (_name, a, status, reason) => {
     const { judged } = await judge({ a });
@@ -105,7 +109,7 @@ describe('a verdict', () => {
       { id: '1', file: 'a', name: 'alert' },
     ]);
     expect(requests.map(({ only }) => only)).toEqual([undefined, ['alert'], ['alert']]);
-    expect(requests[0].fuel).toEqual({ steps: 100_070, timeoutSeconds: 30 });
+    expect(requests[0].fuel).toEqual({ steps: 100_070 });
   });
 });
 
@@ -122,10 +126,10 @@ describe('the runs that a verdict takes', () => {
       'a reload on, a flip on, a reload off',
     ],
     [
-      'a leaking file runs fresh, and last',
+      'a leaking file runs fresh',
       { a: ({ before }) => before.length > 0 && fails(), b: quiet },
       {},
-      'b reload on, a fresh on',
+      /^(?=.*a fresh on)(?=.*b reload on)(?!.*a reload)/,
     ],
     [
       'a change to a dependency survives only a fresh run',
@@ -153,7 +157,7 @@ describe('the runs that a verdict takes', () => {
 });
 
 describe('a hang', () => {
-  const hangs = withMutant({ outOfFuel: true });
+  const hangs = withMutant({ outOfFuel: 'endless' });
 
   test('gives way to a failure in another file', async () => {
     const { judged, runs } = await judge({ a: hangs, b: withMutant(fails()) });
@@ -167,8 +171,8 @@ describe('a hang', () => {
     const { judged, requests } = await judge({ a: hangs, b: hangs, c: () => {} });
     const waits = requests
       .filter(({ mutant }) => mutant)
-      .map(({ name, fuel }) => `${name} ${fuel.timeoutSeconds}`);
-    expect([judged.status, waits]).toEqual(['Timeout', ['a 30', 'b -1', 'c -1']]);
+      .map(({ name, fuel }) => `${name} ${fuel.stopsAtOnce ? 'stops' : 'waits'}`);
+    expect([judged.status, waits]).toEqual(['Timeout', ['a waits', 'b stops', 'c stops']]);
   });
 });
 
@@ -204,7 +208,9 @@ describe('with results from an earlier run', () => {
     expect((await judge({ a: () => {} }, { setsUp: ['lib'] }, { known })).kept).toBe(
       'a fresh passed',
     );
-    expect((await judge({ a: withMutant({ kind: 'crashed' }) }, {}, { known: {} })).kept).toBe('');
+    expect(
+      (await judge({ a: ({ fuel }) => fuel && { kind: 'crashed' } }, {}, { known: {} })).kept,
+    ).toBe('');
   });
 
   test.each([[[1]], [[2]]])(

@@ -1,9 +1,14 @@
 // What instrumented code tells the engine besides its mutants: coverage, fuel and changed values.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import { expectFaithful, instrumented, observe } from '../support/execute.js';
+
+vi.hoisted(() => {
+  let user = 0;
+  process.cpuUsage = () => ({ user: (user += 50_000), system: 0 });
+});
 
 async function record(source, options) {
   const { file, code, numbering, ...rest } = instrumented(source, options);
@@ -104,17 +109,7 @@ test.each([
 });
 
 test.each([
-  ['log(/^a/.test("ab"))', false],
-  ['log(/^a/.test("ba"))', true],
-  ['const r = /^a/; log(["ab".match(r), "b".replace(r, ""), "ab".search(r)])', false],
-  ['log(/a+/.exec("aa"))', true],
-  ['const r = /^a/g; log([r.test("aa"), r.test("aa")])', true],
-  ['log(/^a/.source)', true],
-  ['log(new RegExp(/^a/).test("ba"))', true],
-  ['log("ba".split(/^a/))', true],
-  ['log([..."ba".matchAll(/^a/g)])', true],
-  ['log(/^a/.test("a".repeat(201)))', true],
-  ['log(/^(?:a|b)*c/.test("c"))', true],
+  ['log(/^a/.test("ab"))', true],
   ['log([typeof 1 === "string"])', false],
   ['log([typeof 1 === "number"])', true],
   ['log([[].join() === "a"])', true],
@@ -142,29 +137,59 @@ test('text that build tools replace stays as it is', () => {
 });
 
 describe('fuel', () => {
-  /** The calls that fuelled code makes of the switch, without the numbers of their sites. */
-  async function callsOf(source) {
-    const calls = [];
-    const spy = (name) => (value, _site, isPair) => (
-      calls.push([name, value, isPair].join(' ').trim()),
-      value
-    );
-    const names = ['loop', 'enter', 'from', 'to'];
-    await observe(withFuel('a.js', source), 'a.js', (context) => {
-      context.mock$flipmut = Object.fromEntries(names.map((name) => [name, spy(name)]));
-    });
-    return calls.join(', ');
+  /** Why fuel stops a script. Each refill passes for 50 ms of CPU time, so no real time counts. */
+  async function overrunOf(source) {
+    const control = new Switch();
+    control.fuel.fill({ steps: 1000 });
+    await observe(withFuel('a.js', source), 'a.js', (context) => control.installIn(context));
+    return control.fuel.overrun;
   }
 
   test.each([
-    ['for (let i = 5; i < 6; i++);', 'from 5, to 6 1, loop, from 6, to 6 1'],
-    ['let n = 1; while (n) n--;', 'to 1 0, loop, to 0 0'],
-    ['do {} while (2 < 1 || 0);', 'loop, from 2, to 1 1, to 0 0'],
-    ['while (true) { if (1 > 2) log(); if (3 > 2) { log(); break; } }', 'loop, from 3, to 2 1'],
-    ['(() => { for (;;) if (7) return; })()', 'loop, to 7 0'],
-    ['while (false); for (const a of [1]); for (const a in [1]);', 'enter 0, enter 0'],
-  ])('in `%s` sees %s', async (source, calls) => {
-    expect(await callsOf(source)).toBe(calls);
+    ['nothing changes', 'for (;;);'],
+    ['the counter stands still', 'let i = 0, sum = 0; while (i < 3) sum += 1 + i;'],
+    ['the counter moves away', 'const out = []; for (let i = 0; i < 3; i--) out[0] = i;'],
+    [
+      'an object stays as it is',
+      'const s = { at: 0, has() { return !this.at; } }; while (s.has());',
+    ],
+    [
+      'a list runs in a circle',
+      'const a = { n: 1 }; a.next = { next: a }; for (let x = a; x; ) x = x.next;',
+    ],
+    [
+      'an inner loop ends each time',
+      'let i = 0; next: while (i < 1) for (let j = 0; j < 3; j++) continue next;',
+    ],
+    [
+      'a retry counts down',
+      'const fail = () => { throw 1; }; for (let n = 1; ; n--) try { fail(); break; } catch { if (n >= 3) break; }',
+    ],
+  ])('shows a loop to be endless where %s', async (_name, source) => {
+    expect(await overrunOf(source)).toBe('endless');
+  });
+
+  test.each([
+    ['counts up to a far bound', 'for (let i = 0; i < 1e9; i++);'],
+    ['waits for a flag', 'let n = 0, done = false; while (!done) if (++n > 1e9) done = true;'],
+    ['finds a rare value', 'let found = 0, n = 1; while (found < 1) if (n++ % 1e9 === 0) found++;'],
+    [
+      'searches downwards',
+      'const is = (n) => n === -1e9; for (let i = 0; i < 1; i--) if (is(i)) break;',
+    ],
+    ['compares a hidden counter', 'const next = ((n) => () => n++)(0); while (next() < 1e9);'],
+    ['changes an object', 'const s = { n: 0, has() { return this.n++ < 1e9; } }; while (s.has());'],
+    ['works off a growing queue', 'const q = [0]; while (q.length) if (q.length < 1e9) q.push(0);'],
+    [
+      'is entered again and again',
+      'const f = (n) => { for (let i = 0; i < 1; i++) if (n) f(n - 1), f(n - 1); }; f(40);',
+    ],
+    [
+      'yields to its caller',
+      'function* g() { while (true) yield; } let n = 0; for (const _ of g()) if (n++ > 1e9) break;',
+    ],
+  ])('leaves a loop to the real edit that %s', async (_name, source) => {
+    expect(await overrunOf(source)).toBe('long');
   });
 
   test.each([

@@ -7,43 +7,12 @@ import { ImportCache } from '../../src/store/import-cache.ts';
 import { ProjectState } from '../../src/store/project-state.ts';
 import { needsChecking } from '../../src/verdict/calibration.ts';
 import { likelyFindings } from '../../src/verdict/likely-findings.ts';
-import { passedIn, sharersAmong } from '../../src/verdict/shared-runs.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
-import { SharedRun } from '../../src/worker/shared-run.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import { mayLoadAnything } from '../../src/workspace/scope/open-ended.ts';
 import { instrumented, observe } from '../support/execute.js';
 import { createFolder } from '../support/project.js';
 import { simulate } from '../support/simulation.js';
-
-test('survivors share a run only if they touch no test in common', () => {
-  const waiting = ['ab', 'bc', 'c', 'cd', 'e'].map((keys) => ({
-    keys,
-    encounter: { tests: [...keys].map((key) => ({ key })) },
-  }));
-  expect(sharersAmong(waiting).map(({ keys }) => keys)).toEqual(['ab', 'c', 'e']);
-});
-
-test.each([
-  ['each is reached in its own test', { reached: 'ab' }, [1, 2]],
-  ['one is never reached', { reached: 'b' }, [2]],
-  ['one would have changed something while off', { reached: 'ab', infected: [2] }, [1]],
-  ['tests overlap', { reached: 'ab', isAlone: false }, []],
-  ['a test fails', { reached: 'ab', outcome: { failures: [{}] } }, []],
-  ['it starts a process', { reached: 'ab', outcome: { hadChildren: true } }, []],
-])('who passes a shared run if %s', (_name, facts, passed) => {
-  const { reached, infected, isAlone = true, outcome } = facts;
-  const control = { active: 1, reached: false };
-  const run = new SharedRun(control, Object.entries({ a: 1, b: 2 }));
-  const active = [...'xaybz'].map((key) => {
-    run.beforeTest(key, isAlone);
-    control.reached ||= reached.includes(key);
-    return control.active;
-  });
-  expect(active).toEqual([-1, 1, 1, 2, 2]);
-  const cleared = run.cleared(new Set(infected));
-  expect(passedIn({ kind: 'finished', failures: [], cleared, ...outcome })).toEqual(passed);
-});
 
 test('a hot expression is still recorded until each of its mutants has been reached', async () => {
   const source = 'for (let i = 0; i < 5000; i++) log(i < 4000 ? i + 1 : i > 9000 ? i - 1 : i * 2);';

@@ -3,7 +3,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Engine } from '../../src/execute/engine.ts';
-import { FileKeeper } from '../../src/execute/file-keeper.ts';
+import { guardOrders } from '../../src/execute/run-settings.ts';
 import { Scheduler } from '../../src/execute/scheduler.ts';
 import { ReachIndex } from '../../src/verdict/reach.ts';
 import { Processes } from '../../src/execute/processes.ts';
@@ -35,13 +35,16 @@ function runnerWith(answer, names = ['a']) {
     cacheDirectories: ['cache'],
     prepare: vi.fn(async (sources) => [...sources.keys()]),
     bypassedSources: () => [path.join(root, 'pick.js')],
-    ignoresUnhandled: () => false,
+    failuresOf: async () => [],
+    describe: () => ({}),
     launch: vi.fn((file, flag) => {
       const preload = new URL(flag.replace('--import=', ''));
-      const socket = net.connect(preload.searchParams.get('address'));
+      const start = JSON.parse(preload.searchParams.get('start'));
+      const socket = net.connect(start.address);
       const peer = {
         socket,
         preload,
+        start,
         setups: [],
         requests: [],
         say: (message) => send(socket, message),
@@ -73,14 +76,14 @@ describe('a worker process', () => {
     const worker = await start();
     processes.update({ changedFiles: ['b'] });
     expect(await worker.run({ word: 'echo' })).toEqual({ kind: 'echo' });
-    const [{ setups, preload }] = peers;
+    const [{ setups, preload, start: told }] = peers;
     expect(setups).toMatchObject([
       { slot: 3 },
       { slot: 3, changedFiles: ['b'], root: setups[0].root },
     ]);
-    expect([path.basename(preload.pathname), preload.searchParams.get('host')]).toEqual([
+    expect([path.basename(preload.pathname), told.host]).toEqual([
       'worker-preload.js',
-      `${process.pid}`,
+      process.pid,
     ]);
     processes.close();
     worker.stop();
@@ -95,7 +98,7 @@ describe('a worker process', () => {
     const name = `${path.basename(createFolder())}-scratch`;
     const { start, peers } = processesWith(() => {}, path.join('/', 'x'.repeat(100), name));
     await start();
-    expect(peers[0].preload.searchParams.get('address')).toBe(`/tmp/${name}.socket`);
+    expect(peers[0].start.address).toBe(`/tmp/${name}.socket`);
   });
 
   test.each([
@@ -181,13 +184,17 @@ describe('the engine', () => {
     );
     const source = instrumented('export const a = [true, false];', { file: 'pick.js' });
     const code = { sources: [source], numbering: source.numbering };
-    const files = new FileKeeper({ root: runner.root, exempt: [createFolder()] });
-    const engine = new Engine(runner, concurrency, files, {
-      root: runner.root,
-      scratch: createFolder(),
+    const [{ root }, scratch] = [runner, createFolder()];
+    const guardFor = guardOrders(root, scratch);
+    const engine = new Engine(runner, {
+      root,
+      scratch,
+      concurrency,
+      guardFor,
       invocation: {},
+      environment: {},
     });
-    onTestFinished(() => (engine.close(), files.close()));
+    onTestFinished(() => engine.close());
     await engine.load(code, { profiler: new Profiler() });
     const recall = {
       baselineOf() {},
@@ -241,10 +248,7 @@ describe('the engine', () => {
         runnerData: sourceFiles,
       },
     ]);
-    expect(requests.map(({ guard }) => guard.mode)).toEqual([
-      ...Array(3).fill('unmutated'),
-      ...Array(3).fill('shared'),
-    ]);
+    expect(requests.map(({ guard }) => guard.permits)).toEqual([...Array(3), [], [], []]);
     expect(recall.keepInputs).toHaveBeenCalledWith(runner.testFiles[0], ['env:A']);
     engine.close();
     expect(peers[0].socket.destroyed).toBe(true);
@@ -265,17 +269,5 @@ describe('the engine', () => {
       baseline: { count: 3 },
       phases: { again: expect.any(Number) },
     });
-  });
-
-  test('tries a flaky baseline again in new workers, but only after mutants have run', async () => {
-    let failing = 0;
-    const world = () => engineWith(({ record }) => record && failing-- === 2 && fails());
-    const [unspoilt, spoilt] = [await world(), await world()];
-    await spoilt.judge();
-    failing = 2;
-    await expect(spoilt.baseline()).resolves.toMatchObject({ flakyTests: [] });
-    vi.mocked(process.kill).mockImplementation(() => true);
-    failing = 2;
-    await expect(unspoilt.baseline()).rejects.toThrow('1 flaky test');
   });
 });

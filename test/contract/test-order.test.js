@@ -1,6 +1,4 @@
-// A long test file, in which single tests decide kills and survivors share a run.
-import fs from 'node:fs';
-import path from 'node:path';
+// A test file whose tests depend on each other, so that only a run of all of them is right.
 import { expect, test } from 'vitest';
 import { createProject, onBothRunners } from '../support/project.js';
 
@@ -38,12 +36,10 @@ const FILES = {
 };
 
 onBothRunners((toolchain) => {
-  test('shortcuts give the verdict of the whole file, where tests depend on each other too', async () => {
+  test('a verdict is that of the whole file', async () => {
     const project = createProject(toolchain, FILES);
-    const { verdicts, mutants } = await project.mutate([
+    const { verdicts } = await project.mutate([
       '--operators=string-literal,remove-statement,regex',
-      '--concurrency=1',
-      '--spot-checks=0',
     ]);
     expect(verdicts).toEqual({
       'state.isBusy = 1; → ;': 'Survived',
@@ -65,11 +61,5 @@ onBothRunners((toolchain) => {
       '/^\\d$/ → /^\\d/': 'Killed',
       '/^\\d$/ → /^\\D$/': 'Killed',
     });
-
-    const runs = JSON.parse(fs.readFileSync(path.join(project.root, '.flipmut/runs.json'), 'utf8'));
-    const runsOf = (...labels) => labels.flatMap((label) => runs[mutants[label].id]);
-    expect(runsOf('/^\\d$/ → /\\d$/')).toEqual([]);
-    expect(runsOf('"second" → ""').map(({ tests }) => tests)).not.toContain(undefined);
-    expect(runsOf('"spare" → ""', '"idle" → ""').some(({ sharedBy }) => sharedBy > 1)).toBe(true);
   });
 });
