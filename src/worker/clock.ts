@@ -7,6 +7,7 @@ export const realNow: () => number = performance.now.bind(performance);
 export class Clock {
   #monotonicLead = 0;
   #dateLead = 0;
+  onDateRead = (): void => {};
   readonly #onRead: () => void;
 
   constructor(onRead = (): void => {}) {
@@ -31,7 +32,7 @@ export class Clock {
   steerDateOf(realm: { Date: DateConstructor }): void {
     const RealDate = realm.Date;
     const realDateNow = RealDate.now;
-    const now = (): number => (this.#onRead(), realDateNow()) + this.#dateLead;
+    const now = (): number => (this.#onRead(), this.onDateRead(), realDateNow()) + this.#dateLead;
     RealDate.now = now;
     const steered: DateConstructor = new Proxy(RealDate, {
       // V8 makes an object far more slowly for a proxy, and both have the same prototype.

@@ -84,6 +84,8 @@ export class WorkerRuntime {
     const report = (event: GuardEvent): void => this.#note(event);
     this.#guard = new Guard(guard, report, () => this.#onOutsideUse());
     this.inputs = new InputWatch();
+    // Only in recorded runs, since each read takes a stack.
+    this.clock.onDateRead = () => void (this.log?.request.record && this.inputs.noteDateRead());
     this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
     this.#shared = new SharedThings(
       this.#guard,

@@ -386,7 +386,11 @@ export class Pass {
       result,
       new Map([...(this.#ready?.judging.decisions ?? [])].map(([{ id }, { runs }]) => [id, runs])),
     );
-    result.warnings.push(...this.#workspace.takeNotices(), ...this.#storeFile.warnings);
+    result.warnings.push(
+      ...this.#workspace.takeNotices(),
+      ...this.#storeFile.warnings,
+      ...this.cache.whyNotReused(),
+    );
     return result;
   }
 

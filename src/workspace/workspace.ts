@@ -164,7 +164,8 @@ export class Workspace {
     const { cwd, options: given, fileOptions } = this.request;
     const { fromFile, options } = await locateProject(cwd, given, fileOptions);
     const { copyExclude } = this.#session?.settings ?? settingsFrom(fromFile, options);
-    const plugin = this.#session?.runner.plugin ?? (await pluginFor(this.root, invocation));
+    const plugin =
+      this.#session?.runner.plugin ?? (await pluginFor(this.root, { ...invocation, copyExclude }));
     await this.#engine?.makeWayForCommand();
     const suite = new PlainSuite(this.#runSettings(plugin, invocation, copyExclude), this.signal);
     this.#suites.push(suite);

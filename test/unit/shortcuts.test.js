@@ -73,7 +73,7 @@ test('a partial score does not take those that went first for a sample of the re
 test('imports are found again only when the module, the set-up or the list of sources changes', async () => {
   const root = createFolder({ 'a.js': '', 'alias.txt': '' });
   const isFoundAnew = async ({ text = 'a', setupDigest = '', isForced = false } = {}) => {
-    const facts = { root, setupDigest, outputs: [], environment: {} };
+    const facts = { root, setup: { digest: setupDigest }, outputs: [], environment: {} };
     const cache = new ImportCache(root, new ProjectState(facts), isForced);
     const imports = [path.join(root, 'b.js')];
     let isAsked = false;
