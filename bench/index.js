@@ -1,11 +1,15 @@
-// npm run bench [-- PART… PROJECT… --keep-stryker --sample N]
+// npm run bench [-- PART… PROJECT… --keep-stryker --sample N --against COMMIT_OR_TARBALL --rounds N]
 import os from 'node:os';
+import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { packFlipmut } from './layout.js';
 import { projects } from './projects.js';
 
+const LAST_RELEASE = '33bb21d';
+
 const PARTS = {
   versus: './versus.js',
+  release: './release.js',
   isolate: './isolate.js',
   'small-file': './small-file.js',
   'small-change': './small-change.js',
@@ -18,7 +22,12 @@ const PARTS = {
 };
 
 const { values, positionals } = parseArgs({
-  options: { 'keep-stryker': { type: 'boolean' }, sample: { type: 'string' } },
+  options: {
+    'keep-stryker': { type: 'boolean' },
+    sample: { type: 'string' },
+    against: { type: 'string', default: LAST_RELEASE },
+    rounds: { type: 'string', default: '1' },
+  },
   allowPositionals: true,
 });
 const unknown = positionals.find((word) => !(word in PARTS || word in projects));
@@ -46,5 +55,7 @@ const settings = {
   names: chosenOf(projects),
   keepStryker: values['keep-stryker'],
   sample: values.sample,
+  against: values.against.endsWith('.tgz') ? path.resolve(values.against) : values.against,
+  rounds: Number(values.rounds),
 };
 for (const part of chosenOf(PARTS)) await (await import(PARTS[part])).run(settings);

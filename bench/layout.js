@@ -17,6 +17,23 @@ export function packFlipmut() {
   return path.join(workspace, npm(repository, 'pack', '--pack-destination', workspace));
 }
 
+/** Builds and packs a commit of this repository, once. */
+export function packCommit(commit) {
+  const git = (...args) => execFileSync('git', args, { cwd: repository, maxBuffer: Infinity });
+  const cwd = path.join(
+    workspace,
+    `flipmut-${String(git('rev-parse', `${commit}^{commit}`)).trim()}`,
+  );
+  if (fs.existsSync(`${cwd}.tgz`)) return `${cwd}.tgz`;
+  fs.mkdirSync(cwd, { recursive: true });
+  execFileSync('tar', ['x'], { cwd, input: git('archive', commit) });
+  npm(cwd, 'ci');
+  npm(cwd, 'run', 'build');
+  fs.renameSync(path.join(cwd, npm(cwd, 'pack')), `${cwd}.tgz`);
+  fs.rmSync(cwd, { recursive: true });
+  return `${cwd}.tgz`;
+}
+
 export function installFlipmut(directory, tarball) {
   fs.rmSync(path.join(directory, 'node_modules/flipmut'), { recursive: true, force: true });
   npm(directory, 'install', '--no-save', tarball);

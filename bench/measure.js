@@ -23,7 +23,7 @@ function processesInSession(session) {
 }
 
 /**
- * Runs a command with cold caches and measures its whole process tree (Linux only). Sampling
+ * Runs an installed command, or a script by its absolute path, with cold caches and measures its whole process tree (Linux only). Sampling
  * misses a process's last moments and the shell's `times` misses workers that nobody waited for,
  * so the CPU figure is the larger of the two.
  */
@@ -33,10 +33,13 @@ export async function measure(cwd, command, args, { keepCaches = false, mayFail 
     fs.rmSync(path.resolve(cwd, cache), { recursive: true, force: true });
   }
   fs.mkdirSync(temp, { recursive: true });
-  const log = path.join(workspace, `${path.basename(cwd)}.${command}.log`);
+  const program = path.isAbsolute(command)
+    ? [process.execPath, command]
+    : [`node_modules/.bin/${command}`];
+  const log = path.join(workspace, `${path.basename(cwd)}.${path.basename(command)}.log`);
   const script = '"$@" >"$0" 2>&1; code=$?; times; exit $code';
   const started = performance.now();
-  const child = spawn('bash', ['-c', script, log, `node_modules/.bin/${command}`, ...args], {
+  const child = spawn('bash', ['-c', script, log, ...program, ...args], {
     cwd,
     detached: true,
     env: { ...process.env, TMPDIR: temp, NO_COLOR: '1' },
@@ -65,5 +68,7 @@ export async function measure(cwd, command, args, { keepCaches = false, mayFail 
 }
 
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+export const geometricMean = (numbers) => Math.exp(sum(numbers.map(Math.log)) / numbers.length);
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];

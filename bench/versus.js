@@ -1,13 +1,13 @@
 // flipmut and StrykerJS in turn, on the same files.
 import { spawnSync } from 'node:child_process';
+import path from 'node:path';
 import { compareReports } from './agreement.js';
-import { mutating, prepare, runFlipmut, runPlain } from './flipmut.js';
-import { sum } from './measure.js';
+import { mutating, prepare, runFlipmut } from './flipmut.js';
+import { installStryker, layOut } from './layout.js';
+import { geometricMean, measure, sum } from './measure.js';
 import { megabytes, printTable, seconds, times } from './print.js';
 import { projects } from './projects.js';
 import { runStryker } from './stryker.js';
-
-const geometricMean = (numbers) => Math.exp(sum(numbers.map(Math.log)) / numbers.length);
 
 /** How many of the disputed mutants get flipmut's verdict from a plain run. */
 function settle(directory, disputed) {
@@ -21,15 +21,14 @@ function settle(directory, disputed) {
   return checked - mismatches;
 }
 
-/** The cheapest run that the runner itself offers of the test files that reach the mutants. */
-function runOnce(directory, runner, { testFiles }) {
-  const inOneWorker = runner === 'vitest' ? ['--maxWorkers=1', '--no-isolate'] : ['--runInBand'];
-  const filters = [...inOneWorker, ...Object.keys(testFiles)];
-  // Without isolation a test may fail, which leaves the cost much the same.
-  return runPlain(directory, runner, { filters, mayFail: true });
-}
+/** Replays the run that has just ended, with its killers known. */
+const runFloor = (directory, mutate) =>
+  measure(directory, path.join(import.meta.dirname, 'floor.js'), [
+    JSON.stringify({ operators: ['classic'], mutate, concurrency: 2 }),
+  ]);
 
 async function compare(name, { tarball, keepStryker }) {
+  installStryker(layOut(name), projects[name].runner);
   const directory = prepare(name, tarball);
   const theirs = await runStryker(name, directory, { keepLast: keepStryker });
   const ours = await runFlipmut(directory, [
@@ -37,11 +36,10 @@ async function compare(name, { tarball, keepStryker }) {
     ...mutating(projects[name].mutate),
   ]);
   const theirCount = sum(Object.values(theirs.report.files).map(({ mutants }) => mutants.length));
-  const gain = (figure, own = ours) =>
-    theirs[figure] / theirCount / (own[figure] / ours.mutants.length);
+  const gain = (figure) => theirs[figure] / theirCount / (ours[figure] / ours.mutants.length);
   const { shared, disagreements } = compareReports(ours.report, theirs.report);
   const settled = settle(directory, disagreements);
-  const once = await runOnce(directory, projects[name].runner, ours.report);
+  const floor = await runFloor(directory, projects[name].mutate);
   const row = {
     Project: name,
     Mutants: `${ours.mutants.length} / ${theirCount}`,
@@ -51,13 +49,13 @@ async function compare(name, { tarball, keepStryker }) {
     'Wall gain': times(gain('wall')),
     'CPU gain': times(gain('cpu')),
     'Inside tests': seconds(ours.insideTests),
-    'CPU of one run': seconds(once.cpu),
-    'Gain of one run': times(gain('cpu', once)),
+    'CPU of the floor': seconds(floor.cpu),
+    'Above the floor': times(ours.cpu / floor.cpu),
     'Verdicts agree': `${shared - disagreements.length} of ${shared}`,
     'Others settled for flipmut': `${settled} of ${disagreements.length}`,
   };
   console.error(Object.values(row).join(' | '));
-  return { row, wall: gain('wall'), cpu: gain('cpu'), once: gain('cpu', once) };
+  return { row, wall: gain('wall'), cpu: gain('cpu'), aboveFloor: ours.cpu / floor.cpu };
 }
 
 export async function run(settings) {
@@ -70,7 +68,7 @@ export async function run(settings) {
       Project: 'Geometric mean',
       'Wall gain': mean('wall'),
       'CPU gain': mean('cpu'),
-      'Gain of one run': mean('once'),
+      'Above the floor': mean('aboveFloor'),
     },
   ]);
 }
