@@ -9,6 +9,9 @@ import type { WorkerData } from './internals.ts';
 
 export type ModuleInputs = Pick<InputWatch, 'note' | 'noteModule' | 'beginCompiling'>;
 
+/** Outside doc comments, whose types use the same syntax. */
+const DYNAMIC_IMPORT = /^(?![ \t]*(?:\* |\/\*\* @)).*\bimport\s*\(/m;
+
 /** Compiles each module once per context, so that a reload runs code that is already hot. */
 export function cacheCompiledModules(): void {
   const caches = new WeakMap<object, Map<unknown, { code: string; compiled: unknown }>>();
@@ -24,7 +27,7 @@ export function cacheCompiledModules(): void {
     if (known?.code === code) return known.compiled;
     const compiled = compile();
     // `import()` is bound to the runtime that compiled it, and each reload has a new runtime.
-    if (!/\bimport\s*\(/.test(code)) cache.set(filename, { code, compiled });
+    if (!DYNAMIC_IMPORT.test(code)) cache.set(filename, { code, compiled });
     return compiled;
   };
   const isFromJest = (options: unknown): options is vm.CompileFunctionOptions =>

@@ -80,6 +80,9 @@ export class Modules {
         this.#mustReloadDependencies ||= state.isLoadingDependency;
         return;
       }
+      packages.beforeEvaluating();
+      // Nothing of this load will be kept, so there is no need to see what it does.
+      if (this.#mustReloadDependencies) return;
       // What React does to globals must outlast the package that happened to import it first.
       const apart = isStaying(file) && !this.#loading.some((outer) => isStaying(outer.file));
       const end = state.isLoadingDependency
@@ -103,9 +106,10 @@ export class Modules {
         return (exports = load(...args));
       } finally {
         const { asked, file = asked, end } = this.#loading.pop() ?? {};
+        const isWatched = !this.#mustReloadDependencies && !this.#state.isLoadingDependency;
         if (isBuiltin(String(args[1]))) this.#state.watchBuiltIns();
         else if (end) end(exports);
-        else if (file && !this.#state.isLoadingDependency && !isStaying(String(args[0])))
+        else if (file && isWatched && !isStaying(String(args[0])))
           this.#packages.imported(file, exports);
       }
     });
@@ -142,7 +146,7 @@ export class Modules {
   /** Drops the modules that a reload evaluates again, and says whether dependencies are among them. */
   unload(isSameTestFile: boolean): 'kept' | 'reloaded' {
     const keeps = isSameTestFile && !this.#mustReloadDependencies;
-    this.#mustReloadDependencies = false;
+    this.#mustReloadDependencies &&= isSameTestFile;
     if (!keeps) {
       this.#packages.forgetAll();
       this.#state.forgetDependencies();

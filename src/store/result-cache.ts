@@ -23,8 +23,6 @@ import { filesOf, ProjectState } from './project-state.ts';
 
 export interface FileUsage {
   used: string[];
-  /** @deprecated Always empty. */
-  written: string[];
   /** Read once and kept in memory, by the runner or by a worker. */
   cached: string[];
 }
@@ -158,7 +156,6 @@ export class ResultCache implements Recall {
     const used = new Set([...this.#entries.keys()].flatMap((file) => this.filesUsedBy(file)));
     return {
       used: [...used].map((file) => path.resolve(this.#root, file)),
-      written: [],
       cached: [...new Set(namesOf('cached', [...inputs, ...this.#session.runner.setup.inputs()]))],
     };
   }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Channel } from 'node:diagnostics_channel';
 import { EventEmitter } from 'node:events';
 import { isBuiltin } from 'node:module';
@@ -103,6 +104,16 @@ intercept<Channel>(Channel.prototype, 'subscribe', function (subscribe, args) {
   });
   return subscribe(...args);
 });
+// Before Node 24, each storage that was ever used slows every promise. Jest makes one on each load.
+intercept<AsyncLocalStorage<unknown> & { enabled: boolean }>(
+  AsyncLocalStorage.prototype,
+  '_enable',
+  function (enable) {
+    if (!this.enabled) newest?.undoAtReset(() => this.getStore() ?? this.disable());
+    return enable();
+  },
+  { optional: true },
+);
 
 /** Undoes what a project's code does to globals, Node's own modules, the process and the page. */
 export class RealmState {

@@ -50,7 +50,11 @@ const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch)\.js$|[\\/]graceful-fs[\\/]/;
 const INTERCEPT = `${OWN_URL}src/worker/patch.js`;
 
 function describe(file: string): Caller | null {
-  const as = (role: Role, packageName = ''): Caller => ({ role, packageName, file: file.startsWith('file:') ? fileURLToPath(file) : file });
+  const as = (role: Role, packageName = ''): Caller => ({
+    role,
+    packageName,
+    file: file.startsWith('file:') ? fileURLToPath(file) : file,
+  });
   if (file.startsWith('node:internal/modules/'))
     return as(file.includes('/esm/') ? 'import' : 'require');
   if (file.startsWith('node:') || WRAPPER.test(file)) return null;

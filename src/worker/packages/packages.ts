@@ -48,14 +48,14 @@ const hasAny = (parts: Set<Part> | undefined, some: Iterable<Part>): boolean =>
 export class Packages {
   #world!: World;
   #snapshot: Snapshot | undefined;
+  /** What was compiled before the realm's first package is the code of Node, the runner or the DOM. */
+  #firstScript: number | undefined;
   readonly #imported = new Map<string, Package>();
   readonly #filesInThisLoad = new Set<string>();
   /** The exports of packages that stay loaded, by file, until the snapshot knows them as foreign. */
   readonly #staying = new Map<string, unknown>();
   /** Native code cannot be loaded twice. */
   readonly #native = new Set<string>();
-  /** The numbers of the scripts that were compiled while packages loaded. */
-  readonly #scripts: [after: number, before: number][] = [];
   /** The parts of all packages, until one comes or goes. */
   #parts: Part[] | undefined;
   #request: RunRequest | undefined;
@@ -70,7 +70,7 @@ export class Packages {
   /** For a new realm, in which nothing is loaded yet. */
   attach(world: World): void {
     this.#world = world;
-    this.#snapshot = undefined;
+    this.#snapshot = this.#firstScript = undefined;
     this.forgetAll();
   }
 
@@ -95,19 +95,23 @@ export class Packages {
     return [...names].filter((name) => this.#imported.get(name)?.isComplete);
   }
 
+  beforeEvaluating(): void {
+    this.#firstScript ??= nextScript();
+  }
+
   /** Call it before Node evaluates a package's file for the tests, and the result afterwards. */
   beginEvaluating(file: string): (exports: unknown) => void {
-    const snapshot = this.#shouldSave(file) ? this.#openSnapshot() : undefined;
-    const parts = snapshot ? this.#allParts() : [];
+    this.beforeEvaluating();
+    const isSaved = this.#shouldSave(file);
+    if (isSaved) this.#openSnapshot();
+    const parts = isSaved ? this.#allParts() : [];
     const saved = parts.flatMap((part) => part.saved);
     const before = changesIn(saved);
-    const [after, started] = [nextScript(), realNow()];
+    const started = realNow();
     const endDependency = this.#world.state.beginDependency();
     return (exports) => {
       const kept = endDependency();
-      if (!snapshot) this.#loss.left -= realNow() - started;
-      const next = nextScript();
-      if (next > after + 1) this.#scripts.push([after, next]);
+      if (!isSaved) this.#loss.left -= realNow() - started;
       const effects = newAmong(changesIn(saved), before);
       const known = this.#add(file, exports, kept, effects);
       for (const { saved: changed, key } of effects) {
@@ -248,9 +252,7 @@ export class Packages {
   /** Must first be called before a package loads, which may add globals of its own. */
   #openSnapshot(): Snapshot {
     if (this.#snapshot) return this.#snapshot;
-    const snapshot = (this.#snapshot = new Snapshot((script) =>
-      this.#scripts.some(([after, before]) => after < script && script < before),
-    ));
+    const snapshot = (this.#snapshot = new Snapshot((this.#firstScript ??= nextScript())));
     const { realm } = this.#world;
     const { document, navigator, location } = realm as Record<string, unknown>;
     // Node's own list of modules leads to the exports of every package.

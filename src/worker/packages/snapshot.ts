@@ -110,10 +110,11 @@ export class Snapshot {
   readonly #classes = new WeakMap<object, { isOwn: boolean; hasPrivateFields: boolean }>();
   /** Each scope by the first function among its values. */
   readonly #scopes = new WeakMap<object, KnownScope[]>();
-  readonly #isOwnScript: (script: number) => boolean;
+  readonly #firstScript: number;
 
-  constructor(isOwnScript: (script: number) => boolean) {
-    this.#isOwnScript = isOwnScript;
+  /** Scripts that were compiled before `firstScript` are no package's. */
+  constructor(firstScript: number) {
+    this.#firstScript = firstScript;
   }
 
   markForeign(root: unknown, depth: number): void {
@@ -133,7 +134,7 @@ export class Snapshot {
   isRunnersCode(exported: unknown[]): boolean {
     const first = exported.find((it) => typeof it === 'function' && !this.#foreign.has(it));
     const script = first ? hiddenIn([first])[0]?.script : undefined;
-    return script !== undefined && !this.#isOwnScript(script);
+    return script !== undefined && script < this.#firstScript;
   }
 
   /** Adds all that some values lead to, and returns whether that is everything. */
@@ -231,7 +232,7 @@ export class Snapshot {
         ),
       );
     // The scopes of Node and of the runner hold their own books, which must not be put back.
-    if (script === undefined || !this.#isOwnScript(script)) return;
+    if (script === undefined || script < this.#firstScript) return;
     const text = toString.call(object);
     const assigned = scopes.length > 0 ? assignedIn(text) : [];
     for (const [depth, scope] of scopes.entries()) {
@@ -272,7 +273,7 @@ export class Snapshot {
       let hasPrivateFields = false;
       for (let each: unknown = Class; typeof each === 'function'; each = getPrototypeOf(each))
         hasPrivateFields ||= toString.call(each).includes('.#');
-      about = { isOwn: script === undefined || this.#isOwnScript(script), hasPrivateFields };
+      about = { isOwn: script === undefined || script > this.#firstScript, hasPrivateFields };
       this.#classes.set(Class, about);
     }
     return about;
