@@ -10,7 +10,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import type { Arguments, Flags } from './arguments.ts';
 
 export interface Command {
-  /** Its own, beside the options that a config file can hold. */
+  /** The command's own flags, beside the options that a config file can hold. */
   flags: Flags;
   /** Resolves to the exit code. */
   run(args: Arguments, signal: AbortSignal): Promise<number>;
@@ -46,7 +46,7 @@ export async function sessionRequestOf({
   return { cwd, options, filters: words, runnerArgs, quiet: flags['json'] === true };
 }
 
-/** For a command that has no result to carry the workspace's notices. It names no test filter. */
+/** For a command that has no result to carry the workspace's notices, and takes no test filter. */
 export async function inWorkspace<T>(
   args: Arguments,
   work: (workspace: Workspace) => Promise<T>,

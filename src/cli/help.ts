@@ -1,7 +1,7 @@
 import { SECTIONS } from '../config/options.ts';
 import { flagsOf, hasEffect, type Flags } from './arguments.ts';
 
-/** Each command's arguments and its job. Its code is in the file of the same name. */
+/** Each command's arguments and its job. A command's code is in the file of the same name. */
 export const COMMANDS: Record<string, [words: string, job: string]> = {
   run: ['[test filters]', 'Mutation testing; the default. Arguments after -- go to the runner'],
   init: ['', 'Set up "vitest --mutate" or "FLIPMUT=1 jest"'],
@@ -24,7 +24,7 @@ export const COMMANDS: Record<string, [words: string, job: string]> = {
 
 const row = (left: string, right: string): string => `  ${left.padEnd(31)} ${right}`;
 
-/** The options that have an effect on a command. That of `run` also lists the other commands. */
+/** The options that have an effect on a command. The help of `run` also lists the other commands. */
 export function helpOf(command: string, own: Flags): string {
   const section = (title: string, flags: Flags): string[] => {
     const rows = Object.entries(flags)

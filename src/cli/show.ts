@@ -8,7 +8,12 @@ import { isDetected, type RunNote } from '../model/verdict.ts';
 import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { severityBadge } from '../report/text-findings.ts';
 import { newFirst } from '../report/novelty.ts';
-import { explanationOf, type ReportedRun } from '../report/wording.ts';
+import {
+  explanationOf,
+  extendSentence,
+  mutantLister,
+  type ReportedRun,
+} from '../report/wording.ts';
 import { findRoot } from '../config/project.ts';
 import type { Store } from '../store/format.ts';
 import type { Arguments } from './arguments.ts';
@@ -42,18 +47,11 @@ function findUnjudged(
   };
 }
 
-function explanationLines(finding: Finding, id: string): string[] {
-  const others = finding.mutants.filter((other) => other !== id);
-  return [
-    `${severityBadge(finding.severity)} ${explanationOf(finding).join(' ')}`,
-    ...(others.length > 0
-      ? [
-          `The same gap: ${others.slice(0, MUTANTS_SHOWN).join(' ')}${others.length > MUTANTS_SHOWN ? ' …' : ''}`,
-        ]
-      : []),
-    `Replay: ${inert(finding.replay)}`,
-  ];
-}
+const explanationLines = (finding: Finding, run: ReportedRun): string[] => [
+  `${severityBadge(finding.severity)} ${explanationOf(finding).join(' ')} [${finding.id}]`,
+  ...mutantLister(run)(finding, MUTANTS_SHOWN),
+  `${extendSentence(finding)}. Replay: ${inert(finding.replay)}`,
+];
 
 /** A mutant with the run or the runs that know it. */
 interface Subject {
@@ -131,7 +129,7 @@ export const command: Command = {
     const [subject, ...others] = isPlace
       ? await subjectsAt(args, word)
       : [await subjectById(args, word)];
-    const { mutant } = subject!;
+    const { mutant, run } = subject!;
     const store = new StoreFile(root).read();
     const { killers, covering, finding, since, runs } = detailsOf(subject!, root, store);
     if (args.flags['json']) {
@@ -145,7 +143,7 @@ export const command: Command = {
       ...headingOf(root, subject!),
       ...(mutant.outOfDate ? ['Out of date: its code or tests have changed since.'] : []),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
-      ...(finding ? explanationLines(finding, mutant.id) : []),
+      ...(finding && run ? explanationLines(finding, run) : []),
       ...(since
         ? [`${isDetected(mutant.status) ? 'Detected' : 'Undetected'} since ${since.slice(0, 10)}.`]
         : []),

@@ -39,7 +39,7 @@ function objectionTo(saved: SavedRun, root: string, reportFile: string): string 
   return changed && `${inert(changed)} has changed since the last run`;
 }
 
-/** It writes the usual reports, and prints only its progress. */
+/** Writes the usual reports, and prints only its progress. */
 async function runAnew(workspace: Workspace, showsProgress: boolean): Promise<RunResult> {
   const settings = quieted((await workspace.open()).settings);
   const pass = await workspace.plan();

@@ -25,7 +25,7 @@ function proofOfAbsence(
     judged.has(file) && codebase.functionsIn(file)!.has(functionName);
 }
 
-/** Without a revision if it is interrupted. */
+/** An interrupted run gives no revision. */
 export const reviseKnown = (
   request: SessionRequest,
   adds: boolean,
@@ -46,7 +46,7 @@ export const reviseKnown = (
         : revised(before ?? [], codebase, { adds, provesGone });
       if (revision && JSON.stringify(revision.entries) !== JSON.stringify(before))
         writeList(root, KNOWN_FILE, revision.entries);
-      // This run records, so no gate applies to it.
+      // No gate applies to a run that records what is known.
       const ungated = {
         ...run,
         threshold: undefined,

@@ -38,7 +38,7 @@ export type Need = 'input' | 'assertion';
 export interface Finding {
   /** The id of the mutant that shows the gap best. `location` and `diff` are that mutant's. */
   id: string;
-  /** That of its worst mutant, but P1 for lost data or a whole function, and P2 for a precaution or wording. */
+  /** The worst mutant's severity, but P1 for lost data or a whole function, and P2 for a precaution or wording. */
   severity: Severity;
   status: 'Survived' | 'NoCoverage';
   file: string;

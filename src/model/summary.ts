@@ -5,7 +5,7 @@ import { countStatuses, isDetected, isUndetected, SAME_VALUE, scoreOf } from './
 export const isJudged = ({ status }: JudgedMutant): boolean =>
   isDetected(status) || isUndetected(status);
 
-/** Such a mutant needs no run or goes first, so even a short run has its verdict. */
+/** True of a mutant that needs no run or goes first, so even a short run has its verdict. */
 const isSettledFirst = ({ status, statusReason, early }: JudgedMutant): boolean =>
   early || status === 'NoCoverage' || statusReason === SAME_VALUE;
 

@@ -5,7 +5,7 @@ import { namesOf } from '../../model/inputs.ts';
 import { COMMITTED_LISTS } from '../../store/known/list-file.ts';
 import type { FileUsage } from '../../store/result-cache.ts';
 import { filesBelow, setupOf } from '../../store/setup.ts';
-import { isWithin } from '../../model/paths.ts';
+import { isWithin, relativeTo } from '../../model/paths.ts';
 import { CONFIG_NAMES } from '../../config/config-file.ts';
 import type { Session } from '../../config/session.ts';
 import { isSourceFile } from '../../analysis/parse.ts';
@@ -15,6 +15,8 @@ import { statOf } from '../../worker/disk.ts';
 const COARSEST_CLOCK_MILLISECONDS = 2000;
 /** An editor's lock or swap file, or Vite's bundle of a config. */
 const TEMPORARY = /^\.|\.timestamp-/;
+/** Such as `.next`, which a development server keeps rewriting. */
+const HIDDEN_FOLDER = /(?:^|\/)\.\w[^/]*\//;
 
 const contentOf = (file: string): string => (isFile(file) ? digestOf(fs.readFileSync(file)) : '');
 
@@ -38,7 +40,7 @@ export class ChangeFilter {
   /** The folder of the reports, whose changes start no run. */
   #out: string | undefined;
 
-  /** Returns the files that are followed from now on. */
+  /** Returns the files to watch until a pass has shown what the tests use. */
   survey(session: Session): string[] {
     const { root } = session.runner;
     this.#setupFiles = setupOf(session).files;
@@ -50,7 +52,7 @@ export class ChangeFilter {
       ...this.#setupFiles,
       ...COMMITTED_LISTS.map((name) => path.join(root, name)),
     ]);
-    return [...this.#contents.keys()];
+    return [...this.#contents.keys()].filter((file) => !HIDDEN_FOLDER.test(relativeTo(root, file)));
   }
 
   /** Takes in what a pass has shown the tests to read. */

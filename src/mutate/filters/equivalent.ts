@@ -14,7 +14,7 @@ import { sameEnding } from './proofs/same-ending.ts';
 const PROOFS: Proof[] = [sameEnding, overwritten, decided, regexEdge, rethrow];
 const REASON = 'It provably changes nothing';
 
-/** These reach a variable without naming it. */
+/** `with`, `eval` and `arguments` reach a variable without naming it. */
 const hidesAccess = (path: Path): boolean =>
   path.node.type === 'WithStatement' ||
   ((isNamed(path.node, 'eval') || isNamed(path.node, 'arguments')) && isVariable(path));

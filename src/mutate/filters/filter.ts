@@ -18,7 +18,7 @@ export interface ParsedFile {
 export interface FileFilter {
   /** Why the mutant is reported as ignored instead of being run, if it is. */
   reasonToIgnore(candidate: Candidate, surroundings: Surroundings): string | undefined;
-  /** Such code gets no coverage probes and no fuel either. */
+  /** Code that is kept as written gets no coverage probes and no fuel either. */
   keepsAsWritten?(node: Node): boolean;
   /** Mutants that are ignored for this kind of noise run again with `--include-noise`. */
   noise?: NoiseKind;

@@ -9,7 +9,7 @@ export const invertCondition: Operator = {
   *mutate(path, source) {
     const { node } = path;
     if (!isCondition(path)) return;
-    // These three are inverted by their own operators.
+    // Other operators already invert a comparison, a negation and a literal.
     if (isComparison(node) || isNegation(node) || node.type === 'BooleanLiteral') return;
     yield replace(path, source, `!${grouped(source, node, Precedence.unary)}`, Precedence.unary);
   },

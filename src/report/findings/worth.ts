@@ -33,7 +33,7 @@ export const Worth = {
   wholeFunction: 7,
   /** A branch, a handler or a result can be missing or wrong. */
   behaviour: 6,
-  /** One case, edge, step or calculation can be wrong. */
+  /** A single case, edge, step or calculation can be wrong. */
   detail: 5,
   /** A constant or the timing can be wrong. */
   constant: 4,
@@ -68,7 +68,7 @@ const BY_OPERATOR: Record<string, number> = {
 
 const WRITES =
   /^(?:save|write|insert|upsert|persist|commit|rollback|delete|destroy|unlink|revoke|expire|setItem|removeItem)(?![a-z])/;
-/** These change stored data where they are awaited, and mostly a list or a page where they are not. */
+/** Calls that change stored data where they are awaited, and mostly a list or a page where they are not. */
 const WRITES_IF_AWAITED = /^(?:create|update|set|put|add|remove|clear|del)(?![a-z])/;
 const EXPIRY = /^(?:ttl|expir|maxAge)/;
 

@@ -13,11 +13,11 @@ export interface Identified extends Identity {
   functionName: string;
   location: Location;
   replacement: string;
-  /** Names it within its file, in a list that is committed. */
+  /** Names the mutant within its file, in a list that is committed. */
   key: string;
-  /** For the readers of such a list. */
+  /** The edit in words, for the readers of a committed list. */
   description: string;
-  /** Its `code` from before its branch gained or lost braces. */
+  /** The mutant's `code` from before its branch gained or lost braces. */
   otherCode?: string;
   /** The id of a mutant that makes the same program: a block's, and its one statement's. */
   twin?: string;

@@ -16,16 +16,16 @@ const LAST_RUN = 'last-run.json';
 export interface StandingFile {
   file: string;
   source: string;
-  /** Their test ids are those of `tests`. */
+  /** Test ids in a mutant refer to `tests`. */
   mutants: JudgedMutant[];
   tests: Test[];
   coverage: Summary['coverage'];
   istanbul?: FileCoverageData;
-  /** A hash of each test file that loaded it, and of their helpers and fixtures. */
+  /** A hash of each test file that loaded the source, and of their helpers and fixtures. */
   testFiles: Record<string, string>;
-  /** A hash of each module that it imports, directly or not. */
+  /** A hash of each module that the source imports, directly or not. */
   imports?: Record<string, string>;
-  /** When it was written. */
+  /** When this entry was written. */
   at: number;
 }
 

@@ -16,7 +16,7 @@ type Judged = Pick<FileResult, 'file' | 'source' | 'mutants' | 'coverage'>;
 
 interface Context extends Pick<RecordSettings, 'living'> {
   run: JudgedRun;
-  /** It has recorded the run already. */
+  /** The store after it has recorded the run. */
   store: Store;
   disk: DiskState;
   inputsOf(file: string): Inputs;

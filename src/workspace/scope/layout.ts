@@ -143,7 +143,7 @@ export class Layout {
     );
   }
 
-  /** These files and all that they import. */
+  /** The given files and all that they import. */
   reachedFrom(files: string[]): Set<string> {
     const found = new Set(files.filter((file) => this.#files.has(file)));
     for (const file of found)

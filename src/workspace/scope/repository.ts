@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { FlipmutError } from '../../model/errors.ts';
 
-/** Git sets these for hooks. They hold only in the hook's own folder, and not for submodules. */
+/** Git sets these variables for hooks, and they hold only in the hook's own folder, and not for submodules. */
 const LOCATION = /^GIT_(?:DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
-/** These would override the arguments that are given here. */
+/** Variables that would override the arguments that are given here. */
 const OVERRIDES = /^GIT_(?:DIFF_OPTS|\w+_PATHSPECS)$/;
 
 const environmentWithout = (...patterns: RegExp[]): NodeJS.ProcessEnv =>
