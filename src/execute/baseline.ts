@@ -205,12 +205,7 @@ export async function takeBaseline(
       typeof known === 'object' &&
       !(known.isUnchecked && needsChecking(known.recording, settings))
     )
-      return {
-        baseline:
-          known.leak && !file.stepDown
-            ? { ...known, stepDown: { tier: 'fresh', reason: known.leak } }
-            : { stepDown: file.stepDown, ...known },
-      };
+      return { baseline: known };
     if (!(await settings.isRelated(file))) return {};
     const examined = await examine(file);
     if (!examined) return {};

@@ -7,7 +7,6 @@ import type { Recording } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
-import { BadBaseline } from './bad-baseline.ts';
 import { takeBaseline, type Baseline, type BaselineSettings, type Suspect } from './baseline.ts';
 import { bisect, type AsWritten, type Attempt } from './bisect.ts';
 import {
@@ -37,10 +36,9 @@ export interface Retry {
 /** What the ladder needs of the engine. */
 export interface LadderEngine {
   pool: Pool;
-  reruns?: RerunSettings;
+  reruns: RerunSettings;
   whyNotWarm: string | undefined;
   prepareError: Error | undefined;
-  laterGroups: TestFile[];
   inBaseline<T>(work: () => Promise<T>): Promise<T>;
   protect(file: TestFile, recordings: Recording[]): void;
   withTexts<T>(texts: Map<string, string>, work: (pool: Pool) => Promise<T>): Promise<T>;
@@ -48,8 +46,8 @@ export interface LadderEngine {
 }
 
 function plainNotice(baseline: FileBaseline, hasCoverage: boolean | undefined): string {
-  const { members, stepDown, suite, project } = baseline.file;
-  const who = suite ? `"${project}"` : members ? someOf(members) : 'the suite';
+  const { members, stepDown, project } = baseline.file;
+  const who = members ? someOf(members) : project ? `"${project}"` : 'the suite';
   const seconds = (baseline.quickestMilliseconds / 1000).toFixed(1);
   const blind =
     hasCoverage === false
@@ -69,7 +67,7 @@ export async function takePlainBaseline(
     const known = recall?.baselineOf(wanted);
     if (known === 'unrelated') continue;
     if (known) {
-      baseline.files.push({ ...known, stepDown: wanted.stepDown });
+      baseline.files.push(known);
       baseline.stepDowns.push(plainNotice(known, undefined));
       continue;
     }
@@ -140,11 +138,13 @@ async function bisectAll(
 
 /** Asks a runner that could not be opened for its test files. */
 async function filesOfSuite(engine: LadderEngine, suite: TestFile): Promise<TestFile[]> {
-  if (!engine.reruns) return [suite];
   const worker = new RerunWorker(engine.reruns);
   try {
     const { files } = (await worker.start(suite)).listing;
-    return files.map((file) => ({ ...suite, ...file }));
+    return files.map((file) => {
+      const project = [suite.project, file.project].filter(Boolean).join(': ');
+      return { ...suite, ...file, project };
+    });
   } catch (error) {
     if (!(error instanceof WorkerUnusable)) throw error;
     return [onPlainTier(suite, suite.stepDown?.reason ?? error.message)];
@@ -185,7 +185,7 @@ export async function climbDown(
     files.push(...(isUnlisted ? await filesOfSuite(engine, file) : [file]));
   }
   const whyPlain = (file: TestFile): string | undefined =>
-    file.stepDown && (file.stepDown.tier === 'plain' || !engine.reruns)
+    file.stepDown?.tier === 'plain'
       ? file.stepDown.reason
       : (engine.whyNotWarm ?? recall?.whyPlain(file));
   const plain = files.flatMap((file) => {
@@ -219,8 +219,7 @@ export async function climbDown(
   const baseline = await take(apart, isOwn ? {} : unlisted);
 
   // The store would take these for the warm file or the plain group of the same name.
-  const isRerunnable = ({ kind, file }: Suspect): boolean =>
-    kind === 'unusable' && !file.stepDown && !!engine.reruns;
+  const isRerunnable = ({ kind, file }: Suspect): boolean => kind === 'unusable' && !file.stepDown;
   const reruns = baseline.suspects
     .filter(isRerunnable)
     .map(({ file, reason }): TestFile => ({ ...file, stepDown: { tier: 'rerun', reason } }));
@@ -231,12 +230,11 @@ export async function climbDown(
   baseline.flakyTests.push(...more.flakyTests);
   baseline.warnings.push(...more.warnings);
 
-  const asOneSuite = async (suite: TestFile): Promise<Baseline> => {
-    const plainOnly = { ...baseline, files: [], stepDowns: [] };
-    await takePlainBaseline(engine, [suite], settings, plainOnly);
+  if (whole) {
+    const plainOnly = { ...baseline, files: [] };
+    await takePlainBaseline(engine, [whole], settings, plainOnly);
     return plainOnly;
-  };
-  if (whole) return asOneSuite(whole);
+  }
 
   const bisected = mayBisect ? await bisectAll(engine, suspects, settings) : undefined;
   if (bisected?.asWritten.size) return { asWritten: bisected.asWritten };
@@ -246,14 +244,6 @@ export async function climbDown(
   }
 
   await takePlainBaseline(engine, plain, settings, baseline);
-  try {
-    // A run of the whole suite has the later ones in it.
-    if (files[0]?.path !== root)
-      await takePlainBaseline(engine, engine.laterGroups, settings, baseline);
-  } catch (error) {
-    if (!(error instanceof BadBaseline)) throw error;
-    return asOneSuite(wholeSuite(root, 'a suite of the test script passes only after another'));
-  }
   for (let left = testFiles.length - (isOwn ? apart.length : 0); left > 0; left--)
     settings.onFileDone();
   baseline.stepDowns.push(...noticesOf(baseline, settings));

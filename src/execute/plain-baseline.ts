@@ -1,6 +1,6 @@
 // The baseline of a group of test files that only the project's own command can run.
 import { relativeTo } from '../model/paths.ts';
-import type { FlakyTest, LaterSuite } from '../model/result.ts';
+import type { FlakyTest } from '../model/result.ts';
 import { ALL_FILES, type TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Observation } from '../verdict/observations.ts';
@@ -17,23 +17,10 @@ const COVERAGE_SLACK_MILLISECONDS = 20_000;
 export const onPlainTier = (file: TestFile, reason: string): TestFile => ({
   ...file,
   stepDown: { tier: 'plain', reason },
-  needsPlain: reason,
 });
 
 export const wholeSuite = (root: string, reason: string): TestFile =>
   onPlainTier({ path: root, project: '', environment: '' }, reason);
-
-export const laterGroupsOf = (root: string, suites: LaterSuite[] = []): TestFile[] =>
-  suites.map(({ title }, index) => ({
-    ...wholeSuite(
-      root,
-      "warm workers run only the test script's first suite (--runner leaves out the rest)",
-    ),
-    project: suites.slice(0, index).some((earlier) => earlier.title === title)
-      ? `${title} (${index + 1})`
-      : title,
-    suite: index + 1,
-  }));
 
 /** The files, one command for each of the runner's projects. */
 export function groupsOf(files: TestFile[], root: string): TestFile[] {
@@ -41,8 +28,8 @@ export function groupsOf(files: TestFile[], root: string): TestFile[] {
     const own = files.filter((file) => file.project === project);
     if (own[0]!.path === root && !own[0]!.members) return own[0]!;
     const members = own.flatMap((file) => file.members ?? relativeTo(root, file.path)).toSorted();
-    const { needsPlain, stepDown, openError, hasGlobalSetup } = own[0]!;
-    const group = {
+    const { stepDown, openError, hasGlobalSetup } = own[0]!;
+    return {
       path: root,
       project,
       environment: '',
@@ -51,7 +38,6 @@ export function groupsOf(files: TestFile[], root: string): TestFile[] {
       hasGlobalSetup,
       members,
     };
-    return needsPlain ? onPlainTier(group, needsPlain) : group;
   });
 }
 

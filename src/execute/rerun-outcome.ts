@@ -3,23 +3,14 @@ import { repositoryOf } from '../copy/repository.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Failure, Finished, Reach, RunRequest, TestError } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
-import type { Observation } from '../verdict/observations.ts';
-import type { RerunResult } from '../worker/rerun/driver.ts';
-import type { Notes } from '../worker/rerun/notes.ts';
+import { OUT_OF_FUEL } from '../worker/fuel.ts';
+import type { RerunAnswer } from '../worker/rerun/driver.ts';
+import type { Note } from '../worker/rerun/notes.ts';
 import { WorkerUnusable } from './worker.ts';
 
 /** The runners throw plain errors at their time limits, so only the text tells. */
 const TIMED_OUT =
   /^(?:Test|Hook) timed out in \d+ms|^.{0,30}(?:Exceeded timeout of|Async callback was not invoked)/;
-
-const OUT_OF_FUEL = 'flipmut stopped this run';
-
-interface Circumstances {
-  root: string;
-  notes: Notes;
-  milliseconds: number;
-  leftFiles: boolean;
-}
 
 /** A key is a test's name, numbered where it comes twice. In a group it starts with the file. */
 export function nameOfKey(key: string, { members = [] }: TestFile): string {
@@ -34,15 +25,14 @@ const joined = (parts: Reach[]): Reach => ({
 
 export function outcomeOf(
   { file, record, mutant }: RunRequest,
-  {
-    tests,
-    errors,
-    reports,
-    inBrowser = false,
-    residentBytes,
-  }: RerunResult & { residentBytes: number },
-  { root, notes, milliseconds, leftFiles }: Circumstances,
-): Finished & Partial<Observation> {
+  { tests, errors, reports, inBrowser = false, hasLeftovers, residentBytes }: RerunAnswer,
+  notes: Note[],
+  root: string,
+): Omit<Finished, 'milliseconds'> {
+  const noted = (wanted: Note[0]): string[] =>
+    notes.flatMap(([type, what]) => (type === wanted ? [what] : []));
+  const ranElsewhere = noted('elsewhere').length > 0;
+  const [server] = noted('server');
   const stretches = reports.flatMap((report) => report.stretches);
   const seen = new Map<string, number>();
   const failures: Failure[] = [];
@@ -65,34 +55,30 @@ export function outcomeOf(
   const probes = new Map<number, number>();
   for (const [probe, count] of reports.flatMap((report) => report.probes))
     probes.set(probe, count + (probes.get(probe) ?? 0));
-  const usesNetwork = notes.server !== undefined || notes.hasFixedPort;
   return {
     kind: 'finished',
     testsRun: tests.filter(({ state }) => state !== 'skipped').length,
     failures,
     unhandled: [],
-    // A file that fails to load has no report, and code that ran elsewhere had no mutant on.
+    // A file that fails to load has no report. Where a pass is in doubt, a plain run decides.
     mutantReached: hasFailed
       ? mutant !== undefined
-      : !notes.ranElsewhere && reports.some((it) => it.mutantReached),
+      : !ranElsewhere && !hasLeftovers && reports.some((it) => it.mutantReached),
     outOfFuel:
-      reports.some((report) => report.outOfFuel) ||
-      errors.some(({ message }) => message.includes(OUT_OF_FUEL)),
+      reports.find((report) => report.outOfFuel)?.outOfFuel ??
+      (errors.some(({ message }) => message.includes(OUT_OF_FUEL)) && 'long'),
     steps: reports.reduce((sum, { steps }) => sum + steps, 0),
-    milliseconds,
     testMilliseconds: tests.reduce((sum, test) => sum + test.milliseconds, 0),
     skippedWaits: false,
     // What a page sends to a server is out of sight, as it is for a child process.
     hadChildren: inBrowser,
-    leftFiles,
-    shared: usesNetwork ? { server: notes.server } : undefined,
+    taken: noted('took'),
+    wrote: noted('took').some((permit) => permit.startsWith('write ')),
+    blocked: noted('blocked')[0],
+    shared: server || noted('port').length > 0 ? { server } : undefined,
     residentBytes,
     // Reads are not watched, so all the project's files and all variables count.
-    inputs: [
-      `tree:${repositoryOf(root)}`,
-      'env:*',
-      notes.server ? 'unknown:files' : 'unknown:functions',
-    ],
+    inputs: [`tree:${repositoryOf(root)}`, 'env:*', server ? 'unknown:files' : 'unknown:functions'],
     recording: record && {
       tests: records,
       ...joined(stretches),
@@ -103,8 +89,9 @@ export function outcomeOf(
       loadedElsewhere: [],
       bypassed: [],
       stringified: [],
-      needsPlainBecause:
-        notes.ranElsewhere && 'a source runs in a global set-up, or in another process or thread',
+      needsPlainBecause: ranElsewhere
+        ? 'a source runs in a global set-up, or in another process or thread'
+        : undefined,
     },
   };
 }

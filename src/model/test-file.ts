@@ -23,12 +23,8 @@ export interface TestFile {
   stepDown?: StepDown;
   /** Its project has a global set-up or teardown, which runs once for all of a worker's runs. */
   hasGlobalSetup?: boolean;
-  /** @deprecated Use `stepDown`. */
-  needsPlain?: string;
-  /** A group of plain runs has the root as its `path`, and these files, or else the whole suite. */
+  /** A group has the root as its `path`, and these files, or else the whole suite. */
   members?: string[];
-  /** For a group that is one of the script's later suites: which, from 1. */
-  suite?: number;
   /** Why the runner did not open. It is the user's to mend if plain runs fail for it too. */
   openError?: Error;
 }

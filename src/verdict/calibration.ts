@@ -37,8 +37,6 @@ export interface FileBaseline {
   recordings: Recording[];
   /** The file's own, or what its runs showed. Absent where a reload is faithful. */
   stepDown?: StepDown;
-  /** @deprecated Use `stepDown`. */
-  leak: string | undefined;
   /** A new environment in a used process is not fresh enough. */
   needsNewProcess?: boolean;
   /** Every run took the same path through the code. */
@@ -74,7 +72,6 @@ export function summarize(
     recording: runs[0]!.recording,
     recordings: runs.map(({ recording }) => recording),
     stepDown: file.stepDown ?? stepDown,
-    leak: (file.stepDown?.tier === 'rerun' ? file.stepDown : stepDown)?.reason,
     isRepeatable: allReachSameCode(runs),
     isUnchecked,
     skipWaits,
@@ -169,13 +166,13 @@ export class Calibration {
   #whyGlobalSetupMatters({
     shared,
     hadChildren,
-    leftFiles,
+    overwrites,
     recording,
   }: Observation): string | undefined {
     if (!this.#file.hasGlobalSetup) return undefined;
-    if (!this.#settings.reset && (shared?.server || hadChildren))
+    if (!this.#settings.reset && (shared?.server || recording.usesServer || hadChildren))
       return 'it may use a server that the global set-up prepares (--reset can restore one faster)';
-    const writes = (leftFiles || recording.writes.length > 0) && !shared?.database;
+    const writes = overwrites !== undefined && !shared?.database;
     return writes ? 'it leaves files that a global teardown may check' : undefined;
   }
 

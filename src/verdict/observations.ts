@@ -1,10 +1,7 @@
 // Comparisons between unmutated runs of one test file.
 import type { Failure, Finished, Recording, TestRecord } from '../model/run.ts';
 
-export type Observation = Finished & {
-  leftFiles?: boolean;
-  recording: Recording & { needsPlainBecause?: string };
-};
+export type Observation = Finished & { recording: Recording };
 
 /** The position that stands for the file as a whole. */
 export const WHOLE_FILE = -1;

@@ -8,7 +8,7 @@ import type { Observation } from './observations.ts';
 
 /**
  * `runs` have passed as they are, and `covered` is one more with instrumented sources. Where that
- * has failed, or shows nothing of a source that was read, every mutant there counts as reached while
+ * has failed, or shows nothing of a source that is loaded, every mutant there counts as reached while
  * loading, and a tripwire later tells whether the source is loaded at all.
  */
 export function summarizePlain(
@@ -19,17 +19,9 @@ export function summarizePlain(
 ): FileBaseline {
   const [first] = runs as [Observation];
   const coverage = covered?.failures.length === 0 ? covered.recording : first.recording;
-  const hit = new Set(coverage.probes.map(([probe]) => probe));
-  const reached = new Set(coverage.reached);
-  const read = new Set(runs.flatMap(({ recording }) => recording.loadedElsewhere));
+  const unmeasured = new Set(coverage.loadedElsewhere);
   const unconfirmed = sources
-    .filter(({ file }) => read.has(path.join(root, file)))
-    .filter(
-      ({ coverageMap: { statementMap, fnMap }, mutants }) =>
-        ![...Object.keys(statementMap), ...Object.keys(fnMap)].some((probe) =>
-          hit.has(Number(probe)),
-        ) && !mutants.some(({ index }) => reached.has(index)),
-    )
+    .filter(({ file }) => unmeasured.has(path.join(root, file)))
     .flatMap(({ mutants }) => mutants.flatMap(({ index }) => index || []));
 
   const others = coverage.tests.filter(({ key }) => key !== ALL_FILES);
@@ -43,7 +35,7 @@ export function summarizePlain(
     state: 'passed',
     milliseconds: first.milliseconds,
   } as const;
-  const everyReached = [...reached, ...unconfirmed];
+  const everyReached = [...coverage.reached, ...unconfirmed];
   const recording: Recording = {
     ...first.recording,
     tests:
@@ -54,7 +46,6 @@ export function summarizePlain(
     infected: everyReached,
     reachedOutsideTests: unconfirmed,
     probes: coverage.probes,
-    writes: runs.flatMap((run) => run.recording.writes),
     loadedElsewhere: [],
   };
   return {

@@ -66,6 +66,52 @@ onEitherRunner((toolchain) => {
     expect([profile.baseline.count, profile.tiers.plain.count]).toEqual([0, 0]);
   });
 
+  test('what a global set-up serves or computes, or its teardown checks, is judged in plain runs', async () => {
+    const setUp = `import { once } from 'node:events'; import http from 'node:http';
+      import { limit } from './src/limit.mjs'; import tearDown from './global-teardown.mjs';
+      export default async function () {
+        const rows = new Set();
+        const server = http.createServer(({ method, url }, response) => {
+          if (method === 'PUT') rows.add(url);
+          response.end(String(rows.has(url)));
+        });
+        await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+        Object.assign(process.env, { API: 'http://127.0.0.1:' + server.address().port, LIMIT: limit() });
+        return tearDown;
+      }`;
+    const project = createProject(
+      toolchain,
+      {
+        'global.mjs': setUp,
+        'global-teardown.mjs': `import fs from 'node:fs';
+          export default () => { if (fs.readFileSync('state', { encoding: 'utf8', flag: 'a+' }) === 'open ') { process.exitCode = 1; throw new Error('left open'); } };`,
+        'src/limit.mjs': "export const limit = () => 'ten';",
+        'lib/users.js':
+          "export const save = (url) => fetch(url, { method: process.env.NONE ?? 'PUT' }).catch(() => {});",
+        'lib/state.js': "export const lastWord = () => 'closed';",
+        'users.test.js': `import { save } from './lib/users.js';
+          test('saves', async () => { await save(process.env.API); expect(await (await fetch(process.env.API)).text()).toBe('true'); });`,
+        'state.test.js': `import fs from 'node:fs'; import { lastWord } from './lib/state.js';
+          test('ends', () => { fs.writeFileSync('state', 'open ' + lastWord()); });`,
+        'limit.test.js': "test('limit', () => { expect(process.env.LIMIT).toBe('ten'); });",
+      },
+      {
+        jest: { globalSetup: './global.mjs', globalTeardown: './global-teardown.mjs' },
+        vitest: { globalSetup: './global.mjs' },
+      },
+    );
+    const args = ['--operators=string-literal', '--mutate={src,lib}/*js', '--flaky-runs=2'];
+    const { verdicts, warnings } = await project.mutate(args);
+    expect(verdicts).toEqual({
+      '\'ten\' → ""': 'Killed',
+      '\'PUT\' → ""': 'Killed',
+      '\'closed\' → ""': 'Killed',
+    });
+    expect(warnings[0]).toMatch(
+      /^Plain runs for state\.test\.js, users\.test\.js, because .*global/,
+    );
+  });
+
   // Jest orders files by how long they last took, so no such suite passes there for long.
   test.runIf(toolchain.runner === 'vitest')(
     'a test file that needs a file from an earlier one is judged in the whole suite',

@@ -4,7 +4,7 @@ import { createProject } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 test.runIf(browserPath)(
-  'a browser project gets plain runs in Chromium, beside a warm one',
+  'a browser project gets reruns in Chromium, beside a warm one',
   async () => {
     const launchOptions = { executablePath: browserPath, args: ['--disable-gpu'] };
     const project = createProject(toolchains.vitest4, {
@@ -28,7 +28,7 @@ test.runIf(browserPath)(
           { test: { name: 'page', include: ['*.browser.js'], browser } },
         ] } };`,
     });
-    const { verdicts, warnings } = await project.mutate([
+    const { verdicts, warnings, mutants, tests, profile, files } = await project.mutate([
       '--mutate=src/*.js',
       '--operators=arithmetic-operator,comparison-boundary',
     ]);
@@ -38,7 +38,13 @@ test.runIf(browserPath)(
       '- → +': 'Survived',
       '+ → -': 'NoCoverage',
     });
-    expect(warnings).toEqual([expect.stringMatching(/^Plain runs for .*in a browser/)]);
+    expect(warnings).toEqual([expect.stringMatching(/^Reruns for .*in a browser/)]);
+    expect(tests[mutants['* → /'].killedBy[0]].name).toContain('is laid out');
+    expect(files.find(({ file }) => file === 'src/page.js').coverage.functions).toEqual({
+      covered: 2,
+      total: 2,
+    });
+    expect(profile.tiers.plain.count).toBe(0);
   },
   300_000,
 );

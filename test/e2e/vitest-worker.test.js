@@ -74,7 +74,7 @@ function scenarios(toolchain) {
       ...own,
       globals: true,
       pool: 'threads',
-      environment: './env.js',
+      environment: 'mine',
       globalSetup: 'global.js',
     };
     if (!own.poolOptions) config.pool = 'forks';
@@ -87,7 +87,9 @@ function scenarios(toolchain) {
       'vitest.config.mjs': `export default ${JSON.stringify({ root: 'web', test: config })};`,
       'web/global.js': `export default ({ config }) => {
         for (let id = 1; id <= config.maxWorkers; id++) process.env['DB_' + id] = 'db' + id; };`,
-      'web/env.js': `import fs from 'node:fs';
+      'node_modules/vitest-environment-mine/package.json':
+        '{ "type": "module", "main": "index.js" }',
+      'node_modules/vitest-environment-mine/index.js': `import fs from 'node:fs';
         export default { name: 'mine', transformMode: 'ssr', setup(global) {
           const name = (global.made = process.env['DB_' + process.env.VITEST_POOL_ID]);
           fs.mkdirSync(name);
@@ -154,7 +156,7 @@ function scenarios(toolchain) {
 onEveryVersion(scenarios, 'vitest');
 for (const old of [vitest1, vitest2]) describe(old.title, () => scenarios(old));
 
-test('a teardown with checks of its own and a vm pool get plain runs, and type tests decide nothing', async () => {
+test('an environment of the project and a vm pool get reruns, and type tests decide nothing', async () => {
   const project = createProject(toolchains.vitest4, {
     'vitest.config.mjs': `export default { test: { projects: [
       { test: { name: 'a', globals: true, include: ['a.test.js'], environment: './env.js', typecheck: { enabled: true } } },
@@ -171,6 +173,8 @@ test('a teardown with checks of its own and a vm pool get plain runs, and type t
   });
   const { verdicts, warnings } = await project.mutate([STRINGS]);
   expect(verdicts).toEqual({ '"closed" → ""': 'Killed', '"foreign" → ""': 'Killed' });
-  expect(warnings.join('\n')).toMatch(/teardown in env\.js makes checks/);
+  expect(warnings.join('\n')).toMatch(
+    /Reruns for a\.test\.js, because the project's own environment/,
+  );
   expect(warnings.join('\n')).toMatch(/pool "vmForks"/);
 });

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../../../src/analysis/digest.ts';
+import { isAlwaysInBand } from '../in-band.ts';
 import type { GlobalConfig, ProjectConfig } from '../internals.ts';
 import { hasStockEnvironment, namesOf, runsTests, withTests } from '../projects.ts';
 
@@ -37,6 +38,8 @@ export function adjustConfigs(read: Configs, settings: PlainSettings): Configs {
     configs.some((config) => config.globalTeardown || !hasStockEnvironment(config));
   const globalConfig = {
     ...read.globalConfig,
+    // Jest may run a part of the suite in band, where a late log or an open handle would fail it.
+    ...(settings.hasFiles && !isAlwaysInBand(read.globalConfig) && { forceExit: true }),
     ...(mustTearDown && { bail: 0 }),
     ...(settings.hasFiles && { shard: undefined, onlyChanged: false, onlyFailures: false }),
   };

@@ -1,6 +1,5 @@
 // Preloaded into the processes of Jest's plain command, whatever Jest's version.
-import { digestOf } from '../../../src/analysis/digest.ts';
-import { intercept, type AnyFunction } from '../../../src/worker/patch.ts';
+import { intercept } from '../../../src/worker/patch.ts';
 import { takeRendezvous } from '../../../src/worker/rerun/driver.ts';
 import type { ProjectConfig } from '../internals.ts';
 import { adaptPackages, withExports, type Exports } from '../packages.ts';
@@ -42,31 +41,6 @@ function adjustingConfigs(original: Exports): object {
   });
 }
 
-/** A transformer may key its cache on a file's time, which an edit that is served leaves alone. */
-function keyingOnText(original: Exports): object {
-  const keyed = new WeakSet<object>();
-  const addText = (prototype: object): void => {
-    if (keyed.has(prototype)) return;
-    keyed.add(prototype);
-    const withText = (getKey: AnyFunction, args: unknown[]): unknown =>
-      mapResult<string>(getKey(...args), (key) => digestOf(key + String(args[0])));
-    for (const name of ['_getCacheKey', '_getCacheKeyAsync'])
-      intercept(prototype, name, withText, { optional: true });
-  };
-  const { ScriptTransformer, createScriptTransformer } = original;
-  if (!createScriptTransformer) {
-    if (ScriptTransformer) addText(ScriptTransformer.prototype);
-    return original;
-  }
-  return withExports(original, {
-    async createScriptTransformer(...args: unknown[]) {
-      const transformer = await createScriptTransformer(...args);
-      addText(Object.getPrototypeOf(transformer));
-      return transformer;
-    },
-  });
-}
-
 /** Jest makes one Runtime for each test file. Up to Jest 26 the class is the whole export. */
 function markingRealms(original: Exports): object {
   const Runtime: unknown = original['default'] ?? original;
@@ -91,7 +65,6 @@ function markingRealms(original: Exports): object {
 
 adaptPackages({
   'jest-config': adjustingConfigs,
-  '@jest/transform': keyingOnText,
   'jest-runtime': markingRealms,
 });
 ignoreTypeErrors();

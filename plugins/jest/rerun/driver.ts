@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import vm from 'node:vm';
 import type { Test, TestResult } from '@jest/test-result';
 import { messageOf } from '../../../src/model/errors.ts';
@@ -16,8 +17,9 @@ import {
   type RerunOrder,
   type RerunResult,
 } from '../../../src/worker/rerun/driver.ts';
-import { watchNetwork } from '../../../src/worker/rerun/notes.ts';
+import { guardTests } from '../../../src/worker/rerun/notes.ts';
 import { RealmSwitch } from '../../../src/worker/rerun/realm.ts';
+import { inBandOf } from '../in-band.ts';
 import type { GlobalConfig, ProjectConfig } from '../internals.ts';
 import type { Configs } from '../plain/configs.ts';
 import { hasStockRunner } from '../projects.ts';
@@ -46,6 +48,10 @@ class BailingSwitch extends RealmSwitch {
     super.testStarted(id);
   }
 }
+
+/** Requests come and go with Jest's own reads, so they are left out. */
+const countResources = (): number =>
+  process.getActiveResourcesInfo().filter((type) => !type.includes('Req')).length;
 
 const errorFrom = (stack: string): TestError => ({
   message: stack.split(/\n\s+at /)[0] ?? '',
@@ -109,7 +115,7 @@ export function rerunConfigs(
   const tests: { test: Test; project: string; own: ProjectConfig }[] = [];
   let realm: BailingSwitch | undefined;
 
-  const run = async (order: RerunOrder): Promise<RerunResult> => {
+  const runOnce = async (order: RerunOrder): Promise<RerunResult> => {
     const found = tests.find(
       (it) => it.project === order.project && order.files[0] === it.test.path,
     );
@@ -125,6 +131,27 @@ export function rerunConfigs(
       own.isDecided ||= order.bails && status === 'failed';
     });
     return { ...(await runFile(runner, found.test)), reports: [own.report()] };
+  };
+
+  /** By test file, how many timers and handles it leaves without a mutant. */
+  const usual = new Map<string, number>();
+  const runAndCount = async (order: RerunOrder): Promise<[RerunResult, number]> => {
+    const before = countResources();
+    process.exitCode = undefined;
+    const result = await runOnce(order);
+    await setTimeout(1);
+    return [result, countResources() - before + (process.exitCode ? 1 : 0)];
+  };
+  // A late log, an open handle or an exit code fails the user's command only where it runs in band.
+  const run = async (order: RerunOrder): Promise<RerunResult> => {
+    const [result, left] = await runAndCount(order);
+    const [file = ''] = order.files;
+    if (order.mutant < 0 && !order.only) usual.set(file, left);
+    const hasFailed = result.errors.length > 0 || result.tests.some(({ error }) => error);
+    if (left <= 0 || order.mutant < 0 || hasFailed || !inBandOf(read.globalConfig, tests.length))
+      return result;
+    if (!usual.has(file)) await run({ ...order, mutant: -1, only: undefined });
+    return { ...result, hasLeftovers: left > (usual.get(file) ?? 0) };
   };
 
   class Driver {
@@ -153,11 +180,16 @@ export function rerunConfigs(
       }));
       const served = serveReruns(at, { files }, run);
       // Not sooner, since the connection to the engine is no test's.
-      watchNetwork();
+      guardTests();
       await served;
     }
   }
   Reflect.set(globalThis, Symbol.for(DRIVER), Driver);
-  const globalConfig = { ...read.globalConfig, bail: 0, reporters: [[driver, {}]] };
+  const globalConfig = {
+    ...read.globalConfig,
+    bail: 0,
+    forceExit: true,
+    reporters: [[driver, {}]],
+  };
   return { ...read, configs: [...originals.keys()], globalConfig: globalConfig as GlobalConfig };
 }

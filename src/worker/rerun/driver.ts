@@ -42,13 +42,15 @@ export interface RerunResult {
   /** One for each test file that has loaded. */
   reports: RealmReport[];
   inBrowser?: boolean;
+  /** The run has left something going in the runner's process, which may fail the user's command. */
+  hasLeftovers?: boolean;
 }
 
 export interface Listing {
   files: TestFile[];
 }
 
-export type DriverMessage = Listing | (RerunResult & { residentBytes: number });
+export type RerunAnswer = RerunResult & { residentBytes: number };
 
 /** Takes the variable away, since a runner that a test starts is not the one that was meant. */
 export function takeRendezvous(): Rendezvous | undefined {
@@ -75,9 +77,9 @@ export async function serveReruns(
   dieWith(owner);
   const socket = net.connect(address);
   onMessage(socket, (order) => socket.emit('order', order));
-  send<DriverMessage>(socket, listing);
+  send(socket, listing);
   for await (const [order] of on(socket, 'order', { close: ['close'] })) {
     const result = await run(order as RerunOrder);
-    send<DriverMessage>(socket, { ...result, residentBytes: process.memoryUsage.rss() });
+    send<RerunAnswer>(socket, { ...result, residentBytes: process.memoryUsage.rss() });
   }
 }

@@ -1,5 +1,5 @@
 // The rerun tier's part beside the tests. A browser loads it too, so nothing here may need Node.
-import type { FuelBudget, Reach } from '../../model/run.ts';
+import type { FuelBudget, Overrun, Reach } from '../../model/run.ts';
 import { Recorder } from '../recorder.ts';
 import { Switch } from '../switch.ts';
 
@@ -19,7 +19,7 @@ export interface RealmReport {
   probes: [number, number][];
   steps: number;
   mutantReached: boolean;
-  outOfFuel: boolean;
+  outOfFuel: Overrun | false;
 }
 
 /** The switch for one run of one test file. */
@@ -54,7 +54,7 @@ export class RealmSwitch extends Switch {
       probes: this.recorder?.probes() ?? [],
       steps: this.fuel.steps,
       mutantReached: this.reached,
-      outOfFuel: this.fuel.empty,
+      outOfFuel: this.fuel.overrun,
     };
   }
 

@@ -1,0 +1,108 @@
+// Where no warm worker can be had, the runner stays up and runs the covering test files again.
+import { describe, expect, test } from 'vitest';
+import { createProject } from '../support/project.js';
+import { jest27, toolchains, vitest1 } from '../support/toolchains.js';
+
+const { vitest3, vitest4, vitest5 } = toolchains;
+const VM_POOL = { vitest: { pool: 'vmThreads' } };
+const AS_WRITTEN = { jest: { transform: {} } };
+const JASMINE = { jest: { transform: {}, testRunner: 'jest-jasmine2' } };
+const ARITHMETIC = '--operators=arithmetic-operator';
+
+/** Files in CommonJS, which need no compiler on either runner. */
+const shop = {
+  'src/shop.js': `const FEE = 1 + 2;
+    exports.total = (net) => net * FEE;
+    exports.half = (n) => n / 2;
+    exports.count = (to) => { let at = 0; while (at < to) at = at + 1; return at; };
+    exports.never = (n) => n % 2;`,
+  'src/loaded.js': 'exports.level = 3 - 4;',
+  'shop.test.js': `const { total, half, count } = require('./src/shop.js');
+    describe('shop', () => {
+      test('halves', () => { half(4); });
+      test('adds the fee (x3)', () => { expect(total(2)).toBe(6); });
+    });
+    test('counts', () => { count(3); });`,
+  'skipped.test.js': "require('./src/loaded.js'); test.skip('later', () => {});",
+};
+
+for (const [toolchain, config, title = toolchain.title] of [
+  [vitest1, VM_POOL],
+  [vitest3, VM_POOL],
+  [vitest5, VM_POOL],
+  [jest27, AS_WRITTEN],
+  [jest27, JASMINE, 'Jasmine'],
+])
+  test.runIf(toolchain.canRun)(`${title} gives verdicts with the names of tests`, async () => {
+    const project = createProject(toolchain, shop, config);
+    const before = project.snapshot();
+    const { verdicts, mutants, tests, warnings, profile } = await project.mutate([
+      ARITHMETIC,
+      '--flaky-runs=2',
+    ]);
+    expect(verdicts).toEqual({
+      '- → +': 'Survived',
+      '+ → -': 'Killed',
+
+      '* → /': 'Killed',
+      '/ → *': 'Survived',
+      '+ → - #2': 'Timeout',
+      '% → *': 'NoCoverage',
+    });
+    const namesOf = (ids) => ids.map((id) => tests[id].name);
+    expect(namesOf(mutants['* → /'].killedBy)).toEqual(['shop > adds the fee (x3)']);
+    expect(namesOf(mutants['/ → *'].coveredBy)).toEqual(['shop > halves']);
+    expect(warnings).toEqual([expect.stringMatching(/^Reruns for shop\.test\.js/)]);
+    expect([profile.tiers.plain.count, profile.workerStarts.count]).toEqual([0, 1]);
+    expect(project.snapshot()).toEqual(before);
+  });
+
+test('without isolation, a lost clean-up fails the next test file', async () => {
+  const takes = (name) => `import { release, take } from './src/tickets.js';
+    test('takes', () => { expect(take('${name}')).toBe(1); release('${name}'); });`;
+  const { verdicts, warnings } = await createProject(
+    vitest4,
+    {
+      'src/tickets.js': `const open = new Set();
+        export const take = (name) => open.add(name).size;
+        export function release(name) { open.delete(name); }`,
+      'a.test.js': takes('a'),
+      'b.test.js': takes('b'),
+    },
+    { vitest: { isolate: false, fileParallelism: false } },
+  ).mutate(['--operators=empty-function']);
+  expect(Object.values(verdicts)).toEqual(['Killed']);
+  expect(warnings).toEqual([expect.stringMatching(/^Reruns for a\.test\.js, b\.test\.js/)]);
+});
+
+describe('on a Jest without warm workers', () => {
+  test('each run starts from the files as they are, and an error that ends Jest kills', async () => {
+    const { verdicts, profile } = await createProject(
+      jest27,
+      {
+        'src/a.js': `exports.save = () => require('fs').writeFileSync('saved', 'text', { flag: 'wx' });
+          exports.start = (mode = 'calm') => void (mode || Promise.reject(new Error('no mode')));`,
+        'a.test.js': `const { save, start } = require('./src/a.js');
+          test('saves', async () => { save(); start(); await new Promise((done) => setTimeout(done, 20)); });`,
+      },
+      AS_WRITTEN,
+    ).mutate(['--operators=string-literal']);
+    expect(verdicts).toMatchObject({ '\'text\' → ""': 'Survived', '\'calm\' → ""': 'Killed' });
+    expect(profile.tiers.plain.count).toBe(0);
+  });
+
+  test('a test file whose child process runs a source gets plain runs', async () => {
+    const { verdicts, warnings } = await createProject(
+      jest27,
+      {
+        'src/cli.js': 'process.exitCode = 2 - 2;',
+        'cli.test.js': `test('succeeds', () => {
+          require('child_process').execFileSync(process.execPath, ['src/cli.js']);
+        });`,
+      },
+      AS_WRITTEN,
+    ).mutate([ARITHMETIC, '--flaky-runs=2']);
+    expect(verdicts).toEqual({ '- → +': 'Killed' });
+    expect(warnings).toEqual([expect.stringMatching(/^Plain runs for .*another process/)]);
+  });
+});
