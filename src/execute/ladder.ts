@@ -140,7 +140,7 @@ async function bisectAll(
 async function filesOfSuite(engine: LadderEngine, suite: TestFile): Promise<TestFile[]> {
   const worker = new RerunWorker(engine.reruns);
   try {
-    const { files } = (await worker.start(suite)).listing;
+    const { files } = await worker.start(suite);
     return files.map((file) => {
       const project = [suite.project, file.project].filter(Boolean).join(': ');
       return { ...suite, ...file, project };

@@ -1,6 +1,7 @@
 // Where no warm worker can be had, the runner stays up and runs the covering test files again.
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { createProject } from '../support/project.js';
+import { createFolder, createProject } from '../support/project.js';
 import { jest27, toolchains, vitest1 } from '../support/toolchains.js';
 
 const { vitest3, vitest4, vitest5 } = toolchains;
@@ -39,6 +40,8 @@ for (const [toolchain, config, title = toolchain.title] of [
     const { verdicts, mutants, tests, warnings, profile } = await project.mutate([
       ARITHMETIC,
       '--flaky-runs=2',
+      '--concurrency=1',
+      '--spot-checks=0',
     ]);
     expect(verdicts).toEqual({
       '- → +': 'Survived',
@@ -56,6 +59,25 @@ for (const [toolchain, config, title = toolchain.title] of [
     expect([profile.tiers.plain.count, profile.workerStarts.count]).toEqual([0, 1]);
     expect(project.snapshot()).toEqual(before);
   });
+
+test.each([
+  [vitest4, VM_POOL],
+  [jest27, AS_WRITTEN],
+])('a mutant removes no file outside the copy: %#', async (toolchain, config) => {
+  const folder = createFolder({ precious: 'text' });
+  const { mutants, warnings } = await createProject(
+    toolchain,
+    {
+      'src/a.js': `exports.tidy = (file, age) => { if (age > 9) require('fs').unlinkSync(file); };`,
+      'a.test.js': `const { tidy } = require('./src/a.js');
+        test('keeps a new file', () => { tidy(${JSON.stringify(`${folder}/precious`)}, 9); });`,
+    },
+    config,
+  ).mutate(['--operators=comparison-boundary', '--flaky-runs=2', '--spot-checks=0']);
+  expect(warnings).toEqual([expect.stringMatching(/^Reruns for/)]);
+  expect(mutants['> → >='].statusReason).toContain('guard refused');
+  expect(fs.readdirSync(folder)).toEqual(['precious']);
+});
 
 test('without isolation, a lost clean-up fails the next test file', async () => {
   const takes = (name) => `import { release, take } from './src/tickets.js';
@@ -86,9 +108,22 @@ describe('on a Jest without warm workers', () => {
           test('saves', async () => { save(); start(); await new Promise((done) => setTimeout(done, 20)); });`,
       },
       AS_WRITTEN,
-    ).mutate(['--operators=string-literal']);
+    ).mutate(['--operators=string-literal', '--spot-checks=0']);
     expect(verdicts).toMatchObject({ '\'text\' → ""': 'Survived', '\'calm\' → ""': 'Killed' });
     expect(profile.tiers.plain.count).toBe(0);
+  });
+
+  test('a timer that keeps Jest alive is noticed', async () => {
+    const { verdicts } = await createProject(
+      jest27,
+      {
+        'src/a.js':
+          'exports.start = () => setInterval(() => {}, 50);\nexports.stop = function (timer) { clearInterval(timer); };',
+        'a.test.js': `const { start, stop } = require('./src/a.js'); test('polls', () => { stop(start()); });`,
+      },
+      AS_WRITTEN,
+    ).mutate(['--operators=empty-function', '--timeout=1', '--flaky-runs=2', '--spot-checks=0']);
+    expect(Object.values(verdicts)).toEqual(['Timeout']);
   });
 
   test('a test file whose child process runs a source gets plain runs', async () => {

@@ -30,6 +30,7 @@ test.runIf(browserPath)(
     });
     const { verdicts, warnings, mutants, tests, profile, files } = await project.mutate([
       '--mutate=src/*.js',
+      '--spot-checks=0',
       '--operators=arithmetic-operator,comparison-boundary',
     ]);
     expect(verdicts).toEqual({

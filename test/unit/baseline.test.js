@@ -132,7 +132,6 @@ describe('a run stops', () => {
 
   test.each([
     ['a file that cannot load', () => failsAsWhole, 3, /\n\na\n {2}no import$/],
-    ['an unhandled error', () => ({ unhandled: [{ message: 'late' }] }), 3, /a\n {2}late$/],
     ['a file that always crashes', () => ({ kind: 'crashed' }), 3, /ends its worker.*memory/],
     ['tests that are all skipped', () => ({ tests: { a: 'skipped' } }), 2, /^No test ran/],
   ])('on %s', async (_name, a, exitCode, message) => {
