@@ -1,6 +1,6 @@
 // Starts a program, and ends it together with all that it has started, on every platform.
-import { spawnSync, type ChildProcess, type StdioOptions } from 'node:child_process';
-import { x } from 'tinyexec';
+import type { ChildProcess, StdioOptions } from 'node:child_process';
+import { x, xSync } from 'tinyexec';
 
 const IS_WINDOWS = process.platform === 'win32';
 
@@ -45,7 +45,7 @@ export function endTree(child: ChildProcess): void {
   if (IS_WINDOWS) {
     // Windows soon gives the id of an ended process to another one.
     if (exitCode === null && signalCode === null)
-      spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+      xSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { nodePath: false });
     return;
   }
   try {

@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { isDependencyPath } from '../model/paths.ts';
-import { readJson } from './config-file.ts';
+import { readText } from '../analysis/files.ts';
 
 export interface Manifest {
   name?: string;
@@ -39,7 +39,7 @@ export function findRoot(cwd: string): string {
 export function readManifest(folder: string): Manifest {
   const file = path.join(folder, 'package.json');
   try {
-    return fs.existsSync(file) ? (readJson(file) as Manifest) : {};
+    return fs.existsSync(file) ? (JSON.parse(readText(file)) as Manifest) : {};
   } catch (error) {
     throw new FlipmutError(`${file} could not be read: ${messageOf(error)}`);
   }

@@ -78,7 +78,7 @@ export interface Profile {
   phases: Record<string, number>;
   workerStarts: Tally;
   baseline: Tally;
-  tiers: Record<Tier | 'edit', Tally>;
+  tiers: Record<Tier | 'edit' | 'rerun', Tally>;
   /** Inside tests and their `beforeEach` and `afterEach` hooks. */
   testMilliseconds: number;
   slowestTests: { file: string; name: string; milliseconds: number }[];
@@ -212,8 +212,3 @@ export interface RunResult extends Summary {
 
 /** A run's verdicts, before they are ranked into findings and held to the gate. */
 export type JudgedRun = Omit<RunResult, 'findings' | 'exitCode'>;
-
-/** @deprecated Goes with `laterGroupsOf`. */
-export interface LaterSuite {
-  title: string;
-}

@@ -11,7 +11,7 @@ import { plainArguments } from '../../command-line.ts';
 import { colourVariables } from '../colour.ts';
 import { SETTINGS_VARIABLE, type PlainSettings } from './configs.ts';
 
-const PRELOAD = path.join(import.meta.dirname, 'preload.js');
+const PRELOAD = path.join(import.meta.dirname, 'entry.cjs');
 
 /** Uses only flags that Jest has had since version 24. The preload does the rest. */
 export function plainJest(
