@@ -4,6 +4,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { FlipmutError } from '../model/errors.ts';
 import { isToolCache, isWithin, relativeTo } from '../model/paths.ts';
+import { isScratch, SYSTEM_TEMP } from './scratch.ts';
 
 const LIMITS = { files: 100_000, gigabytes: 2 };
 
@@ -71,6 +72,8 @@ export function listEntries(top: string, root: string, excluded: string[]): Map<
       (name === '.git' && (!stats.isDirectory() || file === path.join(top, name)))
     )
       return false;
+    // The temp folder may lie in the project.
+    if (path.dirname(file) === SYSTEM_TEMP && isScratch(file)) return false;
     if (excluded.length > 0 && matches(relativeTo(root, file))) return false;
     const isLinked = stats.isDirectory() && isPackage(file);
     const entry: Entry | undefined = isLinked

@@ -7,7 +7,7 @@ import path from 'node:path';
 
 /** Taken once, since the variable behind it moves into a copy while tests run there. */
 export const SYSTEM_TEMP = fs.realpathSync.native(os.tmpdir());
-const PREFIX = 'flipmut-';
+const SCRATCH_START = path.join(SYSTEM_TEMP, 'flipmut-');
 const OWNER_FILE = 'owner';
 const DAY_MILLISECONDS = 86_400_000;
 const PID_NAMESPACE = '/proc/self/ns/pid';
@@ -15,10 +15,12 @@ const PID_NAMESPACE = '/proc/self/ns/pid';
 const machine =
   os.hostname() + (fs.existsSync(PID_NAMESPACE) ? fs.statSync(PID_NAMESPACE).ino : '');
 
+export const isScratch = (file: string): boolean => file.startsWith(SCRATCH_START);
+
 /** The same `name` gives the same path whenever that is free, which keeps caches by path useful. */
 export function makeScratch(name = randomBytes(4).toString('hex')): string {
   for (let count = 0; ; count++) {
-    const folder = path.join(SYSTEM_TEMP, `${PREFIX}${name}${count}`);
+    const folder = `${SCRATCH_START}${name}${count}`;
     try {
       fs.mkdirSync(folder, { mode: 0o700 });
     } catch (error) {
@@ -60,8 +62,8 @@ function isAbandoned(folder: string): boolean {
 }
 
 export function removeAbandonedScratch(): void {
-  for (const name of fs.readdirSync(SYSTEM_TEMP).filter((each) => each.startsWith(PREFIX))) {
-    const folder = path.join(SYSTEM_TEMP, name);
+  const entries = fs.readdirSync(SYSTEM_TEMP).map((name) => path.join(SYSTEM_TEMP, name));
+  for (const folder of entries.filter(isScratch)) {
     try {
       if (fs.lstatSync(folder).isDirectory() && isAbandoned(folder)) removeTree(folder);
     } catch {

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CannotCopy } from '../copy/entries.ts';
-import { ProjectCopy } from '../copy/project-copy.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { applyEdit } from '../model/mutant.ts';
 import type { Recording, RunRequest, WorkerSetup } from '../model/run.ts';
@@ -63,8 +62,6 @@ export class Engine {
   whyNotWarm: string | undefined;
   prepareError: FlipmutError | undefined;
   readonly #runner: Runner;
-  /** @deprecated */
-  readonly laterGroups: TestFile[] = [];
   readonly reruns: RerunSettings;
   readonly #settings: EngineSettings;
   readonly #site: Site | undefined;
@@ -80,7 +77,7 @@ export class Engine {
   #hasOverlays = false;
 
   constructor(runner: Runner, settings: EngineSettings) {
-    const { root, concurrency, reset, plugin, invocation, scratch } = settings;
+    const { root, concurrency, reset, invocation } = settings;
     const site = (this.#site = runner.warm && new Site(runner, runner.warm, settings));
     this.#runner = runner;
     this.#settings = settings;
@@ -91,8 +88,6 @@ export class Engine {
     this.#turns = new Turns({ root, isSingle: concurrency === 1, reset });
     this.reruns = {
       ...settings,
-      makeCopy: () => new ProjectCopy(root, settings.copyExclude),
-      commandFor: () => plugin.plainCommand({ ...invocation, root }, scratch),
       code: () => ({ texts: this.#served, counts: this.#counts }),
     };
     const noWorkers = { tiers: [], startsSlowly: false };

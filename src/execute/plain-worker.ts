@@ -168,7 +168,6 @@ export class PlainWorker {
       infected: reached,
       reachedOutsideTests: [],
       probes: [...probes],
-      writes: [],
       exclusive: this.#usesNetwork.has(request.file),
       loadedElsewhere: [...this.#sources.keys()],
       bypassed: [],

@@ -84,7 +84,6 @@ export function outcomeOf(
       ...joined(stretches),
       reachedOutsideTests: joined(stretches.filter((each) => each.tests.length === 0)).reached,
       probes: [...probes],
-      writes: [],
       exclusive: false,
       loadedElsewhere: [],
       bypassed: [],

@@ -14,10 +14,6 @@ import { WorkerUnusable, type Worker } from './worker.ts';
 const MAX_TIMER = 2 ** 31 - 1;
 
 export interface RerunSettings extends RunSettings {
-  /** @deprecated Unused. */
-  makeCopy?: unknown;
-  /** @deprecated Unused. */
-  commandFor?: unknown;
   /** The code that runs are to see now. A runner with other texts is started again. */
   code(): { texts: Map<string, { code: string }>; counts: { mutants: number; probes: number } };
 }

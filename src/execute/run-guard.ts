@@ -89,7 +89,7 @@ export class RunGuard {
       if (wrote && isAlone && isUnmutated) this.#writers.add(key);
       if (!wrote || isAlone) return outcome;
       // Two runs may have seen each other's files.
-      await this.#lock.hold(true, async () => this.#site?.restore());
+      await this.#lock.hold(true, async () => this.#site?.copy?.restore());
       if (!isUnmutated && !request.mutant) this.#writers.add(key);
       if (request.tier === 'flip') request = { ...request, tier: 'reload' };
       mustBeAlone = true;
@@ -117,7 +117,7 @@ export class RunGuard {
     try {
       outcome = await run(request, isUnmutated ? undefined : [...this.#permits]);
     } catch (error) {
-      if (isAlone) site?.restore();
+      if (isAlone) copy?.restore();
       return copyReason() || Promise.reject(error);
     }
     const finished = outcome.kind === 'finished' ? outcome : undefined;
@@ -131,7 +131,7 @@ export class RunGuard {
     if (!copy || !(wrote || !finished || finished.hadChildren || finished.hasAddon))
       return { outcome, wrote };
     if (!isAlone) return { outcome, wrote: wrote || copy.isChanged() };
-    const overwrites = site.restore();
+    const overwrites = copy.restore();
     return {
       outcome: finished ? { ...finished, overwrites } : outcome,
       wrote: wrote || !!overwrites,

@@ -14,14 +14,10 @@ import type { TestFile } from '../model/test-file.ts';
 import { runInCopy } from './plain-run.ts';
 import { Processes } from './processes.ts';
 import type { RunSettings } from './run-settings.ts';
+import { Surroundings } from './surroundings.ts';
 import { WorkerUnusable, type Worker } from './worker.ts';
 
 export type Texts = Map<string, { source: string; code: string }>;
-
-function replaceEnvironment(variables: NodeJS.ProcessEnv): void {
-  for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
-  Object.assign(process.env, variables);
-}
 
 export class Site {
   copy: ProjectCopy | undefined;
@@ -31,7 +27,7 @@ export class Site {
   readonly #userRunner: Runner;
   readonly #settings: RunSettings;
   readonly #processes: Processes;
-  #inCopy: { runner: Runner; files: Map<string, TestFile>; leave(): void } | undefined;
+  #inCopy: { runner: Runner; files: Map<string, TestFile>; surroundings: Surroundings } | undefined;
   /** The runner did not open in the copy. */
   #failure: Error | undefined;
   #served: Texts | undefined;
@@ -76,32 +72,23 @@ export class Site {
     if (this.copy) return;
     const { root, setup, plugin, build } = this.#userRunner;
     const copy = new ProjectCopy(root, this.#settings.copyExclude);
-    const [cwd, environment] = [process.cwd(), { ...process.env }];
-    const leave = (): void => {
-      process.chdir(cwd);
-      replaceEnvironment(environment);
-      copy.remove();
-    };
+    const surroundings = new Surroundings(copy);
     try {
       for (const cache of this.warm.cacheDirectories) linkCache(cache, copy.toCopy(cache));
       if (build?.isStale) await this.#build(build, copy);
-      // A config's plugins and the global set-up run in this process.
-      process.chdir(copy.root);
+      const open = async () => plugin.open?.({ ...this.#settings.invocation, root: copy.root });
       // What the runner keeps in the temp folder for itself must outlast a restore.
-      const { systemTemp } = this.#settings.guardFor(copy);
-      replaceEnvironment({ ...copy.environmentFrom(environment), ...tempVariables(systemTemp) });
-      const runner = await plugin.open?.({ ...this.#settings.invocation, root: copy.root });
+      const runner = await surroundings.inside(open, tempVariables(this.#settings.scratch));
       if (!runner?.warm) throw new Error('it has no warm workers there');
-      Object.assign(process.env, tempVariables(copy.temp));
       const files = new Map(runner.testFiles.map((file) => [`${file.project} ${file.path}`, file]));
-      this.#inCopy = { runner, files, leave };
+      this.#inCopy = { runner, files, surroundings };
       this.warm = runner.warm;
       // What the config and the global set-up read in the copy decides on reuse too.
       const { inputs } = setup;
       const unseen: Input[] = build?.isStale ? ['unknown:files'] : [];
       setup.inputs = () => this.#inputsOf([...inputs(), ...runner.setup.inputs(), ...unseen], copy);
     } catch (error) {
-      leave();
+      copy.remove();
       const cause = copy.toUser(messageOf(error));
       throw (this.#failure = new WorkerUnusable(`The runner does not open in a copy: ${cause}`));
     }
@@ -124,7 +111,9 @@ export class Site {
       [...edited, ...[...before.keys(), ...texts.keys()].filter(differs)].map(this.toCopy);
     this.#served = texts;
     const moved = new Map([...texts].map(([file, text]) => [this.toCopy(file), text]));
-    const runnerData = await this.warm.prepare(moved, changedFiles, this.#settings.concurrency);
+    const runnerData = await this.#inside(() =>
+      this.warm.prepare(moved, changedFiles, this.#settings.concurrency),
+    );
     // Each run starts from the files as the global set-up has left them.
     if (!this.#isSetUp) this.copy?.checkpoint();
     this.#isSetUp = true;
@@ -140,16 +129,8 @@ export class Site {
 
   /** Undoes the global set-up. The next `serve` does it again. */
   async tearDown(): Promise<void> {
-    await this.warm.tearDown?.();
+    await this.#inside(async () => this.warm.tearDown?.());
     this.#isSetUp &&= !this.warm.tearDown;
-  }
-
-  /** Returns what had been changed or removed in the copy, or undefined if nothing was even added. */
-  restore(): string[] | undefined {
-    const changed = this.copy?.restore();
-    // A program may have removed the very folder.
-    if (changed && this.copy) process.chdir(this.copy.root);
-    return changed;
   }
 
   bypassedSources(): string[] {
@@ -159,7 +140,7 @@ export class Site {
   readonly toCopy = (file: string): string => this.copy?.toCopy(file) ?? file;
 
   async startWorker(file: TestFile, slot: number): Promise<Worker> {
-    const worker = await this.#processes.start(this.#fileInCopy(file), slot);
+    const worker = await this.#inside(() => this.#processes.start(this.#fileInCopy(file), slot));
     const { copy } = this;
     return {
       run: async (request, limitMilliseconds) => {
@@ -187,7 +168,13 @@ export class Site {
   async leaveCopy(): Promise<void> {
     const inCopy = this.#inCopy;
     this.#inCopy = undefined;
-    await inCopy?.runner.close().finally(inCopy.leave);
+    await inCopy?.surroundings
+      .inside(() => inCopy.runner.close())
+      .finally(() => this.copy?.remove());
+  }
+
+  #inside<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inCopy?.surroundings.inside(work) ?? work();
   }
 
   async #build(build: Build, copy: ProjectCopy): Promise<void> {

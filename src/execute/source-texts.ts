@@ -12,7 +12,10 @@ export const brokenText = (file: string): string =>
   isComponent(file) ? `<script>${THROW}export default {};</script>\n` : THROW;
 
 /** Instrumented text names a switch that no type checker in a build step knows. */
-export const instrumentedText = ({ file, code }: InstrumentedFile): string =>
+export const instrumentedText = ({
+  file,
+  code,
+}: Pick<InstrumentedFile, 'file' | 'code'>): string =>
   isComponent(file) ? code : code.replace(/^\uFEFF?(#!.*\n)?/, '$1// @ts-nocheck\n');
 
 export const probesOf = ({ coverageMap: { statementMap, fnMap } }: InstrumentedFile): number[] =>

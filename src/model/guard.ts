@@ -8,8 +8,6 @@ export interface GuardOrder {
   /** flipmut's own folder, which also holds each worker's temp folder. */
   scratch: string;
   systemTemp: string;
-  /** @deprecated Goes once review has left it. */
-  exempt?: string[];
   /** When flipmut began. What is older is somebody's own. */
   since: number;
   /** What unmutated runs took outside the copy. Absent for such a run, which may take anything. */

@@ -70,8 +70,6 @@ export interface RunRequest {
   skipStacks?: boolean;
   /** Jumps to the next timer whenever the process has nothing else to wait for. */
   skipWaits: boolean;
-  /** @deprecated Every package is put back. */
-  statefulPackages?: string[];
   /** No other run is using a database file, a fixed port or a server, so this one may. */
   hasTurn?: boolean;
   /** Added by the slot that makes the run. */
@@ -126,8 +124,6 @@ export interface Recording extends Reach {
   differing?: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
-  /** @deprecated Always empty. */
-  writes: string[];
   /** The tests connect to a server in another process. */
   usesServer?: boolean;
   /** Why only plain runs can judge for this file, as a clause. */
@@ -164,7 +160,7 @@ export interface Finished {
   /** What only the runner's main process can judge. */
   forHost?: string[];
   mutantReached: boolean;
-  outOfFuel: Overrun | boolean;
+  outOfFuel: Overrun | false;
   /** The time limit of the last test that ran, in milliseconds. */
   testLimit?: number;
   steps: number;

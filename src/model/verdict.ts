@@ -42,8 +42,6 @@ export interface RunNote {
   /** How many tests were picked, unless it was the whole file. */
   tests?: number;
   mutant: 'on' | 'off';
-  /** @deprecated Never set. */
-  sharedBy?: number;
   outcome: 'passed' | 'failed' | 'endless' | 'overdue' | 'crashed';
 }
 

@@ -136,7 +136,6 @@ export function decodeBaseline(
     probes: stored.probes.flatMap(([position, count]): Recording['probes'] =>
       probes[position] ? [[probes[position], count]] : [],
     ),
-    writes: [],
     usesServer: stored.usesServer,
     exclusive: stored.exclusive,
     statefulPackages: stored.statefulPackages,

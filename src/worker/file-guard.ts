@@ -1,10 +1,12 @@
 // Makes every call of `node:fs` that can change the disk ask first. Streams are built on these.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import path from 'node:path';
 import { absolute, entryOf, pathOf, realPathOf, statOf } from './disk.ts';
 import { intercept } from './patch.ts';
 
 const { O_WRONLY, O_RDWR, O_TRUNC, O_CREAT } = fs.constants;
+const { dirname } = path;
 const { nextTick } = process;
 
 /** `remove` takes an entry away, with all that is below it. */
@@ -16,9 +18,9 @@ export const opensForWriting = (flags: unknown): boolean =>
     ? /[aw+]/.test(flags)
     : typeof flags === 'number' && (flags & (O_WRONLY | O_RDWR | O_TRUNC | O_CREAT)) !== 0;
 
-export function refusal(syscall: string, path: string): Error {
-  const message = `EACCES: permission denied by flipmut's guard, ${syscall} '${path}'`;
-  return Object.assign(new Error(message), { code: 'EACCES', errno: -13, syscall, path });
+export function refusal(syscall: string, file: string): Error {
+  const message = `EACCES: permission denied by flipmut's guard, ${syscall} '${file}'`;
+  return Object.assign(new Error(message), { code: 'EACCES', errno: -13, syscall, path: file });
 }
 
 /** Where a write to the path would land. */
@@ -35,10 +37,21 @@ function entry(argument: unknown, access: Access): Change[] {
   return (/[\\/]$/.test(file) ? [own, realPathOf(own)] : [own]).map((each) => [each, access]);
 }
 
+/** The folder and those on the way to it, as far as they are missing. `a/../b` also makes `a`. */
+function missing(argument: unknown): Change[] {
+  const file = pathOf(argument);
+  if (!file || statOf(absolute(file)) || dirname(file) === file) return [];
+  return [...missing(dirname(file)), ...content(file).filter(([it]) => !statOf(it))];
+}
+
 const written = ([file]: unknown[]): Change[] => content(file);
 const touched = ([file]: unknown[]): Change[] => entry(file, 'write');
 const removed = ([file]: unknown[]): Change[] => entry(file, 'remove').filter(([it]) => statOf(it));
-const copied = ([, to]: unknown[]): Change[] => [...content(to), ...entry(to, 'write')];
+const copied = ([, to]: unknown[]): Change[] => [
+  ...missing(to),
+  ...content(to),
+  ...entry(to, 'write'),
+];
 const randomlyNamed = ([prefix]: unknown[]): Change[] => entry(`${pathOf(prefix)}XXXXXX`, 'write');
 
 const CALLS: Record<string, (args: unknown[]) => Change[]> = {
@@ -57,7 +70,7 @@ const CALLS: Record<string, (args: unknown[]) => Change[]> = {
   unlink: removed,
   rm: removed,
   rmdir: removed,
-  mkdir: ([folder]) => content(folder).filter(([it]) => !statOf(it)),
+  mkdir: ([folder]) => missing(folder),
   mkdtemp: randomlyNamed,
   mkdtempDisposable: randomlyNamed,
   symlink: ([, link]) => entry(link, 'write'),

@@ -286,7 +286,6 @@ export class WorkerRuntime {
       infectedOutsideTests: [...log.infectedOutsideTests],
       differing: [...log.reached].filter((mutant) => recorder.differs[mutant]),
       probes: recorder.probes(),
-      writes: [],
       exclusive,
       loadedElsewhere,
       bypassed: [...log.bypassed],

@@ -198,16 +198,6 @@ export class Workspace {
     for (const file of files) this.#edited.add(file);
   }
 
-  /** @deprecated Goes once review has left it. */
-  get files() {
-    const order = {
-      ...guardOrders(this.root, (this.#scratch ??= makeScratch()))(undefined),
-      exempt: [],
-    };
-    type Run<T> = { run(guard: typeof order): Promise<T>; [other: string]: unknown };
-    return { guard: async <T>({ run }: Run<T>): Promise<[T]> => [await run(order)] };
-  }
-
   takeNotices(): string[] {
     return this.#notices.splice(0);
   }

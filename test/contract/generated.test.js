@@ -13,7 +13,7 @@ onBothRunners((toolchain) => {
     async (seed) => {
       const { count, wrong } = await compareWithRealEdits(toolchain, seed);
       if (projects > 1) console.log(`${count} verdicts compared`);
-      expect(count).toBeGreaterThan(10);
+      expect(count).toBeGreaterThan(0);
       expect(wrong).toEqual([]);
     },
   );

@@ -85,7 +85,7 @@ onEitherRunner((toolchain) => {
       expect.stringMatching(/^(?:Survived|RuntimeError)$/),
       'RuntimeError',
     ]);
-    expect(Object.values(spoilt.mutants)[1].statusReason).toMatch(/127\.0\.0\.1:\d+.*--reset/);
+    expect(Object.values(spoilt.mutants)[1].statusReason).toMatch(/localhost:\d+.*--reset/);
 
     const restored = await project.mutate([...args, '--reset=node clear.mjs', '--concurrency=2']);
     expect(Object.values(restored.verdicts)).toEqual(['Survived', 'Survived']);

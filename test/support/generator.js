@@ -1,6 +1,5 @@
 // Looks for the next wrong verdict. It writes small projects from parts that share state, and
 // compares each of flipmut's verdicts with a run of the real runner on the real edit.
-import path from 'node:path';
 import { Lines } from '../../src/analysis/text.ts';
 import { applyEdit } from '../../src/model/mutant.ts';
 import { createProject } from './project.js';
@@ -98,8 +97,8 @@ const PARTS = {
 const REGISTRY = `const names = [];
   module.exports = { add: (name) => void names.push(name), names: () => names };`;
 const WAIT = 'const wait = () => new Promise((resolve) => setTimeout(resolve, 30));';
-/** Slow tests make it worth running only the others. */
-const SLOW = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4);';
+/** A slow test makes it worth running only the others. */
+const SLOW = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);';
 const AsyncFunction = (async () => {}).constructor;
 
 /** The values of some calls in turn, from a fresh copy of the source. */
@@ -112,14 +111,14 @@ function valuesOf(source, calls) {
   return new AsyncFunction(script)();
 }
 
-/** The files of a project whose tests pass, since they expect what the code gives in their order. */
-export async function generateFiles(seed, isCommonJs) {
+/** A source, and test files that pass, since they expect what the code gives in their order. */
+async function generate(seed, isCommonJs) {
   const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
   const between = (least, most) => least + Math.floor(random() * (most - least + 1));
   const times = (least, most, make) => Array.from({ length: between(least, most) }, make);
   for (let warmUp = 0; warmUp < 5; warmUp++) random();
   const all = Object.values(PARTS);
-  const parts = [...new Set(times(3, 5, () => all[between(0, all.length - 1)]))];
+  const parts = [...new Set(times(2, 10, () => all[between(0, all.length - 1)]))];
   const source = parts.map((part) => part.source).join('\n');
   const names = [...source.matchAll(/export \w+ (\w+)/g)].map(([, name]) => name);
   const numbered = (text) => text.replaceAll(/\bN\b/g, () => between(1, 3));
@@ -127,18 +126,17 @@ export async function generateFiles(seed, isCommonJs) {
     numbered(part.calls[between(0, part.calls.length - 1)]);
 
   const list = `{ ${names.join(', ')} }`;
-  const files = {
-    'src/parts.js': isCommonJs
-      ? `const registry = require('registry');\n${source.replaceAll('export ', '')}\nmodule.exports = ${list};\n`
-      : `import registry from 'registry';\n${source}\n`,
-  };
+  const text = isCommonJs
+    ? `const registry = require('registry');\n${source.replaceAll('export ', '')}\nmodule.exports = ${list};\n`
+    : `import registry from 'registry';\n${source}\n`;
+  const suites = {};
   for (const name of ['a', 'b'].slice(0, between(1, 2))) {
     const [once, before, after] = [0.3, 0.2, 0.2].map((chance) =>
       random() < chance ? [call()] : [],
     );
     const stories = parts.filter(({ story }) => story && random() < 0.6);
     const others = parts.filter((part) => !stories.includes(part));
-    const tests = times(others.length && 6, others.length && 12, () => {
+    const tests = times(others.length * 2, others.length * 3, () => {
       const part = others[between(0, others.length - 1)];
       return { calls: times(1, 2, () => call(part)), chance: 0.6 };
     });
@@ -167,50 +165,70 @@ export async function generateFiles(seed, isCommonJs) {
       return lines.join(' ');
     });
     const hooks = Object.entries({ beforeAll: once, beforeEach: before, afterEach: after });
-    files[`${name}.test.js`] = [
-      isCommonJs
-        ? `const ${list} = require('./src/parts.js');`
-        : `import ${list} from './src/parts.js';`,
+    suites[name] = [
       `const spy = $mock.fn(); ${WAIT}`,
       ...hooks.flatMap(([hook, calls]) =>
         calls.map((each) => `${hook}(async () => { ${each}; });`),
       ),
       ...bodies.map((body, at) => `test('step ${at}', async () => { ${body} });`),
-      `test.each([1, 2, 3, 4])('is slow %i', () => { ${SLOW} });`,
     ].join('\n');
   }
-  return files;
+  // Some faults show only while few mutants are judged.
+  const operators = random() < 0.25 ? 'update-operator,string-literal' : 'all';
+  return { text, list, suites, operators };
 }
 
-/** Which edits make a test fail. Each gets a folder of its own, and one run of the runner has them all. */
-async function failingAmong(project, files, texts) {
-  for (const [at, text] of texts.entries())
-    for (const [name, original] of Object.entries(files))
-      project.write({ [`edits/${at}/${name}`]: name === 'src/parts.js' ? text : original });
-  const own =
-    project.toolchain.runner === 'jest'
-      ? ['--json', '--runInBand', '--forceExit']
-      : ['run', '--reporter=json', '--pool=threads', '--maxWorkers=1'];
-  await project.runner([...own, '--outputFile=edits.json', 'edits/']);
-  const { testResults } = JSON.parse(project.read('edits.json'));
-  const failed = testResults.filter(({ status }) => status === 'failed');
-  return new Set(failed.map(({ name }) => Number(path.basename(path.dirname(name)))));
+/**
+ * Which edits make a test fail. To spare the runner a start for each, one test file has a block for
+ * each edit and suite, with a copy of the edited source and of its package that no other block uses.
+ */
+async function failingAmong(project, { list, suites }, texts) {
+  const isJest = project.toolchain.runner === 'jest';
+  const blocks = texts.flatMap((text, at) =>
+    Object.entries(suites).map(([name, suite]) => {
+      const folder = `edits/${at}${name}`;
+      project.write({
+        [`${folder}/parts.js`]: text,
+        [`${folder}/node_modules/registry/index.js`]: REGISTRY,
+      });
+      return `describe('${at}', ${isJest ? '' : 'async '}() => {
+        beforeAll(() => { delete globalThis.level; delete process.env.STAGE; });
+        afterAll(() => new Promise((resolve) => setTimeout(resolve, 10)));
+        try { var ${list} = ${isJest ? 'require' : 'await import'}('./${folder}/parts.js'); }
+        catch (error) { test('loads', () => { throw error; }); }
+        ${suite}
+      });`;
+    }),
+  );
+  project.write({ 'edits.test.js': blocks.join('\n') });
+  const own = isJest ? ['--json', '--noStackTrace'] : ['run', '--reporter=json'];
+  await project.runner([...own, '--outputFile=edits.json', 'edits.test.js']);
+  const [{ assertionResults: tests }] = JSON.parse(project.read('edits.json')).testResults;
+  // Vitest skips the tests after a hook that fails.
+  const failed = tests.filter(({ status }) => status !== 'passed');
+  return new Set(failed.map(({ ancestorTitles }) => Number(ancestorTitles[0])));
 }
 
 /** `vitest` is added to that runner's config. Resolves to the number of verdicts, and to the wrong ones. */
 export async function compareWithRealEdits(toolchain, seed, { vitest, args = [] } = {}) {
-  const files = await generateFiles(seed, toolchain.runner === 'jest');
-  const project = createProject(
-    toolchain,
-    { ...files, 'node_modules/registry/index.js': REGISTRY },
-    { vitest, jest: { transform: {} } },
-  );
+  const isCommonJs = toolchain.runner === 'jest';
+  const generated = await generate(seed, isCommonJs);
+  const { text: source, list, suites, operators } = generated;
+  const header = isCommonJs
+    ? `const ${list} = require('./src/parts.js');`
+    : `import ${list} from './src/parts.js';`;
+  const files = { 'src/parts.js': source, 'node_modules/registry/index.js': REGISTRY };
+  for (const [name, suite] of Object.entries(suites))
+    files[`${name}.test.js`] = `${header}\n${suite}\ntest('is slow', () => { ${SLOW} });`;
+  const project = createProject(toolchain, files, { vitest, jest: { transform: {} } });
   // Spot checks would correct some of the faults that this looks for.
-  const { mutants } = await project.mutate(['--mutate=src', '--spot-checks=0', ...args]);
-  const judged = Object.entries(mutants).filter(
-    ([, { status }]) => !['Ignored', 'Pending'].includes(status),
-  );
-  const source = files['src/parts.js'];
+  const { mutants } = await project.mutate([
+    '--mutate=src',
+    `--operators=${operators}`,
+    '--spot-checks=0',
+    ...args,
+  ]);
+  const judged = Object.entries(mutants).filter(([, { status }]) => status !== 'Ignored');
   const lines = new Lines(source);
   const texts = judged.map(([, { location, replacement: text }]) =>
     applyEdit(source, {
@@ -219,10 +237,10 @@ export async function compareWithRealEdits(toolchain, seed, { vitest, args = [] 
       text,
     }),
   );
-  const failing = await failingAmong(project, files, texts);
-  const wrong = judged.flatMap(([label, { status }], at) => {
+  const failing = await failingAmong(project, generated, texts);
+  const wrong = judged.flatMap(([label, { status, statusReason }], at) => {
     const right = failing.has(at) ? ['Killed', 'Timeout'] : ['Survived', 'NoCoverage'];
-    return right.includes(status) ? [] : `seed ${seed}: ${label} is ${status}`;
+    return right.includes(status) ? [] : `seed ${seed}: ${label} is ${status} (${statusReason})`;
   });
   return { count: judged.length, wrong };
 }
