@@ -5,7 +5,7 @@ import { memoized } from '../../model/memoized.ts';
 import { isWithin, relativeTo } from '../../model/paths.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
 import type { Build } from '../../model/runner.ts';
-import { outputFoldersOf, topOf } from '../packaging.ts';
+import { manifestOrNothing, outputFoldersOf, topOf } from '../packaging.ts';
 import type { Program } from '../process-tree.ts';
 import { findUp, readManifest } from '../project.ts';
 import { suiteWithoutScript, type Suite } from '../suites/suite.ts';
@@ -97,13 +97,23 @@ export async function learn(
     return { suites: [{ ...suite, args }], leftOut: [] };
   }
   const excluded = ONLY_STARTS_RUNNER.test(line) ? undefined : copyExclude;
-  const { notes, failure, written, isStale } = await probe(root, program, plugins, excluded);
+  const { notes, failure, written, stale } = await probe(root, program, plugins, excluded);
   // A test that starts a runner on a fixture fails when that runner is stopped.
   const isMisled = failure !== undefined && notes.some(({ isNested }) => isNested);
   const ofKind = (wanted: Note['kind']): Note[] => notes.filter(({ kind }) => kind === wanted);
+  const isOutput = memoized(outputTestFor(root, new Set(written)));
+  const needed = ofKind('runner').flatMap(({ cwd }) => {
+    const { dependencies, devDependencies } = manifestOrNothing(cwd);
+    return Object.keys({ ...dependencies, ...devDependencies });
+  });
+  const isOfDependency = (file: string): boolean =>
+    needed.includes(
+      manifestOrNothing(findUp(path.dirname(file), 'package.json') ?? root).name ?? '',
+    );
   const build: Build = {
-    isStale,
-    isOutput: memoized(outputTestFor(root, new Set(written))),
+    // Tests of a package's own build step down by themselves, so no copy is worth making for them.
+    isStale: stale.some((file) => !isOutput(file) || isOfDependency(file)),
+    isOutput,
     commandIn: (cwd, scratch) => ({
       ...underPreload(program, plugins, scratch, { runsTests: false }),
       cwd,

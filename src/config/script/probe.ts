@@ -14,7 +14,8 @@ import type { Note } from './notes.ts';
 
 const LIMIT_MINUTES = 15;
 const OUTPUT_KEPT = 3000;
-const NOT_FOR_TESTS = /^(?:\.git|\.turbo|\.nx|\.yarn|\.nyc_output|coverage|node_modules)$|\.log$/;
+const NOT_FOR_TESTS =
+  /^(?:\.git|\.turbo|\.nx|\.yarn|\.nyc_output|coverage|node_modules)$|\.(?:log|tsbuildinfo)$/;
 /** These say how the probe itself ran, or name what is gone with it. */
 const OF_THE_PROBE =
   /^(?:_|SHLVL|OLDPWD|NODE_TEST_\w+|NODE_V8_COVERAGE|NODE_CHANNEL_\w+|BERRY_BIN_FOLDER|FLIPMUT_\w+)$/;
@@ -26,8 +27,8 @@ export interface Probe {
   failure?: string;
   /** The files that the script wrote before its last runner started. */
   written: string[];
-  /** Some of those are missing from the user's tree, or differ there. */
-  isStale: boolean;
+  /** Those of them that the user's tree lacks, or has with other content. */
+  stale: string[];
 }
 
 function withoutPreload(name: string, value: string): string {
@@ -60,7 +61,7 @@ function writtenIn(copy: ProjectCopy, from: number, until: number): Omit<Probe, 
     !fs.existsSync(copy.toUser(file)) || copy.toUser(textOf(file)) !== textOf(copy.toUser(file));
   return {
     written: written.map((file) => copy.toUser(file)),
-    isStale: written.some((file) => !file.endsWith('.tsbuildinfo') && differs(file)),
+    stale: written.filter(differs).map((file) => copy.toUser(file)),
   };
 }
 
@@ -122,7 +123,7 @@ export async function probe(
     return {
       notes,
       failure: code === 0 ? undefined : toUser(printed).trim(),
-      ...(copy ? writtenIn(copy, startedAt, lastStart) : { written: [], isStale: false }),
+      ...(copy ? writtenIn(copy, startedAt, lastStart) : { written: [], stale: [] }),
     };
   } finally {
     process.off('exit', cleanUp);
