@@ -1,8 +1,12 @@
 // Stands in for Windows' `taskkill /pid N /t /f`, since that of Wine 8 lacks `/t`.
-const { execSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 
-const idsIn = (property) =>
-  execSync(`wmic process get ${property}`).toString().replaceAll('\0', '').match(/\d+/g);
+function idsIn(property) {
+  const stdio = ['ignore', 'pipe', 'ignore'];
+  return execFileSync('wmic', ['process', 'get', property], { stdio })
+    .toString('utf16le')
+    .match(/\d+/g);
+}
 const [ids, parents] = [idsIn('ProcessId'), idsIn('ParentProcessId')];
 const tree = new Set([process.argv[process.argv.indexOf('/pid') + 1]]);
 if (process.argv.includes('/t'))
