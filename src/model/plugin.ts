@@ -29,6 +29,8 @@ export interface RunnerPlugin {
   ): PlainCommand;
   /** Loads the project's config and finds its tests. Without it, or if it fails, no worker is warm. */
   open?(request: RunnerRequest): Promise<Runner>;
+  /** Where the packages of a workspace have different runners: the plugin for a file from the root. */
+  forTestFile?(file: string): RunnerPlugin | undefined;
   commandLine?: {
     /** Words that may come first in the runner's arguments without being a filter. */
     subcommands: string[];

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { bin, repository } from '../support/project.js';
+import { bin } from '../support/project.js';
 
-const HOME = path.resolve(repository, process.env.FLIPMUT_WINE ?? 'node_modules/.cache/wine');
+const HOME = process.env.FLIPMUT_WINE;
 const onWindows = (file) => `Z:${file.replaceAll('/', '\\')}`;
 const AGE = 'exports.isAdult = (age) => age >= 18;\nexports.isSenior = (age) => age >= 65;\n';
 const CHECK = `const { isAdult, isSenior } = require('./src/age.js');

@@ -15,6 +15,8 @@ export const PRELOAD_FOLDER = 'flipmut-script';
 const withoutCaches = (folder: string): NodeJS.ProcessEnv => ({
   TURBO_FORCE: 'true',
   TURBO_REMOTE_CACHE_READ_ONLY: 'true',
+  TURBO_CACHE: undefined,
+  TURBO_TOKEN: undefined,
   TURBO_CACHE_DIR: path.join(folder, 'turbo'),
   TURBO_DAEMON: 'false',
   TURBO_TELEMETRY_DISABLED: '1',

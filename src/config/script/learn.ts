@@ -125,8 +125,9 @@ export async function learn(
     // A script that fails by itself would fail for every mutant.
     build: builds && failure === undefined ? build : undefined,
     coverageArgs: ofKind('coverage').find(({ cwd }) => cwd === root)?.args,
-    leftOut: ofKind('left out').map(({ main, args: own }) =>
-      [path.parse(main).name, ...own].join(' '),
+    // Further arguments may hold a key.
+    leftOut: ofKind('left out').map(({ main, args: [word = ''] }) =>
+      `${path.parse(main).name} ${word}`.trim(),
     ),
     failure,
   };

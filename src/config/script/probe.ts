@@ -13,7 +13,7 @@ import { PRELOAD_FOLDER, underPreload } from './command.ts';
 import type { Note } from './notes.ts';
 
 const LIMIT_MINUTES = 15;
-const OUTPUT_KEPT = 3000;
+const LINES_KEPT = 5;
 const NOT_FOR_TESTS =
   /^(?:\.git|\.turbo|\.nx|\.yarn|\.nyc_output|coverage|node_modules)$|\.(?:log|tsbuildinfo)$/;
 /** These say how the probe itself ran, or name what is gone with it. */
@@ -119,10 +119,10 @@ export async function probe(
       })
       .toSorted((a, b) => a.at - b.at);
     const lastStart = notes.findLast(({ kind }) => kind === 'runner')?.at ?? 0;
-    const printed = stripVTControlCharacters(fs.readFileSync(log, 'utf8')).slice(-OUTPUT_KEPT);
+    const printed = stripVTControlCharacters(fs.readFileSync(log, 'utf8')).trim().split('\n');
     return {
       notes,
-      failure: code === 0 ? undefined : toUser(printed).trim(),
+      failure: code === 0 ? undefined : toUser(printed.slice(-LINES_KEPT).join('\n')),
       ...(copy ? writtenIn(copy, startedAt, lastStart) : { written: [], stale: [] }),
     };
   } finally {

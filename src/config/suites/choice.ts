@@ -146,6 +146,7 @@ export async function choose(
   if (named) return { ...alone(named), notice: failure === undefined ? undefined : failed };
   if (config || (script.isOfPackages && failure === undefined))
     return alone(pluginWithoutScript(root, plugins));
-  const notice = `The "${testScript}" script starts no runner that flipmut knows, so each mutant gets a run of the script. If it does run Vitest or Jest, --runner vitest or --runner jest is faster.`;
+  const why = failure === undefined ? 'starts no runner' : 'fails before it starts a runner';
+  const notice = `The "${testScript}" script ${why} that flipmut knows, so each mutant gets a run of the script. To use Vitest or Jest without it, give --test-script none.`;
   return { ...alone(wholeScript), coverageArgs: rest.coverageArgs, notice };
 }

@@ -86,6 +86,8 @@ export function pluginOfProject(
 
   const plugin: ProjectPlugin = {
     ...(suites.find((suite) => suite.plugin.open) ?? first).plugin,
+    title: [...new Set(suites.map((suite) => suite.plugin.title))].join(' and '),
+    forTestFile: (file) => suiteFor(suites, userRoot, { files: [file] })?.plugin,
     plainCommand(request, scratch, only) {
       const all = movedTo(request.root);
       const chosen = only && suiteFor(all, request.root, only);
