@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
 import { findPackage } from '../config/project.ts';
-import { splitInput, type Input } from '../model/inputs.ts';
+import { namesOf, splitInput, type Input } from '../model/inputs.ts';
 import { packageOf, staysLoaded } from '../model/packages.ts';
 import { isDependencyPath } from '../model/paths.ts';
 import { callers, type Caller } from './inputs/callers.ts';
@@ -25,6 +25,8 @@ interface Seen {
   functions: Uint8Array;
   /** The worker's `version` when the test file was last given what is kept. */
   version: number;
+  /** The host has begun another pass, and must be told everything again. */
+  isForgotten?: true;
 }
 
 /** The folder of the installed package that a path lies in. */
@@ -87,12 +89,12 @@ export class InputWatch {
 
   /** Returns the marks of the functions that the test file is already known to enter. */
   begin(testFile: string, probeCount: number): Uint8Array {
-    this.#seen = this.#byTestFile.get(testFile) ?? {
-      inputs: new Set(),
-      functions: new Uint8Array(probeCount),
-      version: -1,
-    };
+    const known = this.#byTestFile.get(testFile);
+    if (known && !known.isForgotten) return (this.#seen = known).functions;
+    this.#seen = { inputs: new Set(), functions: new Uint8Array(probeCount), version: -1 };
     this.#byTestFile.set(testFile, this.#seen);
+    // A package that stays loaded is not seen to load again.
+    for (const folder of namesOf('package', known?.inputs ?? [])) this.note(`package:${folder}`);
     return this.#seen.functions;
   }
 
@@ -119,7 +121,7 @@ export class InputWatch {
   }
 
   forget(): void {
-    this.#byTestFile.clear();
+    for (const seen of this.#byTestFile.values()) seen.isForgotten = true;
   }
 
   note(input: Input): void {
@@ -136,7 +138,9 @@ export class InputWatch {
   /** Tests load a package's file, or the package of `importer` does. */
   notePackage(file: string, importer?: string): void {
     const folder = folderOfPackage(file);
-    if (!folder || staysLoaded(packageOf(file) ?? '')) return;
+    const name = packageOf(file) ?? '';
+    // Vite bundles packages into `.vite`, beside results that change with each run.
+    if (!folder || staysLoaded(name) || name === '.vite') return;
     const input: Input = `package:${folder}`;
     if (importer) {
       const inputs = this.#byPackage.get(folderOfPackage(importer) ?? '');

@@ -197,7 +197,8 @@ export class RealmState {
 
   reset(): void {
     const changes = changesIn(this.#saved);
-    for (let index = 0; index < changes.length; index++) putBack(changes[index]!);
+    // A plain loop, since a mutant may have broken the iterator of arrays.
+    for (let index = 0, change; (change = changes[index]); index++) putBack(change);
     for (const undo of this.#undos.splice(0)) undo();
     performance.clearMarks();
     performance.clearMeasures();

@@ -12,6 +12,9 @@ const packageOf = (name, files, manifest = {}) =>
     }).map(([file, text]) => [`node_modules/${name}/${file}`, text]),
   );
 
+/** So that the loads of a package can be counted. */
+const ONE_WORKER = ['--concurrency=1', '--spot-checks=0'];
+
 /** Each keeps one value out of sight in its own way. */
 const KEEPERS = {
   closure:
@@ -76,7 +79,7 @@ onEveryVersion((toolchain) => {
         });`,
     });
     const log = path.join(createFolder(), 'loads');
-    const args = ['--operators=boolean-literal', '--mutate=src'];
+    const args = ['--operators=boolean-literal', '--mutate=src', ...ONE_WORKER];
     const expected = ['Survived', ...names.map(() => 'Killed')];
     const options = { env: { LOADS: log } };
     const first = await project.mutate([...args, '--sample=2', '--seed=1'], options);
@@ -117,10 +120,27 @@ onEveryVersion((toolchain) => {
           expect([host.filled(), host.plugins, host.lazy().settings]).toEqual([[1, 1, 1], { on: true }, { on: 1 }]);
         });`,
     });
-    const { verdicts, profile } = await project.mutate(['--operators=boolean-literal']);
+    const { verdicts, profile } = await project.mutate([
+      '--operators=boolean-literal',
+      ...ONE_WORKER,
+    ]);
     expect(Object.values(verdicts)).toEqual(['Killed', 'Killed', 'Killed', 'Killed', 'Survived']);
     expect([fs.readFileSync(log, 'utf8'), profile.tiers.fresh.count]).toEqual(['xx', 0]);
   });
+
+  test.runIf(toolchain.runner === 'jest')(
+    'packages that tests reset themselves start clean',
+    async () => {
+      const project = createProject(toolchain, {
+        ...packageOf('store', { 'index.js': 'exports.items = [];' }),
+        'src/a.js': `const add = (isOn) => isOn && require('store').items.push(1); add(true); add(false);`,
+        'a.test.js': `afterEach(() => jest.resetModules());
+        test.each([1, 2])('adds one', () => { require('./src/a.js'); expect(require('store').items).toEqual([1]); });`,
+      });
+      const { verdicts, profile } = await project.mutate(['--operators=boolean-literal']);
+      expect([Object.values(verdicts), profile.freshFiles]).toEqual([['Killed', 'Killed'], []]);
+    },
+  );
 
   test("a reload starts without the state that Node's own modules and `performance` hold", async () => {
     /** How each is set, and whether it is. */

@@ -14,6 +14,7 @@ export interface Scope {
 }
 
 export interface Hidden {
+  object: object;
   /** Where a function is written. Scripts are numbered as they are compiled, and native code has none. */
   script?: number;
   /** What a function closes over, the innermost scope first. */
@@ -82,7 +83,7 @@ export function hiddenIn(objects: object[]): Hidden[] {
   if (!connection) connect();
   desk.given = objects;
   const { result: remotes = [] } = propertiesOf(callOnDesk('function () { return this.given; }'));
-  const looks = objects.map((_, index) => {
+  const looks = objects.map((object, index) => {
     const { internalProperties = [], privateProperties = [] } = propertiesOf(remotes[index]?.value);
     const internal = new Map(internalProperties.map(({ name, value }) => [name, value]));
     const wanted = [
@@ -91,7 +92,7 @@ export function hiddenIn(objects: object[]): Hidden[] {
       ...BEHIND.flatMap((name) => internal.get(name) ?? []),
       ...privateProperties.map(({ value }) => value),
     ];
-    return { internal, wanted };
+    return { object, internal, wanted };
   });
   callOnDesk(
     'function (...found) { this.found = found; }',
@@ -106,13 +107,14 @@ export function hiddenIn(objects: object[]): Hidden[] {
   post('Runtime.releaseObjectGroup', { objectGroup });
   const { found = [] } = desk;
   desk.given = desk.found = undefined;
-  return looks.map(({ internal, wanted }) => {
+  return looks.map(({ object, internal, wanted }) => {
     const [scopes = [], entries = [], ...fields] = found.splice(0, wanted.length) as [
       RawScope[]?,
       RawEntry[]?,
       ...unknown[],
     ];
     return {
+      object,
       script: Number(internal.get('[[FunctionLocation]]')?.value.scriptId) || undefined,
       scopes: Array.from(scopes)
         .filter(({ description }) => !/^(?:Global|Script)/.test(description))

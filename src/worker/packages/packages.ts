@@ -19,10 +19,11 @@ export interface World {
 }
 
 interface Package {
-  /** All that it can reach. Absent if it was not saved, and so is evaluated again. */
+  /** All that the package can reach. Absent if it was not saved, and so is evaluated again. */
   parts?: Set<Part>;
   /** The parts by which another package depends on it: its exports, and what it changed as it loaded. */
   anchors: Set<Part>;
+  /** Nothing that the package can reach is out of sight. */
   isComplete: boolean;
   hasExports: boolean;
   kept: KeptChanges[];
@@ -42,7 +43,7 @@ const hasAny = (parts: Set<Part> | undefined, some: Iterable<Part>): boolean =>
 
 /**
  * Gives each reload the packages as a new process would. A package is saved when it is imported, and
- * put back before a reload. One that cannot be put back, as after an assignment to a variable of a
+ * put back before a reload. A package that cannot be put back, as after an assignment to a variable of a
  * closure, is evaluated again.
  */
 export class Packages {
@@ -62,7 +63,8 @@ export class Packages {
   #loadedFor: string | undefined;
   /**
    * Saving a package costs more than evaluating it, and is lost if it must be evaluated anyway. So
-   * after such a loss, packages are saved again only once evaluating them has cost as much.
+   * after such a loss, packages are saved again only once evaluating them has cost as much. Each
+   * package that could not be put back doubles that wait.
    */
   #loss = { milliseconds: 0, left: 0, factor: 1 };
   #isSaving = true;
@@ -76,7 +78,7 @@ export class Packages {
 
   /** For when every package is about to be evaluated again. */
   forgetAll(): void {
-    this.#drop(this.names, 1);
+    this.#drop(this.names);
     this.#loss.left = this.#loss.milliseconds;
     this.#beginLoad();
   }
@@ -95,6 +97,7 @@ export class Packages {
     return [...names].filter((name) => this.#imported.get(name)?.isComplete);
   }
 
+  /** Call it before any package's file is evaluated, even one that is not watched. */
   beforeEvaluating(): void {
     this.#firstScript ??= nextScript();
   }
@@ -102,6 +105,9 @@ export class Packages {
   /** Call it before Node evaluates a package's file for the tests, and the result afterwards. */
   beginEvaluating(file: string): (exports: unknown) => void {
     this.beforeEvaluating();
+    const earlier = this.#imported.get(packageOf(file) ?? '');
+    // The tests themselves have it evaluated again, as `jest.resetModules` does.
+    if (earlier?.effects.has(file)) delete earlier.parts;
     const isSaved = this.#shouldSave(file);
     if (isSaved) this.#openSnapshot();
     const parts = isSaved ? this.#allParts() : [];
@@ -114,14 +120,15 @@ export class Packages {
       if (!isSaved) this.#loss.left -= realNow() - started;
       const effects = newAmong(changesIn(saved), before);
       const known = this.#add(file, exports, kept, effects);
-      for (const { saved: changed, key } of effects) {
-        const part = parts.find((each) => each.saved.includes(changed))!;
-        known?.parts?.add(part);
-        known?.anchors.add(part);
-        // What the project's code had put there would be repeated along with the effect.
-        if (known && before.some((it) => it.saved === changed && it.key === key))
-          delete known.parts;
+      if (!known || effects.length === 0) return;
+      const changed = new Set(effects.map((effect) => effect.saved));
+      for (const part of parts.filter((each) => each.saved.some((it) => changed.has(it)))) {
+        known.parts?.add(part);
+        known.anchors.add(part);
       }
+      // What the project's code had put in the same place would be repeated along with an effect.
+      if (before.some((old) => effects.some((it) => it.saved === old.saved && it.key === old.key)))
+        delete known.parts;
     };
   }
 
@@ -148,7 +155,7 @@ export class Packages {
       if (own.length > 0) changes.set(part, own);
     }
     const changed = [...stuck, ...changes.keys()];
-    // Another test file may rely on an effect that a file which it does not import was seen to have.
+    // An effect is repeated for the import that first had it, which another test file may not make.
     const isOtherFile = this.#loadedFor !== this.#request?.file.path;
     const isDue = (name: string, known: Package): boolean =>
       !known.parts ||
@@ -163,7 +170,7 @@ export class Packages {
       for (const [name, other] of this.#imported)
         if (!other.hasExports || hasAny(other.parts, ties)) due.set(name, other);
     }
-    this.#drop([...due.keys()], stuck.size > 0 ? (this.#loss.factor *= 2) : 1);
+    if (this.#drop([...due.keys()])) this.#loss.left *= this.#loss.factor *= 2;
     this.#beginLoad();
     return due.size > 0 ? new Set([...this.names, ...this.#native]) : undefined;
   }
@@ -176,7 +183,8 @@ export class Packages {
     this.#isSaving = this.#loss.left <= 0 && !(tier === 'fresh' && mutant);
   }
 
-  #drop(names: string[], factor: number): void {
+  /** Returns whether any of them was saved. */
+  #drop(names: string[]): boolean {
     let lost = 0;
     for (const [name, known] of [...this.#imported].toReversed()) {
       if (!names.includes(name)) continue;
@@ -185,7 +193,8 @@ export class Packages {
       lost += known.savingMilliseconds;
       for (const { forget } of known.kept.toReversed()) forget();
     }
-    if (lost > 0) Object.assign(this.#loss, { milliseconds: lost, left: lost * factor });
+    if (lost > 0) Object.assign(this.#loss, { milliseconds: lost, left: lost });
+    return lost > 0;
   }
 
   #shouldSave(file: string): boolean {
@@ -244,7 +253,7 @@ export class Packages {
     const exported = [exports, ...membersOf(Object(exports)).slice(1)];
     for (const part of snapshot.partsOf(exported)) known.anchors.add(part);
     known.savingMilliseconds += realNow() - started;
-    // The runner has loaded it for itself, so its scopes were not read. The tests get a copy.
+    // The runner has loaded the package for itself, so its scopes were not read. The tests get a copy.
     if (snapshot.isRunnersCode(exported)) delete known.parts;
     return known;
   }

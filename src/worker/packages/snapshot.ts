@@ -19,6 +19,7 @@ const { toString } = Function.prototype;
 const MAX_LOOKS = 4000;
 const LOOKS_AT_ONCE = 100;
 const MAX_OBJECTS = 100_000;
+/** From this size on, bytes may be the memory of WebAssembly. */
 const MAX_BYTES = 2 ** 16;
 
 /** Declarations and indexing, which look like assignments and patterns but assign to no outer variable. */
@@ -68,12 +69,12 @@ function classOf(object: object): object | undefined {
 
 /** One object or scope that packages can reach. */
 export interface Part {
-  /** What it holds that can be put back. */
+  /** State that can be put back. */
   saved: Saved[];
-  /** What it holds that cannot: private fields, or the state of an object of Node's or the DOM's. */
+  /** State that cannot: private fields, or the state of an object of Node's or the DOM's. */
   fixed: Saved[];
   leadsTo: unknown[];
-  /** Not all that it holds could be seen, or it is still at work. */
+  /** Some state is out of sight, or a promise is still pending. */
   isOpaque?: boolean;
   /** Set for a scope whose variables can be assigned. */
   variables?: KnownScope;
@@ -82,7 +83,7 @@ export interface Part {
 interface KnownScope extends Scope {
   nameSet: Set<string>;
   part: Part;
-  /** The shortest function that closes over it, since each look copies that function's text. */
+  /** The shortest function that closes over the scope, since each look copies that function's text. */
   closure: object;
   size: number;
   depth: number;
@@ -140,7 +141,7 @@ export class Snapshot {
   /** Adds all that some values lead to, and returns whether that is everything. */
   reach(roots: unknown[], reached: Set<Part>): boolean {
     const queue = [...roots];
-    const unlooked: [object, Part][] = [];
+    const unlooked: object[] = [];
     let isComplete = true;
     const visit = (part: Part, from = 0): void => {
       reached.add(part);
@@ -157,25 +158,25 @@ export class Snapshot {
       const batch = unlooked.splice(0, LOOKS_AT_ONCE);
       if (batch.length === 0) return isComplete && at === queue.length;
       looks += batch.length;
-      const found = hiddenIn(batch.map(([object]) => object));
-      for (const [index, [object, part]] of batch.entries()) {
+      for (const hidden of hiddenIn(batch)) {
+        const part = this.#parts.get(hidden.object) ?? newPart();
         const known = part.leadsTo.length;
-        this.#saveHidden(object, part, found[index]!);
+        this.#saveHidden(part, hidden);
         visit(part, known);
       }
     }
-    for (const [, part] of unlooked) part.isOpaque = true;
+    for (const part of this.partsOf(unlooked)) part.isOpaque = true;
     return false;
   }
 
-  #save(object: object, unlooked: [object, Part][]): Part {
+  #save(object: object, unlooked: object[]): Part {
     const part = newPart(membersOf(object));
     this.#parts.set(object, part);
-    if (types.isProxy(object)) return (unlooked.push([object, part]), part);
+    if (types.isProxy(object)) return (unlooked.push(object), part);
     if (types.isArrayBufferView(object)) {
       const bytes = Buffer.from(object.buffer, object.byteOffset, object.byteLength);
       const read = (): string => bytes.toString('latin1');
-      part.isOpaque = bytes.length > MAX_BYTES;
+      part.isOpaque = bytes.length >= MAX_BYTES;
       if (!part.isOpaque)
         part.saved.push(new Saved(valueOf(read, (old) => bytes.write(old, 'latin1'))));
       return part;
@@ -190,47 +191,28 @@ export class Snapshot {
       part.leadsTo = part.leadsTo.concat(items.get(0));
     }
     if (!isOwn) for (const member of part.leadsTo.filter(isObject)) this.#borrowed.add(member);
+    const keys = isBare(object) ? (): string[] => Object.keys(object) : undefined;
     // The exports of an ES module are variables of its scope.
     if (!isArray && !types.isModuleNamespaceObject(object) && !Object.isFrozen(object))
-      tables.push(
-        new Saved(propertiesOf(object, isBare(object) ? () => Object.keys(object) : undefined)),
-      );
-    if (
-      typeof object === 'function' ||
-      hasPrivateFields ||
-      isWeak(object) ||
-      types.isPromise(object)
-    )
-      unlooked.push([object, part]);
+      tables.push(new Saved(propertiesOf(object, keys)));
+    const hidesMore = hasPrivateFields || isWeak(object) || types.isPromise(object);
+    if (hidesMore || typeof object === 'function') unlooked.push(object);
     return part;
   }
 
-  #saveHidden(
-    object: object,
-    part: Part,
-    { script, scopes, fields, keys, isPending }: Hidden,
-  ): void {
-    const now = (): Hidden => hiddenIn([object])[0]!;
+  #saveHidden(part: Part, { object, script, scopes, fields, keys, isPending }: Hidden): void {
+    const now = (name: 'keys' | 'fields'): unknown[] => hiddenIn([object])[0]?.[name] ?? [];
+    // What lies behind a proxy or a bound function never changes.
+    const isWrapper = types.isProxy(object) || (typeof object === 'function' && !script);
     part.isOpaque = isPending;
     part.leadsTo.push(...fields);
+    if (fields.length > 0 && !isWrapper)
+      part.fixed.push(new Saved({ ...itemsOf([]), get: () => now('fields') }));
     if (isWeak(object)) {
-      const entries = weakEntriesOf(object, () => now().keys);
+      const entries = weakEntriesOf(object, () => now('keys') as object[]);
       part.saved.push(new Saved(entries));
       for (const key of keys) part.leadsTo.push(key, entries.get(key)?.[0]);
-    } else if (
-      fields.length > 0 &&
-      (typeof object !== 'function' || script) &&
-      !types.isProxy(object)
-    )
-      part.fixed.push(
-        new Saved(
-          valueOf(
-            () => now().fields,
-            () => false,
-            areSame,
-          ),
-        ),
-      );
+    }
     // The scopes of Node and of the runner hold their own books, which must not be put back.
     if (script === undefined || script < this.#firstScript) return;
     const text = toString.call(object);
@@ -250,14 +232,8 @@ export class Snapshot {
     const others = (mark && this.#scopes.get(mark)) ?? [];
     const known = others.find(({ values }) => areSame(values, scope.values));
     if (known) return known;
-    const added = {
-      ...scope,
-      nameSet: new Set(scope.names),
-      part: newPart(scope.values),
-      closure: {},
-      size: Infinity,
-      depth: 0,
-    };
+    const [nameSet, part] = [new Set(scope.names), newPart(scope.values)];
+    const added = { ...scope, nameSet, part, closure: {}, size: Infinity, depth: 0 };
     this.#parts.set(added.part, added.part);
     if (mark) this.#scopes.set(mark, [...others, added]);
     return added;
