@@ -37,7 +37,7 @@ export class ExpectState {
     this.#realm = realm;
   }
 
-  /** Call it once jest-circus has loaded, and before it starts. */
+  /** Saves the state between the loading of jest-circus and its start. */
   remember(internal: Registry): void {
     if (this.#saved.length > 0) return;
     const { matchers, state, customEqualityTesters = [] } = expectGlobalOf(this.#realm)!;

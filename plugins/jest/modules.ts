@@ -59,7 +59,7 @@ export class Modules {
   readonly #modules = new WatchedRegistry();
   /** One entry per `require` under way. */
   readonly #loading: { asked?: string; file?: string; end?(exports: unknown): void }[] = [];
-  /** These register hooks or matchers as they load, as Testing Library does, so they load again. */
+  /** Files that register hooks or matchers as they load, as Testing Library's do, and so load again. */
   readonly #registers = new Set<string>();
   /** A dependency has made a mock, or holds on to one or to a project module. */
   #mustReloadDependencies = false;

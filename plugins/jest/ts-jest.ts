@@ -75,7 +75,7 @@ export function skipDeclarations(): void {
         ];
         return parsed;
       },
-      // This only saves time.
+      // Without the method, ts-jest only starts more slowly.
       { optional: true },
     ),
   );

@@ -21,7 +21,7 @@ export interface EnvironmentSettings {
   RuntimeClass: RuntimeClass;
   globalConfig: GlobalConfig;
   worker: WorkerRuntime;
-  /** It holds state of its own, so it is torn down at the end of its run, as Jest does. */
+  /** The environment holds state of its own, so it is torn down after each run, as under Jest. */
   isSingleUse: boolean;
 }
 
@@ -32,7 +32,7 @@ export interface EnvironmentSettings {
 export class WarmEnvironment {
   runtime: Runtime;
   readonly isSingleUse: boolean;
-  /** Why it can serve no further load, if so. */
+  /** Why the environment can serve no further load, if so. */
   leak: string | undefined;
   readonly #globalConfig: GlobalConfig;
   readonly realm: Environment['global'];
@@ -213,7 +213,7 @@ export class WarmEnvironment {
     return runtime;
   }
 
-  /** Those of the set-up files are the same for every test file. */
+  /** The globals of set-up files do not count, since they are the same for every test file. */
   #hasPermanentGlobals(): boolean {
     const realm = this.realm;
     return Reflect.ownKeys(realm).some(

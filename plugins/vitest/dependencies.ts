@@ -35,12 +35,12 @@ export class ImportEffects {
     };
   }
 
-  /** For when a file is about to load. */
+  /** Lets the next test file's imports have their effects again. */
   forgetImports(): void {
     this.#importedByFile.clear();
   }
 
-  /** For the files that will be evaluated again, and so have their effects anew. */
+  /** Forgets the files that will be evaluated again, and so have their effects anew. */
   forget(isDropped: (file: string) => boolean): void {
     for (const table of [this.#byId, this.#exportsById])
       for (const id of table.keys()) if (isDropped(fileOf(id))) table.delete(id);

@@ -2,7 +2,7 @@
 import { intercept } from '../../src/worker/patch.ts';
 import { workerState } from './internals.ts';
 
-/** These leave nothing behind outside the process. */
+/** Vitest's own environments leave nothing behind outside the process. */
 const BUILT_IN = new Set(['node', 'jsdom', 'happy-dom', 'edge-runtime']);
 const ON_REPLY = Symbol.for('flipmut.onPoolReply');
 

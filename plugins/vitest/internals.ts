@@ -21,9 +21,9 @@ export interface Hooks {
 
 export interface TestRunner extends Omit<VitestRunner, keyof Hooks>, Hooks {
   config: VitestRunner['config'] & { bail?: number };
-  /** Only in 3.2 and 4.0. */
+  /** Exists only in Vitest 3.2 and 4.0. */
   getWorkerContext?: unknown;
-  /** These three are private. The last is Vitest 3's form of `moduleRunner`. */
+  /** The next three members are private. `__vitest_executor` is Vitest 3's `moduleRunner`. */
   snapshotClient: RealRunner['snapshotClient'];
   moduleRunner?: ModuleRunner;
   __vitest_executor?: ViteNodeExecutor;
@@ -44,7 +44,7 @@ export interface RunnerData {
 
 interface Mocker {
   reset?(): void;
-  /** These two hold the mocks before Vitest 2.1, which has no `reset`. */
+  /** Before Vitest 2.1 there is no `reset`, and these two maps hold the mocks. */
   mockMap: Map<string, unknown>;
   resolveCache: Map<string, unknown>;
 }

@@ -32,7 +32,7 @@ export class Renewal {
     });
   }
 
-  /** Call it once the globals are put back, which Node's loader uses, and wait for it before the reload. */
+  /** Comes after the globals are put back, since Node's loader uses them, and before the reload. */
   async renew(onDrop: (isDropped: (file: string) => boolean) => void): Promise<void> {
     const imported = new Set(this.#packages.names);
     const kept = this.#packages.renew();
@@ -44,7 +44,7 @@ export class Renewal {
     };
     for (const file in cache) if (isDropped(file)) delete cache[file];
     onDrop(isDropped);
-    // Only now, because before Node 22.15 a hook needs a thread and slows every import.
+    // The hook is added late, because before Node 22.15 it needs a thread and slows every import.
     if (this.#renewals++ === 0) {
       if (loader.registerHooks) loader.registerHooks({ resolve });
       else Module.register(new URL('renewal-hooks.js', import.meta.url));
@@ -67,7 +67,8 @@ export class Renewal {
     let file = '';
     try {
       const isWithinPackage = /^\.\.?\//.test(specifier);
-      if (isForTests || !isWithinPackage || this.#renewals > 0) file = loader._resolveFilename(specifier, parent);
+      if (isForTests || !isWithinPackage || this.#renewals > 0)
+        file = loader._resolveFilename(specifier, parent);
     } catch {
       // Loading it gives the error, unless a patched loader knows it.
     }

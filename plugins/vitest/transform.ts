@@ -37,7 +37,7 @@ export function runnerModuleFor({ config, vite }: Project, version: string): Run
     `const { createRunner } = createRequire(import.meta.url)(${JSON.stringify(path.join(import.meta.dirname, 'worker.js'))});`,
     'export default createRunner(Base, { startTests, getCurrentSuite, api });',
   ].join('\n');
-  // It appears to be in the project, because Vite serves a DOM environment nothing from outside.
+  // The module appears to be in the project, because Vite serves a DOM environment nothing from outside.
   config.runner = `${vite.config.root}/flipmut-runner-${encodeURIComponent(config.runner ?? '').replaceAll('%', '')}.js`;
   return { id: config.runner, code };
 }

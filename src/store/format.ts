@@ -34,7 +34,7 @@ export interface StoredRun {
   leak: string | undefined;
   needsNewProcess?: boolean;
   isRepeatable: boolean;
-  /** It has run only once, since it met no mutant that was to be judged. */
+  /** The file has run only once, since it met no mutant that was to be judged. */
   isUnchecked?: boolean;
   skipWaits: boolean;
   skip: string[];
@@ -104,7 +104,7 @@ export interface StoredMutant {
   /** How many tests reach it. */
   tests: number;
   killer?: { file: string; name: string };
-  /** It was detected once: by which test file, and under `since`, against which commit it no longer was. */
+  /** The mutant was detected once: by which test file, and under `since`, against which commit it no longer was. */
   lost?: { killer?: string; base?: string };
   /** Names the part of the suite that judged it. Absent for the whole suite. */
   selection?: string;

@@ -5,14 +5,16 @@ const WORD = /[A-Za-z_]\w*/g;
 /** A whole string, or the first part of a key such as `db:host`. */
 const QUOTED = /(?<=['"`])[A-Za-z]\w*(?=['"`:])/g;
 
-/** Those of some variables that a text names, in any case, or whose prefix it names. */
+/** The variables whose name or prefix stands in a text, in any case. */
 export function variablesNamedIn(text: string, names: string[]): string[] {
   const upper = text.toUpperCase();
   const words = new Set(upper.match(WORD));
   for (const quoted of upper.match(QUOTED) ?? []) words.add(`${quoted}_`);
   return names.filter((given) => {
     const name = given.toUpperCase();
-    return words.has(name) || [...name].some((it, at) => it === '_' && words.has(name.slice(0, at + 1)));
+    return (
+      words.has(name) || [...name].some((it, at) => it === '_' && words.has(name.slice(0, at + 1)))
+    );
   });
 }
 
@@ -26,7 +28,9 @@ const OTHER_DATE = /\bDate(?:\.UTC|\.parse)?\(\s*(?:\d{4}\b|['"`])|\beyJ\w{8}|BE
 export function timesIn(text: string): number[] | undefined {
   const times = [
     ...(text.match(ISO_DATE) ?? []).map(Date.parse),
-    ...[...text.matchAll(TIMESTAMP)].map(([, seconds, rest = '000']) => Number(`${seconds}${rest}`)),
+    ...[...text.matchAll(TIMESTAMP)].map(([, seconds, rest = '000']) =>
+      Number(`${seconds}${rest}`),
+    ),
   ];
   return times.length > 0 || OTHER_DATE.test(text) ? times : undefined;
 }

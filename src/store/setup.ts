@@ -46,7 +46,7 @@ function basesOf(file: string): string[] {
       .filter((base) => base.startsWith('.'))
       .map((base) => path.resolve(path.dirname(file), base.replace(/(?:\.json)?$/, '.json')));
   } catch {
-    return []; // Its reader will say what is wrong with it.
+    return []; // The compiler will say what is wrong with the file.
   }
 }
 

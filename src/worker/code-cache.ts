@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 
-/** Both are there from Node 22.10 on. */
+/** Node has both functions from 22.10 on. */
 const { enableCompileCache, flushCompileCache } = Module as {
   enableCompileCache?: (folder: string) => unknown;
   flushCompileCache?: () => void;

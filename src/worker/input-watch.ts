@@ -55,7 +55,7 @@ export class InputWatch {
   /** Tests have loaded native code. */
   hasAddon = false;
   readonly #byTestFile = new Map<string, Seen>();
-  /** These count for every test file that runs in this worker after they were read. */
+  /** Inputs that count for every test file that runs in this worker after they were read. */
   readonly #lasting = new Set<Input>();
   /** By folder: what a package has read or loads, which counts for the test files that load it. */
   readonly #byPackage = new Map<string, Set<Input>>();
@@ -104,7 +104,7 @@ export class InputWatch {
     if (this.#seen && this.#seen.version < this.#version) {
       this.#seen.version = this.#version;
       for (const input of this.#lasting) this.note(input);
-      // This also comes to the packages that are noted meanwhile.
+      // A set's loop also visits the packages that are added during it.
       for (const input of this.#seen.inputs) {
         const [kind, folder] = splitInput(input);
         if (kind === 'package') this.#byPackage.get(folder)?.forEach((kept) => this.note(kept));

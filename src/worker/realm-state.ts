@@ -130,7 +130,7 @@ export class RealmState {
     // oxlint-disable-next-line no-this-alias
     newest = this;
     this.#resetDom = rememberDom(realm, (undo) => this.undoAtReset(undo));
-    // These come first, since putting back the rest relies on them.
+    // Putting back anything else relies on these prototypes, so they come first.
     for (const { prototype } of [Array, Object, Function]) this.#watchPrototypes(prototype);
     this.#seen.add(realm);
     this.#watch(realm.process, DEPTH);
@@ -149,7 +149,7 @@ export class RealmState {
     return this.#dependenciesLoading > 0;
   }
 
-  /** Call it when a module of Node's has been imported, before the importer can change that. */
+  /** Saves the modules of Node's that were just loaded, before their importer can change them. */
   watchBuiltIns(): void {
     for (const module of loadedBuiltIns().slice(this.#builtInsSeen)) {
       this.#builtInsSeen++;
@@ -190,7 +190,7 @@ export class RealmState {
     };
   }
 
-  /** For when all dependencies are about to be loaded anew. */
+  /** Undoes what all dependencies changed, since they are about to be loaded anew. */
   forgetDependencies(): void {
     for (const { forget } of [...this.#kept].toReversed()) forget();
   }

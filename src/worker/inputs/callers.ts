@@ -45,7 +45,7 @@ const PACKAGE_ROLES: [Role, RegExp][] = [
       sass-embedded @swc/core oxc-.* @tailwindcss/oxide unrs-resolver detect-libc`),
   ],
 ];
-/** These only pass calls on. */
+/** Files whose functions only pass calls on. */
 const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch)\.js$|[\\/]graceful-fs[\\/]/;
 const INTERCEPT = `${OWN_URL}src/worker/patch.js`;
 

@@ -14,7 +14,7 @@ const { cwd } = process;
 /** `stat` is for the size and the like, or only to see whether the file is there. */
 export type PathUse = 'file' | 'folder' | 'tree' | 'entry' | 'import' | 'stat';
 
-/** Each of these has a synchronous form, one with a callback and one with a promise. */
+/** Functions of `node:fs` that have a synchronous form, a callback form and a promise form. */
 const USE_BY_FUNCTION: Record<string, PathUse> = {
   readFile: 'file',
   open: 'file',

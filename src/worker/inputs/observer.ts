@@ -48,7 +48,7 @@ function notePath(sink: InputSink, use: PathUse, file: string): void {
   const isCompiling = activity === 'compiling';
   if (caller && use !== 'import') {
     if (caller.role === 'own' || sink.isLoadingModule(caller, file, lifetime)) return;
-    // These probe many paths for each import. A module's namesakes are compared in their place.
+    // Resolvers probe many paths for each import. A module's namesakes are compared in their place.
     const isResolving =
       isOneOf(caller, 'require', 'import') || (isCompiling && caller.role === 'runner');
     if (isResolving && use !== 'file') return;

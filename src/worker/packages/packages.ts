@@ -76,7 +76,7 @@ export class Packages {
     this.forgetAll();
   }
 
-  /** For when every package is about to be evaluated again. */
+  /** Forgets every package, since all are about to be evaluated again. */
   forgetAll(): void {
     this.#drop(this.names);
     this.#loss.left = this.#loss.milliseconds;
@@ -97,12 +97,12 @@ export class Packages {
     return [...names].filter((name) => this.#imported.get(name)?.isComplete);
   }
 
-  /** Call it before any package's file is evaluated, even one that is not watched. */
+  /** Must come before any package's file is evaluated, even one that is not watched. */
   beforeEvaluating(): void {
     this.#firstScript ??= nextScript();
   }
 
-  /** Call it before Node evaluates a package's file for the tests, and the result afterwards. */
+  /** Marks the start of evaluating a package's file for the tests, and returns the function that ends it. */
   beginEvaluating(file: string): (exports: unknown) => void {
     this.beforeEvaluating();
     const earlier = this.#imported.get(packageOf(file) ?? '');
