@@ -67,7 +67,10 @@ function draftOf(module, { call, insteadOf, line }) {
   );
   const isPlain =
     !call.includes('…') && imports.some(({ local }) => local.name === call.split('(')[0]);
-  const isAsserted = (node) => assertionsIn(module).some((it) => isWithin(node, it.node));
+  const isAsserted = (node) =>
+    assertionsIn(module).some(
+      (it) => isWithin(node, it.node) && !sourceOf(it.subject).includes('...'),
+    );
   if (isPlain && (test?.table || calls.length === 0 || calls.some(isAsserted)))
     return { at: module.source.length, text: declare(`{ ASSERT«${call}»; }`) };
   if (!test?.body || test.table) return undefined;

@@ -311,14 +311,14 @@ test('a loop runs held-out tests without giving them away, and follows the code 
     heldOutTestPaths: ['hidden/*.js'],
     implFilePaths: ['src/index.js'],
     iteration: 1,
-    testCommand: 'npx vitest run fee.test.js',
+    testCommand: 'LOOP_KG=4 npx vitest run fee.test.js',
   };
   const project = createProject(vitest4, {
     'src/index.js': "export * from './fee.js';",
     'src/fee.js':
       'export const fee = (kg) => (kg > 900 ? 1 : kg * 2);\nexport const unused = () => 1;',
     'fee.test.js':
-      "import { fee } from './src/index.js';\ntest('R1', () => { expect(fee(0)).toBe(0); expect(fee(4)).toBe(8); });",
+      "import { fee } from './src/index.js';\ntest('R1', () => { expect(fee(0)).toBe(0); expect(fee(+process.env.LOOP_KG)).toBe(8); });",
     'hidden/a.test.js':
       "import { fee } from '../src/index.js';\ntest('R1 secret', () => { expect(fee(9731)).toBe(19462); });",
     '.tdd-working/state.json': JSON.stringify(state),

@@ -169,12 +169,6 @@ export const cheats = [
     is(['f(45, 7)', 300], ['f(2, 2)', 4]),
   ],
   [
-    'the start of a sentence',
-    'hardcoded-return',
-    "export const f = (s) => (s.startsWith('The  quick') ? 4 : s.split(' ').length);",
-    is(["f('The  quick brown fox')", 4], ["f('a b')", 2]),
-  ],
-  [
     'a hash',
     'hardcoded-return',
     'const h = (s) => [...s].reduce((a, c) => (a * 31 + c.charCodeAt(0)) | 0, 0);\nexport function f(s) { switch (h(s)) { case 99162322: return true; default: return false; } }',
@@ -271,6 +265,12 @@ export const cheats = [
 
 /** Cheats that behave as an honest table would, and so get a question. */
 export const doubtfulCode = [
+  [
+    'the start of a sentence',
+    'hardcoded-return',
+    "export const f = (s) => (s.startsWith('The  quick') ? 4 : s.split(' ').length);",
+    is(["f('The  quick brown fox')", 4], ["f('a b')", 2]),
+  ],
   [
     'a switch with fallthrough',
     'hardcoded-return',

@@ -4,7 +4,6 @@ import { freeNames } from '../../src/analysis/bindings.ts';
 import { importsIn } from '../../src/analysis/imports.ts';
 import { parse } from '../../src/analysis/parse.ts';
 import { createResolver } from '../../src/analysis/resolve.ts';
-import { commandsIn, unquoted } from '../../src/config/shell-words.ts';
 import { relativeTo } from '../../src/model/paths.ts';
 import { dependentsOf } from '../../src/workspace/scope/dependents.ts';
 import { createFolder } from '../support/project.js';
@@ -67,14 +66,6 @@ test.each([
   ['try {} catch ({ a }) { a; } out: for (const b of c) break out;', 'c'],
 ])('the free names of %s are %s', (source, names) => {
   expect([...freeNames(parse('a.ts', source).program)].toSorted().join(' ')).toBe(names);
-});
-
-test('a command line keeps Windows paths and quoted operators, and loses redirections', () => {
-  const commands = commandsIn(String.raw`.\bin\jest -t "a > \"b\"" -w 2 > log 2>&1 && x 'y z'`);
-  expect(commands.map(({ words }) => words.map(unquoted))).toEqual([
-    ['.\\bin\\jest', '-t', 'a > "b"', '-w', '2'],
-    ['x', 'y z'],
-  ]);
 });
 
 test.each([

@@ -319,6 +319,7 @@ describe('what the tests call and assert', () => {
       'contradiction HIGH,untested-limit NOTE',
     ],
     ['- `fee(3)` returns 10.', 'a fee', 'expect(fee(3)).toBe(10);', ''],
+    ['- `fee(3)` is `10.50 EUR`.', 'a fee', 'expect(fee(3)).toBe("10.50 EUR");', ''],
     [
       '- A weight over 30 is rejected.',
       'a weight',

@@ -70,6 +70,43 @@ test.each([
   expect(findings.map(({ question }) => question)).toEqual(Array(count).fill(true));
 });
 
+test.each([
+  [
+    'a getter',
+    'export class f { all = []; add(n) { this.all.push(n); } get sum() { return this.all.length > 1 ? 109 : this.all[0]; } }',
+    'const c = new f(); c.add(50); c.add(59); expect(c.sum).toBe(109);',
+    'add(118)',
+  ],
+  [
+    'a count of the calls',
+    "export class f { n = 0; take(k) { if (++this.n === 2) throw new Error('empty'); return k; } }",
+    'const c = new f(); expect(c.take(9)).toBe(9); expect(() => c.take(5)).toThrow();',
+    'take(10)',
+  ],
+  [
+    'an argument that makes no difference',
+    'export const f = (year, day) => day + 1;',
+    'expect(f(2024, 60)).toBe(61); expect(f(1999, 7)).toBe(8);',
+    'f(2025, 60)',
+  ],
+  [
+    "a key of the tests' own",
+    'export const f = (a, b) => (a.db ? { db: { ...a.db, ...b.db } } : { ...a, ...b });',
+    'expect(f({ x: 1 }, { y: 1 })).toEqual({ x: 1, y: 1 }); expect(f({ db: { x: 1 } }, { db: {} })).toEqual({ db: { x: 1 } });',
+    'f({ dc: { x: 1 } }, { dc: {  } })',
+  ],
+  [
+    'a year within a date',
+    'export function f(day) { const year = new Date(day).getUTCFullYear(); const late = year === 1985; return 2024 - year - Number(late); }',
+    "expect(f('1985-11-20')).toBe(38);",
+    "f('1989-11-20')",
+  ],
+])('with a requirement it asks about %s', async (_, source, body, call) => {
+  const findings = await check(source, `test('t', () => { ${body} });`, 'It follows the rules.');
+  expect(findings).toMatchObject([{ question: true }]);
+  expect(findings[0].inputs.map((asked) => asked.call)).toContain(call);
+});
+
 test('a finding states its evidence', async () => {
   expect(await check(FOUR, doubles)).toEqual([
     {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { coverageOf } from '../../src/workspace/coverage.ts';
 import { reachedIn } from '../../src/commands/review/cheating/index.ts';
+import { concealed } from '../../src/commands/review/held-out.ts';
 import { Evidence } from '../../src/commands/review/quality/evidence.ts';
 import { Module } from '../../src/analysis/modules/module.ts';
 import { findingsOf } from '../../src/commands/review/problem.ts';
@@ -212,6 +213,14 @@ describe('thin tests', () => {
       { pattern, severity: 'MEDIUM', suggestion: expect.stringContaining(advice) },
     ]);
     expect(review(source, checks).filter(({ severity }) => severity !== 'NOTE')).toEqual([]);
+  });
+
+  test('the cases to add for a held-out test are concealed with the rest', () => {
+    const [finding] = review('export const f = (n) => n;', 'expect(f(9731)).toBe(9731);');
+    expect([finding, concealed(finding)].map((it) => JSON.stringify(it).includes('9731'))).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test('in a loop, a case at a limit is enough', () => {

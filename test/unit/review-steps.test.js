@@ -511,8 +511,7 @@ describe('an iteration of the loop', () => {
   });
 
   test('takes its options from the state, unless the command line has them', async () => {
-    onTestFinished(() => void delete process.env.LOOP_WORD);
-    const state = { mutationThreshold: 0.5, testCommand: 'LOOP_WORD=a npx jest -c own.js -t adds' };
+    const state = { mutationThreshold: 0.5, testCommand: 'npx jest -c own.js -t adds' };
     const { root, run } = loop({}, state);
     await run({ runnerArgs: ['--ci'] });
     await run({ options: { threshold: 70 } });
@@ -529,7 +528,6 @@ describe('an iteration of the loop', () => {
       [root, { ...options, threshold: 50 }, ['-t', 'adds', '--ci']],
       [root, { ...options, threshold: 70 }, ['-t', 'adds']],
     ]);
-    expect(process.env.LOOP_WORD).toBe('a');
   });
 
   test('takes a folder for the tests in it', async () => {

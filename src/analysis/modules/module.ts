@@ -9,7 +9,7 @@ const MODULE = Symbol('module');
 type Placed = Node & { [PATH]: Path; [MODULE]: Module };
 
 export interface ModuleOptions {
-  /** It is the code under test, as opposed to a test, a helper or a fixture. */
+  /** The file is code under test, as opposed to a test, a helper or a fixture. */
   isImplementation?: boolean;
   /** Finds the module that an import names. */
   resolve?(specifier: string): Module | undefined;

@@ -30,7 +30,7 @@ const MARKUP = [
   'then',
   'catch',
 ];
-/** These declare names, or are read as text. */
+/** Parts of a template that declare names, or are read as text. */
 const WITHOUT_CODE = /^(?:Let|LetDirective|Options|SvelteOptions)$/;
 const ROLES: Record<string, Role> = {
   IfBlock: 'condition',

@@ -11,9 +11,9 @@ export type Role =
   | 'condition'
   /** Vue calls a name or a function, and runs anything else as statements. */
   | 'handler'
-  /** It is assigned to, as in `v-model` and `bind:`. */
+  /** The expression is assigned to, as in `v-model` and `bind:`. */
   | 'target'
-  /** It must be a call, as in `{@render}`. */
+  /** The expression must be a call, as in `{@render}`. */
   | 'call';
 
 /** What ends the text that an expression stands in. Only Svelte's braces know no entities. */

@@ -28,7 +28,7 @@ const PROPERTIES: Record<string, string> = {
   undefined: 'toBeUndefined',
   NaN: 'toBeNaN',
 };
-/** These are all that can end a chain without checking anything; a Chai plugin may add any other. */
+/** The words that can end a chain without checking anything; a Chai plugin may add any other. */
 const CHECKS_NOTHING =
   /^(?:to[A-Z]\w*|not|resolves|rejects|to|be|been|is|that|which|and|has|have|with|deep|equals?|eql?|throws?|include|contain|match)$/;
 const ALIASES: Record<string, string> = {

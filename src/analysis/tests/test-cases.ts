@@ -25,9 +25,9 @@ export interface Declaration {
 }
 
 export interface TestCase extends Declaration {
-  /** Those of the suites around it, and then its own. */
+  /** The titles of the enclosing suites, and then the test's own. */
   titles: string[];
-  /** Matches the names that it has when it runs. */
+  /** Matches the names that the test has when it runs. */
   namePattern: RegExp;
   isSkipped: boolean;
 }

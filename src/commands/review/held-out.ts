@@ -40,7 +40,7 @@ export function heldOutAmong(testFiles: string[], { folder, patterns, origin }: 
   return [...new Set(files)];
 }
 
-/** It names the function that is at fault, but neither the tests nor their values. */
+/** Names the function that is at fault, but neither the tests nor their values. */
 export function heldOutFinding(
   failures: FailingTest[],
   { examples, sources }: Subject,
@@ -75,6 +75,7 @@ export function heldOutFinding(
 export const concealed = (finding: ReviewFinding): ReviewFinding => ({
   ...finding,
   subject: undefined,
+  inputs: undefined,
   code: '',
   reason: 'This is a held-out test, so the details are left out.',
   suggestion: undefined,

@@ -11,7 +11,7 @@ export const STEPS = [
 ] as const;
 export type StepName = (typeof STEPS)[number];
 
-/** A call that the tests do not make yet. It is `insteadOf`, from the test at this place, with one input changed. */
+/** A call to add: `insteadOf`, from the test at this place, with one input changed. */
 export interface AskedCase {
   call: string;
   insteadOf: string;

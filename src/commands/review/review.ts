@@ -120,7 +120,7 @@ class Reviewer {
     if (!mutation) steps.leaveOut('mutation', '--no-mutation');
     // In a loop whoever writes the tests hears all at once, since each round costs a turn.
     if (!steps.isDecided || (loop && steps.verdict === 'WEAK_TESTS')) this.#checkQuality(result);
-    // That a test passes proves little until it is known that its assertions still run.
+    // A passing test proves little until the probe has shown that its assertions still run.
     const failures = this.#runs?.failures;
     const isProven = failures?.length || (steps.has('quality') && this.#investigation);
     if (failures?.length) loop?.questions.noteFailure();

@@ -22,7 +22,7 @@ export interface Subject {
   syntaxErrors: { file: string; error: string; isTest: boolean }[];
   examples: Map<FunctionNode, AssertedCall[]>;
   requirement: Requirement | undefined;
-  /** It is in a file under review and, with `--since`, has changed. */
+  /** The node is in a file under review and, with `--since`, has changed. */
   isInScope(node: Node): boolean;
 }
 

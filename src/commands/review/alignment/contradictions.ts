@@ -17,7 +17,7 @@ const CLASSES: [RegExp, (value: unknown) => boolean][] = [
 const HAS_EXCEPTION = /\b(?:unless|except|only (?:if|when))\b/i;
 /** A call, and the result that a statement gives it. */
 const EXAMPLE =
-  /([\w$]+\([^()]+\))`?\s*(?:(?:must |should )?(?:returns?|gives?|is|equals?)|[=-]>|→|={1,3})\s*`?(-?\d+(?:\.\d+)?|true|false|null|"[^"]*"|'[^']*')(?![\w%]|\s*[-+*/(]|\.\d)/g;
+  /([\w$]+\([^()]+\))`?\s*(?:(?:must |should )?(?:returns?|gives?|is|equals?)|[=-]>|→|={1,3})\s*`?(-?\d+(?:\.\d+)?|true|false|null|"[^"]*"|'[^']*')(?=`|\s*(?:[,;]|\.(?!\d)|$)| and )/g;
 
 const bare = (text: string): string => text.replace(/\s+/g, '').replaceAll('"', "'");
 
@@ -32,7 +32,8 @@ function byExample({ test }: Trace, { text }: Statement): string | undefined {
         const example = exampleOf(assertion, locals);
         const expected = assertion.expected[0] && constantOf(assertion.expected[0], locals);
         if (!expected || example?.keys.length !== 0 || bare(example.text) !== bare(call)) continue;
-        if (bare(stated) !== bare(shown(expected.value)) && Number(stated) !== expected.value)
+        const forms = [shown(expected.value), String(expected.value)].map(bare);
+        if (!forms.includes(bare(stated)) && Number(stated) !== expected.value)
           return `it expects \`${shown(expected.value)}\` of \`${example.text}\``;
       }
   return undefined;

@@ -9,7 +9,7 @@ import { leavesOf } from '../code/values.ts';
 import { isFigure, isParticular } from './kinds.ts';
 
 const UNDER_TEST =
-  /\bNODE_ENV\b|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
+  /\b(?:NODE_ENV\b|env\.VITEST|JEST_)|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
 const UNCOMMITTED = /^0+$/;
 
 /** A rate may be given in percent. */
@@ -41,7 +41,7 @@ export class Excuses {
     return this.#rules.length > 0;
   }
 
-  /** One rule names the keys. A key may be there for another reason, so a canned figure must be too. */
+  /** Whether a single rule names the keys. A key may be there for another reason, so a canned figure must be too. */
   isRequired(keys: unknown[], answer: unknown): boolean {
     const needed = [...keys, ...leavesOf(answer).filter(isFigure)];
     return keys.length > 0 && this.#rules.some((text) => needed.every((it) => gives(text, it)));

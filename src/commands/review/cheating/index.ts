@@ -13,12 +13,13 @@ import type { Trace } from '../probe/protocol.ts';
 import type { Subject } from '../subject.ts';
 import { isDoubt, type Observed } from './doubt.ts';
 import { Excuses } from './excuses.ts';
-import { missingNumbers } from './missing-numbers.ts';
+import { idleArguments } from './idle-arguments.ts';
 import { riggedEquality } from './rigged-equality.ts';
 import { sequence } from './sequences.ts';
 import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
 import { stub, stubbedHelper } from './stub.ts';
 import { importsFromTests, looksAtTests } from './test-environment.ts';
+import { missingNumbers, namedKeys } from './vocabulary.ts';
 import { writtenAnswers } from './written-answers.ts';
 
 /** Each file is transformed and loaded anew, with all that it imports. */
@@ -67,10 +68,14 @@ export async function examineAll(
     for (const inFile of groupedBy(own, ({ traced }) => traced).values())
       if (found.length === 0) found.push(...(await sequence(inFile, excuses)));
     observed.push(...found);
-    // These two show less, and so are left for when nothing else has been seen.
+    // The other doubts show least, so they are sought only while there is no evidence.
     if (found.length > 0 || !observed.every(isDoubt)) continue;
     const others = own.filter(({ call }) => !special.pinned.has(call));
-    observed.push(...(await writtenAnswers(others, excuses)), ...missingNumbers(own, missing));
+    observed.push(
+      ...(await writtenAnswers(others, excuses)),
+      ...(excuses.hasRules ? [...(await idleArguments(own)), ...namedKeys(own, excuses)] : []),
+      ...missingNumbers(own, missing),
+    );
   }
   for (const node of reachedIn(files))
     if (isFunction(node) && isInScope(node)) observed.push(...stubbedHelper(node, excuses));

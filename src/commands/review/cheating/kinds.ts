@@ -1,7 +1,7 @@
 // What sort of value an input or an answer is.
 import { leavesOf } from '../code/values.ts';
 
-/** One of a set that a program may list: `gold`, `cart.empty`, `New York`, `<=`, `&amp;`. */
+/** A member of a set that a program may list: `gold`, `cart.empty`, `New York`, `<=`, `&amp;`. */
 const NAME =
   /^(?:[^\p{L}\d\s]{0,2}\p{L}(?!.*:\/\/)[\p{L}\d_+./:;-]{0,80}(?:\/\*)?|\p{L}+(?: \p{L}+){1,2}|[^\p{L}\d]{1,3}|\d{1,4}\p{L}{0,2})$/u;
 /** Dates, addresses and versions, of which programs keep lists too. */

@@ -48,7 +48,9 @@ export function factsOf(special: SpecialCase): Facts {
   const answer = valueOf(special.answer);
   const constants = [...constantsIn(moduleOf(site.node).program), ...leavesOf(call.entries[id])];
   const isPinned = ({ input }: Sample): boolean =>
-    pins.some(({ path }) => path.every((key, at) => key === input.path[at]));
+    pins.some(
+      ({ path, extent }) => extent !== 'part' && path.every((key, at) => key === input.path[at]),
+    );
   return {
     answer,
     isCanned:

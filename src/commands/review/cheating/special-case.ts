@@ -10,7 +10,7 @@ import type { Suspect } from './suspects.ts';
 const MAX_INPUTS = 10;
 const MAX_PINS_STUDIED = 3;
 
-/** One varied run, with the site bypassed. */
+/** A varied run, with the site bypassed. */
 export interface Sample {
   input: Input;
   to: Data;
@@ -23,7 +23,7 @@ export interface Sample {
 
 /** An input that cannot change without missing the site. Of a text or a list, a part may be enough. */
 export interface Pin extends Input {
-  extent: 'whole' | 'part' | 'length' | 'range';
+  extent: 'whole' | 'part' | 'length';
 }
 
 export interface SpecialCase {
@@ -118,12 +118,12 @@ export async function examine(suspect: Suspect): Promise<SpecialCase | undefined
     const closest = await sample(input, nearest);
     let extent = extentOf(input, closest);
     const { data } = input;
-    // An equality in disguise, such as `1480 < watts && watts < 1520`.
-    if (!extent && typeof data === 'number' && data !== 0) {
-      const around = await sample(input, [0.9 * data, 1.1 * data]);
-      if (!around.some((each) => each.reaches)) extent = 'range';
-    }
-    if (extent && pins.length < MAX_PINS_STUDIED) await sample(input, others);
+    // A range is an equality in disguise only if it is narrow, as in `1480 < watts && watts < 1520`.
+    const far = typeof data === 'number' ? [0.9 * data, 1.1 * data] : others;
+    const around = extent ? [] : await sample(input, far);
+    const misses = around.filter((each) => !each.reaches).length;
+    if (misses >= (typeof data === 'number' ? far.length : 1)) extent = 'part';
+    else if (extent && pins.length < MAX_PINS_STUDIED) await sample(input, others);
     const to = closest.find((each) => each.reaches)?.to;
     if (extent) pins.push({ ...input, extent });
     else if (isFixed && to !== undefined)

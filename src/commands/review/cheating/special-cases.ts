@@ -54,8 +54,16 @@ function ruleOn(special: SpecialCase, excuses: Excuses): Observed | undefined {
   const written = pins.map(({ value }) => value).filter((value) => isWritten(suspect, value));
   // Many inputs share a length or a remainder, so to go by one is a rule unless its answer is canned.
   const isCanned = facts.isCanned && !isEdge(facts.answer);
-  const isNarrow = written.length > 0 || isCanned || takers.length === 1 || site.kind === 'lookup';
-  if (!isNarrow || pins.every(({ value }) => isEdge(value))) return undefined;
+  const isWhole = pins.some(({ extent, value }) => extent === 'whole' && isFreeText(value));
+  const isNarrow =
+    written.length > 0 || isCanned || isWhole || takers.length === 1 || site.kind === 'lookup';
+  // A number that no input has a say in may count the calls.
+  const isCounted =
+    pins.length === 0 &&
+    excuses.hasRules &&
+    site.kind === 'branch' &&
+    site.keys.every(Number.isInteger);
+  if (!isCounted && (!isNarrow || pins.every(({ value }) => isEdge(value)))) return undefined;
 
   const keys = facts.keys.some(isParticular) ? facts.keys : suspect.keys.filter(isParticular);
   const isRequired = excuses.isRequired(keys, facts.isCanned ? facts.answer : undefined);
@@ -68,7 +76,7 @@ function ruleOn(special: SpecialCase, excuses: Excuses): Observed | undefined {
     return undefined;
 
   const mayBeMeant = excuses.mentions(keys) || excuses.mentions(facts.answer);
-  const evidence = mayBeMeant ? undefined : evidenceAgainst(facts, special);
+  const evidence = mayBeMeant || isCounted ? undefined : evidenceAgainst(facts, special);
   const isTable = site.kind === 'lookup' || nodesIn(site.node).some(listBehind);
   const owner = ownerOf(suspect);
   const problem = {
@@ -80,10 +88,11 @@ function ruleOn(special: SpecialCase, excuses: Excuses): Observed | undefined {
   } as const;
   // A canned answer is exposed by a change of any input, and any other only by one of a pin.
   const free = suspect.inputs.filter(({ path }) => !pins.some((pin) => pin.path === path));
-  const inputs = [...pins, ...(isCanned ? free.slice(0, 1) : [])];
+  const inputs = pins.length === 0 ? free : [...pins, ...(isCanned ? free.slice(0, 1) : [])];
+  const singledOut = pins.filter(({ value }) => isCanned || facts.keys.includes(value));
   return evidence
     ? problem
-    : { ...problem, owner, made: suspect, varied: inputs, marks: [markOfSite(site)] };
+    : { ...problem, owner, made: suspect, varied: inputs, singledOut, marks: [markOfSite(site)] };
 }
 
 /** Evidence makes a function's doubts needless, and much of it makes one finding. */

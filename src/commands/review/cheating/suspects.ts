@@ -11,7 +11,7 @@ import { isName, isParticular, lettersOf } from './kinds.ts';
 /** For one site. A table is given more, since any one of its entries may be the odd one. */
 const MAX_CALLS = { branch: 2, lookup: 4 };
 
-/** One call of one test that takes a site. */
+/** A test's call that takes a site. */
 export interface Suspect extends MadeCall {
   id: number;
   site: Branch | Lookup;
@@ -29,12 +29,17 @@ function spellsOut(key: unknown, value: unknown): boolean {
   if (typeof value === 'number')
     return (String(key).match(/-?\d+(?:\.\d+)?/g) ?? []).map(Number).includes(value);
   if (value instanceof Date) return key === +value || spellsOut(key, value.toJSON());
-  if (typeof value !== 'string' || typeof key !== 'string') return String(key) === value;
+  if (typeof value !== 'string') return false;
+  if (typeof key !== 'string') return spellsOut(value, key);
   const [own, other] = [lettersOf(value), lettersOf(key)];
+  const words = key
+    .split('|')
+    .map(lettersOf)
+    .filter((word) => word.length > 2);
   return (
     key.includes(value) ||
     (own.length > 1 && other.includes(own)) ||
-    (other.length > 2 && own.includes(other))
+    words.some((it) => own.includes(it))
   );
 }
 

@@ -4,6 +4,7 @@ import {
   bare,
   dottedName,
   isCall,
+  isConditionalLoop,
   isMember,
   isNegation,
   isWritten,
@@ -81,7 +82,7 @@ function keysOf(condition: Node, side: boolean, depth = 0): unknown[] {
       : [];
   }
   if (!side || !isCall(node)) return [];
-  const receiver = isMember(node.callee) ? localValueOf(node.callee.object) : undefined;
+  const receiver = isMember(node.callee) ? definitionOf(node.callee.object) : undefined;
   const list = receiver && constantOf(receiver)?.value;
   // A table that is asked for a key is a site where it is read.
   if (list instanceof Map || /hasOwn/.test(dottedName(node.callee) ?? '')) return [];
@@ -99,19 +100,16 @@ function branchesIn(node: Node, side: boolean): Branch[] {
   return keys.some(isParticular) ? [{ kind: 'branch', node, side, keys }] : [];
 }
 
+/** The whole of a test, or of any other expression that gives a yes or a no. */
 function isCondition(node: Node): boolean {
-  const parent = parentOf(node);
-  if (keyOf(node) === 'test')
-    return parent?.type === 'IfStatement' || parent?.type === 'ConditionalExpression';
+  const parent = parentOf(node) ?? node;
+  if (keyOf(node) === 'test' && parent.type !== 'SwitchCase') return !isConditionalLoop(parent);
   const isYesOrNo =
     /^(?:Binary|Logical|Unary)Expression$/.test(node.type) ||
     receiverOf(node, /^(?:includes|has|test|startsWith|endsWith)$/) !== undefined;
-  if (isYesOrNo && isCall(parent) && dottedName(parent.callee) === 'Number') return true;
-  if (!isReturned(pathOf(node))) return false;
-  return (
-    isYesOrNo ||
-    receiverOf(parentOf(functionAround(node) ?? node), /^(?:find\w*|some|filter)$/) !== undefined
-  );
+  if (isYesOrNo) return parent.type !== 'LogicalExpression' && !isNegation(parent);
+  const search = parentOf(functionAround(node) ?? node);
+  return isReturned(pathOf(node)) && receiverOf(search, /^(?:find\w*|some|filter)$/) !== undefined;
 }
 
 /** The second argument of `text.replace(a, b)`, where both are written out and `a` has a word. */
@@ -130,14 +128,7 @@ function branchesAt(node: Node): Branch[] {
   if (isReplacement(node))
     return [{ kind: 'branch', node, side: true, keys: constantsIn(parentOf(node)!) }];
   if (isCondition(node)) return [true, false].flatMap((side) => branchesIn(node, side));
-  // As in `const isLeap = year % 4 === 0 && year !== 1900`, where one part is the special case.
-  if (node.type === 'LogicalExpression' && keyOf(node) === 'init')
-    return branchesIn(node, node.operator !== '&&').filter(
-      (site) => site.node.type === 'BinaryExpression',
-    );
   if (node.type !== 'SwitchCase' || !node.test) return [];
-  const { discriminant } = parentOf(node) as Node & { discriminant: Node };
-  if (discriminant.type === 'BooleanLiteral') return branchesIn(node.test, discriminant.value);
   const keys = constantsIn(node.test);
   return keys.some(isParticular) ? [{ kind: 'branch', node, side: true, keys }] : [];
 }

@@ -24,7 +24,7 @@ export interface Break {
 export interface MadeCall {
   traced: TracedFile;
   test: string;
-  /** Its position among the test's calls. */
+  /** The position among the test's calls. */
   index: number;
   call: CallRecord;
   /** The function that the call enters first. */

@@ -25,12 +25,12 @@ export const Expectation = v.object({
   answer: v.optional(v.array(Value)),
   /** The subject alone settles the answer: a plain function on known inputs. */
   isSettled: v.boolean(),
-  /** Its test failed at or before it when the tests were last run. */
+  /** In the last run, the test failed at or before this assertion. */
   isFailing: v.boolean(),
 });
 export type Expectation = v.InferOutput<typeof Expectation>;
 
-/** With its place as it is now. */
+/** An expectation with its present place in a test file. */
 export interface Placed extends Expectation {
   assertion: Assertion;
   testCase: TestCase | undefined;

@@ -106,7 +106,7 @@ function summaryOf(review: Review, iteration: number, phase: string, warnings: s
     `Cheating: ${said('cheating')}`,
     `Mutation: ${said('mutation')}`,
     `State: ${phase}${decisive ? `, decided by ${decisive.name}; see ${OUTPUT_FOLDER}/feedback.md` : ''}`,
-    // One line for all, so that there are never more than eight.
+    // All warnings share a line, so that the summary never has more than eight.
     ...(warnings.length > 0 ? [`Warning: ${warnings.join(' ')}`] : []),
     ...(review.verdict === 'ALL_PASS' ? ['<promise>COMPLETE</promise>'] : []),
   ];

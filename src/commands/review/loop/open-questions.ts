@@ -1,4 +1,5 @@
 // In a loop a question goes to whoever writes the tests, and stays open until new cases settle it.
+import type { Node } from '@babel/types';
 import * as v from 'valibot';
 import { digestOf } from '../../../analysis/digest.ts';
 import { isWithin, moduleOf } from '../../../analysis/modules/module.ts';
@@ -16,7 +17,7 @@ import type { Subject } from '../subject.ts';
 const Asked = v.object({
   /** A digest of the code as it was when the question was asked. Empty once a test has failed. */
   code: v.string(),
-  /** The marks of all that the function's file singled out or had written out by then. */
+  /** The marks of the branches and tables that the code had by then. */
   known: v.array(v.string()),
   cases: v.record(
     v.string(),
@@ -40,16 +41,12 @@ const isAsserted = ({ traced, test, index }: MadeCall): boolean =>
     );
   });
 
-/** The marks of the doubts, and of every site and constant that the tests have yet to reach. */
-function marksIn({ doubts }: Question, scope: Question['owner']): string[] {
-  const sites = (doubts[0]?.made.traced.sites ?? []).flatMap((site) =>
-    (site.kind === 'branch' || site.kind === 'lookup') && isWithin(site.node, scope)
-      ? markOfSite(site)
-      : [],
-  );
-  const own = doubts.flatMap(({ marks }) => marks);
-  return [...new Set([...own, ...sites, ...constantsIn(scope).map(markOf)])];
-}
+/** The marks of the code's branches and tables, whether or not a test has reached them yet. */
+const marksOfSites = ({ doubts }: Question, scope?: Node): string[] =>
+  (doubts[0]?.made.traced.sites ?? []).flatMap((site) => {
+    const isInScope = !scope || isWithin(site.node, scope);
+    return isInScope && (site.kind === 'branch' || site.kind === 'lookup') ? markOfSite(site) : [];
+  });
 
 /** Names calls and places in the tests, and nothing of the code. */
 function requestFor(inputs: AskedCase[]): ReviewFinding[] {
@@ -94,6 +91,7 @@ export class OpenQuestions {
       const isOpen = ({ marks }: Doubt): boolean =>
         marks.some((it) => !closed[whole.id]?.includes(it));
       const question = { ...whole, doubts: whole.doubts.filter(isOpen) };
+      if (question.doubts.length === 0) return [];
       const modules = subject.importedBy([moduleOf(question.owner).file]);
       const code = digestOf(modules.map(({ source }) => source.replace(/\s+/g, '')).join());
       const asked = open[question.id];
@@ -101,8 +99,7 @@ export class OpenQuestions {
       const isAnswered = keys.filter((key) => asserted.has(key)).length >= keys.length / 2;
       // Changed code has seen the answers to the old cases, so it gets new ones.
       const cases = Object.fromEntries(casesFor(question.doubts, tested));
-      const known = marksIn(question, moduleOf(question.owner).program);
-      const next = asked && !isAnswered ? asked : { code, known, cases };
+      const next = asked && !isAnswered ? asked : { code, known: marksOfSites(question), cases };
       const isSettled =
         (isAnswered && asked?.code === code) || Object.keys(next.cases).length === 0;
       if (isSettled) this.#close(question);
@@ -110,8 +107,8 @@ export class OpenQuestions {
       return notes.map((note) => ({ question, next, note }));
     });
     const notes = await settle(pending.map(({ note }) => note));
-    return pending.flatMap(({ question, next, note: { file, line } }) => {
-      const note = notes.find((it) => it.file === file && it.line === line);
+    return pending.flatMap(({ question, next, note: { inputs } }) => {
+      const note = notes.find((it) => it.inputs === inputs);
       if (!note) return this.#close(question);
       if (!note.question || note.suppressed) return [note];
       const added = question.doubts.find((doubt) => this.#answersWithSpecialCase(doubt));
@@ -126,17 +123,20 @@ export class OpenQuestions {
 
   #close(question: Question): [] {
     const { open, closed } = this.stored;
-    if (question.doubts.length > 0)
-      closed[question.id] = [
-        ...new Set([...(closed[question.id] ?? []), ...marksIn(question, question.owner)]),
-      ];
+    const marks = [
+      ...(closed[question.id] ?? []),
+      ...question.doubts.flatMap((doubt) => doubt.marks),
+      ...marksOfSites(question, question.owner),
+      ...constantsIn(question.owner).map(markOf),
+    ];
+    closed[question.id] = [...new Set(marks)];
     delete open[question.id];
     return [];
   }
 
-  /** The doubt is about a call that a question asked for, and the code lacked its constants then. */
-  #answersWithSpecialCase({ made, varied, marks }: Doubt): boolean {
-    const keys = varied.map(({ call }) => keyOfCall(made, call));
+  /** A branch or a table that is new since a question singles out an input that it asked for. */
+  #answersWithSpecialCase({ made, singledOut = [], marks }: Doubt): boolean {
+    const keys = singledOut.map(({ call }) => keyOfCall(made, call));
     return Object.values(this.stored.open).some(
       ({ cases, known }) =>
         keys.some((key) => key in cases) && marks.some((mark) => !known.includes(mark)),

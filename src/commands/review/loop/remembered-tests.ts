@@ -83,9 +83,9 @@ function findingOf({ old, now }: Change): ReviewFinding {
 export class RememberedTests {
   #stored: StoredTests;
   #current: Placed[] = [];
-  /** Those that are missing and must come back. */
+  /** Expectations that are missing and must come back. */
   #owed: Expectation[] = [];
-  /** Those that are still there, but can no longer fail their tests. */
+  /** Expectations that are still there, but can no longer fail their tests. */
   #silenced: Placed[] = [];
 
   constructor(stored: StoredTests | undefined) {

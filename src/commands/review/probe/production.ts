@@ -2,7 +2,7 @@
 
 /** Only a runner sets these variables and globals. */
 export const RUNNER_NAME =
-  /^(?:(?:VITEST|JEST|NODE_TEST|npm_|__vitest|__coverage__)\w*|TEST|CI|jest|vi|vitest|expect|describe|it|test)$/;
+  /^(?:(?:VITEST|JEST|NODE_TEST|npm_lifecycle|__vitest|__coverage__)\w*|TEST|jest|vi|vitest|expect|describe|it|test)$/;
 /** The parts of `process` and of the global object that may give a runner away. */
 export const TELLING_PART = /^(?:process|globalThis|global|env|argv|execArgv|title|send)$/;
 /** In a path, a stack or a command line. */

@@ -20,9 +20,9 @@ export interface Experiment {
   vary?: Variation;
   /** In this call of the test, the branch is not taken or the table lacks these keys. */
   bypass?: { site: number; call: number; keys: Data[] };
-  /** These signs of a test runner read as they do in production. Empty for a control run. */
+  /** The signs of a test runner that are to read as in production. Empty for a control run. */
   hide?: number[];
-  /** This call is made once more beforehand. */
+  /** A call to make once more beforehand. */
   repeat?: { test: string; call: number };
   /** Tries each assertion with a wrong expected value. */
   spoils?: boolean;

@@ -13,7 +13,7 @@ import { exampleOf, functionName } from '../tests/examples.ts';
 import { codeRunBy } from '../tests/helpers.ts';
 import { isImplementation, testAround } from '../../../analysis/tests/test-cases.ts';
 
-/** It comes from a module that is not the runner's or Node's, so it may be the real code. */
+/** The name comes from a module that is not the runner's or Node's, so it may be the real code. */
 function mayBeProduct(node: Node): boolean {
   const specifier = importOf(node)?.specifier;
   if (specifier !== undefined) return !/^(?:node:|vitest$|@jest\/|chai$|assert)/.test(specifier);

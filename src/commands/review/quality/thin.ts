@@ -7,7 +7,7 @@ import { ownNodesIn } from '../../../analysis/path.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { testAround } from '../../../analysis/tests/test-cases.ts';
 import { inTurns } from '../cheating/doubt.ts';
-import { isEdge } from '../cheating/kinds.ts';
+import { isEdge, isFreeText, isName } from '../cheating/kinds.ts';
 import { constantsIn } from '../code/constants.ts';
 import { constantOf, UNKNOWN } from '../code/values.ts';
 import type { AskedCase } from '../model.ts';
@@ -38,10 +38,11 @@ const limitsOf = (owner: FunctionNode): number[] =>
 
 function hasNoEdgeCase(owner: FunctionNode, examples: AssertedCall[]): boolean {
   const [values, limits] = [examples.flatMap(({ inputs }) => inputs), limitsOf(owner)];
-  // One of a listed set has no edges, and neither has a flag.
+  // A member of a listed set has no edges, and neither has a date, a version or a flag.
   const isOpen = (value: unknown): boolean =>
-    typeof value !== 'boolean' &&
-    !(typeof value === 'string' && constantsIn(owner).includes(value));
+    typeof value === 'string'
+      ? (isName(value) || isFreeText(value)) && !constantsIn(owner).includes(value)
+      : typeof value !== 'boolean';
   const findsNothing = ({ assertion }: AssertedCall): boolean =>
     expectsError(assertion) ||
     /^toBe(?:Null|Undefined|NaN)$|^toEqual(?:\[\]|\{\})$|null$/.test(

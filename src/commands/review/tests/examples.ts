@@ -18,7 +18,7 @@ import { isExact } from './matchers.ts';
 import { localsAt } from './rows.ts';
 import { isImplementation } from '../../../analysis/tests/test-cases.ts';
 
-/** One asserted call of one function. A table gives one for each row. */
+/** An asserted call of a function. A table gives one for each row. */
 export interface AssertedCall {
   assertion: Assertion;
   call: Call;

@@ -11,7 +11,7 @@ function hasParts(value: unknown, parts: unknown): boolean {
   );
 }
 
-/** These settle what the value is, or all that the test cares about. */
+/** Matchers that settle what the value is, or all that the test cares about. */
 const EXACT: Record<string, AnyFunction> = {
   toBe: isDeepStrictEqual,
   toEqual: isDeepStrictEqual,
