@@ -59,10 +59,10 @@ function ruleOn(special: SpecialCase, excuses: Excuses): Observed | undefined {
     written.length > 0 || isCanned || isWhole || takers.length === 1 || site.kind === 'lookup';
   // A number that no input has a say in may count the calls.
   const isCounted =
-    pins.length === 0 &&
     excuses.hasRules &&
-    site.kind === 'branch' &&
-    site.keys.every(Number.isInteger);
+    site.node.type === 'BinaryExpression' &&
+    suspect.keys.every(Number.isInteger) &&
+    special.samples.every(({ reaches }) => reaches);
   if (!isCounted && (!isNarrow || pins.every(({ value }) => isEdge(value)))) return undefined;
 
   const keys = facts.keys.some(isParticular) ? facts.keys : suspect.keys.filter(isParticular);
