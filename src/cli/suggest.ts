@@ -10,7 +10,7 @@ import { inert } from '../report/terminal.ts';
 import { runPass } from '../commands/run.ts';
 import { required } from '../config/plugins.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import type { GeneratorSettings } from '../commands/suggest/generator-process.ts';
+import type { GeneratorSettings } from '../commands/suggest/generator.ts';
 import { summaryOf } from '../commands/suggest/print.ts';
 import { readState } from '../store/suggestions.ts';
 import { suggest } from '../commands/suggest/suggest.ts';

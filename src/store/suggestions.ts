@@ -152,7 +152,7 @@ function current<Item extends Pick<Proposal, 'sources'>>(
 export const pendingProposals = (root: string): Proposal[] =>
   current(root, ({ proposals }) => proposals);
 
-/** Those of them that close one of a run's gaps. */
+/** The pending proposals that close one of a run's gaps. */
 export function proposalsFor(root: string, findings: Finding[]): Proposal[] {
   const undetected = new Set(findings.flatMap(({ mutants }) => mutants));
   return pendingProposals(root).filter(({ kills }) => kills.some(({ id }) => undetected.has(id)));

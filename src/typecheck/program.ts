@@ -5,7 +5,7 @@ export interface TypeProblem {
   start: number;
   code: number;
   message: string;
-  /** It says that something is never used. */
+  /** The problem says that something is never used. */
   isUnused: boolean;
 }
 

@@ -36,7 +36,7 @@ function dealt(suspects: Suspect[], clash: (a: Suspect, b: Suspect) => boolean):
 
 function isCausedBy({ placement }: Suspect, { start, code, isUnused }: TypeProblem): boolean {
   const { unit } = placement!;
-  // That the declaration itself is unused is the doing of an edit elsewhere.
+  // Only an edit elsewhere can leave the declaration itself unused.
   const isOnName = isUnused && unit.names.some((name) => name.start === start);
   return unit.start <= start && start < unit.end && !isOnName && code !== UNASSIGNED;
 }

@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { once } from 'node:events';
+import http from 'node:http';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ageCheck, createFolder, createProject, onEitherRunner } from '../support/project.js';
@@ -53,7 +55,7 @@ onEitherRunner((toolchain) => {
     ).toEqual(
       new Set([
         'remove skipped: The code uses the file system.',
-        'roll skipped: The code uses random numbers.',
+        'roll skipped: The code gives other results from run to run.',
       ]),
     );
     expect(proposals.find(({ test: text }) => text.includes('price(250)'))).toMatchObject({
@@ -115,20 +117,50 @@ test('a proposal that fails only in a plain run is found with few runs of the wh
   expect(fs.readFileSync(log, 'utf8').length).toBeLessThanOrEqual(3);
 });
 
-test('a mutant is not called hard where the clock kept inputs from being compared', async () => {
+test('a service is tested by status and body, and a changed request reaches no other server', async () => {
+  let alarms = 0;
+  const other = http.createServer((_, response) => response.end(String(++alarms)));
+  await once(other.listen(0, '127.0.0.1').unref(), 'listening');
   const project = createProject(toolchains.vitest4, {
-    'src/expiry.js':
-      'export const expiry = (days) => (days * 2 > 0 ? Date.now() + days * 86400000 : 0);\n',
-    'expiry.test.js':
-      "import { expiry } from './src/expiry.js';\ntest('none', () => { expect(expiry(-1)).toBe(0); });\n",
+    'src/server.js': `import http from 'node:http';
+export const notify = (level) => (level > 5 ? fetch(\`http://127.0.0.1:${other.address().port}/\${level - 5}\`) : 'quiet');
+export const server = http.createServer(async (request, response) => {
+  let text = '';
+  for await (const chunk of request) text += chunk;
+  const { note } = JSON.parse(text);
+  response.statusCode = note.length > 5 ? 413 : 201;
+  response.end(JSON.stringify({ size: note.length + 1 }));
+});
+`,
+    'server.test.js': `import { notify, server } from './src/server.js';
+
+const send = (url, options) => fetch(\`http://127.0.0.1:\${server.address().port}\${url}\`, options);
+beforeAll(() => new Promise((resolve) => server.listen(0, '127.0.0.1', resolve)));
+afterAll(() => void server.close());
+
+test('creates a note', async () => {
+  const response = await send('/notes', { method: 'POST', body: JSON.stringify({ note: 'abc' }) });
+  expect(response.status).toBe(201);
+});
+test('is quiet', () => {
+  expect(notify(0)).toBe('quiet');
+});
+`,
   });
-  const { left } = await suggest(project, ['--operators=arithmetic']);
-  expect(left).toContainEqual(
-    expect.objectContaining({
-      reason: expect.stringMatching(/On others the code reads the clock/),
-    }),
+  const { proposals, left } = await suggest(project, [
+    '--operators=arithmetic-operator,comparison-boundary',
+    '--spot-checks=0',
+    '--budget=600',
+  ]);
+  const texts = proposals.map(({ test: text }) => text).join('\n');
+  expect(texts).toContain('expect(await response.json()).toEqual({ size: 4 });');
+  expect(texts).toMatch(
+    /POST \/notes responds with 201 when note has exactly 5 characters[^]*?toBe\(201\)/,
   );
-  expect(new Set(left.map(({ outcome }) => outcome))).toEqual(new Set(['skipped']));
+  expect(left).toContainEqual(
+    expect.objectContaining({ functionName: 'notify', reason: 'The code uses the network.' }),
+  );
+  expect(alarms).toBe(0);
 });
 
 test('a hard mutant is remembered, and then goes to the generator with the last failure', async () => {

@@ -3,38 +3,46 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { plugin } from '../../plugins/vitest/plugin.ts';
 import { digestOf } from '../../src/analysis/digest.ts';
+import { sourceOf } from '../../src/analysis/modules/module.ts';
 import { accept, diffOf, objectionTo } from '../../src/commands/suggest/accept.ts';
-import { checksAgainst } from '../../src/commands/suggest/adapt/checks.ts';
-import { scenariosOf } from '../../src/commands/suggest/adapt/cut.ts';
-import { limitClauseOf, limitsBetween } from '../../src/commands/suggest/adapt/limits.ts';
-import { measureOf } from '../../src/commands/suggest/adapt/measures.ts';
-import { anchorOf, fitsIntoTest, rowOf } from '../../src/commands/suggest/adapt/placement.ts';
-import { sitesOf } from '../../src/commands/suggest/adapt/sites.ts';
-import { Suite } from '../../src/commands/suggest/adapt/suite.ts';
-import { candidatesFor, SuiteValues } from '../../src/commands/suggest/adapt/values.ts';
+import { checksAgainst } from '../../src/commands/suggest/checks/checks.ts';
+import { snapshotOf as snapshotOfData } from '../../src/commands/suggest/checks/snapshot.ts';
+import { Catalog } from '../../src/commands/suggest/code/catalog.ts';
+import { limitClauseOf, limitsBetween } from '../../src/commands/suggest/code/limits.ts';
+import { compile } from '../../src/commands/suggest/scenario/compile.ts';
+import { cutTest } from '../../src/commands/suggest/scenario/cut.ts';
+import { readSuite } from '../../src/commands/suggest/targets.ts';
+import { measureOf } from '../../src/commands/suggest/vary/measures.ts';
+import { sitesOf } from '../../src/commands/suggest/vary/sites.ts';
+import { candidatesFor, SuiteValues } from '../../src/commands/suggest/vary/values.ts';
 import {
   isContrived,
   OTHER_METHOD,
   SECOND_CALL,
-} from '../../src/commands/suggest/adapt/variations.ts';
-import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
-import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
-import { unifiedDiff } from '../../src/commands/suggest/write/diff.ts';
+} from '../../src/commands/suggest/vary/variations.ts';
+import { lensFor } from '../../src/commands/suggest/worker/lens.ts';
+import { anchorOf, fitsIntoTest, rowOf } from '../../src/commands/suggest/write/forms.ts';
+import { copyThrough } from '../../src/worker/data.ts';
 import { formatterFor } from '../../src/commands/suggest/write/formatter.ts';
 import { readState, updateState } from '../../src/store/suggestions.ts';
 import { createFolder, repository } from '../support/project.js';
 
-function suiteOf(text, name = 'a.test.tsx') {
-  const root = createFolder({ [name]: text });
-  return Suite.read({ plugin, root }, { path: path.join(root, name) });
+function suiteOf(text, name = 'a.test.tsx', sources = {}) {
+  const root = createFolder({ [name]: text, ...sources });
+  const catalog = new Catalog(Object.keys(sources).map((it) => path.join(root, it)));
+  return readSuite({ plugin, root }, { path: path.join(root, name) }, catalog);
 }
-const scenariosIn = (text, name) =>
-  suiteOf(text, name)
-    .tests.flatMap(scenariosOf)
+const scenariosIn = (...args) =>
+  suiteOf(...args)
+    .tests.flatMap(cutTest)
     .map(({ whole }) => whole);
 const oneLine = (text) => text.replace(/\s*\n\s*/g, ' ');
-const NO_TRACE = { fixtures: new Map(), answers: new Map() };
-const snapshotOf = (value) => new Snapshotter(new Set(), false).take(value);
+const NO_TRACE = { fixtures: {}, answers: {} };
+const lens = lensFor({
+  own: { classes: ['Box'], properties: ['size', 'routes'] },
+  readByTests: [],
+});
+const snapshotOf = (value) => snapshotOfData(copyThrough(lens, value));
 
 describe('the scenarios of a test', () => {
   test.each([
@@ -62,6 +70,17 @@ describe('the scenarios of a test', () => {
       ['const n = 7; f(n);'],
     ],
     [
+      'a request without what it expects',
+      `it('a', async () => { await request(app).post('/a').expect(201).send({}); });`,
+      ["await request(app).post('/a').send({});"],
+    ],
+    ["Chai's style", `it('a', () => { expect(f(1)).to.be.true; });`, ['f(1);']],
+    [
+      'nothing that takes `done` or stands in a loop',
+      `it('a', (done) => { f(); }); for (const n of [1]) it('b', () => { f(n); });`,
+      [],
+    ],
+    [
       'nothing that is skipped',
       `it.skip('a', () => { f(); }); describe.skip('b', () => { it('c', () => { f(); }); });`,
       [],
@@ -81,9 +100,10 @@ describe('the scenarios of a test', () => {
     const run = {
       element: (...args) => args,
       isPromise: () => false,
+      endSetUp() {},
       look: (...args) => (seen = args),
     };
-    await new Function('f', '$run', `return (async () => { ${scenario.compiled()} })()`)(
+    await new Function('f', '$run', `return (async () => { ${compile(scenario).code} })()`)(
       (it) => it,
       run,
     );
@@ -94,14 +114,14 @@ describe('the scenarios of a test', () => {
     const root = createFolder();
     const file = path.join(root, 'a.test.js');
     fs.writeFileSync(file, Buffer.from(`it('café', () => { f(); });`, 'latin1'));
-    expect(Suite.read({ plugin, root }, { path: file })).toBeUndefined();
+    expect(readSuite({ plugin, root }, { path: file })).toBeUndefined();
   });
 });
 
 describe('one changed value', () => {
   const changed = (text, name, trace = NO_TRACE) =>
     oneLine(
-      sitesOf(scenariosIn(text).at(-1), new Catalog([]), trace, [])
+      sitesOf(scenariosIn(text).at(-1), trace, [])
         .find((it) => it.name === name)
         .put('9'),
     );
@@ -129,7 +149,7 @@ describe('one changed value', () => {
   });
 
   test('can be what a mock gives, only once if the mock outlives the test', () => {
-    const answers = new Map([['repo.find', { value: snapshotOf({ n: 1 }), isAsync: true }]]);
+    const answers = { 'repo.find': { value: { n: 1 }, isAsync: true } };
     const text = `const repo = mocks(); it('a', () => { f(); });`;
     expect(changed(text, 'n', { ...NO_TRACE, answers })).toBe(
       'repo.find.mockResolvedValueOnce({ n: 9 }); f();',
@@ -138,9 +158,8 @@ describe('one changed value', () => {
 
   test('fits a type that JSDoc declares', () => {
     const source = `/** @param {'a' | 'b'} mode */\nexport function f(mode) {}`;
-    const catalog = new Catalog([path.join(createFolder({ 'f.js': source }), 'f.js')]);
-    const [scenario] = scenariosIn(`it('a', () => { f('a'); });`, 'a.test.js');
-    const sites = sitesOf(scenario, catalog, NO_TRACE, []);
+    const [scenario] = scenariosIn(`it('a', () => { f('a'); });`, 'a.test.js', { 'f.js': source });
+    const sites = sitesOf(scenario, NO_TRACE, []);
     const words = { expected: ['c'], numbers: [], code: 'typeof mode ?? null' };
     const sources = { words, sites, comparisons: [], suiteValues: new SuiteValues() };
     expect(candidatesFor(sites[0], scenario, sources).map(({ text }) => text)).toEqual(['"b"']);
@@ -150,9 +169,10 @@ describe('one changed value', () => {
     const source = `export function f(): string;
 export function f(text: string, limit?: number): string;
 export function f(text?: string, limit?: number) { return ''; }`;
-    const catalog = new Catalog([path.join(createFolder({ 'f.ts': source }), 'f.ts')]);
-    const [scenario] = scenariosIn(`it('a', () => { f('a', 2); });`);
-    const sites = sitesOf(scenario, catalog, NO_TRACE, []);
+    const [scenario] = scenariosIn(`it('a', () => { f('a', 2); });`, 'a.test.ts', {
+      'f.ts': source,
+    });
+    const sites = sitesOf(scenario, NO_TRACE, []);
     expect(sites.map(({ name }) => name)).toEqual(['text', 'limit']);
   });
 
@@ -169,14 +189,14 @@ export function f(text?: string, limit?: number) { return ''; }`;
     ['new Date("2020-01-01")', Date.UTC(2020, 5, 2), 'new Date("2020-06-02")'],
   ])('is written in the style of %s', (text, amount, expected) => {
     const node = suiteOf('').expressionOf(text);
-    expect(measureOf({ node, source: `(${text})` }).write(amount)).toBe(expected);
+    expect(measureOf(node).write(amount)).toBe(expected);
   });
 
   test.each([
     ['date <= maxDate', 'when date equals maxDate'],
     ['date <= endOfDecade(maxDate)', 'when date is exactly at the maxDate limit'],
   ])('on the limit of %s is told truly', (text, expected) => {
-    const condition = { node: suiteOf('').expressionOf(text), source: `(${text})` };
+    const condition = { node: suiteOf('').expressionOf(text) };
     expect(limitClauseOf(condition, { left: 5, right: 5 }, { name: 'date', clause: '' })).toBe(
       expected,
     );
@@ -222,7 +242,7 @@ describe('close', () => { ${setUp} it('b', () => { close(1); }); });`).filter(({
   );
   const changes = [{ key: OTHER_METHOD, name: 'close' }];
   const anchor = anchorOf({ scenario: { ...scenario, changes }, base: { scenario } });
-  expect(scenario.suite.textOf(anchor).slice(0, expected.length)).toBe(expected);
+  expect(sourceOf(anchor).slice(0, expected.length)).toBe(expected);
 });
 
 describe('the missing assertion', () => {
@@ -254,13 +274,80 @@ describe('the missing assertion', () => {
     expect(claim).toEqual(['call', 'send with status "shipped"']);
   });
 
-  test('on the page goes only into a test that looks at the page', () => {
-    const fits = (assertion) => {
-      const [scenario] = scenariosIn(`it('a', () => { render(<A ref={ref} />); ${assertion} });`);
-      return fitsIntoTest({ scenario, seen: observed({}) }, [{ kind: 'page' }]);
+  test('goes into a test only if it concerns that test', () => {
+    const fits = (body, check, reachedByCall = []) => {
+      const [scenario] = scenariosIn(`it('a', () => { ${body} });`);
+      const run = { scenario, seen: observed({}), trace: { reachedByCall } };
+      return fitsIntoTest(run, [check], { index: 1 });
     };
-    expect(fits("expect(screen.getByRole('button')).toBeEnabled();")).toBe(true);
-    expect(fits('expect(ref.current.value).toBe(1);')).toBe(false);
+    const onTile = { kind: 'page', actual: '$container.querySelector(".tile")' };
+    const looksAt = (selector) =>
+      `render(<A />); expect(document.querySelector('${selector}')).not.toBeNull();`;
+    expect([fits(looksAt('.tile'), onTile), fits(looksAt('.nav'), onTile)]).toEqual([true, false]);
+    const acting = 'pay(1); expect(log).toHaveBeenCalled();';
+    expect([[1], []].map((reached) => fits(acting, { kind: 'calls' }, reached))).toEqual([
+      true,
+      false,
+    ]);
+    expect(fits('const app = create(); expect(app.get(1)).toBe(1);', { kind: 'result' })).toBe(
+      false,
+    );
+  });
+
+  class Box {
+    constructor(size, secret) {
+      Object.assign(this, { _size: size, secret });
+    }
+    get size() {
+      return this._size;
+    }
+  }
+  class Router {
+    constructor(routes) {
+      this.routes = routes;
+    }
+  }
+  const long = 'x'.repeat(300);
+
+  test.each([
+    ['plain data whole', { a: [1] }, { a: [2] }, '$result toEqual({ a: [1] })'],
+    [
+      'an undefined property strictly',
+      { a: undefined },
+      {},
+      '$result toStrictEqual({ a: undefined })',
+    ],
+    ['a long value by its part', { long, b: 1 }, { long, b: 2 }, '$result.b toBe(1)'],
+    ['a set', new Set([1]), new Set([2]), '$result toEqual(new Set([1]))'],
+    ["the project's own object by its getter", new Box(1), new Box(2), '$result.size toBe(1)'],
+    ['no private member', new Box(1, 'a'), new Box(1, 'b'), undefined],
+    ['no order of keys', { a: 1, b: 2 }, { b: 2, a: 1 }, undefined],
+    ["nothing inside a library's object", new Router(['/a']), new Router([]), undefined],
+    ['no raw bytes', { raw: Buffer.from('a') }, { raw: Buffer.from('b') }, undefined],
+  ])('asserts %s', (_, own, other, expected) => {
+    expect(assertionFor({ value: own }, { value: other })).toBe(expected);
+  });
+
+  test('matches a whole message where a part would pass on the mutant', () => {
+    const [own, other] = ['too big', 'not too big'].map((it) => ({
+      ending: 'throws',
+      value: new Error(it),
+    }));
+    expect(assertionFor(own, other)).toBe('$result toThrow(/^too big$/)');
+  });
+
+  test("is on the error's class where the code has its own", () => {
+    const sources = { 'errors.js': 'export class NotFound extends Error {}' };
+    const [scenario] = scenariosIn(`it('a', () => { f(); });`, 'a.test.js', sources);
+    const seen = observed({
+      ending: 'throws',
+      value: new Error('no such id'),
+      errorClass: 'NotFound',
+    });
+    expect(checksAgainst({ scenario, seen, again: seen }, observed({}))[0]).toMatchObject({
+      matcher: 'toThrow(NotFound)',
+      needs: { imported: 'NotFound' },
+    });
   });
 
   test("is on the error's class where the message is the same", () => {
@@ -331,7 +418,6 @@ describe('accepting an edit', () => {
       '+  h();',
       ' });',
     ]);
-    expect(unifiedDiff('', 'a\n')).toEqual(['@@ -0,0 +1,1 @@', '+a']);
   });
 
   test('works on what version 2 of the store holds', async () => {

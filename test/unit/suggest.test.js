@@ -2,17 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { accept, objectionTo, reject } from '../../src/commands/suggest/accept.ts';
-import { testIn } from '../../src/commands/suggest/generator.ts';
-import { Catalog } from '../../src/commands/suggest/inputs/catalog.ts';
+import { Catalog } from '../../src/commands/suggest/code/catalog.ts';
+import { contrastOf, samplesOf } from '../../src/commands/suggest/code/regex-samples.ts';
+import { refusalOf, testIn } from '../../src/commands/suggest/generator.ts';
+import { madeUpScenarios } from '../../src/commands/suggest/scenario/made-up.ts';
+import { moduleOrNone } from '../../src/commands/suggest/scenario/syntax.ts';
+import { readSuite } from '../../src/commands/suggest/targets.ts';
+import { Random } from '../../src/commands/suggest/vary/random.ts';
+import { importStatements } from '../../src/commands/suggest/write/imports.ts';
 import { importsOfFile } from '../../src/analysis/imports.ts';
-import { importStatements } from '../../src/commands/suggest/inputs/imports.ts';
-import { Program } from '../../src/commands/suggest/inputs/program.ts';
-import { Random } from '../../src/commands/suggest/inputs/random.ts';
-import { samplesOf, stringsBetween } from '../../src/commands/suggest/inputs/regex-samples.ts';
-import { seedsOf } from '../../src/commands/suggest/inputs/seeds.ts';
-import { simplificationsOf } from '../../src/commands/suggest/inputs/simplify.ts';
-import { Values } from '../../src/commands/suggest/inputs/values.ts';
-import { violationsOf } from '../../src/commands/suggest/search/breed.ts';
+import { Module } from '../../src/analysis/modules/module.ts';
 import {
   hardToKill,
   pendingProposals,
@@ -20,8 +19,6 @@ import {
   updateState,
 } from '../../src/store/suggestions.ts';
 import { digestOf } from '../../src/analysis/digest.ts';
-import { factBetween } from '../../src/commands/suggest/worker/differences.ts';
-import { Snapshotter } from '../../src/commands/suggest/worker/snapshot.ts';
 import { destinationOf, nextName } from '../../src/commands/suggest/write/destination.ts';
 import { layOut } from '../../src/commands/suggest/write/layout.ts';
 import { plugin } from '../../plugins/vitest/plugin.ts';
@@ -29,177 +26,91 @@ import { styleOf } from '../../src/commands/suggest/write/style.ts';
 import { parse } from '../../src/analysis/parse.ts';
 import { createFolder, repository } from '../support/project.js';
 
-function seeds(body) {
-  const source = `import { add, Cart } from './cart';\n${body}`;
-  const { program } = parse('a.test.ts', source);
-  const imports = importsOfFile(program);
-  return seedsOf({ source, program, imports, isOwn: () => true }).map(({ text }) =>
-    text.replaceAll('\n', ' '),
-  );
-}
-
-describe('the calls of a test file', () => {
-  test.each([
-    ['an assertion', `test('a', () => { expect(add(1, 2)).toBe(3); });`, ['add(1, 2);']],
-    ['a call that throws', `test('a', () => { expect(() => add(-1)).toThrow(); });`, ['add(-1);']],
-    [
-      'only the variables that a call needs',
-      `const one = 1, two = 2; test('a', () => expect(add(two)).toBe(2));`,
-      ['const two = 2; add(two);'],
-    ],
-    [
-      'each row of a table',
-      `test.each([[1, 2], [3, 4]])('a', (a, b) => { expect(add(a)).toBe(b); });`,
-      ['const a = 1; add(a);', 'const a = 3; add(a);'],
-    ],
-    [
-      'a loop over a list',
-      `const all = ['x']; for (const s of all) test(s, () => { expect(add(s)).toBe(1); });`,
-      [`const s = 'x'; add(s);`],
-    ],
-    [
-      'a helper that asserts',
-      `function check(n, sum) { expect(add(n)).toBe(sum); } test('a', () => { check(7, 7); });`,
-      ['const n = 7; add(n);'],
-    ],
-  ])('%s', (_, body, expected) => {
-    expect(seeds(body)).toEqual(expected);
-  });
-
-  test('a sequence keeps its hook and its earlier calls', () => {
-    const body = `let cart; beforeEach(() => { cart = new Cart(); });
-      test('a', () => { cart.add(1); expect(cart.total()).toBe(1); });`;
-    expect(seeds(body)).toContain('let cart; cart = new Cart(); cart.add(1); cart.total();');
-  });
-
-  test('a program runs without its types', async () => {
-    const program = Program.from('const f = <T,>(a?: T): T => a!;\nf<number>(2 as number);', []);
-    const run = new Function('$run', program.instrumented());
-    expect(run({ end: (...outcome) => outcome })).toEqual(['returns', 2]);
-  });
-
-  test('shrinking drops words and statements, and inlines variables', () => {
-    const program = Program.from('const unused = 1;\nconst s = "1px solid red";\nf(s);', []);
-    const texts = simplificationsOf(program).map(({ text }) => text.trim().replace(/\n+/g, ' '));
-    expect(texts).toContain('const s = "1px solid red"; f(s);');
-    expect(texts).toContain('const unused = 1; const s = "1px red"; f(s);');
-    expect(texts).toContain('const unused = 1; f("1px solid red");');
-  });
-});
-
-describe('values', () => {
-  const catalogOf = (name, source) =>
-    new Catalog([path.join(createFolder({ [name]: source }), name)]);
-  function callsOf(catalog, name) {
-    const words = { strings: [], numbers: [18], keys: [], callers: [] };
-    const values = new Values(new Random(1), words, catalog, (item) => ({ local: item.name }));
-    return Array.from({ length: 100 }, () => values.invocation(catalog.exportNamed(name)));
+describe('made-up calls', () => {
+  function callsFor(file, source, callers, test = "import './other';") {
+    const name = `a.test${path.extname(file)}`;
+    const root = createFolder({ [file]: source, [name]: test });
+    const catalog = new Catalog([path.join(root, file)]);
+    const model = readSuite({ plugin, root }, { path: path.join(root, name) }, catalog);
+    const target = {
+      model,
+      mutant: { file },
+      hosts: model.hosts,
+      suites: [model],
+      isEntered: true,
+    };
+    const scenarios = madeUpScenarios(root, [{ target, words: { callers } }]);
+    return scenarios.map(({ text }) => text.replaceAll('\n', ' '));
   }
-  const argumentsIn = (call) => new Function('f', `return ${call}`)((...args) => args);
 
-  test('made-up arguments have the declared types, and lie around the constants', () => {
-    const catalog = catalogOf(
-      'a.ts',
-      `interface Base { age: number } interface Person extends Base { role?: 'a' | 'b' }
-      export function f(people: Person[], exact: boolean) {}`,
-    );
-    const calls = callsOf(catalog, 'f').map(argumentsIn);
-    const people = calls.flatMap(([list]) => list);
-    expect(new Set(calls.map(([, exact]) => exact))).toEqual(new Set([true, false]));
-    expect(new Set(people.map(({ role }) => role))).toEqual(new Set(['a', 'b', undefined]));
-    expect(new Set(people.map(({ age }) => typeof age))).toEqual(new Set(['number']));
-    expect(people.map(({ age }) => age)).toEqual(expect.arrayContaining([17, 18, 19, 0]));
-  });
-
-  test('without types, JSDoc and then the use of a parameter decide', () => {
-    const catalog = catalogOf(
-      'a.js',
-      `/** @param {boolean} flag */
+  test.each([
+    [
+      'have the declared types',
+      'b.ts',
+      `interface Base { age: number } interface Person extends Base { role?: 'a' }
+      export function f(person: Person, mode: 'x' | 'y', more?: string) {}`,
+      ['f({ age: 3 }, "x");', 'f({ age: 3 }, "y");'],
+    ],
+    [
+      'follow JSDoc, and then the use of a parameter',
+      'b.js',
+      `/** @param {'on'} flag */
       export const f = (flag, items, name) => items.reduce((sum, item) => sum + item.price * 2, 0) + name.trim();`,
-    );
-    const calls = callsOf(catalog, 'f').map(argumentsIn);
-    const kinds = calls.flatMap(([flag, items, name]) =>
-      items.map(({ price }) => [flag, price, name].map((it) => typeof it).join()),
-    );
-    expect(new Set(kinds)).toEqual(new Set(['boolean,number,string']));
+      [
+        'const items = [{ price: 3 }]; f("on", items, "name");',
+        'const items = []; f("on", items, "name");',
+      ],
+    ],
+    [
+      'give a callback as a spy',
+      'b.js',
+      'exports.f = (done) => done();',
+      ['const done = vi.fn(); f(done);'],
+    ],
+    [
+      'go on to a method',
+      'b.js',
+      'export default class Cart { f(count) { return count * 2; } }',
+      ['const cart = new Cart();', 'const cart = new Cart(); cart.f(3);', 'Cart.f(3);'],
+    ],
+    ['fake no collaborator', 'b.js', 'export const f = (tokens) => tokens.advance();', []],
+  ])('%s', (_, file, source, expected) => {
+    expect(callsFor(file, source, ['f'])).toEqual(expected);
   });
 
-  test.each([
-    ['f({ a: 1 })', 0],
-    ['f({ a: "1" })', 1],
-    ['f({ a: 1, b: 2 })', 1],
-    ['f()', 1],
-    ['f(null)', 1],
-    ['f({ a: 1 })._inner', 1],
-  ])('%s goes against the declarations %i times', (text, count) => {
-    const catalog = catalogOf('a.ts', 'export function f(options: { a: number }) {}');
-    expect(violationsOf(Program.from(text, []), catalog)).toBe(count);
-  });
-
-  test('samples match their regular expression, and tell two apart', () => {
-    const pattern = /^[+-]?(?:\d*\.)?\d+(px|em)$/i;
-    const samples = samplesOf(String(pattern), 30, new Random(1));
-    expect(samples.length).toBeGreaterThan(10);
-    expect(samples.filter((text) => !pattern.test(text))).toEqual([]);
-    expect(stringsBetween('/^null$/', '/null$/', new Random(1))).toContain('xnull');
+  test('are not made of an export that a test has already', () => {
+    expect(
+      callsFor('b.js', 'export const f = () => 1;', ['f'], "import { f } from './b';"),
+    ).toEqual([]);
   });
 });
 
-describe('the fact that tells two runs apart', () => {
-  const observed = (value, ending = 'returns', variables = {}) => {
-    const snapshotter = new Snapshotter(new Set(['secret']), false);
-    const taken = Object.entries(variables).map(([name, held]) => [name, snapshotter.take(held)]);
-    return { ending, value: snapshotter.take(value), variables: new Map(taken), logs: new Map() };
-  };
-  class Box {
-    constructor(size, secret) {
-      Object.assign(this, { _size: size, secret });
-    }
-    get size() {
-      return this._size;
-    }
-  }
+test('samples match their regular expression, and tell two apart', () => {
+  const pattern = /^[+-]?(?:\d*\.)?\d+(px|em)$/i;
+  const samples = samplesOf(String(pattern), 30, new Random(1));
+  expect(samples.length).toBeGreaterThan(10);
+  expect(samples.filter((text) => !pattern.test(text))).toEqual([]);
+  expect(contrastOf('/^null$/', '/null$/', new Random(1)).between).toContain('xnull');
+});
 
-  test.each([
-    [
-      'plain data whole',
-      { a: [1] },
-      { a: [2] },
-      { path: [], expected: '{ a: [1] }', match: 'equal' },
-    ],
-    ['an undefined property strictly', { a: undefined }, {}, { match: 'strict' }],
-    [
-      'a long value by its part',
-      { a: 'x'.repeat(300), b: 1 },
-      { a: 'x'.repeat(300), b: 2 },
-      { path: ['.b'], expected: '1' },
-    ],
-    ['an instance by its getter', new Box(1), new Box(2), { path: ['.size'], expected: '1' }],
-    ['the sign of zero', 0, -0, { expected: '0' }],
-  ])('asserts %s', (_, own, other, fact) => {
-    expect(factBetween(observed(own), observed(other))).toMatchObject(fact);
-  });
-
-  test('sees neither private members nor the order of keys', () => {
-    expect(factBetween(observed(new Box(1, 'a')), observed(new Box(1, 'b')))).toBeUndefined();
-    expect(factBetween(observed({ a: 1, b: 2 }), observed({ b: 2, a: 1 }))).toBeUndefined();
-  });
-
-  test('matches a whole message where a part would pass on the mutant', () => {
-    const [own, other] = ['too big', 'not too big'].map((text) =>
-      observed(new Error(text), 'throws'),
-    );
-    expect(factBetween(own, other)).toMatchObject({ on: { kind: 'error' }, match: 'whole' });
-  });
-
-  test('finds a changed argument', () => {
-    const [own, other] = [[1], []].map((list) => observed(undefined, 'returns', { list }));
-    expect(factBetween(own, other)).toMatchObject({ on: { name: 'list' }, expected: '[1]' });
-  });
+test.each([
+  ["test('a', () => { expect(f()).toBe(1); });", undefined],
+  ["test('a', () => { expect(f()).toMatchSnapshot(); });", 'It uses a snapshot'],
+  ["test('a', () => { expect(f()).toMatchInlineSnapshot(); });", 'It uses a snapshot'],
+  ["test('a', () => expect(f()).toMatchFileSnapshot('a.txt'));", 'It uses a snapshot'],
+  ["test('a', () => { expect(f).toThrowErrorMatchingSnapshot(); });", 'It uses a snapshot'],
+  ["test.only('a', () => {});", 'It uses .only'],
+  ["describe.only.each([1])('a', () => {});", 'It uses .only'],
+  ["fit('a', () => {});", 'It uses .only'],
+  ["test('a', { only: true }, () => {});", 'It uses .only'],
+  ["test('a', () => {", 'It does not parse'],
+  ['', 'The generator printed no test'],
+])("a generator's %j gets the refusal %j", (text, refusal) => {
+  expect(refusalOf(moduleOrNone('a.test.js', text))).toBe(refusal);
 });
 
 describe('writing', () => {
-  const style = (name, source) => styleOf(plugin, repository, name, source);
+  const style = (name, source) => styleOf(plugin, repository, new Module(name, source));
 
   test('takes its habits from a test of the project', () => {
     // In two parts, or Vitest would take it as meant for this file.
@@ -246,7 +157,7 @@ describe('writing', () => {
     ['test/test-cart.js', 'lib/tax.js', 'test/test-tax.js'],
   ])('beside %s, the tests of %s go to %s', (model, source, expected) => {
     const root = createFolder({ [model]: '' });
-    const site = { folder: path.dirname(path.join(root, model)), style: style(model, '') };
+    const site = { name: model, style: style(model, '') };
     expect(destinationOf(root, source, site)).toBe(expected);
   });
 

@@ -1,6 +1,7 @@
 // Moves an approved proposal into the project.
 import fs from 'node:fs';
 import path from 'node:path';
+import { structuredPatch } from 'diff';
 import writeFileAtomic from 'write-file-atomic';
 import { digestOf } from '../../analysis/digest.ts';
 import { applyEdits } from '../../analysis/text.ts';
@@ -9,10 +10,8 @@ import type { Edit } from '../../model/mutant.ts';
 import { isWithin } from '../../model/paths.ts';
 import { changeDetector, updateState, type Proposal } from '../../store/suggestions.ts';
 import { nextName } from './write/destination.ts';
-import { unifiedDiff } from './write/diff.ts';
-import { editsOf, shifted } from './write/edits.ts';
 import { formatterFor } from './write/formatter.ts';
-import { newFile, withTests } from './write/test-file.ts';
+import { editsOf, newFile, shifted, withTest } from './write/test-file.ts';
 
 /** Why a proposal can no longer be accepted, if that is so. */
 export function objectionTo(proposal: Proposal, root: string): string | undefined {
@@ -45,26 +44,31 @@ async function changeOf(proposal: Proposal, root: string): Promise<Change> {
       const edits = editsOf(before, [proposal]);
       return { file, before, after: applyEdits(before, edits), edits };
     }
-    const format = await formatterFor(root, file);
     const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
-    if (!stats) return { file, after: await newFile([proposal], format) };
+    if (!stats) return { file, after: await newFile(proposal, await formatterFor(root, file)) };
     if (!stats.isFile()) continue;
     const before = fs.readFileSync(absolute, 'utf8');
-    // It is there already if an earlier `accept` was cut short before it could say so.
-    const after = before.includes(proposal.test)
-      ? before
-      : await withTests(file, before, [proposal], 'last', format);
+    // The test is there already if an earlier `accept` was cut short before it could say so.
+    const after = before.includes(proposal.test) ? before : withTest(file, before, proposal);
     if (after !== undefined) return { file, before, after };
   }
 }
 
-/** The unified diff that accepting it would make now. */
+/** Line endings and a byte order mark would only clutter a diff. */
+const linesOf = (text: string): string => text.replace(/^\uFEFF|\r/g, '').replace(/(?<=.)$/, '\n');
+
+/** The unified diff that accepting a proposal would make now. */
 export async function diffOf(proposal: Proposal, root: string): Promise<string[]> {
   const { file, before, after } = await changeOf(proposal, root);
   return [
     `--- ${before === undefined ? '/dev/null' : `a/${file}`}`,
     `+++ b/${file}`,
-    ...unifiedDiff(before ?? '', after),
+    ...structuredPatch('', '', linesOf(before ?? ''), linesOf(after), '', '', {
+      context: 3,
+    }).hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldLines && oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ]),
   ];
 }
 
@@ -74,7 +78,7 @@ function carriedOver(proposal: Proposal, { file, before, after, edits: made }: C
     !made ||
     !proposal.edits ||
     proposal.file !== file ||
-    proposal.sources[file] !== digestOf(before!)
+    proposal.sources[file] !== digestOf(before ?? '')
   )
     return proposal;
   const edits = proposal.edits.flatMap((edit) => shifted(edit, made) ?? []);
@@ -82,7 +86,7 @@ function carriedOver(proposal: Proposal, { file, before, after, edits: made }: C
   return { ...proposal, edits, sources: { ...proposal.sources, [file]: digestOf(after) } };
 }
 
-/** Returns the file that it went to. */
+/** Returns the file that the proposal went to. */
 export async function accept(proposal: Proposal, root: string): Promise<string> {
   const change = await changeOf(proposal, root);
   const { file, before, after } = change;
@@ -99,7 +103,7 @@ export async function accept(proposal: Proposal, root: string): Promise<string> 
   return file;
 }
 
-/** Its mutants get no other proposal until their code changes. */
+/** The proposal's mutants get no other proposal until their code changes. */
 export function reject(proposal: Proposal, root: string): void {
   const { id, kills, sources: all } = proposal;
   const own = Object.entries(all).filter(([file]) => kills.some((kill) => kill.file === file));

@@ -1,14 +1,18 @@
 // Hands the mutants that the search could not kill to a program of the user's choice.
 import fs from 'node:fs';
 import path from 'node:path';
-import { FlipmutError, messageOf } from '../../model/errors.ts';
-import { relativeTo } from '../../model/paths.ts';
-import { isCall, propertyName, rootName } from '../../analysis/nodes.ts';
-import { parse } from '../../analysis/parse.ts';
-import { endOf, isFunction, rootPath, startOf, walk } from '../../analysis/path.ts';
-import { ask, type GeneratorSettings } from './generator-process.ts';
+import { Module } from '../../analysis/modules/module.ts';
+import { propertyName } from '../../analysis/nodes.ts';
+import { endOf, isFunction, startOf } from '../../analysis/path.ts';
+import { declarationAt, testCasesIn } from '../../analysis/tests/test-cases.ts';
+import { askCommand } from '../../execute/user-command.ts';
+import { FlipmutError } from '../../model/errors.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
+import { readState, type Attempt, type Proposal } from '../../store/suggestions.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Prover } from './prove/prover.ts';
-import type { Attempt, Proposal } from '../../store/suggestions.ts';
+import { Suite } from './scenario/suite.ts';
+import { insertion, moduleOrNone } from './scenario/syntax.ts';
 import type { Target } from './targets.ts';
 import { destinationOf, nextName } from './write/destination.ts';
 import type { Draft } from './write/drafts.ts';
@@ -16,6 +20,14 @@ import { formatterFor } from './write/formatter.ts';
 
 const NEARBY = { files: 2, characters: 20_000 };
 const MAX_CLAIMS = 40;
+/** What shells answer for a command that is missing, or cannot be run. */
+const UNUSABLE = [126, 127, 9009];
+
+export interface GeneratorSettings {
+  command: string;
+  tries: number;
+  timeoutSeconds: number;
+}
 
 /** A mutant that the generator is being asked about. */
 interface Assignment {
@@ -27,31 +39,17 @@ interface Assignment {
 
 /** The outermost function around a mutant, or at the top level its statement. */
 function surroundingCode({ source: { file, source }, mutant: { edit } }: Target): string {
-  let code: string | undefined;
-  let isInFunction = false;
-  walk(rootPath(parse(file, source, { errorRecovery: true }).program), ({ node, parent }) => {
-    if (isInFunction || edit.start < startOf(node) || endOf(node) < edit.end) return false;
-    isInFunction = isFunction(node);
-    const lineStart = source.lastIndexOf('\n', startOf(node)) + 1;
-    if (isInFunction || parent?.node.type === 'Program')
-      code = source.slice(lineStart, endOf(node));
-    return true;
-  });
-  return code ?? source;
+  const { nodes } = new Module(file, source);
+  const around = nodes.filter((it) => startOf(it) <= edit.start && edit.end <= endOf(it));
+  const node = around.find((it) => isFunction(it)) ?? around[1];
+  return node ? source.slice(source.lastIndexOf('\n', startOf(node)) + 1, endOf(node)) : source;
 }
 
-function requestFor(
-  { target, attempt, tries, lastFailure }: Assignment,
-  root: string,
-  testFile: string,
-  maxTries: number,
-): object {
-  const { mutant, note, source, finding, group, nearbyTests } = target;
-  const nearby = nearbyTests.length > 0 ? nearbyTests : group.files.map((file) => file.path);
+function requestFor({ target, attempt, tries, lastFailure }: Assignment, root: string): object {
+  const { mutant, note, source, finding, model, nearby } = target;
   return {
     version: 1,
-    runner: group.style.runner,
-    testFile,
+    runner: model.style.runner,
     mutant: {
       ...note,
       location: mutant.location,
@@ -60,15 +58,14 @@ function requestFor(
       gap: finding.message,
     },
     function: { name: mutant.functionName, source: surroundingCode(target) },
-    nearbyTests: nearby.slice(0, NEARBY.files).map((file) => ({
-      file: relativeTo(root, file),
-      source: fs.readFileSync(file, 'utf8').slice(0, NEARBY.characters),
+    nearbyTests: (nearby[0] ? nearby : [model.name]).slice(0, NEARBY.files).map((file) => ({
+      file,
+      source: fs.readFileSync(path.join(root, file), 'utf8').slice(0, NEARBY.characters),
     })),
     nearestTest: attempt.hints?.nearestTest ?? null,
     differingValues: attempt.hints?.differingValues ?? [],
     search: { inputs: attempt.inputs, reason: attempt.reason },
     try: tries,
-    maxTries,
     lastFailure,
   };
 }
@@ -80,123 +77,115 @@ export function testIn(reply: string): string {
     const data = JSON.parse(reply) as { test?: unknown } | null;
     text = typeof data?.test === 'string' ? data.test : '';
   } catch {
-    // It is no JSON.
+    // The reply is no JSON.
   }
   return (/^```\w*\r?\n([^]*?)^```/m.exec(text)?.[1] ?? text).trim();
 }
 
-/** The title of the file's first test. Throws where the file cannot be proposed. */
-function titleIn(file: string, text: string): string {
-  let title: string | undefined;
-  walk(rootPath(parse(file, text).program), ({ node }) => {
-    const isRunners = /^(?:describe|it|test)$/.test(rootName(node) ?? '');
-    if (isRunners && propertyName(node) === 'only') throw new Error('It uses .only');
-    if (/^to\w*ValueSnapshot$/.test(propertyName(node) ?? ''))
-      throw new Error('It uses a snapshot');
-    const name = isCall(node) && isRunners && rootName(node) !== 'describe' && node.arguments[0];
-    if (name && name.type === 'StringLiteral') title ??= name.value;
-  });
-  return title ?? path.basename(file);
+/** Why a generator's test cannot be proposed, whatever its proof would show. */
+export function refusalOf(module: Module | undefined): string | undefined {
+  if (!module) return 'It does not parse';
+  if (module.program.body.length === 0) return 'The generator printed no test';
+  if (module.nodes.some((it) => declarationAt(it)?.modifiers.includes('only')))
+    return 'It uses .only';
+  // A snapshot passes on whatever the code gives first, and writes to the project.
+  const usesSnapshot = module.nodes.some((it) => /^to\w*Snapshot$/.test(propertyName(it) ?? ''));
+  return usesSnapshot ? 'It uses a snapshot' : undefined;
 }
 
-export class Generator {
-  readonly #root: string;
-  readonly #settings: GeneratorSettings;
-  readonly #prover: Prover;
-  readonly #signal: AbortSignal;
-  readonly #files: Set<string>;
+/** Undefined where the try is used up. A `FlipmutError` means that no other try would help. */
+async function askFor(
+  item: Assignment,
+  file: string,
+  settings: GeneratorSettings,
+  { root, signal }: Workspace,
+): Promise<Module | undefined> {
+  const request = { ...requestFor(item, root), testFile: file, maxTries: settings.tries };
+  const reply = await askCommand({ ...settings, cwd: root, signal }, request);
+  const { output, errors, exitCode, problem } = reply;
+  signal.throwIfAborted();
+  if (UNUSABLE.includes(exitCode ?? 0))
+    throw new FlipmutError(
+      `The generator "${settings.command}" could not be run: ${errors}. Check --generator; what the search found is kept.`,
+    );
+  const test = await (await formatterFor(root, file))(testIn(output));
+  const module = moduleOrNone(file, test);
+  const reason = problem ? `The generator ${problem}${errors && `: ${errors}`}` : refusalOf(module);
+  if (!reason) return module;
+  item.lastFailure = { test: problem ? null : test, reason };
+  return undefined;
+}
 
-  /** `taken` are the files that other proposals are meant for. */
-  constructor(
-    root: string,
-    settings: GeneratorSettings,
-    prover: Prover,
-    signal: AbortSignal,
-    taken: string[],
-  ) {
-    this.#root = root;
-    this.#settings = settings;
-    this.#prover = prover;
-    this.#signal = signal;
-    this.#files = new Set(taken);
-  }
+function draftOf(module: Module, target: Target, open: Assignment[]): Draft {
+  const { file, source: test } = module;
+  const {
+    model: { style, catalog },
+    hosts,
+  } = target;
+  const others = open.flatMap((it) => (it.target.source === target.source ? it.target : []));
+  return {
+    suite: new Suite(new Module(file, ''), style, catalog, hosts),
+    claims: [...new Set([target, ...others])].slice(0, MAX_CLAIMS),
+    title: testCasesIn(module)[0]?.titles.at(-1) ?? path.basename(file),
+    file,
+    test,
+    origin: 'generator',
+    edits: [insertion(0, test)],
+    imports: [],
+    layout: style.layout,
+    spelling: 'plain',
+  };
+}
 
-  /** Resolves to the last failure of each mutant that is left. */
-  async run(
-    left: Map<Target, Attempt>,
-    onAsk: (target: Target, count: number) => void,
-    onProposals: (proposals: Proposal[]) => void,
-  ): Promise<Map<Target, string>> {
-    let open = [...left].map(([target, attempt]): Assignment => ({
-      target,
-      attempt,
-      tries: 0,
-      lastFailure: null,
-    }));
-    for (;;) {
-      // One mutant of a gap at a time, since its test may well kill the others.
-      const waiting = open.filter(({ tries }) => tries < this.#settings.tries);
-      const round = waiting.filter(
-        ({ target }, index) =>
-          waiting.findIndex((it) => it.target.finding === target.finding) === index,
+/** Resolves to the last failure of each mutant that is left. */
+export async function generate(
+  workspace: Workspace,
+  left: [Target, Attempt][],
+  settings: GeneratorSettings,
+  {
+    prover,
+    onStage,
+    onProposals,
+  }: { prover: Prover; onStage(text: string): void; onProposals(proposals: Proposal[]): void },
+): Promise<Map<Target, string | undefined>> {
+  const { root } = workspace;
+  let open = left.map(([target, attempt]): Assignment => ({
+    target,
+    attempt,
+    tries: 0,
+    lastFailure: null,
+  }));
+  for (;;) {
+    // One mutant of a finding at a time, since its test may well kill the others.
+    const waiting = groupedBy(
+      open.filter((it) => it.tries < settings.tries),
+      (it) => it.target.finding,
+    );
+    if (waiting.size === 0) return new Map(open.map((it) => [it.target, it.lastFailure?.reason]));
+    const taken = new Set(readState(root).proposals.map(({ file }) => file));
+    const drafts = new Map<Draft, Assignment>();
+    for (const item of [...waiting.values()].flatMap((own) => own.slice(0, 1))) {
+      const { note, model } = item.target;
+      onStage(
+        `Asking the generator about ${note.file}:${note.line} ${note.id} (try ${++item.tries}).`,
       );
-      if (round.length === 0) return new Map(open.map((it) => [it.target, it.lastFailure!.reason]));
-      const drafts = new Map<Draft, Assignment>();
-      for (const item of round) {
-        onAsk(item.target, ++item.tries);
-        const draft = await this.#draftFor(item, open);
-        if (draft) drafts.set(draft, item);
-      }
-      const { proposals, failures } = await this.#prover.prove([...drafts.keys()]);
-      for (const [draft, item] of drafts) {
-        item.lastFailure = {
-          test: draft.test,
-          reason: failures.get(draft) ?? 'It kills other mutants, but not this one',
-        };
-        if (failures.has(draft)) this.#files.delete(draft.file);
-      }
-      const killed = new Set<string>();
-      onProposals(
-        proposals.filter(
-          ({ kills }) => kills.filter(({ id }) => !killed.has(id) && killed.add(id)).length > 0,
-        ),
-      );
-      open = open.filter(({ target }) => !killed.has(target.mutant.id));
+      let file = destinationOf(root, note.file, model);
+      while (taken.has(file) || fs.existsSync(path.join(root, file))) file = nextName(file);
+      const module = await askFor(item, file, settings, workspace);
+      if (module) drafts.set(draftOf(module, item.target, open), item);
+      if (module) taken.add(file);
     }
-  }
-
-  async #draftFor(item: Assignment, open: Assignment[]): Promise<Draft | undefined> {
-    const { target } = item;
-    const { group } = target;
-    let file = destinationOf(this.#root, target.mutant.file, group);
-    while (this.#files.has(file) || fs.existsSync(path.join(this.#root, file)))
-      file = nextName(file);
-    let test: string | null = null;
-    try {
-      const request = requestFor(item, this.#root, file, this.#settings.tries);
-      test = testIn(await ask(this.#settings, request, this.#root, this.#signal));
-      if (!test) throw new Error('The generator printed no test');
-      const title = titleIn(file, test);
-      const others = open
-        .map((it) => it.target)
-        .filter((it) => it !== target && it.source === target.source);
-      this.#files.add(file);
-      return {
-        group,
-        claims: [target, ...others].slice(0, MAX_CLAIMS),
-        title,
-        file,
-        test: await (await formatterFor(this.#root, file))(test),
-        origin: 'generator',
-        imports: [],
-        header: '',
-        layout: group.style.layout,
-      };
-    } catch (error) {
-      if (error instanceof FlipmutError || this.#signal.aborted) throw error;
-      const prefix = error instanceof SyntaxError ? 'It does not parse: ' : '';
-      item.lastFailure = { test, reason: prefix + messageOf(error) };
-      return undefined;
+    const proposals = await prover.confirm(
+      await prover.screen([...drafts.keys()].map((it) => [it])),
+    );
+    for (const [draft, item] of drafts) {
+      const reason = prover.failures.get(draft) ?? 'It kills other mutants, but not this one';
+      item.lastFailure = { test: draft.test, reason };
     }
+    const killed = new Set<string>();
+    const addsKill = ({ kills }: Proposal): boolean =>
+      kills.filter(({ id }) => !killed.has(id) && killed.add(id)).length > 0;
+    onProposals(proposals.filter(addsKill));
+    open = open.filter(({ target }) => !killed.has(target.mutant.id));
   }
 }

@@ -1,6 +1,6 @@
 // Proposals and their mutants, for a terminal.
 import { percent, plural } from '../../model/spelling.ts';
-import { colors, inert, coloredDiff } from '../../report/terminal.ts';
+import { coloredDiff, colors, inert } from '../../report/terminal.ts';
 import { CAVEAT, type Attempt, type MutantNote, type Proposal } from '../../store/suggestions.ts';
 import { diffOf, objectionTo } from './accept.ts';
 import type { Suggestions } from './suggest.ts';
@@ -25,7 +25,7 @@ export const coloredPatch = (diff: string[]): string[] =>
   diff.map((line) => {
     const paint = /^(?:@@|--- |\+\+\+ )/.test(line)
       ? colors.dim
-      : { '+': colors.green, '-': colors.red }[line[0]!];
+      : { '+': colors.green, '-': colors.red }[line.charAt(0)];
     return (paint ?? String)(inert(line));
   });
 
@@ -70,7 +70,9 @@ export async function summaryOf(
   const hidden = proposals.length - shown.length;
   const total = `${killed} of ${plural(undetected, 'undetected mutant')} (${percent((100 * killed) / undetected)})`;
   return [
-    ...shown.map((proposal, position) => proposalLines(proposal, diffs[position]!, SHOWN.kills)),
+    ...shown.map((proposal, position) =>
+      proposalLines(proposal, diffs[position] ?? [], SHOWN.kills),
+    ),
     hidden > 0 ? [`"flipmut accept --list" shows ${plural(hidden, 'more proposal')}.`] : [],
     ...(['hard', 'skipped', 'unfinished'] as const).map((outcome) => leftLines(left, outcome)),
     rejected > 0

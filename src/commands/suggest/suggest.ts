@@ -1,18 +1,6 @@
 // The stages of `suggest`, in order.
-import path from 'node:path';
-import { readManifest } from '../../config/project.ts';
 import type { RunResult } from '../../model/result.ts';
 import { isDetected } from '../../model/verdict.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import { Adapter } from './adapt/adapt.ts';
-import type { Aim } from './adapt/trials.ts';
-import { attemptOf } from './attempts.ts';
-import type { GeneratorSettings } from './generator-process.ts';
-import { Generator } from './generator.ts';
-import { Catalog } from './inputs/catalog.ts';
-import { Prover } from './prove/prover.ts';
-import { searchFreely } from './search/free-search.ts';
-import { isOpen, type Goal } from './search/search.ts';
 import {
   changeDetector,
   readState,
@@ -20,8 +8,15 @@ import {
   type Attempt,
   type Proposal,
 } from '../../store/suggestions.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { attemptOf } from './attempts.ts';
+import { conditionFinder } from './code/limits.ts';
+import { generate, type GeneratorSettings } from './generator.ts';
+import { Prover } from './prove/prover.ts';
+import type { Proven } from './prove/trials.ts';
+import { searchFor } from './search/search.ts';
 import { targetsOf, type Target } from './targets.ts';
-import type { TestGroup } from './test-group.ts';
+import { Drafter, type Draft, type Taken } from './write/drafts.ts';
 
 export interface SuggestOptions {
   budgetSeconds: number;
@@ -37,7 +32,7 @@ export interface Suggestions {
   undetected: number;
   /** How many of those the proposals kill. */
   killed: number;
-  /** All that await approval and kill one of those, the worst first. */
+  /** The proposals that await approval and kill such a mutant, the worst first. */
   proposals: Proposal[];
   /** The mutants that no proposal kills. */
   left: Attempt[];
@@ -49,124 +44,54 @@ export interface Suggestions {
   warnings: string[];
 }
 
-/** The shares of the budget that are kept for the free search: for untested code, and at most. */
-const FREE_SHARE = { untested: 0.25, most: 0.5 };
+/** How often the mutants of drafts that fail a proof get other ones. */
+const MAX_ATTEMPTS = 3;
 
-/**
- * The free search is for code that no test reaches. It also gets what adapting has left of code
- * whose tests are plain calls, which it can recombine more freely.
- */
-function needsFreeSearch({ target, reached, nearest, isExhausted, hasHadTurn }: Aim): boolean {
-  if (!isExhausted && !hasHadTurn) return false;
-  return !nearest || nearest.scenario.suite.isPlain || (!target.isEntered && reached === 0);
+type Effort = Pick<Suggestions, 'inputs' | 'phases'>;
+
+async function timed<Result>(
+  { phases }: Effort,
+  phase: keyof Effort['phases'],
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const started = performance.now();
+  return work().finally(() => (phases[phase] += performance.now() - started));
 }
 
-class Suggester {
-  readonly phases = { search: 0, write: 0, prove: 0, generator: 0 };
-  readonly prover: Prover;
-  /** How many inputs were tried. */
-  inputs = 0;
-  readonly #workspace: Workspace;
-  readonly #result: RunResult;
-  readonly #options: SuggestOptions;
-  #current: { phase: keyof Suggestions['phases']; since: number } | undefined;
+/** Resolves to the proposals, and to why each other mutant has none. */
+async function proposeFor(
+  workspace: Workspace,
+  targets: Target[],
+  { prover, seed, effort }: { prover: Prover; seed: number; effort: Effort },
+  { budgetSeconds, onStage, onSettled }: SuggestOptions,
+): Promise<[Proposal[], Attempt[]]> {
+  if (targets.length === 0) return [[], []];
+  const conditionOf = conditionFinder(workspace.scope?.sources ?? []);
+  const settings = { seed, conditionOf, onSettled, milliseconds: budgetSeconds * 1000 };
+  onStage(`Adapting the tests that come nearest to them, for up to ${budgetSeconds} s.`);
+  const searches = await timed(effort, 'search', () => searchFor(workspace, targets, settings));
 
-  constructor(workspace: Workspace, result: RunResult, options: SuggestOptions) {
-    this.prover = new Prover(workspace, result.invocation);
-    this.#workspace = workspace;
-    this.#result = result;
-    this.#options = options;
-  }
-
-  /** Ends the phase that is under way, and begins this one if any. */
-  enter(phase?: keyof Suggestions['phases']): void {
-    const now = performance.now();
-    if (this.#current) this.phases[this.#current.phase] += now - this.#current.since;
-    this.#current = phase && { phase, since: now };
-  }
-
-  #catalogFor(targets: Target[]): Catalog {
-    const { root } = this.#workspace;
-    const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
-    const files = new Set([
-      ...targets.map(({ mutant }) => mutant.file),
-      ...(typings ? [typings] : []),
-    ]);
-    return new Catalog([...files].map((file) => path.join(root, file)));
-  }
-
-  /** Resolves to the proposals, and to why each other mutant has none. */
-  async search(
-    targets: Target[],
-    seed: number,
-    pending: Proposal[],
-  ): Promise<[Proposal[], Attempt[]]> {
-    if (targets.length === 0) return [[], []];
-    const { budgetSeconds, onStage, onSettled } = this.#options;
-    const { prover } = this;
-    this.enter('search');
-    onStage(`Adapting the tests that come nearest to them, for up to ${budgetSeconds} s.`);
-    const catalog = this.#catalogFor(targets);
-    const adapter = await Adapter.of(this.#workspace, this.#result, targets, catalog, seed);
-    const { aims } = adapter;
-    const budget = budgetSeconds * 1000;
-    const reserve = targets.some(({ isEntered }) => !isEntered) ? FREE_SHARE.untested * budget : 0;
-    const end = performance.now() + budget;
-    const isPlain = aims.some(({ suites }) => suites[0]?.isPlain);
-    const left = await adapter.explore(
-      end - reserve,
-      end - (isPlain ? FREE_SHARE.most * budget : 0),
-      () => onSettled(aims.filter((aim) => aim.killers[0] || aim.isExhausted).length, aims.length),
-    );
-    this.enter('prove');
-    if (aims.some(({ killers }) => killers[0])) onStage('Proving the tests.');
-    const drafts = await adapter.drafts(prover, pending);
-
-    const covered = new Set(
-      [...(await prover.screen(drafts)).values()].flatMap((it) =>
-        it.failure === undefined ? it.kills : [],
-      ),
-    );
-    const goals = aims
-      .filter((aim) => !covered.has(aim.target) && needsFreeSearch(aim))
-      .map(({ target }): Goal => ({ target, effort: 0, inputs: 0, compared: 0, killers: [] }));
-    let breakdowns = new Map<TestGroup, string>();
-    if (goals.length > 0 && reserve + left > 0) {
-      this.enter('search');
-      onStage('Searching for new inputs for the rest.');
-      const found = await searchFreely(this.#workspace, this.#result, goals, {
-        catalog,
-        prover,
-        seed,
-        pending,
-        milliseconds: reserve + Math.max(left, 0),
-        onRound: () => onSettled(goals.filter((goal) => !isOpen(goal)).length, goals.length),
-        onFound: () => this.enter('write'),
-      });
-      drafts.push(...found.drafts);
-      ({ breakdowns } = found);
+  if (searches.some(({ killers }) => killers[0])) onStage('Writing and proving the tests.');
+  const taken: Taken[] = readState(workspace.root).proposals;
+  const drafter = new Drafter(workspace.root, conditionOf, taken);
+  const screened = new Map<Draft, Proven>();
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const killed = new Set([...screened.values()].flatMap(({ kills }) => kills));
+    const open = searches.filter(({ target }) => !killed.has(target));
+    const written = await timed(effort, 'write', () => drafter.draftsFor(open));
+    for (const [draft, proven] of await timed(effort, 'prove', () => prover.screen(written))) {
+      screened.set(draft, proven);
+      taken.push(draft);
     }
-    this.enter('prove');
-    if (drafts.length > 0) onStage('Running the suite with the tests in it.');
-    const { proposals, failures } = await prover.prove(drafts);
-    this.enter();
-
-    this.inputs = [...aims, ...goals].reduce((sum, { inputs }) => sum + inputs, 0);
-    const killed = idsKilledBy(proposals);
-    const attempts = aims
-      .filter(({ target }) => !killed.has(target.mutant.id))
-      .map((aim) => {
-        const goal = goals.find(({ target }) => target === aim.target);
-        const failure = [...failures].find(([{ claims }]) => claims.includes(aim.target))?.[1];
-        return attemptOf(
-          aim,
-          adapter,
-          goal && { goal, breakdown: breakdowns.get(goal.target.group) },
-          failure,
-        );
-      });
-    return [proposals, attempts];
   }
+  if (screened.size > 0) onStage('Running the suite with the tests in it.');
+  const proposals = await timed(effort, 'prove', () => prover.confirm(screened));
+  for (const [{ claims }, failure] of prover.failures)
+    for (const search of searches) if (claims.includes(search.target)) search.failure = failure;
+  effort.inputs = searches.reduce((sum, { counts }) => sum + counts.inputs, 0);
+  const killed = idsKilledBy(proposals);
+  const left = searches.filter(({ target }) => !killed.has(target.mutant.id));
+  return [proposals, left.map((it) => attemptOf(it, conditionOf))];
 }
 
 const idsKilledBy = (proposals: Proposal[]): Set<string> =>
@@ -205,7 +130,7 @@ export async function suggest(
   result: RunResult,
   options: SuggestOptions,
 ): Promise<Suggestions> {
-  const { root, signal } = workspace;
+  const { root } = workspace;
   const { runner, settings } = await workspace.open();
   const targets = targetsOf(result, runner, (await workspace.list()).sources);
   const rank = new Map(targets.map(({ mutant }, position) => [mutant.id, position]));
@@ -220,34 +145,28 @@ export async function suggest(
       const { outcome, hints } = earlier.get(id) ?? {};
       return !proposed.has(id) && !rejected.has(id) && (outcome === 'unfinished' || !hints);
     })
-    // Those that an earlier run did not get to come first.
+    // The mutants that an earlier run did not get to come first.
     .toSorted((a, b) => Math.sign(inputsOf(a)) - Math.sign(inputsOf(b)));
 
-  const suggester = new Suggester(workspace, result, options);
+  const prover = new Prover(workspace, result.invocation);
+  const effort = { inputs: 0, phases: { search: 0, write: 0, prove: 0, generator: 0 } };
   // A search that goes on must not make the same inputs again.
   const seed = open.reduce((sum, target) => sum + inputsOf(target), settings.seed ?? 0);
-  remember(root, ...(await suggester.search(open, seed, before.proposals)));
+  remember(root, ...(await proposeFor(workspace, open, { prover, seed, effort }, options)));
 
-  const leftOf = (): Attempt[] =>
-    readState(root)
-      .attempts.filter(({ id }) => rank.has(id) && !rejected.has(id))
-      .toSorted((a, b) => rank.get(a.id)! - rank.get(b.id)!);
-  let generatorFailures = new Map<Target, string>();
-  if (options.generator) {
-    const taken = readState(root).proposals.map(({ file }) => file);
-    const generator = new Generator(root, options.generator, suggester.prover, signal, taken);
-    const left = leftOf().filter(({ outcome }) => outcome !== 'unfinished');
-    suggester.enter('generator');
-    generatorFailures = await generator.run(
-      new Map(left.map((attempt) => [targets[rank.get(attempt.id)!]!, attempt])),
-      ({ note }, count) =>
-        options.onStage(
-          `Asking the generator about ${note.file}:${note.line} ${note.id} (try ${count}).`,
-        ),
-      (proposals) => remember(root, proposals),
-    );
-    suggester.enter();
-  }
+  const leftOf = (): [Target, Attempt][] => {
+    const attempts = new Map(readState(root).attempts.map((it) => [it.id, it]));
+    return targets.flatMap((target) => {
+      const attempt = !rejected.has(target.mutant.id) && attempts.get(target.mutant.id);
+      return attempt ? [[target, attempt]] : [];
+    });
+  };
+  const { generator, onStage } = options;
+  const left = leftOf().filter(([, { outcome }]) => outcome !== 'unfinished');
+  const context = { prover, onStage, onProposals: (it: Proposal[]) => remember(root, it) };
+  const generatorFailures =
+    generator &&
+    (await timed(effort, 'generator', () => generate(workspace, left, generator, context)));
 
   const rankOf = ({ kills }: Proposal): number =>
     Math.min(...kills.map(({ id }) => rank.get(id) ?? Infinity));
@@ -259,22 +178,21 @@ export async function suggest(
     undetected,
     killed: [...idsKilledBy(proposals)].filter((id) => rank.has(id)).length,
     proposals,
-    left: leftOf().map((attempt) => {
-      const failure = generatorFailures.get(targets[rank.get(attempt.id)!]!);
+    left: leftOf().map(([target, attempt]) => {
+      const failure = generatorFailures?.get(target);
       return failure
         ? { ...attempt, reason: `${attempt.reason} The generator's last try: ${failure}` }
         : attempt;
     }),
     rejected: targets.filter(({ mutant }) => rejected.has(mutant.id)).length,
-    inputs: suggester.inputs,
-    phases: suggester.phases,
+    ...effort,
     warnings: [
       ...(homeless > 0
         ? [
             `${homeless} of the mutants were not searched for: their file has changed, or there is no test file apart from the sources to model a test on.`,
           ]
         : []),
-      ...suggester.prover.warnings,
+      ...prover.warnings,
       ...result.warnings,
       ...workspace.takeNotices(),
     ],

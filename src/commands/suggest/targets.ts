@@ -1,19 +1,26 @@
 // Which mutants to search for, in which order, and among which tests.
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
 import path from 'node:path';
-import { diffOf, splitLines } from '../../report/findings/diff.ts';
-import type { InstrumentedFile } from '../../mutate/instrument.ts';
+import { isSourceFile } from '../../analysis/parse.ts';
+import { readManifest } from '../../config/project.ts';
 import type { Finding } from '../../model/finding.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
+import { memoized } from '../../model/memoized.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { JudgedMutant, RunResult } from '../../model/result.ts';
 import type { Runner } from '../../model/runner.ts';
 import type { TestFile } from '../../model/test-file.ts';
-import { isSourceFile } from '../../analysis/parse.ts';
-import { groupedBy } from '../../model/grouped-by.ts';
-import { memoized } from '../../model/memoized.ts';
-import { TestGroup } from './test-group.ts';
-import { digestOf } from '../../analysis/digest.ts';
+import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import type { MutantNote } from '../../store/suggestions.ts';
+import { Catalog } from './code/catalog.ts';
+import { Suite } from './scenario/suite.ts';
+import { moduleOrNone } from './scenario/syntax.ts';
+import { styleOf } from './write/style.ts';
+import { diffOf as mutantDiffOf, splitLines } from '../../report/findings/diff.ts';
+
+const SUITES_PER_MUTANT = 3;
 
 /** An undetected mutant that a test is wanted for. */
 export interface Target {
@@ -22,51 +29,65 @@ export interface Target {
   /** Some test enters its function. */
   isEntered: boolean;
   source: InstrumentedFile;
-  /** The hash of its file, as the store has it. */
-  sources: Record<string, string>;
   /** The report's finding that it is part of. */
   finding: Finding;
-  group: TestGroup;
-  /** The test files that come nearest to it, by absolute path. */
-  nearbyTests: string[];
+  /** The test files that run the code nearest to it, the best first. */
+  nearby: string[];
+  /** The first of those files that have tests to adapt. */
+  suites: Suite[];
+  /** The test file that a new one takes its folder and style from. */
+  model: Suite;
+  /** The model, and the other test files in whose place a new one can run. */
+  hosts: Suite['hosts'];
 }
 
-function sharedStart(a: string, b: string): number {
+const stemOf = (file: string): string | undefined => path.basename(file).split('.')[0];
+
+const kindOf = ({ path: file, project, environment }: TestFile): string =>
+  [path.dirname(file), path.extname(file), project, environment].join('\n');
+
+/** How many leading folders two files share, and a half for the same language. */
+function likenessOf(a: string, b: string): number {
   const [left, right] = [a.split('/'), b.split('/')];
-  const differs = left.findIndex((part, index) => part !== right[index]);
-  return differs < 0 ? left.length : differs;
+  return (
+    left.findIndex((part, at) => part !== right[at]) +
+    Number(path.extname(a) === path.extname(b)) / 2
+  );
 }
 
-/** Makes a function that picks the group of tests with the most weight, or else the nearest. */
-function groupChooser(
-  { plugin, root, testFiles }: Runner,
-  sources: InstrumentedFile[],
-  relevance: Map<string, number>,
-): (weights: Map<string, number>, source: string) => TestGroup | undefined {
-  const nameOf = (file: TestFile): string => relativeTo(root, file.path);
-  const relevanceOf = (file: TestFile): number => relevance.get(nameOf(file)) ?? 0;
-  // A source with tests inside it is no model, and a file in two projects counts once.
-  const seen = new Set(sources.map(({ file }) => file));
-  const models = testFiles.filter(
-    (it) => isSourceFile(it.path) && !it.stepDown && !seen.has(nameOf(it)) && seen.add(nameOf(it)),
-  );
-  const lists = groupedBy(models, ({ path: file, project, environment }) =>
-    [path.dirname(file), path.extname(file).replace(/x$/, ''), project, environment].join('\n'),
-  );
-  const groupOf = memoized((list: TestFile[]) => {
-    const files = list.toSorted((a, b) => relevanceOf(b) - relevanceOf(a));
-    return new TestGroup(plugin, root, files, files.filter(relevanceOf).length);
-  });
-  const named = [...lists.values()].map((list) => ({ list, names: list.map(nameOf) }));
-  return (weights, source) => {
-    const totals = named.map(({ list, names }) => {
-      const isAlike = path.extname(names[0]!) === path.extname(source);
-      const nearness = (sharedStart(names[0]!, source) + Number(isAlike)) / 1e6;
-      return { list, total: names.reduce((sum, name) => sum + (weights.get(name) ?? 0), nearness) };
-    });
-    const [best] = totals.toSorted((a, b) => b.total - a.total);
-    return best && groupOf(best.list);
-  };
+function catalogFor({ root, findings }: RunResult): Catalog {
+  const { types, typings = types } = readManifest(root) as { types?: string; typings?: string };
+  const files = [...findings.map(({ file }) => file), ...(typings ? [typings] : [])];
+  return new Catalog(files.map((file) => path.join(root, file)));
+}
+
+/** Undefined for a file that could not be edited and written back without loss. */
+export function readSuite(
+  { plugin, root }: Pick<Runner, 'plugin' | 'root'>,
+  file: TestFile,
+  catalog: Catalog,
+): Suite | undefined {
+  const [name, bytes] = [relativeTo(root, file.path), fs.readFileSync(file.path)];
+  const module = isUtf8(bytes) && moduleOrNone(name, bytes.toString());
+  if (!module) return undefined;
+  const style = styleOf(plugin, root, module);
+  return new Suite(module, style, catalog, [file], false);
+}
+
+/** The test files that run a source, by how near to one of its mutants they come. */
+function nearbyTo(own: JudgedMutant, coverage: [JudgedMutant, Set<string>][]): string[] {
+  const scores = new Map<string, number>();
+  for (const [{ id, location, static: isStatic }, files] of coverage) {
+    const lines = Math.abs(location.start.line - own.location.start.line);
+    // Every file that loads a module reaches its constants.
+    const nearness = (id === own.id ? 50 : 1 / (1 + lines)) * (isStatic ? 0.01 : 1);
+    for (const file of files)
+      scores.set(
+        file,
+        (scores.get(file) ?? 0) + nearness * (stemOf(file) === stemOf(own.file) ? 3 : 1),
+      );
+  }
+  return [...scores].toSorted((a, b) => b[1] - a[1]).map(([file]) => file);
 }
 
 /** The undetected mutants, worst finding first. */
@@ -75,47 +96,65 @@ export function targetsOf(
   runner: Runner,
   sources: InstrumentedFile[],
 ): Target[] {
+  const catalog = catalogFor(result);
   const fileOfTest = new Map(result.tests.map(({ id, file }) => [id, file]));
-  const weigh = (mutants: JudgedMutant[], weight: number, into = new Map<string, number>()) => {
-    for (const { coveredBy } of mutants)
-      for (const file of new Set(coveredBy.map((id) => fileOfTest.get(id)!)))
-        into.set(file, (into.get(file) ?? 0) + weight);
-    return into;
-  };
-  const withFindings = result.files.filter(({ file }) =>
-    result.findings.some((it) => it.file === file),
+  // A source with tests inside it is no model, and a file in two projects counts once.
+  const testFiles = new Map(
+    runner.testFiles
+      .filter((it) => isSourceFile(it.path) && !it.stepDown)
+      .map((it) => [relativeTo(runner.root, it.path), it] as const)
+      .filter(([name]) => !sources.some(({ file }) => file === name))
+      .toReversed(),
   );
-  const allMutants = withFindings.flatMap(({ mutants }) => mutants);
-  const chooseGroup = groupChooser(runner, sources, weigh(allMutants, 1));
-  const byFile = new Map(
-    withFindings.map(({ file, source: text, mutants }) => {
-      const source = sources.find((it) => it.file === file && it.source === text);
-      return [file, { source, mutants, lines: splitLines(text), weights: weigh(mutants, 1) }];
-    }),
-  );
-
-  return result.findings.flatMap((finding) => {
-    const { source, mutants, lines, weights: ofFile } = byFile.get(finding.file)!;
-    const own = finding.mutants.map((id) => mutants.find((mutant) => mutant.id === id)!);
-    const neighbours = mutants.filter(({ functionName }) => functionName === finding.functionName);
-    const isEntered = neighbours.some(
-      ({ status }) => status !== 'NoCoverage' && status !== 'Ignored',
+  const suiteOf = memoized((name) => {
+    const file = testFiles.get(name);
+    return file && readSuite(runner, file, catalog);
+  });
+  const hostsFor = memoized(({ hosts: [own] }: Suite): Suite['hosts'] => [
+    own,
+    ...[...testFiles.values()].filter((it) => it !== own && kindOf(it) === kindOf(own)),
+  ]);
+  const targets = result.files.flatMap(({ file, source: text, mutants }) => {
+    const findings = result.findings.filter((it) => it.file === file);
+    const source = sources.find((it) => it.file === file && it.source === text);
+    if (!source || findings.length === 0) return [];
+    const lines = splitLines(text);
+    const coverage = mutants.map((it): [JudgedMutant, Set<string>] => [
+      it,
+      new Set(it.coveredBy.flatMap((id) => fileOfTest.get(id) ?? [])),
+    ]);
+    const alike = [...testFiles.keys()].toSorted(
+      (a, b) => likenessOf(b, file) - likenessOf(a, file),
     );
-    const weights = weigh(own, 10_000, weigh(neighbours, 100, new Map(ofFile)));
-    const group = source && chooseGroup(weights, finding.file);
-    if (!source || !group) return [];
-    const nearbyTests = [...weights]
-      .toSorted((a, b) => b[1] - a[1])
-      .map(([file]) => path.join(result.root, file));
-    return own.flatMap((judged): Target[] => {
-      const { id, file, operator, functionName, location, severity = finding.severity } = judged;
-      const mutant = source.mutants.find((placed) => placed.id === id && !placed.ignored);
-      const diff = diffOf(judged, lines);
-      const note = { id, file, line: location.start.line, operator, functionName, severity, diff };
-      const hashes = { [file]: digestOf(source.source) };
-      return mutant
-        ? [{ mutant, note, isEntered, source, sources: hashes, finding, group, nearbyTests }]
-        : [];
+    const entered = mutants.filter(({ status }) => status !== 'NoCoverage' && status !== 'Ignored');
+    return mutants.flatMap((judged): Target[] => {
+      const finding = findings.find((it) => it.mutants.includes(judged.id));
+      const mutant = finding && source.mutants.find((it) => it.id === judged.id && !it.ignored);
+      if (!mutant) return [];
+      const nearby = nearbyTo(judged, coverage);
+      const model = suiteOf([...nearby, ...alike].find(suiteOf) ?? '');
+      if (!model) return [];
+      const suites: Suite[] = [];
+      for (const name of nearby) {
+        const suite = suites.length < SUITES_PER_MUTANT && suiteOf(name);
+        if (suite && suite.tests[0]) suites.push(suite);
+      }
+      const { id, operator, functionName, location, severity = finding.severity } = judged;
+      const note = {
+        id,
+        file,
+        line: location.start.line,
+        operator,
+        functionName,
+        severity,
+        diff: mutantDiffOf(judged, lines),
+      };
+      const isEntered = entered.some((it) => it.functionName === functionName);
+      return [
+        { mutant, note, isEntered, source, finding, nearby, suites, model, hosts: hostsFor(model) },
+      ];
     });
   });
+  const byFinding = groupedBy(targets, ({ finding }) => finding);
+  return result.findings.flatMap((finding) => byFinding.get(finding) ?? []);
 }

@@ -1,80 +1,83 @@
+// The one way from a draft to a proposal, whoever wrote it.
 import { hash } from 'node:crypto';
 import { digestOf } from '../../../analysis/digest.ts';
 import type { Invocation } from '../../../model/result.ts';
+import type { InstrumentedFile } from '../../../mutate/instrument.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Draft } from '../write/drafts.ts';
-import { runTrials, type Ruling } from './trials.ts';
-import { TypeChecker } from './type-check.ts';
-import { WholeSuite } from './whole-suite.ts';
+import { runTrials, type Proven } from './trials.ts';
+import { typeErrorsIn } from './type-check.ts';
+import { offendersAmong } from './whole-suite.ts';
 
 const ID_LENGTH = 8;
 
-export interface Proof {
-  proposals: Proposal[];
-  /** Why each of the other drafts is not proposed. */
-  failures: Map<Draft, string>;
+function proposalOf(
+  draft: Draft,
+  { kills, probes }: Proven,
+  sources: InstrumentedFile[],
+): Proposal {
+  const { suite, title, file, test, origin, edits, imports, layout } = draft;
+  const run = sources.filter(({ coverageMap }) => probes.some((it) => it in coverageMap.fnMap));
+  const read = [
+    ...kills.map(({ source }) => source),
+    ...run,
+    ...(suite.isNew ? [] : [suite.module]),
+  ];
+  return {
+    id: hash('sha1', `${file}\n${test}`).slice(0, ID_LENGTH),
+    title,
+    file,
+    test,
+    origin,
+    edits: suite.isNew ? undefined : edits,
+    imports,
+    header: origin === 'search' ? suite.style.header : '',
+    layout,
+    kills: kills.map(({ note }) => note),
+    sources: Object.fromEntries(read.map((it) => [it.file, digestOf(it.source)])),
+  };
 }
 
-/** The one way from a draft to a proposal, whoever wrote it. */
 export class Prover {
-  readonly types: TypeChecker;
+  /** Why a part of the proof could not be made. */
+  readonly warnings = new Set<string>();
+  /** Why each draft that has failed is not proposed. */
+  readonly failures = new Map<Draft, string>();
   readonly #workspace: Workspace;
-  readonly #suite: WholeSuite;
-  readonly #rulings = new Map<Draft, Ruling>();
+  readonly #invocation: Invocation;
 
   constructor(workspace: Workspace, invocation: Invocation) {
-    this.types = new TypeChecker(workspace.root, workspace.signal);
     this.#workspace = workspace;
-    this.#suite = new WholeSuite(workspace, invocation);
+    this.#invocation = invocation;
   }
 
-  get warnings(): string[] {
-    return [...this.types.warnings, ...this.#suite.warnings];
+  /** Takes each draft in several spellings, and tries the first that type-checks on its own. */
+  async screen(spellings: Draft[][]): Promise<Map<Draft, Proven>> {
+    const errors = await typeErrorsIn(this.#workspace, spellings.flat(), this.warnings);
+    for (const [draft, error] of errors)
+      this.failures.set(draft, `It does not type-check: ${error}`);
+    const drafts = spellings.flatMap((own) => own.find((it) => !errors.has(it)) ?? []);
+    const proven = new Map<Draft, Proven>();
+    for (const [draft, ruling] of await runTrials(this.#workspace, drafts))
+      if (typeof ruling === 'string') this.failures.set(draft, ruling);
+      else proven.set(draft, ruling);
+    return proven;
   }
 
-  /** All proofs but that of the whole suite. None is made twice. */
-  async screen(drafts: Draft[]): Promise<ReadonlyMap<Draft, Ruling>> {
-    const unknown = (): Draft[] => drafts.filter((draft) => !this.#rulings.has(draft));
-    for (const [draft, error] of await this.types.errorsIn(unknown()))
-      this.#rulings.set(draft, { failure: `It does not type-check: ${error}` });
-    for (const [draft, ruling] of await runTrials(this.#workspace, unknown()))
-      this.#rulings.set(draft, ruling);
-    return this.#rulings;
-  }
-
-  async prove(drafts: Draft[]): Promise<Proof> {
-    const rulings = await this.screen(drafts);
-    const failures = new Map<Draft, string>();
-    const remaining = (): Draft[] => drafts.filter((draft) => !failures.has(draft));
-    for (const draft of drafts) {
-      const { failure } = rulings.get(draft)!;
-      if (failure !== undefined) failures.set(draft, failure);
-    }
-    for (const [draft, failure] of await this.#suite.offendersAmong(remaining()))
-      failures.set(draft, failure);
-
-    const proposals = remaining().flatMap((draft): Proposal[] => {
-      const ruling = rulings.get(draft)!;
-      if (ruling.failure !== undefined) return [];
-      const { group: _group, claims: _claims, host, ...content } = draft;
-      const run = this.#workspace.scope!.sources.filter(({ coverageMap }) =>
-        ruling.probes.some((probe) => probe in coverageMap.fnMap),
+  /** Of the drafts that were screened, those with which the whole suite passes. */
+  async confirm(screened: Map<Draft, Proven>): Promise<Proposal[]> {
+    if (screened.size === 0) return [];
+    const suite = await this.#workspace.plainSuite(this.#invocation);
+    const offenders = await offendersAmong([...screened.keys()], suite, this.#workspace);
+    if (!offenders)
+      this.warnings.add(
+        'The whole suite fails without the proposals too, so it could not show whether they disturb it.',
       );
-      const files = [
-        ...ruling.kills.map(({ source }) => source),
-        ...run,
-        ...(host ? [{ file: draft.file, source: host.source }] : []),
-      ];
-      return [
-        {
-          id: hash('sha1', `${draft.file}\n${draft.test}`).slice(0, ID_LENGTH),
-          ...content,
-          kills: ruling.kills.map(({ note }) => note),
-          sources: Object.fromEntries(files.map(({ file, source }) => [file, digestOf(source)])),
-        },
-      ];
-    });
-    return { proposals, failures };
+    for (const [draft, failure] of offenders ?? []) this.failures.set(draft, failure);
+    const { sources } = await this.#workspace.list();
+    return [...screened].flatMap(([draft, proven]) =>
+      offenders?.has(draft) ? [] : proposalOf(draft, proven, sources),
+    );
   }
 }

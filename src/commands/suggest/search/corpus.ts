@@ -1,59 +1,91 @@
-import type { Program } from '../inputs/program.ts';
-import type { Random } from '../inputs/random.ts';
-import type { Vocabulary } from '../inputs/vocabulary.ts';
-import type { Ending, Evaluation, Receiver } from '../worker/protocol.ts';
+// The scenarios that are worth varying, and how near each comes to a mutant.
+import { nodesIn } from '../../../analysis/path.ts';
+import { cached } from '../../../model/memoized.ts';
+import { wordsOf } from '../vary/words.ts';
+import { isFailure } from '../worker/protocol.ts';
+import type { ScenarioRunner } from './runner.ts';
+import type { MutantSearch, Run } from './runs.ts';
 
-const MAX_PARENTS = 80;
+/** The nearness from which a scenario runs the mutated code. */
+export const REACHES = 2;
 
-export interface CorpusEntry {
-  program: Program;
-  ending: Ending;
-  receivers: Receiver[];
-  probes: Set<number>;
-  reached: Set<number>;
-  infected: Set<number>;
+/** Runs with the same path have run the same statements, and ended alike. */
+export const pathTakenBy = cached(
+  ({ trace, seen }: Run): string =>
+    `${seen.ending} ${trace.probes.map(([probe]) => probe).join()} ${trace.reached.length}`,
+);
+
+/** The strings of a scenario, whole and word by word. */
+export const stringsIn = cached(({ scenario }: Run): string[] =>
+  nodesIn(scenario.root).flatMap((it) =>
+    it.type === 'StringLiteral' ? [it.value, ...wordsOf(it.value)] : [],
+  ),
+);
+
+/** The runs in their order, but each that is the first on its path before all the others. */
+export function variedFirst(runs: Run[], taken: Run[] = []): Run[] {
+  const paths = new Set(taken.map(pathTakenBy));
+  const first = new Set(
+    runs.filter((it) => !paths.has(pathTakenBy(it)) && paths.add(pathTakenBy(it))),
+  );
+  return [...first, ...runs.filter((it) => !first.has(it))];
 }
 
-/** The programs that each reached something new. The search makes further ones from them. */
 export class Corpus {
-  readonly entries: CorpusEntry[] = [];
-  readonly features = new Set<number>();
+  /** The first scenarios, and each variation that reached something new. */
+  readonly runs: Run[] = [];
+  readonly #features = new Set<string>();
+  readonly #runner: Pick<ScenarioRunner, 'actsAtLoad'>;
 
-  add(program: Program, evaluation: Evaluation, isSeed: boolean): void {
-    const { features, ending, receivers, probes, reached, infected } = evaluation;
-    if (!isSeed && features.every((feature) => this.features.has(feature))) return;
-    for (const feature of features) this.features.add(feature);
-    this.entries.push({
-      program,
-      ending,
-      receivers,
-      probes: new Set(probes),
-      reached: new Set(reached),
-      infected: new Set(infected),
-    });
+  constructor(runner: Pick<ScenarioRunner, 'actsAtLoad'>) {
+    this.#runner = runner;
   }
 
-  /** The programs that come near a mutant, the nearest and smallest first, give or take. */
-  nearTo(mutant: number, { nearbyProbes, callers }: Vocabulary, random: Random): CorpusEntry[] {
-    const nearness = ({ probes, reached, infected, receivers }: CorpusEntry): number => {
-      if (reached.has(mutant)) return infected.has(mutant) ? 2.2 : 2;
-      let best = 0;
-      for (const [probe, weight] of nearbyProbes)
-        if (weight > best && probes.has(probe)) best = weight;
-      if (best > 0) return 0.8 + best;
-      return receivers.some(({ methods }) => methods.some(([name]) => callers.includes(name)))
-        ? 1
-        : 0;
-    };
-    return this.entries
-      .map((entry) => ({ entry, merit: nearness(entry) }))
-      .filter(({ merit }) => merit > 0)
-      .map(({ entry, merit }) => {
-        const { text, oddness } = entry.program;
-        return { entry, merit: merit + 0.5 * random.next() - text.length / 800 - 0.25 * oddness };
-      })
-      .toSorted((a, b) => b.merit - a.merit)
-      .slice(0, MAX_PARENTS)
-      .map(({ entry }) => entry);
+  add(run: Run, isKeptAnyway: boolean): void {
+    const { trace, infected, seen } = run;
+    const before = this.#features.size;
+    for (const [probe, count] of trace.probes)
+      this.#features.add(`${seen.ending} ${probe} ${Math.min(count, 3)}`);
+    for (const mutant of trace.reached)
+      this.#features.add(`${seen.ending} ${mutant} ${infected.has(mutant)}`);
+    if (isKeptAnyway || this.#features.size > before) this.runs.push(run);
+  }
+
+  /** At zero a run has nothing to do with the mutant. */
+  readonly nearnessTo = cached(({ target: { mutant, source }, words }: MutantSearch) =>
+    cached((run: Run): number => {
+      const { pattern, nearbyMutants, nearbyProbes, callers } = words;
+      // The more of a condition's parts are evaluated, the nearer a value is to deciding it.
+      const depth =
+        nearbyMutants.filter((it) => run.reached.has(it)).length / (nearbyMutants.length || 1);
+      const reaching =
+        REACHES + Number(!!pattern && stringsIn(run).some(pattern.matches)) + 1.5 * depth;
+      if (run.reached.has(mutant.index))
+        return reaching + (run.infected.has(mutant.index) ? 0.2 : 0);
+      let nearest = 0;
+      for (const [probe, own] of nearbyProbes)
+        if (own > nearest && run.probes.has(probe)) nearest = own;
+      const isUsed = nearest > 0 || nearbyProbes.size === 0;
+      if (isUsed && this.#runner.actsAtLoad(mutant, run.scenario.suite)) return reaching + nearest;
+      if (nearest > 0) return 0.5 + 0.9 * nearest + 0.5 * depth;
+      const entersFile = run.trace.probes.some(([probe]) => probe in source.coverageMap.fnMap);
+      const canCall = run.trace.receivers.some(({ methods }) =>
+        methods.some((it) => callers.includes(it)),
+      );
+      return 0.1 * (Number(entersFile) + Number(canCall));
+    }),
+  );
+
+  /** The best to start from first. */
+  nearestTo(search: MutantSearch): Run[] {
+    const nearnessOf = this.nearnessTo(search);
+    const meritOf = (run: Run): number =>
+      400 * nearnessOf(run) -
+      run.scenario.cost +
+      30 * (Number(run.scenario.suite === search.suites[0]) - Number(isFailure(run.seen.ending)));
+    const merits = this.runs.flatMap((run) =>
+      nearnessOf(run) > 0 ? { run, merit: meritOf(run) } : [],
+    );
+    return merits.toSorted((a, b) => b.merit - a.merit).map(({ run }) => run);
   }
 }

@@ -1,4 +1,5 @@
-// A test must also pass on another day, in another place and with other luck. Each `enter` returns its undo.
+// A test must also pass on another day, in another place and with other luck. Each `enter` function
+// returns the function that undoes it.
 import { intercept } from '../../../worker/patch.ts';
 
 const OTHER_TIME_ZONE = 'Pacific/Chatham';

@@ -1,6 +1,7 @@
 // The rendered output, as far as a test would query it.
-import type { Observation, PageElement } from './observation.ts';
-import { isDomNode, isObject, read } from './snapshot.ts';
+import { isObject } from '../../../worker/data.ts';
+import { isDomNode, read } from './lens.ts';
+import type { Page, PageElement } from './protocol.ts';
 
 const MAX_ELEMENTS = 600;
 const MAX_TEXT = 80;
@@ -34,7 +35,7 @@ export function pageOf(
   realm: object,
   variables: [string, unknown][],
   hasMatchers: boolean,
-): Observation['page'] {
+): Page | undefined {
   const [wrapper, mounted] = variables.findLast(([, value]) => isVueWrapper(value)) ?? [];
   const { document } = realm as { document?: { body?: DomElement } };
   const root = isVueWrapper(mounted) ? mounted.element : document?.body;

@@ -1,92 +1,142 @@
-// What the search and its workers say to each other.
+// What the search and a worker say to each other about scenarios.
+import type { Import } from '../../../analysis/imports.ts';
+import { confinement } from '../../../worker/confinement.ts';
+import { MARK, type Data } from '../../../worker/data.ts';
 
-export interface ModuleRequest {
-  specifier: string;
-  by: 'import' | 'require';
-  /** No test loads it, so it may be a script that acts as it loads. */
-  isUntested: boolean;
+/** In an expression, stands for the result of the scenario's last call. */
+export const RESULT = '$result';
+/** Starts the copy of a value that is given as source text. */
+export const CODE = `${MARK}code `;
+
+/** `breaks` is a failure before the last call, or one that nothing handles. */
+export type Ending = 'returns' | 'throws' | 'resolves' | 'rejects' | 'hangs' | 'breaks';
+
+export const isFailure = (ending: Ending): boolean => ending === 'throws' || ending === 'rejects';
+
+export interface PageElement {
+  tag: string;
+  attributes: Record<string, string>;
+  /** The text directly in the element. */
+  ownText: string;
+  /** All the text in the element, if that is short. */
+  text?: string;
 }
 
-/** A program as plain JavaScript: the body of an async function of `$modules`, `$mock` and `$run`. */
-export interface Runnable {
-  code: string;
-  modules: ModuleRequest[];
+export interface Page {
+  /** In document order. */
+  elements: PageElement[];
+  /** The variable through which Vue's test utilities show the page. */
+  wrapper?: string;
+  /** The matchers of jest-dom are there. */
+  hasMatchers: boolean;
 }
 
-export interface EvaluationRequest {
-  programs: Runnable[];
-  /** The mutants, by index, to try with every program that reaches them. */
-  targets: number[];
-  /** Those among them to try even if only the loading of a module reaches them. */
-  focus: number[];
-  /** A program that kills nothing is reported only if it has a feature beyond these. */
-  known?: number[];
-  /** Every run gets newly loaded modules. */
-  fresh?: boolean;
-  /** The names of members that are declared private or protected. */
-  hidden: string[];
+/** All that an assertion could see after a scenario's last call. Lists go by an expression. */
+export interface Report {
+  ending: Ending;
+  /** The result, or what was thrown. */
+  value: Data;
+  errorClass?: string;
+  /** The body and headers, where the result is an HTTP response. */
+  response?: [string, Data][];
+  variables: [string, Data][];
+  /** The argument lists of each mock. */
+  calls: [string, Data[][]][];
+  page?: Page;
 }
 
-export type Ending = 'returns' | 'throws' | 'resolves' | 'rejects';
-
-/** Something that holds on the original, and can be asserted. */
-export interface Fact {
-  /** `name` is a variable of the program, or a method of the console. */
-  on: { kind: 'result' } | { kind: 'error' } | { kind: 'variable' | 'console'; name: string };
-  /** Accessors such as `.issues` and `[0]`. */
-  path: string[];
-  /** The value as source text. */
-  expected: string;
-  /** `strict` tells a missing property from an undefined one; `whole` a message from a longer one. */
-  match: 'equal' | 'strict' | 'typeof' | 'whole';
-  /** Within a value that is asserted whole, the part that matters. */
-  detail?: { path: string[]; expected: string };
-}
-
-export interface Kill {
+/** One evaluation of a comparison. A date stands as its time. */
+export interface Comparison {
+  /** A mutant of its operator. */
   mutant: number;
-  fact: Fact;
-  /** The mutant only shows by never ending. */
-  hangs: boolean;
+  left: number | string;
+  right: number | string;
 }
 
-/** A value on which a longer program could make a further call. */
+/** A value with methods that a longer scenario could call. */
 export interface Receiver {
-  /** A variable, or undefined for the result. */
+  /** Undefined for the result. */
   variable: string | undefined;
   path: string;
-  methods: [name: string, arity: number][];
-  /** Present if the value itself can be called. */
-  arity?: number;
-  isIterator: boolean;
+  methods: string[];
 }
 
-export interface Evaluation {
-  position: number;
-  ending: Ending;
-  /** What to assert of an error where no kill depends on it. */
-  error: Fact | undefined;
-  probes: number[];
+/** What a run on the original shows besides. Mutants go by index. */
+export interface Trace {
   reached: number[];
   infected: number[];
-  features: number[];
-  kills: Kill[];
+  /** The mutants that the last call itself reaches, as opposed to the set-up. */
+  reachedByCall: number[];
+  probes: [probe: number, count: number][];
+  comparisons: Comparison[];
+  /** The values of variables from outside the test, before it runs. */
+  fixtures: Record<string, Data>;
+  /** What each mock that was called gave first. */
+  answers: Record<string, { value: Data; isAsync: boolean }>;
   receivers: Receiver[];
-  /** It logs, waits, or yields a value such as NaN that suggests a senseless input. */
-  isAwkward: boolean;
 }
 
-export interface Reply {
-  evaluations: Evaluation[];
-  /** Per mutant, the number of programs that were compared with and without it. */
-  compared: Record<number, number>;
-  /** Per mutant, why a program that reached it could not be used. */
-  obstacles: Record<number, string>;
+export interface CompiledScenario {
+  scope: number;
+  /** The body of an async function of `$run`. */
+  code: string;
+  /** The names from outside the test whose values are looked at. */
+  watched: string[];
+  /** The names from outside the test that only matter for the mocks that they hold. */
+  holders: string[];
+  confinement: typeof confinement.level;
 }
 
-/** What a stand-in test file hands over, so that modules load as they do for the real tests. */
-export interface Harness {
-  realm: typeof globalThis;
-  resetModules(): void;
-  load(request: ModuleRequest): unknown;
+export interface Job {
+  /** A position in the batch's scenarios. */
+  scenario: number;
+  /** A mutant's index, or the original. `elsewhere` is on another day and in another time zone. */
+  on: 'original' | 'elsewhere' | number;
+  /** A report with this digest need not be sent. */
+  known?: string;
+  /** In real time, how long to wait for a call that may never answer, such as a request. */
+  patience?: number;
 }
+
+/** The words of the project's code, which tell its own objects from those of a library. */
+export interface OwnWords {
+  classes: string[];
+  /** Public properties. */
+  properties: string[];
+  /** The methods that lead to a mutant. */
+  methods: string[];
+  /** In lower case. */
+  strings: string[];
+}
+
+export interface Batch {
+  scenarios: CompiledScenario[];
+  jobs: Job[];
+  /** What to load before the jobs, for a test file that does not exist yet. */
+  imports: Import[];
+  own: OwnWords;
+  /** The properties that the test file reads. */
+  readByTests: string[];
+  hasLocalDates: boolean;
+  /** The file has neither hooks nor mocks, so that one test can run all of a scope's jobs. */
+  isPlain: boolean;
+  /** In milliseconds since 1970. Jobs that would start later are not run. */
+  deadline: number;
+}
+
+export interface JobResult {
+  digest: string;
+  milliseconds: number;
+  report?: Report;
+  trace?: Trace;
+  /** Why the run does not count, such as "uses the network". */
+  obstacle?: string;
+}
+
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
+
+export const accessorOf = (key: string): string =>
+  IDENTIFIER.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+
+export const propertyText = (key: string, value: string): string =>
+  `${key === '__proto__' ? '["__proto__"]' : IDENTIFIER.test(key) ? key : JSON.stringify(key)}: ${value}`;

@@ -1,49 +1,50 @@
-// The worker's side of adapting tests. A test file's stand-in declares one test for each job, so
-// that the runner itself gives every job the hooks, mocks and clean-up of its neighbours.
+// Runs scenarios in a worker. A test file's stand-in declares one test for each job, so that the
+// runner itself gives every job the hooks, mocks and clean-up of its neighbours.
 import { hash } from 'node:crypto';
-import timers from 'node:timers';
-import { types } from 'node:util';
+import timersModule from 'node:timers';
 import type { WorkerSetup } from '../../../model/run.ts';
 import { realNow } from '../../../worker/clock.ts';
+import { confinement, prepareConfinement } from '../../../worker/confinement.ts';
+import { copyThrough, isObject, OPAQUE, type Data } from '../../../worker/data.ts';
 import type { AnyFunction } from '../../../worker/patch.ts';
-import { Recorder } from '../../../worker/recorder.ts';
-import { setImmediate } from '../../../worker/timers.ts';
 import type { WorkerRuntime } from '../../../worker/worker.ts';
-import { isFailure } from './differences.ts';
 import { enterLuck, enterOtherDay, enterOtherTimeZone, steerRandom } from './elsewhere.ts';
-import { answerOf, mocksIn, type Mock } from './mocks.ts';
-import { NO_MUTANT } from './modules.ts';
+import { hasProperties, lensFor, read, receiversIn, statusKeyOf } from './lens.ts';
+import { MockCalls, type CallLists } from './mocks.ts';
+import { isVueWrapper, pageOf } from './page.ts';
 import {
-  encode,
+  isFailure,
   type Batch,
-  type Comparison,
+  type CompiledScenario,
+  type Ending,
   type Job,
   type JobResult,
-  type Observation,
+  type Report,
   type Trace,
-} from './observation.ts';
-import { divertUnhandled } from './observe.ts';
-import { isVueWrapper, pageOf } from './page.ts';
-import { isObject, read, Snapshotter, UNDEFINED, type ValueSnapshot } from './snapshot.ts';
-import { Traps } from './traps.ts';
+} from './protocol.ts';
+import { partsOfResponse } from './response.ts';
+import { Tracer } from './tracer.ts';
+import { setImmediate, setTimeout as setRealTimeout } from '../../../worker/timers.ts';
 
 // The worker's own timer, which skips ahead when nothing else is left to wait for.
-const { setTimeout, clearTimeout } = timers;
+const { setTimeout, clearTimeout } = timersModule;
+const { stringify } = JSON;
+const { timeOrigin } = performance;
 
 /** A negative timeout stops a run as soon as its steps are used up. */
 const FUEL = { steps: 500_000, timeoutSeconds: -1 };
+const NO_MUTANT = -1;
 const MAX_WAIT_MILLISECONDS = 4000;
 const NO_TIMEOUT = 2 ** 31 - 1;
 const MAX_CALLS = 12;
-const MAX_COMPARISONS = 4;
 const JOB_NAME = /flipmut job (\d+)$/;
-
-const traps = new Traps();
+const UNHANDLED = ['uncaughtException', 'unhandledRejection'];
 
 /** What the stand-in hands over. `declare` is added here, for it to call in each of its scopes. */
 interface StandIn {
   realm: typeof globalThis;
-  api: Record<'test' | 'beforeEach' | 'afterAll', AnyFunction> & {
+  api: Record<'beforeAll' | 'beforeEach' | 'afterAll', AnyFunction> & {
+    test: AnyFunction & { skip: AnyFunction };
     expect: AnyFunction & { getState(): { currentTestName?: string } };
   };
   load: AnyFunction;
@@ -53,43 +54,57 @@ interface StandIn {
 
 type Variables = [name: string, value: unknown][];
 
-const broken = (ending: 'hangs' | 'breaks'): Observation => ({
-  ending,
-  value: UNDEFINED,
-  variables: new Map(),
-  calls: new Map(),
-});
-
-function operandOf(value: unknown): number | string | undefined {
-  const plain = types.isDate(value) ? value.getTime() : value;
-  if (typeof plain === 'string') return plain.length <= 60 ? plain : undefined;
-  return Number.isFinite(plain) ? (plain as number) : undefined;
-}
+const broken = (ending: Ending): Report => ({ ending, value: OPAQUE, variables: [], calls: [] });
 
 const valuesOf = (holder: object, names: string[]): Variables =>
   names.map((name) => [name, read(holder, name)]);
 
+/** Keeps unhandled errors from the test runner, until the function that it returns is called. */
+function divertUnhandled(onError: () => void): () => void {
+  const emitter: NodeJS.EventEmitter = process;
+  const saved = UNHANDLED.map((event) => ({ event, listeners: emitter.listeners(event) }));
+  for (const event of UNHANDLED) emitter.removeAllListeners(event).on(event, onError);
+  return () => {
+    for (const { event, listeners } of saved) {
+      emitter.removeAllListeners(event);
+      for (const listener of listeners) emitter.on(event, listener as AnyFunction);
+    }
+  };
+}
+
+/** Gives up on work that waits for something that never comes. */
+function patiently(
+  work: () => Promise<unknown>,
+  realLimit = MAX_WAIT_MILLISECONDS,
+): Promise<unknown> {
+  let timers: NodeJS.Timeout[];
+  return new Promise((resolve, reject) => {
+    timers = [
+      setTimeout(resolve, MAX_WAIT_MILLISECONDS),
+      setRealTimeout(resolve, realLimit).unref(),
+    ];
+    work().then(resolve, reject);
+  }).finally(() => timers.forEach(clearTimeout));
+}
+
 class Jobs {
   readonly results: (JobResult | undefined)[] = [];
-  readonly #runtime: WorkerRuntime;
+  readonly #switch: WorkerRuntime['switch'];
   readonly #batch: Batch;
   readonly #standIn: StandIn;
-  readonly #recorder: Recorder;
-  readonly #hidden: Set<string>;
-  readonly #snapshotter: Snapshotter;
-  readonly #compiled = new Map<number, AnyFunction>();
-  readonly #deadline: number;
-  #comparisons: Comparison[] = [];
+  readonly #tracer: Tracer;
+  readonly #copy: (value: unknown) => Data;
+  readonly #compiled = new Map<CompiledScenario, AnyFunction>();
   #undo: (() => void)[] = [];
+  #loadObstacle: string | undefined;
 
   constructor(runtime: WorkerRuntime, setup: WorkerSetup, batch: Batch, standIn: StandIn) {
-    this.#runtime = runtime;
+    const lens = lensFor(batch);
+    this.#switch = runtime.switch;
     this.#batch = batch;
     this.#standIn = standIn;
-    this.#recorder = new Recorder(setup.mutantCount, setup.probeCount);
-    this.#hidden = new Set(batch.hidden);
-    this.#snapshotter = new Snapshotter(this.#hidden, batch.hasLocalDates);
-    this.#deadline = realNow() + batch.milliseconds;
+    this.#tracer = new Tracer(setup);
+    this.#copy = (value) => copyThrough(lens, value);
     // The first hook of the file, so that the mutant is on while the others run.
     standIn.api.beforeEach(() => {
       const [, position] = JOB_NAME.exec(standIn.api.expect.getState().currentTestName ?? '') ?? [];
@@ -99,195 +114,153 @@ class Jobs {
   }
 
   declare(scope: number, names: object): void {
-    const { jobs, scenarios, isPlain } = this.#batch;
+    const { jobs, scenarios, isPlain, imports } = this.#batch;
     const { api, realm } = this.#standIn;
-    const own = [...jobs.keys()].filter((it) => scenarios[jobs[it]!.scenario]!.scope === scope);
+    const own = [...jobs.entries()].filter(([, job]) => scenarios[job.scenario]?.scope === scope);
     const runAll = async (): Promise<void> => {
-      for (const position of own) {
-        this.#begin(jobs[position]!);
-        await this.#run(position, names);
+      for (const [position, job] of own) {
+        this.#begin(job);
+        await this.#run(position, job, names);
       }
     };
+    if (imports.length > 0) api.beforeAll(() => this.#load(names), NO_TIMEOUT);
     // A suite without tests is an error.
-    if (own.length === 0) (Reflect.get(api.test, 'skip') as AnyFunction)('flipmut', () => {});
+    if (own.length === 0) api.test.skip('flipmut', () => {});
     else if (isPlain && !('document' in realm)) api.test('flipmut', runAll, NO_TIMEOUT);
     else
-      for (const position of own)
-        api.test(`flipmut job ${position}`, () => this.#run(position, names), NO_TIMEOUT);
+      for (const [position, job] of own)
+        api.test(`flipmut job ${position}`, () => this.#run(position, job, names), NO_TIMEOUT);
+  }
+
+  /** A module that no test loads may be a script, which acts as it loads. */
+  async #load(names: object): Promise<void> {
+    Object.assign(confinement, { level: 'exits', refused: undefined });
+    try {
+      for (const { local, imported, specifier } of this.#batch.imports) {
+        const module: object = await this.#standIn.load(specifier);
+        Reflect.set(names, local, imported === '*' ? module : read(module, imported));
+      }
+    } catch {
+      confinement.refused ??= 'fails';
+    }
+    confinement.level = 'off';
+    this.#loadObstacle = confinement.refused && `${confinement.refused} as it loads`;
   }
 
   #begin({ on }: Job): void {
     this.#end();
-    const control = this.#runtime.switch;
-    control.fuel.fill(FUEL);
-    control.active = typeof on === 'number' ? on : NO_MUTANT;
-    control.recorder = on === 'original' ? this.#recorder : undefined;
+    this.#switch.fuel.fill(FUEL);
+    this.#switch.active = typeof on === 'number' ? on : NO_MUTANT;
     this.#undo =
       on === 'elsewhere'
         ? [enterOtherDay(this.#standIn.realm), enterOtherTimeZone(), enterLuck('high')]
         : [enterLuck('low')];
-    if (on !== 'original') return;
-    this.#recorder.harvest();
-    this.#recorder.counts.fill(0);
-    this.#comparisons = [];
-    const counts = new Map<number, number>();
-    const { apply } = control;
-    control.apply = (...args) => {
-      const [left, right, operator, mutant] = [
-        operandOf(args[0]),
-        operandOf(args[1]),
-        args[2],
-        args[3],
-      ];
-      const count = counts.get(mutant) ?? 0;
-      if (
-        /[<>=]/.test(operator) &&
-        left !== undefined &&
-        right !== undefined &&
-        count < MAX_COMPARISONS
-      ) {
-        counts.set(mutant, count + 1);
-        this.#comparisons.push({ mutant, left, right });
-      }
-      return apply.apply(control, args);
-    };
-    this.#undo.push(() => Reflect.deleteProperty(control, 'apply'));
+    if (on === 'original') this.#undo.push(this.#tracer.start(this.#switch));
   }
 
   #end(): void {
     for (const undo of this.#undo.splice(0)) undo();
-    Object.assign(this.#runtime.switch, { active: NO_MUTANT, recorder: undefined });
-    this.#runtime.switch.fuel.fill(undefined);
+    Object.assign(this.#switch, { active: NO_MUTANT, recorder: undefined });
+    this.#switch.fuel.fill(undefined);
   }
 
-  #compile(position: number, names: object): AnyFunction {
-    const text = `with ($names) return async ($run) => { "use strict"; ${this.#batch.scenarios[position]!.code} }`;
-    if (!this.#compiled.has(position))
-      this.#compiled.set(position, new this.#standIn.realm.Function('$names', text)(names));
-    return this.#compiled.get(position)!;
+  #compile(scenario: CompiledScenario, names: object): AnyFunction {
+    const text = `with ($names) return async ($run) => { "use strict"; ${scenario.code} }`;
+    const compiled: AnyFunction =
+      this.#compiled.get(scenario) ?? new this.#standIn.realm.Function('$names', text)(names);
+    this.#compiled.set(scenario, compiled);
+    return compiled;
   }
 
-  async #run(position: number, names: object): Promise<void> {
-    if (realNow() > this.#deadline) return;
-    const job = this.#batch.jobs[position]!;
-    const { watched, holders, isChanged } = this.#batch.scenarios[job.scenario]!;
-    const { fuel } = this.#runtime.switch;
-    const outside = (): Variables => valuesOf(names, [...watched, ...holders]);
-    // A mock that is never cleared holds the calls of earlier jobs.
-    const earlier = new Map(
-      [...mocksIn(outside(), this.#hidden).values()].map((it) => [it, it.mock.calls.length]),
-    );
-    const fixtures = job.on === 'original' ? this.#snapshots(valuesOf(names, watched)) : undefined;
-    let observation = broken('hangs');
-    let trace: Trace | undefined;
-    let mocks = new Map<string, Mock>();
+  async #run(position: number, job: Job, names: object): Promise<void> {
+    const started = realNow();
+    if (timeOrigin + started > this.#batch.deadline) return;
+    const scenario = this.#batch.scenarios[job.scenario]!;
+    let hasUnhandled = false;
+    const restore = divertUnhandled(() => (hasUnhandled = true));
+    const seen = this.#loadObstacle
+      ? { report: broken('breaks'), obstacle: this.#loadObstacle }
+      : await this.#observe(scenario, names, job);
+    // Node reports an unhandled rejection only once the turn is over.
+    await new Promise((resolve) => setImmediate(resolve));
+    restore();
+    const report = hasUnhandled ? broken('breaks') : seen.report;
+    const digest = hash('sha1', stringify(report), 'base64');
+    const news = digest === job.known ? undefined : report;
+    this.results[position] = { ...seen, digest, report: news, milliseconds: realNow() - started };
+  }
+
+  async #observe(
+    scenario: CompiledScenario,
+    names: object,
+    { on, patience }: Job,
+  ): Promise<Pick<JobResult, 'trace' | 'obstacle'> & { report: Report }> {
+    const { fuel } = this.#switch;
+    const [{ own }, isTraced] = [this.#batch, on === 'original'];
+    const watched = (): Variables => valuesOf(names, scenario.watched);
+    const mocks = new MockCalls(() => [...watched(), ...valuesOf(names, scenario.holders)]);
+    const fixtures = isTraced ? Object.fromEntries(this.#copies(watched())) : {};
+    let [report, trace]: [Report, Trace?] = [broken('hangs')];
     const run = {
       ...this.#standIn,
       locals: {},
       tearDown: async (): Promise<void> => {},
-      isPromise: (value: unknown) => isObject(value) && typeof read(value, 'then') === 'function',
-      look: (ending: Observation['ending'], value: unknown): void => {
+      isPromise: (it: unknown) => hasProperties(it) && typeof read(it, 'then') === 'function',
+      endSetUp: () => isTraced && this.#tracer.endStage(),
+      look: async (ending: Ending, value: unknown): Promise<void> => {
         if (fuel.empty) return;
+        if (isTraced) this.#tracer.endStage();
         const locals = valuesOf(run.locals, Object.keys(run.locals));
-        const variables = [...locals, ...valuesOf(names, watched)];
-        mocks = mocksIn([...locals, ...outside()], this.#hidden);
-        const callsOf = (it: Mock): unknown[][] => it.mock.calls.slice(earlier.get(it) ?? 0);
-        const calls = [...mocks].map(([path, it]): [string, unknown[][]] => [path, callsOf(it)]);
-        observation = this.#observe(ending, value, variables, calls);
-        if (fixtures) trace = this.#trace(fixtures, value, variables);
+        const variables = [...locals, ...watched()];
+        report = this.#reportOn(ending, value, variables, mocks.since(locals));
+        if (isObject(value) && statusKeyOf(value))
+          report.response = this.#copies(await partsOfResponse(value, own));
+        if (!isTraced) return;
+        const held = variables.filter(([, it]) => !isVueWrapper(it));
+        const receivers = [[undefined, value] as [undefined, unknown], ...held].flatMap((it) =>
+          receiversIn(it, own),
+        );
+        const answers = await mocks.answers(this.#copy);
+        trace = { ...this.#tracer.finish(), fixtures, receivers, answers };
       },
     };
-
-    let hasUnhandled = false;
-    const restore = divertUnhandled(() => (hasUnhandled = true));
-    Object.assign(traps, { level: isChanged ? 'loading' : 'off', caught: undefined });
-    await this.#patiently(async () => this.#compile(job.scenario, names)(run)).catch(() => {
-      observation = broken(fuel.empty ? 'hangs' : 'breaks');
+    Object.assign(confinement, { level: scenario.confinement, refused: undefined });
+    // Writing a stack reads source maps, which would count as the code's use of the file system.
+    if (scenario.confinement === 'all') this.#standIn.realm.Error.stackTraceLimit = 0;
+    await patiently(async () => this.#compile(scenario, names)(run), patience).catch(() => {
+      report = broken(fuel.empty ? 'hangs' : 'breaks');
     });
-    traps.level = 'off';
+    confinement.level = 'off';
     fuel.fill(FUEL);
-    for (const [path, it] of trace ? mocks : []) {
-      const first = earlier.get(it) ?? 0;
-      if (it.mock.calls.length <= first) continue;
-      const { value, isAsync } = await answerOf(it, first);
-      trace!.answers.set(path, { value: this.#snapshotter.take(value), isAsync });
-    }
-    await this.#patiently(run.tearDown).catch(() => {});
-    // Node reports an unhandled rejection only once the turn is over.
-    await new Promise((resolve) => setImmediate(resolve));
-    restore();
-
-    const text = encode(hasUnhandled ? broken('breaks') : observation);
-    const digest = hash('sha1', text, 'base64');
-    this.results[position] = {
-      digest,
-      observation: digest === job.known ? undefined : text,
-      trace: trace && encode(trace),
-      obstacle: traps.caught,
-    };
+    await patiently(run.tearDown).catch(() => {});
+    return { report, trace, obstacle: confinement.refused };
   }
 
-  /** Gives up on work that waits for something that never comes. */
-  #patiently(work: () => Promise<unknown>): Promise<unknown> {
-    let timer: NodeJS.Timeout;
-    return new Promise((resolve, reject) => {
-      timer = setTimeout(resolve, MAX_WAIT_MILLISECONDS);
-      work().then(resolve, reject);
-    }).finally(() => clearTimeout(timer));
-  }
-
-  #snapshots(variables: Variables): Map<string, ValueSnapshot> {
-    const visible = variables.flatMap(([name, value]): Variables => {
+  /** A Vue component stands as the events that it has emitted. */
+  #copies(variables: Variables): [string, Data][] {
+    return variables.flatMap(([name, value]): [string, Data][] => {
       if (typeof value === 'function') return [];
-      if (!isVueWrapper(value)) return [[name, value]];
+      if (!isVueWrapper(value)) return [[name, this.#copy(value)]];
       return Object.entries(value.emitted()).map(([event, payloads]) => [
-        `${name}.emitted(${JSON.stringify(event)})`,
-        payloads,
+        `${name}.emitted(${stringify(event)})`,
+        this.#copy(payloads),
       ]);
     });
-    return new Map(visible.map(([name, value]) => [name, this.#snapshotter.take(value)]));
   }
 
-  #observe(
-    ending: Observation['ending'],
-    value: unknown,
-    variables: Variables,
-    calls: [string, unknown[][]][],
-  ): Observation {
+  #reportOn(ending: Ending, value: unknown, variables: Variables, calls: CallLists): Report {
     const { realm, api } = this.#standIn;
-    const take = (it: unknown): ValueSnapshot => this.#snapshotter.take(it);
-    const hasMatchers = (): boolean => Boolean(read(api.expect(0) as object, 'toBeInTheDocument'));
+    const hasMatchers = (): boolean => Boolean(read(api.expect(0), 'toBeInTheDocument'));
     return {
       ending,
-      value: isVueWrapper(value) ? UNDEFINED : take(value),
+      value: this.#copy(isVueWrapper(value) ? undefined : value),
       errorClass: isFailure(ending) && isObject(value) ? value.constructor?.name : undefined,
-      variables: this.#snapshots(variables),
-      calls: new Map(
-        calls.map(([path, lists]) => [
-          path,
-          lists.map((args, position) => (position < MAX_CALLS ? args.map(take) : [])),
-        ]),
-      ),
+      variables: this.#copies(variables),
+      calls: calls.map(([path, lists]) => [
+        path,
+        lists.map((args, position) => (position < MAX_CALLS ? args.map(this.#copy) : [])),
+      ]),
       page: 'document' in realm ? pageOf(realm, variables, hasMatchers()) : undefined,
-    };
-  }
-
-  #trace(fixtures: Trace['fixtures'], value: unknown, variables: Variables): Trace {
-    const receivers = [[undefined, value] as const, ...variables]
-      .flatMap(([name, held]) =>
-        isVueWrapper(held) ? [] : this.#snapshotter.receiversIn(held, name),
-      )
-      .map((it) => ({
-        ...it,
-        methods: it.methods.filter(([name]) => this.#batch.methods.includes(name)),
-      }));
-    return {
-      ...this.#recorder.harvest(),
-      probes: this.#recorder.probes(),
-      comparisons: this.#comparisons,
-      fixtures,
-      answers: new Map(),
-      receivers: receivers.filter(({ methods }) => methods.length > 0),
     };
   }
 }
@@ -299,7 +272,7 @@ export function perform(
   batch: Batch,
   standIn: StandIn,
 ): (JobResult | undefined)[] {
-  traps.armExits();
+  prepareConfinement(standIn.realm);
   steerRandom(standIn.realm);
   const jobs = new Jobs(runtime, setup, batch, standIn);
   standIn.declare = (scope, names) => jobs.declare(scope, names);

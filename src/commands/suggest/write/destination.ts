@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { relativeTo } from '../../../model/paths.ts';
-import type { TestGroup } from '../test-group.ts';
+import type { Suite } from '../scenario/suite.ts';
 
 const TEST_FOLDER = /(?:^|\/)(?:__tests__|tests?|specs?)(?:\/|$)/;
 const MARK = '.gaps';
@@ -17,13 +16,17 @@ export function nextName(file: string): string {
   return path.posix.join(path.posix.dirname(file), name);
 }
 
-/** Where the tests for a source belong, from the root. It is never a file that a person made. */
-export function destinationOf(root: string, source: string, { folder, style }: TestGroup): string {
+/** Where the tests for a source belong, from the root. That is never a file that a person made. */
+export function destinationOf(
+  root: string,
+  source: string,
+  { name, style }: Pick<Suite, 'name' | 'style'>,
+): string {
   const { prefix, suffix } = style.naming;
-  const own = relativeTo(root, folder);
+  const own = path.posix.dirname(name);
   // Tests that are in no folder of their own lie beside their sources, unless they lie at the root.
   const isBeside =
-    own !== '' && !TEST_FOLDER.test(own) && source.startsWith(`${own.split('/')[0]}/`);
+    own !== '.' && !TEST_FOLDER.test(own) && source.startsWith(`${own.split('/')[0]}/`);
   const stem = path.basename(source, path.extname(source));
   const file = path.posix.join(isBeside ? path.posix.dirname(source) : own, prefix + stem + suffix);
   const twin = file.endsWith('x') ? file.slice(0, -1) : `${file}x`;

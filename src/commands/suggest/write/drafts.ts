@@ -1,100 +1,189 @@
-// Turns examples into tests: those for one finding and one function share a test.
+// Turns examples into drafts that edit the test files they come from.
 import fs from 'node:fs';
 import path from 'node:path';
-import { moved } from '../inputs/imports.ts';
-import { parseSnippet } from '../inputs/program.ts';
-import type { Example } from '../search/examples.ts';
-import type { TestGroup } from '../test-group.ts';
-import type { Proposal } from '../../../store/suggestions.ts';
-import type { Target } from '../targets.ts';
-import { bodyOf } from './assertions.ts';
-import { destinationOf, nextName } from './destination.ts';
-import { formatterFor } from './formatter.ts';
-import { layOut } from './layout.ts';
-import { clash } from './test-file.ts';
-import { calleeOf, titleOf } from './title.ts';
-import { freeNames } from '../../../analysis/bindings.ts';
+import { isFile } from '../../../analysis/files.ts';
+import type { Import } from '../../../analysis/imports.ts';
+import { Module } from '../../../analysis/modules/module.ts';
+import { isTypeScript } from '../../../analysis/parse.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
+import { cached, memoized } from '../../../model/memoized.ts';
 import type { Edit } from '../../../model/mutant.ts';
-import type { TestFile } from '../../../model/test-file.ts';
-import { memoized } from '../../../model/memoized.ts';
+import type { Proposal } from '../../../store/suggestions.ts';
+import type { Check } from '../checks/check.ts';
+import type { ConditionFinder } from '../code/limits.ts';
+import type { Suite } from '../scenario/suite.ts';
+import { namesIn, unusedName } from '../scenario/syntax.ts';
+import type { MutantSearch, Run } from '../search/runs.ts';
+import type { Target } from '../targets.ts';
+import { examplesFor, type Example, type Form } from './examples.ts';
+import { formatterFor } from './formatter.ts';
+import { fitsIntoTest, rowOf } from './forms.ts';
+import { importFor } from './imports.ts';
+import { withLineBreaksOf } from './layout.ts';
+import { Placer } from './placement.ts';
+import { SPELLINGS, type Spelling } from './statements.ts';
+import { titlesFor } from './title.ts';
 
-const MAX_EXAMPLES = 6;
+/** More than this in one test, and it is no longer about one thing. */
+const MAX_ADDED_ASSERTIONS = 4;
+const MAX_LINES = 30;
 
 /** A proposal that is not proven yet. */
-export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources'> {
-  group: TestGroup;
-  /** The mutants that it should kill. */
+export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources' | 'header'> {
+  /** The file that `edits` are made to. A new one starts with little or nothing in it. */
+  suite: Suite;
+  edits: Edit[];
+  spelling: Spelling;
+  /** The mutants that the draft should kill. */
   claims: Target[];
-  /** For one with `edits`: the file that they are made to, and its text. */
-  host?: {
-    file: TestFile;
-    source: string;
-    /** Two spellings of one draft must not meet in one text. */
-    spelling: number;
-    /** The edits with which it can be run alone, by a title and its position among namesakes. */
-    trial: { edits: Edit[]; title: string; position: number };
-  };
+  /** The edits with which its test can be run alone, by a title and its position among namesakes. */
+  trial?: { edits: Edit[]; title: string; position: number };
 }
 
-export function draftOf(root: string, examples: Example[], title = titleOf(examples)): Draft {
-  const { group, kills } = examples[0]!;
-  const { testFunction, runnerImports, header, layout } = group.style;
-  const body = bodyOf(examples);
-  const opening = `${testFunction}(${JSON.stringify(title)}, ${/^(?:const .* = )?await /m.test(body) || examples.some(({ program }) => /\bawait\b/.test(program.text)) ? 'async ' : ''}() => {`;
-  const test = layOut(`${opening}\n${body}});`, layout);
-  const used = freeNames(parseSnippet(test));
-  const file = destinationOf(root, kills[0]!.mutant.file, group);
-  const folder = path.dirname(path.join(root, file));
-  const imports = [...runnerImports, ...examples.flatMap(({ program }) => program.imports)]
-    .filter(({ local }) => used.delete(local))
-    .map((item) => ({ ...item, specifier: moved(item.specifier, group.folder, folder) }));
-  const claims = [...new Set(examples.flatMap((example) => example.kills))];
-  return { group, claims, title, file, test, origin: 'search', imports, header, layout };
-}
+/** A proposal of an earlier run, or a draft that was proven in this one. */
+export type Taken = Pick<Proposal, 'file' | 'title' | 'origin'>;
 
-function testsOf(examples: Example[]): Example[][] {
-  const tests: Example[][] = [];
-  for (const example of examples) {
-    const belongsTo = (test: Example[]): boolean =>
-      test.length < MAX_EXAMPLES &&
-      test[0]!.kills[0]!.finding === example.kills[0]!.finding &&
-      test[0]!.group === example.group &&
-      calleeOf(test[0]!) === calleeOf(example) &&
-      !clash([...test, example].flatMap(({ program }) => program.imports));
-    const test = tests.find(belongsTo);
-    if (test) test.push(example);
-    else tests.push([example]);
+const withoutMargin = (text: string): string =>
+  text.replaceAll('\r', '').replace(new RegExp(`^${/^[ \t]*/.exec(text)?.[0]}`, 'gm'), '');
+
+export class Drafter {
+  readonly #root: string;
+  readonly #conditionOf: ConditionFinder;
+  readonly #placerOf: (suite: Suite) => Promise<Placer>;
+  readonly #taken: Taken[];
+  readonly #triedForms = cached<Run, Set<Form>>(() => new Set());
+  #count = 0;
+
+  constructor(root: string, conditionOf: ConditionFinder, taken: Taken[]) {
+    this.#root = root;
+    this.#conditionOf = conditionOf;
+    this.#placerOf = memoized(
+      async (it: Suite) => new Placer(it, await formatterFor(root, it.name)),
+    );
+    this.#taken = taken;
   }
-  return tests;
-}
 
-/** `pending` are the proposals of earlier runs, whose titles are taken. */
-export async function draftsOf(
-  root: string,
-  examples: Example[],
-  pending: Proposal[],
-): Promise<Draft[]> {
-  const drafts: Draft[] = [];
-  const formatterOf = memoized((file) => formatterFor(root, file));
-  for (const test of testsOf(examples)) {
-    let draft = draftOf(root, test);
-    let { file } = draft;
-    const neighbours = (): Draft[] => drafts.filter((other) => other.file === file);
-    while (
-      neighbours().some(
-        (other) => other.group !== draft.group || clash([...other.imports, ...draft.imports]),
-      )
-    )
-      file = nextName(file);
-    const existing = fs.existsSync(path.join(root, file))
-      ? fs.readFileSync(path.join(root, file), 'utf8')
-      : '';
-    const isTaken = (title: string): boolean =>
-      existing.includes(title) || [...drafts, ...pending].some((other) => other.title === title);
-    const { title } = draft;
-    for (let count = 2; isTaken(draft.title); count++)
-      draft = draftOf(root, test, `${title} (${count})`);
-    drafts.push({ ...draft, file, test: await (await formatterOf(file))(draft.test) });
+  /** Each draft in all of its spellings, the plainest first. */
+  async draftsFor(searches: MutantSearch[]): Promise<Draft[][]> {
+    const all = examplesFor(searches, (...args) => this.#formOf(...args));
+    const groups = groupedBy(all, (it) =>
+      it.form === 'assertion' ? it.run.scenario.origin.test : it,
+    );
+    const drafts: Draft[][] = [];
+    for (const examples of groups.values()) {
+      const [first] = examples as [Example];
+      for (const { run, form } of examples) this.#triedForms(run).add(form);
+      const title = this.#titleOf(first, drafts.flat());
+      const byText = new Map<string, Draft>();
+      for (const spelling of isTypeScript(first.run.scenario.suite.name)
+        ? SPELLINGS
+        : SPELLINGS.slice(0, 1)) {
+        const draft = await this.#draftOf(first, examples, title, spelling).catch(
+          (error: unknown) => {
+            // A piece of a test need not parse apart from the rest, as one with `yield` does not.
+            if (!(error instanceof SyntaxError)) throw error;
+          },
+        );
+        if (draft && !byText.has(draft.test)) byText.set(draft.test, draft);
+      }
+      drafts.push([...byText.values()]);
+    }
+    return drafts;
   }
-  return drafts;
+
+  /** The smallest change to the test file that can hold an example. */
+  #formOf(run: Run, checks: Check[], search: MutantSearch, chosen: Example[]): Form | undefined {
+    const { origin, suite, text, binding } = run.scenario;
+    const isOpen = (form: Form): boolean => !this.#triedForms(run).has(form);
+    const inTest = chosen.filter(
+      (it) => it.form === 'assertion' && it.run.scenario.origin.test === origin.test,
+    );
+    const added = [...inTest.flatMap((it) => it.checks), ...checks].filter(
+      ({ kind }) => kind !== 'error',
+    );
+    const rewritesCall = ({ kind }: Check): boolean =>
+      kind === 'error' || (kind === 'result' && !binding);
+    const isRewritten = inTest.some(
+      (it) => it.run.scenario.origin.statement === origin.statement && it.checks.some(rewritesCall),
+    );
+    const isEdited = this.#taken.some(
+      (it) => it.origin === 'assertion' && it.file === suite.name && it.title === origin.test.title,
+    );
+    const hasRoom =
+      added.length <= MAX_ADDED_ASSERTIONS &&
+      !isEdited &&
+      !(isRewritten && checks.some(rewritesCall));
+    if (isOpen('assertion') && hasRoom && fitsIntoTest(run, checks, search.target.mutant))
+      return 'assertion';
+    if (isOpen('row') && rowOf(run, checks)) return 'row';
+    return isOpen('test') && text.split('\n').length <= MAX_LINES ? 'test' : undefined;
+  }
+
+  #titleOf(example: Example, drafts: Draft[]): string {
+    const { suite, origin } = example.run.scenario;
+    if (example.form === 'assertion') return origin.test.title ?? '';
+    const file = path.join(this.#root, suite.name);
+    const existing = suite.isNew && isFile(file) ? fs.readFileSync(file, 'utf8') : '';
+    const others = [
+      ...[...this.#taken, ...drafts].filter((it) => it.file === suite.name),
+      ...suite.tests.filter(({ scope }) => scope === origin.test.scope),
+    ];
+    const isFree = (title: string): boolean =>
+      !existing.includes(title) && !others.some((it) => it.title === title);
+    const titles = titlesFor(example, this.#conditionOf);
+    for (let count = 2; !titles.some(isFree); count++) titles.push(`${titles[0]} (${count})`);
+    return titles.find(isFree) ?? '';
+  }
+
+  /** What the new code uses, less what an existing file has already. */
+  #importsOf(suite: Suite, examples: Example[], code: string): Import[] {
+    const folder = path.dirname(path.join(this.#root, suite.name));
+    const classes = examples.flatMap(({ checks }) =>
+      checks.flatMap(({ needs }) => (needs ? importFor(needs, suite, folder) : [])),
+    );
+    const isUsed = ({ local }: Import): boolean => unusedName(local, code) !== local;
+    if (suite.isNew)
+      return [
+        ...suite.imports.filter(({ local }) =>
+          namesIn(new Module(suite.name, code).program).has(local),
+        ),
+        ...classes,
+      ];
+    const ofRunner = suite.style.runnerImports.filter(
+      (it) => it.local !== suite.style.testFunction,
+    );
+    return [...ofRunner.filter(isUsed), ...classes].filter(
+      ({ local }) => !suite.importNamed(local),
+    );
+  }
+
+  async #draftOf(
+    example: Example,
+    examples: Example[],
+    title: string,
+    spelling: Spelling,
+  ): Promise<Draft> {
+    const { test } = example.run.scenario.origin;
+    const { suite } = test;
+    const placer = await this.#placerOf(suite);
+    // Tests in different blocks may share a title, but not in their trial.
+    const mark = `flipmut ${++this.#count}`;
+    const { edits, text, trial } =
+      example.form === 'assertion'
+        ? await placer.assertions(test, examples, spelling)
+        : await placer[example.form](example, title, mark, spelling);
+    return {
+      suite,
+      claims: [...new Set(examples.flatMap(({ kills }) => kills.map(({ target }) => target)))],
+      title,
+      file: suite.name,
+      test: withoutMargin(text),
+      origin: suite.isNew ? 'search' : example.form === 'assertion' ? 'assertion' : 'variation',
+      edits: edits.map((it) => ({ ...it, text: withLineBreaksOf(suite.module.source, it.text) })),
+      imports: this.#importsOf(suite, examples, edits.map((it) => it.text).join('\n')),
+      layout: suite.style.layout,
+      spelling,
+      trial,
+    };
+  }
 }

@@ -5,7 +5,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findPackage, findUp, readManifest } from '../../../config/project.ts';
 import { isWithin } from '../../../model/paths.ts';
-import type { Formatter } from './test-file.ts';
+
+/** Formats a piece of code. */
+export type Formatter = (text: string) => Promise<string>;
 
 interface Prettier {
   resolveConfigFile(file: string): Promise<string | null>;
@@ -13,21 +15,12 @@ interface Prettier {
   format(text: string, options: object): string | Promise<string>;
 }
 
-/** The script behind a package's command. */
-export function binOf(name: string, command: string, root: string): string | undefined {
-  const folder = findPackage(name, root);
-  const { bin } = folder ? readManifest(folder) : {};
-  const script = typeof bin === 'string' ? bin : bin?.[command];
-  return folder && script && path.join(folder, script);
-}
-
 function biomeFor(root: string, file: string): Formatter | undefined {
-  const bin =
-    ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name)) &&
-    binOf('@biomejs/biome', 'biome', root);
-  if (!bin) return undefined;
+  const isConfigured = ['biome.json', 'biome.jsonc'].some((name) => findUp(root, name));
+  const folder = isConfigured && findPackage('@biomejs/biome', root);
+  if (!folder) return undefined;
   return async (input) => {
-    const args = [bin, 'format', `--stdin-file-path=${file}`];
+    const args = [path.join(folder, 'bin/biome'), 'format', `--stdin-file-path=${file}`];
     const { status, stdout } = spawnSync(process.execPath, args, {
       cwd: root,
       input,

@@ -1,11 +1,11 @@
 // Lays generated code out with a project's quotes, semicolons and indentation.
 import type { Node } from '@babel/types';
+import { parse } from '../../../analysis/parse.ts';
 import { endOf, isFunction, pathsIn, startOf } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
-import { isCallOrNew, parseSnippet } from '../inputs/program.ts';
+import { followsBlankLine, isCallOrNew } from '../scenario/syntax.ts';
 import type { Layout } from './style.ts';
 
-const WIDTH = 80;
 const ENDS_IN_SEMICOLON =
   /^(?:(?:Expression|Return|Throw|Break|Continue)Statement|(?:Variable|Import)Declaration)$/;
 
@@ -16,7 +16,7 @@ export function quoted(text: string, preferred: string): string {
     .slice(1, -1)
     .replace(/\\.|'|[\u007f-\u009f\u2028\u2029\ufeff]/g, (match) => {
       if (match === '\\"' || match === "'")
-        return match.at(-1) === quote ? `\\${quote}` : match.at(-1)!;
+        return match.at(-1) === quote ? `\\${quote}` : match.slice(-1);
       return match.length > 1 ? match : `\\u${match.charCodeAt(0).toString(16).padStart(4, '0')}`;
     });
   return quote + escaped + quote;
@@ -31,9 +31,6 @@ class Printer {
   readonly #text: string;
   readonly #layout: Layout;
   readonly #width: number;
-  /** The lines that the text wants a blank line in front of. */
-  readonly #isApart = (node: Node): boolean =>
-    /\n\s*\n\s*$/.test(this.#text.slice(0, startOf(node)));
 
   constructor(text: string, layout: Layout, width: number) {
     this.#width = width;
@@ -41,13 +38,17 @@ class Printer {
     this.#layout = layout;
   }
 
-  statements(nodes: Node[], margin: string): string[] {
+  /** The statements that `model` has already stay as they are written there. */
+  statements(nodes: Node[], margin: string, model = ''): string[] {
     const { semicolons } = this.#layout;
     return nodes
       .filter(({ type }) => type !== 'EmptyStatement')
       .map((node, index) => {
-        const text = this.#print(node, margin, margin.length);
-        const gap = index > 0 && this.#isApart(node) ? '\n' : '';
+        const own = textOf(this.#text, node).replace(/\s+;$/, '');
+        const text = model.includes(`\n${margin}${own}`)
+          ? own
+          : this.#print(node, margin, margin.length);
+        const gap = index > 0 && followsBlankLine(this.#text, node) ? '\n' : '';
         if (!ENDS_IN_SEMICOLON.test(node.type)) return gap + margin + text;
         const guard = !semicolons && /^[([`+\-/]/.test(text) ? ';' : '';
         return gap + margin + guard + text.replace(/;?$/, semicolons ? ';' : '');
@@ -112,20 +113,14 @@ class Printer {
     )
       return `(${front}${this.#print(last, margin, column + front.length + 2)})`;
     const isShortAnyway =
-      args.length === 1 &&
-      /Literal$|^Identifier$/.test(last!.type) &&
-      endOf(last!) - startOf(last!) < 12;
+      last && !front && !childrenOf(last)[0] && textOf(this.#text, last).length < 12;
     return this.#list(args, '()', margin, isShortAnyway ? -Infinity : column);
   }
 
   #list(items: Node[], [open, close]: string, margin: string, column: number): string {
     const space = open === '{' && items.length > 0 ? ' ' : '';
-    const flat =
-      open +
-      space +
-      items.map((it) => this.#print(it, margin, -Infinity)).join(', ') +
-      space +
-      close;
+    const texts = items.map((it) => this.#print(it, margin, -Infinity));
+    const flat = `${open}${space}${texts.join(', ')}${space}${close}`;
     if (items.length === 0 || (!flat.includes('\n') && column + flat.length < this.#width))
       return flat;
     const inner = margin + this.#layout.indent;
@@ -135,9 +130,17 @@ class Printer {
 }
 
 /** `file` decides how the text is parsed, and `margin` stands in front of each statement. */
-export const layOut = (
+export function layOut(
   text: string,
   layout: Layout,
-  { file = 'snippet.ts', margin = '', width = WIDTH } = {},
-): string =>
-  new Printer(text, layout, width).statements(parseSnippet(text, file).body, margin).join('\n');
+  { file = 'snippet.ts', margin = '', model = '', width = 80 } = {},
+): string {
+  const { program } = parse(file, text, {
+    sourceType: 'module',
+    createParenthesizedExpressions: true,
+  });
+  return new Printer(text, layout, width).statements(program.body, margin, model).join('\n');
+}
+
+export const withLineBreaksOf = (source: string, text: string): string =>
+  text.replace(/\r?\n/g, source.includes('\r\n') ? '\r\n' : '\n');

@@ -1,21 +1,26 @@
 // How a project writes its tests, as read from one of them.
 import path from 'node:path';
-import { required } from '../../../config/plugins.ts';
-import type { Dialect, RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
+import { importsOfFile, type Import } from '../../../analysis/imports.ts';
+import type { Module } from '../../../analysis/modules/module.ts';
 import { rootName } from '../../../analysis/nodes.ts';
-import { parse } from '../../../analysis/parse.ts';
 import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
 import { isRelative } from '../../../analysis/resolve.ts';
-import { importsOfFile, type Import } from '../../../analysis/imports.ts';
+import { required } from '../../../config/plugins.ts';
+import type { Dialect, RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 
-export const RUNNER_MODULE = /^(?:vitest|@jest\/globals)$/;
+const WIDTHS = [80, 100, 120];
+
+export const isFromRunner = (item: Import | undefined): boolean =>
+  item?.specifier === 'vitest' || item?.specifier === '@jest/globals';
 
 export type Layout = Proposal['layout'];
 
 export interface Style {
   runner: RunnerName;
   layout: Layout;
+  /** The length to which lines are kept. */
+  width: number;
   by: Import['by'];
   /** How relative specifiers end: bare, in `.js` whatever the file, or as the file does. */
   extension: 'none' | 'js' | 'real';
@@ -29,22 +34,20 @@ export interface Style {
   naming: { prefix: string; suffix: string };
 }
 
-export const mocksModules = (source: string): boolean =>
-  /\b(?:vi|jest)\s*\.\s*(?:mock|doMock|unstable_mockModule|enableAutomock)\s*\(/.test(source);
-
 function namingOf(file: string): Style['naming'] {
   const name = path.basename(file);
   if (/^(?:test|spec)\.\w+$/.test(name)) return { prefix: '', suffix: `.${name}` };
   const prefix = /^(?:test|spec)[._-](?=.+\.)/.exec(name)?.[0] ?? '';
   const suffix = /(?:\.(?:unit|int|integration|node|dom))?[._-](?:test|spec)\..+$|\.\w+$/.exec(
     name,
-  )![0];
-  return { prefix, suffix };
+  );
+  return { prefix, suffix: suffix?.[0] ?? '' };
 }
 
-export function styleOf(plugin: RunnerPlugin, root: string, file: string, source: string): Style {
+export function styleOf(runner: RunnerPlugin, root: string, module: Module): Style {
+  const plugin = runner.forTestFile?.(module.file) ?? runner;
   const dialect = required(plugin.dialect, plugin, 'suggest');
-  const { program, comments } = parse(file, source, { errorRecovery: true });
+  const { file, source, program, comments } = module;
   const votes = { single: 0, semicolons: 0, it: 0 };
   walk(rootPath(program), ({ node, parent }) => {
     if (node.type === 'StringLiteral' && parent?.node.type !== 'JSXAttribute')
@@ -61,18 +64,21 @@ export function styleOf(plugin: RunnerPlugin, root: string, file: string, source
     isRelative(specifier) ? (/\.[cm]?([jt])sx?$/.exec(specifier)?.[1] ?? []) : [],
   );
   const testFunction = votes.it > 0 ? 'it' : 'test';
-  const fromRunner = imports.filter(({ specifier }) => RUNNER_MODULE.test(specifier));
+  const fromRunner = imports.filter(isFromRunner);
   const importsAll = fromRunner.some(({ imported }) => /^(?:expect|it|test)$/.test(imported));
   const names = importsAll
     ? ['expect', testFunction, dialect.mockApi]
     : fromRunner[0] || dialect.mustImportMockApi?.(root, by)
       ? [dialect.mockApi]
       : [];
-  const pragmas = (comments ?? []).filter(({ value }) =>
-    /@(?:vitest|jest)-environment/.test(value),
-  );
+  const pragmas = comments.filter(({ value }) => /@(?:vitest|jest)-environment/.test(value));
+  // Titles, imports and comments cannot be broken, and so may be longer.
+  const lines = source
+    .split('\n')
+    .filter((it) => !/^\s*(?:it|test|describe|import|\/[/*]|\*)/.test(it));
   return {
     runner: plugin.name,
+    width: WIDTHS.find((width) => lines.every((it) => it.trimEnd().length <= width)) ?? 120,
     layout: {
       quote: votes.single >= 0 ? "'" : '"',
       semicolons: votes.semicolons >= 0,
@@ -89,7 +95,7 @@ export function styleOf(plugin: RunnerPlugin, root: string, file: string, source
       by: fromRunner[0]?.by ?? by,
     })),
     header: [...pragmas, ...program.directives]
-      .map(({ start, end }) => source.slice(start!, end!))
+      .map(({ start, end }) => source.slice(start ?? 0, end ?? 0))
       .join('\n'),
     naming: namingOf(file),
   };

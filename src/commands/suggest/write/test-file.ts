@@ -1,121 +1,64 @@
 // Puts proposals into the text of a test file, new or not.
-import type { Node } from '@babel/types';
+import { importsOfFile, type Import } from '../../../analysis/imports.ts';
+import { Module } from '../../../analysis/modules/module.ts';
+import { calleeName } from '../../../analysis/nodes.ts';
+import { applyEdits } from '../../../analysis/text.ts';
 import type { Edit } from '../../../model/mutant.ts';
-import { boundNames, dottedName, isCall } from '../../../analysis/nodes.ts';
-import { parse } from '../../../analysis/parse.ts';
-import { endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
-import { isRelative } from '../../../analysis/resolve.ts';
-import { importsIn, type Import } from '../../../analysis/imports.ts';
-import { applyEdits, replacing } from '../../../analysis/text.ts';
-import { importStatements, isSameImport, moved } from '../inputs/imports.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
-import { layOut, quoted } from './layout.ts';
-import { mocksModules, RUNNER_MODULE } from './style.ts';
+import { declaredBy, moduleOrNone } from '../scenario/syntax.ts';
+import type { Formatter } from './formatter.ts';
+import { importEdits, importText, isSameImport } from './imports.ts';
+import { withLineBreaksOf } from './layout.ts';
 
-export type TestContent = Pick<Proposal, 'test' | 'imports' | 'header' | 'layout' | 'origin'>;
-/** Formats a piece of code. */
-export type Formatter = (text: string) => Promise<string>;
-
-export const clash = (imports: Import[]): boolean =>
-  imports.some((a) => imports.some((b) => a.local === b.local && !isSameImport(a, b)));
-
-const rankOf = ({ specifier }: Import): number =>
-  RUNNER_MODULE.test(specifier) ? 0 : isRelative(specifier) ? 2 : 1;
-
-function importText(imports: Import[], { layout }: TestContent): string {
-  const sorted = imports.toSorted((a, b) => rankOf(a) - rankOf(b));
-  return layOut(importStatements(sorted).join('\n'), layout);
+/** All that some proposals for one file change in it. */
+export function editsOf(
+  text: string,
+  contents: Pick<Proposal, 'file' | 'edits' | 'imports' | 'layout'>[],
+): Edit[] {
+  const imports = contents.flatMap((it) => it.imports);
+  const [first] = contents;
+  const added =
+    first && imports[0] ? importEdits(new Module(first.file, text), imports, first.layout) : [];
+  return [...added, ...contents.flatMap(({ edits = [] }) => edits)];
 }
 
-/** The imports of all the contents must not clash. */
-export async function newFile(contents: TestContent[], format?: Formatter): Promise<string> {
-  const first = contents[0]!;
-  if (first.origin === 'generator') return `${first.test}\n`;
-  const imports = importText(
-    contents.flatMap((it) => it.imports),
-    first,
-  );
-  const parts = [
-    first.header,
-    format ? await format(imports) : imports,
-    ...contents.map(({ test }) => test),
-  ];
-  return `${parts.filter(Boolean).join('\n\n')}\n`;
+/** An edit as it must be once others are made. Undefined if one of those changes the same text. */
+export function shifted(edit: Edit, made: Edit[]): Edit | undefined {
+  if (made.some(({ start, end }) => start < edit.end && edit.start < end)) return undefined;
+  const growth = made
+    .filter(({ end }) => end <= edit.start)
+    .reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
+  return { ...edit, start: edit.start + growth, end: edit.end + growth };
 }
 
-/** Only statements that can be written again without loss take in more names. */
-const isPlainImport = (statement: Node, text: string): boolean =>
-  !/\/[/*]|\btype\b|\bwith\b/.test(text.slice(startOf(statement), endOf(statement))) &&
-  (statement.type === 'ImportDeclaration' ||
-    (statement.type === 'VariableDeclaration' &&
-      statement.declarations.length === 1 &&
-      boundNames(statement).length === importsIn(statement).length));
+export async function newFile(
+  { origin, header, imports, layout, test }: Proposal,
+  format: Formatter,
+): Promise<string> {
+  if (origin === 'generator') return `${test}\n`;
+  return `${[header, await format(importText(imports, layout)), test].filter(Boolean).join('\n\n')}\n`;
+}
 
-/**
- * The text with the tests added, and with no change but to its imports. Undefined where they could
- * mean something else there.
- */
-export async function withTests(
+/** The text with a test at its end. Undefined where the test could mean something else there. */
+export function withTest(
   file: string,
   text: string,
-  contents: TestContent[],
-  place: 'first' | 'last',
-  format: Formatter = async (same) => same,
-): Promise<string | undefined> {
-  if (mocksModules(text) || contents.some(({ origin }) => origin === 'generator')) return undefined;
-  let body: Node[];
-  try {
-    ({ body } = parse(file, text).program);
-  } catch {
-    return undefined;
-  }
-  const present = body.flatMap((statement) => importsIn(statement));
-  const needed = contents.flatMap(({ imports }) => imports);
-  let missing = needed.filter(({ local }) => !present.some((it) => it.local === local));
-  const declared = body.flatMap((it) =>
-    boundNames(it.type === 'ExportNamedDeclaration' ? (it.declaration ?? null) : it),
+  { origin, imports, layout, test }: Proposal,
+): string | undefined {
+  const module = moduleOrNone(file, text);
+  const mocksModules = module?.nodes.some((it) =>
+    /^(?:vi|jest)\.(?:mock|doMock|unstable_mockModule|enableAutomock)$/.test(calleeName(it)),
   );
-  if (clash([...present, ...needed]) || missing.some(({ local }) => declared.includes(local)))
-    return undefined;
-
-  const edits: Edit[] = [];
-  const statements = body.filter((statement) => importsIn(statement).length > 0);
-  for (const statement of statements.filter((it) => isPlainImport(it, text))) {
-    const own = importsIn(statement);
-    const joining = missing.filter(
-      ({ specifier, by }) => specifier === own[0]!.specifier && by === own[0]!.by,
-    );
-    if (joining.length === 0) continue;
-    missing = missing.filter((it) => !joining.includes(it));
-    edits.push(replacing(statement, await format(importText([...own, ...joining], contents[0]!))));
-  }
-  const tests = contents.map(({ test }) => `\n\n${test}`).join('');
-  const added = missing.length > 0 ? `\n${await format(importText(missing, contents[0]!))}` : '';
-  const last = statements.at(-1);
-  const start = last ? endOf(last) : body[0] ? startOf(body[0]) : text.length;
-  edits.push({
-    start,
-    end: start,
-    text: added + (place === 'first' ? `${tests}\n` : '') + (last ? '' : '\n'),
-  });
-  const result = applyEdits(text, edits);
-  const whole = place === 'last' ? `${result.trimEnd()}${tests}\n` : result;
-  return text.includes('\r\n') ? whole.replace(/\r?\n/g, '\r\n') : whole;
-}
-
-/** A test file's text as it would have to be in another folder. */
-export function relocated(file: string, text: string, from: string, to: string): string {
-  const edits: Edit[] = [];
-  walk(rootPath(parse(file, text).program), ({ node, parent, key }) => {
-    if (node.type !== 'StringLiteral' || !isRelative(node.value)) return;
-    const call =
-      isCall(parent?.node) && parent.node.arguments[0] === node ? parent.node : undefined;
-    const loads =
-      call &&
-      (call.callee.type === 'Import' ||
-        /^(?:require$|vi\.|jest\.)/.test(dottedName(call.callee) ?? ''));
-    if (key === 'source' || loads)
-      edits.push(replacing(node, quoted(moved(node.value, from, to), "'")));
-  });
-  return applyEdits(text, edits);
+  if (!module || mocksModules || origin === 'generator') return undefined;
+  const [present, declared] = [
+    importsOfFile(module.program),
+    module.program.body.flatMap(declaredBy),
+  ];
+  const clashes = (item: Import): boolean => {
+    const namesake = present.find(({ local }) => local === item.local);
+    return namesake ? !isSameImport(namesake, item) : declared.includes(item.local);
+  };
+  if (imports.some(clashes)) return undefined;
+  const start = applyEdits(text, importEdits(module, imports, layout)).trimEnd();
+  return start + withLineBreaksOf(text, `\n\n${test}\n`);
 }

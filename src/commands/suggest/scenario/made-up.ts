@@ -1,0 +1,116 @@
+// First scenarios for exports that no test calls: plain calls with made-up arguments. They come
+// from a test file that does not exist yet, and are varied like those of any other.
+import path from 'node:path';
+import { Module } from '../../../analysis/modules/module.ts';
+import { isFunction } from '../../../analysis/path.ts';
+import type { ProjectExport } from '../code/catalog.ts';
+import { fieldsOf, type Parameter } from '../code/shape.ts';
+import type { MutantSearch } from '../search/runs.ts';
+import { samplesFor } from '../vary/samples.ts';
+import { destinationOf } from '../write/destination.ts';
+import { importFor, importText } from '../write/imports.ts';
+import type { Style } from '../write/style.ts';
+import { Scenario } from './scenario.ts';
+import { Suite } from './suite.ts';
+import { moduleOrNone, namesIn, unusedName } from './syntax.ts';
+
+/** How many first scenarios one call gets at most, each with other arguments. */
+const MAX_TRIES = 20;
+
+/** Lists and callbacks get a name, so that a test can look at them after the call. */
+function callsOf(callee: string, parameters: Parameter[], { dialect }: Style): string[] {
+  const needed = parameters.filter(({ isOptional, isRest }) => isRest || !isOptional);
+  // A test with a faked collaborator would mostly test the fake.
+  if (
+    needed.some(({ shape }) =>
+      fieldsOf(shape).some((it) => it.shape.kind === 'function' && !it.isOptional),
+    )
+  )
+    return [];
+  const samples = needed.map(({ shape, name }) => samplesFor(shape, name, 'any value'));
+  const counts = samples.map(({ length }) => length);
+  const tries = counts.includes(0) ? 0 : Math.min(MAX_TRIES, Math.max(1, ...counts));
+  return Array.from({ length: tries }, (_, attempt) => {
+    let setUp = '';
+    const args = needed.map(({ name, shape: { kind } }, position) => {
+      const text = samples[position]?.[attempt % (counts[position] ?? 1)];
+      const spy = `${dialect.mockApi}.fn(${text === '() => {}' ? '' : text})`;
+      if (kind !== 'array' && kind !== 'function') return text;
+      setUp += `const ${name} = ${kind === 'array' ? text : spy};\n`;
+      return name;
+    });
+    return `${setUp}${callee}(${args.join(', ')});`;
+  });
+}
+
+function textsFor(
+  { name, definition }: ProjectExport,
+  callers: string[],
+  { catalog, style }: Suite,
+): string[] {
+  const methodCalls = (receiver: string): string[] =>
+    callers
+      .filter((it) => it !== name && catalog.properties.has(it))
+      .flatMap((it) =>
+        catalog
+          .signaturesOf(`.${it}`)
+          .slice(0, 1)
+          .flatMap((own) => callsOf(`${receiver}.${it}`, own, style)),
+      );
+  const [parameters = []] = catalog.signaturesOf(name);
+  if (isFunction(definition)) return callsOf(name, parameters, style);
+  if (!definition.type.startsWith('Class')) return methodCalls(name);
+  const instance = unusedName(
+    name.replace(/^[A-Z]+/, (it) => it.toLowerCase()),
+    name,
+  );
+  const made = callsOf(`const ${instance} = new ${name}`, parameters, style);
+  const later = methodCalls(instance);
+  return [
+    ...made,
+    ...made.flatMap((first) => later.map((it) => `${first}\n${it}`)),
+    ...methodCalls(name),
+  ];
+}
+
+/** The exports that lead to a mutant, unless a test that could be adapted has them already. */
+export function uncalledExportsFor(root: string, { target, words }: MutantSearch): ProjectExport[] {
+  const { model, mutant, suites } = target;
+  const isCalled = (name: string): boolean =>
+    suites.some((it) => it.importNamed(name) ?? it.properties.has(name));
+  const leading = model.catalog.exports.filter(
+    ({ file, name, imported }) =>
+      file === path.join(root, mutant.file) && (words.callers.includes(name) || imported !== name),
+  );
+  return target.isEntered && leading.some(({ name }) => isCalled(name)) ? [] : leading;
+}
+
+/** For mutants of one source file. */
+export function madeUpScenarios(root: string, searches: MutantSearch[]): Scenario[] {
+  const [first] = searches;
+  if (!first) return [];
+  const { model, mutant, hosts } = first.target;
+  const { style, catalog, snippetName } = model;
+  const callers = [...new Set(searches.flatMap(({ words }) => words.callers))];
+  const exports = [...new Set(searches.flatMap((it) => uncalledExportsFor(root, it)))];
+  const texts = [...new Set(exports.flatMap((it) => textsFor(it, callers, model)))];
+  const name = destinationOf(root, mutant.file, model);
+  // Arguments may name enums of other files.
+  const used = new Set(
+    texts
+      .flatMap((it) => moduleOrNone(snippetName, it)?.program ?? [])
+      .flatMap((it) => [...namesIn(it)]),
+  );
+  const imports = [...used]
+    .flatMap((it) => exports.find((own) => own.name === it) ?? catalog.exportNamed(it) ?? [])
+    .map((it) => importFor(it, model, path.dirname(path.join(root, name))));
+  const lines = [
+    style.header,
+    importText([...style.runnerImports, ...imports], style.layout),
+    `${style.testFunction}('', () => {});`,
+  ];
+  const suite = new Suite(new Module(name, lines.join('\n')), style, catalog, hosts);
+  return suite.tests.flatMap((test) =>
+    texts.flatMap((text) => Scenario.from({ test, tearDown: '' }, text) ?? []),
+  );
+}

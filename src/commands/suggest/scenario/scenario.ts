@@ -1,0 +1,101 @@
+// The part of a test that leads up to one call, perhaps with a value changed.
+import type * as t from '@babel/types';
+import { moduleOf } from '../../../analysis/modules/module.ts';
+import { bare } from '../../../analysis/nodes.ts';
+import type { Assertion } from '../../../analysis/tests/assertions.ts';
+import type { Row } from '../../../analysis/tests/rows.ts';
+import type { Suite, SuiteTest } from './suite.ts';
+import { declaratorsIn, declaredBy, isTypeOnly, moduleOrNone } from './syntax.ts';
+
+const MAX_LENGTH = 3000;
+
+/** Where in the project's tests a scenario comes from. */
+export interface Origin {
+  test: SuiteTest;
+  row?: Row;
+  /** The statement of the test that holds the last call, if assertions on that call belong there. */
+  statement?: t.Node;
+  /** The assertion around the last call, and the accessors that it looks through. */
+  assertion?: Assertion & { path: string[] };
+  /** The statements with which the test cleans up. */
+  tearDown: string;
+}
+
+export interface Change {
+  /** Names the value. The keys of its parts start alike. */
+  key: string;
+  /** What the tests call the value, if anything. */
+  name: string;
+  /** For a title, such as `when status is "paid"`. Empty if it goes without saying. */
+  clause: string;
+  /** The new value as source text, where there is one. */
+  value?: string;
+  /** From 0, for a limit of the code, to 3, for a value that a person would hardly have chosen. */
+  oddness: number;
+}
+
+export class Scenario {
+  readonly origin: Origin;
+  readonly text: string;
+  readonly changes: Change[];
+  readonly root: t.Program;
+  readonly setUp: t.Statement[];
+  readonly last: t.Node;
+  /** The last call, without any `await`. */
+  readonly subject: t.Node;
+  /** What the result of the last call is given to. */
+  readonly binding: t.Node | undefined;
+
+  /** Undefined for text that is no scenario. */
+  static from(origin: Origin, text: string, changes: Change[] = []): Scenario | undefined {
+    const { snippetName } = origin.test.suite;
+    const module = text.length <= MAX_LENGTH ? moduleOrNone(snippetName, text) : undefined;
+    const last = module?.program.body.at(-1);
+    if (!last || (origin.tearDown && !moduleOrNone(snippetName, origin.tearDown))) return undefined;
+    const action =
+      last.type === 'ExpressionStatement' ? last.expression : declaratorsIn([last]).at(-1)?.init;
+    return action ? new Scenario(origin, changes, last, action) : undefined;
+  }
+
+  private constructor(origin: Origin, changes: Change[], last: t.Node, action: t.Node) {
+    this.origin = origin;
+    this.changes = changes;
+    this.text = moduleOf(last).source;
+    this.root = moduleOf(last).program;
+    this.setUp = this.root.body.slice(0, -1);
+    this.last = last;
+    this.subject = bare(action);
+    this.binding = declaratorsIn([last]).at(-1)?.id;
+  }
+
+  get suite(): Suite {
+    return this.origin.test.suite;
+  }
+
+  /** A test of the project does just this. */
+  get isAsWritten(): boolean {
+    return this.changes.length === 0 && !this.suite.isNew;
+  }
+
+  get locals(): string[] {
+    return this.root.body.filter((it) => !isTypeOnly(it)).flatMap(declaredBy);
+  }
+
+  get oddness(): number {
+    return this.changes.reduce((sum, { oddness }) => sum + oddness, 0);
+  }
+
+  /** The lower, the nearer to the test that it comes from, and the easier to read. */
+  get cost(): number {
+    return 100 * this.changes.length + 40 * this.oddness + this.text.length / 8;
+  }
+
+  /** A change takes the place of an earlier one to the same value. */
+  changed(text: string, change?: Change): Scenario | undefined {
+    const isReplaced = ({ key }: Change): boolean =>
+      change !== undefined &&
+      (`${key}/`.startsWith(`${change.key}/`) || change.key.startsWith(`${key}/`));
+    const changes = [...this.changes.filter((it) => !isReplaced(it)), ...(change ? [change] : [])];
+    return text === this.text ? undefined : Scenario.from(this.origin, text, changes);
+  }
+}

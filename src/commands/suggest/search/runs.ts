@@ -1,0 +1,163 @@
+// Scenarios that have been run, and what each has shown about the mutants.
+import type { Check } from '../checks/check.ts';
+import { checksAgainst, fails, type Original } from '../checks/checks.ts';
+import { ACCIDENT, SENSELESS } from '../checks/differences.ts';
+import { messageIn, observationOf, statusIn, type Observation } from '../checks/snapshot.ts';
+import type { Vocabulary } from '../code/vocabulary.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Suite } from '../scenario/suite.ts';
+import type { Target } from '../targets.ts';
+import { isFailing, OTHER_METHOD } from '../vary/variations.ts';
+import { isFailure, type Trace } from '../worker/protocol.ts';
+import type { ScenarioRunner } from './runner.ts';
+
+const MAX_KILLERS = 6;
+const SERVER_ERROR = 500;
+/** A run that takes this much longer than the one that it comes from counts as hanging. */
+const PATIENCE = { factor: 5, milliseconds: 250 };
+
+/** A scenario with its run on the original. */
+export interface Run extends Original {
+  /** The run of the scenario that this one was varied from. */
+  parent: Run | undefined;
+  /** The run of the scenario without any change. */
+  base: Run | undefined;
+  digest: string;
+  patience: number;
+  trace: Trace;
+  reached: Set<number>;
+  infected: Set<number>;
+  probes: Set<number>;
+  /** The second run is made only once a mutant shows. Until then `again` is the first. */
+  isRepeated?: boolean;
+  /** The mutants that were on in it, and what showed if an assertion could tell that apart. */
+  mutated: Map<MutantSearch, Observation | undefined>;
+}
+
+/** Where the search for a test stands for one mutant. */
+export interface MutantSearch {
+  target: Target;
+  words: Vocabulary;
+  /** The test files that its scenarios come from, the nearest first. */
+  suites: Suite[];
+  /** The runs in which an assertion tells the mutant apart, the best first. */
+  killers: { run: Run; other: Observation; cost: number }[];
+  /** How many scenarios were made for the mutant, and how many were run with it. */
+  counts: { inputs: number; compared: number };
+  nearest?: Run;
+  isReached?: boolean;
+  /** Why some scenarios that reach the mutant do not count, such as "uses the network". */
+  obstacle?: string;
+  /** Why the nearest test file could not be run. */
+  breakdown?: string;
+  /** Why the last test that was written for the mutant was not proven. */
+  failure?: string;
+  /** There is nothing left to try. */
+  isExhausted: boolean;
+}
+
+/** A changed input must not crash the code, nor fail an assertion that the test holds itself. */
+function makesSense(scenario: Scenario, seen: Observation): boolean {
+  const { ending, value, errorClass = '' } = seen;
+  if (ending === 'hangs' || ending === 'breaks') return false;
+  if (scenario.isAsWritten) return true;
+  const text = (isFailure(ending) ? JSON.stringify(messageIn(value)) : value.text) ?? '';
+  const crashes = statusIn(seen) === SERVER_ERROR && !scenario.changes.some(isFailing);
+  const isAccident = ACCIDENT.test(text) || errorClass.endsWith('AssertionError');
+  return !crashes && !isAccident && !SENSELESS.test(text);
+}
+
+/** Runs scenarios on the original. Those that make no sense there are left out. */
+export async function runOriginals<Own extends { scenario: Scenario; parent?: Run }>(
+  runner: ScenarioRunner,
+  list: Own[],
+  searches: MutantSearch[],
+): Promise<Map<Own, Run>> {
+  const orders = list.map((own) => ({
+    own,
+    scenario: own.scenario,
+    patience: own.parent?.patience,
+    on: 'original' as const,
+  }));
+  const runs = new Map<Own, Run>();
+  for (const [{ own }, result] of await runner.run(orders)) {
+    const { digest, report, trace, obstacle, milliseconds } = result;
+    const { scenario, parent } = own;
+    for (const it of obstacle ? searches : [])
+      if (trace?.reached.includes(it.target.mutant.index) ?? it.suites[0] === scenario.suite)
+        it.obstacle ??= obstacle;
+    const seen = report && observationOf(report);
+    if (obstacle || !trace || !seen || !makesSense(scenario, seen)) continue;
+    runs.set(own, {
+      scenario,
+      parent,
+      base: parent?.base ?? parent,
+      seen,
+      again: seen,
+      digest,
+      patience: PATIENCE.milliseconds + PATIENCE.factor * milliseconds,
+      trace,
+      reached: new Set(trace.reached),
+      infected: new Set(trace.infected),
+      probes: new Set(trace.probes.map(([probe]) => probe)),
+      mutated: new Map(),
+    });
+  }
+  return runs;
+}
+
+/** What a test of this run and check costs its reader. */
+function costOf(run: Run, other: Observation, check: Check): number {
+  const { base, scenario, seen } = run;
+  const isIndirect = other.ending === 'hangs' || other.ending === 'breaks';
+  const isVague = check.kind === 'error' && /^not|objectContaining|MatchObject/.test(check.matcher);
+  const heldBefore = !!base && scenario.oddness > 0.5 && !fails(check, run, base.seen);
+  const isUntold = scenario.changes.some(({ clause, oddness }) => !clause && oddness > 0.9);
+  // A title would put down to the change an error that the test had without it.
+  const isMisleading =
+    isFailure(seen.ending) &&
+    base?.seen.ending === seen.ending &&
+    messageIn(base.seen.value) === messageIn(seen.value) &&
+    !scenario.changes.some(({ key }) => key === OTHER_METHOD);
+  const flaws = [isVague, heldBefore, isUntold, check.kind === 'state'].filter(Boolean).length;
+  const length = 8 * check.path.length + check.matcher.length / 16;
+  return (
+    scenario.cost + length + 60 * flaws + 120 * Number(isMisleading) + 150 * Number(isIndirect)
+  );
+}
+
+/** Runs each scenario with its mutant, and where that shows, the original once more. */
+export async function compare(runner: ScenarioRunner, pairs: [Run, MutantSearch][]): Promise<void> {
+  const orderOf = (run: Run) => ({ run, scenario: run.scenario, known: run.digest });
+  const orders = pairs
+    .filter(([run, search]) => !run.mutated.has(search))
+    .map(([run, search]) => ({
+      ...orderOf(run),
+      patience: run.patience,
+      search,
+      on: search.target.mutant,
+    }));
+  const differing = (await runner.run(orders)).flatMap(
+    ([{ run, search }, { report, obstacle }]) => {
+      run.mutated.set(search, undefined);
+      search.counts.compared++;
+      return report && !obstacle ? { run, search, other: observationOf(report) } : [];
+    },
+  );
+  const repeats = [...new Set(differing.map(({ run }) => run))]
+    .filter(({ isRepeated }) => !isRepeated)
+    .map((run) => ({ ...orderOf(run), on: 'elsewhere' as const }));
+  for (const [{ run }, { report }] of await runner.run(repeats))
+    Object.assign(run, { isRepeated: true, again: report ? observationOf(report) : run.seen });
+
+  for (const { run, search, other } of differing.filter((it) => it.run.isRepeated)) {
+    const [check] = checksAgainst(run, other);
+    if (!check) {
+      if (run.again !== run.seen) search.obstacle ??= 'gives other results from run to run';
+      continue;
+    }
+    run.mutated.set(search, other);
+    search.killers.push({ run, other, cost: costOf(run, other, check) });
+    search.killers = search.killers.toSorted((a, b) => a.cost - b.cost).slice(0, MAX_KILLERS);
+  }
+}

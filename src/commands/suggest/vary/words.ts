@@ -1,0 +1,126 @@
+// Other strings for one that the code takes apart.
+import type { Contrast } from '../code/regex-samples.ts';
+import type { Vocabulary } from '../code/vocabulary.ts';
+import type { Random } from './random.ts';
+import { candidates, type Candidate } from './samples.ts';
+
+const MAX_WORDS = 6;
+const MAX_EXTRA_WORDS = 10;
+const MAX_BETWEEN = 5;
+const MAX_LENGTH = 120;
+const SEPARATORS = new Map([
+  [' ', 'only a space'],
+  [', ', 'a comma'],
+  [' / ', 'a slash'],
+]);
+
+/** A text's words, and what stands between them. Every second item is such a separator. */
+export const wordsOf = (text: string): string[] => text.split(/([\s,;/|()?&=]+)/);
+
+const wordsIn = (text: string): string[] =>
+  wordsOf(text).filter((word, at) => at % 2 === 0 && word);
+
+export const withoutWord = (words: string[], position: number): string =>
+  words.toSpliced(Math.max(position - 1, 0), 2).join('');
+
+/** Such a string has been cut in a way that nobody would write. */
+export const isUnbalanced = (text: string): boolean =>
+  text.split('(').length !== text.split(')').length || text.split('"').length % 2 === 0;
+
+/** The text with a word on which a regular expression and its mutant differ. */
+export function contrastingTexts(own: string, pattern: Contrast): Candidate[] {
+  const words = wordsOf(own);
+  const matching = [...words.entries()]
+    .filter(([at, word]) => at % 2 === 0 && word && pattern.matches(word))
+    .slice(0, 2);
+  const replaced = (at: number, word: string): string =>
+    JSON.stringify(words.with(at, word).join(''));
+  const padded = matching.flatMap(([at, word]) =>
+    (['before', 'after'] as const).flatMap((side) => {
+      const texts = [...'x!'].map((extra) => (side === 'before' ? extra + word : word + extra));
+      const text = texts.find(pattern.differsOn);
+      const predicate = `has an extra character ${side} "${word}"`;
+      return text ? { text: replaced(at, text), oddness: 0.7, predicate } : [];
+    }),
+  );
+  const isWhole = matching.length === 0 || pattern.matches(own);
+  return [
+    ...padded,
+    ...pattern.between
+      .slice(0, MAX_BETWEEN)
+      .flatMap((text, rank) =>
+        candidates(
+          0.8 + rank / 40,
+          isWhole ? [JSON.stringify(text)] : matching.map(([at]) => replaced(at, text)),
+        ),
+      ),
+  ];
+}
+
+/** The text with one word replaced, doubled, dropped or added. `known` are the suite's other texts. */
+export function rewordings(own: string, known: string[], { numbers }: Vocabulary): Candidate[] {
+  if (!known.some((it) => wordsOf(it).length > 1)) return [];
+  const words = wordsOf(own);
+  const told = (oddness: number, text: string, predicate: string, word?: string): Candidate[] => {
+    const about = word === undefined ? '' : ` "${word.replace(/["']/g, '')}"`;
+    return isUnbalanced(text)
+      ? []
+      : [{ text: JSON.stringify(text), oddness, predicate: predicate + about }];
+  };
+  const ofWords = [...words.entries()]
+    .filter(([at, word]) => at % 2 === 0 && word && !words[at + 1]?.startsWith('('))
+    .slice(0, MAX_WORDS)
+    .flatMap(([at, word]) => {
+      const replaced = (text: string, position = at): string => words.with(position, text).join('');
+      const amounts = /^\d+$/.test(word)
+        ? [0, -1, ...numbers.slice(0, 2).flatMap((it) => [it, it + 1])]
+        : [];
+      return [
+        ...told(1, replaced(`${word} ${word}`), 'repeats', word),
+        ...(words.length > 1 ? told(1, withoutWord(words, at), 'lacks', word) : []),
+        ...told(1.4, replaced('invalid'), 'has an unknown word in place of', word),
+        ...candidates(
+          1.2,
+          amounts.map((it) => JSON.stringify(replaced(String(it)))),
+        ),
+        ...[...(at > 0 ? SEPARATORS : [])].flatMap(([separator, name]) =>
+          told(1.4, replaced(separator, at - 1), `has ${name} before`, word),
+        ),
+      ];
+    });
+  const others = [...new Set(known.flatMap(wordsIn))].slice(0, MAX_EXTRA_WORDS);
+  return [
+    ...told(1, `${own} invalid`, 'ends in an unknown word'),
+    ...told(1, 'invalid', 'is an unknown word'),
+    ...ofWords,
+    ...others.flatMap((word) => told(1.2, `${own} ${word}`, 'has an extra', word)),
+  ];
+}
+
+/** A text some random steps away. `pools` are lists of texts to take words from. */
+export function scrambled(own: string, pools: string[][], random: Random): string {
+  const borrow = (): string => random.pickEarly(random.pick(pools)) ?? own;
+  const word = (): string => random.pick(wordsIn(borrow())) ?? '';
+  let text = own;
+  for (let steps = random.pick([1, 1, 1, 2, 2, 3]); steps > 0; steps--) {
+    const words = wordsOf(text);
+    const at = 2 * random.below((words.length + 1) / 2);
+    const replaced = (other: string): string => words.with(at, other).join('');
+    text = random.pick([
+      borrow,
+      word,
+      () => replaced(word()),
+      () => replaced(`${words[at]} ${word()}`),
+      () => replaced(`${word()} ${words[at]}`),
+      () => replaced(`${words[at]} ${words[at]}`),
+      () => `${text} ${word()}`,
+      () => withoutWord(words, at),
+      () =>
+        words
+          .with(at, words[0] ?? '')
+          .with(0, words[at] ?? '')
+          .join(''),
+    ])();
+  }
+  return isUnbalanced(text) || text.length > MAX_LENGTH ? own : text;
+}
