@@ -113,6 +113,33 @@ describe('on a Jest without warm workers', () => {
     expect(profile.tiers.plain.count).toBe(0);
   });
 
+  test('a wrapper that starts Jest in a child process, as react-scripts does, gets reruns', async () => {
+    const project = createProject(
+      jest27,
+      {
+        'package.json': '{ "scripts": { "test": "react-scripts test --watchAll=false" } }',
+        'node_modules/react-scripts/package.json':
+          '{ "bin": { "react-scripts": "bin/react-scripts.js" } }',
+        'node_modules/react-scripts/bin/react-scripts.js': `#!/usr/bin/env node
+        const args = [require.resolve('../scripts/test.js'), ...process.argv.slice(3)];
+        process.exit(require('child_process').spawnSync(process.execPath, args, { stdio: 'inherit' }).status);`,
+        'node_modules/react-scripts/scripts/test.js': "require('jest').run(process.argv.slice(2));",
+        'src/a.js': 'exports.twice = (n) => n * 2;',
+        'a.test.js': "test('doubles', () => { expect(require('./src/a.js').twice(3)).toBe(6); });",
+      },
+      AS_WRITTEN,
+    );
+    const bin = `${project.root}/node_modules/react-scripts/bin/react-scripts.js`;
+    fs.chmodSync(bin, 0o755);
+    fs.symlinkSync(bin, `${project.root}/node_modules/.bin/react-scripts`);
+    const { mutants, tests } = await project.mutate([
+      ARITHMETIC,
+      '--flaky-runs=2',
+      '--spot-checks=0',
+    ]);
+    expect(tests[mutants['* → /'].killedBy[0]].name).toBe('doubles');
+  });
+
   test('a timer that keeps Jest alive is noticed', async () => {
     const { verdicts } = await createProject(
       jest27,

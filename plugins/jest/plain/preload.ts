@@ -10,8 +10,6 @@ import { adjustConfigs, SETTINGS_VARIABLE, type Configs, type PlainSettings } fr
 import { markRealm } from './test-file.ts';
 
 const settings = process.env[SETTINGS_VARIABLE];
-// A Jest that a test starts is not the one that was meant.
-delete process.env[SETTINGS_VARIABLE];
 
 /** Jest's functions became asynchronous one by one. */
 const mapResult = <Value>(
@@ -24,6 +22,8 @@ function adjustingConfigs(original: Exports): object {
   if (!settings || !readConfigs) return original;
   return withExports(original, {
     readConfigs(...args: unknown[]) {
+      // A Jest that a test starts is not the one that was meant, but one that a wrapper starts is.
+      delete process.env[SETTINGS_VARIABLE];
       const parsed = JSON.parse(settings) as PlainSettings;
       // Jest has read its arguments. A config or a test that reads them too must not meet flipmut's.
       process.argv.splice(2, Infinity, ...parsed.ownArguments);
