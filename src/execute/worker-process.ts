@@ -83,7 +83,7 @@ export class WorkerProcess implements Worker {
     try {
       if (this.#state !== 'ended') process.kill(this.#pid, 'SIGKILL');
     } catch {
-      // It has just ended by itself.
+      // The process has just ended by itself.
     }
     this.#end();
   }

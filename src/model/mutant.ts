@@ -74,13 +74,13 @@ export interface PlacedMutant extends Mutant {
   /** The number that turns it on in instrumented code. */
   index: number;
   edit: Edit;
-  /** Its code is left as written, so it is judged by loading the file with the edit made. */
+  /** The mutant's code is left as written, so it is judged by loading the file with the edit made. */
   isEdit?: boolean;
-  /** It is an edit because a compiler works with the code itself, and may copy it to other files. */
+  /** A compiler works with the mutant's code itself, and may copy it to other files. */
   readByCompiler?: 'in its file' | 'across files';
   /** Why it is not run, if it is not. */
   ignored?: string;
-  /** It is ignored because a person marked it as equivalent. */
+  /** A person has marked the mutant as equivalent. */
   isMarked?: boolean;
   /** The packages and lasting globals in which a statement that it changes may leave state. */
   setsUp: string[];

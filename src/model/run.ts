@@ -108,7 +108,7 @@ export interface TestRecord extends Partial<Reach> {
   name: string;
   state: 'passed' | 'failed' | 'skipped';
   milliseconds: number;
-  /** Its shortest time in all the unmutated runs. */
+  /** The test's shortest time in all the unmutated runs. */
   quickest?: number;
   /** The `expect` calls of a passing test and its hooks. Absent where the runner cannot tell. */
   assertions?: number;
@@ -118,9 +118,9 @@ export interface Recording extends Reach {
   tests: TestRecord[];
   /** Reached while loading or in `beforeAll` and `afterAll`. */
   reachedOutsideTests: number[];
-  /** Those of them that may change something there. All, if this is absent. */
+  /** The mutants that may change something outside tests. All that are reached there, if this is absent. */
   infectedOutsideTests?: number[];
-  /** Those that were shown to give another value, where `infected` ones only might. */
+  /** The mutants that were shown to give another value, where `infected` ones only might. */
   differing?: number[];
   /** Pairs of a coverage probe and its count. */
   probes: [number, number][];
@@ -128,7 +128,7 @@ export interface Recording extends Reach {
   usesServer?: boolean;
   /** Why only plain runs can judge for this file, as a clause. */
   needsPlainBecause?: string;
-  /** It listens on a socket file, or starts processes, so it must not run beside itself. */
+  /** The test file listens on a socket file, or starts processes, so it must not run beside itself. */
   exclusive: boolean;
   /** Sources that a child process or worker thread read, or that the tests read as files. */
   loadedElsewhere: string[];
@@ -148,7 +148,7 @@ export interface SharedUse {
   database?: boolean;
   /** The address of a server in another process that it connected to. */
   server?: string;
-  /** It left something open. `closed` spoils its loaded tests, and `open` its whole worker. */
+  /** The run left something open. `closed` spoils its loaded tests, and `open` its whole worker. */
   left?: 'closed' | 'open';
 }
 
@@ -179,7 +179,7 @@ export interface Finished {
   wrote?: boolean;
   /** The files of the copy that it changed or removed. Present whenever the copy had to be restored. */
   overwrites?: string[];
-  /** It started a process or thread. */
+  /** The run started a process or thread. */
   hadChildren: boolean;
   /** Tests in its worker have loaded native code, which may write and connect unseen. */
   hasAddon?: boolean;
@@ -205,7 +205,7 @@ export type WorkerMessage =
   | { type: 'hello'; pid: number; path: string; project: string; slot?: number }
   | { type: 'outcome'; outcome: Finished }
   | { type: 'broken'; message: string }
-  /** It must be asked to close, since killing it would leave something behind. */
+  /** The worker must be asked to close, since killing it would leave something behind. */
   | { type: 'hasTeardown' }
-  /** It has heard `close`, and ends itself once it has torn down. */
+  /** The worker has heard `close`, and ends itself once it has torn down. */
   | { type: 'closing' };

@@ -31,7 +31,7 @@ export interface Verdict {
   killedOnLoadBy?: string[];
   /** Under `allKillers`: other test files that may detect it in a way that names no test. */
   unnamedKillersIn?: string[];
-  /** It was taken from an earlier run, since nothing that it depends on has changed. */
+  /** The verdict was taken from an earlier run, since nothing that it depends on has changed. */
   reused?: boolean;
 }
 

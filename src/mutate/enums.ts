@@ -10,7 +10,7 @@ import { surroundingsOf } from './surroundings.ts';
 
 interface EnumValues {
   name: string;
-  /** Its members' initializers and all that is in them, parents first. */
+  /** The members' initializers and all that is in them, parents first. */
   paths: Path[];
   /** TypeScript's own compiler writes such values into the files that import them. */
   isSharedConst: boolean;

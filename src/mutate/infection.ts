@@ -1,5 +1,5 @@
 // A mutant "infects" a run when it gives an expression another value than the original does.
-// One that infects nothing in a test file cannot fail that file. For the edits below, the
+// A mutant that infects nothing in a test file cannot fail that file. For the edits below, the
 // unmutated run can tell, because the mutant's value is known without running it.
 import type { Node } from '@babel/types';
 import { SWITCH } from '../model/switch-name.ts';

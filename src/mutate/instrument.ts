@@ -174,7 +174,7 @@ function rangeOf(lines: Lines, ...offsets: [start: number, end: number]): Range 
   return { start: start!, end: end! };
 }
 
-/** These are seldom needed, so they parse again instead of keeping the syntax tree alive. */
+/** Regions are seldom needed, so they parse again instead of keeping the syntax tree alive. */
 function laterPartsOf(
   file: string,
   source: string,

@@ -14,7 +14,7 @@ const MAX_LENGTH = 400;
 /** The places that hold a whole expression for its value, as the parent's type and the key. */
 const PLACE =
   /^(?:ExpressionStatement expression|ReturnStatement argument|VariableDeclarator init|(?:If|While|DoWhile|For)Statement test|ForStatement update|ArrowFunctionExpression body)$/;
-/** These mean the same wherever they stand. Functions, JSX, templates and regexes have an identity or a probe. */
+/** Nodes that mean the same wherever they stand. Functions, JSX, templates and regexes have an identity or a probe. */
 const COPYABLE =
   /^(?:(?:Binary|Logical|Conditional|Unary|Update|Assignment|(?:Optional)?(?:Member|Call)|New|This|Array|Object|Sequence)Expression|(?:String|Numeric|Boolean|Null|BigInt)Literal|Identifier|PrivateName|ObjectProperty|SpreadElement)$/;
 const LOOP = /^(?:For\w*|While|DoWhile)Statement$/;

@@ -19,7 +19,7 @@ import {
 } from './trial-result.ts';
 import type { Trial } from './trial.ts';
 
-/** So many killers in a file are proven by loading it again. Flips cost little, and have no limit. */
+/** The most killers in a file that are proven by loading it again. Flips cost little, and have no limit. */
 const MAX_RELOADED_PROOFS = 8;
 /** No more tests are tried on a mutant that hangs, once they have taken this long in one file. */
 const MAX_HANGING_MILLISECONDS = 60_000;

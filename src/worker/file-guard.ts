@@ -81,7 +81,7 @@ const CALLS: Record<string, (args: unknown[]) => Change[]> = {
   rename: ([from, to]) => [...entry(from, 'remove'), ...entry(to, 'write')],
 };
 
-/** These work on a descriptor that is open only for reading. A `FileHandle` has them without the `f`. */
+/** Calls that work on a descriptor that is open only for reading. A `FileHandle` has them without the `f`. */
 const ATTRIBUTE_CALLS = ['fchmod', 'fchown', 'futimes'];
 
 export function installFileGuard(mayChange: (file: string, access: Access) => boolean): void {

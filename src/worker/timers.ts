@@ -172,7 +172,7 @@ export class Timers {
     const [next, ...later] = this.live()
       .map((timer) => ({ timer, left: timer._idleStart + timer._idleTimeout - now }))
       .toSorted((a, b) => a.left - b.left);
-    // One that is overdue is Node's to fire, in its own order.
+    // An overdue timer is Node's to fire, in its own order.
     if (!next || next.left <= 0) return;
     const jump = Math.ceil(next.left);
     this.jumps++;

@@ -40,7 +40,7 @@ import type { Workspace } from './workspace.ts';
 
 /** Each retry leaves more code as written. After these, what still fails gets plain runs. */
 const MAX_RETRIES = 3;
-/** So that even a run that is killed outright can be resumed. */
+/** Saving along the way lets even a run that is killed outright be resumed. */
 const SAVE_EVERY_MILLISECONDS = 60_000;
 /** After so many findings that real edits have overruled, the next is not checked. */
 const MAX_CONFIRMATIONS = 20;

@@ -115,7 +115,7 @@ export class TypeCheck {
     ownFilesOnly: boolean,
   ): Promise<void> {
     const stage = this.#check(sources, mutants, ownFilesOnly);
-    // Its error is thrown where it is waited for.
+    // The check's error is thrown where it is waited for.
     stage.catch(() => {});
     return stage;
   }
