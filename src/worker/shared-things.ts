@@ -53,8 +53,10 @@ export class SharedThings {
         const use = { server: nameOf(address) };
         this.#claim(use);
         this.#sockets.push(socket);
-        // A pool may keep the connection for a later run.
-        intercept(socket, 'write', (write, args) => (this.#claim(use), write(...args)));
+        // A pool may keep the connection for a later run. Node resets `write` as it connects.
+        socket.prependOnceListener('connect', () =>
+          intercept(socket, 'write', (write, args) => (this.#claim(use), write(...args))),
+        );
       },
     });
   }

@@ -51,6 +51,12 @@ const PARTS = {
       export function remember() { last = last ?? 'none'; return typeof last; }`,
     calls: ['hasChanged(N)', 'remember()'],
   },
+  problem: {
+    source: `let problem = '';
+      export function check(n) { problem = ''; if (n > 5) problem = 'too large'; return problem; }`,
+    calls: ['check(N)', '[check(N), check(9)]'],
+    story: ['[check(N), check(9)]'],
+  },
   owner: {
     source: `const user = () => 'ada', seats = {};
       export function sit() { seats.first ??= user(); }
