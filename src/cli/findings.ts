@@ -2,7 +2,7 @@ import { option, toggle } from '../config/options.ts';
 import * as is from '../config/values.ts';
 import { isAtLeast, type Finding, type Severity } from '../model/finding.ts';
 import { newFirst } from '../report/novelty.ts';
-import { findingBlocks, findingsHeading } from '../report/text-findings.ts';
+import { findingLinesOf } from '../report/text-findings.ts';
 import { json, type Command } from './command.ts';
 import { placeFrom, requireStanding } from './standing.ts';
 
@@ -55,8 +55,7 @@ export const command: Command = {
       console.log(isUnjudged ? 'No mutant there has been judged.' : 'No findings.');
     } else {
       const lines = [
-        findingsHeading(chosen),
-        ...findingBlocks(shown, result).flatMap((block) => ['', ...block]),
+        ...findingLinesOf(chosen, shown.length, result),
         ...(omitted > 0 ? ['', `… and ${omitted} more. Name a file, or raise --limit.`] : []),
         ...(chosen.some(({ outOfDate }) => outOfDate)
           ? [

@@ -17,12 +17,10 @@ const PAINTS = { P0: colors.red, P1: colors.yellow, P2: colors.cyan };
 export const severityBadge = (severity: Severity): string =>
   colors.bold(PAINTS[severity](severity));
 
-export const findingsHeading = (findings: Finding[]): string =>
-  colors.bold(findingsTally(findings));
-
-export function findingBlocks(findings: Finding[], result: RunResult): string[][] {
+/** A tally of all the findings, and the first `count` of them in full. */
+export function findingLinesOf(findings: Finding[], count: number, result: RunResult): string[] {
   const othersOf = mutantLister(result);
-  return findings.map((finding) => {
+  const blocks = findings.slice(0, count).flatMap((finding) => {
     const { id, severity, status, functionName, mutants } = finding;
     const notes = [
       functionName,
@@ -39,10 +37,12 @@ export function findingBlocks(findings: Finding[], result: RunResult): string[][
     ];
     const about = colors.dim(inert([...notes.filter(Boolean), id].join(', ')));
     return [
+      '',
       `${severityBadge(severity)} ${placeOf(result.root, finding)} ${about}`,
       ...body.map((line) => `  ${line}`),
     ];
   });
+  return [colors.bold(findingsTally(findings)), ...blocks];
 }
 
 export function findingLines(result: RunResult): string[] {
@@ -53,8 +53,7 @@ export function findingLines(result: RunResult): string[] {
   const rest = findings.slice(count);
   return [
     '',
-    findingsHeading(findings),
-    ...findingBlocks(findings.slice(0, count), result).flatMap((block) => ['', ...block]),
+    ...findingLinesOf(findings, count, result),
     ...(rest.length > 0
       ? ['', `… and ${rest.length} more in the report: ${severityTally(rest)}.`]
       : []),

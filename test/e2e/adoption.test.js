@@ -75,7 +75,7 @@ onBothRunners((toolchain) => {
     edit(project, 'src/stock.js', ';\n', ';\nexport const isShort = (left) => left < 3;\n');
     const { stdout } = await cold(1, '--since=main');
     expect(stdout).toMatch(
-      /1 new finding \(1 P1\), and 2 older.*\nP1 src\/stock\.js:2:\d+ isShort, new/,
+      /1 new finding \(1 P1\), and 2 older.*\n\nP1 src\/stock\.js:2:\d+ isShort, new/,
     );
     expect(stdout).toContain('--fail-on P1 fails on 1 new finding (1 P1).');
 

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/cli/help.ts';
+import { OPTIONS } from '../../src/config/options.ts';
 import { ageCheck, bin, createProject, repository, start } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
@@ -67,6 +68,12 @@ test('the manual has every flag that the help has', async () => {
   const flagsIn = (text) => new Set(text.match(/--[a-z][a-z-]*/g));
   const documented = flagsIn(pages.map(read).join('\n'));
   expect([...flagsIn(stdout)].filter((flag) => !documented.has(flag))).toEqual([]);
+});
+
+test("the config's type has a hover comment for each option", () => {
+  const types = read('dist/src/config/options.d.ts');
+  for (const [name, { help }] of Object.entries(OPTIONS))
+    expect(types).toContain(`/** ${help} */\n    ${name}?:`);
 });
 
 test('every link within the manual leads somewhere', () => {

@@ -44,12 +44,11 @@ function removalsAround(sites: RatedSite[]): Map<RatedSite, RatedSite> {
   return removals;
 }
 
-/** The node that a region's mutants are grouped by. A branch joins its condition, which shows the same gap. */
+/** The node that a region's mutants are grouped by. A branch joins its condition. */
 function groupingNodeOf(region: Path): Node | undefined {
-  const { node, parent } = region;
+  const { node, parent = region } = region;
   const isOwn = isFunction(node) || node.type === 'CatchClause' || node.type === 'SwitchCase';
-  if (isOwn) return isFunction(node) ? unitOf(region) : node;
-  return parent && unitOf(parent);
+  return unitOf(isOwn ? region : parent);
 }
 
 export function gapsOf(undetected: RatedSite[], reached: SpanIndex): Gap[] {

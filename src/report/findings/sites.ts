@@ -47,9 +47,7 @@ export class SpanIndex<Item extends Span = Span> {
 
 function programOf(file: string, source: string, root?: string): Program {
   try {
-    return root === undefined
-      ? parse(file, source).program
-      : programWithTemplate(root, file, source);
+    return root ? programWithTemplate(root, file, source) : parse(file, source).program;
   } catch {
     // The verdicts are still worth reporting: without a tree, each mutant is its own finding.
     return parse('empty.js', '').program;
