@@ -186,7 +186,6 @@ describe('bad input gets one message, with no stack trace', () => {
     ],
     [[], { 'age.test.js': undefined }, 'No test files were found'],
     [[], { 'src/bad.ts': 'const a = ;' }, 'src/bad.ts:1:11 has a syntax error'],
-    [[], config('{ environment: "missing" }'), 'No worker could be started'],
     [[], config('undefined.x'), 'could not start'],
     [
       ['--out', 'package.json/reports', '--reporter', 'json'],

@@ -1,6 +1,5 @@
 // Decides whether a mutant changes security code, from the mutated code alone.
 import type { Node } from '@babel/types';
-import { guardOf } from '../../../analysis/guards.ts';
 import { isCall, isCondition, isMember, isTypeWrapper } from '../../../analysis/nodes.ts';
 import { closest, contains, isFunction, type Path } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
@@ -35,9 +34,9 @@ function changedBy(path: Path): Node[] {
 
 /** A condition and the refusal that it guards are one check. */
 function checkAround(path: Path): Evidence[] {
-  const guard = guardOf(path);
-  if (guard && path.parent?.node.type === 'IfStatement')
-    return coreOf(guard.test).flatMap(evidenceAt);
+  const parent = path.parent?.node;
+  if (parent?.type === 'IfStatement' && !isCondition(path))
+    return coreOf(parent.test).flatMap(evidenceAt);
   const owner = statementOf(path)?.node;
   if (owner?.type !== 'IfStatement' || !closest(path, isCondition)) return [];
   // Turning a status into an error, as a client does, decides nothing.
