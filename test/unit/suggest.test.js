@@ -39,7 +39,7 @@ describe('made-up calls', () => {
       suites: [model],
       isEntered: true,
     };
-    const scenarios = madeUpScenarios(root, [{ target, words: { callers } }]);
+    const scenarios = madeUpScenarios(root, [{ target, words: { callers }, isExhausted: true }]);
     return scenarios.map(({ text }) => text.replaceAll('\n', ' '));
   }
 

@@ -47,6 +47,8 @@ export interface Original {
 export const fails = (check: Check, { seen }: Original, other: Observation): boolean =>
   other.ending !== seen.ending || check.failsOn(other);
 
+const isVaried = ({ changes, suite }: Scenario): boolean => changes.length > 0 && !suite.isNew;
+
 /** The status is what a client looks at first, so every test of a request has it. */
 export function statusCheck(seen: Observation): Check[] {
   const [status, path] = [statusIn(seen), [...(seen.value.parts?.keys() ?? [])]];
@@ -74,8 +76,9 @@ function resultChecks(original: Original, other: Observation): Check[] {
   if (binding && binding.type !== 'Identifier') return [];
   if (seen.response) return responseChecks(original, other);
   const endsAlike = seen.ending === other.ending;
-  // What rendering returns is the test library's, and `undefined` says nothing of a call.
-  if (!endsAlike && (seen.page?.elements[0] || value.text === 'undefined')) return [];
+  // What rendering returns is the test library's. `undefined` is news only as the effect of a change.
+  const isVoid = value.text === 'undefined' && (!endsAlike || !isVaried(scenario));
+  if (isVoid || (!endsAlike && seen.page?.elements[0])) return [];
   const isWhole = changes.length > 0 && assertsWhole(origin.test);
   // A test that asserts its result part by part goes on in that way.
   const isByPart = !assertsWhole(origin.test) && (binding ?? origin.assertion?.path[0]);
@@ -135,6 +138,6 @@ export function checksAgainst(original: Original, other: Observation): Check[] {
   return [
     ...resultChecks(original, other).filter((it) => fails(it, original, other)),
     ...effects.filter((it) => it.failsOn(other)),
-    ...(seen.ending === other.ending ? [] : survivalCheck(seen)),
+    ...(seen.ending === other.ending || !isVaried(scenario) ? [] : survivalCheck(seen)),
   ].filter((it) => !it.failsOn(again));
 }

@@ -20,7 +20,8 @@ export interface Difference {
 export const ACCIDENT =
   /is not (?:a function|iterable|defined|a constructor|async iterable)|Cannot (?:read|set|destructure|convert|use 'in'|access|create property|assign to|mix BigInt)|called on |without 'new'|call stack|Invalid (?:array|string) length/;
 /** Source text of a value that only a senseless input gives. */
-export const SENSELESS = /NaN|^-0$|\[object |"[^"]*(?:\wundefined|undefined\w)|[{,] undefined:|=>/;
+export const SENSELESS =
+  /NaN|^-0$|\[undefined|\[object |"[^"]*(?:\wundefined|undefined\w)|[{,] undefined:|=>/;
 
 export function differs(a: ValueSnapshot, b: ValueSnapshot, isStrict: boolean): boolean {
   if (a.type === 'unseen' || b.type === 'unseen') return false;

@@ -74,7 +74,10 @@ function textsFor(
 }
 
 /** The exports that lead to a mutant, unless a test that could be adapted has them already. */
-export function uncalledExportsFor(root: string, { target, words }: MutantSearch): ProjectExport[] {
+export function uncalledExportsFor(
+  root: string,
+  { target, words, isExhausted }: MutantSearch,
+): ProjectExport[] {
   const { model, mutant, suites } = target;
   const isCalled = (name: string): boolean =>
     suites.some((it) => it.importNamed(name) ?? it.properties.has(name));
@@ -82,7 +85,9 @@ export function uncalledExportsFor(root: string, { target, words }: MutantSearch
     ({ file, name, imported }) =>
       file === path.join(root, mutant.file) && (words.callers.includes(name) || imported !== name),
   );
-  return target.isEntered && leading.some(({ name }) => isCalled(name)) ? [] : leading;
+  // Code that tests reach indirectly is better tested through them, as long as that may still work.
+  const isAdaptable = !isExhausted || leading.some(({ name }) => isCalled(name));
+  return target.isEntered && isAdaptable ? [] : leading;
 }
 
 /** For mutants of one source file. */

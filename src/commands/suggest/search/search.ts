@@ -82,7 +82,7 @@ export async function searchFor(
     });
   };
 
-  const hasUncalled = all.some((it) => uncalledExportsFor(root, it).length > 0);
+  const hasUncalled = all.some((it) => !it.target.isEntered && uncalledExportsFor(root, it)[0]);
   const reserve = hasUncalled ? MADE_UP_SHARE * settings.milliseconds : 0;
   const tests = [...new Set(targets.flatMap(({ suites }) => suites))].flatMap((it) => it.tests);
   const shrinking = await explore(all, tests.flatMap(cutTest), end - reserve);
