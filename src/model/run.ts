@@ -118,7 +118,7 @@ export interface Recording extends Reach {
   tests: TestRecord[];
   /** Reached while loading or in `beforeAll` and `afterAll`. */
   reachedOutsideTests: number[];
-  /** The mutants that may change something outside tests. All that are reached there, if this is absent. */
+  /** The mutants that may change something outside tests, or make an object there. All that are reached there, if this is absent. */
   infectedOutsideTests?: number[];
   /** The mutants that were shown to give another value, where `infected` ones only might. */
   differing?: number[];

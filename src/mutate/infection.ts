@@ -2,6 +2,7 @@
 // A mutant that infects nothing in a test file cannot fail that file. For the edits below, the
 // unmutated run can tell, because the mutant's value is known without running it.
 import type { Node } from '@babel/types';
+import { RegExpParser, visitRegExpAST, type AST } from '@eslint-community/regexpp';
 import { SWITCH } from '../model/switch-name.ts';
 import {
   isComparison,
@@ -17,6 +18,8 @@ import { Layer, type Splices } from './splices.ts';
 
 const MAX_NODES = 40;
 const SIMPLE_LITERAL = /^\(?(?:"[^"\\\n]*"|'[^'\\\n]*'|-?[\d.]+|true|false)\)?$/;
+/** Each open-ended repeat can multiply the time of a failing match by the text's length. */
+const MAX_REPEATS = 8;
 
 interface Read {
   object: Node;
@@ -74,6 +77,23 @@ function isTested(path: Path): boolean {
   return parent?.type === 'LogicalExpression' && parent.operator !== '??' && isTested(path.parent!);
 }
 
+/** Whether a match can take exponential time, as one with a repeat or a choice inside a repeat can. */
+function mayBacktrackLong(literal: string): boolean {
+  const isRepeated = ({ parent }: AST.Node): boolean =>
+    parent !== null && ((parent.type === 'Quantifier' && parent.max > 1) || isRepeated(parent));
+  let [isNested, repeats] = [false, 0];
+  visitRegExpAST(new RegExpParser().parseLiteral(literal), {
+    onQuantifierEnter(node) {
+      isNested ||= isRepeated(node);
+      if (node.max > 1) repeats++;
+    },
+    onAlternativeEnter(node) {
+      isNested ||= node.parent.alternatives.length > 1 && isRepeated(node);
+    },
+  });
+  return isNested || repeats > MAX_REPEATS;
+}
+
 /** A mutant that puts other text in the place of a whole node. */
 export interface Replacement {
   index: number;
@@ -105,7 +125,18 @@ export class InfectionProbes {
   }
 
   /** Watches the uses of a literal that the given mutants replace. */
-  watchLiteral({ parent, key }: Path, original: string, mutants: Replacement[]): void {
+  watchLiteral({ node, parent, key }: Path, original: string, mutants: Replacement[]): void {
+    if (node.type === 'RegExpLiteral') {
+      // Such a regex overwrites the `lastIndex` by which its uses are seen.
+      if (node.flags.includes('g') || node.flags.includes('y')) return;
+      const end = `/${node.flags}`;
+      const variants = mutants
+        .filter(({ text }) => text[0] === '/' && text.endsWith(end) && !mayBacktrackLong(text))
+        .map(({ index, text }) => `${index},${JSON.stringify(text.slice(1, -end.length))}`);
+      if (variants.length === 0) return;
+      const rest = `,"${node.flags}",${variants.join()})`;
+      return this.#splices.wrap(node, Layer.operator, `${SWITCH}.regex(`, rest);
+    }
     const comparison = parent?.node;
     if (key !== 'right' || !comparison || !isComparison(comparison)) return;
     // The left side of a chain of operators is not embedded as one expression.

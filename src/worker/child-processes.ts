@@ -44,6 +44,10 @@ export class ChildProcessHooks {
     this.#run = { setup, request, recorder, read: new Set(), probes: new Set() };
   }
 
+  get hasAny(): boolean {
+    return this.#run?.order !== undefined;
+  }
+
   /** Takes in what the children have reported since the last call. */
   collect(): void {
     const run = this.#run;

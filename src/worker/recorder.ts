@@ -7,6 +7,8 @@ const MAX_CHECKS = 1000;
 export class Recorder {
   readonly maxChecks = MAX_CHECKS;
   readonly counts: Float64Array;
+  /** The mutants that make an object, which may change nothing until it is used much later. */
+  readonly lasting = new Set<number>();
   /** Per mutant: the times it was reached, counted up to one past the limit. */
   readonly reaches: Int32Array;
   /** Per mutant: the times it was shown to change nothing. */
@@ -17,6 +19,8 @@ export class Recorder {
   readonly rounds: Int32Array;
   #touched: number[] = [];
   #guards: number[] = [];
+  /** Per lasting mutant: the uses of its object that are not shown to be harmless. */
+  readonly #doubts = new Map<number, number>();
 
   constructor(mutantCount: number, probeCount: number) {
     this.counts = new Float64Array(probeCount);
@@ -66,6 +70,20 @@ export class Recorder {
     else this.differs[mutant] = 1;
   }
 
+  /** A use of what the mutant made may have gone otherwise. A `change` of -1 takes that back. */
+  doubt(mutant: number, change = 1): void {
+    this.#doubts.set(mutant, (this.#doubts.get(mutant) ?? 0) + change);
+  }
+
+  /** A copy of a regex is made in native code, and its uses cannot be seen. */
+  doubtAllLasting(): void {
+    for (const mutant of this.lasting) this.doubt(mutant);
+  }
+
+  isDoubted(mutant: number): boolean {
+    return (this.#doubts.get(mutant) ?? 0) > 0;
+  }
+
   harvest(): Reach {
     const reached = this.#touched;
     const infected: number[] = [];
@@ -73,9 +91,12 @@ export class Recorder {
       const mutant = reached[position]!;
       if (!this.isChecked(mutant) || this.reaches[mutant] !== this.#harmless[mutant]) {
         infected[infected.length] = mutant;
+        this.#doubts.delete(mutant);
       }
       this.reaches[mutant] = this.#harmless[mutant] = 0;
     }
+    for (const [mutant, doubts] of this.#doubts) if (doubts > 0) infected[infected.length] = mutant;
+    this.#doubts.clear();
     for (const first of this.#guards) this.rounds[first] = 0;
     this.#touched = [];
     this.#guards = [];

@@ -125,7 +125,10 @@ export class RunLog {
     for (const mutant of reach.infected) this.infected.add(mutant);
     if (this.#running.size === 0) {
       for (const mutant of reach.infected) this.infectedOutsideTests.add(mutant);
-      for (const mutant of reach.reached) this.reachedOutsideTests.add(mutant);
+      for (const mutant of reach.reached) {
+        this.reachedOutsideTests.add(mutant);
+        if (this.#recorder?.lasting.has(mutant)) this.infectedOutsideTests.add(mutant);
+      }
     }
     if (this.request.record !== 'tests') return;
     for (const test of this.#running.keys()) {

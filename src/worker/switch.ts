@@ -68,6 +68,8 @@ export class Switch {
   /** Marks by probe the functions that the test file has entered, and hears of each new one. */
   entered: Uint8Array = new Uint8Array();
   onFirstEntry: (probe: number) => void = () => {};
+  /** Set by a worker that can see every use of a regex. */
+  watchRegex: ((regex: RegExp, flags: string, variants: (number | string)[]) => void) | undefined;
   #held: unknown;
   #from: unknown;
   #compute = compute;
@@ -190,6 +192,12 @@ export class Switch {
         );
     }
     return value;
+  }
+
+  /** A regex literal, with the number and the pattern of each of its mutants. */
+  regex(regex: RegExp, flags: string, ...variants: (number | string)[]): RegExp {
+    if (this.recorder?.isChecked(variants[0] as number)) this.watchRegex?.(regex, flags, variants);
+    return regex;
   }
 
   /** Whether a logical operator's left side is its result. If so, `take` returns it. */

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import net from 'node:net';
-import { setFlagsFromString } from 'node:v8';
+import v8 from 'node:v8';
 import { messageOf } from '../model/errors.ts';
 import { CONNECT, type GuardEvent } from '../model/guard.ts';
 import type {
@@ -22,8 +22,10 @@ import { onMessage, send } from './messages.ts';
 import { Packages } from './packages/packages.ts';
 import { intercept, type AnyFunction } from './patch.ts';
 import { Recorder } from './recorder.ts';
+import { watchRegex } from './regex-variants.ts';
 import { RunLog } from './run-log.ts';
 import { SharedThings } from './shared-things.ts';
+import { callers } from './inputs/callers.ts';
 import { SourceReads } from './inputs/source-reads.ts';
 import { Switch } from './switch.ts';
 import { TempFolder } from './temp-folder.ts';
@@ -87,6 +89,7 @@ export class WorkerRuntime {
     // Only in recorded runs, since each read takes a stack.
     this.clock.onDateRead = () => void (this.log?.request.record && this.inputs.noteDateRead());
     this.switch.onFirstEntry = (probe) => this.inputs.note(`function:${probe}`);
+    this.#watchRegexes();
     this.#shared = new SharedThings(
       this.#guard,
       () => this.inputs.note('unknown:files'),
@@ -147,7 +150,7 @@ export class WorkerRuntime {
           });
           if (isFirstRun && setup.slot === 1) saveCodeCache();
           // Not sooner, since V8 rejects cached code once a flag has changed.
-          if (isFirstRun) setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+          if (isFirstRun) v8.setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
         }
       } catch (error) {
         this.#send({ type: 'broken', message: (error as Error)?.stack ?? messageOf(error) });
@@ -167,6 +170,20 @@ export class WorkerRuntime {
     } finally {
       kill(process.pid, 'SIGKILL');
     }
+  }
+
+  #watchRegexes(): void {
+    this.switch.watchRegex = (...regex) => watchRegex(...regex, () => this.switch.recorder);
+    const cloning: Parameters<typeof intercept>[2] = (clone, args) => {
+      const { recorder } = this.switch;
+      const isForTests = (): boolean =>
+        callers().find(({ role }) => role !== 'own')?.role !== 'runner';
+      // Runners clone their own messages all the time.
+      if (recorder?.lasting.size && isForTests()) recorder.doubtAllLasting();
+      return clone(...args);
+    };
+    intercept(globalThis, 'structuredClone', cloning);
+    intercept(v8.Serializer.prototype, 'writeValue', cloning);
   }
 
   #note(event: GuardEvent): void {
@@ -223,6 +240,7 @@ export class WorkerRuntime {
     // Node reports an unhandled rejection only once the turn is over.
     await new Promise((resolve) => setImmediate(resolve));
     this.timers.skipWaits(false);
+    if (this.#children.hasAny) recorder?.doubtAllLasting();
     log.harvest();
 
     if (this.inputs.hasAddon) this.#guard.requireCopy('they load native code');

@@ -36,6 +36,18 @@ const FILES = {
 };
 
 onBothRunners((toolchain) => {
+  test('a regex that is used out of sight is taken to change a value', async () => {
+    const { verdicts } = await createProject(toolchain, {
+      'src/a.js': 'export const asserted = /^a/;',
+      'src/b.js': 'export const cloned = /^b/;',
+      'a.test.js': `import assert from 'node:assert'; import { asserted } from './src/a.js';
+        test('asserts', () => { assert.doesNotMatch('xa', asserted); });`,
+      'b.test.js': `import { cloned } from './src/b.js';
+        test('clones', () => { expect(structuredClone({ cloned }).cloned.test('xb')).toBe(false); });`,
+    }).mutate(['--operators=regex']);
+    expect(Object.values(verdicts)).toEqual(['Killed', 'Killed']);
+  });
+
   test('a verdict is that of the whole file', async () => {
     const project = createProject(toolchain, FILES);
     const { verdicts } = await project.mutate([

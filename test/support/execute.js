@@ -5,6 +5,7 @@ import { instrument, Numbering } from '../../src/mutate/instrument.ts';
 import { applyEdit } from '../../src/model/mutant.ts';
 import { selectOperators } from '../../src/mutate/operators/selection.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
+import { watchRegex } from '../../src/worker/regex-variants.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import { parse } from '../../src/analysis/parse.ts';
 
@@ -62,6 +63,12 @@ export async function observe(code, file, prepare = () => {}) {
   return events;
 }
 
+export function switchWith(state) {
+  const control = Object.assign(new Switch(), state);
+  control.watchRegex = (...regex) => watchRegex(...regex, () => control.recorder);
+  return control;
+}
+
 /**
  * Proves for a script what must hold for every mutant: it parses and differs from the original;
  * while off it changes nothing; while on it acts like its plain edit; and where the recording says
@@ -70,7 +77,7 @@ export async function observe(code, file, prepare = () => {}) {
 export async function expectFaithful(source, options = {}) {
   const { file, code, mutants, numbering } = instrumented(source, options);
   const withSwitch = (state) =>
-    observe(code, file, (context) => Object.assign(new Switch(), state).installIn(context));
+    observe(code, file, (context) => switchWith(state).installIn(context));
   const original = await observe(source, file);
   const recorder = new Recorder(numbering.mutants, numbering.probes);
   expect(await withSwitch({}), code).toEqual(original);

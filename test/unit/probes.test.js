@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { withFuel } from '../../src/mutate/fuel-only.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { Switch } from '../../src/worker/switch.ts';
-import { expectFaithful, instrumented, observe } from '../support/execute.js';
+import { expectFaithful, instrumented, observe, switchWith } from '../support/execute.js';
 
 vi.hoisted(() => {
   let user = 0;
@@ -13,9 +13,7 @@ vi.hoisted(() => {
 async function record(source, options) {
   const { file, code, numbering, ...rest } = instrumented(source, options);
   const recorder = new Recorder(numbering.mutants, numbering.probes);
-  await observe(code, file, (context) =>
-    Object.assign(new Switch(), { recorder }).installIn(context),
-  );
+  await observe(code, file, (context) => switchWith({ recorder }).installIn(context));
   return { ...rest, counts: new Map(recorder.probes()), ...recorder.harvest() };
 }
 
@@ -109,7 +107,17 @@ test.each([
 });
 
 test.each([
-  ['log(/^a/.test("ab"))', true],
+  ['log(/^a/.test("ab"))', false],
+  ['log(/^a/.test("ba"))', true],
+  ['const r = /^a/; log(["ab".match(r), "b".replace(r, ""), "ab".search(r)])', false],
+  ['log(/a+/.exec("aa"))', true],
+  ['const r = /^a/g; log([r.test("aa"), r.test("aa")])', true],
+  ['log(RegExp.prototype.exec.call(/^a/, "ba"))', true],
+  ['log(/^a/.source)', true],
+  ['log(new RegExp(/^a/).test("ba"))', true],
+  ['log("ba".split(/^a/))', true],
+  ['log(/^a/.test("a".repeat(201)))', true],
+  ['log(/^(?:a|b)*c/.test("c"))', true],
   ['log([typeof 1 === "string"])', false],
   ['log([typeof 1 === "number"])', true],
   ['log([[].join() === "a"])', true],
