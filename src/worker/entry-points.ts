@@ -79,9 +79,13 @@ function patchPrograms(): void {
     return program.env;
   };
   intercept(childProcess.ChildProcess.prototype, 'spawn', (spawn, args) => {
-    const options = args[0] as { args: string[]; cwd?: string; envPairs: string[] };
+    const options = args[0] as { args: unknown[]; cwd?: string; envPairs: string[] };
     const pairs = options.envPairs.map((pair) => pair.split(/(?<=^.[^=]*)=/s, 2));
-    const env = announce({ words: options.args, cwd: options.cwd, env: Object.fromEntries(pairs) });
+    const env = announce({
+      words: options.args.map(String),
+      cwd: options.cwd,
+      env: Object.fromEntries(pairs),
+    });
     options.envPairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     return spawn(...args);
   });

@@ -85,8 +85,9 @@ onEitherRunner((toolchain) => {
     const { mutants, tests, coverage } = await createProject(toolchain, {
       'src/cli.cjs': script('process.stdout.write'),
       'src/thread.cjs': script("require('node:worker_threads').parentPort.postMessage"),
-      'a.test.js': `import { execFileSync } from 'node:child_process'; import { Worker } from 'node:worker_threads';
+      'a.test.js': `import { execFileSync, spawn } from 'node:child_process'; import { Worker } from 'node:worker_threads';
         test('spawns', () => { expect(execFileSync(process.execPath, ['src/cli.cjs']).toString()).toBe('true'); });
+        test('passes a number', () => new Promise((resolve) => spawn('echo', [1]).on('close', resolve)));
         test('threads', async () => { expect(await new Promise((resolve) => new Worker('./src/thread.cjs').on('message', resolve))).toBe('true'); });`,
     }).mutate([BOOLEANS, '--mutate=src']);
     const namesOf = (ids = []) => ids.map((id) => tests[id].name).join();
