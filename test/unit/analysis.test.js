@@ -1,5 +1,9 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exportsOf } from '../../src/analysis/modules/exports.ts';
+import { Module, sourceOf } from '../../src/analysis/modules/module.ts';
+import { rootBlockOf } from '../../src/analysis/tests/blocks.ts';
+import { rowsOf } from '../../src/analysis/tests/rows.ts';
 import { freeNames } from '../../src/analysis/bindings.ts';
 import { importsIn } from '../../src/analysis/imports.ts';
 import { parse } from '../../src/analysis/parse.ts';
@@ -76,4 +80,35 @@ test.each([
   const root = createFolder({ '.babelrc': JSON.stringify(config), 'package.json': '{}' });
   const { program } = parse(`${root}/src/a.js`, `${comment}id<Foo>(n);`);
   expect(program.body[0].expression.type).toBe(type);
+});
+
+test.each([
+  [
+    'export const { a, b: [c] } = x; export enum E {} export type T = 1; export default 1;',
+    'a c E default',
+  ],
+  ["export { a as b } from './a'; export * as all from './b';", 'b all'],
+  ['exports.a = 1; module.exports.b = 2; module.exports = { c }; other.d = 3;', 'a b *'],
+])('%s exports %s', (source, names) => {
+  expect(exportsOf(new Module('a.ts', source)).map(({ name }) => name)).toEqual(names.split(' '));
+});
+
+test('a block has the hooks and tests that stand directly in it', () => {
+  const source = `describe('a', () => {
+    beforeEach(() => {}); it('b', () => {}); for (const n of all) it('c', () => {});
+  });`;
+  const { tests, blocks } = rootBlockOf(new Module('a.test.js', source));
+  expect([tests, blocks]).toMatchObject([[], [{ hooks: [{ name: 'beforeEach' }], tests: [{}] }]]);
+});
+
+test.each([
+  ["const all = [[1, 2], [3, 4]]; it.each(all)('', (a, b) => {})", ['a=1 b=2', 'a=3 b=4']],
+  ["it.for([[1, 2]])('', (row) => {})", ['row=[1, 2]']],
+  ["it.each([{ a: 1, b: 2 }])('', ({ b: c }) => {})", ['c=2']],
+  ["it.each`a | b\n${1} | ${2}`('', ({ a, b }) => {})", ['a=1 b=2']],
+  ["it.each(load())('', (a) => {})", []],
+])('%s has the rows %j', (source, expected) => {
+  const rows = rowsOf(rootBlockOf(new Module('a.test.js', source)).tests[0]);
+  const texts = rows.map(({ cells }) => [...cells].map(([name, it]) => `${name}=${sourceOf(it)}`));
+  expect(texts.map((cells) => cells.join(' '))).toEqual(expected);
 });
