@@ -46,7 +46,7 @@ const PACKAGE_ROLES: [Role, RegExp][] = [
   ],
 ];
 /** Files whose functions only pass calls on. */
-const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch)\.js$|[\\/]graceful-fs[\\/]/;
+const WRAPPER = /\/worker\/(?:inputs\/[\w-]+|patch|entry-points)\.js$|[\\/]graceful-fs[\\/]/;
 const INTERCEPT = `${OWN_URL}src/worker/patch.js`;
 
 function describe(file: string): Caller | null {
