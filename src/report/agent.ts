@@ -9,7 +9,7 @@ import { newAmong } from './novelty.ts';
 import { inert, placeOf } from './terminal.ts';
 import {
   caveatsOf,
-  detectedOf,
+  judgedIn,
   diffLinesOf,
   explanationOf,
   extendSentence,
@@ -31,13 +31,12 @@ function toDoIn(result: RunResult, isFailed: boolean): Finding[] {
 export function toAgentText(result: RunResult): string {
   const failures = gateFailuresOf(result).map(({ reason }) => reason);
   const toDo = toDoIn(result, failures.length > 0);
-  const score =
-    result.score === null
-      ? 'No mutant was judged.'
-      : `${percent(result.score)}, ${detectedOf(result)}.`;
+  // A score would take in old gaps, and so mislead where findings are the gate.
+  const score = result.failOn ? '' : ` Score: ${percent(result.score)}.`;
+  const judged = `${plural(judgedIn(result), 'mutant')} judged.${score}`;
   const state =
     failures.length > 0 ? 'FAIL' : toDo.length > 0 || result.interrupted ? 'TODO' : 'PASS';
-  const head = inert([`flipmut ${state}:`, ...failures, score, ...caveatsOf(result)].join(' '));
+  const head = inert([`flipmut ${state}:`, ...failures, judged, ...caveatsOf(result)].join(' '));
   const othersOf = mutantLister(result);
   const blockOf = (finding: Finding): string[] => [
     `${finding.severity} ${placeOf(result.root, finding)} [${finding.id}] ${explanationOf(finding).join(' ')}`,

@@ -179,6 +179,10 @@ test('the test to extend is one of the file and the function, or else only a fil
       functionName === 'total' ? label === '> → >=' && 'Survived' : 'NoCoverage',
     { tests },
   );
+  const [unrun] = resultOf({ 'cart.js': 'const f = () => a;' }, () => 'NoCoverage', {
+    tests,
+  }).findings;
+  expect(unrun.extend).toEqual({ file: 'cart.test.js' });
   expect(findings.map(({ extend }) => extend)).toEqual([
     { file: 'cart.test.js', name: 'total > adds up' },
     { file: 'cart.test.js' },

@@ -31,7 +31,7 @@ export function withTestsToExtend(findings: Finding[], { files, tests }: JudgedR
         ? { functionName, coveredBy: finding.tests }
         : nearestReached(finding, mutantsByFile.get(file) ?? []);
     const candidates = near?.coveredBy.flatMap((id) => testsById.get(id) ?? []) ?? [];
-    const own = candidates.filter((test) => stemOf(test.file) === stemOf(file));
+    const own = (near ? candidates : tests).filter((test) => stemOf(test.file) === stemOf(file));
     const closest = own.length > 0 ? own : candidates;
     const subject = functionName.slice(functionName.lastIndexOf('.') + 1);
     const test = closest.find(({ name }) => name.includes(subject)) ?? closest[0];
