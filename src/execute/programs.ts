@@ -23,8 +23,8 @@ export class Programs {
   }
 
   /** What the children of a run in the copy are served in place of the sources. */
-  textsFor({ file, record, mutant }: RunRequest): ForChildren {
-    if (!record || mutant || !this.#site.copy) return undefined;
+  textsFor({ file, record, mutant, breaksSources }: RunRequest): ForChildren {
+    if (!(record || breaksSources) || mutant || !this.#site.copy) return undefined;
     const kind = this.#kinds.get(file) ?? 'instrumented';
     if (!this.#texts.has(kind)) {
       const moved = new Map([...this.#sources].map(([name, it]) => [this.#site.toCopy(name), it]));
@@ -55,7 +55,7 @@ export class Programs {
     if (!passes(outcome)) outcome = await run(request);
     if (outcome.kind !== 'finished' || !outcome.recording || !passes(outcome)) return outcome;
     // Node's readers are served sound text, so only a reader that flipmut cannot see can fail.
-    if (!passes(await run({ ...request, breaksSources: true })))
+    if (!passes(await run({ ...request, record: undefined, breaksSources: true })))
       outcome.recording.needsPlainBecause = 'a program that it starts reads the sources for itself';
     return outcome;
   }

@@ -98,6 +98,7 @@ test.each([
   ['// Some pages forbid it.\neval(text);', true],
   ['const url = "http://a"; eval(url);', true],
   ['import path from "node:path";', true],
+  ['new Umzug({ glob: "src/migrations/*.{js,ts}" });', true],
   ['const fs = require(/* why */ "fs");', true],
   ['import(name); import(', true],
 ])('whether %j may load anything: %s', (text, expected) => {

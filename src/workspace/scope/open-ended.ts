@@ -10,6 +10,8 @@ const OTHER_LOADER =
 /** With a path in hand, a package can load files for the test, and the test can read them. */
 const OWN_PATH =
   /\b__(?:dirname|filename)\b|\bimport\.meta\.(?:url|dirname|filename|resolve)\b|\bcwd\(|\b(?:path|require)\.resolve\b/;
+/** Migration tools and ORMs load the files that such a pattern finds. */
+const GLOB_OF_CODE = /\/\*[\w.-]*[.{]+[cm]?[jt]s\b/;
 /** Packages named like execa, cross-spawn, shelljs, workerpool, tinypool or piscina, and zx. */
 const STARTS_PROCESSES =
   /(?:from|require\()\s*['"][^.'"][^'"]*(?:xec|pawn|hell|orker|ool|iscina)|['"]zx['"]/;
@@ -18,8 +20,8 @@ const LOADING_MODULE =
   /(?:\bfrom|\bimport|\()(?:\s|\/\*(?:[^*]|\*(?!\/))*\*\/|\/\/.*\n)*['"](?:node:)?(?:vm|module|cluster|path|fs(?:\/promises|-extra)?)['"]/;
 
 const hasSign = (text: string): boolean =>
-  [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, STARTS_PROCESSES, LOADING_MODULE].some((sign) =>
-    sign.test(text),
+  [COMPUTED_IMPORT, OTHER_LOADER, OWN_PATH, GLOB_OF_CODE, STARTS_PROCESSES, LOADING_MODULE].some(
+    (sign) => sign.test(text),
   );
 
 /** One word in a comment of a central module would otherwise make every test file run. */
