@@ -34,7 +34,7 @@ export interface Baseline {
   warnings: string[];
   /** One line for each part of the project that runs on a colder tier. */
   stepDowns: string[];
-  /** The files that fail in a warm worker, but not in a plain run. */
+  /** The files that need a colder tier than the one that was tried. */
   suspects: Suspect[];
 }
 
@@ -42,7 +42,11 @@ export interface Suspect extends Pick<TestFile, 'openError'> {
   file: TestFile;
   /** As a clause. */
   reason: string;
-  /** `fails` on every run, so the instrumented text may be the cause. `unusable` has no worker. */
+  /**
+   * - `fails`: on every run, so the instrumented text may be the cause
+   * - `unfaithful`: the tier would not give the verdicts of plain runs
+   * - `unusable`: no worker starts
+   */
   kind: 'fails' | 'unfaithful' | 'unusable';
 }
 
@@ -125,6 +129,8 @@ async function calibrateFairly(
   if (isFlaky && checksEveryFile && failed.length === 1 && !failure.timedOut) return calibrated;
   if (!(await passesPlainly?.(slot, file, isFlaky ? Math.max(flakyRuns, 2) : 1))) return calibrated;
   if (!isFlaky) return suspectOf(file, 'fails', failure.error.message);
+  // What an earlier mutant has left in a worker looks just like flakiness.
+  slot.retire();
   const again = await calibrate();
   if (again.kind !== 'sound') return suspectOf(file, 'unfaithful', failure.error.message);
   const name = [relativeTo(root, file.path), failure.test].filter(Boolean).join(' > ');

@@ -123,7 +123,7 @@ export async function checkPlain(
     : new BadBaseline(message, [{ file, error }], []);
 }
 
-/** One more run, with instrumented sources, shows which test files reach which mutants. */
+/** A further run, with instrumented sources, shows which test files reach which mutants. */
 export async function coverPlain(
   slot: Slot,
   { group, runs }: PlainCheck,

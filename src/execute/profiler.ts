@@ -14,7 +14,7 @@ export const tierOf = (tier: Tier, mutant: RunRequest['mutant']): Tier | 'edit' 
 /** Keeps count of where a run's time goes. */
 export class Profiler {
   readonly #counted = new WeakSet<Outcome>();
-  readonly profile: Profile & { tiers: { rerun: Tally } } = {
+  readonly profile: Profile = {
     phases: {},
     workerStarts: emptyTally(),
     baseline: emptyTally(),

@@ -4,11 +4,11 @@ import type { TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
 import type { Depth, TrialResult } from '../verdict/policy.ts';
 
-/** What the engine may take from earlier runs, and leave for later ones. It gets nothing stale. */
+/** What the engine may take from earlier runs, and leave for later ones. Nothing stale is handed out. */
 export interface Recall {
   baselineOf(file: TestFile): FileBaseline | 'unrelated' | undefined;
   resultOf(mutant: PlacedMutant, file: TestFile, depth: Depth): TrialResult | undefined;
-  /** The test that last killed it, by its file's path and its name in reports. Only a hint. */
+  /** The test that last killed the mutant, by its file's path and its name in reports. Only a hint. */
   lastKillerOf(mutant: PlacedMutant): { path: string; name: string } | undefined;
   /** Why an earlier run found that the file, as it still is, needs plain runs. */
   whyPlain(file: TestFile): string | undefined;

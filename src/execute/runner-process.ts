@@ -56,10 +56,7 @@ export class RunnerProcess {
     this.setRules(true, undefined);
     const command = commandOf(settings, this.copy.root, project);
     for (const [file, { code }] of texts)
-      this.copy.write(
-        file,
-        command.before?.length ? instrumentedText({ file, code } as never) : code,
-      );
+      this.copy.write(file, command.before?.length ? instrumentedText({ file, code }) : code);
     const server = net.createServer((socket) => {
       this.#socket = socket.on('error', () => {});
       onMessage(socket, (message) => this.#receive(message));

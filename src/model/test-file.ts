@@ -21,10 +21,10 @@ export interface TestFile {
   details?: unknown;
   /** Absent where warm workers can take the file. */
   stepDown?: StepDown;
-  /** Its project has a global set-up or teardown, which runs once for all of a worker's runs. */
+  /** The file's project has a global set-up or teardown, which runs once for all of a worker's runs. */
   hasGlobalSetup?: boolean;
   /** A group has the root as its `path`, and these files, or else the whole suite. */
   members?: string[];
-  /** Why the runner did not open. It is the user's to mend if plain runs fail for it too. */
+  /** Why the runner did not open. The user is shown this error if plain runs fail too. */
   openError?: Error;
 }

@@ -13,9 +13,9 @@ import {
 import type { Plan, WorkerView } from './plan.ts';
 
 export type Calibrated =
-  /** It runs none of the code in scope. */
+  /** The file runs none of the code in scope. */
   | { kind: 'unrelated'; runs: Observation[] }
-  /** Only the project's own command can judge with it. `reason` is a clause. */
+  /** Only the project's own command can judge with the file. `reason` is a clause. */
   | { kind: 'plain'; runs: Observation[]; reason: string }
   /** `positions` are those of the flaky tests, which a failing file can have too. */
   | { kind: 'failing' | 'flaky'; runs: Observation[]; positions: number[] }
@@ -41,7 +41,7 @@ export interface FileBaseline {
   needsNewProcess?: boolean;
   /** Every run took the same path through the code. */
   isRepeatable: boolean;
-  /** It has run only once, since it met no mutant that was to be judged. It gives only coverage. */
+  /** The file met no mutant that was to be judged, so it has run once, for its coverage. */
   isUnchecked?: boolean;
   skipWaits: boolean;
   /** The keys of the flaky tests that are left out. */
@@ -52,7 +52,7 @@ export interface FileBaseline {
   slowestMilliseconds: number;
   quickestMilliseconds: number;
   steps: number;
-  /** It comes from an earlier run. */
+  /** The baseline comes from the store. */
   isReused?: boolean;
 }
 
@@ -208,7 +208,7 @@ export class Calibration {
     );
   }
 
-  /** It is a leak only if fresh runs agree and the warm failure comes back; all else is flaky. */
+  /** State leaks between runs only if fresh runs agree and the warm failure comes back. All else is flaky. */
   *#explainOutcomes(warm: Observation[], predecessors: TestFile[]): Plan<Calibrated> {
     const fresh = yield* this.#observeTimes(
       Math.max(this.#settings.flakyRuns, 2),

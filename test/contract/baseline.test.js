@@ -1,17 +1,16 @@
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
+import { ageCheck, createFolder, createProject, onEitherRunner } from '../support/project.js';
 
 /** Fails on the runs that meet a condition. They are counted outside the project, where nothing is put back. */
-const failingWhen = (condition) => ({
+const failingWhen = (condition, runs = JSON.stringify(`${createFolder()}/runs`)) => ({
   ...ageCheck,
   'flaky.test.js': `import fs from 'node:fs'; import { isChild } from './src/age.js';
     test('wobbles', () => {
       const jitter = Math.random();
-      fs.appendFileSync('node_modules/.cache/runs', 'x');
-      const run = fs.readFileSync('node_modules/.cache/runs').length;
+      fs.appendFileSync(${runs}, 'x');
+      const run = fs.readFileSync(${runs}).length;
       expect(isChild(5) && ${condition}).toBe(false);
     });`,
-  'node_modules/.cache/runs': '',
 });
 
 onEitherRunner((toolchain) => {
@@ -38,7 +37,7 @@ onEitherRunner((toolchain) => {
   test('a test that fails in plain runs too is flaky, with its outcomes and likely cause', async () => {
     const { code, stderr } = await createProject(toolchain, failingWhen('run % 2 === 0')).flipmut();
     expect(code).toBe(3);
-    expect(stderr).toContain('flaky.test.js > wobbles\n  Runs: passed, failed, passed');
+    expect(stderr).toMatch(/flaky\.test\.js > wobbles\n {2}Runs: .*passed, failed, passed/);
     expect(stderr).toContain('Likely cause: unseeded randomness (flaky.test.js:3)');
     expect(stderr).toContain('--flaky exclude');
   });

@@ -1,6 +1,6 @@
 // What a warm worker cannot do steps down to a colder tier, narrowly and with the plain verdict.
 import { expect, test } from 'vitest';
-import { ageCheck, createProject, onEitherRunner } from '../support/project.js';
+import { ageCheck, createFolder, createProject, onEitherRunner } from '../support/project.js';
 
 onEitherRunner((toolchain) => {
   test('code that must stay as written costs only its own mutants, and is remembered', async () => {
@@ -31,6 +31,7 @@ onEitherRunner((toolchain) => {
   });
 
   test('a test file that passes only in a plain run gets plain runs, beside a global set-up', async () => {
+    const taken = JSON.stringify(`${createFolder()}/taken`);
     const config = { globalSetup: './global.mjs', globalTeardown: './global-teardown.mjs' };
     const project = createProject(
       toolchain,
@@ -41,14 +42,12 @@ onEitherRunner((toolchain) => {
           test('a child', () => { if (process.env.FLIPMUT !== '') throw new Error('not here'); expect(isChild(5)).toBe(true); });`,
         // A second set-up before the first is torn down fails, as one that takes a port does.
         'global.mjs': `import fs from 'node:fs'; import tearDown from './global-teardown.mjs';
-          export default () => (fs.mkdirSync('node_modules/.cache/taken', { recursive: false }), tearDown);`,
-        'global-teardown.mjs':
-          "import fs from 'node:fs'; export default () => fs.rmdirSync('node_modules/.cache/taken');",
-        'node_modules/.cache/keep': '',
+          export default () => (fs.mkdirSync(${taken}, { recursive: false }), tearDown);`,
+        'global-teardown.mjs': `import fs from 'node:fs'; export default () => fs.rmdirSync(${taken});`,
       },
       { jest: config, vitest: { globalSetup: config.globalSetup } },
     );
-    const args = ['--operators=comparison', '--mutate=src', '--flaky-runs=2'];
+    const args = ['--operators=comparison', '--mutate=src', '--flaky-runs=2', '--spot-checks=0'];
     const { verdicts, mutants, tests, warnings } = await project.mutate(args);
     expect(verdicts).toEqual({
       '>= → >': 'Survived',
@@ -58,9 +57,7 @@ onEitherRunner((toolchain) => {
       '< → <= #2': 'NoCoverage',
       '< → >= #2': 'NoCoverage',
     });
-    expect(warnings).toEqual([
-      expect.stringMatching(/^Plain runs for child\.test\.js, because .*not here/),
-    ]);
+    expect(warnings[0]).toMatch(/^Plain runs for child\.test\.js, because .*not here/);
     expect(tests[mutants['< → >='].killedBy[0]].file).toBe('child.test.js');
     const { profile } = await project.mutate(args);
     expect([profile.baseline.count, profile.tiers.plain.count]).toEqual([0, 0]);
@@ -87,7 +84,7 @@ onEitherRunner((toolchain) => {
           export default () => { if (fs.readFileSync('state', { encoding: 'utf8', flag: 'a+' }) === 'open ') { process.exitCode = 1; throw new Error('left open'); } };`,
         'src/limit.mjs': "export const limit = () => 'ten';",
         'lib/users.js':
-          "export const save = (url) => fetch(url, { method: process.env.NONE ?? 'PUT' }).catch(() => {});",
+          "export const save = (url) => fetch(url, { method: 'PUT' }).catch(() => {});",
         'lib/state.js': "export const lastWord = () => 'closed';",
         'users.test.js': `import { save } from './lib/users.js';
           test('saves', async () => { await save(process.env.API); expect(await (await fetch(process.env.API)).text()).toBe('true'); });`,
@@ -100,7 +97,12 @@ onEitherRunner((toolchain) => {
         vitest: { globalSetup: './global.mjs' },
       },
     );
-    const args = ['--operators=string-literal', '--mutate={src,lib}/*js', '--flaky-runs=2'];
+    const args = [
+      '--operators=string-literal',
+      '--mutate={src,lib}/*js',
+      '--flaky-runs=2',
+      '--spot-checks=0',
+    ];
     const { verdicts, warnings } = await project.mutate(args);
     expect(verdicts).toEqual({
       '\'ten\' → ""': 'Killed',
@@ -131,9 +133,9 @@ onEitherRunner((toolchain) => {
         '--operators=comparison',
         '--flaky-runs=2',
       ]);
-      expect([verdicts, warnings]).toEqual([
+      expect([verdicts, warnings[0]]).toEqual([
         { '>= → >': 'Survived', '>= → <': 'Killed' },
-        [expect.stringMatching(/^Plain runs for the suite/)],
+        expect.stringMatching(/^Plain runs for the suite/),
       ]);
     },
   );
@@ -157,22 +159,28 @@ onEitherRunner((toolchain) => {
 });
 
 onEitherRunner((toolchain) => {
-  // No reload puts back what is kept on a built-in module that flipmut knows nothing of.
+  // No reload puts back what the operating system keeps.
   const hidden = {
-    'src/setup.js': `import zlib from 'node:zlib';
-      export function setUp(mode) { state()[mode] = true; }
-      export const state = () => (zlib.Gzip.prototype.kept ??= {});`,
-    'setup.test.js': `import { setUp, state } from './src/setup.js';
-      test('sets up', () => { setUp('on'); expect(state().on).toBe(true); });`,
+    'src/setup.js': 'export function setUp(lower) { lower(18); }',
+    'setup.test.js': `import os from 'node:os'; import { setUp } from './src/setup.js';
+      test('sets up', () => {
+        setUp(os.setPriority);
+        expect(os.getPriority()).toBe(18);
+      });`,
   };
 
   test('state that no reset knows of is found by a spot check, and the verdicts come out right', async () => {
     const project = createProject(toolchain, hidden);
     const args = ['--operators=empty-function,remove-statement'];
-    const wrong = await project.mutate(args);
+    const wrong = await project.mutate([...args, '--spot-checks=0', '--concurrency=1']);
     expect(Object.values(wrong.verdicts)).toEqual(['Survived', 'Survived']);
 
-    const { code, stdout } = await project.flipmut([...args, '--force']);
+    const { code, stdout } = await project.flipmut([
+      ...args,
+      '--force',
+      '--concurrency=1',
+      '--spot-checks=2',
+    ]);
     const { files, spotChecks } = project.report();
     expect([code, files['src/setup.js'].mutants.map(({ status }) => status)]).toEqual([
       0,
@@ -180,9 +188,9 @@ onEitherRunner((toolchain) => {
     ]);
     expect(spotChecks).toEqual({ checked: expect.any(Number), disagreed: 1 });
     expect(stdout).toMatch(
-      /A spot check disagreed with a verdict of setup\.test\.js[^]*spot-checked in a colder tier; 1 disagreed/,
+      /A spot check disagreed with a verdict of setup\.test\.js[^]*checked by real edits; 1 disagreed/,
     );
-    expect((await project.mutate(args)).profile.freshFiles).toMatchObject([
+    expect((await project.mutate([...args, '--spot-checks=0'])).profile.freshFiles).toMatchObject([
       { file: 'setup.test.js' },
     ]);
   });

@@ -39,7 +39,7 @@ export interface RerunResult {
   tests: RerunTest[];
   /** The failures that belong to no test. */
   errors: TestError[];
-  /** One for each test file that has loaded. */
+  /** A report for each test file that has loaded. */
   reports: RealmReport[];
   inBrowser?: boolean;
   /** The run has left something going in the runner's process, which may fail the user's command. */
