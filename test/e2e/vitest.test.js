@@ -102,7 +102,7 @@ test('a source that Vitest leaves to Node is judged in plain runs', async () => 
   const { verdicts, warnings } = await project.mutate([STRINGS, '--flaky-runs=2']);
   expect([verdicts, warnings]).toEqual([
     { '"a" → ""': 'Killed' },
-    [expect.stringMatching(/^Plain runs .*Out of reach/)],
+    [expect.stringMatching(/^Plain runs .*past the instrumenter/)],
   ]);
 });
 
