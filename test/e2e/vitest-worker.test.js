@@ -1,6 +1,7 @@
 // A warm Vitest worker against what a new process for each test file would give.
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { createProject, onEveryVersion } from '../support/project.js';
+import { createFolder, createProject, onEveryVersion } from '../support/project.js';
 import { toolchains, vitest1, vitest2 } from '../support/toolchains.js';
 
 const STRINGS = '--operators=string-literal';
@@ -68,6 +69,8 @@ function scenarios(toolchain) {
   });
 
   test("workers get ids in time, the config's root and options, and are torn down", async () => {
+    // Outside the project, since the tests run in a copy of it.
+    const outside = createFolder();
     const execArgv = ['--expose-gc'];
     const own = isBefore4 ? { poolOptions: { threads: { execArgv } } } : { execArgv };
     const config = {
@@ -92,9 +95,10 @@ function scenarios(toolchain) {
       'node_modules/vitest-environment-mine/index.js': `import fs from 'node:fs';
         export default { name: 'mine', transformMode: 'ssr', setup(global) {
           const name = (global.made = process.env['DB_' + process.env.VITEST_POOL_ID]);
-          fs.mkdirSync(name);
-          fs.appendFileSync('made.log', name + ' ');
-          return { teardown: async () => { await new Promise((done) => setTimeout(done, 20)); fs.rmdirSync(name); } };
+          const outside = ${JSON.stringify(`${outside}/`)};
+          fs.mkdirSync(outside + name);
+          fs.appendFileSync(outside + 'made.log', name + ' ');
+          return { teardown: async () => { await new Promise((done) => setTimeout(done, 20)); fs.rmdirSync(outside + name); } };
         } };`,
       'web/word.js': 'export const word = () => "word";',
       'web/a.test.js': testFile,
@@ -105,10 +109,13 @@ function scenarios(toolchain) {
       '--concurrency=2',
       '--isolate',
       '--flaky-runs=1',
+      '--spot-checks=0',
     ]);
     expect(verdicts).toEqual({ '"word" → ""': 'Killed' });
-    expect(new Set(project.read('made.log').trim().split(' '))).toEqual(new Set(['db1', 'db2']));
-    expect([project.has('db1'), project.has('db2')]).toEqual([false, false]);
+    expect(new Set(fs.readFileSync(`${outside}/made.log`, 'utf8').trim().split(' '))).toEqual(
+      new Set(['db1', 'db2']),
+    );
+    expect(fs.readdirSync(outside)).toEqual(['made.log']);
   });
 
   // Vitest 1 cannot take a config with a hook that it does not know.
