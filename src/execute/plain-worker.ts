@@ -151,9 +151,12 @@ export class PlainWorker {
   #recordingOf({ events, result, milliseconds }: PlainRun, request: RunRequest): Recording {
     const tests = new Map<string, TestRecord & { reached: number[] }>();
     const probes = new Map<number, number>();
+    // A process that a test starts cannot tell its test file, unless there is only one.
+    const [sole = ALL_FILES, another] = request.file.members ?? [];
+    const unnamed = another ? ALL_FILES : sole;
     for (const event of events) {
       if (event[0] !== 'mutant' && event[0] !== 'probe') continue;
-      const key = event[2] ? relativeTo(this.#runs.settings.root, event[2]) : ALL_FILES;
+      const key = event[2] ? relativeTo(this.#runs.settings.root, event[2]) : unnamed;
       const state = result === 'passed' ? 'passed' : 'failed';
       if (!tests.has(key)) tests.set(key, { key, name: key, state, milliseconds, reached: [] });
       if (event[0] === 'probe')

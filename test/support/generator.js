@@ -180,7 +180,8 @@ async function generate(seed, isCommonJs) {
     ].join('\n');
   }
   // Some faults show only while few mutants are judged.
-  const operators = random() < 0.25 ? 'update-operator,string-literal' : 'all';
+  const operators =
+    random() < 0.25 && parts.includes(PARTS.counter) ? 'update-operator,string-literal' : 'all';
   return { text, list, suites, operators };
 }
 
