@@ -18,6 +18,7 @@ export const isSourceFile = (file: string): boolean =>
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
 
 function languagesOf(file: string, source: string): ParserPlugin[][] {
+  if (/\.d\.[cm]?ts$/.test(file)) return [[['typescript', { dts: true }]]];
   if (isTypeScript(file)) return [file.endsWith('x') ? ['typescript', 'jsx'] : ['typescript']];
   return hasFlowTypeArguments(file, source)
     ? [['jsx', ['flow', { all: true }]], ['jsx']]
