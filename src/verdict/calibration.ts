@@ -56,6 +56,25 @@ export interface FileBaseline {
   isReused?: boolean;
 }
 
+/** For a file that is only ever run as a whole, and whose time is a guess. */
+export function unrecordedBaseline(file: TestFile, milliseconds: number): FileBaseline {
+  const reach = { reached: [], infected: [], reachedOutsideTests: [], probes: [] };
+  const others = { loadedElsewhere: [], bypassed: [], stringified: [], exclusive: false };
+  const recording = { tests: [], ...reach, ...others };
+  return {
+    file,
+    stepDown: file.stepDown,
+    recording,
+    recordings: [recording],
+    isRepeatable: false,
+    skipWaits: false,
+    skip: [],
+    slowestMilliseconds: milliseconds,
+    quickestMilliseconds: milliseconds,
+    steps: 0,
+  };
+}
+
 export function summarize(
   file: TestFile,
   calibrated: Calibrated & { kind: 'sound' },

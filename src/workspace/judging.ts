@@ -14,7 +14,7 @@ import type { SpotCheckCounts } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isUndetected, type Verdict } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
-import type { FileBaseline } from '../verdict/calibration.ts';
+import { unrecordedBaseline, type FileBaseline } from '../verdict/calibration.ts';
 import { likelyFindings, type Prospect } from '../verdict/likely-findings.ts';
 import { verdictOf } from '../verdict/policy.ts';
 import type { ReachIndex } from '../verdict/reach.ts';
@@ -136,12 +136,12 @@ export class Judging {
   async confirm(mutant: PlacedMutant): Promise<Verdict | undefined> {
     const { engine, baseline, reach } = this.#context;
     const { root } = this.#checkSettings;
-    const [model] = baseline.files;
-    const isPlain = baseline.files.every(({ stepDown }) => stepDown?.tier === 'plain');
-    if (!model || isPlain || baseline.files.some(({ skip }) => skip.length > 0)) return undefined;
-    const file = wholeSuite(root, REASON);
-    const slowestMilliseconds = baseline.files.reduce((sum, it) => sum + it.slowestMilliseconds, 0);
-    const suite = { ...model, file, stepDown: file.stepDown, slowestMilliseconds };
+    const { files } = baseline;
+    const isPlain = files.length > 0 && files.every(({ stepDown }) => stepDown?.tier === 'plain');
+    // The command cannot leave out single tests.
+    if (isPlain || files.some(({ skip }) => skip.length > 0)) return undefined;
+    const milliseconds = files.reduce((sum, it) => sum + it.slowestMilliseconds, 0);
+    const suite = unrecordedBaseline(wholeSuite(root, REASON), milliseconds);
     const claim = { mutant, baseline: suite, isKill: false };
     const checked = await spotCheck(engine.pool, claim, this.#checkSettings);
     if (checked) this.spotChecks.checked++;

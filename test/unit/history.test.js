@@ -68,7 +68,7 @@ describe('what dependencies notice', () => {
       new ProjectState({
         root,
         startedAt: 0,
-        setupDigest: '',
+        setup: { digest: '' },
         outputs: [],
         environment: {},
         printOf: () => undefined,
@@ -109,9 +109,9 @@ describe('the store', () => {
     'is set aside when damaged (%#)',
     async (text) => {
       const { file, texts } = holding(text);
-      await file.update((store) => store.trend.push('new'));
+      await file.update((store) => store.trend.push({ score: 1 }));
       expect([file.read().trend, [...file.warnings], texts()]).toEqual([
-        ['new'],
+        [{ score: 1 }],
         [expect.stringContaining('is damaged')],
         expect.arrayContaining([text]),
       ]);
