@@ -34,6 +34,8 @@ function pathsIn({ words, env }: Program, cwd: string): string[] {
 
 export class Guard {
   order: GuardOrder;
+  /** Whether a program that is being started is the runner's own affair. */
+  isRunnersProgram = (): boolean => false;
   readonly #report: (event: GuardEvent) => void;
   readonly #onUse: () => void;
 
@@ -94,6 +96,7 @@ export class Guard {
   }
 
   #checkProgram(program: Program): void {
+    if (this.isRunnersProgram()) return;
     this.#onUse();
     this.requireCopy('they start a program');
     const { copy, scratch } = this.order;

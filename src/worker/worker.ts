@@ -40,6 +40,9 @@ const SIZE_EVERY_MILLISECONDS = 25;
 /** V8 would let garbage grow to several times the live heap, and the worker be replaced for its size. */
 const HEAP_GROWTH_PERCENT = 50;
 
+const isRunnersCall = (): boolean =>
+  callers().find(({ role }) => role !== 'own')?.role === 'runner';
+
 /** A runner's worker side. */
 export interface Adapter {
   /** Resets as much as the request's tier asks, runs the tests, and tells the log about them. */
@@ -85,6 +88,8 @@ export class WorkerRuntime {
     this.#temp = sharesTemp ? undefined : new TempFolder(guard.scratch);
     const report = (event: GuardEvent): void => this.#note(event);
     this.#guard = new Guard(guard, report, () => this.#onOutsideUse());
+    // Vitest's pool asks a shell for the number of cores as a worker starts.
+    this.#guard.isRunnersProgram = () => !this.#socket && isRunnersCall();
     this.inputs = new InputWatch();
     // Only in recorded runs, since each read takes a stack.
     this.clock.onDateRead = () => void (this.log?.request.record && this.inputs.noteDateRead());
@@ -176,10 +181,8 @@ export class WorkerRuntime {
     this.switch.watchRegex = (...regex) => watchRegex(...regex, () => this.switch.recorder);
     const cloning: Parameters<typeof intercept>[2] = (clone, args) => {
       const { recorder } = this.switch;
-      const isForTests = (): boolean =>
-        callers().find(({ role }) => role !== 'own')?.role !== 'runner';
       // Runners clone their own messages all the time.
-      if (recorder?.lasting.size && isForTests()) recorder.doubtAllLasting();
+      if (recorder?.lasting.size && !isRunnersCall()) recorder.doubtAllLasting();
       return clone(...args);
     };
     intercept(globalThis, 'structuredClone', cloning);
