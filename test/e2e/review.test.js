@@ -11,6 +11,7 @@ import {
 } from '../support/planted.js';
 import {
   ageCheck,
+  createFolder,
   createProject,
   onBothRunners,
   onEveryVersion,
@@ -136,11 +137,12 @@ onBothRunners((toolchain) => {
   });
 
   test('a flaky test decides before a failing one in its file, and --all reports both', async () => {
+    const runs = JSON.stringify(`${createFolder()}/runs`);
     const project = createProject(toolchain, {
       ...ageCheck,
       'age.test.js': `import fs from 'node:fs';
         import { isAdult } from './src/age.js';
-        test('wavers', () => { fs.appendFileSync('runs', 'x'); expect(isAdult(fs.readFileSync('runs').length % 2 ? 30 : 3)).toBe(true); });
+        test('wavers', () => { fs.appendFileSync(${runs}, 'x'); expect(isAdult(fs.readFileSync(${runs}).length % 2 ? 30 : 3)).toBe(true); });
         test('is wrong', () => { expect(isAdult(17)).toBe(true); });`,
     });
     const { verdict, findings } = await review(project, '--all');
