@@ -33,14 +33,6 @@ export const plugin: RunnerPlugin = {
       ]
         .join()
         .includes('vm-modules'),
-    harness: (
-      by,
-    ) => `${by === 'import' ? "import { test as define, jest as api } from '@jest/globals'" : "const { test: define, jest: api } = require('@jest/globals')"};
-      function load({ specifier, by }) {
-        if (typeof require !== 'function') return import(specifier);
-        const loaded = require(specifier);
-        return by === 'require' || loaded.__esModule ? loaded : Object.assign({}, loaded, { default: loaded });
-      }`,
   },
   init: async (root, config) => (await import('./init.ts')).planInit(root, config),
 };

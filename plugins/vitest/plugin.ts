@@ -18,8 +18,6 @@ export const plugin: RunnerPlugin = {
     module: 'vitest',
     mockApi: 'vi',
     defaultLoading: 'import',
-    harness: () => `import { test as define, vi as api } from 'vitest';
-      const load = ({ specifier, by }) => by === 'require' ? require(specifier) : import(/* @vite-ignore */ specifier);`,
   },
   init: async (root, config) => (await import('./init/config.ts')).planInit(root, config),
 };

@@ -154,7 +154,6 @@ export class Workers {
         shard: undefined,
         teardownTimeout,
       });
-      config.disableConsoleIntercept ||= !vitest.config.onConsoleLog;
       if (this.#major >= 4) config.execArgv = [...(config.execArgv ?? []), preload, OWN_PRELOAD];
       else {
         const { forks, threads } = config.poolOptions ?? {};

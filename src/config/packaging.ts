@@ -1,9 +1,10 @@
 // What a package's manifest says of its layout: its entries, its build's folders, its workspaces.
-import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { getTsconfig } from 'get-tsconfig';
 import { globSync } from 'tinyglobby';
-import { readText } from '../analysis/files.ts';
+import { isFile, readText } from '../analysis/files.ts';
+import { readLooseJson } from './json-text.ts';
 import { readManifest, type Manifest } from './project.ts';
 
 export const stringsIn = (value: unknown): string[] =>
@@ -44,17 +45,21 @@ export function outputFoldersOf(folder: string): string[] {
   return [...new Set(names)].filter((name) => /^\.?\w[\w.-]*$/.test(name) && name !== 'src');
 }
 
+/** The YAML parser is loaded on use, since it is slow to load and most projects need none. */
+const readYaml = (file: string): unknown =>
+  (createRequire(import.meta.url)('yaml') as typeof import('yaml')).parse(readText(file));
+
 /** Where npm, Yarn, pnpm or Lerna is told that the packages are, or else the usual places. */
 export function workspaceGlobsOf(root: string): string[] {
-  const read = (name: string): string =>
-    fs.existsSync(path.join(root, name)) ? readText(path.join(root, name)) : '';
   const { workspaces = [] } = manifestOrNothing(root);
-  const pnpm = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(read('pnpm-workspace.yaml'))?.[1];
-  const lerna = /"packages"\s*:\s*\[([^\]]*)/.exec(read('lerna.json'))?.[1];
-  const listed = `${pnpm ?? ''} ${lerna ?? ''}`.replace(/#.*/g, '').match(/[!\w*.@][^\s'",\]]*/g);
-  const globs = [
-    ...(Array.isArray(workspaces) ? workspaces : (workspaces.packages ?? [])),
-    ...(listed ?? []),
-  ].map((glob) => glob.replace(/^(!?)\.\/|\/$/g, '$1'));
+  const [pnpm, lerna] = [path.join(root, 'pnpm-workspace.yaml'), path.join(root, 'lerna.json')];
+  const lists: unknown[] = [
+    Array.isArray(workspaces) ? { packages: workspaces } : workspaces,
+    isFile(pnpm) && readYaml(pnpm),
+    isFile(lerna) && readLooseJson(lerna),
+  ];
+  const globs = lists
+    .flatMap((list) => stringsIn((list as { packages?: unknown } | null)?.packages))
+    .map((glob) => glob.replace(/^(!?)\.\/|\/$/g, '$1'));
   return globs.length > 0 ? globs : ['packages/*', 'libs/**', 'apps/*'];
 }

@@ -2,7 +2,7 @@ import type { Input } from '../model/inputs.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import type { TestFile } from '../model/test-file.ts';
 import type { FileBaseline } from '../verdict/calibration.ts';
-import type { Depth, TrialResult } from '../verdict/policy.ts';
+import type { Depth, TrialResult } from '../verdict/trial-result.ts';
 
 /** What the engine may take from earlier runs, and leave for later ones. Nothing stale is handed out. */
 export interface Recall {

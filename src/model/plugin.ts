@@ -103,8 +103,6 @@ export interface Dialect {
   /** For a test file that loads nothing. */
   defaultLoading: 'import' | 'require';
   mustImportMockApi?(root: string, by: 'import' | 'require'): boolean;
-  /** Code that binds `define` to `test`, `api` to the mock API, and `load({ specifier, by })`. */
-  harness(by: 'import' | 'require'): string;
 }
 
 export interface InitPlan {

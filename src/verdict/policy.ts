@@ -11,9 +11,6 @@ import { checkForFailureAfterHang, screen } from './shortcuts.ts';
 import { detects, testOf, type Depth, type TrialResult } from './trial-result.ts';
 import type { Trial } from './trial.ts';
 
-export { detects, type Depth, type TrialResult } from './trial-result.ts';
-export { Trial } from './trial.ts';
-
 export const MAX_REASON_LENGTH = 300;
 
 /** Asks for a trial against any one of some files. A trial that ends undefined has put it off. */

@@ -260,15 +260,25 @@ export class RealmState {
     // An earlier realm of this process has wrapped the accessors of Node's modules already.
     if (get && originals.has(get)) return;
     let watchedBy: RealmState | undefined;
+    // A lazy getter of Node's may assign to its own property, which is no test's doing.
+    let isReading = false;
     const read = (): unknown => {
-      const value: unknown = get?.call(holder);
+      isReading = true;
+      let value: unknown;
+      try {
+        value = get?.call(holder);
+      } finally {
+        isReading = false;
+      }
       if (newest && newest !== watchedBy) (watchedBy = newest).#watch(value, depth);
       return value;
     };
     originals.set(read, get);
     const write = (value: unknown): void => {
-      const old = read();
-      if (newest) newest.#undos.unshift(() => set?.call(holder, old));
+      if (newest && !isReading) {
+        const old = read();
+        newest.#undos.unshift(() => set?.call(holder, old));
+      }
       set?.call(holder, value);
     };
     defineProperty(holder, key, { ...descriptor, get: read, set: set && write });

@@ -6,7 +6,8 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { Finished, Outcome, RunRequest } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { summarize } from '../verdict/calibration.ts';
-import { detects, Trial } from '../verdict/policy.ts';
+import { detects } from '../verdict/trial-result.ts';
+import { Trial } from '../verdict/trial.ts';
 import type { Workspace } from './workspace.ts';
 
 const DEFAULT_LIMIT_MILLISECONDS = 120_000;

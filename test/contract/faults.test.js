@@ -130,8 +130,8 @@ onEitherRunner((toolchain) => {
   test('workers are replaced as they grow', async () => {
     const { verdicts, profile } = await createProject(toolchain, {
       'src/a.js': `export const words = () => [${Array(40).fill('"w"')}];`,
-      'a.test.js': `import { subscribe } from 'node:diagnostics_channel'; import { words } from './src/a.js';
-        test('hoards', () => { const hoard = Buffer.alloc(20e6, 1); subscribe('never', () => hoard); expect(words()[0]).toBe('w'); });`,
+      'a.test.js': `import { createHook } from 'node:async_hooks'; import { words } from './src/a.js';
+        test('hoards', () => { const hoard = Buffer.alloc(20e6, 1); createHook({ destroy: () => hoard }).enable(); expect(words()[0]).toBe('w'); });`,
     }).mutate(['--operators=string-literal', '--concurrency=1']);
     expect(Object.values(verdicts)).toEqual(['Killed', ...Array(39).fill('Survived')]);
     expect(profile.workerStarts.count).toBeGreaterThan(1);

@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createProject, onEveryVersion } from '../support/project.js';
+import { createFolder, createProject, onEveryVersion } from '../support/project.js';
 import { edit, shop, SHOP_OPERATORS } from '../support/shop.js';
 import { toolchains } from '../support/toolchains.js';
 
@@ -66,9 +67,10 @@ onEveryVersion((toolchain) => {
 });
 
 test('`vitest --mutate --watch` drops stale work when a save comes in mid-run', async () => {
+  const spinning = `${createFolder()}/spinning`;
   const project = createProject(toolchains.vitest4, {
     'src/a.js': `import fs from 'node:fs';
-      export function run() { if (false) { fs.writeFileSync('node_modules/spinning', ''); /(a+)+$/.test('a'.repeat(60) + '!'); } return 1; }`,
+      export function run() { if (false) { fs.writeFileSync('${spinning}', ''); /(a+)+$/.test('a'.repeat(60) + '!'); } return 1; }`,
     'a.test.js':
       "import { run } from './src/a.js'; test('runs', () => { expect(run()).toBe(1); }, 600_000);",
   });
@@ -82,7 +84,7 @@ test('`vitest --mutate --watch` drops stale work when a save comes in mid-run', 
     ]),
   );
   await after(async () => {
-    await vi.waitUntil(() => project.has('node_modules/spinning'), { timeout: 120_000 });
+    await vi.waitUntil(() => fs.existsSync(spinning), { timeout: 120_000 });
     project.write({ 'src/a.js': 'export const run = () => Number(true);' });
   });
   expect(verdictsOf(project)).toEqual(['false Killed']);

@@ -45,7 +45,7 @@ onBothRunners((toolchain) => {
     expect([reused, (await project.flipmut(['show', id])).stdout]).toEqual([
       true,
       expect.stringMatching(`Runs that led to the verdict:
-  age.test.js: flip, (1 test|2 tests), mutant on: failed
+  age.test.js: reload, all tests, mutant on: failed
   age.test.js: flip, 1 test, mutant off: passed
   age.test.js: flip, 1 test, mutant on: failed`),
     ]);

@@ -8,10 +8,8 @@ async function survivorsOf(example) {
     cwd: path.join(repository, 'examples', example),
   });
   expect(code, output).toBe(0);
-  return stdout
-    .match(/^ {2}\+ .*/gm)
-    .map((line) => line.slice(4))
-    .toSorted();
+  // A run that takes a while also shows each survivor as it is found.
+  return [...new Set(stdout.match(/^ {2}\+ .*/gm))].map((line) => line.slice(4)).toSorted();
 }
 
 test('the Vitest example shows the gaps that its tests own up to', async () => {

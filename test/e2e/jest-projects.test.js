@@ -47,12 +47,12 @@ onEveryVersion((toolchain) => {
   });
 }, 'jest');
 
-test('a plain run hides its flags, tears down after a failure, and compiles the text that it is served', async () => {
+test('a plain run hides its flags, tears down after a failure, and compiles a file again once it is edited', async () => {
   const project = createProject(
     toolchains.jest30,
     {
       'transformer.js':
-        'exports.getCacheKey = () => "same"; exports.process = (code) => ({ code });',
+        'exports.getCacheKey = (_, file) => String(require("fs").statSync(file).mtimeMs); exports.process = (code) => ({ code });',
       'down.js': "module.exports = () => { process.stdout.write('torn down'); };",
       'src/a.js': 'exports.word = "seen";',
       'a.test.js': `test('a', () => { expect(require('./src/a').word).toBe('seen'); });

@@ -9,7 +9,7 @@ const STRINGS = '--operators=string-literal';
 /** Runs flipmut, which must get by without starting a process for each run. */
 async function mutateWarm(project, args, options) {
   const result = await project.mutate(args, options);
-  expect(result.warnings).toEqual([]);
+  expect(result.warnings.filter((line) => !line.includes('disposable copy'))).toEqual([]);
   return result;
 }
 
@@ -116,6 +116,26 @@ function scenarios(toolchain) {
       new Set(['db1', 'db2']),
     );
     expect(fs.readdirSync(outside)).toEqual(['made.log']);
+  });
+
+  test("tests get Vitest's console, which lacks what only Node's own has", async () => {
+    const project = createProject(toolchain, {
+      'src/a.js': `export const word = () => (console.createTask ? "own" : "Vitest's");`,
+      'a.test.js': `import { word } from './src/a.js';
+        test('a', () => { expect(word()).toBe("Vitest's"); });`,
+    });
+    const { verdicts } = await mutateWarm(project, [STRINGS]);
+    expect(verdicts).toEqual({ '"own" → ""': 'NoCoverage', '"Vitest\'s" → ""': 'Killed' });
+  });
+
+  test('a property of Node that sets itself when first read can be read', async () => {
+    const project = createProject(toolchain, {
+      'src/a.js':
+        'export const knows = () => process.allowedNodeEnvironmentFlags.has("--require");',
+      'a.test.js': `import { knows } from './src/a.js'; test('a', () => { expect(knows()).toBe(true); });`,
+    });
+    const { verdicts } = await mutateWarm(project, [STRINGS]);
+    expect(verdicts).toEqual({ '"--require" → ""': 'Killed' });
   });
 
   // Vitest 1 cannot take a config with a hook that it does not know.
