@@ -108,16 +108,18 @@ export class ReachIndex {
     const { file, recording } = baseline;
     const ids = new Map<string, string>();
     this.#idsByFile.set(file, ids);
+    const path = relativeTo(this.#root, file.path);
+    // A package's suite is named after its folder, which the file's path tells already.
+    const label = file.project && !path.startsWith(`${file.project}/`) ? `[${file.project}] ` : '';
     for (const test of recording.tests) {
       if (test.state === 'skipped') continue;
       const id = String(this.tests.length);
-      const name = file.project ? `[${file.project}] ${test.key}` : test.key;
       const member = file.members?.find((each) => test.key.startsWith(each));
       // In a group of plain runs, each test stands for a file.
       this.tests.push({
         id,
-        file: isPlain(baseline) ? test.key : (member ?? relativeTo(this.#root, file.path)),
-        name,
+        file: isPlain(baseline) ? test.key : (member ?? path),
+        name: label + test.key,
       });
       ids.set(test.key, id);
       for (const mutant of test.reached ?? [])
