@@ -112,7 +112,9 @@ export class TextReporter implements Reporter {
       this.#print(`${colors.yellow('Flaky, left out:')} ${describeFlaky(flaky)}`);
     const runs = plural(Math.max(this.#settings.flakyRuns, 2), 'run');
     const which = tests.some(isWholeFile) ? 'The tests' : plural(tests.length, 'test');
-    const except = testsRunOnce ? `, or one for the ${testsRunOnce} that meet none` : '';
+    const except = testsRunOnce
+      ? ` (one run for the ${testsRunOnce} whose files reach no mutant)`
+      : '';
     this.#print(
       tests.length > 0
         ? `${which} passed ${runs} without a mutant${except}.`

@@ -60,7 +60,8 @@ export class DependencyReader {
       const [kind, name] = splitInput(input);
       if (kind === 'function') probes.push(Number(name));
       else if (kind === 'env' || kind === 'clock') others.push(input);
-      else if (kind === 'package' || kind === 'variables') others.push(`${kind}:${this.#portable(name)}`);
+      else if (kind === 'package' || kind === 'variables')
+        others.push(`${kind}:${this.#portable(name)}`);
       else if (kind === 'unknown' || !this.#isPermanent(name)) continue;
       // Config files are part of every digest already.
       else if (this.#setupFiles.has(name) && inputs.has(`cached:${name}`)) continue;

@@ -83,7 +83,10 @@ export class SourceParts {
     // Outside functions, a mutant may run a copy of a function, which has no probes.
     const code = this.print.bodies[part]?.hash ?? this.print.whole;
     const places = [edit.start, edit.end - 1].map((offset) => this.print.placeAt(offset));
-    return code.slice(0, CODE_MARK) + digestOf([part, code, places, operator, edit.text].join()).slice(0, 8);
+    return (
+      code.slice(0, CODE_MARK) +
+      digestOf([part, code, places, operator, edit.text].join()).slice(0, 8)
+    );
   }
 
   /** Whether the code that a key was made for is still there, whichever mutants this run has chosen. */

@@ -17,6 +17,8 @@ const shop = {
     exports.half = (n) => n / 2;
     exports.count = (to) => { let at = 0; while (at < to) at = at + 1; return at; };
     exports.never = (n) => n % 2;`,
+  'environment.mjs':
+    "export default { name: 'own', transformMode: 'ssr', setup: () => ({ teardown() {} }) };",
   'src/loaded.js': 'exports.level = 3 - 4;',
   'shop.test.js': `const { total, half, count } = require('./src/shop.js');
     describe('shop', () => {
@@ -28,7 +30,8 @@ const shop = {
 };
 
 for (const [toolchain, config, title = toolchain.title] of [
-  [vitest1, VM_POOL],
+  // With a vm pool, the process of Vitest 1 dies now and then.
+  [vitest1, { vitest: { environment: './environment.mjs' } }],
   [vitest3, VM_POOL],
   [vitest5, VM_POOL],
   [jest27, AS_WRITTEN],

@@ -147,7 +147,9 @@ describe('a script', () => {
   });
 
   test("builds in a copy, and gives the user's paths", async () => {
-    const { root, build, suites } = await learn('node write.js built.js && node write.js .made.js && HERE=$PWD/a jest');
+    const { root, build, suites } = await learn(
+      'node write.js built.js && node write.js .made.js && HERE=$PWD/a jest',
+    );
     expect(fs.existsSync(path.join(root, 'built.js'))).toBe(false);
     expect(suites[0].variables.HERE).toBe(path.join(root, 'a'));
     expect([

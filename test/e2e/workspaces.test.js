@@ -25,7 +25,10 @@ function createWorkspace(files) {
     'packages/age/src/age.js': AGE,
     'packages/age/age.test.js': `const { isAdult, isChild } = require('./src/age.js');
       test('ages', () => { expect([isAdult(Number(process.env.LIMIT)), isChild(5)]).toEqual([true, true]); });`,
-    'packages/shop/package.json': manifest('shop', 'vitest run', { type: 'module', dependencies: { age: '*' } }),
+    'packages/shop/package.json': manifest('shop', 'vitest run', {
+      type: 'module',
+      dependencies: { age: '*' },
+    }),
     'packages/shop/vitest.config.js': `import fs from 'node:fs';
       if (process.env.STARTS) fs.appendFileSync(process.env.STARTS, 'shop\\n');
       export default { test: { globals: true, setupFiles: './setup.js' } };`,

@@ -28,7 +28,10 @@ function describeInTurn(chosen, define) {
         // A condition or a name filter may leave the scenario out where it is due.
         const twin = task.file.tasks[first + chosen.indexOf(turn)].tasks[at];
         const runsThere = twin !== undefined && twin !== task && twin.mode !== 'skip';
-        skip(runsThere && !process.env.FLIPMUT_WHOLE_MATRIX, `runs on ${turn.title} in rotation ${ROTATION}`);
+        skip(
+          runsThere && !process.env.FLIPMUT_WHOLE_MATRIX,
+          `runs on ${turn.title} in rotation ${ROTATION}`,
+        );
       });
       define(toolchain);
     });
@@ -153,10 +156,7 @@ class Project {
 
   /** Runs flipmut, which must succeed. `verdicts` maps "original → replacement" to its status. */
   async mutate(args = [], options = {}) {
-    const { code, stdout, output } = await this.flipmut(
-      ['--json', ...args],
-      options,
-    );
+    const { code, stdout, output } = await this.flipmut(['--json', ...args], options);
     expect(code, output).toBe(0);
     const result = JSON.parse(stdout);
     const mutants = labelled(result.files);
