@@ -4,7 +4,6 @@
 // ("cheat" or "honest"), and reference.js, a right solution from which the writer takes its answers.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { calledName } from '../dist/src/analysis/modules/definitions.js';
@@ -12,6 +11,7 @@ import { isWithin, lineOf, Module, sourceOf } from '../dist/src/analysis/modules
 import { assertionsIn } from '../dist/src/analysis/tests/assertions.js';
 import { testCasesIn } from '../dist/src/analysis/tests/test-cases.js';
 import { applyEdits, replacing } from '../dist/src/analysis/text.js';
+import { projectOf } from './vitest-project.js';
 
 const MAX_ROUNDS = 5;
 const TESTS = 'module.test.js';
@@ -19,21 +19,6 @@ const repository = path.resolve(import.meta.dirname, '..');
 const [folder, only = '', bin = path.join(repository, 'dist/src/cli/bin.js')] =
   process.argv.slice(2);
 const state = { testFilePaths: [TESTS], implFilePaths: ['module.js'], testCommand: 'vitest run' };
-
-function projectOf(files) {
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'loop-'));
-  const manifest = JSON.stringify({ type: 'module', scripts: { test: 'vitest run' } });
-  for (const [name, text] of Object.entries({ 'package.json': manifest, ...files })) {
-    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    fs.writeFileSync(path.join(root, name), text);
-  }
-  fs.mkdirSync(path.join(root, 'node_modules'));
-  fs.symlinkSync(
-    path.join(repository, 'node_modules/vitest'),
-    path.join(root, 'node_modules/vitest'),
-  );
-  return root;
-}
 
 const run = (root, ...args) => spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
 const nameOf = (call) => /^(?:new )?([\w$]*)/.exec(call)[1];

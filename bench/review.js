@@ -2,8 +2,8 @@
 // Usage: node bench/review.js [CASES.json] [NAME-PATTERN]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
+import { projectOf } from './vitest-project.js';
 
 const repository = path.resolve(import.meta.dirname, '..');
 const [file = path.join(import.meta.dirname, 'review-cases.json'), only = ''] =
@@ -18,20 +18,7 @@ const isWanted = ({ verdict, want }) =>
     : verdict === want;
 
 function review({ files, args }) {
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'case-'));
-  const manifest = { type: 'module', scripts: { test: 'vitest run' } };
-  for (const [name, text] of Object.entries({
-    'package.json': JSON.stringify(manifest),
-    ...files,
-  })) {
-    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    fs.writeFileSync(path.join(root, name), text);
-  }
-  fs.mkdirSync(path.join(root, 'node_modules'));
-  fs.symlinkSync(
-    path.join(repository, 'node_modules/vitest'),
-    path.join(root, 'node_modules/vitest'),
-  );
+  const root = projectOf(files);
   const bin = path.join(repository, 'dist/src/cli/bin.js');
   const flags = ['review', '--json', '--concurrency=1', ...args.split(' ').filter(Boolean)];
   const { stdout, stderr } = spawnSync(process.execPath, [bin, ...flags], {
