@@ -9,7 +9,7 @@ import type { Runner, WarmWorkers } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
-import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
+import { guardSetup, observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
 import { CompiledImports, importsOf } from './imports.ts';
@@ -91,6 +91,7 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
   if (launcher)
     throw new OldRunner(`${path.parse(launcher[0] ?? '').name} makes Jest's config as it runs`);
   const { folder: jestFolder, version } = findRunnerPackage(plugin, root);
+  guardSetup(root);
   const hadNodeEnv = 'NODE_ENV' in process.env;
   process.env['NODE_ENV'] ??= 'test';
   const project =

@@ -11,7 +11,7 @@ import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
 import type { Runner } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
-import { observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
+import { guardSetup, observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { failuresFrom, wantedBy } from './config-hooks.ts';
@@ -132,6 +132,7 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
   if (!isAtLeast(version, 1, 6))
     throw new OldRunner(`warm workers need Vitest 1.6 or later, and this is ${version}`);
   const major = parseInt(version);
+  guardSetup(request.root);
   const original = prepareProcess(request.root);
   let vitest: Vitest;
   let filters: string[];

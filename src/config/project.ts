@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
+import { PACKAGES_REQUEST } from '../model/guard.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { isDependencyPath } from '../model/paths.ts';
 import { readText } from '../analysis/files.ts';
@@ -65,6 +66,10 @@ export function makeStateFolder(root: string): string {
   if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
   return folder;
 }
+
+/** From now on, copies of the project hold its installed packages in place of links to them. */
+export const requestPackagesInCopies = (root: string): void =>
+  fs.writeFileSync(path.join(makeStateFolder(root), PACKAGES_REQUEST), '');
 
 /** False for an alias or a linked workspace package: those are reloaded with the project. */
 export function isInstalled(specifier: string, from: string): boolean {

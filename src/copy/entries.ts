@@ -3,10 +3,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { FlipmutError } from '../model/errors.ts';
-import { isToolCache, isWithin, relativeTo } from '../model/paths.ts';
+import { PACKAGES_REQUEST } from '../model/guard.ts';
+import { isDependencyPath, isToolCache, isWithin, relativeTo } from '../model/paths.ts';
 import { isScratch, SYSTEM_TEMP } from './scratch.ts';
 
 const LIMITS = { files: 100_000, gigabytes: 2 };
+/** The hidden folders of `node_modules` in which package managers keep the packages themselves. */
+const PACKAGE_STORES = ['.pnpm', '.store', '.bun'];
+
+export const copiesPackages = (root: string): boolean =>
+  fs.existsSync(path.join(root, '.flipmut', PACKAGES_REQUEST));
 
 /** The project cannot be copied. Nothing is wrong with its tests. */
 export class CannotCopy extends FlipmutError {}
@@ -45,11 +51,11 @@ export function walk(folder: string, visit: (file: string, stats: fs.Stats) => b
   }
 }
 
-/** A folder in `node_modules` or in one of its scopes. `.bin` holds links, which must be kept. */
+/** A folder in `node_modules` or in one of its scopes. Other hidden folders hold links and output. */
 function isPackage(file: string): boolean {
   const [above, parent, name = ''] = file.split(path.sep).slice(-3);
   if (parent?.startsWith('@')) return above === 'node_modules';
-  return parent === 'node_modules' && name !== '.bin' && !name.startsWith('@');
+  return parent === 'node_modules' && (!/^[.@]/.test(name) || PACKAGE_STORES.includes(name));
 }
 
 function refuseAsTooLarge(top: string, excess: string, last: string): never {
@@ -63,7 +69,8 @@ function refuseAsTooLarge(top: string, excess: string, last: string): never {
 export function listEntries(top: string, root: string, excluded: string[]): Map<string, Entry> {
   const matches = picomatch(excluded, { dot: true });
   const entries = new Map<string, Entry>();
-  let bytes = 0;
+  const linksPackages = !copiesPackages(root);
+  let [files, bytes] = [0, 0];
   walk(top, (file, stats) => {
     const name = path.basename(file);
     // A `.git` file leads to a repository elsewhere.
@@ -75,7 +82,7 @@ export function listEntries(top: string, root: string, excluded: string[]): Map<
     // The temp folder may lie in the project.
     if (path.dirname(file) === SYSTEM_TEMP && isScratch(file)) return false;
     if (excluded.length > 0 && matches(relativeTo(root, file))) return false;
-    const isLinked = stats.isDirectory() && isPackage(file);
+    const isLinked = linksPackages && stats.isDirectory() && isPackage(file);
     const entry: Entry | undefined = isLinked
       ? { kind: 'link', target: file }
       : entryAt(file, stats);
@@ -88,8 +95,9 @@ export function listEntries(top: string, root: string, excluded: string[]): Map<
         entry.target = path.relative(path.dirname(file), target) || '.';
     }
     entries.set(file, entry);
+    if (isDependencyPath(file)) return entry.kind === 'folder';
     if (entry.kind === 'file') bytes += stats.size;
-    if (entries.size > LIMITS.files) refuseAsTooLarge(top, `${LIMITS.files} files`, file);
+    if (++files > LIMITS.files) refuseAsTooLarge(top, `${LIMITS.files} files`, file);
     if (bytes > LIMITS.gigabytes * 2 ** 30) refuseAsTooLarge(top, `${LIMITS.gigabytes} GB`, file);
     return entry.kind === 'folder';
   });

@@ -5,11 +5,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../analysis/digest.ts';
 import { escapeRegExp } from '../analysis/text.ts';
 import { isWithin, tempVariables } from '../model/paths.ts';
-import { CannotCopy, create, entryAt, listEntries, stampOf, walk, type Entry } from './entries.ts';
+import {
+  CannotCopy,
+  copiesPackages,
+  create,
+  entryAt,
+  listEntries,
+  stampOf,
+  walk,
+  type Entry,
+} from './entries.ts';
 import { cloneHistory, GIT_LOCATORS, repositoryOf } from './repository.ts';
 import { makeScratch, removeTree, SYSTEM_TEMP } from './scratch.ts';
 
 const DISK_IS_FULL = ['ENOSPC', 'EDQUOT'];
+const GONE_OR_UNREADABLE = ['ENOENT', 'EACCES', 'EPERM', 'EBUSY'];
 
 /** The ways in which a path turns up in a text: as it is, with slashes, in JSON, and in a URL. */
 const spellingsOf = (folder: string): string[] => [
@@ -20,8 +30,8 @@ const spellingsOf = (folder: string): string[] => [
 ];
 
 /**
- * A disposable copy of the repository that holds a project. Installed packages are linked, and all
- * else is copied. Methods take and return the paths of the user's tree, unless they say otherwise.
+ * A disposable copy of the repository that holds a project. Installed packages are linked, unless
+ * tests write to them. Methods take and return the paths of the user's tree, unless they say otherwise.
  */
 export class ProjectCopy {
   /** The project's folder in the copy. */
@@ -44,6 +54,7 @@ export class ProjectCopy {
   /** Of the wanted entries as they were made. */
   readonly #stamps = new Map<string, string>();
   #backups = 0;
+  #holdsPackages = false;
 
   /** `excluded` are globs from the project's root. Throws `CannotCopy`. */
   constructor(root: string, excluded: string[] = []) {
@@ -69,6 +80,11 @@ export class ProjectCopy {
     }
   }
 
+  /** The packages are linked, and have since been found to be written to. `sync` copies them. */
+  get lacksPackages(): boolean {
+    return !this.#holdsPackages && copiesPackages(this.#userRoot);
+  }
+
   toCopy(file: string): string {
     return isWithin(this.#userTop, file) ? this.top + file.slice(this.#userTop.length) : file;
   }
@@ -90,6 +106,7 @@ export class ProjectCopy {
   /** Takes over what has changed in the user's tree since it was last listed. */
   sync(): void {
     const before = this.#listed;
+    this.#holdsPackages = copiesPackages(this.#userRoot);
     this.#listed = listEntries(this.#userTop, this.#userRoot, this.#excluded);
     for (const file of new Set([...before.keys(), ...this.#listed.keys()])) {
       const entry = this.#listed.get(file);
@@ -127,7 +144,7 @@ export class ProjectCopy {
     // Not in place, which would follow a link.
     fs.rmSync(file, { force: true });
     const mode = entry?.kind === 'file' ? fs.statSync(entry.from).mode : undefined;
-    this.#onDisk(() => fs.writeFileSync(file, text, { mode }));
+    this.#onDisk(() => fs.writeFileSync(file, text, { mode }), []);
   }
 
   isChanged(): boolean {
@@ -172,12 +189,14 @@ export class ProjectCopy {
     this.#stamps.set(file, stampOf(stats));
   }
 
-  /** Undefined if an entry is gone or unreadable, as it then is for the user's own tests. */
-  #onDisk<Result>(change: () => Result): Result | undefined {
+  /** Undefined on a `tolerated` error: what cannot be copied, the user's tests cannot read either. */
+  #onDisk<Result>(change: () => Result, tolerated = GONE_OR_UNREADABLE): Result | undefined {
     try {
       return change();
     } catch (error) {
-      if (!DISK_IS_FULL.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (tolerated.includes(code)) return undefined;
+      if (!DISK_IS_FULL.includes(code)) throw error;
       throw new CannotCopy(
         `The disk has no room for a copy of ${this.#userTop} in ${SYSTEM_TEMP}. Free some, point TMPDIR at another disk, or leave out what the tests do not need with --copy-exclude GLOB.`,
       );

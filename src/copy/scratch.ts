@@ -7,7 +7,8 @@ import path from 'node:path';
 
 /** Taken once, since the variable behind it moves into a copy while tests run there. */
 export const SYSTEM_TEMP = fs.realpathSync.native(os.tmpdir());
-const SCRATCH_START = path.join(SYSTEM_TEMP, 'flipmut-');
+const PREFIX = 'flipmut-';
+const SCRATCH_START = path.join(SYSTEM_TEMP, PREFIX);
 const OWNER_FILE = 'owner';
 const DAY_MILLISECONDS = 86_400_000;
 const PID_NAMESPACE = '/proc/self/ns/pid';
@@ -16,6 +17,13 @@ const machine =
   os.hostname() + (fs.existsSync(PID_NAMESPACE) ? fs.statSync(PID_NAMESPACE).ino : '');
 
 export const isScratch = (file: string): boolean => file.startsWith(SCRATCH_START);
+
+/** Whether an entry lies in such a folder, also for a process that has another temp folder. */
+export function isInScratch(file: string): boolean {
+  const isOwned =
+    path.basename(file).startsWith(PREFIX) && fs.existsSync(path.join(file, OWNER_FILE));
+  return isOwned || (path.dirname(file) !== file && isInScratch(path.dirname(file)));
+}
 
 /** The same `name` gives the same path whenever that is free, which keeps caches by path useful. */
 export function makeScratch(name = randomBytes(4).toString('hex')): string {

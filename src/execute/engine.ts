@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CannotCopy } from '../copy/entries.ts';
 import { FlipmutError } from '../model/errors.ts';
+import { namesOf } from '../model/inputs.ts';
 import { applyEdit } from '../model/mutant.ts';
 import type { Recording, RunRequest, WorkerSetup } from '../model/run.ts';
 import type { Runner } from '../model/runner.ts';
@@ -242,10 +243,12 @@ export class Engine {
     if (!site || this.whyNotWarm) return;
     const { force, isSetUp } = this.#settings;
     if (force && !site.copy) site.remember(undefined);
+    const hasWritten = namesOf('written', this.#runner.setup.inputs()).length > 0;
     const reason =
       (this.#runner.build?.isStale && 'they need a build') ||
       // A global set-up runs in this process, where no guard is.
       (site.warm.tearDown && !isSetUp && 'they have a global set-up') ||
+      (hasWritten && 'their config writes into the project') ||
       site.rememberedReason();
     if (site.copy) site.copy.sync();
     else if (reason) await site.moveToCopy(reason);

@@ -59,7 +59,7 @@ export class PlainRuns {
     const copy = this.#idle.pop() ?? new ProjectCopy(this.settings.root, this.settings.copyExclude);
     this.#copies.add(copy);
     try {
-      if (this.#stale.delete(copy)) copy.sync();
+      if (this.#stale.delete(copy) || copy.lacksPackages) copy.sync();
       for (const [file, text] of Object.entries(request.texts ?? {})) copy.write(file, text);
       const command = plugin.plainCommand(
         { ...invocation, root: copy.root },

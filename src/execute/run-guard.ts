@@ -2,14 +2,17 @@
 // asks for it, and makes each run there start from the same files.
 import fs from 'node:fs';
 import path from 'node:path';
+import { requestPackagesInCopies } from '../config/project.ts';
+import { copiesPackages } from '../copy/entries.ts';
 import { CONNECT, COPY_REQUEST } from '../model/guard.ts';
-import { relativeTo } from '../model/paths.ts';
+import { isDependencyPath, relativeTo } from '../model/paths.ts';
 import type { Outcome, RunRequest, TestError } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { RunLock } from './run-lock.ts';
 import type { RunSettings } from './run-settings.ts';
 import { Secrets } from './secrets.ts';
 import type { Site } from './site.ts';
+import { WorkerUnusable } from './worker.ts';
 
 export const keyOf = ({ project, path: file, members = [] }: TestFile): string =>
   [project, file, ...members].join(' ');
@@ -48,14 +51,18 @@ export class RunGuard {
     const { request, isBaseline } = run;
     const owner = `${request.tier === 'plain'} ${keyOf(request.file)}`;
     if (isBaseline) this.#granted.add(owner);
+    const { root } = this.#settings;
+    const hadPackages = request.tier === 'plain' && copiesPackages(root);
     let outcome = await this.#fromSameFiles(run, request, isBaseline);
+    const blocked = outcome.kind === 'finished' ? outcome.blocked : undefined;
+    if (blocked && isDependencyPath(blocked) && !request.mutant && !request.task) {
+      requestPackagesInCopies(root);
+      // A runner that is open has loaded the linked packages, so only a new command gets the copied.
+      if (request.tier !== 'plain') throw new WorkerUnusable('They write into installed packages');
+      if (!hadPackages) outcome = await this.#fromSameFiles(run, request, isBaseline);
+    }
     // A stored baseline, or one on another tier, has not shown what these tests take.
-    if (
-      outcome.kind === 'finished' &&
-      outcome.blocked &&
-      !this.#granted.has(owner) &&
-      !request.task
-    ) {
+    if (blocked && !this.#granted.has(owner) && !request.task) {
       this.#granted.add(owner);
       const known = this.#permits.size;
       const only = request.tier === 'plain' ? request.only : undefined;

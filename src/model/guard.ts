@@ -24,4 +24,7 @@ export type GuardEvent = [type: 'took' | 'wrote' | 'blocked', what: string];
 /** In the scratch folder. A process that may only go on in a copy writes the reason there, and ends. */
 export const COPY_REQUEST = 'needs-copy';
 
+/** In the state folder, once an unmutated run has tried to write into an installed package. */
+export const PACKAGES_REQUEST = 'needs-packages';
+
 export const CONNECT = 'connect to ';

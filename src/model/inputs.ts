@@ -12,6 +12,7 @@
  * - `package`: the folder of an installed package that was loaded
  * - `clock`: `date`, if the real date was read
  * - `cached`: a `file` whose reader may keep it for as long as the process lives
+ * - `written`: a file that the config would have written
  * - `unknown`: `functions` for a run that never reported, `files` for reads that cannot be observed
  */
 export type Input = `${InputKind}:${string}`;
@@ -29,6 +30,7 @@ export type InputKind =
   | 'package'
   | 'clock'
   | 'cached'
+  | 'written'
   | 'unknown';
 
 export function splitInput(input: Input): [kind: InputKind, name: string] {

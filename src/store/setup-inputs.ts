@@ -4,19 +4,28 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Input } from '../model/inputs.ts';
 import { observeProcess, type Activity } from '../worker/inputs/observer.ts';
 import { hasNativeReader } from '../worker/inputs/unobservable.ts';
+import { isConfigBundle, skipWrites } from '../worker/skip-writes.ts';
 
 const context = new AsyncLocalStorage<Activity>();
 /** Never cleared: when watch mode opens the runner again, its packages remember what they read. */
 const inputs = new Set<Input>();
+const guardedRoots = new Set<string>();
 let isObserving = false;
+
+/** Keeps a config and its plugins from writing to the user's tree. The tests then run in a copy. */
+export function guardSetup(root: string): void {
+  if (guardedRoots.has(root)) return;
+  guardedRoots.add(root);
+  skipWrites(root, (file) => context.getStore() === 'compiling' && !!inputs.add(`written:${file}`));
+}
 
 export function observeSetup<T>(activity: Activity, work: () => T): T {
   if (!isObserving) {
     observeProcess({
       activity: () => context.getStore(),
       has: (input) => inputs.has(input),
-      // Vite's bundle of a config has a new name each time. Its sources are read too.
-      isLoadingModule: (_caller, file) => file.includes('.timestamp-'),
+      // The bundle's sources are read too.
+      isLoadingModule: (_caller, file) => isConfigBundle(file),
       add: noteSetupInput,
     });
   }

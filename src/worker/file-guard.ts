@@ -1,6 +1,7 @@
 // Makes every call of `node:fs` that can change the disk ask first. Streams are built on these.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import os from 'node:os';
 import path from 'node:path';
 import { absolute, entryOf, pathOf, realPathOf, statOf } from './disk.ts';
 import { intercept } from './patch.ts';
@@ -84,32 +85,35 @@ const CALLS: Record<string, (args: unknown[]) => Change[]> = {
 /** Calls that work on a descriptor that is open only for reading. A `FileHandle` has them without the `f`. */
 const ATTRIBUTE_CALLS = ['fchmod', 'fchown', 'futimes'];
 
-export function installFileGuard(mayChange: (file: string, access: Access) => boolean): void {
+/** With `skips`, a refused call does nothing and succeeds, for a process that must go on. */
+export function installFileGuard(
+  mayChange: (file: string, access: Access) => boolean,
+  { skips = false } = {},
+): void {
   const guard = (name: string, changesOf: (args: unknown[]) => Change[]): void => {
     const errorFor = (args: unknown[]): Error | undefined => {
       const refused = changesOf(args).find((change) => !mayChange(...change));
       return refused && refusal(name, refused[0]);
     };
-    const watch = (
-      holder: object,
-      method: string,
-      fail: (error: Error, args: unknown[]) => unknown,
-    ) =>
+    type End = (error: Error | null, args: unknown[]) => unknown;
+    const watch = (holder: object, method: string, end: End): void =>
       intercept(
         holder,
         method,
         (call, args) => {
           const error = errorFor(args);
-          return error ? fail(error, args) : call(...args);
+          if (!error) return call(...args);
+          if (!skips) return end(error, args);
+          return name === 'open' ? call(os.devNull, ...args.slice(1)) : end(null, args);
         },
         // Which calls there are depends on the platform and on Node's version.
         { optional: true },
       );
     watch(fs, `${name}Sync`, (error) => {
-      throw error;
+      if (error) throw error;
     });
     watch(fs, name, (error, args) => nextTick(args.at(-1) as () => void, error));
-    watch(fs.promises, name, (error) => Promise.reject(error));
+    watch(fs.promises, name, (error) => (error ? Promise.reject(error) : Promise.resolve()));
   };
   for (const [name, changesOf] of Object.entries(CALLS)) guard(name, changesOf);
 
@@ -135,7 +139,8 @@ export function installFileGuard(mayChange: (file: string, access: Access) => bo
     for (const name of ATTRIBUTE_CALLS)
       intercept(handle, name.slice(1), (call, given) => {
         const refused = content(args[0]).find((change) => !mayChange(...change));
-        return refused ? Promise.reject(refusal(name, refused[0])) : call(...given);
+        if (!refused) return call(...given);
+        return skips ? Promise.resolve() : Promise.reject(refusal(name, refused[0]));
       });
     return handle;
   });

@@ -37,6 +37,41 @@ onEitherRunner((toolchain) => {
     expect(project.snapshot()).toEqual(before);
   });
 
+  test.each([
+    ['a test', `import './generate.cjs';`, ''],
+    ['the script', '', 'node generate.cjs && '],
+  ])('%s may write into an installed package, which stays as it is', async (_who, first, step) => {
+    const project = createProject(toolchain, {
+      'package.json': JSON.stringify({ scripts: { test: step + toolchain.runner } }),
+      'node_modules/client/index.js': 'exports.value = 1;',
+      'generate.cjs': `require('fs').writeFileSync(require.resolve('client'), 'exports.value = 2;');`,
+      'src/a.js': 'export const same = (value) => (true ? value : false);',
+      'a.test.js': `${first} import { value } from 'client'; import { same } from './src/a.js';
+        test('is generated', () => { expect(same(value)).toBe(2); });`,
+    });
+    const { verdicts } = await project.mutate([BOOLEANS]);
+    expect(verdicts).toEqual({ 'true → false': 'Killed', 'false → true': 'NoCoverage' });
+    expect(project.read('node_modules/client/index.js')).toBe('exports.value = 1;');
+  });
+
+  test('what the config writes as it loads goes to the copy', async () => {
+    const { runner } = toolchain;
+    const project = createProject(toolchain, {
+      'jest.config.json': undefined,
+      [`${runner}.config.mjs`]: `import fs from 'node:fs';
+        await fs.promises.writeFile('routes.txt', 'new');
+        export default ${runner === 'jest' ? '{}' : '{ test: { globals: true } }'};`,
+      'routes.txt': 'old',
+      'src/a.js': `exports.routes = () => true && require('fs').readFileSync('routes.txt', 'utf8');`,
+      'a.test.js': `test('routes', () => { expect(require('./src/a.js').routes()).toBe('new'); });`,
+    });
+    const before = project.snapshot();
+    const { verdicts, warnings } = await project.mutate([BOOLEANS]);
+    expect(verdicts).toEqual({ 'true → false': 'Killed' });
+    expect(warnings).toEqual([expect.stringMatching(/disposable copy.*config writes/)]);
+    expect(project.snapshot()).toEqual(before);
+  });
+
   test('a program acts on the copy and its repository, and is not pointed beyond them', async () => {
     const beyond = createFolder({ 'photo.txt': 'the only copy' });
     const project = createProject(toolchain, {

@@ -111,6 +111,17 @@ test('a tree that is too large, or a full disk, is refused with the way out', ()
   expect(() => new ProjectCopy(createFolder({ a: '' }))).toThrow(/no room.*TMPDIR/);
 });
 
+test('an edit that cannot be written is an error, and not a missing source', () => {
+  const root = createFolder({ 'a.js': '1' });
+  const copy = new ProjectCopy(root);
+  onTestFinished(() => copy.remove());
+  const broken = vi.spyOn(fs, 'writeFileSync').mockImplementationOnce(() => {
+    throw Object.assign(new Error('busy'), { code: 'EBUSY' });
+  });
+  onTestFinished(() => broken.mockRestore());
+  expect(() => copy.write(path.join(root, 'a.js'), '2')).toThrow('busy');
+});
+
 test.each([
   ['got a-very-long-secret-value!', 'got $KEY!'],
   ["expected 'A-VERY-LONG-SEC…'", "expected '$KEY…'"],

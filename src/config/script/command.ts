@@ -46,9 +46,9 @@ export function underPreload(
   program: Program,
   plugins: RunnerPlugin[],
   scratch: string,
-  { runsTests, notesFolder }: Pick<PreloadSettings, 'runsTests' | 'notesFolder'>,
+  own: Pick<PreloadSettings, 'runsTests' | 'notesFolder' | 'guardedRoot'>,
 ): PlainCommand {
-  const folder = path.join(scratch, `${PRELOAD_FOLDER}-${runsTests ? 'all' : 'rest'}`);
+  const folder = path.join(scratch, `${PRELOAD_FOLDER}-${own.runsTests ? 'all' : 'rest'}`);
   const entry = path.join(folder, 'preload.cjs');
   // Task runners hold back unknown variables, so the settings go in the file.
   const settings: PreloadSettings = {
@@ -57,8 +57,7 @@ export function underPreload(
     signs: plugins.flatMap(({ name, signs: { script } }) =>
       script ? [[name, script.source]] : [],
     ),
-    runsTests,
-    notesFolder,
+    ...own,
   };
   if (!fs.existsSync(entry)) {
     fs.mkdirSync(folder, { recursive: true });

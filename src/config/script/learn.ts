@@ -7,7 +7,7 @@ import type { RunnerPlugin } from '../../model/plugin.ts';
 import type { Build } from '../../model/runner.ts';
 import { manifestOrNothing, outputFoldersOf, topOf } from '../packaging.ts';
 import type { Program } from '../process-tree.ts';
-import { findUp, readManifest } from '../project.ts';
+import { findUp, readManifest, requestPackagesInCopies } from '../project.ts';
 import { suiteWithoutScript, type Suite } from '../suites/suite.ts';
 import { underPreload } from './command.ts';
 import type { Note } from './notes.ts';
@@ -110,16 +110,18 @@ export async function learn(
     needed.includes(
       manifestOrNothing(findUp(path.dirname(file), 'package.json') ?? root).name ?? '',
     );
+  const generates = ofKind('generator').length > 0;
+  if (generates) requestPackagesInCopies(root);
   const build: Build = {
     // Tests of a package's own build step down by themselves, so no copy is worth making for them.
-    isStale: stale.some((file) => !isOutput(file) || isOfDependency(file)),
+    isStale: generates || stale.some((file) => !isOutput(file) || isOfDependency(file)),
     isOutput,
     commandIn: (cwd, scratch) => ({
       ...underPreload(program, plugins, scratch, { runsTests: false }),
       cwd,
     }),
   };
-  const builds = written.length + ofKind('compiler').length > 0;
+  const builds = generates || written.length + ofKind('compiler').length > 0;
   return {
     suites: isMisled ? [] : suitesOf(notes, root, plugins),
     // A script that fails by itself would fail for every mutant.

@@ -7,6 +7,8 @@ export interface PreloadSettings {
   /** Starts Node with the preload. */
   nodeShim: string;
   notesFolder?: string;
+  /** The user's project, which a copy's links to its packages lead back to. */
+  guardedRoot?: string;
   /** The source of each runner's pattern for a program with its arguments. */
   signs: [runner: RunnerName, pattern: string][];
   /** Runners are left to run, and only linters are ended. */
@@ -14,7 +16,8 @@ export interface PreloadSettings {
 }
 
 export interface Note {
-  kind: 'runner' | 'own program' | 'left out' | 'compiler' | 'coverage';
+  /** A `generator` has tried to write into an installed package. */
+  kind: 'runner' | 'generator' | 'own program' | 'left out' | 'compiler' | 'coverage';
   runner?: RunnerName;
   /** The program's file. */
   main: string;

@@ -42,7 +42,8 @@ function emitsNothing(args: string[]): boolean {
   }
 }
 
-module.exports = ({ option, nodeShim, notesFolder, signs, runsTests }: PreloadSettings): void => {
+module.exports = (settings: PreloadSettings): void => {
+  const { option, nodeShim, notesFolder, guardedRoot, signs, runsTests } = settings;
   if (!process.getBuiltinModule('node:worker_threads').isMainThread) return;
   const { env, execArgv } = process;
   if (!env['NODE_OPTIONS']?.includes(option))
@@ -55,7 +56,7 @@ module.exports = ({ option, nodeShim, notesFolder, signs, runsTests }: PreloadSe
   const note = (kind: Note['kind'], runner?: string): void => {
     if (!notesFolder) return;
     const text = JSON.stringify({ ...start, kind, runner, main, args, isNested, by: process.ppid });
-    fs.writeFileSync(path.join(notesFolder, `${process.pid}-${start.at}.json`), text);
+    fs.writeFileSync(path.join(notesFolder, `${process.pid}-${start.at}-${kind}`), text);
   };
   const stopRunner = (runner: string): void => {
     if (runsTests) return;
@@ -99,4 +100,9 @@ module.exports = ({ option, nodeShim, notesFolder, signs, runsTests }: PreloadSe
     // Yarn starts programs by this path, past the `node` on the PATH.
     process.execPath = nodeShim;
   }
+  if (guardedRoot)
+    require('../../worker/skip-writes.js').skipWrites(guardedRoot, (file: string) => {
+      if (PACKAGE.test(file)) note('generator');
+      return true;
+    });
 };

@@ -76,7 +76,8 @@ export async function probe(
   const scratch = makeScratch();
   const [notesFolder, log] = [path.join(scratch, 'notes'), path.join(scratch, 'output')];
   fs.mkdirSync(notesFolder);
-  const command = underPreload(program, plugins, scratch, { runsTests: false, notesFolder });
+  const settings = { runsTests: false, notesFolder, guardedRoot: copy && root };
+  const command = underPreload(program, plugins, scratch, settings);
   const merged = mergeVariables(process.env, command.env);
   const env = copy?.environmentFrom(merged) ?? merged;
   const toUser = (text: string): string => copy?.toUser(text) ?? text;
