@@ -52,4 +52,7 @@ export function inferredName(path: Path): string | undefined {
 }
 
 export const hasComputedName = ({ parent, key }: Path): boolean =>
-  key === 'value' && (parent!.node as { computed?: boolean }).computed === true;
+  key === 'value' &&
+  parent !== undefined &&
+  'computed' in parent.node &&
+  parent.node.computed === true;

@@ -1,12 +1,16 @@
 import type { Node } from '@babel/types';
 import { OPERATORS } from './operators/index.ts';
-import type { Change } from './operators/operator.ts';
+import type { Mutation, Visitor } from './operators/operator.ts';
 import type { Origin } from './operators/selection.ts';
+import { Site } from './operators/site.ts';
 import { endOf, startOf, type Path } from '../analysis/path.ts';
-import { textOf } from '../analysis/text.ts';
 
 /** An edit that one or more operators make, before it is selected, filtered and numbered. */
-export type Candidate = Change & Origin;
+export type Candidate = Mutation & Origin;
+
+/** Whether the edit takes out a statement, or all of a block or a function's body. */
+export const removesCode = ({ effect }: Candidate): boolean =>
+  effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
 
 /** StrykerJS removes a statement only when it has no other mutant inside that statement. */
 function dropCrowdedRemovals(candidates: Candidate[]): void {
@@ -27,11 +31,13 @@ export function candidatesIn(paths: Path[], source: string): Candidate[] {
     if (path.node.type === 'TSAsExpression' || asserted.has(path.parent?.node))
       asserted.add(path.node);
     const atPath: Candidate[] = [];
+    const site = new Site(path, source);
     for (const operator of OPERATORS) {
-      for (const change of operator.mutate(path, source)) {
+      const visit = (operator[path.node.type] ?? operator.anyNode) as Visitor | undefined;
+      for (const change of visit?.(path.node, site) ?? []) {
         const { start, end, text } = change.edit;
         if (text.length === end - start && source.startsWith(text, start)) continue;
-        if (text.startsWith(';') && text.slice(1) === textOf(source, path.node)) continue;
+        if (text.startsWith(';') && text.slice(1) === site.textOf(path.node)) continue;
         const stryker = asserted.has(path.node) ? undefined : change.stryker;
         const same = atPath.find(({ edit }) => edit.start === start && edit.text === text);
         if (same) {

@@ -20,7 +20,7 @@ export function idMaker(
       .slice(0, SNIPPET_LENGTH);
   return ({ path: { node }, edit, operators }, source, functionName) => {
     const original = snippet(source, startOf(node), endOf(node));
-    const key = [file, functionName, operators[0]!.name, original, snippet(edit.text)].join('\n');
+    const key = [file, functionName, operators[0].name, original, snippet(edit.text)].join('\n');
     const occurrence = occurrences.get(key) ?? 0;
     occurrences.set(key, occurrence + 1);
     return hash('sha1', `${key}\n${occurrence}`).slice(0, ID_LENGTH);

@@ -48,8 +48,8 @@ export class MutantList {
     this.mutants.push({
       id,
       file: this.#file,
-      operator: operators[0]!.name,
-      category: operators[0]!.category,
+      operator: operators[0].name,
+      category: operators[0].category,
       location,
       replacement: edit.text,
       index,

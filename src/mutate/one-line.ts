@@ -25,11 +25,11 @@ export function onOneLine(file: string, expression: string): string {
   const semicolons: Edit[] = [];
   let isJoinable = true;
   walk(rootPath(ast.program), ({ node, key }) => {
-    if (/^(?:TemplateElement|JSXText|StringLiteral)$/.test(node.type)) {
+    if (['TemplateElement', 'JSXText', 'StringLiteral'].includes(node.type)) {
       isJoinable &&= !LINE_BREAK.test(textOf(source, node));
     } else if (ENDS_WITH_SEMICOLON.test(node.type) && key !== 'init' && key !== 'left') {
       const at = endOf(node);
-      if (!/[;,]/.test(source[at - 1]!)) semicolons.push({ start: at, end: at, text: ';' });
+      if (!';,'.includes(source.charAt(at - 1))) semicolons.push({ start: at, end: at, text: ';' });
     }
   });
   if (!isJoinable) return expression;

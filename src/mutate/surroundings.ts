@@ -104,7 +104,8 @@ export function surroundingsOf(paths: Path[]): Map<Node, Surroundings> {
   for (const path of paths) {
     const { node, parent } = path;
     let own = (parent && all.get(parent.node)) ?? inDecorator(path);
-    const isScope = isFunction(node) || /^Class(?:Declaration|Expression)$/.test(node.type);
+    const isScope =
+      isFunction(node) || node.type === 'ClassDeclaration' || node.type === 'ClassExpression';
     const name = isScope && declaredName(path);
     if (name)
       own = { ...own, functionName: own.functionName ? `${own.functionName}.${name}` : name };

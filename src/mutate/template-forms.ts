@@ -16,14 +16,15 @@ function handlerFormOf(root: Node | undefined): 'name' | 'function' | 'statement
 
 const namesIn = (root: Node): string[] =>
   pathsIn(root).flatMap(({ node, key, parent }) => {
-    const isLabel =
-      /^(?:key|property)$/.test(key) && !(parent!.node as { computed?: boolean }).computed;
+    const isComputed = parent && 'computed' in parent.node && parent.node.computed;
+    const isLabel = (key === 'key' || key === 'property') && !isComputed;
     return node.type === 'Identifier' && !isLabel ? [node.name] : [];
   });
 
 /** Vue makes such an object once, while an instrumented one would be new on every render. */
 const isConstantObject = (root: Node): boolean =>
-  /^(?:Object|Array)Expression$/.test(withoutTypes(root).type) && namesIn(root).length === 0;
+  ['ObjectExpression', 'ArrayExpression'].includes(withoutTypes(root).type) &&
+  namesIn(root).length === 0;
 
 /** Whether the edit leaves something that the compiler accepts in the expression's place. */
 export function isValid({ expression: { role }, root }: Snippet, { path }: Candidate): boolean {

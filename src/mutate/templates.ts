@@ -101,7 +101,7 @@ export function instrumentTemplate(
   // Filters see what the user sees: the whole file's text and offsets.
   const allPaths = parts.flatMap(({ pathsInFile }) => pathsInFile);
   const comments = [...script.comments, ...(template.comments as Comment[])];
-  comments.sort((a, b) => a.start! - b.start!);
+  comments.sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
   const filter = filterFor({ ...script, comments, paths: allPaths }, settings);
   const surroundings = surroundingsOf(allPaths);
   const idOf = idMaker(`${file} template`);

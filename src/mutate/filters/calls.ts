@@ -1,8 +1,12 @@
 // `--ignore-calls`: the calls that the user does not mean to test.
 import type { Node } from '@babel/types';
 import { bare, calleeOf, isMember, propertyName, withoutTypes } from '../../analysis/nodes.ts';
-import type { Candidate } from '../candidates.ts';
+import { removesCode, type Candidate } from '../candidates.ts';
 import type { Filter } from './filter.ts';
+
+const CALL_OPERATORS = ['remove-call', 'drop-await', 'optional-chaining'];
+/** The keys that lead from a part of a call up to its statement. */
+const CALL_PARTS = ['callee', 'object', 'argument', 'expression'];
 
 /** `this.log.child.info` for `this.#log.child(a).info`. A part without a name is `?`. */
 function chainOf(callee: Node): string {
@@ -46,20 +50,18 @@ export function ignoredCalls(patterns: string[]): Filter {
     return found.includes(undefined) ? undefined : found[0];
   }
   /** Where the result is used, only the arguments are ignored. */
-  function patternOfCallItself({ path, effect, operators }: Candidate): string | undefined {
-    if (effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;'))
-      return patternOfAll(path.node);
-    if (!/^(?:remove-call|drop-await|optional-chaining)$/.test(operators[0]!.name))
-      return undefined;
-    let whole = path;
-    while (/^(?:callee|object|argument|expression)$/.test(whole.key)) whole = whole.parent!;
+  function patternOfCallItself(candidate: Candidate): string | undefined {
+    let whole = candidate.path;
+    if (removesCode(candidate)) return patternOfAll(whole.node);
+    if (!CALL_OPERATORS.includes(candidate.operators[0].name)) return undefined;
+    while (whole.parent && CALL_PARTS.includes(whole.key)) whole = whole.parent;
     return patternOfAll(whole.node);
   }
 
   return ({ paths }) => {
     const inArguments = new Map<Node | undefined, string>();
     for (const { node, key, parent } of paths) {
-      const own = (key === 'arguments' || key === 'quasi') && patternOf(parent!.node);
+      const own = (key === 'arguments' || key === 'quasi') && parent && patternOf(parent.node);
       const pattern = inArguments.get(parent?.node) ?? own;
       if (pattern) inArguments.set(node, pattern);
     }

@@ -8,10 +8,9 @@ import { decided } from './proofs/decided.ts';
 import { overwritten } from './proofs/overwritten.ts';
 import type { Code, Proof } from './proofs/proof.ts';
 import { regexEdge } from './proofs/regex-edge.ts';
-import { rethrow } from './proofs/rethrow.ts';
 import { sameEnding } from './proofs/same-ending.ts';
 
-const PROOFS: Proof[] = [sameEnding, overwritten, decided, regexEdge, rethrow];
+const PROOFS: Proof[] = [sameEnding, overwritten, decided, regexEdge];
 const REASON = 'It provably changes nothing';
 
 /** `with`, `eval` and `arguments` reach a variable without naming it. */
@@ -20,7 +19,8 @@ const hidesAccess = (path: Path): boolean =>
   ((isNamed(path.node, 'eval') || isNamed(path.node, 'arguments')) && isVariable(path));
 
 const redefinesUndefined = (path: Path): boolean =>
-  isNamed(path.node, 'undefined') && (/^(?:id|params?|local)$/.test(path.key) || isWritten(path));
+  isNamed(path.node, 'undefined') &&
+  (['id', 'param', 'params', 'local'].includes(path.key) || isWritten(path));
 
 function codeOf({ file, source, paths }: ParsedFile): Code {
   // A framework's compiler may turn a name into a read of something that changes.

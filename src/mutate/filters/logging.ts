@@ -1,4 +1,5 @@
 import type { Node } from '@babel/types';
+import { removesCode } from '../candidates.ts';
 import { loggingCallsIn } from '../surroundings.ts';
 import type { Filter } from './filter.ts';
 
@@ -13,11 +14,9 @@ export const logging: Filter = ({ paths }) => {
   const logs = loggingCallsIn(paths);
   return {
     noise: 'logging',
-    reasonToIgnore({ path, effect }, { inLoggingCall }) {
-      const removesCode =
-        effect.kind === 'omission' || (effect.kind === 'prelude' && effect.code === 'return;');
-      const isLogging = inLoggingCall || (removesCode && onlyLogs(path.node, logs));
-      return isLogging ? 'It only changes logging' : undefined;
-    },
+    reasonToIgnore: (candidate, { inLoggingCall }) =>
+      inLoggingCall || (removesCode(candidate) && onlyLogs(candidate.path.node, logs))
+        ? 'It only changes logging'
+        : undefined,
   };
 };

@@ -34,8 +34,8 @@ export function userRule(rule: IgnoreRule): Filter {
       for (let outer = path.parent; outer; outer = outer.parent) ancestors.push(outer.node);
       const reason = reasonFrom(rule, {
         file,
-        operator: operator!.name,
-        category: operator!.category,
+        operator: operator.name,
+        category: operator.category,
         location: { start: lines.positionAt(edit.start), end: lines.positionAt(edit.end) },
         original: source.slice(edit.start, edit.end),
         replacement: edit.text,

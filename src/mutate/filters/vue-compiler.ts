@@ -10,8 +10,8 @@ const HOISTED_MACRO = /^(?:define(?:Props|Emits|Options|Model)|withDefaults)$/;
 /** Vue moves these macros out of `setup`, along with their defaults and the literals they name. */
 function hoistedDeclaratorsIn({ file, source, paths }: ParsedFile): Node[] {
   const setup = scriptBlocksOf(file, source).find(({ attributes }) => attributes.has('setup'));
-  const program = paths[0]!.node;
-  if (!setup || program.type !== 'Program') return [];
+  const program = paths[0]?.node;
+  if (!setup || program?.type !== 'Program') return [];
   const declarators = paths
     .flatMap(({ node, parent }) =>
       node.type === 'VariableDeclarator' && parent?.parent?.node === program ? [node] : [],

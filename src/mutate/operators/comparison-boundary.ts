@@ -1,4 +1,3 @@
-import { swapOperator } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const SWAPS: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
@@ -6,8 +5,8 @@ const SWAPS: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '
 export const comparisonBoundary: Operator = {
   name: 'comparison-boundary',
   category: 'boundary',
-  *mutate(path, source) {
-    const swap = path.node.type === 'BinaryExpression' && SWAPS[path.node.operator];
-    if (swap) yield { ...swapOperator(path, source, swap), stryker: 'EqualityOperator' };
+  *BinaryExpression({ operator }, site) {
+    const swap = SWAPS[operator];
+    if (swap) yield { ...site.swapOperator(swap), stryker: 'EqualityOperator' };
   },
 };

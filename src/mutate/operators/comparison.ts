@@ -1,4 +1,3 @@
-import { swapOperator } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const SWAPS: Record<string, string[]> = {
@@ -15,10 +14,8 @@ const SWAPS: Record<string, string[]> = {
 export const comparison: Operator = {
   name: 'comparison',
   category: 'relational',
-  *mutate(path, source) {
-    if (path.node.type !== 'BinaryExpression') return;
-    for (const swap of SWAPS[path.node.operator] ?? []) {
-      yield { ...swapOperator(path, source, swap), stryker: 'EqualityOperator' };
-    }
+  *BinaryExpression({ operator }, site) {
+    for (const swap of SWAPS[operator] ?? [])
+      yield { ...site.swapOperator(swap), stryker: 'EqualityOperator' };
   },
 };

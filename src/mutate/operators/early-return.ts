@@ -1,11 +1,9 @@
 import { isNamed } from '../../analysis/nodes.ts';
 import { isFunction, type Path } from '../../analysis/path.ts';
-import { omit } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 /** Whether the function ends after this statement, with or without a return. */
-function endsFunction(path: Path): boolean {
-  const { node, parent } = path;
+function endsFunction({ node, parent }: Path): boolean {
   if (!parent) return false;
   if (isFunction(parent.node)) return true;
   const isLast = parent.node.type === 'BlockStatement' && parent.node.body.at(-1) === node;
@@ -15,11 +13,9 @@ function endsFunction(path: Path): boolean {
 export const earlyReturn: Operator = {
   name: 'early-return',
   category: 'conditional',
-  *mutate(path) {
-    const { node } = path;
-    if (node.type !== 'ReturnStatement') return;
-    const returnsNothing = !node.argument || isNamed(node.argument, 'undefined');
-    if (!endsFunction(path)) yield omit(path);
-    else if (returnsNothing) yield { ...omit(path), equivalent: true };
+  *ReturnStatement({ argument }, site) {
+    if (!endsFunction(site.path)) yield site.omit();
+    else if (!argument || isNamed(argument, 'undefined'))
+      yield { ...site.omit(), equivalent: true };
   },
 };

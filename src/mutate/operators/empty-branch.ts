@@ -1,14 +1,12 @@
-import { omit } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 export const emptyBranch: Operator = {
   name: 'empty-branch',
   category: 'conditional',
-  *mutate(path) {
-    const { node } = path;
-    if (path.parent?.node.type !== 'IfStatement' || path.key === 'test') return;
+  *anyNode(node, site) {
+    if (site.parent?.type !== 'IfStatement' || site.path.key === 'test') return;
     if (node.type !== 'BlockStatement') {
-      if (node.type !== 'EmptyStatement') yield omit(path);
-    } else if (node.body.length > 0) yield { ...omit(path), stryker: 'BlockStatement' };
+      if (node.type !== 'EmptyStatement') yield site.omit();
+    } else if (node.body.length > 0) yield { ...site.omit(), stryker: 'BlockStatement' };
   },
 };

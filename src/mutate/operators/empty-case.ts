@@ -1,7 +1,6 @@
-import type { SwitchCase, SwitchStatement } from '@babel/types';
+import type { SwitchCase } from '@babel/types';
 import { boundNames, isNamed } from '../../analysis/nodes.ts';
-import { contains, type Path } from '../../analysis/path.ts';
-import { omitCaseBody } from './changes.ts';
+import { contains } from '../../analysis/path.ts';
 import type { Operator } from './operator.ts';
 
 function declaresForOtherCases(own: SwitchCase, cases: SwitchCase[]): boolean {
@@ -16,14 +15,13 @@ function declaresForOtherCases(own: SwitchCase, cases: SwitchCase[]): boolean {
 export const emptyCase: Operator = {
   name: 'empty-case',
   category: 'conditional',
-  *mutate(path, source) {
-    const { node } = path;
-    if (node.type !== 'SwitchCase' || node.consequent.length === 0) return;
-    const { cases } = path.parent!.node as SwitchStatement;
+  *SwitchCase(node, site) {
+    if (node.consequent.length === 0 || site.parent?.type !== 'SwitchStatement') return;
+    const { cases } = site.parent;
     if (declaresForOtherCases(node, cases)) return;
     const onlyBreaks = node.consequent.every((it) => it.type === 'BreakStatement' && !it.label);
     yield {
-      ...omitCaseBody(path as Path<SwitchCase>, source),
+      ...site.omit(node.test ? `case ${site.textOf(node.test)}:` : 'default:'),
       stryker: 'ConditionalExpression',
       equivalent: onlyBreaks && cases.at(-1) === node,
     };

@@ -1,6 +1,5 @@
 import type { Node } from '@babel/types';
 import { contains, isFunction } from '../../analysis/path.ts';
-import { emptyFunctionBody } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const initializesField = (node: Node): boolean =>
@@ -9,17 +8,18 @@ const initializesField = (node: Node): boolean =>
 export const emptyFunction: Operator = {
   name: 'empty-function',
   category: 'deletion',
-  *mutate(path) {
-    const { node } = path;
-    const owner = path.parent?.node;
-    if (node.type !== 'BlockStatement' || node.body.length === 0 || !isFunction(owner)) return;
+  *BlockStatement(node, site) {
+    const owner = site.parent;
+    if (node.body.length === 0 || !isFunction(owner)) return;
     // Compilers reject, or quietly repair, a derived constructor that lacks its `super()`.
     const isConstructor = owner.type === 'ClassMethod' && owner.kind === 'constructor';
-    if (isConstructor && contains(node, ({ type }) => type === 'Super')) {
-      const members = path.parent!.parent!.node;
-      const initializesFields = contains(members, initializesField);
-      if (initializesFields) return;
-    }
-    yield { ...emptyFunctionBody(path), stryker: 'BlockStatement' };
+    const members = isConstructor && site.path.parent?.parent?.node;
+    if (
+      members &&
+      contains(node, ({ type }) => type === 'Super') &&
+      contains(members, initializesField)
+    )
+      return;
+    yield { ...site.emptyFunctionBody(), stryker: 'BlockStatement' };
   },
 };

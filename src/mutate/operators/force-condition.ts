@@ -1,6 +1,5 @@
 import { isComparison, isCondition, isConditionalLoop } from '../../analysis/nodes.ts';
 import type { Path } from '../../analysis/path.ts';
-import { replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const isBooleanOperation = ({ node }: Path): boolean =>
@@ -18,11 +17,10 @@ function forcedValues(path: Path): boolean[] {
 export const forceCondition: Operator = {
   name: 'force-condition',
   category: 'conditional',
-  *mutate(path, source) {
+  *anyNode(_node, site) {
     const isPlainTernaryTest =
-      path.parent?.node.type === 'ConditionalExpression' && !isBooleanOperation(path);
+      site.parent?.type === 'ConditionalExpression' && !isBooleanOperation(site.path);
     const stryker = isPlainTernaryTest ? undefined : 'ConditionalExpression';
-    for (const value of forcedValues(path))
-      yield { ...replace(path, source, String(value)), stryker };
+    for (const value of forcedValues(site.path)) yield { ...site.replace(String(value)), stryker };
   },
 };

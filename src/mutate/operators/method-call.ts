@@ -1,6 +1,5 @@
 import { isCall, isMember, propertyName } from '../../analysis/nodes.ts';
 import { replacing } from '../../analysis/text.ts';
-import { replaceToken, replaceWithPart } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const OPPOSITES: [string, string][] = [
@@ -37,17 +36,14 @@ const DROPPED_BEYOND_CLASSIC = new Set(['toSorted', 'toReversed']);
 export const methodCall: Operator = {
   name: 'method-call',
   category: 'value',
-  *mutate(path, source) {
-    if (!isCall(path.node) || !isMember(path.node.callee)) return;
-    const { object, property } = path.node.callee;
-    const name = propertyName(path.node.callee) ?? '';
+  *anyNode(node, site) {
+    if (!isCall(node) || !isMember(node.callee)) return;
+    const { object, property } = node.callee;
+    const name = propertyName(node.callee) ?? '';
     const swap = SWAPS.get(name);
-    if (swap) {
-      const edit = replacing(property, swap);
-      yield { ...replaceToken(path, source, edit), stryker: 'MethodExpression' };
-    } else if (object.type !== 'Super' && (DROPPED.has(name) || DROPPED_BEYOND_CLASSIC.has(name))) {
-      const stryker = DROPPED.has(name) ? 'MethodExpression' : undefined;
-      yield { ...replaceWithPart(path, source, object), stryker };
-    }
+    const stryker = DROPPED_BEYOND_CLASSIC.has(name) ? undefined : 'MethodExpression';
+    if (swap) yield { ...site.replaceToken(replacing(property, swap)), stryker };
+    else if (object.type !== 'Super' && (DROPPED.has(name) || DROPPED_BEYOND_CLASSIC.has(name)))
+      yield { ...site.replaceWithPart(object), stryker };
   },
 };

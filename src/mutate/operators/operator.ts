@@ -1,5 +1,6 @@
-import type { Category, Edit } from '../../model/mutant.ts';
-import type { Path } from '../../analysis/path.ts';
+import type { Node } from '@babel/types';
+import type { Category } from '../../model/mutant.ts';
+import type { Change, Site } from './site.ts';
 
 export const STRYKER_MUTATORS = [
   'ArithmeticOperator',
@@ -22,31 +23,21 @@ export const STRYKER_MUTATORS = [
 ] as const;
 export type StrykerMutator = (typeof STRYKER_MUTATORS)[number];
 
-/** What an edit does to the program, which is all that is needed to embed it. */
-export type Effect =
-  /** The expression becomes the same expression with the edit applied. */
-  | { kind: 'expression' }
-  /** A binary or logical expression keeps its operands and takes another operator. */
-  | { kind: 'operator'; operator: string }
-  /** The statement, or the body of a `case`, does not run. */
-  | { kind: 'omission' }
-  /** The block starts with extra code, which may use the caught error as `$error`. */
-  | { kind: 'prelude'; code: string };
-
-export interface Change {
-  path: Path;
-  edit: Edit;
-  effect: Effect;
+export interface Mutation extends Change {
   /** The StrykerJS mutator that makes the same edit, which puts it in the `classic` set. */
   stryker?: StrykerMutator | undefined;
   /** The edit provably changes nothing. */
   equivalent?: boolean;
 }
 
-export interface Operator {
+export type Visitor<Visited = Node> = (node: Visited, site: Site) => Iterable<Mutation>;
+
+/** A method that is named after a type of node, such as `BinaryExpression`, gets those nodes. */
+export type Operator = { [Visited in Node as Visited['type']]?: Visitor<Visited> } & {
   name: string;
   category: Category;
   /** Runs only in `classic` or by name, because another operator covers the same ground. */
   classicOnly?: boolean;
-  mutate(path: Path, source: string): Iterable<Change>;
-}
+  /** Gets every node, for an operator that goes by a node's place or takes several types alike. */
+  anyNode?: Visitor;
+};

@@ -1,7 +1,6 @@
 import { RegExpParser, visitRegExpAST } from '@eslint-community/regexpp';
 import { applyEdit, type Edit } from '../../model/mutant.ts';
 import { isNamed } from '../../analysis/nodes.ts';
-import { replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const swapCase = (letter: string): string =>
@@ -21,7 +20,7 @@ function editsOf(pattern: string, flags: string): Edit[] {
     onQuantifierEnter: ({ element, end }) => put(element.end, end - element.end, ''),
     onCharacterClassEnter: ({ start, negate }) => put(start + 1, negate ? 1 : 0, negate ? '' : '^'),
     onCharacterSetEnter({ kind, start, raw }) {
-      if (kind !== 'any') put(start + 1, 1, swapCase(raw[1]!));
+      if (kind !== 'any') put(start + 1, 1, swapCase(raw.charAt(1)));
     },
   });
   return edits;
@@ -45,18 +44,18 @@ function variantsOf(pattern: string, flags: string): string[] {
 export const regex: Operator = {
   name: 'regex',
   category: 'value',
-  *mutate(path, source) {
-    const { node } = path;
-    const parent = path.parent?.node;
-    let texts: string[] = [];
-    if (node.type === 'RegExpLiteral') {
-      texts = variantsOf(node.pattern, node.flags).map((variant) => `/${variant}/${node.flags}`);
-    } else if (node.type === 'StringLiteral' && parent?.type === 'NewExpression') {
-      const [pattern, flags] = parent.arguments;
-      if (!isNamed(parent.callee, 'RegExp') || pattern !== node) return;
-      const variants = variantsOf(node.value, flags?.type === 'StringLiteral' ? flags.value : '');
-      texts = variants.map((variant) => JSON.stringify(variant));
-    }
-    for (const text of texts) yield { ...replace(path, source, text), stryker: 'Regex' };
+  *RegExpLiteral({ pattern, flags }, site) {
+    for (const variant of variantsOf(pattern, flags))
+      yield { ...site.replace(`/${variant}/${flags}`), stryker: 'Regex' };
+  },
+  *StringLiteral(node, site) {
+    if (site.parent?.type !== 'NewExpression' || !isNamed(site.parent.callee, 'RegExp')) return;
+    const [pattern, flags] = site.parent.arguments;
+    if (pattern !== node) return;
+    for (const variant of variantsOf(
+      node.value,
+      flags?.type === 'StringLiteral' ? flags.value : '',
+    ))
+      yield { ...site.replace(JSON.stringify(variant)), stryker: 'Regex' };
   },
 };

@@ -2,7 +2,6 @@ import type { Node } from '@babel/types';
 import { isCall } from '../../analysis/nodes.ts';
 import { isFunction, ownNodesIn } from '../../analysis/path.ts';
 import { Precedence } from '../../analysis/precedence.ts';
-import { grouped, replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 const ACTIONS = /^(?:New|Assignment|Update|Await|Yield)Expression$/;
@@ -14,14 +13,11 @@ const hasEffect = (argument: Node): boolean =>
 export const removeCall: Operator = {
   name: 'remove-call',
   category: 'deletion',
-  *mutate(path, source) {
-    const { node } = path;
-    if (!isCall(node) || path.parent?.node.type !== 'ExpressionStatement') return;
+  *anyNode(node, site) {
+    if (!isCall(node) || site.parent?.type !== 'ExpressionStatement') return;
     // With nothing to evaluate, this would be the same as removing the statement.
     if (node.callee.type === 'Super' || !node.arguments.some(hasEffect)) return;
-    const values = node.arguments.map((argument) =>
-      grouped(source, argument, Precedence.assignment),
-    );
-    yield replace(path, source, `void [${values.join(', ')}]`, Precedence.unary);
+    const values = node.arguments.map((argument) => site.textOf(argument, Precedence.assignment));
+    yield site.replace(`void [${values.join(', ')}]`, Precedence.unary);
   },
 };

@@ -4,7 +4,6 @@ import { isCall, propertyName, withoutTypes } from '../../analysis/nodes.ts';
 import { enclosingFunction, type Path } from '../../analysis/path.ts';
 import { precedenceOfOperator } from '../../analysis/precedence.ts';
 import { cached } from '../../model/memoized.ts';
-import { grouped, replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 import { isReturned } from './return-value.ts';
 import { declaredReturnKind, evidentKind } from './value-kind.ts';
@@ -16,26 +15,26 @@ function startsAsNumber(value: Node, owner: Node): boolean {
   const binding = value.type === 'Identifier' ? bindingsOf(owner).bindings.get(value) : undefined;
   if (binding?.holder.type !== 'VariableDeclarator' || binding.holder.id !== binding.id)
     return false;
-  return Boolean(binding.holder.init) && evidentKind(binding.holder.init!) === 'number';
+  return binding.holder.init ? evidentKind(binding.holder.init) === 'number' : false;
 }
 
 /** Only the sign of a comparator's result counts. */
 const isComparator = ({ parent }: Path): boolean =>
-  isCall(parent?.node) && /^(?:sort|toSorted)$/.test(propertyName(parent.node.callee) ?? '');
+  isCall(parent?.node) && ['sort', 'toSorted'].includes(propertyName(parent.node.callee) ?? '');
 
 export const returnOffset: Operator = {
   name: 'return-offset',
   category: 'return',
-  *mutate(path, source) {
-    const owner = isReturned(path) && enclosingFunction(path);
+  *anyNode(node, site) {
+    const owner = isReturned(site.path) && enclosingFunction(site.path);
     if (!owner || isComparator(owner)) return;
-    const value = withoutTypes(path.node);
+    const value = withoutTypes(node);
     // `number-literal` already makes a literal off by one.
     if ((value.type === 'UnaryExpression' ? value.argument : value).type === 'NumericLiteral')
       return;
     const kind = declaredReturnKind(owner.node) ?? evidentKind(value);
     if (kind ? kind !== 'number' : !startsAsNumber(value, owner.node)) return;
     const sum = precedenceOfOperator('+');
-    yield replace(path, source, `${grouped(source, path.node, sum)} + 1`, sum);
+    yield site.replace(`${site.textOf(node, sum)} + 1`, sum);
   },
 };

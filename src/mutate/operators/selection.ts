@@ -6,7 +6,7 @@ import { STRYKER_MUTATORS, type Operator, type StrykerMutator } from './operator
 
 /** Who makes an edit: usually one operator, sometimes several. */
 export interface Origin {
-  operators: Operator[];
+  operators: [first: Operator, ...others: Operator[]];
   stryker: StrykerMutator | undefined;
 }
 

@@ -1,7 +1,6 @@
 import { isCall, propertyName } from '../../analysis/nodes.ts';
 import { isFunction, type Path } from '../../analysis/path.ts';
 import { Precedence } from '../../analysis/precedence.ts';
-import { emptyFunctionBody, omit, replace } from './changes.ts';
 import type { Operator } from './operator.ts';
 
 function isRejectionHandler({ node, parent }: Path): boolean {
@@ -17,15 +16,15 @@ function isRejectionHandler({ node, parent }: Path): boolean {
 export const swallowError: Operator = {
   name: 'swallow-error',
   category: 'exception',
-  *mutate(path, source) {
-    const { node, parent } = path;
+  *anyNode(node, site) {
+    const { parent } = site.path;
     if (node.type === 'BlockStatement' && node.body.length > 0 && parent) {
-      if (parent.node.type === 'CatchClause') yield { ...omit(path), stryker: 'BlockStatement' };
+      if (parent.node.type === 'CatchClause') yield { ...site.omit(), stryker: 'BlockStatement' };
       if (isRejectionHandler(parent))
-        yield { ...emptyFunctionBody(path), stryker: 'BlockStatement' };
-    } else if (isRejectionHandler(path)) {
+        yield { ...site.emptyFunctionBody(), stryker: 'BlockStatement' };
+    } else if (isRejectionHandler(site.path)) {
       const hasBlock = isFunction(node) && node.body.type === 'BlockStatement';
-      if (!hasBlock) yield replace(path, source, '() => {}', Precedence.assignment);
+      if (!hasBlock) yield site.replace('() => {}', Precedence.assignment);
     }
   },
 };

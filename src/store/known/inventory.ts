@@ -47,7 +47,7 @@ function list(root: string, file: string, source: string): Identified[] {
       skippedNoise: [],
       onCandidate(candidate, { id, functionName, location }) {
         const { path, edit, effect, operators } = candidate;
-        const operator = operators[0]!.name;
+        const operator = operators[0].name;
         if (!variants.has(path.node)) variants.set(path.node, new Map());
         // An edit's text follows the layout, so an operator's edits of a node go by their order.
         const variant = count(variants.get(path.node)!, operator);

@@ -52,9 +52,8 @@ function areOneConstant(names: Identifier[], path: Path): boolean {
     if (isFunction(outer.node)) outermost = outer.node;
   if (!outermost) return false;
   const { bindings, lexical } = variablesIn(outermost);
-  const binding = bindings.get(names[0]!);
-  if (binding?.writes.length !== 0 || names.some((name) => bindings.get(name) !== binding))
-    return false;
+  const [binding, ...others] = names.map((name) => bindings.get(name));
+  if (binding?.writes.length !== 0 || others.some((other) => other !== binding)) return false;
   if (binding.isParameter) return isFunction(binding.holder);
   return lexical.has(binding.holder);
 }
@@ -84,7 +83,7 @@ function checkOf(test: Node, code: Code): Check | undefined {
     return variable && { variable, holdsFor: Boolean };
   }
   const { left, right, operator } = node;
-  if (!/^[=!]=/.test(operator)) return undefined;
+  if (!['==', '!=', '===', '!=='].includes(operator)) return undefined;
   const isStrict = operator.length === 3;
   const equality =
     equalityOf(left, right, isStrict, code) ?? equalityOf(right, left, isStrict, code);
@@ -92,14 +91,14 @@ function checkOf(test: Node, code: Code): Check | undefined {
 }
 
 export const decided: Proof = ({ path, edit, operators }, code) => {
-  if (operators[0]!.name !== 'force-condition') return undefined;
+  if (operators[0].name !== 'force-condition') return undefined;
   const check = (isCondition(path) || isComparison(path.node)) && checkOf(path.node, code);
   if (!check) return undefined;
   const forced = edit.text.includes('true');
   const guards = [...guardsBefore(path)];
   // In `a && b` with `a` forced true, only the values that pass `b` can change the result.
-  const owner = path.parent!.node;
-  if (owner.type === 'LogicalExpression' && path.key === 'left' && isComparison(owner.right)) {
+  const owner = path.parent?.node;
+  if (owner?.type === 'LogicalExpression' && path.key === 'left' && isComparison(owner.right)) {
     if (owner.operator === (forced ? '&&' : '||'))
       guards.push({ test: owner.right, value: forced });
   }

@@ -51,19 +51,16 @@ export const overwritten: Proof = ({ path }, code) => {
   if (!isPrimitive(node) && !(node.type === 'ArrayExpression' && node.elements.length === 0))
     return undefined;
   let value = path;
-  while (isTypeWrapper(value.parent!.node) || isPrimitive(value.parent!.node))
-    value = value.parent!;
-  const [declarator, statement] = [value.parent!.node, value.parent!.parent];
-  const block = statement?.parent?.node;
-  if (declarator.type !== 'VariableDeclarator' || block?.type !== 'BlockStatement')
+  while (value.parent && (isTypeWrapper(value.parent.node) || isPrimitive(value.parent.node)))
+    value = value.parent;
+  const [declarator, statement] = [value.parent?.node, value.parent?.parent];
+  const [declaration, block] = [statement?.node, statement?.parent?.node];
+  if (declarator?.type !== 'VariableDeclarator' || block?.type !== 'BlockStatement')
     return undefined;
-  const declaration = statement!.node;
-  if (declaration.type !== 'VariableDeclaration' || declaration.kind !== 'let') return undefined;
+  if (declaration?.type !== 'VariableDeclaration' || declaration.kind !== 'let') return undefined;
   const { id } = declarator;
   if (id.type !== 'Identifier') return undefined;
-  const named = namesIn(block)
-    .get(id.name)!
-    .filter((use) => use.node !== id);
+  const named = (namesIn(block).get(id.name) ?? []).filter((use) => use.node !== id);
   const uses = named.map((use) => use.node);
   // A function or a class could read it at any time.
   const isReadElsewhere = named.some(

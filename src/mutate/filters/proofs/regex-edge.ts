@@ -5,8 +5,8 @@ import type { Proof } from './proof.ts';
 
 export const regexEdge: Proof = ({ path: { node, key, parent }, edit }, { source }) => {
   if (node.type !== 'RegExpLiteral' || key !== 'object') return undefined;
-  const isTested = parent!.key === 'callee' && isCall(parent!.parent!.node);
-  if (!isTested || propertyName(parent!.node) !== 'test') return undefined;
+  const isTested = parent?.key === 'callee' && isCall(parent.parent?.node);
+  if (!isTested || propertyName(parent.node) !== 'test') return undefined;
   const { pattern, flags } = node;
   // `y` anchors the start, `v` has classes of longer strings, and `RegExp.$1` shows the match.
   if (/[yv]/.test(flags) || /\bRegExp[.[]/.test(source)) return undefined;

@@ -4,6 +4,7 @@ import { withoutTypes } from '../../../analysis/nodes.ts';
 import { contains, isFunction, type Path } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
 import { alwaysLeaves } from '../../../analysis/guards.ts';
+import { removesCode } from '../../candidates.ts';
 import { isPrimitive, type Code, type Proof } from './proof.ts';
 
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;
@@ -27,31 +28,31 @@ function jumpOf(node: Node | undefined, code: Code): string | undefined {
 }
 
 /** Whether the jump is also what happens when the statement just ends. */
-function isFollowedBy(path: Path, jump: string, code: Code): boolean {
-  const { node, parent } = path;
-  const owner = parent?.node;
+function isFollowedBy({ node, parent, key }: Path, jump: string, code: Code): boolean {
+  if (!parent) return false;
+  const owner = parent.node;
   const startsWithJump = ([next]: Node[]): boolean | undefined =>
     next && jumpOf(next, code) === jump;
   const after = <Item>(items: Item[]): Item[] => items.slice(items.indexOf(node as Item) + 1);
-  switch (owner?.type) {
+  switch (owner.type) {
     case 'BlockStatement':
-      return startsWithJump(after(owner.body)) ?? isFollowedBy(parent!, jump, code);
+      return startsWithJump(after(owner.body)) ?? isFollowedBy(parent, jump, code);
     case 'SwitchCase':
-      return startsWithJump(after(owner.consequent)) ?? isFollowedBy(parent!, jump, code);
+      return startsWithJump(after(owner.consequent)) ?? isFollowedBy(parent, jump, code);
     case 'SwitchStatement':
       return (
         startsWithJump(after(owner.cases).flatMap(({ consequent }) => consequent)) ??
-        (jump === 'BreakStatement' || isFollowedBy(parent!, jump, code))
+        (jump === 'BreakStatement' || isFollowedBy(parent, jump, code))
       );
     case 'IfStatement':
     case 'CatchClause':
-      return isFollowedBy(parent!, jump, code);
+      return isFollowedBy(parent, jump, code);
     case 'TryStatement':
       // A jump in `finally` discards the error or result that was on its way.
-      return path.key !== 'finalizer' && isFollowedBy(parent!, jump, code);
+      return key !== 'finalizer' && isFollowedBy(parent, jump, code);
     default:
       if (isFunction(owner)) return jump === 'return';
-      return LOOP.test(owner?.type ?? '') && jump === 'ContinueStatement';
+      return LOOP.test(owner.type) && jump === 'ContinueStatement';
   }
 }
 
@@ -68,12 +69,12 @@ function fallsIntoSameCode(own: SwitchCase, { cases }: SwitchStatement, source: 
   );
 }
 
-export const sameEnding: Proof = ({ path, effect }, code) => {
-  const { node, parent } = path;
-  const empties = effect.kind === 'prelude' && effect.code === 'return;';
-  if (effect.kind !== 'omission' && !empties) return undefined;
+export const sameEnding: Proof = (candidate, code) => {
+  if (!removesCode(candidate)) return undefined;
+  const { path } = candidate;
+  const [node, owner] = [path.node, path.parent?.node];
   const isCase = node.type === 'SwitchCase';
-  if (isCase && fallsIntoSameCode(node, parent!.node as SwitchStatement, code.source))
+  if (isCase && owner?.type === 'SwitchStatement' && fallsIntoSameCode(node, owner, code.source))
     return 'the next case does the same';
   const body = isCase ? node.consequent : node.type === 'BlockStatement' ? node.body : [node];
   // Dead code behind the jump may still declare something.
