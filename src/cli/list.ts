@@ -29,10 +29,8 @@ export function mutantById(sources: InstrumentedFile[], id: string) {
 async function listIn(workspace: Workspace) {
   const { root } = workspace;
   const { runner, settings } = await workspace.open();
-  const { since, changedLines } = settings;
-  const focus = since
-    ? sinceFocus(runner, since, changedLines, new StoreFile(root).read())
-    : undefined;
+  const { since } = settings;
+  const focus = since ? sinceFocus(runner, since, settings, new StoreFile(root).read()) : undefined;
   const { sources: all, reason } = await workspace.list(focus && ((file) => focus.files.has(file)));
   const sources = all.map((source) =>
     focus ? { ...source, mutants: source.mutants.filter(focus.changedIn(source)) } : source,

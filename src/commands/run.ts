@@ -1,7 +1,7 @@
 import type { SessionRequest } from '../config/session.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Reporter } from '../model/reporter.ts';
-import type { FileResult, RunResult } from '../model/result.ts';
+import type { FileResult, JudgedRun, RunResult } from '../model/result.ts';
 import { findingsOf, withFindings } from '../report/findings/index.ts';
 import { withReporter } from '../report/index.ts';
 import type { Settings } from '../config/options.ts';
@@ -26,8 +26,14 @@ export async function runPass(
   const worstFirst = (files: FileResult[]): string[] =>
     findingsOf(files, { ...settings, root: pass.root }).findings.map(({ id }) => id);
   for await (const mutant of pass.judge(worstFirst)) reporter.onVerdict?.(mutant);
-  if (settings.failOn && !settings.watch)
-    await pass.confirm((run) => failingFindingsOf(withFindings(run, settings))[0]?.id);
+  if (settings.failOn && !settings.watch) {
+    const failingIn = (run: JudgedRun) => failingFindingsOf(withFindings(run, settings));
+    if (settings.onlyNew)
+      await pass.compareWithBase((run) =>
+        failingIn({ ...run, onlyNew: false }).flatMap(({ mutants }) => mutants),
+      );
+    await pass.confirm((run) => failingIn(run)[0]?.id);
+  }
   const run = await pass.finish();
   const blindSpots = blindSpotsOf(run, pass.plan, settings);
   return withFindings({ ...run, ...(blindSpots.length > 0 && { blindSpots }) }, settings);

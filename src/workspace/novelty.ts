@@ -28,9 +28,13 @@ export function newInHistory({ history }: JudgedRun): Fallback {
   return { isNew: ({ id }) => ids.has(id) };
 }
 
-/** `store` has recorded the run already. */
-export function newInChanges(changes: GitChanges, store: Store): Fallback {
-  const hunksOf = memoized((file) => changes.hunksOf(file));
+/** `store` has recorded the run already. `atBase` says of some mutants whether the base detects them. */
+export function newInChanges(
+  changes: GitChanges,
+  store: Store,
+  atBase: Map<string, boolean>,
+): Fallback {
+  const hunksOf = memoized(changes.hunksOf);
   const isOnChangedLine = ({ file, location: { start } }: JudgedMutant): boolean => {
     const hunks = hunksOf(file);
     return (
@@ -48,7 +52,7 @@ export function newInChanges(changes: GitChanges, store: Store): Fallback {
   };
   return {
     novelty: { by: 'changes', base: changes.base },
-    isNew: (mutant) => isOnChangedLine(mutant) || isLost(mutant),
+    isNew: (mutant) => isOnChangedLine(mutant) || (atBase.get(mutant.id) ?? isLost(mutant)),
   };
 }
 

@@ -16,12 +16,14 @@ import type { Verdict } from '../model/verdict.ts';
 import { environmentChoicesIn } from '../mutate/environment-choices.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
+import { Codebase } from '../store/known/codebase.ts';
 import { recordRun } from '../store/record.ts';
 import { ResultCache } from '../store/result-cache.ts';
 import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
+import { verdictsAtBase } from './base-commit.ts';
 import { sourcesBehindBuild } from './behind-build.ts';
 import { Judging, workloadOf } from './judging.ts';
 import { newInChanges, newInHistory, readLists, withNovelty, type Lists } from './novelty.ts';
@@ -94,7 +96,10 @@ export class Pass {
   #ready: { engine: Engine; judging: Judging } | undefined;
   #baseline: Promise<(Baseline & BaselineNews) | undefined> | undefined;
   #impact: Impact | undefined;
+  #changesTests = false;
   #isOverBudget = false;
+  #atBase = new Map<string, boolean>();
+  readonly #warnings: string[] = [];
   #typeCheck: TypeCheck | undefined;
   /** The mutants that have their verdict before any has run. */
   #rejected = new Map<PlacedMutant, Verdict>();
@@ -107,12 +112,14 @@ export class Pass {
   ): Promise<Pass> {
     requireTests(session);
     const startedAt = Date.now();
-    const { since, changedLines } = session.settings;
+    const { since } = session.settings;
     const storeFile = new StoreFile(workspace.root);
     const store = storeFile.read();
     const focus =
       options.focus ??
-      (since === undefined ? undefined : sinceFocus(session.runner, since, changedLines, store));
+      (since === undefined
+        ? undefined
+        : sinceFocus(session.runner, since, session.settings, store));
     if (!session.settings.force) workspace.asWritten ??= store.asWritten;
     const pass = new Pass(
       workspace,
@@ -243,6 +250,7 @@ export class Pass {
     if (focus) {
       const narrowed = narrow(focus, root, sources, files, baseline, cache);
       this.#impact = narrowed.impact;
+      this.#changesTests = narrowed.changesTests;
       this.#list(narrowed.sources);
     }
     let mutants = inOrderOfValue(
@@ -355,9 +363,7 @@ export class Pass {
     const { engine, judging } = this.#ready;
     engine.pool.resume();
     for (let count = 0; count < MAX_CONFIRMATIONS; count++) {
-      const [run, store] = [this.#build(), structuredClone(this.#store)];
-      const how = this.#remembering(run, store);
-      const id = worstOf(how.label({ ...run, history: recordRun(store, run, how) }));
+      const id = worstOf(this.#preview());
       const mutant = this.#chosen.find((each) => each.id === id);
       const verdict =
         mutant &&
@@ -367,6 +373,36 @@ export class Pass {
       if (!mutant || !verdict) return;
       this.#builder.add(mutant, verdict);
     }
+  }
+
+  /**
+   * With no known list, only the base commit can tell whether a changed test has lost a kill.
+   * `gatedIn` gives the ids of the mutants that would fail the gate if they were new.
+   */
+  async compareWithBase(gatedIn: (run: JudgedRun) => string[]): Promise<void> {
+    const { signal } = this.#options;
+    if (!this.#ready || !this.#changesTests || this.#lists.known || signal?.aborted) return;
+    const run = this.#preview();
+    const ids = new Set(gatedIn(run));
+    const gated = new Codebase(this.root, run.files).undetected().filter(({ id }) => ids.has(id));
+    const base = run.novelty?.base;
+    if (!base || gated.length === 0) return;
+    await this.#ready.engine.makeWayForCommand();
+    try {
+      this.#atBase = await verdictsAtBase(this.#workspace, base, gated);
+    } catch (error) {
+      if (!(error instanceof FlipmutError)) throw error;
+      this.#warnings.push(
+        `A lost kill may count as an old gap, because the base commit's tests do not run: ${error.message}`,
+      );
+    }
+  }
+
+  /** The result so far, with what is new in it. Nothing is stored. */
+  #preview(): JudgedRun {
+    const [run, store] = [this.#build(), structuredClone(this.#store)];
+    const how = this.#remembering(run, store);
+    return how.label({ ...run, history: recordRun(store, run, how) });
   }
 
   /** Stores what has been learnt, and returns the result as far as it goes. */
@@ -387,6 +423,7 @@ export class Pass {
       new Map([...(this.#ready?.judging.decisions ?? [])].map(([{ id }, { runs }]) => [id, runs])),
     );
     result.warnings.push(
+      ...this.#warnings,
       ...this.#workspace.takeNotices(),
       ...this.#storeFile.warnings,
       ...this.cache.whyNotReused(),
@@ -414,7 +451,7 @@ export class Pass {
         withNovelty(
           run,
           this.#lists,
-          changes ? newInChanges(changes, store) : newInHistory(run),
+          changes ? newInChanges(changes, store, this.#atBase) : newInHistory(run),
           files,
         ),
     };

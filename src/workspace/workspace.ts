@@ -85,6 +85,12 @@ export class Workspace {
     removeAbandonedScratch();
   }
 
+  /** Lends a workspace for the same command in another folder. */
+  useAnother<T>(differences: Partial<SessionRequest>, work: (other: Workspace) => Promise<T>) {
+    const request = { ...this.request, fileOptions: {}, openRunner: undefined, ...differences };
+    return Workspace.use(request, this.signal, work);
+  }
+
   /** Opens the runner on the first call. */
   async open(): Promise<Session> {
     if (this.#session) return this.#session;

@@ -9,7 +9,7 @@ import { importsIn } from '../../src/analysis/imports.ts';
 import { parse } from '../../src/analysis/parse.ts';
 import { createResolver } from '../../src/analysis/resolve.ts';
 import { relativeTo } from '../../src/model/paths.ts';
-import { dependentsOf } from '../../src/workspace/scope/dependents.ts';
+import { dependentsOf } from '../../src/workspace/scope/focus.ts';
 import { createFolder } from '../support/project.js';
 
 describe('an import', () => {

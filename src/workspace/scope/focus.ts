@@ -2,12 +2,14 @@
 import type { Baseline } from '../../execute/baseline.ts';
 import type { ResultCache } from '../../store/result-cache.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
 import type { PlacedMutant } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { Impact } from '../../model/result.ts';
 import { ALL_FILES } from '../../model/test-file.ts';
 import { isDetected } from '../../model/verdict.ts';
-import { dependentsOf } from './dependents.ts';
+import { Layout } from './layout.ts';
+import type { Extension } from './test-edits.ts';
 
 export interface Focus {
   /** Changed and deleted files, relative to the root. */
@@ -20,12 +22,30 @@ export interface Focus {
   mayHaveLostTests?(file: string): boolean;
   /** A changed test also brings in the mutants that it reaches but another test kills. */
   takesOthersKills: boolean;
+  /** Set where only new gaps matter. A changed test then brings in only the kills that it may lose. */
+  losses?: {
+    isKnown(mutant: PlacedMutant): boolean;
+    extensionIn(file: string): Extension | undefined;
+  };
 }
 
 export interface Narrowed {
   /** With only the mutants that the changes concern. */
   sources: InstrumentedFile[];
   impact: Impact;
+  /** Whether the changes concern tests too, so that unchanged code may have lost a kill. */
+  changesTests: boolean;
+}
+
+/** The modules that import the changed ones, directly or through others. */
+export function dependentsOf(root: string, changed: string[], modules: Set<string>): string[] {
+  if (changed.length === 0) return [];
+  const layout = new Layout(root, [...modules]);
+  const edges = [...modules].flatMap((from) => layout.importsOf(from).map((to) => ({ from, to })));
+  const importers = groupedBy(edges, ({ to }) => to);
+  const found = new Set(changed);
+  for (const file of found) for (const { from } of importers.get(file) ?? []) found.add(from);
+  return [...found].slice(changed.length).toSorted();
 }
 
 export function narrow(
@@ -52,12 +72,20 @@ export function narrow(
   const reached = new Set(
     changedTests.flatMap(({ recordings }) => recordings.flatMap((run) => run.reached)),
   );
+  const { losses } = focus;
+  const keepsAllChecks = changedTests.every(({ changes }) =>
+    changes.every((file) => scope.has(file) || losses?.extensionIn(file)),
+  );
   const dependsOnChangedTest = ({ id, index, file }: PlacedMutant): boolean => {
     const { status, killer } = cache.store.mutants[id] ?? {};
+    const isOrphan = focus.mayHaveLostTests?.(file) === true;
+    const isIntact = (test: { file: string; name: string }) =>
+      !changedKillers.has(test.file) || losses?.extensionIn(test.file)?.intact.has(test.name);
+    if (keepsAllChecks && !isOrphan && killer && isIntact(killer)) return false;
     if (killer && changedKillers.has(killer.file)) return true;
     const isKilledElsewhere = Boolean(status && isDetected(status) && killer);
     if (reached.has(index)) return focus.takesOthersKills || !isKilledElsewhere;
-    return !isKilledElsewhere && focus.mayHaveLostTests?.(file) === true;
+    return !isKilledElsewhere && isOrphan;
   };
 
   const changedModules = [...focus.files].filter((file) => scope.has(file));
@@ -65,10 +93,12 @@ export function narrow(
     sources: sources.flatMap((source) => {
       const isChanged = focus.changedIn(source);
       const mutants = source.mutants.filter(
-        (mutant) => isChanged(mutant) || dependsOnChangedTest(mutant),
+        (mutant) => isChanged(mutant) || (dependsOnChangedTest(mutant) && !losses?.isKnown(mutant)),
       );
       return mutants.length > 0 ? [{ ...source, mutants }] : [];
     }),
+    changesTests:
+      changedTests.length > 0 || [...scope].some((file) => focus.mayHaveLostTests?.(file)),
     impact: {
       changed: [
         ...new Set([...changedModules, ...affected.flatMap(({ changes }) => changes)]),

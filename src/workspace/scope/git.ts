@@ -64,6 +64,8 @@ export class GitChanges {
   readonly modified = new Map<string, () => string>();
   /** Each deleted file, with a function that reads its former text. */
   readonly deleted = new Map<string, () => string>();
+  /** The new name of each renamed file, by its former name. */
+  readonly moved = new Map<string, string>();
 
   constructor(root: string, ref: string) {
     const git = open(root);
@@ -75,9 +77,7 @@ export class GitChanges {
     this.#compare(git, this.base, '');
   }
 
-  hunksOf(file: string): Hunk[] | 'all' {
-    return this.changed.get(file)?.() ?? [];
-  }
+  readonly hunksOf = (file: string): Hunk[] | 'all' => this.changed.get(file)?.() ?? [];
 
   /** `prefix` leads from the project's root to this repository. */
   #compare(git: Repository, base: string, prefix: string): void {
@@ -103,6 +103,7 @@ export class GitChanges {
       const [formerMode, mode, formerId = '', , status = ''] = fields.shift()!.slice(1).split(' ');
       const former = fields.shift()!;
       const file = /^[RC]/.test(status) ? fields.shift()! : former;
+      if (status.startsWith('R')) this.moved.set(prefix + former, prefix + file);
       if (mode === SUBMODULE || (status === 'D' && formerMode === SUBMODULE)) {
         if (status.startsWith('R')) inner.set(file, formerId);
       } else if (status === 'D') this.deleted.set(prefix + file, () => blobOf(formerId));
@@ -114,7 +115,7 @@ export class GitChanges {
     }
     for (const file of git.files('--others', '--exclude-standard', '--exclude=node_modules')) {
       if (file.endsWith('/')) inner.set(file.slice(0, -1), undefined);
-      else if (!this.#takeAsMoved(path.join(git.folder, file)))
+      else if (!this.#takeAsMoved(path.join(git.folder, file), prefix + file))
         this.changed.set(prefix + file, () => 'all');
     }
 
@@ -132,12 +133,13 @@ export class GitChanges {
   }
 
   /** Until it is staged, git sees a move as one deleted and one untracked file. */
-  #takeAsMoved(file: string): boolean {
+  #takeAsMoved(file: string, name: string): boolean {
     if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
     const origin = [...this.deleted].find(
       ([gone, formerText]) =>
         path.extname(gone) === path.extname(file) && formerText() === fs.readFileSync(file, 'utf8'),
     );
+    if (origin) this.moved.set(origin[0], name);
     return origin !== undefined && this.deleted.delete(origin[0]);
   }
 }

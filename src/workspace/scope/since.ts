@@ -1,17 +1,22 @@
 import path from 'node:path';
 import type { Range } from 'istanbul-lib-coverage';
-import { specifiersIn } from '../../analysis/imports.ts';
+import { readText } from '../../analysis/files.ts';
 import { isSourceFile } from '../../analysis/parse.ts';
+import type { Settings } from '../../config/options.ts';
+import { relativeTo } from '../../model/paths.ts';
+import { inventoryOf } from '../../store/known/inventory.ts';
+import { KNOWN_FILE, readList } from '../../store/known/list-file.ts';
 import type { Store } from '../../store/format.ts';
 import { filesOf } from '../../store/project-state.ts';
 import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { memoized } from '../../model/memoized.ts';
-import type { Location, Position } from '../../model/mutant.ts';
+import type { Location, PlacedMutant, Position } from '../../model/mutant.ts';
 import type { Runner } from '../../model/runner.ts';
 import type { LineRange } from './files.ts';
-import { isTestMaterial } from './names.ts';
+import { isTestMaterial, mayBeTest } from './names.ts';
 import type { Focus } from './focus.ts';
 import { GitChanges, type Hunk } from './git.ts';
+import { APPENDED, extensionOf, type Extension } from './test-edits.ts';
 import { DiskState } from '../../store/standing/disk-state.ts';
 
 /** A gap where lines were removed lies between two lines, and so is a half. */
@@ -51,56 +56,79 @@ export function changedLines(root: string, ref: string): (file: string) => LineR
   });
 }
 
-/** Whether a line other than an import is gone, so that a test may check less than it did. */
-function hasLostLines(before: string, now: string): boolean {
-  const kept = new Set(now.split('\n').map((line) => line.trim()));
-  return before
-    .split('\n')
-    .some((line) => !kept.has(line.trim()) && specifiersIn(line).length === 0);
+/** Says whether the list of known mutants has a mutant, which then cannot be new. */
+function knownIn(root: string): (mutant: PlacedMutant) => boolean {
+  const entries = readList(root, KNOWN_FILE) ?? [];
+  const idsIn = memoized((file: string) => {
+    const keys = new Set(entries.filter((entry) => entry.file === file).map(({ key }) => key));
+    const mutants = keys.size > 0 ? inventoryOf(root, file, readText(path.join(root, file))) : [];
+    return new Set(mutants.filter(({ key }) => keys.has(key)).map(({ id }) => id));
+  });
+  return ({ file, id }) => idsIn(file).has(id);
 }
 
-/** The files that were imported, directly or not, by a test that is deleted or has lost lines. */
-function orphanedBy({ deleted, modified }: GitChanges, root: string): Set<string> {
-  const disk = new DiskState(root);
-  const found = new Set(
-    [...deleted, ...modified]
-      .filter(([file]) => isTestMaterial(file) && isSourceFile(file))
-      .filter(([file, formerText]) => hasLostLines(formerText(), disk.textOf(file) ?? ''))
-      .flatMap(([file, formerText]) => disk.importsIn(file, formerText())),
+/** What the changes have done to the tests. */
+function testChangesIn({ changed, modified, deleted, moved }: GitChanges, runner: Runner) {
+  const disk = new DiskState(runner.root);
+  const textOf = (file: string): string => disk.textOf(file) ?? '';
+  const listed = new Set(runner.testFiles.map((file) => relativeTo(runner.root, file.path)));
+  const holdsOnlyTests = (file: string): boolean =>
+    file.endsWith('.snap') || (listed.has(file) && !textOf(file).includes('import.meta.vitest'));
+  const isTest = (file: string): boolean =>
+    isTestMaterial(file) || mayBeTest(file) || holdsOnlyTests(file);
+  const extensionIn = memoized((file: string): Extension | undefined => {
+    const before = modified.get(file)?.();
+    if (before !== undefined) return extensionOf(file, before, textOf(file));
+    return changed.has(file) && holdsOnlyTests(file) ? APPENDED : undefined;
+  });
+  const weakened = new Map([...deleted, ...modified]);
+  // A test file that is moved to where the runner does not look is as good as deleted.
+  for (const [from, to] of moved) if (!listed.has(to)) weakened.set(from, () => textOf(to));
+  for (const file of weakened.keys()) if (!isTest(file) || extensionIn(file)) weakened.delete(file);
+  // The baseline cannot show what a test reached before, so all that its file imported is in doubt.
+  const orphaned = new Set(
+    [...weakened].flatMap(([file, text]) =>
+      isSourceFile(file) ? disk.importsIn(file, text()) : [],
+    ),
   );
-  for (const file of found) for (const imported of disk.importsOf(file)) found.add(imported);
-  return found;
+  for (const file of orphaned) for (const imported of disk.importsOf(file)) orphaned.add(imported);
+  return {
+    isTest,
+    weakened,
+    orphaned,
+    // A helper or fixture may be read as text, and then even a comment in it counts.
+    extensionIn: (file: string) => (holdsOnlyTests(file) ? extensionIn(file) : undefined),
+  };
 }
 
-export function sinceFocus(
-  { root, supportFiles }: Runner,
-  ref: string,
-  onlyLines: boolean,
-  store: Store,
-): Focus {
+export function sinceFocus(runner: Runner, ref: string, settings: Settings, store: Store): Focus {
+  const { root, supportFiles } = runner;
   const changes = new GitChanges(root, ref);
-  const files = new Set([...changes.changed.keys(), ...changes.deleted.keys()]);
+  const { changed, deleted, hunksOf } = changes;
+  const { isTest, extensionIn, weakened, orphaned } = testChangesIn(changes, runner);
+  // A threshold goes by the score, to which the kills of a new test belong.
+  const seeksLosses = settings.onlyNew && !settings.threshold && !settings.folderThresholds;
+  const all = [...changed.keys(), ...deleted.keys(), ...weakened.keys()];
+  const files = new Set(seeksLosses ? all.filter((file) => !extensionIn(file)?.isAppended) : all);
   const usedByTests = new Set(
     Object.values(store.testFiles).flatMap(({ baseline }) =>
       baseline ? filesOf(baseline.dependencies) : [],
     ),
   );
   const mayChangeTests = [...files].filter(
-    (file) =>
-      isTestMaterial(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file),
+    (file) => isTest(file) || supportFiles.has(path.join(root, file)) || usedByTests.has(file),
   );
-  const orphaned = orphanedBy(changes, root);
   return {
     files,
     mayHaveLostTests: (file) => orphaned.has(file),
     takesOthersKills: true,
-    concerns: (file, scope) =>
-      changes.changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
+    losses: seeksLosses ? { isKnown: knownIn(root), extensionIn } : undefined,
+    concerns: (file, scope) => changed.has(file) || mayChangeTests.some((each) => !scope.has(each)),
     changedIn(source) {
-      const hunks = changes.hunksOf(source.file);
+      const hunks = hunksOf(source.file);
       if (hunks === 'all') return () => true;
       const lines = new Set(hunks.flatMap(linesOf));
-      const functions = onlyLines
+      const functions = settings.changedLines
         ? []
         : [...new Set([...lines].flatMap((line) => functionAround(line, source)))];
       return ({ location }) =>
