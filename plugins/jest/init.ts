@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Node, ObjectExpression } from '@babel/types';
+import type { Node } from '@babel/types';
 import { FlipmutError } from '../../src/model/errors.ts';
-import { configObjectOf, quoteOf } from '../../src/commands/init/config-object.ts';
-import { propertyOf, withItem, withoutItem } from '../../src/commands/init/object-edits.ts';
+import { quoteOf, settingOf } from '../../src/commands/init/config-object.ts';
+import { withItem, withoutItem } from '../../src/commands/init/object-edits.ts';
 import { firstExisting } from '../../src/commands/init/step.ts';
 import type { InitPlan, Step } from '../../src/model/plugin.ts';
 
@@ -16,48 +16,30 @@ function isEntryFor(node: Node | null | undefined, reporter: string): boolean {
   return node?.type === 'StringLiteral' && node.value === reporter;
 }
 
-/** In `package.json` the config is the value of `jest`. */
-function locate(
-  file: string,
-  source: string,
-): { outer: ObjectExpression | undefined; config: ObjectExpression | undefined } {
-  const { object } = configObjectOf(file, source);
-  if (path.basename(file) !== 'package.json') return { outer: undefined, config: object };
-  const value = object && propertyOf(object, 'jest')?.value;
-  return { outer: object, config: value?.type === 'ObjectExpression' ? value : undefined };
-}
+const reportersOf = (file: string, source: string) =>
+  settingOf(file, source, 'reporters', path.basename(file) === 'package.json' ? 'jest' : undefined);
 
 function addReporter(file: string, source: string): string {
   if (source.includes(SPECIFIER)) return source;
-  const isJson = file.endsWith('.json');
-  const quoted = (text: string): string =>
-    isJson ? `"${text}"` : quoteOf(source) + text + quoteOf(source);
-  const property = `${isJson ? quoted('reporters') : 'reporters'}: [${quoted('default')}, ${quoted(SPECIFIER)}]`;
-  const { outer, config } = locate(file, source);
-  if (outer && !propertyOf(outer, 'jest'))
-    return withItem(source, outer, `"jest": { ${property} }`);
-  const reporters = config && propertyOf(config, 'reporters')?.value;
-  if (config && !reporters) return withItem(source, config, property);
-  if (reporters?.type === 'ArrayExpression') return withItem(source, reporters, quoted(SPECIFIER));
+  const quote = file.endsWith('.json') ? '"' : quoteOf(source);
+  const ours = quote + SPECIFIER + quote;
+  const { value, added } = reportersOf(file, source);
+  if (value?.type === 'ArrayExpression') return withItem(source, value, ours);
+  const edited = !value && added(`[${quote}default${quote}, ${ours}]`);
+  if (edited) return edited;
   throw new FlipmutError(
     `Its reporters are defined elsewhere. Add "${SPECIFIER}" to them yourself.`,
   );
 }
 
 function removeReporter(file: string, source: string): string {
-  const { outer, config } = locate(file, source);
-  const property = config && propertyOf(config, 'reporters');
-  const list = property?.value;
+  const { value: list, removed } = reportersOf(file, source);
   const ours =
-    list?.type === 'ArrayExpression' &&
-    list.elements.find((element) => isEntryFor(element, SPECIFIER));
-  if (!config || !property || !ours) return source;
+    list?.type === 'ArrayExpression' && list.elements.find((it) => isEntryFor(it, SPECIFIER));
+  if (!ours) return source;
   const [first, , third] = list.elements;
   const isOnlyOurs = first?.type === 'StringLiteral' && first.value === 'default' && !third;
-  if (!isOnlyOurs) return withoutItem(source, list, ours);
-  if (outer && config.properties.length === 1)
-    return withoutItem(source, outer, propertyOf(outer, 'jest')!);
-  return withoutItem(source, config, property);
+  return isOnlyOurs ? removed() : withoutItem(source, list, ours);
 }
 
 export function planInit(root: string, config: string | undefined): InitPlan {

@@ -47,20 +47,25 @@ export const option = <Schema extends v.GenericSchema>(
 export const toggle = (help: string, commands?: string[]) => option('', is.boolean, help, commands);
 
 // The commands that judge mutants, choose among them, find them, open the runner, gate and report.
-export const JUDGE = ['run', 'review', 'suggest', 'known'];
+const JUDGE = ['run', 'review', 'suggest', 'known'];
 const CHOOSE = [...JUDGE, 'list'];
 const FIND = [...CHOOSE, 'show', 'mark', 'serve', 'tests'];
 const OPEN = [...FIND, 'init', 'verify', 'comment'];
-// The commands that run mutants at all, and those that may leave some tests out.
+// The commands that run mutants at all, that may leave some tests out, and that make plain runs.
 export const EXECUTE = [...JUDGE, 'serve', 'tests'];
 const EXCLUDE = EXECUTE.filter((command) => command !== 'review');
+const PLAIN = [...EXECUTE, 'verify'];
 const GATE = ['run', 'review', 'merge'];
 const REPORT = [...JUDGE, 'merge', 'report'];
 const RANK = [...REPORT, 'findings'];
+const READ_REPORT = [...RANK, 'tests', 'show', 'verify', 'comment'];
 
 const path = is.text('a path');
+const name = is.text('a name');
+const command = is.text('a command');
+const stopOrExclude = is.choice(['stop', 'exclude']);
 const globs = is.list(is.text('a glob'));
-const names = is.list(is.text('a name'));
+const names = is.list(name);
 const calls = is.list(is.callPattern);
 const noise = is.list(is.choice([...NOISE_KINDS, 'all']));
 
@@ -83,33 +88,25 @@ const MUTANTS = {
 const TESTS = {
   runner: option('NAME', is.choice(RUNNER_NAMES), 'The test runner; detected by default', OPEN),
   config: option('FILE', path, "The runner's config file", OPEN),
-  testScript: option(
-    'NAME',
-    is.text('a name'),
-    'The script that runs the tests, or none (test)',
-    OPEN,
-  ),
-  testCommand: option('CMD', is.text('a command'), 'Any command that runs the tests; slower', OPEN),
+  testScript: option('NAME', name, 'The script that runs the tests, or none (test)', OPEN),
+  testCommand: option('CMD', command, 'Any command that runs the tests; slower', OPEN),
   allTests: toggle('Also test files whose imports reach no mutated file', EXCLUDE),
 };
 const EXECUTION = {
   watch: toggle('Keep the workers running, and judge what each save concerns', ['run']),
   force: toggle('Reuse nothing from earlier runs', EXECUTE),
   concurrency: option('N', is.count, 'Workers; from the cores by default', EXECUTE),
-  timeout: option('SECONDS', is.seconds, "The most one mutant may add to its tests' time (30)", [
-    ...EXECUTE,
-    'verify',
-  ]),
-  flakyRuns: option('N', is.count, 'Unmutated runs before mutating (3)', EXECUTE),
-  flaky: option(
-    'stop|exclude',
-    is.choice(['stop', 'exclude']),
-    'What to do on a flaky test (stop)',
-    EXCLUDE,
+  timeout: option(
+    'SECONDS',
+    is.seconds,
+    "The most one mutant may add to its tests' time (30)",
+    PLAIN,
   ),
+  flakyRuns: option('N', is.count, 'Unmutated runs before mutating (3)', EXECUTE),
+  flaky: option('stop|exclude', stopOrExclude, 'What to do on a flaky test (stop)', EXCLUDE),
   failing: option(
     'stop|exclude',
-    is.choice(['stop', 'exclude']),
+    stopOrExclude,
     'What to do on a test that fails without any mutant (stop)',
     EXCLUDE,
   ),
@@ -125,16 +122,8 @@ const EXECUTION = {
     'serve',
     'tests',
   ]),
-  reset: option(
-    'COMMAND',
-    is.text('a command'),
-    "Restores the tests' servers after a run",
-    EXECUTE,
-  ),
-  copyExclude: option('GLOB', globs, "Leave these out of the project's disposable copy", [
-    ...EXECUTE,
-    'verify',
-  ]),
+  reset: option('COMMAND', command, "Restores the tests' servers after a run", EXECUTE),
+  copyExclude: option('GLOB', globs, "Leave these out of the project's disposable copy", PLAIN),
 };
 const RESULTS = {
   threshold: option('N', is.percentage, 'Exit with 1 below this score, in percent', GATE),
@@ -144,13 +133,7 @@ const RESULTS = {
   securityPaths: option('LIST', globs, 'Files whose findings are P0; ! takes files out', RANK),
   securityNames: option('LIST', names, 'Names that make code P0; ! takes names out', RANK),
   reporter: option('LIST', reporters, `Any of ${REPORTER_NAMES.join(', ')}`, REPORT),
-  out: option('DIR', path, 'Where reports go (reports/flipmut)', [
-    ...RANK,
-    'tests',
-    'show',
-    'verify',
-    'comment',
-  ]),
+  out: option('DIR', path, 'Where reports go (reports/flipmut)', READ_REPORT),
   profile: toggle('Show where the time went', ['run']),
 };
 

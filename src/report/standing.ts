@@ -2,7 +2,12 @@
 import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
 import { cached } from '../model/memoized.ts';
 import type { JudgedRun, RunResult } from '../model/result.ts';
-import { StandingFolder, type LastRun, type StandingFile } from '../store/standing/format.ts';
+import {
+  readLastRun,
+  readStandingFiles,
+  type LastRun,
+  type StandingFile,
+} from '../store/standing/format.ts';
 import { standingRunOf } from '../workspace/standing.ts';
 import { withFindings } from './findings/index.ts';
 import type { SavedRun } from './json.ts';
@@ -51,9 +56,8 @@ function standingFrom(
 
 /** Undefined if no run is remembered. Later layers of options win. */
 export function readStanding(root: string, ...layers: CheckedOptions[]): Standing | undefined {
-  const folder = new StandingFolder(root);
-  const last = folder.lastRun();
-  return last && standingFrom(root, last, folder.files(), layers);
+  const last = readLastRun(root);
+  return last && standingFrom(root, last, readStandingFiles(root), layers);
 }
 
 /** For a project that has only a report, as a CI job with another's artifact has. */

@@ -1,18 +1,19 @@
 import path from 'node:path';
-import type { Node, Program } from '@babel/types';
+import type { Node } from '@babel/types';
 import { FlipmutError } from '../../../src/model/errors.ts';
 import { applyEdit } from '../../../src/model/mutant.ts';
 import { isCall, isNamed, withoutTypes } from '../../../src/analysis/nodes.ts';
+import { parse } from '../../../src/analysis/parse.ts';
 import { endOf, startOf } from '../../../src/analysis/path.ts';
-import { textOf } from '../../../src/analysis/text.ts';
+import { replacing, textOf } from '../../../src/analysis/text.ts';
 import { configObjectOf, quoteOf } from '../../../src/commands/init/config-object.ts';
 import { propertyOf, withItem, withoutItem } from '../../../src/commands/init/object-edits.ts';
 import { firstExisting, lineBreakOf } from '../../../src/commands/init/step.ts';
 import { packageManagerOf, runCommandOf } from '../../../src/config/package-manager.ts';
+import { readManifest } from '../../../src/config/project.ts';
 import type { InitPlan, Step } from '../../../src/model/plugin.ts';
 import { installLauncher, removeLauncher } from './launcher.ts';
-import { prepareScriptStep } from './prepare-script.ts';
-import { hasOwnVitestScript, vitestScriptStep } from './vitest-script.ts';
+import { AS_VITEST, scriptSteps } from './scripts.ts';
 
 const SPECIFIER = 'flipmut/vitest';
 const NAMES = ['vitest', 'vite'].flatMap((tool) =>
@@ -23,7 +24,8 @@ const NEW_CONFIG = `import { flipmut } from '${SPECIFIER}';\n\nexport default { 
 const isPluginCall = (node: Node | null): boolean =>
   node !== null && isCall(node) && isNamed(node.callee, 'flipmut');
 
-function withImport(source: string, { body, sourceType, directives }: Program): string {
+function withImport(file: string, source: string): string {
+  const { body, sourceType, directives } = parse(file, source).program;
   const specifier = quoteOf(source) + SPECIFIER + quoteOf(source);
   const statement =
     sourceType === 'module'
@@ -44,7 +46,7 @@ function withImport(source: string, { body, sourceType, directives }: Program): 
 
 function addPlugin(file: string, source: string): string {
   if (source.includes(SPECIFIER)) return source;
-  const { object } = configObjectOf(file, source);
+  const object = configObjectOf(file, source);
   const plugins = object && propertyOf(object, 'plugins');
   if (!object || (!plugins && object.properties.some(({ type }) => type === 'SpreadElement'))) {
     throw new FlipmutError(
@@ -57,13 +59,13 @@ function addPlugin(file: string, source: string): string {
   else if (list.type === 'ArrayExpression') edited = withItem(source, list, 'flipmut()');
   else {
     const text = `${plugins.shorthand ? 'plugins: ' : ''}[${textOf(source, plugins.value)}, flipmut()].flat()`;
-    edited = applyEdit(source, { start: startOf(plugins.value), end: endOf(plugins.value), text });
+    edited = applyEdit(source, replacing(plugins.value, text));
   }
-  return withImport(edited, configObjectOf(file, edited).program!);
+  return withImport(file, edited);
 }
 
 function withoutPluginCall(file: string, source: string): string {
-  const { object } = configObjectOf(file, source);
+  const object = configObjectOf(file, source);
   const plugins = object && propertyOf(object, 'plugins');
   if (!object || !plugins) return source;
   const wrapped = /^\[([^]*), flipmut\(\)\]\.flat\(\)$/.exec(textOf(source, plugins.value))?.[1];
@@ -102,13 +104,9 @@ export function planInit(root: string, config: string | undefined): InitPlan {
     (undo ? removeLauncher(root) : manager !== 'yarn' && installLauncher(root))
       ? `${undo ? 'Removed' : 'Installed'} the launcher at node_modules/.bin/vitest.`
       : undefined;
-  const prepare = prepareScriptStep(root);
-  const steps = [
-    step,
-    manager === 'yarn' ? { ...prepare, apply: (source?: string) => source } : prepare,
-    vitestScriptStep(root, manager !== 'npm'),
-  ];
-  const hasFlag = manager === 'npm' || !hasOwnVitestScript(root);
+  const steps = [step, ...scriptSteps(path.join(root, 'package.json'), manager)];
+  const hasFlag =
+    manager === 'npm' || (readManifest(root).scripts?.['vitest'] ?? AS_VITEST) === AS_VITEST;
   const usage = `${runCommandOf(root)} ${hasFlag ? 'vitest --mutate' : 'flipmut'}`;
   return { steps, finish, usage };
 }

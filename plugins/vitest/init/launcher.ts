@@ -4,7 +4,7 @@ import { findUp } from '../../../src/config/project.ts';
 import { launch } from './launcher-script.ts';
 
 const MARK = 'Installed by flipmut';
-/** On Windows the package manager's shims are these too, and each calls Vitest directly. */
+/** On Windows a package manager writes all three, and each calls Vitest directly. */
 const SHIMS = ['vitest', 'vitest.cmd', 'vitest.ps1'];
 
 const exists = (file: string): boolean =>

@@ -3,6 +3,7 @@ import type { Node, ObjectExpression, Program } from '@babel/types';
 import { dottedName, isCall, isNamed, withoutTypes } from '../../analysis/nodes.ts';
 import { parse } from '../../analysis/parse.ts';
 import { isFunction } from '../../analysis/path.ts';
+import { propertyOf, withItem, withoutItem } from './object-edits.ts';
 
 function exportedBy({ body }: Program): Node | undefined {
   for (const statement of body) {
@@ -43,13 +44,36 @@ function objectIn(
 }
 
 /** The object literal that a config file exports, if it is written in the file. */
-export function configObjectOf(
-  file: string,
-  source: string,
-): { object: ObjectExpression | undefined; program?: Program } {
-  if (file.endsWith('.json')) return { object: objectIn(parseExpression(source), []) };
+export function configObjectOf(file: string, source: string): ObjectExpression | undefined {
+  if (file.endsWith('.json')) return objectIn(parseExpression(source), []);
   const { program } = parse(file, source);
-  return { object: objectIn(exportedBy(program), program.body), program };
+  return objectIn(exportedBy(program), program.body);
+}
+
+/** One property of a config, or of a `section` in it such as the `scripts` of `package.json`. */
+export function settingOf(file: string, source: string, name: string, section?: string) {
+  const root = configObjectOf(file, source);
+  const holder = root && section ? propertyOf(root, section) : undefined;
+  const owner = section ? holder?.value : root;
+  const object = owner?.type === 'ObjectExpression' ? owner : undefined;
+  const property = object && propertyOf(object, name);
+  const key = file.endsWith('.json') ? `"${name}"` : name;
+  return {
+    value: property?.value,
+    /** Also adds a missing section. Undefined if there is no object to add to. */
+    added(value: string): string | undefined {
+      if (object) return withItem(source, object, `${key}: ${value}`);
+      return root && !holder
+        ? withItem(source, root, `"${section}": { ${key}: ${value} }`)
+        : undefined;
+    },
+    /** Also removes a section that holds nothing else. */
+    removed(): string {
+      if (!object || !property) return source;
+      const isAlone = root && holder && object.properties.length === 1;
+      return isAlone ? withoutItem(source, root, holder) : withoutItem(source, object, property);
+    },
+  };
 }
 
 /** The quotation mark that a file mostly uses. */

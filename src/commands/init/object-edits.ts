@@ -1,7 +1,7 @@
 // Small edits to an object or array literal that leave the rest of its file as it was written.
 import type { ArrayExpression, Node, ObjectExpression, ObjectProperty } from '@babel/types';
 import { applyEdit } from '../../model/mutant.ts';
-import { isNamed } from '../../analysis/nodes.ts';
+import { writtenName } from '../../analysis/nodes.ts';
 import { endOf, startOf } from '../../analysis/path.ts';
 
 type Container = ObjectExpression | ArrayExpression;
@@ -11,15 +11,9 @@ const itemsOf = (container: Container): Node[] =>
     (item) => item ?? [],
   );
 
-export const propertyOf = (
-  { properties }: ObjectExpression,
-  name: string,
-): ObjectProperty | undefined =>
+export const propertyOf = ({ properties }: ObjectExpression, name: string) =>
   properties.findLast(
-    (property): property is ObjectProperty =>
-      property.type === 'ObjectProperty' &&
-      (isNamed(property.key, name) ||
-        (property.key.type === 'StringLiteral' && property.key.value === name)),
+    (it): it is ObjectProperty => it.type === 'ObjectProperty' && writtenName(it) === name,
   );
 
 /** Adds a last item, on a line of its own if the one before it has one. */

@@ -121,7 +121,7 @@ export function translateStrykerOptions(
   };
   const carry = (name: string, value: unknown): boolean => {
     try {
-      Object.assign(options, checkOptions(counterparts[name]!(value), 'the StrykerJS config'));
+      Object.assign(options, checkOptions(counterparts[name]?.(value), 'the StrykerJS config'));
       return true;
     } catch (error) {
       if (error instanceof FlipmutError) return false;

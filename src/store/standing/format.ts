@@ -4,14 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
 import * as v from 'valibot';
-import writeFileAtomic from 'write-file-atomic';
 import { digestOf } from '../../analysis/digest.ts';
 import type { CheckedOptions } from '../../config/options.ts';
 import { STATE_FOLDER } from '../../config/project.ts';
 import type { JudgedMutant, JudgedRun, Summary, Test } from '../../model/result.ts';
+import { memoized } from '../../model/memoized.ts';
+import { sideFile } from '../side-file.ts';
 
 const VERSION = 1;
-const LAST_RUN = 'last-run.json';
+const FOLDER = 'standing';
 
 export interface StandingFile {
   file: string;
@@ -72,72 +73,57 @@ const LAST_RUN_SHAPE = v.object({
   tests,
 });
 
-const unpacked = ({ lists, mutants, ...rest }: Packed): StandingFile => ({
-  ...rest,
-  mutants: mutants.map((mutant) => ({ ...mutant, coveredBy: lists[mutant.coveredBy] ?? [] })),
-});
+const standingFile = <Content>(name: string, shape: v.GenericSchema) =>
+  sideFile(
+    `${FOLDER}/${name}`,
+    v.object({ version: v.literal(VERSION), content: v.custom<Content>((it) => v.is(shape, it)) }),
+  );
+
+const LAST_RUN = standingFile<LastRun>('last-run.json', LAST_RUN_SHAPE);
+
+export const readLastRun = (root: string): LastRun | undefined => LAST_RUN.read(root)?.content;
+
+export const writeLastRun = (root: string, content: LastRun): void =>
+  LAST_RUN.write(root, { version: VERSION, content });
 
 const nameOf = (file: string): string => `${Buffer.from(digestOf(file)).toString('hex')}.json`;
 
-export class StandingFolder {
-  readonly #folder: string;
+function namesIn(root: string): string[] {
+  const folder = path.join(root, STATE_FOLDER, FOLDER);
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  return names.filter((name) => /^[\da-f]+\.json$/.test(name));
+}
 
-  constructor(root: string) {
-    this.#folder = path.join(root, STATE_FOLDER, 'standing');
-  }
+function read(root: string, name: string): StandingFile | undefined {
+  const packed = standingFile<Packed>(name, FILE_SHAPE).read(root)?.content;
+  if (!packed) return undefined;
+  const { lists, mutants, ...rest } = packed;
+  return {
+    ...rest,
+    mutants: mutants.map((it) => ({ ...it, coveredBy: lists[it.coveredBy] ?? [] })),
+  };
+}
 
-  lastRun(): LastRun | undefined {
-    return this.#read<LastRun>(LAST_RUN, LAST_RUN_SHAPE);
-  }
+export const readStandingFile = (root: string, file: string) => read(root, nameOf(file));
 
-  file(file: string): StandingFile | undefined {
-    const packed = this.#read<Packed>(nameOf(file), FILE_SHAPE);
-    return packed && unpacked(packed);
-  }
+export const readStandingFiles = (root: string): StandingFile[] =>
+  namesIn(root)
+    .flatMap((name) => read(root, name) ?? [])
+    .toSorted((a, b) => (a.file < b.file ? -1 : 1));
 
-  files(): StandingFile[] {
-    return this.#names()
-      .flatMap((name) => this.#read<Packed>(name, FILE_SHAPE) ?? [])
-      .map(unpacked)
-      .toSorted((a, b) => (a.file < b.file ? -1 : 1));
-  }
+export function writeStandingFile(root: string, { mutants, ...rest }: StandingFile): void {
+  const lists: string[][] = [];
+  const indexOf = memoized((list: string[]) => lists.push(list) - 1);
+  const content = {
+    ...rest,
+    mutants: mutants.map((it) => ({ ...it, coveredBy: indexOf(it.coveredBy) })),
+    lists,
+  };
+  standingFile<Packed>(nameOf(rest.file), FILE_SHAPE).write(root, { version: VERSION, content });
+}
 
-  writeLastRun(run: LastRun): void {
-    this.#write(LAST_RUN, run);
-  }
-
-  writeFile({ mutants, ...rest }: StandingFile): void {
-    const lists = [...new Set(mutants.map(({ coveredBy }) => coveredBy))];
-    const indexes = new Map(lists.map((list, index) => [list, index]));
-    const packed = mutants.map((each) => ({ ...each, coveredBy: indexes.get(each.coveredBy)! }));
-    this.#write(nameOf(rest.file), { ...rest, mutants: packed, lists } satisfies Packed);
-  }
-
-  keepOnly(files: Iterable<string>): void {
-    const kept = new Set([...files].map(nameOf));
-    for (const name of this.#names())
-      if (!kept.has(name)) fs.rmSync(path.join(this.#folder, name), { force: true });
-  }
-
-  #names(): string[] {
-    const names = fs.existsSync(this.#folder) ? fs.readdirSync(this.#folder) : [];
-    return names.filter((name) => /^[\da-f]+\.json$/.test(name));
-  }
-
-  #read<Content>(name: string, shape: v.GenericSchema): Content | undefined {
-    try {
-      const { version, content } = JSON.parse(
-        fs.readFileSync(path.join(this.#folder, name), 'utf8'),
-      ) as { version: number; content: Content };
-      return version === VERSION && v.is(shape, content) ? content : undefined;
-    } catch {
-      return undefined;
-    }
-  }
-
-  #write(name: string, content: object): void {
-    fs.mkdirSync(this.#folder, { recursive: true });
-    const text = JSON.stringify({ version: VERSION, content });
-    writeFileAtomic.sync(path.join(this.#folder, name), text, { fsync: false });
-  }
+export function keepStandingFiles(root: string, files: string[]): void {
+  const kept = new Set([...new Set(files)].map(nameOf));
+  for (const name of namesIn(root))
+    if (!kept.has(name)) fs.rmSync(path.join(root, STATE_FOLDER, FOLDER, name), { force: true });
 }

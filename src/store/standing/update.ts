@@ -9,7 +9,8 @@ import { inventoryOf } from '../known/inventory.ts';
 import type { RecordSettings } from '../record.ts';
 import { selectionOf } from '../selection.ts';
 import { DiskState, surroundingsIn } from './disk-state.ts';
-import { StandingFolder, type StandingFile } from './format.ts';
+import * as standing from './format.ts';
+import type { StandingFile } from './format.ts';
 import { inputFinder, type Inputs } from './inputs.ts';
 
 type Judged = Pick<FileResult, 'file' | 'source' | 'mutants' | 'coverage'>;
@@ -106,28 +107,31 @@ export function updateStanding(
   isHelper: (file: string) => boolean,
 ): void {
   const { root, files, istanbul: _istanbul, shard: _shard, profile: _profile, ...facts } = run;
-  const folder = new StandingFolder(root);
   const disk = new DiskState(root);
   const context = { run, store, living, disk, inputsOf: inputFinder(store, disk, isHelper) };
+  const write = (result: Judged, earlier: StandingFile | undefined): void =>
+    standing.writeStandingFile(root, standingFileOf(result, earlier, context));
   const changed = new Set(run.impact?.changed);
   for (const result of files) {
     changed.delete(result.file);
-    folder.writeFile(standingFileOf(result, folder.file(result.file), context));
+    write(result, standing.readStandingFile(root, result.file));
   }
   for (const { file, source } of sources) {
-    const earlier = changed.has(file) && folder.file(file);
-    if (earlier)
-      folder.writeFile(standingFileOf({ ...earlier, source, mutants: [] }, earlier, context));
+    const earlier = changed.has(file) && standing.readStandingFile(root, file);
+    if (earlier) write({ ...earlier, source, mutants: [] }, earlier);
   }
-  folder.keepOnly([...files, ...Object.values(store.mutants)].map(({ file }) => file));
+  standing.keepStandingFiles(
+    root,
+    [...files, ...Object.values(store.mutants)].map(({ file }) => file),
+  );
 
   const mutants = files.flatMap((file) => file.mutants);
   const judged = new Set(mutants.filter(isJudged).map(({ id }) => id));
   // Under `since`, what was new in another change is not new in this one.
-  const earlierIds = run.novelty ? [] : (folder.lastRun()?.newIds ?? []);
+  const earlierIds = run.novelty ? [] : (standing.readLastRun(root)?.newIds ?? []);
   const newIds = [
     ...earlierIds.filter((id) => store.mutants[id] && !judged.has(id)),
     ...mutants.filter((mutant) => mutant.new).map(({ id }) => id),
   ];
-  folder.writeLastRun({ ...facts, options, newIds });
+  standing.writeLastRun(root, { ...facts, options, newIds });
 }
