@@ -12,14 +12,16 @@ const TIMEOUT_SECONDS = 1;
 
 const options = checkOptions({ ...JSON.parse(process.argv[2]), force: true }, 'the floor');
 const report = readReport('reports/flipmut/mutation.json');
-const judged = new Map(report.mutants.map((mutant) => [mutant.id, mutant]));
+const judged = new Map(
+  report.files.flatMap(({ mutants }) => mutants).map((mutant) => [mutant.id, mutant]),
+);
 
 /** The test files that must run for a mutant, each with the keys of its tests. None means all. */
 function runsFor({ status, killedBy = [] }, encounters, root) {
   if (status === 'Survived')
     return encounters.map((encounter) => [encounter, encounter.tests.map(({ key }) => key)]);
   if (status !== 'Killed' && status !== 'Timeout') return [];
-  const killer = report.tests.get(killedBy[0]);
+  const killer = report.tests.find(({ id }) => id === killedBy[0]);
   const encounter = encounters.find(
     ({ baseline }) => !killer || baseline.file.path === path.join(root, killer.file),
   );

@@ -12,7 +12,10 @@ import { sampleOf } from '../dist/src/workspace/scope/sample.js';
 
 const [folder, size = 30, seed = 1] = process.argv.slice(2);
 process.chdir(folder);
-const { mutants, sources, tests, invocation } = readReport('reports/flipmut/mutation.json');
+const { files, invocation, ...report } = readReport('reports/flipmut/mutation.json');
+const mutants = files.flatMap((file) => file.mutants);
+const sources = new Map(files.map(({ file, source }) => [file, source]));
+const tests = new Map(report.tests.map((test) => [test.id, test]));
 if (!invocation.allKillers) throw new Error('Run flipmut --all-killers there first.');
 const output = path.join(os.tmpdir(), `flipmut-killers-${process.pid}.json`);
 // The runners join the parts of a name in different ways.

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import type { InferOutput } from 'valibot';
 import {
   checkValue,
   flagNameOf,
@@ -11,13 +12,15 @@ import { FlipmutError } from '../model/errors.ts';
 import { didYouMean } from '../model/spelling.ts';
 
 /** Options by their names on the command line. `label` replaces `--name` in the help. */
-export type Flags = Record<string, Option & { label?: string }>;
+export type Flags = Record<string, Option & { label?: string; short?: string }>;
 
-export interface Arguments {
+type Values<Own extends Flags> = { [Name in keyof Own]?: InferOutput<Own[Name]['schema']> };
+
+export interface Arguments<Own extends Flags = Flags> {
   /** The options that a config file can hold too. */
   options: CheckedOptions;
   /** Every flag that was given, checked, by its name on the command line. */
-  flags: Record<string, unknown>;
+  flags: Values<Own>;
   words: string[];
   /** Everything after `--`. */
   rest: string[];
@@ -40,55 +43,54 @@ const isList = ({ schema }: Option): boolean =>
 
 /** Also warns of each option that has no effect on the command. */
 export function parseArguments(command: string, args: string[], own: Flags): Arguments {
-  const known = { ...flagsOf(OPTIONS), ...own };
+  const known = new Map(Object.entries({ ...flagsOf(OPTIONS), ...own }));
   const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const types = [...known].map(([name, { placeholder, short }]) => [
+    name,
+    { type: placeholder ? 'string' : 'boolean', ...(short && { short }) },
+  ]);
   const { tokens } = parseArgs({
     // `--flakyRuns` is `--flaky-runs`.
     args: args.slice(0, end).map((argument) => argument.replace(/^--[^=]+/, flagNameOf)),
-    options: Object.fromEntries(
-      Object.entries(known).map(([name, { placeholder }]) => [
-        name,
-        {
-          type: placeholder ? 'string' : 'boolean',
-          ...(name === 'test-name-pattern' && { short: 't' }),
-        },
-      ]),
-    ),
+    options: Object.fromEntries(types),
     strict: false,
     tokens: true,
   });
 
   const flags: Arguments['flags'] = {};
+  const given = new Map<string, Option>();
   const words: string[] = [];
   for (const token of tokens) {
     if (token.kind === 'positional') words.push(token.value);
     if (token.kind !== 'option') continue;
     const { rawName, value, inlineValue } = token;
     const isNegated =
-      token.name.startsWith('no-') && known[token.name.slice(3)]?.placeholder === '';
+      token.name.startsWith('no-') && known.get(token.name.slice(3))?.placeholder === '';
     const name = isNegated ? token.name.slice(3) : token.name;
-    if (!Object.hasOwn(known, name)) {
+    const flag = known.get(name);
+    if (!flag) {
       throw new FlipmutError(
-        `Unknown option ${rawName}.${didYouMean(name, Object.keys(known), '--') || ` See "flipmut ${command} --help".`}`,
+        `Unknown option ${rawName}.${didYouMean(name, [...known.keys()], '--') || ` See "flipmut ${command} --help".`}`,
       );
     }
-    if (!known[name]!.placeholder) {
+    given.set(name, flag);
+    if (!flag.placeholder) {
       if (value !== undefined && value !== 'true' && value !== 'false')
         throw new FlipmutError(`${rawName} takes no value.`);
       flags[name] = !isNegated && value !== 'false';
     } else if (!value || (!inlineValue && value.startsWith('--')))
       throw new FlipmutError(`${rawName} needs a value.`);
-    else flags[name] = isList(known[name]!) ? [flags[name] ?? [], value].flat() : value;
+    else flags[name] = isList(flag) ? [flags[name] ?? [], value].flat() : value;
   }
-  for (const [name, value] of Object.entries(flags)) {
-    flags[name] = checkValue(known[name]!, value, `--${name}`);
-    if (!hasEffect(known[name]!, command))
+  for (const [name, flag] of given) {
+    flags[name] = checkValue(flag, flags[name], `--${name}`);
+    if (!hasEffect(flag, command))
       console.error(`Warning: --${name} has no effect on "flipmut ${command}".`);
   }
   // A command's own flag hides the option of that name, as the `--budget` of `suggest` does.
-  const given = OPTION_NAMES.filter(
+  const shared = OPTION_NAMES.filter(
     (name) => flagNameOf(name) in flags && !(flagNameOf(name) in own),
   );
-  const options = Object.fromEntries(given.map((name) => [name, flags[flagNameOf(name)]]));
+  const options = Object.fromEntries(shared.map((name) => [name, flags[flagNameOf(name)]]));
   return { options, flags, words, rest: args.slice(end + 1) };
 }

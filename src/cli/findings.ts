@@ -1,9 +1,10 @@
 import { option, toggle } from '../config/options.ts';
 import * as is from '../config/values.ts';
-import { isAtLeast, type Finding, type Severity } from '../model/finding.ts';
+import { isAtLeast, type Finding } from '../model/finding.ts';
+import { mutantsOf } from '../model/summary.ts';
 import { newFirst } from '../report/novelty.ts';
 import { findingLinesOf } from '../report/text-findings.ts';
-import { json, type Command } from './command.ts';
+import { defineCommand, json } from './command.ts';
 import { placeFrom, requireStanding } from './standing.ts';
 
 const DEFAULT_LIMIT = 100;
@@ -19,7 +20,7 @@ function printCompactly(findings: Finding[], omitted: number): void {
   console.log(`{ "findings": [${lines.map((line) => `\n${line}`).join()}\n]${rest} }`);
 }
 
-export const command: Command = {
+export const command = defineCommand({
   flags: {
     severity: option('P0|P1|P2', is.severity, 'Only findings this severe or worse'),
     new: toggle('Only new findings'),
@@ -31,41 +32,25 @@ export const command: Command = {
     const { flags, words } = args;
     const { result } = await requireStanding(args);
     const places = words.map((word) => placeFrom(result.root, word));
-    const mutants = new Map(
-      result.files.flatMap((file) => file.mutants.map((mutant) => [mutant.id, mutant])),
-    );
-    const isAtPlace = (finding: Finding): boolean =>
-      places.length === 0 ||
-      finding.mutants.some((id) => places.some((place) => place(mutants.get(id)!)));
+    const there = mutantsOf(result).filter((mutant) => places.some((place) => place(mutant)));
+    const ids = new Set(there.map(({ id }) => id));
     const chosen = (flags['wont-fix'] ? (result.wontFix ?? []) : newFirst(result)).filter(
       (finding) =>
-        isAtLeast(finding.severity, (flags['severity'] as Severity | undefined) ?? 'P2') &&
-        (finding.new || !flags['new']) &&
-        isAtPlace(finding),
+        isAtLeast(finding.severity, flags.severity ?? 'P2') &&
+        (finding.new || !flags.new) &&
+        (places.length === 0 || finding.mutants.some((id) => ids.has(id))),
     );
-    const shown = chosen.slice(0, (flags['limit'] as number | undefined) ?? DEFAULT_LIMIT);
+    const shown = chosen.slice(0, flags.limit ?? DEFAULT_LIMIT);
     const omitted = chosen.length - shown.length;
-    if (flags['json']) printCompactly(shown, omitted);
-    else if (chosen.length === 0) {
-      const isUnjudged =
-        places.length > 0 &&
-        ![...mutants.values()].some(
-          (mutant) => mutant.status !== 'Pending' && places.some((place) => place(mutant)),
-        );
-      console.log(isUnjudged ? 'No mutant there has been judged.' : 'No findings.');
-    } else {
-      const lines = [
-        ...findingLinesOf(chosen, shown.length, result),
-        ...(omitted > 0 ? ['', `… and ${omitted} more. Name a file, or raise --limit.`] : []),
-        ...(chosen.some(({ outOfDate }) => outOfDate)
-          ? [
-              '',
-              'Where a finding is out of date, its code or tests have changed. Run flipmut again.',
-            ]
-          : []),
-      ];
-      console.log(lines.join('\n'));
-    }
-    return 0;
+    if (flags.json) return printCompactly(shown, omitted);
+    const isUnjudged = places.length > 0 && there.every(({ status }) => status === 'Pending');
+    if (chosen.length === 0)
+      return console.log(isUnjudged ? 'No mutant there has been judged.' : 'No findings.');
+    console.log(findingLinesOf(chosen, shown.length, result).join('\n'));
+    if (omitted > 0) console.log(`\n… and ${omitted} more. Name a file, or raise --limit.`);
+    if (chosen.some(({ outOfDate }) => outOfDate))
+      console.log(
+        '\nWhere a finding is out of date, its code or tests have changed. Run flipmut again.',
+      );
   },
-};
+});

@@ -29,8 +29,8 @@ export function helpOf(command: string, own: Flags): string {
   const section = (title: string, flags: Flags): string[] => {
     const rows = Object.entries(flags)
       .filter(([name, flag]) => hasEffect(flag, command) && (flags === own || !(name in own)))
-      .map(([name, { label = `--${name}`, placeholder, help }]) =>
-        row(`${label} ${placeholder}`, help),
+      .map(([name, { label = `--${name}`, short, placeholder, help }]) =>
+        row(`${short ? `-${short}, ` : ''}${label} ${placeholder}`, help),
       );
     return rows.length > 0 ? ['', title, ...rows] : [];
   };

@@ -11,7 +11,7 @@ import { locateProject } from '../config/session.ts';
 import { ignoreRulesStep } from '../commands/init/ignore-rules.ts';
 import type { Step } from '../model/plugin.ts';
 import { strykerMigration } from '../commands/init/stryker-config.ts';
-import type { Command } from './command.ts';
+import { defineCommand } from './command.ts';
 
 /**
  * Works out a step's result without writing it, so that one bad file leaves all untouched. `planned`
@@ -42,10 +42,10 @@ function plan(
   };
 }
 
-export const command: Command = {
+export const command = defineCommand({
   flags: { undo: toggle('Take back all that init added') },
   async run(args) {
-    const undo = args.flags['undo'] === true;
+    const undo = args.flags.undo ?? false;
     const { root, fromFile, options } = await locateProject(process.cwd(), args.options);
     // A StrykerJS config that no longer loads matters only while there is none of our own.
     const hasConfig = configFileIn(root) !== undefined;
@@ -74,6 +74,5 @@ export const command: Command = {
       messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
     if (!undo) messages.push(`Run "${usage}". "${run} flipmut init --undo" takes this back.`);
     console.log(messages.join('\n'));
-    return 0;
   },
-};
+});

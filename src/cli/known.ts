@@ -6,7 +6,7 @@ import { plural } from '../model/spelling.ts';
 import { KNOWN_FILE, readList } from '../store/known/list-file.ts';
 import type { Revision } from '../store/known/revise.ts';
 import { selectionOf } from '../store/selection.ts';
-import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
+import { defineCommand, FILTER_FLAGS, json, printJson, sessionRequestOf } from './command.ts';
 
 function summaryOf({ entries, added, killed, gone, unjudged }: Revision): string {
   const changes = [
@@ -19,7 +19,7 @@ function summaryOf({ entries, added, killed, gone, unjudged }: Revision): string
   return `${KNOWN_FILE} lists ${plural(entries.length, 'mutant')}: ${changes.join(', ') || 'none added or removed'}.${advice}`;
 }
 
-export const command: Command = {
+export const command = defineCommand({
   flags: {
     update: toggle("Run, and record today's undetected mutants"),
     prune: toggle('Run, and only take out what is killed or no longer exists'),
@@ -37,10 +37,8 @@ export const command: Command = {
         `There is no ${KNOWN_FILE} to prune. "flipmut known --update" makes it.`,
       );
     const { result, revision } = await reviseKnown(await sessionRequestOf(args), !prune, signal);
-    if (!revision) {
-      console.error(`${KNOWN_FILE} is left as it was, because the run was interrupted.`);
-      return 0;
-    }
+    if (!revision)
+      return console.error(`${KNOWN_FILE} is left as it was, because the run was interrupted.`);
     if (revision.added > 0 && selectionOf(result.invocation))
       console.error('Warning: Only some tests ran, so others may kill what was added.');
     if (update && (result.impact || result.counts.Pending > 0))
@@ -48,6 +46,5 @@ export const command: Command = {
     const { entries, ...counts } = revision;
     if (asJson) printJson({ file: KNOWN_FILE, known: entries.length, ...counts });
     else console.log(summaryOf(revision));
-    return 0;
   },
-};
+});

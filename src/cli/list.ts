@@ -3,12 +3,12 @@ import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { plural } from '../model/spelling.ts';
 import { shortened } from '../report/findings/quote.ts';
-import { colors, inert, placeOf } from '../report/terminal.ts';
+import { colors, inert, placeOf, warn } from '../report/terminal.ts';
 import { choose, seedOf, shardOf } from '../workspace/scope/choice.ts';
 import { StoreFile } from '../store/store.ts';
 import { sinceFocus } from '../workspace/scope/since.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { FILTER_FLAGS, findById, json, printJson, inWorkspace, type Command } from './command.ts';
+import { defineCommand, FILTER_FLAGS, findById, json, printJson, inWorkspace } from './command.ts';
 
 const MAX_SNIPPET = 40;
 
@@ -38,15 +38,14 @@ async function listIn(workspace: Workspace) {
   return { root, sources, settings, reason };
 }
 
-export const command: Command = {
+export const command = defineCommand({
   flags: { ...FILTER_FLAGS, json },
   async run(args) {
     // No test runs here, so a bare word can only mean a file to mutate.
     const mutate = [...(args.options.mutate ?? []), ...args.words];
     const options = mutate.length > 0 ? { ...args.options, mutate } : args.options;
     const { root, sources, settings, reason } = await inWorkspace({ ...args, options }, listIn);
-    for (const warning of sources.flatMap(({ warnings }) => warnings))
-      console.error(`Warning: ${inert(warning)}`);
+    warn(...sources.flatMap(({ warnings }) => warnings));
     const seed = seedOf(settings);
     if (seed !== undefined) console.error(`Repeat this sample with --seed ${seed}.`);
     const all = sources.flatMap(({ mutants }) => mutants);
@@ -60,10 +59,7 @@ export const command: Command = {
           ignored: mutant.ignored,
         })),
     );
-    if (args.flags['json']) {
-      printJson(listed);
-      return 0;
-    }
+    if (args.flags.json) return printJson(listed);
     for (const mutant of listed) {
       const change = `${snippet(mutant.original)} → ${snippet(mutant.replacement)}`;
       const note = mutant.ignored ? colors.dim(`  ignored: ${inert(mutant.ignored)}`) : '';
@@ -76,6 +72,5 @@ export const command: Command = {
     console.log(
       `\n${plural(listed.length - ignored, 'mutant')} in ${plural(sources.length, 'file')}${ignored > 0 ? `, and ${ignored} ignored` : ''}.`,
     );
-    return 0;
   },
-};
+});

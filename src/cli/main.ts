@@ -34,6 +34,7 @@ export function main(args: string[]): Promise<number> {
       return 0;
     }
     if (!isNamed) await refuseMistypedCommand(first);
-    return command.run(parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags), signal);
+    const parsed = parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags);
+    return (await command.run(parsed, signal)) ?? 0;
   });
 }

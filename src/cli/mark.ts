@@ -11,7 +11,7 @@ import type { JudgedMutant, RunResult } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
 import { plural } from '../model/spelling.ts';
 import type { Arguments } from './arguments.ts';
-import { findById, inWorkspace, type Command } from './command.ts';
+import { defineCommand, findById, inWorkspace } from './command.ts';
 import { mutantById } from './list.ts';
 import { standingOf } from './standing.ts';
 
@@ -21,7 +21,7 @@ async function targetsOf(args: Arguments, id: string, standing: RunResult | unde
   const mutant: Mutant & Partial<JudgedMutant> =
     findById(judged, id) ??
     mutantById((await inWorkspace(args, (workspace) => workspace.list())).sources, id).mutant;
-  if (!args.flags['undo'] && mutant.status && isDetected(mutant.status) && !mutant.outOfDate)
+  if (!args.flags.undo && mutant.status && isDetected(mutant.status) && !mutant.outOfDate)
     throw new FlipmutError(`The tests detect the mutant "${id}", so it is no debt.`);
   const finding = [standing?.findings ?? [], standing?.wontFix ?? []]
     .flat()
@@ -42,7 +42,7 @@ async function markDebt(args: Arguments, ids: string[], reason?: string): Promis
     targets.flat(),
     reason,
   );
-  const missed = ids.find((_, at) => !targets[at]!.some(({ id }) => changed.has(id)));
+  const missed = ids.find((_, at) => !targets[at]?.some(({ id }) => changed.has(id)));
   if (missed) {
     throw new FlipmutError(
       reason
@@ -85,24 +85,23 @@ async function mark(args: Arguments, reason: string): Promise<void> {
   );
 }
 
-export const command: Command = {
+export const command = defineCommand({
   flags: {
     reason: option('TEXT', is.text('some words'), 'Why no test can kill the mutants, or none will'),
     'wont-fix': toggle('Accept the findings as debt: no gate fails on them, and the score stays'),
     undo: toggle('Take the marks back'),
   },
   async run(args) {
-    const reason = String(args.flags['reason'] ?? '').trim();
-    if (args.words.length === 0 || (!reason && !args.flags['undo'])) {
+    const reason = args.flags.reason?.trim() ?? '';
+    if (args.words.length === 0 || (!reason && !args.flags.undo)) {
       throw new FlipmutError(
         'Give ids and a reason, as in: flipmut mark 3fa9c2 --reason "Both branches return 0 there"',
       );
     }
-    if (args.flags['undo']) await unmark(args);
+    if (args.flags.undo) await unmark(args);
     else if (args.flags['wont-fix']) {
       const count = plural(await markDebt(args, args.words, reason), 'mutant');
       console.log(`Marked ${count} as won't fix in ${WONT_FIX_FILE}. Commit that file.`);
     } else await mark(args, reason);
-    return 0;
   },
-};
+});

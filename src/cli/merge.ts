@@ -1,27 +1,21 @@
-import { checkOptions, quieted, settingsFrom } from '../config/options.ts';
+import { checkOptions, settingsFrom } from '../config/options.ts';
 import { withFindings } from '../report/findings/index.ts';
 import { gateSettingsOf } from '../config/gate-settings.ts';
 import { newInHistory, readLists, withNovelty } from '../workspace/novelty.ts';
 import { livingIn, remember } from '../workspace/remember.ts';
 import { StoreFile } from '../store/store.ts';
-import { FlipmutError } from '../model/errors.ts';
 import type { JudgedRun } from '../model/result.ts';
-import { withReporter } from '../report/index.ts';
 import { locateProject } from '../config/session.ts';
 import { mergeStoredResults, mergeShards, readShards } from '../commands/merge.ts';
-import { json, printJson, type Command } from './command.ts';
+import { defineCommand, json, reportOn } from './command.ts';
 
-export const command: Command = {
+export const command = defineCommand({
   flags: { json },
   async run({ words, flags, options: given }) {
-    if (words.length === 0)
-      throw new FlipmutError(
-        'Give the shards\' reports, as in "flipmut merge shards/*/mutation.json".',
-      );
     const { root, fromFile, options } = await locateProject(process.cwd(), given);
     const shards = readShards(words);
-    const { failOn, onlyNew, folderThresholds, novelty } = shards[0]!.run;
-    const { operators, includeNoise, listsWholeFiles } = shards[0]!.shard;
+    const [{ failOn, onlyNew, folderThresholds, novelty, shard, name }] = shards;
+    const { operators, includeNoise, listsWholeFiles } = shard;
     const settings = settingsFrom({ failOn, onlyNew, folderThresholds }, fromFile, options);
     const lists = readLists(root);
     let merged: JudgedRun = {
@@ -36,7 +30,7 @@ export const command: Command = {
         living: livingIn(root, whole, operators.join() !== settings.operators.join()),
         base: novelty?.base,
         extendsTrend: true,
-        settings: { ...settings, ...checkOptions({ operators, includeNoise }, shards[0]!.name) },
+        settings: { ...settings, ...checkOptions({ operators, includeNoise }, name) },
         given,
         sources: merged.files,
         // The shards had the git history, or the list of known mutants, which this job may lack.
@@ -52,10 +46,7 @@ export const command: Command = {
       { ...merged, warnings: [...merged.warnings, ...storeFile.warnings] },
       { ...settings, operators, includeNoise },
     );
-    await withReporter(flags['json'] ? quieted(settings) : settings, root, (reporter) =>
-      reporter.onEnd(result),
-    );
-    if (flags['json']) printJson(result);
+    await reportOn(result, settings, flags.json);
     return result.exitCode;
   },
-};
+});

@@ -1,12 +1,10 @@
 import path from 'node:path';
-import { quieted } from '../config/options.ts';
 import { FlipmutError } from '../model/errors.ts';
-import { withReporter } from '../report/index.ts';
 import { isReportOfRun, REPORT_NAME } from '../report/json.ts';
-import { json, printJson, type Command } from './command.ts';
+import { defineCommand, json, reportOn } from './command.ts';
 import { requireStanding } from './standing.ts';
 
-export const command: Command = {
+export const command = defineCommand({
   flags: { json },
   async run(args) {
     const { words, flags, options } = args;
@@ -27,11 +25,6 @@ export const command: Command = {
         `Warning: ${REPORT_NAME} stays the report of the last run. For one of all runs, give another --out.`,
       );
     const reporter = settings.reporter.filter((name) => name !== 'json' || !isTaken);
-    const chosen = { ...settings, reporter, profile: false };
-    await withReporter(flags['json'] ? quieted(chosen) : chosen, result.root, (reporters) =>
-      reporters.onEnd(result),
-    );
-    if (flags['json']) printJson(result);
-    return 0;
+    await reportOn(result, { ...settings, reporter, profile: false }, flags.json);
   },
-};
+});

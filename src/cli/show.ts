@@ -2,25 +2,19 @@ import { publicPartOf } from '../workspace/result-builder.ts';
 import { StoreFile } from '../store/store.ts';
 import { FlipmutError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
-import type { JudgedMutant, Test } from '../model/result.ts';
+import type { JudgedMutant, ReportedRun, Test } from '../model/result.ts';
 import { plural } from '../model/spelling.ts';
 import { isDetected, type RunNote } from '../model/verdict.ts';
 import { colors, mutantDiffLines, inert, placeOf, testTitle } from '../report/terminal.ts';
 import { severityBadge } from '../report/text-findings.ts';
 import { newFirst } from '../report/novelty.ts';
-import {
-  explanationOf,
-  extendSentence,
-  mutantLister,
-  type ReportedRun,
-} from '../report/wording.ts';
+import { explanationOf, extendSentence, mutantLister } from '../report/wording.ts';
 import { findRoot } from '../config/project.ts';
-import type { Store } from '../store/format.ts';
 import type { Arguments } from './arguments.ts';
 import { toggle } from '../config/options.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { readRunNotes } from '../store/run-notes.ts';
-import { findById, inWorkspace, lastRunOf, json, printJson, type Command } from './command.ts';
+import { defineCommand, findById, inWorkspace, lastRunOf, json, printJson } from './command.ts';
 import { mutantById } from './list.ts';
 import { PLACE, placeFrom, requireStanding, standingOf } from './standing.ts';
 
@@ -32,17 +26,12 @@ const runLine = ({ file, tier, tests, mutant, outcome }: RunNote): string =>
   `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}: ${outcome}`;
 
 /** A mutant that is in scope now, but not in the last report. */
-function findUnjudged(
-  sources: InstrumentedFile[],
-  id: string,
-): { mutant: JudgedMutant; source: string } {
-  const { mutant: found, file } = mutantById(sources, id);
-  const verdict = {
-    status: found.ignored ? 'Ignored' : 'Pending',
-    statusReason: found.ignored ?? 'It has not been run yet',
-  } as const;
+function findUnjudged(sources: InstrumentedFile[], id: string): Subject {
+  const { mutant, file } = mutantById(sources, id);
+  const status = mutant.ignored ? 'Ignored' : 'Pending';
+  const statusReason = mutant.ignored ?? 'It has not been run yet';
   return {
-    mutant: { ...publicPartOf(found), ...verdict, coveredBy: [], static: false },
+    mutant: { ...publicPartOf(mutant), status, statusReason, coveredBy: [], static: false },
     source: file.source,
   };
 }
@@ -68,14 +57,13 @@ const subjectsIn = (run: ReportedRun | undefined): (Subject & { id: string })[] 
 /** The last report comes first, since its reader is the one who asks, unless it has been overtaken. */
 async function subjectById(args: Arguments, id: string): Promise<Subject> {
   return inWorkspace(args, async (workspace) => {
-    const last = findById(subjectsIn((await lastRunOf(workspace)).saved?.run), id);
+    const last = findById(subjectsIn((await lastRunOf(workspace)).saved), id);
     const standing = findById(subjectsIn((await standingOf(args))?.result), last?.id ?? id);
     if (!last || last.mutant.status === 'Pending')
       return standing ?? last ?? findUnjudged((await workspace.list()).sources, id);
-    const { status, outOfDate, wontFix } = standing?.mutant ?? {};
-    const isOvertaken =
-      status === last.mutant.status && (outOfDate || wontFix !== last.mutant.wontFix);
-    return isOvertaken ? standing! : last;
+    if (standing?.mutant.status !== last.mutant.status) return last;
+    const { outOfDate, wontFix } = standing.mutant;
+    return outOfDate || wontFix !== last.mutant.wontFix ? standing : last;
   });
 }
 
@@ -87,28 +75,10 @@ async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
   const starting = around.filter(({ mutant: { file, location } }) =>
     isThere({ file, location: { ...location, end: location.start } }),
   );
-  if (around.length === 0)
-    throw new FlipmutError(
-      `No mutant is known at ${word}. "flipmut list FILE" shows a file's mutants.`,
-    );
   const order = newFirst(result).flatMap(({ mutants }) => mutants);
   const rankOf = ({ mutant: { id, status } }: Subject): number =>
     order.includes(id) ? order.indexOf(id) : order.length + Number(status === 'Pending');
   return (starting.length > 0 ? starting : around).toSorted((a, b) => rankOf(a) - rankOf(b));
-}
-
-function detailsOf({ mutant, run }: Subject, root: string, store: Store) {
-  const testsOf = (ids: string[] = []): Test[] =>
-    ids.flatMap((id) => run?.tests.find((test) => test.id === id) ?? []);
-  return {
-    killers: testsOf(mutant.killedBy),
-    covering: testsOf(mutant.coveredBy),
-    finding: [run?.findings ?? [], run?.wontFix ?? []]
-      .flat()
-      .find(({ mutants }) => mutants.includes(mutant.id)),
-    since: store.mutants[mutant.id]?.since,
-    runs: readRunNotes(root)[mutant.id] ?? [],
-  };
 }
 
 const headingOf = (root: string, { mutant, source }: Subject): string[] => [
@@ -116,7 +86,7 @@ const headingOf = (root: string, { mutant, source }: Subject): string[] => [
   ...mutantDiffLines(mutant, source).map((line) => `  ${line}`),
 ];
 
-export const command: Command = {
+export const command = defineCommand({
   flags: { runs: toggle('List every run that led to the verdict'), json },
   async run(args) {
     const [word, extra] = args.words;
@@ -129,18 +99,26 @@ export const command: Command = {
     const [subject, ...others] = isPlace
       ? await subjectsAt(args, word)
       : [await subjectById(args, word)];
-    const { mutant, run } = subject!;
-    const store = new StoreFile(root).read();
-    const { killers, covering, finding, since, runs } = detailsOf(subject!, root, store);
-    if (args.flags['json']) {
+    if (!subject)
+      throw new FlipmutError(
+        `No mutant is known at ${word}. "flipmut list FILE" shows a file's mutants.`,
+      );
+    const { mutant, run } = subject;
+    const testsOf = (ids: string[] = []): Test[] =>
+      ids.flatMap((id) => run?.tests.find((test) => test.id === id) ?? []);
+    const [killers, covering] = [testsOf(mutant.killedBy), testsOf(mutant.coveredBy)];
+    const findings = [...(run?.findings ?? []), ...(run?.wontFix ?? [])];
+    const finding = findings.find(({ mutants }) => mutants.includes(mutant.id));
+    const since = new StoreFile(root).read().mutants[mutant.id]?.since;
+    const runs = readRunNotes(root)[mutant.id] ?? [];
+    if (args.flags.json) {
       const tests = [...new Set([...killers, ...covering])];
       const alsoThere = isPlace ? others.map((other) => other.mutant) : undefined;
-      printJson({ ...mutant, tests, finding, since, runs, others: alsoThere });
-      return 0;
+      return printJson({ ...mutant, tests, finding, since, runs, others: alsoThere });
     }
-    const shown = args.flags['runs'] ? runs : runs.slice(-RUNS_SHOWN);
+    const shown = args.flags.runs ? runs : runs.slice(-RUNS_SHOWN);
     const lines = [
-      ...headingOf(root, subject!),
+      ...headingOf(root, subject),
       ...(mutant.outOfDate ? ['Out of date: its code or tests have changed since.'] : []),
       ...(mutant.statusReason?.split('\n').map(inert) ?? []),
       ...(finding && run ? explanationLines(finding, run) : []),
@@ -159,6 +137,5 @@ export const command: Command = {
       ...others.flatMap((other) => headingOf(root, other)),
     ];
     console.log(lines.join('\n'));
-    return 0;
   },
-};
+});

@@ -1,16 +1,16 @@
 // Joins the reports of all the shards of a run into the result that one run would give.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { CoverageMapData } from 'istanbul-lib-coverage';
 import { Profiler } from '../execute/profiler.ts';
 import type { Store } from '../store/format.ts';
 import { FlipmutError } from '../model/errors.ts';
-import type { FileResult, JudgedMutant, JudgedRun } from '../model/result.ts';
-import { verdictsOf } from '../model/summary.ts';
+import type { FileResult, JudgedMutant, JudgedRun, ReportedRun, Shard } from '../model/result.ts';
+import { mutantsOf, verdictsOf } from '../model/summary.ts';
 import { TestTable } from '../model/test-table.ts';
-import { readReport, REPORT_NAME, type ReportedShard, type SavedRun } from '../report/json.ts';
+import { readReport, REPORT_NAME } from '../report/json.ts';
 
-type ShardRun = SavedRun & { shard: ReportedShard; name: string };
+type ShardRun = ReportedRun & { shard: Shard; name: string };
+type Shards = [first: ShardRun, ...others: ShardRun[]];
 
 function readShard(name: string): ShardRun {
   const isFolder = fs.statSync(name, { throwIfNoEntry: false })?.isDirectory();
@@ -25,9 +25,13 @@ function readShard(name: string): ShardRun {
 }
 
 /** In order, after checking that they are the whole of one run. */
-export function readShards(names: string[]): ShardRun[] {
+export function readShards(names: string[]): Shards {
   const shards = names.map(readShard).toSorted((a, b) => a.shard.index - b.shard.index);
-  const first = shards[0]!;
+  const [first, ...others] = shards;
+  if (!first)
+    throw new FlipmutError(
+      'Give the shards\' reports, as in "flipmut merge shards/*/mutation.json".',
+    );
   const { total, plan } = first.shard;
   for (const [position, { shard, name }] of shards.entries()) {
     if (shard.total !== total || shard.plan !== plan) {
@@ -54,64 +58,52 @@ export function readShards(names: string[]): ShardRun[] {
       `No report was given for shard ${missing.map((index) => `${index}/${total}`).join(', ')}. Run what is missing, and merge all ${total}.`,
     );
   }
-  return shards;
+  return [first, ...others];
 }
 
-export function mergeShards(
-  shards: ShardRun[],
-  root: string,
-  givenThreshold: number | undefined,
-): JudgedRun {
-  const first = shards[0]!;
+export function mergeShards(shards: Shards, root: string, threshold?: number): JudgedRun {
+  const [first] = shards;
   const table = new TestTable();
   const judged = new Map<string, JudgedMutant>();
   for (const shard of shards) {
-    for (const test of shard.run.tests) table.idOf(test);
-    const adopt = table.adopter(shard.run.tests);
-    for (const mutant of shard.mutants) {
+    for (const test of shard.tests) table.idOf(test);
+    const adopt = table.adopter(shard.tests);
+    for (const mutant of mutantsOf(shard)) {
       const isOthers = mutant.status === 'Pending' && !mutant.unfinished;
       if (!isOthers || !judged.has(mutant.id)) judged.set(mutant.id, adopt(mutant));
     }
   }
-  const files = first.run.files.map(({ file, source, coverage, ...own }): FileResult => {
-    const mutants = own.mutants.map(({ id }) => judged.get(id)!);
+  const files = first.files.map(({ file, source, coverage, ...own }): FileResult => {
+    const mutants = own.mutants.flatMap(({ id }) => judged.get(id) ?? []);
     return { file, source, mutants, ...verdictsOf(mutants), coverage };
   });
-  const threshold = givenThreshold ?? first.shard.threshold;
   // Every shard runs all the tests without a mutant, so each has the whole coverage.
-  const istanbul: CoverageMapData = Object.fromEntries(
-    Object.entries(first.shard.istanbul).map(([file, data]) => [
-      path.join(root, file),
-      { ...data, path: path.join(root, file) },
-    ]),
-  );
+  const { invocation, coverage, history, impact, blindSpots, seed } = first;
+  const istanbul = Object.entries(first.istanbul).map(([file, data]) => ({
+    ...data,
+    path: path.join(root, file),
+  }));
+  const flakyTests = shards.flatMap((shard) => shard.flakyTests);
+  const sumOf = (count: 'checked' | 'disagreed'): number =>
+    shards.reduce((sum, { spotChecks }) => sum + spotChecks[count], 0);
   return {
     root,
-    invocation: first.invocation,
+    invocation,
     files,
     tests: table.tests,
     ...verdictsOf([...judged.values()]),
-    coverage: first.run.coverage,
-    istanbul,
-    history: first.run.history,
-    impact: first.run.impact,
-    blindSpots: first.run.blindSpots,
-    flakyTests: [
-      ...new Map(
-        shards
-          .flatMap(({ shard }) => shard.flakyTests)
-          .map((test) => [`${test.file} ${test.name}`, test]),
-      ).values(),
-    ],
-    warnings: [...new Set(shards.flatMap(({ shard }) => shard.warnings))],
-    threshold,
-    seed: first.shard.seed,
-    spotChecks: {
-      checked: shards.reduce((sum, { run }) => sum + run.spotChecks.checked, 0),
-      disagreed: shards.reduce((sum, { run }) => sum + run.spotChecks.disagreed, 0),
-    },
-    interrupted: shards.some(({ run }) => run.interrupted),
-    budget: shards.find(({ run }) => run.budget)?.run.budget,
+    coverage,
+    istanbul: Object.fromEntries(istanbul.map((data) => [data.path, data])),
+    history,
+    impact,
+    blindSpots,
+    flakyTests: [...new Map(flakyTests.map((it) => [`${it.file} ${it.name}`, it])).values()],
+    warnings: [...new Set(shards.flatMap(({ warnings }) => warnings))],
+    threshold: threshold ?? first.shard.threshold,
+    seed,
+    spotChecks: { checked: sumOf('checked'), disagreed: sumOf('disagreed') },
+    interrupted: shards.some(({ interrupted }) => interrupted),
+    budget: shards.find(({ budget }) => budget)?.budget,
     profile: new Profiler().profile,
   };
 }

@@ -39,17 +39,25 @@ export async function runPass(
   return withFindings({ ...run, ...(blindSpots.length > 0 && { blindSpots }) }, settings);
 }
 
+/** Makes one pass and writes its reports. `revise` may change the result before it is reported. */
+export async function runAndReport(
+  workspace: Workspace,
+  settings: Settings,
+  revise = (result: RunResult) => result,
+): Promise<RunResult> {
+  const pass = await workspace.plan();
+  return withReporter(settings, workspace.root, async (reporter) => {
+    const result = revise(await runPass(pass, settings, reporter));
+    await reporter.onEnd(result);
+    return result;
+  });
+}
+
 /** Under `watch`, goes on until the signal, and resolves to the last result. */
 export const runMutation = (request: SessionRequest, signal?: AbortSignal): Promise<RunResult> =>
   Workspace.use(request, signal, async (workspace) => {
     const { settings } = await workspace.open();
     // A runner that is already running expects one run.
-    if (settings.watch && !request.openRunner)
-      return (await import('./watch/watch.ts')).watch(workspace);
-    const pass = await workspace.plan();
-    return withReporter(settings, workspace.root, async (reporter) => {
-      const result = await runPass(pass, settings, reporter);
-      await reporter.onEnd(result);
-      return result;
-    });
+    if (!settings.watch || request.openRunner) return runAndReport(workspace, settings);
+    return (await import('./watch/watch.ts')).watch(workspace);
   });

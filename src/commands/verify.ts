@@ -5,9 +5,8 @@ import path from 'node:path';
 import { ExitCode, FlipmutError } from '../model/errors.ts';
 import { memoized } from '../model/memoized.ts';
 import { applyEdit } from '../model/mutant.ts';
-import type { JudgedMutant } from '../model/result.ts';
+import type { JudgedMutant, ReportedRun } from '../model/result.ts';
 import { isDetected } from '../model/verdict.ts';
-import type { SavedRun } from '../report/json.ts';
 import { Lines } from '../analysis/text.ts';
 import type { PlainRun } from '../execute/plain-run.ts';
 import { ALL_FILES } from '../model/test-file.ts';
@@ -36,14 +35,15 @@ function editedSource(source: string, { location, replacement }: JudgedMutant): 
 
 export async function verify(
   workspace: Workspace,
-  saved: SavedRun,
+  saved: ReportedRun,
   mutants: JudgedMutant[],
   settings: VerifySettings,
 ): Promise<Check[]> {
   const { root, signal } = workspace;
+  const sources = new Map(saved.files.map(({ file, source }) => [file, source]));
   for (const file of new Set(mutants.map((mutant) => mutant.file))) {
     const absolute = path.join(root, file);
-    if (fs.existsSync(absolute) && fs.readFileSync(absolute, 'utf8') === saved.sources.get(file))
+    if (fs.existsSync(absolute) && fs.readFileSync(absolute, 'utf8') === sources.get(file))
       continue;
     throw new FlipmutError(
       `${file} has changed since the report was made. Run flipmut again first.`,
@@ -69,10 +69,10 @@ export async function verify(
   const pending = mutants.values();
   const work = async (): Promise<void> => {
     for (const mutant of pending) {
-      const text = editedSource(saved.sources.get(mutant.file)!, mutant);
+      const text = editedSource(sources.get(mutant.file)!, mutant);
       const request = { texts: { [path.join(root, mutant.file)]: text }, limitMilliseconds };
       // One failing file fails the suite, so the file named as the killer is tried alone first.
-      const killer = saved.tests.get(mutant.killedBy?.[0] ?? '')?.file ?? ALL_FILES;
+      const killer = saved.tests.find(({ id }) => id === mutant.killedBy?.[0])?.file ?? ALL_FILES;
       const alone =
         killer !== ALL_FILES &&
         (await passesAlone(killer)) &&

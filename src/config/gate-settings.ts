@@ -5,6 +5,8 @@ import { isWithin, relativeTo } from '../model/paths.ts';
 import type { RunResult } from '../model/result.ts';
 import type { Settings } from './options.ts';
 
+export const NO_GATE = { threshold: undefined, folderThresholds: undefined, onlyNew: undefined };
+
 /** Refuses a folder that the project does not have, since its threshold could never fail. */
 export function gateSettingsOf(
   { onlyNew, folderThresholds }: Settings,

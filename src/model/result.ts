@@ -212,3 +212,6 @@ export interface RunResult extends Summary {
 
 /** A run's verdicts, before they are ranked into findings and held to the gate. */
 export type JudgedRun = Omit<RunResult, 'findings' | 'exitCode'>;
+
+/** The part of a result that `mutation.json` keeps. Only a shard's has coverage and warnings. */
+export type ReportedRun = Omit<RunResult, 'root' | 'exitCode' | 'profile'>;

@@ -1,6 +1,9 @@
 import { groupedBy } from './grouped-by.ts';
-import type { FileResult, Invocation, JudgedMutant, Summary } from './result.ts';
+import type { JudgedMutant, ReportedRun, Summary } from './result.ts';
 import { countStatuses, isDetected, isUndetected, SAME_VALUE, scoreOf } from './verdict.ts';
+
+export const mutantsOf = ({ files }: { files: { mutants: JudgedMutant[] }[] }): JudgedMutant[] =>
+  files.flatMap(({ mutants }) => mutants);
 
 export const isJudged = ({ status }: JudgedMutant): boolean =>
   isDetected(status) || isUndetected(status);
@@ -39,7 +42,7 @@ export function summaryOf(mutants: JudgedMutant[], coverages: Summary['coverage'
 
 export const summaryOfFiles = (files: (Summary & { mutants: JudgedMutant[] })[]): Summary =>
   summaryOf(
-    files.flatMap(({ mutants }) => mutants),
+    mutantsOf({ files }),
     files.map(({ coverage }) => coverage),
   );
 
@@ -47,10 +50,7 @@ export const summaryOfFiles = (files: (Summary & { mutants: JudgedMutant[] })[])
 export function packagesOf({
   files,
   invocation,
-}: {
-  files: FileResult[];
-  invocation?: Invocation;
-}): Record<string, Summary> | undefined {
+}: ReportedRun): Record<string, Summary> | undefined {
   const folders = invocation?.packages?.toSorted((a, b) => b.length - a.length);
   if (!folders) return undefined;
   const groups = groupedBy(
@@ -59,3 +59,7 @@ export function packagesOf({
   );
   return Object.fromEntries([...groups].map(([folder, own]) => [folder, summaryOfFiles(own)]));
 }
+
+/** Leaves out the parts that have no score. */
+export const weakestFirst = <Part extends Summary>(parts: Part[]): Part[] =>
+  parts.filter(({ score }) => score !== null).toSorted((a, b) => (a.score ?? 0) - (b.score ?? 0));

@@ -9,7 +9,7 @@ type Hook = (argument: unknown) => unknown;
  */
 export function withErrorsDeferred(reporter: Reporter): Reporter {
   let failure: FlipmutError | undefined;
-  const pending = new Set<Promise<void>>();
+  const pending: Promise<void>[] = [];
   const call = async (name: keyof Reporter, argument: unknown): Promise<void> => {
     if (failure && name !== 'close') return;
     try {
@@ -18,14 +18,10 @@ export function withErrorsDeferred(reporter: Reporter): Reporter {
       failure ??= new FlipmutError(`A custom reporter failed in ${name}: ${messageOf(error)}`);
     }
   };
-  const start = (name: keyof Reporter, argument: unknown): void => {
-    const done = call(name, argument).finally(() => pending.delete(done));
-    pending.add(done);
-  };
+  const started = (name: keyof Reporter) => (argument: unknown) =>
+    pending.push(call(name, argument));
   return {
-    ...Object.fromEntries(
-      REPORTER_HOOKS.map((name) => [name, (argument: unknown) => start(name, argument)]),
-    ),
+    ...Object.fromEntries(REPORTER_HOOKS.map((name) => [name, started(name)])),
     async onEnd(result) {
       await Promise.all(pending);
       await call('onEnd', result);

@@ -7,13 +7,8 @@ import { toMarkdown } from './markdown.ts';
 import { newFirst } from './novelty.ts';
 import { repositoryPrefixOf } from './output.ts';
 import type { Reporter } from '../model/reporter.ts';
-import {
-  explanationOf,
-  diffLinesOf,
-  extendSentence,
-  titleOf,
-  type ReportedRun,
-} from './wording.ts';
+import type { ReportedRun } from '../model/result.ts';
+import { explanationOf, diffLinesOf, extendSentence } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'notice' };
 /** GitHub shows no more than this many annotations of each level for one step. */
@@ -22,6 +17,9 @@ const SUMMARY_BYTES = 1024 * 1024;
 
 const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+const titleOf = ({ severity, status, functionName, new: isNew }: Finding): string =>
+  `${severity} ${status === 'Survived' ? 'Survived' : 'No coverage'}${functionName && ` in ${functionName}`}${isNew ? ' (new)' : ''}`;
 
 function annotationOf(finding: Finding, level: string, prefix: string): string {
   const { start, end } = finding.location;

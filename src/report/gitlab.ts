@@ -2,7 +2,8 @@
 import type { Severity } from '../model/finding.ts';
 import { newFirst } from './novelty.ts';
 import { fingerprintOf, ruleFinder } from './rules.ts';
-import { oneLineOf, type ReportedRun } from './wording.ts';
+import type { ReportedRun } from '../model/result.ts';
+import { oneLineOf } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'critical', P1: 'major', P2: 'minor' };
 

@@ -24,15 +24,6 @@ export async function withReporter<T>(
   root: string,
   work: (reporter: Required<Reporter>) => T | Promise<T>,
 ): Promise<T> {
-  const reporter = createReporter(settings, root);
-  try {
-    return await work(reporter);
-  } finally {
-    reporter.close();
-  }
-}
-
-export function createReporter(settings: Settings, root: string): Required<Reporter> {
   const chosen = settings.reporter;
   const reporters = [
     ...REPORTER_NAMES.filter((name) => chosen.includes(name)).map((name) =>
@@ -41,7 +32,7 @@ export function createReporter(settings: Settings, root: string): Required<Repor
     ...(settings.profile ? [profileReporter] : []),
     ...chosen.filter((entry) => typeof entry !== 'string').map(withErrorsDeferred),
   ];
-  return {
+  const all: Required<Reporter> = {
     onStart: (plan) => reporters.forEach((reporter) => reporter.onStart?.(plan)),
     onTestFileChecked: () => reporters.forEach((reporter) => reporter.onTestFileChecked?.()),
     onBaseline: (baseline) => reporters.forEach((reporter) => reporter.onBaseline?.(baseline)),
@@ -60,4 +51,9 @@ export function createReporter(settings: Settings, root: string): Required<Repor
     },
     close: () => reporters.forEach((reporter) => reporter.close?.()),
   };
+  try {
+    return await work(all);
+  } finally {
+    all.close();
+  }
 }

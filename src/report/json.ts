@@ -4,36 +4,34 @@ import { readJson } from '../config/config-file.ts';
 import { packageVersion } from '../config/project.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
-import type { Invocation, JudgedMutant, RunResult, Shard, Summary, Test } from '../model/result.ts';
+import type { JudgedMutant, ReportedRun, RunResult, Summary, Test } from '../model/result.ts';
 import { packagesOf, summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { isTypeScript } from '../analysis/parse.ts';
-import type { ReportedRun } from './wording.ts';
 
 export const REPORT_NAME = 'mutation.json';
 const DEFAULT_THRESHOLDS = { high: 80, low: 60 };
 
 type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: string };
 
-/** With the parts of a result that only `merge` needs from a report. */
-export type ReportedShard = Shard &
-  Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
+/** The parts of a result that only `merge` needs from a report. */
+type ShardParts = Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
-/** The fields of a result that a report has under the same names. */
-function factsOf(run: Omit<Report, keyof Layout>) {
+/** The fields that a result and its report have under the same names. */
+function sharedOf(run: Omit<Report, keyof Layout>) {
   const { findings, wontFix, novelty, overall, history, interrupted, impact, budget } = run;
-  const { blindSpots, spotChecks = { checked: 0, disagreed: 0 } } = run;
+  const { blindSpots, spotChecks = { checked: 0, disagreed: 0 }, standing } = run;
   const lists = { findings, wontFix, novelty, overall, history };
-  return { ...lists, interrupted, impact, budget, blindSpots, spotChecks };
+  return { ...lists, interrupted, impact, budget, blindSpots, spotChecks, standing };
 }
 
-export type Report = Layout &
-  Omit<ReportedRun, keyof Layout | keyof Summary | 'tests' | 'invocation'>;
+type Report = Layout &
+  Omit<ReportedRun, keyof (Layout & Summary & ShardParts) | 'tests' | 'invocation'>;
 
-interface Layout extends Pick<RunResult, 'standing'> {
+interface Layout {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
-  config: Invocation &
+  config: RunResult['invocation'] &
     Pick<RunResult, 'seed' | 'threshold' | 'folderThresholds' | 'failOn' | 'onlyNew'>;
   files: Record<
     string,
@@ -42,10 +40,10 @@ interface Layout extends Pick<RunResult, 'standing'> {
   testFiles: Record<string, { tests: Omit<Test, 'file'>[] }>;
   /** In a workspace: the figures of each package, by its folder. */
   packages?: Record<string, Summary>;
-  shard?: ReportedShard;
+  shard?: RunResult['shard'] & ShardParts;
 }
 
-function reportedShardOf(result: RunResult): ReportedShard | undefined {
+function reportedShardOf(result: RunResult): Report['shard'] {
   const { shard, root, istanbul, flakyTests, warnings, seed } = result;
   if (!shard) return undefined;
   const relative = Object.entries(istanbul).map(([file, data]) => [
@@ -81,22 +79,12 @@ export function toReport(result: RunResult): Report {
     ),
     testFiles,
     packages: packagesOf(result),
-    ...factsOf(result),
-    standing: result.standing,
+    ...sharedOf(result),
     shard: reportedShardOf(result),
   };
 }
 
-export interface SavedRun {
-  invocation: Invocation;
-  sources: Map<string, string>;
-  mutants: JudgedMutant[];
-  tests: Map<string, Test>;
-  run: ReportedRun;
-  shard?: ReportedShard;
-}
-
-function fromReport(report: Report): SavedRun {
+function fromReport(report: Report): ReportedRun {
   const { config, findings, history } = report;
   if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
   if (!Array.isArray(findings) || !history) throw new Error('another version of flipmut wrote it');
@@ -108,25 +96,26 @@ function fromReport(report: Report): SavedRun {
     }));
     return { file, source: entry.source, mutants, ...summaryOf(mutants, [entry.coverage]) };
   });
-  const mutants = files.flatMap((file) => file.mutants);
   const tests = Object.entries(report.testFiles).flatMap(([file, entry]) =>
     entry.tests.map((test) => ({ ...test, file })),
   );
   const { threshold, folderThresholds, failOn, onlyNew, seed: _seed, ...invocation } = config;
+  const { istanbul = {}, flakyTests = [], warnings = [], seed } = report.shard ?? {};
   const gate = { threshold, folderThresholds, failOn, onlyNew };
-  const { shard } = report;
+  const parts = { shard: report.shard, istanbul, flakyTests, warnings, seed };
   return {
+    ...summaryOfFiles(files),
+    ...sharedOf(report),
+    ...gate,
+    ...parts,
     invocation,
-    sources: new Map(files.map(({ file, source }) => [file, source])),
-    mutants,
-    tests: new Map(tests.map((test) => [test.id, test])),
-    run: { ...summaryOfFiles(files), ...factsOf(report), ...gate, invocation, files, tests, shard },
-    shard,
+    files,
+    tests,
   };
 }
 
 /** Undefined when there is no report yet. */
-export function readReport(file: string): SavedRun | undefined {
+export function readReport(file: string): ReportedRun | undefined {
   if (!fs.existsSync(file)) return undefined;
   try {
     return fromReport(readJson(file) as Report);

@@ -1,9 +1,9 @@
 // The summary for a pull request comment, a step summary or `summary.md`.
 import { CAVEAT, type Proposal } from '../store/suggestions.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
-import type { JudgedMutant, Summary } from '../model/result.ts';
+import type { JudgedMutant, ReportedRun, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
-import { packagesOf } from '../model/summary.ts';
+import { mutantsOf, packagesOf, weakestFirst } from '../model/summary.ts';
 import { code, codeBlock, codeInCell, details, sentence } from './markdown-text.ts';
 import {
   acceptCommandOf,
@@ -23,7 +23,6 @@ import {
   scoreLabel,
   shareOf,
   whyNoScore,
-  type ReportedRun,
 } from './wording.ts';
 import { newFirst } from './novelty.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
@@ -78,89 +77,76 @@ function findingBlock(finding: Finding, others: string[]): string {
   ].join('\n\n');
 }
 
-const andMore = (count: number): string => (count > 0 ? `\n\nAnd ${count} more.` : '');
-
-function mutantList(
+/** A folded list of the first `limit` items. Nothing for an empty list. */
+function folded<Item>(
   title: string,
-  mutants: JudgedMutant[],
-  about: (mutant: JudgedMutant) => string,
+  items: Item[],
   limit: number,
+  render: (shown: Item[]) => string,
 ): string[] {
-  if (mutants.length === 0) return [];
-  const items = mutants
-    .slice(0, limit)
-    .map(
-      (mutant) =>
-        `- ${code(`${mutant.file}:${mutant.location.start.line}`)} ${code(about(mutant))}`,
-    );
-  return [details(title, items.join('\n') + andMore(mutants.length - items.length))];
+  const more = items.length > limit ? `\n\nAnd ${items.length - limit} more.` : '';
+  return items.length > 0 ? [details(title, render(items.slice(0, limit)) + more)] : [];
 }
 
-function scoreTable(kind: string, parts: (Summary & { file: string })[], limit: number): string[] {
-  const judged = parts
-    .filter(({ score }) => score !== null)
-    .toSorted((a, b) => (a.score ?? 0) - (b.score ?? 0));
-  if (judged.length === 0) return [];
-  const rows = judged
-    .slice(0, limit)
-    .map(({ file, score, counts, coverage }) => [
-      codeInCell(file),
-      percent(score),
-      counts.Survived,
-      counts.NoCoverage,
-      percent(shareOf(coverage.statements)),
-    ]);
-  const table = [
-    [kind, 'Score', 'Survived', 'No coverage', 'Statements'],
-    [':--', '--:', '--:', '--:', '--:'],
-    ...rows,
-  ].map((cells) => `| ${cells.join(' | ')} |`);
+const mutantItem = ({
+  file,
+  location,
+  operator,
+  status,
+  statusReason = '',
+}: JudgedMutant): string =>
+  `- ${code(`${file}:${location.start.line}`)} ${code(status === 'RuntimeError' ? statusReason : operator)}`;
+
+function scoreTable(kind: string, parts: (Summary & { file: string })[]): string {
+  const rows = parts.map(({ file, score, counts, coverage }) => [
+    codeInCell(file),
+    percent(score),
+    counts.Survived,
+    counts.NoCoverage,
+    percent(shareOf(coverage.statements)),
+  ]);
+  const header = [kind, 'Score', 'Survived', 'No coverage', 'Statements'];
+  const alignment = [':--', '--:', '--:', '--:', '--:'];
+  return [header, alignment, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function proposalBlock(proposal: Proposal): string[] {
+  const { file, test, kills } = proposal;
+  const places = new Set(kills.map((kill) => code(`${kill.file}:${kill.line}`)));
   return [
-    details(`${kind}s, weakest first`, table.join('\n') + andMore(judged.length - rows.length)),
+    `For ${code(file)}. It kills ${plural(kills.length, 'mutant')} at ${[...places].join(', ')}.`,
+    codeBlock(/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js', test.split(/\r?\n/)),
+    `<sub>${code(acceptCommandOf(proposal))}</sub>`,
   ];
 }
 
-function proposalList(proposals: Proposal[], limit: number): string[] {
-  if (proposals.length === 0) return [];
-  const blocks = proposals.slice(0, limit).flatMap((proposal) => {
-    const { file, test, kills } = proposal;
-    const places = new Set(kills.map((kill) => code(`${kill.file}:${kill.line}`)));
-    return [
-      `For ${code(file)}. It kills ${plural(kills.length, 'mutant')} at ${[...places].join(', ')}.`,
-      codeBlock(/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js', test.split(/\r?\n/)),
-      `<sub>${code(acceptCommandOf(proposal))}</sub>`,
-    ];
-  });
-  const body = [CAVEAT, ...blocks].join('\n\n') + andMore(proposals.length - limit);
-  return [details(plural(proposals.length, 'proposed test'), body)];
-}
-
 function tailOf(run: ReportedRun, proposals: Proposal[], limit: number): string[] {
-  const { files, history } = run;
   const packages = Object.entries(packagesOf(run) ?? {}).map(([file, own]) => ({ ...own, file }));
-  const mutants = files.flatMap((file) => file.mutants);
-  const fixedIds = new Set(history.newlyDetected);
-  const fixed = mutants.filter(({ id }) => fixedIds.has(id));
-  const unjudged = mutants.filter(({ status }) => status === 'RuntimeError');
+  const fixedIds = new Set(run.history.newlyDetected);
+  const fixed = mutantsOf(run).filter(({ id }) => fixedIds.has(id));
+  const unjudged = mutantsOf(run).filter(({ status }) => status === 'RuntimeError');
+  const list = (mutants: JudgedMutant[]): string => mutants.map(mutantItem).join('\n');
+  const scores = (kind: string, parts: typeof packages): string[] =>
+    folded(`${kind}s, weakest first`, weakestFirst(parts), limit, (it) => scoreTable(kind, it));
   return [
-    ...proposalList(proposals, limit),
-    ...mutantList(plural(fixed.length, 'fixed survivor'), fixed, ({ operator }) => operator, limit),
-    ...mutantList('Not judged', unjudged, ({ statusReason }) => statusReason ?? '', limit),
-    ...scoreTable('Package', packages, limit),
-    ...scoreTable('Module', files, limit),
+    ...folded(plural(proposals.length, 'proposed test'), proposals, limit, (shown) =>
+      [CAVEAT, ...shown.flatMap(proposalBlock)].join('\n\n'),
+    ),
+    ...folded(plural(fixed.length, 'fixed survivor'), fixed, limit, list),
+    ...folded('Not judged', unjudged, limit, list),
+    ...scores('Package', packages),
+    ...scores('Module', run.files),
   ];
 }
 
 function findingsPart(findings: Finding[], blocks: string[]): string[] {
   if (findings.length === 0) return [];
-  const folded = blocks.slice(SHOWN.openFindings);
+  const later = blocks.slice(SHOWN.openFindings);
   const leftOut = findings.slice(blocks.length);
   return [
     `### ${findingsTally(findings)}`,
     ...blocks.slice(0, SHOWN.openFindings),
-    ...(folded.length > 0
-      ? [details(plural(folded.length, 'more finding'), folded.join('\n\n'))]
-      : []),
+    ...folded(plural(later.length, 'more finding'), later, Infinity, (all) => all.join('\n\n')),
     ...(leftOut.length > 0
       ? [`Not shown here: ${severityTally(leftOut)}. The HTML report has them all.`]
       : []),

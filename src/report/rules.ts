@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto';
 import type { Finding } from '../model/finding.ts';
 import type { Category } from '../model/mutant.ts';
-import type { ReportedRun } from './wording.ts';
+import type { ReportedRun } from '../model/result.ts';
+import { mutantsOf } from '../model/summary.ts';
 
 export type RuleId = Category | 'no-coverage';
 
@@ -37,11 +38,9 @@ export const RULES: Record<RuleId, { title: string; help: string }> = {
   'no-coverage': { title: 'Code that no test runs', help: 'Write a test that reaches this code.' },
 };
 
-export function ruleFinder({ files }: ReportedRun): (finding: Finding) => RuleId {
-  const categories = new Map(
-    files.flatMap(({ mutants }) => mutants.map(({ id, category }) => [id, category] as const)),
-  );
-  return ({ id, status }) => (status === 'NoCoverage' ? 'no-coverage' : categories.get(id)!);
+export function ruleFinder(run: ReportedRun): (finding: Finding) => RuleId {
+  const categories = new Map(mutantsOf(run).map(({ id, category }) => [id, category]));
+  return ({ id, status }) => (status === 'Survived' && categories.get(id)) || 'no-coverage';
 }
 
 /** A finding's identity for code scanning. It outlasts edits elsewhere, and differs between the projects of one repository. */

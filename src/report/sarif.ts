@@ -4,7 +4,8 @@ import { packageVersion } from '../config/project.ts';
 import { code } from './markdown-text.ts';
 import { newFirst } from './novelty.ts';
 import { fingerprintOf, ruleFinder, RULES } from './rules.ts';
-import { extendSentence, oneLineOf, type ReportedRun } from './wording.ts';
+import type { ReportedRun } from '../model/result.ts';
+import { extendSentence, oneLineOf } from './wording.ts';
 
 const LEVELS: Record<Severity, string> = { P0: 'error', P1: 'warning', P2: 'note' };
 /** GitHub takes 25,000, but shows this many and picks them by severity, which could hide new ones. */

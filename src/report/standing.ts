@@ -1,7 +1,8 @@
 // The standing report: the findings of all runs so far, where `mutation.json` has those of one.
+import { NO_GATE } from '../config/gate-settings.ts';
 import { settingsFrom, type CheckedOptions, type Settings } from '../config/options.ts';
 import { cached } from '../model/memoized.ts';
-import type { JudgedRun, RunResult } from '../model/result.ts';
+import type { JudgedRun, ReportedRun, RunResult } from '../model/result.ts';
 import {
   readLastRun,
   readStandingFiles,
@@ -10,7 +11,7 @@ import {
 } from '../store/standing/format.ts';
 import { standingRunOf } from '../workspace/standing.ts';
 import { withFindings } from './findings/index.ts';
-import type { SavedRun } from './json.ts';
+import { mutantsOf } from '../model/summary.ts';
 import { coversAll } from './wording.ts';
 
 export interface Standing {
@@ -28,9 +29,7 @@ const withoutRunFacts = (run: JudgedRun): JudgedRun => ({
     chosenTests: undefined,
     allKillers: undefined,
   },
-  threshold: undefined,
-  folderThresholds: undefined,
-  onlyNew: undefined,
+  ...NO_GATE,
   seed: undefined,
   impact: undefined,
   budget: undefined,
@@ -63,14 +62,16 @@ export function readStanding(root: string, ...layers: CheckedOptions[]): Standin
 /** For a project that has only a report, as a CI job with another's artifact has. */
 export function standingOfReport(
   root: string,
-  { run, mutants }: SavedRun,
+  run: ReportedRun,
   ...layers: CheckedOptions[]
 ): Standing {
-  const { files, findings: _findings, shard: _shard, failOn, ...facts } = run;
-  const newIds = mutants.filter((mutant) => mutant.new).map(({ id }) => id);
+  const { files, findings: _findings, shard: _shard, istanbul: _istanbul, failOn, ...facts } = run;
+  const newIds = mutantsOf(run)
+    .filter((mutant) => mutant.new)
+    .map(({ id }) => id);
   return standingFrom(
     root,
-    { ...facts, flakyTests: [], warnings: [], options: { failOn }, newIds },
+    { ...facts, options: { failOn }, newIds },
     files.map((file) => ({ ...file, tests: run.tests, testFiles: {}, at: Infinity })),
     layers,
   );

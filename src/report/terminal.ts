@@ -17,6 +17,10 @@ export const colors = picocolors.createColors(
   isInteractive || (!NO_COLOR && Boolean(FORCE_COLOR) && FORCE_COLOR !== '0'),
 );
 
+export function warn(...warnings: string[]): void {
+  for (const warning of warnings) console.error(`Warning: ${inert(warning)}`);
+}
+
 export function duration(milliseconds: number): string {
   const seconds = milliseconds / 1000;
   if (seconds < 1) return `${Math.round(milliseconds)} ms`;
@@ -28,20 +32,22 @@ export function duration(milliseconds: number): string {
 const DEFAULT_COLUMNS = 100;
 const MIN_NAME_WIDTH = 20;
 
-/** The first column is aligned left, and loses its start where a line would wrap. */
-export function table(rows: string[][]): string[] {
-  const [nameWidth = 0, ...widths] = (rows[0] ?? []).map((_, column) =>
+/** Empty without a body. The first column is aligned left, and loses its start where a line would wrap. */
+export function table(header: string[], body: string[][]): string[] {
+  const rows = body.length > 0 ? [header, ...body] : [];
+  const [nameWidth = 0, ...widths] = header.map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );
   const rest = widths.reduce((sum, width) => sum + width + 2, 0);
   const columns = process.stdout.columns || DEFAULT_COLUMNS;
   const room = Math.min(nameWidth, Math.max(MIN_NAME_WIDTH, columns - rest));
-  return rows.map(([name = '', ...cells]) =>
+  const lines = rows.map(([name = '', ...cells]) =>
     [
       name.length > room ? `…${name.slice(1 - room)}` : name.padEnd(room),
       ...cells.map((cell, column) => cell.padStart(widths[column] ?? 0)),
     ].join('  '),
   );
+  return lines.map((line, index) => (index === 0 ? colors.dim(line) : line));
 }
 
 /** `file:line:column` from the current folder, which terminals turn into a link. */
@@ -51,7 +57,7 @@ export const placeOf = (
 ): string =>
   inert(`${path.relative(START_FOLDER, path.join(root, file))}:${start.line}:${start.column}`);
 
-export const testTitle = ({ file, name }: Test): string => inert(`${file} > ${name}`);
+export const testTitle = ({ file, name }: Omit<Test, 'id'>): string => inert(`${file} > ${name}`);
 
 export const coloredDiff = (diff: Diff): string[] =>
   diffLinesOf(diff).map((line) => (line.startsWith('-') ? colors.red : colors.green)(line));

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/options.ts';
 import { describeFlaky } from '../execute/complaints.ts';
-import type { JudgedMutant, RunResult, Summary } from '../model/result.ts';
+import type { Impact, JudgedMutant, RunResult, Summary } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
 import { EarlyFindings } from './early-findings.ts';
 import { isWholeFile } from './findings/test-to-extend.ts';
@@ -8,7 +8,6 @@ import { Progress } from './progress.ts';
 import type { BaselineNews, Reporter, RunPlan } from '../model/reporter.ts';
 import { colors, coloredDiff, duration, inert, placeOf, table } from './terminal.ts';
 import { findingLines, OpenFindings } from './text-findings.ts';
-import { impactLines, scopeNotes } from './text-scope.ts';
 import {
   caveatsOf,
   coverageSentence,
@@ -19,11 +18,12 @@ import {
   shareOf,
   whyNoScore,
 } from './wording.ts';
-import { packagesOf } from '../model/summary.ts';
+import { mutantsOf, packagesOf } from '../model/summary.ts';
 import { gateFailuresOf } from '../verdict/gate.ts';
 
 /** Survivors wait this long to be printed, so that the best of them can go first. */
 const BATCH_MILLISECONDS = 2000;
+const FILES_SHOWN = 6;
 const LONG_RUN_MILLISECONDS = 5 * 60_000;
 
 function tableOf(title: string, parts: [name: string, summary: Summary][]): string[] {
@@ -36,8 +36,7 @@ function tableOf(title: string, parts: [name: string, summary: Summary][]): stri
       percent(shareOf(coverage.statements)),
     ]);
   const columns = [title, 'Score', 'Detected', 'Survived', 'No coverage', 'Statements'];
-  const [header, ...lines] = table([columns, ...rows]);
-  return rows.length > 0 ? ['', colors.dim(header), ...lines] : [];
+  return rows.length > 0 ? ['', ...table(columns, rows)] : [];
 }
 
 function scoreLine(result: RunResult): string {
@@ -48,27 +47,46 @@ function scoreLine(result: RunResult): string {
   return `${score} (${detectedOf(result)}). ${coverageSentence(result)}`;
 }
 
-function notesOf(result: RunResult): string[] {
-  const { counts, interrupted, seed } = result;
-  const overall = !result.standing && overallSentence(result);
-  const notes = [
-    ...(overall ? [`${overall} "flipmut findings" lists them all.`] : []),
-    ...listSentences(result).map((text) => text.replaceAll('`', '"')),
-    ...(result.standing ? [] : scopeNotes(result)),
-  ];
+/** False stands for a note that does not apply. */
+function notesOf(result: RunResult): (string | false)[] {
+  const { counts, interrupted, seed, standing, budget, shard } = result;
   const { checked, disagreed } = result.spotChecks;
-  if (checked > 0)
-    notes.push(
+  const overall = overallSentence(result);
+  const reused = mutantsOf(result).filter((mutant) => mutant.reused).length;
+  const ofThisRun = [
+    reused > 0 && `${plural(reused, 'verdict')} reused from earlier runs; --force judges anew.`,
+    budget !== undefined && `The budget of ${budget} s ran out. The next run goes on from here.`,
+    shard !== undefined &&
+      `This is shard ${shard.index}/${shard.total}; "flipmut merge" joins them all.`,
+  ];
+  const isIdleGate = result.onlyNew === true && !result.failOn && !shard;
+  return [
+    !standing && overall !== undefined && `${overall} "flipmut findings" lists them all.`,
+    ...listSentences(result).map((text) => text.replaceAll('`', '"')),
+    ...(standing ? [] : ofThisRun),
+    checked > 0 &&
       `${plural(checked, 'verdict')} checked by real edits; ${disagreed || 'none'} disagreed.`,
-    );
-  if (counts.Ignored > 0)
-    notes.push(`${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`);
-  notes.push(...caveatsOf(result).map((text) => (interrupted ? colors.yellow(text) : text)));
-  if (result.onlyNew && !result.failOn && !result.shard)
-    notes.push(colors.yellow('--only-new fails nothing without --fail-on.'));
-  if (seed !== undefined) notes.push(`Repeat this sample with --seed ${seed}.`);
-  return [...notes, ...gateFailuresOf(result).map(({ reason }) => colors.red(inert(reason)))];
+    counts.Ignored > 0 && `${plural(counts.Ignored, 'mutant')} ignored; "flipmut list" says why.`,
+    ...caveatsOf(result).map((text) => (interrupted ? colors.yellow(text) : text)),
+    isIdleGate && colors.yellow('--only-new fails nothing without --fail-on.'),
+    seed !== undefined && `Repeat this sample with --seed ${seed}.`,
+    ...gateFailuresOf(result).map(({ reason }) => colors.red(inert(reason))),
+  ];
 }
+
+function listed(label: string, files: string[]): string[] {
+  const more = files.length > FILES_SHOWN ? `, and ${files.length - FILES_SHOWN} more` : '';
+  return files.length > 0
+    ? [inert(`${label}: ${files.slice(0, FILES_SHOWN).join(', ')}${more}`)]
+    : [];
+}
+
+const impactLines = ({ changed, modules, tests }: Impact, mutantCount: number): string[] => [
+  ...listed('Changed', changed),
+  ...listed('Modules that depend on it', modules),
+  ...listed('Tests that depend on it', tests),
+  ...(mutantCount > 0 ? [`Judging ${plural(mutantCount, 'mutant')}.`] : []),
+];
 
 export class TextReporter implements Reporter {
   readonly #root: string;
@@ -152,7 +170,7 @@ export class TextReporter implements Reporter {
 
   onEnd(result: RunResult): void {
     this.close();
-    for (const mutant of result.files.flatMap(({ mutants }) => mutants)) {
+    for (const mutant of mutantsOf(result)) {
       if (mutant.status !== 'RuntimeError') continue;
       this.#print(
         '',
@@ -172,7 +190,7 @@ export class TextReporter implements Reporter {
         .filter((warning) => !this.#stepDowns.includes(warning))
         .map((warning) => colors.yellow(`Warning: ${inert(warning)}`)),
       scoreLine(result),
-      ...notesOf(result),
+      ...notesOf(result).filter((note) => note !== false),
     );
   }
 

@@ -3,25 +3,11 @@ import { quote } from './findings/quote.ts';
 import { Lines } from '../analysis/text.ts';
 import { memoized } from '../model/memoized.ts';
 import { severityTally, type Finding } from '../model/finding.ts';
-import type { Ratio, RunResult } from '../model/result.ts';
+import type { Ratio, ReportedRun } from '../model/result.ts';
 import { percent, plural } from '../model/spelling.ts';
+import { mutantsOf } from '../model/summary.ts';
 import { scoreOf } from '../model/verdict.ts';
-import type { GatedRun } from '../verdict/gate.ts';
 import { inert } from './inert.ts';
-
-/** The part of a result that `mutation.json` keeps, from which any summary can be made. */
-export type ReportedRun = GatedRun &
-  Pick<
-    RunResult,
-    | 'invocation'
-    | 'coverage'
-    | 'tests'
-    | 'history'
-    | 'overall'
-    | 'wontFix'
-    | 'impact'
-    | 'spotChecks'
-  >;
 
 export const shareOf = ({ covered, total }: Ratio): number | null =>
   total === 0 ? null : (100 * covered) / total;
@@ -98,8 +84,8 @@ export function caveatsOf({ counts, interrupted, unfinished = 0 }: ReportedRun):
 
 /** How many mutants are new and how many fixed. Undefined when there is nothing to compare with. */
 export function newsOf(run: ReportedRun): { fresh: number; fixed: number } | undefined {
-  const { history, novelty, files } = run;
-  const flagged = files.flatMap(({ mutants }) => mutants).filter((mutant) => mutant.new).length;
+  const { history, novelty } = run;
+  const flagged = mutantsOf(run).filter((mutant) => mutant.new).length;
   const fresh = novelty ? flagged : flagged || history.newlyUndetected.length;
   const fixed = novelty?.killed ?? history.newlyDetected.length;
   return novelty || history.previousScore !== null || fresh + fixed > 0
@@ -111,15 +97,10 @@ export function newsOf(run: ReportedRun): { fresh: number; fixed: number } | und
 export function listSentences({ novelty, wontFix = [] }: ReportedRun): string[] {
   const killed = novelty?.killed ?? 0;
   return [
-    ...(killed > 0
-      ? [`${plural(killed, 'known mutant')} now killed: run \`flipmut known --prune\`.`]
-      : []),
-    ...(wontFix.length > 0
-      ? [
-          `${plural(wontFix.length, 'finding')} accepted as debt: see \`flipmut findings --wont-fix\`.`,
-        ]
-      : []),
-  ];
+    killed > 0 && `${plural(killed, 'known mutant')} now killed: run \`flipmut known --prune\`.`,
+    wontFix.length > 0 &&
+      `${plural(wontFix.length, 'finding')} accepted as debt: see \`flipmut findings --wont-fix\`.`,
+  ].filter((sentence) => sentence !== false);
 }
 
 /** Such as "1 new finding (1 P1), and 4 older (4 P2)". */
@@ -154,9 +135,6 @@ export function explanationOf({ message, security, status, needs, wontFix }: Fin
   ].flatMap((text) => (text ? inert(text) : []));
 }
 
-export const titleOf = ({ severity, status, functionName, new: isNew }: Finding): string =>
-  `${severity} ${status === 'Survived' ? 'Survived' : 'No coverage'}${functionName && ` in ${functionName}`}${isNew ? ' (new)' : ''}`;
-
 export const diffLinesOf = ({ removed, added }: Finding['diff']): string[] => [
   ...removed.map((line) => `- ${inert(line)}`),
   ...added.map((line) => `+ ${inert(line)}`),
@@ -182,25 +160,27 @@ export function extendSentence({ extend }: Finding, wrap = (name: string) => nam
 }
 
 /** Returns a function that lists a finding's mutants but the first, whose diff stands for it. */
-export function mutantLister({ files }: Pick<RunResult, 'files'>) {
+export function mutantLister({ files }: Pick<ReportedRun, 'files'>) {
   const byId = new Map(
     files.flatMap(({ source, mutants }) =>
       mutants.map((mutant) => [mutant.id, { mutant, source }]),
     ),
   );
   const linesOf = memoized((source: string) => new Lines(source));
+  const describe = (id: string): string | [] => {
+    const found = byId.get(id);
+    if (!found) return [];
+    const [{ location, replacement }, lines] = [found.mutant, linesOf(found.source)];
+    const original = found.source.slice(
+      lines.offsetAt(location.start),
+      lines.offsetAt(location.end),
+    );
+    return inert(
+      `Also line ${location.start.line}: ${quote(original)} → ${quote(replacement)} [${id}]`,
+    );
+  };
   return ({ mutants: [, ...ids] }: Finding, limit: number): string[] => [
-    ...ids
-      .slice(0, limit)
-      .flatMap((id) => byId.get(id) ?? [])
-      .map(({ mutant, source }) => {
-        const { id, location, replacement } = mutant;
-        const [start, end] = [location.start, location.end].map((at) =>
-          linesOf(source).offsetAt(at),
-        );
-        const change = `${quote(source.slice(start, end))} → ${quote(replacement)}`;
-        return inert(`Also line ${location.start.line}: ${change} [${id}]`);
-      }),
+    ...ids.slice(0, limit).flatMap(describe),
     ...(ids.length > limit ? [`… and ${plural(ids.length - limit, 'more mutant')}`] : []),
   ];
 }

@@ -6,7 +6,7 @@ import { checkOptions, settingsFrom } from '../../src/config/options.ts';
 import { toAgentText } from '../../src/report/agent.ts';
 import { toAnnotations } from '../../src/report/github.ts';
 import { toCodeQuality } from '../../src/report/gitlab.ts';
-import { createReporter } from '../../src/report/index.ts';
+import { withReporter } from '../../src/report/index.ts';
 import { readReport, toReport } from '../../src/report/json.ts';
 import { toMarkdown } from '../../src/report/markdown.ts';
 import { Progress } from '../../src/report/progress.ts';
@@ -40,21 +40,21 @@ async function report(result, options, root = createFolder()) {
     vi.spyOn(process.stdout, 'write').mockImplementation((text) => (printed += text)),
     vi.spyOn(console, 'log').mockImplementation((text) => (printed += `${text}\n`)),
   ];
-  const reporter = createReporter(settingsFrom(checkOptions(options, 'the test')), root);
   const mutants = result.files.flatMap((file) => file.mutants);
   try {
-    reporter.onStart({
-      runner: 'vitest',
-      runnerTitle: 'Vitest',
-      sources: result.files,
-      mutantCount: mutants.length,
-      testFileCount: 1,
+    await withReporter(settingsFrom(checkOptions(options, 'the test')), root, async (reporter) => {
+      reporter.onStart({
+        runner: 'vitest',
+        runnerTitle: 'Vitest',
+        sources: result.files,
+        mutantCount: mutants.length,
+        testFileCount: 1,
+      });
+      reporter.onBaseline({ stepDowns: [], tests: result.tests, flakyTests: [] });
+      for (const mutant of mutants) reporter.onVerdict(mutant);
+      await reporter.onEnd({ ...result, root });
     });
-    reporter.onBaseline({ stepDowns: [], tests: result.tests, flakyTests: [] });
-    for (const mutant of mutants) reporter.onVerdict(mutant);
-    await reporter.onEnd({ ...result, root });
   } finally {
-    reporter.close();
     for (const spy of spies) spy.mockRestore();
   }
   return printed;
@@ -193,7 +193,7 @@ describe('markdown', () => {
       { reporter: 'json,markdown', out: '.' },
       root,
     );
-    const { run } = readReport(path.join(root, 'mutation.json'));
+    const run = readReport(path.join(root, 'mutation.json'));
     expect(toMarkdown(run)).toBe(fs.readFileSync(path.join(root, 'summary.md'), 'utf8'));
   });
 });

@@ -1,60 +1,24 @@
+/// <reference lib="dom" />
+/// <reference lib="dom.iterable" />
 // The script of the HTML report. It is inlined as text, so it can use nothing from outside itself.
+// The DOM's types hold for all files once they are named here, so the linter keeps its globals out.
 import type { PackedReport } from './source-view.ts';
 
-/** The little of the DOM that is used here. The full types would leak into all the Node code. */
-interface Element {
-  hidden: boolean;
-  checked: boolean;
-  value: string;
-  textContent: string;
-  dataset: Record<string, string | undefined>;
-  shadowRoot: Element | null;
-  report?: unknown;
-  querySelector(selector: string): Element | null;
-  querySelectorAll(selector: string): Iterable<Element>;
-  closest(selector: string): Element | null;
-  addEventListener(type: string, listener: (event: PageEvent) => void): void;
-  dispatchEvent(event: unknown): void;
-  setAttribute(name: string, value: string): void;
-  append(child: Element): void;
-  scrollIntoView(options: object): void;
-}
-
-interface PageEvent {
-  target: Element;
-  detail: { theme: string };
-}
-
-interface Window extends Pick<Element, 'addEventListener'> {
-  document: Element & {
-    title: string;
-    documentElement: Element;
-    createElement(name: string): Element;
-  };
-  location: { hash: string };
-  localStorage: Record<string, string | undefined>;
-  scrollY: number;
-  scrollTo(x: number, y: number): void;
-  requestAnimationFrame(callback: () => void): void;
-  MouseEvent: new (type: string, options: object) => unknown;
-}
-
-export function enhance(window: Window, pageSize: number): void {
-  const { document } = window;
-  const find = (selector: string): Element => document.querySelector(selector)!;
+export function enhance(pageSize: number): void {
+  const find = (selector: string) => document.querySelector(selector) as HTMLInputElement;
+  const findAll = (selector: string) => [...document.querySelectorAll<HTMLInputElement>(selector)];
   const { title } = document;
 
-  const cards = [...document.querySelectorAll('.finding')];
+  const cards = findAll('.finding');
   let limit = pageSize;
   function filter(): void {
-    const boxes = [...document.querySelectorAll('#filters [type=checkbox]')];
-    const severities = boxes.filter((box) => box.checked).map((box) => box.value);
+    const severities = findAll('#filters :checked').map((box) => box.value);
     const text = find('#filters [type=search]').value.trim().toLowerCase();
-    const onlyNew = document.querySelector('#only-new')?.checked;
+    const onlyNew = document.querySelector('#only-new:checked');
     let count = 0;
     for (const card of cards) {
       const matches =
-        severities.includes(card.dataset['severity']!) &&
+        severities.includes(card.dataset['severity'] ?? '') &&
         (!onlyNew || 'new' in card.dataset) &&
         (!text || card.textContent.toLowerCase().includes(text));
       card.hidden = !matches || ++count > limit;
@@ -74,7 +38,7 @@ export function enhance(window: Window, pageSize: number): void {
         .replaceAll('\\', '/')
         .replace(/^\/|\/$/g, '');
       const start = base.split('/').map(encodeURIComponent).join('/').replaceAll('%3A', ':');
-      for (const link of document.querySelectorAll('[data-place]'))
+      for (const link of findAll('[data-place]'))
         link.setAttribute('href', `${editor.value}://file/${start}/${link.dataset['place']}`);
     };
     try {
@@ -114,17 +78,16 @@ export function enhance(window: Window, pageSize: number): void {
   function createApp(): Element {
     const { report, testLists } = JSON.parse(find('#report').textContent) as PackedReport;
     for (const { mutants } of Object.values(report.files))
-      for (const mutant of mutants) mutant.coveredBy = testLists[mutant.coveredBy as number]!;
-    const element = document.createElement('mutation-test-report-app');
-    element.report = report;
-    element.addEventListener('theme-changed', ({ detail }) =>
-      document.documentElement.setAttribute('data-theme', detail.theme),
+      for (const mutant of mutants) mutant.coveredBy = testLists[Number(mutant.coveredBy)] ?? [];
+    const element = Object.assign(document.createElement('mutation-test-report-app'), { report });
+    element.addEventListener('theme-changed', (event) =>
+      document.documentElement.setAttribute('data-theme', (event as CustomEvent).detail.theme),
     );
     find('#source').append(element);
     return element;
   }
 
-  function findInShadows(root: Element, selector: string): Element | undefined {
+  function findInShadows(root: ParentNode, selector: string): Element | undefined {
     const own = root.querySelector(selector);
     if (own) return own;
     for (const { shadowRoot } of root.querySelectorAll('*')) {
@@ -136,10 +99,8 @@ export function enhance(window: Window, pageSize: number): void {
 
   /** The source view has no address for a mutant, so it is picked as a reader would pick it. */
   function pick(id: string, framesLeft: number): void {
-    const dot = findInShadows(
-      find('#source'),
-      `svg[data-mutant-id="${id}"], svg[mutant-id="${id}"]`,
-    );
+    const selector = `svg[data-mutant-id="${id}"], svg[mutant-id="${id}"]`;
+    const dot = findInShadows(find('#source'), selector);
     if (dot) {
       dot.scrollIntoView({ block: 'center' });
       dot.dispatchEvent(new window.MouseEvent('click', { bubbles: true }));
@@ -149,7 +110,7 @@ export function enhance(window: Window, pageSize: number): void {
   let wanted: string | undefined;
   let overviewScroll = 0;
   find('#overview').addEventListener('click', ({ target }) => {
-    wanted = target.closest('a')?.dataset['mutant'];
+    wanted = (target as Element).closest('a')?.dataset['mutant'];
   });
 
   function route(): void {

@@ -7,7 +7,7 @@ import { newAmong, newFirst } from '../novelty.ts';
 import { explanationOf, extendSentence, mutantLister, whyNoScore } from '../wording.ts';
 import { editorLink, editorSettings } from './editor.ts';
 import { markup, sentence, type Markup } from './markup.ts';
-import type { SourceLinks } from './source-view.ts';
+import type { SourceLink } from './source-view.ts';
 
 /** The page starts with this many findings, and adds as many again on request. */
 export const PAGE_SIZE = 50;
@@ -43,22 +43,23 @@ function detailsMarkup(finding: Finding, others: string[]): Markup {
   return markup`<p class="reason">${extendSentence(finding)}</p><details><summary>${summary}</summary>${list}<code class="replay">${inert(finding.replay)}</code></details>`;
 }
 
-export function findingsSection(run: RunResult, links: SourceLinks): Markup {
+export function findingsSection(run: RunResult, link: SourceLink): Markup {
   const findings = newFirst(run);
   const fresh = newAmong(findings).length;
   const othersOf = mutantLister(run);
   const counts = countSeverities(findings);
 
+  const linkTo = ({ id, file, location }: Finding) => link(file, { id, line: location.start.line });
   const card = (finding: Finding, index: number): Markup => {
-    const { id, severity, file, location, functionName, mutants, message } = finding;
+    const { id, severity, functionName, mutants, message } = finding;
     const reason = explanationOf(finding).slice(1).join(' ');
-    return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> <a href="${links.to(file)}" data-mutant="${id}">${inert(file)}:${location.start.line}</a> <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${detailsMarkup(finding, othersOf(finding, MUTANTS_SHOWN))}</li>\n`;
+    return markup`<li class="finding" data-severity="${severity}"${finding.new && markup` data-new`}${index >= PAGE_SIZE && markup` hidden`}><header><b class="badge ${severity}">${severity}</b> ${linkTo(finding)} <span>${inert(functionName)}</span> ${finding.new && markup`<b class="badge new">new</b> `}${finding.outOfDate && markup`<b class="badge old">out of date</b> `}<small>${mutants.length > 1 && `${plural(mutants.length, 'mutant')} · `}${id} · ${editorLink(run.root, finding)}</small></header><p>${sentence(inert(message))}</p>${reason && markup`<p class="reason">${sentence(inert(reason))}</p>`}${diffMarkup(finding)}${detailsMarkup(finding, othersOf(finding, MUTANTS_SHOWN))}</li>\n`;
   };
   const filter = (severity: Severity): Markup =>
     markup`<label><input type="checkbox" value="${severity}" checked> <b class="badge ${severity}">${severity}</b> ${MEANINGS[severity]} <small>${counts[severity].toLocaleString('en-US')}</small></label> `;
 
   const debt = (finding: Finding): Markup =>
-    markup`<li><b class="badge ${finding.severity}">${finding.severity}</b> <a href="${links.to(finding.file)}" data-mutant="${finding.id}">${inert(finding.file)}:${finding.location.start.line}</a> ${inert(finding.wontFix!)} <small>${finding.id}</small></li>`;
+    markup`<li><b class="badge ${finding.severity}">${finding.severity}</b> ${linkTo(finding)} ${inert(finding.wontFix ?? '')} <small>${finding.id}</small></li>`;
   const accepted =
     run.wontFix &&
     markup`<details id="wont-fix" class="panel"><summary>Won't fix: ${plural(run.wontFix.length, 'finding')}</summary><ul>${run.wontFix.map(debt)}</ul></details>`;

@@ -23,7 +23,7 @@ import { findingsSection, PAGE_SIZE } from './findings.ts';
 import { inlineJson, Markup, markup, sentence } from './markup.ts';
 import { modulesSection } from './modules.ts';
 import { proposalsSection } from './proposals.ts';
-import { elementsScript, packedReportOf, SourceLinks } from './source-view.ts';
+import { elementsScript, packedReportOf, sourceLinker } from './source-view.ts';
 import { STYLES } from './styles.ts';
 import { testAdviceSection } from './test-advice.ts';
 import { trendSection } from './trend.ts';
@@ -33,20 +33,16 @@ const count = (value: number): string => value.toLocaleString('en-US');
 const tile = (label: string, value: string, detail: string, aside?: Markup | false): Markup =>
   markup`<div><small>${label}</small><strong>${value}</strong>${aside}<small>${detail}</small></div>`;
 
-/** Where the page shows more than the run that wrote it. */
+/** Says where the page shows more than the run that wrote it. */
 function originOf(result: RunResult, run: RunResult): string[] {
   const old = result.findings.filter(({ outOfDate }) => outOfDate).length;
+  const score = run.score === null ? '' : `, with a score of ${percent(run.score)}`;
   return [
-    ...(run === result
-      ? []
-      : [
-          `The last run judged ${plural(judgedIn(run), 'mutant')}${run.score === null ? '' : `, with a score of ${percent(run.score)}`}. This page adds the verdicts of earlier runs.`,
-          ...(run.unfinished ? caveatsOf(run) : []),
-        ]),
-    ...(old > 0
-      ? [`${plural(old, 'finding')} out of date: the code or its tests have changed since.`]
-      : []),
-  ];
+    run !== result &&
+      `The last run judged ${plural(judgedIn(run), 'mutant')}${score}. This page adds the verdicts of earlier runs.`,
+    ...(run !== result && run.unfinished ? caveatsOf(run) : []),
+    old > 0 && `${plural(old, 'finding')} out of date: the code or its tests have changed since.`,
+  ].filter((note) => note !== false);
 }
 
 function totalsOf(result: RunResult, run: RunResult): Markup {
@@ -55,12 +51,8 @@ function totalsOf(result: RunResult, run: RunResult): Markup {
   const direction = change === 'unchanged' ? '' : change.startsWith('+') ? 'up' : 'down';
   const news = newsOf(result);
   const fresh = newAmong(newFirst(result)).length;
-  const notes = [
-    ...[...new Set([...originOf(result, run), ...caveatsOf(result), ...result.warnings])].map(
-      inert,
-    ),
-    ...listSentences(result).map(sentence),
-  ];
+  const plain = new Set([...originOf(result, run), ...caveatsOf(result), ...result.warnings]);
+  const notes = [...[...plain].map(inert), ...listSentences(result).map(sentence)];
   return markup`<div id="totals">
 ${tile(scoreLabel(result), percent(score), detectedOf(result), markup`<span class="${direction}">${change}</span>`)}
 ${tile('Statement coverage', percent(shareOf(coverage.statements)), `${percent(shareOf(coverage.functions))} of functions`)}
@@ -74,8 +66,8 @@ ${notes.length > 0 && markup`<div class="panel note">${notes.map((note) => marku
 /** `run` is the one that writes the page, where `result` has the verdicts of earlier ones too. */
 export function toHtml(result: RunResult, proposals: Proposal[] = [], run = result): string {
   const name = inert(path.basename(result.root));
-  const links = new SourceLinks(result.files.map(({ file }) => file));
-  const scripts = [elementsScript(), `(${enhance.toString()})(window, ${PAGE_SIZE});`];
+  const link = sourceLinker(result.files.map(({ file }) => file));
+  const scripts = [elementsScript(), `(${enhance.toString()})(${PAGE_SIZE});`];
   // Should any text ever get past the escaping, it still can neither run nor load anything.
   const allowed = scripts.map((script) => `'sha256-${hash('sha256', script, 'base64')}'`);
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${allowed.join(' ')}`;
@@ -98,8 +90,8 @@ export function toHtml(result: RunResult, proposals: Proposal[] = [], run = resu
 <main id="overview">
 ${totalsOf(result, run)}
 <div id="columns">
-${findingsSection(result, links)}
-<aside>${trendSection(result)}${proposalsSection(proposals, links)}${modulesSection(result, links)}${testAdviceSection(run)}</aside>
+${findingsSection(result, link)}
+<aside>${trendSection(result)}${proposalsSection(proposals, link)}${modulesSection(result, link)}${testAdviceSection(run)}</aside>
 </div>
 </main>
 <main id="source" hidden></main>

@@ -1,8 +1,11 @@
 // What the annotated source of mutation-testing-elements needs: its script, its data, its links.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
+import { memoized } from '../../model/memoized.ts';
 import type { RunResult } from '../../model/result.ts';
+import { inert } from '../inert.ts';
 import { toReport } from '../json.ts';
+import { markup, type Markup } from './markup.ts';
 
 export function elementsScript(): string {
   const file = createRequire(import.meta.url).resolve(
@@ -29,12 +32,7 @@ export function packedReportOf(result: RunResult): PackedReport {
     result.findings.map(({ id, severity, message }) => [id, `${severity}: ${message}`]),
   );
   const testLists: string[][] = [];
-  const indexes = new Map<string, number>();
-  const indexOf = (tests: string[]): number => {
-    const key = tests.join();
-    if (!indexes.has(key)) indexes.set(key, testLists.push(tests) - 1);
-    return indexes.get(key)!;
-  };
+  const indexOf = memoized((list) => testLists.push(JSON.parse(list) as string[]) - 1);
   const packed = Object.entries(files).map(([name, { language, source, mutants }]) => {
     const slim = mutants.map(
       ({ id, mutatorName, location, replacement, status, statusReason, killedBy, ...rest }) => ({
@@ -45,34 +43,26 @@ export function packedReportOf(result: RunResult): PackedReport {
         status,
         statusReason: rest.wontFix ? `Won't fix: ${rest.wontFix}` : statusReason,
         killedBy,
-        coveredBy: indexOf(rest.coveredBy),
+        coveredBy: indexOf(JSON.stringify(rest.coveredBy)),
         static: rest.static || undefined,
         description: headlines.get(id) ?? rest.severity,
       }),
     );
     return [name, { language, source, mutants: slim }] as const;
   });
-  const report = {
-    schemaVersion,
-    thresholds,
-    framework,
-    testFiles,
-    files: Object.fromEntries(packed),
-  };
-  return { report, testLists };
+  const header = { schemaVersion, thresholds, framework, testFiles };
+  return { report: { ...header, files: Object.fromEntries(packed) }, testLists };
 }
 
+/** A link into the source view: to a file, or to a mutant on one of its lines. */
+export type SourceLink = (file: string, mutant?: { id: string; line: number }) => Markup;
+
 /** The source view's addresses leave out the folders that all files share. */
-export class SourceLinks {
-  readonly #depth: number;
-
-  constructor(files: string[]) {
-    const [first = [], ...others] = files.map((file) => file.split('/').slice(0, -1));
-    const parting = first.findIndex((name, depth) => others.some((other) => other[depth] !== name));
-    this.#depth = parting < 0 ? first.length : parting;
-  }
-
-  to(file: string): string {
-    return `#mutant/${file.split('/').slice(this.#depth).map(encodeURIComponent).join('/')}`;
-  }
+export function sourceLinker(files: string[]): SourceLink {
+  const [first = [], ...others] = files.map((file) => file.split('/').slice(0, -1));
+  const parting = first.findIndex((name, depth) => others.some((other) => other[depth] !== name));
+  return (file, mutant) => {
+    const parts = file.split('/').slice(parting < 0 ? first.length : parting);
+    return markup`<a href="#mutant/${parts.map(encodeURIComponent).join('/')}"${mutant && markup` data-mutant="${mutant.id}"`}>${inert(file)}${mutant && `:${mutant.line}`}</a>`;
+  };
 }

@@ -1,5 +1,5 @@
 // The score over time, as an SVG line chart.
-import { type ReportedRun } from '../wording.ts';
+import type { ReportedRun } from '../../model/result.ts';
 import { percent } from '../../model/spelling.ts';
 import { markup, type Markup } from './markup.ts';
 
@@ -11,10 +11,9 @@ const dayOf = (at: string): string => at.slice(0, 10);
 const timeOf = (at: string): string => `${at.slice(0, 16).replace('T', ' ')} UTC`;
 
 function chart(trend: ReportedRun['history']['trend'], threshold: number | undefined): Markup {
-  const values = [
-    ...trend.map(({ score }) => score),
-    ...(threshold === undefined ? [] : [threshold]),
-  ];
+  const [first, last] = [trend[0], trend[1] && trend.at(-1)];
+  if (!first || !last) return markup`<small>The chart starts with the second run.</small>`;
+  const values = trend.map(({ score }) => score).concat(threshold ?? []);
   const low = Math.min(90, Math.floor(Math.min(...values) / 10) * 10);
   const high = Math.max(low + 10, Math.ceil(Math.max(...values) / 10) * 10);
   const x = (index: number): string =>
@@ -24,7 +23,6 @@ function chart(trend: ReportedRun['history']['trend'], threshold: number | undef
   const level = (score: number, kind: string): Markup =>
     markup`<line class="${kind}" x1="${PLOT.left}" x2="${PLOT.right}" y1="${y(score)}" y2="${y(score)}"/>`;
 
-  const [first, last] = [trend[0]!, trend.at(-1)!];
   const label = dayOf(first.at) === dayOf(last.at) ? timeOf : dayOf;
   const description = `The score went from ${percent(first.score)} to ${percent(last.score)} in ${trend.length} runs.`;
   return markup`<svg viewBox="0 0 ${SIZE.width} ${SIZE.height}" role="img" aria-label="${description}">
@@ -38,10 +36,6 @@ ${trend.map(({ at, score }, index) => markup`<circle cx="${x(index)}" cy="${y(sc
 }
 
 export function trendSection({ history, threshold }: ReportedRun): Markup {
-  const trend = history.trend.slice(-MAX_RUNS);
-  const content =
-    trend.length > 1
-      ? chart(trend, threshold)
-      : markup`<small>The chart starts with the second run.</small>`;
+  const content = chart(history.trend.slice(-MAX_RUNS), threshold);
   return markup`<section id="trend"><h2>Score by run</h2><div class="panel">${content}</div></section>`;
 }

@@ -36,88 +36,65 @@ function rateLimitOf({ status, headers }: Response, message: string): number | u
 }
 
 /** A refusal names its cause under `errors`, as texts, or as objects with a message or a code. */
-function detailsIn(data: unknown): string[] {
+function refusalOf(response: Response, data: unknown): ApiError {
   type Detail = string | { message?: string; field?: string; code?: string } | null;
-  const errors = (data as { errors?: Detail | Detail[] } | undefined)?.errors ?? [];
-  return [errors].flat().flatMap((error) => {
+  const { message = response.statusText, errors } = (data ?? {}) as {
+    message?: string;
+    errors?: Detail[];
+  };
+  const details = [errors ?? []].flat().flatMap((error) => {
     if (typeof error === 'string') return error;
     return error?.message ?? ([error?.field, error?.code].filter(Boolean).join(': ') || []);
   });
+  const text = [message, ...details].join('; ');
+  return new ApiError(text, response.status, rateLimitOf(response, text));
 }
 
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+export type GitHubApi = ReturnType<typeof gitHubApi>;
+
+export function gitHubApi({ apiUrl, token }: PullRequestTarget, signal: AbortSignal) {
+  async function send(method: string, url: string, body?: object) {
+    const response = await fetch(url, {
+      method,
+      headers: {
+        accept: 'application/vnd.github+json',
+        authorization: `Bearer ${token}`,
+        'user-agent': 'flipmut',
+        ...(body && { 'content-type': 'application/json' }),
+      },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MILLISECONDS)]),
+    }).catch((error: Error) => {
+      signal.throwIfAborted();
+      throw new ApiError(messageOf(error.cause ?? error), 0);
+    });
+    const data: unknown = await response.json().catch(() => signal.throwIfAborted());
+    if (!response.ok) throw refusalOf(response, data);
+    if (typeof data !== 'object' || data === null) throw new ApiError('the answer is not JSON', 0);
+    return { data, headers: response.headers };
   }
-}
 
-export class GitHubApi {
-  readonly #target: PullRequestTarget;
-  readonly #signal: AbortSignal;
+  const request = async <Data>(method: string, route: string, body?: object): Promise<Data> =>
+    (await send(method, apiUrl + route, body)).data as Data;
 
-  constructor(target: PullRequestTarget, signal: AbortSignal) {
-    this.#target = target;
-    this.#signal = signal;
-  }
-
-  async request<Data>(method: string, route: string, body?: object): Promise<Data> {
-    return (await this.#send(method, this.#target.apiUrl + route, body)).data as Data;
-  }
-
-  async list<Item>(route: string): Promise<Item[]> {
-    const { apiUrl } = this.#target;
+  async function list<Item>(route: string): Promise<Item[]> {
     const items: Item[] = [];
-    const seen = new Set<string>();
-    for (let url = `${apiUrl}${route}?per_page=100`; !seen.has(url);) {
-      seen.add(url);
-      const { data, headers } = await this.#send('GET', url);
+    const pages = new Set([`${apiUrl}${route}?per_page=100`]);
+    for (const url of pages) {
+      const { data, headers } = await send('GET', url);
       if (!Array.isArray(data)) throw new ApiError('the answer is not a list', 0);
       items.push(...(data as Item[]));
       const link = /<([^>]+)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
       if (!link) break;
       const next = new URL(link, url);
-      if (next.origin !== new URL(apiUrl).origin) {
+      if (next.origin !== new URL(apiUrl).origin)
         throw new FlipmutError(
           `The list of comments goes on at ${next.origin}, and the token is sent only to ${apiUrl}. Check GITHUB_API_URL.`,
         );
-      }
-      url = next.href;
+      pages.add(next.href);
     }
     return items;
   }
 
-  async #send(
-    method: string,
-    url: string,
-    body?: object,
-  ): Promise<{ data: unknown; headers: Headers }> {
-    let response: Response;
-    let data: unknown;
-    try {
-      response = await fetch(url, {
-        method,
-        headers: {
-          accept: 'application/vnd.github+json',
-          authorization: `Bearer ${this.#target.token}`,
-          'user-agent': 'flipmut',
-          ...(body && { 'content-type': 'application/json' }),
-        },
-        body: body && JSON.stringify(body),
-        signal: AbortSignal.any([this.#signal, AbortSignal.timeout(REQUEST_MILLISECONDS)]),
-      });
-      data = parseOrUndefined(await response.text());
-    } catch (error) {
-      this.#signal.throwIfAborted();
-      throw new ApiError(messageOf((error as Error).cause ?? error), 0);
-    }
-    if (!response.ok) {
-      const said = (data as { message?: unknown } | undefined)?.message ?? response.statusText;
-      const message = [said, ...detailsIn(data)].join('; ');
-      throw new ApiError(message, response.status, rateLimitOf(response, message));
-    }
-    if (typeof data !== 'object' || data === null) throw new ApiError('the answer is not JSON', 0);
-    return { data, headers: response.headers };
-  }
+  return { request, list };
 }

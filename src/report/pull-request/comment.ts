@@ -3,11 +3,15 @@ import { setTimeout } from 'node:timers/promises';
 import { FlipmutError } from '../../model/errors.ts';
 import { inert } from '../inert.ts';
 import { COMMENT_BYTES, toMarkdown, type MarkdownOptions } from '../markdown.ts';
-import type { ReportedRun } from '../wording.ts';
-import { ApiError, GitHubApi } from './api.ts';
+import type { ReportedRun } from '../../model/result.ts';
+import { ApiError, gitHubApi, type GitHubApi } from './api.ts';
 import type { PullRequestTarget } from './target.ts';
 
 const MAX_ATTEMPTS = { rateLimit: 6, outage: 3 };
+const REASONS = {
+  rateLimit: "GitHub's rate limit is reached",
+  outage: 'GitHub did not answer properly',
+};
 const MAX_WAIT_SECONDS = 15 * 60;
 const PROXY_ADVICE =
   'A proxy is set, but Node uses it only with NODE_USE_ENV_PROXY=1, from 22.21 and 24 on.';
@@ -61,26 +65,20 @@ async function upsert(api: GitHubApi, target: PullRequestTarget, body: string): 
   const comments = `${issues}/${target.pullRequest}/comments`;
   const marker = body.slice(0, body.indexOf('\n'));
   const all = await api.list<Comment>(comments);
-  const own = await findOwnComment(
-    all.filter((comment) => comment.body?.startsWith(marker)),
-    api,
-  );
+  const marked = all.filter((comment) => comment.body?.startsWith(marker));
+  const own = await findOwnComment(marked, api);
   if (own?.body?.trim() === body.trim()) return { action: 'unchanged', url: own.html_url };
-  if (own) {
-    try {
-      const { html_url } = await api.request<Comment>('PATCH', `${issues}/comments/${own.id}`, {
-        body,
-      });
-      return { action: 'updated', url: html_url };
-    } catch (error) {
-      // The comment was deleted after it was listed.
-      if (!(error instanceof ApiError && error.status === 404)) throw error;
-    }
-  }
-  return {
-    action: 'created',
-    url: (await api.request<Comment>('POST', comments, { body })).html_url,
+  const write = async (action: Posted['action'], method: string, route: string) => {
+    const { html_url: url } = await api.request<Comment>(method, route, { body });
+    return { action, url };
   };
+  try {
+    if (own) return await write('updated', 'PATCH', `${issues}/comments/${own.id}`);
+  } catch (error) {
+    // The comment was deleted after it was listed.
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  }
+  return write('created', 'POST', comments);
 }
 
 const isTransient = ({ status, waitSeconds }: ApiError): boolean =>
@@ -116,13 +114,10 @@ function adviceFor({ status, message, waitSeconds }: ApiError, target: PullReque
 export async function postComment(
   target: PullRequestTarget,
   body: string,
-  {
-    signal,
-    onWait,
-    sleep = (seconds) => setTimeout(seconds * 1000, undefined, { signal }),
-  }: PostOptions,
+  options: PostOptions,
 ): Promise<Posted> {
-  const api = new GitHubApi(target, signal);
+  const { signal, onWait, sleep } = options;
+  const api = gitHubApi(target, signal);
   const attempts = { rateLimit: 0, outage: 0 };
   // Each attempt starts with the list, because a request that timed out may still have posted.
   for (let waited = 0; ;) {
@@ -133,17 +128,10 @@ export async function postComment(
       const cause = error.waitSeconds === undefined ? 'outage' : 'rateLimit';
       const seconds = error.waitSeconds ?? 2 ** attempts.outage;
       waited += seconds;
-      if (
-        !isTransient(error) ||
-        ++attempts[cause] === MAX_ATTEMPTS[cause] ||
-        waited > MAX_WAIT_SECONDS
-      )
-        throw new FlipmutError(adviceFor(error, target));
-      onWait(
-        cause === 'outage' ? 'GitHub did not answer properly' : "GitHub's rate limit is reached",
-        seconds,
-      );
-      await sleep(seconds);
+      const isLast = ++attempts[cause] === MAX_ATTEMPTS[cause] || waited > MAX_WAIT_SECONDS;
+      if (isLast || !isTransient(error)) throw new FlipmutError(adviceFor(error, target));
+      onWait(REASONS[cause], seconds);
+      await (sleep?.(seconds) ?? setTimeout(seconds * 1000, undefined, { signal }));
     }
   }
 }

@@ -45,6 +45,14 @@ export class Codebase {
     }
   });
 
+  /** The mutants of one function, or without a name, of the whole file. */
+  mutantsIn(file: string, functionName?: string): Identified[] {
+    const functions = this.functionsIn(file) ?? new Map<string, Identified[]>();
+    return functionName === undefined
+      ? [...functions.values()].flat()
+      : (functions.get(functionName) ?? []);
+  }
+
   isJudged(file: string): boolean {
     return this.#judged.has(file);
   }
@@ -57,7 +65,7 @@ export class Codebase {
   undetected(): Identified[] {
     return [...this.#judged.values()]
       .filter(({ mutants }) => mutants.some(({ status }) => isUndetected(status)))
-      .flatMap(({ file }) => [...(this.functionsIn(file)?.values() ?? [])].flat())
+      .flatMap(({ file }) => this.mutantsIn(file))
       .filter((mutant) => this.outcomeOf(mutant) === 'undetected');
   }
 }

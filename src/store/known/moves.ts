@@ -87,7 +87,7 @@ export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): 
         ? codebase.files.filter((each) => wordsIn(each).has(name))
         : successorsOf(file);
       return files.flatMap((each) => {
-        const mutants = codebase.functionsIn(each)?.get(functionName) ?? [];
+        const mutants = codebase.mutantsIn(each, functionName);
         return shared(entries, mutants, roughly) > 0 ? { entries, mutants } : [];
       });
     }),

@@ -34,10 +34,7 @@ export function revised(
   const matches = matchesOf(before, codebase);
   const revision: Revision = { entries: [], added: 0, killed: 0, gone: 0, unjudged: 0 };
   const hasCopies = ({ file, functionName, code, id }: Identified): boolean =>
-    codebase
-      .functionsIn(file)!
-      .get(functionName)!
-      .some((other) => other.code === code && other.id !== id);
+    codebase.mutantsIn(file, functionName).some((other) => other.code === code && other.id !== id);
   for (const entry of before) {
     const mutant = matches.get(entry);
     const outcome = mutant ? codebase.outcomeOf(mutant) : 'unjudged';

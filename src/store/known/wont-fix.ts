@@ -18,12 +18,10 @@ export function withWontFix(
     // A function's entries have to stay together, also where it has moved.
     return !mutant ? entry : ids.has(mutant.id) ? [] : entryOf(mutant, entry.text);
   });
-  const chosen =
-    reason === undefined
-      ? [...matches.values()].filter(({ id }) => ids.has(id))
-      : [...new Set(targets.map(({ file }) => file))]
-          .flatMap((file) => [...(codebase.functionsIn(file)?.values() ?? [])].flat())
-          .filter(({ id }) => ids.has(id));
+  const files = [...new Set(targets.map(({ file }) => file))];
+  const mutants =
+    reason === undefined ? [...matches.values()] : files.flatMap((it) => codebase.mutantsIn(it));
+  const chosen = mutants.filter(({ id }) => ids.has(id));
   const added = reason === undefined ? [] : chosen.map((mutant) => entryOf(mutant, reason));
   return { entries: [...kept, ...added], changed: new Set(chosen.map(({ id }) => id)) };
 }
