@@ -29,7 +29,7 @@ export interface JudgedMutant extends Mutant, Verdict {
   wontFix?: string;
   /** The run chose it, and ended before it had a verdict. */
   unfinished?: true;
-  /** In a run that was cut short: it was judged ahead of its turn, for being likely to survive. */
+  /** In a run that was cut short: it was judged ahead of its turn, for being part of an open finding. */
   early?: true;
   /** In the standing report: its code or tests have changed since it was judged. */
   outOfDate?: true;

@@ -1,8 +1,7 @@
 // Chooses the survivors to print while a long run is under way.
 import type { Finding } from '../model/finding.ts';
 import type { JudgedMutant } from '../model/result.ts';
-import type { JudgedFile } from './findings/file-memo.ts';
-import { findingsOf, type FindingOptions } from './findings/index.ts';
+import { findingsOf, type FindingOptions, type JudgedFile } from './findings/index.ts';
 
 /** A long run goes on to find better ones, so each batch takes only a few of the places. */
 const SHOWN = { inAll: 10, atOnce: 2 };

@@ -15,9 +15,8 @@ import { plural } from '../model/spelling.ts';
 import { isUndetected, type Verdict } from '../model/verdict.ts';
 import type { ResultCache } from '../store/result-cache.ts';
 import { unrecordedBaseline, type FileBaseline } from '../verdict/calibration.ts';
-import { likelyFindings, type Prospect } from '../verdict/likely-findings.ts';
 import { verdictOf } from '../verdict/policy.ts';
-import type { ReachIndex } from '../verdict/reach.ts';
+import type { Encounter, ReachIndex } from '../verdict/reach.ts';
 import { claimsToCheck, type Claim } from '../verdict/spot-checks.ts';
 import { detects } from '../verdict/trial-result.ts';
 
@@ -46,6 +45,12 @@ export interface JudgingContext {
   isAfterSave: boolean;
 }
 
+interface Prospect {
+  mutant: PlacedMutant;
+  /** The meetings with test files that have no stored result. */
+  encounters: Encounter[];
+}
+
 export const workloadOf = ({ encounters }: Prospect): number =>
   encounters.reduce((sum, { baseline }) => sum + baseline.quickestMilliseconds, 0);
 
@@ -70,11 +75,12 @@ export class Judging {
       return {
         mutant,
         encounters: results.some(detects) ? [] : encounters.filter((_, at) => !results[at]),
-        wasUndetected: isUndetected(cache.store.mutants[mutant.id]?.status ?? 'Pending'),
       };
     });
-    // Under a budget, each likely survivor would take the time of several mutants that count.
-    this.early = settings.budget === undefined ? likelyFindings(this.prospects, isAfterSave) : [];
+    // After a save, the user waits to hear whether the open findings are closed.
+    this.early = (isAfterSave && settings.budget === undefined ? mutants : []).filter(({ id }) =>
+      isUndetected(cache.store.mutants[id]?.status ?? 'Pending'),
+    );
   }
 
   /** `worstFirst` gives the ids of the mutants that head the findings so far. */

@@ -6,7 +6,6 @@ import { verdictsOf } from '../../src/model/summary.ts';
 import { ImportCache } from '../../src/store/import-cache.ts';
 import { ProjectState } from '../../src/store/project-state.ts';
 import { needsChecking } from '../../src/verdict/calibration.ts';
-import { likelyFindings } from '../../src/verdict/likely-findings.ts';
 import { Recorder } from '../../src/worker/recorder.ts';
 import { Switch } from '../../src/worker/switch.ts';
 import { mayLoadAnything } from '../../src/workspace/scope/open-ended.ts';
@@ -41,21 +40,6 @@ test('only a test file that meets a chosen mutant runs three times', async () =>
     return later.requests.length;
   };
   expect([await runsWith(1), await runsWith(2)]).toEqual([0, 3]);
-});
-
-test('likely survivors go first in a long run', () => {
-  const prospects = Array.from({ length: 100 }, (_, line) => ({
-    mutant: { file: 'a', location: { start: { line } } },
-    encounters: [
-      { baseline: { quickestMilliseconds: 1 }, tests: Array(line < 89 ? 9 : 1).fill({}) },
-    ],
-    wasUndetected: line === 5,
-  }));
-  const ahead = likelyFindings(prospects);
-  expect(ahead.map(({ location }) => location.start.line).join()).toBe(
-    '5,89,90,91,92,93,94,95,96,97,98,99',
-  );
-  expect(likelyFindings(prospects.slice(1))).toEqual([]);
 });
 
 test('a partial score does not take those that went first for a sample of the rest', () => {

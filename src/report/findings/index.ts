@@ -1,15 +1,14 @@
 // From undetected mutants to ranked findings. Nothing here reads a source or runs a test.
+import { digestOf } from '../../analysis/digest.ts';
 import { pathsIn } from '../../analysis/path.ts';
 import { ExitCode } from '../../model/errors.ts';
 import type { Finding, Severity } from '../../model/finding.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
-import type { JudgedRun, RunResult } from '../../model/result.ts';
+import type { FileResult, JudgedMutant, JudgedRun, RunResult } from '../../model/result.ts';
 import { isUndetected } from '../../model/verdict.ts';
 import { loggingCallsIn } from '../../mutate/surroundings.ts';
 import { gateFailuresOf } from '../../verdict/gate.ts';
-import { labelledFindings } from '../novelty.ts';
 import { diffOf, splitLines } from './diff.ts';
-import { fileMemo, type JudgedFile } from './file-memo.ts';
 import { gapsOf } from './gaps.ts';
 import { needOf } from './remedy.ts';
 import { replayOf, type ReplayOptions } from './replay.ts';
@@ -20,32 +19,38 @@ import { sitesOf } from './sites.ts';
 import { withTestsToExtend } from './test-to-extend.ts';
 
 /** `root` is where the compilers of templates are looked for. */
-export type FindingOptions = SecurityOptions & ReplayOptions & { root?: string };
+export type FindingOptions = SecurityOptions &
+  ReplayOptions &
+  Partial<Pick<JudgedRun, 'root' | 'novelty'>>;
+export type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 interface Ranked {
-  finding: Finding;
+  finding: Omit<Finding, 'tests' | 'replay'>;
   /** Of each mutant, by its id. */
   severities: [string, Severity][];
   worth: number;
 }
 
-/** What follows from a file's code and verdicts alone. */
-type Analysed = Omit<Ranked, 'finding'> & { finding: Omit<Finding, 'tests' | 'replay'> };
-
 /** Watch mode would otherwise rank every file of the standing report again on each save. */
-const remembered = fileMemo<Analysed[]>();
+const analyses = new Map<string, { key: string; ranked: Ranked[] }[]>();
 
-function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions): Analysed[] {
+/** New mutants are found apart from old ones, so that a new finding has the place and severity of what is new. */
+const kindOf = (mutant: JudgedMutant, { novelty }: FindingOptions): string =>
+  mutant.wontFix !== undefined ? 'wontFix' : novelty && mutant.new ? 'new' : 'old';
+
+function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions): Ranked[] {
   const { program, undetected, reached } = sitesOf(file, source, mutants, options.root);
   const facts = { reached, logs: loggingCallsIn(pathsIn(program)) };
   const lines = splitLines(source);
   const rated = undetected.map((site) => rate(site, facts, source, options));
-  return gapsOf(rated, reached).map((gap) => {
+  const kinds = groupedBy(rated, ({ mutant }) => kindOf(mutant, options));
+  const gaps = [...kinds.values()].flatMap((sites) => gapsOf(sites, reached));
+  return gaps.map((gap) => {
     const { sites } = gap;
     const lead = sites[0]!.mutant;
     const { severity, worth, security } = rankOf(gap);
     const needs = needOf(gap, reached);
-    const finding: Analysed['finding'] = {
+    const finding: Ranked['finding'] = {
       id: lead.id,
       severity,
       status: lead.status as Finding['status'],
@@ -62,17 +67,41 @@ function analyse({ file, source, mutants }: JudgedFile, options: FindingOptions)
   });
 }
 
-function rankedIn(judged: JudgedFile, options: FindingOptions): Ranked[] {
-  if (!judged.mutants.some(({ status }) => isUndetected(status))) return [];
-  const settings = [options.root, options.securityPaths, options.securityNames];
+function analysisOf(judged: JudgedFile, options: FindingOptions): Ranked[] {
+  const { file, source, mutants } = judged;
+  if (!mutants.some(({ status }) => isUndetected(status))) return [];
+  const { root, securityPaths, securityNames } = options;
+  const verdicts = mutants.map((it) => [
+    it.id,
+    it.status,
+    it.statusReason,
+    it.differs,
+    kindOf(it, options),
+  ]);
+  const key = digestOf(JSON.stringify([root, securityPaths, securityNames, source, verdicts]));
+  const kept = analyses.get(file) ?? [];
+  const entry = kept.find((it) => it.key === key) ?? { key, ranked: analyse(judged, options) };
+  // A save ranks a file twice: as its run has it, and as the standing report has it.
+  analyses.set(file, [entry, ...kept.filter((it) => it !== entry).slice(0, 1)]);
+  return entry.ranked;
+}
+
+function rankedIn(judged: JudgedFile, options: FindingOptions) {
   const byId = new Map(judged.mutants.map((mutant) => [mutant.id, mutant]));
-  return remembered(judged, settings, () => analyse(judged, options)).map(
-    ({ finding, ...rest }) => {
-      const mutants = finding.mutants.map((id) => byId.get(id)!);
-      const [tests, replay] = [mutants[0]!.coveredBy, replayOf(mutants, options)];
-      return { finding: { ...finding, tests, replay }, ...rest };
-    },
-  );
+  return analysisOf(judged, options).map((ranked) => {
+    const mutants = ranked.finding.mutants.flatMap((id) => byId.get(id) ?? []);
+    const { coveredBy = [], wontFix } = mutants[0] ?? {};
+    const isNew = mutants.some((mutant) => mutant.new);
+    const finding: Finding = {
+      ...ranked.finding,
+      tests: coveredBy,
+      replay: replayOf(mutants, options),
+      ...((isNew || options.novelty) && { new: isNew }),
+      ...(mutants.some(({ outOfDate }) => outOfDate) && { outOfDate: true }),
+      ...(wontFix !== undefined && { wontFix }),
+    };
+    return { ...ranked, finding };
+  });
 }
 
 /** The findings, worst first, and the severity of each undetected mutant by its id. */
@@ -99,14 +128,11 @@ export function withFindings(
   settings: FindingOptions & { failOn?: Severity },
 ): RunResult {
   const { failOn } = settings;
-  const options = { ...settings, ...result.invocation, root: result.root };
+  const options = { ...settings, ...result.invocation, root: result.root, novelty: result.novelty };
   const { findings: all, severities } = findingsOf(result.files, options);
-  const { findings: labelled, wontFix } = labelledFindings(
-    result,
-    all,
-    (files) => findingsOf(files, options).findings,
-  );
-  const findings = withTestsToExtend(labelled, result);
+  const wontFix = all.filter((finding) => finding.wontFix !== undefined);
+  const open = all.filter((finding) => finding.wontFix === undefined);
+  const findings = withTestsToExtend(open, result);
   const fails = gateFailuresOf({ ...result, findings, failOn }).length > 0;
   return {
     ...result,
@@ -118,7 +144,7 @@ export function withFindings(
       }),
     })),
     findings,
-    wontFix,
+    wontFix: wontFix.length > 0 ? wontFix : undefined,
     failOn,
     exitCode: fails ? ExitCode.gateFailed : ExitCode.passed,
   };
