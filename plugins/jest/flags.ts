@@ -1,6 +1,7 @@
 import type { FlagSyntax } from '../../src/model/plugin.ts';
 
 export const flags: FlagSyntax = {
+  projectFlag: '--selectProjects',
   aliases: {
     b: 'bail',
     c: 'config',

@@ -33,6 +33,7 @@ import {
 import { setupOf, usesTypeScriptCompiler } from './setup.ts';
 import { workerLimitOf } from './workers.ts';
 
+const OLDEST_WARM = 28;
 const NEWEST_KNOWN = 30;
 const CACHE_FOLDER = 'node_modules/.cache/flipmut';
 const REPORTER = path.join(import.meta.dirname, 'index.js');
@@ -86,23 +87,21 @@ async function runGlobalHooks(
   }
 }
 
-export async function openJest(request: RunnerRequest, running?: JestProject): Promise<Runner> {
+export async function openJest(request: RunnerRequest): Promise<Runner> {
   const { root, launcher } = request;
   if (launcher)
     throw new OldRunner(`${path.parse(launcher[0] ?? '').name} makes Jest's config as it runs`);
   const { folder: jestFolder, version } = findRunnerPackage(plugin, root);
+  if (parseInt(version) < OLDEST_WARM)
+    throw new OldRunner(`warm workers need Jest ${OLDEST_WARM} or later, and this is ${version}`);
   guardSetup(root);
-  const hadNodeEnv = 'NODE_ENV' in process.env;
   process.env['NODE_ENV'] ??= 'test';
-  const project =
-    running ??
-    (await loadProject(request, jestFolder).catch((error: unknown) => {
-      throw new FlipmutError(
-        `Jest ${version} could not start: ${stripVTControlCharacters(messageOf(error)).trim()}`,
-      );
-    }));
-  const { contexts, tests } = project;
-  const { names } = project;
+  const project = await loadProject(request, jestFolder).catch((error: unknown) => {
+    throw new FlipmutError(
+      `Jest ${version} could not start: ${stripVTControlCharacters(messageOf(error)).trim()}`,
+    );
+  });
+  const { contexts, tests, names } = project;
   const supportFiles = supportFilesOf(project, jestFolder);
   // Apart from Jest's own cache, which must never hold instrumented code.
   const cacheDirectory = path.join(findUp(root, 'node_modules') ?? root, CACHE_FOLDER);
@@ -137,12 +136,12 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
         maxWorkers: Math.max(globalConfig.maxWorkers, concurrency),
       };
       const before = new Set(setupInputs());
-      if (!project.isSetUp && !mustTearDown)
+      if (!mustTearDown)
         await runGlobalHooks('globalSetup', { ...project, globalConfig }, jestFolder);
       const added = setupInputs().filter((input) => !before.has(input));
       for (const file of namesOf('file', added)) readBySetup.add(file);
       served = sources;
-      mustTearDown = !project.isSetUp;
+      mustTearDown = true;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.
         const testEnvironmentOptions = { ...config.testEnvironmentOptions, globalsCleanup: 'off' };
@@ -211,13 +210,12 @@ export async function openJest(request: RunnerRequest, running?: JestProject): P
     setup: setupOf(project, root, version),
     graph: {
       setupFilesOf: (file) => setupFilesOf(contextOf(file).config, file.path),
-      importsOf: async (module, _text, file) => importsOf(contextOf(file), module),
-      allImportsOf: (module, text, file) => compiled.importsOf(contextOf(file), module, text),
+      importsOf: async (module, text, file, isThorough) =>
+        isThorough
+          ? compiled.importsOf(contextOf(file), module, text)
+          : importsOf(contextOf(file), module),
     },
     warm,
-    async close() {
-      await tearDown();
-      if (!hadNodeEnv) delete process.env['NODE_ENV'];
-    },
+    close: tearDown,
   };
 }

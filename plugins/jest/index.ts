@@ -1,46 +1,42 @@
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
 import type { Options } from '../../src/config/options.ts';
-import type { GlobalConfig, TestContext } from './internals.ts';
+import { sortArguments } from '../../src/config/suites/arguments.ts';
+import { flags } from './flags.ts';
 
 export type { Options };
 
-interface JestTest {
-  path: string;
-  context: TestContext;
+const PROGRAM = path.join(import.meta.dirname, '../../src/cli/bin.js');
+
+/** Runs flipmut on the tests that Jest's own arguments select, and returns its exit code. */
+function mutate(): number {
+  const { config, filters, flags: kept } = sortArguments(process.argv.slice(2), flags);
+  const args = [
+    ...process.execArgv.filter((flag) => flag.startsWith('--experimental-')),
+    ...[PROGRAM, 'run', '--runner=jest', '--test-script=none', '--no-watch'],
+    ...(config ? [`--config=${config}`] : []),
+    ...[...filters, '--', ...kept.flat()],
+  ];
+  const env = { ...process.env, FLIPMUT: '' };
+  return spawnSync(process.execPath, args, { env, stdio: 'inherit' }).status ?? 1;
 }
 
 /** Runs mutation testing after `FLIPMUT=1 jest`. Without that variable it does nothing. */
 export default class FlipmutReporter {
-  readonly #globalConfig: GlobalConfig;
-  readonly #isOn = !/^(?:0|false|)$/i.test(process.env['FLIPMUT'] ?? '');
-  readonly #tests: JestTest[] = [];
-  #session: import('./after-run.ts').AfterRun | undefined;
+  readonly #watches: boolean;
 
   /** The options are read from the config later, like those of every other way in. */
-  constructor(globalConfig: unknown, _options?: Options) {
-    this.#globalConfig = globalConfig as GlobalConfig;
+  constructor(globalConfig: { watch?: boolean; watchAll?: boolean }, _options?: Options) {
+    this.#watches = Boolean(globalConfig.watch || globalConfig.watchAll);
   }
 
-  async onRunStart(): Promise<void> {
-    if (!this.#isOn) return;
-    const { AfterRun } = await import('./after-run.ts');
-    this.#session = new AfterRun();
-  }
-
-  onTestFileResult(test: unknown, result: { skipped?: boolean }): void {
-    if (this.#isOn && !result.skipped) this.#tests.push(test as JestTest);
-  }
-
-  async onRunComplete(contexts: Iterable<unknown>): Promise<void> {
-    const project = {
-      globalConfig: this.#globalConfig,
-      contexts: [...contexts] as TestContext[],
-      tests: this.#tests,
-      isSetUp: true,
-    };
-    await this.#session?.mutateAfterSummary(project);
-  }
-
-  getLastError(): Error | undefined {
-    return this.#session?.error;
+  onRunComplete(): void {
+    if (/^(?:0|false|)$/i.test(process.env['FLIPMUT'] ?? '')) return;
+    if (this.#watches) return void mutate();
+    // By then Jest has printed its summary and undone its global set-up, which flipmut does anew.
+    process.once('exit', () => {
+      const exitCode = mutate();
+      if (exitCode !== 0) process.exit(exitCode);
+    });
   }
 }

@@ -16,7 +16,6 @@ export type Environment = JestEnvironment & { global: Realm };
 /** The types are Jest 30's. `test/types` checks that Jest 29 has what is used of them. */
 export interface Packages {
   '@jest/core': typeof import('@jest/core');
-  '@jest/reporters': typeof import('@jest/reporters');
   '@jest/transform': typeof import('@jest/transform');
   'jest-config': typeof import('jest-config');
   'jest-haste-map': typeof import('jest-haste-map', { with: { 'resolution-mode': 'require' } });

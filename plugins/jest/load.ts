@@ -20,20 +20,6 @@ export interface JestProject {
   /** The projects that run tests. */
   contexts: TestContext[];
   names: Map<TestContext, string>;
-  /** A Jest that is already running has done the global set-up, and will undo it. */
-  isSetUp: boolean;
-}
-
-export const testProjectsOf = (configs: ProjectConfig[], jestFolder: string): ProjectConfig[] =>
-  withTests(configs, (config) => runsTests(config, programOf(jestFolder)));
-
-/** `configs` are all the projects, since those without a name are known by their place. */
-export function nameContexts(
-  contexts: TestContext[],
-  configs: ProjectConfig[],
-): JestProject['names'] {
-  const names = namesOf(configs);
-  return new Map(contexts.map((context) => [context, names[configs.indexOf(context.config)]!]));
 }
 
 async function filterOf({ filter, skipFilter }: GlobalConfig): Promise<unknown> {
@@ -93,11 +79,14 @@ export async function loadProject(
   };
   const Runtime = requireJest('jest-runtime', jestFolder).default;
   const contexts = await Promise.all(
-    testProjectsOf(configs, jestFolder).map((project) =>
+    withTests(configs, (project) => runsTests(project, programOf(jestFolder))).map((project) =>
       Runtime.createContext(project, { maxWorkers: 1, watchman: globalConfig.watchman }),
     ),
   );
   const selected = contexts.filter(({ config: own }) => isSelected(own));
   const tests = await findTests(globalConfig, selected, jestFolder);
-  return { globalConfig, contexts, names: nameContexts(contexts, configs), tests, isSetUp: false };
+  // A project without a name is known by its place among all of them.
+  const all = namesOf(configs);
+  const names = new Map(contexts.map((each) => [each, all[configs.indexOf(each.config)] ?? '']));
+  return { globalConfig, contexts, names, tests };
 }

@@ -14,11 +14,9 @@ export const plugin: RunnerPlugin = {
     configFile: /jest/,
   },
   flags,
-  versions: { pattern: /^(?:2[89]|[3-9]\d)\./, inWords: '28 or later' },
   plainCommand: (request, scratchDirectory, only) =>
     plainJest(plugin, request, scratchDirectory, only),
   open: async (request) => (await import('./host.ts')).openJest(request),
-  commandLine: { subcommands: [], projectFlag: '--selectProjects' },
   dialect: {
     module: '@jest/globals',
     mockApi: 'jest',

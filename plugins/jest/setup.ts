@@ -21,7 +21,7 @@ const constEnumFiles = (root: string): string[] =>
 
 /** The resolved configs stand for whatever files and variables they were computed from. */
 export function setupOf(project: JestProject, root: string, version: string): Runner['setup'] {
-  const { globalConfig, contexts, isSetUp } = project;
+  const { globalConfig, contexts } = project;
   const configs = contexts.map(({ config }) => config);
   const { testNamePattern, testTimeout } = globalConfig;
   const portable = (key: string, value: unknown): unknown => {
@@ -30,11 +30,9 @@ export function setupOf(project: JestProject, root: string, version: string): Ru
       ? value.replace(/^.*[\\/]node_modules[\\/]/, '').replaceAll(root, '')
       : value;
   };
-  // A Jest that was already running did its global set-up before anything could watch.
-  const isUnobserved = isSetUp && [globalConfig, ...configs].some(({ globalSetup }) => globalSetup);
   return {
     files: () => (usesTypeScriptCompiler(project) ? constEnumFiles(root) : []),
-    inputs: () => (isUnobserved ? ['unknown:files'] : setupInputs()),
+    inputs: setupInputs,
     facts: JSON.stringify([version, configs, testNamePattern, testTimeout], portable),
   };
 }

@@ -1,6 +1,7 @@
 // Mocha's files share one process and its root hooks, so the whole suite is the unit.
+import { findRunnerPackage } from '../../src/config/plugins.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
-import { COMPILER_VARIABLES, programOf } from '../command-line.ts';
+import { COMPILER_VARIABLES } from '../command-line.ts';
 
 export const plugin: RunnerPlugin = {
   name: 'mocha',
@@ -16,7 +17,7 @@ export const plugin: RunnerPlugin = {
     file: process.execPath,
     args: [
       ...(request.nodeFlags ?? []),
-      programOf('mocha', request, 'Mocha'),
+      findRunnerPackage(plugin, request.root).program,
       ...request.filters,
       ...request.runnerArgs,
       ...(request.config ? [`--config=${request.config}`] : []),

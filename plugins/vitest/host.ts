@@ -40,11 +40,10 @@ interface GlobalSetupOwner {
 
 let isSwitchInstalled = false;
 
-/** Sets up the process as Vitest's CLI would find it, and returns ways to undo its changes to the process. */
-function prepareProcess(folder: string): { endStartUp(): void; restoreEnvironment(): void } {
+/** Sets up the process as Vitest's CLI would find it. Call the result once the config is loaded. */
+function prepareProcess(folder: string): () => void {
   const emitter: NodeJS.EventEmitter = process;
   const listeners = new Set(PROCESS_EVENTS.flatMap((event) => emitter.listeners(event)));
-  const environment = { ...process.env };
   // A `root` option would override the config's own.
   const cwd = process.cwd();
   if (cwd !== folder) process.chdir(folder);
@@ -53,20 +52,12 @@ function prepareProcess(folder: string): { endStartUp(): void; restoreEnvironmen
     VITEST: 'true',
     NODE_ENV: process.env['NODE_ENV'] ?? 'test',
   });
-  return {
-    /** Once the config is loaded. */
-    endStartUp() {
-      if (cwd !== folder) process.chdir(cwd);
-      for (const event of PROCESS_EVENTS) {
-        for (const listener of emitter.listeners(event))
-          if (!listeners.has(listener)) emitter.off(event, listener as () => void);
-      }
-    },
-    restoreEnvironment() {
-      for (const name of Object.keys(process.env))
-        if (!(name in environment)) delete process.env[name];
-      Object.assign(process.env, environment);
-    },
+  return () => {
+    if (cwd !== folder) process.chdir(cwd);
+    for (const event of PROCESS_EVENTS) {
+      for (const listener of emitter.listeners(event))
+        if (!listeners.has(listener)) emitter.off(event, listener as () => void);
+    }
   };
 }
 
@@ -133,23 +124,17 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
     throw new OldRunner(`warm workers need Vitest 1.6 or later, and this is ${version}`);
   const major = parseInt(version);
   guardSetup(request.root);
-  const original = prepareProcess(request.root);
-  let vitest: Vitest;
-  let filters: string[];
-  try {
-    Reflect.set(globalThis, ACTIVE, true);
-    ({ vitest, filters } = await createVitest(folder, major, request));
-  } catch (error) {
-    original.restoreEnvironment();
-    throw new FlipmutError(`Vitest ${version} could not start: ${messageOf(error)}`);
-  } finally {
-    original.endStartUp();
-  }
+  const endStartUp = prepareProcess(request.root);
+  Reflect.set(globalThis, ACTIVE, true);
+  const { vitest, filters } = await createVitest(folder, major, request)
+    .catch((error: unknown) => {
+      throw new FlipmutError(`Vitest ${version} could not start: ${messageOf(error)}`);
+    })
+    .finally(endStartUp);
   const workers = new Workers(vitest, major, request.root);
   const close = async (): Promise<void> => {
     workers.close();
     await vitest.close();
-    original.restoreEnvironment();
   };
 
   try {

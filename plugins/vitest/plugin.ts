@@ -9,11 +9,7 @@ export const plugin: RunnerPlugin = {
   flags,
   plainCommand: (...args) => plainCommand(plugin, ...args),
   open: async (request) => (await import('./host.ts')).openVitest(request),
-  commandLine: {
-    subcommands: ['run', 'watch', 'dev'],
-    projectFlag: '--project',
-    translate: async (args) => (await import('./translate.ts')).translateArguments(args),
-  },
+  translate: async (args) => (await import('./translate.ts')).translateArguments(args),
   dialect: {
     module: 'vitest',
     mockApi: 'vi',

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isTestMaterial } from '../../src/workspace/scope/names.ts';
 import { isSourceFile } from '../../src/analysis/parse.ts';
 import { takesValue } from '../../src/cli/arguments.ts';
-import { plugin } from './plugin.ts';
+import { flags } from './flags.ts';
 
 /** Vitest flags whose value could be mistaken for a test filter or a source file. */
 const FLAG_WITH_VALUE =
@@ -23,8 +23,7 @@ function namesSource(word: string): boolean {
 export function translateArguments(given: string[]): string[] {
   const args = given.filter((argument) => argument !== '--' && argument !== '--run');
   const own = ['run', '--runner=vitest', '--test-script=none'];
-  if (plugin.commandLine!.subcommands.includes(args[0] ?? '') && args.shift() !== 'run')
-    own.push('--watch');
+  if (flags.subcommands?.includes(args[0] ?? '') && args.shift() !== 'run') own.push('--watch');
   const vitest: string[] = [];
   for (let argument = args.shift(); argument !== undefined; argument = args.shift()) {
     const [name = '', inlineValue] = argument.split(/=(.*)/s);

@@ -48,7 +48,7 @@ export async function sessionRequestOf(args: Arguments): Promise<SessionRequest>
   if (flags['project']) {
     const { root, fromFile } = await locateProject(cwd, options);
     const plugin = await pluginFor(root, settingsFrom(fromFile, options));
-    const { projectFlag } = required(plugin.commandLine, plugin, '--project');
+    const projectFlag = required(plugin.flags?.projectFlag, plugin, '--project');
     runnerArgs.push(...(flags['project'] as string[]).map((name) => `${projectFlag}=${name}`));
   }
   return { cwd, options, filters: words, runnerArgs, quiet: flags['json'] === true };

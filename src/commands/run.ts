@@ -57,7 +57,6 @@ export async function runAndReport(
 export const runMutation = (request: SessionRequest, signal?: AbortSignal): Promise<RunResult> =>
   Workspace.use(request, signal, async (workspace) => {
     const { settings } = await workspace.open();
-    // A runner that is already running expects one run.
     if (!settings.watch || request.openRunner) return runAndReport(workspace, settings);
     return (await import('./watch/watch.ts')).watch(workspace);
   });

@@ -41,13 +41,17 @@ export function locatePackage(name: string, from: string): Located | undefined {
   return located.get(key);
 }
 
-/** The package that holds a program. `jest` is only a front for `jest-cli`, which may be there alone. */
-export const locateProgram = (name: string, from: string): Located | undefined =>
-  locatePackage(name, from) ?? locatePackage(`${name}-cli`, from);
+export interface InstalledProgram {
+  folder: string;
+  version: string;
+  /** The file of the program that has its package's name. */
+  program: string;
+}
 
-/** The file of the program that has its package's name. */
-export function binOf(name: string, from: string): string | undefined {
-  const [folder = '', { bin } = {}] = locateProgram(name, from) ?? [];
-  const file = typeof bin === 'string' ? bin : bin?.[name];
-  return file && path.join(folder, file);
+export function locateProgram(name: string, from: string): InstalledProgram | undefined {
+  // `jest` is only a front for `jest-cli`, which may be there alone.
+  const [folder, { version = '', bin } = {}] =
+    locatePackage(name, from) ?? locatePackage(`${name}-cli`, from) ?? [];
+  const file = (typeof bin === 'string' ? bin : bin?.[name]) ?? '';
+  return folder ? { folder, version, program: path.join(folder, file) } : undefined;
 }

@@ -1,7 +1,7 @@
-import { FlipmutError, OldRunner } from '../model/errors.ts';
+import { FlipmutError } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../model/runner.ts';
-import { locateProgram } from './installed.ts';
+import { locateProgram, type InstalledProgram } from './installed.ts';
 import { loadPlugin } from './load-plugin.ts';
 import { choose, type Choice, type Wishes } from './suites/choice.ts';
 import { pluginOfProject } from './suites/project-plugin.ts';
@@ -28,16 +28,10 @@ export function required<Part>(
 export const warmOf = ({ warm, plugin }: Runner): WarmWorkers =>
   required(warm, plugin, 'Warm workers');
 
-export function findRunnerPackage(
-  { name, title, versions }: RunnerPlugin,
-  root: string,
-): { folder: string; version: string } {
-  const [folder, { version = '' } = {}] = locateProgram(name, root) ?? [];
-  if (!folder)
-    throw new FlipmutError(
-      `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,
-    );
-  if (versions?.pattern.test(version) === false)
-    throw new OldRunner(`warm workers need ${title} ${versions.inWords}, and this is ${version}`);
-  return { folder, version };
+export function findRunnerPackage({ name, title }: RunnerPlugin, root: string): InstalledProgram {
+  const found = locateProgram(name, root);
+  if (found) return found;
+  throw new FlipmutError(
+    `${title} is not installed in ${root}. Install it with "npm install -D ${name}".`,
+  );
 }

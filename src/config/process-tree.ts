@@ -28,6 +28,20 @@ export function mergeVariables(...layers: (NodeJS.ProcessEnv | undefined)[]): No
   return Object.fromEntries(byName.values());
 }
 
+/** The layer that turns the first variables into the second. Undefined removes one. */
+export function changesBetween(from: NodeJS.ProcessEnv, to: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const blank = Object.fromEntries(Object.keys(from).map((name) => [name, undefined]));
+  const all = Object.entries(mergeVariables(blank, to));
+  return Object.fromEntries(all.filter(([name, value]) => value !== from[name]));
+}
+
+export function setVariables(layer: NodeJS.ProcessEnv): void {
+  for (const [name, value] of Object.entries(layer)) {
+    if (value === undefined) delete process.env[name];
+    else process.env[name] = value;
+  }
+}
+
 /** A shell line finds the project's installed programs by name, as a script of `package.json` does. */
 export function startTree(
   { file, args = [], shell = false }: Program,

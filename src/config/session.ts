@@ -14,7 +14,6 @@ import { pluginOfProject } from './suites/project-plugin.ts';
 import { FlipmutError } from '../model/errors.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { Invocation } from '../model/result.ts';
-import type { RunnerRequest } from '../model/plugin.ts';
 import type { Runner } from '../model/runner.ts';
 
 export interface SessionRequest {
@@ -29,8 +28,6 @@ export interface SessionRequest {
   chooseTests?(paths: string[]): string[];
   /** The caller prints to standard output, so reporters that would are left out. */
   quiet?: boolean;
-  /** For a runner that is already running, such as the Jest that loaded our reporter. */
-  openRunner?: (request: RunnerRequest) => Promise<Runner>;
 }
 
 export interface Session {
@@ -76,7 +73,6 @@ export async function openSession({
   runnerArgs,
   chooseTests,
   quiet,
-  openRunner,
 }: SessionRequest): Promise<Session> {
   const { root, fromFile, options } = await locateProject(cwd, given, fileOptions);
   const early = settingsFrom(fromFile, options);
@@ -85,15 +81,10 @@ export async function openSession({
     throw new FlipmutError(`The config file ${config} does not exist.`);
   const isNarrowed = filters.length + runnerArgs.length > 0;
   const environment = { NODE_ENV: 'test', ...process.env };
-  // A runner that is already running is the test command itself.
-  const wishes = openRunner ? ({ runner: 'jest', testScript: 'none' } as const) : early;
-  const choice = await chooseRunner(root, { ...wishes, isNarrowed });
-  const plugin = pluginOfProject(root, choice);
-  const { testCommand, testScript } = { testCommand: undefined, ...wishes };
+  const choice = await chooseRunner(root, { ...early, isNarrowed });
+  const { testCommand, testScript } = early;
   const request = { root, config, filters, runnerArgs, testCommand };
-  const runner = openRunner
-    ? { ...(await openRunner(request)), plugin }
-    : await plugin.open(request);
+  const runner = await pluginOfProject(root, choice).open(request);
   try {
     const embedded = checkOptions(
       runner.embeddedOptions,

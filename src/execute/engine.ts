@@ -43,8 +43,6 @@ export interface EngineSettings extends RunSettings {
   reset?: string;
   /** Where the tests last needed a copy is not taken from earlier runs. */
   force?: boolean;
-  /** The runner was running before flipmut, and has done its global set-up in the user's tree. */
-  isSetUp?: boolean;
 }
 
 const withOthers = (texts: Texts, others: Iterable<[file: string, code: string]>): Texts =>
@@ -241,13 +239,13 @@ export class Engine {
   async #prepare(edited: string[], setup: Partial<WorkerSetup>): Promise<void> {
     const site = this.#site;
     if (!site || this.whyNotWarm) return;
-    const { force, isSetUp } = this.#settings;
+    const { force } = this.#settings;
     if (force && !site.copy) site.remember(undefined);
     const hasWritten = namesOf('written', this.#runner.setup.inputs()).length > 0;
     const reason =
       (this.#runner.build?.isStale && 'they need a build') ||
       // A global set-up runs in this process, where no guard is.
-      (site.warm.tearDown && !isSetUp && 'they have a global set-up') ||
+      (site.warm.tearDown && 'they have a global set-up') ||
       (hasWritten && 'their config writes into the project') ||
       site.rememberedReason();
     if (site.copy) site.copy.sync();

@@ -1,11 +1,5 @@
+import { setVariables } from '../config/process-tree.ts';
 import type { ProjectCopy } from '../copy/project-copy.ts';
-
-function setVariables(variables: NodeJS.ProcessEnv): void {
-  for (const [name, value] of Object.entries(variables)) {
-    if (value === undefined) delete process.env[name];
-    else process.env[name] = value;
-  }
-}
 
 /**
  * Gives this process the working folder and the variables of a copy, while the project's config or

@@ -19,8 +19,6 @@ export interface RunnerPlugin {
   };
   /** Without it, the test script's arguments are passed on as they are. */
   flags?: FlagSyntax;
-  /** The supported versions, for a runner that is the npm package `name`. */
-  versions?: { pattern: RegExp; inWords: string };
   /** Runs the tests once, up to the first failure. Any cache goes in `scratchDirectory`. */
   plainCommand(
     request: RunnerRequest,
@@ -31,13 +29,8 @@ export interface RunnerPlugin {
   open?(request: RunnerRequest): Promise<Runner>;
   /** Where the packages of a workspace have different runners: the plugin for a file from the root. */
   forTestFile?(file: string): RunnerPlugin | undefined;
-  commandLine?: {
-    /** Words that may come first in the runner's arguments without being a filter. */
-    subcommands: string[];
-    projectFlag: string;
-    /** Turns the runner's arguments into flipmut's, where its own command can start flipmut. */
-    translate?(args: string[]): Promise<string[]>;
-  };
+  /** Turns the runner's arguments into flipmut's, where its own command can start flipmut. */
+  translate?(args: string[]): Promise<string[]>;
   dialect?: Dialect;
   init?(root: string, config: string | undefined): Promise<InitPlan>;
 }
@@ -51,6 +44,8 @@ export interface RunnerRequest {
   runnerArgs: string[];
   /** A line for the shell, which takes the place of any runner. */
   testCommand?: string;
+  /** The packages, by folder, whose `build` script runs before the tests of a plain command. */
+  builds?: string[];
   /** The flags with which the test script starts Node for the runner. */
   nodeFlags?: string[];
   /** A program with its first arguments, which the test script starts in place of the runner's own. */
@@ -59,6 +54,9 @@ export interface RunnerRequest {
 
 /** Flags go by their long names in camel case, without dashes or `no-`. */
 export interface FlagSyntax {
+  /** Words that may come first in the runner's arguments without being a filter. */
+  subcommands?: string[];
+  projectFlag?: string;
   aliases: Record<string, string>;
   /** These take no value. */
   switches: RegExp;

@@ -99,6 +99,8 @@ export interface Invocation {
   suites?: string[];
   /** The folders of those suites, relative to the root, where there are several. */
   packages?: string[];
+  /** The packages that the tests load only as a build, which their `build` script makes in each plain run. */
+  builds?: string[];
   /** The test files, where a command has chosen among those that the runner found. */
   chosenTests?: string[];
   /** Each mutant's `killedBy` is complete. */

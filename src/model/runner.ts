@@ -29,10 +29,13 @@ export interface Runner {
   graph?: {
     /** The files that the runner loads for a test file besides the file itself. */
     setupFilesOf(file: TestFile): string[];
-    /** The files that a module imports when loaded for a test file, or undefined if unknown. */
-    importsOf(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
-    /** Where `importsOf` is quick but may miss some. It has the last word before a file is skipped. */
-    allImportsOf?(module: string, text: string, file: TestFile): Promise<string[] | undefined>;
+    /** What a module imports, or undefined if unknown. A reading that is not thorough may miss some. */
+    importsOf(
+      module: string,
+      text: string,
+      file: TestFile,
+      isThorough: boolean,
+    ): Promise<string[] | undefined>;
   };
   /** Without it, the runner has only its plugin's plain command. */
   warm?: WarmWorkers;

@@ -144,7 +144,6 @@ export class Workspace {
       concurrency: this.concurrency,
       reset: settings.reset,
       force: settings.force,
-      isSetUp: this.request.openRunner !== undefined,
     });
     const edited = [...this.#edited];
     this.#edited.clear();

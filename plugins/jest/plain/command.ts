@@ -22,7 +22,7 @@ export function plainJest(
 ): PlainCommand {
   const files = only?.files.map((file) => path.resolve(request.root, file));
   const args = plainArguments(
-    { ...plugin, versions: undefined },
+    plugin,
     request,
     files ? [...files, '--runTestsByPath'] : request.filters,
   );

@@ -8,7 +8,13 @@ import { ProjectCopy } from '../../copy/project-copy.ts';
 import { makeScratch, removeTree } from '../../copy/scratch.ts';
 import { FlipmutError, messageOf } from '../../model/errors.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
-import { endTree, mergeVariables, startTree, type Program } from '../process-tree.ts';
+import {
+  changesBetween,
+  endTree,
+  mergeVariables,
+  startTree,
+  type Program,
+} from '../process-tree.ts';
 import { PRELOAD_FOLDER, underPreload } from './command.ts';
 import type { Note } from './notes.ts';
 
@@ -38,15 +44,6 @@ function withoutPreload(name: string, value: string): string {
   const unwanted = name.startsWith('NODE_PRELOAD_') ? `${path.sep}nyc${path.sep}` : PRELOAD_FOLDER;
   const parts = value.split(path.delimiter);
   return parts.filter((part) => !part.includes(unwanted)).join(path.delimiter);
-}
-
-/** What a program's variables add to those that the script was given, or take from them. */
-function changesTo(given: NodeJS.ProcessEnv, own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const blank = Object.fromEntries(Object.keys(given).map((name) => [name, undefined]));
-  const changes = Object.entries(mergeVariables(blank, own))
-    .filter(([name, value]) => value !== given[name] && !OF_THE_PROBE.test(name))
-    .map(([name, value]) => [name, value && withoutPreload(name, value)]);
-  return Object.fromEntries(changes);
 }
 
 function writtenIn(copy: ProjectCopy, from: number, until: number): Omit<Probe, 'notes'> {
@@ -99,23 +96,26 @@ export async function probe(
   try {
     const signal = AbortSignal.timeout(LIMIT_MINUTES * 60_000);
     const [code] = await once(child, 'exit', { signal }).catch((error: unknown) => {
-      const cause = signal.aborted ? `it took over ${LIMIT_MINUTES} minutes` : messageOf(error);
+      fs.appendFileSync(log, messageOf(error));
+      if (!signal.aborted) return [1];
       throw new FlipmutError(
-        `"${[program.file, ...command.args].join(' ')}" could not be run (${cause}). To start the runner without the script, use --test-script none.`,
+        `"${[program.file, ...command.args].join(' ')}" took over ${LIMIT_MINUTES} minutes. To start the runner without the script, use --test-script none.`,
       );
     });
     const notes = fs
       .readdirSync(notesFolder)
       .map((name): Note => {
         const note = JSON.parse(fs.readFileSync(path.join(notesFolder, name), 'utf8')) as Note;
-        const changes = Object.entries(changesTo(env, note.env));
+        const changes = Object.entries(changesBetween(env, note.env))
+          .filter(([key]) => !OF_THE_PROBE.test(key))
+          .map(([key, value]) => [key, value && toUser(withoutPreload(key, value))]);
         return {
           ...note,
           main: toUser(note.main),
           cwd: toUser(note.cwd),
           args: note.args.map(toUser),
           execArgv: note.execArgv.filter((flag) => !flag.includes(PRELOAD_FOLDER)).map(toUser),
-          env: Object.fromEntries(changes.map(([key, value]) => [key, value && toUser(value)])),
+          env: Object.fromEntries(changes),
         };
       })
       .toSorted((a, b) => a.at - b.at);

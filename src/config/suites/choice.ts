@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { FlipmutError } from '../../model/errors.ts';
 import type { RunnerName, RunnerPlugin } from '../../model/plugin.ts';
-import { locatePackage } from '../installed.ts';
+import { locatePackage, plugAndPlayOptions } from '../installed.ts';
 import { packageManagerOf } from '../package-manager.ts';
 import { readManifest } from '../project.ts';
 import { underPreload } from '../script/command.ts';
@@ -17,6 +17,8 @@ const IN_EACH_PACKAGE = {
   pnpm: ['--recursive', 'run'],
   yarn: ['workspaces', 'foreach', '--all', 'run'],
 };
+
+type Manager = keyof typeof IN_EACH_PACKAGE;
 
 export interface Wishes {
   runner?: RunnerName;
@@ -67,9 +69,13 @@ function pluginWithoutScript(root: string, all: RunnerPlugin[]): RunnerPlugin {
 }
 
 /** The root's script, or else that of each package in a workspace with no runner's config at its root. */
-function scriptOf(root: string, name: string, plugins: RunnerPlugin[]): Script | undefined {
+function scriptOf(
+  root: string,
+  name: string,
+  plugins: RunnerPlugin[],
+  file: Manager,
+): Script | undefined {
   const { scripts = {}, workspaces } = readManifest(root);
-  const file = packageManagerOf(root);
   const line = scripts[name];
   if (typeof line === 'string' && !PLACEHOLDER.test(line)) {
     const isAlone = !scripts[`pre${name}`] && !scripts[`post${name}`];
@@ -96,6 +102,7 @@ export async function choose(
   root: string,
   wishes: Wishes,
   plugins: RunnerPlugin[],
+  manager = packageManagerOf(root),
 ): Promise<Choice> {
   const { config, testCommand, testScript = 'test' } = wishes;
   const alone = (plugin: RunnerPlugin): Choice => ({ suites: [suiteWithoutScript(plugin, root)] });
@@ -104,7 +111,7 @@ export async function choose(
     plugins.find(({ name }) => name === runner) ??
     bySigns(plugins, [({ signs }) => signs.configFile?.test(path.basename(config ?? ''))]);
   const script =
-    testCommand || testScript === 'none' ? undefined : scriptOf(root, testScript, plugins);
+    testCommand || testScript === 'none' ? undefined : scriptOf(root, testScript, plugins, manager);
   if (!script) {
     if (runner === 'command' && !testCommand)
       throw new FlipmutError(`--runner command needs --test-command, or a "test" script.`);
@@ -132,6 +139,10 @@ export async function choose(
     plugins,
     wishes.copyExclude,
   );
+  // A lockfile may be of a manager that is not installed, or not in the version that it asks for.
+  const npmMayDo = manager !== 'npm' && !script.isOfPackages && !plugAndPlayOptions(root)[0];
+  if (failure !== undefined && suites.length === 0 && npmMayDo)
+    return choose(root, wishes, plugins, 'npm');
   const [first, ...others] = chosenAmong(suites, wishes, named);
   const failed = `The "${testScript}" script fails even without its tests, so flipmut may have missed a suite or a build:\n${failure}`;
   if (first) {

@@ -44,7 +44,7 @@ function describePlain(root: string, reason: string, openError?: string): Descri
   } as const;
   const observed = { setupFiles: [], inputs: [], bypassed: [] };
   const testFiles = [{ file, setupFiles: [], openError }];
-  return { testFiles, supportFiles: [], facts: '', hasAllImports: false, observed };
+  return { testFiles, supportFiles: [], facts: '', observed };
 }
 
 async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Description[]> {
@@ -171,15 +171,6 @@ export async function openComposite(
         ? originOf(file).host.ask('failuresOf', originOf(file).file, { unhandled, forHost })
         : [],
   };
-  const importsBy =
-    (reader: 'importsOf' | 'allImportsOf') =>
-    async (module: string, text: string, file: TestFile) => {
-      const { host, description, file: own } = originOf(file);
-      if (!description.warm) return undefined;
-      // The quick reader of such a runner misses nothing.
-      if (reader === 'allImportsOf' && !description.hasAllImports) return [];
-      return host.ask('importsOf', reader, module, text, own);
-    };
   const maxWorkers = Math.min(...descriptions.map((each) => each.maxWorkers ?? Infinity));
   return {
     root,
@@ -195,8 +186,10 @@ export async function openComposite(
     coverage: coverageOf(members),
     graph: {
       setupFilesOf: (file) => originOf(file).setupFiles,
-      importsOf: importsBy('importsOf'),
-      allImportsOf: importsBy('allImportsOf'),
+      async importsOf(module, text, file, isThorough) {
+        const { host, description, file: own } = originOf(file);
+        return description.warm && host.ask('importsOf', module, text, own, isThorough);
+      },
     },
     warm: kinds.length > 0 ? warm : undefined,
     close: async () => void (await Promise.all(hosts.map((host) => host.close()))),

@@ -23,7 +23,6 @@ export interface Description {
   maxWorkers?: number | null;
   facts: string;
   coverage?: { origin: string; included?: string[]; excluded: string[] };
-  hasAllImports: boolean;
   warm?: Pick<WarmWorkers, 'tiers' | 'startsSlowly' | 'inlinesEnums' | 'cacheDirectories'> & {
     hasTearDown: boolean;
   };

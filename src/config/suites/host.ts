@@ -56,17 +56,12 @@ const methods = {
       // The facts may hold the values of variables.
       facts: digestOf(JSON.stringify(runner.setup.facts)),
       coverage: coverageOf(runner),
-      hasAllImports: graph?.allImportsOf !== undefined,
       warm: warm && { ...warm, hasTearDown: warm.tearDown !== undefined },
       observed: observed(),
     };
   },
-  importsOf: async (
-    reader: 'importsOf' | 'allImportsOf',
-    module: string,
-    text: string,
-    file: TestFile,
-  ) => runner.graph?.[reader]?.(module, text, ownFile(file)),
+  importsOf: async (module: string, text: string, file: TestFile, isThorough: boolean) =>
+    runner.graph?.importsOf(module, text, ownFile(file), isThorough),
   /** `news` holds only the texts that differ from those of the last call. */
   prepare(news: [string, Text | null][], changedFiles: string[] | null, concurrency: number) {
     for (const [file, text] of news) {

@@ -10,7 +10,7 @@ import type {
 import type { Runner } from '../../model/runner.ts';
 import { coverageFromGlobs } from '../coverage-globs.ts';
 import { plugAndPlayOptions } from '../installed.ts';
-import { mergeVariables } from '../process-tree.ts';
+import { changesBetween, mergeVariables, setVariables } from '../process-tree.ts';
 import { valuesOf } from './arguments.ts';
 import type { Choice } from './choice.ts';
 import { openComposite, ownProjectOf, type Descriptions } from './composite.ts';
@@ -20,21 +20,16 @@ import type { Suite } from './suite.ts';
 
 type ProjectPlugin = RunnerPlugin & Required<Pick<RunnerPlugin, 'open'>>;
 
-function setVariables(variables: NodeJS.ProcessEnv): void {
-  for (const [name, value] of Object.entries(variables)) {
-    if (value === undefined) delete process.env[name];
-    else process.env[name] = value;
-  }
-}
-
-/** Gives this process, and so the workers, the suite's variables until the runner is closed. */
+/** This process, and so each worker, has the suite's and the runner's variables until that is closed. */
 async function openHere(suite: Suite, request: RunnerRequest): Promise<Runner> {
-  const before = Object.fromEntries(
-    Object.keys(suite.variables).map((it) => [it, process.env[it]]),
-  );
+  const before = { ...process.env };
+  const restore = (variables: NodeJS.ProcessEnv): void =>
+    setVariables(changesBetween(process.env, variables));
   setVariables(suite.variables);
+  const ofSuite = { ...process.env };
   const runner = await openOrPlain(suite.plugin, requestOf(suite, request));
-  return { ...runner, close: () => runner.close().finally(() => setVariables(before)) };
+  if (!runner.warm) restore(ofSuite);
+  return { ...runner, close: () => runner.close().finally(() => restore(before)) };
 }
 
 function commandOf(

@@ -36,7 +36,7 @@ export function moverOf(userRoot: string, root: string): <Data>(data: Data) => D
 
 /** The request for the suite's plugin. The script's config, filters and flags fill in for the user's. */
 export function requestOf(suite: Suite, given: RunnerRequest): RunnerRequest {
-  const { flags: syntax, commandLine } = suite.plugin;
+  const syntax = suite.plugin.flags;
   const root = path.resolve(given.root, suite.folder);
   // A filter that is a path starts at the project's root, and a runner would read it from its own.
   const filters = given.filters.map((filter) => {
@@ -56,7 +56,7 @@ export function requestOf(suite: Suite, given: RunnerRequest): RunnerRequest {
     return { ...request, launcher: suite.program ? [suite.program, ...words] : undefined };
   const isWrapped = suite.program !== undefined && suite.plugin.signs.wrapper?.test(suite.program);
   const launcher = isWrapped ? [suite.program ?? '', ...words.splice(0, 1)] : undefined;
-  if (commandLine?.subcommands.includes(words[0] ?? '')) words.shift();
+  if (syntax.subcommands?.includes(words[0] ?? '')) words.shift();
   const own = sortArguments(words, syntax);
   const givenFlags = given.runnerArgs.filter((word) => word.startsWith('-'));
   const overridden = new Set(givenFlags.map((flag) => flagName(flag, syntax)));

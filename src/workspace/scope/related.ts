@@ -12,7 +12,6 @@ import { mayLoadAnything } from './open-ended.ts';
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
 type Importer = Pick<Runner, 'root' | 'graph' | 'build'>;
-type Reader = 'importsOf' | 'allImportsOf';
 
 export class RelatedTests {
   readonly #runner: Importer;
@@ -20,7 +19,7 @@ export class RelatedTests {
   readonly #cache: ImportCache | undefined;
   /** A runner applies these without any import that names them. */
   readonly #manualMocks: string[];
-  /** By reader, project and module. Undefined where the module may load anything. */
+  /** By kind of reading, project and module. Undefined where the module may load anything. */
   readonly #imports = new Map<string, string[] | undefined>();
   #lastQuestion = Promise.resolve(true);
 
@@ -38,21 +37,20 @@ export class RelatedTests {
   /** Answers one file at a time, so that the first related ones can start running. */
   mayLoadScope(file: TestFile): Promise<boolean> {
     return (this.#lastQuestion = this.#lastQuestion.then(
-      async () => (await this.#search(file, 'importsOf')) || this.#search(file, 'allImportsOf'),
+      async () => (await this.#search(file, false)) || this.#search(file, true),
     ));
   }
 
-  async #search(file: TestFile, reader: Reader): Promise<boolean> {
+  async #search(file: TestFile, isThorough: boolean): Promise<boolean> {
     const { graph, build } = this.#runner;
     if (!graph) return true;
-    if (!graph[reader]) return false;
     const found = new Set([file.path, ...graph.setupFilesOf(file), ...this.#manualMocks]);
     for (const module of found) {
       if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
       if (this.#sources.has(module) || build?.isOutput(module)) return true;
-      const key = `${reader} ${file.environment} ${module}`;
+      const key = `${isThorough} ${file.environment} ${module}`;
       if (!this.#imports.has(key))
-        this.#imports.set(key, await this.#importsOf(module, file, reader));
+        this.#imports.set(key, await this.#importsOf(module, file, isThorough));
       const imports = this.#imports.get(key);
       if (!imports || imports.some((imported) => this.#sources.has(imported))) return true;
       for (const imported of imports) found.add(imported);
@@ -60,7 +58,11 @@ export class RelatedTests {
     return false;
   }
 
-  async #importsOf(module: string, file: TestFile, reader: Reader): Promise<string[] | undefined> {
+  async #importsOf(
+    module: string,
+    file: TestFile,
+    isThorough: boolean,
+  ): Promise<string[] | undefined> {
     try {
       const text = fs.readFileSync(module, 'utf8');
       const find = async (): Promise<string[] | undefined> => {
@@ -68,9 +70,9 @@ export class RelatedTests {
         await setImmediate();
         return mayLoadAnything(module, text)
           ? undefined
-          : this.#runner.graph?.[reader]?.(module, text, file);
+          : this.#runner.graph?.importsOf(module, text, file, isThorough);
       };
-      const question = `${reader} ${file.environment}`;
+      const question = `${isThorough} ${file.environment}`;
       return await (this.#cache?.importsOf(question, module, text, find) ?? find());
     } catch {
       return undefined; // Running the file will show what is wrong with it.
