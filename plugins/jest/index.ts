@@ -11,12 +11,10 @@ const PROGRAM = path.join(import.meta.dirname, '../../src/cli/bin.js');
 /** Runs flipmut on the tests that Jest's own arguments select, and returns its exit code. */
 function mutate(): number {
   const { config, filters, flags: kept } = sortArguments(process.argv.slice(2), flags);
-  const args = [
-    ...process.execArgv.filter((flag) => flag.startsWith('--experimental-')),
-    ...[PROGRAM, 'run', '--runner=jest', '--test-script=none', '--no-watch'],
-    ...(config ? [`--config=${config}`] : []),
-    ...[...filters, '--', ...kept.flat()],
-  ];
+  const nodeFlags = process.execArgv.filter((flag) => flag.startsWith('--experimental-'));
+  const own = ['run', '--runner=jest', '--test-script=none', '--no-watch'];
+  if (config) own.push(`--config=${config}`);
+  const args = [...nodeFlags, PROGRAM, ...own, ...filters, '--', ...kept.flat()];
   const env = { ...process.env, FLIPMUT: '' };
   return spawnSync(process.execPath, args, { env, stdio: 'inherit' }).status ?? 1;
 }

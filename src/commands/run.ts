@@ -57,6 +57,6 @@ export async function runAndReport(
 export const runMutation = (request: SessionRequest, signal?: AbortSignal): Promise<RunResult> =>
   Workspace.use(request, signal, async (workspace) => {
     const { settings } = await workspace.open();
-    if (!settings.watch || request.openRunner) return runAndReport(workspace, settings);
+    if (!settings.watch) return runAndReport(workspace, settings);
     return (await import('./watch/watch.ts')).watch(workspace);
   });

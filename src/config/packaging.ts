@@ -4,8 +4,10 @@ import path from 'node:path';
 import { getTsconfig } from 'get-tsconfig';
 import { globSync } from 'tinyglobby';
 import { isFile, readText } from '../analysis/files.ts';
+import { memoized } from '../model/memoized.ts';
+import { relativeTo } from '../model/paths.ts';
 import { readLooseJson } from './json-text.ts';
-import { readManifest, type Manifest } from './project.ts';
+import { findUp, readManifest, type Manifest } from './project.ts';
 
 export const stringsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
@@ -24,7 +26,9 @@ export function manifestOrNothing(folder: string): Manifest {
 /** The files that a package names as its ways in, relative to it. They may hold a `*`. */
 export function entriesOf(folder: string): string[] {
   const { main, module, browser, exports, bin } = manifestOrNothing(folder);
-  return stringsIn([main, module, browser, exports, bin]).map((file) => path.posix.normalize(file));
+  const named = stringsIn([main, module, browser, exports, bin]);
+  // `"./*": "./*"` only lifts the ban on deep imports, and would make every config an entry.
+  return named.map((file) => path.posix.normalize(file)).filter((file) => file !== '*');
 }
 
 /** The folders of a package that a build writes to, by name. */
@@ -43,6 +47,19 @@ export function outputFoldersOf(folder: string): string[] {
       names.push(topOf(entry));
   }
   return [...new Set(names)].filter((name) => /^\.?\w[\w.-]*$/.test(name) && name !== 'src');
+}
+
+/** The folder of the nearest package above a file. */
+export const packageOf = (file: string, root: string): string =>
+  findUp(path.dirname(file), 'package.json') ?? root;
+
+/** Returns a test of whether a file lies in a folder that its package's build writes to. */
+export function isInOutputFolder(root: string): (file: string) => boolean {
+  const foldersOf = memoized(outputFoldersOf);
+  return (file) => {
+    const folder = packageOf(file, root);
+    return foldersOf(folder).includes(topOf(relativeTo(folder, file)));
+  };
 }
 
 /** The YAML parser is loaded on use, since it is slow to load and most projects need none. */

@@ -24,7 +24,7 @@ import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
 import { verdictsAtBase } from './base-commit.ts';
-import { sourcesBehindBuild } from './behind-build.ts';
+import { behindBuild, buildNotice } from './behind-build.ts';
 import { Judging, workloadOf } from './judging.ts';
 import { newInChanges, newInHistory, readLists, withNovelty, type Lists } from './novelty.ts';
 import { hasProjectScope, livingIn, remember, type Remembering } from './remember.ts';
@@ -278,7 +278,10 @@ export class Pass {
     const reach = new ReachIndex(root, baseline.files, mutants);
     const paths = sources.map(({ file }) => path.join(root, file));
     reach.markBypassed(engine.bypassedSources());
-    reach.markBypassed(sourcesBehindBuild(runner, baseline.files, cache.fileUsage().used, paths));
+    const behind = behindBuild(runner, baseline.files, cache.fileUsage().used, paths);
+    reach.markBypassed(behind.sources);
+    this.#session.invocation.builds = behind.builds.length > 0 ? behind.builds : undefined;
+    baseline.stepDowns.push(...behind.builds.map(buildNotice));
     this.#builder.setBaseline(baseline, reach);
     const judging = new Judging({
       session: this.#session,

@@ -20,7 +20,8 @@ export function describeShard(
     .map((file) => fs.readFileSync(file.path, 'utf8'))
     .toSorted();
   const plan = [
-    invocation,
+    // Each shard learns for itself which builds its mutants need.
+    { ...invocation, builds: undefined },
     sources.map(({ file, source }) => [file, source]),
     chosen.map(({ id }) => id),
     tests,

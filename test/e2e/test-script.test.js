@@ -194,3 +194,11 @@ describe('a script', () => {
     );
   });
 });
+
+test("npm runs the script where the lockfile's package manager cannot", async () => {
+  const files = { 'yarn.lock': '__metadata:\n', '.yarnrc.yml': 'yarnPath: missing.cjs\n' };
+  expect(await learn('TZ=UTC jest', { files })).toMatchObject({
+    suites: [{ runner: 'jest', variables: { TZ: 'UTC' } }],
+    notice: undefined,
+  });
+});

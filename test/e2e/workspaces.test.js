@@ -105,3 +105,28 @@ test("a source meets another package's tests through its build, which the user's
   expect(profile.tiers.flip.count + profile.tiers.reload.count).toBeGreaterThan(0);
   expect(project.snapshot()).toEqual(before);
 });
+
+test.each([
+  ['the script makes', 'npm run build && vitest run', undefined],
+  ['only its own script makes', 'vitest run', ['.']],
+])('a source meets tests that load nothing but a build which %s', async (_, script, builds) => {
+  const source =
+    'export const isAdult = (age) => age >= 18;\nexport const isChild = (age) => age < 13;';
+  const project = createProject(toolchains.vitest4, {
+    'package.json': JSON.stringify({
+      type: 'module',
+      scripts: { build: 'node build.cjs', test: script },
+    }),
+    'build.cjs': "require('node:fs').cpSync('src', 'dist', { recursive: true });",
+    'src/age.js': source,
+    'dist/age.js': source,
+    'age.test.js': `import { isAdult, isChild } from './dist/age.js';
+      test('ages', () => { expect([isAdult(18), isChild(5)]).toEqual([true, true]); });`,
+  });
+  const before = project.snapshot();
+  const { verdicts, invocation } = await project.mutate([OPERATORS, '--mutate=src/age.js']);
+  expect(verdicts).toEqual({ '>= → >': 'Killed', '< → <=': 'Survived' });
+  expect(invocation.builds).toEqual(builds);
+  expect(project.snapshot()).toEqual(before);
+  expect((await project.flipmut(['verify'])).stdout).toContain('2 of 2 verdicts agree');
+});

@@ -5,7 +5,7 @@ import { memoized } from '../../model/memoized.ts';
 import { isWithin, relativeTo } from '../../model/paths.ts';
 import type { RunnerPlugin } from '../../model/plugin.ts';
 import type { Build } from '../../model/runner.ts';
-import { manifestOrNothing, outputFoldersOf, topOf } from '../packaging.ts';
+import { isInOutputFolder, manifestOrNothing, packageOf } from '../packaging.ts';
 import type { Program } from '../process-tree.ts';
 import { findUp, readManifest, requestPackagesInCopies } from '../project.ts';
 import { suiteWithoutScript, type Suite } from '../suites/suite.ts';
@@ -71,16 +71,6 @@ function suitesOf(notes: Note[], root: string, plugins: RunnerPlugin[]): Suite[]
   });
 }
 
-/** Generators write among the sources or in a hidden folder, and what they write holds no source. */
-function outputTestFor(root: string, written: Set<string>): Build['isOutput'] {
-  return (file) => {
-    if (written.has(file)) return !/(?:^|\/)(?:src\/|\.[^./])/.test(relativeTo(root, file));
-    // An incremental build skips the files that are up to date.
-    const folder = findUp(path.dirname(file), 'package.json') ?? root;
-    return outputFoldersOf(folder).includes(topOf(relativeTo(folder, file)));
-  };
-}
-
 export async function learn(
   root: string,
   { program, line = '' }: Script,
@@ -101,15 +91,20 @@ export async function learn(
   // A test that starts a runner on a fixture fails when that runner is stopped.
   const isMisled = failure !== undefined && notes.some(({ isNested }) => isNested);
   const ofKind = (wanted: Note['kind']): Note[] => notes.filter(({ kind }) => kind === wanted);
-  const isOutput = memoized(outputTestFor(root, new Set(written)));
+  const [isOfEarlierBuild, isWritten] = [isInOutputFolder(root), new Set(written)];
+  // Generators write among the sources or in a hidden folder, and what they write holds no source.
+  // An incremental build skips the files that are up to date.
+  const isOutput = memoized((file) =>
+    isWritten.has(file)
+      ? !/(?:^|\/)(?:src\/|\.[^./])/.test(relativeTo(root, file))
+      : isOfEarlierBuild(file),
+  );
   const needed = ofKind('runner').flatMap(({ cwd }) => {
     const { dependencies, devDependencies } = manifestOrNothing(cwd);
     return Object.keys({ ...dependencies, ...devDependencies });
   });
   const isOfDependency = (file: string): boolean =>
-    needed.includes(
-      manifestOrNothing(findUp(path.dirname(file), 'package.json') ?? root).name ?? '',
-    );
+    needed.includes(manifestOrNothing(packageOf(file, root)).name ?? '');
   const generates = ofKind('generator').length > 0;
   if (generates) requestPackagesInCopies(root);
   const build: Build = {

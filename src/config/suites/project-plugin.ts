@@ -11,6 +11,7 @@ import type { Runner } from '../../model/runner.ts';
 import { coverageFromGlobs } from '../coverage-globs.ts';
 import { plugAndPlayOptions } from '../installed.ts';
 import { changesBetween, mergeVariables, setVariables } from '../process-tree.ts';
+import { underPreload } from '../script/command.ts';
 import { valuesOf } from './arguments.ts';
 import type { Choice } from './choice.ts';
 import { openComposite, ownProjectOf, type Descriptions } from './composite.ts';
@@ -95,7 +96,12 @@ export function pluginOfProject(
         const selection = files.length > 0 ? { files, project: project || undefined } : undefined;
         return commandOf(suite, { ...request, runnerArgs }, scratch, selection);
       });
-      const before = [...(build ? [build.commandIn(request.root, scratch)] : []), ...commands];
+      const builds = (request.builds ?? []).map((folder): PlainCommand => {
+        const program = { file: 'npm', args: ['run', 'build'] };
+        const command = underPreload(program, [first.plugin], scratch, { runsTests: false });
+        return { ...command, cwd: path.resolve(request.root, folder) };
+      });
+      const before = [...(build ? [build.commandIn(request.root, scratch)] : builds), ...commands];
       return { ...(before.pop() as PlainCommand), before };
     },
     async open(request) {
