@@ -41,7 +41,7 @@ const isList = ({ schema }: Option): boolean =>
     ({ type }) => type === 'array' || type === 'record',
   );
 
-/** Also warns of each option that has no effect on the command. */
+/** Checks the arguments, and warns of each option that has no effect on the command. */
 export function parseArguments(command: string, args: string[], own: Flags): Arguments {
   const known = new Map(Object.entries({ ...flagsOf(OPTIONS), ...own }));
   const end = args.includes('--') ? args.indexOf('--') : args.length;

@@ -11,7 +11,7 @@ const DEFAULT_LIMIT = 100;
 /** A line that every test runs would otherwise fill the output. `show` has them all. */
 const TESTS_LISTED = 10;
 
-/** One finding a line, which takes a third of the room that indented JSON does. */
+/** Prints one finding a line, which takes a third of the room that indented JSON does. */
 function printCompactly(findings: Finding[], omitted: number): void {
   const lines = findings.map((finding) =>
     JSON.stringify({ ...finding, tests: finding.tests.slice(0, TESTS_LISTED) }),

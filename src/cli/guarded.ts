@@ -37,7 +37,7 @@ export async function guarded(command: (signal: AbortSignal) => Promise<number>)
     setTimeout(() => process.exit(signalCode), GRACE_MILLISECONDS).unref();
   };
   for (const signal of SIGNALS) process.on(signal, interrupt);
-  // As with `flipmut | head`: the reader has seen enough, but the report is still wanted.
+  // `flipmut | head` closes the output early, but the reports must still be written.
   process.stdout.on('error', () => {});
   const code = await command(controller.signal).catch(
     (error: unknown) => signalCode ?? printError(error),

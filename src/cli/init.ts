@@ -13,33 +13,31 @@ import type { Step } from '../model/plugin.ts';
 import { strykerMigration } from '../commands/init/stryker-config.ts';
 import { defineCommand } from './command.ts';
 
-/**
- * Works out a step's result without writing it, so that one bad file leaves all untouched. `planned`
- * holds the texts that earlier steps will leave.
- */
-function plan(
-  step: Step,
-  undo: boolean,
-  planned: Map<string, string | undefined>,
-): { message: string; write?(): void } | undefined {
-  const name = path.relative(process.cwd(), step.file);
-  const onDisk = fs.existsSync(step.file) ? fs.readFileSync(step.file, 'utf8') : undefined;
-  const before = planned.has(step.file) ? planned.get(step.file) : onDisk;
-  let after: string | undefined;
-  try {
-    after = undo ? step.undo(before) : step.apply(before);
-  } catch (error) {
-    if (error instanceof FlipmutError) return { message: `Left ${name} alone. ${error.message}` };
-    throw new FlipmutError(`${name} could not be read: ${messageOf(error)}. Nothing was changed.`);
-  }
-  if (after === before) return undefined;
-  planned.set(step.file, after);
-  const added = [`Added ${step.what} to ${name}.`, ...(step.details ?? [])].join('\n  ');
-  return {
-    message: undo ? `Removed ${step.what} from ${name}.` : added,
-    write: () =>
-      after === undefined ? fs.rmSync(step.file) : writeFileAtomic.sync(step.file, after),
-  };
+/** Makes every step in memory before it writes, so that one bad file leaves all untouched. */
+function takeSteps(steps: Step[], undo: boolean): string[] {
+  const edited = new Map<string, string | undefined>();
+  const messages = steps.flatMap(({ file, what, details = [], ...step }) => {
+    const name = path.relative(process.cwd(), file);
+    const onDisk = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
+    const before = edited.has(file) ? edited.get(file) : onDisk;
+    try {
+      const after = undo ? step.undo(before) : step.apply(before);
+      if (after === before) return [];
+      edited.set(file, after);
+    } catch (error) {
+      if (error instanceof FlipmutError) return `Left ${name} alone. ${error.message}`;
+      throw new FlipmutError(
+        `${name} could not be read: ${messageOf(error)}. Nothing was changed.`,
+      );
+    }
+    return undo
+      ? `Removed ${what} from ${name}.`
+      : [`Added ${what} to ${name}.`, ...details].join('\n  ');
+  });
+  for (const [file, text] of edited)
+    if (text === undefined) fs.rmSync(file);
+    else writeFileAtomic.sync(file, text);
+  return messages;
 }
 
 export const command = defineCommand({
@@ -64,12 +62,9 @@ export const command = defineCommand({
     const run = runCommandOf(root);
     const { steps = [], finish, usage = `${run} flipmut` } = (await planInit?.(root, config)) ?? {};
     if (stryker) steps.unshift(stryker.step);
-    const planned = new Map<string, string | undefined>();
-    const plans = [...steps, ignoreRulesStep(root)].flatMap(
-      (step) => plan(step, undo, planned) ?? [],
+    const messages = takeSteps([...steps, ignoreRulesStep(root)], undo).concat(
+      finish?.(undo) ?? [],
     );
-    for (const { write } of plans) write?.();
-    const messages = plans.map(({ message }) => message).concat(finish?.(undo) ?? []);
     if (messages.length === 0)
       messages.push(undo ? 'Nothing to undo.' : 'Already set up; nothing changed.');
     if (!undo) messages.push(`Run "${usage}". "${run} flipmut init --undo" takes this back.`);

@@ -29,7 +29,7 @@ async function targetsOf(args: Arguments, id: string, standing: RunResult | unde
   return (finding?.mutants ?? [mutant.id]).map((each) => ({ id: each, file: mutant.file }));
 }
 
-/** Without a reason, it takes the marks back. Returns how many mutants that concerns. */
+/** Marks debt, or without a reason takes the marks back. Returns the number of mutants. */
 async function markDebt(args: Arguments, ids: string[], reason?: string): Promise<number> {
   const root = findRoot(process.cwd());
   const standing = (await standingOf(args))?.result;

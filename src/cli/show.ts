@@ -26,7 +26,7 @@ const runLine = ({ file, tier, tests, mutant, outcome }: RunNote): string =>
   `  ${inert(file)}: ${tier}, ${tests === undefined ? 'all tests' : plural(tests, 'test')}, mutant ${mutant}: ${outcome}`;
 
 /** A mutant that is in scope now, but not in the last report. */
-function findUnjudged(sources: InstrumentedFile[], id: string): Subject {
+function findUnjudged(sources: InstrumentedFile[], id: string): ShownMutant {
   const { mutant, file } = mutantById(sources, id);
   const status = mutant.ignored ? 'Ignored' : 'Pending';
   const statusReason = mutant.ignored ?? 'It has not been run yet';
@@ -42,20 +42,20 @@ const explanationLines = (finding: Finding, run: ReportedRun): string[] => [
   `${extendSentence(finding)}. Replay: ${inert(finding.replay)}`,
 ];
 
-/** A mutant with the run or the runs that know it. */
-interface Subject {
+/** A mutant, and the last run or the standing report that has it. */
+interface ShownMutant {
   mutant: JudgedMutant;
   source: string;
   run?: ReportedRun;
 }
 
-const subjectsIn = (run: ReportedRun | undefined): (Subject & { id: string })[] =>
+const subjectsIn = (run: ReportedRun | undefined): (ShownMutant & { id: string })[] =>
   run?.files.flatMap(({ source, mutants }) =>
     mutants.map((mutant) => ({ id: mutant.id, mutant, source, run })),
   ) ?? [];
 
-/** The last report comes first, since its reader is the one who asks, unless it has been overtaken. */
-async function subjectById(args: Arguments, id: string): Promise<Subject> {
+/** Prefers the last report, where the id was probably read, unless edits or marks came since. */
+async function subjectById(args: Arguments, id: string): Promise<ShownMutant> {
   return inWorkspace(args, async (workspace) => {
     const last = findById(subjectsIn((await lastRunOf(workspace)).saved), id);
     const standing = findById(subjectsIn((await standingOf(args))?.result), last?.id ?? id);
@@ -67,8 +67,8 @@ async function subjectById(args: Arguments, id: string): Promise<Subject> {
   });
 }
 
-/** The mutants that start at a place, or else those around it. The lead of the worst finding comes first. */
-async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
+/** The mutants that start at a place, or else those around it, the worst finding's first. */
+async function subjectsAt(args: Arguments, word: string): Promise<ShownMutant[]> {
   const { result } = await requireStanding(args);
   const isThere = placeFrom(result.root, word);
   const around = subjectsIn(result).filter(({ mutant }) => isThere(mutant));
@@ -76,12 +76,12 @@ async function subjectsAt(args: Arguments, word: string): Promise<Subject[]> {
     isThere({ file, location: { ...location, end: location.start } }),
   );
   const order = newFirst(result).flatMap(({ mutants }) => mutants);
-  const rankOf = ({ mutant: { id, status } }: Subject): number =>
+  const rankOf = ({ mutant: { id, status } }: ShownMutant): number =>
     order.includes(id) ? order.indexOf(id) : order.length + Number(status === 'Pending');
   return (starting.length > 0 ? starting : around).toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
-const headingOf = (root: string, { mutant, source }: Subject): string[] => [
+const headingOf = (root: string, { mutant, source }: ShownMutant): string[] => [
   `${colors.bold(mutant.status)} ${placeOf(root, mutant)} ${colors.dim(`${mutant.operator} (${mutant.category}) ${mutant.id}`)}`,
   ...mutantDiffLines(mutant, source).map((line) => `  ${line}`),
 ];

@@ -23,7 +23,7 @@ import {
 
 const SHOWN = 20;
 
-/** Why the last report cannot be the ground for advice, if so. */
+/** Why the advice cannot rest on the last report. Undefined if it can. */
 function objectionTo(saved: ReportedRun, root: string, reportFile: string): string | undefined {
   if (!saved.invocation.allKillers) return 'The last run stopped at the first killer';
   if (saved.shard || saved.interrupted) return 'The last report is of a part of a run';

@@ -71,7 +71,7 @@ async function check(workspace: Workspace, args: Arguments<typeof FLAGS>): Promi
     const source = saved.files.find(({ file }) => file === mutant.file)?.source ?? '';
     for (const line of mutantDiffLines(mutant, source)) say(`  ${line}`);
   };
-  // One at a time unless asked, since not every suite can run beside itself.
+  // Runs go one at a time unless asked, since not every suite can run beside itself.
   const { concurrency = 1 } = args.flags;
   const { timeout = saved.invocation.timeout } = args.options;
   const checking = verify(workspace, saved, chosen, { concurrency, timeout, onCheck });

@@ -34,7 +34,7 @@ export interface Option<Schema extends v.GenericSchema = v.GenericSchema> {
   placeholder: string;
   schema: Schema;
   help: string;
-  /** The commands on which it has an effect. Absent where only one command knows it. */
+  /** The commands on which the option has an effect. Absent on a command's own flag. */
   commands?: string[];
 }
 
@@ -137,7 +137,7 @@ const RESULTS = {
   profile: toggle('Show where the time went', ['run']),
 };
 
-/** A command line cannot hold these, so the help leaves them out. */
+/** Options that a command line cannot hold, so the help leaves them out. */
 const IN_SCRIPTS = {
   ignoreMutant: option(
     'FUNCTION',
@@ -150,7 +150,7 @@ const IN_SCRIPTS = {
   ),
 };
 
-/** An entry in one of these gives an option its type, check, flag, help and place in the JSON schema. */
+/** An entry in a section gives an option its type, check, flag, help and place in the JSON schema. */
 export const SECTIONS = {
   'What to mutate': MUTANTS,
   'Which tests': TESTS,

@@ -45,7 +45,7 @@ export const shard = v.pipe(
   v.check(({ index, total }) => index >= 1 && index <= total, A_SHARD),
 );
 
-/** One of some words, in any letter case. */
+/** Accepts one of the words, in any letter case. */
 export function choice<const Word extends string>(words: readonly Word[]): v.GenericSchema<Word> {
   const what = `one of ${words.join(', ')}`;
   const known = (given: unknown): unknown =>
@@ -54,7 +54,7 @@ export function choice<const Word extends string>(words: readonly Word[]): v.Gen
 }
 export const severity = choice(SEVERITIES);
 
-/** One item or several. In a string, commas separate items, except within a glob's braces. */
+/** Accepts an item or a list. Commas separate a string's items, except in a glob's braces. */
 export function list<Item>(
   item: v.GenericSchema<Item>,
 ): v.GenericSchema<Item | readonly Item[], Item[]> {

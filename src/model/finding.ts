@@ -46,7 +46,7 @@ export interface Finding {
   functionName: string;
   /** A sentence on what is untested. Code stands between backticks, and has none of its own. */
   message: string;
-  /** Absent where the run shows neither. */
+  /** Absent where the run does not show what the tests lack. */
   needs?: Need;
   diff: Diff;
   /** The ids of all its mutants, starting with `id`. */
@@ -63,7 +63,7 @@ export interface Finding {
   new?: boolean;
   /** In the standing report: its code or tests have changed since it was judged. */
   outOfDate?: true;
-  /** Why it is accepted as debt, if it is. */
+  /** Why the finding is accepted as debt. */
   wontFix?: string;
 }
 
@@ -75,7 +75,7 @@ export function countSeverities(findings: Finding[]): Record<Severity, number> {
   return counts;
 }
 
-/** Such as "1 P0, 4 P2". */
+/** Counts by severity, as in "1 P0, 4 P2". */
 export function severityTally(findings: Finding[]): string {
   const counts = countSeverities(findings);
   return SEVERITIES.filter((severity) => counts[severity] > 0)

@@ -22,10 +22,10 @@ export interface RunPlan {
 
 export interface BaselineNews {
   tests: Test[];
-  /** So many of the tests ran only once, since their files meet no mutant that is to be judged. */
+  /** How many tests ran only once, since their files meet no mutant that is to be judged. */
   testsRunOnce?: number;
   flakyTests: FlakyTest[];
-  /** One line for each part of the project that runs on a colder tier. The result's warnings repeat them. */
+  /** A line for each part of the project that runs on a colder tier. The result's warnings repeat them. */
   stepDowns: string[];
   /** How many verdicts will follow. */
   mutantCount: number;

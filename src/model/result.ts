@@ -10,26 +10,26 @@ export interface Test {
   /** Relative to the project's root. */
   file: string;
   name: string;
-  /** Under `allKillers`: its time without a mutant. Plain runs do not tell it. */
+  /** Under `allKillers`: the test's time without a mutant. Absent after plain runs. */
   milliseconds?: number;
 }
 
 export interface JudgedMutant extends Mutant, Verdict {
-  /** The ids of the tests that reach it. */
+  /** The ids of the tests that reach the mutant. */
   coveredBy: string[];
-  /** It is reached while a file loads, or in a `beforeAll` or `afterAll`. */
+  /** The mutant is reached while a file loads, or in a `beforeAll` or `afterAll`. */
   static: boolean;
   /** A test without the mutant has shown that the mutant would give another value there. */
   differs?: true;
   /** Set on undetected mutants, once the run has ended. */
   severity?: Severity;
-  /** It is undetected, and new as the result's `novelty` has it. */
+  /** The mutant is undetected, and new by the rule that the result's `novelty` names. */
   new?: true;
-  /** Why it is accepted as debt, if it is. */
+  /** Why the mutant is accepted as debt. */
   wontFix?: string;
-  /** The run chose it, and ended before it had a verdict. */
+  /** The run chose the mutant, but ended before its verdict. */
   unfinished?: true;
-  /** In a run that was cut short: it was judged ahead of its turn, for being part of an open finding. */
+  /** In a run that was cut short: the mutant was judged early, as part of an open finding. */
   early?: true;
   /** In the standing report: its code or tests have changed since it was judged. */
   outOfDate?: true;
@@ -73,7 +73,7 @@ export interface Tally {
   milliseconds: number;
 }
 
-/** All times are in milliseconds. Those of workers are summed over the workers. */
+/** All times are in milliseconds. Workers' times are summed. */
 export interface Profile {
   phases: Record<string, number>;
   workerStarts: Tally;
@@ -148,7 +148,7 @@ export interface Impact {
   tests: string[];
 }
 
-/** Verdicts that were reached again in a colder tier. Those that differed have been corrected. */
+/** Verdicts that were checked by a real edit. Any that differed have been corrected. */
 export interface SpotCheckCounts {
   checked: number;
   disagreed: number;
@@ -158,11 +158,11 @@ export interface Shard {
   /** From 1 to `total`. */
   index: number;
   total: number;
-  /** The same in all the shards of one run. */
+  /** A hash that is the same in all the shards of one run. */
   plan: string;
-  /** The one that `merge` applies. */
+  /** The threshold that `merge` applies. */
   threshold?: number;
-  /** For the commands that replay findings. */
+  /** `merge` needs both lists for the findings' replay commands. */
   operators: string[];
   includeNoise: string[];
   /** No line range narrows a file. */
@@ -180,10 +180,10 @@ export interface RunResult extends Summary {
   findings: Finding[];
   /** The findings that are accepted as debt. They are not among `findings`. */
   wontFix?: Finding[];
-  /** Without it, new is what the history did not have, and no gate goes by that. */
+  /** If absent, `new` only says that the history lacked the mutant, and no gate uses it. */
   novelty?: Novelty;
   overall?: Overall;
-  /** It holds the verdicts of all runs so far. */
+  /** The result holds the verdicts of all runs so far. */
   standing?: true;
   /** The flaky tests that were left out under `flaky: 'exclude'`. */
   flakyTests: FlakyTest[];

@@ -8,7 +8,7 @@ export const mutantsOf = ({ files }: { files: { mutants: JudgedMutant[] }[] }): 
 export const isJudged = ({ status }: JudgedMutant): boolean =>
   isDetected(status) || isUndetected(status);
 
-/** True of a mutant that needs no run or goes first, so even a short run has its verdict. */
+/** Whether the mutant needs no run or goes first, so that even a short run has its verdict. */
 const isSettledFirst = ({ status, statusReason, early }: JudgedMutant): boolean =>
   early || status === 'NoCoverage' || statusReason === SAME_VALUE;
 

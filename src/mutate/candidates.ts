@@ -2,7 +2,7 @@ import type { Node } from '@babel/types';
 import { OPERATORS } from './operators/index.ts';
 import type { Mutation, Visitor } from './operators/operator.ts';
 import type { Origin } from './operators/selection.ts';
-import { Site } from './operators/site.ts';
+import { NodeSite } from './operators/site.ts';
 import { endOf, startOf, type Path } from '../analysis/path.ts';
 
 /** An edit that one or more operators make, before it is selected, filtered and numbered. */
@@ -31,7 +31,7 @@ export function candidatesIn(paths: Path[], source: string): Candidate[] {
     if (path.node.type === 'TSAsExpression' || asserted.has(path.parent?.node))
       asserted.add(path.node);
     const atPath: Candidate[] = [];
-    const site = new Site(path, source);
+    const site = new NodeSite(path, source);
     for (const operator of OPERATORS) {
       const visit = (operator[path.node.type] ?? operator.anyNode) as Visitor | undefined;
       for (const change of visit?.(path.node, site) ?? []) {

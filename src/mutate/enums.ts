@@ -18,7 +18,7 @@ interface EnumValues {
 
 function isExported({ node, parent }: Path<TSEnumDeclaration>, program: Program): boolean {
   if (parent?.node.type === 'ExportNamedDeclaration') return true;
-  // Even a local one can give its values to an exported one.
+  // A local enum can still give its values to an export.
   return program.body.some(
     (statement) =>
       /^(?:TS)?Export/.test(statement.type) &&
@@ -59,7 +59,7 @@ export function addEnumMutants(
   const all = enums.flatMap(({ paths }) => paths);
   const filter = filterFor({ ...parsed, paths: [...parsed.paths, ...all] }, settings);
   const surroundings = surroundingsOf(all);
-  // Counted apart, so that they shift no other mutant's id.
+  // Enum mutants are counted apart, so that they shift no other mutant's id.
   const idOf = idMaker(`${file} enum`);
   for (const { name: functionName, paths, isSharedConst } of enums) {
     for (const found of candidatesIn(paths, source)) {

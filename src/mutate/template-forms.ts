@@ -21,7 +21,7 @@ const namesIn = (root: Node): string[] =>
     return node.type === 'Identifier' && !isLabel ? [node.name] : [];
   });
 
-/** Vue makes such an object once, while an instrumented one would be new on every render. */
+/** Vue makes an object without variables once, while an instrumented one would be new on every render. */
 const isConstantObject = (root: Node): boolean =>
   ['ObjectExpression', 'ArrayExpression'].includes(withoutTypes(root).type) &&
   namesIn(root).length === 0;

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { REPORTER_NAMES, type ReporterName, type Settings } from '../config/options.ts';
+import { FlipmutError, messageOf } from '../model/errors.ts';
+import { REPORTER_HOOKS, type Reporter } from '../model/reporter.ts';
 import { agentReporter } from './agent.ts';
-import { withErrorsDeferred } from './custom.ts';
 import { fileReporter, FORMATS } from './files.ts';
 import { githubReporter } from './github.ts';
 import { linesReporter } from './lines.ts';
 import { profileReporter } from './profile.ts';
-import type { Reporter } from '../model/reporter.ts';
 import { TextReporter } from './text.ts';
 
 function builtIn(name: ReporterName, settings: Settings, root: string): Reporter {
@@ -18,42 +18,47 @@ function builtIn(name: ReporterName, settings: Settings, root: string): Reporter
   return fileReporter(FORMATS[name], folder, settings.reporter.includes('text'));
 }
 
-/** Lends the chosen reporters as one, and closes them however the work ends. */
+/**
+ * Gives `work` one reporter that calls all the chosen ones, and closes it afterwards. A reporter's
+ * first error silences it and is thrown by `onEnd`, so that it costs no verdict and no other report.
+ */
 export async function withReporter<T>(
   settings: Settings,
   root: string,
   work: (reporter: Required<Reporter>) => T | Promise<T>,
 ): Promise<T> {
-  const chosen = settings.reporter;
+  const names = REPORTER_NAMES.filter((name) => settings.reporter.includes(name));
+  const custom = settings.reporter.filter((entry) => typeof entry !== 'string');
   const reporters = [
-    ...REPORTER_NAMES.filter((name) => chosen.includes(name)).map((name) =>
-      builtIn(name, settings, root),
-    ),
+    ...names.map((name) => builtIn(name, settings, root)),
     ...(settings.profile ? [profileReporter] : []),
-    ...chosen.filter((entry) => typeof entry !== 'string').map(withErrorsDeferred),
+    ...custom,
   ];
-  const all: Required<Reporter> = {
-    onStart: (plan) => reporters.forEach((reporter) => reporter.onStart?.(plan)),
-    onTestFileChecked: () => reporters.forEach((reporter) => reporter.onTestFileChecked?.()),
-    onBaseline: (baseline) => reporters.forEach((reporter) => reporter.onBaseline?.(baseline)),
-    onVerdict: (mutant) => reporters.forEach((reporter) => reporter.onVerdict?.(mutant)),
-    async onEnd(result) {
-      // A report that fails must not cost the others.
-      const errors: unknown[] = [];
-      for (const reporter of reporters) {
-        try {
-          await reporter.onEnd?.(result);
-        } catch (error) {
-          errors.push(error);
-        }
-      }
-      if (errors.length > 0) throw errors[0];
-    },
-    close: () => reporters.forEach((reporter) => reporter.close?.()),
+  const errors = new Map<Reporter, unknown>();
+  const call = async (reporter: Reporter, hook: keyof Reporter, argument: unknown) => {
+    try {
+      if (hook === 'close' || !errors.has(reporter)) await reporter[hook]?.(argument as never);
+    } catch (error) {
+      const message = `A custom reporter failed in ${hook}: ${messageOf(error)}`;
+      errors.set(
+        reporter,
+        errors.get(reporter) ?? (custom.includes(reporter) ? new FlipmutError(message) : error),
+      );
+    }
   };
+  const pending: Promise<void>[] = [];
+  const callAll = (hook: keyof Reporter) => (argument?: unknown) => {
+    for (const each of reporters) if (each[hook]) pending.push(call(each, hook, argument));
+  };
+  const all = Object.fromEntries(REPORTER_HOOKS.map((hook) => [hook, callAll(hook)]));
+  async function onEnd(result: unknown): Promise<void> {
+    await Promise.all(pending);
+    for (const reporter of reporters) await call(reporter, 'onEnd', result);
+    for (const error of errors.values()) throw error;
+  }
   try {
-    return await work(all);
+    return await work({ ...all, onEnd } as Required<Reporter>);
   } finally {
-    all.close();
+    callAll('close')();
   }
 }

@@ -17,17 +17,17 @@ type ReportedMutant = Omit<JudgedMutant, 'file' | 'operator'> & { mutatorName: s
 type ShardParts = Pick<RunResult, 'istanbul' | 'flakyTests' | 'warnings' | 'seed'>;
 
 /** The fields that a result and its report have under the same names. */
-function sharedOf(run: Omit<Report, keyof Layout>) {
+function sharedOf(run: Omit<MutationReport, keyof SchemaFields>) {
   const { findings, wontFix, novelty, overall, history, interrupted, impact, budget } = run;
   const { blindSpots, spotChecks = { checked: 0, disagreed: 0 }, standing } = run;
   const lists = { findings, wontFix, novelty, overall, history };
   return { ...lists, interrupted, impact, budget, blindSpots, spotChecks, standing };
 }
 
-type Report = Layout &
-  Omit<ReportedRun, keyof (Layout & Summary & ShardParts) | 'tests' | 'invocation'>;
+type MutationReport = SchemaFields &
+  Omit<ReportedRun, keyof (SchemaFields & Summary & ShardParts) | 'tests' | 'invocation'>;
 
-interface Layout {
+interface SchemaFields {
   schemaVersion: '2';
   framework: { name: 'flipmut'; version?: string };
   thresholds: { high: number; low: number };
@@ -43,7 +43,7 @@ interface Layout {
   shard?: RunResult['shard'] & ShardParts;
 }
 
-function reportedShardOf(result: RunResult): Report['shard'] {
+function reportedShardOf(result: RunResult): MutationReport['shard'] {
   const { shard, root, istanbul, flakyTests, warnings, seed } = result;
   if (!shard) return undefined;
   const relative = Object.entries(istanbul).map(([file, data]) => [
@@ -53,9 +53,9 @@ function reportedShardOf(result: RunResult): Report['shard'] {
   return { ...shard, istanbul: Object.fromEntries(relative), flakyTests, warnings, seed };
 }
 
-export function toReport(result: RunResult): Report {
+export function toReport(result: RunResult): MutationReport {
   const { files, tests, invocation, seed, threshold, folderThresholds, failOn, onlyNew } = result;
-  const testFiles: Report['testFiles'] = {};
+  const testFiles: MutationReport['testFiles'] = {};
   for (const { file, ...test } of tests) (testFiles[file] ??= { tests: [] }).tests.push(test);
   const low = threshold === undefined ? DEFAULT_THRESHOLDS.low : Math.round(threshold);
   return {
@@ -84,7 +84,7 @@ export function toReport(result: RunResult): Report {
   };
 }
 
-function fromReport(report: Report): ReportedRun {
+function fromReport(report: MutationReport): ReportedRun {
   const { config, findings, history } = report;
   if (report.framework?.name !== 'flipmut') throw new Error('another tool wrote it');
   if (!Array.isArray(findings) || !history) throw new Error('another version of flipmut wrote it');
@@ -118,7 +118,7 @@ function fromReport(report: Report): ReportedRun {
 export function readReport(file: string): ReportedRun | undefined {
   if (!fs.existsSync(file)) return undefined;
   try {
-    return fromReport(readJson(file) as Report);
+    return fromReport(readJson(file) as MutationReport);
   } catch (error) {
     throw new FlipmutError(
       `${file} is not a usable report: ${messageOf(error)}. Run flipmut again to make a new one.`,
@@ -128,7 +128,7 @@ export function readReport(file: string): ReportedRun | undefined {
 
 export function isReportOfRun(file: string): boolean {
   try {
-    return !(readJson(file) as Report).standing;
+    return !(readJson(file) as MutationReport).standing;
   } catch {
     return false;
   }

@@ -1,4 +1,4 @@
-// One line for each finding, as compilers print them and editors read them.
+// Prints each finding on one line, as compilers print them and editors read them.
 import type { Finding, Severity } from '../model/finding.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { newFirst } from './novelty.ts';

@@ -41,7 +41,7 @@ export function toSarif(run: ReportedRun, prefix: string): object {
         level: LEVELS[finding.severity],
         message: { text: literal(text) },
         locations: [{ physicalLocation: { artifactLocation: { uri }, region: regionOf(finding) } }],
-        // GitHub reads only the first of these.
+        // GitHub reads only `primaryLocationLineHash`.
         partialFingerprints: { primaryLocationLineHash: fingerprint, 'flipmut/v1': fingerprint },
         ...(run.novelty && { baselineState: finding.new ? 'new' : 'unchanged' }),
         properties: { severity: finding.severity, mutants: finding.mutants },

@@ -60,21 +60,11 @@ export function readStanding(root: string, ...layers: CheckedOptions[]): Standin
 }
 
 /** For a project that has only a report, as a CI job with another's artifact has. */
-export function standingOfReport(
-  root: string,
-  run: ReportedRun,
-  ...layers: CheckedOptions[]
-): Standing {
+export function standingOfReport(root: string, run: ReportedRun, ...layers: CheckedOptions[]) {
   const { files, findings: _findings, shard: _shard, istanbul: _istanbul, failOn, ...facts } = run;
-  const newIds = mutantsOf(run)
-    .filter((mutant) => mutant.new)
-    .map(({ id }) => id);
-  return standingFrom(
-    root,
-    { ...facts, options: { failOn }, newIds },
-    files.map((file) => ({ ...file, tests: run.tests, testFiles: {}, at: Infinity })),
-    layers,
-  );
+  const newIds = mutantsOf(run).flatMap((mutant) => (mutant.new ? mutant.id : []));
+  const stored = files.map((file) => ({ ...file, tests: run.tests, testFiles: {}, at: Infinity }));
+  return standingFrom(root, { ...facts, options: { failOn }, newIds }, stored, layers);
 }
 
 /** A run's result together with all that it has left out. */

@@ -57,7 +57,7 @@ export function conclusionOf({ all, removable, files }: TestAdvice): string {
   if (removable.tests === 0)
     return `Of ${plural(all.tests, 'test')}, none is shown to be removable.`;
   const where =
-    files.length === 1 ? inert(files[0]!) : `the ${plural(files.length, 'mutated file')}`;
+    files.length === 1 ? inert(files.join()) : `the ${plural(files.length, 'mutated file')}`;
   const time =
     removable.milliseconds === null
       ? ''

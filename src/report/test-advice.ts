@@ -2,24 +2,25 @@
 // together, and every mutant that was detected still is.
 import { groupedBy } from '../model/grouped-by.ts';
 import type { JudgedMutant, RunResult, Test } from '../model/result.ts';
+import { isJudged, mutantsOf } from '../model/summary.ts';
 import { ALL_FILES } from '../model/test-file.ts';
 import { plural } from '../model/spelling.ts';
-import { isDetected, isUndetected } from '../model/verdict.ts';
+import { isDetected } from '../model/verdict.ts';
 
 /** Below this, the times of tests differ more by chance than by their work. */
 const SLOW_MILLISECONDS = 100;
 
 export interface IdleTest extends Test {
-  /** How many judged mutants it runs. */
+  /** How many judged mutants the test runs. */
   reaches: number;
   removable: boolean;
-  /** Why it is not. */
+  /** Why the test is not removable. */
   keptBecause?: string;
 }
 
 export interface RedundantTest extends Test {
   kills: number;
-  /** Tests that stay, and that together kill all that it does. */
+  /** Tests that stay, and that together kill all that this test does. */
   sharedWith: Test[];
 }
 
@@ -30,7 +31,7 @@ export interface TestTally {
 }
 
 export interface TestAdvice {
-  /** The files whose mutants it rests on. */
+  /** The files on whose mutants the advice rests. */
   files: string[];
   all: TestTally;
   removable: TestTally;
@@ -83,9 +84,9 @@ function needsOf(
     else if (!isDetected(status)) continue;
     else if (proven.length > 0) groups.push(proven);
     else if (killedOnLoadBy) groups.push(killedOnLoadBy.flatMap(idsIn));
-    else if (unprovenKillers) {
-      const neighbours = idsIn(fileOf.get(unprovenKillers[0]!));
-      const upToKiller = neighbours.slice(0, neighbours.indexOf(unprovenKillers[0]!) + 1);
+    else if (unprovenKillers?.[0] !== undefined) {
+      const neighbours = idsIn(fileOf.get(unprovenKillers[0]));
+      const upToKiller = neighbours.slice(0, neighbours.indexOf(unprovenKillers[0]) + 1);
       keep(upToKiller, 'a later test in its file may need it');
     } else {
       const suspects = unnamedKillersIn?.flatMap(idsIn) ?? all;
@@ -102,20 +103,22 @@ function needsOf(
 
 /** Takes tests away one by one, as long as each of their groups has another left. */
 function removeInTurn(candidates: Test[], groups: string[][]): Set<string> {
-  const left = groups.map((group) => group.length);
-  const groupsOf = new Map(candidates.map(({ id }) => [id, [] as number[]]));
-  for (const [index, group] of groups.entries())
-    for (const id of group) groupsOf.get(id)?.push(index);
+  const memberships = groups.flatMap((ids) => {
+    const group = { left: ids.length };
+    return ids.map((id) => ({ id, group }));
+  });
+  const byTest = groupedBy(memberships, ({ id }) => id);
   const removed = new Set<string>();
-  for (const [id, own] of groupsOf) {
-    if (own.some((index) => left[index] === 1)) continue;
-    for (const index of own) left[index]!--;
+  for (const { id } of candidates) {
+    const own = byTest.get(id) ?? [];
+    if (own.some(({ group }) => group.left === 1)) continue;
+    for (const { group } of own) group.left--;
     removed.add(id);
   }
   return removed;
 }
 
-/** A few lists' members such that each list has one, those in the most lists first. */
+/** Picks a few ids so that each list holds one, always taking the id in the most lists. */
 function coverOf(lists: string[][]): string[] {
   const cover: string[] = [];
   for (let open = lists.filter((list) => list.length > 0); open.length > 0;) {
@@ -128,7 +131,7 @@ function coverOf(lists: string[][]): string[] {
 
 function caveatsOf({ files, impact, tests }: AdvisedRun, mutants: JudgedMutant[]): string[] {
   const count = (status: string): number => mutants.filter((each) => each.status === status).length;
-  const judged = mutants.filter(({ status }) => isDetected(status) || isUndetected(status));
+  const judged = mutants.filter(isJudged);
   const [pending, ignored] = [count('Pending'), count('Ignored')];
   return [
     `This is advice, from ${plural(judged.length, 'mutant')} in ${plural(files.length, 'file')}${impact ? ' that a change concerns' : ''}. A test may guard what none of them changes: code that was not mutated, types or a past bug. So mutate all that a test runs, and read it, before you remove it.`,
@@ -142,14 +145,10 @@ function caveatsOf({ files, impact, tests }: AdvisedRun, mutants: JudgedMutant[]
 
 export function adviceOn(run: AdvisedRun): TestAdvice {
   const tests = run.tests.filter(({ file }) => file !== ALL_FILES);
-  const mutants = run.files.flatMap((file) => file.mutants);
+  const mutants = mutantsOf(run);
   const detected = mutants.filter(({ status }) => isDetected(status));
   const kills = countsOf(detected.map(({ killedBy = [] }) => killedBy));
-  const reaches = countsOf(
-    mutants
-      .filter(({ status }) => isDetected(status) || isUndetected(status))
-      .map(({ coveredBy }) => coveredBy),
-  );
+  const reaches = countsOf(mutants.filter(isJudged).map(({ coveredBy }) => coveredBy));
   const { kept, groups } = needsOf(mutants, tests);
   for (const { id } of tests)
     if (!kills.has(id) && !reaches.has(id)) kept.set(id, 'it runs none of the judged mutants');
@@ -157,7 +156,7 @@ export function adviceOn(run: AdvisedRun): TestAdvice {
   const slownessOf = ({ milliseconds = 0 }: Test): number =>
     Math.floor(Math.log2(Math.max(1, (2 * milliseconds) / SLOW_MILLISECONDS)));
   const killsOf = ({ id }: Test): number => kills.get(id) ?? 0;
-  // Of two that are alike, the later one is taken to be the copy.
+  // Of two tests that are alike, the later one is taken to be the copy.
   const candidates = tests
     .filter(({ id }) => !kept.has(id))
     .toReversed()
@@ -195,7 +194,7 @@ export function adviceOn(run: AdvisedRun): TestAdvice {
       .map((test) => ({
         ...test,
         kills: killsOf(test),
-        sharedWith: coverOf(othersByTest.get(test.id)!).map((id) => byId.get(id)!),
+        sharedWith: coverOf(othersByTest.get(test.id) ?? []).flatMap((id) => byId.get(id) ?? []),
       })),
     caveats: caveatsOf(run, mutants),
   };

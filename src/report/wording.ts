@@ -45,7 +45,7 @@ export const whyNoScore = (run: ReportedRun): string =>
 export const coverageSentence = ({ coverage }: ReportedRun): string =>
   `Coverage: ${percent(shareOf(coverage.statements))} of statements, ${percent(shareOf(coverage.functions))} of functions.`;
 
-/** Such as "+1.5 points": the difference of the two scores as they are printed. */
+/** The difference of two scores as they are printed, as in "+1.5 points". */
 function pointsBetween(before: number | null, after: number | null): string | undefined {
   if (before === null || after === null) return undefined;
   const points = parseFloat(percent(after)) - parseFloat(percent(before));
@@ -54,7 +54,7 @@ function pointsBetween(before: number | null, after: number | null): string | un
     : `${points > 0 ? '+' : '−'}${Math.abs(points).toFixed(1)} points`;
 }
 
-/** The trend's last step. A run of a part of the project has no step of its own, since no chart would show it. */
+/** The trend's last step. A run of part of the project gets none, as it is not in the chart. */
 export const scoreChangeOf = (run: ReportedRun): string | undefined =>
   coversAll(run) && !run.unfinished
     ? pointsBetween((run.overall ?? run.history).previousScore, run.score)
@@ -75,7 +75,7 @@ export function caveatsOf({ counts, interrupted, unfinished = 0 }: ReportedRun):
   return [
     isCutShort &&
       `${interrupted ? 'Interrupted, with ' : ''}${plural(unfinished, 'mutant')} not judged.`,
-    // Beside the count of what a short run has missed, that of all the rest would only mislead.
+    // After a short run, a second count of unjudged mutants would only mislead.
     !isCutShort && pending > 0 && `${plural(pending, 'other mutant')} left out.`,
     errors > 0 && `${plural(errors, 'mutant')} could not be judged.`,
     rejected > 0 && `${plural(rejected, 'mutant')} that TypeScript rejects left out of the score.`,
@@ -103,7 +103,7 @@ export function listSentences({ novelty, wontFix = [] }: ReportedRun): string[] 
   ].filter((sentence) => sentence !== false);
 }
 
-/** Such as "1 new finding (1 P1), and 4 older (4 P2)". */
+/** Counts findings, as in "1 new finding (1 P1), and 4 older (4 P2)". */
 export function findingsTally(findings: Finding[]): string {
   const [fresh, old] = [findings.filter((each) => each.new), findings.filter((each) => !each.new)];
   const all = `${plural(findings.length, 'finding')}: ${severityTally(findings)}`;

@@ -7,14 +7,14 @@ import { SourceParts } from './source-parts.ts';
 
 export const EQUIVALENTS_FILE = 'flipmut-equivalents.json';
 
-const Marks = v.record(
+const MARKS = v.record(
   v.string(),
   v.looseObject({ file: v.string(), reason: v.string(), code: v.string() }),
 );
-type Marks = v.InferOutput<typeof Marks>;
+export type Marks = v.InferOutput<typeof MARKS>;
 
 export const readMarks = (root: string): Marks =>
-  readCommitted(root, EQUIVALENTS_FILE, v.object({ mutants: Marks }))?.mutants ?? {};
+  readCommitted(root, EQUIVALENTS_FILE, v.object({ mutants: MARKS }))?.mutants ?? {};
 
 export const writeMarks = (root: string, marks: Marks): void =>
   writeCommitted(root, EQUIVALENTS_FILE, { mutants: sortedObject(Object.entries(marks)) });
@@ -49,7 +49,7 @@ export function applyMarks(root: string, sources: InstrumentedFile[]): void {
       if (mutant.isMarked) mutant.ignored = undefined;
       mutant.isMarked =
         mark && !mutant.ignored && mark.code === SourceParts.of(source).surroundingsOf(mutant);
-      if (mutant.isMarked) mutant.ignored = markedReason(mark!);
+      if (mark && mutant.isMarked) mutant.ignored = markedReason(mark);
     }
   }
 }

@@ -1,38 +1,25 @@
 import { isUndetected } from '../model/verdict.ts';
-import type { StoredMutant, Store } from './format.ts';
+import type { Store } from './format.ts';
 import { byModule, scoreOfAll } from './record.ts';
 import type { Attempt } from './suggestions.ts';
 
-type Listed = StoredMutant & { id: string };
+export type Overview = ReturnType<typeof overviewOf>;
 
-export interface Overview {
-  trend: { at: string; score: number }[];
-  /** Weakest first. */
-  modules: {
-    file: string;
-    score: number;
-    undetected: number;
-    trend: { at: string; score: number }[];
-  }[];
-  /** Every undetected mutant, the oldest first. */
-  survivors: Listed[];
-  /** Survivors that `suggest` gave up on, then by how many tests run them without noticing. */
-  hardToKill: (Listed & { inputsTried: number })[];
-}
-
-export function overviewOf(store: Store, searched: Attempt[] = []): Overview {
+/** What `flipmut history` prints. Each list has the weakest, oldest or hardest first. */
+export function overviewOf(store: Store, searched: Attempt[] = []) {
   const undetected = Object.entries(store.mutants)
     .map(([id, mutant]) => ({ id, ...mutant }))
     .filter(({ status }) => isUndetected(status));
   const modules = [...byModule(store)].map(([file, mutants]) => ({
     file,
-    score: scoreOfAll(mutants)!,
+    score: scoreOfAll(mutants) ?? 0,
     undetected: mutants.filter(({ status }) => isUndetected(status)).length,
-    trend: store.trend.flatMap(({ at, modules: scores }) =>
-      file in scores ? [{ at, score: scores[file]! }] : [],
+    trend: store.trend.flatMap(({ at, modules: { [file]: score } }) =>
+      score === undefined ? [] : { at, score },
     ),
   }));
   const inputs = new Map(searched.map(({ id, compared }) => [id, compared]));
+  // Hard to kill: `suggest` gave up on the mutant, or several tests run it without noticing.
   const hard = undetected.filter(({ id, tests }) => tests > 1 || inputs.has(id));
   return {
     trend: store.trend.map(({ at, score }) => ({ at, score })),

@@ -6,19 +6,19 @@ import type { MutantsAnswer, MutantsQuestion } from './mutants.ts';
 import type { NewFilesQuestion } from './new-files.ts';
 import type { TypeProblem } from './program.ts';
 
-export type Question = MutantsQuestion | NewFilesQuestion;
-export type Reply = { value: unknown } | { error: string };
-type Answer<Asked> = Asked extends MutantsQuestion ? MutantsAnswer : TypeProblem[][];
+export type TypeQuestion = MutantsQuestion | NewFilesQuestion;
+export type TypeReply = { value: unknown } | { error: string };
+type AnswerTo<Asked> = Asked extends MutantsQuestion ? MutantsAnswer : TypeProblem[][];
 
 export const hasTypeScript = (root: string): boolean =>
   locatePackage('typescript', root) !== undefined;
 
-/** Puts a question to the project's own TypeScript. Undefined on the signal. */
-export function askTypeScript<Asked extends Question>(
+/** Puts a question to the project's own TypeScript. Resolves to undefined if aborted. */
+export function askTypeScript<Asked extends TypeQuestion>(
   root: string,
   question: Asked,
   signal?: AbortSignal,
-): Promise<Answer<Asked> | undefined> {
+): Promise<AnswerTo<Asked> | undefined> {
   const NODE_OPTIONS = [process.env['NODE_OPTIONS'] ?? '', ...plugAndPlayOptions(root)].join(' ');
   const child = fork(path.join(import.meta.dirname, 'child.js'), {
     cwd: root,
@@ -31,15 +31,15 @@ export function askTypeScript<Asked extends Question>(
     signal,
   });
   let complaints = '';
-  child.stderr!.on('data', (chunk) => (complaints += chunk));
+  child.stderr?.on('data', (chunk) => (complaints += chunk));
   child.send(question, () => {});
   return new Promise((resolve, reject) => {
     const fail = (cause: string): void =>
       signal?.aborted
         ? resolve(undefined)
         : reject(new FlipmutError(`TypeScript failed: ${cause}`));
-    child.once('message', (reply: Reply) =>
-      'error' in reply ? fail(reply.error) : resolve(reply.value as Answer<Asked>),
+    child.once('message', (reply: TypeReply) =>
+      'error' in reply ? fail(reply.error) : resolve(reply.value as AnswerTo<Asked>),
     );
     child.on('error', ({ message }) => fail(message));
     child.once('close', (code, killedBy) =>

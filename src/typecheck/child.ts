@@ -3,7 +3,7 @@ import { messageOf } from '../model/errors.ts';
 import { loadCompiler } from './compiler.ts';
 import { checkMutants } from './mutants.ts';
 import { checkNewFiles } from './new-files.ts';
-import type { Question, Reply } from './ask.ts';
+import type { TypeQuestion, TypeReply } from './ask.ts';
 
 const parent = process.ppid;
 
@@ -12,18 +12,18 @@ function endIfOrphaned(): void {
   if (process.ppid !== parent) process.exit(1);
 }
 
-async function answer(question: Question): Promise<unknown> {
+async function answer(question: TypeQuestion): Promise<unknown> {
   const compiler = await loadCompiler(process.cwd());
   return 'texts' in question
     ? checkNewFiles(compiler, question)
     : checkMutants(compiler, question, endIfOrphaned);
 }
 
-process.once('message', (question: Question) => {
+process.once('message', (question: TypeQuestion) => {
   void answer(question)
     .then(
-      (value): Reply => ({ value }),
-      (error: unknown): Reply => ({ error: messageOf(error) }),
+      (value): TypeReply => ({ value }),
+      (error: unknown): TypeReply => ({ error: messageOf(error) }),
     )
-    .then((reply) => process.send!(reply, () => process.exit(0)));
+    .then((reply) => process.send?.(reply, () => process.exit(0)));
 });

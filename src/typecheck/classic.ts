@@ -1,6 +1,6 @@
 // TypeScript 5 and 6, which are written in JavaScript and run in this process.
 import path from 'node:path';
-import { ERROR_CATEGORY, NO_TRUNCATION, type Overlay, type Program } from './program.ts';
+import { ERROR_CATEGORY, NO_TRUNCATION, type Overlay, type TypeProgram } from './program.ts';
 
 // flipmut is built with TypeScript 7, which has no types for this API.
 interface SyntaxNode {
@@ -58,7 +58,7 @@ function nodeAt(outer: SyntaxNode, offset: number): SyntaxNode {
   return inner ? nodeAt(inner, offset) : outer;
 }
 
-export function openClassic(ts: ClassicTypeScript, config: string, first: Overlay): Program {
+export function openClassic(ts: ClassicTypeScript, config: string, first: Overlay): TypeProgram {
   let overlay = first;
   const textOf = (file: string): string | undefined => overlay.get(path.resolve(file));
   const files: Files = {

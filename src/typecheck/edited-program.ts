@@ -2,15 +2,14 @@
 import { applyEdits } from '../analysis/text.ts';
 import { groupedBy } from '../model/grouped-by.ts';
 import type { Edit } from '../model/mutant.ts';
-import type { Overlay, Program, TypeProblem } from './program.ts';
-import type { Placement } from './units.ts';
+import type { Overlay, TypeProgram, TypeProblem } from './program.ts';
+import type { EditPlace } from './units.ts';
 
-export interface Suspect {
+export interface CheckedEdit extends EditPlace {
   key: string;
   /** Absolute. */
   file: string;
   edit: Edit;
-  placement: Placement | undefined;
 }
 
 const growthOf = ({ start, end, text }: Edit): number => text.length - (end - start);
@@ -29,31 +28,29 @@ function offsetBefore(edits: Edit[], offset: number): number {
 }
 
 export class EditedProgram {
-  readonly #program: Program;
+  readonly #program: TypeProgram;
   readonly #sources: Overlay;
   readonly #others: string[];
   readonly #errorsBefore = new Map<string, TypeProblem[]>();
-  readonly #typesBefore = new Map<Suspect, string>();
-  #shown: Suspect[] = [];
+  readonly #typesBefore = new Map<EditPlace['unit'], string>();
+  #shown: CheckedEdit[] = [];
   #edits = new Map<string, Edit[]>();
 
-  /** `program` shows `sources` as yet. `others` are the files in which errors may be looked for. */
-  constructor(program: Program, sources: Overlay, suspects: Suspect[], others: string[]) {
+  /** `program` must still show the unedited `sources`. `others` are searched for errors too. */
+  constructor(program: TypeProgram, sources: Overlay, suspects: CheckedEdit[], others: string[]) {
     this.#program = program;
     this.#sources = sources;
     this.#others = others;
-    const types = new Map<unknown, string>();
     for (const suspect of suspects) {
-      const { file, placement } = suspect;
+      const { file, unit, watched } = suspect;
       if (!this.#errorsBefore.has(file)) this.#errorsBefore.set(file, program.errorsIn(file));
-      if (!placement?.watched.length) continue;
-      if (!types.has(placement.unit)) types.set(placement.unit, this.#typeOf(suspect));
-      this.#typesBefore.set(suspect, types.get(placement.unit)!);
+      if (watched.length > 0 && !this.#typesBefore.has(unit))
+        this.#typesBefore.set(unit, this.#typeOf(suspect));
     }
   }
 
   /** No two of the edits may overlap. */
-  show(suspects: Suspect[]): void {
+  show(suspects: CheckedEdit[]): void {
     if (suspects === this.#shown) return;
     this.#shown = suspects;
     this.#edits = new Map();
@@ -61,17 +58,15 @@ export class EditedProgram {
     for (const [file, own] of groupedBy(suspects, (suspect) => suspect.file)) {
       const edits = own.map(({ edit }) => edit).toSorted((a, b) => a.start - b.start);
       this.#edits.set(file, edits);
-      overlay.set(file, applyEdits(overlay.get(file)!, edits));
+      overlay.set(file, applyEdits(overlay.get(file) ?? '', edits));
     }
     this.#program.show(overlay);
   }
 
   /** Whether code outside the mutant's declaration may see another type now. */
-  isRetyped(suspect: Suspect): boolean {
-    if (!suspect.placement) return true;
-    return (
-      this.#typesBefore.has(suspect) && this.#typeOf(suspect) !== this.#typesBefore.get(suspect)
-    );
+  isRetyped(suspect: CheckedEdit): boolean {
+    const { unit, watched } = suspect;
+    return !unit || (watched.length > 0 && this.#typeOf(suspect) !== this.#typesBefore.get(unit));
   }
 
   /** The errors that were not there before, at the offsets of the original text. */
@@ -91,9 +86,9 @@ export class EditedProgram {
       });
   }
 
-  #typeOf({ file, placement }: Suspect): string {
+  #typeOf({ file, watched }: CheckedEdit): string {
     const edits = this.#edits.get(file) ?? [];
-    const offsets = placement!.watched.map((offset) => offsetAfter(edits, offset));
+    const offsets = watched.map((offset) => offsetAfter(edits, offset));
     return this.#program.typesAt(file, offsets).join('\n');
   }
 
@@ -106,6 +101,6 @@ export class EditedProgram {
       for (const each of files) this.#errorsBefore.set(each, this.#program.errorsIn(each));
       this.show(shown);
     }
-    return this.#errorsBefore.get(file)!;
+    return this.#errorsBefore.get(file) ?? [];
   }
 }

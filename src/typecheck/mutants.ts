@@ -3,13 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../analysis/digest.ts';
 import { isFile } from '../analysis/files.ts';
+import { writtenName } from '../analysis/nodes.ts';
 import { Lines } from '../analysis/text.ts';
 import { groupedBy } from '../model/grouped-by.ts';
 import { memoized } from '../model/memoized.ts';
 import type { Edit } from '../model/mutant.ts';
 import { isDependencyPath, relativeTo } from '../model/paths.ts';
-import { EditedProgram, type Suspect } from './edited-program.ts';
-import { describeProblem, type Compiler, type Overlay, type Program } from './program.ts';
+import { EditedProgram, type CheckedEdit } from './edited-program.ts';
+import { describeProblem, type Compiler, type Overlay, type TypeProgram } from './program.ts';
 import { nearestConfig, withReferences } from './projects.ts';
 import { sift } from './sift.ts';
 import { placerFor } from './units.ts';
@@ -21,15 +22,15 @@ export type KnownAnswers = Record<string, { digest: string; answers: Answers }>;
 
 export interface MutantsQuestion {
   root: string;
-  /** In place of the nearest to each file. */
+  /** Used in place of the `tsconfig.json` nearest to each file. */
   config?: string;
   files: { file: string; source: string; edits: Edit[] }[];
   known: KnownAnswers;
   /** Changes with every config and manifest. */
   setupDigest: string;
-  /** What is not decided by then stays without an answer. */
+  /** Mutants that are not decided by this time get no answer. */
   deadline?: number;
-  /** So does what only another file could reject. */
+  /** Leaves without an answer the mutants that only another file could reject. */
   ownFilesOnly?: boolean;
 }
 
@@ -45,12 +46,12 @@ export const keyOfEdit = (file: string, { start, end, text }: Edit): string =>
 
 class OutOfTime extends Error {}
 
-/** Compilers differ in whether a byte order mark counts. What takes its place moves nothing. */
+/** Compilers differ in whether a byte order mark counts. Its stand-in keeps all offsets. */
 const withoutMark = (source: string): string =>
   source.replace(/^\uFEFF#!/, '// ').replace(/^\uFEFF/, ' ');
 
 function answerIn(
-  program: Program,
+  program: TypeProgram,
   sources: Overlay,
   { root, files, deadline = Infinity, ownFilesOnly }: MutantsQuestion,
   answers: Answers,
@@ -60,11 +61,11 @@ function answerIn(
     const open = edits.filter((edit) => !(keyOfEdit(file, edit) in answers));
     if (open.length === 0) return [];
     const place = placerFor(file, source);
-    return open.map((edit): Suspect => ({
+    return open.map((edit): CheckedEdit => ({
       key: keyOfEdit(file, edit),
       file: path.join(root, file),
       edit,
-      placement: place(edit),
+      ...place(edit),
     }));
   });
   if (suspects.length === 0) return;
@@ -80,15 +81,11 @@ function answerIn(
         program: new EditedProgram(program, sources, suspects, others),
         ownFilesOnly,
         othersFor(group) {
-          const names = group.flatMap(({ file, placement }) =>
-            (placement?.unit.names ?? []).map(
-              ({ start, end }) => /[\w$]*/.exec(textOf(file).slice(start!, end!))![0],
-            ),
-          );
-          const ranks = new Map(
-            others.map((file) => [file, Number(names.some((name) => textOf(file).includes(name)))]),
-          );
-          return others.toSorted((a, b) => ranks.get(b)! - ranks.get(a)!);
+          const names = group
+            .flatMap(({ unit }) => unit?.names ?? [])
+            .flatMap((it) => writtenName(it) ?? []);
+          const likely = others.filter((file) => names.some((name) => textOf(file).includes(name)));
+          return [...new Set([...likely, ...others])];
         },
         decide({ key }, error) {
           const line = error && new Lines(textOf(error.file)).positionAt(error.start).line;
@@ -121,7 +118,8 @@ export function checkMutants(
     question.files,
     (file) => question.config ?? nearestConfig(pathOf(file)),
   );
-  for (let [nearest, left] of byNearest) {
+  for (const [nearest, near] of byNearest) {
+    let left = [...near];
     for (const config of nearest ? withReferences(nearest) : []) {
       if (left.length === 0) break;
       const sources = new Map(left.map((file) => [pathOf(file), withoutMark(file.source)]));

@@ -1,7 +1,7 @@
 // TypeScript 7, a native program that its package drives over a pipe.
 import path from 'node:path';
 import type * as Native from 'typescript/sync';
-import { ERROR_CATEGORY, NO_TRUNCATION, type Overlay, type Program } from './program.ts';
+import { ERROR_CATEGORY, NO_TRUNCATION, type Overlay, type TypeProgram } from './program.ts';
 
 export type NativeTypeScript = Pick<typeof Native, 'API'>;
 
@@ -25,7 +25,7 @@ function layeredSnapshots({ API }: NativeTypeScript, config: string, first: Over
   };
 }
 
-/** 7.0 has no layers. It asks for each file's text, and is told which have changed. */
+/** TypeScript 7.0 has no layers, but asks for each file's text, and is told which have changed. */
 function notifiedSnapshots({ API }: NativeTypeScript, config: string, first: Overlay): Snapshots {
   let shown = first;
   const fs = {
@@ -45,7 +45,7 @@ function notifiedSnapshots({ API }: NativeTypeScript, config: string, first: Ove
   };
 }
 
-export function openNative(ts: NativeTypeScript, config: string, first: Overlay): Program {
+export function openNative(ts: NativeTypeScript, config: string, first: Overlay): TypeProgram {
   const hasLayers = 'createSnapshot' in ts.API.prototype;
   const { api, take } = (hasLayers ? layeredSnapshots : notifiedSnapshots)(ts, config, first);
   let snapshot = take(first);

@@ -1,7 +1,7 @@
 // What flipmut asks of a TypeScript compiler, whichever version it is.
 
 export interface TypeProblem {
-  /** The offset at which it starts. */
+  /** An offset in the file. */
   start: number;
   code: number;
   message: string;
@@ -12,13 +12,13 @@ export interface TypeProblem {
 /** Texts that stand in for files or add new ones, by absolute path. */
 export type Overlay = Map<string, string>;
 
-/** One `tsconfig.json` with all the files that it takes in. Nothing is written to disk. */
-export interface Program {
-  /** With the libraries' files. */
+/** A `tsconfig.json` with all the files that it takes in. Nothing is written to disk. */
+export interface TypeProgram {
+  /** Includes the libraries' files. */
   readonly files: string[];
   /** What is wrong with the config itself, if anything. */
   readonly configError: string | undefined;
-  /** From now on it sees these texts, and the disk's for every other file. */
+  /** Makes the program use these texts, and the disk's for every other file. */
   show(overlay: Overlay): void;
   errorsIn(file: string): TypeProblem[];
   /** The types of the names that start at these offsets, written out in full. */
@@ -28,7 +28,7 @@ export interface Program {
 
 export interface Compiler {
   version: string;
-  open(config: string, overlay: Overlay): Program;
+  open(config: string, overlay: Overlay): TypeProgram;
 }
 
 /** Of `DiagnosticCategory` and `TypeFormatFlags`, the same in every version. */

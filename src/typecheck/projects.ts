@@ -19,11 +19,11 @@ function referencesOf(config: string): string[] {
       .map((target) => (isFile(target) ? target : path.join(target, NAME)))
       .filter(isFile);
   } catch {
-    return []; // The compiler says what is wrong with it.
+    return []; // The compiler says what is wrong with the config.
   }
 }
 
-/** A config, and then those that it refers to, as one that lists no files of its own does. */
+/** A config and all that it refers to, since Vite's, for example, lists no files of its own. */
 export function withReferences(config: string): string[] {
   const configs = new Set([config]);
   for (const each of configs) for (const reference of referencesOf(each)) configs.add(reference);

@@ -9,14 +9,19 @@ import type { Edit } from '../model/mutant.ts';
 export interface Unit {
   start: number;
   end: number;
-  /** The names through whose types alone other code depends on it. */
+  /** Other code depends on the declaration only through the types of these names. */
   names: Node[];
   /** An edit in here leaves those types alone, since they are written out. */
   sealed?: Node;
 }
 
-/** TypeScript narrows other variables by such a value. */
-const NARROWS = /^(?:Binary|Logical|Conditional|Unary)Expression$/;
+/** TypeScript narrows other variables by a variable that holds such a value. */
+const NARROWS = [
+  'BinaryExpression',
+  'LogicalExpression',
+  'ConditionalExpression',
+  'UnaryExpression',
+];
 
 const holds = (node: Node, { start, end }: Edit): boolean =>
   startOf(node) <= start && end <= endOf(node);
@@ -26,7 +31,7 @@ const isTyped = (node: Node): boolean => 'typeAnnotation' in node && Boolean(nod
 function unitOf(node: Node, name: Node, value: Node | null | undefined, typed: Node): Unit[] {
   // A class prints as its name, which shows no change to its members.
   if (!value || contains(value, ({ type }) => type === 'ClassBody')) return [];
-  if (NARROWS.test(withoutTypes(value).type)) return [];
+  if (NARROWS.includes(withoutTypes(value).type)) return [];
   const body = isFunction(value) && value.returnType ? value.body : undefined;
   const sealed = isTyped(typed) ? value : body;
   return [{ start: startOf(node), end: endOf(node), names: [name], sealed }];
@@ -71,18 +76,18 @@ function unitsIn(node: Node | null | undefined, file: string): Unit[] {
   }
 }
 
-export interface Placement {
-  unit: Unit;
+export interface EditPlace {
+  /** Absent for an edit that is in no declaration, and so may affect anything. */
+  unit?: Unit;
   /** The offsets of the names whose types the edit may change. */
   watched: number[];
 }
 
-/** Returns a function that places an edit. One that is in no unit may affect anything. */
-export function placerFor(file: string, source: string): (edit: Edit) => Placement | undefined {
+export function placerFor(file: string, source: string): (edit: Edit) => EditPlace {
   const units = unitsIn(parse(file, source).program, file);
   return (edit) => {
     const unit = units.find(({ start, end }) => start <= edit.start && edit.end <= end);
-    const isSealed = unit?.sealed && holds(unit.sealed, edit);
-    return unit && { unit, watched: isSealed ? [] : unit.names.map(startOf) };
+    const isSealed = !unit || (unit.sealed && holds(unit.sealed, edit));
+    return { unit, watched: isSealed ? [] : unit.names.map(startOf) };
   };
 }

@@ -34,15 +34,8 @@ type RunFacts = Pick<
   | 'spotChecks'
 >;
 
-export function publicPartOf({
-  id,
-  file,
-  operator,
-  category,
-  location,
-  replacement,
-  functionName,
-}: PlacedMutant): Mutant {
+export function publicPartOf(mutant: PlacedMutant): Mutant {
+  const { id, file, operator, category, location, replacement, functionName } = mutant;
   return { id, file, operator, category, location, replacement, functionName };
 }
 
@@ -139,9 +132,8 @@ export class ResultBuilder {
 
   #timedTests(): Test[] {
     const times = new Map<string | undefined, number>();
-    for (const baseline of this.#baseline.files.filter(
-      ({ stepDown }) => stepDown?.tier !== 'plain',
-    )) {
+    for (const baseline of this.#baseline.files) {
+      if (baseline.stepDown?.tier === 'plain') continue;
       for (const { key, milliseconds } of baseline.recording.tests)
         times.set(this.#reach?.idOf(baseline, key), Math.round(10 * milliseconds) / 10);
     }

@@ -7,7 +7,7 @@ import { Profiler } from '../execute/profiler.ts';
 import type { FileResult, JudgedMutant, JudgedRun } from '../model/result.ts';
 import { isJudged, summaryOf, summaryOfFiles } from '../model/summary.ts';
 import { TestTable } from '../model/test-table.ts';
-import { markedReason, readMarks } from '../store/equivalents.ts';
+import { markedReason, readMarks, type Marks } from '../store/equivalents.ts';
 import { DiskState, surroundingsIn } from '../store/standing/disk-state.ts';
 import type { LastRun, StandingFile } from '../store/standing/format.ts';
 import { readLists, withNovelty } from './novelty.ts';
@@ -36,18 +36,14 @@ function changeFinder(disk: DiskState): (file: StandingFile) => boolean {
 }
 
 /** A mark counts at once, without another run. */
-function withMarks(
-  { file, source, mutants }: StandingFile,
-  marks: ReturnType<typeof readMarks>,
-): JudgedMutant[] {
-  const marked = new Set(mutants.filter((mutant) => marks[mutant.id] && isJudged(mutant)));
-  if (marked.size === 0) return mutants;
+function withMarks({ file, source, mutants }: StandingFile, marks: Marks): JudgedMutant[] {
+  if (!mutants.some(({ id }) => marks[id])) return mutants;
   const surroundingsOf = surroundingsIn(file, source);
-  return mutants.map((mutant) =>
-    marked.has(mutant) && marks[mutant.id]!.code === surroundingsOf(mutant)
-      ? { ...mutant, status: 'Ignored', statusReason: markedReason(marks[mutant.id]!) }
-      : mutant,
-  );
+  return mutants.map((mutant) => {
+    const mark = marks[mutant.id];
+    const holds = mark && isJudged(mutant) && mark.code === surroundingsOf(mutant);
+    return holds ? { ...mutant, status: 'Ignored', statusReason: markedReason(mark) } : mutant;
+  });
 }
 
 export function standingRunOf(root: string, last: LastRun, stored: StandingFile[]): JudgedRun {

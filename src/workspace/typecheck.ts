@@ -1,5 +1,6 @@
 // `--typecheck`: the mutants that the project's TypeScript rejects are not run.
 import path from 'node:path';
+import * as v from 'valibot';
 import { isComponent } from '../analysis/components.ts';
 import { isFile } from '../analysis/files.ts';
 import type { Session } from '../config/session.ts';
@@ -10,7 +11,7 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { setupOf } from '../store/setup.ts';
-import { readTypeErrors, writeTypeErrors } from '../store/type-errors.ts';
+import { sideFile } from '../store/side-file.ts';
 import { askTypeScript, hasTypeScript } from '../typecheck/ask.ts';
 import { keyOfEdit, type KnownAnswers } from '../typecheck/mutants.ts';
 import { nearestConfig } from '../typecheck/projects.ts';
@@ -18,10 +19,15 @@ import { nearestConfig } from '../typecheck/projects.ts';
 /** Under a budget, the tests wait for the check for at most this share of it. */
 const BUDGET_SHARE = 0.5;
 
+/** The answers hold for as long as a program's files stay the same. */
+const ANSWERS = sideFile<KnownAnswers>(
+  'typecheck.json',
+  v.record(v.string(), v.object({ digest: v.string(), answers: v.record(v.string(), v.string()) })),
+);
+
 /** Fails before any test has run. */
 function requireTypeScript({ runner: { root }, settings }: Session, files: Set<string>): void {
-  const { typecheck, tsconfig } = settings;
-  if (!typecheck) return;
+  const { tsconfig } = settings;
   if (!hasTypeScript(root))
     throw new FlipmutError(
       `--typecheck uses the project's own TypeScript, and none is installed in ${root}.`,
@@ -36,7 +42,7 @@ function requireTypeScript({ runner: { root }, settings }: Session, files: Set<s
 }
 
 /**
- * One pass's check, in two stages that go on beside the tests. The mutated files themselves are
+ * The type check of a pass, in two stages that go on beside the tests. The mutated files themselves are
  * checked during the baseline. The few mutants that only another file could reject take longest, so
  * they are run meanwhile, and their verdicts are held back.
  */
@@ -58,12 +64,12 @@ export class TypeCheck {
     this.#session = session;
     this.#startedAt = startedAt;
     this.#signal = AbortSignal.any([this.#ended.signal, ...(signal ? [signal] : [])]);
-    this.#known = session.settings.force ? {} : readTypeErrors(session.runner.root);
+    this.#known = (!session.settings.force && ANSWERS.read(session.runner.root)) || {};
   }
 
   /** Starts the first stage, unless it has been started. */
   begin(sources: InstrumentedFile[], mutants: PlacedMutant[]): void {
-    if (mutants.length > 0) this.#stage ??= this.#start(sources, mutants, true);
+    if (mutants.length > 0 && !this.#stage) this.#start(sources, mutants, true);
   }
 
   /** Waits for the first stage and starts the second. Returns the verdicts of the mutants that need no run. */
@@ -79,16 +85,16 @@ export class TypeCheck {
       if (statusReason === undefined) this.#held.set(mutant, undefined);
       else if (statusReason) rejected.set(mutant, { status: 'CompileError', statusReason });
     }
-    if (this.#held.size > 0) this.#stage = this.#start(sources, [...this.#held.keys()], false);
+    if (this.#held.size > 0) this.#start(sources, [...this.#held.keys()], false);
     return rejected;
   }
 
-  /** Whether it keeps a run's verdict until the second stage has ended. */
+  /** Keeps a run's verdict until the second stage has ended, if that stage has the mutant. */
   holdsBack(mutant: PlacedMutant, verdict: Verdict): boolean {
     return this.#held.has(mutant) && Boolean(this.#held.set(mutant, verdict));
   }
 
-  /** The final verdicts of those mutants. One that was not checked or run in time has none. */
+  /** The final verdicts of the second stage. A mutant that was not checked or run in time has none. */
   async release(): Promise<Map<PlacedMutant, Verdict | undefined>> {
     await this.#stage;
     for (const mutant of this.#held.keys()) {
@@ -109,22 +115,13 @@ export class TypeCheck {
       : this.#errors.get(keyOfEdit(file, edit));
   }
 
-  #start(
-    sources: InstrumentedFile[],
-    mutants: PlacedMutant[],
-    ownFilesOnly: boolean,
-  ): Promise<void> {
-    const stage = this.#check(sources, mutants, ownFilesOnly);
+  #start(sources: InstrumentedFile[], mutants: PlacedMutant[], ownFilesOnly: boolean): void {
+    this.#stage = this.#check(sources, mutants, ownFilesOnly);
     // The check's error is thrown where it is waited for.
-    stage.catch(() => {});
-    return stage;
+    this.#stage.catch(() => {});
   }
 
-  async #check(
-    sources: InstrumentedFile[],
-    mutants: PlacedMutant[],
-    ownFilesOnly: boolean,
-  ): Promise<void> {
+  async #check(sources: InstrumentedFile[], mutants: PlacedMutant[], ownFilesOnly: boolean) {
     const { root } = this.#session.runner;
     const { tsconfig, budget } = this.#session.settings;
     const byFile = groupedBy(mutants, ({ file }) => file);
@@ -133,13 +130,10 @@ export class TypeCheck {
       this.warnings.add(
         `No type check for ${someOf(components)}: TypeScript does not read components.`,
       );
-    const files = sources
-      .filter(({ file }) => byFile.has(file) && !isComponent(file))
-      .map(({ file, source }) => ({
-        file,
-        source,
-        edits: byFile.get(file)!.map(({ edit }) => edit),
-      }));
+    const files = sources.flatMap(({ file, source }) => {
+      const edits = byFile.get(file)?.map(({ edit }) => edit);
+      return edits && !isComponent(file) ? { file, source, edits } : [];
+    });
     if (files.length === 0) return;
     const question = {
       root,
@@ -154,7 +148,7 @@ export class TypeCheck {
     if (!answer) return;
     const { byConfig, unchecked, warnings } = answer;
     this.#known = { ...this.#known, ...byConfig };
-    writeTypeErrors(root, this.#known);
+    ANSWERS.write(root, this.#known);
     for (const { answers } of Object.values(byConfig))
       for (const [key, error] of Object.entries(answers)) this.#errors.set(key, error);
     for (const file of unchecked) this.#unchecked.add(file);

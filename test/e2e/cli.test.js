@@ -78,6 +78,27 @@ test('list and show work before a run, and show adds the verdict after one', asy
   );
 });
 
+test('side files of another shape cost no command its result', async () => {
+  const project = createProject(vitest4, ageCheck);
+  const { mutants } = await project.mutate(['--operators=comparison']);
+  const { id } = Object.values(mutants)[0];
+  const names = ['runs', 'imports', 'standing/last-run'];
+  const text = JSON.stringify({ [id]: 1, modules: { a: 1 }, version: 1, content: [] });
+  project.write(Object.fromEntries(names.map((name) => [`.flipmut/${name}.json`, text])));
+  for (const args of [['show', id], ['findings'], ['--operators=comparison']])
+    expect(await project.flipmut(args), args[0]).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('an import of a build that is commented out is not taken for one', async () => {
+  const project = createProject(vitest4, {
+    ...ageCheck,
+    'dist/age.js': ageCheck['src/age.js'],
+    'age.test.js': `// import { isAdult } from './dist/age.js';\n${ageCheck['age.test.js']}`,
+  });
+  const { verdicts, warnings } = await project.mutate(['--operators=comparison']);
+  expect([verdicts['>= → <'], warnings]).toEqual(['Killed', []]);
+});
+
 test('a run from a subfolder takes its paths from there', async () => {
   const project = createProject(vitest4, ageCheck);
   const { stdout } = await project.flipmut(['--mutate=age.js', '--operators=comparison'], {

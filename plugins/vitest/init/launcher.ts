@@ -24,7 +24,7 @@ function nodePathOf(launcher: string): string {
   return /(?:export NODE_PATH="|SET "NODE_PATH=)([^"$%]*)"/.exec(textOf(shim))?.[1] ?? '';
 }
 
-/** Returns whether it changed anything. */
+/** Returns whether any file changed. */
 export function installLauncher(root: string): boolean {
   const bin = binFolderOf(root);
   if (!bin) return false;
@@ -48,7 +48,7 @@ export function installLauncher(root: string): boolean {
   return true;
 }
 
-/** Returns whether it changed anything. */
+/** Returns whether any file changed. */
 export function removeLauncher(root: string): boolean {
   const bin = binFolderOf(root);
   if (!bin || !textOf(path.join(bin, 'vitest')).includes(MARK)) return false;

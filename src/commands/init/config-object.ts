@@ -50,7 +50,7 @@ export function configObjectOf(file: string, source: string): ObjectExpression |
   return objectIn(exportedBy(program), program.body);
 }
 
-/** One property of a config, or of a `section` in it such as the `scripts` of `package.json`. */
+/** Finds a property of a config, or of a `section` in it such as the `scripts` of `package.json`. */
 export function settingOf(file: string, source: string, name: string, section?: string) {
   const root = configObjectOf(file, source);
   const holder = root && section ? propertyOf(root, section) : undefined;

@@ -6,7 +6,7 @@ import { STRYKER_MUTATORS } from '../../mutate/operators/operator.ts';
 
 export interface Translation {
   options: CheckedOptions;
-  /** One line for each thing that has no counterpart, or changes its meaning. */
+  /** A line for each thing that has no counterpart, or changes its meaning. */
   notes: string[];
   /** Options that steer work which flipmut does not do, or does by itself. */
   needless: string[];

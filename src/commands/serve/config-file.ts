@@ -17,7 +17,7 @@ export async function withConfigFile(
   if (/^\.?stryker\b/.test(name)) {
     // Once `init` has carried it over, the user's changes go to the new file.
     if (configFileIn(root)) return request;
-    return { ...request, fileOptions: (await strykerMigration(root, file))!.options };
+    return { ...request, fileOptions: (await strykerMigration(root, file))?.options };
   }
   if (/^(?:vite|vitest|jest)\b/.test(name))
     return { ...request, options: { config: file, ...request.options } };

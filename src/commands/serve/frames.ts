@@ -15,26 +15,27 @@ export class FrameReader {
   #chunks: Buffer[] = [];
   #size = 0;
   #length: number | undefined;
-  #isInBody = false;
-  /** One bad message gets one reply, however many lines it has. */
+  /** Set from the end of the headers until the body is whole. */
+  #bodyLength: number | undefined;
+  /** A bad message gets one reply, however many lines it has. */
   #hasComplained = false;
 
   *read(chunk: Buffer): Generator<Frame> {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
-    if (this.#isInBody && this.#size < this.#length!) return;
+    if (this.#size < (this.#bodyLength ?? 0)) return;
     let rest = Buffer.concat(this.#chunks);
     for (;;) {
-      const end = this.#isInBody ? this.#length! : rest.indexOf('\n') + 1 || Infinity;
+      const end = this.#bodyLength ?? (rest.indexOf('\n') + 1 || Infinity);
       if (end > rest.length) break;
       const text = rest.toString('utf8', 0, end).replace(/^\uFEFF/, '');
       rest = rest.subarray(end);
-      if (this.#isInBody) {
-        [this.#isInBody, this.#length, this.#hasComplained] = [false, undefined, false];
+      if (this.#bodyLength !== undefined) {
+        [this.#bodyLength, this.#length, this.#hasComplained] = [undefined, undefined, false];
         yield { body: text };
       } else yield* this.#takeLine(text.trim());
     }
-    if (!this.#isInBody && rest.length > MAX_LINE_BYTES) {
+    if (this.#bodyLength === undefined && rest.length > MAX_LINE_BYTES) {
       yield* this.#complain(NO_HEADER);
       rest = rest.subarray(-100);
     }
@@ -42,7 +43,7 @@ export class FrameReader {
   }
 
   *#takeLine(line: string): Generator<Frame> {
-    if (line === '') return void (this.#isInBody = this.#length !== undefined);
+    if (line === '') return void (this.#bodyLength = this.#length);
     const [, given] = LENGTH.exec(line) ?? [];
     if (!HEADER.test(line)) yield* this.#complain(NO_HEADER);
     if (given === undefined) return;

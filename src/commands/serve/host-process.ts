@@ -2,20 +2,20 @@ import { fork, type ChildProcess } from 'node:child_process';
 import path from 'node:path';
 import type { SessionRequest } from '../../config/session.ts';
 import { FlipmutError } from '../../model/errors.ts';
-import type { HostOrder, HostReply } from './host.ts';
-import type { Files, Method, Params } from './protocol.ts';
+import type { HostOrder, HostMessage } from './host.ts';
+import type { MutantsByFile, Method, Params } from './protocol.ts';
 
 const ENTRY = path.join(import.meta.dirname, '../../cli/serve-host.js');
 
-export interface Call {
+export interface HostCall {
   method: Method;
   params: Params;
-  onProgress(part: Files): void;
-  /** Its client has gone. */
+  onProgress(part: MutantsByFile): void;
+  /** Aborts when the client has gone. */
   signal: AbortSignal;
 }
 
-/** Takes calls one at a time to the project's host, and starts a new one whenever that is needed. */
+/** Passes calls, one at a time, to the project's host, and starts a new one whenever that is needed. */
 export class HostProcess {
   readonly #request: SessionRequest;
   #configFile: string | undefined;
@@ -26,7 +26,7 @@ export class HostProcess {
     this.#request = request;
   }
 
-  call(call: Call): Promise<Files | undefined> {
+  call(call: HostCall): Promise<MutantsByFile | undefined> {
     const result = this.#queue.then(() =>
       call.method === 'configure' ? this.#configure(call) : this.#ask(call),
     );
@@ -42,7 +42,7 @@ export class HostProcess {
   }
 
   /** A config that cannot be used leaves the one before in place. */
-  async #configure(call: Call): Promise<undefined> {
+  async #configure(call: HostCall): Promise<undefined> {
     const [before, given] = [this.#configFile, call.params.configFilePath];
     this.#configFile = given ? path.resolve(this.#request.cwd, given) : undefined;
     if (this.#configFile === before) return;
@@ -53,16 +53,16 @@ export class HostProcess {
     });
   }
 
-  async #ask(call: Call, restarts = 0): Promise<Files | undefined> {
+  async #ask(call: HostCall, restarts = 0): Promise<MutantsByFile | undefined> {
     const { method, params, signal } = call;
     const gone = new FlipmutError('The request was given up, since its client has gone.');
     if (signal.aborted) throw gone;
     const { child, ended } = this.#running ?? this.#start();
     const stop = (): void => void this.stop();
     signal.addEventListener('abort', stop);
-    const replied = new Promise<HostReply>((resolve) =>
+    const replied = new Promise<HostMessage>((resolve) =>
       // The project's code may send messages of its own.
-      child.on('message', (reply: HostReply | null) => {
+      child.on('message', (reply: HostMessage | null) => {
         if (reply?.flipmut === 'progress') call.onProgress(reply.part);
         else if (reply?.flipmut) resolve(reply);
       }),
@@ -85,7 +85,7 @@ export class HostProcess {
             `The process that loads the project's config and set-up ended ${reply}. Its output is in the server's log.`,
           );
     if (reply.flipmut === 'result') return reply.result;
-    // Its teardown may have ports and files to give back.
+    // The old host's teardown may have ports and files to give back.
     if (reply.flipmut !== 'error' || reply.isLast) await ended;
     if (reply.flipmut === 'error') throw new FlipmutError(reply.message);
     return this.#ask(call, restarts + 1);
@@ -95,7 +95,7 @@ export class HostProcess {
     const child = fork(ENTRY, { stdio: ['ignore', 2, 2, 'ipc'] });
     const ended = new Promise<string>((resolve) => {
       child.on('error', (error) => resolve(`with "${error.message}"`));
-      // A turn later, since its last message may still be on its way.
+      // Waits a turn, since the host's last message may still be on its way.
       child.on('exit', (code, signal) =>
         setImmediate(resolve, signal ? `by ${signal}` : `with exit code ${code}`),
       );

@@ -7,7 +7,7 @@ import { FlipmutError, messageOf } from '../../model/errors.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { withConfigFile } from './config-file.ts';
 import { ServedProject } from './project.ts';
-import type { Files, Method, Params } from './protocol.ts';
+import type { MutantsByFile, Method, Params } from './protocol.ts';
 
 export interface HostOrder {
   request: SessionRequest;
@@ -18,12 +18,12 @@ export interface HostOrder {
   restarts: number;
 }
 
-export type HostReply =
-  | { flipmut: 'progress'; part: Files }
-  | { flipmut: 'result'; result?: Files }
+export type HostMessage =
+  | { flipmut: 'progress'; part: MutantsByFile }
+  | { flipmut: 'result'; result?: MutantsByFile }
   /** `isLast` if the host ends, since what it has loaded cannot be trusted. */
   | { flipmut: 'error'; message: string; isLast: boolean }
-  /** The config or the list of files has changed, so it ends and a new host must answer. */
+  /** The config or the list of files has changed, so the host ends and a new one must answer. */
   | { flipmut: 'stale' };
 
 /** How long the project's own teardown may take once the server has let go. */
@@ -41,11 +41,11 @@ const WHOLE: CheckedOptions = {
 };
 
 // Taken before the project's code is loaded, which may replace it.
-const sendToServer = process.send!.bind(process);
-const send = (reply: HostReply): Promise<unknown> =>
-  new Promise((resolve) => sendToServer(reply, undefined, {}, resolve));
+const sendToServer = process.send?.bind(process);
+const send = (reply: HostMessage): Promise<unknown> =>
+  new Promise((resolve) => sendToServer?.(reply, undefined, {}, resolve));
 
-function errorReply(error: unknown, isLast: boolean): HostReply {
+function errorReply(error: unknown, isLast: boolean): HostMessage {
   const message =
     error instanceof FlipmutError
       ? error.message
@@ -56,7 +56,7 @@ function errorReply(error: unknown, isLast: boolean): HostReply {
 async function answer(
   project: ServedProject,
   { method, params, restarts }: HostOrder,
-): Promise<HostReply> {
+): Promise<HostMessage> {
   if (method === 'configure') return { flipmut: 'result' };
   if (!(await project.catchUp())) return { flipmut: 'stale' };
   try {

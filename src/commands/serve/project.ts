@@ -1,15 +1,16 @@
 // Answers the protocol's requests from one workspace, whose workers stay warm between them.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { DiscoveredMutant, MutantResult } from 'mutation-server-protocol';
 import { FlipmutError } from '../../model/errors.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import type { Mutant, Position } from '../../model/mutant.ts';
 import { relativeTo } from '../../model/paths.ts';
 import type { JudgedMutant, Test } from '../../model/result.ts';
-import { inert } from '../../report/inert.ts';
+import { inert, warn } from '../../report/terminal.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ChangeFilter, type Change } from '../watch/change-filter.ts';
-import type { DiscoveredMutant, Files, MutantResult, Params } from './protocol.ts';
+import type { MutantsByFile, Params } from './protocol.ts';
 import { Targets } from './targets.ts';
 
 /** Every test of a large suite, for each of its mutants, would be too much for an editor. */
@@ -34,7 +35,7 @@ export class ServedProject {
   #isOpen = false;
   #isStale = false;
 
-  /** `configFile` is one that the client has named. */
+  /** `configFile` is set if the client has named one. */
   constructor(workspace: Workspace, configFile?: string) {
     this.#workspace = workspace;
     this.#cwd = fs.realpathSync.native(workspace.request.cwd);
@@ -54,10 +55,10 @@ export class ServedProject {
     return !this.#isStale;
   }
 
-  async discover(params: Params): Promise<Files> {
+  async discover(params: Params): Promise<MutantsByFile> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
     // A file that is being typed must not hide the mutants of the others.
-    this.#workspace.onUnparsable = (_file, { message }) => this.#warn([message.split('\n')[0]!]);
+    this.#workspace.onUnparsable = (_file, { message }) => this.#warn(message.split('\n', 1));
     const { sources } = await this.#workspace.list();
     const named = sources.filter(({ file }) => targets.concerns(file));
     this.#warn([...this.#workspace.takeNotices(), ...named.flatMap(({ warnings }) => warnings)]);
@@ -77,9 +78,9 @@ export class ServedProject {
   /** Undefined if a save meanwhile needs a newly opened runner. */
   async test(
     params: Params,
-    onProgress: (part: Files<MutantResult>) => void,
+    onProgress: (part: MutantsByFile<MutantResult>) => void,
     restartsSoFar: number,
-  ): Promise<Files | undefined> {
+  ): Promise<MutantsByFile | undefined> {
     const targets = new Targets(params, this.#workspace.root, this.#cwd);
     this.#workspace.onUnparsable = (file, error) => {
       if (targets.concerns(file)) throw error;
@@ -121,7 +122,7 @@ export class ServedProject {
     return () => clearInterval(timer);
   }
 
-  /** Returns whether there was any. */
+  /** Passes saved files on to the workspace, and returns whether there were any. */
   #take({ files, reopens }: Change): boolean {
     this.#workspace.edit(files);
     this.#isStale ||= reopens;
@@ -131,8 +132,8 @@ export class ServedProject {
   async #runPass(
     targets: (mutant: Mutant) => boolean,
     signal: AbortSignal,
-    onProgress: (part: Files<MutantResult>) => void,
-  ): Promise<Files> {
+    onProgress: (part: MutantsByFile<MutantResult>) => void,
+  ): Promise<MutantsByFile> {
     const pass = await this.#workspace.plan({ targets, signal, isOneOfMany: true });
     try {
       const tests = (await pass.baseline())?.tests ?? [];
@@ -150,10 +151,10 @@ export class ServedProject {
   }
 
   /** The protocol has no way to look a test up by its id, and editors print it, so it is the name. */
-  #resultsOf(mutants: JudgedMutant[], tests: Test[]): Files<MutantResult> {
+  #resultsOf(mutants: JudgedMutant[], tests: Test[]): MutantsByFile<MutantResult> {
     const byId = new Map(tests.map((test) => [test.id, test]));
     const titleOf = (id: string): string => {
-      const { file, name } = byId.get(id)!;
+      const { file, name } = byId.get(id) ?? { file: id, name: id };
       return inert(file === name ? name : `${this.#nameOf(file)} > ${name}`);
     };
     return this.#byFile(mutants, (mutant) => {
@@ -173,7 +174,10 @@ export class ServedProject {
     });
   }
 
-  #byFile<From extends Mutant, To>(mutants: From[], convert: (mutant: From) => To): Files<To> {
+  #byFile<From extends Mutant, To>(
+    mutants: From[],
+    convert: (mutant: From) => To,
+  ): MutantsByFile<To> {
     const shown = mutants.map((mutant) => this.#asInEditor(mutant));
     const groups = [...groupedBy(shown, ({ file }) => file)];
     return {
@@ -186,12 +190,10 @@ export class ServedProject {
   /** An editor does not count a byte order mark as a column. */
   #asInEditor<Each extends Mutant>(mutant: Each): Each {
     const { start, end } = mutant.location;
-    if (start.line > 1) return mutant;
-    const { source } = this.#workspace.scope!.sources.find(({ file }) => file === mutant.file)!;
-    const shifted = ({ line, column }: Position): Position => ({
-      line,
-      column: line === 1 && source.startsWith('\uFEFF') ? column - 1 : column,
-    });
+    const own =
+      start.line === 1 && this.#workspace.scope?.sources.find(({ file }) => file === mutant.file);
+    if (!own || !own.source.startsWith('\uFEFF')) return mutant;
+    const shifted = (at: Position) => (at.line === 1 ? { ...at, column: at.column - 1 } : at);
     return { ...mutant, location: { start: shifted(start), end: shifted(end) } };
   }
 
@@ -201,7 +203,7 @@ export class ServedProject {
 
   #warn(warnings: string[]): void {
     for (const warning of warnings) {
-      if (!this.#warned.has(warning)) console.error(`Warning: ${inert(warning)}`);
+      if (!this.#warned.has(warning)) warn(warning);
       this.#warned.add(warning);
     }
   }

@@ -1,9 +1,8 @@
 // The messages of the mutation server protocol.
+import type { DiscoveredMutant } from 'mutation-server-protocol';
 import * as v from 'valibot';
-import type { Location } from '../../model/mutant.ts';
-import type { Status } from '../../model/verdict.ts';
 
-/** StrykerJS's VS Code extension accepts no other. */
+/** StrykerJS's VS Code extension accepts no other version. */
 export const PROTOCOL_VERSION = '0.4.0';
 
 const position = v.object({ line: v.number(), column: v.number() });
@@ -27,23 +26,7 @@ export type Params = Partial<
   v.InferOutput<typeof PARAMS.configure> & v.InferOutput<typeof PARAMS.mutationTest>
 >;
 
-export interface DiscoveredMutant {
-  id: string;
-  location: Location;
-  mutatorName: string;
-  replacement: string;
-  description?: string;
-}
-
-export interface MutantResult extends DiscoveredMutant {
-  status: Status;
-  statusReason?: string;
-  static: boolean;
-  coveredBy: string[];
-  killedBy?: string[];
-}
-
 /** By path from the server's folder. */
-export interface Files<Mutant = DiscoveredMutant> {
+export interface MutantsByFile<Mutant = DiscoveredMutant> {
   files: Record<string, { mutants: Mutant[] }>;
 }

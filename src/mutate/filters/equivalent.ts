@@ -6,7 +6,7 @@ import { memoized } from '../../model/memoized.ts';
 import type { Filter, ParsedFile } from './filter.ts';
 import { decided } from './proofs/decided.ts';
 import { overwritten } from './proofs/overwritten.ts';
-import type { Code, Proof } from './proofs/proof.ts';
+import type { ProofContext, Proof } from './proofs/proof.ts';
 import { regexEdge } from './proofs/regex-edge.ts';
 import { sameEnding } from './proofs/same-ending.ts';
 
@@ -22,7 +22,7 @@ const redefinesUndefined = (path: Path): boolean =>
   isNamed(path.node, 'undefined') &&
   (['id', 'param', 'params', 'local'].includes(path.key) || isWritten(path));
 
-function codeOf({ file, source, paths }: ParsedFile): Code {
+function codeOf({ file, source, paths }: ParsedFile): ProofContext {
   // A framework's compiler may turn a name into a read of something that changes.
   const isCompiled = isComponent(file) || file.includes('.svelte.');
   const has = memoized((test: (path: Path) => boolean) => paths.some(test));

@@ -1,6 +1,6 @@
 import type { Node } from '@babel/types';
 import type { Category } from '../../model/mutant.ts';
-import type { Change, Site } from './site.ts';
+import type { NodeChange, NodeSite } from './site.ts';
 
 export const STRYKER_MUTATORS = [
   'ArithmeticOperator',
@@ -23,14 +23,14 @@ export const STRYKER_MUTATORS = [
 ] as const;
 export type StrykerMutator = (typeof STRYKER_MUTATORS)[number];
 
-export interface Mutation extends Change {
+export interface Mutation extends NodeChange {
   /** The StrykerJS mutator that makes the same edit, which puts it in the `classic` set. */
   stryker?: StrykerMutator | undefined;
   /** The edit provably changes nothing. */
   equivalent?: boolean;
 }
 
-export type Visitor<Visited = Node> = (node: Visited, site: Site) => Iterable<Mutation>;
+export type Visitor<Visited = Node> = (node: Visited, site: NodeSite) => Iterable<Mutation>;
 
 /** A method that is named after a type of node, such as `BinaryExpression`, gets those nodes. */
 export type Operator = { [Visited in Node as Visited['type']]?: Visitor<Visited> } & {

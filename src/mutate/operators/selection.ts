@@ -4,7 +4,7 @@ import { didYouMean } from '../../model/spelling.ts';
 import { OPERATORS } from './index.ts';
 import { STRYKER_MUTATORS, type Operator, type StrykerMutator } from './operator.ts';
 
-/** Who makes an edit: usually one operator, sometimes several. */
+/** The operators that make an edit. The first names the mutant. */
 export interface Origin {
   operators: [first: Operator, ...others: Operator[]];
   stryker: StrykerMutator | undefined;

@@ -24,7 +24,7 @@ export type Effect =
   /** The block starts with extra code, which may use the caught error as `$error`. */
   | { kind: 'prelude'; code: string };
 
-export interface Change {
+export interface NodeChange {
   path: Path;
   edit: Edit;
   effect: Effect;
@@ -87,8 +87,8 @@ function keptDeclarations(path: Path): string {
   return names.size > 0 ? ` var ${[...names].join(', ')}; ` : '';
 }
 
-/** One node of a source, as an operator sees it. */
-export class Site {
+/** A node of a source, as an operator sees it. */
+export class NodeSite {
   readonly path: Path;
   readonly parent: t.Node | undefined;
   readonly source: string;
@@ -106,30 +106,30 @@ export class Site {
   }
 
   /** Replaces an expression with text of the given precedence. */
-  replace(text: string, precedence: number = Precedence.primary): Change {
+  replace(text: string, precedence: number = Precedence.primary): NodeChange {
     return this.#change(fitted(this.path, this.source, text, precedence));
   }
 
-  replaceWithPart(part: t.Node): Change {
+  replaceWithPart(part: t.Node): NodeChange {
     // `(a?.b).c()` must not become a chain that goes on, nor `a || b` meet a `??`.
     return isParenthesized(part) && !isParenthesized(this.path.node)
       ? this.replace(`(${this.textOf(part)})`)
       : this.replace(this.textOf(part), precedenceOf(part));
   }
 
-  negate(): Change {
+  negate(): NodeChange {
     return this.replace(`!${this.textOf(this.path.node, Precedence.unary)}`, Precedence.unary);
   }
 
   /** Changes one token inside an expression, leaving its shape alone. */
-  replaceToken(edit: Edit): Change {
+  replaceToken(edit: Edit): NodeChange {
     const { node } = this.path;
     return edit.start === startOf(node) && CONTINUES_A_LINE.test(edit.text)
       ? this.replace(edit.text + this.source.slice(edit.end, endOf(node)), precedenceOf(node))
       : this.#change(spaced(this.source, edit));
   }
 
-  swapOperator(operator: string): Change {
+  swapOperator(operator: string): NodeChange {
     const { path, source } = this;
     const node = path.node as t.BinaryExpression | t.LogicalExpression | t.AssignmentExpression;
     const start = operatorAfter(source, node.left);
@@ -150,14 +150,14 @@ export class Site {
   }
 
   /** Removes a statement, or empties a block that is no function's body. A `case` keeps its `label`. */
-  omit(label?: string): Change {
+  omit(label?: string): NodeChange {
     const { node } = this.path;
     const kept = keptDeclarations(this.path);
     const text = label ? label + kept : kept || node.type === 'BlockStatement' ? `{${kept}}` : ';';
     return this.#change(replacing(node, text), { kind: 'omission' });
   }
 
-  emptyFunctionBody(): Change {
+  emptyFunctionBody(): NodeChange {
     return this.#change(replacing(this.path.node, '{}'), { kind: 'prelude', code: 'return;' });
   }
 
@@ -165,7 +165,10 @@ export class Site {
    * Starts a `catch` block with code that may throw the caught error, and keeps or drops the rest.
    * Yields nothing for other blocks, or for `catch ({ code })`, where the error has no name.
    */
-  *startCatchWith(code: string, rest: 'keep' | 'drop'): Iterable<Change & { equivalent: boolean }> {
+  *startCatchWith(
+    code: string,
+    rest: 'keep' | 'drop',
+  ): Iterable<NodeChange & { equivalent: boolean }> {
     const clause = this.parent;
     if (clause?.type !== 'CatchClause' || (clause.param && clause.param.type !== 'Identifier'))
       return;
@@ -183,7 +186,7 @@ export class Site {
     yield { ...this.#change(edit, { kind: 'prelude', code }), equivalent };
   }
 
-  #change(edit: Edit, effect: Effect = { kind: 'expression' }): Change {
+  #change(edit: Edit, effect: Effect = { kind: 'expression' }): NodeChange {
     return { path: this.path, edit, effect };
   }
 }

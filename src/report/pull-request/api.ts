@@ -37,10 +37,10 @@ function rateLimitOf({ status, headers }: Response, message: string): number | u
 
 /** A refusal names its cause under `errors`, as texts, or as objects with a message or a code. */
 function refusalOf(response: Response, data: unknown): ApiError {
-  type Detail = string | { message?: string; field?: string; code?: string } | null;
+  type ErrorDetail = string | { message?: string; field?: string; code?: string } | null;
   const { message = response.statusText, errors } = (data ?? {}) as {
     message?: string;
-    errors?: Detail[];
+    errors?: ErrorDetail[];
   };
   const details = [errors ?? []].flat().flatMap((error) => {
     if (typeof error === 'string') return error;

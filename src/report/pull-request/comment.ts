@@ -95,7 +95,7 @@ function adviceFor({ status, message, waitSeconds }: ApiError, target: PullReque
     return `The conversation on ${place} is locked (${said}). Unlock it, or skip this step.`;
   if (status === 403 && /\barchived\b/i.test(message))
     return `${target.repository} is archived, and takes no comments (${said}).`;
-  // Such as an organization's single sign-on or list of addresses, or a limit on interactions.
+  // Other causes are single sign-on, a list of allowed addresses and a limit on interactions.
   if (status === 403 && !/not accessible|permission|^Forbidden$|^$/i.test(message))
     return `GitHub forbids the comment on ${place} (${said}).`;
   if (status === 403 && target.isFromFork)

@@ -11,7 +11,7 @@ export interface JudgedSource {
   mutants: { id: string; status: Status }[];
 }
 
-export type Outcome = 'undetected' | 'unjudged' | 'detected';
+export type Detection = 'undetected' | 'unjudged' | 'detected';
 
 export class Codebase {
   /** The files to which code may have moved. */
@@ -35,7 +35,7 @@ export class Codebase {
   }
 
   /** The mutants by the name of their function. Undefined if the file does not parse. */
-  readonly functionsIn = memoized((file): Map<string, Identified[]> | undefined => {
+  readonly functionsIn = memoized((file) => {
     const source = this.sourceOf(file);
     try {
       const mutants = source === undefined ? [] : inventoryOf(this.#disk.root, file, source);
@@ -57,7 +57,7 @@ export class Codebase {
     return this.#judged.has(file);
   }
 
-  outcomeOf({ id }: { id: string }): Outcome {
+  outcomeOf({ id }: { id: string }): Detection {
     const status = this.#statuses.get(id) ?? 'Pending';
     return isDetected(status) ? 'detected' : isUndetected(status) ? 'undetected' : 'unjudged';
   }

@@ -1,5 +1,5 @@
 // Names a mutant by its place in the syntax tree. Lines, quotes, parentheses, comments, types and
-// the statements around it play no part, as they do in its id.
+// the statements around it play no part here, unlike in the mutant's id.
 import { hash } from 'node:crypto';
 import type { Node } from '@babel/types';
 import { isTypeWrapper, writtenName } from '../../analysis/nodes.ts';
@@ -17,7 +17,7 @@ export interface Identity {
 const STATEMENT = /(?:Statement|Declaration)$|^(?:SwitchCase|CatchClause|StaticBlock|Program)$/;
 /** The lists whose items are edited one by one, as statements are. */
 const LISTS = /^(?:properties|elements|attributes|children|declarations|members|params|body)$/;
-const TYPES = /^(?:typeAnnotation|returnType|typeParameters|typeArguments|decorators)$/;
+const TYPES = ['typeAnnotation', 'returnType', 'typeParameters', 'typeArguments', 'decorators'];
 const TRAITS = ['name', 'value', 'operator', 'pattern', 'computed', 'optional', 'prefix'];
 
 const hex = (parts: unknown[], length: number): string =>
@@ -40,7 +40,7 @@ const isUnit = (path: Path): boolean =>
   (isStatement(path) && path.node.type !== 'BlockStatement');
 
 function tokenOf({ node, key, parent }: Path): string {
-  if (key === 'key') return `key ${writtenName(parent!.node) ?? node.type}`;
+  if (parent && key === 'key') return `key ${writtenName(parent.node) ?? node.type}`;
   if (isFunction(node)) return 'function';
   // A formatter rewrites JSX text, and the CSS or GraphQL in a tagged template.
   if (node.type === 'JSXText' || (key === 'quasis' && parent?.key === 'quasi')) return node.type;
@@ -55,7 +55,7 @@ function shapeOf(root: Node, isLeftOut: (path: Path) => boolean): string {
   walk(rootPath(root), (path) => {
     const { node, key, parent } = path;
     const isSignature = isFunction(parent?.node) && key !== 'body';
-    if (parent && (isSignature || TYPES.test(key) || isLeftOut(path))) return false;
+    if (parent && (isSignature || TYPES.includes(key) || isLeftOut(path))) return false;
     if (!isTypeWrapper(node)) tokens.push(tokenOf(path));
     return true;
   });
@@ -69,8 +69,8 @@ const wholeOf = cached((node: Node) =>
 
 function routeTo(target: Path, unit: Path): string[] {
   const steps: string[] = [];
-  for (let path = target; path !== unit; path = path.parent!) {
-    if (!isTypeWrapper(path.parent!.node))
+  for (let path = target; path !== unit && path.parent; path = path.parent) {
+    if (!isTypeWrapper(path.parent.node))
       steps.push(`${path.key}${siblingsOf(path)?.indexOf(path.node) ?? ''}`);
   }
   return steps;
@@ -83,7 +83,8 @@ function contextOf(unit: Path): string[] {
   const previous = siblings.slice(0, siblings.indexOf(unit.node)).findLast(hasCode);
   parts.push(previous ? headOf(previous) : '');
   for (let path = unit; path.parent && !isNamedFunction(path.parent); path = path.parent) {
-    if (/^(?:consequent|alternate|handler|finalizer)$/.test(path.key)) parts.push(path.key);
+    if (['consequent', 'alternate', 'handler', 'finalizer'].includes(path.key))
+      parts.push(path.key);
     if (isUnit(path.parent)) parts.push(headOf(path.parent.node));
   }
   return parts;
@@ -92,7 +93,11 @@ function contextOf(unit: Path): string[] {
 const hasCode = ({ type }: Node): boolean => type !== 'EmptyStatement';
 
 /** `change` tells the mutants of one node apart. */
-export function identityOf(path: Path, change: string, unit = closest(path, isUnit)!): Identity {
+export function identityOf(
+  path: Path,
+  change: string,
+  unit = closest(path, isUnit) ?? path,
+): Identity {
   return {
     code: hex([headOf(unit.node), routeTo(path, unit), change], 8),
     context: hex(contextOf(unit), 4),

@@ -1,5 +1,6 @@
 // Every mutant that a source has, whichever operators, lines or sample a run has chosen.
 import type { Node } from '@babel/types';
+import { cached } from '../../model/memoized.ts';
 import type { Location } from '../../model/mutant.ts';
 import { instrument, Numbering } from '../../mutate/instrument.ts';
 import { codeWithOtherBraces, soleStatementOf } from './braces.ts';
@@ -29,14 +30,16 @@ function snippet(text: string): string {
   return letters.length > MAX_SNIPPET ? `${shown}…` : shown;
 }
 
-function count<Key>(counts: Map<Key, number>, key: Key): number {
-  return counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+/** Returns a function that says how often it has been given a name, this time included. */
+function counter(): (name: string) => number {
+  const counts = new Map<string, number>();
+  return (name) => counts.set(name, (counts.get(name) ?? 0) + 1).get(name) ?? 1;
 }
 
 function list(root: string, file: string, source: string): Identified[] {
   const mutants: Identified[] = [];
-  const variants = new Map<Node, Map<string, number>>();
-  const copies = new Map<string, number>();
+  const variants = cached((_node: Node) => counter());
+  const copies = counter();
   const emptiedBlocks = new Map<Node | undefined, Identified>();
   instrument(
     file,
@@ -48,12 +51,11 @@ function list(root: string, file: string, source: string): Identified[] {
       onCandidate(candidate, { id, functionName, location }) {
         const { path, edit, effect, operators } = candidate;
         const operator = operators[0].name;
-        if (!variants.has(path.node)) variants.set(path.node, new Map());
         // An edit's text follows the layout, so an operator's edits of a node go by their order.
-        const variant = count(variants.get(path.node)!, operator);
+        const variant = variants(path.node)(operator);
         const identity = identityOf(path, `${operator} ${variant}`);
         const name = `${functionName && `${functionName} `}${identity.code}.${identity.context}`;
-        const copy = count(copies, name);
+        const copy = copies(name);
         const mutant: Identified = {
           ...identity,
           id,
@@ -83,7 +85,8 @@ function list(root: string, file: string, source: string): Identified[] {
 const inventories = new Map<string, { source: string; mutants: Identified[] }>();
 
 export function inventoryOf(root: string, file: string, source: string): Identified[] {
-  if (inventories.get(file)?.source !== source)
-    inventories.set(file, { source, mutants: list(root, file, source) });
-  return inventories.get(file)!.mutants;
+  const known = inventories.get(file);
+  const mutants = known?.source === source ? known.mutants : list(root, file, source);
+  inventories.set(file, { source, mutants });
+  return mutants;
 }

@@ -1,4 +1,4 @@
-// The two committed lists of undetected mutants: those that are known, and those that stay.
+// The two committed lists of undetected mutants: the known ones, and accepted debt.
 // An entry is one line, in a sorted object, so git merges it and formatters leave it alone.
 import * as v from 'valibot';
 import { groupedBy } from '../../model/grouped-by.ts';
@@ -19,14 +19,14 @@ export interface Entry extends Identity {
   text: string;
 }
 
-const Content = v.object({
+const CONTENT = v.object({
   version: v.literal(1),
   files: v.record(v.string(), v.record(v.pipe(v.string(), v.regex(KEY)), v.string())),
 });
 
 /** Undefined if there is no such file. */
 export function readList(root: string, name: string): Entry[] | undefined {
-  const content = readCommitted(root, name, Content);
+  const content = readCommitted(root, name, CONTENT);
   if (!content) return undefined;
   return Object.entries(content.files).flatMap(([file, entries]) =>
     Object.entries(entries).map(([key, text]) => {

@@ -1,7 +1,7 @@
 // Pairs the entries of a list with mutants. An entry stands for one mutant, so a new copy of a
 // known gap finds none left.
 import { groupedBy } from '../../model/grouped-by.ts';
-import type { Codebase, Outcome } from './codebase.ts';
+import type { Codebase, Detection } from './codebase.ts';
 import type { Identified } from './inventory.ts';
 import type { Entry } from './list-file.ts';
 import { functionOf, movesOf } from './moves.ts';
@@ -9,7 +9,7 @@ import { functionOf, movesOf } from './moves.ts';
 export type Matches = Map<Entry, Identified>;
 
 /** An entry goes to a detected mutant last, since that is what takes it off the list. */
-const CLAIMS: Outcome[] = ['undetected', 'unjudged', 'detected'];
+const CLAIMS: Detection[] = ['undetected', 'unjudged', 'detected'];
 
 function matchFunction(entries: Entry[], mutants: Identified[], codebase: Codebase): Matches {
   const matches: Matches = new Map();
@@ -43,8 +43,8 @@ export function matchesOf(
   wanted = (_ofOneFunction: Entry[]): boolean => true,
 ): Matches {
   const pairs = [...groupedBy(entries, functionOf).values()].filter(wanted).flatMap((own) => {
-    const functions = codebase.functionsIn(own[0]!.file);
-    return functions ? { entries: own, mutants: functions.get(own[0]!.functionName) ?? [] } : [];
+    const functions = codebase.functionsIn(own[0].file);
+    return functions ? { entries: own, mutants: functions.get(own[0].functionName) ?? [] } : [];
   });
   const vanished = pairs.filter(({ mutants }) => mutants.length === 0).map((pair) => pair.entries);
   return new Map(
@@ -66,7 +66,9 @@ export function entriesOfJudged(entries: Entry[], codebase: Codebase): Map<strin
     own.some(({ file, code }) => codebase.isJudged(file) || strays.has(code)),
   );
   const byId = new Map([...matches].map(([entry, { id }]) => [id, entry]));
-  for (const { id, twin = '' } of undetected)
-    if (!byId.has(id) && byId.has(twin)) byId.set(id, byId.get(twin)!);
+  for (const { id, twin = '' } of undetected) {
+    const entry = byId.get(id) ?? byId.get(twin);
+    if (entry) byId.set(id, entry);
+  }
   return byId;
 }

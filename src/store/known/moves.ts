@@ -1,5 +1,5 @@
 // Finds a function again whose file or name has changed, without git and so without a full clone.
-import { groupedBy } from '../../model/grouped-by.ts';
+import { groupedBy, type NonEmpty } from '../../model/grouped-by.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Codebase } from './codebase.ts';
 import type { Identified } from './inventory.ts';
@@ -9,8 +9,8 @@ const WORD = /[\p{ID_Continue}$]+/gu;
 /** Of the functions that share a piece of code, only so many are compared. */
 const MAX_CANDIDATES = 20;
 
-/** The entries of one function, and the mutants of one function. Neither is empty. */
-type Pair = { entries: Entry[]; mutants: Identified[] };
+/** The entries of one function, and the mutants of the function that it may have become. */
+type Move = { entries: NonEmpty<Entry>; mutants: NonEmpty<Identified> };
 
 export const functionOf = ({ file, functionName }: Entry | Identified): string =>
   `${file}\0${functionName}`;
@@ -29,13 +29,13 @@ function commonEnd(a: string, b: string): number {
   return length;
 }
 
-/** The most significant first. Higher is likelier. */
-function likenessOf({ entries, mutants }: Pair, codebase: Codebase): number[] {
+/** Figures that rank a move, the most significant first. Higher is likelier. */
+function likenessOf({ entries, mutants }: Move, codebase: Codebase): number[] {
   const open = mutants.filter((mutant) => codebase.outcomeOf(mutant) !== 'detected');
   return [
     shared(entries, open, roughly),
     shared(entries, mutants, exactly),
-    commonEnd(entries[0]!.file, mutants[0]!.file),
+    commonEnd(entries[0].file, mutants[0].file),
     // Of a function and its copy, the one that a run of changes has left out is the old one.
     Number(open.every((mutant) => codebase.outcomeOf(mutant) === 'unjudged')),
   ];
@@ -45,16 +45,18 @@ function likenessOf({ entries, mutants }: Pair, codebase: Codebase): number[] {
  * Gives the entries of each vanished function to one function that has none: to a namesake with
  * some of its code, or else to one that has most of it. So a second copy stays without entries.
  */
-export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): Pair[] {
+export function movesOf(vanished: NonEmpty<Entry>[], all: Entry[], codebase: Codebase): Move[] {
   const taken = new Set(all.map(functionOf));
   const listedFiles = new Set(all.map(({ file }) => file));
-  const moves = new Map<Entry[], Pair>();
-  const settle = (pairs: Pair[]): void => {
+  const moves = new Map<Entry[], Move>();
+  const settle = (pairs: Move[]): void => {
     const ranked = pairs
       .map((pair) => ({ pair, likeness: likenessOf(pair, codebase) }))
-      .toSorted((a, b) => b.likeness.map((own, at) => own - a.likeness[at]!).find(Boolean) ?? 0);
+      .toSorted(
+        (a, b) => b.likeness.map((own, at) => own - (a.likeness[at] ?? 0)).find(Boolean) ?? 0,
+      );
     for (const { pair } of ranked) {
-      const target = functionOf(pair.mutants[0]!);
+      const target = functionOf(pair.mutants[0]);
       if (moves.has(pair.entries) || taken.has(target)) continue;
       moves.set(pair.entries, pair);
       taken.add(target);
@@ -72,7 +74,7 @@ export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): 
     const functions = successorsOf(file).flatMap((each) => [
       ...(codebase.functionsIn(each)?.values() ?? []),
     ]);
-    const free = functions.filter(([mutant]) => mutant && !taken.has(functionOf(mutant)));
+    const free = functions.filter(([mutant]) => !taken.has(functionOf(mutant)));
     return groupedBy(
       free.flatMap((mutants) => mutants.map((mutant) => ({ mutant, mutants }))),
       ({ mutant }) => exactly(mutant),
@@ -81,21 +83,21 @@ export function movesOf(vanished: Entry[][], all: Entry[], codebase: Codebase): 
 
   settle(
     vanished.flatMap((entries) => {
-      const { file, functionName } = entries[0]!;
+      const { file, functionName } = entries[0];
       const name = functionName.match(WORD)?.at(-1);
       const files = name
         ? codebase.files.filter((each) => wordsIn(each).has(name))
         : successorsOf(file);
       return files.flatMap((each) => {
-        const mutants = codebase.mutantsIn(each, functionName);
-        return shared(entries, mutants, roughly) > 0 ? { entries, mutants } : [];
+        const mutants = codebase.functionsIn(each)?.get(functionName);
+        return mutants && shared(entries, mutants, roughly) > 0 ? { entries, mutants } : [];
       });
     }),
   );
   // Where many renamed functions have the same code, any pairing will do, so each takes its turn.
   for (const entries of vanished.filter((each) => !moves.has(each))) {
-    const holders = holdersAfter(entries[0]!.file);
-    const candidates = new Set<Identified[]>();
+    const holders = holdersAfter(entries[0].file);
+    const candidates = new Set<Move['mutants']>();
     for (const entry of entries) {
       const own = holders.get(exactly(entry)) ?? [];
       while (own[0] && taken.has(functionOf(own[0].mutant))) own.shift();

@@ -4,7 +4,7 @@ import type { Entry } from './list-file.ts';
 import { matchesOf } from './match.ts';
 import { entryOf } from './revise.ts';
 
-/** Without a reason it takes the marks back. `changed` has the ids whose mark is set or removed. */
+/** Sets the marks, or without a reason takes them back. `changed` has the ids whose mark is set or removed. */
 export function withWontFix(
   before: Entry[],
   codebase: Codebase,

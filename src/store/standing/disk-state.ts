@@ -48,10 +48,8 @@ export class DiskState {
 }
 
 /** Returns a function that gives the hash of the outermost function around a mutant. */
-export function surroundingsIn(
-  file: string,
-  source: string,
-): (mutant: Pick<Mutant, 'location'>) => string {
+export function surroundingsIn(file: string, source: string) {
   const [print, lines] = [new Fingerprint(file, source), new Lines(source)];
-  return ({ location }) => print.hashOf(print.partAt(lines.offsetAt(location.start)))!;
+  return ({ location }: Pick<Mutant, 'location'>) =>
+    print.hashOf(print.partAt(lines.offsetAt(location.start)));
 }

@@ -15,7 +15,7 @@ import { inputFinder, type Inputs } from './inputs.ts';
 
 type Judged = Pick<FileResult, 'file' | 'source' | 'mutants' | 'coverage'>;
 
-interface Context extends Pick<RecordSettings, 'living'> {
+interface UpdateContext extends Pick<RecordSettings, 'living'> {
   run: JudgedRun;
   /** The store after it has recorded the run. */
   store: Store;
@@ -27,7 +27,7 @@ interface Context extends Pick<RecordSettings, 'living'> {
 function carriedFrom(
   earlier: StandingFile,
   { file, source }: Judged,
-  { run, store, living, disk }: Context,
+  { run, store, living, disk }: UpdateContext,
 ): JudgedMutant[] {
   const changedTests = new Set(disk.changedAmong(earlier.testFiles));
   const changedIds = new Set(
@@ -59,7 +59,7 @@ function carriedFrom(
 function standingFileOf(
   result: Judged,
   earlier: StandingFile | undefined,
-  context: Context,
+  context: UpdateContext,
 ): StandingFile {
   const { run, store, disk } = context;
   const { file, source } = result;
@@ -70,7 +70,7 @@ function standingFileOf(
   const own = result.mutants.map(({ new: _new, wontFix: _wontFix, ...mutant }) => {
     const old = left.get(mutant.id);
     left.delete(mutant.id);
-    // The history has decided which of the two counts, as for a miss with some tests left out.
+    // The history decides which verdict counts: a miss with some tests left out does not.
     const remembered = store.mutants[mutant.id]?.status;
     const isOverruled = old && isJudged(old) && remembered && remembered !== mutant.status;
     return isOverruled ? adoptEarlier(old) : adoptOwn(mutant);
@@ -101,7 +101,7 @@ function standingFileOf(
 
 /** `sources` are all that the run has read, also those in which an edit left nothing to judge. */
 export function updateStanding(
-  { run, store, living }: Pick<Context, 'run' | 'store' | 'living'>,
+  { run, store, living }: Pick<UpdateContext, 'run' | 'store' | 'living'>,
   sources: { file: string; source: string }[],
   options: CheckedOptions,
   isHelper: (file: string) => boolean,

@@ -5,9 +5,9 @@ import { isComparison, isCondition, isNegation, withoutTypes } from '../../../an
 import { isFunction, nodesIn, type Path } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
 import { guardsBefore } from '../../../analysis/guards.ts';
-import type { Code, Proof } from './proof.ts';
+import type { ProofContext, Proof } from './proof.ts';
 
-/** One value of each kind that `typeof`, truthiness and a comparison with `null` can tell apart. */
+/** A value of each kind that `typeof`, truthiness and a comparison with `null` can tell apart. */
 const KINDS: unknown[] = [
   undefined,
   null,
@@ -25,7 +25,7 @@ const KINDS: unknown[] = [
 ];
 
 /** A test of one variable that runs no code and throws nothing. */
-interface Check {
+interface VariableCheck {
   variable: Identifier;
   holdsFor(value: unknown): boolean;
 }
@@ -45,7 +45,7 @@ const variablesIn = cached((root: Node) => ({
   ),
 }));
 
-/** Whether all are one parameter, `const` or `let` of a function, to which nothing is assigned. */
+/** Whether all the names mean one parameter, `const` or `let` that is never assigned to. */
 function areOneConstant(names: Identifier[], path: Path): boolean {
   let outermost: Node | undefined;
   for (let outer: Path | undefined = path; outer; outer = outer.parent)
@@ -58,7 +58,12 @@ function areOneConstant(names: Identifier[], path: Path): boolean {
   return lexical.has(binding.holder);
 }
 
-function equalityOf(subject: Node, other: Node, isStrict: boolean, code: Code): Check | undefined {
+function equalityOf(
+  subject: Node,
+  other: Node,
+  isStrict: boolean,
+  code: ProofContext,
+): VariableCheck | undefined {
   const isTypeOf = subject.type === 'UnaryExpression' && subject.operator === 'typeof';
   const variable = variableIn(isTypeOf ? subject.argument : subject);
   if (!variable) return undefined;
@@ -72,10 +77,10 @@ function equalityOf(subject: Node, other: Node, isStrict: boolean, code: Code): 
   return { variable, holdsFor: (value) => equal.includes(value) };
 }
 
-const negated = (check: Check | undefined): Check | undefined =>
+const negated = (check: VariableCheck | undefined): VariableCheck | undefined =>
   check && { ...check, holdsFor: (value) => !check.holdsFor(value) };
 
-function checkOf(test: Node, code: Code): Check | undefined {
+function checkOf(test: Node, code: ProofContext): VariableCheck | undefined {
   const node = withoutTypes(test);
   if (isNegation(node)) return negated(checkOf(node.argument, code));
   if (!isComparison(node)) {

@@ -1,7 +1,7 @@
 import type { Node } from '@babel/types';
 import type { Candidate } from '../../candidates.ts';
 
-export interface Code {
+export interface ProofContext {
   source: string;
   /** Whether a local variable can be read or changed only where its name is written. */
   areNamesPlain(): boolean;
@@ -9,7 +9,7 @@ export interface Code {
 }
 
 /** Says why a mutant changes nothing for any input, whatever the declared types promise. */
-export type Proof = (candidate: Candidate, code: Code) => string | undefined;
+export type Proof = (candidate: Candidate, code: ProofContext) => string | undefined;
 
 /** A literal that is no object, and whose evaluation therefore does nothing. */
 export const isPrimitive = (node: Node): boolean =>

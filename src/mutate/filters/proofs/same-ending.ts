@@ -5,12 +5,12 @@ import { contains, isFunction, type Path } from '../../../analysis/path.ts';
 import { textOf } from '../../../analysis/text.ts';
 import { alwaysLeaves } from '../../../analysis/guards.ts';
 import { removesCode } from '../../candidates.ts';
-import { isPrimitive, type Code, type Proof } from './proof.ts';
+import { isPrimitive, type ProofContext, type Proof } from './proof.ts';
 
 const LOOP = /^(?:For|ForIn|ForOf|While|DoWhile)Statement$/;
 
 /** Names what the statement does, if it does nothing but leave. */
-function jumpOf(node: Node | undefined, code: Code): string | undefined {
+function jumpOf(node: Node | undefined, code: ProofContext): string | undefined {
   switch (node?.type) {
     case 'BlockStatement':
       return jumpOf(node.body[0], code);
@@ -28,7 +28,7 @@ function jumpOf(node: Node | undefined, code: Code): string | undefined {
 }
 
 /** Whether the jump is also what happens when the statement just ends. */
-function isFollowedBy({ node, parent, key }: Path, jump: string, code: Code): boolean {
+function isFollowedBy({ node, parent, key }: Path, jump: string, code: ProofContext): boolean {
   if (!parent) return false;
   const owner = parent.node;
   const startsWithJump = ([next]: Node[]): boolean | undefined =>
