@@ -5,6 +5,7 @@ import { findRunnerPackage } from '../../src/config/plugins.ts';
 import { findUp } from '../../src/config/project.ts';
 import { FlipmutError, messageOf, OldRunner } from '../../src/model/errors.ts';
 import { namesOf } from '../../src/model/inputs.ts';
+import { cached } from '../../src/model/memoized.ts';
 import type { Runner, WarmWorkers } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
 import type { AnyFunction } from '../../src/worker/patch.ts';
@@ -12,7 +13,7 @@ import type { RunnerRequest } from '../../src/model/plugin.ts';
 import { guardSetup, observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
-import { CompiledImports, importsOf } from './imports.ts';
+import { compiledImports, importsOf } from './imports.ts';
 import { inBandOf } from './in-band.ts';
 import {
   requireJest,
@@ -59,6 +60,7 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
     path: file,
     project,
     environment: JSON.stringify([project, pragmas, isShared || file]),
+    setupFiles: setupFilesOf(config, file),
     details,
     stepDown: stepDownOf(config),
     hasGlobalSetup: Boolean(config.globalSetup || config.globalTeardown),
@@ -197,8 +199,9 @@ export async function openJest(request: RunnerRequest): Promise<Runner> {
     bypassedSources: () => [...readBySetup].filter((file) => served.has(file)),
     failuresOf: async (_file, { unhandled }) => unhandled,
   };
-  const maxWorkers = await workerLimitOf(request, project, jestFolder);
-  const compiled = new CompiledImports(jestFolder, cacheDirectory);
+  const compiled = cached((context: TestContext) =>
+    compiledImports(context, jestFolder, cacheDirectory),
+  );
   return {
     plugin,
     root,
@@ -206,15 +209,10 @@ export async function openJest(request: RunnerRequest): Promise<Runner> {
     supportFiles: new Set(supportFiles),
     coverage: coverageScopeOf(project),
     embeddedOptions: globalConfig.reporters?.find(([file]) => file === REPORTER)?.[1],
-    maxWorkers,
+    maxWorkers: await workerLimitOf(request, project, jestFolder),
     setup: setupOf(project, root, version),
-    graph: {
-      setupFilesOf: (file) => setupFilesOf(contextOf(file).config, file.path),
-      importsOf: async (module, text, file, isThorough) =>
-        isThorough
-          ? compiled.importsOf(contextOf(file), module, text)
-          : importsOf(contextOf(file), module),
-    },
+    importsOf: async (module, text, file, isThorough) =>
+      isThorough ? compiled(contextOf(file))(module, text) : importsOf(contextOf(file), module),
     warm,
     close: tearDown,
   };

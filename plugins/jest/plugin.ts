@@ -14,8 +14,7 @@ export const plugin: RunnerPlugin = {
     configFile: /jest/,
   },
   flags,
-  plainCommand: (request, scratchDirectory, only) =>
-    plainJest(plugin, request, scratchDirectory, only),
+  plainCommand: (...args) => plainJest(plugin, ...args),
   open: async (request) => (await import('./host.ts')).openJest(request),
   dialect: {
     module: '@jest/globals',

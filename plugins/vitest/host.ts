@@ -109,6 +109,7 @@ function describeFile(specification: Specification, root: Project): TestFile {
     path: path.normalize(moduleId),
     project: project.name,
     environment: JSON.stringify([project.name, source.match(ENVIRONMENT_COMMENT), byGlob?.[1]]),
+    setupFiles: setupFilesOf(project),
     details: {
       filepath: moduleId,
       fileTags: [...source.matchAll(MODULE_TAG)].map(([, tag]) => tag),
@@ -186,11 +187,8 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       ),
       embeddedOptions: plugins.find(({ name }) => name === PLUGIN_NAME)?.api?.options,
       maxWorkers,
-      graph: {
-        setupFilesOf: (file) => setupFilesOf(byFile.get(file)!.project),
-        importsOf: async (module, text, file) =>
-          file.stepDown ? undefined : importsOf(byFile.get(file)!.project, module, text),
-      },
+      importsOf: async (module, text, file) =>
+        file.stepDown ? undefined : importsOf(byFile.get(file)!.project, module, text),
       setup: {
         // A native bundler reads these.
         files: () =>

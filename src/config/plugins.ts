@@ -1,6 +1,5 @@
 import { FlipmutError } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
-import type { Runner, WarmWorkers } from '../model/runner.ts';
 import { locateProgram, type InstalledProgram } from './installed.ts';
 import { loadPlugin } from './load-plugin.ts';
 import { choose, type Choice, type Wishes } from './suites/choice.ts';
@@ -24,9 +23,6 @@ export function required<Part>(
   if (part === undefined) throw new FlipmutError(`${purpose} cannot be used with ${plugin.title}.`);
   return part;
 }
-
-export const warmOf = ({ warm, plugin }: Runner): WarmWorkers =>
-  required(warm, plugin, 'Warm workers');
 
 export function findRunnerPackage({ name, title }: RunnerPlugin, root: string): InstalledProgram {
   const found = locateProgram(name, root);

@@ -25,18 +25,16 @@ export interface Runner {
   setup: { files(): string[]; facts: unknown; inputs(): Input[] };
   /** The files that the project's coverage settings measure, which guide the default scope. */
   coverage?: CoverageScope;
-  /** Without it, any test file may load any source. */
-  graph?: {
-    /** The files that the runner loads for a test file besides the file itself. */
-    setupFilesOf(file: TestFile): string[];
-    /** What a module imports, or undefined if unknown. A reading that is not thorough may miss some. */
-    importsOf(
-      module: string,
-      text: string,
-      file: TestFile,
-      isThorough: boolean,
-    ): Promise<string[] | undefined>;
-  };
+  /**
+   * What a module imports when loaded for a test file, or undefined if unknown. A reading that is not
+   * thorough may miss some. Without this, any test file may load any source.
+   */
+  importsOf?(
+    module: string,
+    text: string,
+    file: TestFile,
+    isThorough: boolean,
+  ): Promise<string[] | undefined>;
   /** Without it, the runner has only its plugin's plain command. */
   warm?: WarmWorkers;
   /** Set where the test script writes files before it runs tests. */

@@ -17,6 +17,8 @@ export interface TestFile {
   project: string;
   /** Files with the same value can take turns in one worker. */
   environment: string;
+  /** What the runner loads for the file besides the file itself. */
+  setupFiles?: string[];
   /** Whatever else the runner's worker side needs to load the file. */
   details?: unknown;
   /** Absent where warm workers can take the file. */

@@ -7,7 +7,7 @@ import { relativeTo } from '../model/paths.ts';
 import { joined } from './dependencies.ts';
 import type { Dependencies } from './format.ts';
 import type { ProjectState } from './project-state.ts';
-import { sideFile } from './side-file.ts';
+import { sideFile } from '../config/side-file.ts';
 
 const text = v.string();
 const SHAPE = v.object({

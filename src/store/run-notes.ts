@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import type { JudgedRun } from '../model/result.ts';
 import type { RunNote } from '../model/verdict.ts';
-import { sideFile } from './side-file.ts';
+import { sideFile } from '../config/side-file.ts';
 
 const text = v.string();
 const NOTE = v.looseObject({ file: text, tier: text, mutant: text, outcome: text });

@@ -102,9 +102,7 @@ class Reviewer {
       sourceFiles,
       productFiles,
       testFiles: named(testPaths),
-      setupFiles: named([
-        ...new Set(runner.testFiles.flatMap((file) => runner.graph?.setupFilesOf(file) ?? [])),
-      ]),
+      setupFiles: named([...new Set(runner.testFiles.flatMap((file) => file.setupFiles ?? []))]),
       requirement,
       linesOf: settings.since === undefined ? undefined : changedLines(root, settings.since),
     });

@@ -6,7 +6,7 @@ import { isWithin } from '../../model/paths.ts';
 import type { RunnerRequest } from '../../model/plugin.ts';
 import type { CoverageScope, Runner, WarmWorkers } from '../../model/runner.ts';
 import type { TestFile } from '../../model/test-file.ts';
-import { keepDescription, recallDescription } from './descriptions.ts';
+import { describeOnce } from './descriptions.ts';
 import type { Description, Observed } from './host-protocol.ts';
 import { HostedSuite } from './hosted-suite.ts';
 import { withoutWarmWorkers } from './plain-runner.ts';
@@ -43,8 +43,7 @@ function describePlain(root: string, reason: string, openError?: string): Descri
     stepDown: { tier: 'plain', reason },
   } as const;
   const observed = { setupFiles: [], inputs: [], bypassed: [] };
-  const testFiles = [{ file, setupFiles: [], openError }];
-  return { testFiles, supportFiles: [], facts: '', observed };
+  return { testFiles: [file], openError, supportFiles: [], facts: '', observed };
 }
 
 async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Description[]> {
@@ -54,18 +53,17 @@ async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Des
     for (const [index, host] of pending) {
       const { suite } = host;
       const request = requestOf(suite, given);
-      const open = async (): Promise<Description> => {
-        const description = await host.open();
-        if (hosts.length > 1) keepDescription(given.root, suite, request, description);
-        if (hosts.length > MAX_IDLE_HOSTS || !description.warm) await host.close();
-        return description;
-      };
-      descriptions[index] = suite.plugin.open
-        ? ((hosts.length > 1 ? recallDescription(given.root, suite, request) : undefined) ??
-          (await open().catch((error: unknown) =>
+      const open = (): Promise<Description> =>
+        host
+          .open()
+          .catch((error) =>
             describePlain(request.root, 'no warm worker can start', messageOf(error)),
-          )))
-        : describePlain(request.root, withoutWarmWorkers(suite.plugin));
+          );
+      const description = !suite.plugin.open
+        ? describePlain(request.root, withoutWarmWorkers(suite.plugin))
+        : await (hosts.length > 1 ? describeOnce(given.root, suite, request, open) : open());
+      if (hosts.length > MAX_IDLE_HOSTS || !description.warm) await host.close();
+      descriptions[index] = description;
     }
   };
   await Promise.all(
@@ -115,12 +113,11 @@ export async function openComposite(
       : [];
   });
 
-  const origins = new Map<string, Member & Description['testFiles'][number]>();
+  const origins = new Map<string, Member & { file: TestFile }>();
   const keyOf = (file: TestFile): string => `${file.project} ${file.path}`;
   const testFiles = members.flatMap((member) =>
-    member.description.testFiles.map((entry): TestFile => {
-      const { file: own, openError } = entry;
-      const { name } = member.host.suite;
+    member.description.testFiles.map((own): TestFile => {
+      const [{ name }, { openError }] = [member.host.suite, member.description];
       const file = {
         ...own,
         // The kernel knows a whole suite by the root as its path.
@@ -130,7 +127,7 @@ export async function openComposite(
         environment: `${name} ${own.environment}`,
         openError: openError === undefined ? undefined : new FlipmutError(openError),
       };
-      origins.set(keyOf(file), { ...member, ...entry });
+      origins.set(keyOf(file), { ...member, file: own });
       return file;
     }),
   );
@@ -184,12 +181,9 @@ export async function openComposite(
       inputs: () => gathered('inputs'),
     },
     coverage: coverageOf(members),
-    graph: {
-      setupFilesOf: (file) => originOf(file).setupFiles,
-      async importsOf(module, text, file, isThorough) {
-        const { host, description, file: own } = originOf(file);
-        return description.warm && host.ask('importsOf', module, text, own, isThorough);
-      },
+    async importsOf(module, text, file, isThorough) {
+      const { host, description, file: own } = originOf(file);
+      return description.warm && host.ask('importsOf', module, text, own, isThorough);
     },
     warm: kinds.length > 0 ? warm : undefined,
     close: async () => void (await Promise.all(hosts.map((host) => host.close()))),

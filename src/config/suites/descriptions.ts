@@ -2,22 +2,29 @@
 // no change concerns. Losing it costs only time.
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import * as v from 'valibot';
 import { digestOf } from '../../analysis/digest.ts';
 import { stampOf, walk } from '../../copy/entries.ts';
 import { splitInput } from '../../model/inputs.ts';
 import { isWithin } from '../../model/paths.ts';
 import type { RunnerRequest } from '../../model/plugin.ts';
-import { readJson } from '../config-file.ts';
-import { makeStateFolder, packageVersion, STATE_FOLDER } from '../project.ts';
+import { packageVersion, STATE_FOLDER } from '../project.ts';
+import { sideFile } from '../side-file.ts';
 import type { Description } from './host-protocol.ts';
 import { digestOfSuites } from './request.ts';
 import type { Suite } from './suite.ts';
 
 const NOT_WALKED = ['node_modules', '.git', '.turbo', STATE_FOLDER];
 
-const fileOf = (root: string, { name }: Suite): string =>
-  path.join(root, STATE_FOLDER, 'suites', `${digestOf(name).replace(/\W/g, '')}.json`);
+const version = packageVersion() ?? '';
+const STORED = v.object({
+  version: v.literal(version),
+  state: v.string(),
+  description: v.custom<Description>(Boolean),
+});
+
+const fileOf = ({ name }: Suite) =>
+  sideFile(`suites/${digestOf(name).replace(/\W/g, '')}.json`, STORED);
 
 /**
  * A hash of all that the description may depend on: every file of the package, the files in the
@@ -31,14 +38,8 @@ function stateOf(
 ): string | undefined {
   const { supportFiles, observed } = description;
   // New test files may come to any folder that holds some, so all must be the package's own.
-  if (description.testFiles.some(({ file }) => !isWithin(request.root, file.path)))
-    return undefined;
-  const facts: unknown[] = [
-    packageVersion(),
-    process.version,
-    request,
-    digestOfSuites([suite], root),
-  ];
+  if (description.testFiles.some((file) => !isWithin(request.root, file.path))) return undefined;
+  const facts: unknown[] = [process.version, request, digestOfSuites([suite], root)];
   const note = (file: string, stats = fs.statSync(file, { throwIfNoEntry: false })): void =>
     void facts.push(file, stats && stampOf(stats));
   walk(
@@ -59,38 +60,23 @@ function stateOf(
   return digestOf(JSON.stringify(facts));
 }
 
-export function recallDescription(
+/** The description that an earlier run has kept, if it still holds, or else a new one. */
+export async function describeOnce(
   root: string,
   suite: Suite,
   request: RunnerRequest,
-): Description | undefined {
-  try {
-    const { state, description } = readJson(fileOf(root, suite)) as {
-      state: string;
-      description: Description;
-    };
-    return state === stateOf(root, suite, request, description) ? description : undefined;
-  } catch {
-    return undefined; // The file is missing or damaged.
-  }
-}
-
-export function keepDescription(
-  root: string,
-  suite: Suite,
-  request: RunnerRequest,
-  description: Description,
-): void {
-  try {
-    const state = description.warm && stateOf(root, suite, request, description);
-    if (!state) return;
-    fs.mkdirSync(path.join(makeStateFolder(root), 'suites'), { recursive: true });
-    const text = JSON.stringify({
+  describe: () => Promise<Description>,
+): Promise<Description> {
+  const stored = fileOf(suite).read(root);
+  const holds = stored && stored.state === stateOf(root, suite, request, stored.description);
+  if (holds) return stored.description;
+  const description = await describe();
+  const state = description.warm && stateOf(root, suite, request, description);
+  if (state)
+    fileOf(suite).write(root, {
+      version,
       state,
       description: { ...description, embeddedOptions: undefined },
     });
-    writeFileAtomic.sync(fileOf(root, suite), text, { fsync: false });
-  } catch {
-    // The store warns of a folder that cannot be written to.
-  }
+  return description;
 }

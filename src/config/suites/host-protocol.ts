@@ -17,7 +17,8 @@ export interface Observed {
 
 /** An open `Runner` as data. */
 export interface Description {
-  testFiles: { file: TestFile; setupFiles: string[]; openError?: string }[];
+  testFiles: TestFile[];
+  openError?: string;
   supportFiles: string[];
   embeddedOptions?: unknown;
   maxWorkers?: number | null;

@@ -43,13 +43,10 @@ function coverageOf({ coverage, root }: Runner): Description['coverage'] {
 const methods = {
   async open(name: RunnerName, request: RunnerRequest): Promise<Description> {
     runner = await openOrPlain(await loadPlugin(name), request);
-    const { testFiles, warm, graph } = runner;
+    const { testFiles, warm } = runner;
     return {
-      testFiles: testFiles.map(({ openError, ...file }) => ({
-        file,
-        setupFiles: graph?.setupFilesOf(ownFile(file)) ?? [],
-        openError: openError?.message,
-      })),
+      testFiles,
+      openError: testFiles[0]?.openError?.message,
       supportFiles: [...runner.supportFiles],
       embeddedOptions: runner.embeddedOptions,
       maxWorkers: runner.maxWorkers,
@@ -61,7 +58,7 @@ const methods = {
     };
   },
   importsOf: async (module: string, text: string, file: TestFile, isThorough: boolean) =>
-    runner.graph?.importsOf(module, text, ownFile(file), isThorough),
+    runner.importsOf?.(module, text, ownFile(file), isThorough),
   /** `news` holds only the texts that differ from those of the last call. */
   prepare(news: [string, Text | null][], changedFiles: string[] | null, concurrency: number) {
     for (const [file, text] of news) {

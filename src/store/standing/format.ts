@@ -9,7 +9,7 @@ import type { CheckedOptions } from '../../config/options.ts';
 import { STATE_FOLDER } from '../../config/project.ts';
 import type { JudgedMutant, JudgedRun, Summary, Test } from '../../model/result.ts';
 import { memoized } from '../../model/memoized.ts';
-import { sideFile } from '../side-file.ts';
+import { sideFile } from '../../config/side-file.ts';
 
 const VERSION = 1;
 const FOLDER = 'standing';

@@ -11,7 +11,7 @@ import { mayLoadAnything } from './open-ended.ts';
 
 const NOT_CODE = /\.(?:json|css|scss|less|svg|png|jpe?g|txt|html|ya?ml)$/;
 
-type Importer = Pick<Runner, 'root' | 'graph' | 'build'>;
+type Importer = Pick<Runner, 'root' | 'importsOf' | 'build'>;
 
 export class RelatedTests {
   readonly #runner: Importer;
@@ -42,9 +42,9 @@ export class RelatedTests {
   }
 
   async #search(file: TestFile, isThorough: boolean): Promise<boolean> {
-    const { graph, build } = this.#runner;
-    if (!graph) return true;
-    const found = new Set([file.path, ...graph.setupFilesOf(file), ...this.#manualMocks]);
+    const { importsOf, build } = this.#runner;
+    if (!importsOf) return true;
+    const found = new Set([file.path, ...(file.setupFiles ?? []), ...this.#manualMocks]);
     for (const module of found) {
       if (isDependencyPath(module) || NOT_CODE.test(module)) continue;
       if (this.#sources.has(module) || build?.isOutput(module)) return true;
@@ -70,7 +70,7 @@ export class RelatedTests {
         await setImmediate();
         return mayLoadAnything(module, text)
           ? undefined
-          : this.#runner.graph?.importsOf(module, text, file, isThorough);
+          : this.#runner.importsOf?.(module, text, file, isThorough);
       };
       const question = `${isThorough} ${file.environment}`;
       return await (this.#cache?.importsOf(question, module, text, find) ?? find());

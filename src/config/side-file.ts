@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import writeFileAtomic from 'write-file-atomic';
-import { readJson } from '../config/config-file.ts';
-import { makeStateFolder, STATE_FOLDER } from '../config/project.ts';
+import { readJson } from './config-file.ts';
+import { makeStateFolder, STATE_FOLDER } from './project.ts';
 
 export const sideFile = <Content>(name: string, shape: v.GenericSchema<unknown, Content>) => ({
   /** Undefined if the file is missing, damaged or of another shape. */
