@@ -4,7 +4,7 @@ import { readManifest } from '../../src/config/project.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { COMPILER_VARIABLES } from '../command-line.ts';
 
-/** These watch unless they are told not to. */
+/** The runners that watch unless a flag tells them not to. */
 const RUN_ONCE: [RegExp, string][] = [
   [/\bng(?:\.js)? test/, '--watch=false'],
   [/\bkarma start/, '--single-run'],

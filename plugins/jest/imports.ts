@@ -7,7 +7,7 @@ import { isTypeAware } from './setup.ts';
 
 const GAP = String.raw`(?:\s|/\*[^]*?\*/|//.*)*`;
 const LOADERS = String.raw`from|import|require\w*|\w*[mM]ock\w*|resolve`;
-/** It looks ahead, so that a match within a string or a comment cannot hide the next. */
+/** The pattern looks ahead, so that a match within a string or a comment cannot hide the next. */
 const SPECIFIER = new RegExp(
   String.raw`\b(?:${LOADERS})(?=${GAP}\(?${GAP}['"\`]([^'"\`\n]+)['"\`])`,
   'g',

@@ -4,7 +4,7 @@ import { relativeTo } from '../../src/model/paths.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { COMPILER_VARIABLES } from '../command-line.ts';
 
-/** What these ask for, flipmut decides for itself. */
+/** The flags for what flipmut decides itself. */
 const DROPPED = /^--(?:test-(?:reporter|update-snapshots|coverage)|experimental-test-coverage)/;
 
 export const plugin: RunnerPlugin = {

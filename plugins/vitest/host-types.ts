@@ -28,12 +28,12 @@ export type PublicVitest = Pick<
 export interface Vitest extends PublicVitest, Pick<Project, 'config'> {
   projects: Project[];
   getRootProject(): Project;
-  /** These two are private. */
+  /** The pool and the global set-up are private. */
   pool?: Pick<Real.ProcessPool, 'runTests'>;
   initializeGlobalSetup(specifications: Specification[]): Promise<void>;
 }
 
 export type VitestNode = Pick<typeof Real, 'parseCLI'> & {
-  /** Its parameters changed in 5. */
+  /** The parameters changed in 5. */
   createVitest(...args: unknown[]): Promise<Vitest>;
 };

@@ -18,7 +18,7 @@ import type { Runner } from '../model/runner.ts';
 
 export interface SessionRequest {
   cwd: string;
-  /** These win over the config files. Their paths are relative to `cwd`. */
+  /** Options that win over the config files, with paths relative to `cwd`. */
   options: CheckedOptions;
   /** In place of those of the project's `flipmut.config.*`. */
   fileOptions?: CheckedOptions;

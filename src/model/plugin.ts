@@ -58,11 +58,11 @@ export interface FlagSyntax {
   subcommands?: string[];
   projectFlag?: string;
   aliases: Record<string, string>;
-  /** These take no value. */
+  /** The flags that take no value. */
   switches: RegExp;
-  /** These take every word up to the next flag. */
+  /** The flags that take every word up to the next flag. */
   lists?: RegExp;
-  /** What these ask for, flipmut decides for itself: watching, updating, reporting, coverage. */
+  /** The flags for what flipmut decides itself: watching, updating, reporting, coverage. */
   dropped: RegExp;
 }
 
@@ -111,7 +111,7 @@ export interface InitPlan {
   usage: string;
 }
 
-/** One thing that `init` does to one file. Undefined stands for a file that does not exist. */
+/** A change that `init` makes to a file. Undefined stands for a file that does not exist. */
 export interface Step {
   file: string;
   /** What is added, in words. */

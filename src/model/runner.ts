@@ -52,7 +52,7 @@ export interface Build {
   isOutput(file: string): boolean;
 }
 
-/** Its functions take absolute paths. */
+/** The functions of a scope take absolute paths. */
 export interface CoverageScope {
   /** Such as "Jest's coverage settings". */
   origin: string;
@@ -67,7 +67,7 @@ export interface WarmWorkers {
   tiers: Tier[];
   /** A worker takes seconds to start, as one that loads the TypeScript compiler does. */
   startsSlowly: boolean;
-  /** Its compiler copies the values of a `const enum` into the files that import it. */
+  /** The runner's compiler copies the values of a `const enum` into the files that import it. */
   inlinesEnums?: boolean;
   /** Folders that the runner writes to for itself. */
   cacheDirectories: string[];

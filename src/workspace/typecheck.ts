@@ -11,7 +11,7 @@ import type { PlacedMutant } from '../model/mutant.ts';
 import type { Verdict } from '../model/verdict.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { setupOf } from '../store/setup.ts';
-import { sideFile } from '../store/side-file.ts';
+import { sideFile } from '../config/side-file.ts';
 import { askTypeScript, hasTypeScript } from '../typecheck/ask.ts';
 import { keyOfEdit, type KnownAnswers } from '../typecheck/mutants.ts';
 import { nearestConfig } from '../typecheck/projects.ts';

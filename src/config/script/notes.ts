@@ -29,6 +29,6 @@ export interface Note {
   at: number;
   /** The id of the parent process. */
   by: number;
-  /** One of the project's own programs has started it. */
+  /** The program was started by one of the project's own. */
   isNested: boolean;
 }

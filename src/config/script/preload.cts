@@ -10,7 +10,7 @@ const CHECKERS =
   /^(?:\S*lint\S*|xo|(?:semi|ts-)?standard|prettier|biome|rome|dprint|oxfmt|jshint|jscs|flow|tsd|tstyche|attw|knip|depcheck|cspell|size-limit|bundlesize|svelte-check|remark|flipmut|stryker|codecov|coveralls|(?:c8|nyc) (?:report|check-coverage)|vitest (?:bench|list|typecheck|.*--typecheck\.only\S*))(?: |$)/;
 const CHECK_SCRIPT =
   /^(?!.*build)(?:.*[:_-])?(?:lint|format|fmt|prettier|types|type-?check|check-?types|tsd|size|spell(?:check)?)(?:$|[:_-])/i;
-/** These drive a deployed or served application, where no edit arrives. */
+/** Programs that drive a deployed or served application, where no edit arrives. */
 const END_TO_END = /^(?:playwright test|cypress (?:run|open)|wdio|nightwatch|testcafe)(?: |$)/;
 const TYPESCRIPT = /^(?:(?:vue-)?tsc|tsgo)(?: |$)/;
 const WATCHES_OR_UPDATES = /^(?:--(?:watch(?:All)?|update(?:-?[sS]napshots?)?)(?:=true)?|-u)$/;

@@ -22,7 +22,7 @@ const LIMIT_MINUTES = 15;
 const LINES_KEPT = 5;
 const NOT_FOR_TESTS =
   /^(?:\.git|\.turbo|\.nx|\.yarn|\.nyc_output|coverage|node_modules)$|\.(?:log|tsbuildinfo)$/;
-/** These say how the probe itself ran, or name what is gone with it. */
+/** Variables that say how the probe itself ran, or name what is gone with it. */
 const OF_THE_PROBE =
   /^(?:_|SHLVL|OLDPWD|NODE_TEST_\w+|NODE_V8_COVERAGE|NODE_CHANNEL_\w+|BERRY_BIN_FOLDER|FLIPMUT_\w+)$/;
 
@@ -33,7 +33,7 @@ export interface Probe {
   failure?: string;
   /** The files that the script wrote before its last runner started. */
   written: string[];
-  /** Those of them that the user's tree lacks, or has with other content. */
+  /** The written files that the user's tree lacks, or has with other content. */
   stale: string[];
 }
 

@@ -92,7 +92,7 @@ function chosenAmong(suites: Suite[], wishes: Wishes, named: RunnerPlugin | unde
   const kind = named ?? ((config || isNarrowed) && suites[0]?.plugin);
   const own = suites.filter(({ plugin }) => !kind || plugin === kind);
   if (!config) return own;
-  // One config stands for one suite, which is the root's unless the script names that config.
+  // A given config stands for one suite, which is the root's unless the script names that config.
   const usesConfig = ({ args }: Suite): boolean => args.join(' ').includes(path.basename(config));
   const atRoot = own.filter(({ folder }) => folder === '.' || own.length === 1);
   return [...atRoot.filter(usesConfig), ...atRoot].slice(0, 1);

@@ -21,7 +21,7 @@ import type { Suite } from './suite.ts';
 
 type ProjectPlugin = RunnerPlugin & Required<Pick<RunnerPlugin, 'open'>>;
 
-/** This process, and so each worker, has the suite's and the runner's variables until that is closed. */
+/** Gives flipmut's process, and so the workers, the suite's variables until the runner is closed. */
 async function openHere(suite: Suite, request: RunnerRequest): Promise<Runner> {
   const before = { ...process.env };
   const restore = (variables: NodeJS.ProcessEnv): void =>
@@ -107,7 +107,7 @@ export function pluginOfProject(
     async open(request) {
       const all = movedTo(request.root);
       const [only] = all;
-      // This process cannot take on another folder or other Node flags.
+      // flipmut's own process cannot take on another folder or other Node flags.
       const fitsHere = only && !hasSeveral && only.folder === '.' && only.nodeFlags.length === 0;
       const runner = await (fitsHere
         ? openHere(only, request)

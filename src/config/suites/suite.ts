@@ -4,7 +4,7 @@ import type { RunnerPlugin } from '../../model/plugin.ts';
 
 /** Paths in its words and variables are the user's. Those may hold secrets, so none is ever stored. */
 export interface Suite {
-  /** Its folder, with a number for each further suite there. */
+  /** The suite's folder, with a number for each further suite there. */
   name: string;
   plugin: RunnerPlugin;
   /** Relative to the root, which is `.`. */
@@ -23,7 +23,7 @@ function programFolders(folder: string): string[] {
   return parent === folder ? [own] : [own, ...programFolders(parent)];
 }
 
-/** Its tests find installed programs by name, as under a package manager. */
+/** The suite's tests find installed programs by name, as under a package manager. */
 export function suiteWithoutScript(plugin: RunnerPlugin, root: string): Suite {
   const given = process.env['PATH']?.split(path.delimiter) ?? [];
   const missing = programFolders(root).filter((folder) => !given.includes(folder));
