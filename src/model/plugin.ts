@@ -83,6 +83,8 @@ export interface PlainCommand {
   env: NodeJS.ProcessEnv;
   /** A build or other suites, to run first and in turn. The first that fails ends the run. */
   before?: PlainCommand[];
+  /** Of a build: the files that tests may take from it, by the user's paths. Absent if unknown. */
+  outputs?(): string[];
   /** The root by default. */
   cwd?: string;
   /**

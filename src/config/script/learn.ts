@@ -1,5 +1,6 @@
 // Learns a project's suites from its test script.
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import { isFile, readText } from '../../analysis/files.ts';
 import { memoized } from '../../model/memoized.ts';
 import { isWithin, relativeTo } from '../../model/paths.ts';
@@ -107,6 +108,10 @@ export async function learn(
     needed.includes(manifestOrNothing(packageOf(file, root)).name ?? '');
   const generates = ofKind('generator').length > 0;
   if (generates) requestPackagesInCopies(root);
+  const outputs = (): string[] => {
+    const all = globSync('**', { cwd: root, absolute: true, ignore: ['**/node_modules/**'] });
+    return [...new Set([...stale, ...all.map(path.normalize).filter(isOutput)])];
+  };
   const build: Build = {
     // Tests of a package's own build step down by themselves, so no copy is worth making for them.
     isStale: generates || stale.some((file) => !isOutput(file) || isOfDependency(file)),
@@ -114,6 +119,7 @@ export async function learn(
     commandIn: (cwd, scratch) => ({
       ...underPreload(program, plugins, scratch, { runsTests: false }),
       cwd,
+      outputs: generates ? undefined : outputs,
     }),
   };
   const builds = generates || written.length + ofKind('compiler').length > 0;
