@@ -8,7 +8,7 @@ export interface GuardOrder {
   /** flipmut's own folder, which also holds each worker's temp folder. */
   scratch: string;
   systemTemp: string;
-  /** When flipmut began. What is older is somebody's own. */
+  /** When flipmut began. Older files are not the run's own. */
   since: number;
   /** What unmutated runs took outside the copy. Absent for such a run, which may take anything. */
   permits?: string[];

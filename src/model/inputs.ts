@@ -1,5 +1,5 @@
 /**
- * One thing that a run of a test file depended on, as `kind:name`.
+ * Something that a run of a test file depended on, as `kind:name`.
  *
  * - `module`: a file that was loaded as code
  * - `function`: the probe of an instrumented function that was entered

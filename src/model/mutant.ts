@@ -71,18 +71,18 @@ export type IgnoreRule = (mutant: ProposedMutant) => boolean | string | null | u
 
 /** A mutant with what the engine needs to know about it. */
 export interface PlacedMutant extends Mutant {
-  /** The number that turns it on in instrumented code. */
+  /** The number that turns the mutant on in instrumented code. */
   index: number;
   edit: Edit;
   /** The mutant's code is left as written, so it is judged by loading the file with the edit made. */
   isEdit?: boolean;
   /** A compiler works with the mutant's code itself, and may copy it to other files. */
   readByCompiler?: 'in its file' | 'across files';
-  /** Why it is not run, if it is not. */
+  /** Why the mutant is not run. */
   ignored?: string;
   /** A person has marked the mutant as equivalent. */
   isMarked?: boolean;
-  /** The packages and lasting globals in which a statement that it changes may leave state. */
+  /** The packages and lasting globals in which the mutated statement may leave state. */
   setsUp: string[];
 }
 

@@ -1,4 +1,4 @@
-// One run of a test file: what the engine asks of a worker, and what it gets back.
+// A run of a test file: what the engine asks of a worker, and what it gets back.
 import type { GuardOrder } from './guard.ts';
 import type { Input } from './inputs.ts';
 import type { Edit } from './mutant.ts';
@@ -136,9 +136,9 @@ export interface Recording extends Reach {
   bypassed: string[];
   /** The probes of functions whose text was taken with `toString`. */
   stringified: number[];
-  /** The packages that it imports and that tests leave state in. */
+  /** The packages that the test file imports and that tests leave state in. */
   statefulPackages?: string[];
-  /** Why the runner's side cannot load it a second time in one environment, if it has seen a cause. */
+  /** Why the runner's side cannot load the file a second time in one environment, if it has seen a cause. */
   leak?: string;
 }
 
@@ -146,7 +146,7 @@ export interface Recording extends Reach {
 export interface SharedUse {
   /** Native code opened a database file. */
   database?: boolean;
-  /** The address of a server in another process that it connected to. */
+  /** The address of a server in another process that the run connected to. */
   server?: string;
   /** The run left something open. `closed` spoils its loaded tests, and `open` its whole worker. */
   left?: 'closed' | 'open';
@@ -177,7 +177,7 @@ export interface Finished {
   taken?: string[];
   /** The run changed a file that other runs can see. */
   wrote?: boolean;
-  /** The files of the copy that it changed or removed. Present whenever the copy had to be restored. */
+  /** The files of the copy that the run changed or removed. Present whenever the copy had to be restored. */
   overwrites?: string[];
   /** The run started a process or thread. */
   hadChildren: boolean;

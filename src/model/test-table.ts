@@ -1,3 +1,4 @@
+import { memoized } from './memoized.ts';
 import type { JudgedMutant, Test } from './result.ts';
 
 const OPTIONAL_LISTS = ['killedBy', 'unprovenKillers', 'failedAfterKillers'] as const;
@@ -9,24 +10,18 @@ export class TestTable {
 
   idOf(test: Test): string {
     const name = `${test.file} ${test.name}`;
-    if (!this.#byName.has(name)) {
-      this.#byName.set(name, String(this.tests.length));
-      this.tests.push({ ...test, id: String(this.tests.length) });
-    }
-    return this.#byName.get(name)!;
+    const id = this.#byName.get(name) ?? String(this.tests.length);
+    if (!this.#byName.has(name)) this.tests.push({ ...test, id });
+    this.#byName.set(name, id);
+    return id;
   }
 
   /** Returns a function that gives a mutant of one run this table's ids. Equal lists are shared. */
   adopter(tests: Test[]): (mutant: JudgedMutant) => JudgedMutant {
     const byId = new Map(tests.map((test) => [test.id, test]));
-    const ids = new Map<string, string>();
-    const lists = new Map<string, string[]>();
-    const idOf = (id: string): string =>
-      ids.get(id) ?? ids.set(id, this.idOf(byId.get(id)!)).get(id)!;
-    const listOf = (list: string[]): string[] => {
-      const key = list.join();
-      return lists.get(key) ?? lists.set(key, list.map(idOf)).get(key)!;
-    };
+    const idOf = memoized((id) => this.idOf(byId.get(id)!));
+    const shared = memoized((key) => (JSON.parse(key) as string[]).map(idOf));
+    const listOf = (list: string[]): string[] => shared(JSON.stringify(list));
     return (mutant) => {
       const adopted = { ...mutant, coveredBy: listOf(mutant.coveredBy) };
       for (const name of OPTIONAL_LISTS) adopted[name] &&= listOf(adopted[name]);

@@ -23,19 +23,19 @@ export interface Verdict {
    * whole file failed, as on a bad import.
    */
   killedBy?: string[];
-  /** Under `allKillers`: the part of `killedBy` that was not shown to kill it when run alone. */
+  /** Under `allKillers`: the part of `killedBy` that was not shown to kill when run alone. */
   unprovenKillers?: string[];
   /** Under `allKillers`: the tests that fail only because a killer before them did. */
   failedAfterKillers?: string[];
-  /** Under `allKillers`: the test files that it makes fail before any of their tests runs. */
+  /** Under `allKillers`: the test files that the mutant makes fail before any of their tests runs. */
   killedOnLoadBy?: string[];
-  /** Under `allKillers`: other test files that may detect it in a way that names no test. */
+  /** Under `allKillers`: other test files that may detect the mutant in a way that names no test. */
   unnamedKillersIn?: string[];
   /** The verdict was taken from an earlier run, since nothing that it depends on has changed. */
   reused?: boolean;
 }
 
-/** One of the runs that led to a verdict. */
+/** A run that led to a verdict. */
 export interface RunNote {
   file: string;
   tier: Tier | 'edit';

@@ -173,7 +173,10 @@ export class Embedder {
     if (node.type !== 'SwitchCase') {
       return this.#splices.wrap(node, Layer.omission, `{if(!${on(mutant)})`, '}');
     }
-    const [start, end] = [startOf(node.consequent[0]!), endOf(node.consequent.at(-1)!)];
+    const [start, end] = [
+      startOf(node.consequent[0] ?? node),
+      endOf(node.consequent.at(-1) ?? node),
+    ];
     this.#splices.wrapRange(start, end, Layer.body, `if(!${on(mutant)}){`, '}');
   }
 

@@ -21,7 +21,7 @@ function isExported({ node, parent }: Path<TSEnumDeclaration>, program: Program)
   // A local enum can still give its values to an export.
   return program.body.some(
     (statement) =>
-      /^(?:TS)?Export/.test(statement.type) &&
+      statement.type.includes('Export') &&
       contains(statement, (inner) => isNamed(inner, node.id.name)),
   );
 }
@@ -65,9 +65,8 @@ export function addEnumMutants(
     for (const found of candidatesIn(paths, source)) {
       // StrykerJS leaves enums alone.
       const candidate = { ...found, stryker: undefined };
-      const around = { ...surroundings.get(candidate.path.node)!, functionName };
-      list.add(candidate, idOf(candidate, source, functionName), () => ({
-        functionName,
+      const around = { ...surroundings(candidate.path.node), functionName };
+      list.add(candidate, idOf(candidate, source, functionName), functionName, () => ({
         ignored: filter.reasonToIgnore(candidate, around),
         isEdit: true,
         readByCompiler: isSharedConst && settings.inlinesEnums ? 'across files' : 'in its file',

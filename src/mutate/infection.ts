@@ -72,9 +72,10 @@ function isBuildConstant(node: Node): boolean {
 
 /** Whether only the truth of the expression matters, not its value. */
 function isTested(path: Path): boolean {
-  const parent = path.parent?.node;
-  if (isCondition(path) || (parent && isNegation(parent))) return true;
-  return parent?.type === 'LogicalExpression' && parent.operator !== '??' && isTested(path.parent!);
+  if (!path.parent) return false;
+  const outer = path.parent.node;
+  if (isCondition(path) || isNegation(outer)) return true;
+  return outer.type === 'LogicalExpression' && outer.operator !== '??' && isTested(path.parent);
 }
 
 /** Whether a match can take exponential time, as one with a repeat or a choice inside a repeat can. */
@@ -127,7 +128,7 @@ export class InfectionProbes {
   /** Watches the uses of a literal that the given mutants replace. */
   watchLiteral({ node, parent, key }: Path, original: string, mutants: Replacement[]): void {
     if (node.type === 'RegExpLiteral') {
-      // Such a regex overwrites the `lastIndex` by which its uses are seen.
+      // A global or sticky regex overwrites the `lastIndex` by which its uses are seen.
       if (node.flags.includes('g') || node.flags.includes('y')) return;
       const end = `/${node.flags}`;
       const variants = mutants

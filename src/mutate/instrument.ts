@@ -18,7 +18,7 @@ import { idMaker } from './ids.ts';
 import { importsOf } from '../analysis/imports.ts';
 import { filterFor, type FilterSettings } from './filters/index.ts';
 import { addFuel } from './loop-probes.ts';
-import { addCoverageProbes, type CoverageMap } from './probes.ts';
+import { addCoverageProbes, rangeOf, type CoverageMap } from './probes.ts';
 import { candidatesIn } from './candidates.ts';
 import { regionsOf } from './regions.ts';
 import { runtimeCodeOf } from './runtime-code.ts';
@@ -119,9 +119,9 @@ export function instrument(
   const switched: Switched[] = [];
   for (const candidate of candidatesIn(paths, source)) {
     const { path } = candidate;
-    const around = surroundings.get(path.node)!;
-    const index = list.add(candidate, idOf(candidate, source, around.functionName), () => ({
-      functionName: around.functionName,
+    const around = surroundings(path.node);
+    const id = idOf(candidate, source, around.functionName);
+    const index = list.add(candidate, id, around.functionName, () => ({
       ignored: filter.reasonToIgnore(candidate, around),
       isEdit: isAsWritten(path.node) || undefined,
       setsUp: setUpAt(path),
@@ -165,13 +165,6 @@ export function instrument(
     prelude,
     ...laterPartsOf(file, source, template, settings, firstNumbers),
   };
-}
-
-function rangeOf(lines: Lines, ...offsets: [start: number, end: number]): Range {
-  const [start, end] = offsets
-    .map((offset) => lines.positionAt(offset))
-    .map(({ line, column }) => ({ line, column: column - 1 }));
-  return { start: start!, end: end! };
 }
 
 /** Regions are seldom needed, so they parse again instead of keeping the syntax tree alive. */

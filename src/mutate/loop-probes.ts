@@ -80,7 +80,7 @@ const isExit = ({ node }: Path): boolean =>
 const isCounted = (part: Node): boolean =>
   isComparison(part) && [part.left, part.right].some(({ type }) => type === 'Identifier');
 
-/** Returns the expressions that it wrapped. */
+/** Returns the expressions that were wrapped in probes. */
 function watchLoop(path: Path<Loop>, site: number, splices: Splices): Node[] {
   const loop = path.node;
   const inside = pathsIn(loop, ({ node }) => !isFunction(node));
@@ -114,7 +114,7 @@ function watchLoop(path: Path<Loop>, site: number, splices: Splices): Node[] {
   });
 }
 
-/** Returns the expressions that it wrapped. */
+/** Returns the expressions that were wrapped in probes. */
 export function addFuel(paths: Path[], splices: Splices, file: string): Set<Node> {
   let fileKey = 0;
   for (const character of file)

@@ -13,8 +13,7 @@ export interface Selection {
   ): void;
 }
 
-type Details = Pick<PlacedMutant, 'functionName'> &
-  Partial<Pick<PlacedMutant, 'ignored' | 'isEdit' | 'readByCompiler' | 'setsUp'>>;
+type Details = Partial<Pick<PlacedMutant, 'ignored' | 'isEdit' | 'readByCompiler' | 'setsUp'>>;
 
 /** Selects and numbers the mutants of one file. */
 export class MutantList {
@@ -32,15 +31,11 @@ export class MutantList {
   }
 
   /** Returns the number of the switch that the mutant needs, or zero if it needs none. */
-  add(candidate: Candidate, id: string, detailsOf: () => Details): number {
+  add(candidate: Candidate, id: string, functionName: string, detailsOf: () => Details): number {
     const { edit, operators } = candidate;
     const [start, end] = [this.#lines.positionAt(edit.start), this.#lines.positionAt(edit.end)];
     const location = { start, end };
-    this.#selection.onCandidate?.(candidate, {
-      id,
-      location,
-      functionName: detailsOf().functionName,
-    });
+    this.#selection.onCandidate?.(candidate, { id, location, functionName });
     if (!this.#selection.selects(candidate) || this.#selection.isInRange?.(location) === false)
       return 0;
     const details = detailsOf();
@@ -52,6 +47,7 @@ export class MutantList {
       category: operators[0].category,
       location,
       replacement: edit.text,
+      functionName,
       index,
       edit,
       setsUp: [],
@@ -60,7 +56,7 @@ export class MutantList {
     return details.isEdit ? 0 : index;
   }
 
-  /** Takes the reasons why some could not be embedded, by index. */
+  /** Takes the reasons why some mutants could not be embedded, by index. */
   reject(reasons: Map<number, string>): void {
     if (reasons.size === 0) return;
     for (const mutant of this.mutants) mutant.ignored ??= reasons.get(mutant.index);

@@ -1,5 +1,6 @@
 import type { BlockStatement, Node } from '@babel/types';
 import type { FileCoverageData, Range } from 'istanbul-lib-coverage';
+import type { Position } from '../model/mutant.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { isInStatementList } from '../analysis/nodes.ts';
 import { endOf, isFunction, startOf, type Path } from '../analysis/path.ts';
@@ -12,6 +13,12 @@ const COUNTED_STATEMENT =
 
 /** An Istanbul coverage map whose keys are the numbers of its probes. */
 export type CoverageMap = Pick<FileCoverageData, 'statementMap' | 'fnMap'>;
+
+/** Istanbul counts columns from 0. */
+export function rangeOf(lines: Lines, start: number, end: number): Range {
+  const fromZero = ({ line, column }: Position): Position => ({ line, column: column - 1 });
+  return { start: fromZero(lines.positionAt(start)), end: fromZero(lines.positionAt(end)) };
+}
 
 /** Puts code at the start of a block, behind any `"use strict"`. */
 export function prepend(splices: Splices, block: BlockStatement, code: string): void {
@@ -28,17 +35,9 @@ export function addCoverageProbes(
   nextProbe: () => number,
 ): CoverageMap {
   const map: CoverageMap = { statementMap: {}, fnMap: {} };
-  const positionAt = (offset: number): Range['start'] => {
-    const { line, column } = lines.positionAt(offset);
-    return { line, column: column - 1 };
-  };
-  const rangeOf = (node: Node): Range => ({
-    start: positionAt(startOf(node)),
-    end: positionAt(endOf(node)),
-  });
   const countStatement = (node: Node): string => {
     const probe = nextProbe();
-    map.statementMap[probe] = rangeOf(node);
+    map.statementMap[probe] = rangeOf(lines, startOf(node), endOf(node));
     return `${SWITCH}.count(${probe})`;
   };
 
@@ -46,7 +45,7 @@ export function addCoverageProbes(
     const { node, parent, key } = path;
     if (isFunction(node)) {
       const probe = nextProbe();
-      const loc = rangeOf(node);
+      const loc = rangeOf(lines, startOf(node), endOf(node));
       const name = declaredName(path) ?? '(anonymous)';
       map.fnMap[probe] = { name, loc, decl: loc, line: loc.start.line };
       const enter = `${SWITCH}.enter(${probe})`;

@@ -1,6 +1,7 @@
 import type { Node } from '@babel/types';
 import { digestOf } from '../analysis/digest.ts';
-import { endOf, isFunction, startOf, type Path } from '../analysis/path.ts';
+import { isFunction, type Path } from '../analysis/path.ts';
+import { textOf } from '../analysis/text.ts';
 
 /**
  * Divides a file into the parts that can be left as written, one by one: each outermost function,
@@ -15,10 +16,8 @@ export function regionsOf(paths: Path[], source: string): Map<Node, string> {
     const isNested = inFunction.has(parent.node);
     if (isNested || isFunction(node)) inFunction.add(node);
     const begins = !isNested && (isFunction(node) || !parent.parent);
-    regions.set(
-      node,
-      begins ? digestOf(source.slice(startOf(node), endOf(node))) : regions.get(parent.node)!,
-    );
+    const inherited = begins ? undefined : regions.get(parent.node);
+    regions.set(node, inherited ?? digestOf(textOf(source, node)));
   }
   return regions;
 }

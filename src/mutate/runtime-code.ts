@@ -54,7 +54,7 @@ function isRuntimeCode({ node, parent, key }: Path, imports: Map<string, string>
   if ('declare' in node && node.declare) return false;
   if (node.type.startsWith('TS'))
     return isTypeWrapper(node) || TYPESCRIPT_WITH_CODE.test(node.type);
-  if (key === 'key') return (parent!.node as { computed?: boolean }).computed === true;
+  if (key === 'key') return Boolean(parent && 'computed' in parent.node && parent.node.computed);
   if (key === 'source' || (key === 'id' && node.type === 'StringLiteral')) return false;
   const action = node.type === 'ExpressionStatement' ? node.expression : node;
   if (isCall(action)) return !isMacro(action.callee, imports) && !isInSourceTest(action.callee);

@@ -2,7 +2,7 @@
 // gets a copy as it is written, behind one guard, which runs while none of its mutants matters.
 import type { Node } from '@babel/types';
 import { isTypeWrapper } from '../analysis/nodes.ts';
-import { closest, isFunction, walk, type Path } from '../analysis/path.ts';
+import { closest, endOf, isFunction, startOf, walk, type Path } from '../analysis/path.ts';
 import { textOf } from '../analysis/text.ts';
 import { SWITCH } from '../model/switch-name.ts';
 import { onOneLine } from './one-line.ts';
@@ -32,7 +32,7 @@ export function addShortcuts(paths: Path[], site: ShortcutSite): void {
   const changeable = new Set(paths.map(({ node }) => node));
   for (const path of paths) {
     const { node, parent, key } = path;
-    if (node.end! - node.start! > MAX_LENGTH || !PLACE.test(`${parent?.node.type} ${key}`))
+    if (endOf(node) - startOf(node) > MAX_LENGTH || !PLACE.test(`${parent?.node.type} ${key}`))
       continue;
     const mutants: number[] = [];
     let [isCopyable, hasOperator] = [true, false];

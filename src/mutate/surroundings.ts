@@ -88,8 +88,8 @@ function errorClassOf({ node, parent }: Path): string | undefined {
   return base ? dottedName(base)?.match(/\w*Error$/)?.[0] : undefined;
 }
 
-/** Expects parents before their children. */
-export function surroundingsOf(paths: Path[]): Map<Node, Surroundings> {
+/** Returns a look-up by node. Expects parents before their children. */
+export function surroundingsOf(paths: Path[]): (node: Node) => Surroundings {
   const all = new Map<Node, Surroundings>();
   const top: Surroundings = { functionName: '', inLoggingCall: false, errorClass: undefined };
   const logs = loggingCallsIn(paths);
@@ -116,8 +116,11 @@ export function surroundingsOf(paths: Path[]): Map<Node, Surroundings> {
     if (errorClass || leavesMessage) own = { ...own, errorClass };
     all.set(node, own);
   }
-  return all;
+  return (node) => all.get(node) ?? top;
 }
 
 const buildsText = ({ type }: Node, key: string): boolean =>
-  key !== 'test' && /^(?:TemplateLiteral|(?:Binary|Logical|Conditional)Expression)$/.test(type);
+  key !== 'test' &&
+  ['TemplateLiteral', 'BinaryExpression', 'LogicalExpression', 'ConditionalExpression'].includes(
+    type,
+  );

@@ -109,18 +109,18 @@ export function instrumentTemplate(
   for (const { snippet, paths, pathsInFile } of parts) {
     const { start, end } = snippet.expression;
     const isAsWritten = settings.asWritten?.includes(regionOfExpression(snippet.expression));
-    const inFile = new Map(paths.map(({ node }, index) => [node, pathsInFile[index]!]));
+    const inFile = new Map(paths.map(({ node }, index) => [node, pathsInFile[index]]));
     const switched: Switched[] = [];
     for (const candidate of candidatesOf(snippet, paths)) {
-      const path = inFile.get(candidate.path.node)!;
+      const path = inFile.get(candidate.path.node) ?? candidate.path;
       // StrykerJS leaves Vue's templates alone.
       const stryker = file.endsWith('.vue') ? undefined : candidate.stryker;
       const placed = { ...candidate, stryker, path, edit: snippet.editInFile(candidate.edit) };
-      const around = { ...surroundings.get(path.node)!, functionName: FUNCTION_NAME };
+      const around = { ...surroundings(path.node), functionName: FUNCTION_NAME };
       const toEmbed = embeddable(snippet, candidate);
       const isCompiled = needsCompiling(template, snippet, toEmbed);
-      const index = list.add(placed, idOf(candidate, snippet.code, FUNCTION_NAME), () => ({
-        functionName: FUNCTION_NAME,
+      const id = idOf(candidate, snippet.code, FUNCTION_NAME);
+      const index = list.add(placed, id, FUNCTION_NAME, () => ({
         ignored: filter.reasonToIgnore(placed, around),
         isEdit: isCompiled || isAsWritten || undefined,
         readByCompiler: isCompiled ? 'in its file' : undefined,

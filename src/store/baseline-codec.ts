@@ -36,9 +36,10 @@ export function encodeBaseline(
   dependencies: HashedDependencies,
   sources: Sources,
 ): StoredBaseline | undefined {
-  const ran = Object.entries(dependencies.code).flatMap(([file, bodies]) =>
-    sources.has(file) ? [{ file, ...ranPartOf(sources.get(file)!, bodies) }] : [],
-  );
+  const ran = Object.entries(dependencies.code).flatMap(([file, bodies]) => {
+    const source = sources.get(file);
+    return source ? { file, ...ranPartOf(source, bodies) } : [];
+  });
   const stored = {
     dependencies,
     sources: ran.map(({ file, layout, mutants, probes }) => ({
@@ -100,26 +101,23 @@ export function decodeBaseline(
   const known = new Set(storedSources.map((stored) => stored.file));
   if (Object.keys(dependencies.code).some((module) => sources.has(module) && !known.has(module)))
     return undefined;
-  // Zero stands for those of a file that has left the scope.
+  // Zeros stand for the mutants and probes of a file that has left the scope.
   const ran = storedSources.map((stored) => {
     const source = sources.get(stored.file);
     const blanks = (length: number): number[] => Array.from({ length }, () => 0);
     return source
-      ? ranPartOf(source, dependencies.code[stored.file]!)
+      ? ranPartOf(source, dependencies.code[stored.file] ?? 'all')
       : { layout: stored.layout, mutants: blanks(stored.mutants), probes: blanks(stored.probes) };
   });
-  if (ran.some(({ layout }, index) => layout !== storedSources[index]!.layout)) return undefined;
+  if (ran.some(({ layout }, index) => layout !== storedSources[index]?.layout)) return undefined;
   if (!run) return 'unrelated';
 
   const mutants = ran.flatMap((each) => each.mutants);
   const probes = ran.flatMap((each) => each.probes);
   const numbersOf = (bits: Bits): number[] => {
     const bytes = Buffer.from(bits, 'base64');
-    return bits
-      ? mutants.filter(
-          (number, position) => number > 0 && bytes[position >> 3]! & (1 << (position & 7)),
-        )
-      : [];
+    const isSet = (at: number): number => (bytes[at >> 3] ?? 0) & (1 << (at & 7));
+    return bits ? mutants.filter((number, at) => number > 0 && isSet(at)) : [];
   };
   const stored = run.recording;
   const recording: Recording = {
@@ -143,14 +141,7 @@ export function decodeBaseline(
     bypassed: [],
     stringified: [],
   };
-  return recording.probes.length + recording.reached.length > 0
-    ? {
-        ...run,
-        file,
-        stepDown: file.stepDown ?? (run.leak ? { tier: 'fresh', reason: run.leak } : undefined),
-        recording,
-        recordings: [recording],
-        isReused: true,
-      }
-    : 'unrelated';
+  if (recording.probes.length + recording.reached.length === 0) return 'unrelated';
+  const stepDown = file.stepDown ?? (run.leak ? { tier: 'fresh', reason: run.leak } : undefined);
+  return { ...run, file, stepDown, recording, recordings: [recording], isReused: true };
 }

@@ -55,7 +55,7 @@ export interface StoredRun {
 
 export interface StoredBaseline {
   dependencies: HashedDependencies;
-  /** The instrumented files that it loaded. */
+  /** The instrumented files that the test file loaded. */
   sources: { file: string; layout: string; mutants: number; probes: number }[];
   /** Absent if the file runs none of the mutated code. */
   run?: StoredRun;
@@ -63,7 +63,7 @@ export interface StoredBaseline {
 
 type StoredFailure = { test?: string; error: { message: string }; timedOut: boolean };
 
-/** By their keys. Absent from the result of a run that stopped at the first. */
+/** Tests by their keys. Absent from the result of a run that stopped at the first killer. */
 type StoredKillers = {
   proven: string[];
   unproven: string[];
@@ -79,7 +79,7 @@ export type StoredResult =
   | { kind: 'unmeasured'; reason: string }
   | { kind: 'unloaded' };
 
-/** One test file's result for each mutant, by source file and mutant key. */
+/** A test file's result for each mutant, by source file and mutant key. */
 export interface StoredResults {
   dependencies: HashedDependencies;
   results: Record<string, Record<string, StoredResult>>;
@@ -88,7 +88,7 @@ export interface StoredResults {
 export interface StoredTestFile {
   file: string;
   baseline?: StoredBaseline;
-  /** Why it fails in a warm worker, for as long as it and the set-up stay the same. */
+  /** Why the file fails in a warm worker, for as long as the file and the set-up stay the same. */
   plain?: { reason: string; dependencies: HashedDependencies };
   batches: StoredResults[];
 }
@@ -99,14 +99,14 @@ export interface StoredMutant {
   functionName: string;
   operator: string;
   status: Status;
-  /** When it last went from detected to undetected or back, or was first judged. */
+  /** When the mutant last went from detected to undetected or back, or was first judged. */
   since: string;
-  /** How many tests reach it. */
+  /** How many tests reach the mutant. */
   tests: number;
   killer?: { file: string; name: string };
-  /** The mutant was detected once: by which test file, and under `since`, against which commit it no longer was. */
+  /** Set once a detected mutant is missed: its former killer's file, and the base under `since`. */
   lost?: { killer?: string; base?: string };
-  /** Names the part of the suite that judged it. Absent for the whole suite. */
+  /** Names the part of the suite that judged the mutant. Absent for the whole suite. */
   selection?: string;
 }
 

@@ -24,7 +24,7 @@ const INSTALL_MARKERS = [
 
 interface Module {
   print: Fingerprint;
-  /** The files that an import of it could be resolved to instead, or that it imports by pattern. */
+  /** The files that an import of the module could resolve to instead, and its imports by pattern. */
   neighbours: string;
 }
 
@@ -40,9 +40,10 @@ function attempt<T>(read: () => T, otherwise: T): T {
 const prints = new Map<string, { text: string; print: Fingerprint }>();
 
 function fingerprintOf(file: string, text: string): Fingerprint {
-  if (prints.get(file)?.text !== text)
-    prints.set(file, { text, print: new Fingerprint(file, text) });
-  return prints.get(file)!.print;
+  const known = prints.get(file);
+  const print = known?.text === text ? known.print : new Fingerprint(file, text);
+  prints.set(file, { text, print });
+  return print;
 }
 
 export interface ProjectFacts {
@@ -164,7 +165,7 @@ export class ProjectState {
     return digestOf(modules.map((file) => file.slice(root.length)).join('\n'));
   }
 
-  /** Returns a test of whether no file has changed since the run began. Else the tests saw other text. */
+  /** Returns a test that no file has changed since the run began, so that the tests saw this text. */
   unchangedSinceStart(): (dependencies: Dependencies) => boolean {
     const isUnchanged = memoized((file) =>
       attempt(() => {
@@ -211,8 +212,8 @@ export class ProjectState {
 
   /** The files in the folders that a module's path patterns start from. */
   #namesBelow(module: string, text: string): string[] {
-    const starts = [...text.matchAll(/['"`](\.{0,2}\/[^'"`*${]*)[*${]/g)].map(([, start]) =>
-      start!.replace(/[^/]*$/, ''),
+    const starts = [...text.matchAll(/['"`](\.{0,2}\/[^'"`*${]*)[*${]/g)].map(([, start = '']) =>
+      start.replace(/[^/]*$/, ''),
     );
     const folders = starts.map((start) =>
       path.join(start.startsWith('/') ? this.#facts.root : path.dirname(module), start),
@@ -239,7 +240,7 @@ export class ProjectState {
       return written.map((file) => relativeTo(target, file) + contentOf(file)).join();
     }
     if (kind === 'named') {
-      // The one in the root may be of a kind that the search leaves out, as `.git` is.
+      // The root's own entry may be one that the search leaves out, such as `.git`.
       const found = [
         target,
         ...this.#entriesBelow(root).filter((file) => path.basename(file) === name),

@@ -1,7 +1,9 @@
 // The long-term part of the store: each mutant's last verdict, and the scores over time.
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupedBy } from '../model/grouped-by.ts';
 import type { JudgedMutant, RunHistory, RunResult } from '../model/result.ts';
+import { isJudged, mutantsOf } from '../model/summary.ts';
 import { countStatuses, isDetected, isUndetected, scoreOf } from '../model/verdict.ts';
 import type { StoredMutant, Store, TrendPoint } from './format.ts';
 import { selectionOf } from './selection.ts';
@@ -11,29 +13,24 @@ const MAX_TREND_POINTS = 200;
 export const scoreOfAll = (mutants: StoredMutant[]): number | null =>
   scoreOf(countStatuses(mutants));
 
-export function byModule({ mutants }: Store): Map<string, StoredMutant[]> {
-  const modules = new Map<string, StoredMutant[]>();
-  for (const mutant of Object.values(mutants))
-    (modules.get(mutant.file) ?? modules.set(mutant.file, []).get(mutant.file)!).push(mutant);
-  return modules;
-}
+export const byModule = ({ mutants }: Store) =>
+  groupedBy(Object.values(mutants), ({ file }) => file);
+
+const scoresAfter = (points: TrendPoint[]): TrendPoint['modules'] =>
+  Object.assign({}, ...points.map(({ modules }) => modules));
 
 /** A run that changes no score adds no point. */
 function extendTrend(store: Store, at: string): void {
   const score = scoreOfAll(Object.values(store.mutants));
-  const before: TrendPoint['modules'] = Object.assign(
-    {},
-    ...store.trend.map(({ modules }) => modules),
-  );
+  const before = scoresAfter(store.trend);
   const changed = [...byModule(store)]
-    .map(([file, mutants]) => [file, scoreOfAll(mutants)!] as const)
+    .map(([file, mutants]) => [file, scoreOfAll(mutants) ?? 0] as const)
     .filter(([file, own]) => before[file] !== own);
   if (score === null || (changed.length === 0 && store.trend.at(-1)?.score === score)) return;
   store.trend.push({ at, score, modules: Object.fromEntries(changed) });
-  while (store.trend.length > MAX_TREND_POINTS) {
-    const { modules } = store.trend.shift()!;
-    store.trend[0]!.modules = { ...modules, ...store.trend[0]!.modules };
-  }
+  const dropped = store.trend.splice(0, store.trend.length - MAX_TREND_POINTS);
+  const [oldest] = store.trend;
+  if (oldest) oldest.modules = scoresAfter([...dropped, oldest]);
 }
 
 export interface RecordSettings {
@@ -64,13 +61,13 @@ export function recordRun(
   // Beside a whole run's scores, a narrowed run's misses would lower them and its kills alone inflate them.
   const mayAdd = !selection || Object.values(before).every((earlier) => earlier.selection);
   const wasUndetected = ({ id }: JudgedMutant): boolean =>
-    id in before && isUndetected(before[id]!.status);
-  /** Another narrowed run missed it, which says nothing of what the tests of this run did then. */
+    isUndetected(before[id]?.status ?? 'Pending');
+  /** Another narrowed run missed the mutant, which says nothing of what the tests of this run did then. */
   const wasOutOfView = (mutant: JudgedMutant): boolean =>
-    wasUndetected(mutant) && ![undefined, selection].includes(before[mutant.id]!.selection);
+    wasUndetected(mutant) && ![undefined, selection].includes(before[mutant.id]?.selection);
 
-  const all = run.files.flatMap(({ mutants }) => mutants);
-  const judged = all.filter(({ status }) => isDetected(status) || isUndetected(status));
+  const all = mutantsOf(run);
+  const judged = all.filter(isJudged);
   const gone = [...byModule(store).keys()].filter(
     (file) => scope?.has(file) === false || !fs.existsSync(path.join(run.root, file)),
   );
@@ -90,16 +87,8 @@ export function recordRun(
     return isDetected(mutant.status) && (wasUndetected(mutant) || earlier.selection);
   });
   const testsById = new Map(run.tests.map(({ id, ...test }) => [id, test]));
-  for (const {
-    id,
-    file,
-    location,
-    functionName,
-    operator,
-    status,
-    coveredBy,
-    killedBy,
-  } of recorded) {
+  for (const mutant of recorded) {
+    const { id, file, location, functionName, operator, status, coveredBy, killedBy } = mutant;
     const earlier = before[id];
     const lost =
       earlier && isDetected(earlier.status)

@@ -8,6 +8,7 @@ import { MAX_REASON_LENGTH } from '../verdict/policy.ts';
 import type { Depth, TrialResult } from '../verdict/trial-result.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { namesOf, type Input } from '../model/inputs.ts';
+import { memoized } from '../model/memoized.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
 import { relativeTo } from '../model/paths.ts';
 import type { TestFile } from '../model/test-file.ts';
@@ -28,7 +29,7 @@ export interface FileUsage {
 }
 
 /** What this run knows of one test file. */
-interface Entry {
+interface TestFileEntry {
   key: string;
   file: string;
   /** The stored results whose dependencies are unchanged. */
@@ -50,8 +51,8 @@ export class ResultCache implements Recall {
   readonly #sources: Map<string, InstrumentedFile>;
   readonly #project: ProjectState;
   readonly #reader: DependencyReader;
-  readonly #entries = new Map<TestFile, Entry>();
-  readonly #keys = new Map<PlacedMutant, string>();
+  readonly #entries = new Map<TestFile, TestFileEntry>();
+  readonly #keys = memoized((mutant: PlacedMutant) => this.#partsOf(mutant.file)!.keyOf(mutant));
   /** The files that a dependency or the set-up read once and kept, in any test file's baseline. */
   readonly #cached = new Set<string>();
 
@@ -71,7 +72,7 @@ export class ResultCache implements Recall {
         .map((folder) => path.resolve(root, folder))
         .filter((folder) => folder !== root),
       environment: session.environment,
-      printOf: (file) => this.#sources.get(file) && SourceParts.of(this.#sources.get(file)!).print,
+      printOf: (file) => this.#partsOf(file)?.print,
     });
     this.imports = new ImportCache(root, this.#project, session.settings.force === true);
   }
@@ -126,7 +127,7 @@ export class ResultCache implements Recall {
     entry.newBaseline = baseline;
   }
 
-  #setDependencies(entry: Entry, dependencies: Dependencies): void {
+  #setDependencies(entry: TestFileEntry, dependencies: Dependencies): void {
     entry.dependencies = dependencies;
     for (const file of namesOf('cached', dependencies.others)) this.#cached.add(file);
   }
@@ -176,11 +177,8 @@ export class ResultCache implements Recall {
     }
     const names = [...lost].filter(([, count]) => count > total / 2).map(([name]) => name);
     const more = names.length > 3 ? ` and ${names.length - 3} more inputs` : '';
-    return names.length > 0
-      ? [
-          `Most stored verdicts were not reused, because of a change to ${names.slice(0, 3).join(', ')}${more}.`,
-        ]
-      : [];
+    const cause = `a change to ${names.slice(0, 3).join(', ')}${more}`;
+    return names.length > 0 ? [`Most stored verdicts were not reused, because of ${cause}.`] : [];
   }
 
   /** What is worth keeping of each test file that this run has looked at. */
@@ -243,39 +241,38 @@ export class ResultCache implements Recall {
   #mergedResults(all: StoredResults['results'][]): StoredResults['results'] {
     const merged: StoredResults['results'] = {};
     for (const [file, results] of all.flatMap((each) => Object.entries(each))) {
-      const source = this.#sources.get(file);
-      const kept = Object.entries(results).filter(
-        ([key]) => !source || SourceParts.of(source).hasCodeOf(key),
-      );
+      const parts = this.#partsOf(file);
+      const kept = Object.entries(results).filter(([key]) => parts?.hasCodeOf(key) ?? true);
       merged[file] = { ...merged[file], ...Object.fromEntries(kept) };
     }
     return merged;
   }
 
+  #partsOf(file: string): SourceParts | undefined {
+    const source = this.#sources.get(file);
+    return source && SourceParts.of(source);
+  }
+
   #keyOf(mutant: PlacedMutant, depth: Depth): string {
-    if (!this.#keys.has(mutant))
-      this.#keys.set(mutant, SourceParts.of(this.#sources.get(mutant.file)!).keyOf(mutant));
-    return this.#keys.get(mutant) + (depth === 'fresh' ? ' fresh' : '');
+    return this.#keys(mutant) + (depth === 'fresh' ? ' fresh' : '');
   }
 
   #storedAt(key: string): StoredTestFile | undefined {
     return this.#session.settings.force ? undefined : this.store.testFiles[key];
   }
 
-  #entryOf(testFile: TestFile): Entry {
-    if (!this.#entries.has(testFile)) {
-      const file = relativeTo(this.#root, testFile.path);
-      // A group of plain runs has no file of its own.
-      const name =
-        file ||
-        `plain ${digestOf(JSON.stringify([testFile.members, this.#session.invocation.filters]))}`;
-      const key = testFile.project ? `[${testFile.project}] ${name}` : name;
-      const batches =
-        this.#storedAt(key)?.batches.filter(({ dependencies }) =>
-          this.#project.isUnchanged(dependencies),
-        ) ?? [];
-      this.#entries.set(testFile, { key, file, batches, inputs: new Set(), results: {} });
-    }
-    return this.#entries.get(testFile)!;
+  #entryOf(testFile: TestFile): TestFileEntry {
+    const known = this.#entries.get(testFile);
+    if (known) return known;
+    const file = relativeTo(this.#root, testFile.path);
+    // A group of plain runs has no file of its own.
+    const group = [testFile.members, this.#session.invocation.filters];
+    const name = file || `plain ${digestOf(JSON.stringify(group))}`;
+    const key = testFile.project ? `[${testFile.project}] ${name}` : name;
+    const stored = this.#storedAt(key)?.batches ?? [];
+    const batches = stored.filter(({ dependencies }) => this.#project.isUnchanged(dependencies));
+    const entry: TestFileEntry = { key, file, batches, inputs: new Set(), results: {} };
+    this.#entries.set(testFile, entry);
+    return entry;
   }
 }

@@ -1,7 +1,7 @@
 import { digestOf } from '../analysis/digest.ts';
 import type { Invocation } from '../model/result.ts';
 
-/** Runner arguments that leave no test out. Any other might, so it is taken to. */
+/** Runner arguments that leave no test out. Any other argument counts as narrowing the run. */
 const CHOOSES_NO_TESTS =
   /(?<=^| )(?:-i|--(?:no-)?(?:ci|run|silent|verbose|colors?|cache|coverage|runInBand|forceExit|passWithNoTests)(?:=\S+)?|(?:-w|--(?:maxWorkers|reporters?|testTimeout))[= ]\S+)(?= |$)/g;
 

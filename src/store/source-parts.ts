@@ -1,5 +1,6 @@
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { PlacedMutant } from '../model/mutant.ts';
+import { cached, memoized } from '../model/memoized.ts';
 import { Lines } from '../analysis/text.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { Fingerprint } from '../analysis/fingerprint.ts';
@@ -15,30 +16,20 @@ export interface Part {
 /** How much of the hash of its code a mutant's key starts with. */
 const CODE_MARK = 4;
 
-const byInstrumented = new WeakMap<InstrumentedFile, SourceParts>();
-
 /** Sorts an instrumented file's mutants and probes into the parts of its fingerprint. */
 export class SourceParts {
   readonly print: Fingerprint;
   /** The bodies with no probe to tell whether they ran. */
   readonly unwatched: number[];
-  readonly #parts = new Map<number, Part>();
+  readonly part = memoized((_number: number): Part => ({ mutants: [], probes: [], layout: [] }));
   readonly #codeMarks: Set<string>;
   readonly partByProbe = new Map<number, number>();
   readonly partByMutant = new Map<number, number>();
 
-  static of(instrumented: InstrumentedFile): SourceParts {
-    if (!byInstrumented.has(instrumented))
-      byInstrumented.set(instrumented, new SourceParts(instrumented));
-    return byInstrumented.get(instrumented)!;
-  }
+  static readonly of = cached((instrumented: InstrumentedFile) => new SourceParts(instrumented));
 
-  private constructor({
-    file,
-    source,
-    mutants,
-    coverageMap: { statementMap, fnMap },
-  }: InstrumentedFile) {
+  private constructor({ file, source, mutants, coverageMap }: InstrumentedFile) {
+    const { statementMap, fnMap } = coverageMap;
     const print = (this.print = new Fingerprint(file, source));
     const hashes = [print.whole, ...print.bodies.map(({ hash }) => hash)];
     this.#codeMarks = new Set(hashes.map((hash) => hash.slice(0, CODE_MARK)));
@@ -67,14 +58,9 @@ export class SourceParts {
     this.unwatched = print.bodies.flatMap(({ end }, part) => (watched.has(end) ? [] : [part]));
   }
 
-  part(number: number): Part {
-    if (!this.#parts.has(number)) this.#parts.set(number, { mutants: [], probes: [], layout: [] });
-    return this.#parts.get(number)!;
-  }
-
   /** Changes with the function that holds the mutant, or outside functions with the outline. */
   surroundingsOf({ edit }: PlacedMutant): string {
-    return this.print.hashOf(this.print.partAt(edit.start))!;
+    return this.print.hashOf(this.print.partAt(edit.start)) ?? '';
   }
 
   /** Names one exact edit, as an id does not. */

@@ -21,6 +21,8 @@ const LOCKING = {
 const part = v.record(v.string(), v.looseObject({}));
 const SHAPE = v.object({ testFiles: part, mutants: part, trend: v.array(v.looseObject({})) });
 
+type Envelope = { version: number; checksum: string; store: Store };
+
 const emptyStore = (): Store => ({ testFiles: {}, mutants: {}, trend: [] });
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -38,11 +40,7 @@ export class StoreFile {
 
   read(): Store {
     try {
-      const { version, checksum, store } = readJson(this.#file) as {
-        version: number;
-        checksum: string;
-        store: Store;
-      };
+      const { version, checksum, store } = readJson(this.#file) as Envelope;
       if (version > STORE_VERSION)
         return this.#leaveAlone('comes from a newer flipmut. Upgrade to use it');
       if (version !== STORE_VERSION || !v.is(SHAPE, store)) throw new Error('it is not a store');

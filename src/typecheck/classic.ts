@@ -3,12 +3,12 @@ import path from 'node:path';
 import { ERROR_CATEGORY, NO_TRUNCATION, type Overlay, type TypeProgram } from './program.ts';
 
 // flipmut is built with TypeScript 7, which has no types for this API.
-interface SyntaxNode {
+interface ClassicNode {
   pos: number;
   end: number;
-  forEachChild<T>(visit: (child: SyntaxNode) => T | undefined): T | undefined;
+  forEachChild<T>(visit: (child: ClassicNode) => T | undefined): T | undefined;
 }
-type SourceFile = SyntaxNode & { fileName: string };
+type SourceFile = ClassicNode & { fileName: string };
 
 interface Diagnostic {
   start?: number;
@@ -24,34 +24,33 @@ interface ClassicProgram {
   getSyntacticDiagnostics(file: SourceFile): Diagnostic[];
   getSemanticDiagnostics(file: SourceFile): Diagnostic[];
   getTypeChecker(): {
-    getTypeAtLocation(node: SyntaxNode): unknown;
+    getTypeAtLocation(node: ClassicNode): unknown;
     typeToString(type: unknown, enclosing: undefined, flags: number): string;
   };
 }
 
-interface Files {
+interface FileAccess {
   readFile(file: string): string | undefined;
   fileExists(file: string): boolean;
-  directoryExists?(folder: string): boolean;
 }
 
 export interface ClassicTypeScript {
   version: string;
-  sys: Files;
+  sys: FileAccess;
   JSDocParsingMode?: { ParseForTypeErrors: number };
   getParsedCommandLineOfConfigFile(
     file: string,
     options: undefined,
     host: object,
   ): { fileNames: string[]; options: object; projectReferences?: unknown; errors: Diagnostic[] };
-  createCompilerHost(options: object): Files & {
+  createCompilerHost(options: object): FileAccess & {
     getSourceFile(file: string, ...rest: unknown[]): SourceFile | undefined;
   };
   createProgram(options: object): ClassicProgram;
   flattenDiagnosticMessageText(text: unknown, lineBreak: string): string;
 }
 
-function nodeAt(outer: SyntaxNode, offset: number): SyntaxNode {
+function nodeAt(outer: ClassicNode, offset: number): ClassicNode {
   const inner = outer.forEachChild((child) =>
     child.pos <= offset && offset < child.end ? child : undefined,
   );
@@ -61,7 +60,7 @@ function nodeAt(outer: SyntaxNode, offset: number): SyntaxNode {
 export function openClassic(ts: ClassicTypeScript, config: string, first: Overlay): TypeProgram {
   let overlay = first;
   const textOf = (file: string): string | undefined => overlay.get(path.resolve(file));
-  const files: Files = {
+  const files: FileAccess = {
     readFile: (file) => textOf(file) ?? ts.sys.readFile(file),
     fileExists: (file) => textOf(file) !== undefined || ts.sys.fileExists(file),
   };
@@ -88,7 +87,7 @@ export function openClassic(ts: ClassicTypeScript, config: string, first: Overla
   host.getSourceFile = (file, ...rest) => {
     const [text, known] = [textOf(file), parsed.get(file)];
     if (!known || known.text !== text) parsed.set(file, { text, tree: parse(file, ...rest) });
-    return parsed.get(file)!.tree;
+    return parsed.get(file)?.tree;
   };
   const create = (oldProgram?: ClassicProgram): ClassicProgram =>
     ts.createProgram({ rootNames: fileNames, options, projectReferences, host, oldProgram });

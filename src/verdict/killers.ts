@@ -132,9 +132,10 @@ class KillerSearch {
     const { baseline } = this.#encounter;
     const known = this.#passingAlone.get(baseline) ?? new Map<string, boolean>();
     this.#passingAlone.set(baseline, known);
-    if (!known.has(test))
-      known.set(test, passes(yield* this.#run({ tier: this.#tier, only: [test] }, 'off')));
-    return known.get(test)!;
+    const isPassing =
+      known.get(test) ?? passes(yield* this.#run({ tier: this.#tier, only: [test] }, 'off'));
+    known.set(test, isPassing);
+    return isPassing;
   }
 
   *#follows(test: string, failing: string[]): Plan<boolean> {

@@ -1,25 +1,3 @@
-// The few parts of the DOM that are needed here, since the package is built without DOM types.
-interface Target {
-  addEventListener(...args: unknown[]): void;
-  removeEventListener(...args: unknown[]): void;
-}
-interface Element extends Target {
-  innerHTML: string;
-  getAttributeNames(): string[];
-  getAttribute(name: string): string;
-  setAttribute(name: string, value: string): void;
-  removeAttribute(name: string): void;
-}
-interface Window extends Target {
-  document?: Target & { documentElement: Element; head: Element; body: Element; cookie: string };
-  localStorage: { clear(): void };
-  sessionStorage: { clear(): void };
-  location: { href: string };
-  history: { replaceState(state: null, title: string, url: string): void };
-  requestAnimationFrame(callback: () => void): number;
-  cancelAnimationFrame(id: number): void;
-}
-
 type Reset = () => void;
 
 function attempt(action: () => void): void {
@@ -34,21 +12,21 @@ function resetForElement(element: Element, withContent: boolean): Reset {
   const html = element.innerHTML;
   const attributes = element
     .getAttributeNames()
-    .map((name) => [name, element.getAttribute(name)] as const);
+    .map((name) => ({ name, value: element.getAttribute(name) }));
   return () => {
     if (withContent) element.innerHTML = html;
     for (const name of element.getAttributeNames()) element.removeAttribute(name);
-    for (const [name, value] of attributes) element.setAttribute(name, value);
+    for (const { name, value } of attributes) element.setAttribute(name, value ?? '');
   };
 }
 
-function watchListeners(target: Target, onAdd: (remove: Reset) => void): void {
+function watchListeners(target: EventTarget, onAdd: (remove: Reset) => void): void {
   const own = Object.hasOwn(target, 'addEventListener') ? target.addEventListener : undefined;
   Object.defineProperty(target, 'addEventListener', {
     configurable: true,
     writable: true,
-    value(...args: unknown[]): void {
-      (own ?? (Object.getPrototypeOf(target) as Target).addEventListener).apply(target, args);
+    value(...args: Parameters<EventTarget['addEventListener']>): void {
+      (own ?? (Object.getPrototypeOf(target) as EventTarget).addEventListener).apply(target, args);
       onAdd(() => target.removeEventListener(...args));
     },
   });

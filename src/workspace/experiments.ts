@@ -13,7 +13,7 @@ import type { Workspace } from './workspace.ts';
 const DEFAULT_LIMIT_MILLISECONDS = 120_000;
 const TIMEOUT_SECONDS = 5;
 
-/** One run of a test file. It goes on after a failure, so that every test has its turn. */
+/** A run of a test file that goes on after a failure, so that every test has its turn. */
 export interface Experiment {
   file: TestFile;
   /** The keys of the tests to run; all by default. */
@@ -21,7 +21,7 @@ export interface Experiment {
   skip?: string[];
   /** A module that runs in the worker, and its input. What it returns is the outcome's `reply`. */
   task?: { url: string; input: unknown };
-  /** It is on from the moment that the file loads. */
+  /** The mutant is on from the moment that the file loads. */
   mutant?: PlacedMutant;
   /** Asks for the outcome's `recording`. */
   records?: boolean;

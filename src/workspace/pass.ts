@@ -75,24 +75,43 @@ function requireTests({ runner: { testFiles, root, plugin }, invocation }: Sessi
   );
 }
 
-/** One round of the kernel's work. `judge` takes the baseline if nobody has, and `finish` may come at any time. */
+/** What a pass is given, and what it reads before it lists the sources. */
+interface PassStart {
+  workspace: Workspace;
+  session: Session;
+  profiler: Profiler;
+  options: PassOptions;
+  storeFile: StoreFile;
+  store: Store;
+  startedAt: number;
+}
+
+interface MutantChoice {
+  /** The sources with the mutants that the result lists. */
+  listed: InstrumentedFile[];
+  /** The listed mutants that are to be judged, by all shards and by this one. */
+  chosen: PlacedMutant[];
+  own: PlacedMutant[];
+  builder: ResultBuilder;
+}
+
+const scopeOf = (workspace: Workspace, { isOneOfMany, focus }: PassOptions): Promise<Scope> =>
+  workspace.list(isOneOfMany ? undefined : focus?.concerns);
+
+/** A round of the kernel's work. `judge` takes the baseline if nobody has, and `finish` may come at any time. */
 export class Pass {
-  cache!: ResultCache;
+  cache: ResultCache;
   readonly #workspace: Workspace;
   readonly #session: Session;
   readonly #profiler: Profiler;
   readonly #options: PassOptions;
   readonly #storeFile: StoreFile;
-  readonly #store: Store;
   readonly #lists: Lists;
   readonly #gate: ReturnType<typeof gateSettingsOf>;
-  #scope!: Scope;
   readonly #startedAt: number;
   readonly #seed: number | undefined;
-  /** The sources with the mutants that the result lists, and those of them that are to be judged. */
-  #listed!: InstrumentedFile[];
-  #chosen!: PlacedMutant[];
-  #builder!: ResultBuilder;
+  #scope: Scope;
+  #choice: MutantChoice;
   #ready: { engine: Engine; judging: Judging } | undefined;
   #baseline: Promise<(Baseline & BaselineNews) | undefined> | undefined;
   #impact: Impact | undefined;
@@ -100,7 +119,7 @@ export class Pass {
   #isOverBudget = false;
   #atBase = new Map<string, boolean>();
   readonly #warnings: string[] = [];
-  #typeCheck: TypeCheck | undefined;
+  readonly #typeCheck: TypeCheck | undefined;
   /** The mutants that have their verdict before any has run. */
   #rejected = new Map<PlacedMutant, Verdict>();
 
@@ -108,68 +127,64 @@ export class Pass {
     workspace: Workspace,
     session: Session,
     profiler: Profiler,
-    options: PassOptions,
-  ): Promise<Pass> {
+    given: PassOptions,
+  ) {
     requireTests(session);
     const startedAt = Date.now();
-    const { since } = session.settings;
+    const { runner, settings } = session;
     const storeFile = new StoreFile(workspace.root);
     const store = storeFile.read();
-    const focus =
-      options.focus ??
-      (since === undefined
-        ? undefined
-        : sinceFocus(session.runner, since, session.settings, store));
-    if (!session.settings.force) workspace.asWritten ??= store.asWritten;
-    const pass = new Pass(
-      workspace,
-      session,
-      profiler,
-      { ...options, focus },
-      storeFile,
-      store,
-      startedAt,
-    );
-    await pass.#instrument();
-    if (session.settings.typecheck)
-      pass.#typeCheck = new TypeCheck(session, pass.#scope.files, startedAt, options.signal);
-    return pass;
+    const options = { ...given };
+    if (settings.since) options.focus ??= sinceFocus(runner, settings.since, settings, store);
+    if (!settings.force) workspace.asWritten ??= store.asWritten;
+    const start = { workspace, session, profiler, options, storeFile, store, startedAt };
+    return new Pass(start, await scopeOf(workspace, options));
   }
 
-  private constructor(
-    workspace: Workspace,
-    session: Session,
-    profiler: Profiler,
-    options: PassOptions,
-    storeFile: StoreFile,
-    store: Store,
-    startedAt: number,
-  ) {
+  private constructor(start: PassStart, scope: Scope) {
+    const { workspace, session, options, store, startedAt } = start;
     this.#workspace = workspace;
     this.#session = session;
-    this.#profiler = profiler;
+    this.#profiler = start.profiler;
     this.#options = options;
-    this.#storeFile = storeFile;
-    this.#store = store;
+    this.#storeFile = start.storeFile;
     this.#startedAt = startedAt;
     this.#seed = seedOf(session.settings);
     this.#lists = readLists(workspace.root);
     this.#gate = gateSettingsOf(session.settings, workspace.root);
+    this.#scope = scope;
+    this.cache = new ResultCache(session, store, scope.sources, startedAt);
+    this.#choice = this.#choose();
+    if (session.settings.typecheck)
+      this.#typeCheck = new TypeCheck(session, scope.files, startedAt, options.signal);
   }
 
-  async #instrument(): Promise<void> {
-    const { focus, isOneOfMany, targets } = this.#options;
-    this.#scope = await this.#workspace.list(isOneOfMany ? undefined : focus?.concerns);
-    this.cache = new ResultCache(this.#session, this.#store, this.#scope.sources, this.#startedAt);
-    // Which mutants a change concerns is known only after the baseline.
-    const sources = focus ? [] : this.#scope.sources;
-    this.#list(
-      targets
-        ? sources
-            .map((source) => ({ ...source, mutants: source.mutants.filter(targets) }))
-            .filter(({ mutants }) => mutants.length > 0)
-        : sources,
+  async #instrumentAgain(): Promise<void> {
+    this.#scope = await scopeOf(this.#workspace, this.#options);
+    this.cache = new ResultCache(
+      this.#session,
+      this.cache.store,
+      this.#scope.sources,
+      this.#startedAt,
     );
+    this.#choice = this.#choose();
+  }
+
+  /** Under a focus nothing is listed until the baseline shows which mutants the change concerns. */
+  #choose(listed = this.#options.focus ? [] : this.#targeted()): MutantChoice {
+    const { settings } = this.#session;
+    const all = listed.flatMap(({ mutants }) => mutants);
+    const chosen = choose(all, settings, this.#seed);
+    const own = shardOf(chosen, settings.shard);
+    return { listed, chosen, own, builder: new ResultBuilder(this.root, listed, own) };
+  }
+
+  #targeted(): InstrumentedFile[] {
+    const { targets } = this.#options;
+    if (!targets) return this.#scope.sources;
+    return this.#scope.sources
+      .map((source) => ({ ...source, mutants: source.mutants.filter(targets) }))
+      .filter(({ mutants }) => mutants.length > 0);
   }
 
   get root(): string {
@@ -183,7 +198,7 @@ export class Pass {
       scopeReason: this.#scope.reason,
       runnerTitle: runner.plugin.title,
       sources: this.#scope.sources,
-      mutantCount: shardOf(this.#chosen, settings.shard).length,
+      mutantCount: this.#choice.own.length,
       testFileCount: runner.testFiles.length,
       seed: this.#seed,
       followsChanges: this.#options.focus !== undefined,
@@ -206,10 +221,10 @@ export class Pass {
     const { sources, files } = this.#scope;
     const { focus, checksEveryFile, targets } = this.#options;
     const { cache } = this;
-    const wanted = targets ? this.#listed : sources;
+    const wanted = targets ? this.#choice.listed : sources;
     if (wanted.length === 0 && !checksEveryFile) return undefined;
     const engine = await this.#workspace.engine(this.#profiler);
-    this.#typeCheck?.begin(this.#listed, shardOf(this.#chosen, settings.shard));
+    this.#typeCheck?.begin(this.#choice.listed, this.#choice.own);
     const related = new RelatedTests(
       runner,
       new Set(wanted.map(({ file }) => path.join(root, file))),
@@ -240,7 +255,7 @@ export class Pass {
     if ('asWritten' in baseline) {
       for (const [file, regions] of baseline.asWritten)
         this.#workspace.leaveAsWritten(relativeTo(root, file), regions);
-      await this.#instrument();
+      await this.#instrumentAgain();
       return this.#takeBaseline(() => {}, retries + 1, skipsNoFile);
     }
     // A source that no test imports may still be loaded by a package, as a migration is.
@@ -251,17 +266,13 @@ export class Pass {
       const narrowed = narrow(focus, root, sources, files, baseline, cache);
       this.#impact = narrowed.impact;
       this.#changesTests = narrowed.changesTests;
-      this.#list(narrowed.sources);
+      this.#choice = this.#choose(narrowed.sources);
     }
-    let mutants = inOrderOfValue(
-      shardOf(this.#chosen, settings.shard),
-      cache.store,
-      settings.budget !== undefined,
-    );
+    let mutants = inOrderOfValue(this.#choice.own, cache.store, settings.budget !== undefined);
     const mutantCount = mutants.length;
     const typeCheck = this.#typeCheck;
     if (typeCheck) {
-      const rejected = () => typeCheck.rejectedOf(this.#listed, mutants);
+      const rejected = () => typeCheck.rejectedOf(this.#choice.listed, mutants);
       this.#rejected = await this.#profiler.phase('type check', rejected);
     }
     const withServers = baseline.files.filter(({ recordings }) =>
@@ -282,7 +293,7 @@ export class Pass {
     reach.markBypassed(behind.sources);
     this.#session.invocation.builds = behind.builds.length > 0 ? behind.builds : undefined;
     baseline.stepDowns.push(...behind.builds.map(buildNotice));
-    this.#builder.setBaseline(baseline, reach);
+    this.#choice.builder.setBaseline(baseline, reach);
     const judging = new Judging({
       session: this.#session,
       profiler: this.#profiler,
@@ -319,7 +330,9 @@ export class Pass {
     await this.baseline();
     if (!this.#ready) return;
     const { engine, judging } = this.#ready;
-    yield* [...this.#rejected].map(([mutant, verdict]) => this.#builder.add(mutant, verdict));
+    yield* [...this.#rejected].map(([mutant, verdict]) =>
+      this.#choice.builder.add(mutant, verdict),
+    );
     const { budget = Infinity } = this.#session.settings;
     const endBudget = (): void => {
       this.#isOverBudget =
@@ -336,7 +349,7 @@ export class Pass {
       judging.run(
         (mutant, { verdict }, isFirst) => {
           if (this.#typeCheck?.holdsBack(mutant, verdict)) return;
-          const judged = this.#builder.add(mutant, verdict);
+          const judged = this.#choice.builder.add(mutant, verdict);
           if (isFirst) events.emit('verdict', judged);
         },
         () => rank(this.#build().files),
@@ -367,14 +380,14 @@ export class Pass {
     engine.pool.resume();
     for (let count = 0; count < MAX_CONFIRMATIONS; count++) {
       const id = worstOf(this.#preview());
-      const mutant = this.#chosen.find((each) => each.id === id);
+      const mutant = this.#choice.chosen.find((each) => each.id === id);
       const verdict =
         mutant &&
         (await this.#profiler.phase('spot checks', () =>
           this.#work(engine, () => judging.confirm(mutant)),
         ));
       if (!mutant || !verdict) return;
-      this.#builder.add(mutant, verdict);
+      this.#choice.builder.add(mutant, verdict);
     }
   }
 
@@ -403,19 +416,22 @@ export class Pass {
 
   /** The result so far, with what is new in it. Nothing is stored. */
   #preview(): JudgedRun {
-    const [run, store] = [this.#build(), structuredClone(this.#store)];
+    const [run, store] = [this.#build(), structuredClone(this.cache.store)];
     const how = this.#remembering(run, store);
     return how.label({ ...run, history: recordRun(store, run, how) });
   }
 
   /** Stores what has been learnt, and returns the result as far as it goes. */
   async finish(): Promise<JudgedRun> {
-    const { settings } = this.#session;
     this.#typeCheck?.end();
     let result = this.#build();
     result.warnings.push(...(this.#typeCheck?.warnings ?? []));
-    result.shard =
-      settings.shard && describeShard(this.#session, this.#listed, this.#chosen, this.cache);
+    result.shard = describeShard(
+      this.#session,
+      this.#choice.listed,
+      this.#choice.chosen,
+      this.cache,
+    );
     await this.#storeFile.update((store) => {
       this.cache.saveTo(store);
       store.asWritten = this.#workspace.asWritten;
@@ -478,7 +494,7 @@ export class Pass {
   #mayBeJudged(): PlacedMutant[] {
     const { focus } = this.#options;
     const { sources, files } = this.#scope;
-    if (!focus) return shardOf(this.#chosen, this.#session.settings.shard);
+    if (!focus) return this.#choice.own;
     const mayChangeTests = [...focus.files].some((file) => !files.has(file));
     return sources.flatMap((source) =>
       mayChangeTests ? source.mutants : source.mutants.filter(focus.changedIn(source)),
@@ -488,7 +504,7 @@ export class Pass {
   async *#heldBack(typeCheck: TypeCheck): AsyncGenerator<JudgedMutant> {
     const held = await this.#profiler.phase('type check', () => typeCheck.release());
     for (const [mutant, verdict] of held) {
-      if (verdict) yield this.#builder.add(mutant, verdict);
+      if (verdict) yield this.#choice.builder.add(mutant, verdict);
       else this.#isOverBudget ||= !this.#options.signal?.aborted;
     }
   }
@@ -496,8 +512,8 @@ export class Pass {
   #build(): JudgedRun {
     const { settings, invocation } = this.#session;
     const { focus, signal } = this.#options;
-    this.#builder.early = this.#ready?.judging.early ?? [];
-    return this.#builder.build({
+    this.#choice.builder.early = this.#ready?.judging.early ?? [];
+    return this.#choice.builder.build({
       invocation,
       ...this.#gate,
       // A shard's score is not the project's, so the threshold waits for `merge`.
@@ -509,17 +525,6 @@ export class Pass {
       budget: this.#isOverBudget ? settings.budget : undefined,
       spotChecks: this.#ready?.judging.spotChecks ?? { checked: 0, disagreed: 0 },
     });
-  }
-
-  #list(sources: InstrumentedFile[]): void {
-    this.#listed = sources;
-    this.#chosen = choose(
-      sources.flatMap(({ mutants }) => mutants),
-      this.#session.settings,
-      this.#seed,
-    );
-    const own = shardOf(this.#chosen, this.#session.settings.shard);
-    this.#builder = new ResultBuilder(this.#workspace.root, sources, own);
   }
 
   /** Saves what is learnt along the way, and before any error. Undefined if the work is interrupted. */

@@ -7,13 +7,14 @@ import type { Shard } from '../model/result.ts';
 import { hasLineRanges } from './scope/files.ts';
 import type { Session } from '../config/session.ts';
 
-/** What `merge` needs to know of this part of a run. */
+/** What `merge` needs to know of this part of a run. Undefined for a whole run. */
 export function describeShard(
   { settings, invocation, runner }: Session,
   sources: InstrumentedFile[],
   chosen: PlacedMutant[],
   cache: ResultCache,
-): Shard {
+): Shard | undefined {
+  if (!settings.shard) return undefined;
   const tests = runner.testFiles
     // A suite that runs only as a whole has the root as its path.
     .filter((file) => file.path !== runner.root)
@@ -27,7 +28,7 @@ export function describeShard(
     tests,
   ];
   return {
-    ...settings.shard!,
+    ...settings.shard,
     plan: digestOf(JSON.stringify(plan)),
     threshold: settings.threshold,
     operators: settings.operators,

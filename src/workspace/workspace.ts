@@ -44,7 +44,7 @@ export class Workspace {
   readonly request: SessionRequest;
   /** Ends all work, and the workers with it. */
   readonly signal: AbortSignal;
-  /** As it was last listed. */
+  /** The files and mutants of the last listing. */
   scope: Scope | undefined;
   /** By file, the regions that a compiler or a test cannot take instrumented. */
   asWritten: Record<string, string[]> | undefined;
@@ -55,7 +55,7 @@ export class Workspace {
   #engine: Engine | undefined;
   readonly #suites: PlainSuite[] = [];
   #scratch: string | undefined;
-  /** Before a runner could change it. */
+  /** The variables as they were before a runner could change them. */
   readonly #environment = { ...process.env };
   readonly #edited = new Set<string>();
   readonly #notices: string[];
@@ -100,9 +100,9 @@ export class Workspace {
   }
 
   get concurrency(): number {
-    const { settings, runner } = this.#session!;
+    const { settings, runner } = this.#session ?? {};
     const cores = Math.min(os.availableParallelism(), MAX_DEFAULT_CONCURRENCY);
-    return settings.concurrency ?? Math.min(cores, runner.maxWorkers ?? cores);
+    return settings?.concurrency ?? Math.min(cores, runner?.maxWorkers ?? cores);
   }
 
   /** The files in scope with their mutants. Only those that have changed are instrumented again. */
@@ -147,7 +147,7 @@ export class Workspace {
     });
     const edited = [...this.#edited];
     this.#edited.clear();
-    await this.#engine.load(this.scope!, { edited, overlays, profiler });
+    await this.#engine.load(this.scope ?? (await this.list()), { edited, overlays, profiler });
     return this.#engine;
   }
 
@@ -178,25 +178,11 @@ export class Workspace {
     return suite;
   }
 
-  #runSettings(
-    plugin: RunnerPlugin,
-    invocation: Invocation,
-    copyExclude: string[] = [],
-  ): RunSettings {
+  #runSettings(plugin: RunnerPlugin, invocation: Invocation, copyExclude: string[]): RunSettings {
     const { root } = this;
     const scratch = (this.#scratch ??= makeScratch());
-    const guardFor = guardOrders(root, scratch);
-    const environment = this.#environment;
-    return {
-      root,
-      plugin,
-      invocation,
-      scratch,
-      environment,
-      concurrency: 1,
-      copyExclude,
-      guardFor,
-    };
+    const place = { root, scratch, copyExclude, guardFor: guardOrders(root, scratch) };
+    return { ...place, plugin, invocation, environment: this.#environment, concurrency: 1 };
   }
 
   /** Takes files, by absolute path, that have changed on disk. The next pass loads them anew. */
