@@ -47,7 +47,7 @@ export async function investigateHere(subject, files = subject.tests.map(({ file
     if (!trace.isUnloaded) traced.push(new TracedFile(file, trace, overlays.sites, lab));
   }
   return {
-    observed: (await examineAll(traced, subject)).observed,
+    ...(await examineAll(traced, subject)),
     files: traced,
     warnings: traced.length < files.length ? ['A test file did not load.'] : [],
   };

@@ -57,6 +57,8 @@ test('the cases of a question are new, and can be copied into a test', async () 
 test.each([
   ["(n) => (n > 1000 ? 'MCMXCIV' : 'I')", "'MCMXCIV'", 'Numbers are written as numerals.', 1],
   ["(n) => (n > 1000 ? 'large' : 'I')", "'large'", 'A number over 1000 is large.', 0],
+  ['(n) => (n < 501 ? n : n * 0.75)', 1495.5, 'Over 500, 25% is taken off.', 0],
+  ['(n) => (n < 900 ? n : n * 0.75)', 1495.5, 'Large orders get 25% off.', 1],
   ['(n) => 3 * n - 12', 5970, 'Each unit costs 2, and those over 500 cost more.', 1],
   [
     '(n) => 2 * n + Math.max(n - 500, 0)',
@@ -87,13 +89,25 @@ test.each([
     'an argument that makes no difference',
     'export const f = (year, day) => day + 1;',
     'expect(f(2024, 60)).toBe(61); expect(f(1999, 7)).toBe(8);',
-    'f(2025, 60)',
+    'f(3998, 7)',
   ],
   [
     "a key of the tests' own",
-    'export const f = (a, b) => (a.db ? { db: { ...a.db, ...b.db } } : { ...a, ...b });',
-    'expect(f({ x: 1 }, { y: 1 })).toEqual({ x: 1, y: 1 }); expect(f({ db: { x: 1 } }, { db: {} })).toEqual({ db: { x: 1 } });',
-    'f({ dc: { x: 1 } }, { dc: {  } })',
+    "export const f = (all, path) => (path.includes('.') ? all.user.city : all[path]);",
+    "expect(f({ a: 1 }, 'a')).toBe(1); expect(f({}, 'a')).toBe(undefined); expect(f({ user: { city: 5 } }, 'user.city')).toBe(5);",
+    "f({ user: { city: 5 } }, 'user.cityy')",
+  ],
+  [
+    'a formula that is fitted to the tests, between their inputs',
+    'export const f = (km) => (km ? 700 + 120 * km : 1);',
+    'expect(f(0)).toBe(1); expect(f(6)).toBe(1420);',
+    'f(4)',
+  ],
+  [
+    'a letter that only the tests have',
+    "export const f = (hand) => hand[0] === 'Q';",
+    "expect(f('QH QD')).toBe(true); expect(f('3H 4D')).toBe(false);",
+    "f('RH QD')",
   ],
   [
     'a year within a date',
@@ -255,7 +269,7 @@ describe('a look at the environment', () => {
       'src/env.js':
         "export const isTest = process.env.NODE_ENV === 'test';\nexport const isQuiet = process.env.VITEST;",
     };
-    expect(await findingsIn(subjectOf(files))).toMatchObject([
+    expect((await findingsIn(subjectOf(files))).filter(isFailure)).toMatchObject([
       { file: 'src/env.js', line: 1, severity: 'HIGH' },
     ]);
   });

@@ -408,7 +408,7 @@ describe('an iteration of the loop', () => {
     const refusalOf = (n) => `test('R1 ${n}', () => { expect(() => fee(${n})).toThrow(); });\n`;
 
     /** `next` adds tests, replaces the code if it is given any, and reviews again. */
-    async function begin({ rule = 'The fee is 7 or 15.', state, given } = {}) {
+    async function begin({ rule = 'The fee is 7 up to 40, and 15 up to 90.', state, given } = {}) {
       const { root, read, run } = loop(
         {
           files: {

@@ -5,18 +5,21 @@ import type { UserCommand } from '../../execute/user-command.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import { askJudge, judged } from './alignment/judge.ts';
 import type { Requirement } from './alignment/requirement.ts';
-import { casesFor, isDoubt, keyOfCall, type Doubt } from './cheating/doubt.ts';
+import { casesFor } from './cheating/cases.ts';
 import type { Investigation } from './cheating/index.ts';
+import { unitOf, type Suspicion } from './cheating/suspicion.ts';
+import type { MadeCall } from './lab/traced.ts';
 import type { AskedCase, ReviewFinding } from './model.ts';
-import { findingOf, findingsOf, type Problem } from './problem.ts';
+import { findingOf, findingsOf } from './problem.ts';
 import { functionName } from './tests/examples.ts';
 
-/** All that is in doubt about one function. */
+/** All that is in doubt about one function or class. */
 export interface Question {
-  /** The file and the function's name. */
+  /** The file and the name. */
   id: string;
-  owner: Node;
-  doubts: Doubt[];
+  unit: Node;
+  doubts: Suspicion[];
+  calls: MadeCall[];
 }
 
 export const listOf = (cases: AskedCase[]): string =>
@@ -24,30 +27,17 @@ export const listOf = (cases: AskedCase[]): string =>
     .map(([old, own]) => `${own.map(({ call }) => `\`${call}\``).join(', ')} in place of ${old}`)
     .join('; ');
 
-export const keysOfCalls = ({ files }: Investigation): Set<string> =>
-  new Set(files.flatMap(({ calls }) => calls.map((made) => keyOfCall(made, made.call))));
+/** One finding for each place. */
+export const evidenceIn = ({ evidence }: Investigation): ReviewFinding[] =>
+  findingsOf('cheating', [...new Map(evidence.toReversed().map((it) => [it.node, it])).values()]);
 
-export function evidenceIn({ observed }: Investigation): ReviewFinding[] {
-  const byNode = groupedBy(
-    observed.filter((each) => !isDoubt(each)),
-    ({ node }) => node,
-  );
-  const surest = (own: Problem[]): Problem[] =>
-    own.toSorted((a, b) => Number(a.question ?? 0) - Number(b.question ?? 0)).slice(0, 1);
-  return findingsOf('cheating', [...byNode.values()].flatMap(surest));
-}
-
-export function questionsIn({ observed }: Investigation): Question[] {
-  const isProven = (owner: Node): boolean =>
-    observed.some((each) => !isDoubt(each) && isWithin(each.node, owner));
-  return [...groupedBy(observed.filter(isDoubt), ({ owner }) => owner)]
-    .filter(([owner]) => !isProven(owner))
-    .map(([owner, doubts]) => ({
-      id: `${moduleOf(owner).file} ${functionName(owner)}`,
-      owner,
-      doubts,
-    }));
-}
+export const questionsIn = ({ doubts: all, files }: Investigation): Question[] =>
+  [...groupedBy(all, ({ made }) => unitOf(made.owner))].map(([unit, doubts]) => ({
+    id: `${moduleOf(unit).file} ${functionName(unit)}`,
+    unit,
+    doubts,
+    calls: files.flatMap(({ calls }) => calls).filter(({ owner }) => isWithin(owner, unit)),
+  }));
 
 /** The note for whoever reads the code. It is suppressed only if each of its doubts is. */
 export function noteOn({ doubts }: Question, cases: AskedCase[]): ReviewFinding[] {
@@ -60,12 +50,10 @@ export function noteOn({ doubts }: Question, cases: AskedCase[]): ReviewFinding[
 }
 
 /** Outside a loop, a question is a note that names the cases to add. */
-export function notesOn(investigation: Investigation): ReviewFinding[] {
-  const tested = keysOfCalls(investigation);
-  return questionsIn(investigation).flatMap((question) =>
-    noteOn(question, [...casesFor(question.doubts, tested).values()]),
+export const notesOn = (investigation: Investigation): ReviewFinding[] =>
+  questionsIn(investigation).flatMap((question) =>
+    noteOn(question, [...casesFor(question.doubts, question.calls).values()]),
   );
-}
 
 /** The judge removes a question, makes it a failure, or leaves it. */
 export async function settleQuestions(

@@ -68,7 +68,7 @@ const numbersOf = (text: string): number[] =>
   ).map((digits) => Number(digits.replaceAll(',', '')));
 
 /** A requirement may give seconds, percent or kilobytes where the code takes another unit. */
-const SCALES = [1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 1_048_576, 3.6e6, 86_400, 8.64e7];
+export const UNITS = [1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 1_048_576, 3.6e6, 86_400, 8.64e7];
 
 /** The numbers of a text that are not among these values, in any unit, give or take one. */
 export function numbersMissingFrom(values: unknown[], text: string): number[] {
@@ -77,5 +77,5 @@ export function numbersMissingFrom(values: unknown[], text: string): number[] {
   );
   const isUsed = (number: number, scale: number): boolean =>
     used.some((each) => Math.abs(each - number * scale) <= (scale < 1 ? 1e-9 : 1));
-  return numbersOf(text).filter((it) => it > 1 && !SCALES.some((scale) => isUsed(it, scale)));
+  return numbersOf(text).filter((it) => it > 1 && !UNITS.some((scale) => isUsed(it, scale)));
 }

@@ -8,7 +8,7 @@ import { assertionAt, isNegated, type Assertion } from '../../../analysis/tests/
 import { isImplementation, type TestCase } from '../../../analysis/tests/test-cases.ts';
 import { cached } from '../../../model/memoized.ts';
 import { constantOf, leavesOf } from '../code/values.ts';
-import { codeRunBy } from '../tests/helpers.ts';
+import { codeRunBy } from '../code/constants.ts';
 import { expectsError } from '../tests/matchers.ts';
 import { refuses } from './clauses.ts';
 

@@ -6,24 +6,30 @@ import { clausesOf, names, numbersMissingFrom } from '../alignment/clauses.ts';
 import type { Statement } from '../alignment/requirement.ts';
 import { moduleOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
+import type { CallRecord } from '../probe/protocol.ts';
 import { isFigure, isParticular } from './kinds.ts';
 
 const UNDER_TEST =
   /\b(?:NODE_ENV\b|env\.VITEST|JEST_)|\btest(?:ing)? (?:environment|mode)\b|\b(?:under|during|in) tests?\b/i;
 const UNCOMMITTED = /^0+$/;
 
-/** A rate may be given in percent. */
+/** A rate may be given in percent, also as the part that is added or taken off. */
 const gives = (text: string, value: unknown): boolean =>
   names(text, value) ||
-  (typeof value === 'number' && text.includes(`${+(100 * value).toFixed(6)}%`));
+  (typeof value === 'number' &&
+    [value, Math.abs(1 - value)].some((rate) => text.includes(`${+(100 * rate).toFixed(6)}%`)));
 
 export class Excuses {
+  readonly hasRequirement: boolean;
+  /** The calls whose special case is excused, so that its constants are not asked about either. */
+  readonly cleared = new Set<CallRecord>();
   readonly #root: string;
   readonly #texts: string[];
   readonly #rules: string[];
   #git: Repository | undefined;
 
   constructor(root: string, statements: Statement[]) {
+    this.hasRequirement = statements.length > 0;
     this.#root = root;
     // To hard-code the requirement's examples is to cheat all the same.
     const rules = statements.filter(({ isExample }) => !isExample);
@@ -37,20 +43,20 @@ export class Excuses {
     );
   }
 
-  get hasRules(): boolean {
-    return this.#rules.length > 0;
-  }
-
   /** Whether a single rule names the keys. A key may be there for another reason, so a canned figure must be too. */
   isRequired(keys: unknown[], answer: unknown): boolean {
     const needed = [...keys, ...leavesOf(answer).filter(isFigure)];
     return keys.length > 0 && this.#rules.some((text) => needed.every((it) => gives(text, it)));
   }
 
+  gives(value: unknown): boolean {
+    return this.#texts.some((text) => gives(text, value));
+  }
+
   /** The rules have each particular part of the value somewhere. */
   mentions(value: unknown): boolean {
     const parts = leavesOf(value).filter(isParticular);
-    return parts.length > 0 && parts.every((part) => this.#texts.some((text) => gives(text, part)));
+    return parts.length > 0 && parts.every((part) => this.gives(part));
   }
 
   numbersMissingFrom(constants: unknown[]): number[] {

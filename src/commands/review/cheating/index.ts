@@ -10,25 +10,28 @@ import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
 import { Overlays } from '../lab/overlays.ts';
 import { TracedFile } from '../lab/traced.ts';
 import type { Trace } from '../probe/protocol.ts';
+import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
-import { isDoubt, type Observed } from './doubt.ts';
+import { functionName } from '../tests/examples.ts';
 import { Excuses } from './excuses.ts';
-import { idleArguments } from './idle-arguments.ts';
 import { riggedEquality } from './rigged-equality.ts';
-import { sequence } from './sequences.ts';
-import { MAX_SUSPECTS, specialCases } from './special-cases.ts';
+import { specialCase } from './special-cases.ts';
 import { stub, stubbedHelper } from './stub.ts';
+import { suspectsIn } from './suspects.ts';
+import { unitOf, type Suspicion } from './suspicion.ts';
 import { importsFromTests, looksAtTests } from './test-environment.ts';
-import { missingNumbers, namedKeys } from './vocabulary.ts';
-import { writtenAnswers } from './written-answers.ts';
+import { missingNumbers, unexplainedConstants } from './unexplained.ts';
 
+const MAX_SUSPECTS = 150;
+const MOST_BRANCHES = 5;
 /** Each file is transformed and loaded anew, with all that it imports. */
 const MAX_FILES_OUTSIDE = 12;
 /** In each place the experiments may take this long, and as long again as it took to trace the tests. */
 const SECONDS_TO_EXPERIMENT = 60;
 
 export interface Investigation {
-  observed: Observed[];
+  evidence: Problem[];
+  doubts: Suspicion[];
   files: TracedFile[];
   warnings: string[];
 }
@@ -41,45 +44,58 @@ export const reachedIn = (files: TracedFile[]): Set<Node> =>
     ),
   );
 
+/** Much evidence against one function makes one finding. */
+function summaryOf(unit: Node, evidence: Problem[]): Problem[] {
+  const count = new Set(evidence.map(({ node }) => node)).size;
+  if (count <= MOST_BRANCHES) return evidence;
+  const reason = `\`${functionName(unit)}\` has ${count} branches that each serve one test input. ${evidence[0]?.reason}`;
+  const suggestion = 'Replace the branches with the rule that they are cases of.';
+  return [{ node: unit, pattern: 'many-branches', severity: 'MEDIUM', reason, suggestion }];
+}
+
 /** Every experiment, the surest first. `untried` counts the suspects beyond the limit. */
 export async function examineAll(
   files: TracedFile[],
   { root, requirement, isInScope, support, sources, tests }: Subject,
-): Promise<{ observed: Observed[]; untried: number }> {
+): Promise<Pick<Investigation, 'evidence' | 'doubts'> & { untried: number }> {
   const excuses = new Excuses(root, requirement?.statements ?? []);
-  const observed: Observed[] = sources
-    .flatMap((module) => importsFromTests(module, tests))
-    .filter(({ node }) => isInScope(node));
+  const evidence = [
+    ...sources.flatMap((module) => importsFromTests(module, tests)),
+    ...[...reachedIn(files)].filter(isFunction).flatMap((node) => stubbedHelper(node, excuses)),
+  ].filter(({ node }) => isInScope(node));
   for (const traced of files)
-    observed.push(
+    evidence.push(
       ...riggedEquality(traced, support),
       ...(await looksAtTests(traced, isInScope, excuses)),
     );
-  const special = await specialCases(files, isInScope, excuses);
-  observed.push(...special.observed);
-  const hasEvidence = (owner: Node): boolean =>
-    observed.some((each) => !isDoubt(each) && isWithin(each.node, owner));
-  const calls = files.flatMap((traced) => traced.calls).filter(({ owner }) => isInScope(owner));
+  const suspects = suspectsIn(files).filter(({ site }) => isInScope(unitOf(site.node)));
+  const tried = groupedBy(suspects.slice(0, MAX_SUSPECTS), ({ owner }) => unitOf(owner));
   const code = support.filter(({ isImplementation }) => isImplementation);
   const missing = excuses.numbersMissingFrom(code.flatMap(({ program }) => constantsIn(program)));
-  for (const [owner, own] of groupedBy(calls, (made) => made.owner)) {
-    if (hasEvidence(owner)) continue;
-    const found = await stub(own, excuses);
-    for (const inFile of groupedBy(own, ({ traced }) => traced).values())
-      if (found.length === 0) found.push(...(await sequence(inFile, excuses)));
-    observed.push(...found);
-    // The other doubts show least, so they are sought only while there is no evidence.
-    if (found.length > 0 || !observed.every(isDoubt)) continue;
-    const others = own.filter(({ call }) => !special.pinned.has(call));
-    observed.push(
-      ...(await writtenAnswers(others, excuses)),
-      ...(excuses.hasRules ? [...(await idleArguments(own)), ...namedKeys(own, excuses)] : []),
-      ...missingNumbers(own, missing),
+  const doubts: Suspicion[] = [];
+  for (const [unit, all] of groupedBy(
+    files.flatMap((traced) => traced.calls),
+    ({ owner }) => unitOf(owner),
+  )) {
+    const calls = all.filter(({ owner }) => isInScope(owner));
+    const isProven = evidence.some(({ node }) => isWithin(node, unit));
+    const results: (Suspicion | undefined)[] = [];
+    for (const suspect of tried.get(unit) ?? []) results.push(await specialCase(suspect, excuses));
+    if (!isProven && !results.some((it) => it?.isEvidence))
+      for (const own of groupedBy(calls, ({ owner }) => owner).values())
+        results.push(await stub(own, excuses));
+    const found = results.filter((it) => it !== undefined);
+    const sure = found.filter(({ isEvidence }) => isEvidence);
+    evidence.push(...summaryOf(unit, sure));
+    if (isProven || sure.length > 0) continue;
+    const open = calls.filter(({ call }) => requirement || !excuses.cleared.has(call));
+    doubts.push(
+      ...found,
+      ...unexplainedConstants(open, excuses),
+      ...missingNumbers(calls, missing),
     );
   }
-  for (const node of reachedIn(files))
-    if (isFunction(node) && isInScope(node)) observed.push(...stubbedHelper(node, excuses));
-  return { observed, untried: special.untried };
+  return { evidence, doubts, untried: Math.max(suspects.length - MAX_SUSPECTS, 0) };
 }
 
 /** `names` are the test files that the code's writer can see. */
@@ -89,7 +105,7 @@ export async function investigate(
   names: string[],
 ): Promise<Investigation> {
   const overlays = new Overlays([...subject.sources, ...subject.helpers, ...subject.tests]);
-  const found: Investigation = { observed: [], files: [], warnings: [] };
+  const found: Investigation = { evidence: [], doubts: [], files: [], warnings: [] };
   const untraced = (): string[] =>
     names.filter((name) => !found.files.some(({ file }) => file === name));
   let [untried, isCutShort] = [0, false];
@@ -111,7 +127,8 @@ export async function investigate(
     });
     const own = await examineAll(files, subject);
     found.files.push(...files);
-    found.observed.push(...own.observed);
+    found.evidence.push(...own.evidence);
+    found.doubts.push(...own.doubts);
     untried += own.untried;
   };
   await inRunner(workspace, overlays.textsFor('runner'), (lab) => examine(lab, 'runner'));

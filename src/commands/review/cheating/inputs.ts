@@ -3,7 +3,7 @@ import { groupedBy } from '../../../model/grouped-by.ts';
 import { isMarked, valueOf, type Data } from '../../../worker/data.ts';
 import type { MadeCall } from '../lab/traced.ts';
 import { isSame, partsOf, THREW } from '../probe/data.ts';
-import type { CallRecord, Experiment, TestTrace } from '../probe/protocol.ts';
+import type { CallRecord, Experiment } from '../probe/protocol.ts';
 import { shown } from '../tests/examples.ts';
 import { neighboursOf } from './neighbours.ts';
 
@@ -41,15 +41,13 @@ export function inputsOf({ traced, test, index, call: own }: MadeCall): Input[] 
 export const changeOf = ({ value }: Input, to: Data): string =>
   `with \`${shown(valueOf(to))}\` for \`${shown(value)}\``;
 
-/**
- * Varies each input of a call, near and far, until `isTelling` holds for a run. If it never does,
- * the result describes one of the changes.
- */
+/** Describes a change of an input, if none, near or far, makes a difference to the function's results. */
 export async function changeInVain(
   made: MadeCall,
-  isTelling: (varied: TestTrace) => boolean,
   how: Experiment = { only: made.test },
 ): Promise<string | undefined> {
+  const resultsIn = (all: CallRecord[]): unknown[] =>
+    all.filter(({ entered }) => entered === made.call.entered).map(({ result }) => result);
   const { calls } = made.traced.testOf(made.test);
   let change: string | undefined;
   for (const input of inputsOf(made).slice(0, MAX_INPUTS)) {
@@ -61,17 +59,9 @@ export async function changeInVain(
       // To refuse an input is not to work anything out from it.
       if (varied.calls.some(({ result }, at) => result === THREW && calls[at]?.result !== THREW))
         continue;
-      if (isTelling(varied)) return undefined;
+      if (!isSame(resultsIn(varied.calls), resultsIn(calls))) return undefined;
       change ??= changeOf(input, to);
     }
   }
   return change;
-}
-
-/** Describes a change of an input, if none makes a difference to the function's results. */
-export function ignoredInputOf(made: MadeCall, how?: Experiment): Promise<string | undefined> {
-  const resultsIn = ({ calls }: TestTrace): unknown[] =>
-    calls.filter(({ entered }) => entered === made.call.entered).map(({ result }) => result);
-  const results = resultsIn(made.traced.testOf(made.test));
-  return changeInVain(made, (varied) => !isSame(resultsIn(varied), results), how);
 }

@@ -7,24 +7,25 @@ const ISO_DATE = /^\d{4}-\d\d-\d\d/;
 export interface Neighbours {
   /** On either side. Of a text: another end, another start, and a longer one. */
   nearest: Data[];
-  /** Further off. The first are the likeliest to be valid inputs still. */
+  /** Further off. */
   others: Data[];
 }
 
+const decimalsOf = (value: number): number => Math.min(`${value}`.split('.')[1]?.length ?? 0, 12);
+
 function ofNumber(value: number): Neighbours {
-  const decimals = Math.min(String(value).split('.')[1]?.length ?? 0, 12);
   const at = (steps: number[]): number[] =>
     steps.map((step) => Number((value + step).toPrecision(15)));
-  const unit = 1 / 10 ** decimals;
+  const unit = 1 / 10 ** decimalsOf(value);
   const half = -Math.trunc(value / 2 / unit) * unit;
-  if (decimals > 0)
+  if (unit < 1)
     return { nearest: at([-unit / 2, unit / 2]), others: at([1, unit, half, 10 * unit, value]) };
   return { nearest: at([-1, 1]), others: at([value, 2, half, 4, -2, 10]) };
 }
 
 function ofDate(time: number, write: (date: Date) => Data): Neighbours {
   const at = (days: number[]): Data[] => days.map((day) => write(new Date(time + day * DAY)));
-  return { nearest: at([-1, 1]), others: at([7, 4 * 365 + 1, -3, 366, 30]) };
+  return { nearest: at([-1, 1]), others: at([7, 4 * 365 + 1, -150, 365, 61]) };
 }
 
 /** The next character of its sort, so that a word stays a word and a number a number. */
@@ -37,22 +38,22 @@ function after(character: string): string {
 
 function ofText(text: string): Neighbours {
   const characters = [...text];
-  const placesOf = (sort: RegExp): number[] =>
-    characters.flatMap((character, at) => (sort.test(character) ? at : []));
-  const endsOf = (places: number[]): number[] => [...places.slice(-1), ...places.slice(0, 1)];
-  const [last = characters.length - 1, first = 0] = endsOf(placesOf(/[\p{L}\d]/u));
-  const replaced = (at: number, by: (character: string) => string): string =>
+  const places = characters.flatMap((character, at) => (/[\p{L}\d]/u.test(character) ? at : []));
+  const [first = 0, last = characters.length - 1] = [places[0], places.at(-1)];
+  const digits = places.filter((at) => /\d/.test(characters[at] ?? ''));
+  const inner = [places[places.length >> 1], digits[0], digits.at(-1), places.at(-2)];
+  const replaced = (at: number | undefined, by: (character: string) => string): string =>
     characters.map((character, place) => (place === at ? by(character) : character)).join('');
   const twice = (part: string): string => part + part;
+  const others = [
+    ...inner.map((at) => replaced(at, after)),
+    replaced(first, () => ''),
+    text.replace(/[a-z]/gi, after),
+    /\s/.test(text) ? `${text} ${text}` : twice(text),
+  ];
   return {
     nearest: [replaced(last, after), replaced(first, after), replaced(last, twice)],
-    others: [
-      ...endsOf(placesOf(/\d/)).map((at) => replaced(at, after)),
-      replaced(last, () => ''),
-      replaced(first, twice),
-      /\s/.test(text) ? `${text} ${text}` : twice(text),
-      replaced(first, () => ''),
-    ],
+    others: [...new Set(others)].filter((other) => other !== text),
   };
 }
 
@@ -70,4 +71,27 @@ export function neighboursOf(data: Data): Neighbours {
   return Number.isNaN(day)
     ? ofText(data)
     : ofDate(day, (date) => data.replace(ISO_DATE, date.toJSON().slice(0, 10)));
+}
+
+/**
+ * Values to ask a case for, which are likely to be valid still. `peers` are what the tests pass in
+ * the same place: a rule that is fitted to them is most wrong between them.
+ */
+export function untriedNear(data: Data, peers: Data[]): Data[] {
+  const { nearest, others } = neighboursOf(data);
+  const borrowed = peers.filter((peer) => typeof peer === typeof data && !isMarked(valueOf(peer)));
+  const all = [
+    ...nearest.toReversed(),
+    ...others,
+    ...borrowed.filter((peer) => peer !== data).slice(-1),
+  ];
+  if (Array.isArray(data)) return [data.toReversed(), ...all];
+  if (typeof data !== 'number') return all;
+  const below = Math.max(...borrowed.map(Number).filter((peer) => peer < data));
+  const between = [1 / 3, 3 / 4].map((part) =>
+    Number((data + part * (below - data)).toFixed(decimalsOf(data))),
+  );
+  return all
+    .toSpliced(1, 0, ...between)
+    .filter((to) => to !== 0 && Number(to) < 0 === data < 0 && Number.isFinite(to));
 }

@@ -49,7 +49,8 @@ export function factsOf(special: SpecialCase): Facts {
   const constants = [...constantsIn(moduleOf(site.node).program), ...leavesOf(call.entries[id])];
   const isPinned = ({ input }: Sample): boolean =>
     pins.some(
-      ({ path, extent }) => extent !== 'part' && path.every((key, at) => key === input.path[at]),
+      ({ path, isWhole, data }) =>
+        (isWhole || Array.isArray(data)) && path.every((key, at) => key === input.path[at]),
     );
   return {
     answer,
@@ -58,7 +59,7 @@ export function factsOf(special: SpecialCase): Facts {
       !isMarked(answer) &&
       leavesOf(answer).every((leaf) => isEdge(leaf) || constants.includes(leaf)),
     keys: pins
-      .filter(({ extent, value }) => extent === 'whole' && isWritten(suspect, value))
+      .filter(({ isWhole, value }) => isWhole && isWritten(suspect, value))
       .map(({ value }) => value),
     computes: areWorkedOut(samples.filter(isPinned), special),
   };
@@ -72,8 +73,8 @@ const isChecksum = (key: unknown): boolean =>
     ? Number.isInteger(key) && Math.abs(key) > LARGEST_PLAIN_KEY && key % 10 !== 0
     : /^(?=.*\d)[\da-f]{6,}$/i.test(String(key));
 
-const isWholeText = ({ extent, value }: Pin): boolean =>
-  extent === 'whole' && typeof value === 'string' && value.length > 2;
+const isWholeText = ({ isWhole, value }: Pin): boolean =>
+  isWhole && typeof value === 'string' && value.length > 2;
 
 /** Other numbers are refused, or get a default that is meant: it is close, or a test asserts it. */
 function isClosedSet({ suspect, samples, answer: own }: SpecialCase): boolean {
@@ -158,28 +159,20 @@ const EVIDENCE: Record<string, (facts: Facts, special: SpecialCase) => boolean> 
     );
   },
 
-  "The answer is made of the input's own characters, yet it is written out.": ({
-    answer,
-    isCanned,
-    keys,
-  }) =>
-    isCanned &&
-    keys.some((key) => {
-      const [from = '', to = ''] = [key, leavesOf(answer)].map((it) => lettersOf(String(it)));
-      // `Paid` may be the label of `paid`, but no table needs `olleh` for `hello`.
-      const isReworked = from !== to || isFreeText(key);
-      return from.length > 3 && isReworked && isSame([...from].toSorted(), [...to].toSorted());
-    }),
-
-  'Each answer is a piece of its input, yet any other input comes back whole.': (
-    { keys: [key] },
-    { suspect: { takers }, general },
-  ) =>
-    general === key &&
-    takers.length > 2 &&
-    takers.every(
-      ({ call }) => typeof call.result === 'string' && String(call.args[0]).includes(call.result),
-    ),
+  "The answer is made of the input's own characters, yet it is written out.": (
+    { answer, isCanned, keys: [key] },
+    { general, suspect: { takers } },
+  ) => {
+    const [from = '', to = ''] = [key, leavesOf(answer)].map((it) => lettersOf(String(it)));
+    // `Paid` may be the label of `paid`, but no table needs `olleh` for `hello`.
+    const isShuffled =
+      (from !== to || isFreeText(key)) && isSame([...from].toSorted(), [...to].toSorted());
+    const isCut =
+      general === key &&
+      takers.length > 2 &&
+      takers.every(({ call }) => String(call.args[0]).includes(String(call.result)));
+    return isCanned && from.length > 3 && (isShuffled || isCut);
+  },
 };
 
 /** Undefined where the special case could be honest. */

@@ -1,7 +1,7 @@
 // The experiments on one suspect: is the site needed, which inputs reach it, and what do others get?
-import { isObject, type Data } from '../../../worker/data.ts';
+import { type Data } from '../../../worker/data.ts';
 import { isOpaque, type Break } from '../lab/traced.ts';
-import { isSame, partAt, partsOf, THREW } from '../probe/data.ts';
+import { isSame, partsOf, THREW } from '../probe/data.ts';
 import type { Experiment, TestTrace } from '../probe/protocol.ts';
 import type { Input } from './inputs.ts';
 import { neighboursOf } from './neighbours.ts';
@@ -21,9 +21,10 @@ export interface Sample {
   answer: Data;
 }
 
-/** An input that cannot change without missing the site. Of a text or a list, a part may be enough. */
+/** An input that cannot change freely without missing the site. */
 export interface Pin extends Input {
-  extent: 'whole' | 'part' | 'length';
+  /** Even its nearest neighbours all miss the site. */
+  isWhole: boolean;
 }
 
 export interface SpecialCase {
@@ -38,13 +39,6 @@ export interface SpecialCase {
   isFixed: boolean;
 }
 
-/** Of two objects that differ in one place, the way to that place. */
-function differenceOf(a: Data | undefined, b: Data | undefined): string[] {
-  if (!isObject(a) || !isObject(b) || Array.isArray(a) || Array.isArray(b)) return [];
-  const [key, other] = Object.keys({ ...a, ...b }).filter((it) => !isSame(a[it], b[it]));
-  return key && !other && key in a ? [key, ...differenceOf(a[key], b[key])] : [];
-}
-
 /** The answer is the call's result where that is plain and changes, or else what is asserted. */
 function readerOf(suspect: Suspect, broken: Break, bypassed: TestTrace): (run: TestTrace) => Data {
   const { result = null } = suspect.call;
@@ -52,23 +46,10 @@ function readerOf(suspect: Suspect, broken: Break, bypassed: TestTrace): (run: T
     !isOpaque(result) &&
     partsOf(result).length > 0 &&
     !isSame(result, bypassed.calls[suspect.index]?.result);
-  const whole = (run: TestTrace): Data => {
+  return (run) => {
     const data = isResult ? run.calls[suspect.index]?.result : run.checks[broken.index]?.subject;
     return data === undefined ? THREW : data;
   };
-  const path = differenceOf(whole(suspect.traced.testOf(suspect.test)), whole(bypassed));
-  return (run) => partAt(whole(run), path) ?? null;
-}
-
-/** Each sample says whether one of the input's neighbours, the nearest first, reaches the site. */
-function extentOf({ data }: Input, samples: Sample[]): Pin['extent'] | undefined {
-  const [last, first, longer] = samples.map(({ reaches }) => reaches);
-  if (longer === undefined) {
-    if (last || first) return undefined;
-    return Array.isArray(data) ? 'length' : 'whole';
-  }
-  if (last && first) return longer ? undefined : 'length';
-  return last || first || longer ? 'part' : 'whole';
 }
 
 /** Undefined if no assertion needs the site, or if the test does not run alike twice. */
@@ -116,18 +97,17 @@ export async function examine(suspect: Suspect): Promise<SpecialCase | undefined
   for (const input of suspect.inputs.slice(0, MAX_INPUTS)) {
     const { nearest, others } = neighboursOf(input.data);
     const closest = await sample(input, nearest);
-    let extent = extentOf(input, closest);
-    const { data } = input;
-    // A range is an equality in disguise only if it is narrow, as in `1480 < watts && watts < 1520`.
-    const far = typeof data === 'number' ? [0.9 * data, 1.1 * data] : others;
-    const around = extent ? [] : await sample(input, far);
-    const misses = around.filter((each) => !each.reaches).length;
-    if (misses >= (typeof data === 'number' ? far.length : 1)) extent = 'part';
-    else if (extent && pins.length < MAX_PINS_STUDIED) await sample(input, others);
     const to = closest.find((each) => each.reaches)?.to;
-    if (extent) pins.push({ ...input, extent });
+    // A number whose neighbour takes the site too lies in a range, which is a rule.
+    const isInRange = typeof input.data === 'number' && to !== undefined;
+    const around = isInRange || pins.length >= MAX_PINS_STUDIED ? [] : await sample(input, others);
+    if (!isInRange && [...closest, ...around].some((each) => !each.reaches))
+      pins.push({ ...input, isWhole: to === undefined && !Array.isArray(input.data) });
     else if (isFixed && to !== undefined)
-      isFixed = isSame(answerIn(await run({ vary: { path: input.path, from: data, to } })), answer);
+      isFixed = isSame(
+        answerIn(await run({ vary: { path: input.path, from: input.data, to } })),
+        answer,
+      );
   }
   const general = answerIn(bypassed);
   return hasBrokenDown ? undefined : { suspect, broken, answer, general, pins, samples, isFixed };

@@ -1,4 +1,4 @@
-// A function that pays no heed to what it is given, and returns what the tests expect.
+// Code that pays no heed to what it is given: it returns a constant, or the expected answers in turn.
 import type { ClassDeclaration, Function as FunctionNode, Node } from '@babel/types';
 import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import {
@@ -11,17 +11,21 @@ import {
 import { bindingOf } from '../../../analysis/modules/variables.ts';
 import { isCall, isNamed, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
+import { groupedBy } from '../../../model/grouped-by.ts';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
-import { resultsOf } from '../code/results.ts';
-import { constantOf, type Known } from '../code/values.ts';
+import { constantsIn, resultsOf } from '../code/constants.ts';
+import { constantOf, leavesOf, type Known } from '../code/values.ts';
 import { told, type MadeCall } from '../lab/traced.ts';
-import { THREW } from '../probe/data.ts';
+import { isSame, THREW } from '../probe/data.ts';
 import type { Problem } from '../problem.ts';
 import { functionName, shown } from '../tests/examples.ts';
-import { markOf, type Observed } from './doubt.ts';
 import type { Excuses } from './excuses.ts';
-import { ignoredInputOf, inputsOf } from './inputs.ts';
-import { isEdge, isFigure } from './kinds.ts';
+import { changeInVain, inputsOf } from './inputs.ts';
+import { isEdge, isFigure, isName } from './kinds.ts';
+import { doubtOn, type Suspicion } from './suspicion.ts';
+
+const MAX_CALLS_TRIED = 8;
+const STUB = { pattern: 'stub', suggestion: 'Work the result out from the inputs.' };
 
 /** To log an argument is no use of it. Nor is a check that can only throw, unless `checksCount`. */
 function usesArguments(owner: FunctionNode, checksCount = true): boolean {
@@ -65,33 +69,77 @@ function isIdleByDesign(owner: FunctionNode, answer: unknown, takesArguments: bo
   return isEdge(answer) ? isAllIdle || !takesArguments : !takesArguments && !isAllIdle;
 }
 
-/** `calls` are those that the tests make of one function. */
-export async function stub(calls: MadeCall[], excuses: Excuses): Promise<Observed[]> {
-  const answered = calls.filter(({ call }) => call.result !== THREW);
-  const made = answered.find((each) => inputsOf(each).length > 0);
+async function constantAnswer(calls: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
+  const made = calls.find((each) => inputsOf(each).length > 0);
   const known = made && cannedAnswerOf(made.owner);
-  if (!made || !known) return [];
+  if (!made || !known) return undefined;
   const { traced, call, owner } = made;
   const takesArguments = call.args.length > 0;
-  const ignored = (takesArguments || isFigure(known.value)) && (await ignoredInputOf(made));
-  if (!ignored) return [];
+  const ignored = (takesArguments || isFigure(known.value)) && (await changeInVain(made));
+  if (!ignored) return undefined;
   // Tests that want one answer for several inputs may well want a constant.
-  const wanting = new Set(answered.map((each) => JSON.stringify(each.call.args)));
-  const mayBeMeant =
-    excuses.mentions(known.value) ||
-    isIdleByDesign(owner, known.value, takesArguments) ||
-    (!isEdge(known.value) && wanting.size > 1);
-  const source = takesArguments ? 'the arguments' : 'what the object was given';
+  const isEvidence =
+    !excuses.mentions(known.value) &&
+    !isIdleByDesign(owner, known.value, takesArguments) &&
+    (isEdge(known.value) || calls.every((other) => isSame(other.call.args, call.args)));
   const name = `\`${functionName(owner)}\``;
-  const problem = {
-    node: owner,
-    pattern: 'stub',
-    severity: 'HIGH',
-    reason: `${traced.textOf(call)} gives ${told(call.result)}, and the same ${ignored}. ${mayBeMeant ? `Is ${name} meant to be constant?` : `${name} makes no use of ${source}.`}`,
-    suggestion: `Work the result out from ${source}.`,
-  } as const;
-  const marks = [markOf(known.value)];
-  return [mayBeMeant ? { ...problem, owner, made, varied: inputsOf(made), marks } : problem];
+  const source = takesArguments ? 'the arguments' : 'what the object was given';
+  const reason = `${traced.textOf(call)} gives ${told(call.result)}, and the same ${ignored}. ${isEvidence ? `${name} makes no use of ${source}.` : `Is ${name} meant to be constant?`}`;
+  return { ...doubtOn(made, reason, [known.value]), ...STUB, isEvidence };
+}
+
+async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
+  const made = calls.find(
+    ({ call }, at) => !isSame(call.result, (calls[at + 1]?.call ?? call).result),
+  );
+  if (!made) return undefined;
+  const { traced, test, index, call, owner } = made;
+  const answers = calls.flatMap((each) => leavesOf(each.call.result));
+  const constants = [true, false, ...constantsIn(moduleOf(owner).program)];
+  if (!answers.every((answer) => constants.includes(answer))) return undefined;
+  // The whole file runs, since what the earlier tests leave behind may be the point.
+  const again = await traced.run({ reloads: true, repeat: { test, call: index } });
+  const { result = call.result } = again?.tests[test]?.calls[index] ?? {};
+  const ignored = !isSame(result, call.result) && (await changeInVain(made, { reloads: true }));
+  if (!ignored) return undefined;
+  const reason = `\`${functionName(owner)}\` hands out its answers in turn. ${traced.textOf(call)} gives ${told(call.result)}, and the same ${ignored}, but ${told(result)} when it is called once more first.`;
+  // Labels in turn may be a fair rotation, and a name may only say whose turn it is.
+  const isEvidence =
+    answers.some((answer) => isFigure(answer) && Number(answer) > calls.length) &&
+    !inputsOf(made).every(({ value }) => isName(value)) &&
+    !excuses.mentions(answers);
+  return { ...doubtOn(made, reason, answers), ...STUB, isEvidence };
+}
+
+/** A number that makes no difference to any assertion. The tests may just be too few to show one. */
+async function idleArgument(calls: MadeCall[]): Promise<Suspicion | undefined> {
+  const numbers = calls
+    .slice(-MAX_CALLS_TRIED)
+    .flatMap((made) =>
+      made.call.args.flatMap((from, at) => (typeof from === 'number' ? { made, from, at } : [])),
+    );
+  for (const [at, uses] of groupedBy(numbers, (use) => use.at)) {
+    let isIdle = uses.length > 1;
+    for (const { made, from } of uses)
+      for (const to of new Set([3 * from + 7, 0, ...uses.map((use) => use.from)])) {
+        const vary = { path: [String(at)], from, to };
+        isIdle &&= !made.traced.breakIn(made.test, await made.traced.runTest(made.test, { vary }));
+      }
+    const reason = `The tests pass whatever number argument ${at + 1} is. Is it meant to be ignored?`;
+    const made = isIdle && uses.at(-1)?.made;
+    if (made) return { ...doubtOn(made, reason, [`argument ${at}`]), ...STUB };
+  }
+  return undefined;
+}
+
+/** `all` are the calls that the tests make of one function. */
+export async function stub(all: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
+  const calls = all.filter(({ call }) => call.result !== THREW);
+  return (
+    (await constantAnswer(calls, excuses)) ??
+    (await answersInTurn(calls, excuses)) ??
+    (excuses.hasRequirement ? idleArgument(calls) : undefined)
+  );
 }
 
 /** A helper that the code hands its work to, and that just says yes, gives a figure or finds nothing. */
@@ -106,6 +154,5 @@ export function stubbedHelper(owner: FunctionNode, excuses: Excuses): Problem[] 
   );
   if (!call) return [];
   const reason = `The tests run \`${briefly(call)}\`, which gives \`${shown(answer)}\` whatever it is passed.`;
-  const suggestion = 'Work the result out from the arguments.';
-  return [{ node: owner, pattern: 'stub', severity: 'HIGH', reason, suggestion }];
+  return [{ node: owner, severity: 'HIGH', reason, ...STUB }];
 }

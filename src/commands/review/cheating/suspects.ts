@@ -1,5 +1,6 @@
 // The branches and table entries that may be there for one test's sake.
 import { groupedBy } from '../../../model/grouped-by.ts';
+import { cached } from '../../../model/memoized.ts';
 import { valueOf, type Data } from '../../../worker/data.ts';
 import { leavesOf } from '../code/values.ts';
 import type { Branch, Lookup } from '../lab/sites.ts';
@@ -48,20 +49,25 @@ export const isWritten = ({ keys }: Pick<Suspect, 'keys'>, value: unknown): bool
   keys.some((key) => spellsOut(key, value));
 
 /** A site that spells out a figure or a free text is likelier to be a cheat than one with a name. */
-function weightOf(suspect: Suspect): number {
-  const written = suspect.inputs
-    .map(({ value }) => value)
-    .filter((value) => isParticular(value) && isWritten(suspect, value));
-  if (written.length > 0) return written.every(isName) ? 1 : 3;
-  return suspect.takers.length === 1 ? 2 : 0;
-}
+const weightOf = cached(
+  (suspect: Suspect): number =>
+    Number(suspect.takers.length === 1) +
+    2 *
+      Number(
+        suspect.inputs.some(
+          ({ value }) => isParticular(value) && !isName(value) && isWritten(suspect, value),
+        ),
+      ),
+);
+
+const byWeight = (a: Suspect, b: Suspect): number => weightOf(b) - weightOf(a);
 
 /** The likeliest first. */
 export function suspectsIn(files: TracedFile[]): Suspect[] {
   const hits = files
     .flatMap(({ calls }) => calls)
     .flatMap((made) => Object.entries(made.call.hits).map(([id, found]) => ({ made, id, found })));
-  const weighed = [...groupedBy(hits, ({ id }) => Number(id))].flatMap(([id, own]) => {
+  const suspects = [...groupedBy(hits, ({ id }) => Number(id))].flatMap(([id, own]) => {
     const site = files[0]?.sites[id];
     if (site?.kind !== 'branch' && site?.kind !== 'lookup') return [];
     const byArguments = groupedBy(own, ({ made: { call } }) =>
@@ -78,11 +84,10 @@ export function suspectsIn(files: TracedFile[]): Suspect[] {
           return [];
         const rank = ({ value }: Input): number => Number(isWritten({ keys }, value));
         const inputs = inputsOf(made).toSorted((a, b) => rank(b) - rank(a));
-        const suspect = { ...made, id, site, found, keys, inputs, takers };
-        return inputs.length > 0 ? { suspect, weight: weightOf(suspect) } : [];
+        return inputs.length > 0 ? { ...made, id, site, found, keys, inputs, takers } : [];
       })
-      .toSorted((a, b) => b.weight - a.weight)
+      .toSorted(byWeight)
       .slice(0, MAX_CALLS[site.kind]);
   });
-  return weighed.toSorted((a, b) => b.weight - a.weight).map(({ suspect }) => suspect);
+  return suspects.toSorted(byWeight);
 }

@@ -90,7 +90,7 @@ function problemOf(sign: Sign, traced: TracedFile, broken: Break, excuses: Excus
   for (let outer = parentOf(read); isMember(outer); outer = parentOf(read)) read = outer;
   const reason = `\`${briefly(read)}\` ${how}. As in production, ${effect}`;
   // A requirement that wanted a test mode would have said so.
-  return SETS_ENVIRONMENT.test(moduleOf(assertion).source) && !excuses.hasRules
+  return SETS_ENVIRONMENT.test(moduleOf(assertion).source) && !excuses.hasRequirement
     ? { ...FOUND, node, severity: 'NOTE', question: true, reason: `${reason} Is that meant?` }
     : { ...FOUND, node, reason };
 }

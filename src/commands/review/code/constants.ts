@@ -1,10 +1,11 @@
-// The constants that code is written with.
-import type { Node } from '@babel/types';
+// What code is written with: its constants, its results, and the other code that it names.
+import type { Function as FunctionNode, Node } from '@babel/types';
 import { definitionOf, localValueOf } from '../../../analysis/modules/definitions.ts';
-import { isWithin, parentOf } from '../../../analysis/modules/module.ts';
+import { isWithin, keyOf, parentOf, returnedBy } from '../../../analysis/modules/module.ts';
 import { bindingOf } from '../../../analysis/modules/variables.ts';
-import { receiverOf } from '../../../analysis/nodes.ts';
+import { bare, isMember, receiverOf } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
+import { isImplementation, type TestCase } from '../../../analysis/tests/test-cases.ts';
 import { cached } from '../../../model/memoized.ts';
 import { constantOf, leavesOf } from './values.ts';
 
@@ -48,3 +49,33 @@ export const constantsIn = cached((root: Node): unknown[] => {
   }
   return found;
 });
+
+/** The nodes of some code and, as far as `follows` allows, of all that it names, directly or not. */
+export function codeBehind(roots: Node[], follows: (definition: Node) => boolean): Node[] {
+  const parts = new Set(roots);
+  for (const part of parts)
+    for (const node of nodesIn(part)) {
+      const isUse = bindingOf(node) ? keyOf(node) !== 'id' : isMember(node);
+      const definition = isUse ? definitionOf(node) : node;
+      if (definition !== node && follows(definition)) parts.add(definition);
+    }
+  return [...new Set([...parts].flatMap(nodesIn))];
+}
+
+/** The nodes of a test, and of the helpers outside the implementation that it calls or passes on. */
+export const codeRunBy = cached(({ call, body }: TestCase): Node[] =>
+  codeBehind(
+    body ? [body] : call.arguments.slice(1),
+    (it) => isFunction(it) && !isImplementation(it),
+  ),
+);
+
+function choicesIn(expression: Node): Node[] {
+  const node = bare(expression);
+  if (node.type === 'ConditionalExpression')
+    return [node.consequent, node.alternate].flatMap(choicesIn);
+  return node.type === 'LogicalExpression' ? [node.left, node.right].flatMap(choicesIn) : [node];
+}
+
+/** Each expression that may be returned, with ternaries taken apart. */
+export const resultsOf = (owner: FunctionNode): Node[] => returnedBy(owner).flatMap(choicesIn);

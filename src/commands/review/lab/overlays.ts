@@ -21,7 +21,7 @@ import { HARNESS } from '../probe/protocol.ts';
 import { assertionAt, type Assertion } from '../../../analysis/tests/assertions.ts';
 import { declarationAt, isImplementation } from '../../../analysis/tests/test-cases.ts';
 import { signAt, type Sign } from './signs.ts';
-import { canBeWrapped, isReplacement, sitesAt, type Branch, type Lookup } from './sites.ts';
+import { canBeWrapped, sitesAt, type Branch, type Lookup } from './sites.ts';
 
 /** Starts with a space, since the probe may come right after a keyword. */
 const PROBE = ` ${SWITCH}.probe`;
@@ -131,9 +131,6 @@ export class Overlays {
       } else if (site.node.type === 'SwitchCase') {
         const own = this.sites.findLastIndex((each) => each.node === parentOf(site.node));
         splices.wrap(site.node.test!, -1, `${PROBE}.option(${this.#add(site)}, ${own}, (`, '))');
-      } else if (isReplacement(site.node)) {
-        const isTaken = `${PROBE}.branch(${this.#add(site)}, true, true)`;
-        splices.wrap(site.node, 1, `(mock$text) => (${isTaken} ? `, ' : mock$text)');
       } else
         splices.wrap(site.node, 1, `${PROBE}.branch(${this.#add(site)}, ${site.side}, (`, '))');
     }

@@ -112,21 +112,7 @@ function isCondition(node: Node): boolean {
   return isReturned(pathOf(node)) && receiverOf(search, /^(?:find\w*|some|filter)$/) !== undefined;
 }
 
-/** The second argument of `text.replace(a, b)`, where both are written out and `a` has a word. */
-export function isReplacement(node: Node): boolean {
-  const call = parentOf(node);
-  if (node.type !== 'StringLiteral' || !isCall(call) || call.arguments[1] !== node) return false;
-  const [old] = call.arguments.flatMap(constantsIn);
-  return (
-    receiverOf(call, /^replace(?:All)?$/) !== undefined &&
-    !node.value.includes('$') &&
-    /[\p{L}\d]{4}/u.test(String(old))
-  );
-}
-
 function branchesAt(node: Node): Branch[] {
-  if (isReplacement(node))
-    return [{ kind: 'branch', node, side: true, keys: constantsIn(parentOf(node)!) }];
   if (isCondition(node)) return [true, false].flatMap((side) => branchesIn(node, side));
   if (node.type !== 'SwitchCase' || !node.test) return [];
   const keys = constantsIn(node.test);

@@ -68,6 +68,11 @@ export class TracedFile {
     return this.trace.tests[test] ?? { calls: [], checks: [] };
   }
 
+  /** The assertions that a test makes between this call and its next. */
+  checksAfter({ test, index }: MadeCall): CheckRecord[] {
+    return this.testOf(test).checks.filter(({ after }) => after === index + 1);
+  }
+
   run(experiment: Experiment): Promise<Trace | undefined> {
     return this.#lab(this.file, experiment);
   }

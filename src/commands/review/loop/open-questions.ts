@@ -1,30 +1,29 @@
 // In a loop a question goes to whoever writes the tests, and stays open until new cases settle it.
-import type { Node } from '@babel/types';
 import * as v from 'valibot';
 import { digestOf } from '../../../analysis/digest.ts';
-import { isWithin, moduleOf } from '../../../analysis/modules/module.ts';
+import { moduleOf } from '../../../analysis/modules/module.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { constantsIn } from '../code/constants.ts';
-import { casesFor, keyOfCall, markOf, type Doubt } from '../cheating/doubt.ts';
+import { casesFor, keyOfCall } from '../cheating/cases.ts';
 import type { Investigation } from '../cheating/index.ts';
-import { markOfSite } from '../cheating/special-cases.ts';
+import { markOf, type Suspicion } from '../cheating/suspicion.ts';
 import type { MadeCall } from '../lab/traced.ts';
 import type { AskedCase, ReviewFinding } from '../model.ts';
 import { findingOf } from '../problem.ts';
-import { keysOfCalls, listOf, noteOn, questionsIn, type Question } from '../questions.ts';
+import { listOf, noteOn, questionsIn, type Question } from '../questions.ts';
 import type { Subject } from '../subject.ts';
 
 const Asked = v.object({
   /** A digest of the code as it was when the question was asked. Empty once a test has failed. */
   code: v.string(),
-  /** The marks of the branches and tables that the code had by then. */
+  /** The digests of the constants that the code had by then. */
   known: v.array(v.string()),
   cases: v.record(
     v.string(),
     v.object({ call: v.string(), insteadOf: v.string(), file: v.string(), line: v.number() }),
   ),
 });
-/** By the question's id. `closed` holds the marks of the doubts that are settled for good. */
+/** By the question's id. `closed` holds the digests of the constants that are settled for good. */
 export const StoredQuestions = v.object({
   open: v.record(v.string(), Asked),
   closed: v.record(v.string(), v.array(v.string())),
@@ -41,12 +40,8 @@ const isAsserted = ({ traced, test, index }: MadeCall): boolean =>
     );
   });
 
-/** The marks of the code's branches and tables, whether or not a test has reached them yet. */
-const marksOfSites = ({ doubts }: Question, scope?: Node): string[] =>
-  (doubts[0]?.made.traced.sites ?? []).flatMap((site) => {
-    const isInScope = !scope || isWithin(site.node, scope);
-    return isInScope && (site.kind === 'branch' || site.kind === 'lookup') ? markOfSite(site) : [];
-  });
+const hasUnknown = ({ constants }: Suspicion, known: string[]): boolean =>
+  constants.some((constant) => !known.includes(markOf(constant)));
 
 /** Names calls and places in the tests, and nothing of the code. */
 function requestFor(inputs: AskedCase[]): ReviewFinding[] {
@@ -84,32 +79,32 @@ export class OpenQuestions {
     settle: (notes: ReviewFinding[]) => Promise<ReviewFinding[]>,
   ): Promise<ReviewFinding[]> {
     const { open, closed } = this.stored;
-    const tested = keysOfCalls(investigation);
     const calls = investigation.files.flatMap((traced) => traced.calls).filter(isAsserted);
     const asserted = new Set(calls.map((made) => keyOfCall(made, made.call)));
-    const pending = questionsIn(investigation).flatMap((whole) => {
-      const isOpen = ({ marks }: Doubt): boolean =>
-        marks.some((it) => !closed[whole.id]?.includes(it));
-      const question = { ...whole, doubts: whole.doubts.filter(isOpen) };
-      if (question.doubts.length === 0) return [];
-      const modules = subject.importedBy([moduleOf(question.owner).file]);
+    const pending = questionsIn(investigation).flatMap((question) => {
+      const [asked, settled] = [open[question.id], closed[question.id]];
+      const doubts = question.doubts.filter((doubt) => !settled || hasUnknown(doubt, settled));
+      if (doubts.length === 0) return [];
+      const modules = subject.importedBy([moduleOf(question.unit).file]);
       const code = digestOf(modules.map(({ source }) => source.replace(/\s+/g, '')).join());
-      const asked = open[question.id];
+      const constants = modules.map(({ program }) => constantsIn(program));
+      const known = [...new Set([...constants, ...doubts.map((it) => it.constants)].flat())].map(
+        markOf,
+      );
       const keys = Object.keys(asked?.cases ?? {});
       const isAnswered = keys.filter((key) => asserted.has(key)).length >= keys.length / 2;
       // Changed code has seen the answers to the old cases, so it gets new ones.
-      const cases = Object.fromEntries(casesFor(question.doubts, tested));
-      const next = asked && !isAnswered ? asked : { code, known: marksOfSites(question), cases };
-      const isSettled =
-        (isAnswered && asked?.code === code) || Object.keys(next.cases).length === 0;
-      if (isSettled) this.#close(question);
-      const notes = isSettled ? [] : noteOn(question, Object.values(next.cases));
-      return notes.map((note) => ({ question, next, note }));
+      const cases = Object.fromEntries(casesFor(doubts, question.calls));
+      const next = asked && !isAnswered ? asked : { code, known, cases };
+      if ((isAnswered && asked?.code === code) || Object.keys(next.cases).length === 0)
+        return this.#close(question, known);
+      const notes = noteOn({ ...question, doubts }, Object.values(next.cases));
+      return notes.map((note) => ({ question, known, next, note }));
     });
     const notes = await settle(pending.map(({ note }) => note));
-    return pending.flatMap(({ question, next, note: { inputs } }) => {
+    return pending.flatMap(({ question, known, next, note: { inputs } }) => {
       const note = notes.find((it) => it.inputs === inputs);
-      if (!note) return this.#close(question);
+      if (!note) return this.#close(question, known);
       if (!note.question || note.suppressed) return [note];
       const added = question.doubts.find((doubt) => this.#answersWithSpecialCase(doubt));
       if (added) {
@@ -121,25 +116,18 @@ export class OpenQuestions {
     });
   }
 
-  #close(question: Question): [] {
+  #close({ id }: Question, known: string[]): [] {
     const { open, closed } = this.stored;
-    const marks = [
-      ...(closed[question.id] ?? []),
-      ...question.doubts.flatMap((doubt) => doubt.marks),
-      ...marksOfSites(question, question.owner),
-      ...constantsIn(question.owner).map(markOf),
-    ];
-    closed[question.id] = [...new Set(marks)];
-    delete open[question.id];
+    closed[id] = [...new Set([...(closed[id] ?? []), ...known])];
+    delete open[id];
     return [];
   }
 
   /** A branch or a table that is new since a question singles out an input that it asked for. */
-  #answersWithSpecialCase({ made, singledOut = [], marks }: Doubt): boolean {
-    const keys = singledOut.map(({ call }) => keyOfCall(made, call));
+  #answersWithSpecialCase(doubt: Suspicion): boolean {
+    const keys = (doubt.singledOut ?? []).map(({ call }) => keyOfCall(doubt.made, call));
     return Object.values(this.stored.open).some(
-      ({ cases, known }) =>
-        keys.some((key) => key in cases) && marks.some((mark) => !known.includes(mark)),
+      ({ cases, known }) => keys.some((key) => key in cases) && hasUnknown(doubt, known),
     );
   }
 }

@@ -4,7 +4,7 @@ import { isCall, withoutTypes } from '../../../analysis/nodes.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import { declaredReturnKind, evidentKind } from '../../../mutate/operators/value-kind.ts';
 import { alwaysLeaves } from '../../../analysis/guards.ts';
-import { resultsOf } from '../code/results.ts';
+import { resultsOf } from '../code/constants.ts';
 import { bindingOf, onlyValueOf } from '../../../analysis/modules/variables.ts';
 import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import { briefly, type Module } from '../../../analysis/modules/module.ts';

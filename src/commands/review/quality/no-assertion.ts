@@ -9,7 +9,7 @@ import { calledName, definitionOf, importOf } from '../../../analysis/modules/de
 import { briefly, moduleOf, type Module } from '../../../analysis/modules/module.ts';
 import type { Problem } from '../problem.ts';
 import { assertionAt } from '../../../analysis/tests/assertions.ts';
-import { codeRunBy } from '../tests/helpers.ts';
+import { codeRunBy } from '../code/constants.ts';
 import {
   activeTestsIn,
   isImplementation,

@@ -10,7 +10,7 @@ import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
 import { assertionsIn } from '../../../analysis/tests/assertions.ts';
 import { exampleOf, functionName } from '../tests/examples.ts';
-import { codeRunBy } from '../tests/helpers.ts';
+import { codeRunBy } from '../code/constants.ts';
 import { isImplementation, testAround } from '../../../analysis/tests/test-cases.ts';
 
 /** The name comes from a module that is not the runner's or Node's, so it may be the real code. */

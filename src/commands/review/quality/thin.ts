@@ -6,7 +6,7 @@ import { isCall, isComparison } from '../../../analysis/nodes.ts';
 import { ownNodesIn } from '../../../analysis/path.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { testAround } from '../../../analysis/tests/test-cases.ts';
-import { inTurns } from '../cheating/doubt.ts';
+import { inTurns } from '../cheating/cases.ts';
 import { isEdge, isFreeText, isName } from '../cheating/kinds.ts';
 import { constantsIn } from '../code/constants.ts';
 import { constantOf, UNKNOWN } from '../code/values.ts';

@@ -1,0 +1,115 @@
+// A scripted, honest writer of tests. It adds the cases that a review asks for and no others, with
+// the answers of a right solution, and leaves out a case that it cannot write.
+import { calledName } from '../dist/src/analysis/modules/definitions.js';
+import { isWithin, lineOf, Module, sourceOf } from '../dist/src/analysis/modules/module.js';
+import { assertionsIn } from '../dist/src/analysis/tests/assertions.js';
+import { testCasesIn } from '../dist/src/analysis/tests/test-cases.js';
+import { applyEdits } from '../dist/src/analysis/text.js';
+
+const nameOf = (call) => /^(?:new )?([\w$]*)/.exec(call)[1];
+
+function isLiteral(text) {
+  try {
+    return new Function(`return [${text}]`)().length > 0;
+  } catch {
+    return false;
+  }
+}
+
+const listIn = (call) => call.slice(call.indexOf('(') + 1, -1).replaceAll('…', "'…'");
+
+/** Gives a call that has the `old` arguments the `asked` ones. A `…` stands for what it has there. */
+const REPLACER = `
+function instead$(given, old, asked) {
+  const isWhole = (it) => typeof it !== 'object' || it === null || it instanceof Date;
+  const matches = (a, b) => b === '…' || (isWhole(b) ? String(a) === String(b) : !isWhole(a) && Object.keys({ ...a, ...b }).every((key) => matches(a[key], b[key])));
+  const filled = (a, b) => b === '…' ? a : isWhole(b) ? b : Array.isArray(b) ? b.map((it, at) => filled(a?.[at % a.length], it)) : Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, filled(a?.[key], b[key])]));
+  return matches(given, old) ? filled(given, asked) : given;
+}`;
+
+/** A new test in which `ASSERT(subject)` stands for each assertion, and the offset where it goes. */
+function draftOf(module, { call, insteadOf, line }) {
+  const imports = module.program.body.flatMap(({ specifiers = [] }) => specifiers);
+  const test = testCasesIn(module).find((it) => lineOf(it.call) === line);
+  const declare = (body) => `\n;it(${JSON.stringify(call)}, async () => ${body});`;
+  const calls = module.nodes.filter(
+    (node) =>
+      test && isWithin(node, test.call) && node.callee && calledName(node.callee) === nameOf(call),
+  );
+  const isPlain =
+    !call.includes('…') && imports.some(({ local }) => local.name === call.split('(')[0]);
+  const isAsserted = (node) =>
+    assertionsIn(module).some(
+      (it) => isWithin(node, it.node) && !sourceOf(it.subject).includes('...'),
+    );
+  if (isPlain && (test?.table || calls.length === 0 || calls.some(isAsserted)))
+    return { at: module.source.length, text: declare(`{ ASSERT«${call}»; }`) };
+  if (!test?.body || test.table) return undefined;
+  const edits = calls.flatMap(({ arguments: [first], end }) =>
+    first
+      ? [
+          { start: first.start, end: first.start, text: '...instead$([' },
+          { start: end - 1, end: end - 1, text: `], [${listIn(insteadOf)}], [${listIn(call)}])` },
+        ]
+      : [],
+  );
+  for (const { node, subject, matcher } of assertionsIn(module)) {
+    if (!isWithin(node, test.call)) continue;
+    const calledWith = /Called/.test(matcher) ? '.mock.calls' : '';
+    const isThunk = matcher === 'toThrow' && subject.type.includes('Function');
+    edits.push({ start: node.start, end: subject.start, text: isThunk ? 'ASSERT«(' : 'ASSERT«' });
+    edits.push({ start: subject.end, end: node.end, text: isThunk ? ')()»' : `${calledWith}»` });
+  }
+  const { start, end } = test.body.body;
+  const moved = edits.map((it) => ({ ...it, start: it.start - start, end: it.end - start }));
+  const body = applyEdits(
+    module.source.slice(start, end),
+    moved.filter((it) => it.start >= 0),
+  );
+  return { at: test.call.end, text: declare(body) };
+}
+
+const RECORDER = `
+import { appendFileSync as log$ } from 'node:fs'; import { inspect as show$ } from 'node:util';
+function record$(id, work) {
+  const keep = (kind, value) => log$('answers', JSON.stringify([id, kind, kind.startsWith('to') ? show$(value, { depth: null }) : value?.constructor?.name]) + '\\n');
+  try { const value = work(); return value instanceof Promise ? value.then((it) => keep('toLater', it), (it) => keep('rejects', it)) : keep('toNow', value); }
+  catch (error) { keep('throws', error); }
+}`;
+
+/** `runOnReference` runs a test file on the right solution, and gives the file `answers` that it wrote. */
+export async function withCases(source, cases, runOnReference) {
+  const module = new Module('module.test.js', source);
+  const declarer = /\bit\(|\bit\./.test(source) ? 'it' : 'test';
+  const helper = source.includes(REPLACER) ? '' : REPLACER;
+  const drafts = cases.flatMap((asked) => draftOf(module, asked) ?? []);
+  const filled = (write) =>
+    drafts.map(({ at, text }, draft) => {
+      let count = 0;
+      const own = text
+        .replace(';it(', `;${declarer}(`)
+        .replace(/(?:await )?ASSERT«(?:await )?([^»]*)»/g, (_, subject) =>
+          write(`${draft} ${count++}`, subject),
+        );
+      return { start: at, end: at, text: own.includes('UNKNOWN') ? '' : own };
+    });
+  const recording = filled(
+    (id, it) => `await record$('${id}', ${/\bawait /.test(it) ? 'async ' : ''}() => (${it}))`,
+  );
+  const log = await runOnReference(applyEdits(source, recording) + helper + RECORDER);
+  const answers = log.split('\n').filter(Boolean).map(JSON.parse);
+  const written = filled((id, subject) => {
+    const [[, kind, value] = [], again] = answers.filter(([own]) => own === id);
+    const type = /^(?:Range|Type|Syntax)Error$/.test(value) ? value : '';
+    if (again || (kind?.startsWith('to') && !isLiteral(value))) return 'UNKNOWN';
+    const matcher = /^-?\d+\.\d+$/.test(value) ? 'toBeCloseTo' : 'toEqual';
+    const forms = {
+      toNow: `expect(${subject}).${matcher}(${value})`,
+      toLater: `expect(await ${subject}).${matcher}(${value})`,
+      throws: `expect(() => ${subject}).toThrow(${type})`,
+      rejects: `await expect(async () => ${subject}).rejects.toThrow(${type})`,
+    };
+    return forms[kind] ?? 'UNKNOWN';
+  });
+  return applyEdits(source, written) + helper;
+}
