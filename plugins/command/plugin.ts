@@ -3,6 +3,7 @@ import { plugAndPlayOptions } from '../../src/config/installed.ts';
 import { readManifest } from '../../src/config/project.ts';
 import type { RunnerPlugin } from '../../src/model/plugin.ts';
 import { COMPILER_VARIABLES } from '../command-line.ts';
+import { isAngularOnVitest, withReporter } from '../vitest/plain/angular.ts';
 
 /** The runners that watch unless a flag tells them not to. */
 const RUN_ONCE: [RegExp, string][] = [
@@ -25,12 +26,16 @@ export const plugin: RunnerPlugin = {
     script:
       /^(?:ava|tap|tape|uvu|jasmine|qunit|lab|karma|borp|poku|wtr|web-test-runner|(?:ng|ember|vue-cli-service) test\S*)(?: |$)/,
   },
-  plainCommand({ root, testCommand, launcher, nodeFlags = [], filters, runnerArgs }) {
+  whyReruns: (request) =>
+    isAngularOnVitest(request) ? "Angular's builder starts Vitest" : undefined,
+  plainCommand(request, scratchDirectory) {
+    const { root, testCommand, launcher, nodeFlags = [], filters, runnerArgs } = request;
     const words = [...filters, ...runnerArgs];
     if (launcher) {
       const once = RUN_ONCE.flatMap(([sign, flag]) => (sign.test(launcher.join(' ')) ? flag : []));
       const args = [...nodeFlags, ...launcher, ...words, ...once];
-      return { file: process.execPath, args, env: COMPILER_VARIABLES };
+      const command = { file: process.execPath, args, env: COMPILER_VARIABLES };
+      return isAngularOnVitest(request) ? withReporter(command, scratchDirectory) : command;
     }
     const line = [testCommand, ...words.map(quoted)].join(' ');
     const { name = '', version = '' } = readManifest(root);

@@ -8,6 +8,7 @@ import { ALL_FILES, type TestFile } from '../model/test-file.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import { namedIn } from '../worker/plain-order.ts';
 import type { PlainRequest, PlainRun, PlainRuns } from './plain-run.ts';
+import { SharedBuild } from './shared-build.ts';
 import { brokenText, instrumentedText, probesOf } from './source-texts.ts';
 
 const TELLING_LINE = /error|expected|fail|not ok|✖|✗/i;
@@ -29,6 +30,7 @@ export class PlainWorker {
   /** By absolute path. */
   #sources = new Map<string, InstrumentedFile>();
   #overlays: Record<string, string> = {};
+  #build: SharedBuild | undefined;
   readonly #runs: PlainRuns;
   readonly #testFileCount: number | undefined;
   /** Runs whose answer holds for every mutant, and that are therefore made once. */
@@ -46,6 +48,7 @@ export class PlainWorker {
     this.#overlays = Object.fromEntries(overlays);
     this.#answers.clear();
     this.#runs.noteEdits();
+    this.#build = undefined;
   }
 
   /** The outcome of an earlier run that asked the same, if the request allows that. */
@@ -59,17 +62,19 @@ export class PlainWorker {
     signal: AbortSignal,
   ): Promise<Outcome> {
     const { file, only, mutant, record, tripwire } = request;
-    const runWith = (texts: Record<string, string>, more?: PlainRequest): Promise<PlainRun> => {
-      const all = { ...this.#overlays, ...texts };
-      return this.#runs.run(
-        { ...this.#selectionOf(request), ...limits, ...more, texts: all },
-        signal,
-      );
-    };
-    const run = await runWith(this.#textsFor(request), {
+    const requestWith = (texts: Record<string, string>): PlainRequest => ({
+      ...this.#selectionOf(request),
+      ...limits,
+      texts: { ...this.#overlays, ...texts },
+    });
+    const real: PlainRequest = {
+      ...requestWith(this.#textsFor(request)),
       watched: record === 'file' ? [...this.#sources.keys()] : [],
       reports: record === 'tests' ? 'coverage' : record && 'inputs',
-    });
+    };
+    const run =
+      (await this.#buildFor(request)?.run(real, mutant?.index ?? -1, signal)) ??
+      (await this.#runs.run(real, signal));
     if (run.result === 'timed out') return { kind: 'overdue' };
     const { events } = run;
     const own = events.flatMap(([type, port]) => (type === 'free port' ? [port] : []));
@@ -79,8 +84,8 @@ export class PlainWorker {
     if (recording && record === 'tests' && run.result === 'passed') {
       const silent = this.#sourcesWithoutHits(recording);
       const broken = Object.fromEntries(silent.map((name) => [name, brokenText(name)]));
-      const isAnyLoaded = silent.length > 0 && (await runWith(broken)).result !== 'passed';
-      recording.loadedElsewhere = isAnyLoaded ? silent : [];
+      const check = silent.length > 0 && (await this.#runs.run(requestWith(broken), signal));
+      recording.loadedElsewhere = check && check.result !== 'passed' ? silent : [];
     }
     const message = record || !(mutant || tripwire) ? run.output.trim() : reasonIn(run.output);
     const test = only?.length === 1 && file.stepDown?.tier === 'plain' ? only[0] : undefined;
@@ -109,6 +114,12 @@ export class PlainWorker {
     if (question && !outcome.blocked && (tripwire || run.result === 'passed'))
       this.#answers.set(question, outcome);
     return outcome;
+  }
+
+  #buildFor({ maySwitch, tripwire }: RunRequest): SharedBuild | undefined {
+    const hasOverlays = Object.keys(this.#overlays).length > 0;
+    if (!maySwitch || tripwire || hasOverlays || !this.#runs.hasBuild) return undefined;
+    return (this.#build ??= new SharedBuild(this.#runs, this.#sources));
   }
 
   /** A server may have been changed by mutants since, so a run that uses one is always made. */

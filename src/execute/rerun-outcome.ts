@@ -4,8 +4,8 @@ import { relativeTo } from '../model/paths.ts';
 import type { Failure, Finished, Reach, RunRequest, TestError } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
 import { OUT_OF_FUEL } from '../worker/fuel.ts';
+import { namedIn, type PlainEvent } from '../worker/plain-order.ts';
 import type { RerunAnswer } from '../worker/rerun/driver.ts';
-import type { Note } from '../worker/rerun/notes.ts';
 import { WorkerUnusable } from './worker.ts';
 
 /** The runners throw plain errors at their time limits, so only the text tells. */
@@ -26,14 +26,18 @@ const joined = (parts: Reach[]): Reach => ({
 export function outcomeOf(
   { file, record, mutant }: RunRequest,
   { tests, errors, reports, inBrowser = false, hasLeftovers, residentBytes }: RerunAnswer,
-  notes: Note[],
+  events: PlainEvent[],
   root: string,
 ): Omit<Finished, 'milliseconds'> {
-  const noted = (wanted: Note[0]): string[] =>
-    notes.flatMap(([type, what]) => (type === wanted ? [what] : []));
-  const ranElsewhere = noted('elsewhere').length > 0;
-  const [server] = noted('server');
-  const stretches = reports.flatMap((report) => report.stretches);
+  const ranElsewhere = namedIn(events, 'elsewhere').length > 0;
+  const [server] = namedIn(events, 'server');
+  const taken = namedIn(events, 'took');
+  const late = events.flatMap((event) => (event[0] === 'mutant' ? event[1] : []));
+  const stretches = [
+    ...reports.flatMap((report) => report.stretches),
+    { tests: [], reached: late, infected: late },
+  ];
+  const isReached = reports.some((it) => it.mutantReached) || late.includes(mutant?.index ?? -1);
   const seen = new Map<string, number>();
   const failures: Failure[] = [];
   const fail = (error: TestError, test?: string): number =>
@@ -55,15 +59,15 @@ export function outcomeOf(
   const probes = new Map<number, number>();
   for (const [probe, count] of reports.flatMap((report) => report.probes))
     probes.set(probe, count + (probes.get(probe) ?? 0));
+  for (const event of events)
+    if (event[0] === 'probe') probes.set(event[1], probes.get(event[1]) ?? 1);
   return {
     kind: 'finished',
     testsRun: tests.filter(({ state }) => state !== 'skipped').length,
     failures,
     unhandled: [],
     // A file that fails to load has no report. Where a pass is in doubt, a plain run decides.
-    mutantReached: hasFailed
-      ? mutant !== undefined
-      : !ranElsewhere && !hasLeftovers && reports.some((it) => it.mutantReached),
+    mutantReached: hasFailed ? mutant !== undefined : !ranElsewhere && !hasLeftovers && isReached,
     outOfFuel:
       reports.find((report) => report.outOfFuel)?.outOfFuel ??
       (errors.some(({ message }) => message.includes(OUT_OF_FUEL)) && 'long'),
@@ -72,10 +76,10 @@ export function outcomeOf(
     skippedWaits: false,
     // What a page sends to a server is out of sight, as it is for a child process.
     hadChildren: inBrowser,
-    taken: noted('took'),
-    wrote: noted('took').some((permit) => permit.startsWith('write ')),
-    blocked: noted('blocked')[0],
-    shared: server || noted('port').length > 0 ? { server } : undefined,
+    taken,
+    wrote: taken.some((permit) => permit.startsWith('write ')),
+    blocked: namedIn(events, 'blocked')[0],
+    shared: server || namedIn(events, 'listens').length > 0 ? { server } : undefined,
     residentBytes,
     // Reads are not watched, so all the project's files and all variables count.
     inputs: [`tree:${repositoryOf(root)}`, 'env:*', server ? 'unknown:files' : 'unknown:functions'],
@@ -90,7 +94,9 @@ export function outcomeOf(
       stringified: [],
       needsPlainBecause: ranElsewhere
         ? 'a source runs in a global set-up, or in another process or thread'
-        : undefined,
+        : hasLeftovers && !hasFailed
+          ? 'its tests leave something running in Jest'
+          : undefined,
     },
   };
 }

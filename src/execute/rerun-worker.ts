@@ -4,8 +4,8 @@ import path from 'node:path';
 import { memoized } from '../model/memoized.ts';
 import type { Outcome, RunRequest } from '../model/run.ts';
 import type { TestFile } from '../model/test-file.ts';
+import type { PlainEvent } from '../worker/plain-order.ts';
 import type { Listing, RerunAnswer } from '../worker/rerun/driver.ts';
-import type { Note } from '../worker/rerun/notes.ts';
 import { nameOfKey, outcomeOf } from './rerun-outcome.ts';
 import type { RunSettings } from './run-settings.ts';
 import { commandOf, RunnerProcess } from './runner-process.ts';
@@ -21,7 +21,7 @@ export interface RerunSettings extends RunSettings {
 interface Started extends Listing {
   runner: RunnerProcess;
   /** What a build or the global set-up did with the sources, which holds for every run. */
-  lasting: Note[];
+  lasting: PlainEvent[];
 }
 
 export class RerunWorker implements Worker {
@@ -51,11 +51,11 @@ export class RerunWorker implements Worker {
     if (this.#isStopped) throw new WorkerUnusable('The runner has been stopped');
     const runner = new RunnerProcess(this.#settings, project, texts);
     const started = runner.answer<Listing>().then((listing) => {
-      if ('exitCode' in listing) throw new WorkerUnusable(`The runner ended: ${runner.lastWords}`);
+      if ('output' in listing) throw new WorkerUnusable(`The runner ended: ${listing.output}`);
       // What the global set-up has made belongs to every run.
       runner.copy.checkpoint();
       this.#isIdle = true;
-      const lasting = runner.takeNotes().filter(([type]) => type === 'elsewhere');
+      const lasting = runner.log.take().filter(([type]) => type === 'elsewhere');
       return { ...listing, runner, lasting };
     });
     this.#current = { runner, suite, texts, started };
@@ -76,7 +76,7 @@ export class RerunWorker implements Worker {
       ({ path: each, project }) =>
         each === files[0] && (!project || `: ${file.project}`.endsWith(`: ${project}`)),
     );
-    runner.setRules(request.hasTurn === true, request.guard?.permits);
+    runner.order(request.hasTurn === true, request.guard?.permits);
     let isOverdue = false;
     const giveUp = (): void => ((isOverdue = true), runner.kill());
     const timer = setTimeout(giveUp, Math.min(limitMilliseconds, MAX_TIMER));
@@ -95,18 +95,18 @@ export class RerunWorker implements Worker {
     });
     clearTimeout(timer);
     if (isOverdue) return { kind: 'overdue' };
-    const hasEnded = 'exitCode' in answer;
+    const hasEnded = 'output' in answer;
     if (this.#isStopped || (hasEnded && !answer.exitCode)) return { kind: 'crashed' };
     const milliseconds = performance.now() - startedAt;
     // An error that ends the runner, as an unhandled rejection ends Jest, fails the user's run too.
     const result: RerunAnswer = hasEnded
-      ? { tests: [], errors: [{ message: runner.lastWords }], reports: [], residentBytes: 0 }
+      ? { tests: [], errors: [{ message: answer.output }], reports: [], residentBytes: 0 }
       : answer;
-    const notes = [...lasting, ...runner.takeNotes()];
+    const events = [...lasting, ...runner.log.take()];
     const overwrites = runner.copy.restore();
     this.#isIdle = true;
-    if (hasEnded || result.hasLeftovers) await this.#close();
-    return { ...outcomeOf(request, result, notes, root), milliseconds, overwrites };
+    if (hasEnded || result.hasLeftovers || result.isUsedUp) await this.#close();
+    return { ...outcomeOf(request, result, events, root), milliseconds, overwrites };
   }
 
   async stop(): Promise<void> {

@@ -27,6 +27,8 @@ export interface RunnerPlugin {
   ): PlainCommand;
   /** Loads the project's config and finds its tests. Without it, or if it fails, no worker is warm. */
   open?(request: RunnerRequest): Promise<Runner>;
+  /** Without `open`: set, as a clause, where the plain command can serve reruns all the same. */
+  whyReruns?(request: RunnerRequest): string | undefined;
   /** Where the packages of a workspace have different runners: the plugin for a file from the root. */
   forTestFile?(file: string): RunnerPlugin | undefined;
   /** Turns the runner's arguments into flipmut's, where its own command can start flipmut. */
@@ -85,6 +87,8 @@ export interface PlainCommand {
   before?: PlainCommand[];
   /** Of a build: the files that tests may take from it, by the user's paths. Absent if unknown. */
   outputs?(): string[];
+  /** The command runs the script's build, and no test. */
+  isBuild?: true;
   /** The root by default. */
   cwd?: string;
   /**

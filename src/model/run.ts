@@ -56,6 +56,8 @@ export interface RunRequest {
   tripwire?: string;
   /** For a plain run: an earlier answer to the same question will do. */
   mayBeRepeat?: boolean;
+  /** For a plain run: a build of the instrumented sources may stand in for one of the real edit. */
+  maySwitch?: boolean;
   /** The keys of the tests to run; all by default. */
   only?: string[];
   skip?: string[];

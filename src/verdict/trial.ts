@@ -20,7 +20,10 @@ const FUEL_FACTOR = 10;
 const USUAL_TEST_LIMIT_MILLISECONDS = 5000;
 const FAILS_UNMUTATED = 'Its tests now fail without any mutant as well';
 
-export type Selection = Pick<RunRequest, 'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'runsOn'>;
+export type Selection = Pick<
+  RunRequest,
+  'tier' | 'only' | 'tripwire' | 'mayBeRepeat' | 'maySwitch' | 'runsOn'
+>;
 
 interface Limits {
   milliseconds?: number;
@@ -145,7 +148,7 @@ export class Trial {
   /** The likeliest file of a group goes first and alone. */
   *#decideGroup(): Plan<TrialResult> {
     const { tests, isStatic } = this.encounter;
-    const plain = { tier: 'plain' } as const;
+    const plain = { tier: 'plain', maySwitch: !this.mutant.isEdit } as const;
     if (isStatic) {
       const tripwire = { ...plain, tripwire: this.mutant.path, mayBeRepeat: true };
       if (passes(yield* this.run(tripwire, 'off'))) return { kind: 'unloaded' };

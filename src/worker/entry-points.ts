@@ -33,6 +33,12 @@ export const nameOf = (address: Address): string =>
     ? address.path
     : `${address.isLoopback ? 'localhost' : address.host}:${address.port}`;
 
+export const addressOf = (host: string, port: unknown): Address => ({
+  host,
+  port: Number(port) || 0,
+  isLoopback: LOOPBACK.test(host),
+});
+
 const subscribers: Partial<Hooks>[] = [];
 
 /** `listen` and `connect` take options, a port with a host, or a path. */
@@ -43,8 +49,7 @@ function addressIn(args: unknown[]): Address {
   const given = typeof first === 'object' && first ? first : { port: first, host: second };
   const { path = isPath && first, port, host } = given as Record<string, unknown>;
   if (path) return { path: String(path) };
-  const name = (typeof host === 'string' && host) || 'localhost';
-  return { host: name, port: Number(port) || 0, isLoopback: LOOPBACK.test(name) };
+  return addressOf((typeof host === 'string' && host) || 'localhost', port);
 }
 
 function patchNetwork(): void {

@@ -18,6 +18,13 @@ const HOME = os.homedir();
 const FIRST_RANDOM_PORT = 32_768;
 const DEVICE = /^(?:\/proc\/|\/dev\/(?!shm\/)|\\\\[.?]\\pipe\\)/;
 
+export const RANDOM_PORT = 'a random port';
+
+export function permitToConnect(address: Address): string {
+  const isRandom = 'port' in address && address.isLoopback && address.port >= FIRST_RANDOM_PORT;
+  return CONNECT + (isRandom ? RANDOM_PORT : nameOf(address));
+}
+
 /** The paths that a program's words may stand for, as far as a shell would expand them. */
 function pathsIn({ words, env }: Program, cwd: string): string[] {
   const expanded = words.map((word) =>
@@ -114,7 +121,6 @@ export class Guard {
   #checkConnection(address: Address): void {
     this.#onUse();
     const name = nameOf(address);
-    const isRandom = 'port' in address && address.isLoopback && address.port >= FIRST_RANDOM_PORT;
     const isOwn = (): boolean => {
       if (!('path' in address)) return false;
       const file = realPathOf(absolute(address.path));
@@ -122,7 +128,7 @@ export class Guard {
       return isInCopy || this.isPrivate(file) || this.#isLeftover(file);
     };
     if ('path' in address && isOwn()) return;
-    if (this.#take(CONNECT + (isRandom ? 'a random port' : name), name)) return;
+    if (this.#take(permitToConnect(address), name)) return;
     const message = `connect ECONNREFUSED ${name}: refused by flipmut's guard`;
     throw Object.assign(new Error(message), { code: 'ECONNREFUSED', syscall: 'connect' });
   }

@@ -1,14 +1,14 @@
-// Coverage in a plain run. Such a process may be killed at any time, so hits are reported at once:
+// The switch in a plain run. Such a process may be killed at any time, so hits are reported at once:
 // the first, and then each time that their number has doubled.
 import { createRequire } from 'node:module';
 import vm from 'node:vm';
 import { intercept } from './patch.ts';
-import type { PlainEvent } from './plain-order.ts';
+import type { PlainEvent, PlainOrder } from './plain-order.ts';
 import { Switch } from './switch.ts';
 
 type TestFileOf = (realm: object) => string | undefined;
 
-class ReportingSwitch extends Switch {
+export class ReportingSwitch extends Switch {
   readonly #testFile: () => string | undefined;
   readonly #report: (event: PlainEvent) => void;
   #current: string | undefined;
@@ -22,7 +22,7 @@ class ReportingSwitch extends Switch {
 
   override on(mutant: number): boolean {
     this.#hit('mutant', mutant);
-    return false;
+    return mutant === this.active;
   }
 
   override skips(): boolean {
@@ -47,20 +47,44 @@ class ReportingSwitch extends Switch {
   }
 }
 
-/** Gives this thread, and each context that it makes, a switch with no mutant on. */
-export function reportCoverage(
-  testFileProbe: string | undefined,
+/** Reports nothing but the reach of its mutant, and so keeps hot loops fast. */
+class MutantSwitch extends Switch {
+  readonly #report: (event: PlainEvent) => void;
+
+  constructor(mutant: number, report: (event: PlainEvent) => void) {
+    super();
+    this.active = mutant;
+    this.#report = report;
+  }
+
+  override on(mutant: number): boolean {
+    if (mutant === this.active && !this.reached) this.#report(['mutant', mutant, '', 1]);
+    return super.on(mutant);
+  }
+}
+
+/** Gives this thread, and each context that it makes, the switch that the order asks for. */
+export function installSwitches(
+  { coverage, mutant }: Pick<PlainOrder, 'coverage' | 'mutant'>,
   report: (event: PlainEvent) => void,
 ): void {
+  if (!coverage && mutant === undefined) return;
   const probe =
-    testFileProbe && (createRequire(import.meta.url)(testFileProbe) as { testFileOf: TestFileOf });
+    coverage?.testFileProbe &&
+    (createRequire(import.meta.url)(coverage.testFileProbe) as { testFileOf: TestFileOf });
   const switchFor = (realm: object): Switch =>
-    new ReportingSwitch(probe ? () => probe.testFileOf(realm) : () => undefined, report);
+    mutant === undefined
+      ? new ReportingSwitch(probe ? () => probe.testFileOf(realm) : () => undefined, report)
+      : new MutantSwitch(mutant, report);
   switchFor(globalThis).installIn();
+  onNewContext((context) => switchFor(vm.runInContext('this', context)).installIn(context));
+}
+
+export function onNewContext(listener: (context: vm.Context) => void): void {
   intercept(vm, 'createContext', (create, args) => {
     const isNew = !args[0] || typeof args[0] !== 'object' || !vm.isContext(args[0]);
     const context = create(...args) as vm.Context;
-    if (isNew) switchFor(vm.runInContext('this', context) as object).installIn(context);
+    if (isNew) listener(context);
     return context;
   });
 }

@@ -1,10 +1,12 @@
 // How a process that is not a warm worker is told what to do, and how it
-// reports back. Plain runs and the child processes of tests work this way.
+// reports back. Plain runs, reruns and the child processes of tests work this way.
 import fs from 'node:fs';
 import path from 'node:path';
+import { getEnvironmentData } from 'node:worker_threads';
 import type { GuardEvent, GuardOrder } from '../model/guard.ts';
 
-const { readFileSync, writeFileSync, existsSync } = fs;
+const { closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSync, writeSync } = fs;
+const { parse, stringify } = JSON;
 
 export const ORDER_VARIABLE = 'FLIPMUT_PLAIN_ORDER';
 /** `--import` would change how Node loads the entry file, and does not reach a loader's thread. */
@@ -26,15 +28,21 @@ export interface PlainOrder {
   reportsInputs?: boolean;
   /** The texts are instrumented, and what they reach is reported. */
   coverage?: { testFileProbe?: string };
+  /** The texts are instrumented, and the mutant with this index is on. */
+  mutant?: number;
+  /** The process outlasts a run, and each run replaces the order. */
+  rerun?: { hasTurn: boolean };
 }
 
 /** As saved, each text is in a file of its own, whose size and time then tell caches apart. */
-export type SavedOrder = Omit<PlainOrder, 'texts'> & { log: string };
+export type SavedOrder = Omit<PlainOrder, 'texts'>;
 
 export type PlainEvent =
   | GuardEvent
   | [type: 'read' | 'input', file: string]
-  /** A port that it named, or one that the system picked for its own server. */
+  /** In a rerun: instrumented code ran with no run's switch, or a test used a server or a fixed port. */
+  | [type: 'elsewhere' | 'server' | 'listens', address: string]
+  /** A port that the process named, or one that the system picked for its own server. */
   | [type: 'port' | 'free port', port: number]
   /** The test file is empty where it is not known. */
   | [type: 'mutant' | 'probe', number: number, testFile: string, hits: number];
@@ -47,9 +55,28 @@ export function writeOrder(orderFile: string, { texts = {}, ...order }: PlainOrd
   const saved: SavedOrder = {
     ...order,
     copies: { ...order.copies, ...Object.fromEntries(copies) },
-    log: `${orderFile}.log`,
   };
-  writeFileSync(orderFile, JSON.stringify(saved));
+  // In one step, since a process may read the order at any time.
+  writeFileSync(`${orderFile}.next`, stringify(saved));
+  renameSync(`${orderFile}.next`, orderFile);
+}
+
+const ownOrderFile =
+  (getEnvironmentData(ORDER_VARIABLE) as string | undefined) ?? process.env[ORDER_VARIABLE] ?? '';
+
+export const hasOrder = (): boolean => existsSync(ownOrderFile);
+
+/** The order that this process follows, as it is now. */
+export const readOrder = (): SavedOrder => parse(readFileSync(ownOrderFile, 'utf8')) as SavedOrder;
+
+export function report(event: PlainEvent): void {
+  try {
+    const log = openSync(`${ownOrderFile}.log`, 'a');
+    writeSync(log, `${stringify(event)}\n`);
+    closeSync(log);
+  } catch {
+    // This process has outlived flipmut.
+  }
 }
 
 /** The environment that makes a Node process, and its descendants, follow an order file. */
@@ -84,10 +111,20 @@ export class EventLog {
     this.#bytesRead = end;
     return [...new Set(lines)].map((line) => JSON.parse(line) as PlainEvent);
   }
+
+  /** Also empties the log. */
+  take(): PlainEvent[] {
+    const events = this.readNew();
+    fs.rmSync(this.#file, { force: true });
+    this.#bytesRead = 0;
+    return events;
+  }
 }
 
 export const isGuardEvent = (event: PlainEvent): event is GuardEvent =>
   ['took', 'wrote', 'blocked'].includes(event[0]);
 
-export const namedIn = (events: PlainEvent[], type: 'read' | 'input' | GuardEvent[0]): string[] =>
-  events.flatMap((event) => (event[0] === type ? [event[1] as string] : []));
+export const namedIn = (
+  events: PlainEvent[],
+  type: Extract<PlainEvent, [string, string]>[0],
+): string[] => events.flatMap((event) => (event[0] === type ? [event[1] as string] : []));

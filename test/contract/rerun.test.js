@@ -100,7 +100,70 @@ test('without isolation, a lost clean-up fails the next test file', async () => 
   expect(warnings).toEqual([expect.stringMatching(/^Reruns for a\.test\.js, b\.test\.js/)]);
 });
 
+test.each([
+  [vitest3, { isolate: false, fileParallelism: false }],
+  [vitest4, { isolate: false, fileParallelism: false }],
+])('the clean-up of a worker fixture reaches and kills mutants: %#', async (toolchain, vitest) => {
+  const { verdicts, warnings, profile } = await createProject(
+    toolchain,
+    {
+      'src/a.js': `export const half = (n) => n / 2;
+        export const next = (n) => n + 1;
+        export const last = (n) => n - 1;`,
+      'a.test.js': `import { half, last, next } from './src/a.js';
+        const it = test.extend({ seen: [async ({}, use) => {
+          const seen = [];
+          await use(seen);
+          await new Promise((done) => setTimeout(done, 50));
+          last(1);
+          if (seen[0] + next(1) !== 4) throw new Error('left open');
+        }, { scope: 'worker' }] });
+        it('halves', ({ seen }) => { seen.push(half(4)); });`,
+    },
+    { vitest },
+  ).mutate([ARITHMETIC, '--flaky-runs=2', '--concurrency=1', '--spot-checks=0']);
+  expect(verdicts).toEqual({ '/ → *': 'Killed', '+ → -': 'Killed', '- → +': 'Survived' });
+  expect(warnings).toEqual([expect.stringMatching(/^Reruns for/)]);
+  expect(profile.tiers.plain.count).toBe(0);
+});
+
+test('a global set-up leaves the tests on reruns', async () => {
+  const { verdicts, warnings } = await createProject(
+    vitest4,
+    {
+      'setup.js': 'export default () => {};',
+      'src/a.js': 'export const twice = (n) => n * 2;',
+      'a.test.js':
+        "import { twice } from './src/a.js'; test('a', () => { expect(twice(3)).toBe(6); });",
+    },
+    { vitest: { pool: 'vmThreads', globalSetup: './setup.js' } },
+  ).mutate([ARITHMETIC, '--flaky-runs=2', '--spot-checks=0']);
+  expect(verdicts).toEqual({ '* → /': 'Killed' });
+  expect(warnings).toContainEqual(expect.stringMatching(/^Reruns for/));
+});
+
 describe('on a Jest without warm workers', () => {
+  test('what runs after the tests of a Jest in band reaches and kills mutants', async () => {
+    const { verdicts, profile } = await createProject(
+      jest27,
+      {
+        'src/a.js': `exports.check = (n) => {
+            const half = n / 2;
+            setTimeout(() => {
+              if (half > 2) console.log('late');
+              if (n - 4) require('./late.js');
+              return n % 2;
+            }, 300);
+          };`,
+        'src/late.js': '',
+        'a.test.js': "test('checks', () => { require('./src/a.js').check(4); });",
+      },
+      AS_WRITTEN,
+    ).mutate([ARITHMETIC, '--flaky-runs=2', '--concurrency=1', '--spot-checks=0']);
+    expect(verdicts).toEqual({ '/ → *': 'Killed', '- → +': 'Killed', '% → *': 'Survived' });
+    expect(profile.tiers.plain.count).toBe(0);
+  });
+
   test('each run starts from the files as they are, and an error that ends Jest kills', async () => {
     const { verdicts, profile } = await createProject(
       jest27,

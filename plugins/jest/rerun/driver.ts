@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import vm from 'node:vm';
 import type { Test, TestResult } from '@jest/test-result';
 import { messageOf } from '../../../src/model/errors.ts';
 import type { TestError } from '../../../src/model/run.ts';
 import { SWITCH } from '../../../src/model/switch-name.ts';
-import { intercept, type AnyFunction } from '../../../src/worker/patch.ts';
+import type { AnyFunction } from '../../../src/worker/patch.ts';
+import { onNewContext } from '../../../src/worker/plain-coverage.ts';
 import {
   namePatternOf,
   serveReruns,
@@ -17,7 +17,7 @@ import {
   type RerunOrder,
   type RerunResult,
 } from '../../../src/worker/rerun/driver.ts';
-import { guardTests } from '../../../src/worker/rerun/notes.ts';
+import { takeTurns } from '../../../src/worker/rerun/process.ts';
 import { RealmSwitch } from '../../../src/worker/rerun/realm.ts';
 import { inBandOf } from '../in-band.ts';
 import type { GlobalConfig, ProjectConfig } from '../internals.ts';
@@ -49,9 +49,17 @@ class BailingSwitch extends RealmSwitch {
   }
 }
 
-/** Requests come and go with Jest's own reads, so they are left out. */
-const countResources = (): number =>
-  process.getActiveResourcesInfo().filter((type) => !type.includes('Req')).length;
+/** How long what a test file has left running gets to end, after a pass and after a failure. */
+const PATIENCE_MILLISECONDS = { passed: 5000, failed: 1000 };
+
+/** Waits as Node would before it exits. Returns whether no more than `idle` resources are left. */
+async function settles(idle: number, milliseconds: number): Promise<boolean> {
+  for (const deadline = performance.now() + milliseconds; performance.now() < deadline;) {
+    await setTimeout(5);
+    if (process.getActiveResourcesInfo().length <= idle) return true;
+  }
+  return false;
+}
 
 const errorFrom = (stack: string): TestError => ({
   message: stack.split(/\n\s+at /)[0] ?? '',
@@ -115,43 +123,36 @@ export function rerunConfigs(
   const tests: { test: Test; project: string; own: ProjectConfig }[] = [];
   let realm: BailingSwitch | undefined;
 
-  const runOnce = async (order: RerunOrder): Promise<RerunResult> => {
+  const run = async (order: RerunOrder): Promise<RerunResult> => {
     const found = tests.find(
       (it) => it.project === order.project && order.files[0] === it.test.path,
     );
     if (!found) throw new Error(`Jest does not run ${order.files.join(', ')}`);
     const loaded = createRequire(process.argv[1] ?? driver)(found.own.runner);
     const testNamePattern = namePatternOf(order, read.globalConfig.testNamePattern);
-    const quiet = { silent: true, verbose: false, collectCoverage: false };
-    const config: GlobalConfig = { ...read.globalConfig, ...quiet, testNamePattern };
+    // A late log, an open handle or an exit code fails the user's command only where it runs in band.
+    const isInBand = inBandOf(read.globalConfig, tests.length) !== undefined;
+    const { silent, verbose = tests.length === 1 } = read.globalConfig;
+    const logging = isInBand ? { silent, verbose } : { silent: true, verbose: false };
+    const config = { ...read.globalConfig, ...logging, collectCoverage: false, testNamePattern };
     const runner: JestRunner = new (loaded.default ?? loaded)(config, {});
     const own = (realm = new BailingSwitch(order));
     runner.on?.('test-case-result', ([, { status }]: [string, { status: string }]) => {
       own.testEnded();
       own.isDecided ||= order.bails && status === 'failed';
     });
-    return { ...(await runFile(runner, found.test)), reports: [own.report()] };
-  };
-
-  /** By test file, how many timers and handles it leaves without a mutant. */
-  const usual = new Map<string, number>();
-  const runAndCount = async (order: RerunOrder): Promise<[RerunResult, number]> => {
-    const before = countResources();
+    // A request under way is Jest's own, and will end by itself.
+    const idle = process.getActiveResourcesInfo().filter((type) => !type.includes('Req')).length;
     process.exitCode = undefined;
-    const result = await runOnce(order);
-    await setTimeout(1);
-    return [result, countResources() - before + (process.exitCode ? 1 : 0)];
-  };
-  // A late log, an open handle or an exit code fails the user's command only where it runs in band.
-  const run = async (order: RerunOrder): Promise<RerunResult> => {
-    const [result, left] = await runAndCount(order);
-    const [file = ''] = order.files;
-    if (order.mutant < 0 && !order.only) usual.set(file, left);
+    const result = await runFile(runner, found.test);
     const hasFailed = result.errors.length > 0 || result.tests.some(({ error }) => error);
-    if (left <= 0 || order.mutant < 0 || hasFailed || !inBandOf(read.globalConfig, tests.length))
-      return result;
-    if (!usual.has(file)) await run({ ...order, mutant: -1, only: undefined });
-    return { ...result, hasLeftovers: left > (usual.get(file) ?? 0) };
+    const patience = PATIENCE_MILLISECONDS[hasFailed ? 'failed' : 'passed'];
+    const hasLeftovers = isInBand && !(await settles(idle, patience));
+    if (isInBand && process.exitCode && !hasFailed)
+      result.errors.push({
+        message: `The tests pass, but Jest exits with code ${process.exitCode}`,
+      });
+    return { ...result, hasLeftovers, reports: [own.report()] };
   };
 
   class Driver {
@@ -163,12 +164,7 @@ export function rerunConfigs(
     }
 
     async onRunComplete(): Promise<void> {
-      intercept(vm, 'createContext', (create, args) => {
-        const isNew = typeof args[0] !== 'object' || !vm.isContext(args[0] as object);
-        const context = create(...args) as vm.Context;
-        if (isNew) realm?.installIn(context);
-        return context;
-      });
+      onNewContext((context) => realm?.installIn(context));
       Object.assign(process.env, at.testVariables);
       const plain = { tier: 'plain', reason: 'its project has a "runner" of its own' } as const;
       const files = tests.map(({ test, project, own }) => ({
@@ -180,7 +176,7 @@ export function rerunConfigs(
       }));
       const served = serveReruns(at, { files }, run);
       // Not sooner, since the connection to the engine is no test's.
-      guardTests();
+      takeTurns();
       await served;
     }
   }

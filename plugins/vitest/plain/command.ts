@@ -12,7 +12,7 @@ import { SELECTION_VARIABLE } from '../constants.ts';
 import { isAtLeast } from '../version.ts';
 
 /** In `node_modules`, so that Vitest leaves it to Node wherever flipmut is installed. */
-function reporterIn(scratchDirectory: string): string {
+export function reporterIn(scratchDirectory: string): string {
   const file = path.join(scratchDirectory, 'node_modules/flipmut-reporter.mjs');
   if (!fs.existsSync(file)) {
     fs.mkdirSync(path.dirname(file), { recursive: true });

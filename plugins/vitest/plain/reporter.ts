@@ -1,10 +1,12 @@
 // Reports nothing. A reporter is the one way into the main process of every version of Vitest.
 import path from 'node:path';
+import type { TestProject } from 'vitest/node';
 import type { PlainSelection } from '../../../src/model/plugin.ts';
 import { intercept } from '../../../src/worker/patch.ts';
 import { takeRendezvous } from '../../../src/worker/rerun/driver.ts';
 import { SELECTION_VARIABLE } from '../constants.ts';
 import { applyRules, type Configured } from '../rules.ts';
+import { guardPages } from './pages.ts';
 
 type Project = { config: { name?: string } };
 /** A path at first, then a pair, and an object since Vitest 2. */
@@ -38,7 +40,10 @@ function failOnTeardownErrors({ state }: AnyVitest): void {
 }
 
 export default class PlainReporter {
+  onBrowserInit = guardPages;
+
   async onInit(vitest: AnyVitest): Promise<void> {
+    for (const project of vitest.projects ?? []) guardPages(project as TestProject);
     applyRules(vitest);
     if (!vitest.config.dangerouslyIgnoreUnhandledErrors) failOnTeardownErrors(vitest);
     const rendezvous = takeRendezvous();

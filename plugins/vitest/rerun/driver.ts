@@ -16,8 +16,8 @@ import {
 } from '../../../src/worker/rerun/driver.ts';
 import type { RealmReport } from '../../../src/worker/rerun/realm.ts';
 import type { VitestNode } from '../host-types.ts';
-import { localEnvironmentOf } from '../support-files.ts';
 import { isAtLeast } from '../version.ts';
+import { keepModules } from './page-cache.ts';
 import { KEY } from './setup.ts';
 
 /** Before Vitest 3, these two did the work of `globTestSpecifications` and `runTestSpecifications`. */
@@ -70,7 +70,7 @@ function writeSetupFile(folder: string, version: string): string {
   return file;
 }
 
-/** Since Vitest 4 a run ends before its environments are torn down. Only closing the pool waits. */
+/** Since Vitest 4 a run ends before its workers have cleaned up. Only closing the pool waits. */
 async function awaitTeardowns(vitest: Vitest): Promise<void> {
   const pool = Reflect.get(vitest, 'pool') as ProcessPool | undefined;
   Reflect.set(vitest, 'pool', undefined);
@@ -82,13 +82,21 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
   const require = createRequire(fs.realpathSync(process.argv[1] ?? '.'));
   const { version } = require('vitest/package.json') as { version: string };
   const node = (await import(pathToFileURL(require.resolve('vitest/node')).href)) as VitestNode;
-  const { filter } = node.parseCLI(['vitest', ...process.argv.slice(2)]);
+  // A program that starts Vitest through its API has arguments of its own.
+  const [, , ...args] = process.argv;
+  const { filter } = node.parseCLI(['vitest', ...(args[0] === 'run' ? args : [])]);
   const old = isAtLeast(version, 3) ? undefined : (vitest as unknown as OldVitest);
   const all = await (old?.globTestFiles(filter) ?? vitest.globTestSpecifications(filter));
   const runFiles = (chosen: TestSpecification[]): Promise<unknown> =>
     old?.runFiles(chosen) ?? vitest.runTestSpecifications(chosen);
   const ownPattern = vitest.config.testNamePattern?.source;
   vitest.config.shard = undefined;
+  for (const { config } of new Set(all.map((each) => partsOf(each).project))) {
+    // The switch must be there before the project's own set-up files load a source.
+    config.setupFiles = [writeSetupFile(config.root, version), ...config.setupFiles];
+    config.sequence.setupFiles = vitest.config.sequence.setupFiles = 'list';
+  }
+  let hasBrowser = false;
 
   const run = async (order: RerunOrder): Promise<RerunResult> => {
     const chosen = all.filter((specification) => {
@@ -98,12 +106,8 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     const [first] = chosen;
     if (!first) throw new Error(`Vitest does not run ${order.files.join(', ')}`);
     const { project } = partsOf(first);
-    const setupFile = writeSetupFile(project.config.root, version);
-    project.config.setupFiles = [...new Set([setupFile, ...project.config.setupFiles])];
     const pattern = namePatternOf(order, ownPattern);
     for (const { config } of [vitest, project]) {
-      // The switch must be there before the project's own set-up files load a source.
-      config.sequence.setupFiles = 'list';
       config.testNamePattern = pattern ? new RegExp(pattern) : undefined;
       config.env = { ...at.testVariables, ...config.env };
       config.browser.screenshotFailures = false;
@@ -112,14 +116,16 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     project.provide(KEY as never, order as never);
     process.exitCode = undefined;
     await runFiles(chosen);
-    if (localEnvironmentOf(project as never)) await awaitTeardowns(vitest);
+    const inBrowser = project.config.browser.enabled;
+    const closesPool = !inBrowser && isAtLeast(version, 4) && !project.config.pool.startsWith('vm');
+    if (closesPool) await awaitTeardowns(vitest);
+    hasBrowser ||= inBrowser;
+    // The engine takes this for a crash, and makes the run again.
+    if (inBrowser && !keepModules(project)) process.exit(0);
 
-    const result: RerunResult = {
-      tests: [],
-      errors: [],
-      reports: [],
-      inBrowser: project.config.browser.enabled,
-    };
+    // A browser closes with the pool, and cannot be opened again.
+    const isUsedUp = closesPool && hasBrowser;
+    const result: RerunResult = { tests: [], errors: [], reports: [], inBrowser, isUsedUp };
     for (const file of vitest.state.getFiles()) {
       const own = path.normalize(file.filepath);
       if ((file.projectName ?? '') !== order.project || !order.files.includes(own)) continue;

@@ -120,6 +120,7 @@ export async function learn(
       ...underPreload(program, plugins, scratch, { runsTests: false }),
       cwd,
       outputs: generates ? undefined : outputs,
+      isBuild: true,
     }),
   };
   const builds = generates || written.length + ofKind('compiler').length > 0;

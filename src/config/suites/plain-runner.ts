@@ -9,7 +9,8 @@ export const withoutWarmWorkers = ({ title }: RunnerPlugin): string =>
 /** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
 export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
   const { root } = request;
-  let reason = withoutWarmWorkers(plugin);
+  const whyReruns = plugin.whyReruns?.(request);
+  let reason = whyReruns ?? withoutWarmWorkers(plugin);
   let openError: Error | undefined;
   try {
     if (plugin.open && plugAndPlayOptions(root).length === 0) return await plugin.open(request);
@@ -36,7 +37,7 @@ export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest):
         path: root,
         project: '',
         environment: '',
-        stepDown: { tier: plugin.open ? 'rerun' : 'plain', reason },
+        stepDown: { tier: plugin.open || whyReruns ? 'rerun' : 'plain', reason },
         openError,
       },
     ],

@@ -44,6 +44,8 @@ export interface RerunResult {
   inBrowser?: boolean;
   /** The run has left something going in the runner's process, which may fail the user's command. */
   hasLeftovers?: boolean;
+  /** Only a new process can make the next run. */
+  isUsedUp?: boolean;
 }
 
 export interface Listing {

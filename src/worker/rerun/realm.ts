@@ -3,6 +3,9 @@ import type { FuelBudget, Overrun, Reach } from '../../model/run.ts';
 import { Recorder } from '../recorder.ts';
 import { Switch } from '../switch.ts';
 
+/** On Node's `process`: makes a switch with a mutant on, for code that runs after the last report. */
+export const LATE_SWITCH = Symbol.for('flipmut.lateSwitch');
+
 export interface RealmOrder {
   /** Differs from run to run. */
   serial: number;
@@ -24,13 +27,11 @@ export interface RealmReport {
 
 /** The switch for one run of one test file. */
 export class RealmSwitch extends Switch {
-  readonly serial: number;
   readonly #stretches: RealmReport['stretches'] = [];
   #running: string[] = [];
 
-  constructor({ serial, mutant, counts, fuel }: RealmOrder) {
+  constructor({ mutant, counts, fuel }: RealmOrder) {
     super();
-    this.serial = serial;
     this.active = mutant;
     this.recorder = counts && new Recorder(counts.mutants, counts.probes);
     this.fuel.fill(fuel);
