@@ -79,19 +79,22 @@ async function awaitTeardowns(vitest: Vitest): Promise<void> {
 
 /** Takes the place of the command's own run, and ends the process. */
 export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never> {
-  const require = createRequire(fs.realpathSync(process.argv[1] ?? '.'));
+  // A program that starts Vitest through its API has arguments and packages of its own.
+  const [, program = '', ...args] = process.argv;
+  const isOwn = args[0] === 'run';
+  const require = createRequire(isOwn ? fs.realpathSync(program) : path.resolve('package.json'));
   const { version } = require('vitest/package.json') as { version: string };
   const node = (await import(pathToFileURL(require.resolve('vitest/node')).href)) as VitestNode;
-  // A program that starts Vitest through its API has arguments of its own.
-  const [, , ...args] = process.argv;
-  const { filter } = node.parseCLI(['vitest', ...(args[0] === 'run' ? args : [])]);
+  const { filter } = node.parseCLI(['vitest', ...(isOwn ? args : [])]);
   const old = isAtLeast(version, 3) ? undefined : (vitest as unknown as OldVitest);
   const all = await (old?.globTestFiles(filter) ?? vitest.globTestSpecifications(filter));
   const runFiles = (chosen: TestSpecification[]): Promise<unknown> =>
     old?.runFiles(chosen) ?? vitest.runTestSpecifications(chosen);
   const ownPattern = vitest.config.testNamePattern?.source;
   vitest.config.shard = undefined;
-  for (const { config } of new Set(all.map((each) => partsOf(each).project))) {
+  const projects = new Set(all.map((each) => partsOf(each).project));
+  const nameOf = ({ config }: TestProject): string => (projects.size > 1 && config.name) || '';
+  for (const { config } of projects) {
     // The switch must be there before the project's own set-up files load a source.
     config.setupFiles = [writeSetupFile(config.root, version), ...config.setupFiles];
     config.sequence.setupFiles = vitest.config.sequence.setupFiles = 'list';
@@ -101,7 +104,7 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
   const run = async (order: RerunOrder): Promise<RerunResult> => {
     const chosen = all.filter((specification) => {
       const { project, file } = partsOf(specification);
-      return (project.config.name ?? '') === order.project && order.files.includes(file);
+      return nameOf(project) === order.project && order.files.includes(file);
     });
     const [first] = chosen;
     if (!first) throw new Error(`Vitest does not run ${order.files.join(', ')}`);
@@ -128,7 +131,8 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     const result: RerunResult = { tests: [], errors: [], reports: [], inBrowser, isUsedUp };
     for (const file of vitest.state.getFiles()) {
       const own = path.normalize(file.filepath);
-      if ((file.projectName ?? '') !== order.project || !order.files.includes(own)) continue;
+      if ((file.projectName ?? '') !== (project.config.name ?? '') || !order.files.includes(own))
+        continue;
       addTasks(result, file, own, []);
       result.reports.push(...[file, ...file.tasks].flatMap((it) => reportOf(it) ?? []).slice(0, 1));
     }
@@ -138,11 +142,11 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
       result.errors.push({ message: `Vitest ends with exit code ${process.exitCode}` });
     return result;
   };
-  const files = all.map(partsOf).map(({ project: { config }, file }) => ({
+  const files = all.map(partsOf).map(({ project, file }) => ({
     path: file,
-    project: config.name ?? '',
+    project: nameOf(project),
     environment: '',
-    hasGlobalSetup: [config, vitest.config].some(({ globalSetup }) => globalSetup.length > 0),
+    hasGlobalSetup: [project, vitest].some(({ config }) => config.globalSetup.length > 0),
   }));
   // A run of no files does the global set-up.
   if (vitest.config.globalSetup.length > 0) await runFiles([]);
