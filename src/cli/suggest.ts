@@ -88,7 +88,7 @@ export const command: Command = {
       readState(workspace.root);
       const { settings, runner } = await workspace.open();
       required(runner.warm, runner.plugin, 'suggest, which needs warm workers,');
-      const result = await runPass(await workspace.plan(), settings, narrator.followRun());
+      const result = await runPass(workspace, await workspace.plan(), narrator.followRun());
       if (result.interrupted) throw new Interrupted();
       const suggestions = await suggest(workspace, result, options);
       narrator.stop();

@@ -6,17 +6,19 @@ import { findingsOf, withFindings } from '../report/findings/index.ts';
 import { withReporter } from '../report/index.ts';
 import type { Settings } from '../config/options.ts';
 import { failingFindingsOf } from '../verdict/gate.ts';
+import { verdictsAtBase } from '../workspace/base-commit.ts';
 import type { Pass } from '../workspace/pass.ts';
 import { blindSpotsOf } from '../workspace/scope/blind-spots.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 /** Takes a pass from start to end, and tells the reporter all but the result. */
 export async function runPass(
+  workspace: Workspace,
   pass: Pass,
-  settings: Settings,
   reporter: Reporter,
   openFindings?: Finding[],
 ): Promise<RunResult> {
+  const { settings } = await workspace.open();
   reporter.onStart?.({ ...pass.plan, openFindings });
   const baseline = await pass.baseline(() => reporter.onTestFileChecked?.());
   if (baseline) {
@@ -29,8 +31,9 @@ export async function runPass(
   if (settings.failOn && !settings.watch) {
     const failingIn = (run: JudgedRun) => failingFindingsOf(withFindings(run, settings));
     if (settings.onlyNew)
-      await pass.compareWithBase((run) =>
-        failingIn({ ...run, onlyNew: false }).flatMap(({ mutants }) => mutants),
+      await pass.compareWithBase(
+        (run) => failingIn({ ...run, onlyNew: false }).flatMap(({ mutants }) => mutants),
+        (base, mutants) => verdictsAtBase(workspace, base, mutants),
       );
     await pass.confirm((run) => failingIn(run)[0]?.id);
   }
@@ -47,7 +50,7 @@ export async function runAndReport(
 ): Promise<RunResult> {
   const pass = await workspace.plan();
   return withReporter(settings, workspace.root, async (reporter) => {
-    const result = revise(await runPass(pass, settings, reporter));
+    const result = revise(await runPass(workspace, pass, reporter));
     await reporter.onEnd(result);
     return result;
   });

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from 'node:events';
 import path from 'node:path';
 import { gateSettingsOf } from '../config/gate-settings.ts';
-import type { Session } from '../config/session.ts';
+import type { Session, SessionRequest } from '../config/session.ts';
 import type { Baseline } from '../execute/baseline.ts';
 import type { Engine } from '../execute/engine.ts';
 import type { Profiler } from '../execute/profiler.ts';
@@ -17,13 +17,13 @@ import { environmentChoicesIn } from '../mutate/environment-choices.ts';
 import type { InstrumentedFile } from '../mutate/instrument.ts';
 import type { Store } from '../store/format.ts';
 import { Codebase } from '../store/known/codebase.ts';
+import type { Identified } from '../store/known/inventory.ts';
 import { recordRun } from '../store/record.ts';
 import { ResultCache } from '../store/result-cache.ts';
 import { writeRunNotes } from '../store/run-notes.ts';
 import { StoreFile } from '../store/store.ts';
 import { asWrittenNotices } from './step-downs.ts';
 import { ReachIndex } from '../verdict/reach.ts';
-import { verdictsAtBase } from './base-commit.ts';
 import { behindBuild, buildNotice } from './behind-build.ts';
 import { Judging, workloadOf } from './judging.ts';
 import { newInChanges, newInHistory, readLists, withNovelty, type Lists } from './novelty.ts';
@@ -38,7 +38,6 @@ import { RelatedTests } from './scope/related.ts';
 import { sinceFocus } from './scope/since.ts';
 import { describeShard } from './shard.ts';
 import { TypeCheck } from './typecheck.ts';
-import type { Workspace } from './workspace.ts';
 
 /** Each retry leaves more code as written. After these, what still fails gets plain runs. */
 const MAX_RETRIES = 3;
@@ -75,9 +74,21 @@ function requireTests({ runner: { testFiles, root, plugin }, invocation }: Sessi
   );
 }
 
+/** The part of `Workspace` that a pass uses. */
+interface PassOwner {
+  readonly root: string;
+  readonly request: SessionRequest;
+  readonly concurrency: number;
+  asWritten: Store['asWritten'];
+  list(only?: Focus['concerns']): Promise<Scope>;
+  leaveAsWritten(file: string, regions: string[]): void;
+  engine(profiler: Profiler): Promise<Engine>;
+  takeNotices(): string[];
+}
+
 /** What a pass is given, and what it reads before it lists the sources. */
 interface PassStart {
-  workspace: Workspace;
+  workspace: PassOwner;
   session: Session;
   profiler: Profiler;
   options: PassOptions;
@@ -95,13 +106,13 @@ interface MutantChoice {
   builder: ResultBuilder;
 }
 
-const scopeOf = (workspace: Workspace, { isOneOfMany, focus }: PassOptions): Promise<Scope> =>
+const scopeOf = (workspace: PassOwner, { isOneOfMany, focus }: PassOptions): Promise<Scope> =>
   workspace.list(isOneOfMany ? undefined : focus?.concerns);
 
 /** A round of the kernel's work. `judge` takes the baseline if nobody has, and `finish` may come at any time. */
 export class Pass {
   cache: ResultCache;
-  readonly #workspace: Workspace;
+  readonly #workspace: PassOwner;
   readonly #session: Session;
   readonly #profiler: Profiler;
   readonly #options: PassOptions;
@@ -124,7 +135,7 @@ export class Pass {
   #rejected = new Map<PlacedMutant, Verdict>();
 
   static async plan(
-    workspace: Workspace,
+    workspace: PassOwner,
     session: Session,
     profiler: Profiler,
     given: PassOptions,
@@ -395,7 +406,10 @@ export class Pass {
    * With no known list, only the base commit can tell whether a changed test has lost a kill.
    * `gatedIn` gives the ids of the mutants that would fail the gate if they were new.
    */
-  async compareWithBase(gatedIn: (run: JudgedRun) => string[]): Promise<void> {
+  async compareWithBase(
+    gatedIn: (run: JudgedRun) => string[],
+    verdictsAt: (base: string, mutants: Identified[]) => Promise<Map<string, boolean>>,
+  ): Promise<void> {
     const { signal } = this.#options;
     if (!this.#ready || !this.#changesTests || this.#lists.known || signal?.aborted) return;
     const run = this.#preview();
@@ -405,7 +419,7 @@ export class Pass {
     if (!base || gated.length === 0) return;
     await this.#ready.engine.makeWayForCommand();
     try {
-      this.#atBase = await verdictsAtBase(this.#workspace, base, gated);
+      this.#atBase = await verdictsAt(base, gated);
     } catch (error) {
       if (!(error instanceof FlipmutError)) throw error;
       this.#warnings.push(

@@ -101,7 +101,7 @@ class Watcher {
     const focus = this.#focus();
     const pass = await workspace.plan({ signal, focus, isOneOfMany: true });
     const result = await withReporter(settings, this.#root, async (reporter) => {
-      const reached = await runPass(pass, settings, reporter, this.#open).finally(() => {
+      const reached = await runPass(workspace, pass, reporter, this.#open).finally(() => {
         const usage = pass.cache.fileUsage();
         this.#changes.learn(usage);
         this.#folders.follow([...usage.used, ...usage.cached]);
