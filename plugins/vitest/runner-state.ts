@@ -9,6 +9,7 @@ const MATCHERS = Symbol.for('$$jest-matchers-object');
 const ASYMMETRIC_MATCHERS = Symbol.for('asymmetric-matchers-object');
 
 type Serializer = { test(value: unknown): boolean; serialize?: AnyFunction; print?: AnyFunction };
+type Fixtures = { _registrations?: Map<string, unknown> };
 
 /** The objects on which `action` calls a built-in method: the way to a module's private list. */
 function receiversOf<T extends object>(prototype: T, method: keyof T, action: () => void): T[] {
@@ -47,6 +48,8 @@ export class RunnerState {
   /** Every mock so far, which Vitest 3 and 4 hold on to for `clearAllMocks` and the like. */
   readonly #mocks: Set<unknown> | undefined;
   readonly #mocksOfDependencies = new Set<unknown>();
+  /** Vitest 4.1 and later add an entry for each suite, and go through all after each run. */
+  readonly #fixtures: Fixtures[] | undefined;
   readonly #provided = structuredClone(workerState().providedContext);
   #hasRun = false;
 
@@ -83,6 +86,10 @@ export class RunnerState {
       });
     }
 
+    this.#fixtures = receiversOf<Fixtures[]>(Array.prototype, 'push', () =>
+      api.TestRunner?.createTaskCollector(() => {}),
+    ).find(([first]) => first?._registrations);
+
     const { prototype } = chai.Assertion;
     const chainable = (Reflect.get(prototype, '__methods') ?? {}) as Record<string, object>;
     this.tables = [
@@ -109,6 +116,8 @@ export class RunnerState {
       if (!this.#mocksOfDependencies.has(mock)) this.#mocks!.delete(mock);
     vi.clearAllMocks();
     for (const [list, length] of this.#lists) list.length = length;
+    const toCleanUp = this.#fixtures?.filter(({ _registrations }) => _registrations?.size) ?? [];
+    this.#fixtures?.splice(0, Infinity, ...toCleanUp);
     workerState().providedContext = structuredClone(this.#provided);
     workerState().resolvingModules?.clear();
   }

@@ -36,7 +36,7 @@ const { rss } = process.memoryUsage;
 const kill = process.kill.bind(process);
 
 /** Asking for the process's size takes longer than a small test does. */
-const SIZE_EVERY_MILLISECONDS = 25;
+const SIZE_EVERY_MILLISECONDS = 250;
 /** V8 would let garbage grow to several times the live heap, and the worker be replaced for its size. */
 const HEAP_GROWTH_PERCENT = 50;
 
