@@ -166,9 +166,12 @@ export class RealmState {
   /**
    * Marks the start of a dependency's load, and returns the function that ends it. What it changes
    * is kept until it is loaded again. A load within another counts as part of that, unless `apart`.
+   * Without `isKept`, the next reset undoes its changes, which spares two searches for them.
    */
-  beginDependency({ apart = false, forGood = false } = {}): () => KeptChanges | undefined {
-    const before = apart || !this.isLoadingDependency ? changesIn(this.#saved) : undefined;
+  beginDependency({ apart = false, forGood = false, isKept = true } = {}): () =>
+    KeptChanges | undefined {
+    const isWatched = isKept && (apart || !this.isLoadingDependency);
+    const before = isWatched ? changesIn(this.#saved) : undefined;
     this.#dependenciesLoading++;
     return () => {
       this.#dependenciesLoading--;

@@ -53,6 +53,7 @@ export class Packages {
   #firstScript: number | undefined;
   readonly #imported = new Map<string, Package>();
   readonly #filesInThisLoad = new Set<string>();
+  readonly #evaluatedFiles = new Set<string>();
   /** The exports of packages that stay loaded, by file, until the snapshot knows them as foreign. */
   readonly #staying = new Map<string, unknown>();
   /** Native code cannot be loaded twice. */
@@ -73,6 +74,7 @@ export class Packages {
   attach(world: World): void {
     this.#world = world;
     this.#snapshot = this.#firstScript = undefined;
+    this.#evaluatedFiles.clear();
     this.forgetAll();
   }
 
@@ -105,21 +107,27 @@ export class Packages {
   /** Marks the start of evaluating a package's file for the tests, and returns the function that ends it. */
   beginEvaluating(file: string): (exports: unknown) => void {
     this.beforeEvaluating();
-    const earlier = this.#imported.get(packageOf(file) ?? '');
+    const name = packageOf(file) ?? '';
+    const earlier = this.#imported.get(name);
     // The tests themselves have it evaluated again, as `jest.resetModules` does.
     if (earlier?.effects.has(file)) delete earlier.parts;
     const isSaved = this.#shouldSave(file);
     if (isSaved) this.#openSnapshot();
     const parts = isSaved ? this.#allParts() : [];
     const saved = parts.flatMap((part) => part.saved);
+    const asked = realNow();
     const before = changesIn(saved);
     const started = realNow();
-    const endDependency = this.#world.state.beginDependency();
+    // Only a first load can bring in other packages that outlast this one, with their globals.
+    const isKept = isSaved || staysLoaded(name) || !this.#evaluatedFiles.has(file);
+    this.#evaluatedFiles.add(file);
+    const endDependency = this.#world.state.beginDependency({ isKept });
     return (exports) => {
       const kept = endDependency();
       if (!isSaved) this.#loss.left -= realNow() - started;
       const effects = newAmong(changesIn(saved), before);
       const known = this.#add(file, exports, kept, effects);
+      if (known?.parts) known.savingMilliseconds += 2 * (started - asked);
       if (!known || effects.length === 0) return;
       const changed = new Set(effects.map((effect) => effect.saved));
       for (const part of parts.filter((each) => each.saved.some((it) => changed.has(it)))) {
