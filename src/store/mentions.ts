@@ -5,13 +5,16 @@ const WORD = /[A-Za-z_]\w*/g;
 /** A whole string, or the first part of a key such as `db:host`. */
 const QUOTED = /(?<=['"`])[A-Za-z]\w*(?=['"`:])/g;
 
-/** The variables whose name or prefix stands in a text, in any case. */
-export function variablesNamedIn(text: string, names: string[]): string[] {
-  const upper = text.toUpperCase();
-  const words = new Set(upper.match(WORD));
-  for (const quoted of upper.match(QUOTED) ?? []) words.add(`${quoted}_`);
+/** Whether code that lists the variables may give them other spellings, as `DB_HOST` to `dbHost`. */
+export const changesCase = (text: string): boolean => /(?:lower|upper|camel|snake)case/i.test(text);
+
+/** The variables whose name or prefix stands in a text. In any case, `PATH` is in nearly every text. */
+export function variablesNamedIn(text: string, names: string[], inAnyCase: boolean): string[] {
+  const spelt = (word: string): string => (inAnyCase ? word.toUpperCase() : word);
+  const words = new Set(spelt(text).match(WORD));
+  for (const quoted of spelt(text).match(QUOTED) ?? []) words.add(`${quoted}_`);
   return names.filter((given) => {
-    const name = given.toUpperCase();
+    const name = spelt(given);
     return (
       words.has(name) || [...name].some((it, at) => it === '_' && words.has(name.slice(0, at + 1)))
     );

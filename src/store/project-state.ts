@@ -7,7 +7,7 @@ import { isWithin, relativeTo } from '../model/paths.ts';
 import { digestOf } from '../analysis/digest.ts';
 import { Fingerprint, OUTLINE } from '../analysis/fingerprint.ts';
 import type { Dependencies, HashedDependencies } from './format.ts';
-import { timesIn, variablesNamedIn } from './mentions.ts';
+import { changesCase, timesIn, variablesNamedIn } from './mentions.ts';
 import { filesBelow, type Setup } from './setup.ts';
 
 const IMPORTS_BY_PATTERN = /\bimport\.meta\.glob|\brequire\.context\b|\bimport\(\s*`/;
@@ -69,7 +69,11 @@ export class ProjectState {
   readonly #entriesBelow = memoized((folder) => filesBelow(folder, '**', false));
   readonly #module = memoized((file) => this.#readModule(file));
   readonly #stateOf = memoized((input) => this.#readState(input as Input));
-  readonly #variablesIn = memoized((file) => variablesNamedIn(this.#textOf(file), this.#variables));
+  readonly #changesCase = memoized((file) => changesCase(this.#textOf(file)));
+  readonly #variablesIn = memoized((file) => ({
+    asSpelt: variablesNamedIn(this.#textOf(file), this.#variables, false),
+    inAnyCase: variablesNamedIn(this.#textOf(file), this.#variables, true),
+  }));
   readonly #timesIn = memoized((file) => timesIn(this.#textOf(file)));
   readonly #installedAt = memoized((folder) => {
     const marks = INSTALL_MARKERS.flatMap((name) => {
@@ -121,8 +125,10 @@ export class ProjectState {
     const listers = namesOf('variables', dependencies.others);
     const texts = [...filesOf(dependencies), ...listers];
     // What is done with a list of the variables cannot be seen, but code names those that it wants.
-    const named =
-      listers.length > 0 ? [...texts, ...this.#facts.setup.files].flatMap(this.#variablesIn) : [];
+    const spelling = listers.some(this.#changesCase) ? 'inAnyCase' : 'asSpelt';
+    const named = (listers.length > 0 ? [...texts, ...this.#facts.setup.files] : []).flatMap(
+      (file) => this.#variablesIn(file)[spelling],
+    );
     const variables = dependencies.others.includes('env:*') ? this.#variables : named;
     const inputs = new Set([
       ...dependencies.others,

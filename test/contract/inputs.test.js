@@ -147,11 +147,14 @@ onEitherRunner((toolchain) => {
         dated: `Date.now() < Date.parse(require('../data/offer.json')) && 'strict'`,
         generated: `require('client')`,
         later: `require('lister').settings.SHOP_MODE`,
+        lowered: `require('lowering').get('shop_mode')`,
         plain: `Date.now() && 'strict'`,
       }),
       'data/offer.json': JSON.stringify(soon),
       'node_modules/front/index.js': `module.exports = require('lister');`,
-      'node_modules/lister/index.js': 'exports.settings = { ...process.env };',
+      'node_modules/lister/index.js': 'exports.settings = { ...process.env, unrelated: 1 };',
+      'node_modules/lowering/index.js': `const all = Object.entries(process.env);
+        exports.get = (key) => all.find(([name]) => name.toLowerCase() === key)[1];`,
       'node_modules/client/index.js': `module.exports = require('.generated/client');`,
       'node_modules/.generated/client.js': `module.exports = 'strict';`,
       // Moves the clock of flipmut and its workers, as the passing of time would.
@@ -172,7 +175,11 @@ onEitherRunner((toolchain) => {
       survived: changed,
       anew: changed,
     });
-    expect((await mutate(project, { ...env, SHOP_MODE: 'lax' })).anew).toEqual(['copied', 'later']);
+    expect((await mutate(project, { ...env, SHOP_MODE: 'lax' })).anew).toEqual([
+      'copied',
+      'later',
+      'lowered',
+    ]);
     expect(project.warnings).toBe('');
 
     await mutate(project, { ...env, SHOP_MODE: 'lax', TZ: 'Etc/UTC' });
