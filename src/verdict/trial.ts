@@ -206,8 +206,11 @@ export class Trial {
       repeat.failures[0]?.error.message === failure?.error.message;
 
     // Each run of the rerun tier is isolated by the runner itself, so the baseline is its control.
-    if (baseline.stepDown?.tier === 'rerun')
-      return isOrdinary && failsAlike(yield* again({ tier: 'fresh' }));
+    if (baseline.stepDown?.tier === 'rerun') {
+      const repeat = isOrdinary && (yield* again({ tier: 'fresh' }));
+      // The guard refuses nothing in the baseline, so a refusal needs a control of its own.
+      return repeat && isFinished(repeat) && failsAlike(repeat) && !repeat.blocked;
+    }
     if (isStatic && isOrdinary && tiers.includes('reload')) {
       // The mutant is still in what is loaded, so the repeat needs no reload if it goes first.
       const repeat = yield* again({ tier: 'flip', only });

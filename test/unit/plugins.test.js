@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { setupOf } from '../../plugins/jest/setup.ts';
+import { isAngularOnVitest } from '../../plugins/vitest/plain/angular.ts';
 import { pluginFor } from '../../src/config/plugins.ts';
 import { createFolder } from '../support/project.js';
 
@@ -37,4 +38,23 @@ test.each([
   };
   const { files } = setupOf({ globalConfig: {}, contexts: [{ config }] }, root, '30');
   expect(files().map((file) => path.basename(file))).toEqual(expected);
+});
+
+test("Angular's builder gets reruns only where the command starts one Vitest", () => {
+  const onVitest = { architect: { test: { builder: '@angular/build:unit-test' } } };
+  const onKarma = {
+    targets: { test: { ...onVitest.architect.test, options: { runner: 'karma' } } },
+  };
+  const isRerun = (projects, ...words) =>
+    isAngularOnVitest({
+      root: createFolder({ 'angular.json': JSON.stringify({ projects }) }),
+      launcher: ['node_modules/@angular/cli/bin/ng.js', 'test', ...words],
+    });
+  expect([
+    isRerun({ app: onVitest, docs: { architect: {} } }),
+    isRerun({ app: onVitest, old: onKarma }, 'app'),
+    isRerun({ app: onVitest, lib: onVitest }),
+    isRerun({ old: onKarma }),
+    isRerun({ app: onVitest }, '--runner=karma'),
+  ]).toEqual([true, true, false, false, false]);
 });

@@ -26,8 +26,9 @@ function policyFor(permits: string[]): string {
 async function noteViolation(request: IncomingMessage): Promise<void> {
   const body = (await json(request)) as { 'csp-report': Record<string, string> };
   const { 'blocked-uri': target = '', disposition } = body['csp-report'];
-  const { hostname, port, protocol } = new URL(target);
-  const address = addressOf(hostname, port || (['https:', 'wss:'].includes(protocol) ? 443 : 80));
+  const url = URL.canParse(target) ? new URL(target) : undefined;
+  const usualPort = url?.protocol.endsWith('s:') ? 443 : 80;
+  const address = url ? addressOf(url.hostname, url.port || usualPort) : { path: target };
   report(
     disposition === 'report' ? ['took', permitToConnect(address)] : ['blocked', nameOf(address)],
   );

@@ -16,6 +16,7 @@ import {
 } from '../../../src/worker/rerun/driver.ts';
 import type { RealmReport } from '../../../src/worker/rerun/realm.ts';
 import type { VitestNode } from '../host-types.ts';
+import { groupingOf } from '../step-down.ts';
 import { isAtLeast } from '../version.ts';
 import { keepModules } from './page-cache.ts';
 import { KEY } from './setup.ts';
@@ -146,6 +147,7 @@ export async function rerunVitest(vitest: Vitest, at: Rendezvous): Promise<never
     path: file,
     project: nameOf(project),
     environment: '',
+    stepDown: groupingOf(project, vitest, project.config.pool ?? ''),
     hasGlobalSetup: [project, vitest].some(({ config }) => config.globalSetup.length > 0),
   }));
   // A run of no files does the global set-up.
