@@ -56,7 +56,7 @@ export interface RunnerRequest {
 
 /** Flags go by their long names in camel case, without dashes or `no-`. */
 export interface FlagSyntax {
-  /** Words that may come first in the runner's arguments without being a filter. */
+  /** Words that name a command where they stand in the first filter's place. */
   subcommands?: string[];
   projectFlag?: string;
   aliases: Record<string, string>;

@@ -46,6 +46,7 @@ async function learn(scripts, { files, wishes = {}, given } = {}) {
 
 describe('the runner gets from the script', () => {
   test.each([
+    ['vitest --config unit.ts run src --coverage', { config: 'unit.ts', filters: ['src'] }],
     [
       'jest --config ./scripts/jest.js --coverage --ci src --watchAll=false -u -t "a b"',
       { config: 'scripts/jest.js', filters: ['src'], runnerArgs: ['--ci', '-t', 'a b'] },

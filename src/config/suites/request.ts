@@ -56,8 +56,8 @@ export function requestOf(suite: Suite, given: RunnerRequest): RunnerRequest {
     return { ...request, launcher: suite.program ? [suite.program, ...words] : undefined };
   const isWrapped = suite.program !== undefined && suite.plugin.signs.wrapper?.test(suite.program);
   const launcher = isWrapped ? [suite.program ?? '', ...words.splice(0, 1)] : undefined;
-  if (syntax.subcommands?.includes(words[0] ?? '')) words.shift();
   const own = sortArguments(words, syntax);
+  if (syntax.subcommands?.includes(own.filters[0] ?? '')) own.filters.shift();
   const givenFlags = given.runnerArgs.filter((word) => word.startsWith('-'));
   const overridden = new Set(givenFlags.map((flag) => flagName(flag, syntax)));
   if (overridden.has('config')) own.config = undefined;
