@@ -137,10 +137,13 @@ export class ProjectCopy {
     // The user may change the original before it is needed again.
     if (entry?.kind === 'file' && entry.from === userFile && fs.existsSync(file))
       this.#keep(file, { ...entry, from: file }, fs.lstatSync(file));
-    if (!isWithin(this.top, fs.realpathSync.native(path.dirname(file))))
+    let existing = path.dirname(file);
+    while (!fs.existsSync(existing)) existing = path.dirname(existing);
+    if (!isWithin(this.top, fs.realpathSync.native(existing)))
       throw new CannotCopy(
         `${userFile} lies outside the repository, so no edit can be tried in it.`,
       );
+    fs.mkdirSync(path.dirname(file), { recursive: true });
     // Not in place, which would follow a link.
     fs.rmSync(file, { force: true });
     const mode = entry?.kind === 'file' ? fs.statSync(entry.from).mode : undefined;

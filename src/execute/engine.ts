@@ -87,6 +87,7 @@ export class Engine {
     this.#turns = new Turns({ root, isSingle: concurrency === 1, reset });
     this.reruns = {
       ...settings,
+      usesBuild: (only, signal) => this.#plainRuns.usesBuild(only, signal),
       code: () => ({ texts: this.#served, counts: this.#counts }),
     };
     const noWorkers = { tiers: [], startsSlowly: false };

@@ -7,6 +7,7 @@ import { ProjectCopy } from '../copy/project-copy.ts';
 import { FlipmutError, messageOf } from '../model/errors.ts';
 import type { PlainCommand, PlainSelection } from '../model/plugin.ts';
 import { EventLog, withOrder, writeOrder, type PlainEvent } from '../worker/plain-order.ts';
+import { BuildUse } from './build-use.ts';
 import type { RunSettings } from './run-settings.ts';
 
 const OUTPUT_READ = 50_000;
@@ -56,22 +57,30 @@ export class PlainRuns {
   readonly #built: ProjectCopy[] = [];
   /** The copies that have yet to take over the user's latest edits. */
   #stale = new Set<ProjectCopy>();
+  #buildUse = new BuildUse();
 
   constructor(settings: RunSettings) {
     this.settings = settings;
   }
 
-  get hasBuild(): boolean {
-    return this.#commandIn(this.settings.root, {}).before?.some(({ isBuild }) => isBuild) === true;
+  usesBuild(only: PlainSelection | undefined, signal: AbortSignal): Promise<boolean> {
+    const command = this.#commandIn(this.settings.root, { only });
+    return this.#buildUse.isUsed(command, only, async (texts, limitMilliseconds) => {
+      const run = await this.run({ only, part: 'tests', texts, limitMilliseconds }, signal);
+      return run.result === 'passed';
+    });
   }
 
   noteEdits(): void {
     for (const copy of this.#built.splice(0)) if (this.#copies.delete(copy)) copy.remove();
     this.#stale = new Set(this.#copies);
+    this.#buildUse = new BuildUse();
   }
 
   async run(request: PlainRequest, signal: AbortSignal): Promise<PlainRun> {
-    return this.#runIn(this.#copyWith(request), request, signal, this.#idle);
+    const part =
+      request.part ?? ((await this.usesBuild(request.only, signal)) ? undefined : 'tests');
+    return this.#runIn(this.#copyWith(request), { ...request, part }, signal, this.#idle);
   }
 
   /** Builds the texts only if no idle copy has that build. They must be the same until `noteEdits`. */

@@ -72,9 +72,11 @@ export class PlainWorker {
       watched: record === 'file' ? [...this.#sources.keys()] : [],
       reports: record === 'tests' ? 'coverage' : record && 'inputs',
     };
+    const build = (await this.#runs.usesBuild(real.only, signal))
+      ? this.#buildFor(request)
+      : undefined;
     const run =
-      (await this.#buildFor(request)?.run(real, mutant?.index ?? -1, signal)) ??
-      (await this.#runs.run(real, signal));
+      (await build?.run(real, mutant?.index ?? -1, signal)) ?? (await this.#runs.run(real, signal));
     if (run.result === 'timed out') return { kind: 'overdue' };
     const { events } = run;
     const own = events.flatMap(([type, port]) => (type === 'free port' ? [port] : []));
@@ -118,7 +120,7 @@ export class PlainWorker {
 
   #buildFor({ maySwitch, tripwire }: RunRequest): SharedBuild | undefined {
     const hasOverlays = Object.keys(this.#overlays).length > 0;
-    if (!maySwitch || tripwire || hasOverlays || !this.#runs.hasBuild) return undefined;
+    if (!maySwitch || tripwire || hasOverlays) return undefined;
     return (this.#build ??= new SharedBuild(this.#runs, this.#sources));
   }
 

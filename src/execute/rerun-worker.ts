@@ -7,13 +7,12 @@ import type { TestFile } from '../model/test-file.ts';
 import type { PlainEvent } from '../worker/plain-order.ts';
 import type { Listing, RerunAnswer } from '../worker/rerun/driver.ts';
 import { nameOfKey, outcomeOf } from './rerun-outcome.ts';
-import type { RunSettings } from './run-settings.ts';
-import { commandOf, RunnerProcess } from './runner-process.ts';
+import { commandOf, RunnerProcess, type ProcessSettings } from './runner-process.ts';
 import { WorkerUnusable, type Worker } from './worker.ts';
 
 const MAX_TIMER = 2 ** 31 - 1;
 
-export interface RerunSettings extends RunSettings {
+export interface RerunSettings extends ProcessSettings {
   /** The code that runs are to see now. A runner with other texts is started again. */
   code(): { texts: Map<string, { code: string }>; counts: { mutants: number; probes: number } };
 }

@@ -10,29 +10,28 @@ import type { PlainCommand } from '../model/plugin.ts';
 import { onMessage, send } from '../worker/messages.ts';
 import { EventLog, writeOrder } from '../worker/plain-order.ts';
 import { RERUN_VARIABLE, type Rendezvous, type RerunOrder } from '../worker/rerun/driver.ts';
-import { runCommand, type Ended } from './plain-run.ts';
+import { runCommand, type Ended, type PlainRuns } from './plain-run.ts';
 import type { RunSettings } from './run-settings.ts';
 import { instrumentedText } from './source-texts.ts';
 
 const PIPES = process.platform === 'win32' ? '\\\\?\\pipe' : '';
 const TEARDOWN_MILLISECONDS = 30_000;
 
+export type ProcessSettings = RunSettings & Pick<PlainRuns, 'usesBuild'>;
+
+const selectionOf = (project: string) => (project ? { files: [], project } : undefined);
+
 /** The command of the suite that a runner's project belongs to. */
 export const commandOf = (
   { plugin, invocation, scratch }: RunSettings,
   root: string,
   project: string,
-): PlainCommand =>
-  plugin.plainCommand(
-    { ...invocation, root },
-    scratch,
-    project ? { files: [], project } : undefined,
-  );
+): PlainCommand => plugin.plainCommand({ ...invocation, root }, scratch, selectionOf(project));
 
 export class RunnerProcess {
   readonly copy: ProjectCopy;
   readonly log: EventLog;
-  readonly #settings: RunSettings;
+  readonly #settings: ProcessSettings;
   readonly #scratch: string;
   readonly #orderFile: string;
   readonly #ended: Promise<Ended>;
@@ -40,7 +39,7 @@ export class RunnerProcess {
   #socket: net.Socket | undefined;
   #receive = (_message: unknown): void => {};
 
-  constructor(settings: RunSettings, project: string, texts: Map<string, { code: string }>) {
+  constructor(settings: ProcessSettings, project: string, texts: Map<string, { code: string }>) {
     this.#settings = settings;
     this.copy = new ProjectCopy(settings.root, settings.copyExclude);
     this.#scratch = fs.mkdtempSync(path.join(settings.scratch, 'r'));
@@ -61,7 +60,7 @@ export class RunnerProcess {
       testVariables: tempVariables(this.copy.temp),
     };
     server.listen(rendezvous.address);
-    this.#ended = this.#runAll(command, rendezvous)
+    this.#ended = this.#runAll(command, project, rendezvous)
       .catch((error): Ended => ({
         result: 'failed',
         exitCode: 1,
@@ -99,14 +98,16 @@ export class RunnerProcess {
     removeTree(this.#scratch);
   }
 
-  async #runAll(command: PlainCommand, rendezvous: Rendezvous): Promise<Ended> {
+  async #runAll(command: PlainCommand, project: string, rendezvous: Rendezvous): Promise<Ended> {
     const surroundings = {
       settings: this.#settings,
       copy: this.copy,
       orderFile: this.#orderFile,
       signal: this.#killing.signal,
     };
+    const usesBuild = await this.#settings.usesBuild(selectionOf(project), surroundings.signal);
     for (const build of command.before ?? []) {
+      if (build.isBuild && !usesBuild) continue;
       const ended = await runCommand(build, surroundings);
       if (ended.result !== 'passed') return ended;
     }

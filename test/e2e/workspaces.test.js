@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { createProject } from '../support/project.js';
+import { createFolder, createProject } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 const OPERATORS = '--operators=comparison-boundary';
@@ -129,4 +129,17 @@ test.each([
   expect(invocation.builds).toEqual(builds);
   expect(project.snapshot()).toEqual(before);
   expect((await project.flipmut(['verify'])).stdout).toContain('2 of 2 verdicts agree');
+});
+
+test('a build that no test uses runs once, when the script is learnt', async () => {
+  const log = path.join(createFolder(), 'builds');
+  const project = createProject(toolchains.vitest4, {
+    'package.json': manifest('age', 'node build.js && node --test age.test.js'),
+    'build.js': `require('node:fs').cpSync('src', 'dist', { recursive: true });
+      require('node:fs').appendFileSync(${JSON.stringify(log)}, 'built;');`,
+    'src/age.js': 'exports.isAdult = (age) => age >= 18;',
+    'age.test.js': "require('node:assert')(require('./src/age.js').isAdult(18));",
+  });
+  expect((await project.mutate([OPERATORS])).verdicts).toEqual({ '>= → >': 'Killed' });
+  expect(fs.readFileSync(log, 'utf8')).toBe('built;');
 });

@@ -110,7 +110,7 @@ export async function learn(
   if (generates) requestPackagesInCopies(root);
   const outputs = (): string[] => {
     const all = globSync('**', { cwd: root, absolute: true, ignore: ['**/node_modules/**'] });
-    return [...new Set([...stale, ...all.map(path.normalize).filter(isOutput)])];
+    return [...new Set([...written, ...all.map(path.normalize).filter(isOutput)])];
   };
   const build: Build = {
     // Tests of a package's own build step down by themselves, so no copy is worth making for them.

@@ -99,7 +99,7 @@ export function pluginOfProject(
       const builds = (request.builds ?? []).map((folder): PlainCommand => {
         const program = { file: 'npm', args: ['run', 'build'] };
         const command = underPreload(program, [first.plugin], scratch, { runsTests: false });
-        return { ...command, cwd: path.resolve(request.root, folder) };
+        return { ...command, cwd: path.resolve(request.root, folder), isBuild: true };
       });
       const before = [...(build ? [build.commandIn(request.root, scratch)] : builds), ...commands];
       return { ...(before.pop() as PlainCommand), before };
