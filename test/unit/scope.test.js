@@ -147,6 +147,15 @@ describe('the default scope', () => {
     ]);
   });
 
+  test('holds no config, though the package exports every file', () => {
+    const { files } = defaultOf({
+      'package.json': json({ exports: { '.': './src/index.js', './*': './*' } }),
+      'src/index.js': '',
+      'eslint.config.mjs': '',
+    });
+    expect(files).toEqual(['src/index.js']);
+  });
+
   test('of a workspace is its published packages, and the private ones that are tested', () => {
     const { files } = defaultOf({
       ...around,
