@@ -1,15 +1,15 @@
 // Several suites as one runner. A test file's `project` tells which suite it belongs to.
 import os from 'node:os';
 import path from 'node:path';
-import { FlipmutError, messageOf } from '../../model/errors.ts';
+import { FlipmutError } from '../../model/errors.ts';
 import { isWithin } from '../../model/paths.ts';
 import type { RunnerRequest } from '../../model/plugin.ts';
 import type { CoverageScope, Runner, WarmWorkers } from '../../model/runner.ts';
 import type { TestFile } from '../../model/test-file.ts';
 import { describeOnce } from './descriptions.ts';
-import type { Description, Observed } from './host-protocol.ts';
+import { descriptionOf, type Description, type Observed } from './host-protocol.ts';
 import { HostedSuite } from './hosted-suite.ts';
-import { withoutWarmWorkers } from './plain-runner.ts';
+import { openOrPlain } from './plain-runner.ts';
 import { moverOf, requestOf } from './request.ts';
 import type { Suite } from './suite.ts';
 
@@ -34,18 +34,6 @@ export function ownProjectOf({ name }: Suite, project: string): string | undefin
   return project.startsWith(`${name}: `) ? project.slice(name.length + 2) : undefined;
 }
 
-/** A suite without a host, or whose host fails, is one group of plain runs. */
-function describePlain(root: string, reason: string, openError?: string): Description {
-  const file = {
-    path: root,
-    project: '',
-    environment: '',
-    stepDown: { tier: 'plain', reason },
-  } as const;
-  const observed = { setupFiles: [], inputs: [], bypassed: [] };
-  return { testFiles: [file], openError, supportFiles: [], facts: '', observed };
-}
-
 async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Description[]> {
   const descriptions: Description[] = [];
   const pending = hosts.entries();
@@ -53,14 +41,12 @@ async function describe(hosts: HostedSuite[], given: RunnerRequest): Promise<Des
     for (const [index, host] of pending) {
       const { suite } = host;
       const request = requestOf(suite, given);
-      const open = (): Promise<Description> =>
-        host
-          .open()
-          .catch((error) =>
-            describePlain(request.root, 'no warm worker can start', messageOf(error)),
-          );
+      // A suite without a host, or whose host fails, is described as a runner that did not open.
+      const unopened = async (open?: () => Promise<never>): Promise<Description> =>
+        descriptionOf(await openOrPlain({ ...suite.plugin, open }, request));
+      const open = () => host.open().catch((error) => unopened(() => Promise.reject(error)));
       const description = !suite.plugin.open
-        ? describePlain(request.root, withoutWarmWorkers(suite.plugin))
+        ? await unopened()
         : await (hosts.length > 1 ? describeOnce(given.root, suite, request, open) : open());
       if (hosts.length > MAX_IDLE_HOSTS || !description.warm) await host.close();
       descriptions[index] = description;

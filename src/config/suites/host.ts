@@ -1,13 +1,18 @@
 // The entry point of a suite's host: a process with the suite's folder, variables and Node flags,
 // in which its runner is open.
-import { globSync } from 'tinyglobby';
-import { digestOf } from '../../analysis/digest.ts';
 import { FlipmutError, messageOf } from '../../model/errors.ts';
 import type { RunnerName, RunnerRequest } from '../../model/plugin.ts';
 import type { Runner, WarmWorkers } from '../../model/runner.ts';
 import type { TestFile } from '../../model/test-file.ts';
 import { loadPlugin } from '../load-plugin.ts';
-import type { Description, HostCall, HostReply, Observed, Text } from './host-protocol.ts';
+import {
+  descriptionOf,
+  observedOf,
+  type HostCall,
+  type HostReply,
+  type Observed,
+  type Text,
+} from './host-protocol.ts';
 import { openOrPlain } from './plain-runner.ts';
 
 let runner: Runner;
@@ -26,36 +31,10 @@ function ownFile({ path, project }: TestFile): TestFile {
   return file;
 }
 
-const observed = (): Observed => ({
-  setupFiles: runner.setup.files(),
-  inputs: runner.setup.inputs(),
-  bypassed: runner.warm?.bypassedSources() ?? [],
-});
-
-function coverageOf({ coverage, root }: Runner): Description['coverage'] {
-  if (!coverage) return undefined;
-  const options = { cwd: root, absolute: true, ignore: ['**/node_modules/**'] };
-  const files = globSync('**/*.{js,jsx,ts,tsx,mjs,cjs,mts,cts,vue,svelte}', options);
-  const { origin, includes, excludes } = coverage;
-  return { origin, included: includes && files.filter(includes), excluded: files.filter(excludes) };
-}
-
 const methods = {
-  async open(name: RunnerName, request: RunnerRequest): Promise<Description> {
+  async open(name: RunnerName, request: RunnerRequest) {
     runner = await openOrPlain(await loadPlugin(name), request);
-    const { testFiles, warm } = runner;
-    return {
-      testFiles,
-      openError: testFiles[0]?.openError?.message,
-      supportFiles: [...runner.supportFiles],
-      embeddedOptions: runner.embeddedOptions,
-      maxWorkers: runner.maxWorkers,
-      // The facts may hold the values of variables.
-      facts: digestOf(JSON.stringify(runner.setup.facts)),
-      coverage: coverageOf(runner),
-      warm: warm && { ...warm, hasTearDown: warm.tearDown !== undefined },
-      observed: observed(),
-    };
+    return descriptionOf(runner);
   },
   importsOf: async (module: string, text: string, file: TestFile, isThorough: boolean) =>
     runner.importsOf?.(module, text, ownFile(file), isThorough),
@@ -81,7 +60,9 @@ async function answer({ id, method, args }: HostCall): Promise<HostReply> {
     const result = await (methods[method] as (...given: unknown[]) => Promise<unknown>)(...args);
     // Most calls are quick and many, and only these see the runner read or load more.
     const now =
-      method === 'prepare' || method === 'failuresOf' ? JSON.stringify(observed()) : lastObserved;
+      method === 'prepare' || method === 'failuresOf'
+        ? JSON.stringify(observedOf(runner))
+        : lastObserved;
     const hasNews = now !== lastObserved;
     lastObserved = now;
     return { id, result, observed: hasNews ? (JSON.parse(now) as Observed) : undefined };

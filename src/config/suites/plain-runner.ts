@@ -3,14 +3,12 @@ import type { RunnerPlugin, RunnerRequest } from '../../model/plugin.ts';
 import type { Runner } from '../../model/runner.ts';
 import { plugAndPlayOptions } from '../installed.ts';
 
-export const withoutWarmWorkers = ({ title }: RunnerPlugin): string =>
-  `flipmut has no warm workers for ${title} (Vitest and Jest have them)`;
-
 /** Opens a plugin's runner. Where there is none to be had, the whole suite is one group of plain runs. */
 export async function openOrPlain(plugin: RunnerPlugin, request: RunnerRequest): Promise<Runner> {
   const { root } = request;
   const whyReruns = plugin.whyReruns?.(request);
-  let reason = whyReruns ?? withoutWarmWorkers(plugin);
+  let reason =
+    whyReruns ?? `flipmut has no warm workers for ${plugin.title} (Vitest and Jest have them)`;
   let openError: Error | undefined;
   try {
     if (plugin.open && plugAndPlayOptions(root).length === 0) return await plugin.open(request);
