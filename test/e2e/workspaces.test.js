@@ -143,3 +143,15 @@ test('a build that no test uses runs once, when the script is learnt', async () 
   expect((await project.mutate([OPERATORS])).verdicts).toEqual({ '>= → >': 'Killed' });
   expect(fs.readFileSync(log, 'utf8')).toBe('built;');
 });
+
+test("a package with Node's test runner gets plain runs, and the others stay warm", async () => {
+  const project = createWorkspace({
+    'packages/age/package.json': manifest('age', 'node --test', { main: 'src/age.js' }),
+    'packages/age/age.test.js': `const { isAdult, isChild } = require('./src/age.js');
+      require('node:assert')(isAdult(18) && isChild(5));`,
+  });
+  const { verdicts, profile } = await project.mutate([OPERATORS]);
+  expect(verdicts).toEqual(VERDICTS);
+  expect(profile.tiers.plain.count).toBeGreaterThan(0);
+  expect(profile.tiers.flip.count + profile.tiers.reload.count).toBeGreaterThan(0);
+});
