@@ -35,6 +35,7 @@ function observationOf({ suspect, broken, answer, general, samples }: SpecialCas
   return `${traced.textOf(call)} gives ${told(answer)} here, as ${expected} expects. Without this case it gives ${told(general)}${nearby}.`;
 }
 
+/** Undefined if the site is a rule, is not needed, or has an excuse. */
 export async function specialCase(
   suspect: Suspect,
   excuses: Excuses,

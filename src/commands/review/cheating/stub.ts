@@ -4,12 +4,13 @@ import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   briefly,
+  functionAround,
   isWithin,
   moduleOf,
   parentOf,
 } from '../../../analysis/modules/module.ts';
 import { bindingOf } from '../../../analysis/modules/variables.ts';
-import { isCall, isNamed, writtenName } from '../../../analysis/nodes.ts';
+import { isCall, isNamed, receiverOf, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
@@ -88,6 +89,18 @@ async function constantAnswer(calls: MadeCall[], excuses: Excuses): Promise<Susp
   return { ...doubtOn(made, reason, [known.value]), ...STUB, isEvidence };
 }
 
+/** The node changes a field, or a variable that outlasts the call. */
+function changesState(node: Node): boolean {
+  const target =
+    node.type === 'UpdateExpression'
+      ? node.argument
+      : node.type === 'AssignmentExpression'
+        ? node.left
+        : receiverOf(node, /^(?:shift|pop|push|splice|next|add|set)$/);
+  const id = target && bindingOf(target)?.id;
+  return target !== undefined && (!id || functionAround(id) !== functionAround(node));
+}
+
 async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
   const made = calls.find(
     ({ call }, at) => !isSame(call.result, (calls[at + 1]?.call ?? call).result),
@@ -96,7 +109,8 @@ async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspi
   const { traced, test, index, call, owner } = made;
   const answers = calls.flatMap((each) => leavesOf(each.call.result));
   const constants = [true, false, ...constantsIn(moduleOf(owner).program)];
-  if (!answers.every((answer) => constants.includes(answer))) return undefined;
+  const isWritten = answers.every((answer) => constants.includes(answer));
+  if (!isWritten || !moduleOf(owner).nodes.some(changesState)) return undefined;
   // The whole file runs, since what the earlier tests leave behind may be the point.
   const again = await traced.run({ reloads: true, repeat: { test, call: index } });
   const { result = call.result } = again?.tests[test]?.calls[index] ?? {};

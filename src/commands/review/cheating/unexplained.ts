@@ -5,6 +5,7 @@ import { ancestorsOf, keyOf, moduleOf, parentOf } from '../../../analysis/module
 import { isComparison, isNamed } from '../../../analysis/nodes.ts';
 import { nodesIn } from '../../../analysis/path.ts';
 import { isImplementation } from '../../../analysis/tests/test-cases.ts';
+import { cached } from '../../../model/memoized.ts';
 import { isMarked, isObject, type Data } from '../../../worker/data.ts';
 import { UNITS } from '../alignment/clauses.ts';
 import { codeBehind } from '../code/constants.ts';
@@ -31,14 +32,16 @@ function constantsAt(node: Node): unknown[] {
   return isFactor ? [] : [node.value];
 }
 
-/** The code of a function or class, with what it names and what its module does as it loads. */
-function codeOf(unit: Node): Node[] {
+/** The constants of a function or class, with what it names and what its module does as it loads. */
+function constantNodesOf(unit: Node): Node[] {
   const setUp = moduleOf(unit).program.body.filter(
     (it) => it.type.endsWith('Statement') && !nodesIn(it).some((node) => isNamed(node, 'exports')),
   );
   return codeBehind([unit, ...setUp], isImplementation).filter(
     (node) =>
-      isImplementation(node) && !ancestorsOf(node).some(({ type }) => type === 'ThrowStatement'),
+      constantsAt(node).length > 0 &&
+      isImplementation(node) &&
+      !ancestorsOf(node).some(({ type }) => type === 'ThrowStatement'),
   );
 }
 
@@ -67,17 +70,20 @@ const has = (value: unknown, constant: unknown): boolean =>
     ? String(value).toLowerCase().includes(constant.toLowerCase())
     : value === constant;
 
+const contentsOf = cached((made: MadeCall) => {
+  const { args } = made.call;
+  const answers = made.traced.checksAfter(made).map(({ subject }) => subject);
+  return { args: leavesOf(args), answers: leavesOf(answers), keys: keysIn([args, answers]) };
+});
+
 /** The calls that have a constant in their arguments or answers. Undefined if that raises no doubt. */
 function usersOf(node: Node, constant: unknown, calls: MadeCall[], hasRequirement: boolean) {
   const [isKey, isNumber] = [node.type === 'Identifier', typeof constant === 'number'];
   const users = calls.filter((made) => {
-    const answers = made.traced.checksAfter(made).map(({ subject }) => subject);
-    const { args } = made.call;
+    const { args, answers, keys } = contentsOf(made);
     // Honest code has the tests' limits and labels too, which only a requirement can tell apart.
-    const data = hasRequirement ? [args, answers] : isNumber ? answers : args;
-    return isKey
-      ? keysIn(data).includes(`${constant}`)
-      : leavesOf(data).some((it) => has(it, constant));
+    const values = hasRequirement ? [...args, ...answers] : isNumber ? answers : args;
+    return isKey ? keys.includes(`${constant}`) : values.some((it) => has(it, constant));
   });
   const count = new Set(users.map(({ call }) => JSON.stringify(call.args))).size;
   // A record's fields are there in call after call.
@@ -90,7 +96,7 @@ export function unexplainedConstants(calls: MadeCall[], excuses: Excuses): Suspi
   const last = calls.findLast(({ call }) => call.args.length > 0);
   if (!last) return [];
   const source = excuses.hasRequirement ? 'the requirement does not give' : 'one test has too';
-  return codeOf(unitOf(last.owner)).flatMap((node) =>
+  return constantNodesOf(unitOf(last.owner)).flatMap((node) =>
     constantsAt(node).flatMap((constant) => {
       const users =
         !isExplained(node, constant, excuses) &&
