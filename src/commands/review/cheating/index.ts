@@ -78,7 +78,7 @@ export async function examineAll(
     ({ owner }) => unitOf(owner),
   )) {
     const calls = all.filter(({ owner }) => isInScope(owner));
-    const isProven = evidence.some(({ node }) => isWithin(node, unit));
+    const isProven = evidence.some(({ node }) => isWithin(node, unit) || isWithin(unit, node));
     const results: (Suspicion | undefined)[] = [];
     for (const suspect of tried.get(unit) ?? []) results.push(await specialCase(suspect, excuses));
     if (!isProven && !results.some((it) => it?.isEvidence))
