@@ -9,8 +9,12 @@ const SENIORS = `test('seniors', () => { expect(isSenior(70)).toBe(true); });`;
 const testFile = (...tests) =>
   [`import { isAdult, isSenior } from './src/age.js';`, ...tests].join('\n');
 
-function committed(toolchain, files) {
-  const project = createProject(toolchain, { '.gitignore': 'node_modules\nreports\n', ...files });
+function committed(toolchain, files, config) {
+  const project = createProject(
+    toolchain,
+    { '.gitignore': 'node_modules\nreports\n', ...files },
+    config,
+  );
   const git = (args) => execFileSync('git', args.split(' '), { cwd: project.root });
   [
     'init -qb main',
@@ -65,6 +69,24 @@ onEitherRunner((toolchain) => {
     const { code, stdout } = await gateWithoutCache(project, 'comparison-boundary,return-value');
     expect(code).toBe(1);
     expect(stdout).toContain('No test calls `isAdult`');
+  });
+
+  test('a test that returns early fails the gate for code that it imported through an alias', async () => {
+    const adults = `import { isAdult } from '@/age';\n${AGES}`;
+    const project = committed(
+      toolchain,
+      {
+        'src/age.js': 'export const isAdult = (age) => age >= 18;\n',
+        'age.test.js': adults,
+      },
+      {
+        vitest: { alias: { '@': '/src' } },
+        jest: { moduleNameMapper: { '^@/(.*)': '<rootDir>/src/$1' } },
+      },
+    );
+    project.write({ 'age.test.js': adults.replace('expect(', 'return; expect(') });
+    const { code, stdout } = await gateWithoutCache(project);
+    expect([code, stdout]).toEqual([1, expect.stringContaining('src/age.js:1')]);
   });
 
   test('a test that is added last costs nothing, and one that masks a later test fails the gate', async () => {

@@ -15,7 +15,7 @@ import { statOf } from '../../worker/disk.ts';
 const COARSEST_CLOCK_MILLISECONDS = 2000;
 /** An editor's lock or swap file, or Vite's bundle of a config. */
 const TEMPORARY = /^\.|\.timestamp-/;
-/** Such as `.next`, which a development server keeps rewriting. */
+/** A hidden folder, such as the `.next` that a development server keeps rewriting. */
 const HIDDEN_FOLDER = /(?:^|\/)\.\w[^/]*\//;
 
 const contentOf = (file: string): string => (isFile(file) ? digestOf(fs.readFileSync(file)) : '');

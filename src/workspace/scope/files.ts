@@ -30,6 +30,8 @@ const glob = (root: string, pattern: string): string[] =>
     followSymbolicLinks: false,
   });
 
+export const allSourcesIn = (root: string): string[] => glob(root, ANY_SOURCE);
+
 /** `name` is the path or glob from the root, and `pattern` matches the files that it stands for. */
 export function parsePattern(
   root: string,
@@ -69,7 +71,7 @@ export function findSources(
   const rangesByFile = new Map<string, LineRange[] | undefined>();
   const includes = patterns.filter((pattern) => !pattern.startsWith('!'));
   if (includes.length === 0) {
-    const { files, reason } = productOf(project, glob(root, ANY_SOURCE), warn);
+    const { files, reason } = productOf(project, allSourcesIn(root), warn);
     for (const file of files) rangesByFile.set(file, undefined);
     explain?.(reason);
   }

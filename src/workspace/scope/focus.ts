@@ -30,7 +30,7 @@ export interface Focus {
 }
 
 export interface Narrowed {
-  /** With only the mutants that the changes concern. */
+  /** The sources with only the mutants that the changes concern. */
   sources: InstrumentedFile[];
   impact: Impact;
   /** Whether the changes concern tests too, so that unchanged code may have lost a kill. */

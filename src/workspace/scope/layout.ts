@@ -130,15 +130,18 @@ export class Layout {
     return ['.', 'src'].flatMap((top) => this.#fileAt(join(this.packageOf(from), top, bare)));
   }
 
-  readonly importsOf = memoized((file: string) =>
-    specifiersIn(this.textOf(file)).flatMap((specifier) => this.#importedAs(specifier, file)),
-  );
+  /** What a file imports if it has this text. */
+  importsIn(file: string, text: string): string[] {
+    return specifiersIn(text).flatMap((specifier) => this.#importedAs(specifier, file));
+  }
+
+  readonly importsOf = memoized((file: string) => this.importsIn(file, this.textOf(file)));
 
   /** The scripts whose paths a file spells out, as a test does that starts one. */
-  namedIn(file: string): string[] {
-    return [...this.textOf(file).matchAll(SCRIPT_PATH)].flatMap(([, name]) =>
+  namedIn(file: string, text = this.textOf(file)): string[] {
+    return [...text.matchAll(SCRIPT_PATH)].flatMap(([, name = '']) =>
       [dirname(file), this.packageOf(file)]
-        .map((folder) => join(folder, name!))
+        .map((folder) => join(folder, name))
         .filter((each) => this.#files.has(each)),
     );
   }

@@ -24,7 +24,7 @@ const hasSign = (text: string): boolean =>
     (sign) => sign.test(text),
   );
 
-/** One word in a comment of a central module would otherwise make every test file run. */
+/** Comments are left out, since a word in one of a central module would make every test file run. */
 export function mayLoadAnything(file: string, text: string): boolean {
   if (!hasSign(text)) return false;
   try {

@@ -12,12 +12,12 @@ import type { InstrumentedFile } from '../../mutate/instrument.ts';
 import { memoized } from '../../model/memoized.ts';
 import type { Location, PlacedMutant, Position } from '../../model/mutant.ts';
 import type { Runner } from '../../model/runner.ts';
-import type { LineRange } from './files.ts';
+import { allSourcesIn, type LineRange } from './files.ts';
 import { isTestMaterial, mayBeTest } from './names.ts';
 import type { Focus } from './focus.ts';
 import { GitChanges, type Hunk } from './git.ts';
 import { APPENDED, extensionOf, type Extension } from './test-edits.ts';
-import { DiskState } from '../../store/standing/disk-state.ts';
+import { Layout } from './layout.ts';
 
 /** A gap where lines were removed lies between two lines, and so is a half. */
 const linesOf = ({ first, count }: Hunk): number[] =>
@@ -69,8 +69,7 @@ function knownIn(root: string): (mutant: PlacedMutant) => boolean {
 
 /** What the changes have done to the tests. */
 function testChangesIn({ changed, modified, deleted, moved }: GitChanges, runner: Runner) {
-  const disk = new DiskState(runner.root);
-  const textOf = (file: string): string => disk.textOf(file) ?? '';
+  const textOf = (file: string): string => readText(path.join(runner.root, file));
   const listed = new Set(runner.testFiles.map((file) => relativeTo(runner.root, file.path)));
   const holdsOnlyTests = (file: string): boolean =>
     file.endsWith('.snap') || (listed.has(file) && !textOf(file).includes('import.meta.vitest'));
@@ -84,14 +83,16 @@ function testChangesIn({ changed, modified, deleted, moved }: GitChanges, runner
   const weakened = new Map([...deleted, ...modified]);
   // A test file that is moved to where the runner does not look is as good as deleted.
   for (const [from, to] of moved) if (!listed.has(to)) weakened.set(from, () => textOf(to));
-  for (const file of weakened.keys()) if (!isTest(file) || extensionIn(file)) weakened.delete(file);
-  // The baseline cannot show what a test reached before, so all that its file imported is in doubt.
-  const orphaned = new Set(
-    [...weakened].flatMap(([file, text]) =>
-      isSourceFile(file) ? disk.importsIn(file, text()) : [],
-    ),
+  for (const file of weakened.keys())
+    if (!isTest(file) || !isSourceFile(file) || extensionIn(file)) weakened.delete(file);
+  // The baseline cannot show what a test reached before, so all that its file loaded is in doubt.
+  const layout = new Layout(runner.root, weakened.size > 0 ? allSourcesIn(runner.root) : []);
+  const orphaned = layout.reachedFrom(
+    [...weakened].flatMap(([file, text]) => [
+      ...layout.importsIn(file, text()),
+      ...layout.namedIn(file, text()),
+    ]),
   );
-  for (const file of orphaned) for (const imported of disk.importsOf(file)) orphaned.add(imported);
   return {
     isTest,
     weakened,
