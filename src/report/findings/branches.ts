@@ -1,7 +1,7 @@
 // What a surviving condition switches on and off.
 import type { Node } from '@babel/types';
-import { bare, isCall, isCondition, isNegation, isTypeWrapper } from '../../analysis/nodes.ts';
-import { endOf, startOf, type Path } from '../../analysis/path.ts';
+import { bare, isCall, isCondition } from '../../analysis/nodes.ts';
+import { endOf, startOf } from '../../analysis/path.ts';
 import { cached } from '../../model/memoized.ts';
 import { isDetected } from '../../model/verdict.ts';
 import type { Site, SpanIndex } from './sites.ts';
@@ -11,25 +11,14 @@ export const statementsOf: (node: Node) => Node[] = cached((node: Node) => {
   return node.type === 'SwitchCase' ? node.consequent.flatMap(statementsOf) : [node];
 });
 
-/** The whole condition that an expression is a part of, or else the whole `&&` or `||`. */
-export function wholeTestOf(path: Path): Path {
-  const owner = path.parent?.node;
-  const isPart =
-    owner && (owner.type === 'LogicalExpression' || isNegation(owner) || isTypeWrapper(owner));
-  return isPart ? wholeTestOf(path.parent!) : path;
-}
-
-export const forcedValueOf = ({ mutant }: Site): boolean => mutant.replacement.includes('true');
-
 /** The branch that never runs under a mutant which removes it or forces its whole condition. */
-export function lostBranchOf(site: Site): Node | undefined {
-  const { mutant, path } = site;
+export function lostBranchOf({ mutant, path }: Site): Node | undefined {
   if (/^(?:empty-(?:branch|case)|early-return)$/.test(mutant.operator)) return path.node;
   if (mutant.operator !== 'force-condition' || !isCondition(path)) return undefined;
-  const owner = path.parent!.node;
-  if (owner.type === 'IfStatement' || owner.type === 'ConditionalExpression')
-    return (forcedValueOf(site) ? owner.alternate : owner.consequent) ?? undefined;
-  return 'body' in owner ? (owner.body as Node) : undefined;
+  const owner = path.parent?.node;
+  if (owner?.type === 'IfStatement' || owner?.type === 'ConditionalExpression')
+    return (mutant.replacement.includes('true') ? owner.alternate : owner.consequent) ?? undefined;
+  return owner && 'body' in owner ? (owner.body as Node) : undefined;
 }
 
 export const sitesIn = (node: Node, reached: SpanIndex<Site>): Site[] => [

@@ -26,7 +26,7 @@ export type JudgedFile = Pick<FileResult, 'file' | 'source' | 'mutants'>;
 
 interface Ranked {
   finding: Omit<Finding, 'tests' | 'replay'>;
-  /** Of each mutant, by its id. */
+  /** The severity of each mutant, by its id. */
   severities: [string, Severity][];
   worth: number;
 }
@@ -112,12 +112,16 @@ export function findingsOf(files: JudgedFile[], options: FindingOptions = {}) {
   // Where the same tests run the code of one function, one more test may close several findings.
   const keyOf = ({ id, severity, file, functionName, tests }: Finding): string =>
     functionName && tests.length > 0 ? [severity, file, functionName, tests].join('\n') : id;
-  const groups = groupedBy(
-    ranked.map(({ finding }) => finding),
-    keyOf,
-  );
+  const all = ranked.map(({ finding }) => finding);
+  const ordered = [...groupedBy(all, keyOf).values()].flat();
+  // The copies of one gap, as of a handler that every method repeats, must not fill the list.
+  const copies = groupedBy(ordered, ({ diff, message }) => JSON.stringify([diff, message]));
+  const repeats = new Set([...copies.values()].flatMap((same) => same.slice(1)));
   return {
-    findings: [...groups.values()].flat(),
+    findings: ordered.toSorted(
+      (a, b) =>
+        a.severity.localeCompare(b.severity) || Number(repeats.has(a)) - Number(repeats.has(b)),
+    ),
     severities: new Map(ranked.flatMap(({ severities }) => severities)),
   };
 }

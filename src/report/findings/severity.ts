@@ -3,13 +3,13 @@ import type { Node } from '@babel/types';
 import type { Security, Severity } from '../../model/finding.ts';
 import type { Category } from '../../model/mutant.ts';
 import { calleeName, isCall, propertyName } from '../../analysis/nodes.ts';
-import { closest, enclosingFunction, isFunction, type Path } from '../../analysis/path.ts';
+import { closest, enclosingFunction, type Path } from '../../analysis/path.ts';
 import { statementsOf, valueOf } from './branches.ts';
 import { securityOf } from './security/classifier.ts';
 import { markedAs, type SecurityOptions } from './security/overrides.ts';
 import type { Site } from './sites.ts';
 import { linesIn } from './structure.ts';
-import { ofBranch, Worth, worthOf, type FileFacts } from './worth.ts';
+import { Worth, worthOf, type FileFacts } from './worth.ts';
 
 export interface RatedSite extends Site {
   severity: Severity;
@@ -75,10 +75,7 @@ function worthOfGap({ sites, unentered }: Gap): number {
   if (best !== Worth.constant || sites.some(({ mutant }) => mutant.status === 'Survived'))
     return best;
   // Coverage tools show unreached code too, so it comes after a survivor that hides as much.
-  const node = unentered?.node;
-  if (node && !isFunction(node))
-    return ofBranch(node.type === 'CatchClause' ? node.body : node) - 0.5;
-  return (node && linesIn(node) > 3 ? Worth.behaviour : Worth.detail) - 0.5;
+  return (unentered && linesIn(unentered.node) > 3 ? Worth.behaviour : Worth.detail) - 0.5;
 }
 
 /** A gap's severity, and its place among the gaps of that severity. */
@@ -90,6 +87,6 @@ export function rankOf(gap: Gap): { severity: Severity; worth: number; security?
   const security = sites.find((site) => site.security)?.security;
   if (security) return { severity: 'P0', worth, security };
   const hasLogic = sites.some((site) => site.severity === 'P1' && site.worth > Worth.precaution);
-  const isSerious = kind > Worth.behaviour || (kind > Worth.precaution && hasLogic);
+  const isSerious = kind > Worth.behaviour || (kind > Worth.constant && hasLogic);
   return { severity: isSerious ? 'P1' : 'P2', worth };
 }

@@ -5,24 +5,14 @@ import {
   dottedName,
   isCall,
   isComparison,
-  isCondition,
-  isConditionalLoop,
   isMember,
   isNegation,
   propertyName,
   withoutTypes,
 } from '../../analysis/nodes.ts';
-import { contains, enclosingFunction, type Path } from '../../analysis/path.ts';
-import {
-  emptiesFunction,
-  forcedValueOf,
-  isChecked,
-  lostBranchOf,
-  statementsOf,
-  valueOf,
-  wholeTestOf,
-} from './branches.ts';
-import { isConstant, isIncidental, isSetting } from './minor.ts';
+import { contains, enclosingFunction } from '../../analysis/path.ts';
+import { emptiesFunction, isChecked, lostBranchOf, statementsOf } from './branches.ts';
+import { isIncidental, isSetting } from './minor.ts';
 import type { Site, SpanIndex } from './sites.ts';
 import { statementOf } from './structure.ts';
 
@@ -35,7 +25,7 @@ export const Worth = {
   behaviour: 6,
   /** A single case, edge, step or calculation can be wrong. */
   detail: 5,
-  /** A constant or the timing can be wrong. */
+  /** A constant or the timing can be wrong. From here down, a finding is P2. */
   constant: 4,
   /** A precaution or a shortcut can go, which often changes no result. */
   precaution: 3,
@@ -54,17 +44,25 @@ export interface FileFacts {
 const BY_OPERATOR: Record<string, number> = {
   'remove-throw': Worth.behaviour,
   'escape-try': Worth.behaviour,
+  'swallow-error': Worth.behaviour,
   'empty-block': Worth.behaviour,
   comparison: Worth.behaviour,
   'invert-condition': Worth.behaviour,
-  'arithmetic-operator': Worth.detail,
-  'assignment-operator': Worth.detail,
-  'update-operator': Worth.detail,
-  'method-call': Worth.detail,
+  'return-value': Worth.behaviour,
+  'force-condition': Worth.detail,
+  'comparison-boundary': Worth.detail,
+  'drop-not': Worth.detail,
+  'logical-operator': Worth.detail,
+  'boolean-literal': Worth.detail,
   'return-offset': Worth.detail,
+  'remove-statement': Worth.detail,
+  'remove-call': Worth.detail,
+  'arithmetic-operator': Worth.detail,
+  'method-call': Worth.detail,
   'narrow-catch': Worth.precaution,
   'optional-chaining': Worth.precaution,
 };
+const LOOSENING = ['force-condition', 'logical-operator', 'comparison-boundary'];
 
 const WRITES =
   /^(?:save|write|insert|upsert|persist|commit|rollback|delete|destroy|unlink|revoke|expire|setItem|removeItem)(?![a-z])/;
@@ -108,63 +106,25 @@ function isPresenceCheck(test: Node, around: Node): boolean {
   return operator === 'instanceof' || isTypeOf || isNothing || isEmpty;
 }
 
-function ofStatement(node: Node): number {
-  if (writesData(node)) return Worth.lostData;
-  if (node.type === 'ThrowStatement') return Worth.behaviour;
-  const action = valueOf(node);
-  const value = action.type === 'AssignmentExpression' ? action.right : action;
-  const isJump = /^(?:Return|Break|Continue)Statement$/.test(value.type);
-  return isJump || isConstant(value) ? Worth.constant : Worth.detail;
-}
-
 /** The worth of a test that shows this branch to work. */
-export function ofBranch(branch: Node): number {
-  const best = Math.max(Worth.precaution, ...statementsOf(branch).map(ofStatement));
-  return best === Worth.detail && /Statement$|Case$/.test(branch.type) ? Worth.behaviour : best;
-}
-
 function ofLostBranch(branch: Node, reached: SpanIndex<Site>): number {
+  const statements = statementsOf(branch);
+  if (statements.some(writesData)) return Worth.lostData;
   // The tests check what the branch returns, and get the same without it.
-  const isShortcut =
-    /^ReturnStatement$|Expression$/.test(statementsOf(branch).at(-1)?.type ?? '') &&
-    isChecked(branch, reached);
-  return isShortcut ? Worth.precaution : ofBranch(branch);
+  const gives = /^ReturnStatement$|Expression$/.test(statements.at(-1)?.type ?? '');
+  return gives && isChecked(branch, reached) ? Worth.precaution : Worth.behaviour;
 }
-
-const isInLoopTest = (path: Path): boolean => isConditionalLoop(wholeTestOf(path).parent?.node);
 
 function ofSurvivor(site: Site, reached: SpanIndex<Site>): number {
   const { mutant, path } = site;
-  const { node, parent } = path;
   if (emptiesFunction(site)) return Worth.wholeFunction;
   const lost = lostBranchOf(site);
   if (lost) return ofLostBranch(lost, reached);
-  const isPrecaution = isPresenceCheck(node, statementOf(path)?.node ?? node);
-  switch (mutant.operator) {
-    case 'force-condition':
-      if (isPrecaution) return forcedValueOf(site) ? Worth.precaution : Worth.constant;
-      return isInLoopTest(path) ? Worth.constant : Worth.detail;
-    case 'comparison-boundary':
-      return isInLoopTest(path) || isPrecaution ? Worth.precaution : Worth.detail;
-    case 'swallow-error':
-      return node.type === 'BlockStatement' ? ofBranch(node) : Worth.constant;
-    case 'remove-statement':
-    case 'remove-call':
-      return ofStatement(node);
-    case 'return-value':
-      return isConstant(node) ? Worth.constant : Worth.behaviour;
-    case 'drop-await':
-      return parent?.node.type === 'ReturnStatement' ? Worth.precaution : Worth.constant;
-    case 'drop-not':
-      return isCondition(path) ? Worth.behaviour : Worth.detail;
-    case 'string-literal':
-      // Forcing the comparison shows the same gap more clearly.
-      return parent && isComparison(parent.node) ? Worth.precaution : Worth.constant;
-    case 'logical-operator':
-      return 'left' in node && isPresenceCheck(node.left, node) ? Worth.precaution : Worth.constant;
-    default:
-      return BY_OPERATOR[mutant.operator] ?? Worth.constant;
-  }
+  const loosens = LOOSENING.includes(mutant.operator) && mutant.replacement !== 'false';
+  if (loosens && isPresenceCheck(path.node, statementOf(path)?.node ?? path.node))
+    return Worth.precaution;
+  const isLimit = path.parent && isComparison(path.parent.node);
+  return BY_OPERATOR[mutant.operator] ?? (isLimit ? Worth.detail : Worth.constant);
 }
 
 export function worthOf(site: Site, { reached, logs }: FileFacts): number {
