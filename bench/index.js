@@ -1,4 +1,4 @@
-// npm run bench [-- PART… PROJECT… --keep-stryker --sample N --against COMMIT_OR_TARBALL --rounds N]
+// npm run bench [-- PART… PROJECT… --keep-stryker --sample N --against COMMIT_OR_TARBALL… --rounds N]
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -25,7 +25,7 @@ const { values, positionals } = parseArgs({
   options: {
     'keep-stryker': { type: 'boolean' },
     sample: { type: 'string' },
-    against: { type: 'string', default: LAST_RELEASE },
+    against: { type: 'string', multiple: true, default: [LAST_RELEASE] },
     rounds: { type: 'string', default: '1' },
   },
   allowPositionals: true,
@@ -55,7 +55,7 @@ const settings = {
   names: chosenOf(projects),
   keepStryker: values['keep-stryker'],
   sample: values.sample,
-  against: values.against.endsWith('.tgz') ? path.resolve(values.against) : values.against,
+  against: values.against.map((build) => (build.endsWith('.tgz') ? path.resolve(build) : build)),
   rounds: Number(values.rounds),
 };
 for (const part of chosenOf(PARTS)) await (await import(PARTS[part])).run(settings);
