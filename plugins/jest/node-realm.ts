@@ -1,9 +1,10 @@
 // What lives in a worker's own realm, outside every Jest environment.
 import dgram from 'node:dgram';
 import { createRequire } from 'node:module';
-import net from 'node:net';
+import type { Server } from 'node:net';
 import { isModuleNamespaceObject } from 'node:util/types';
 import { isDependencyPath } from '../../src/model/paths.ts';
+import { onEntryPoints } from '../../src/worker/entry-points.ts';
 import { intercept } from '../../src/worker/patch.ts';
 
 const { cache } = createRequire(import.meta.url);
@@ -30,19 +31,20 @@ export const countHandles = (): number =>
 export function watchHandles(): () => boolean {
   const atStart = countHandles();
   // Node lists only what keeps the process alive, but a server holds its port after `unref` too.
-  const listening = new Set<object>();
-  for (const [{ prototype }, open] of [
-    [net.Server, 'listen'],
-    [dgram.Socket, 'bind'],
-  ] as const) {
-    intercept<object>(prototype, open, function (call, args) {
-      listening.add(this);
-      return call(...args);
-    });
-    intercept<object>(prototype, 'close', function (call, args) {
-      listening.delete(this);
-      return call(...args);
-    });
-  }
-  return () => listening.size > 0 || countHandles() > atStart;
+  let servers: Server[] = [];
+  const bound = new Set<object>();
+  onEntryPoints({ listen: (server) => servers.push(server) });
+  const { prototype } = dgram.Socket;
+  intercept<object>(prototype, 'bind', function (bind, args) {
+    bound.add(this);
+    return bind(...args);
+  });
+  intercept<object>(prototype, 'close', function (close, args) {
+    bound.delete(this);
+    return close(...args);
+  });
+  return () => {
+    servers = servers.filter(({ listening }) => listening);
+    return servers.length + bound.size > 0 || countHandles() > atStart;
+  };
 }

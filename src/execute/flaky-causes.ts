@@ -1,3 +1,5 @@
+import { lineOf, Module, sourceOf } from '../analysis/modules/module.ts';
+import { testCasesIn } from '../analysis/tests/test-cases.ts';
 import type { FlakyTest } from '../model/result.ts';
 
 const CAUSES: [cause: string, remedy: string, pattern: RegExp][] = [
@@ -22,7 +24,6 @@ const CAUSES: [cause: string, remedy: string, pattern: RegExp][] = [
     /\b(?:globalThis|global|process\.env)\.\w+\s*(?:[-+?|]*=(?!=)|\+\+)|\b(?:write|append)File(?:Sync)?\(/,
   ],
 ];
-const NEXT_TEST = /^\s*(?:it|test|describe)\b/;
 
 export interface CodeExcerpt {
   file: string;
@@ -32,14 +33,14 @@ export interface CodeExcerpt {
 
 /** The lines of one test, found by its title, or else the whole file. */
 export function excerptOfTest(file: string, source: string, fullName = ''): CodeExcerpt {
-  const lines = source.split('\n');
-  const title = fullName.split(' > ').at(-1);
-  const start = title
-    ? lines.findIndex((line) => NEXT_TEST.test(line) && line.includes(title))
-    : -1;
-  if (start < 0) return { file, firstLine: 1, lines };
-  const end = lines.findIndex((line, index) => index > start && NEXT_TEST.test(line));
-  return { file, firstLine: start + 1, lines: lines.slice(start, end < 0 ? undefined : end) };
+  try {
+    const tests = testCasesIn(new Module(file, source));
+    const { call } = tests.find(({ namePattern }) => namePattern.test(fullName)) ?? {};
+    if (call) return { file, firstLine: lineOf(call), lines: sourceOf(call).split('\n') };
+  } catch {
+    // The file is in a language that only the project's transform reads.
+  }
+  return { file, firstLine: 1, lines: source.split('\n') };
 }
 
 /** The usual causes of flakiness in the nearest group of excerpts that shows any. */

@@ -213,20 +213,20 @@ test('excluding goes on without a flaky test, or without a file that is flaky as
 });
 
 test.each([
-  ['crypto.randomUUID()', ['unseeded randomness (t:4)']],
-  ['setTimeout(f, Date.now())', ['the clock (t:4)', 'real timers (t:4)']],
-  ['process.env.MODE ||= 1', ['shared state (t:4)']],
-  ['fs.writeFile(a)', ['shared state (t:4)']],
-  ['globalThis.count++', ['shared state (t:4)']],
-  ['globalThis.count === 1', ['unseeded randomness (t:1)']],
+  ['crypto.randomUUID()', ['unseeded randomness (t.js:4)']],
+  ['setTimeout(f, Date.now())', ['the clock (t.js:4)', 'real timers (t.js:4)']],
+  ['process.env.MODE ||= 1', ['shared state (t.js:4)']],
+  ['fs.writeFile(a)', ['shared state (t.js:4)']],
+  ['globalThis.count++', ['shared state (t.js:4)']],
+  ['globalThis.count === 1', ['unseeded randomness (t.js:1)']],
 ])("the likely cause of %s is sought in the test's own lines first", (code, causes) => {
-  const source = `Math.random() // mine\ntest('other')\n  it('mine', () => {\n${code}\ntest('last', new Date())`;
-  const wholeFile = excerptOfTest('t', source);
+  const source = `Math.random() // mine\ndescribe('group', () => { test('other')\n  it('mine', () => {\n${code}\n}); test('last', new Date()) })`;
+  const wholeFile = excerptOfTest('t.js', source);
   const { likelyCauses: found } = diagnose(
-    [excerptOfTest('t', source, 'group > mine')],
+    [excerptOfTest('t.js', source, 'group > mine')],
     [wholeFile],
   );
-  expect(found.filter((cause) => cause !== 'the clock (t:5)')).toEqual(causes);
+  expect(found.filter((cause) => cause !== 'the clock (t.js:5)')).toEqual(causes);
 });
 
 test('the profile counts reruns apart, and a kept answer as no run', () => {
