@@ -28,6 +28,8 @@ const withoutCaches = (folder: string): NodeJS.ProcessEnv => ({
   NX_WORKSPACE_DATA_DIRECTORY: path.join(folder, 'nx-data'),
   WIREIT_CACHE: 'none',
   npm_config_update_notifier: 'false',
+  // npm would remove the user's older logs to make room for these.
+  npm_config_logs_dir: path.join(folder, 'npm-logs'),
   npm_config_verify_deps_before_run: 'false',
   pnpm_config_verify_deps_before_run: 'false',
 });
