@@ -38,7 +38,7 @@ const PROPOSAL = v.object({
   test: v.string(),
   /** The first two start from a test of the project, and edit its file. */
   origin: v.picklist(['assertion', 'variation', 'search', 'generator']),
-  /** Their offsets are those of the file's text whose hash is in `sources`. */
+  /** The offsets are those of the file's text whose hash is in `sources`. */
   edits: v.optional(v.array(v.object({ start: v.number(), end: v.number(), text: v.string() }))),
   imports: v.array(
     v.object({

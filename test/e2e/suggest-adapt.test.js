@@ -64,7 +64,7 @@ onBothRunners((toolchain) => {
     expect(proposals.map(({ origin, title }) => `${origin}: ${title}`).toSorted()).toEqual([
       'assertion: pays',
       'variation: fee returns 0 when total is exactly 50',
-      'variation: pay calls accounts.log with "paid" when amount equals balance',
+      'variation: pay sets paid to true when amount equals balance',
       'variation: pay succeeds when note has exactly 120 characters',
     ]);
 

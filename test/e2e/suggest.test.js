@@ -11,6 +11,7 @@ async function suggest(project, args = []) {
     'suggest',
     '--json',
     '--concurrency=1',
+    '--budget=600',
     ...args,
   ]);
   expect(code, output).toBe(0);
@@ -22,6 +23,7 @@ const withoutState = (files) =>
 
 const shop = {
   'src/shop.js': `import fs from 'node:fs';
+    import { execFileSync } from 'node:child_process';
     const CODE = /^[a-z]+$/;
     const rate = (total) => (total >= 250 ? 0.5 : 1);
     export const price = (total) => total * rate(total);
@@ -35,6 +37,7 @@ const shop = {
       get count() { return this.#count; }
     }
     export const remove = (name) => fs.rmSync('keep.txt', { force: name.length > 0 });
+    export const start = (name) => execFileSync('node', ['--version'], { shell: name.length > 0 });
     export const roll = (sides) => Math.random() * sides;`,
   'keep.txt': 'mine',
   'test/shop.test.js': `import { isCode, price } from '../src/shop.js';
@@ -55,6 +58,7 @@ onEitherRunner((toolchain) => {
     ).toEqual(
       new Set([
         'remove skipped: The code uses the file system.',
+        'start skipped: The code starts a process.',
         'roll skipped: The code gives other results from run to run.',
       ]),
     );
@@ -73,6 +77,10 @@ onEitherRunner((toolchain) => {
       expect(report).toContain(`npx flipmut accept ${proposals[0].id}`);
     }
 
+    expect(await project.flipmut(['accept'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('There is no terminal to ask in'),
+    });
     const accepted = await project.flipmut(['accept', '--all']);
     expect(accepted.stdout).toMatch(/^Added \d+ tests to test\/shop\.gaps\.test\.js\.$/m);
     expect(project.read('keep.txt')).toBe('mine');
@@ -150,7 +158,6 @@ test('is quiet', () => {
   const { proposals, left } = await suggest(project, [
     '--operators=arithmetic-operator,comparison-boundary',
     '--spot-checks=0',
-    '--budget=600',
   ]);
   const texts = proposals.map(({ test: text }) => text).join('\n');
   expect(texts).toContain('expect(await response.json()).toEqual({ size: 4 });');
@@ -173,7 +180,14 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
       fs.appendFileSync('requests.log', JSON.stringify(request) + '\\n');
       let key = 0;
       while ((key * 7919) % 100003 !== 42) key++;
-      const check = ['expect(opens(2)).toBe(false)', 'expect(opens(' + key + ')).toBe(true)'][request.try - 1];
+      const kills = 'expect(opens(' + key + ')).toBe(true)';
+      if (request.try === 1) process.exit(3);
+      const check = [
+        'expect(opens(2)).toBe(false)',
+        'expect(opens(2)).toBe(true)',
+        'expect(opens(2)).toMatchSnapshot(); ' + kills,
+        kills,
+      ][request.try - 2];
       console.log(JSON.stringify({ test: "import { opens } from './src/lock.js';\\ntest('opens', () => { " + check + '; });' }));`,
   });
   const scope = ['--mutate=src/lock.js', '--operators=arithmetic'];
@@ -189,7 +203,11 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
     inputsTried: first.left[0].compared,
   });
 
-  const second = await suggest(project, [...scope, '--generator=node generator.cjs']);
+  const second = await suggest(project, [
+    ...scope,
+    '--generator=node generator.cjs',
+    '--generator-tries=5',
+  ]);
   expect(second).toMatchObject({
     inputs: 0,
     left: [],
@@ -198,7 +216,10 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
   const requests = project.read('requests.log').trim().split('\n').map(JSON.parse);
   expect(requests.map(({ lastFailure }) => lastFailure?.reason)).toEqual([
     undefined,
+    'The generator ended with exit code 3',
     'It passes with the mutant too',
+    expect.stringMatching(/^It fails on the original/),
+    'It uses a snapshot',
   ]);
   expect(requests[0]).toMatchObject({
     testFile: 'lock.gaps.test.js',
@@ -207,6 +228,28 @@ test('a hard mutant is remembered, and then goes to the generator with the last 
     nearbyTests: [{ file: 'lock.test.js' }],
     nearestTest: { file: 'lock.test.js', title: 'shut' },
   });
+});
+
+test("a generator's test is refused if it does not type-check or come in time", async () => {
+  const project = createProject(toolchains.vitest4, {
+    'tsconfig.json': '{ "compilerOptions": { "strict": true, "types": [], "lib": ["es5"] } }',
+    'src/lock.ts': 'export const opens = (key: number) => (key * 7919) % 100003 === 42;\n',
+    'lock.test.ts':
+      "import { opens } from './src/lock';\ntest('shut', () => { expect(opens(1)).toBe(false); });\n",
+    'generator.cjs': `console.log("import { opens } from './src/lock'; test('a', () => { opens('1'); });");`,
+  });
+  const lastTry = async (...args) => {
+    const { left } = await suggest(project, [
+      '--operators=arithmetic',
+      '--generator-tries=1',
+      ...args,
+    ]);
+    return left[0].reason;
+  };
+  expect(await lastTry('--generator=node generator.cjs')).toContain('It does not type-check');
+  expect(
+    await lastTry('--generator=node -e "setInterval(Date, 1000)"', '--generator-timeout=0.1'),
+  ).toMatch(/last try: The generator .*0\.1 s/);
 });
 
 test('bad options get one clear error', async () => {

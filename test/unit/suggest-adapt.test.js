@@ -18,7 +18,7 @@ import { candidatesFor, SuiteValues } from '../../src/commands/suggest/vary/valu
 import {
   isContrived,
   OTHER_METHOD,
-  SECOND_CALL,
+  withValue,
 } from '../../src/commands/suggest/vary/variations.ts';
 import { lensFor } from '../../src/commands/suggest/worker/lens.ts';
 import { anchorOf, fitsIntoTest, rowOf } from '../../src/commands/suggest/write/forms.ts';
@@ -80,6 +80,12 @@ describe('the scenarios of a test', () => {
       `it('a', (done) => { f(); }); for (const n of [1]) it('b', () => { f(n); });`,
       [],
     ],
+    ['nothing that takes a context', `it('a', ({ expect }) => { f(); });`, []],
+    [
+      'nothing in a `describe.each`',
+      `describe.each([1])('a', () => { it('b', () => { f(); }); });`,
+      [],
+    ],
     [
       'nothing that is skipped',
       `it.skip('a', () => { f(); }); describe.skip('b', () => { it('c', () => { f(); }); });`,
@@ -110,6 +116,12 @@ describe('the scenarios of a test', () => {
     expect(seen).toEqual(['returns', ['b', { id: 1, on: true }, 'x']]);
   });
 
+  test('are not taken from a file that needs slower runs', () => {
+    const root = createFolder({ 'a.test.js': `it('a', () => { f(); });` });
+    const file = { path: path.join(root, 'a.test.js'), stepDown: 'it runs in a browser' };
+    expect(readSuite({ plugin, root }, file)).toBeUndefined();
+  });
+
   test('are not taken from a file that is not UTF-8', () => {
     const root = createFolder();
     const file = path.join(root, 'a.test.js');
@@ -132,7 +144,7 @@ describe('one changed value', () => {
     [
       'a shared fixture',
       `const o = { p: { n: 1 } }; it('a', () => { f(o); });`,
-      'f({ ...o, p: { ...o.p, n: 9 } });',
+      'f({ ...o, p: { n: 9 } });',
     ],
     [
       'a factory',
@@ -152,7 +164,7 @@ describe('one changed value', () => {
     const answers = { 'repo.find': { value: { n: 1 }, isAsync: true } };
     const text = `const repo = mocks(); it('a', () => { f(); });`;
     expect(changed(text, 'n', { ...NO_TRACE, answers })).toBe(
-      'repo.find.mockResolvedValueOnce({ n: 9 }); f();',
+      'vi.mocked(repo.find).mockResolvedValueOnce({ n: 9 }); f();',
     );
   });
 
@@ -194,9 +206,9 @@ export function f(text?: string, limit?: number) { return ''; }`;
 
   test.each([
     ['date <= maxDate', 'when date equals maxDate'],
-    ['date <= endOfDecade(maxDate)', 'when date is exactly at the maxDate limit'],
+    ['date <= endOfDecade(maxDate)', 'when date is exactly at the limit'],
   ])('on the limit of %s is told truly', (text, expected) => {
-    const condition = { node: suiteOf('').expressionOf(text) };
+    const condition = suiteOf('').expressionOf(text);
     expect(limitClauseOf(condition, { left: 5, right: 5 }, { name: 'date', clause: '' })).toBe(
       expected,
     );
@@ -204,17 +216,28 @@ export function f(text?: string, limit?: number) { return ''; }`;
 
   test('is not joined by changes that state no rule together', () => {
     const failing = (name) => ({ key: name, clause: `when ${name} fails` });
-    const [again, value] = [
-      { key: SECOND_CALL, clause: '' },
-      { key: 'n', clause: 'when n is 1' },
-    ];
     const lists = [
       [failing('a'), failing('b')],
-      [again, value],
-      [failing('a'), value],
-      [value, again],
+      [failing('a'), { key: 'n', clause: 'when n is 1' }],
     ];
-    expect(lists.map((changes) => isContrived({ changes }))).toEqual([true, true, false, false]);
+    expect(lists.map((changes) => isContrived({ changes }))).toEqual([true, false]);
+  });
+
+  test('is not made if no title could tell it', () => {
+    const [scenario] = scenariosIn(`it('a', () => { f({ text: 'a' }); });`);
+    const site = sitesOf(scenario, NO_TRACE, []).find(({ name }) => name === 'text');
+    const [plain, escaped] = ['"b"', '"\\t\\u0001"'].map((value) => {
+      const { text, change } = withValue(site, { text: value, oddness: 1 });
+      return scenario.changed(text, change);
+    });
+    expect([isContrived(plain), isContrived(escaped)]).toEqual([false, true]);
+  });
+
+  test('is quoted, not described, once it has been changed twice', () => {
+    const [scenario] = scenariosIn(`it('a', () => { f('a b'); });`);
+    const change = (value) => ({ key: 'k', name: 'k', value, clause: 'lacks a word', oddness: 1 });
+    const twice = scenario.changed('f("a");', change('"a"')).changed('f("c");', change('"c"'));
+    expect(twice.changes).toMatchObject([{ clause: 'when k is "c"', oddness: 2 }]);
   });
 
   test('becomes a row where the test has a table', () => {
@@ -223,7 +246,7 @@ export function f(text?: string, limit?: number) { return ''; }`;
     );
     const seen = { ending: 'returns', value: snapshotOf(0) };
     const run = {
-      scenario: scenario.changed('const n = 50;\nf(n);'),
+      scenario: scenario.changed('const n = 50;\nf(n);', { key: 'n' }),
       seen,
       base: { scenario, seen },
     };
@@ -280,7 +303,7 @@ describe('the missing assertion', () => {
       const run = { scenario, seen: observed({}), trace: { reachedByCall } };
       return fitsIntoTest(run, [check], { index: 1 });
     };
-    const onTile = { kind: 'page', actual: '$container.querySelector(".tile")' };
+    const onTile = { kind: 'page', actual: 'document.querySelector(".tile")' };
     const looksAt = (selector) =>
       `render(<A />); expect(document.querySelector('${selector}')).not.toBeNull();`;
     expect([fits(looksAt('.tile'), onTile), fits(looksAt('.nav'), onTile)]).toEqual([true, false]);
@@ -311,12 +334,7 @@ describe('the missing assertion', () => {
 
   test.each([
     ['plain data whole', { a: [1] }, { a: [2] }, '$result toEqual({ a: [1] })'],
-    [
-      'an undefined property strictly',
-      { a: undefined },
-      {},
-      '$result toStrictEqual({ a: undefined })',
-    ],
+    ['no property that is only undefined', { a: undefined }, {}, undefined],
     ['a long value by its part', { long, b: 1 }, { long, b: 2 }, '$result.b toBe(1)'],
     ['a set', new Set([1]), new Set([2]), '$result toEqual(new Set([1]))'],
     ["the project's own object by its getter", new Box(1), new Box(2), '$result.size toBe(1)'],

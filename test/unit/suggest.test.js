@@ -8,7 +8,7 @@ import { refusalOf, testIn } from '../../src/commands/suggest/generator.ts';
 import { madeUpScenarios } from '../../src/commands/suggest/scenario/made-up.ts';
 import { moduleOrNone } from '../../src/commands/suggest/scenario/syntax.ts';
 import { readSuite } from '../../src/commands/suggest/targets.ts';
-import { Random } from '../../src/commands/suggest/vary/random.ts';
+import { seededPicker } from '../../src/commands/suggest/vary/random.ts';
 import { importStatements } from '../../src/commands/suggest/write/imports.ts';
 import { importsOfFile } from '../../src/analysis/imports.ts';
 import { Module } from '../../src/analysis/modules/module.ts';
@@ -35,7 +35,6 @@ describe('made-up calls', () => {
     const target = {
       model,
       mutant: { file },
-      hosts: model.hosts,
       suites: [model],
       isEntered: true,
     };
@@ -68,10 +67,10 @@ describe('made-up calls', () => {
       ['const done = vi.fn(); f(done);'],
     ],
     [
-      'go on to a method',
+      'make an instance of a class',
       'b.js',
       'export default class Cart { f(count) { return count * 2; } }',
-      ['const cart = new Cart();', 'const cart = new Cart(); cart.f(3);', 'Cart.f(3);'],
+      ['const cart = new Cart();'],
     ],
     ['fake no collaborator', 'b.js', 'export const f = (tokens) => tokens.advance();', []],
   ])('%s', (_, file, source, expected) => {
@@ -87,10 +86,10 @@ describe('made-up calls', () => {
 
 test('samples match their regular expression, and tell two apart', () => {
   const pattern = /^[+-]?(?:\d*\.)?\d+(px|em)$/i;
-  const samples = samplesOf(String(pattern), 30, new Random(1));
+  const samples = samplesOf(String(pattern), 30, seededPicker(1));
   expect(samples.length).toBeGreaterThan(10);
   expect(samples.filter((text) => !pattern.test(text))).toEqual([]);
-  expect(contrastOf('/^null$/', '/null$/', new Random(1)).between).toContain('xnull');
+  expect(contrastOf('/^null$/', '/null$/', seededPicker(1)).between).toContain('xnull');
 });
 
 test.each([
@@ -127,21 +126,30 @@ describe('writing', () => {
   });
 
   test('lays code out without changing what it means', () => {
-    const text = `it("a", () => { f("it's", 'say "a"', "\\\\"); [1].map(g); expect(h()).toEqual({ first: "${'a'.repeat(40)}", second: "${'b'.repeat(30)}" }); });`;
-    expect(layOut(text, { quote: "'", semicolons: false, indent: '  ' }).split('\n')).toEqual([
-      "it('a', () => {",
+    const text = [
+      `f("it's", "say \\"a\\"", "\\\\"); [1].map(g);`,
+      `expect(h()).toEqual({ first: "${'a'.repeat(40)}", second: "${'b'.repeat(40)}" });`,
+      'g({\n        a: 1,\n      });',
+      'app\n        .get();',
+      'h(`a\n      b`);',
+    ].join('\n');
+    const layout = { quote: "'", semicolons: false, indent: '  ' };
+    expect(layOut(text, layout, 'a.js', '  ').split('\n')).toEqual([
       `  f("it's", 'say "a"', '\\\\')`,
       '  ;[1].map(g)',
       '  expect(h()).toEqual({',
       `    first: '${'a'.repeat(40)}',`,
-      `    second: '${'b'.repeat(30)}',`,
+      `    second: '${'b'.repeat(40)}',`,
       '  })',
-      '})',
+      ...['  g({', '    a: 1,', '  })'],
+      ...['  app', '    .get()'],
+      ...['  h(`a', '      b`)'],
     ]);
   });
 
   test.each([
-    'import a, { b, c as d } from "x";',
+    'import a from "x";',
+    'import { b, c as d } from "x";',
     'import * as a from "x";',
     'const a = require("x");',
     'const { b, c: d } = require("x");',

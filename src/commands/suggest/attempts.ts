@@ -1,12 +1,12 @@
 // What to remember of a mutant that got no proposal. It is called hard to kill only if it has
 // often run otherwise than the original, and nothing showed.
 import { digestOf } from '../../analysis/digest.ts';
-import { sourceOf } from '../../analysis/modules/module.ts';
+import { lineOf, sourceOf } from '../../analysis/modules/module.ts';
 import { plural } from '../../model/spelling.ts';
 import type { Attempt } from '../../store/suggestions.ts';
 import { checksAgainst } from './checks/checks.ts';
 import type { Observation } from './checks/snapshot.ts';
-import type { ConditionFinder } from './code/limits.ts';
+import { conditionsIn } from './code/limits.ts';
 import { statementOf } from './scenario/suite.ts';
 import type { MutantSearch } from './search/runs.ts';
 import { RESULT } from './worker/protocol.ts';
@@ -40,15 +40,15 @@ function explain(search: MutantSearch): [Attempt['outcome'], string] {
 }
 
 /** What an assertion saw differ, and the comparisons on the mutant's line with their operands. */
-function differingValuesOf(
-  { killers: [killer], nearest, target }: MutantSearch,
-  conditionOf: ConditionFinder,
-): Hints['differingValues'] {
-  const { file, line } = target.note;
+function differingValuesOf({
+  killers: [killer],
+  nearest,
+  target,
+}: MutantSearch): Hints['differingValues'] {
   const conditions = ((killer?.run ?? nearest)?.trace.comparisons ?? []).flatMap((it) => {
-    const condition = conditionOf(it.mutant);
-    const isHere = condition?.mutant.file === file && condition.mutant.location.start.line === line;
-    return isHere ? { expression: sourceOf(condition.node), operands: [it.left, it.right] } : [];
+    const node = conditionsIn(target.source).get(it.mutant);
+    const isHere = node && lineOf(node) === target.note.line;
+    return isHere ? { expression: sourceOf(node), operands: [it.left, it.right] } : [];
   });
   const [check] = killer ? checksAgainst(killer.run, killer.other) : [];
   if (!killer || !check) return conditions;
@@ -61,7 +61,7 @@ function differingValuesOf(
   return [{ expression, input: scenario.text, holds: check.matcher, ...outcomes }, ...conditions];
 }
 
-export function attemptOf(search: MutantSearch, conditionOf: ConditionFinder): Attempt {
+export function attemptOf(search: MutantSearch): Attempt {
   const { target, counts, killers, nearest } = search;
   const [outcome, reason] = explain(search);
   const test = (killers[0]?.run ?? nearest)?.scenario.origin.test;
@@ -76,6 +76,6 @@ export function attemptOf(search: MutantSearch, conditionOf: ConditionFinder): A
     inputs: counts.inputs,
     compared: counts.compared,
     reason,
-    hints: { nearestTest, differingValues: differingValuesOf(search, conditionOf) },
+    hints: { nearestTest, differingValues: differingValuesOf(search) },
   };
 }

@@ -118,13 +118,10 @@ async function askFor(
 
 function draftOf(module: Module, target: Target, open: Assignment[]): Draft {
   const { file, source: test } = module;
-  const {
-    model: { style, catalog },
-    hosts,
-  } = target;
+  const { style, catalog, host } = target.model;
   const others = open.flatMap((it) => (it.target.source === target.source ? it.target : []));
   return {
-    suite: new Suite(new Module(file, ''), style, catalog, hosts),
+    suite: new Suite(new Module(file, ''), style, catalog, host),
     claims: [...new Set([target, ...others])].slice(0, MAX_CLAIMS),
     title: testCasesIn(module)[0]?.titles.at(-1) ?? path.basename(file),
     file,
@@ -133,11 +130,10 @@ function draftOf(module: Module, target: Target, open: Assignment[]): Draft {
     edits: [insertion(0, test)],
     imports: [],
     layout: style.layout,
-    spelling: 'plain',
   };
 }
 
-/** Resolves to the last failure of each mutant that is left. */
+/** Resolves to the attempts that are left, each with the generator's last failure in its reason. */
 export async function generate(
   workspace: Workspace,
   left: [Target, Attempt][],
@@ -147,7 +143,7 @@ export async function generate(
     onStage,
     onProposals,
   }: { prover: Prover; onStage(text: string): void; onProposals(proposals: Proposal[]): void },
-): Promise<Map<Target, string | undefined>> {
+): Promise<Attempt[]> {
   const { root } = workspace;
   let open = left.map(([target, attempt]): Assignment => ({
     target,
@@ -161,7 +157,11 @@ export async function generate(
       open.filter((it) => it.tries < settings.tries),
       (it) => it.target.finding,
     );
-    if (waiting.size === 0) return new Map(open.map((it) => [it.target, it.lastFailure?.reason]));
+    if (waiting.size === 0)
+      return open.map(({ attempt, lastFailure }) => ({
+        ...attempt,
+        reason: `${attempt.reason} The generator's last try: ${lastFailure?.reason}`,
+      }));
     const taken = new Set(readState(root).proposals.map(({ file }) => file));
     const drafts = new Map<Draft, Assignment>();
     for (const item of [...waiting.values()].flatMap((own) => own.slice(0, 1))) {
@@ -175,9 +175,7 @@ export async function generate(
       if (module) drafts.set(draftOf(module, item.target, open), item);
       if (module) taken.add(file);
     }
-    const proposals = await prover.confirm(
-      await prover.screen([...drafts.keys()].map((it) => [it])),
-    );
+    const proposals = await prover.confirm(await prover.screen([...drafts.keys()]));
     for (const [draft, item] of drafts) {
       const reason = prover.failures.get(draft) ?? 'It kills other mutants, but not this one';
       item.lastFailure = { test: draft.test, reason };

@@ -10,7 +10,6 @@ import {
 } from '../../store/suggestions.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { attemptOf } from './attempts.ts';
-import { conditionFinder } from './code/limits.ts';
 import { generate, type GeneratorSettings } from './generator.ts';
 import { Prover } from './prove/prover.ts';
 import type { Proven } from './prove/trials.ts';
@@ -66,14 +65,13 @@ async function proposeFor(
   { budgetSeconds, onStage, onSettled }: SuggestOptions,
 ): Promise<[Proposal[], Attempt[]]> {
   if (targets.length === 0) return [[], []];
-  const conditionOf = conditionFinder(workspace.scope?.sources ?? []);
-  const settings = { seed, conditionOf, onSettled, milliseconds: budgetSeconds * 1000 };
+  const settings = { seed, onSettled, milliseconds: budgetSeconds * 1000 };
   onStage(`Adapting the tests that come nearest to them, for up to ${budgetSeconds} s.`);
   const searches = await timed(effort, 'search', () => searchFor(workspace, targets, settings));
 
   if (searches.some(({ killers }) => killers[0])) onStage('Writing and proving the tests.');
   const taken: Taken[] = readState(workspace.root).proposals;
-  const drafter = new Drafter(workspace.root, conditionOf, taken);
+  const drafter = new Drafter(workspace.root, taken);
   const screened = new Map<Draft, Proven>();
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const killed = new Set([...screened.values()].flatMap(({ kills }) => kills));
@@ -91,7 +89,7 @@ async function proposeFor(
   effort.inputs = searches.reduce((sum, { counts }) => sum + counts.inputs, 0);
   const killed = idsKilledBy(proposals);
   const left = searches.filter(({ target }) => !killed.has(target.mutant.id));
-  return [proposals, left.map((it) => attemptOf(it, conditionOf))];
+  return [proposals, left.map(attemptOf)];
 }
 
 const idsKilledBy = (proposals: Proposal[]): Set<string> =>
@@ -154,19 +152,17 @@ export async function suggest(
   const seed = open.reduce((sum, target) => sum + inputsOf(target), settings.seed ?? 0);
   remember(root, ...(await proposeFor(workspace, open, { prover, seed, effort }, options)));
 
-  const leftOf = (): [Target, Attempt][] => {
-    const attempts = new Map(readState(root).attempts.map((it) => [it.id, it]));
-    return targets.flatMap((target) => {
-      const attempt = !rejected.has(target.mutant.id) && attempts.get(target.mutant.id);
-      return attempt ? [[target, attempt]] : [];
-    });
-  };
+  const attempts = new Map(readState(root).attempts.map((it) => [it.id, it]));
+  const left = targets.flatMap((target): [Target, Attempt][] => {
+    const attempt = !rejected.has(target.mutant.id) && attempts.get(target.mutant.id);
+    return attempt ? [[target, attempt]] : [];
+  });
   const { generator, onStage } = options;
-  const left = leftOf().filter(([, { outcome }]) => outcome !== 'unfinished');
+  const asked = generator ? left.filter(([, { outcome }]) => outcome !== 'unfinished') : [];
   const context = { prover, onStage, onProposals: (it: Proposal[]) => remember(root, it) };
-  const generatorFailures =
-    generator &&
-    (await timed(effort, 'generator', () => generate(workspace, left, generator, context)));
+  const failed = generator
+    ? await timed(effort, 'generator', () => generate(workspace, asked, generator, context))
+    : [];
 
   const rankOf = ({ kills }: Proposal): number =>
     Math.min(...kills.map(({ id }) => rank.get(id) ?? Infinity));
@@ -178,12 +174,7 @@ export async function suggest(
     undetected,
     killed: [...idsKilledBy(proposals)].filter((id) => rank.has(id)).length,
     proposals,
-    left: leftOf().map(([target, attempt]) => {
-      const failure = generatorFailures?.get(target);
-      return failure
-        ? { ...attempt, reason: `${attempt.reason} The generator's last try: ${failure}` }
-        : attempt;
-    }),
+    left: [...failed, ...left.flatMap((it) => (asked.includes(it) ? [] : it[1]))],
     rejected: targets.filter(({ mutant }) => rejected.has(mutant.id)).length,
     ...effort,
     warnings: [

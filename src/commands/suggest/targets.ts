@@ -35,16 +35,11 @@ export interface Target {
   nearby: string[];
   /** The first of those files that have tests to adapt. */
   suites: Suite[];
-  /** The test file that a new one takes its folder and style from. */
+  /** The test file that a new one takes its folder and style from, and in whose place it runs. */
   model: Suite;
-  /** The model, and the other test files in whose place a new one can run. */
-  hosts: Suite['hosts'];
 }
 
 const stemOf = (file: string): string | undefined => path.basename(file).split('.')[0];
-
-const kindOf = ({ path: file, project, environment }: TestFile): string =>
-  [path.dirname(file), path.extname(file), project, environment].join('\n');
 
 /** How many leading folders two files share, and a half for the same language. */
 function likenessOf(a: string, b: string): number {
@@ -61,17 +56,17 @@ function catalogFor({ root, findings }: RunResult): Catalog {
   return new Catalog(files.map((file) => path.join(root, file)));
 }
 
-/** Undefined for a file that could not be edited and written back without loss. */
+/** Undefined for a file that cannot run warm, or be edited and written back without loss. */
 export function readSuite(
   { plugin, root }: Pick<Runner, 'plugin' | 'root'>,
   file: TestFile,
   catalog: Catalog,
 ): Suite | undefined {
   const [name, bytes] = [relativeTo(root, file.path), fs.readFileSync(file.path)];
-  const module = isUtf8(bytes) && moduleOrNone(name, bytes.toString());
+  const module = !file.stepDown && isUtf8(bytes) && moduleOrNone(name, bytes.toString());
   if (!module) return undefined;
   const style = styleOf(plugin, root, module);
-  return new Suite(module, style, catalog, [file], false);
+  return new Suite(module, style, catalog, file, false);
 }
 
 /** The test files that run a source, by how near to one of its mutants they come. */
@@ -101,7 +96,7 @@ export function targetsOf(
   // A source with tests inside it is no model, and a file in two projects counts once.
   const testFiles = new Map(
     runner.testFiles
-      .filter((it) => isSourceFile(it.path) && !it.stepDown)
+      .filter((it) => isSourceFile(it.path))
       .map((it) => [relativeTo(runner.root, it.path), it] as const)
       .filter(([name]) => !sources.some(({ file }) => file === name))
       .toReversed(),
@@ -110,10 +105,6 @@ export function targetsOf(
     const file = testFiles.get(name);
     return file && readSuite(runner, file, catalog);
   });
-  const hostsFor = memoized(({ hosts: [own] }: Suite): Suite['hosts'] => [
-    own,
-    ...[...testFiles.values()].filter((it) => it !== own && kindOf(it) === kindOf(own)),
-  ]);
   const targets = result.files.flatMap(({ file, source: text, mutants }) => {
     const findings = result.findings.filter((it) => it.file === file);
     const source = sources.find((it) => it.file === file && it.source === text);
@@ -150,9 +141,7 @@ export function targetsOf(
         diff: mutantDiffOf(judged, lines),
       };
       const isEntered = entered.some((it) => it.functionName === functionName);
-      return [
-        { mutant, note, isEntered, source, finding, nearby, suites, model, hosts: hostsFor(model) },
-      ];
+      return [{ mutant, note, isEntered, source, finding, nearby, suites, model }];
     });
   });
   const byFinding = groupedBy(targets, ({ finding }) => finding);

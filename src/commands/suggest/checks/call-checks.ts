@@ -2,39 +2,35 @@
 import { shown, times } from '../write/wording.ts';
 import { MAX_WHOLE, type Check } from './check.ts';
 import { differs, SENSELESS } from './differences.ts';
-import { at, UNDEFINED, type Observation, type ValueSnapshot } from './snapshot.ts';
+import { at, UNSEEN, type Observation, type ValueSnapshot } from './snapshot.ts';
 
-/** An argument as `toHaveBeenCalledWith` takes it, and whether another matches that. */
-function patternOf(
-  own: ValueSnapshot,
-  other: ValueSnapshot | undefined,
-): [string, (it: ValueSnapshot) => boolean] {
-  if (own.text !== undefined && own.text.length <= MAX_WHOLE.argument)
-    return [own.text, (it) => !differs(own, it, false)];
-  const written = [...((own.type === 'record' && own.parts) || [])].filter(
-    ([key, it]) =>
-      key.startsWith('.') && it.text !== undefined && it.text.length <= MAX_WHOLE.argument,
-  );
-  const differing = written.filter(([key, it]) => other && differs(it, at(other, [key]), false));
-  const fields = (differing.length > 0 ? differing : written).slice(0, 3);
-  const maker = own.type === 'function' ? 'Function' : own.maker;
-  if (fields.length === 0)
-    return [
-      maker ? `expect.any(${maker})` : 'expect.anything()',
-      (it) => !/^(?:null|undefined)$/.test(it.text ?? ''),
-    ];
-  const text = fields.map(([key, it]) => `${key.slice(1)}: ${it.text}`).join(', ');
-  return [
-    `expect.objectContaining({ ${text} })`,
-    (given) => fields.every(([key, it]) => !differs(it, at(given, [key]), false)),
-  ];
+const MAX_CALLS = 4;
+const MAX_FIELDS = 3;
+
+/** An argument as `toHaveBeenCalledWith` takes it, and as a title tells it. */
+interface Pattern {
+  text: string;
+  told?: string;
+  matches(other: ValueSnapshot): boolean;
 }
 
-/** An argument in a title: itself, or the first field of an object. */
-function toldOf(text: string): string | undefined {
-  const [, name, value] =
-    /^(?:expect\.objectContaining\()?\{ (\w+): ("[^"]*"|[\w.-]+)[, ]/.exec(text) ?? [];
-  return name ? `${name} ${value}` : text.startsWith('expect.') ? undefined : shown(text);
+const isShort = ({ text }: ValueSnapshot): boolean => !!text && text.length <= MAX_WHOLE.argument;
+
+function patternOf(own: ValueSnapshot, other = UNSEEN): Pattern {
+  const written = [...((own.type === 'record' && own.parts) || [])].filter(
+    ([key, it]) => key.startsWith('.') && isShort(it),
+  );
+  const differing = written.filter(([key, it]) => differs(it, at(other, [key])));
+  const fields = (differing[0] ? differing : written).slice(0, MAX_FIELDS);
+  const texts = fields.map(([key, it]) => `${key.slice(1)}: ${it.text}`);
+  const told = shown(own.text ?? '') || shown(texts[0]?.replace(':', '') ?? '');
+  if (own.text && isShort(own)) return { text: own.text, told, matches: (it) => !differs(own, it) };
+  const matches = (given: ValueSnapshot): boolean =>
+    fields.every(([key, it]) => !differs(it, at(given, [key])));
+  if (fields[0]) return { text: `expect.objectContaining({ ${texts.join(', ')} })`, told, matches };
+  const maker = own.type === 'function' ? 'Function' : own.maker;
+  const text = maker ? `expect.any(${maker})` : 'expect.anything()';
+  return { text, matches: (it) => it.text !== 'null' && it.text !== 'undefined' };
 }
 
 export function callChecks(
@@ -48,34 +44,32 @@ export function callChecks(
   const failsOn = (it: Observation): boolean => callsIn(it).length !== own.length;
   if (own.length === 0)
     return [{ ...base, matcher: 'not.toHaveBeenCalled()', claim: ['not call', name], failsOn }];
-  const withArguments = own.slice(0, 4).flatMap((args, position): Check[] => {
-    const patterns = args.map((it, index) => patternOf(it, others[position]?.[index]));
-    const texts = patterns.map(([text]) => text);
-    if (texts.every((it) => it.startsWith('expect.any')) || texts.some((it) => SENSELESS.test(it)))
+  const withArguments = own.slice(0, MAX_CALLS).flatMap((args, position): Check[] => {
+    const other = others[position] ?? [];
+    const patterns = args.map((it, index) => patternOf(it, other[index]));
+    if (
+      patterns.every(({ text }) => text.startsWith('expect.any')) ||
+      patterns.some(({ text }) => SENSELESS.test(text))
+    )
       return [];
-    const matches = (call: ValueSnapshot[]): boolean =>
-      call.length === args.length && patterns.every(([, test], index) => test(call[index]!));
-    const differing =
-      others[position] &&
-      texts.find((_, index) => !patterns[index]![1](others[position]![index] ?? UNDEFINED));
-    const told = toldOf(differing ?? texts.findLast((it) => !it.startsWith('expect.any'))!);
+    const missedBy = (call: ValueSnapshot[]): Pattern | undefined =>
+      patterns.find((it, index) => !it.matches(at(call[index], [])));
+    const told = missedBy(other)?.told;
+    const matcher = `toHaveBeenCalledWith(${patterns.map(({ text }) => text).join(', ')})`;
+    const isMissing = (it: Observation): boolean =>
+      callsIn(it).every((call) => call.length !== args.length || missedBy(call));
     return [
       {
         ...base,
-        matcher: `toHaveBeenCalledWith(${texts.join(', ')})`,
+        matcher,
         claim: ['call', told ? `${name} with ${told}` : name],
-        failsOn: (it) => !callsIn(it).some(matches),
+        failsOn: isMissing,
       },
     ];
   });
-  const count: Check = {
-    ...base,
-    matcher: `toHaveBeenCalledTimes(${own.length})`,
-    claim: [
-      'call',
-      own.length === 1 && others.length === 0 ? name : `${name} ${times(own.length)}`,
-    ],
-    failsOn,
-  };
-  return [...withArguments, count];
+  const claim: Check['claim'] = ['call', `${name} ${times(own.length)}`];
+  return [
+    ...withArguments,
+    { ...base, matcher: `toHaveBeenCalledTimes(${own.length})`, claim, failsOn },
+  ];
 }

@@ -1,12 +1,8 @@
 import type { ProjectExport } from '../code/catalog.ts';
 import type { Observation } from './snapshot.ts';
 
-/** In a check's `actual`, what holds the rendered output. */
-export const CONTAINER = '$container';
-
 /** In characters: what is asserted whole, by where it stands. */
-export const MAX_WHOLE = { plain: 70, likeNeighbour: 260, argument: 90, part: 24 };
-export const MAX_MESSAGE = 110;
+export const MAX_WHOLE = { result: 200, argument: 90, part: 24 };
 
 /** One assertion that holds on the original. */
 export interface Check {
@@ -25,6 +21,3 @@ export interface Check {
   /** `other` ends as the original's does. */
   failsOn(other: Observation): boolean;
 }
-
-/** A name that only a mutant makes up is nothing that a test would look for. */
-export const MADE_UP = /undefined|false|true|null|flipmut|^"[-_]*\w?"$|^"-/;

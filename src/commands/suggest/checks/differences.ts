@@ -1,5 +1,5 @@
 // Finds the part of a value in which two runs differ.
-import { at, UNDEFINED, UNSEEN, type ValueSnapshot } from './snapshot.ts';
+import { at, UNSEEN, type ValueSnapshot } from './snapshot.ts';
 
 /** In characters. */
 const MAX_STRING = 400;
@@ -10,10 +10,6 @@ export interface Difference {
   path: string[];
   /** The value as source text. */
   expected: string;
-  /** `strict` tells a missing property from an undefined one. */
-  match: 'equal' | 'strict';
-  /** Within a value that is asserted whole, the part that matters. */
-  detail?: Difference;
 }
 
 /** Errors that JavaScript itself throws: the input made no sense, and the error is nobody's intention. */
@@ -23,18 +19,18 @@ export const ACCIDENT =
 export const SENSELESS =
   /NaN|^-0$|\[undefined|\[object |"[^"]*(?:\wundefined|undefined\w)|[{,] undefined:|=>/;
 
-export function differs(a: ValueSnapshot, b: ValueSnapshot, isStrict: boolean): boolean {
+export function differs(a: ValueSnapshot, b: ValueSnapshot): boolean {
   if (a.type === 'unseen' || b.type === 'unseen') return false;
   if (a.type !== b.type) return true;
   if (a.text !== undefined && a.text === b.text) return false;
   if (!a.parts || !b.parts || (a.type === 'collection' && a.text && b.text)) return true;
-  for (const key of new Set([...a.parts.keys(), ...b.parts.keys()])) {
-    const [left, right] = [a.parts.get(key), b.parts.get(key)];
-    if (isStrict && !(left && right)) return true;
-    if (differs(left ?? UNDEFINED, right ?? UNDEFINED, isStrict)) return true;
-  }
-  return false;
+  const keys = [...a.parts.keys(), ...b.parts.keys()];
+  return [...new Set(keys)].some((key) => differs(at(a, [key]), at(b, [key])));
 }
+
+/** A text of many lines, such as a message that spells out other parts, is too brittle to assert. */
+const isReport = (text: string): boolean =>
+  text.length > MAX_STRING || text.split('\\n').length > 4;
 
 const sizeOf = ({ path, expected }: Difference): number =>
   10 * path.length + (expected === 'undefined' ? 30 : 0) + Math.min(expected.length, 60) / 10;
@@ -49,12 +45,9 @@ export function differenceIn(
   path: string[],
   maxWhole: number,
 ): Difference | undefined {
-  if (own.type === 'unseen' || (other && !differs(own, other, true))) return undefined;
-  if (own.text !== undefined && own.text.length <= (own.parts ? maxWhole : MAX_STRING)) {
-    const match = !other || differs(own, other, false) ? 'equal' : 'strict';
-    const detail = own.parts && maxWhole > 0 ? differenceIn(own, other, path, 0) : undefined;
-    return { path, expected: own.text, match, detail };
-  }
+  if (own.type === 'unseen' || (other && !differs(own, other))) return undefined;
+  if (own.text !== undefined && (own.parts ? own.text.length <= maxWhole : !isReport(own.text)))
+    return { path, expected: own.text };
   const isSameType = other?.type === own.type;
   // A function's name says little where the function is missing altogether.
   if (own.type === 'function' && !isSameType) return undefined;
@@ -74,16 +67,15 @@ function makerOf({ text = '' }: ValueSnapshot): string | undefined {
 
 /** Without the parts that differ from one run of the original to the next. */
 export function steady(own: ValueSnapshot, again: ValueSnapshot | undefined): ValueSnapshot {
-  if (again && !differs(own, again, true)) return own;
+  if (again && !differs(own, again)) return own;
   const later = again?.type === own.type && again.parts;
   if (!later || !own.parts) return { ...UNSEEN, maker: makerOf(own) };
   const parts = [...own.parts].map(([key, part]) => [key, steady(part, later.get(key))] as const);
   return { type: own.type, parts: new Map(parts) };
 }
 
-export function matcherFor({ expected, match }: Pick<Difference, 'expected' | 'match'>): string {
+export function matcherFor(expected: string): string {
   if (expected === 'undefined') return 'toBeUndefined()';
   if (expected === 'null') return 'toBeNull()';
-  if (match === 'strict') return `toStrictEqual(${expected})`;
   return `${/^(?:[[{/]|new )/.test(expected) ? 'toEqual' : 'toBe'}(${expected})`;
 }

@@ -4,9 +4,11 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { namesIn } from '../scenario/syntax.ts';
 import { RESULT, type Ending } from '../worker/protocol.ts';
 import { shown } from '../write/wording.ts';
-import { MAX_MESSAGE, MAX_WHOLE, type Check } from './check.ts';
+import { MAX_WHOLE, type Check } from './check.ts';
 import { differs, matcherFor, SENSELESS } from './differences.ts';
 import { at, messageIn, type Observation, type ValueSnapshot } from './snapshot.ts';
+
+const MAX_MESSAGE = 110;
 
 /** The messages that an error holds within, as one with a list of issues does. */
 const innerMessages = ({ parts }: ValueSnapshot, depth = 0): string[] =>
@@ -34,8 +36,7 @@ function messageChecks({ value, errorClass = 'Error' }: Observation): Check[] {
     const text = JSON.stringify(piece);
     const isTelling = piece.length > 3 && piece.length <= MAX_MESSAGE && message.includes(piece);
     if (!isTelling || SENSELESS.test(text)) return [];
-    const kind = errorClass === 'Error' ? '' : errorClass;
-    const told = piece.length <= 60 && !piece.includes('"') ? text : kind;
+    const told = shown(text) ?? (errorClass === 'Error' ? '' : errorClass);
     const pattern = `/^${escapeRegExp(piece).replaceAll('/', '\\/')}$/`;
     const whole = checkOf(`toThrow(${pattern})`, told, (it) => messageIn(it.value) !== piece);
     return [
@@ -56,7 +57,7 @@ function propertyChecks({ parts }: ValueSnapshot, ending: Ending): Check[] {
         ? `toMatchObject(${fields})`
         : `toThrow(expect.objectContaining(${fields}))`,
       `an error with ${key.slice(1)} ${shown(text) ?? 'set'}`,
-      (it) => differs(part, at(it.value, [key]), false),
+      (it) => differs(part, at(it.value, [key])),
     );
   });
 }
@@ -71,9 +72,8 @@ export function errorChecks(
   if (thrown.type !== 'object') {
     const { text } = thrown;
     if (!text || (ending !== 'rejects' && !text.startsWith('"'))) return [];
-    const matcher =
-      ending === 'rejects' ? matcherFor({ expected: text, match: 'equal' }) : `toThrow(${text})`;
-    return [checkOf(matcher, shown(text) ?? '', (it) => differs(thrown, it.value, false))];
+    const matcher = ending === 'rejects' ? matcherFor(text) : `toThrow(${text})`;
+    return [checkOf(matcher, shown(text) ?? '', (it) => differs(thrown, it.value))];
   }
   const isBuiltIn = errorClass in globalThis;
   const isInScope = isBuiltIn || suite.namesAt(origin.test.scope).includes(errorClass);
@@ -86,7 +86,9 @@ export function errorChecks(
   const classChecks = errorClass !== 'Error' && (isInScope || needs) ? [{ ...byClass, needs }] : [];
   const byMessage = thrown.parts?.get('.message')?.text ? messageChecks(own) : [];
   // A class of the project's own says what went wrong, and outlasts the wording of a message.
-  const prefersClass = !isBuiltIn || namesIn(origin.test.call).has(errorClass);
+  // The message of a `SyntaxError` is mostly the engine's, and changes with its version.
+  const prefersClass =
+    !isBuiltIn || errorClass === 'SyntaxError' || namesIn(origin.test.call).has(errorClass);
   return [
     ...(prefersClass ? [...classChecks, ...byMessage] : [...byMessage, ...classChecks]),
     ...propertyChecks(thrown, ending),

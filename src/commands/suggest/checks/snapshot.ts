@@ -14,9 +14,8 @@ export interface ValueSnapshot {
 }
 
 /** A `Report`, with snapshots for its values. */
-export interface Observation extends Pick<Report, 'ending' | 'errorClass' | 'page'> {
+export interface Observation extends Pick<Report, 'ending' | 'errorClass' | 'statusKey' | 'page'> {
   value: ValueSnapshot;
-  response?: Map<string, ValueSnapshot>;
   variables: Map<string, ValueSnapshot>;
   calls: Map<string, ValueSnapshot[][]>;
 }
@@ -36,19 +35,19 @@ function primitiveOf(data: Data): ValueSnapshot {
 const listOf = (texts: (string | undefined)[]): string | undefined =>
   texts.includes(undefined) ? undefined : texts.join(', ');
 
-export function snapshotOf(data: Data, isPart = false): ValueSnapshot {
+export function snapshotOf(data: Data): ValueSnapshot {
   if (!isObject(data)) return primitiveOf(data);
   if (Array.isArray(data)) {
-    const items = data.map((item) => snapshotOf(item, true));
+    const items = data.map(snapshotOf);
     const parts = new Map([['.length', snapshotOf(data.length)]]);
     for (const [index, item] of items.entries()) parts.set(`[${index}]`, item);
     const list = listOf(items.map(({ text }) => text));
     return { type: 'array', parts, text: list === undefined ? undefined : `[${list}]` };
   }
   const { [INSTANCE]: kind, ...rest } = data;
-  const fields = Object.entries(rest).map(([key, part]) => ({ key, part: snapshotOf(part, true) }));
+  const fields = Object.entries(rest).map(([key, part]) => ({ key, part: snapshotOf(part) }));
   const parts = new Map(fields.map(({ key, part }) => [accessorOf(key), part]));
-  if (kind === 'function') return { type: 'function', parts: isPart ? new Map() : parts };
+  if (kind === 'function') return { type: 'function', parts };
   if (kind === 'Map' || kind === 'Set') {
     const items = parts.get('.items')?.text;
     parts.delete('.items');
@@ -64,19 +63,12 @@ export function snapshotOf(data: Data, isPart = false): ValueSnapshot {
   return { type: 'record', parts: new Map([...parts].filter(([key]) => !/^\.[_$]/.test(key))) };
 }
 
-const snapshotsOf = (entries: [string, Data][]): Map<string, ValueSnapshot> =>
-  new Map(entries.map(([name, data]) => [name, snapshotOf(data)]));
-
 export const observationOf = (report: Report): Observation => ({
   ...report,
   value: snapshotOf(report.value),
-  response: report.response && snapshotsOf(report.response),
-  variables: snapshotsOf(report.variables),
+  variables: new Map(report.variables.map(([name, data]) => [name, snapshotOf(data)])),
   calls: new Map(
-    report.calls.map(([mock, lists]) => [
-      mock,
-      lists.map((args) => args.map((it) => snapshotOf(it, true))),
-    ]),
+    report.calls.map(([mock, lists]) => [mock, lists.map((args) => args.map(snapshotOf))]),
   ),
 });
 
@@ -93,5 +85,5 @@ export function messageIn(thrown: ValueSnapshot): string | undefined {
 }
 
 /** The status code, where the result is an HTTP response. */
-export const statusIn = ({ response, value }: Observation): number | undefined =>
-  response && Number([...(value.parts?.values() ?? [])][0]?.text);
+export const statusIn = ({ statusKey, value }: Observation): string | undefined =>
+  statusKey && at(value, [`.${statusKey}`]).text;

@@ -97,6 +97,8 @@ export class Catalog {
   readonly classes = new Set<string>();
   /** The properties that the code defines or reads, and does not keep private. */
   readonly properties = new Set<string>();
+  /** The strings that could name a header, in lower case. */
+  readonly strings = new Set<string>();
   /** The names of the functions whose calls the code awaits. */
   readonly awaited = new Set<string>();
   /** By `name` for functions and classes, and `.name` for members. */
@@ -144,6 +146,8 @@ export class Catalog {
       node.type.startsWith('Class') || (isFunction(node) && /^[A-Z]/.test(name ?? ''));
     if (name && isMaker) this.classes.add(name);
     if (name) this.types.declare(name, node);
+    if (node.type === 'StringLiteral' && /^[\w-]+$/.test(node.value))
+      this.strings.add(node.value.toLowerCase());
     if (node.type === 'AwaitExpression' && isCall(node.argument))
       this.awaited.add(calledName(node.argument.callee) ?? '');
     const [property = propertyName(node) ?? fieldNameOf(node)] =

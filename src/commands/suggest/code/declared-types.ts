@@ -1,5 +1,4 @@
 import type * as t from '@babel/types';
-import { sourceOf } from '../../../analysis/modules/module.ts';
 import { writtenName } from '../../../analysis/nodes.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { accessorOf } from '../worker/protocol.ts';
@@ -15,6 +14,8 @@ import {
 
 const MAX_DEPTH = 7;
 
+const ANY_OBJECT: Shape = { kind: 'object', fields: [] };
+
 const KEYWORDS: Record<string, Shape> = {
   TSStringKeyword: { kind: 'string' },
   TSNumberKeyword: { kind: 'number' },
@@ -22,24 +23,17 @@ const KEYWORDS: Record<string, Shape> = {
   TSTypePredicate: { kind: 'boolean' },
   TSAnyKeyword: { kind: 'any' },
   TSUnknownKeyword: { kind: 'any' },
-  TSObjectKeyword: { kind: 'record', of: { kind: 'any' } },
+  TSObjectKeyword: ANY_OBJECT,
   TSNullKeyword: exactly('null'),
   TSUndefinedKeyword: exactly('undefined'),
   TSVoidKeyword: exactly('undefined'),
 };
 
-function withFields(shape: Shape, change: (fields: Field[]) => Field[]): Shape {
-  if (shape.kind === 'union') return { ...shape, of: shape.of.map((it) => withFields(it, change)) };
-  return shape.kind === 'object' ? { ...shape, fields: change(shape.fields) } : OPEN;
-}
+const withFields = (shape: Shape, change: (fields: Field[]) => Field[]): Shape =>
+  shape.kind === 'object' ? { ...shape, fields: change(shape.fields) } : OPEN;
 
-function intersect(a: Shape, b: Shape): Shape {
-  if (a.kind === 'union') return { ...a, of: a.of.map((option) => intersect(option, b)) };
-  if (b.kind === 'union') return { ...b, of: b.of.map((option) => intersect(a, option)) };
-  if (b.kind !== 'object') return OPEN;
-  const isOwn = ({ name }: Field): boolean => !b.fields.some((field) => field.name === name);
-  return withFields(a, (fields) => [...fields.filter(isOwn), ...b.fields]);
-}
+const intersect = (a: Shape, b: Shape): Shape =>
+  b.kind === 'object' ? withFields(a, (fields) => [...fields, ...b.fields]) : OPEN;
 
 const hasKey = (keys: Shape, name: string): boolean =>
   optionsOf(keys).some((it) => it.kind === 'exactly' && it.text === `"${name}"`);
@@ -47,11 +41,9 @@ const hasKey = (keys: Shape, name: string): boolean =>
 const GENERICS: Record<string, (first: Shape, second: Shape) => Shape> = {
   Array: (of) => ({ kind: 'array', of }),
   ReadonlyArray: (of) => ({ kind: 'array', of }),
-  Record: (_key, of) => ({ kind: 'record', of }),
-  Promise: (of) => ({ kind: 'promise', of }),
+  Record: () => ANY_OBJECT,
   Readonly: (of) => of,
   Partial: (of) => withFields(of, (all) => all.map((field) => ({ ...field, isOptional: true }))),
-  Required: (of) => withFields(of, (all) => all.map((field) => ({ ...field, isOptional: false }))),
   Pick: (of, keys) => withFields(of, (all) => all.filter(({ name }) => hasKey(keys, name))),
   Omit: (of, keys) => withFields(of, (all) => all.filter(({ name }) => !hasKey(keys, name))),
   Date: () => ({ kind: 'date' }),
@@ -92,8 +84,6 @@ export class DeclaredTypes {
         return this.shapeOf(node.typeAnnotation, depth);
       case 'TSTypeOperator':
         return node.operator === 'readonly' ? inner(node.typeAnnotation) : OPEN;
-      case 'TSNamedTupleMember':
-        return inner(node.elementType);
       case 'TSLiteralType': {
         const text = literalOf(node.literal)?.text;
         return text ? exactly(text) : { kind: 'string' };
@@ -105,9 +95,7 @@ export class DeclaredTypes {
       case 'TSArrayType':
         return { kind: 'array', of: inner(node.elementType) };
       case 'TSTupleType':
-        return node.elementTypes.some(({ type }) => /Rest|Optional/.test(type))
-          ? { kind: 'array', of: OPEN }
-          : { kind: 'tuple', of: node.elementTypes.map(inner) };
+        return { kind: 'array', of: inner(node.elementTypes[0]) };
       case 'TSFunctionType':
       case 'TSMethodSignature':
         return { kind: 'function', of: inner(node.typeAnnotation) };
@@ -121,8 +109,6 @@ export class DeclaredTypes {
         return this.#named(node.expression, node.typeParameters?.params ?? [], depth);
       case 'TSTypeReference':
         return this.#named(node.typeName, node.typeParameters?.params ?? [], depth);
-      case 'TSTypeQuery':
-        return node.exprName.type === 'TSQualifiedName' ? exactly(sourceOf(node.exprName)) : OPEN;
       case 'TSEnumDeclaration': {
         const names = node.members.map(({ id }) => accessorOf(writtenName(id) ?? ''));
         return { kind: 'union', of: names.map((it) => exactly(node.id.name + it)) };
@@ -150,14 +136,12 @@ export class DeclaredTypes {
   }
 
   #objectOf(members: t.TSTypeElement[], depth: number): Shape {
-    const index = members.find(({ type }) => type === 'TSIndexSignature');
-    if (index) return { kind: 'record', of: this.shapeOf(index.typeAnnotation, depth + 1) };
     const fields = members.flatMap((member): Field[] => {
       const name = fieldNameOf(member);
       const type = member.type === 'TSMethodSignature' ? member : member.typeAnnotation;
       const isOptional = 'optional' in member && member.optional === true;
       return name ? [{ name, shape: this.shapeOf(type, depth + 1), isOptional }] : [];
     });
-    return fields.length === members.length ? { kind: 'object', fields } : OPEN;
+    return { kind: 'object', fields };
   }
 }

@@ -1,46 +1,34 @@
 // The comparisons in the code under test, and the values that put one exactly on its limit.
 import type { BinaryExpression, Node } from '@babel/types';
-import { Module, sourceOf } from '../../../analysis/modules/module.ts';
-import { dottedName, isComparison } from '../../../analysis/nodes.ts';
+import { Module } from '../../../analysis/modules/module.ts';
+import {
+  dottedName,
+  isCall,
+  isComparison,
+  isMember,
+  propertyName,
+  receiverOf,
+} from '../../../analysis/nodes.ts';
 import { endOf, startOf } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
-import { memoized } from '../../../model/memoized.ts';
-import type { PlacedMutant } from '../../../model/mutant.ts';
+import { cached } from '../../../model/memoized.ts';
+import type { Edit } from '../../../model/mutant.ts';
+import { plural } from '../../../model/spelling.ts';
 import type { InstrumentedFile } from '../../../mutate/instrument.ts';
 import type { Change } from '../scenario/scenario.ts';
+import { isDate, methodOf } from '../scenario/syntax.ts';
 import { numberIn } from '../vary/measures.ts';
 import type { Comparison } from '../worker/protocol.ts';
 
-const MAX_OPERAND = 20;
-const SECOND = 1000;
 const DAY = 86_400_000;
 
-export interface Condition {
-  node: BinaryExpression;
-  /** A mutant of its operator. */
-  mutant: PlacedMutant;
-}
-
-export type ConditionFinder = (mutant: number) => Condition | undefined;
-
-/** Finds the comparison that a mutant of an operator belongs to. */
-export function conditionFinder(sources: InstrumentedFile[]): ConditionFinder {
-  const byIndex = new Map(
-    sources.flatMap((file) => file.mutants.map((mutant) => [mutant.index, { file, mutant }])),
-  );
-  const comparisonsIn = memoized(({ file, source }: InstrumentedFile) =>
-    new Module(file, source).nodes.filter(isComparison),
-  );
-  return memoized((index: number) => {
-    const found = byIndex.get(index);
-    if (!found) return undefined;
-    const { start, end } = found.mutant.edit;
-    const node = comparisonsIn(found.file).findLast(
-      (it) => startOf(it) <= start && end <= endOf(it),
-    );
-    return node && { node, mutant: found.mutant };
-  });
-}
+/** A file's comparisons, by the index of each mutant within one. */
+export const conditionsIn = cached(({ file, source, mutants }: InstrumentedFile) => {
+  const all = new Module(file, source).nodes.filter(isComparison);
+  const around = ({ start, end }: Edit) =>
+    all.findLast((it) => startOf(it) <= start && end <= endOf(it));
+  return new Map(mutants.map(({ index, edit }) => [index, around(edit)]));
+});
 
 const gapOf = ({ left, right }: Comparison): number =>
   typeof left === 'number' && typeof right === 'number' ? left - right : NaN;
@@ -63,24 +51,22 @@ export function limitsBetween(
 }
 
 const isConstant = (node: Node): boolean =>
-  numberIn(node) !== undefined ||
-  /^[A-Z][A-Z\d_]+$/.test(dottedName(node)?.split('.').at(-1) ?? '');
+  numberIn(node) !== undefined || /^[A-Z][A-Z\d_]+$/.test(nameOf(node) ?? '');
 
-/** Such as `stock` for `product.stock`. */
+/** An operand's name in a title: `stock` for `product.stock`, and `now` for `Date.now()`. */
 function nameOf(node: Node): string | undefined {
-  const text = sourceOf(node)
-    .replace(/\.getTime\(\)$/, '')
-    .replaceAll('?.', '.');
-  if (/^(?:new Date\(\)|Date\.now\(\))$/.test(text)) return 'now';
+  if (isDate(node) && !node.arguments[0]) return 'now';
   const name =
-    /^[\w$.#]*?([\w$]+(?:\[\d\])?(?:\.length|\.size)?)$/.exec(text)?.[1] ??
-    /^\w+\((\w+)\)$/.exec(text)?.[1];
-  return name && name.length > 1 && name.length <= MAX_OPERAND ? name : undefined;
+    isCall(node) && methodOf(node) === 'now' ? 'now' : (propertyName(node) ?? dottedName(node));
+  const holder = receiverOf(node, /^getTime$/) ?? (isMember(node) && isSize(node) && node.object);
+  return holder ? nameOf(holder) : name?.[1] && name;
 }
 
-/** Such as "when subtotal is exactly 50", if a change has put a comparison on or beside its limit. */
+const isSize = (node: Node): boolean => ['length', 'size'].includes(propertyName(node) ?? '');
+
+/** A clause such as "when subtotal is exactly 50", for a comparison on or beside its limit. */
 export function limitClauseOf(
-  { node }: Condition,
+  node: BinaryExpression,
   comparison: Comparison,
   change: Change,
 ): string | undefined {
@@ -88,34 +74,25 @@ export function limitClauseOf(
   const [moving, fixed] = isFlipped ? [node.right, node.left] : [node.left, node.right];
   const gap = (isFlipped ? -1 : 1) * gapOf(comparison);
   const limit = Number(isFlipped ? comparison.left : comparison.right);
-  const isTime = Math.abs(limit) > 1e11 || (/Date|Time/.test(sourceOf(node)) && limit >= SECOND);
+  const isTime = Math.abs(limit) > 1e11 || Boolean(change.value?.startsWith('new Date'));
   if (
     !/[<>]/.test(node.operator) ||
-    ![0, 1, ...(isTime ? [SECOND, DAY] : [])].includes(Math.abs(gap))
+    !(gap === 0 || Math.abs(gap) === 1 || (isTime && Math.abs(gap) <= DAY))
   )
     return undefined;
-  const own = nameOf(moving);
-  const other = nameOf(fixed);
-  const side = gap > 0 ? 1 : 0;
-  if (!isConstant(fixed)) {
-    if (!own || !other || own === other) return undefined;
-    const beside = `just ${(isTime ? ['before', 'after'] : ['below', 'above'])[side]}`;
-    // A function stands between the name and the limit, so the two names need not be equal.
-    if ([moving, fixed].some((it) => /^(?!Number\()\w+\(\w+\)$/.test(sourceOf(it))))
-      return `when ${own} is ${gap === 0 ? 'exactly at' : beside} the ${other} limit`;
-    if (gap === 0)
-      return other === 'now' ? `when ${own} is exactly now` : `when ${own} equals ${other}`;
-    return `when ${own} is ${beside} ${other}`;
+  const [own, other] = [nameOf(moving), isConstant(fixed) ? String(limit) : nameOf(fixed)];
+  const side = (...words: string[]): string => words[Math.sign(gap) + 1] ?? '';
+  const name = isConstant(fixed) ? `${nameOf(fixed) ?? limit} limit` : 'limit';
+  if (!own || !other || own === other)
+    return (
+      change.name && `when ${change.name} is ${gap === 0 ? 'exactly at' : 'next to'} the ${name}`
+    );
+  if (isSize(moving) && isConstant(fixed)) {
+    const count = plural(limit, change.value?.startsWith('"') ? 'character' : 'item');
+    return `when ${own} ${limit + gap === 0 ? 'is empty' : `has ${side('fewer than', 'exactly', 'more than')} ${count}`}`;
   }
-  if (!own) {
-    const place = gap === 0 ? 'exactly at' : `just ${['within', 'past'][side]}`;
-    return change.name
-      ? `when ${change.name} is ${place} the ${numberIn(fixed) === undefined ? other : limit} limit`
-      : undefined;
-  }
-  const [, holder] = /^(.*)\.(?:length|size)$/.exec(own) ?? [];
-  if (!holder) return `when ${own} is ${gap === 0 ? 'exactly' : ['below', 'above'][side]} ${limit}`;
-  if (limit + gap === 0) return `when ${holder} is empty`;
-  const count = gap === 0 ? `exactly ${limit}` : `${['fewer', 'more'][side]} than ${limit}`;
-  return `when ${holder} has ${count} ${change.clause.includes('"') || change.clause.includes('characters') ? 'character' : 'item'}${limit === 1 ? '' : 's'}`;
+  const relation = isTime
+    ? side('just before', 'exactly', 'just after')
+    : side('just below', 'exactly', 'just above');
+  return `when ${own}${isSize(moving) ? "'s length" : ''} ${gap === 0 && !isConstant(fixed) ? 'equals' : `is ${relation}`} ${other}`;
 }

@@ -1,50 +1,50 @@
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
-import type { Random } from '../vary/random.ts';
+import type { Picker } from '../vary/random.ts';
 
 /** Ordinary characters first, since the first few that fit are used. */
 const ALPHABET = [...'a1b2xA0 -_.,/:@#!Z9\t\n'];
 const MAX_CHOICES = 4;
 
-function characterOf(node: AST.Node, flags: string, random: Random): string {
+function characterOf(node: AST.Node, flags: string, pick: Picker): string {
   const pattern = new RegExp(`^${node.raw}$`, flags.replace(/[gy]/g, ''));
   const fitting = ALPHABET.filter((character) => pattern.test(character)).slice(0, MAX_CHOICES);
   const isListed = node.type === 'CharacterClass' && !node.negate && node.elements.length > 0;
-  if (!isListed || (fitting.length > 0 && random.chance(0.5))) return random.pick(fitting) ?? '';
-  return sample(random.pick<AST.Node>(node.elements), flags, random);
+  if (!isListed || (fitting.length > 0 && pick([true, false]))) return pick(fitting) ?? '';
+  return sample(pick<AST.Node>(node.elements), flags, pick);
 }
 
-function sample(node: AST.Node, flags: string, random: Random): string {
-  const inner = (child: AST.Node): string => sample(child, flags, random);
+function sample(node: AST.Node, flags: string, pick: Picker): string {
+  const inner = (child: AST.Node): string => sample(child, flags, pick);
   switch (node.type) {
     case 'Pattern':
     case 'Group':
     case 'CapturingGroup':
-      return inner(random.pick(node.alternatives));
+      return inner(pick(node.alternatives));
     case 'Alternative':
       return node.elements.map(inner).join('');
     case 'Quantifier': {
-      const count = Math.min(node.min + random.pick([0, 0, 1, 1, 2]), node.max, 40);
+      const count = Math.min(node.min + pick([0, 0, 1, 1, 2]), node.max, 40);
       return Array.from({ length: count }, () => inner(node.element)).join('');
     }
     case 'Character':
       return String.fromCodePoint(node.value);
     case 'CharacterClassRange':
-      return inner(random.pick([node.min, node.max]));
+      return inner(pick([node.min, node.max]));
     case 'CharacterClass':
     case 'CharacterSet':
-      return characterOf(node, flags, random);
+      return characterOf(node, flags, pick);
     case 'Assertion':
-      return node.kind === 'lookahead' && !node.negate ? inner(random.pick(node.alternatives)) : '';
+      return node.kind === 'lookahead' && !node.negate ? inner(pick(node.alternatives)) : '';
     default:
       return '';
   }
 }
 
 /** Short strings that a regular expression, given as a literal, is likely to match. */
-export function samplesOf(literal: string, count: number, random: Random): string[] {
+export function samplesOf(literal: string, count: number, pick: Picker): string[] {
   try {
     const { pattern, flags } = new RegExpParser().parseLiteral(literal);
-    return [...new Set(Array.from({ length: count }, () => sample(pattern, flags.raw, random)))];
+    return [...new Set(Array.from({ length: count }, () => sample(pattern, flags.raw, pick)))];
   } catch {
     return [];
   }
@@ -69,12 +69,12 @@ export interface Contrast {
   differsOn(text: string): boolean;
 }
 
-export function contrastOf(first: string, second: string, random: Random): Contrast {
+export function contrastOf(first: string, second: string, pick: Picker): Contrast {
   const [matchFirst, matchSecond] = [matcherOf(first), matcherOf(second)];
   const oddnessOf = (text: string): number =>
     text.length +
     3 * (text.match(/(?<![\d.])0\d|(?<!\d)\.|\.(?!\d)|e[+-]?\d\d|[^\w.#%-]/g)?.length ?? 0);
-  const samples = [first, second].flatMap((literal) => samplesOf(literal, 60, random));
+  const samples = [first, second].flatMap((literal) => samplesOf(literal, 60, pick));
   const differsOn = (text: string): boolean => matchFirst(text) !== matchSecond(text);
   const between = [...new Set(samples.flatMap((text) => [text, `x${text}`, `${text}x`]))]
     .filter((text) => text.length <= 20 && differsOn(text))

@@ -13,8 +13,8 @@ export type Shape =
   /** `any` is declared to take anything; `open` could not be worked out. */
   | { kind: 'any' | 'open' | 'string' | 'number' | 'boolean' | 'date' | 'instance' }
   | { kind: 'exactly'; text: string }
-  | { kind: 'union' | 'tuple'; of: Shape[] }
-  | { kind: 'array' | 'record' | 'promise' | 'function'; of: Shape }
+  | { kind: 'union'; of: Shape[] }
+  | { kind: 'array' | 'function'; of: Shape }
   | { kind: 'object'; fields: Field[] };
 
 export interface Parameter extends Field {
@@ -67,9 +67,7 @@ export function fits(node: Node, shape: Shape): boolean {
     const fields = node.type === 'ObjectExpression' ? node.properties.map(fieldNameOf) : undefined;
     if (option.kind === 'object')
       return !!fields && option.fields.every((it) => it.isOptional || fields.includes(it.name));
-    return (
-      ({ tuple: 'array', record: 'object' }[option.kind as string] ?? option.kind) === literal.kind
-    );
+    return option.kind === literal.kind;
   });
 }
 

@@ -10,14 +10,14 @@ import {
   sourceOf,
 } from '../../../analysis/modules/module.ts';
 import { boundNames, isComparison, propertyName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, nodesIn, pathsIn, startOf, type Path } from '../../../analysis/path.ts';
-import { Lines } from '../../../analysis/text.ts';
+import { endOf, isFunction, pathsIn, startOf, type Path } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { cached } from '../../../model/memoized.ts';
 import type { PlacedMutant } from '../../../model/mutant.ts';
 import type { InstrumentedFile } from '../../../mutate/instrument.ts';
 import { edited, isTypeOnly, methodOf } from '../scenario/syntax.ts';
-import type { Random } from '../vary/random.ts';
+import { numberIn } from '../vary/measures.ts';
+import type { Picker } from '../vary/random.ts';
 import { contrastOf, samplesOf, type Contrast } from './regex-samples.ts';
 import { fieldNameOf } from './shape.ts';
 
@@ -31,7 +31,6 @@ const SEARCHES = /^(?:includes|has|indexOf|startsWith|endsWith|split)$/;
 
 /** Each list starts with what is nearest to the mutant. */
 export interface Vocabulary {
-  strings: string[];
   /** The strings that the code compares something with, or that its patterns match. */
   expected: string[];
   /** For a mutant of a regular expression. */
@@ -43,10 +42,8 @@ export interface Vocabulary {
   keys: string[];
   /** The names of the functions that hold the mutant, or call one that does. */
   callers: string[];
-  /** The coverage probes near the mutant, each with its nearness from 0 to 1. */
-  nearbyProbes: Map<number, number>;
-  /** The mutants on its line, and on those that use a constant that holds it. */
-  nearbyMutants: number[];
+  /** The mutants in the functions that hold or use it, each with its nearness from 0 to 1. */
+  nearbyMutants: Map<number, number>;
 }
 
 const holds = (node: Node, offset: number): boolean =>
@@ -60,17 +57,12 @@ const namesAround = (node: Node): string[] =>
     'id' in it && it.id ? boundNames(it.id) : (fieldNameOf(it) ?? []),
   );
 
-const codeOf = cached(({ file, source, coverageMap }: InstrumentedFile) => {
+const codeOf = cached(({ file, source }: InstrumentedFile) => {
   const isCode = ({ node }: Path): boolean =>
     !isTypeOnly(node) && node.type !== 'ImportDeclaration';
   const nodes = pathsIn(new Module(file, source).program, isCode).map(({ node }) => node);
-  const lines = new Lines(source);
-  const probes = Object.entries(coverageMap.statementMap).map(([probe, { start }]) => ({
-    probe: Number(probe),
-    offset: lines.offsetAt({ line: start.line, column: start.column + 1 }),
-  }));
   const byName = groupedBy(nodes, (it) => it.type === 'Identifier' && it.name);
-  return { nodes, lines, probes, usesOf: (name: string): Node[] => byName.get(name) ?? [] };
+  return { nodes, usesOf: (name: string): Node[] => byName.get(name) ?? [] };
 });
 
 /** The value of a top-level constant, or else the node itself. */
@@ -88,9 +80,9 @@ function isCompared(node: Node): boolean {
 export function vocabularyOf(
   file: InstrumentedFile,
   { edit }: PlacedMutant,
-  random: Random,
+  pick: Picker,
 ): Vocabulary {
-  const { nodes, lines, probes, usesOf } = codeOf(file);
+  const { nodes, usesOf } = codeOf(file);
   const here = nodes.filter((it) => holds(it, edit.start)).slice(-1);
   // A constant matters where it is used.
   const uses = here
@@ -105,22 +97,17 @@ export function vocabularyOf(
     .toSorted((a, b) => a.distance - b.distance)
     .slice(0, MAX_NODES)
     .map(({ node }) => node);
-  const values = new Set(
-    nearest.flatMap((it) => (constantAt(it) === it ? it : nodesIn(constantAt(it)).slice(0, 100))),
-  );
-  const stringsAt = (node: Node | null, samples: number): string[] =>
-    node?.type === 'RegExpLiteral'
-      ? samplesOf(sourceOf(node), samples, random)
-      : node?.type === 'StringLiteral'
-        ? [node.value]
-        : [];
+  const stringsAt = (node: Node | null): string[] => {
+    if (node?.type === 'RegExpLiteral') return samplesOf(sourceOf(node), 3, pick);
+    return node?.type === 'StringLiteral' ? [node.value] : [];
+  };
   const expected = nearest.slice(0, NEAR).flatMap<Node | null>((node) => {
     const value = constantAt(node);
     const isExpected = value.type === 'RegExpLiteral' || isCompared(node);
     return value.type === 'ArrayExpression' ? value.elements : isExpected ? value : [];
   });
   const regex = here.find((it) => it.type === 'RegExpLiteral');
-  const pattern = regex && contrastOf(sourceOf(regex), edited(regex, edit), random);
+  const pattern = regex && contrastOf(sourceOf(regex), edited(regex, edit), pick);
   const callers = new Set([...here, ...uses].flatMap(namesAround));
   for (const name of callers)
     if (callers.size <= MAX_CALLERS)
@@ -128,7 +115,6 @@ export function vocabularyOf(
   const functions = nodes.filter(
     (it) => isFunction(it) && centres.some((centre) => holds(it, centre)),
   );
-  const ownLines = centres.map((centre) => lines.positionAt(centre).line);
   const keys = nearest.flatMap((it) =>
     parentOf(it)?.type === 'ObjectPattern'
       ? fieldNameOf(it)
@@ -138,25 +124,18 @@ export function vocabularyOf(
   );
   return {
     pattern,
-    strings: firstOf([
-      ...(pattern?.between ?? []),
-      ...[...values].flatMap((it) => stringsAt(it, 6)),
-    ]),
-    expected: firstOf(expected.flatMap((it) => stringsAt(it, 3))),
-    numbers: firstOf([...values].flatMap((it) => (it.type === 'NumericLiteral' ? it.value : []))),
+    expected: firstOf(expected.flatMap(stringsAt)),
+    numbers: firstOf(nearest.flatMap((it) => numberIn(constantAt(it)) ?? [])),
     code: centres
       .slice(0, 4)
       .map((centre) => file.source.slice(Math.max(0, centre - NEAR), centre + NEAR))
       .join('\n'),
     keys: firstOf(keys.flatMap((it) => (!it || it === 'length' || it === 'prototype' ? [] : it))),
     callers: [...callers],
-    nearbyMutants: file.mutants.flatMap((it) =>
-      ownLines.includes(it.location.start.line) ? it.index : [],
-    ),
-    nearbyProbes: new Map(
-      probes
-        .filter(({ offset }) => functions.some((it) => holds(it, offset)))
-        .map(({ probe, offset }) => [probe, 1 / (1 + distanceTo(offset) / 80)]),
+    nearbyMutants: new Map(
+      file.mutants
+        .filter((it) => functions.some((own) => holds(own, it.edit.start)))
+        .map((it) => [it.index, 1 / (1 + distanceTo(it.edit.start) / 80) ** 2]),
     ),
   };
 }

@@ -52,12 +52,12 @@ export class Prover {
     this.#invocation = invocation;
   }
 
-  /** Takes each draft in several spellings, and tries the first that type-checks on its own. */
-  async screen(spellings: Draft[][]): Promise<Map<Draft, Proven>> {
-    const errors = await typeErrorsIn(this.#workspace, spellings.flat(), this.warnings);
+  /** Tries each draft that type-checks on its own. */
+  async screen(all: Draft[]): Promise<Map<Draft, Proven>> {
+    const errors = await typeErrorsIn(this.#workspace, all, this.warnings);
     for (const [draft, error] of errors)
       this.failures.set(draft, `It does not type-check: ${error}`);
-    const drafts = spellings.flatMap((own) => own.find((it) => !errors.has(it)) ?? []);
+    const drafts = all.filter((it) => !errors.has(it));
     const proven = new Map<Draft, Proven>();
     for (const [draft, ruling] of await runTrials(this.#workspace, drafts))
       if (typeof ruling === 'string') this.failures.set(draft, ruling);

@@ -86,13 +86,8 @@ async function judgeAll(
   return Promise.all(drafts.map(judgeOne));
 }
 
-/** A file's text with its drafts, as it must be to run in the place of `host`. */
-function textFor(
-  host: TestFile,
-  { name, module: { source } }: Suite,
-  drafts: Draft[],
-  root: string,
-): string {
+/** A file's text with its drafts, as it must be to run in the place of its host. */
+function textFor({ name, host, module: { source } }: Suite, drafts: Draft[], root: string): string {
   const trials = drafts.map((it) => ({ ...it, edits: it.trial?.edits ?? it.edits }));
   const text = applyEdits(source, editsOf(source, trials));
   const [from, to] = [path.dirname(path.join(root, name)), path.dirname(host.path)];
@@ -116,10 +111,9 @@ export async function runTrials(workspace: Workspace, all: Draft[]): Promise<[Dr
   for (const waiting = groupedBy(all, ({ suite }) => suite); waiting.size > 0;) {
     const [turn, texts] = [new Map<TestFile, Draft[]>(), new Map<string, string>()];
     for (const [suite, drafts] of waiting) {
-      const host = suite.hosts.find((it) => !turn.has(it));
-      if (!host) continue;
-      turn.set(host, drafts);
-      texts.set(relativeTo(root, host.path), textFor(host, suite, drafts, root));
+      if (turn.has(suite.host)) continue;
+      turn.set(suite.host, drafts);
+      texts.set(relativeTo(root, suite.host.path), textFor(suite, drafts, root));
       waiting.delete(suite);
     }
     const judged = await withExperiments(workspace, texts, (experiments) =>

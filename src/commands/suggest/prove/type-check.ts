@@ -46,10 +46,7 @@ export async function typeErrorsIn(
     nearestConfig(path.join(root, it.file)),
   )) {
     if (!config || !isWithin(root, config)) continue;
-    // Two spellings of one draft must not meet in one text.
-    const copies = [...groupedBy(drafts, ({ suite }) => suite)].flatMap(([suite, own]) =>
-      [...groupedBy(own, ({ spelling }) => spelling).values()].map((it) => copyOf(suite, it)),
-    );
+    const copies = [...groupedBy(drafts, ({ suite }) => suite)].map((it) => copyOf(...it));
     const texts = copies.map(({ name, text }, index): [string, string] => {
       const { dir, ext } = path.parse(path.join(root, name));
       return [path.join(dir, `flipmut-${index}${ext}`), `${text}\nexport {};\n`];

@@ -1,9 +1,8 @@
 // Turns a scenario into plain JavaScript, which a worker can run without the project's transform.
 import type * as t from '@babel/types';
-import { specifierLoadedBy } from '../../../analysis/imports.ts';
 import { Module, moduleOf, sourceOf } from '../../../analysis/modules/module.ts';
-import { isCall, isTypeWrapper, rootName } from '../../../analysis/nodes.ts';
-import { contains, endOf, nodesIn, rootPath, startOf, walk } from '../../../analysis/path.ts';
+import { isCall, isTypeWrapper } from '../../../analysis/nodes.ts';
+import { contains, endOf, rootPath, startOf, walk } from '../../../analysis/path.ts';
 import { isRelative } from '../../../analysis/resolve.ts';
 import { replacing } from '../../../analysis/text.ts';
 import { cached } from '../../../model/memoized.ts';
@@ -11,8 +10,7 @@ import type { Edit } from '../../../model/mutant.ts';
 import type { CompiledScenario } from '../worker/protocol.ts';
 import { isFromRunner } from '../write/style.ts';
 import type { Scenario } from './scenario.ts';
-import { chainOf, type SuiteTest } from './suite.ts';
-import { edited, isCallOrNew, isTypeOnly, methodOf, namesIn, spies } from './syntax.ts';
+import { edited, isTypeOnly, namesIn } from './syntax.ts';
 
 /** JSX drops the white space around a line break. */
 const jsxTextOf = ({ value }: t.JSXText): string =>
@@ -81,42 +79,25 @@ export function codeOf({ binding, last, subject, setUp, locals, origin, suite }:
     await $run.look($ending, $value);`;
 }
 
-/** The names that a test can use without naming them, and through which it may see an effect. */
-const surroundingsOf = cached(({ suite, scope }: SuiteTest) => {
-  const calls = chainOf(scope).flatMap(({ setUp }) => setUp.flatMap(nodesIn).filter(isCall));
-  const subjectsOf = (...methods: string[]): t.Node[] =>
-    calls.flatMap((it) => (methods.includes(methodOf(it)) && it.arguments[0]) || []);
-  const mocked = subjectsOf('mock', 'doMock').map((it) =>
-    it.type === 'StringLiteral' ? it.value : specifierLoadedBy(it),
-  );
-  const spied = subjectsOf('spyOn').map(rootName);
-  const all = suite.namesAt(scope).filter((it) => !isFromRunner(suite.importNamed(it)));
-  const mayHoldMocks = (name: string): boolean => {
-    const [imported, value] = [suite.importNamed(name), suite.valueOf(name, scope)?.node];
-    if (spied.includes(name)) return true;
-    return imported ? mocked.includes(imported.specifier) : !!value && contains(value, isCallOrNew);
-  };
-  const fresh = all.filter((name) => suite.valueOf(name, scope)?.isFresh);
-  return { all, fresh, holders: all.filter(mayHoldMocks) };
-});
-
 export const compile = cached((scenario: Scenario): CompiledScenario => {
   const { origin, root, locals, suite, isAsWritten } = scenario;
-  const { all, fresh, holders } = surroundingsOf(origin.test);
-  const names = namesIn(root);
-  const used = all.filter((name) => names.has(name));
-  const outer = (list: string[]): string[] =>
-    [...new Set(list)].filter((it) => !locals.includes(it));
+  const { scope } = origin.test;
+  const used = namesIn(root);
+  const outer = suite
+    .namesAt(scope)
+    .filter((it) => !locals.includes(it) && !isFromRunner(suite.importNamed(it)));
   // A library or a namespace holds nothing to assert, but a spy may be on it.
   const isData = (name: string): boolean => {
     const imported = suite.importNamed(name);
     return !imported || (imported.imported !== '*' && isRelative(imported.specifier));
   };
   return {
-    scope: origin.test.scope.id,
+    scope: scope.id,
     code: codeOf(scenario),
-    watched: outer([...used, ...fresh]).filter(isData),
-    holders: outer([...holders, ...(spies(root) ? used : [])]),
+    watched: outer.filter(
+      (it) => isData(it) && (used.has(it) || suite.valueOf(it, scope)?.isFresh),
+    ),
+    holders: suite.isPlain ? [] : outer,
     confinement: isAsWritten ? 'off' : suite.isNew ? 'all' : 'exits',
   };
 });

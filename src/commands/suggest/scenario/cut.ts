@@ -26,7 +26,6 @@ import {
 } from './syntax.ts';
 
 const MAX_ROWS = 12;
-const MAX_EFFECTS = 8;
 const MAX_HELPER_DEPTH = 2;
 
 /** A statement of the test, or the call within an assertion. */
@@ -261,13 +260,8 @@ function cutsOf(test: SuiteTest, row: Row | undefined): Cut[] {
     const effects = steps
       .slice(0, position)
       .filter((it) => it.isSetUp && (it.isSubject || !it.declares[0] || arranges(it)));
-    const needed = withDeclarations([step], steps)
-      .flatMap(({ uses, declares }) => [...uses, ...declares])
-      .filter((name) => !test.suite.importNamed(name));
-    const related = effects.filter(({ uses }) => needed.some((name) => uses.has(name)));
-    const acting = effects.length > MAX_EFFECTS ? related.slice(-MAX_EFFECTS) : effects;
     const arranging = effects.filter(arranges);
-    const [whole, lean] = [[...arranging, ...acting], arranging].map((it) => scenarioOf(step, it));
+    const [whole, lean] = [effects, arranging].map((it) => scenarioOf(step, it));
     return whole ? { whole, lean: lean?.text === whole.text ? undefined : lean } : [];
   });
 }

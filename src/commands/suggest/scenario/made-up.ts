@@ -43,34 +43,16 @@ function callsOf(callee: string, parameters: Parameter[], { dialect }: Style): s
   });
 }
 
-function textsFor(
-  { name, definition }: ProjectExport,
-  callers: string[],
-  { catalog, style }: Suite,
-): string[] {
-  const methodCalls = (receiver: string): string[] =>
-    callers
-      .filter((it) => it !== name && catalog.properties.has(it))
-      .flatMap((it) =>
-        catalog
-          .signaturesOf(`.${it}`)
-          .slice(0, 1)
-          .flatMap((own) => callsOf(`${receiver}.${it}`, own, style)),
-      );
+/** The methods of an instance or an object are called by variations. */
+function textsFor({ name, definition }: ProjectExport, { catalog, style }: Suite): string[] {
   const [parameters = []] = catalog.signaturesOf(name);
   if (isFunction(definition)) return callsOf(name, parameters, style);
-  if (!definition.type.startsWith('Class')) return methodCalls(name);
+  if (!definition.type.startsWith('Class')) return [`${name};`];
   const instance = unusedName(
     name.replace(/^[A-Z]+/, (it) => it.toLowerCase()),
     name,
   );
-  const made = callsOf(`const ${instance} = new ${name}`, parameters, style);
-  const later = methodCalls(instance);
-  return [
-    ...made,
-    ...made.flatMap((first) => later.map((it) => `${first}\n${it}`)),
-    ...methodCalls(name),
-  ];
+  return callsOf(`const ${instance} = new ${name}`, parameters, style);
 }
 
 /** The exports that lead to a mutant, unless a test that could be adapted has them already. */
@@ -94,11 +76,10 @@ export function uncalledExportsFor(
 export function madeUpScenarios(root: string, searches: MutantSearch[]): Scenario[] {
   const [first] = searches;
   if (!first) return [];
-  const { model, mutant, hosts } = first.target;
-  const { style, catalog, snippetName } = model;
-  const callers = [...new Set(searches.flatMap(({ words }) => words.callers))];
+  const { model, mutant } = first.target;
+  const { style, catalog, host, snippetName } = model;
   const exports = [...new Set(searches.flatMap((it) => uncalledExportsFor(root, it)))];
-  const texts = [...new Set(exports.flatMap((it) => textsFor(it, callers, model)))];
+  const texts = [...new Set(exports.flatMap((it) => textsFor(it, model)))];
   const name = destinationOf(root, mutant.file, model);
   // Arguments may name enums of other files.
   const used = new Set(
@@ -114,7 +95,7 @@ export function madeUpScenarios(root: string, searches: MutantSearch[]): Scenari
     importText([...style.runnerImports, ...imports], style.layout),
     `${style.testFunction}('', () => {});`,
   ];
-  const suite = new Suite(new Module(name, lines.join('\n')), style, catalog, hosts);
+  const suite = new Suite(new Module(name, lines.join('\n')), style, catalog, host);
   return suite.tests.flatMap((test) =>
     texts.flatMap((text) => Scenario.from({ test, tearDown: '' }, text) ?? []),
   );

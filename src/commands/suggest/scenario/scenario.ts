@@ -4,6 +4,7 @@ import { moduleOf } from '../../../analysis/modules/module.ts';
 import { bare } from '../../../analysis/nodes.ts';
 import type { Assertion } from '../../../analysis/tests/assertions.ts';
 import type { Row } from '../../../analysis/tests/rows.ts';
+import { clauseFor } from '../write/wording.ts';
 import type { Suite, SuiteTest } from './suite.ts';
 import { declaratorsIn, declaredBy, isTypeOnly, moduleOrNone } from './syntax.ts';
 
@@ -90,12 +91,21 @@ export class Scenario {
     return 100 * this.changes.length + 40 * this.oddness + this.text.length / 8;
   }
 
-  /** A change takes the place of an earlier one to the same value. */
-  changed(text: string, change?: Change): Scenario | undefined {
+  /** A change takes the place of an earlier one to the same value, and then a title can only quote it. */
+  changed(text: string, change: Change): Scenario | undefined {
     const isReplaced = ({ key }: Change): boolean =>
-      change !== undefined &&
-      (`${key}/`.startsWith(`${change.key}/`) || change.key.startsWith(`${key}/`));
-    const changes = [...this.changes.filter((it) => !isReplaced(it)), ...(change ? [change] : [])];
+      `${key}/`.startsWith(`${change.key}/`) || change.key.startsWith(`${key}/`);
+    const earlier = this.changes.find(
+      ({ key, value }) => key === change.key && value && change.value,
+    );
+    const own = earlier
+      ? {
+          ...change,
+          oddness: earlier.oddness + change.oddness,
+          clause: clauseFor(change.name, change.value),
+        }
+      : change;
+    const changes = [...this.changes.filter((it) => !isReplaced(it)), own];
     return text === this.text ? undefined : Scenario.from(this.origin, text, changes);
   }
 }

@@ -54,8 +54,8 @@ export class Suite {
   readonly module: Module;
   readonly style: Style;
   readonly catalog: Catalog;
-  /** The file itself. For a file that does not exist yet, those in whose place it can run. */
-  readonly hosts: [TestFile, ...TestFile[]];
+  /** The file itself. For a file that does not exist yet, the one in whose place it runs. */
+  readonly host: TestFile;
   readonly isNew: boolean;
   readonly imports: Import[];
   readonly scopes: Scope[] = [];
@@ -64,12 +64,12 @@ export class Suite {
   readonly properties: Set<string>;
   #hasHooks = false;
 
-  constructor(module: Module, style: Style, catalog: Catalog, hosts: Suite['hosts'], isNew = true) {
+  constructor(module: Module, style: Style, catalog: Catalog, host: TestFile, isNew = true) {
     this.name = module.file;
     this.module = module;
     this.style = style;
     this.catalog = catalog;
-    this.hosts = hosts;
+    this.host = host;
     this.isNew = isNew;
     this.imports = importsOfFile(module.program);
     this.properties = new Set(module.nodes.flatMap((it) => propertyName(it) ?? []));

@@ -123,9 +123,15 @@ export function withoutItem(holder: t.Node, items: t.Node[], item: t.Node): stri
   return before || after ? text : text.replace(/([[{(])[\s,]*([\]})])$/, '$1$2');
 }
 
+/** Adds an item to a list, on a line of its own if the last has one. */
+export function insertionAfterItem(last: t.Node, text: string): Edit {
+  const isOnOwnLine = moduleOf(last).source.endsWith(`\n${marginOf(last)}`, startOf(last));
+  return insertion(endOf(last), `,${isOnOwnLine ? `\n${marginOf(last)}` : ' '}${text}`);
+}
+
 export function withItem(holder: t.Node, items: t.Node[], text: string): string {
   const last = items.at(-1);
-  if (last) return edited(holder, insertion(endOf(last), `, ${text}`));
+  if (last) return edited(holder, insertionAfterItem(last, text));
   if (holder.type === 'ObjectExpression') return `{ ${text} }`;
   return edited(holder, insertion(endOf(holder) - 1, text));
 }

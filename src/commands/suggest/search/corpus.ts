@@ -3,14 +3,13 @@ import { nodesIn } from '../../../analysis/path.ts';
 import { cached } from '../../../model/memoized.ts';
 import { wordsOf } from '../vary/words.ts';
 import { isFailure } from '../worker/protocol.ts';
-import type { ScenarioRunner } from './runner.ts';
 import type { MutantSearch, Run } from './runs.ts';
 
 /** The nearness from which a scenario runs the mutated code. */
 export const REACHES = 2;
 
 /** Runs with the same path have run the same statements, and ended alike. */
-export const pathTakenBy = cached(
+const pathTakenBy = cached(
   ({ trace, seen }: Run): string =>
     `${seen.ending} ${trace.probes.map(([probe]) => probe).join()} ${trace.reached.length}`,
 );
@@ -35,11 +34,6 @@ export class Corpus {
   /** The first scenarios, and each variation that reached something new. */
   readonly runs: Run[] = [];
   readonly #features = new Set<string>();
-  readonly #runner: Pick<ScenarioRunner, 'actsAtLoad'>;
-
-  constructor(runner: Pick<ScenarioRunner, 'actsAtLoad'>) {
-    this.#runner = runner;
-  }
 
   add(run: Run, isKeptAnyway: boolean): void {
     const { trace, infected, seen } = run;
@@ -54,20 +48,19 @@ export class Corpus {
   /** At zero a run has nothing to do with the mutant. */
   readonly nearnessTo = cached(({ target: { mutant, source }, words }: MutantSearch) =>
     cached((run: Run): number => {
-      const { pattern, nearbyMutants, nearbyProbes, callers } = words;
-      // The more of a condition's parts are evaluated, the nearer a value is to deciding it.
-      const depth =
-        nearbyMutants.filter((it) => run.reached.has(it)).length / (nearbyMutants.length || 1);
-      const reaching =
-        REACHES + Number(!!pattern && stringsIn(run).some(pattern.matches)) + 1.5 * depth;
-      if (run.reached.has(mutant.index))
-        return reaching + (run.infected.has(mutant.index) ? 0.2 : 0);
-      let nearest = 0;
-      for (const [probe, own] of nearbyProbes)
-        if (own > nearest && run.probes.has(probe)) nearest = own;
-      const isUsed = nearest > 0 || nearbyProbes.size === 0;
-      if (isUsed && this.#runner.actsAtLoad(mutant, run.scenario.suite)) return reaching + nearest;
-      if (nearest > 0) return 0.5 + 0.9 * nearest + 0.5 * depth;
+      const { pattern, nearbyMutants, callers } = words;
+      // The more of the code around a mutant is run, the nearer a value is to deciding it.
+      let [reached, total] = [0, 0];
+      for (const [index, nearness] of nearbyMutants) {
+        total += nearness;
+        if (run.reached.has(index)) reached += nearness;
+      }
+      const depth = (1.4 * reached) / (total || 1);
+      const isUsed = (reached > 0 || total === 0) && run.actsAtLoad(mutant);
+      const matches = !!pattern && stringsIn(run).some(pattern.matches);
+      if (isUsed || run.reached.has(mutant.index))
+        return REACHES + Number(matches) + depth + 0.2 * Number(run.infected.has(mutant.index));
+      if (reached > 0) return 0.5 + depth;
       const entersFile = run.trace.probes.some(([probe]) => probe in source.coverageMap.fnMap);
       const canCall = run.trace.receivers.some(({ methods }) =>
         methods.some((it) => callers.includes(it)),

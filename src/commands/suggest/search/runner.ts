@@ -24,7 +24,7 @@ export interface Order extends Pick<Job, 'known' | 'patience'> {
 }
 
 /** What a new file's tests import, as the file that stands in for it must name it. */
-function importsToLoad({ isNew, imports, name, hosts: [host] }: Suite, root: string): Import[] {
+function importsToLoad({ isNew, imports, name, host }: Suite, root: string): Import[] {
   const [from, to] = [path.dirname(path.join(root, name)), path.dirname(host.path)];
   const own = isNew ? imports.filter((it) => !isFromRunner(it)) : [];
   return own.map((it) => ({ ...it, specifier: moved(it.specifier, from, to) }));
@@ -90,7 +90,7 @@ export class ScenarioRunner {
       deadline: performance.timeOrigin + performance.now() + milliseconds,
     };
     const outcome = await this.#experiments.run({
-      file: suite.hosts[0],
+      file: suite.host,
       mutant,
       records: true,
       task: { url: TASK, input },

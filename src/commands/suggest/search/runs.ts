@@ -1,4 +1,5 @@
 // Scenarios that have been run, and what each has shown about the mutants.
+import type { PlacedMutant } from '../../../model/mutant.ts';
 import type { Check } from '../checks/check.ts';
 import { checksAgainst, fails, type Original } from '../checks/checks.ts';
 import { ACCIDENT, SENSELESS } from '../checks/differences.ts';
@@ -12,7 +13,7 @@ import { isFailure, type Trace } from '../worker/protocol.ts';
 import type { ScenarioRunner } from './runner.ts';
 
 const MAX_KILLERS = 6;
-const SERVER_ERROR = 500;
+const SERVER_ERROR = '500';
 /** A run that takes this much longer than the one that it comes from counts as hanging. */
 const PATIENCE = { factor: 5, milliseconds: 250 };
 
@@ -27,7 +28,8 @@ export interface Run extends Original {
   trace: Trace;
   reached: Set<number>;
   infected: Set<number>;
-  probes: Set<number>;
+  /** Whether a mutant must be on while the scenario's file loads. */
+  actsAtLoad(mutant: PlacedMutant): boolean;
   /** The second run is made only once a mutant shows. Until then `again` is the first. */
   isRepeated?: boolean;
   /** The mutants that were on in it, and what showed if an assertion could tell that apart. */
@@ -57,14 +59,20 @@ export interface MutantSearch {
 }
 
 /** A changed input must not crash the code, nor fail an assertion that the test holds itself. */
-function makesSense(scenario: Scenario, seen: Observation): boolean {
+function makesSense(scenario: Scenario, seen: Observation, base: Run | undefined): boolean {
   const { ending, value, errorClass = '' } = seen;
   if (ending === 'hangs' || ending === 'breaks') return false;
   if (scenario.isAsWritten) return true;
   const text = (isFailure(ending) ? JSON.stringify(messageIn(value)) : value.text) ?? '';
   const crashes = statusIn(seen) === SERVER_ERROR && !scenario.changes.some(isFailing);
   const isAccident = ACCIDENT.test(text) || errorClass.endsWith('AssertionError');
-  return !crashes && !isAccident && !SENSELESS.test(text);
+  // A title would put down to the change an error that the test had without it.
+  const isMisleading =
+    isFailure(ending) &&
+    base?.seen.ending === ending &&
+    messageIn(base.seen.value) === messageIn(value) &&
+    scenario.changes.every((it) => it.key !== OTHER_METHOD);
+  return !crashes && !isAccident && !isMisleading && !SENSELESS.test(text);
 }
 
 /** Runs scenarios on the original. Those that make no sense there are left out. */
@@ -83,15 +91,16 @@ export async function runOriginals<Own extends { scenario: Scenario; parent?: Ru
   for (const [{ own }, result] of await runner.run(orders)) {
     const { digest, report, trace, obstacle, milliseconds } = result;
     const { scenario, parent } = own;
+    const base = parent?.base ?? parent;
     for (const it of obstacle ? searches : [])
       if (trace?.reached.includes(it.target.mutant.index) ?? it.suites[0] === scenario.suite)
         it.obstacle ??= obstacle;
     const seen = report && observationOf(report);
-    if (obstacle || !trace || !seen || !makesSense(scenario, seen)) continue;
+    if (obstacle || !trace || !seen || !makesSense(scenario, seen, base)) continue;
     runs.set(own, {
       scenario,
       parent,
-      base: parent?.base ?? parent,
+      base,
       seen,
       again: seen,
       digest,
@@ -99,7 +108,7 @@ export async function runOriginals<Own extends { scenario: Scenario; parent?: Ru
       trace,
       reached: new Set(trace.reached),
       infected: new Set(trace.infected),
-      probes: new Set(trace.probes.map(([probe]) => probe)),
+      actsAtLoad: (mutant) => runner.actsAtLoad(mutant, scenario.suite),
       mutated: new Map(),
     });
   }
@@ -108,22 +117,12 @@ export async function runOriginals<Own extends { scenario: Scenario; parent?: Ru
 
 /** What a test of this run and check costs its reader. */
 function costOf(run: Run, other: Observation, check: Check): number {
-  const { base, scenario, seen } = run;
+  const { base, scenario } = run;
   const isIndirect = other.ending === 'hangs' || other.ending === 'breaks';
   const isVague = check.kind === 'error' && /^not|objectContaining|MatchObject/.test(check.matcher);
   const heldBefore = !!base && scenario.oddness > 0.5 && !fails(check, run, base.seen);
-  const isUntold = scenario.changes.some(({ clause, oddness }) => !clause && oddness > 0.9);
-  // A title would put down to the change an error that the test had without it.
-  const isMisleading =
-    isFailure(seen.ending) &&
-    base?.seen.ending === seen.ending &&
-    messageIn(base.seen.value) === messageIn(seen.value) &&
-    !scenario.changes.some(({ key }) => key === OTHER_METHOD);
-  const flaws = [isVague, heldBefore, isUntold, check.kind === 'state'].filter(Boolean).length;
-  const length = 8 * check.path.length + check.matcher.length / 16;
-  return (
-    scenario.cost + length + 60 * flaws + 120 * Number(isMisleading) + 150 * Number(isIndirect)
-  );
+  const flaws = [isVague, heldBefore, isIndirect, check.kind === 'state'].filter(Boolean).length;
+  return scenario.cost + 8 * check.path.length + check.matcher.length / 16 + 80 * flaws;
 }
 
 /** Runs each scenario with its mutant, and where that shows, the original once more. */

@@ -1,7 +1,7 @@
 // Values that lie on a scale: numbers, dates, and the lengths of strings and lists.
 import type { Node } from '@babel/types';
 import { sourceOf } from '../../../analysis/modules/module.ts';
-import { isCall, isMember, propertyName } from '../../../analysis/nodes.ts';
+import { isCall, receiverOf } from '../../../analysis/nodes.ts';
 import { literalOf } from '../code/shape.ts';
 import { isDate } from '../scenario/syntax.ts';
 import { dateCode } from '../worker/lens.ts';
@@ -16,6 +16,8 @@ export interface Measure {
   amount: number;
   /** The distance to a neighbour that a person would write. */
   step: number;
+  /** What a length counts. */
+  unit?: string;
   /** The value of another amount, in the same style. Undefined where there is none. */
   write(amount: number): string | undefined;
 }
@@ -45,10 +47,15 @@ function dateMeasure([first, ...rest]: Node[]): Measure | undefined {
   return { kind: 'date', amount, step: hasTime ? SECOND : DAY, write };
 }
 
-const lengthMeasure = (amount: number, write: (length: number) => string): Measure => ({
+const lengthMeasure = (
+  amount: number,
+  unit: string,
+  write: (length: number) => string,
+): Measure => ({
   kind: 'length',
   amount,
   step: 1,
+  unit,
   write: (length) =>
     Number.isInteger(length) && length >= 0 && length <= MAX_LENGTH ? write(length) : undefined,
 });
@@ -63,25 +70,18 @@ export function measureOf(node: Node): Measure | undefined {
     return { kind: 'number', amount: number, step: 1, write };
   }
   if (isDate(node)) return dateMeasure(node.arguments);
-  const isRepeat = isCall(node) && isMember(node.callee) && propertyName(node.callee) === 'repeat';
-  const characters =
-    node.type === 'StringLiteral'
-      ? node.value.length
-      : isRepeat
-        ? numberIn(node.arguments[0])
-        : undefined;
-  if (characters !== undefined) {
-    const start = node.type === 'StringLiteral' ? node.value : '';
-    return lengthMeasure(characters, (length) =>
-      length > MAX_WRITTEN_OUT.characters && Math.abs(length - characters) > (start ? 1 : -1)
+  const repeated = isCall(node) && receiverOf(node, /^repeat$/) && numberIn(node.arguments[0]);
+  const start = node.type === 'StringLiteral' ? node.value : '';
+  if (repeated || node.type === 'StringLiteral')
+    return lengthMeasure(repeated || start.length, 'character', (length) =>
+      length > Math.max(MAX_WRITTEN_OUT.characters, start.length + 1)
         ? `"a".repeat(${length})`
-        : JSON.stringify(start.padEnd(length, start.at(-1) ?? 'a').slice(0, length)),
+        : JSON.stringify(start.padEnd(length, 'a').slice(0, length)),
     );
-  }
   const items =
     node.type === 'ArrayExpression' ? node.elements.flatMap((it) => (it ? sourceOf(it) : [])) : [];
   if (items.length === 0 || items.some((it) => it.startsWith('...'))) return undefined;
-  return lengthMeasure(items.length, (length) =>
+  return lengthMeasure(items.length, 'item', (length) =>
     length > Math.max(MAX_WRITTEN_OUT.items, items.length + 1)
       ? `Array(${length}).fill(${items[0]})`
       : `[${Array.from({ length }, (_, position) => items[position] ?? items.at(-1)).join(', ')}]`,

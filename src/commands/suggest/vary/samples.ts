@@ -32,8 +32,6 @@ export function samplesFor(
   depth = 0,
 ): string[] {
   const inner = (part: Shape, own = name): string[] => samplesFor(part, own, guess, depth + 1);
-  const joined = (parts: (string | undefined)[], write: (list: string) => string): string[] =>
-    parts.includes(undefined) ? [] : [write(parts.join(', '))];
   if (!shape || depth > MAX_DEPTH) return [];
   switch (shape.kind) {
     case 'union':
@@ -55,26 +53,12 @@ export function samplesFor(
           .map((it) => `[${it}]`),
         '[]',
       ];
-    case 'record':
-      return [
-        ...inner(shape.of)
-          .slice(0, 1)
-          .map((it) => `{ key: ${it} }`),
-        '{}',
-      ];
-    case 'promise':
-      return inner(shape.of).map((it) => `Promise.resolve(${it})`);
-    case 'tuple':
-      return joined(
-        shape.of.map((it) => inner(it)[0]),
-        (list) => `[${list}]`,
-      );
     case 'object': {
       const fields = shape.fields.filter(({ isOptional }) => !isOptional);
       const texts = fields.map(
         (it) => inner(it.shape, it.name).map((text) => propertyText(it.name, text))[0],
       );
-      return joined(texts, (list) => (list ? `{ ${list} }` : '{}'));
+      return texts.includes(undefined) ? [] : [texts[0] ? `{ ${texts.join(', ')} }` : '{}'];
     }
     case 'function': {
       const results = samplesFor(shape.of, name, undefined, depth + 1).slice(0, 2);

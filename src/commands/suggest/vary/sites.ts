@@ -15,9 +15,10 @@ import {
   withoutTypes,
   writtenName,
 } from '../../../analysis/nodes.ts';
+import { isTypeScript } from '../../../analysis/parse.ts';
 import { endOf, isFunction, nodesIn } from '../../../analysis/path.ts';
 import { statementsOf } from '../../../analysis/tests/blocks.ts';
-import { applyEdits, replacing } from '../../../analysis/text.ts';
+import { applyEdits, escapeRegExp, replacing } from '../../../analysis/text.ts';
 import type { Data } from '../../../worker/data.ts';
 import { snapshotOf, type ValueSnapshot } from '../checks/snapshot.ts';
 import type { Catalog } from '../code/catalog.ts';
@@ -40,7 +41,7 @@ import {
   withoutItem,
   type CallOrNew,
 } from '../scenario/syntax.ts';
-import { accessorOf, propertyText, type Trace } from '../worker/protocol.ts';
+import { propertyText, type Trace } from '../worker/protocol.ts';
 import { measureOf } from './measures.ts';
 
 /** Also ends the descent into a factory that calls itself. */
@@ -164,10 +165,8 @@ class SiteCollector {
 
   #visitCall(call: CallOrNew, put: Put, holderName = ''): void {
     const callee = methodOf(call);
-    const isLookUp =
-      /^(?:screen|wrapper|vi|jest)$/.test(rootName(call) ?? '') &&
-      /^(?:find\w*|get|spyOn)$/.test(callee);
-    if (isQuery(call) || isChecking(call) || isLookUp) return;
+    if (isQuery(call) || isChecking(call) || callee === 'spyOn' || rootName(call) === 'screen')
+      return;
     const receiver = isMember(call.callee) ? bare(call.callee.object) : undefined;
     if (isCallOrNew(receiver)) this.#visitCall(receiver, within(call, put, receiver), holderName);
     const [first] = call.arguments;
@@ -186,9 +185,9 @@ class SiteCollector {
     this.#counts.set(callee, count);
     for (let position = 0; position <= call.arguments.length; position++) {
       const [node, parameter] = [call.arguments[position], parameterAt(signature, position)];
-      // An overload that is too short for this argument has no say in its name.
+      // Functions of one name, or overloads, may disagree on the name of a parameter.
       const isSure = signatures.every(
-        (it) => !it[position] || it[position]?.name === parameter?.name,
+        (it) => (it[position] ?? parameter)?.name === parameter?.name,
       );
       const place = {
         key: `${callee}#${count}/${position}`,
@@ -293,39 +292,23 @@ class SiteCollector {
   /** The fields that an object takes from fixtures, which `add` overrides, and those that it lacks. */
   #visitOtherFields(present: string[], uses: t.Node[], holder: Holder, add: AddField): void {
     const names = new Set(present);
-    for (const use of uses.toReversed()) {
-      const fixture = withoutTypes(this.#localValueOf(use) ?? this.#fixtureOf(use) ?? use);
-      this.#visitInherited(sourceOf(use), fixture, names, holder, add);
+    const fixtures = uses
+      .toReversed()
+      .map((it) => withoutTypes(this.#localValueOf(it) ?? this.#fixtureOf(it) ?? it));
+    for (const property of fixtures.flatMap((it) =>
+      it.type === 'ObjectExpression' ? it.properties : [],
+    )) {
+      const name = fieldNameOf(property);
+      if (name && !names.has(name) && property.type === 'ObjectProperty')
+        this.#visit(
+          property.value,
+          this.#fieldOf(holder, name, (text) => add(name, text)),
+        );
+      if (name) names.add(name);
     }
     const declared = fieldsOf(holder.shape).map(({ name }) => name);
     for (const name of new Set(declared.length > 0 ? declared : this.#keys))
       if (!names.has(name)) this.sites.push(this.#fieldOf(holder, name, (text) => add(name, text)));
-  }
-
-  /** `base` is how the scenario can refer to the fixture. Adds the names of its fields to `names`. */
-  #visitInherited(
-    base: string,
-    fixture: t.Node,
-    names: Set<string>,
-    holder: Holder,
-    add: AddField,
-  ): void {
-    for (const property of fixture.type === 'ObjectExpression' ? fixture.properties : []) {
-      const name = fieldNameOf(property);
-      if (!name || names.has(name)) continue;
-      names.add(name);
-      if (property.type !== 'ObjectProperty') continue;
-      const value = withoutTypes(property.value);
-      const site = this.#fieldOf(holder, name, (text) => add(name, text));
-      if (value.type !== 'ObjectExpression') this.#visit(value, site);
-      else {
-        const path = base + accessorOf(name);
-        const addInner: AddField = (key, text) =>
-          site.put(`{ ...${path}, ${propertyText(key, text)} }`);
-        this.sites.push({ ...site, value });
-        this.#visitInherited(path, value, new Set(), site, addInner);
-      }
-    }
   }
 
   /** A factory takes overrides if it is given an object, or spreads one. Other fixtures are spread. */
@@ -374,10 +357,9 @@ class SiteCollector {
       const label = isEntry
         ? { name: first.value, slot: first.value }
         : { name: name && `${name}[${position}]`, slot: `${slot}[]` };
-      const listed = shape?.kind === 'tuple' ? shape.of[position] : undefined;
       const own = {
         key: `${key}/[${position}]`,
-        shape: shape?.kind === 'array' ? shape.of : listed,
+        shape: shape?.kind === 'array' ? shape.of : undefined,
       };
       this.#visit(item, { ...label, ...own, put: within(node, put, item) });
     }
@@ -427,9 +409,11 @@ class SiteCollector {
     const declaration = setUp.find((it) => declaredBy(it).includes(root));
     // A mock that outlives the test must not keep the value.
     const once = declaration || suite.valueOf(root, origin.test.scope)?.isFresh ? '' : 'Once';
-    const mock = suite.properties.has('mocked')
-      ? `${suite.style.dialect.mockApi}.mocked(${path})`
-      : path;
+    // A dependency may be declared by its interface, which knows nothing of mocks.
+    const isBare =
+      !isTypeScript(suite.name) ||
+      new RegExp(`\\b${escapeRegExp(root)}(?:\\.\\w+)*\\.mock[A-Z]`).test(suite.module.source);
+    const mock = isBare ? path : `${suite.style.dialect.mockApi}.mocked(${path})`;
     const start = declaration ? endOf(declaration) + 1 : 0;
     const stating = (how: string, value: string): string =>
       applyEdits(text, [insertion(start, `${mock}.mock${how}Value${once}(${value});\n`)]);

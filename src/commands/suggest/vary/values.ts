@@ -4,7 +4,7 @@ import type { Node } from '@babel/types';
 import { sourceOf } from '../../../analysis/modules/module.ts';
 import { isMember, rootName } from '../../../analysis/nodes.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
-import { isFunction } from '../../../analysis/path.ts';
+import { plural } from '../../../model/spelling.ts';
 import { fits, literalOf, optionsOf, type Shape } from '../code/shape.ts';
 import type { Vocabulary } from '../code/vocabulary.ts';
 import type { Scenario } from '../scenario/scenario.ts';
@@ -45,12 +45,9 @@ export class SuiteValues {
       .toSorted((a, b) => a.length - b.length);
   }
 
-  /** The strings of one slot, or of all. */
-  strings(slot?: string): string[] {
-    const lists = slot === undefined ? [...this.#bySlot.values()] : [this.#bySlot.get(slot) ?? []];
-    return lists.flatMap((known) =>
-      [...known].flatMap(([text]) => /^(['"])([^\\]*)\1$/.exec(text)?.[2] ?? []),
-    );
+  strings(slot: string): string[] {
+    const texts = [...(this.#bySlot.get(slot)?.keys() ?? [])];
+    return texts.flatMap((text) => /^(['"])([^\\]*)\1$/.exec(text)?.[2] ?? []);
   }
 }
 
@@ -59,53 +56,64 @@ const kindsOf = (shape: Shape | undefined): string[] => optionsOf(shape).map(({ 
 export const takesFunction = ({ shape, name }: Site): boolean =>
   kindsOf(shape).includes('function') || /^on[A-Z]/.test(name);
 
-/** A limit and its neighbours. */
-export function around({ write, step }: Measure, limit: number): Candidate[] {
-  const [below, above] = [Math.floor(limit), Math.ceil(limit)];
-  if (below === above)
-    return [
-      ...candidates(0, [write(limit)]),
-      ...candidates(0.5, [write(limit + step), write(limit - step)]),
-    ];
-  return [...candidates(1, [write(below), write(above)]), ...candidates(2, [write(limit)])];
-}
+/** A value at other places on its scale. */
+export const movedTo = (
+  { write, unit }: Measure,
+  oddness: number,
+  amounts: number[],
+): Candidate[] =>
+  amounts.flatMap((amount) =>
+    candidates(oddness, [write(amount)]).map((it) =>
+      unit && amount ? { ...it, predicate: `has ${plural(amount, unit)}` } : it,
+    ),
+  );
 
-function stringsFor(
-  own: string,
-  { expected, code }: Vocabulary,
-  comparisons: Comparison[],
-): Candidate[] {
+/** A limit and its neighbours. */
+export const around = (measure: Measure, limit: number, oddness = 0): Candidate[] => [
+  ...movedTo(measure, oddness + (Number.isInteger(limit) ? 0 : 2), [limit]),
+  ...movedTo(measure, oddness + 0.5, [
+    Math.floor(limit) + measure.step,
+    Math.ceil(limit) - measure.step,
+  ]),
+];
+
+function stringsFor(own: string, { words: { expected, code }, comparisons }: Sources): Candidate[] {
+  const quoted = (oddness: number, texts: (string | number)[]): Candidate[] =>
+    candidates(
+      oddness,
+      texts.map((it) => JSON.stringify(it)),
+    );
   const others = comparisons.flatMap(({ left, right }) =>
     left === own ? right : right === own ? left : [],
   );
-  const json = (texts: (string | number | false)[]): (string | false)[] =>
-    texts.map((it) => it !== false && JSON.stringify(it));
+  const padded = {
+    text: JSON.stringify(` ${own} `),
+    oddness: 1,
+    predicate: 'has spaces around it',
+  };
   return [
-    ...candidates(0, json(others)),
-    ...candidates(1, json(['', /trim/.test(code) && ` ${own} `])),
-    ...candidates(1.5, json([/trim/.test(code) && ' '])),
-    ...candidates(
-      1,
-      json(/Case\(|\/[gu]*i\b/.test(code) ? [own.toLowerCase(), own.toUpperCase()] : []),
-    ),
-    ...candidates(expected.includes(own) ? 1 : 2, json(expected.slice(0, MAX_EXPECTED))),
+    ...quoted(0, others),
+    ...quoted(1, [
+      '',
+      ...(/Case\(|\/[gu]*i\b/.test(code) ? [own.toLowerCase(), own.toUpperCase()] : []),
+    ]),
+    ...(code.includes('trim')
+      ? [padded, { text: '" "', oddness: 1.5, predicate: 'is blank' }]
+      : []),
+    ...quoted(expected.includes(own) ? 1 : 2, expected.slice(0, MAX_EXPECTED)),
   ];
 }
 
 function amountsFor(measure: Measure, { numbers, code }: Vocabulary): Candidate[] {
-  const { kind, amount, write } = measure;
-  if (kind === 'date') return [];
-  const limits = numbers
-    .slice(0, 3)
-    .flatMap((it) => around(measure, it))
-    .map((it) => ({ ...it, oddness: it.oddness + 1.5 }));
-  if (kind === 'length') return /\.(?:length|size)\b/.test(code) ? limits : [];
+  const { kind, amount, unit } = measure;
+  if (unit === 'item') return movedTo(measure, 1, [0, amount - 1, amount + 1]);
+  if (kind !== 'number') return [];
   const rounds = /Math\.|toFixed|isInteger|parseInt|%/.test(code);
   return [
-    ...candidates(1, ['0']),
-    ...candidates(1.5, ['-1', rounds && write(amount + 0.5), rounds && write(amount + 0.99)]),
-    ...candidates(2, [write(amount * 2), write(amount * 10)]),
-    ...limits,
+    ...movedTo(measure, 1, [0]),
+    ...movedTo(measure, 1.5, [-1, ...(rounds ? [amount + 0.5] : [])]),
+    ...movedTo(measure, 2, [amount * 10]),
+    ...numbers.slice(0, 3).flatMap((it) => around(measure, it, 1.5)),
   ];
 }
 
@@ -120,33 +128,24 @@ export interface Sources {
 
 /** Nothing, or a value of another kind, where the code nearby is ready for that. */
 function irregularValuesFor(
-  { value, name, shape, without }: Site,
+  { value, name, shape }: Site,
   { code }: Vocabulary,
   isTyped: boolean,
 ): Candidate[] {
   if (name.endsWith('()'))
     return candidates(1, value && value.type !== 'BooleanLiteral' ? ['null'] : ['true', 'false']);
   if (!value) return [];
-  const expectsNothing = /\?[.?]|null|undefined|[(\s]![\w(]|\|\|/.test(code);
-  const mayBeNothing = expectsNothing && !isFunction(value) && value.type !== 'JSXElement';
-  const checksKinds =
-    /typeof|isArray|instanceof/.test(code) && (!isTyped || kindsOf(shape).includes('any'));
-  const isUnsure = isTyped && (!shape || kindsOf(shape).includes('open'));
+  // A typed test gives no value that the type is not known to allow.
+  if (isTyped && !kindsOf(shape).includes('any')) return [];
+  const kinds = [...(/typeof|isArray|instanceof/.test(code) ? KINDS : [])];
   return [
-    ...candidates(
-      isUnsure ? 2.8 : 2,
-      mayBeNothing ? ['null', without === undefined && 'undefined'] : [],
-    ),
-    ...[...(checksKinds ? KINDS : [])].map(([text, kind]) => ({
-      text,
-      oddness: 1.9,
-      predicate: `is ${kind}`,
-    })),
+    ...candidates(2, /\?[.?]|null|undefined|[(\s]![\w(]|\|\|/.test(code) ? ['null'] : []),
+    ...kinds.map(([text, kind]) => ({ text, oddness: 1.9, predicate: `is ${kind}` })),
   ];
 }
 
 function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Candidate[] {
-  const { words, suiteValues, comparisons, sites } = sources;
+  const { words, suiteValues, sites } = sources;
   const { value, shape, name, slot } = site;
   const measure = value && measureOf(value);
   const kinds = kindsOf(shape);
@@ -155,27 +154,17 @@ function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Can
     .slice(0, MAX_EXPECTED)
     .filter((it) => !value || isEnumerated || it === 'null' || kinds.length > 1);
   const dates = sites.flatMap((it) => (it.value && isDate(it.value) ? sourceOf(it.value) : []));
-  const lengths = [measure?.write(measure.amount - 1), measure?.write(measure.amount + 1)];
-  const guesses = [
-    'true',
-    'false',
-    String(words.numbers[0] ?? 1),
-    ...words.expected.slice(0, 2).map((it) => JSON.stringify(it)),
-  ];
+  const isFlag = value ? value.type === 'BooleanLiteral' : kinds.every((it) => it === 'open');
   const text = value?.type === 'StringLiteral' ? value.value : undefined;
   return [
-    ...(text === undefined ? [] : rewordings(text, suiteValues.strings(slot), words)),
-    ...candidates(0.5, value?.type === 'BooleanLiteral' ? ['true', 'false'] : []),
+    ...(text === undefined
+      ? []
+      : [...rewordings(text, suiteValues.strings(slot), words), ...stringsFor(text, sources)]),
+    ...candidates(value ? 0.5 : 2, isFlag ? ['true', 'false'] : []),
     ...candidates(0.8, (value ? isDate(value) : kinds.includes('date')) ? dates : []),
     ...candidates(1, suiteValues.for(site, scenario).slice(0, MAX_OF_SUITE)),
     ...candidates(isEnumerated ? 1 : 1.8, declared),
-    ...(text === undefined ? [] : stringsFor(text, words, comparisons)),
     ...(measure ? amountsFor(measure, words) : []),
-    ...candidates(1, value?.type === 'ArrayExpression' ? ['[]', ...lengths] : []),
-    ...candidates(
-      2,
-      !value && (!shape || kinds.includes('open')) && !name.endsWith('()') ? guesses : [],
-    ),
   ];
 }
 

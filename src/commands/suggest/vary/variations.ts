@@ -11,31 +11,30 @@ import { clauseFor } from '../write/wording.ts';
 import { measureOf, type Measure } from './measures.ts';
 import { samplesFor, type Candidate } from './samples.ts';
 import type { Site } from './sites.ts';
-import { candidatesFor, takesFunction, type Sources } from './values.ts';
+import { candidatesFor, movedTo, takesFunction, type Sources } from './values.ts';
 
 export const OTHER_METHOD = 'another method';
 export const LISTENER = 'listener';
 export const FOLLOW_UP = 'then';
-export const SECOND_CALL = 'again';
 /** A value that is only moved to see which conditions it flows into. */
-const NUDGE_ODDNESS = 3;
+const NUDGE_ODDNESS = 2;
+const MAX_CHANGES = 3;
+const MAX_ODDNESS = 3.5;
 const MAX_SIBLINGS = 4;
 
 export interface Variation {
   /** The whole scenario with the change made. */
   text: string;
   change: Change;
-  /** The site's slot, where a string was changed. */
-  slot?: string;
   /** Where a value on a scale was moved: its site, its scale, and its new amount. */
   moved?: { site: Site; measure: Measure; amount: number };
 }
 
 export function withValue(site: Site, { text, oddness, predicate }: Candidate): Variation {
   const { key, name, value } = site;
-  const slot = value?.type === 'StringLiteral' ? site.slot : undefined;
-  const clause = predicate ? `when ${name || 'the input'} ${predicate}` : clauseFor(name, text);
-  return { text: site.put(text), change: { key, name, oddness, clause, value: text }, slot };
+  const told = predicate ? `when ${name || 'the input'} ${predicate}` : clauseFor(name, text);
+  const clause = told || (!value && name && !name.endsWith('()') ? `when ${name} is given` : '');
+  return { text: site.put(text), change: { key, name, oddness, clause, value: text } };
 }
 
 const changed = (text: string, change: Change): Variation => ({ text, change });
@@ -49,17 +48,12 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
     const { key, name, value, without, failing } = site;
     const isNear = mentions(code, name);
     if (!value && !isNear) continue;
-    const distance =
-      isNear ||
-      !name ||
-      sources.sites.filter((it) => it.value?.type.endsWith('Literal')).length === 1
-        ? 0
-        : 0.4;
+    const distance = isNear || !name ? 0 : 0.4;
     const change = (clause: string): Change => ({ key, name, clause, oddness: 0.8 + distance });
     for (const candidate of candidatesFor(site, scenario, sources))
       yield withValue(site, { ...candidate, oddness: candidate.oddness + distance });
     if (sources.words.pattern) continue;
-    if (without !== undefined) yield changed(without, change(clauseFor(name, undefined)));
+    if (without !== undefined) yield changed(without, change(clauseFor(name)));
     if (failing) yield changed(failing, change(`when ${name.replace('()', '')} fails`));
     if (!value && takesFunction(site) && !name.endsWith('()')) {
       const spy = unusedName(name, scenario.text);
@@ -69,52 +63,28 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
       );
     }
     const measure = value && measureOf(value);
-    const text = measure?.write(measure.amount + measure.step);
-    if (!measure || !text || (measure.kind === 'length' && !/\.(?:length|size)\b/.test(code)))
-      continue;
-    const nudged = withValue(site, {
-      text,
-      oddness: measure.kind === 'length' ? NUDGE_ODDNESS : 2,
-    });
-    yield { ...nudged, moved: { site, measure, amount: measure.amount + measure.step } };
+    if (!measure || (measure.unit && !/\.(?:length|size)\b/.test(code))) continue;
+    const amount = measure.amount + measure.step;
+    for (const it of movedTo(measure, NUDGE_ODDNESS, [amount]))
+      yield { ...withValue(site, it), moved: { site, measure, amount } };
   }
 }
 
-/** The same interaction with another of a component's handlers, or another event. */
-function* otherEvents(scenario: Scenario, code: string): Generator<Variation> {
-  const { text } = scenario;
-  const fired = /\bfireEvent\.(\w+)\(/.exec(text)?.[1];
-  const handler = /\b(on[A-Z]\w*)=\{\1\}/.exec(text)?.[1];
-  if (!fired) return;
-  const handlers = new Set(code.match(/\bon[A-Z]\w*/g));
-  for (const attribute of new Set(code.match(/\bon[A-Z]\w*(?==\{)/g))) {
-    const event = attribute.charAt(2).toLowerCase() + attribute.slice(3);
-    const firing = text.replace(`fireEvent.${fired}(`, `fireEvent.${event}(`);
-    const change = {
-      key: 'event',
-      name: event,
-      clause: `on ${event.replace(/[A-Z]/g, (it) => ` ${it.toLowerCase()}`)}`,
-      oddness: 1,
-    };
-    for (const other of handler ? handlers : [undefined])
-      yield changed(
-        other ? firing.replace(new RegExp(`\\b${handler}\\b`, 'g'), other) : firing,
-        change,
-      );
-  }
-}
-
+/** A parameter gets what the scenario, or else the suite, gives to others of its name. */
 function argumentsFor(
   parameters: Parameter[],
   scenario: Scenario,
-  { suiteValues }: Sources,
+  { suiteValues, sites }: Sources,
 ): string | undefined {
   const texts = parameters
     .filter(({ isOptional }) => !isOptional)
-    .map(
-      ({ name, shape }) =>
-        suiteValues.for({ slot: `named ${name}`, name }, scenario)[0] ?? samplesFor(shape, name)[0],
-    );
+    .map(({ name, shape, isDeclared }) => {
+      const own = sites.find((it) => it.name === name && it.value?.type.endsWith('Literal'))?.value;
+      const [known] = own
+        ? [sourceOf(own)]
+        : suiteValues.for({ slot: `named ${name}`, name }, scenario);
+      return known ?? samplesFor(shape, name, isDeclared ? undefined : 'any value')[0];
+    });
   return texts.includes(undefined) ? undefined : texts.join(', ');
 }
 
@@ -142,12 +112,7 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
       .map((args) => `${receiver}${receiver && '.'}${name}(${args});`);
   const called = isCall(subject) ? methodOf(subject) : '';
   const wanted = words.callers.filter((it) => it !== called);
-  const instead = (name: string, clause = ''): Change => ({
-    key: OTHER_METHOD,
-    name,
-    clause,
-    oddness: 0,
-  });
+  const instead = (name: string): Change => ({ key: OTHER_METHOD, name, clause: '', oddness: 0 });
   const after = { key: FOLLOW_UP, name: '', clause: called && `after ${called}`, oddness: 0.5 };
 
   for (const { variable = result, path, methods } of trace.receivers)
@@ -157,28 +122,17 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
         if (!isFailure(ending))
           yield changed(`${variable === result ? kept : text}\n${call}`, after);
       }
-  // A sibling of a method, such as `race` for `all`, takes the same arguments.
+  // Within a callback, a sibling of a method, such as `race` for `all`, takes the same arguments.
   const siblings = wanted.filter((it) => catalog.properties.has(it)).slice(0, MAX_SIBLINGS);
-  for (const call of nodesIn(root).filter(isCall)) {
-    const isNested = call !== subject && functionAround(call) !== undefined;
-    if (!isMember(call.callee) || !catalog.properties.has(methodOf(call))) continue;
-    for (const name of isNested || (call === subject && !trace.receivers[0]) ? siblings : []) {
-      const change = isNested
-        ? { ...instead(name, `for ${name}`), key: `${methodOf(call)}?` }
-        : instead(name);
-      yield changed(applyEdits(text, [replacing(call.callee.property, name)]), change);
-    }
-  }
+  for (const call of nodesIn(root).filter(isCall))
+    if (isMember(call.callee) && functionAround(call) && catalog.properties.has(methodOf(call)))
+      for (const name of siblings) {
+        const change = { key: `${methodOf(call)}?`, name, clause: `for ${name}`, oddness: 0 };
+        yield changed(applyEdits(text, [replacing(call.callee.property, name)]), change);
+      }
   for (const name of suite.namesAt(origin.test.scope))
     if (wanted.includes(name) && !catalog.classes.has(name))
       for (const call of callsOf('', name)) yield changed(call, instead(name));
-  if (!isFailure(ending) && isCall(subject) && !/^(?:render|mount)/.test(called))
-    yield changed(`${before}${awaited};\n${sourceOf(last)}`, {
-      key: SECOND_CALL,
-      name: '',
-      clause: 'on a second call',
-      oddness: 1,
-    });
 }
 
 /** A listener for each event that the code emits nearby. */
@@ -203,17 +157,18 @@ function* listeners(scenario: Scenario, { words, trace }: Context): Generator<Va
 
 export const isFailing = ({ clause }: Change): boolean => clause.endsWith(' fails');
 
-/** Two failures at once, or a first call that is unlike the second, make a test that states no rule. */
-export const isContrived = ({ changes }: Scenario): boolean =>
-  changes.filter(isFailing).length > 1 ||
-  changes.slice(0, -1).some(({ key }) => key === SECOND_CALL);
+/** A contrived test would state no rule, or none that its title could tell. */
+export const isContrived = ({ changes, oddness }: Scenario): boolean =>
+  changes.length > MAX_CHANGES ||
+  oddness > MAX_ODDNESS ||
+  changes.some(({ value, clause }) => value && !clause) ||
+  changes.filter(isFailing).length > 1;
 
 /** The least odd first. */
 export function variationsOf(scenario: Scenario, context: Context): Variation[] {
   const rankOf = ({ moved, change }: Variation): number => (moved ? 0 : change.oddness);
   return [
     ...valueChanges(scenario, context),
-    ...otherEvents(scenario, context.words.code),
     ...(context.isReached ? [] : otherCalls(scenario, context)),
     ...listeners(scenario, context),
   ].toSorted((a, b) => rankOf(a) - rankOf(b));

@@ -1,13 +1,11 @@
 // Other strings for one that the code takes apart.
 import type { Contrast } from '../code/regex-samples.ts';
 import type { Vocabulary } from '../code/vocabulary.ts';
-import type { Random } from './random.ts';
 import { candidates, type Candidate } from './samples.ts';
 
 const MAX_WORDS = 6;
 const MAX_EXTRA_WORDS = 10;
 const MAX_BETWEEN = 5;
-const MAX_LENGTH = 120;
 const SEPARATORS = new Map([
   [' ', 'only a space'],
   [', ', 'a comma'],
@@ -20,11 +18,8 @@ export const wordsOf = (text: string): string[] => text.split(/([\s,;/|()?&=]+)/
 const wordsIn = (text: string): string[] =>
   wordsOf(text).filter((word, at) => at % 2 === 0 && word);
 
-export const withoutWord = (words: string[], position: number): string =>
-  words.toSpliced(Math.max(position - 1, 0), 2).join('');
-
-/** Such a string has been cut in a way that nobody would write. */
-export const isUnbalanced = (text: string): boolean =>
+/** An open bracket or quote shows that a string was cut in a way that nobody would write. */
+const isUnbalanced = (text: string): boolean =>
   text.split('(').length !== text.split(')').length || text.split('"').length % 2 === 0;
 
 /** The text with a word on which a regular expression and its mutant differ. */
@@ -77,7 +72,9 @@ export function rewordings(own: string, known: string[], { numbers }: Vocabulary
         : [];
       return [
         ...told(1, replaced(`${word} ${word}`), 'repeats', word),
-        ...(words.length > 1 ? told(1, withoutWord(words, at), 'lacks', word) : []),
+        ...(words.length > 1
+          ? told(1, words.toSpliced(Math.max(at - 1, 0), 2).join(''), 'lacks', word)
+          : []),
         ...told(1.4, replaced('invalid'), 'has an unknown word in place of', word),
         ...candidates(
           1.2,
@@ -95,32 +92,4 @@ export function rewordings(own: string, known: string[], { numbers }: Vocabulary
     ...ofWords,
     ...others.flatMap((word) => told(1.2, `${own} ${word}`, 'has an extra', word)),
   ];
-}
-
-/** A text some random steps away. `pools` are lists of texts to take words from. */
-export function scrambled(own: string, pools: string[][], random: Random): string {
-  const borrow = (): string => random.pickEarly(random.pick(pools)) ?? own;
-  const word = (): string => random.pick(wordsIn(borrow())) ?? '';
-  let text = own;
-  for (let steps = random.pick([1, 1, 1, 2, 2, 3]); steps > 0; steps--) {
-    const words = wordsOf(text);
-    const at = 2 * random.below((words.length + 1) / 2);
-    const replaced = (other: string): string => words.with(at, other).join('');
-    text = random.pick([
-      borrow,
-      word,
-      () => replaced(word()),
-      () => replaced(`${words[at]} ${word()}`),
-      () => replaced(`${word()} ${words[at]}`),
-      () => replaced(`${words[at]} ${words[at]}`),
-      () => `${text} ${word()}`,
-      () => withoutWord(words, at),
-      () =>
-        words
-          .with(at, words[0] ?? '')
-          .with(0, words[at] ?? '')
-          .join(''),
-    ])();
-  }
-  return isUnbalanced(text) || text.length > MAX_LENGTH ? own : text;
 }

@@ -73,7 +73,10 @@ export function lensFor(batch: Pick<Batch, 'own' | 'readByTests' | 'hasLocalDate
       const code = codeOf(value, batch.hasLocalDates);
       if (code) return CODE + code;
       if (typeof value === 'function')
-        return { [INSTANCE]: 'function', name: copy(value.name), length: value.length };
+        return {
+          [INSTANCE]: 'function',
+          ...(readByTests.has('name') && { name: copy(value.name) }),
+        };
       if (!isObject(value)) return undefined;
       // The page is looked at as a whole, and a promise shows nothing until it is awaited.
       if (isDomNode(value) || types.isPromise(value) || '$$typeof' in value) return NO_PARTS;
@@ -106,7 +109,8 @@ export function lensFor(batch: Pick<Batch, 'own' | 'readByTests' | 'hasLocalDate
 
 /** The value and its direct parts, where they have one of these methods. */
 export function receiversIn(
-  [variable, value]: [string | undefined, unknown],
+  variable: string | undefined,
+  value: unknown,
   { methods: wanted, properties }: OwnWords,
 ): Receiver[] {
   if (!hasProperties(value) || isDomNode(value) || types.isPromise(value)) return [];

@@ -37,8 +37,9 @@ export interface Report {
   /** The result, or what was thrown. */
   value: Data;
   errorClass?: string;
-  /** The body and headers, where the result is an HTTP response. */
-  response?: [string, Data][];
+  /** The property that holds the status code, where the result is an HTTP response. */
+  statusKey?: string;
+  /** The variables, and a response's body and headers. */
   variables: [string, Data][];
   /** The argument lists of each mock. */
   calls: [string, Data[][]][];

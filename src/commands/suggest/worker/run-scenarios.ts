@@ -94,7 +94,6 @@ class Jobs {
   readonly #standIn: StandIn;
   readonly #tracer: Tracer;
   readonly #copy: (value: unknown) => Data;
-  readonly #compiled = new Map<CompiledScenario, AnyFunction>();
   #undo: (() => void)[] = [];
   #loadObstacle: string | undefined;
 
@@ -164,14 +163,6 @@ class Jobs {
     this.#switch.fuel.fill(undefined);
   }
 
-  #compile(scenario: CompiledScenario, names: object): AnyFunction {
-    const text = `with ($names) return async ($run) => { "use strict"; ${scenario.code} }`;
-    const compiled: AnyFunction =
-      this.#compiled.get(scenario) ?? new this.#standIn.realm.Function('$names', text)(names);
-    this.#compiled.set(scenario, compiled);
-    return compiled;
-  }
-
   async #run(position: number, job: Job, names: object): Promise<void> {
     const started = realNow();
     if (timeOrigin + started > this.#batch.deadline) return;
@@ -212,13 +203,12 @@ class Jobs {
         if (isTraced) this.#tracer.endStage();
         const locals = valuesOf(run.locals, Object.keys(run.locals));
         const variables = [...locals, ...watched()];
-        report = this.#reportOn(ending, value, variables, mocks.since(locals));
-        if (isObject(value) && statusKeyOf(value))
-          report.response = this.#copies(await partsOfResponse(value, own));
+        const parts =
+          isObject(value) && statusKeyOf(value) ? await partsOfResponse(value, own) : [];
+        report = this.#reportOn(ending, value, [...parts, ...variables], mocks.since(locals));
         if (!isTraced) return;
-        const held = variables.filter(([, it]) => !isVueWrapper(it));
-        const receivers = [[undefined, value] as [undefined, unknown], ...held].flatMap((it) =>
-          receiversIn(it, own),
+        const receivers = [[undefined, value] as const, ...variables].flatMap(([name, it]) =>
+          receiversIn(name, it, own),
         );
         const answers = await mocks.answers(this.#copy);
         trace = { ...this.#tracer.finish(), fixtures, receivers, answers };
@@ -227,7 +217,9 @@ class Jobs {
     Object.assign(confinement, { level: scenario.confinement, refused: undefined });
     // Writing a stack reads source maps, which would count as the code's use of the file system.
     if (scenario.confinement === 'all') this.#standIn.realm.Error.stackTraceLimit = 0;
-    await patiently(async () => this.#compile(scenario, names)(run), patience).catch(() => {
+    const text = `with ($names) return async ($run) => { "use strict"; ${scenario.code} }`;
+    const start = async () => new this.#standIn.realm.Function('$names', text)(names)(run);
+    await patiently(start, patience).catch(() => {
       report = broken(fuel.empty ? 'hangs' : 'breaks');
     });
     confinement.level = 'off';
@@ -255,6 +247,7 @@ class Jobs {
       ending,
       value: this.#copy(isVueWrapper(value) ? undefined : value),
       errorClass: isFailure(ending) && isObject(value) ? value.constructor?.name : undefined,
+      statusKey: statusKeyOf(value),
       variables: this.#copies(variables),
       calls: calls.map(([path, lists]) => [
         path,

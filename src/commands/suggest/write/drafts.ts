@@ -3,16 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isFile } from '../../../analysis/files.ts';
 import type { Import } from '../../../analysis/imports.ts';
-import { Module } from '../../../analysis/modules/module.ts';
-import { isTypeScript } from '../../../analysis/parse.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { cached, memoized } from '../../../model/memoized.ts';
 import type { Edit } from '../../../model/mutant.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 import type { Check } from '../checks/check.ts';
-import type { ConditionFinder } from '../code/limits.ts';
 import type { Suite } from '../scenario/suite.ts';
-import { namesIn, unusedName } from '../scenario/syntax.ts';
+import { unusedName } from '../scenario/syntax.ts';
 import type { MutantSearch, Run } from '../search/runs.ts';
 import type { Target } from '../targets.ts';
 import { examplesFor, type Example, type Form } from './examples.ts';
@@ -20,8 +17,7 @@ import { formatterFor } from './formatter.ts';
 import { fitsIntoTest, rowOf } from './forms.ts';
 import { importFor } from './imports.ts';
 import { withLineBreaksOf } from './layout.ts';
-import { Placer } from './placement.ts';
-import { SPELLINGS, type Spelling } from './statements.ts';
+import { placeAssertions, placeRow, placeTest } from './placement.ts';
 import { titlesFor } from './title.ts';
 
 /** More than this in one test, and it is no longer about one thing. */
@@ -33,7 +29,6 @@ export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources' | 'head
   /** The file that `edits` are made to. A new one starts with little or nothing in it. */
   suite: Suite;
   edits: Edit[];
-  spelling: Spelling;
   /** The mutants that the draft should kill. */
   claims: Target[];
   /** The edits with which its test can be run alone, by a title and its position among namesakes. */
@@ -48,71 +43,51 @@ const withoutMargin = (text: string): string =>
 
 export class Drafter {
   readonly #root: string;
-  readonly #conditionOf: ConditionFinder;
-  readonly #placerOf: (suite: Suite) => Promise<Placer>;
+  readonly #formatterFor = memoized((name) => formatterFor(this.#root, name));
   readonly #taken: Taken[];
   readonly #triedForms = cached<Run, Set<Form>>(() => new Set());
   #count = 0;
 
-  constructor(root: string, conditionOf: ConditionFinder, taken: Taken[]) {
+  constructor(root: string, taken: Taken[]) {
     this.#root = root;
-    this.#conditionOf = conditionOf;
-    this.#placerOf = memoized(
-      async (it: Suite) => new Placer(it, await formatterFor(root, it.name)),
-    );
     this.#taken = taken;
   }
 
-  /** Each draft in all of its spellings, the plainest first. */
-  async draftsFor(searches: MutantSearch[]): Promise<Draft[][]> {
+  async draftsFor(searches: MutantSearch[]): Promise<Draft[]> {
     const all = examplesFor(searches, (...args) => this.#formOf(...args));
     const groups = groupedBy(all, (it) =>
       it.form === 'assertion' ? it.run.scenario.origin.test : it,
     );
-    const drafts: Draft[][] = [];
+    const drafts: Draft[] = [];
     for (const examples of groups.values()) {
-      const [first] = examples as [Example];
       for (const { run, form } of examples) this.#triedForms(run).add(form);
-      const title = this.#titleOf(first, drafts.flat());
-      const byText = new Map<string, Draft>();
-      for (const spelling of isTypeScript(first.run.scenario.suite.name)
-        ? SPELLINGS
-        : SPELLINGS.slice(0, 1)) {
-        const draft = await this.#draftOf(first, examples, title, spelling).catch(
-          (error: unknown) => {
-            // A piece of a test need not parse apart from the rest, as one with `yield` does not.
-            if (!(error instanceof SyntaxError)) throw error;
-          },
-        );
-        if (draft && !byText.has(draft.test)) byText.set(draft.test, draft);
+      try {
+        drafts.push(await this.#draftOf(examples as [Example], drafts));
+      } catch (error) {
+        // A piece of a test need not parse apart from the rest, as one with `yield` does not.
+        if (!(error instanceof SyntaxError)) throw error;
       }
-      drafts.push([...byText.values()]);
     }
     return drafts;
   }
 
   /** The smallest change to the test file that can hold an example. */
   #formOf(run: Run, checks: Check[], search: MutantSearch, chosen: Example[]): Form | undefined {
-    const { origin, suite, text, binding } = run.scenario;
+    const { origin, suite, text } = run.scenario;
     const isOpen = (form: Form): boolean => !this.#triedForms(run).has(form);
     const inTest = chosen.filter(
       (it) => it.form === 'assertion' && it.run.scenario.origin.test === origin.test,
     );
     const added = [...inTest.flatMap((it) => it.checks), ...checks].filter(
-      ({ kind }) => kind !== 'error',
+      (it) => it.kind !== 'error',
     );
-    const rewritesCall = ({ kind }: Check): boolean =>
-      kind === 'error' || (kind === 'result' && !binding);
-    const isRewritten = inTest.some(
-      (it) => it.run.scenario.origin.statement === origin.statement && it.checks.some(rewritesCall),
-    );
-    const isEdited = this.#taken.some(
-      (it) => it.origin === 'assertion' && it.file === suite.name && it.title === origin.test.title,
-    );
-    const hasRoom =
-      added.length <= MAX_ADDED_ASSERTIONS &&
-      !isEdited &&
-      !(isRewritten && checks.some(rewritesCall));
+    const isEdited =
+      inTest.some((it) => it.run === run && it.checks[0].kind === 'error') ||
+      this.#taken.some(
+        (it) =>
+          it.origin === 'assertion' && it.file === suite.name && it.title === origin.test.title,
+      );
+    const hasRoom = added.length <= MAX_ADDED_ASSERTIONS && !isEdited;
     if (isOpen('assertion') && hasRoom && fitsIntoTest(run, checks, search.target.mutant))
       return 'assertion';
     if (isOpen('row') && rowOf(run, checks)) return 'row';
@@ -130,48 +105,34 @@ export class Drafter {
     ];
     const isFree = (title: string): boolean =>
       !existing.includes(title) && !others.some((it) => it.title === title);
-    const titles = titlesFor(example, this.#conditionOf);
+    const titles = titlesFor(example);
     for (let count = 2; !titles.some(isFree); count++) titles.push(`${titles[0]} (${count})`);
     return titles.find(isFree) ?? '';
   }
 
-  /** What the new code uses, less what an existing file has already. */
+  /** What the new code uses. Those that the file has already are not added again. */
   #importsOf(suite: Suite, examples: Example[], code: string): Import[] {
     const folder = path.dirname(path.join(this.#root, suite.name));
     const classes = examples.flatMap(({ checks }) =>
       checks.flatMap(({ needs }) => (needs ? importFor(needs, suite, folder) : [])),
     );
     const isUsed = ({ local }: Import): boolean => unusedName(local, code) !== local;
-    if (suite.isNew)
-      return [
-        ...suite.imports.filter(({ local }) =>
-          namesIn(new Module(suite.name, code).program).has(local),
-        ),
-        ...classes,
-      ];
-    const ofRunner = suite.style.runnerImports.filter(
-      (it) => it.local !== suite.style.testFunction,
-    );
-    return [...ofRunner.filter(isUsed), ...classes].filter(
-      ({ local }) => !suite.importNamed(local),
-    );
+    if (suite.isNew) return [...suite.imports.filter(isUsed), ...classes];
+    const { runnerImports, testFunction } = suite.style;
+    return [...runnerImports.filter((it) => it.local !== testFunction && isUsed(it)), ...classes];
   }
 
-  async #draftOf(
-    example: Example,
-    examples: Example[],
-    title: string,
-    spelling: Spelling,
-  ): Promise<Draft> {
+  async #draftOf(examples: [Example, ...Example[]], others: Draft[]): Promise<Draft> {
+    const [example] = examples;
     const { test } = example.run.scenario.origin;
     const { suite } = test;
-    const placer = await this.#placerOf(suite);
+    const [title, format] = [this.#titleOf(example, others), await this.#formatterFor(suite.name)];
     // Tests in different blocks may share a title, but not in their trial.
     const mark = `flipmut ${++this.#count}`;
     const { edits, text, trial } =
       example.form === 'assertion'
-        ? await placer.assertions(test, examples, spelling)
-        : await placer[example.form](example, title, mark, spelling);
+        ? await placeAssertions(test, examples, format)
+        : await (example.form === 'row' ? placeRow : placeTest)(example, title, mark, format);
     return {
       suite,
       claims: [...new Set(examples.flatMap(({ kills }) => kills.map(({ target }) => target)))],
@@ -182,7 +143,6 @@ export class Drafter {
       edits: edits.map((it) => ({ ...it, text: withLineBreaksOf(suite.module.source, it.text) })),
       imports: this.#importsOf(suite, examples, edits.map((it) => it.text).join('\n')),
       layout: suite.style.layout,
-      spelling,
       trial,
     };
   }

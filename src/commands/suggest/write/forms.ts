@@ -12,7 +12,7 @@ import { statementOf, type Scope } from '../scenario/suite.ts';
 import { declaratorsIn, methodOf, namesIn } from '../scenario/syntax.ts';
 import type { Run } from '../search/runs.ts';
 import { OTHER_METHOD } from '../vary/variations.ts';
-import { layOut } from './layout.ts';
+import { requoted } from './layout.ts';
 
 const MAX_REPEATED_CALL = 70;
 
@@ -51,9 +51,9 @@ export function fitsIntoTest(run: Run, checks: Check[], mutant: PlacedMutant): b
   const [check] = onCall;
   if (!check || (scenario.binding && onCall.every(({ kind }) => kind === 'result'))) return true;
   if (check.kind === 'error' && bareThrowOf(scenario)) return check.matcher.startsWith('toThrow(');
-  if (!assertion) return !scenario.binding && onCall.length === 1;
+  if (!assertion || check.kind === 'error') return false;
   // The call is made a second time, so it must be short and have no effects.
-  const hasEffects = seen.response || [...seen.calls.values()].some(({ length }) => length > 0);
+  const hasEffects = seen.statusKey || [...seen.calls.values()].some(({ length }) => length > 0);
   return !hasEffects && sourceOf(scenario.subject).length <= MAX_REPEATED_CALL;
 }
 
@@ -83,15 +83,10 @@ export function rowOf(
   for (const [name, cell] of row.cells)
     if (cell.type === 'StringLiteral' && !namesIn(test.body.body).has(name))
       texts.set(cell, JSON.stringify(title));
-  const options = { file: suite.snippetName, width: Infinity };
-  const edits = [...texts].flatMap(([cell, text]) =>
-    cell && text && text !== sourceOf(cell)
-      ? replacing(
-          cell,
-          layOut(`_(${text})`, suite.style.layout, options).replace(/^_\(|\);?$/g, ''),
-        )
-      : [],
-  );
+  const edits = [...texts].flatMap(([cell, text]) => {
+    const node = suite.expressionOf(text ?? '');
+    return cell && node ? replacing(cell, requoted(node, suite.style.layout)) : [];
+  });
   return applyEdits(suite.module.source.slice(0, row.end), edits).slice(row.start);
 }
 

@@ -3,14 +3,14 @@ import path from 'node:path';
 import type { Node } from '@babel/types';
 import { importsIn, importsOfFile, type Import } from '../../../analysis/imports.ts';
 import type { Module } from '../../../analysis/modules/module.ts';
-import { endOf, startOf } from '../../../analysis/path.ts';
+import { endOf } from '../../../analysis/path.ts';
 import { createResolver, isRelative } from '../../../analysis/resolve.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import type { Edit } from '../../../model/mutant.ts';
 import { relativeTo } from '../../../model/paths.ts';
 import type { ProjectExport } from '../code/catalog.ts';
 import type { Suite } from '../scenario/suite.ts';
-import { declaratorsIn, insertion } from '../scenario/syntax.ts';
+import { declaratorsIn, insertion, insertionAfterItem } from '../scenario/syntax.ts';
 import { layOut, withLineBreaksOf } from './layout.ts';
 import { isFromRunner, type Layout } from './style.ts';
 
@@ -35,28 +35,19 @@ function bracedList(items: Import[]): string {
   return `{ ${[...new Set(names)].toSorted().join(', ')} }`;
 }
 
-/** One statement for each module, as far as the syntax allows. */
+/** A module's named imports share a statement. */
 export function importStatements(imports: Import[]): string[] {
-  const isDefault = ({ imported, by }: Import): boolean =>
-    imported === 'default' && by === 'import';
-  // `import a, { b }` has room for one default, and `import * as a` for nothing else.
-  const standsAlone = (item: Import): boolean =>
-    item.imported === '*' ||
-    (isDefault(item) &&
-      imports.find((it) => isDefault(it) && isSameImport(it, item))!.local !== item.local);
-  const groups = groupedBy(
-    imports,
-    (it) => `${it.by} ${it.specifier} ${standsAlone(it) && it.local}`,
-  );
+  const isWhole = ({ imported, by }: Import): boolean =>
+    imported === '*' || (imported === 'default' && by === 'import');
+  const groups = groupedBy(imports, (it) => `${it.by} ${it.specifier} ${isWhole(it) && it.local}`);
   return [...groups.values()].map((group) => {
-    const { by, specifier, imported, local } = group[0]!;
-    const source = JSON.stringify(specifier);
-    if (by === 'require')
-      return `const ${imported === '*' ? local : bracedList(group)} = require(${source});`;
-    if (imported === '*') return `import * as ${local} from ${source};`;
-    const named = group.filter((item) => !isDefault(item));
-    const parts = [group.find(isDefault)?.local, named[0] && bracedList(named)];
-    return `import ${parts.filter(Boolean).join(', ')} from ${source};`;
+    const [first] = group as [Import];
+    const [names, source] = [
+      isWhole(first) ? first.local : bracedList(group),
+      JSON.stringify(first.specifier),
+    ];
+    if (first.by === 'require') return `const ${names} = require(${source});`;
+    return `import ${first.imported === '*' ? '* as ' : ''}${names} from ${source};`;
   });
 }
 
@@ -69,11 +60,11 @@ export const importText = (imports: Import[], layout: Layout): string =>
 /** How a test in `folder` imports an export: as the model does, or else directly and in its style. */
 export function importFor(
   { file, name, imported: own }: ProjectExport,
-  { imports, style, hosts }: Suite,
+  { imports, style, host }: Suite,
   folder: string,
 ): Import {
   const { by, extension } = style;
-  const [resolve, home] = [createResolver(), path.dirname(hosts[0].path)];
+  const [resolve, home] = [createResolver(), path.dirname(host.path)];
   const known = imports.find(({ specifier }) => resolve(home, specifier) === file);
   const direct = specifierOf(file, folder).replace(/\.([cm]?)[jt]sx?$/, (real, kind: string) =>
     extension === 'real' ? real : extension === 'js' || kind ? `.${kind}js` : '',
@@ -113,8 +104,8 @@ export function importEdits(
     const same = statements.filter((it) => importsIn(it)[0]?.specifier === item.specifier);
     const last = item.local === item.imported ? same.flatMap(bracedNamesIn).at(-1) : undefined;
     if (!last) apart.push(item);
-    const space = last && /\s*$/.exec(source.slice(0, startOf(last)))?.[0];
-    return last ? insertion(endOf(last), `,${space || ' '}${item.local}`) : [];
+    const edit = last && insertionAfterItem(last, item.local);
+    return edit ? { ...edit, text: withLineBreaksOf(source, edit.text) } : [];
   });
   if (apart.length === 0) return edits;
   const [text, last] = [importText(apart, layout), statements.at(-1)];

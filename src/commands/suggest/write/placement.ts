@@ -6,31 +6,14 @@ import { statementsOf } from '../../../analysis/tests/blocks.ts';
 import { replacing } from '../../../analysis/text.ts';
 import { memoized } from '../../../model/memoized.ts';
 import type { Edit } from '../../../model/mutant.ts';
-import type { Check } from '../checks/check.ts';
 import { statementOf, type Suite, type SuiteTest } from '../scenario/suite.ts';
-import {
-  declaredBy,
-  edited,
-  insertion,
-  isChecking,
-  isInert,
-  marginOf,
-  methodOf,
-} from '../scenario/syntax.ts';
-import { RESULT } from '../worker/protocol.ts';
+import { edited, insertion, isChecking, isInert, marginOf, methodOf } from '../scenario/syntax.ts';
 import type { Draft } from './drafts.ts';
 import type { Example } from './examples.ts';
 import type { Formatter } from './formatter.ts';
 import { anchorOf, bareThrowOf, rowOf } from './forms.ts';
 import { layOut, quoted } from './layout.ts';
-import {
-  assertionOf,
-  awaitedSubjectOf,
-  bodyOf,
-  endingAssertionOf,
-  hasBlankLines,
-  type Spelling,
-} from './statements.ts';
+import { assertionOf, awaitedSubjectOf, bodyOf, hasBlankLines } from './statements.ts';
 
 /** Calls that only pick from a value or a page. */
 const LOOKS =
@@ -61,128 +44,106 @@ function insertionAfter(node: t.Node, lines: string, gap: string): Edit {
   return insertion(endOf(node), `${sourceOf(node).endsWith(';') ? '' : ';'} ${lines.trim()}`);
 }
 
-export class Placer {
-  readonly #suite: Suite;
-  readonly #format: Formatter;
+/** The project's formatter sees the code as deep in blocks as it will stand. */
+async function formatted(
+  code: string,
+  margin: string,
+  { style }: Suite,
+  format: Formatter,
+): Promise<string> {
+  const depth = Math.round(margin.length / style.layout.indent.length);
+  const lines = (await format(`${'{\n'.repeat(depth)}${code}${'\n}'.repeat(depth)}`)).split(
+    /\r?\n/,
+  );
+  const inner = lines.slice(depth, lines.length - depth).join('\n');
+  return inner.startsWith(margin) && inner.trim() ? inner : code;
+}
 
-  constructor(suite: Suite, format: Formatter) {
-    this.#suite = suite;
-    this.#format = format;
-  }
-
-  #laidOut(text: string, margin: string, model = ''): string {
-    const { style, snippetName: file } = this.#suite;
-    return layOut(text, style.layout, { file, margin, model, width: style.width });
-  }
-
-  /** The formatter sees the code as deep in blocks as it will stand. */
-  async #formatted(code: string, margin: string): Promise<string> {
-    const depth = Math.round(margin.length / this.#suite.style.layout.indent.length);
-    const wrapped = `${'{\n'.repeat(depth)}${code}${'\n}'.repeat(depth)}`;
-    const lines = (await this.#format(wrapped)).split(/\r?\n/);
-    const inner = lines.slice(depth, lines.length - depth).join('\n');
-    return inner.startsWith(margin) && inner.trim() ? inner : code;
-  }
-
-  /** Adds the assertions of some examples to the test that they come from. */
-  async assertions(test: SuiteTest, examples: Example[], spelling: Spelling): Promise<Placement> {
-    const body = statementsOf(test.body);
-    const margin = marginOf(body[0] ?? test.call);
-    const styled = (text: string): Promise<string> =>
-      this.#formatted(this.#laidOut(text, margin), margin);
-    const replacements = new Map<t.Node, string>();
-    const additions = memoized<Set<string>, t.Node>(() => new Set());
-    for (const example of examples) {
-      const { scenario, seen } = example.run;
-      const { statement = test.call, assertion } = scenario.origin;
-      const last = lastLookAfter(statement, body);
-      const before = body.slice(0, body.indexOf(last) + 1);
-      const result = scenario.binding ? sourceOf(scenario.binding) : awaitedSubjectOf(example);
-      const hasContainer = before.flatMap(declaredBy).includes('container');
-      const names = { result, container: hasContainer ? 'container' : 'document' };
-      // The test has asserted already how the call ends.
-      const isKnown = (it: Check): boolean =>
-        (it.kind === 'error' || (it.actual === RESULT && !!seen.response)) &&
-        example.checks.length > 1;
-      for (const check of example.checks) {
-        const bareThrow = check.kind === 'error' && bareThrowOf(scenario);
-        const text =
-          check.kind === 'error'
-            ? endingAssertionOf(example, check)
-            : assertionOf(check, names, spelling, test);
-        const isOnCall = check.kind === 'result' || check.kind === 'error';
-        const argument = check.matcher.slice('toThrow('.length, -1);
-        if (bareThrow)
-          replacements.set(statement, edited(statement, insertion(endOf(bareThrow) - 1, argument)));
-        else if (isOnCall && !assertion && !scenario.binding) replacements.set(statement, text);
-        else if (!isKnown(check)) additions(last).add(text);
+/** Adds the assertions of some examples to the test that they come from. */
+export async function placeAssertions(
+  test: SuiteTest,
+  examples: Example[],
+  format: Formatter,
+): Promise<Placement> {
+  const { suite, call, title = '' } = test;
+  const body = statementsOf(test.body);
+  const margin = marginOf(body[0] ?? call);
+  const styled = (text: string): Promise<string> =>
+    formatted(layOut(text, suite.style.layout, suite.snippetName, margin), margin, suite, format);
+  const edits: Edit[] = [];
+  const additions = memoized<Set<string>, t.Node>(() => new Set());
+  for (const example of examples) {
+    const { scenario } = example.run;
+    const { statement = call } = scenario.origin;
+    const last = lastLookAfter(statement, body);
+    const result = scenario.binding ? sourceOf(scenario.binding) : awaitedSubjectOf(example);
+    for (const check of example.checks)
+      if (check.kind !== 'error') additions(last).add(assertionOf(check, result, test));
+      else {
+        const argument = insertion(
+          endOf(bareThrowOf(scenario) ?? statement) - 1,
+          check.matcher.slice('toThrow('.length, -1),
+        );
+        edits.push(replacing(statement, (await styled(edited(statement, argument))).trimStart()));
       }
-    }
-    const edits: Edit[] = [];
-    for (const [node, text] of replacements)
-      edits.push(replacing(node, (await styled(text)).trimStart()));
-    for (const node of body.filter((it) => additions(it).size > 0)) {
-      const gap = !contains(node, isChecking) && hasBlankLines(test) ? '\n' : '';
-      edits.push(insertionAfter(node, await styled([...additions(node)].join('\n')), gap));
-    }
-    const namesakes = test.suite.tests.filter(({ title }) => title === test.title);
-    const position = namesakes.filter(({ call }) => startOf(call) < startOf(test.call)).length;
-    const text = marginOf(test.call) + edited(statementOf(test.call), ...edits);
-    return { edits, text, trial: { edits, title: test.title ?? '', position } };
   }
+  for (const node of body.filter((it) => additions(it).size > 0)) {
+    const gap = !contains(node, isChecking) && hasBlankLines(test) ? '\n' : '';
+    edits.push(insertionAfter(node, await styled([...additions(node)].join('\n')), gap));
+  }
+  const position = suite.tests.filter(
+    (it) => it.title === title && startOf(it.call) < startOf(call),
+  ).length;
+  const text = marginOf(call) + edited(statementOf(call), ...edits);
+  return { edits, text, trial: { edits, title, position } };
+}
 
-  /** Adds a row, and for its trial a copy of the test with no other row. */
-  async row({ run, checks }: Example, title: string, mark: string): Promise<Placement> {
-    const { source } = this.#suite.module;
-    const { row = { start: 0, end: 0 }, test } = run.scenario.origin;
-    const { table = test.call, call } = test;
-    const [statement, text] = [statementOf(call), rowOf(run, checks, title) ?? ''];
-    const lineStart = source.slice(source.lastIndexOf('\n', row.start) + 1, row.start);
-    const isTemplate = table.type === 'TemplateLiteral';
-    const edit = insertion(
-      row.end,
-      `${isTemplate ? '' : ','}${lineStart.trim() ? ' ' : `\n${lineStart}`}${text}`,
-    );
-    const copy = edited(
-      statement,
-      replacing(table, isTemplate ? `${sourceOf(table).split('${')[0]}${text}\n\`` : `[${text}]`),
-      replacing(call.arguments[0] ?? call, JSON.stringify(mark)),
-    );
-    return {
-      edits: [edit],
-      text: row.start > startOf(statement) ? marginOf(statement) + edited(statement, edit) : text,
-      trial: { edits: [insertion(endOf(statement), `;\n${copy};`)], title: mark, position: 0 },
-    };
-  }
+/** Adds a row, and for its trial a copy of the test with no other row. */
+export function placeRow({ run, checks }: Example, title: string, mark: string): Placement {
+  const { row = { start: 0, end: 0 }, test } = run.scenario.origin;
+  const { table = test.call, call } = test;
+  const { source } = test.suite.module;
+  const [statement, text] = [statementOf(call), rowOf(run, checks, title) ?? ''];
+  const lineStart = source.slice(source.lastIndexOf('\n', row.start) + 1, row.start);
+  const isTemplate = table.type === 'TemplateLiteral';
+  const edit = insertion(
+    row.end,
+    `${isTemplate ? '' : ','}${lineStart.trim() ? ' ' : `\n${lineStart}`}${text}`,
+  );
+  const copy = edited(
+    statement,
+    replacing(table, isTemplate ? `${sourceOf(table).split('${')[0]}${text}\n\`` : `[${text}]`),
+    replacing(call.arguments[0] ?? call, JSON.stringify(mark)),
+  );
+  return {
+    edits: [edit],
+    text: row.start > startOf(statement) ? marginOf(statement) + edited(statement, edit) : text,
+    trial: { edits: [insertion(endOf(statement), `;\n${copy};`)], title: mark, position: 0 },
+  };
+}
 
-  async test(
-    example: Example,
-    title: string,
-    mark: string,
-    spelling: Spelling,
-  ): Promise<Placement> {
-    const { style, snippetName } = this.#suite;
-    const { call, body: callback } = example.run.scenario.origin.test;
-    const anchor = anchorOf(example.run);
-    const margin = marginOf(anchor);
-    const code = bodyOf(example, spelling);
-    const body = this.#laidOut(
-      code,
-      margin + style.layout.indent,
-      sourceOf(call).replaceAll('\r', ''),
-    );
-    const isAsync = ownNodesIn(new Module(snippetName, code).program).some(
-      (it) => it.type === 'AwaitExpression' || (it.type === 'ForOfStatement' && it.await),
-    );
-    const name = /^f?([\w$]+)/.exec(sourceOf(call))?.[1];
-    const opening = `${isAsync ? 'async ' : ''}${callback.type === 'FunctionExpression' ? 'function ()' : '() =>'}`;
-    const textOf = (own: string): string =>
-      `${margin}${name}(${quoted(own, style.layout.quote)}, ${opening} {\n${body}\n${margin}})${style.layout.semicolons ? ';' : ''}`;
-    const text = await this.#formatted(textOf(title), margin);
-    return {
-      edits: [insertionAfter(anchor, text, '\n')],
-      text,
-      trial: { edits: [insertionAfter(anchor, textOf(mark), '\n')], title: mark, position: 0 },
-    };
-  }
+export async function placeTest(
+  example: Example,
+  title: string,
+  mark: string,
+  format: Formatter,
+): Promise<Placement> {
+  const { call, body: callback, suite } = example.run.scenario.origin.test;
+  const { layout } = suite.style;
+  const anchor = anchorOf(example.run);
+  const [margin, code] = [marginOf(anchor), bodyOf(example)];
+  const body = layOut(code, layout, suite.snippetName, margin + layout.indent);
+  const isAsync = ownNodesIn(new Module(suite.snippetName, code).program).some(
+    (it) => it.type === 'AwaitExpression' || (it.type === 'ForOfStatement' && it.await),
+  );
+  const name = /^f?([\w$]+)/.exec(sourceOf(call))?.[1];
+  const opening = `${isAsync ? 'async ' : ''}${callback.type === 'FunctionExpression' ? 'function ()' : '() =>'}`;
+  const textOf = (own: string): string =>
+    `${margin}${name}(${quoted(own, layout.quote)}, ${opening} {\n${body}\n${margin}})${layout.semicolons ? ';' : ''}`;
+  const text = await formatted(textOf(title), margin, suite, format);
+  return {
+    edits: [insertionAfter(anchor, text, '\n')],
+    text,
+    trial: { edits: [insertionAfter(anchor, textOf(mark), '\n')], title: mark, position: 0 },
+  };
 }

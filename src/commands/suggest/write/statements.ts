@@ -2,79 +2,41 @@
 import type { Node } from '@babel/types';
 import { Module, sourceOf } from '../../../analysis/modules/module.ts';
 import { bare, boundNames } from '../../../analysis/nodes.ts';
-import { contains, endOf, startOf } from '../../../analysis/path.ts';
-import { assertionAt } from '../../../analysis/tests/assertions.ts';
-import { cached } from '../../../model/memoized.ts';
-import { CONTAINER, type Check } from '../checks/check.ts';
+import { isTypeScript } from '../../../analysis/parse.ts';
+import { endOf, startOf } from '../../../analysis/path.ts';
+import type { Check } from '../checks/check.ts';
+import { endingCheckOf } from '../checks/checks.ts';
 import type { SuiteTest } from '../scenario/suite.ts';
-import {
-  declaratorsIn,
-  isInert,
-  methodOf,
-  namesIn,
-  spies,
-  unusedName,
-} from '../scenario/syntax.ts';
+import { declaratorsIn, isInert, namesIn, spies, unusedName } from '../scenario/syntax.ts';
 import { RESULT } from '../worker/protocol.ts';
 import type { Example } from './examples.ts';
 
-/** Ways to write the same thing, for where the plainer ones do not type-check. */
-export const SPELLINGS = ['plain', 'optional', 'loose'] as const;
-export type Spelling = (typeof SPELLINGS)[number];
-
 const MAX_INLINE_CALL = 60;
-const RENDER = /^(?:const \{ ([^{}]*) \} = )?render\(/m;
-const IN_CHAI: Record<string, string> = {
-  toBe: 'to.equal',
-  toEqual: 'to.eql',
-  toHaveLength: 'to.have.length',
-  toContain: 'to.include',
-};
-
-/** What a test calls the last call's result, and the holder of the page. */
-type Names = Record<'result' | 'container', string>;
 
 export const hasBlankLines = ({ call }: SuiteTest): boolean => /\n\s*\n/.test(sourceOf(call));
 
 export const awaitedSubjectOf = ({ run: { scenario, seen } }: Example): string =>
   `${seen.ending === 'resolves' ? 'await ' : ''}${sourceOf(scenario.subject)}`;
 
-const usesChai = cached(({ call }: SuiteTest): boolean =>
-  contains(call, (it) => assertionAt(it)?.modifiers[0] === 'to'),
-);
-
-export function assertionOf(
-  check: Check,
-  names: Names,
-  spelling: Spelling,
-  test: SuiteTest,
-): string {
-  const { path, expected, kind } = check;
-  const matcher = usesChai(test)
-    ? check.matcher.replace(/\w+(?=\()/, (it) => IN_CHAI[it] ?? it)
-    : check.matcher;
-  const actual = check.actual
-    .replace(RESULT, () => names.result)
-    .replace(CONTAINER, names.container);
-  const isProperty = kind !== 'page' && path[0] && path.every((it) => /^\.|^\[\d/.test(it));
-  if (spelling === 'loose' && isProperty && expected !== undefined && expected !== 'undefined')
-    return `expect(${actual}).toHaveProperty("${path.map((it) => it.replace(/^\.|^\[|\]$/g, '')).join('.')}", ${expected});`;
-  const mayBeMissing = (position: number): boolean =>
-    kind === 'page' ||
-    position === Math.min(1, path.length - 1) ||
-    !!path[position - 1]?.startsWith('[');
-  const accessors = path.map((it, position) =>
-    spelling !== 'plain' && mayBeMissing(position) ? `?.${it.replace(/^\./, '')}` : it,
-  );
+/** `result` is what the test calls the result of its last call. */
+export function assertionOf(check: Check, result: string, { suite, call }: SuiteTest): string {
+  const { path, expected = 'undefined', kind, matcher } = check;
+  const actual = check.actual.replace(RESULT, () => result);
+  // A type may lack a property or allow null, unless the test reads that very path already.
+  const isSafe =
+    !isTypeScript(suite.name) ||
+    !path[0] ||
+    sourceOf(call).includes(`${actual}${path.slice(0, -1).join('')}.`);
+  const keys = path.map((it) => /^(?:\.|\[)([\w$]+)\]?$/.exec(it)?.[1]);
+  if (!isSafe && kind !== 'page' && expected !== 'undefined' && !keys.includes(undefined))
+    return `expect(${actual}).toHaveProperty("${keys.join('.')}", ${expected});`;
+  const accessors = path.map((it) => (isSafe ? it : `?.${it.replace(/^\./, '')}`));
   const start = actual.startsWith('await ') && path[0] ? `(${actual})` : actual;
   return `expect(${start}${accessors.join('')}).${matcher};`;
 }
 
 /** The assertion that holds the last call itself, where that is how it fails or must not. */
-export function endingAssertionOf(
-  { run: { scenario, seen } }: Example,
-  { matcher }: Check,
-): string {
+function endingAssertionOf({ run: { scenario, seen } }: Example, { matcher }: Check): string {
   const subject = sourceOf(scenario.subject);
   const isSync = seen.ending === 'throws' || seen.ending === 'returns';
   return isSync
@@ -106,24 +68,22 @@ function withoutUnused(file: string, text: string): string {
 }
 
 /** The body of a new test, not yet laid out. */
-export function bodyOf(example: Example, spelling: Spelling): string {
-  const { checks, run } = example;
+export function bodyOf(example: Example): string {
+  const { run } = example;
+  const ending = endingCheckOf(run);
+  const isStated = example.checks.some((it) => it.kind === 'error' || it.actual === ending?.actual);
+  const checks = ending && !isStated ? [ending, ...example.checks] : example.checks;
   const { scenario, seen } = run;
-  const { binding, last, suite, origin, text, locals } = scenario;
+  const { binding, last, suite, origin, text } = scenario;
   const { test, tearDown } = origin;
   const gap = hasBlankLines(test) ? '\n' : '';
   const subject = awaitedSubjectOf(example);
-  const needsContainer =
-    checks.some(({ actual }) => actual.includes(CONTAINER)) && !locals.includes('container');
-  const names = {
-    result:
-      binding?.type === 'Identifier'
-        ? binding.name
-        : unusedName(seen.response ? 'response' : 'result', text),
-    container: needsContainer && !RENDER.test(text) ? 'document' : 'container',
-  };
+  const result =
+    binding?.type === 'Identifier'
+      ? binding.name
+      : unusedName(seen.statusKey ? 'response' : 'result', text);
   const onResult = checks.filter(({ kind }) => kind === 'result');
-  const [only] = binding || seen.response || onResult[1] ? [] : onResult;
+  const [only] = binding || seen.statusKey || onResult[1] ? [] : onResult;
   const isShort =
     only && (!only.path[0] || (seen.ending === 'returns' && subject.length <= MAX_INLINE_CALL));
   // The assertion that holds the call itself, if any does.
@@ -133,32 +93,17 @@ export function bodyOf(example: Example, spelling: Spelling): string {
   let call = binding
     ? sourceOf(last)
     : onResult[0]
-      ? `const ${names.result} = ${subject};`
+      ? `const ${result} = ${subject};`
       : `${subject};`;
   if (holding)
-    call = wraps
-      ? endingAssertionOf(example, holding)
-      : assertionOf(holding, { ...names, result: subject }, spelling, test);
+    call = wraps ? endingAssertionOf(example, holding) : assertionOf(holding, subject, test);
 
-  let setUp = text.slice(0, startOf(last));
-  const setsMocks = contains(scenario.root, (it) => methodOf(it).startsWith('mock'));
-  if (holding || setsMocks) setUp = setUp.replace(/\n+$/, `\n${gap}`);
-  // A dependency may be declared by its interface, which knows nothing of mocks.
-  if (spelling === 'loose')
-    setUp = setUp.replace(
-      /^([\w$.]+)(?=\.mock\w+Value)/gm,
-      `${suite.style.dialect.mockApi}.mocked($1)`,
-    );
+  const setUp = text.slice(0, startOf(last)).replace(/\n+$/, `\n${gap}`);
   const rest = checks.filter((it) => it !== holding && !(holding && it.kind === 'result'));
   const body = [
     setUp + call + (holding ? '' : gap),
-    ...rest.map((it) => assertionOf(it, names, spelling, test)),
+    ...rest.map((it) => assertionOf(it, result, test)),
     ...(tearDown ? [gap + tearDown.trim()] : []),
   ].join('\n');
-  const withContainer = (_: string, others?: string): string =>
-    `const { container${others ? `, ${others}` : ''} } = render(`;
-  return withoutUnused(
-    suite.snippetName,
-    needsContainer ? body.replace(RENDER, withContainer) : body,
-  );
+  return withoutUnused(suite.snippetName, body);
 }

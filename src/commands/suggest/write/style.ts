@@ -9,8 +9,6 @@ import { required } from '../../../config/plugins.ts';
 import type { Dialect, RunnerName, RunnerPlugin } from '../../../model/plugin.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 
-const WIDTHS = [80, 100, 120];
-
 export const isFromRunner = (item: Import | undefined): boolean =>
   item?.specifier === 'vitest' || item?.specifier === '@jest/globals';
 
@@ -19,8 +17,6 @@ export type Layout = Proposal['layout'];
 export interface Style {
   runner: RunnerName;
   layout: Layout;
-  /** The length to which lines are kept. */
-  width: number;
   by: Import['by'];
   /** How relative specifiers end: bare, in `.js` whatever the file, or as the file does. */
   extension: 'none' | 'js' | 'real';
@@ -72,13 +68,8 @@ export function styleOf(runner: RunnerPlugin, root: string, module: Module): Sty
       ? [dialect.mockApi]
       : [];
   const pragmas = comments.filter(({ value }) => /@(?:vitest|jest)-environment/.test(value));
-  // Titles, imports and comments cannot be broken, and so may be longer.
-  const lines = source
-    .split('\n')
-    .filter((it) => !/^\s*(?:it|test|describe|import|\/[/*]|\*)/.test(it));
   return {
     runner: plugin.name,
-    width: WIDTHS.find((width) => lines.every((it) => it.trimEnd().length <= width)) ?? 120,
     layout: {
       quote: votes.single >= 0 ? "'" : '"',
       semicolons: votes.semicolons >= 0,
