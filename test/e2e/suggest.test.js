@@ -146,9 +146,11 @@ const send = (url, options) => fetch(\`http://127.0.0.1:\${server.address().port
 beforeAll(() => new Promise((resolve) => server.listen(0, '127.0.0.1', resolve)));
 afterAll(() => void server.close());
 
-test('creates a note', async () => {
-  const response = await send('/notes', { method: 'POST', body: JSON.stringify({ note: 'abc' }) });
-  expect(response.status).toBe(201);
+describe.each(['text/plain', 'application/json'])('with %s', (accept) => {
+  test('creates a note', async () => {
+    const response = await send('/notes', { method: 'POST', headers: { accept }, body: JSON.stringify({ note: 'abc' }) });
+    expect(response.status).toBe(201);
+  });
 });
 test('is quiet', () => {
   expect(notify(0)).toBe('quiet');

@@ -82,9 +82,9 @@ describe('the scenarios of a test', () => {
     ],
     ['nothing that takes a context', `it('a', ({ expect }) => { f(); });`, []],
     [
-      'nothing in a `describe.each`',
-      `describe.each([1])('a', () => { it('b', () => { f(); }); });`,
-      [],
+      'a test in a `describe.each`',
+      `describe.each([1])('a', (n) => { it('b', () => { f(n); }); });`,
+      ['f(n);'],
     ],
     [
       'nothing that is skipped',
@@ -300,18 +300,22 @@ describe('the missing assertion', () => {
   test('goes into a test only if it concerns that test', () => {
     const fits = (body, check, reachedByCall = []) => {
       const [scenario] = scenariosIn(`it('a', () => { ${body} });`);
-      const run = { scenario, seen: observed({}), trace: { reachedByCall } };
+      const run = {
+        scenario,
+        seen: observed({}),
+        trace: { reachedByCall },
+        firstCalled: new Set(['send']),
+      };
       return fitsIntoTest(run, [check], { index: 1 });
     };
     const onTile = { kind: 'page', actual: 'document.querySelector(".tile")' };
     const looksAt = (selector) =>
       `render(<A />); expect(document.querySelector('${selector}')).not.toBeNull();`;
     expect([fits(looksAt('.tile'), onTile), fits(looksAt('.nav'), onTile)]).toEqual([true, false]);
+    const onMock = (actual) => ({ kind: 'calls', actual, matcher: 'toHaveBeenCalledTimes(1)' });
     const acting = 'pay(1); expect(log).toHaveBeenCalled();';
-    expect([[1], []].map((reached) => fits(acting, { kind: 'calls' }, reached))).toEqual([
-      true,
-      false,
-    ]);
+    expect([[1], []].map((reached) => fits(acting, onMock('log'), reached))).toEqual([true, false]);
+    expect(['send', 'save'].map((it) => fits(acting, onMock(it), [1]))).toEqual([true, false]);
     expect(fits('const app = create(); expect(app.get(1)).toBe(1);', { kind: 'result' })).toBe(
       false,
     );
@@ -336,6 +340,12 @@ describe('the missing assertion', () => {
     ['plain data whole', { a: [1] }, { a: [2] }, '$result toEqual({ a: [1] })'],
     ['no property that is only undefined', { a: undefined }, {}, undefined],
     ['a long value by its part', { long, b: 1 }, { long, b: 2 }, '$result.b toBe(1)'],
+    [
+      'a list of plain values whole',
+      { long, a: [1, 2] },
+      { long, a: [1, 3] },
+      '$result.a toEqual([1, 2])',
+    ],
     ['a set', new Set([1]), new Set([2]), '$result toEqual(new Set([1]))'],
     ["the project's own object by its getter", new Box(1), new Box(2), '$result.size toBe(1)'],
     ['no private member', new Box(1, 'a'), new Box(1, 'b'), undefined],

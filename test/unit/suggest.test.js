@@ -72,6 +72,12 @@ describe('made-up calls', () => {
       'export default class Cart { f(count) { return count * 2; } }',
       ['const cart = new Cart();'],
     ],
+    [
+      'may name an enum',
+      'b.ts',
+      'export enum Mode { On } export const f = (mode: Mode) => mode;',
+      ['f(Mode.On);'],
+    ],
     ['fake no collaborator', 'b.js', 'export const f = (tokens) => tokens.advance();', []],
   ])('%s', (_, file, source, expected) => {
     expect(callsFor(file, source, ['f'])).toEqual(expected);

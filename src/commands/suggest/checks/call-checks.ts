@@ -14,11 +14,12 @@ interface Pattern {
   matches(other: ValueSnapshot): boolean;
 }
 
-const isShort = ({ text }: ValueSnapshot): boolean => !!text && text.length <= MAX_WHOLE.argument;
+const isShort = ({ text }: ValueSnapshot): boolean =>
+  !!text && text.length <= MAX_WHOLE.argument && !text.includes(': undefined');
 
 function patternOf(own: ValueSnapshot, other = UNSEEN): Pattern {
   const written = [...((own.type === 'record' && own.parts) || [])].filter(
-    ([key, it]) => key.startsWith('.') && isShort(it),
+    ([key, it]) => key.startsWith('.') && isShort(it) && it.text !== 'undefined',
   );
   const differing = written.filter(([key, it]) => differs(it, at(other, [key])));
   const fields = (differing[0] ? differing : written).slice(0, MAX_FIELDS);

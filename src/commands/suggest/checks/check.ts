@@ -2,7 +2,7 @@ import type { ProjectExport } from '../code/catalog.ts';
 import type { Observation } from './snapshot.ts';
 
 /** In characters: what is asserted whole, by where it stands. */
-export const MAX_WHOLE = { result: 200, argument: 90, part: 24 };
+export const MAX_WHOLE = { result: 200, argument: 120, part: 24 };
 
 /** One assertion that holds on the original. */
 export interface Check {

@@ -65,7 +65,8 @@ function resultChecks(original: Original, other: Observation): Check[] {
       ? MAX_WHOLE.part
       : MAX_WHOLE.result;
   return valueChecks(
-    { actual: RESULT, of: (it) => it.value, maxWhole },
+    { actual: RESULT, maxWhole },
+    (it) => it.value,
     value,
     endsAlike ? other.value : undefined,
   );
@@ -92,7 +93,8 @@ function variableChecks({ scenario, seen, again }: Original, other: Observation)
     .flatMap((actual) => {
       const of = (it: Observation): ValueSnapshot => it.variables.get(actual) ?? UNDEFINED;
       return valueChecks(
-        { actual, of, maxWhole: MAX_WHOLE.argument },
+        { actual, maxWhole: MAX_WHOLE.argument },
+        of,
         steady(of(seen), of(again)),
         of(other),
       );
@@ -104,7 +106,7 @@ function survivalCheck({ ending, value }: Observation): Check[] {
   const awaits = ending === 'resolves';
   if (isFailure(ending) || (awaits && value.text !== 'undefined')) return [];
   const matcher = awaits ? 'toBeUndefined()' : 'not.toThrow()';
-  const claim: Check['claim'] = [awaits ? 'succeed' : 'not throw', ''];
+  const claim: Check['claim'] = ['not throw', ''];
   return [{ kind: 'error', actual: RESULT, path: [], matcher, claim, failsOn: () => false }];
 }
 

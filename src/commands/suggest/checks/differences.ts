@@ -46,7 +46,10 @@ export function differenceIn(
   maxWhole: number,
 ): Difference | undefined {
   if (own.type === 'unseen' || (other && !differs(own, other))) return undefined;
-  if (own.text !== undefined && (own.parts ? own.text.length <= maxWhole : !isReport(own.text)))
+  // A position in a list of plain values says nothing to a reader.
+  const isPlain =
+    !own.parts || (own.type === 'array' && [...own.parts.values()].every((it) => !it.parts));
+  if (own.text !== undefined && (isPlain ? !isReport(own.text) : own.text.length <= maxWhole))
     return { path, expected: own.text };
   const isSameType = other?.type === own.type;
   // A function's name says little where the function is missing altogether.

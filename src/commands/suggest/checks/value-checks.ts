@@ -15,12 +15,6 @@ import { at, type Observation, type ValueSnapshot } from './snapshot.ts';
 
 const MAX_PATH = 5;
 
-export interface ValueSubject extends Pick<Check, 'actual'> {
-  of(observation: Observation): ValueSnapshot;
-  /** In characters: how much may be asserted whole. */
-  maxWhole: number;
-}
-
 function claimOf(actual: string, { path, expected }: Difference): Check['claim'] {
   const names = [actual.replace(RESULT, ''), ...path].filter(
     (it) => !/^\[\d/.test(it) && it !== '.length',
@@ -40,11 +34,11 @@ function claimOf(actual: string, { path, expected }: Difference): Check['claim']
 
 /** `own` is the steady part of the value. With no `other`, the mutant's run has failed. */
 export function valueChecks(
-  subject: ValueSubject,
+  { actual, maxWhole }: { actual: string; maxWhole: number },
+  of: (observation: Observation) => ValueSnapshot,
   own: ValueSnapshot,
   other: ValueSnapshot | undefined,
 ): Check[] {
-  const { actual, of, maxWhole } = subject;
   const found = differenceIn(own, other, [], maxWhole);
   if (!found) return [];
   const { path, expected } = found;

@@ -51,11 +51,7 @@ const isCallable = (node: t.Node): node is Callable =>
   isFunction(node) || node.type === 'TSDeclareFunction' || node.type === 'TSDeclareMethod';
 
 const ownNameOf = (node: t.Node): string | undefined =>
-  node.type === 'Identifier'
-    ? node.name
-    : 'id' in node && node.id
-      ? writtenName(node.id)
-      : undefined;
+  dottedName('id' in node && node.id ? node.id : node)?.replace(/.*\./, '');
 
 function nameFromFile(file: string): string {
   const [stem = ''] = path.basename(file).split('.');
@@ -97,7 +93,7 @@ export class Catalog {
   readonly classes = new Set<string>();
   /** The properties that the code defines or reads, and does not keep private. */
   readonly properties = new Set<string>();
-  /** The strings that could name a header, in lower case. */
+  /** The code's strings and the pieces of its templates, in lower case. */
   readonly strings = new Set<string>();
   /** The names of the functions whose calls the code awaits. */
   readonly awaited = new Set<string>();
@@ -146,8 +142,8 @@ export class Catalog {
       node.type.startsWith('Class') || (isFunction(node) && /^[A-Z]/.test(name ?? ''));
     if (name && isMaker) this.classes.add(name);
     if (name) this.types.declare(name, node);
-    if (node.type === 'StringLiteral' && /^[\w-]+$/.test(node.value))
-      this.strings.add(node.value.toLowerCase());
+    if (node.type === 'StringLiteral') this.strings.add(node.value.toLowerCase());
+    if (node.type === 'TemplateElement') this.strings.add(node.value.raw.toLowerCase());
     if (node.type === 'AwaitExpression' && isCall(node.argument))
       this.awaited.add(calledName(node.argument.callee) ?? '');
     const [property = propertyName(node) ?? fieldNameOf(node)] =

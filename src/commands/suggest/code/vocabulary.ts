@@ -115,13 +115,9 @@ export function vocabularyOf(
   const functions = nodes.filter(
     (it) => isFunction(it) && centres.some((centre) => holds(it, centre)),
   );
-  const keys = nearest.flatMap((it) =>
-    parentOf(it)?.type === 'ObjectPattern'
-      ? fieldNameOf(it)
-      : keyOf(it) === 'callee'
-        ? []
-        : propertyName(it),
-  );
+  const keys = nearest
+    .filter((it) => keyOf(it) !== 'callee')
+    .map((it) => (parentOf(it)?.type === 'ObjectPattern' ? fieldNameOf(it) : propertyName(it)));
   return {
     pattern,
     expected: firstOf(expected.flatMap(stringsAt)),

@@ -76,9 +76,8 @@ async function judgeAll(
   const tests = (listing?.kind === 'finished' && listing.recording?.tests) || [];
   const judgeOne = async (draft: Draft): Promise<[Draft, Ruling]> => {
     const { trial } = draft;
-    const named = tests.filter(({ name }) => !trial || ` > ${name}`.endsWith(` > ${trial.title}`));
-    const only = (trial ? named.slice(trial.position, trial.position + 1) : named).map(
-      (it) => it.key,
+    const only = tests.flatMap(({ name, key }) =>
+      !trial || ` > ${name}`.endsWith(` > ${trial.title}`) ? key : [],
     );
     const failure = only.length === 0 && complaintAbout(listing);
     return [draft, failure || (await judge(experiments, { file, only }, draft))];

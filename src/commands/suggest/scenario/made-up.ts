@@ -12,7 +12,7 @@ import { importFor, importText } from '../write/imports.ts';
 import type { Style } from '../write/style.ts';
 import { Scenario } from './scenario.ts';
 import { Suite } from './suite.ts';
-import { moduleOrNone, namesIn, unusedName } from './syntax.ts';
+import { unusedName } from './syntax.ts';
 
 /** How many first scenarios one call gets at most, each with other arguments. */
 const MAX_TRIES = 20;
@@ -21,12 +21,8 @@ const MAX_TRIES = 20;
 function callsOf(callee: string, parameters: Parameter[], { dialect }: Style): string[] {
   const needed = parameters.filter(({ isOptional, isRest }) => isRest || !isOptional);
   // A test with a faked collaborator would mostly test the fake.
-  if (
-    needed.some(({ shape }) =>
-      fieldsOf(shape).some((it) => it.shape.kind === 'function' && !it.isOptional),
-    )
-  )
-    return [];
+  const fields = needed.flatMap(({ shape }) => fieldsOf(shape));
+  if (fields.some((it) => it.shape.kind === 'function' && !it.isOptional)) return [];
   const samples = needed.map(({ shape, name }) => samplesFor(shape, name, 'any value'));
   const counts = samples.map(({ length }) => length);
   const tries = counts.includes(0) ? 0 : Math.min(MAX_TRIES, Math.max(1, ...counts));
@@ -77,18 +73,15 @@ export function madeUpScenarios(root: string, searches: MutantSearch[]): Scenari
   const [first] = searches;
   if (!first) return [];
   const { model, mutant } = first.target;
-  const { style, catalog, host, snippetName } = model;
+  const { style, catalog, host } = model;
   const exports = [...new Set(searches.flatMap((it) => uncalledExportsFor(root, it)))];
   const texts = [...new Set(exports.flatMap((it) => textsFor(it, model)))];
   const name = destinationOf(root, mutant.file, model);
   // Arguments may name enums of other files.
-  const used = new Set(
-    texts
-      .flatMap((it) => moduleOrNone(snippetName, it)?.program ?? [])
-      .flatMap((it) => [...namesIn(it)]),
-  );
-  const imports = [...used]
-    .flatMap((it) => exports.find((own) => own.name === it) ?? catalog.exportNamed(it) ?? [])
+  const code = texts.join('\n');
+  const enums = (code.match(/\w+(?=\.)/g) ?? []).flatMap((it) => catalog.exportNamed(it) ?? []);
+  const imports = [...new Set([...exports, ...enums])]
+    .filter((it) => unusedName(it.name, code) !== it.name)
     .map((it) => importFor(it, model, path.dirname(path.join(root, name))));
   const lines = [
     style.header,

@@ -1,5 +1,5 @@
 // A test file with its set-up and without its tests. In their place each scope offers its names.
-import { rootName } from '../../../analysis/nodes.ts';
+import { calleeOf, propertyName, rootName } from '../../../analysis/nodes.ts';
 import { contains, endOf, startOf } from '../../../analysis/path.ts';
 import { applyEdits, replacing } from '../../../analysis/text.ts';
 import { SWITCH } from '../../../model/switch-name.ts';
@@ -74,7 +74,12 @@ export function standInOf(suite: Suite): string {
   for (const scope of scopes) {
     const { call, body } = scope;
     // Jobs must run one after another, and `only` would hide the other scopes.
-    if (call) edits.push(replacing(call.callee, rootName(call.callee)?.replace(/^f/, '') ?? ''));
+    const [table, name] = [
+      call && calleeOf(call.callee),
+      (call && rootName(call.callee)?.replace(/^f/, '')) ?? '',
+    ];
+    if (call)
+      edits.push(replacing(table ?? call.callee, table ? `${name}.${propertyName(table)}` : name));
     for (const statement of body)
       if (
         declaresTests(statement) &&

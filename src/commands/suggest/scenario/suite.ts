@@ -14,16 +14,18 @@ import type { Catalog } from '../code/catalog.ts';
 import type { Style } from '../write/style.ts';
 import { componentAt, declaratorsIn, declaredBy, isTypeOnly, moduleOrNone } from './syntax.ts';
 
-/** Modifiers under which a test still runs once, and is expected to pass. */
-const HARMLESS = ['only', 'concurrent', 'sequential', 'shuffle'];
+/** Modifiers under which a test still runs, and is expected to pass. */
+const HARMLESS = ['only', 'concurrent', 'sequential', 'shuffle', 'each', 'for'];
 
-/** The file itself, or a `describe` that runs once. */
+/** The file itself, or a `describe`. Of a `describe.each`, scenarios run in the first row. */
 export interface Scope {
   id: number;
   parent: Scope | undefined;
   /** Absent for the file. */
   call: t.CallExpression | undefined;
   title: string;
+  /** The names that a row gives. */
+  parameters: string[];
   body: t.Node[];
   /** The scope's declarations, and then the statements of its `before` hooks. */
   setUp: t.Node[];
@@ -109,7 +111,8 @@ export class Suite {
     const imported = this.imports.map(({ local }) => local);
     const declarations = chainOf(scope).flatMap(({ body }) => body.filter((it) => !isTypeOnly(it)));
     const values = imported.filter((it) => this.isNew || this.#used().has(it));
-    return [...new Set([...values, ...declarations.flatMap(declaredBy)])];
+    const parameters = chainOf(scope).flatMap((it) => it.parameters);
+    return [...new Set([...values, ...parameters, ...declarations.flatMap(declaredBy)])];
   });
 
   importNamed(name: string): Import | undefined {
@@ -138,6 +141,7 @@ export class Suite {
       parent,
       call: declaration?.call,
       title: declaration ? titleOf(declaration).text : '',
+      parameters: declaration?.body?.params.flatMap(boundNames) ?? [],
       body: statements,
       setUp: [
         ...statements.filter((it) => !declaresTests(it)),
@@ -146,22 +150,15 @@ export class Suite {
     };
     this.scopes.push(scope);
     this.#hasHooks ||= hooks.some(({ name }) => name.endsWith('Each'));
-    const isOrdinary = ({ call, body, modifiers }: Declaration, ...allowed: string[]): boolean =>
-      body !== undefined &&
-      isWithin(body, call) &&
-      modifiers.every((it) => [...HARMLESS, ...allowed].includes(it));
+    const isOrdinary = ({ call, body, modifiers }: Declaration): boolean =>
+      body !== undefined && isWithin(body, call) && modifiers.every((it) => HARMLESS.includes(it));
     for (const test of tests) {
       const { body, table } = test;
       const { text, isComputed } = titleOf(test);
+      const title = isComputed ? undefined : text;
       // Without a table, a parameter is `done` or a context.
-      if (body && isOrdinary(test, 'each', 'for') && (table || body.params.length === 0))
-        this.tests.push({
-          ...test,
-          suite: this,
-          scope,
-          body,
-          title: isComputed ? undefined : text,
-        });
+      if (body && isOrdinary(test) && (table || body.params.length === 0))
+        this.tests.push({ ...test, suite: this, scope, body, title });
     }
     for (const { declaration: inner, ...rest } of blocks)
       if (inner?.body?.body.type === 'BlockStatement' && isOrdinary(inner))

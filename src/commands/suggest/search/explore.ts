@@ -3,6 +3,7 @@
 import { cached, memoized } from '../../../model/memoized.ts';
 import { limitsBetween } from '../code/limits.ts';
 import type { Cut } from '../scenario/cut.ts';
+import type { Scope, SuiteTest } from '../scenario/suite.ts';
 import { sitesOf, type Site } from '../vary/sites.ts';
 import { around, SuiteValues } from '../vary/values.ts';
 import { isContrived, variationsOf, withValue, type Variation } from '../vary/variations.ts';
@@ -82,10 +83,17 @@ export class Explorer {
       (lean ? [whole, lean] : [whole]).map((scenario) => ({ scenario })),
     );
     const runs = await runOriginals(this.#runner, pairs.flat(), this.#searches);
+    const firstCallers = memoized<Map<string, SuiteTest>, Scope>(() => new Map());
     for (const pair of pairs) {
       const [whole, lean] = pair.map((it) => runs.get(it));
       const run = lean && (!whole || outcomeOf(lean) === outcomeOf(whole)) ? lean : whole;
       if (!run) continue;
+      const { test } = run.scenario.origin;
+      for (const [mock, [call]] of run.seen.calls) {
+        const callers = firstCallers(test.scope);
+        if (call && !callers.has(mock)) callers.set(mock, test);
+        if (callers.get(mock) === test) run.firstCalled.add(mock);
+      }
       this.#suiteValues.learn(sitesByKeys(run)(''));
       this.#corpus.add(run, true);
     }

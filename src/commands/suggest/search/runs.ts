@@ -28,6 +28,8 @@ export interface Run extends Original {
   trace: Trace;
   reached: Set<number>;
   infected: Set<number>;
+  /** The mocks that no earlier test of its block calls. */
+  firstCalled: Set<string>;
   /** Whether a mutant must be on while the scenario's file loads. */
   actsAtLoad(mutant: PlacedMutant): boolean;
   /** The second run is made only once a mutant shows. Until then `again` is the first. */
@@ -72,7 +74,17 @@ function makesSense(scenario: Scenario, seen: Observation, base: Run | undefined
     base?.seen.ending === ending &&
     messageIn(base.seen.value) === messageIn(value) &&
     scenario.changes.every((it) => it.key !== OTHER_METHOD);
-  return !crashes && !isAccident && !isMisleading && !SENSELESS.test(text);
+  // A made-up call that fails in a library has mostly met the machine's lack of a set-up.
+  const { isNew, catalog } = scenario.suite;
+  const message = messageIn(value)?.toLowerCase() ?? '';
+  const isOwn = (it: string): boolean =>
+    it === message || (/\w{3} /.test(it) && message.includes(it));
+  const isForeign =
+    isNew &&
+    isFailure(ending) &&
+    !catalog.classes.has(errorClass) &&
+    ![...catalog.strings].some(isOwn);
+  return !crashes && !isForeign && !isAccident && !isMisleading && !SENSELESS.test(text);
 }
 
 /** Runs scenarios on the original. Those that make no sense there are left out. */
@@ -109,6 +121,7 @@ export async function runOriginals<Own extends { scenario: Scenario; parent?: Ru
       reached: new Set(trace.reached),
       infected: new Set(trace.infected),
       actsAtLoad: (mutant) => runner.actsAtLoad(mutant, scenario.suite),
+      firstCalled: new Set(),
       mutated: new Map(),
     });
   }

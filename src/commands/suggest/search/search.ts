@@ -28,7 +28,7 @@ const ownWordsOf = (searches: MutantSearch[], catalog: Catalog): OwnWords => ({
   classes: [...catalog.classes],
   properties: [...catalog.properties],
   methods: [...new Set(['on', ...searches.flatMap(({ words }) => words.callers)])],
-  strings: [...catalog.strings],
+  strings: [...catalog.strings].filter((it) => /^[\w-]+$/.test(it)),
 });
 
 export async function searchFor(
@@ -79,8 +79,7 @@ export async function searchFor(
   const left = all.filter((it) => !it.killers[0] && uncalledExportsFor(root, it).length > 0);
   const madeUp = [...groupedBy(left, ({ target }) => target.source).values()].flatMap((own) => {
     const scenarios = madeUpScenarios(root, own);
-    const suites = scenarios.slice(0, 1).map(({ suite }) => suite);
-    if (suites[0]) for (const search of own) search.suites = suites;
+    for (const search of own) if (scenarios[0]) search.suites = [scenarios[0].suite];
     return scenarios.map((whole) => ({ whole }));
   });
   const served = left.filter(({ suites }) => suites[0]?.isNew);

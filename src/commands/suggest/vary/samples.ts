@@ -47,12 +47,7 @@ export function samplesFor(
     case 'date':
       return ['new Date(2020, 0, 15)'];
     case 'array':
-      return [
-        ...inner(shape.of)
-          .slice(0, 2)
-          .map((it) => `[${it}]`),
-        '[]',
-      ];
+      return [...inner(shape.of).slice(0, 2), ''].map((it) => `[${it}]`);
     case 'object': {
       const fields = shape.fields.filter(({ isOptional }) => !isOptional);
       const texts = fields.map(

@@ -16,7 +16,7 @@ import {
   writtenName,
 } from '../../../analysis/nodes.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
-import { endOf, isFunction, nodesIn } from '../../../analysis/path.ts';
+import { contains, endOf, isFunction, nodesIn } from '../../../analysis/path.ts';
 import { statementsOf } from '../../../analysis/tests/blocks.ts';
 import { applyEdits, escapeRegExp, replacing } from '../../../analysis/text.ts';
 import type { Data } from '../../../worker/data.ts';
@@ -67,7 +67,7 @@ export interface Site {
   put: Put;
   /** The scenario's text without the value, where it can be left out. */
   without?: string;
-  /** Where the value is what a mock or a callback gives: the scenario's text in which that fails. */
+  /** Where the value is what a mock gives: the scenario's text in which that fails. */
   failing?: string;
 }
 
@@ -81,11 +81,9 @@ const within =
   (text) =>
     put(edited(whole, replacing(part, text)));
 
-const answerOf = (mock: string): Pick<Site, 'key' | 'name' | 'slot'> => ({
-  key: `${mock}()`,
-  name: `${mock}()`,
-  slot: `${mock}()`,
-});
+function answerOf(mock: string): Pick<Site, 'key' | 'name' | 'slot'> {
+  return { key: `${mock}()`, name: `${mock}()`, slot: `${mock}()` };
+}
 
 const failureOf = (name: string): string => `new Error("${name} failed")`;
 
@@ -251,11 +249,7 @@ class SiteCollector {
     const fixture = this.#fixtureOf(node);
     const name = place.name || (fixture?.type === 'ObjectExpression' && dottedName(node)) || '';
     const site = { ...place, name, put: within(given, place.put, node) };
-    const fails = isFunction(node) && name && !node.generator;
-    const failing = fails
-      ? site.put(`${node.async ? 'async ' : ''}() => { throw ${failureOf(name)}; }`)
-      : place.failing;
-    this.sites.push({ ...site, failing, value: fixture && !isCall(node) ? fixture : node });
+    this.sites.push({ ...site, value: fixture && !isCall(node) ? fixture : node });
     if (fixture?.type === 'ArrayExpression') this.#visitArray(fixture, site);
     else if (fixture?.type === 'ObjectExpression') this.#visitFixture(node, fixture, site);
     else if (node.type === 'ObjectExpression') this.#visitObject(node, [], site);
@@ -299,7 +293,9 @@ class SiteCollector {
       it.type === 'ObjectExpression' ? it.properties : [],
     )) {
       const name = fieldNameOf(property);
-      if (name && !names.has(name) && property.type === 'ObjectProperty')
+      // A mock within a fixture is given another answer by its own path.
+      const holdsMock = contains(property, (it) => methodOf(it) === 'fn');
+      if (name && !names.has(name) && !holdsMock && property.type === 'ObjectProperty')
         this.#visit(
           property.value,
           this.#fieldOf(holder, name, (text) => add(name, text)),
@@ -444,5 +440,10 @@ class SiteCollector {
   }
 }
 
+/** A value without a name is left out, unless it is an input of the last call: a title could not tell it. */
 export const sitesOf = (...args: ConstructorParameters<typeof SiteCollector>): Site[] =>
-  new SiteCollector(...args).sites.filter((site) => !site.put('0').includes(UNWRITTEN));
+  new SiteCollector(...args).sites.filter(
+    ({ name, value, put }) =>
+      !put('0').includes(UNWRITTEN) &&
+      (name || !value || !args[0].setUp.some((it) => isWithin(value, it))),
+  );

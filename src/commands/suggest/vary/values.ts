@@ -81,7 +81,7 @@ function stringsFor(own: string, { words: { expected, code }, comparisons }: Sou
   const quoted = (oddness: number, texts: (string | number)[]): Candidate[] =>
     candidates(
       oddness,
-      texts.map((it) => JSON.stringify(it)),
+      texts.map((it) => JSON.stringify(String(it))),
     );
   const others = comparisons.flatMap(({ left, right }) =>
     left === own ? right : right === own ? left : [],
@@ -93,6 +93,7 @@ function stringsFor(own: string, { words: { expected, code }, comparisons }: Sou
   };
   return [
     ...quoted(0, others),
+    ...quoted(0.9, expected[0] ? ['invalid'] : []),
     ...quoted(1, [
       '',
       ...(/Case\(|\/[gu]*i\b/.test(code) ? [own.toLowerCase(), own.toUpperCase()] : []),
@@ -150,9 +151,7 @@ function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Can
   const measure = value && measureOf(value);
   const kinds = kindsOf(shape);
   const isEnumerated = kinds.every((it) => it === 'exactly' || it === 'boolean');
-  const declared = samplesFor(shape, name)
-    .slice(0, MAX_EXPECTED)
-    .filter((it) => !value || isEnumerated || it === 'null' || kinds.length > 1);
+  const declared = !value || isEnumerated || kinds[1] ? samplesFor(shape, name) : [];
   const dates = sites.flatMap((it) => (it.value && isDate(it.value) ? sourceOf(it.value) : []));
   const isFlag = value ? value.type === 'BooleanLiteral' : kinds.every((it) => it === 'open');
   const text = value?.type === 'StringLiteral' ? value.value : undefined;
@@ -163,7 +162,7 @@ function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Can
     ...candidates(value ? 0.5 : 2, isFlag ? ['true', 'false'] : []),
     ...candidates(0.8, (value ? isDate(value) : kinds.includes('date')) ? dates : []),
     ...candidates(1, suiteValues.for(site, scenario).slice(0, MAX_OF_SUITE)),
-    ...candidates(isEnumerated ? 1 : 1.8, declared),
+    ...candidates(isEnumerated ? 1 : 1.8, declared.slice(0, MAX_EXPECTED)),
     ...(measure ? amountsFor(measure, words) : []),
   ];
 }

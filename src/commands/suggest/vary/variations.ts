@@ -1,8 +1,7 @@
 // The scenarios that are one change away from another.
-import { functionAround, sourceOf } from '../../../analysis/modules/module.ts';
-import { isCall, isMember } from '../../../analysis/nodes.ts';
-import { nodesIn, startOf } from '../../../analysis/path.ts';
-import { applyEdits, replacing } from '../../../analysis/text.ts';
+import { sourceOf } from '../../../analysis/modules/module.ts';
+import { isCall } from '../../../analysis/nodes.ts';
+import { startOf } from '../../../analysis/path.ts';
 import type { Parameter } from '../code/shape.ts';
 import type { Change, Scenario } from '../scenario/scenario.ts';
 import { methodOf, unusedName } from '../scenario/syntax.ts';
@@ -20,7 +19,6 @@ export const FOLLOW_UP = 'then';
 const NUDGE_ODDNESS = 2;
 const MAX_CHANGES = 3;
 const MAX_ODDNESS = 3.5;
-const MAX_SIBLINGS = 4;
 
 export interface Variation {
   /** The whole scenario with the change made. */
@@ -97,7 +95,7 @@ interface Context extends Sources {
 
 /** Calls of the functions that lead to the mutant, in place of the last call or after it. */
 function* otherCalls(scenario: Scenario, context: Context): Generator<Variation> {
-  const { text, subject, last, binding, suite, origin, root } = scenario;
+  const { text, subject, last, binding, suite, origin } = scenario;
   const { words, trace, ending } = context;
   const { catalog } = suite;
   const before = text.slice(0, startOf(last));
@@ -116,19 +114,11 @@ function* otherCalls(scenario: Scenario, context: Context): Generator<Variation>
   const after = { key: FOLLOW_UP, name: '', clause: called && `after ${called}`, oddness: 0.5 };
 
   for (const { variable = result, path, methods } of trace.receivers)
-    for (const name of methods.filter((it) => wanted.includes(it)))
+    for (const name of methods.filter((it) => wanted.includes(it) && catalog.properties.has(it)))
       for (const call of callsOf(variable + path, name)) {
         if (variable !== result) yield changed(before + call, instead(name));
         if (!isFailure(ending))
           yield changed(`${variable === result ? kept : text}\n${call}`, after);
-      }
-  // Within a callback, a sibling of a method, such as `race` for `all`, takes the same arguments.
-  const siblings = wanted.filter((it) => catalog.properties.has(it)).slice(0, MAX_SIBLINGS);
-  for (const call of nodesIn(root).filter(isCall))
-    if (isMember(call.callee) && functionAround(call) && catalog.properties.has(methodOf(call)))
-      for (const name of siblings) {
-        const change = { key: `${methodOf(call)}?`, name, clause: `for ${name}`, oddness: 0 };
-        yield changed(applyEdits(text, [replacing(call.callee.property, name)]), change);
       }
   for (const name of suite.namesAt(origin.test.scope))
     if (wanted.includes(name) && !catalog.classes.has(name))

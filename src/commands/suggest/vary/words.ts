@@ -6,11 +6,6 @@ import { candidates, type Candidate } from './samples.ts';
 const MAX_WORDS = 6;
 const MAX_EXTRA_WORDS = 10;
 const MAX_BETWEEN = 5;
-const SEPARATORS = new Map([
-  [' ', 'only a space'],
-  [', ', 'a comma'],
-  [' / ', 'a slash'],
-]);
 
 /** A text's words, and what stands between them. Every second item is such a separator. */
 export const wordsOf = (text: string): string[] => text.split(/([\s,;/|()?&=]+)/);
@@ -66,7 +61,7 @@ export function rewordings(own: string, known: string[], { numbers }: Vocabulary
     .filter(([at, word]) => at % 2 === 0 && word && !words[at + 1]?.startsWith('('))
     .slice(0, MAX_WORDS)
     .flatMap(([at, word]) => {
-      const replaced = (text: string, position = at): string => words.with(position, text).join('');
+      const replaced = (text: string): string => words.with(at, text).join('');
       const amounts = /^\d+$/.test(word)
         ? [0, -1, ...numbers.slice(0, 2).flatMap((it) => [it, it + 1])]
         : [];
@@ -80,15 +75,11 @@ export function rewordings(own: string, known: string[], { numbers }: Vocabulary
           1.2,
           amounts.map((it) => JSON.stringify(replaced(String(it)))),
         ),
-        ...[...(at > 0 ? SEPARATORS : [])].flatMap(([separator, name]) =>
-          told(1.4, replaced(separator, at - 1), `has ${name} before`, word),
-        ),
       ];
     });
   const others = [...new Set(known.flatMap(wordsIn))].slice(0, MAX_EXTRA_WORDS);
   return [
     ...told(1, `${own} invalid`, 'ends in an unknown word'),
-    ...told(1, 'invalid', 'is an unknown word'),
     ...ofWords,
     ...others.flatMap((word) => told(1.2, `${own} ${word}`, 'has an extra', word)),
   ];

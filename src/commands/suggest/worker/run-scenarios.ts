@@ -94,6 +94,7 @@ class Jobs {
   readonly #standIn: StandIn;
   readonly #tracer: Tracer;
   readonly #copy: (value: unknown) => Data;
+  readonly #declared = new Set<number>();
   #undo: (() => void)[] = [];
   #loadObstacle: string | undefined;
 
@@ -115,7 +116,10 @@ class Jobs {
   declare(scope: number, names: object): void {
     const { jobs, scenarios, isPlain, imports } = this.#batch;
     const { api, realm } = this.#standIn;
-    const own = [...jobs.entries()].filter(([, job]) => scenarios[job.scenario]?.scope === scope);
+    const isFirstRow = !this.#declared.has(scope) && this.#declared.add(scope);
+    const own = [...jobs.entries()].filter(
+      ([, job]) => isFirstRow && scenarios[job.scenario]?.scope === scope,
+    );
     const runAll = async (): Promise<void> => {
       for (const [position, job] of own) {
         this.#begin(job);

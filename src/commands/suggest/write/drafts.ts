@@ -8,7 +8,7 @@ import { cached, memoized } from '../../../model/memoized.ts';
 import type { Edit } from '../../../model/mutant.ts';
 import type { Proposal } from '../../../store/suggestions.ts';
 import type { Check } from '../checks/check.ts';
-import type { Suite } from '../scenario/suite.ts';
+import type { Scope, Suite } from '../scenario/suite.ts';
 import { unusedName } from '../scenario/syntax.ts';
 import type { MutantSearch, Run } from '../search/runs.ts';
 import type { Target } from '../targets.ts';
@@ -18,7 +18,7 @@ import { fitsIntoTest, rowOf } from './forms.ts';
 import { importFor } from './imports.ts';
 import { withLineBreaksOf } from './layout.ts';
 import { placeAssertions, placeRow, placeTest } from './placement.ts';
-import { titlesFor } from './title.ts';
+import { hasCause, titlesFor } from './title.ts';
 
 /** More than this in one test, and it is no longer about one thing. */
 const MAX_ADDED_ASSERTIONS = 4;
@@ -29,14 +29,16 @@ export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources' | 'head
   /** The file that `edits` are made to. A new one starts with little or nothing in it. */
   suite: Suite;
   edits: Edit[];
+  /** The block that a new test goes into. */
+  scope?: Scope;
   /** The mutants that the draft should kill. */
   claims: Target[];
-  /** The edits with which its test can be run alone, by a title and its position among namesakes. */
-  trial?: { edits: Edit[]; title: string; position: number };
+  /** The edits with which its test can be run alone, by its title. */
+  trial?: { edits: Edit[]; title: string };
 }
 
 /** A proposal of an earlier run, or a draft that was proven in this one. */
-export type Taken = Pick<Proposal, 'file' | 'title' | 'origin'>;
+export type Taken = Pick<Proposal, 'file' | 'title' | 'origin'> & Pick<Draft, 'scope'>;
 
 const withoutMargin = (text: string): string =>
   text.replaceAll('\r', '').replace(new RegExp(`^${/^[ \t]*/.exec(text)?.[0]}`, 'gm'), '');
@@ -61,8 +63,9 @@ export class Drafter {
     const drafts: Draft[] = [];
     for (const examples of groups.values()) {
       for (const { run, form } of examples) this.#triedForms(run).add(form);
+      const title = this.#titleOf(examples[0] as Example, drafts);
       try {
-        drafts.push(await this.#draftOf(examples as [Example], drafts));
+        if (title !== undefined) drafts.push(await this.#draftOf(examples as [Example], title));
       } catch (error) {
         // A piece of a test need not parse apart from the rest, as one with `yield` does not.
         if (!(error instanceof SyntaxError)) throw error;
@@ -91,23 +94,22 @@ export class Drafter {
     if (isOpen('assertion') && hasRoom && fitsIntoTest(run, checks, search.target.mutant))
       return 'assertion';
     if (isOpen('row') && rowOf(run, checks)) return 'row';
-    return isOpen('test') && text.split('\n').length <= MAX_LINES ? 'test' : undefined;
+    return isOpen('test') && hasCause(run, checks) && text.split('\n').length <= MAX_LINES
+      ? 'test'
+      : undefined;
   }
 
-  #titleOf(example: Example, drafts: Draft[]): string {
-    const { suite, origin } = example.run.scenario;
-    if (example.form === 'assertion') return origin.test.title ?? '';
+  /** Undefined if the title is taken, as the test would then repeat another. */
+  #titleOf(example: Example, drafts: Draft[]): string | undefined {
+    const { suite, scope, title: own } = example.run.scenario.origin.test;
+    if (example.form === 'assertion') return own;
     const file = path.join(this.#root, suite.name);
     const existing = suite.isNew && isFile(file) ? fs.readFileSync(file, 'utf8') : '';
-    const others = [
-      ...[...this.#taken, ...drafts].filter((it) => it.file === suite.name),
-      ...suite.tests.filter(({ scope }) => scope === origin.test.scope),
-    ];
-    const isFree = (title: string): boolean =>
-      !existing.includes(title) && !others.some((it) => it.title === title);
-    const titles = titlesFor(example);
-    for (let count = 2; !titles.some(isFree); count++) titles.push(`${titles[0]} (${count})`);
-    return titles.find(isFree) ?? '';
+    const proposed = [...this.#taken, ...drafts].filter((it) => it.file === suite.name);
+    const others = [...proposed, ...suite.tests].filter((it) => (it.scope ?? scope) === scope);
+    return titlesFor(example).find(
+      (title) => !existing.includes(title) && !others.some((it) => it.title === title),
+    );
   }
 
   /** What the new code uses. Those that the file has already are not added again. */
@@ -122,11 +124,11 @@ export class Drafter {
     return [...runnerImports.filter((it) => it.local !== testFunction && isUsed(it)), ...classes];
   }
 
-  async #draftOf(examples: [Example, ...Example[]], others: Draft[]): Promise<Draft> {
+  async #draftOf(examples: [Example, ...Example[]], title: string): Promise<Draft> {
     const [example] = examples;
     const { test } = example.run.scenario.origin;
     const { suite } = test;
-    const [title, format] = [this.#titleOf(example, others), await this.#formatterFor(suite.name)];
+    const format = await this.#formatterFor(suite.name);
     // Tests in different blocks may share a title, but not in their trial.
     const mark = `flipmut ${++this.#count}`;
     const { edits, text, trial } =
@@ -135,6 +137,7 @@ export class Drafter {
         : await (example.form === 'row' ? placeRow : placeTest)(example, title, mark, format);
     return {
       suite,
+      scope: test.scope,
       claims: [...new Set(examples.flatMap(({ kills }) => kills.map(({ target }) => target)))],
       title,
       file: suite.name,

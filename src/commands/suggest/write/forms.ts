@@ -1,7 +1,8 @@
 // Whether an example fits into its test or its table, and where a new test goes otherwise.
 import type * as t from '@babel/types';
 import { sourceOf } from '../../../analysis/modules/module.ts';
-import { contains } from '../../../analysis/path.ts';
+import { calleeName } from '../../../analysis/nodes.ts';
+import { contains, isFunction } from '../../../analysis/path.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { applyEdits, replacing } from '../../../analysis/text.ts';
 import type { PlacedMutant } from '../../../model/mutant.ts';
@@ -25,17 +26,26 @@ export function bareThrowOf({ origin: { assertion } }: Scenario): t.Node | undef
     : undefined;
 }
 
-/** An assertion concerns a test if it looks at what the test's own call did, or at its own element. */
+/** An assertion concerns a test if it looks at that test's own result, element or mocks. */
 function concerns(
-  { kind, actual }: Check,
-  { scenario, trace }: Run,
+  { kind, actual, matcher }: Check,
+  { scenario, trace, firstCalled }: Run,
   { index }: PlacedMutant,
 ): boolean {
-  if (kind === 'result' || kind === 'error') return true;
-  if (kind !== 'page') return trace.reachedByCall.includes(index);
-  const isQueried = (node: t.Node): boolean =>
-    node.type === 'StringLiteral' && actual.includes(JSON.stringify(node.value));
-  return contains(scenario.origin.test.body, isQueried);
+  const { suite, body, scope } = scenario.origin.test;
+  const isHelper = isFunction(suite.valueOf(calleeName(scenario.subject), scope)?.node);
+  if (kind === 'result' || kind === 'error') return !isHelper || trace.reachedByCall.length > 0;
+  if (kind === 'page')
+    return contains(
+      body,
+      (it) => it.type === 'StringLiteral' && actual.includes(JSON.stringify(it.value)),
+    );
+  // The first test that has an effect is the general one. Later ones are about something else.
+  const isAsserted = sourceOf(body).includes(matcher.startsWith('not.') ? '.not.' : actual);
+  return (
+    trace.reachedByCall.includes(index) &&
+    (kind === 'state' || isAsserted || firstCalled.has(actual))
+  );
 }
 
 /** Whether an example's assertions can go into the test that it comes from. */

@@ -34,13 +34,13 @@ export function requoted(node: Node, { quote }: Layout): string {
   return edited(node, ...edits);
 }
 
-/** A long line gets one line for each item of its longest object or list. */
+const isList = (it: Node) => it.type === 'ObjectExpression' || it.type === 'ArrayExpression';
+
+/** A long line gets one line for each item of its first long object or list. */
 function broken(statement: Node, layout: Layout): string {
   const text = requoted(statement, layout);
-  const lists = nodesIn(statement).filter(
-    (it) => it.type === 'ObjectExpression' || it.type === 'ArrayExpression',
-  );
-  const [list] = lists.toSorted((a, b) => sourceOf(b).length - sourceOf(a).length);
+  const isLong = (it: Node): boolean => sourceOf(it).length > MAX_WIDTH / 3;
+  const list = nodesIn(statement).filter(isList).find(isLong);
   if (!list || text.length <= MAX_WIDTH || text.includes('\n')) return text;
   const own = requoted(list, layout);
   const items = list.type === 'ObjectExpression' ? list.properties : list.elements;

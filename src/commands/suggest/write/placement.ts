@@ -91,11 +91,8 @@ export async function placeAssertions(
     const gap = !contains(node, isChecking) && hasBlankLines(test) ? '\n' : '';
     edits.push(insertionAfter(node, await styled([...additions(node)].join('\n')), gap));
   }
-  const position = suite.tests.filter(
-    (it) => it.title === title && startOf(it.call) < startOf(call),
-  ).length;
   const text = marginOf(call) + edited(statementOf(call), ...edits);
-  return { edits, text, trial: { edits, title, position } };
+  return { edits, text, trial: { edits, title } };
 }
 
 /** Adds a row, and for its trial a copy of the test with no other row. */
@@ -118,7 +115,7 @@ export function placeRow({ run, checks }: Example, title: string, mark: string):
   return {
     edits: [edit],
     text: row.start > startOf(statement) ? marginOf(statement) + edited(statement, edit) : text,
-    trial: { edits: [insertion(endOf(statement), `;\n${copy};`)], title: mark, position: 0 },
+    trial: { edits: [insertion(endOf(statement), `;\n${copy};`)], title: mark },
   };
 }
 
@@ -144,6 +141,6 @@ export async function placeTest(
   return {
     edits: [insertionAfter(anchor, text, '\n')],
     text,
-    trial: { edits: [insertionAfter(anchor, textOf(mark), '\n')], title: mark, position: 0 },
+    trial: { edits: [insertionAfter(anchor, textOf(mark), '\n')], title: mark },
   };
 }

@@ -78,7 +78,8 @@ function claimOf({ run: { scenario, seen, base }, other }: Example, { claim, kin
   if (other.ending === 'breaks' && kind === 'page') return ['not fail', ''];
   // What matters at a limit is often only that the call goes through.
   const isAccepted = !isFailure(seen.ending) && isFailure(other.ending);
-  if (isAccepted && !/^(?:return|give|render|show)$/.test(claim[0])) return ['succeed', ''];
+  if (isAccepted && !/^(?:return|give|render|show|not throw)$/.test(claim[0]))
+    return ['succeed', ''];
   if (claim[0] !== 'throw') return claim;
   if (scenario.changes.some(isFailing) && scenario.text.includes(claim[1]))
     return ['propagate', 'the error'];
@@ -102,6 +103,13 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
     : title;
 }
 
+/** A copy of a test is only worth having if its title can say what the case is. */
+export const hasCause = ({ scenario, seen }: Run, [check]: Check[]): boolean =>
+  !scenario.isAsWritten ||
+  !!seen.statusKey ||
+  check?.kind === 'page' ||
+  inputOf(scenario).length > 0;
+
 /** The best title first, and then others for where that is taken. */
 export function titlesFor(example: Example): string[] {
   const { scenario, seen } = example.run;
@@ -113,6 +121,6 @@ export function titlesFor(example: Example): string[] {
   const causes = told[0] && (limit || !suite.isNew || !input[0]) ? told : input;
   return [
     titleWith(example, claimOf(example, check), causes),
-    titleWith(example, check.claim, changes[0] ? literal.filter(Boolean) : input),
+    titleWith(example, claimOf(example, check), changes[0] ? literal.filter(Boolean) : input),
   ];
 }
