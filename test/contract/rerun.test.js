@@ -30,7 +30,7 @@ const shop = {
 };
 
 for (const [toolchain, config, title = toolchain.title] of [
-  // With a vm pool, the process of Vitest 1 dies now and then.
+  // On Node 20, Vitest 1 with a vm pool ends in a segmentation fault in every other run, also by itself.
   [vitest1, { vitest: { environment: './environment.mjs' } }],
   [vitest3, VM_POOL],
   [vitest5, VM_POOL],
