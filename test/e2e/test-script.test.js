@@ -203,3 +203,12 @@ test("npm runs the script where the lockfile's package manager cannot", async ()
     notice: undefined,
   });
 });
+
+test("a runner with its own NODE_OPTIONS is seen, though a task runner puts Node's folder first", async () => {
+  const { suites } = await learn({
+    test: `PATH="${path.dirname(process.execPath)}:$PATH" npm run unit`,
+    unit: 'NODE_OPTIONS=--no-warnings jest',
+  });
+  expect(suites).toMatchObject([{ runner: 'jest', variables: { NODE_OPTIONS: '--no-warnings' } }]);
+  expect(suites[0].variables.PATH).not.toContain('flipmut-script');
+});

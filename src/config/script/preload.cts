@@ -53,6 +53,8 @@ module.exports = (settings: PreloadSettings): void => {
   let [, main = '', ...args] = process.argv;
   const start = { cwd: process.cwd(), execArgv, env: { ...env }, at: Date.now() };
   const isNested = NESTED in env;
+  // A task runner may put Node's own folder first on the PATH, which would hide the shim.
+  if (!isNested && !runsTests) env['PATH'] = path.dirname(nodeShim) + path.delimiter + env['PATH'];
   const note = (kind: Note['kind'], runner?: string): void => {
     if (!notesFolder) return;
     const text = JSON.stringify({ ...start, kind, runner, main, args, isNested, by: process.ppid });
