@@ -6,10 +6,11 @@ import { createProject } from '../support/project.js';
 import { toolchains } from '../support/toolchains.js';
 
 /** Ports below those that the system hands out, since the guard cannot tell those apart. */
-async function listenAt(port, requests) {
+async function listenAt(port, requests, location) {
   const server = http.createServer((_request, response) => {
     requests.push(port);
-    response.writeHead(200, { 'Access-Control-Allow-Origin': '*' }).end();
+    if (location) response.setHeader('Location', location);
+    response.writeHead(location ? 302 : 200, { 'Access-Control-Allow-Origin': '*' }).end();
   });
   onTestFinished(() => server.close());
   await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -20,7 +21,8 @@ test.runIf(browserPath)(
   async () => {
     const launchOptions = { executablePath: browserPath, args: ['--disable-gpu'] };
     const [port, requests] = [20_000 + (process.pid % 10_000), []];
-    for (const each of [port + 1, port - 1]) await listenAt(each, requests);
+    await listenAt(port + 1, requests, `http://127.0.0.1:${port + 2}/`);
+    for (const each of [port + 2, port - 1]) await listenAt(each, requests);
     const project = createProject(toolchains.vitest4, {
       'src/age.js': 'export const isAdult = (age) => age >= 18;',
       'src/page.js': `export const area = (box) => box.offsetWidth * box.offsetHeight;
@@ -61,7 +63,7 @@ test.runIf(browserPath)(
       '+ → - #2': 'NoCoverage',
     });
     expect(mutants['+ → -'].statusReason).toContain(`refused access to localhost:${port - 1}`);
-    expect(new Set(requests)).toEqual(new Set([port + 1]));
+    expect(new Set(requests)).toEqual(new Set([port + 1, port + 2]));
     expect(warnings).toEqual([expect.stringMatching(/^Reruns for .*in a browser/)]);
     expect(tests[mutants['* → /'].killedBy[0]].name).toContain('is laid out');
     expect(files.find(({ file }) => file === 'src/page.js').coverage.functions).toEqual({
