@@ -26,6 +26,7 @@ const GAPS = [
   ['result', 'return a.total;', 'a.total → null'],
   ['edge', 'return a >= b;', '>= → >'],
   ['idle', 'return a + b;', 'all unreached'],
+  ['days', 'wait(7);', '7 → 8'],
   ['sum', 'x = a * b;', '* → /'],
   ['key', "x = 'a';", `'a' → ""`],
   ['again', 'if (a.b) use(a.b?.c);', '?. → .'],
@@ -37,14 +38,12 @@ test('findings are ranked by what could go wrong, wherever they are in the file'
   const shuffled = GAPS.toReversed();
   const { findings, files } = runOf(shuffled);
   expect(findings.map(({ functionName }) => functionName)).toEqual(GAPS.map(([name]) => name));
-  expect(findings.map(({ severity }) => severity[1]).join('')).toBe('011111122222');
+  expect(findings.map(({ severity }) => severity[1]).join('')).toBe('0111111122222');
   const own = (name) => files[0].mutants.find((it) => it.functionName === name && it.severity);
   expect([own('notify').severity, own('again').severity]).toEqual(['P2', 'P1']);
 });
 
 test.each([
-  ['wait(7);', '7 → 8', 'P2'],
-  ['if (a > 7) wait();', '7 → 8', 'P1'],
   ['use(a?.c);', '?. → .', 'P2'],
   ['if (a) use(a.c);', 'a → true', 'P2'],
   ['if (a) use(b.c);', 'a → true', 'P1'],
@@ -55,7 +54,7 @@ test.each([
   ["use(<p className={a ? 'on' : 'off'} />);", 'a → true', 'P2'],
   ["use(<p hidden={a ? 'on' : 'off'} />);", 'a → true', 'P1'],
   ["if (a) throw new Failure(b, 'Try again');", `'Try again' → ""`, 'P2'],
-])('only constants, precautions and incidental code drop to P2: %s', (body, label, severity) => {
+])('only precautions and incidental code drop to P2: %s', (body, label, severity) => {
   expect(runOf([['f', body, label]]).findings).toMatchObject([{ severity }]);
 });
 
@@ -162,17 +161,10 @@ test.each([
 
 test('findings in one function that the same tests run follow each other', () => {
   const { findings } = runOf([
-    ['f', 'x = a > 7; if (a) throw b;', ['7 → 8', 'a → false']],
+    ['f', 'wait(7); if (a) throw b;', ['7 → 8', 'a → false']],
     ['g', 'return a >= b;', '>= → >'],
   ]);
   expect(findings.map(({ functionName }) => functionName)).toEqual(['f', 'f', 'g']);
-});
-
-test('the copies of a gap come after the other findings of their severity', () => {
-  const source = `function f(a) {\nif (a) throw a;\n}\nfunction g(a) {\nif (a) throw a;\n}\nconst h = (a) => a > 1;`;
-  const survives = ({ label }) => ['throw a; → ;', '> → >='].includes(label) && 'Survived';
-  const { findings } = resultOf({ 'a.js': source }, survives);
-  expect(findings.map(({ functionName }) => functionName)).toEqual(['f', 'h', 'g']);
 });
 
 test('the test to extend is one of the file and the function, or else only a file', () => {

@@ -113,15 +113,8 @@ export function findingsOf(files: JudgedFile[], options: FindingOptions = {}) {
   const keyOf = ({ id, severity, file, functionName, tests }: Finding): string =>
     functionName && tests.length > 0 ? [severity, file, functionName, tests].join('\n') : id;
   const all = ranked.map(({ finding }) => finding);
-  const ordered = [...groupedBy(all, keyOf).values()].flat();
-  // The copies of one gap, as of a handler that every method repeats, must not fill the list.
-  const copies = groupedBy(ordered, ({ diff, message }) => JSON.stringify([diff, message]));
-  const repeats = new Set([...copies.values()].flatMap((same) => same.slice(1)));
   return {
-    findings: ordered.toSorted(
-      (a, b) =>
-        a.severity.localeCompare(b.severity) || Number(repeats.has(a)) - Number(repeats.has(b)),
-    ),
+    findings: [...groupedBy(all, keyOf).values()].flat(),
     severities: new Map(ranked.flatMap(({ severities }) => severities)),
   };
 }

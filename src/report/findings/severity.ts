@@ -87,6 +87,6 @@ export function rankOf(gap: Gap): { severity: Severity; worth: number; security?
   const security = sites.find((site) => site.security)?.security;
   if (security) return { severity: 'P0', worth, security };
   const hasLogic = sites.some((site) => site.severity === 'P1' && site.worth > Worth.precaution);
-  const isSerious = kind > Worth.behaviour || (kind > Worth.constant && hasLogic);
+  const isSerious = kind > Worth.behaviour || (kind > Worth.precaution && hasLogic);
   return { severity: isSerious ? 'P1' : 'P2', worth };
 }

@@ -4,7 +4,6 @@ import {
   bare,
   dottedName,
   isCall,
-  isComparison,
   isMember,
   isNegation,
   propertyName,
@@ -25,7 +24,7 @@ export const Worth = {
   behaviour: 6,
   /** A single case, edge, step or calculation can be wrong. */
   detail: 5,
-  /** A constant or the timing can be wrong. From here down, a finding is P2. */
+  /** A constant or the timing can be wrong. */
   constant: 4,
   /** A precaution or a shortcut can go, which often changes no result. */
   precaution: 3,
@@ -52,8 +51,6 @@ const BY_OPERATOR: Record<string, number> = {
   'force-condition': Worth.detail,
   'comparison-boundary': Worth.detail,
   'drop-not': Worth.detail,
-  'logical-operator': Worth.detail,
-  'boolean-literal': Worth.detail,
   'return-offset': Worth.detail,
   'remove-statement': Worth.detail,
   'remove-call': Worth.detail,
@@ -123,8 +120,7 @@ function ofSurvivor(site: Site, reached: SpanIndex<Site>): number {
   const loosens = LOOSENING.includes(mutant.operator) && mutant.replacement !== 'false';
   if (loosens && isPresenceCheck(path.node, statementOf(path)?.node ?? path.node))
     return Worth.precaution;
-  const isLimit = path.parent && isComparison(path.parent.node);
-  return BY_OPERATOR[mutant.operator] ?? (isLimit ? Worth.detail : Worth.constant);
+  return BY_OPERATOR[mutant.operator] ?? Worth.constant;
 }
 
 export function worthOf(site: Site, { reached, logs }: FileFacts): number {
