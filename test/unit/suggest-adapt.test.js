@@ -237,7 +237,14 @@ export function f(text?: string, limit?: number) { return ''; }`;
     const [scenario] = scenariosIn(`it('a', () => { f('a b'); });`);
     const change = (value) => ({ key: 'k', name: 'k', value, clause: 'lacks a word', oddness: 1 });
     const twice = scenario.changed('f("a");', change('"a"')).changed('f("c");', change('"c"'));
-    expect(twice.changes).toMatchObject([{ clause: 'when k is "c"', oddness: 2 }]);
+    expect(twice.changes).toMatchObject([{ clause: 'when k is "c"', oddness: 1.5 }]);
+  });
+
+  test('may be moved to a limit after it was first made up', () => {
+    const [scenario] = scenariosIn(`it('a', () => { f({}); });`);
+    const change = (value, oddness) => ({ key: 'note', name: 'note', value, oddness });
+    const given = scenario.changed('f({ note: "a" });', change('"a"', 2.2));
+    expect(isContrived(given.changed('f({ note: "aa" });', change('"aa"', 2)))).toBe(false);
   });
 
   test('becomes a row where the test has a table', () => {

@@ -78,6 +78,8 @@ describe('made-up calls', () => {
       'export enum Mode { On } export const f = (mode: Mode) => mode;',
       ['f(Mode.On);'],
     ],
+    ['fake no nested collaborator', 'b.js', 'export const f = (api) => api.repos.load();', []],
+    ['guess no more than one value blindly', 'b.js', 'export const f = (a, b) => [a, b];', []],
     ['fake no collaborator', 'b.js', 'export const f = (tokens) => tokens.advance();', []],
   ])('%s', (_, file, source, expected) => {
     expect(callsFor(file, source, ['f'])).toEqual(expected);

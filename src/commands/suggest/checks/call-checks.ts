@@ -55,7 +55,7 @@ export function callChecks(
       return [];
     const missedBy = (call: ValueSnapshot[]): Pattern | undefined =>
       patterns.find((it, index) => !it.matches(at(call[index], [])));
-    const told = missedBy(other)?.told;
+    const told = (other[0] ? missedBy(other) : patterns.findLast((it) => it.told))?.told;
     const matcher = `toHaveBeenCalledWith(${patterns.map(({ text }) => text).join(', ')})`;
     const isMissing = (it: Observation): boolean =>
       callsIn(it).every((call) => call.length !== args.length || missedBy(call));

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Module } from '../../../analysis/modules/module.ts';
 import { isFunction } from '../../../analysis/path.ts';
 import type { ProjectExport } from '../code/catalog.ts';
-import { fieldsOf, type Parameter } from '../code/shape.ts';
+import { fieldsOf, type Parameter, type Shape } from '../code/shape.ts';
 import type { MutantSearch } from '../search/runs.ts';
 import { samplesFor } from '../vary/samples.ts';
 import { destinationOf } from '../write/destination.ts';
@@ -17,12 +17,17 @@ import { unusedName } from './syntax.ts';
 /** How many first scenarios one call gets at most, each with other arguments. */
 const MAX_TRIES = 20;
 
+/** A test with a faked collaborator would mostly test the fake. */
+const isCollaborator = (shape: Shape): boolean =>
+  fieldsOf(shape).some(
+    (it) => !it.isOptional && (it.shape.kind === 'function' || isCollaborator(it.shape)),
+  );
+
 /** Lists and callbacks get a name, so that a test can look at them after the call. */
 function callsOf(callee: string, parameters: Parameter[], { dialect }: Style): string[] {
   const needed = parameters.filter(({ isOptional, isRest }) => isRest || !isOptional);
-  // A test with a faked collaborator would mostly test the fake.
-  const fields = needed.flatMap(({ shape }) => fieldsOf(shape));
-  if (fields.some((it) => it.shape.kind === 'function' && !it.isOptional)) return [];
+  const unknown = needed.filter(({ shape }) => shape.kind === 'open');
+  if (unknown.length > 1 || needed.some(({ shape }) => isCollaborator(shape))) return [];
   const samples = needed.map(({ shape, name }) => samplesFor(shape, name, 'any value'));
   const counts = samples.map(({ length }) => length);
   const tries = counts.includes(0) ? 0 : Math.min(MAX_TRIES, Math.max(1, ...counts));

@@ -101,7 +101,7 @@ export class Scenario {
     const own = earlier
       ? {
           ...change,
-          oddness: earlier.oddness + change.oddness,
+          oddness: Math.max(earlier.oddness, change.oddness) + 0.5,
           clause: clauseFor(change.name, change.value),
         }
       : change;

@@ -81,9 +81,7 @@ const within =
   (text) =>
     put(edited(whole, replacing(part, text)));
 
-function answerOf(mock: string): Pick<Site, 'key' | 'name' | 'slot'> {
-  return { key: `${mock}()`, name: `${mock}()`, slot: `${mock}()` };
-}
+const answerOf = (mock: string) => ({ key: `${mock}()`, name: `${mock}()`, slot: `${mock}()` });
 
 const failureOf = (name: string): string => `new Error("${name} failed")`;
 

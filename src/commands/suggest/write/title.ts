@@ -103,12 +103,12 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
     : title;
 }
 
-/** A copy of a test is only worth having if its title can say what the case is. */
-export const hasCause = ({ scenario, seen }: Run, [check]: Check[]): boolean =>
-  !scenario.isAsWritten ||
-  !!seen.statusKey ||
-  check?.kind === 'page' ||
-  inputOf(scenario).length > 0;
+/** A new test must have a case that its title can name. One of a constructor only restates it. */
+export function hasCause({ scenario, seen }: Run, [check]: Check[]): boolean {
+  const { subject, suite, isAsWritten } = scenario;
+  if (suite.isNew) return subject.type !== 'NewExpression' || isFailure(seen.ending);
+  return !isAsWritten || !!seen.statusKey || check?.kind === 'page' || !!inputOf(scenario)[0];
+}
 
 /** The best title first, and then others for where that is taken. */
 export function titlesFor(example: Example): string[] {
