@@ -48,6 +48,11 @@ describe('the scenarios of a test', () => {
   test.each([
     ['a call in an assertion', `it('a', () => { expect(f(1).total).toBe(3); });`, ['f(1);']],
     ['a call that throws', `it('a', () => { expect(() => f(-1)).toThrow(); });`, ['f(-1);']],
+    [
+      'calls in a list',
+      `it('a', () => { expect([f(1), 2, f(3)]).toEqual([]); });`,
+      ['f(1);', 'f(1); f(3);'],
+    ],
     ['a rejection', `it('a', () => expect(f()).rejects.toThrow());`, ['await f();']],
     [
       'a try block',

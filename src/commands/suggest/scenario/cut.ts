@@ -162,6 +162,9 @@ class Cutter {
     this.visit(body.slice(0, -1), depth + 1);
     const [written] = body.slice(-1).map(actionIn);
     if (!written) return this.#add(node, '', ONLY_ASSERTS);
+    // Each call in `expect([f(1), f(2)])` is a case of its own.
+    const items = written.type === 'ArrayExpression' ? written.elements.filter((it) => !!it) : [];
+    for (const it of items) if (!isInert(bare(it))) this.#add(it, `${sourceOf(it)};`, {});
     const looksThrough = !isFunction(actual) && isCallOrNew(accessorsIn(written).start);
     const { start: subject, path } = looksThrough
       ? accessorsIn(written)
