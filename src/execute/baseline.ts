@@ -27,6 +27,7 @@ import type { Slot } from './slot.ts';
 import { WorkerUnusable } from './worker.ts';
 
 const MAX_CAUSE_LENGTH = 160;
+const REPEATS_OF_LONE_FAILURE = 2;
 
 export interface Baseline {
   files: FileBaseline[];
@@ -108,6 +109,10 @@ function suspectOf(file: TestFile, kind: Suspect['kind'], message: string): Susp
   return { file, kind, reason: `${cause} (${firstLineOf(message)})`, openError };
 }
 
+const hasLoneFailure = (calibrated: Calibrated): boolean =>
+  calibrated.kind === 'flaky' &&
+  calibrated.runs.filter(({ failures }) => failures.length > 0).length === 1;
+
 /** A failure is the user's only if a plain run shows it too. */
 async function calibrateFairly(
   slot: Slot,
@@ -123,19 +128,26 @@ async function calibrateFairly(
   if (calibrated.kind === 'plain') return { file, kind: 'unfaithful', reason: calibrated.reason };
   const failed = calibrated.runs.flatMap(({ failures: [first] }) => first ?? []);
   const [failure] = failed;
-  if (calibrated.kind === 'sound' || !failure || skip.length > 0) return calibrated;
+  if (calibrated.kind === 'sound' || !failure || skip.length > 0 || !passesPlainly)
+    return calibrated;
   const isFlaky = calibrated.kind === 'flaky';
   // A search for flaky tests wants even the rare ones.
   if (isFlaky && checksEveryFile && failed.length === 1 && !failure.timedOut) return calibrated;
-  if (!(await passesPlainly?.(slot, file, isFlaky ? Math.max(flakyRuns, 2) : 1))) return calibrated;
-  if (!isFlaky) return suspectOf(file, 'fails', failure.error.message);
   // What an earlier mutant has left in a worker looks just like flakiness.
-  slot.retire();
-  const again = await calibrate();
-  if (again.kind !== 'sound') return suspectOf(file, 'unfaithful', failure.error.message);
+  const calibrateAnew = (): Promise<Calibrated> => (slot.retire(), calibrate());
+  // Plain runs share the busy machine, so a lone failure is repeated before they are asked.
+  let again: Calibrated = calibrated;
+  for (let tries = 0; tries < REPEATS_OF_LONE_FAILURE && hasLoneFailure(again); tries++)
+    again = await calibrateAnew();
+  if (again.kind !== 'sound') {
+    if (!(await passesPlainly(slot, file, isFlaky ? Math.max(flakyRuns, 2) : 1))) return calibrated;
+    if (!isFlaky) return suspectOf(file, 'fails', failure.error.message);
+    if (again === calibrated) again = await calibrateAnew();
+    if (again.kind !== 'sound') return suspectOf(file, 'unfaithful', failure.error.message);
+  }
   const name = [relativeTo(root, file.path), failure.test].filter(Boolean).join(' > ');
   warnings.push(
-    `${name} failed without any mutant (${firstLineOf(failure.error.message)}), but passed in plain runs and when repeated. A busy machine may be the cause.`,
+    `${name} failed without any mutant (${firstLineOf(failure.error.message)}), but passed when repeated. A busy machine may be the cause.`,
   );
   return again;
 }

@@ -42,6 +42,12 @@ onEitherRunner((toolchain) => {
     expect(stderr).toContain('--flaky exclude');
   });
 
+  test('a test that fails now and then, as under load, is repeated with a warning', async () => {
+    const project = createProject(toolchain, failingWhen('run === 2 || run === 7'));
+    const { warnings } = await project.mutate(['--operators=comparison', '--concurrency=1']);
+    expect(warnings).toContainEqual(expect.stringMatching(/wobbles .* passed when repeated/));
+  });
+
   test('--flaky exclude goes on without the flaky test', async () => {
     const { verdicts, flakyTests } = await createProject(
       toolchain,
