@@ -8,7 +8,7 @@ import { option, quieted } from '../config/options.ts';
 import type { Reporter } from '../model/reporter.ts';
 import { inert } from '../report/terminal.ts';
 import { runPass } from '../commands/run.ts';
-import { required } from '../config/plugins.ts';
+import { requireWarmWorkers } from '../config/plugins.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { GeneratorSettings } from '../commands/suggest/generator.ts';
 import { summaryOf } from '../commands/suggest/print.ts';
@@ -87,7 +87,7 @@ export const command: Command = {
       // A damaged store is better reported before a long run than after it.
       readState(workspace.root);
       const { settings, runner } = await workspace.open();
-      required(runner.warm, runner.plugin, 'suggest, which needs warm workers,');
+      requireWarmWorkers(runner, 'suggest');
       const result = await runPass(workspace, await workspace.plan(), narrator.followRun());
       if (result.interrupted) throw new Interrupted();
       const suggestions = await suggest(workspace, result, options);

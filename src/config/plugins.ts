@@ -1,5 +1,6 @@
 import { FlipmutError } from '../model/errors.ts';
 import { RUNNER_NAMES, type RunnerPlugin } from '../model/plugin.ts';
+import type { Runner } from '../model/runner.ts';
 import { locateProgram, type InstalledProgram } from './installed.ts';
 import { loadPlugin } from './load-plugin.ts';
 import { choose, type Choice, type Wishes } from './suites/choice.ts';
@@ -22,6 +23,12 @@ export function required<Part>(
 ): Part {
   if (part === undefined) throw new FlipmutError(`${purpose} cannot be used with ${plugin.title}.`);
   return part;
+}
+
+export function requireWarmWorkers({ warm, testFiles }: Runner, purpose: string): void {
+  if (warm) return;
+  const reason = testFiles[0]?.stepDown?.reason ?? 'the runner has none';
+  throw new FlipmutError(`${purpose} needs warm workers, and cannot have them because ${reason}.`);
 }
 
 export function findRunnerPackage({ name, title }: RunnerPlugin, root: string): InstalledProgram {

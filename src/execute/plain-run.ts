@@ -114,7 +114,7 @@ export class PlainRuns {
   #copyWith({ texts = {} }: PlainRequest): ProjectCopy {
     const copy = this.#idle.pop() ?? new ProjectCopy(this.settings.root, this.settings.copyExclude);
     this.#copies.add(copy);
-    if (this.#stale.delete(copy)) copy.sync();
+    if (this.#stale.delete(copy) || copy.lacksPackages) copy.sync();
     for (const [file, text] of Object.entries(texts)) copy.write(file, text);
     return copy;
   }

@@ -3,7 +3,7 @@
 import os from 'node:os';
 import { globSync } from 'tinyglobby';
 import { settingsFrom } from '../config/options.ts';
-import { pluginFor, required } from '../config/plugins.ts';
+import { pluginFor, requireWarmWorkers } from '../config/plugins.ts';
 import { findRoot, STATE_FOLDER } from '../config/project.ts';
 import {
   locateProject,
@@ -159,8 +159,7 @@ export class Workspace {
     overlays: Map<string, string>,
     work: (pool: Pool) => Promise<T>,
   ): Promise<T> {
-    const { warm, plugin } = (await this.open()).runner;
-    required(warm, plugin, 'Warm workers');
+    requireWarmWorkers((await this.open()).runner, 'An experiment');
     const engine = await this.engine(undefined, overlays);
     return engine.until(this.signal, () => work(engine.pool));
   }

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createFolder, createProject, onEitherRunner } from '../support/project.js';
+import { toolchains } from '../support/toolchains.js';
 import { plantTree, stateOfTree, vandalize, vandalizeByPrograms } from '../support/vandal.js';
 
 const BOOLEANS = '--operators=boolean-literal';
@@ -203,4 +204,21 @@ onEitherRunner((toolchain) => {
     expect(project.read('tree/c/rows')).toBe(`${rows.join(' ')} `);
     expect(project.read('.flipmut/kept/1/notes.txt')).toBe('from an earlier version');
   });
+});
+
+test('a test command may write into an installed package, and suggest says why it cannot run', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'node_modules/client/index.js': 'exports.value = 1;',
+    'src/a.js': 'exports.isOn = () => true;',
+    'check.js': `require('fs').writeFileSync(require.resolve('client'), 'exports.value = 2;');
+      require('assert')(require('./src/a.js').isOn());`,
+  });
+  const args = ['--test-command=node check.js', '--mutate=src'];
+  expect((await project.mutate([BOOLEANS, ...args])).verdicts).toEqual({
+    'true → false': 'Killed',
+  });
+  expect(project.read('node_modules/client/index.js')).toBe('exports.value = 1;');
+  expect((await project.flipmut(['suggest', ...args])).stderr).toMatch(
+    /needs warm workers.* because \w/,
+  );
 });
