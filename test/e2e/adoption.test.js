@@ -70,12 +70,13 @@ onBothRunners((toolchain) => {
     edit(project, 'shop.test.js', 'src/price.js', 'src/cost.js');
     edit(project, 'src/cost.js', 'const unit = 5;', '// Per item\n  const unit = 10 / 2');
     edit(project, 'src/cost.js', '(count > 100) return', '((count) > 100)\n    return');
-    expect((await cold(0, '--since=main')).stdout).toContain('2 findings: 2 P1; none is new');
+    // The known mutant of the unchanged file cannot be new, so it is not judged.
+    expect((await cold(0, '--since=main')).stdout).toContain('1 finding: 1 P1; none is new');
 
     edit(project, 'src/stock.js', ';\n', ';\nexport const isShort = (left) => left < 3;\n');
     const { stdout } = await cold(1, '--since=main');
     expect(stdout).toMatch(
-      /1 new finding \(1 P1\), and 2 older.*\n\nP1 src\/stock\.js:2:\d+ isShort, new/,
+      /1 new finding \(1 P1\), and 1 older.*\n\nP1 src\/stock\.js:2:\d+ isShort, new/,
     );
     expect(stdout).toContain('--fail-on P1 fails on 1 new finding (1 P1).');
 

@@ -86,6 +86,14 @@ describe('what a test needs', () => {
   });
 });
 
+test('a condition that differs shows no more than that, since both branches may agree', () => {
+  const [file] = runOf([['f', 'if (a > b) return b; return a;', '> → >=']]).files;
+  const mutants = file.mutants.map((mutant) => ({ ...mutant, differs: true }));
+  expect(findingsOf([{ ...file, mutants }]).findings.map(({ needs }) => needs)).toEqual([
+    undefined,
+  ]);
+});
+
 test('quoted code is cut between words', () => {
   const words = 'notifications.send(customerAddress, "überfällige Rechnung", remindersAlreadySent)';
   for (let padding = 0; padding < 60; padding++) {
@@ -182,6 +190,10 @@ test('the test to extend is one of the file and the function, or else only a fil
   const [unrun] = resultOf({ 'cart.js': 'const f = () => a;' }, () => 'NoCoverage', {
     tests,
   }).findings;
+  const [entry] = resultOf({ 'cart/src/index.js': 'a(1);' }, () => 'NoCoverage', {
+    tests,
+  }).findings;
+  expect(entry.extend).toEqual({ file: 'cart.test.js' });
   expect(unrun.extend).toEqual({ file: 'cart.test.js' });
   expect(findings.map(({ extend }) => extend)).toEqual([
     { file: 'cart.test.js', name: 'total > adds up' },

@@ -1,6 +1,6 @@
 // Which of two things a test lacks, where the run or the edit itself shows it.
-import { isComparison, withoutTypes } from '../../analysis/nodes.ts';
-import { closest, isFunction, type Path } from '../../analysis/path.ts';
+import { isComparison, isCondition, withoutTypes } from '../../analysis/nodes.ts';
+import { closest, findInFunction, isFunction, type Path } from '../../analysis/path.ts';
 import type { Need } from '../../model/finding.ts';
 import { SAME_VALUE } from '../../model/verdict.ts';
 import { emptiesFunction, isChecked, lostBranchOf, sitesIn, valueOf } from './branches.ts';
@@ -10,8 +10,9 @@ import type { Site, SpanIndex } from './sites.ts';
 const ALWAYS_DIFFERS = /^(?:comparison|invert-condition|drop-not|return-offset|\w+-literal)$/;
 const REMOVES = /^(?:empty-block|remove-(?:statement|call|throw)|swallow-error|escape-try)$/;
 
-/** Whether a comparison, an `&&` or a variable on the way may hide that the value is another. */
+/** Whether a comparison, an `&&`, a variable or two branches that agree may hide that the value is another. */
 function isMasked(path: Path): boolean {
+  if (isCondition(path) || findInFunction(path, isCondition)) return true;
   const owner = closest(
     path.parent,
     ({ node }) =>

@@ -9,6 +9,12 @@ export const isWholeFile = ({ file, name }: Test): boolean => name.endsWith(file
 const stemOf = (file: string): string =>
   path.basename(file).replace(/(?:\.test|\.spec)?\.\w+$/, '');
 
+/** `cart.test.js` is named after `cart.js`, and after `cart/src/index.js`. */
+const isNamedAfter = (file: string, test: Test): boolean =>
+  (stemOf(file) === 'index' ? ['index', ...file.split('/')] : [stemOf(file)]).includes(
+    stemOf(test.file),
+  );
+
 /** The mutant nearest to a finding that tests run, in the same function if there is one. */
 function nearestReached(finding: Finding, mutants: JudgedMutant[]): JudgedMutant | undefined {
   const distanceOf = ({ functionName, location }: JudgedMutant): number =>
@@ -31,7 +37,7 @@ export function withTestsToExtend(findings: Finding[], { files, tests }: JudgedR
         ? { functionName, coveredBy: finding.tests }
         : nearestReached(finding, mutantsByFile.get(file) ?? []);
     const candidates = near?.coveredBy.flatMap((id) => testsById.get(id) ?? []) ?? [];
-    const own = (near ? candidates : tests).filter((test) => stemOf(test.file) === stemOf(file));
+    const own = (near ? candidates : tests).filter((test) => isNamedAfter(file, test));
     const closest = own.length > 0 ? own : candidates;
     const subject = functionName.slice(functionName.lastIndexOf('.') + 1);
     const test = closest.find(({ name }) => name.includes(subject)) ?? closest[0];
