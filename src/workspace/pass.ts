@@ -422,8 +422,9 @@ export class Pass {
       this.#atBase = await verdictsAt(base, gated);
     } catch (error) {
       if (!(error instanceof FlipmutError)) throw error;
+      this.#atBase = new Map(gated.map(({ id }) => [id, true]));
       this.#warnings.push(
-        `A lost kill may count as an old gap, because the base commit's tests do not run: ${error.message}`,
+        `Old gaps count as new here, because the base commit's tests do not run: ${error.message}`,
       );
     }
   }

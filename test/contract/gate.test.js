@@ -59,6 +59,19 @@ onBothRunners((toolchain) => {
 });
 
 onEitherRunner((toolchain) => {
+  test('a gap that the base commit cannot be asked about fails the gate', async () => {
+    const project = ages(toolchain);
+    const config = toolchain.runner === 'jest' ? 'jest.config.json' : 'vitest.config.mjs';
+    const sound = project.read(config);
+    project.write({ [config]: '{ broken' });
+    const author = ['-c', 'user.name=t', '-c', 'user.email=t@example.com'];
+    execFileSync('git', [...author, 'commit', '-qam', 'second'], { cwd: project.root });
+    project.write({ [config]: sound, 'age.test.js': testFile(SENIORS) });
+    const { code, output } = await project.flipmut(GATE.filter((flag) => !flag.includes('agent')));
+    expect(code).toBe(1);
+    expect(output).toContain("the base commit's tests do not run");
+  });
+
   test('a test file that is moved out of the suite fails the gate for what it detected', async () => {
     const project = ages(toolchain);
     project.write({
