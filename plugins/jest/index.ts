@@ -8,32 +8,48 @@ export type { Options };
 
 const PROGRAM = path.join(import.meta.dirname, '../../src/cli/bin.js');
 
-/** Runs flipmut on the tests that Jest's own arguments select, and returns its exit code. */
-function mutate(): number {
+interface JestConfig {
+  watch?: boolean;
+  watchAll?: boolean;
+  onlyChanged?: boolean;
+}
+
+/** Runs flipmut on these test files, or on those that Jest's arguments select. Returns its exit code. */
+function mutate(files: string[] | undefined): number {
   const { config, filters, flags: kept } = sortArguments(process.argv.slice(2), flags);
   const nodeFlags = process.execArgv.filter((flag) => flag.startsWith('--experimental-'));
   const own = ['run', '--runner=jest', '--test-script=none', '--no-watch'];
   if (config) own.push(`--config=${config}`);
-  const args = [...nodeFlags, PROGRAM, ...own, ...filters, '--', ...kept.flat()];
+  const args = [...nodeFlags, PROGRAM, ...own, ...(files ?? filters), '--', ...kept.flat()];
+  if (files) args.push('--runTestsByPath');
   const env = { ...process.env, FLIPMUT: '' };
   return spawnSync(process.execPath, args, { env, stdio: 'inherit' }).status ?? 1;
 }
 
 /** Runs mutation testing after `FLIPMUT=1 jest`. Without that variable it does nothing. */
 export default class FlipmutReporter {
-  readonly #watches: boolean;
+  readonly #config: JestConfig;
+  readonly #files: string[] = [];
 
   /** The options are read from the config later, like those of every other way in. */
-  constructor(globalConfig: { watch?: boolean; watchAll?: boolean }, _options?: Options) {
-    this.#watches = Boolean(globalConfig.watch || globalConfig.watchAll);
+  constructor(config: JestConfig, _options?: Options) {
+    this.#config = config;
+  }
+
+  onTestFileResult(test: { path: string }): void {
+    this.#files.push(test.path);
   }
 
   onRunComplete(): void {
     if (/^(?:0|false|)$/i.test(process.env['FLIPMUT'] ?? '')) return;
-    if (this.#watches) return void mutate();
+    const { watch, watchAll, onlyChanged } = this.#config;
+    // Only Jest knows which files `--onlyChanged` and `--changedSince` have chosen.
+    const files = onlyChanged ? this.#files : undefined;
+    if (files?.length === 0) return;
+    if (watch || watchAll) return void mutate(files);
     // By then Jest has printed its summary and undone its global set-up, which flipmut does anew.
     process.once('exit', () => {
-      const exitCode = mutate();
+      const exitCode = mutate(files);
       if (exitCode !== 0) process.exit(exitCode);
     });
   }

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -198,4 +199,15 @@ test('a script that looks for open handles runs one test file at a time', async 
   });
   const { stdout } = await project.flipmut(['--json', '--sample=1']);
   expect(JSON.parse(stdout).warnings).toEqual([]);
+});
+
+test('the reporter keeps to the test files that --onlyChanged has chosen', async () => {
+  const reporters = ['default', ['flipmut/jest', { operators: 'comparison' }]];
+  const files = { ...ageCheck, '.gitignore': 'node_modules' };
+  const project = createProject(jest30, files, { jest: { reporters } });
+  const commit = 'git -c user.name=a -c user.email=a@example.invalid commit -qm first';
+  execSync(`git init -q && git add . && ${commit}`, { cwd: project.root });
+  project.write({ 'new.test.js': "import './src/age.js'; test('new', () => {});" });
+  const { output } = await project.runner(['--onlyChanged'], ON);
+  expect(output).toMatch(/^1 test passed[^]*Score: 0\.0%/m);
 });
