@@ -55,7 +55,7 @@ export class Guard {
     onEntryPoints({
       program: (program) => this.#checkProgram(program),
       thread: () => (onUse(), this.requireCopy('they start a thread')),
-      listen: onUse,
+      listen: (_server, address) => 'path' in address && onUse(),
       connect: (_socket, address) => this.#checkConnection(address),
     });
   }

@@ -7,6 +7,7 @@ import timersModule from 'node:timers';
 import timerPromises from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { Clock } from './clock.ts';
+import { OwnSockets } from './own-sockets.ts';
 import { intercept } from './patch.ts';
 
 // Captured before tests can fake them.
@@ -51,6 +52,7 @@ export class Timers {
   readonly #holds = new Set<NodeJS.Timeout>();
   /** Processes and threads of this run that are at work though they do not hold the process. */
   readonly #background = new Set<EventEmitter>();
+  readonly #sockets = new OwnSockets();
   #started = 0;
   #skipping = false;
   #nextProbe: NodeJS.Timeout | undefined;
@@ -73,7 +75,7 @@ export class Timers {
     intercept(process, 'emit', (emit, args) => {
       if (args[0] !== 'beforeExit' || !this.#released) return emit(...args);
       this.#reclaim();
-      this.#jumpToNextTimer();
+      if (this.#sockets.areQuiet(this.ownHandles)) this.#jumpToNextTimer();
       return true;
     });
   }
@@ -152,8 +154,10 @@ export class Timers {
   /** Lets go of all timers for a moment, to see whether anything else holds the process. */
   #probe(): void {
     if (!this.#skipping || this.#released) return;
-    if (this.pendingRequests > 0 || this.#background.size > 0) return this.#reclaim();
-    this.#released = [...this.ownHandles, ...this.live().filter((timer) => timer.hasRef())];
+    const isBusy = this.pendingRequests > 0 || this.#background.size > 0;
+    if (isBusy || !this.#sockets.areQuiet(this.ownHandles)) return this.#reclaim();
+    const timers = this.live().filter((timer) => timer.hasRef());
+    this.#released = [...this.ownHandles, ...this.#sockets.holdingHandles(), ...timers];
     for (const handle of this.#released) handle.unref();
     clearTimeout(this.#nextProbe);
     this.#nextProbe = setTimeout(() => this.#reclaim(), 1).unref();

@@ -118,6 +118,31 @@ onEitherRunner((toolchain) => {
     expect([...names]).toEqual(['for-development']);
   });
 
+  test("a request that the tests' own server never answers meets the time limit at once", async () => {
+    const project = createProject(toolchain, {
+      'src/a.js': `import http from 'node:http';
+        export const serve = (answers = true, isSlow = false, isLong = false) =>
+          http.createServer((request, response) => {
+            const body = 'x'.repeat(isLong ? 20_000_000 : 1);
+            if (answers) setTimeout(() => response.end(body), isSlow ? 300_000 : 1);
+          });`,
+      'a.test.js': `import { get } from 'node:http'; import { serve } from './src/a.js';
+        test('answers', async () => {
+          const server = serve();
+          await new Promise((resolve) => server.listen(0, resolve));
+          const response = await new Promise((resolve) => get({ port: server.address().port, agent: false }, resolve));
+          await new Promise((resolve) => response.resume().on('end', resolve));
+          server.close();
+        }, 600_000);`,
+    });
+    const { mutants, verdicts } = await project.mutate([
+      '--operators=boolean-literal',
+      '--spot-checks=0',
+    ]);
+    expect(Object.values(verdicts)).toEqual(['Timeout', 'Survived', 'Survived']);
+    expect(mutants['true → false'].statusReason).toContain('600000');
+  });
+
   test('waits are not skipped where a file could tell', async () => {
     const { verdicts } = await createProject(toolchain, {
       'src/a.js': `import fs from 'node:fs'; import os from 'node:os';

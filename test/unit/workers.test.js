@@ -29,6 +29,7 @@ function runnerWith(answer, names = ['a']) {
     root,
     testFiles: names.map((name) => ({ path: path.join(root, name), project: '', environment: '' })),
     supportFiles: new Set(),
+    setup: { inputs: () => [] },
   };
   runner.warm = {
     tiers: ['flip', 'reload'],
