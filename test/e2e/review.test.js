@@ -216,6 +216,8 @@ test('thin tests fail only where a surviving mutant backs that up', async () => 
     mutation: 'passed',
   });
   expect(findings.map(({ line, pattern, severity }) => `${line} ${pattern} ${severity}`)).toEqual([
+    // A question, since the answer of one test is a constant of the code.
+    '4 hardcoded-return NOTE',
     '2 repeated-constant MEDIUM',
     '3 single-case MEDIUM',
     '4 single-case NOTE',
