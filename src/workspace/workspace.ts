@@ -87,7 +87,7 @@ export class Workspace {
 
   /** Lends a workspace for the same command in another folder. */
   useAnother<T>(differences: Partial<SessionRequest>, work: (other: Workspace) => Promise<T>) {
-    const request = { ...this.request, fileOptions: {}, openRunner: undefined, ...differences };
+    const request = { ...this.request, fileOptions: {}, ...differences };
     return Workspace.use(request, this.signal, work);
   }
 
