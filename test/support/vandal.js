@@ -19,8 +19,7 @@ export function stateOfTree(top, state = {}, name = '.') {
   const stats = fs.lstatSync(file);
   if (stats.isSymbolicLink()) state[name] = `→ ${fs.readlinkSync(file)}`;
   else if (stats.isFile())
-    state[name] =
-      `${stats.mode} ${Math.round(stats.mtimeMs / 1000)} ${fs.readFileSync(file, 'hex')}`;
+    state[name] = `${stats.mode} ${stats.mtime.getTime()} ${fs.readFileSync(file, 'hex')}`;
   else {
     state[name] = `folder ${stats.mode}`;
     for (const entry of fs.readdirSync(file)) stateOfTree(top, state, path.join(name, entry));
