@@ -88,14 +88,13 @@ function folded<Item>(
   return items.length > 0 ? [details(title, render(items.slice(0, limit)) + more)] : [];
 }
 
-const mutantItem = ({
-  file,
-  location,
-  operator,
-  status,
-  statusReason = '',
-}: JudgedMutant): string =>
-  `- ${code(`${file}:${location.start.line}`)} ${code(status === 'RuntimeError' ? statusReason : operator)}`;
+/** A list of mutants by their place, each with one of its fields. */
+const mutantList =
+  (field: 'operator' | 'statusReason') =>
+  (mutants: JudgedMutant[]): string =>
+    mutants
+      .map((it) => `- ${code(`${it.file}:${it.location.start.line}`)} ${code(it[field] ?? '')}`)
+      .join('\n');
 
 function scoreTable(kind: string, parts: (Summary & { file: string })[]): string {
   const rows = parts.map(({ file, score, counts, coverage }) => [
@@ -123,17 +122,17 @@ function proposalBlock(proposal: Proposal): string[] {
 function tailOf(run: ReportedRun, proposals: Proposal[], limit: number): string[] {
   const packages = Object.entries(packagesOf(run) ?? {}).map(([file, own]) => ({ ...own, file }));
   const fixedIds = new Set(run.history.newlyDetected);
-  const fixed = mutantsOf(run).filter(({ id }) => fixedIds.has(id));
-  const unjudged = mutantsOf(run).filter(({ status }) => status === 'RuntimeError');
-  const list = (mutants: JudgedMutant[]): string => mutants.map(mutantItem).join('\n');
+  const mutants = mutantsOf(run);
+  const fixed = mutants.filter(({ id }) => fixedIds.has(id));
+  const unjudged = mutants.filter(({ status }) => status === 'RuntimeError');
   const scores = (kind: string, parts: typeof packages): string[] =>
     folded(`${kind}s, weakest first`, weakestFirst(parts), limit, (it) => scoreTable(kind, it));
   return [
     ...folded(plural(proposals.length, 'proposed test'), proposals, limit, (shown) =>
       [CAVEAT, ...shown.flatMap(proposalBlock)].join('\n\n'),
     ),
-    ...folded(plural(fixed.length, 'fixed survivor'), fixed, limit, list),
-    ...folded('Not judged', unjudged, limit, list),
+    ...folded(plural(fixed.length, 'fixed survivor'), fixed, limit, mutantList('operator')),
+    ...folded('Not judged', unjudged, limit, mutantList('statusReason')),
     ...scores('Package', packages),
     ...scores('Module', run.files),
   ];

@@ -167,6 +167,13 @@ describe('a script', () => {
     ]);
   });
 
+  test("that fails before any runner gives way to the project's own", async () => {
+    const files = { 'jest.config.js': '' };
+    const { suites, notice } = await learn('echo bad style && exit 1 && jest', { files });
+    expect(suites).toMatchObject([{ runner: 'jest' }]);
+    expect(notice).toMatch(/fails even without its tests.*\nbad style$/s);
+  });
+
   test('runs whole if its own program tests a runner', async () => {
     const check = `const { status } = require('node:child_process').spawnSync('mocha');
       process.exit(status === 7 ? 0 : 1);`;

@@ -133,6 +133,6 @@ export async function learn(
     leftOut: ofKind('left out').map(({ main, args: [word = ''] }) =>
       `${path.parse(main).name} ${word}`.trim(),
     ),
-    failure,
+    failure: isMisled ? undefined : failure,
   };
 }

@@ -51,13 +51,19 @@ const isConfiguredIn = (root: string, { name }: RunnerPlugin): boolean =>
     .readdirSync(root)
     .some((entry) => new RegExp(`^${name}\\.(?:config|workspace)\\.`).test(entry));
 
-function pluginWithoutScript(root: string, all: RunnerPlugin[]): RunnerPlugin {
-  const plugins = all.filter(({ signs }) => signs.configFile);
+const withConfigs = (plugins: RunnerPlugin[]): RunnerPlugin[] =>
+  plugins.filter(({ signs }) => signs.configFile);
+
+function declaredPlugin(root: string, plugins: RunnerPlugin[]): RunnerPlugin | undefined {
   const { dependencies, devDependencies } = readManifest(root);
-  const declared = bySigns(plugins, [
+  return bySigns(withConfigs(plugins), [
     (plugin) => isConfiguredIn(root, plugin),
     ({ name }) => devDependencies?.[name] ?? dependencies?.[name],
   ]);
+}
+
+function pluginWithoutScript(root: string, all: RunnerPlugin[]): RunnerPlugin {
+  const [plugins, declared] = [withConfigs(all), declaredPlugin(root, all)];
   if (declared) return declared;
   const [first, second] = plugins.filter(({ name }) => locatePackage(name, root));
   if (first && !second) return first;
@@ -154,7 +160,9 @@ export async function choose(
           : undefined;
     return { ...rest, suites: [first, ...others], isLearnt: true, notice };
   }
-  if (named) return { ...alone(named), notice: failure === undefined ? undefined : failed };
+  // A script that fails by itself could judge no mutant, but the project's runner still can.
+  const direct = named ?? (failure === undefined ? undefined : declaredPlugin(root, plugins));
+  if (direct) return { ...alone(direct), notice: failure === undefined ? undefined : failed };
   if (config || (script.isOfPackages && failure === undefined))
     return alone(pluginWithoutScript(root, plugins));
   const why = failure === undefined ? 'starts no runner' : 'fails before it starts a runner';
