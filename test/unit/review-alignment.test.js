@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkAlignment } from '../../src/commands/review/alignment/index.ts';
 import { parseRequirement } from '../../src/commands/review/alignment/requirement.ts';
-import { termsOf } from '../../src/commands/review/alignment/terms.ts';
+import { termsOf } from '../../src/analysis/terms.ts';
 import { createFolder } from '../support/project.js';
 import { briefs, subjectOf, wordingOf } from '../support/review.js';
 

@@ -6,7 +6,7 @@ import { localsAt } from '../tests/rows.ts';
 import { clausesOf, refuses, type Clause } from './clauses.ts';
 import { conductOf } from './conduct.ts';
 import type { Statement } from './requirement.ts';
-import { shared, termsOf } from './terms.ts';
+import { shared, termsOf } from '../../../analysis/terms.ts';
 import type { Trace } from './trace.ts';
 
 const CLASSES: [RegExp, (value: unknown) => boolean][] = [

@@ -6,7 +6,7 @@ import { functionName } from '../tests/examples.ts';
 import { numbersMissingFrom, refuses } from './clauses.ts';
 import { conductOf } from './conduct.ts';
 import type { Requirement, Statement } from './requirement.ts';
-import { shared, termsOf } from './terms.ts';
+import { shared, termsOf } from '../../../analysis/terms.ts';
 import type { Trace } from './trace.ts';
 
 /** The functions that a test calls, and the parameters that it fills, as `function(parameter)`. */

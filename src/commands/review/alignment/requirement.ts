@@ -3,7 +3,7 @@ import path from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { readText } from '../../../analysis/files.ts';
 import { FlipmutError, messageOf } from '../../../model/errors.ts';
-import { wordsOf } from './terms.ts';
+import { wordsOf } from '../../../analysis/terms.ts';
 
 export interface Statement {
   /** The statement's own tag, such as `REQ-2`, or else its position, such as `#2`. */

@@ -5,7 +5,7 @@ import { declarationAt, type TestCase } from '../../../analysis/tests/test-cases
 import { functionName } from '../tests/examples.ts';
 import { conductOf } from './conduct.ts';
 import { TAG, type Requirement, type Statement } from './requirement.ts';
-import { shared, termsOf } from './terms.ts';
+import { shared, termsOf } from '../../../analysis/terms.ts';
 
 const DECLARED_TAGS = new RegExp(
   String.raw`@(?:req|requirement|covers)\s+((?:(?:${TAG}|#?\d+)[\s,]*)+)`,

@@ -10,7 +10,7 @@ import { reachedIn, type Investigation } from '../cheating/index.ts';
 import { lineOf } from '../../../analysis/modules/module.ts';
 import { isFailure, type ReviewFinding } from '../model.ts';
 import type { Subject } from '../subject.ts';
-import { wordsOf } from '../alignment/terms.ts';
+import { wordsOf } from '../../../analysis/terms.ts';
 import { ERROR, Expectation, expectationsIn, hasFailed, type Placed } from './expectations.ts';
 import { howToAllow } from './suppressions.ts';
 
