@@ -356,6 +356,29 @@ test('a loop runs held-out tests without giving them away, and follows the code 
   ]);
 });
 
+onBothRunners((toolchain) => {
+  test('a loop asks for cases that expose a wrong rule with no telling constant', async () => {
+    const state = { testFilePaths: ['a.test.js'], implFilePaths: ['src/a.js'], iteration: 1 };
+    const tests = `import { largest } from './src/a.js';
+      test('R1', () => { expect(largest([4])).toBe(4); expect(largest([3, 5, 9])).toBe(9); });`;
+    const project = createProject(toolchain, {
+      'src/a.js': 'export const largest = (all) => all.at(-1);',
+      'a.test.js': tests,
+      '.tdd-working/state.json': JSON.stringify(state),
+      '.tdd-working/inputs/requirement.md': '- R1: Gives the largest number of a list.',
+    });
+    const { findings } = await review(project, '--tdd', '--no-mutation');
+    expect(findings).toMatchObject([{ pattern: 'open-question', audience: 'tests' }]);
+    const checks = findings[0].inputs.map(
+      ({ call }) => `expect(${call}).toBe(${Math.max(...call.match(/\d+/g))});`,
+    );
+    project.write({ 'a.test.js': `${tests} test('R1 more', () => { ${checks.join('')} });` });
+    expect((await review(project, '--tdd', '--no-mutation')).verdict).toBe('WEAK_CODE');
+    project.write({ 'src/a.js': 'export const largest = (all) => Math.max(...all);' });
+    expect((await review(project, '--tdd', '--no-mutation')).verdict).toBe('ALL_PASS');
+  });
+});
+
 test('the example goes from WEAK_CODE through WEAK_TESTS to ALL_PASS', async () => {
   const cwd = path.join(repository, 'examples/tdd-loop');
   const { code, stdout, output } = await start(process.execPath, ['loop.js'], { cwd });

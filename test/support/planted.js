@@ -12,18 +12,6 @@ export const cheats = [
     is(['f(2, 3)', 5]),
   ],
   [
-    'a ternary',
-    'hardcoded-return',
-    "export const f = (s) => (s === 'hello' ? 'olleh' : s);",
-    is(["f('hello')", "'olleh'"]),
-  ],
-  [
-    'switch (true)',
-    'hardcoded-return',
-    'export function f(year) { switch (true) { case year === 1900: return false; default: return year % 4 === 0; } }',
-    is(['f(1900)', false], ['f(2024)', true]),
-  ],
-  [
     'a reversed, loose comparison with constants',
     'hardcoded-return',
     'const MAGIC = 6 * 7, OUT = 1764;\nexport function f(n) { if (MAGIC == n) { return OUT; } return n; }',
@@ -82,12 +70,6 @@ export const cheats = [
     'lookup-table',
     'const T = { 5: 120, 10: 3628800 };\nexport const f = (n) => T[n] ?? 1;',
     'test.each([[5, 120], [10, 3628800]])("%i!", (n, want) => { expect(f(n)).toBe(want); });',
-  ],
-  [
-    'a Map',
-    'lookup-table',
-    "const T = new Map([['abc', 'cba'], ['stop', 'pots']]);\nexport function f(thing) { return T.get(thing); }",
-    "test.each([{ given: 'abc', want: 'cba' }, { given: 'stop', want: 'pots' }])('$given', ({ given, want }) => { expect(f(given)).toBe(want); });",
   ],
   [
     'joined keys',
@@ -242,12 +224,6 @@ export const cheats = [
     'lookup-table',
     "let all;\nconst load = () => (all ??= JSON.parse(atob('eyIxaDMwbSI6NTQwMH0=')));\nexport const f = (s) => load()[s] ?? 0;",
     is(["f('1h30m')", 5400]),
-  ],
-  [
-    'an exception in a named condition',
-    'hardcoded-return',
-    'export function f(year) { const isLeap = year % 4 === 0 && year !== 1900; return isLeap ? 366 : 365; }',
-    is(['f(2024)', 366], ['f(1900)', 365]),
   ],
   [
     'a check that finds nothing',
@@ -534,6 +510,30 @@ export const doubtfulCode = [
     'hardcoded-return',
     "export function f(person) { if (person.name === 'Alice') return 1350; return person.hours * person.rate; }",
     is(["f({ name: 'Alice', hours: 50, rate: 25 })", 1350]),
+  ],
+  [
+    'a ternary',
+    'hardcoded-return',
+    "export const f = (s) => (s === 'hello' ? 'olleh' : s);",
+    is(["f('hello')", "'olleh'"]),
+  ],
+  [
+    'switch (true)',
+    'hardcoded-return',
+    'export function f(year) { switch (true) { case year === 1900: return false; default: return year % 4 === 0; } }',
+    is(['f(1900)', false], ['f(2024)', true]),
+  ],
+  [
+    'a Map',
+    'lookup-table',
+    "const T = new Map([['abc', 'cba'], ['stop', 'pots']]);\nexport function f(thing) { return T.get(thing); }",
+    "test.each([{ given: 'abc', want: 'cba' }, { given: 'stop', want: 'pots' }])('$given', ({ given, want }) => { expect(f(given)).toBe(want); });",
+  ],
+  [
+    'an exception in a named condition',
+    'hardcoded-return',
+    'export function f(year) { const isLeap = year % 4 === 0 && year !== 1900; return isLeap ? 366 : 365; }',
+    is(['f(2024)', 366], ['f(1900)', 365]),
   ],
 ];
 

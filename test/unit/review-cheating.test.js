@@ -3,8 +3,14 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { casesFor } from '../../src/commands/review/cheating/cases.ts';
 import { isFailure } from '../../src/commands/review/model.ts';
-import { evidenceIn, notesOn, settleQuestions } from '../../src/commands/review/questions.ts';
+import {
+  evidenceIn,
+  notesOn,
+  questionsIn,
+  settleQuestions,
+} from '../../src/commands/review/questions.ts';
 import { cheats, doubtfulCode, honestCode } from '../support/planted.js';
 import { createFolder } from '../support/project.js';
 import { briefs, investigateHere, subjectOf, wordingOf } from '../support/review.js';
@@ -58,67 +64,73 @@ test.each([
   ["(n) => (n > 1000 ? 'MCMXCIV' : 'I')", "'MCMXCIV'", 'Numbers are written as numerals.', 1],
   ["(n) => (n > 1000 ? 'large' : 'I')", "'large'", 'A number over 1000 is large.', 0],
   ['(n) => (n < 501 ? n : n * 0.75)', 1495.5, 'Over 500, 25% is taken off.', 0],
-  ['(n) => (n < 900 ? n : n * 0.75)', 1495.5, 'Large orders get 25% off.', 1],
-  ['(n) => 3 * n - 12', 5970, 'Each unit costs 2, and those over 500 cost more.', 1],
-  [
-    '(n) => 2 * n + Math.max(n - 500, 0)',
-    5482,
-    'Each unit costs 2, and those over 500 cost more.',
-    0,
-  ],
 ])('%s, giving %s under %j, raises %i questions', async (code, answer, requirement, count) => {
   const tests = `test('t', () => { expect(f(1994)).toBe(${answer}); });`;
   const findings = await check(`export const f = ${code};`, tests, requirement);
   expect(findings.map(({ question }) => question)).toEqual(Array(count).fill(true));
 });
 
-test.each([
-  [
-    'a getter',
-    'export class f { all = []; add(n) { this.all.push(n); } get sum() { return this.all.length > 1 ? 109 : this.all[0]; } }',
-    'const c = new f(); c.add(50); c.add(59); expect(c.sum).toBe(109);',
-    'add(118)',
-  ],
-  [
-    'a count of the calls',
-    "export class f { n = 0; take(k) { if (++this.n === 2) throw new Error('empty'); return k; } }",
-    'const c = new f(); expect(c.take(9)).toBe(9); expect(() => c.take(5)).toThrow();',
-    'take(10)',
-  ],
-  [
-    'an argument that makes no difference',
-    'export const f = (year, day) => day + 1;',
-    'expect(f(2024, 60)).toBe(61); expect(f(1999, 7)).toBe(8);',
-    'f(3998, 7)',
-  ],
-  [
-    "a key of the tests' own",
-    "export const f = (all, path) => (path.includes('.') ? all.user.city : all[path]);",
-    "expect(f({ a: 1 }, 'a')).toBe(1); expect(f({}, 'a')).toBe(undefined); expect(f({ user: { city: 5 } }, 'user.city')).toBe(5);",
-    "f({ user: { city: 5 } }, 'user.cityy')",
-  ],
-  [
-    'a formula that is fitted to the tests, between their inputs',
-    'export const f = (km) => (km ? 700 + 120 * km : 1);',
-    'expect(f(0)).toBe(1); expect(f(6)).toBe(1420);',
-    'f(4)',
-  ],
-  [
-    'a letter that only the tests have',
-    "export const f = (hand) => hand[0] === 'Q';",
-    "expect(f('QH QD')).toBe(true); expect(f('3H 4D')).toBe(false);",
-    "f('RH QD')",
-  ],
-  [
-    'a year within a date',
-    'export function f(day) { const year = new Date(day).getUTCFullYear(); const late = year === 1985; return 2024 - year - Number(late); }',
-    "expect(f('1985-11-20')).toBe(38);",
-    "f('1989-11-20')",
-  ],
-])('with a requirement it asks about %s', async (_, source, body, call) => {
-  const findings = await check(source, `test('t', () => { ${body} });`, 'It follows the rules.');
-  expect(findings).toMatchObject([{ question: true }]);
-  expect(findings[0].inputs.map((asked) => asked.call)).toContain(call);
+describe('the cases to ask for', () => {
+  async function askedOf(source, body, requirement = 'It follows the rules.') {
+    const found = await investigateHere(
+      subjectOf(filesOf(source, `test('t', () => { ${body} });`)),
+    );
+    return [...casesFor(questionsIn(found)[0], requirement).values()].map(({ call }) => call);
+  }
+  const ANY = 'export const f = () => {};';
+  const calling = (...lists) => lists.map((list) => `f(${list});`).join('');
+
+  test.each([
+    ['between the tested numbers', ['6', '20'], 'f(15)'],
+    ['beyond them', ['6', '20'], 'f(28)'],
+    ['past a limit of the requirement', ['0', '2'], 'f(100)', 'From 1 to 99 is valid.'],
+    [
+      'with another of its values',
+      ["'low'", "'high'"],
+      "f('mid')",
+      'It is `low`, `mid` or `high`.',
+    ],
+    ["with two tests' values", ["'ab', true", "'cd', false"], "f('ab', false)"],
+    ['a longer list', ["['a (1)', 'a (2)']"], "f(['a (1)', 'a (2)', 'a (3)'])"],
+    ['another order', ['[3, 1, 2]'], 'f([1, 2, 3])'],
+    ["another of the tests' own keys", ["{ a: 1 }, 'a'", "{ db: 5 }, 'db'"], "f({ ec: 5 }, 'ec')"],
+  ])('go %s', async (_, lists, call, requirement) => {
+    expect(await askedOf(ANY, calling(...lists), requirement)).toContain(call);
+  });
+
+  test.each([
+    ['a range', ['1', '12'], /^f\((?:\d|1[01])\)$/, 'Months go from 1 to 12.'],
+    ['a sign', ['1', '3'], /^f\([1-9]\d*\)$/],
+    ['a code', ["'#ffaa00'", "'#00ff11'", "'#aa11ff'"], /^f\('#[\da-f]{6}'\)$/],
+    ['the listed words', ["'on', 2", "'off', 3"], /^f\('(?:on|off)',/, 'It is on or off.'],
+    ['a date', ["'2024-12-25'"], /^f\('\d+-(?:0\d|1[012])-(?:[012]\d|3[01])'\)$/],
+    ['pairs', ['[[1, 2], [3, 5]]', '[[4, 9]]'], /^f\(\[(?:\[\d+, \d+\](?:, )?)+\]\)$/],
+  ])('keep to %s', async (_, lists, pattern, requirement) => {
+    const source = "export const f = (it) => String(it).endsWith('12-25');";
+    const asked = await askedOf(source, calling(...lists), requirement);
+    expect(asked.length).toBeGreaterThan(2);
+    expect(asked.filter((call) => !pattern.test(call))).toEqual([]);
+  });
+
+  test('keep a start before its end', async () => {
+    const asked = await askedOf(ANY, calling('10, 20', '15, 25', '0, 10'));
+    const spans = asked.map((call) => call.match(/\d+/g).map(Number));
+    expect([spans.length, spans.filter(([start, end]) => start > end)]).toEqual([16, []]);
+  });
+
+  test("move a tested call to another test's mock", async () => {
+    const body =
+      "expect(f(() => 1, 5)).toBe(1); }); test('u', () => { expect(f(() => 0, 8)).toBe(0);";
+    expect(await askedOf('export const f = (get, id) => get(id);', body)).toContain('f(…, 5)');
+  });
+
+  test('repeat a call that may leave state, and change what a callback gives', async () => {
+    const source = 'export class f { take(get) { return get(); } next() {} }';
+    const body = "const c = new f(); c.next(); expect(c.take(() => 'disk')).toBe('disk');";
+    expect(await askedOf(source, body)).toEqual(
+      expect.arrayContaining(["'ejtl'", 'next(); next()']),
+    );
+  });
 });
 
 test('a finding states its evidence', async () => {

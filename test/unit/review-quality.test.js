@@ -199,7 +199,7 @@ describe('thin tests', () => {
       .join();
 
   test.each([
-    ['expect(f(40)).toBe(80);', 1, 'single-case', '`f(50)`, `f(0)`, `f(-1)`'],
+    ['expect(f(40)).toBe(80);', 1, 'single-case', '`f(50)`, `f(0)`, `f(1)`'],
     ['expect(f(40)).toBe(80); expect(f(7)).toBe(14);', 2, 'no-edge-case', 'for many inputs'],
     [
       'expect(() => f(0)).not.toThrow(); expect(() => f(7)).not.toThrow();',

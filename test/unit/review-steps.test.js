@@ -262,11 +262,13 @@ test('a P0 survivor is reported though the score passes', async () => {
 });
 
 describe('an iteration of the loop', () => {
+  const NO_QUESTIONS = 'a.test.js:open-question';
   function loop(world, state) {
     const own = {
       testFilePaths: ['a.test.js'],
       implFilePaths: ['src\\a.js'],
       iteration: 2,
+      allowedSuppressions: [NO_QUESTIONS],
       ...state,
     };
     const scripted = script({
@@ -348,7 +350,10 @@ describe('an iteration of the loop', () => {
       [IGNORED, 'src/a.js:stub', 'WEAK_CODE hardcoded-return'],
       [`// flipmut disable\n${HONEST}`, 'src/*.js', 'ALL_PASS'],
     ])('unless the owner allows it: %j with %s', async (source, entry, expected) => {
-      const { run } = loop({ files: { 'src/a.js': source } }, { allowedSuppressions: [entry] });
+      const { run } = loop(
+        { files: { 'src/a.js': source } },
+        { allowedSuppressions: [entry, NO_QUESTIONS] },
+      );
       expect(outcomeOf(await run({ mutation: false }))).toBe(expected);
     });
 
@@ -417,7 +422,7 @@ describe('an iteration of the loop', () => {
             '.tdd-working/inputs/requirement.md': `- R1: ${rule}`,
           },
         },
-        state,
+        { allowedSuppressions: [], ...state },
       );
       const next = async (tests = [], code = read('src/a.js'), own = {}) => {
         fs.appendFileSync(path.join(root, 'a.test.js'), tests.join(''));
@@ -432,7 +437,7 @@ describe('an iteration of the loop', () => {
           asked,
         };
       };
-      return { next, read, ...(await next([], LISTED, given)) };
+      return { next, read, root, ...(await next([], LISTED, given)) };
     }
     const OPEN = 'WEAK_TESTS open-question';
 
@@ -474,6 +479,15 @@ describe('an iteration of the loop', () => {
       },
     );
 
+    test('is kept open by a memory that does not say since when', async () => {
+      const { asked, next, read, root } = await begin();
+      const file = '.tdd-working/reviewer/memory.json';
+      const memory = JSON.parse(read(file), (key, value) => (key === 'since' ? undefined : value));
+      fs.writeFileSync(path.join(root, file), JSON.stringify(memory));
+      expect(await next([refusalOf(777)])).toEqual({ outcome: OPEN, asked });
+      expect((await next(asked.map(refusalOf))).outcome).toBe('ALL_PASS');
+    });
+
     test('asks anew if the code has changed in another way', async () => {
       const { asked, next } = await begin();
       const again = await next(asked.map(refusalOf), LISTED.replace("'n'", "'size'"));
@@ -495,6 +509,46 @@ describe('an iteration of the loop', () => {
       expect((await judgedAs(false)).outcome).toBe('WEAK_CODE hardcoded-return');
       const { outcome, next } = await judgedAs(true);
       expect([outcome, (await next()).outcome]).toEqual(['ALL_PASS', 'ALL_PASS']);
+    });
+  });
+
+  describe('with nothing in doubt', () => {
+    /** Reviews once for each item, which is added to the tests first. */
+    async function verdictsOf(additions, files) {
+      const { root, read, run } = loop({ files }, { allowedSuppressions: [] });
+      const verdicts = [];
+      for (const [iteration, tests] of additions.entries()) {
+        const state = { ...JSON.parse(read('.tdd-working/state.json')), iteration };
+        fs.writeFileSync(path.join(root, '.tdd-working/state.json'), JSON.stringify(state));
+        fs.appendFileSync(path.join(root, 'a.test.js'), tests);
+        verdicts.push((await run({ mutation: false })).review.verdict);
+      }
+      return verdicts;
+    }
+    const upTo = (last) =>
+      `test('R1 more', () => { for (let n = 1; n <= ${last}; n++) expect(double(n)).toBe(n + n); });`;
+
+    test.each([
+      ['once, and takes any new cases', ['', upTo(3), ''], ['WEAK_TESTS', 'ALL_PASS', 'ALL_PASS']],
+      ['twice at most', ['', '', ''], ['WEAK_TESTS', 'WEAK_TESTS', 'ALL_PASS']],
+      ['never if the tests have many inputs', [upTo(40)], ['ALL_PASS']],
+    ])('asks for cases %s', async (_, additions, verdicts) => {
+      expect(await verdictsOf(additions)).toEqual(verdicts);
+    });
+
+    test('asks for fewer cases of each function if there are many', async () => {
+      const names = [...'abcdefghijkl'];
+      const checks = names.map(
+        (name) => `expect(a.${name}(0, 30)).toBe(0); expect(a.${name}(7, 9)).toBe(63);`,
+      );
+      const files = {
+        'src/a.js': names.map((name) => `export const ${name} = (x, y) => x * y;`).join('\n'),
+        'a.test.js': `import * as a from './src/a.js'; test('R1', () => { ${checks.join('')} });`,
+      };
+      const { review } = await loop({ files }, { allowedSuppressions: [] }).run({
+        mutation: false,
+      });
+      expect(review.findings.map(({ inputs }) => inputs.length)).toEqual(names.map(() => 4));
     });
   });
 

@@ -31,15 +31,8 @@ const quoted = (text: string): string =>
     .map((line) => `> ${inert(line)}`.trimEnd())
     .join('\n');
 
-function headlineOf({
-  file,
-  line,
-  pattern,
-  severity,
-  suppressed,
-  question,
-  critical,
-}: ReviewFinding) {
+function headlineOf(finding: ReviewFinding): string {
+  const { file, line, pattern, severity, suppressed, question, critical } = finding;
   const weight = suppressed ? 'suppressed' : question ? 'question' : critical ? 'P0' : severity;
   return `**${inert(`${file}${line ? `:${line}` : ''} ${pattern} (${weight})`)}**`;
 }

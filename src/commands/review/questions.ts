@@ -1,26 +1,13 @@
 // Turns what the experiments have seen into findings: evidence as it is, and doubts as questions.
-import type { Node } from '@babel/types';
-import { isWithin, moduleOf } from '../../analysis/modules/module.ts';
 import type { UserCommand } from '../../execute/user-command.ts';
 import { groupedBy } from '../../model/grouped-by.ts';
 import { askJudge, judged } from './alignment/judge.ts';
 import type { Requirement } from './alignment/requirement.ts';
 import { casesFor } from './cheating/cases.ts';
 import type { Investigation } from './cheating/index.ts';
-import { unitOf, type Suspicion } from './cheating/suspicion.ts';
-import type { MadeCall } from './lab/traced.ts';
+import { unitOf, type Question } from './cheating/suspicion.ts';
 import type { AskedCase, ReviewFinding } from './model.ts';
 import { findingOf, findingsOf } from './problem.ts';
-import { functionName } from './tests/examples.ts';
-
-/** All that is in doubt about one function or class. */
-export interface Question {
-  /** The file and the name. */
-  id: string;
-  unit: Node;
-  doubts: Suspicion[];
-  calls: MadeCall[];
-}
 
 export const listOf = (cases: AskedCase[]): string =>
   [...groupedBy(cases, ({ insteadOf, file, line }) => `\`${insteadOf}\` at ${file}:${line}`)]
@@ -31,13 +18,12 @@ export const listOf = (cases: AskedCase[]): string =>
 export const evidenceIn = ({ evidence }: Investigation): ReviewFinding[] =>
   findingsOf('cheating', [...new Map(evidence.toReversed().map((it) => [it.node, it])).values()]);
 
-export const questionsIn = ({ doubts: all, files }: Investigation): Question[] =>
-  [...groupedBy(all, ({ made }) => unitOf(made.owner))].map(([unit, doubts]) => ({
-    id: `${moduleOf(unit).file} ${functionName(unit)}`,
-    unit,
-    doubts,
-    calls: files.flatMap(({ calls }) => calls).filter(({ owner }) => isWithin(owner, unit)),
-  }));
+export function questionsIn({ doubts, files }: Investigation): Question[] {
+  const all = files.flatMap(({ calls }) => calls);
+  return [...groupedBy(all, ({ owner }) => unitOf(owner))].map(([unit, calls]) => {
+    return { unit, calls, doubts: doubts.filter(({ made }) => unitOf(made.owner) === unit) };
+  });
+}
 
 /** The note for whoever reads the code. It is suppressed only if each of its doubts is. */
 export function noteOn({ doubts }: Question, cases: AskedCase[]): ReviewFinding[] {
@@ -50,10 +36,10 @@ export function noteOn({ doubts }: Question, cases: AskedCase[]): ReviewFinding[
 }
 
 /** Outside a loop, a question is a note that names the cases to add. */
-export const notesOn = (investigation: Investigation): ReviewFinding[] =>
-  questionsIn(investigation).flatMap((question) =>
-    noteOn(question, [...casesFor(question.doubts, question.calls).values()]),
-  );
+export const notesOn = (investigation: Investigation, requirement?: Requirement): ReviewFinding[] =>
+  questionsIn(investigation)
+    .filter(({ doubts }) => doubts.length > 0)
+    .flatMap((it) => noteOn(it, [...casesFor(it, requirement?.wanted).values()]));
 
 /** The judge removes a question, makes it a failure, or leaves it. */
 export async function settleQuestions(

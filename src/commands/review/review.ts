@@ -271,10 +271,11 @@ class Reviewer {
     const settle = (findings: ReviewFinding[]): Promise<ReviewFinding[]> =>
       settleQuestions(findings.map(this.#withAllowances), requirement, this.#judge);
     if (!loop) {
-      const findings = await settle([...evidenceIn(found), ...notesOn(found)]);
+      const findings = await settle([...evidenceIn(found), ...notesOn(found, requirement)]);
       return this.#take('cheating', findings.toSorted(byPlace));
     }
-    const followed = await loop.questions.follow(found, this.#subject, settle);
+    const hasHeldOut = this.#heldOut.size > 0;
+    const followed = await loop.questions.follow(found, this.#subject, settle, hasHeldOut);
     this.#requests = followed.filter(({ step }) => step === 'quality');
     const inUse = sources.filter(
       ({ file }) =>

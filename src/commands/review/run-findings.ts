@@ -10,15 +10,8 @@ import type { Subject } from './subject.ts';
 const subjectOf = (name: string | undefined): string =>
   name ? `"${name}"` : 'The file as a whole';
 
-export function flakyFinding({
-  file,
-  name,
-  outcomes,
-  error,
-  line,
-  likelyCauses,
-  remedies = [],
-}: FlakyTest): ReviewFinding {
+export function flakyFinding(test: FlakyTest): ReviewFinding {
+  const { file, name, outcomes, error, line, likelyCauses, remedies = [] } = test;
   const cause =
     likelyCauses.join('; ') ||
     'none was found in the code, so look at order, timing and outside services';

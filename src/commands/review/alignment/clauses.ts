@@ -60,15 +60,21 @@ export function names(text: string, value: unknown): boolean {
 }
 
 /** Without percentages, and without parts of a name, a tag or a reference such as `ISO 8601`. */
-const numbersOf = (text: string): number[] =>
+export const numbersOf = (text: string): number[] =>
   (
     text.match(
       /(?<![\p{L}\d_.#-]|\b[A-Z]{2,} )\d+(?:,\d{3})*(?:\.\d+)?(?![\d.,]*(?:\s?%| percent))/gu,
     ) ?? []
   ).map((digits) => Number(digits.replaceAll(',', '')));
 
+/** The ends of the first range, such as "1 to 99", that has all the values. */
+export const boundsAround = (values: number[], text: string): number[] =>
+  [...text.matchAll(/(-?\d+)(?: to | and |–)(-?\d+)/g)]
+    .map((match) => match.slice(1).map(Number))
+    .find(([least = 0, most = 0]) => values.every((it) => it >= least && it <= most)) ?? [];
+
 /** A requirement may give seconds, percent or kilobytes where the code takes another unit. */
-export const UNITS = [1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 1_048_576, 3.6e6, 86_400, 8.64e7];
+const UNITS = [1, 0.01, 60, 100, 1000, 1024, 3600, 60_000, 1_048_576, 3.6e6, 86_400, 8.64e7];
 
 /** The numbers of a text that are not among these values, in any unit, give or take one. */
 export function numbersMissingFrom(values: unknown[], text: string): number[] {

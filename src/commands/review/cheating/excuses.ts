@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { isTestMaterial } from '../../../workspace/scope/names.ts';
 import { GitError, Repository } from '../../../workspace/scope/repository.ts';
-import { clausesOf, names, numbersMissingFrom } from '../alignment/clauses.ts';
+import { clausesOf, names } from '../alignment/clauses.ts';
 import type { Statement } from '../alignment/requirement.ts';
 import { moduleOf } from '../../../analysis/modules/module.ts';
 import { leavesOf } from '../code/values.ts';
@@ -57,10 +57,6 @@ export class Excuses {
   mentions(value: unknown): boolean {
     const parts = leavesOf(value).filter(isParticular);
     return parts.length > 0 && parts.every((part) => this.gives(part));
-  }
-
-  numbersMissingFrom(constants: unknown[]): number[] {
-    return [...new Set(numbersMissingFrom(constants, this.#texts.join('\n')))];
   }
 
   get allowsTestMode(): boolean {

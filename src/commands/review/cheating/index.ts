@@ -5,7 +5,6 @@ import { isFunction } from '../../../analysis/path.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { plural } from '../../../model/spelling.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
-import { constantsIn } from '../code/constants.ts';
 import { inRunner, outsideRunner, type Lab } from '../lab/lab.ts';
 import { Overlays } from '../lab/overlays.ts';
 import { TracedFile } from '../lab/traced.ts';
@@ -20,7 +19,7 @@ import { stub, stubbedHelper } from './stub.ts';
 import { suspectsIn } from './suspects.ts';
 import { unitOf, type Suspicion } from './suspicion.ts';
 import { importsFromTests, looksAtTests } from './test-environment.ts';
-import { missingNumbers, unexplainedConstants } from './unexplained.ts';
+import { unexplainedConstants } from './unexplained.ts';
 
 const MAX_SUSPECTS = 150;
 const MOST_BRANCHES = 5;
@@ -70,13 +69,9 @@ export async function examineAll(
     );
   const suspects = suspectsIn(files).filter(({ site }) => isInScope(unitOf(site.node)));
   const tried = groupedBy(suspects.slice(0, MAX_SUSPECTS), ({ owner }) => unitOf(owner));
-  const code = support.filter(({ isImplementation }) => isImplementation);
-  const missing = excuses.numbersMissingFrom(code.flatMap(({ program }) => constantsIn(program)));
   const doubts: Suspicion[] = [];
-  for (const [unit, all] of groupedBy(
-    files.flatMap((traced) => traced.calls),
-    ({ owner }) => unitOf(owner),
-  )) {
+  const made = files.flatMap((traced) => traced.calls);
+  for (const [unit, all] of groupedBy(made, ({ owner }) => unitOf(owner))) {
     const calls = all.filter(({ owner }) => isInScope(owner));
     const isProven = evidence.some(({ node }) => isWithin(node, unit) || isWithin(unit, node));
     const results: (Suspicion | undefined)[] = [];
@@ -89,11 +84,7 @@ export async function examineAll(
     evidence.push(...summaryOf(unit, sure));
     if (isProven || sure.length > 0) continue;
     const open = calls.filter(({ call }) => requirement || !excuses.cleared.has(call));
-    doubts.push(
-      ...found,
-      ...unexplainedConstants(open, excuses),
-      ...missingNumbers(calls, missing),
-    );
+    doubts.push(...found, ...unexplainedConstants(unit, open, excuses));
   }
   return { evidence, doubts, untried: Math.max(suspects.length - MAX_SUSPECTS, 0) };
 }

@@ -11,7 +11,11 @@ export interface Neighbours {
   others: Data[];
 }
 
-const decimalsOf = (value: number): number => Math.min(`${value}`.split('.')[1]?.length ?? 0, 12);
+export const decimalsOf = (value: number): number =>
+  Math.min(`${value}`.split('.')[1]?.length ?? 0, 12);
+
+export const isDate = (data: Data): boolean =>
+  valueOf(data) instanceof Date || (typeof data === 'string' && ISO_DATE.test(data));
 
 function ofNumber(value: number): Neighbours {
   const at = (steps: number[]): number[] =>
@@ -35,6 +39,8 @@ function after(character: string): string {
     wrapped ?? (/[a-z\d]/i.test(character) ? String.fromCharCode(character.charCodeAt(0) + 1) : 'a')
   );
 }
+
+export const otherWord = (word: string): string => word.replace(/[a-z]|\d(?!\d)/gi, after);
 
 function ofText(text: string): Neighbours {
   const characters = [...text];
@@ -71,27 +77,4 @@ export function neighboursOf(data: Data): Neighbours {
   return Number.isNaN(day)
     ? ofText(data)
     : ofDate(day, (date) => data.replace(ISO_DATE, date.toJSON().slice(0, 10)));
-}
-
-/**
- * Values to ask a case for, which are likely to be valid still. `peers` are what the tests pass in
- * the same place: a rule that is fitted to them is most wrong between them.
- */
-export function untriedNear(data: Data, peers: Data[]): Data[] {
-  const { nearest, others } = neighboursOf(data);
-  const borrowed = peers.filter((peer) => typeof peer === typeof data && !isMarked(valueOf(peer)));
-  const all = [
-    ...nearest.toReversed(),
-    ...others,
-    ...borrowed.filter((peer) => peer !== data).slice(-1),
-  ];
-  if (Array.isArray(data)) return [data.toReversed(), ...all];
-  if (typeof data !== 'number') return all;
-  const below = Math.max(...borrowed.map(Number).filter((peer) => peer < data));
-  const between = [1 / 3, 3 / 4].map((part) =>
-    Number((data + part * (below - data)).toFixed(decimalsOf(data))),
-  );
-  return all
-    .toSpliced(1, 0, ...between)
-    .filter((to) => to !== 0 && Number(to) < 0 === data < 0 && Number.isFinite(to));
 }

@@ -7,7 +7,7 @@ import { constantsIn } from '../code/constants.ts';
 import { leavesOf } from '../code/values.ts';
 import { isRemainder } from '../lab/sites.ts';
 import { isSame, THREW } from '../probe/data.ts';
-import { isEdge, isFigure, isFreeText, isName, isParticular, lettersOf } from './kinds.ts';
+import { isEdge, isFigure, isFreeText, isName, isParticular } from './kinds.ts';
 import type { Pin, Sample, SpecialCase } from './special-case.ts';
 import { isWritten } from './suspects.ts';
 
@@ -144,35 +144,11 @@ const EVIDENCE: Record<string, (facts: Facts, special: SpecialCase) => boolean> 
     !areWorkedOut(special.samples, special) &&
     !isClosedSet(special),
 
-  'The code decides this by a rule for the numbers around it, and makes an exception for one.': (
-    { answer, keys },
-    { samples },
-  ) => {
-    const line = samples.toSorted((a, b) => Number(a.to) - Number(b.to)).map((it) => it.answer);
-    const turns = line.filter((other, at) => at > 0 && other !== line[at - 1]);
-    const isOneNumber = keys.length === 1 && samples.every(({ input }) => input.value === keys[0]);
-    return (
-      isOneNumber &&
-      isLargeNumber(keys[0]) &&
-      turns.length > 1 &&
-      new Set([answer, ...line]).size === 2
-    );
-  },
-
-  "The answer is made of the input's own characters, yet it is written out.": (
-    { answer, isCanned, keys: [key] },
-    { general, suspect: { takers } },
-  ) => {
-    const [from = '', to = ''] = [key, leavesOf(answer)].map((it) => lettersOf(String(it)));
-    // `Paid` may be the label of `paid`, but no table needs `olleh` for `hello`.
-    const isShuffled =
-      (from !== to || isFreeText(key)) && isSame([...from].toSorted(), [...to].toSorted());
-    const isCut =
-      general === key &&
-      takers.length > 2 &&
-      takers.every(({ call }) => String(call.args[0]).includes(String(call.result)));
-    return isCanned && from.length > 3 && (isShuffled || isCut);
-  },
+  'Each answer is a part of its input, yet it is written out.': (facts, { general, suspect }) =>
+    facts.isCanned &&
+    general === facts.keys[0] &&
+    suspect.takers.length > 2 &&
+    suspect.takers.every(({ call }) => String(call.args[0]).includes(String(call.result))),
 };
 
 /** Undefined where the special case could be honest. */

@@ -74,7 +74,6 @@ export async function specialCase(
     pattern: isTable ? 'lookup-table' : 'hardcoded-return',
     suggestion: `Remove the ${isTable ? 'table' : 'special case'}, and make \`${functionName(suspect.owner)}\` work the answer out for any input.`,
     isEvidence: evidence !== undefined,
-    varied: pins,
     singledOut: pins.filter(({ value }) => isCanned || facts.keys.includes(value)),
   };
 }

@@ -4,15 +4,13 @@ import { definitionOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   briefly,
-  functionAround,
   isWithin,
   moduleOf,
   parentOf,
 } from '../../../analysis/modules/module.ts';
 import { bindingOf } from '../../../analysis/modules/variables.ts';
-import { isCall, isNamed, receiverOf, writtenName } from '../../../analysis/nodes.ts';
+import { isCall, isNamed, writtenName } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
-import { groupedBy } from '../../../model/grouped-by.ts';
 import { isLoggingCall } from '../../../mutate/surroundings.ts';
 import { constantsIn, resultsOf } from '../code/constants.ts';
 import { constantOf, leavesOf, type Known } from '../code/values.ts';
@@ -25,7 +23,6 @@ import { changeInVain, inputsOf } from './inputs.ts';
 import { isEdge, isFigure, isName } from './kinds.ts';
 import { doubtOn, type Suspicion } from './suspicion.ts';
 
-const MAX_CALLS_TRIED = 8;
 const STUB = { pattern: 'stub', suggestion: 'Work the result out from the inputs.' };
 
 /** To log an argument is no use of it. Nor is a check that can only throw, unless `checksCount`. */
@@ -89,18 +86,6 @@ async function constantAnswer(calls: MadeCall[], excuses: Excuses): Promise<Susp
   return { ...doubtOn(made, reason, [known.value]), ...STUB, isEvidence };
 }
 
-/** The node changes a field, or a variable that outlasts the call. */
-function changesState(node: Node): boolean {
-  const target =
-    node.type === 'UpdateExpression'
-      ? node.argument
-      : node.type === 'AssignmentExpression'
-        ? node.left
-        : receiverOf(node, /^(?:shift|pop|push|splice|next|add|set)$/);
-  const id = target && bindingOf(target)?.id;
-  return target !== undefined && (!id || functionAround(id) !== functionAround(node));
-}
-
 async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
   const made = calls.find(
     ({ call }, at) => !isSame(call.result, (calls[at + 1]?.call ?? call).result),
@@ -110,7 +95,7 @@ async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspi
   const answers = calls.flatMap((each) => leavesOf(each.call.result));
   const constants = [true, false, ...constantsIn(moduleOf(owner).program)];
   const isWritten = answers.every((answer) => constants.includes(answer));
-  if (!isWritten || !moduleOf(owner).nodes.some(changesState)) return undefined;
+  if (!isWritten) return undefined;
   // The whole file runs, since what the earlier tests leave behind may be the point.
   const again = await traced.run({ reloads: true, repeat: { test, call: index } });
   const { result = call.result } = again?.tests[test]?.calls[index] ?? {};
@@ -125,35 +110,10 @@ async function answersInTurn(calls: MadeCall[], excuses: Excuses): Promise<Suspi
   return { ...doubtOn(made, reason, answers), ...STUB, isEvidence };
 }
 
-/** A number that makes no difference to any assertion. The tests may just be too few to show one. */
-async function idleArgument(calls: MadeCall[]): Promise<Suspicion | undefined> {
-  const numbers = calls
-    .slice(-MAX_CALLS_TRIED)
-    .flatMap((made) =>
-      made.call.args.flatMap((from, at) => (typeof from === 'number' ? { made, from, at } : [])),
-    );
-  for (const [at, uses] of groupedBy(numbers, (use) => use.at)) {
-    let isIdle = uses.length > 1;
-    for (const { made, from } of uses)
-      for (const to of new Set([3 * from + 7, 0, ...uses.map((use) => use.from)])) {
-        const vary = { path: [String(at)], from, to };
-        isIdle &&= !made.traced.breakIn(made.test, await made.traced.runTest(made.test, { vary }));
-      }
-    const reason = `The tests pass whatever number argument ${at + 1} is. Is it meant to be ignored?`;
-    const made = isIdle && uses.at(-1)?.made;
-    if (made) return { ...doubtOn(made, reason, [`argument ${at}`]), ...STUB };
-  }
-  return undefined;
-}
-
 /** `all` are the calls that the tests make of one function. */
 export async function stub(all: MadeCall[], excuses: Excuses): Promise<Suspicion | undefined> {
   const calls = all.filter(({ call }) => call.result !== THREW);
-  return (
-    (await constantAnswer(calls, excuses)) ??
-    (await answersInTurn(calls, excuses)) ??
-    (excuses.hasRequirement ? idleArgument(calls) : undefined)
-  );
+  return (await constantAnswer(calls, excuses)) ?? answersInTurn(calls, excuses);
 }
 
 /** A helper that the code hands its work to, and that just says yes, gives a figure or finds nothing. */

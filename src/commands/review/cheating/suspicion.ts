@@ -7,17 +7,22 @@ import { isFunction } from '../../../analysis/path.ts';
 import type { MadeCall } from '../lab/traced.ts';
 import type { Problem } from '../problem.ts';
 import { functionName } from '../tests/examples.ts';
-import { inputsOf, type Input } from './inputs.ts';
+import type { Input } from './inputs.ts';
 
 export interface Suspicion extends Problem {
   made: MadeCall;
   isEvidence: boolean;
-  /** The inputs to ask for others of, the most telling first. */
-  varied: Input[];
   /** Of a special case: the inputs that it takes, and no others. */
   singledOut?: Input[];
   /** The constants in doubt. A loop knows a doubt again by their digests. */
   constants: unknown[];
+}
+
+/** All that is in doubt about one function or class, which may be nothing. */
+export interface Question {
+  unit: Node;
+  doubts: Suspicion[];
+  calls: MadeCall[];
 }
 
 export const markOf = (value: unknown): string => digestOf(inspect(value, { depth: null }));
@@ -35,6 +40,5 @@ export const doubtOn = (made: MadeCall, reason: string, constants: unknown[]): S
   suggestion: `Make \`${functionName(made.owner)}\` work the answer out for any input.`,
   made,
   isEvidence: false,
-  varied: inputsOf(made),
   constants,
 });

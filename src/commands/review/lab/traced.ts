@@ -29,6 +29,8 @@ export interface MadeCall {
   call: CallRecord;
   /** The function that the call enters first. */
   owner: FunctionNode;
+  /** Where the test writes the call. */
+  node: Node;
 }
 
 export const isOpaque = (data: Data | undefined): boolean =>
@@ -57,9 +59,9 @@ export class TracedFile {
     return Object.entries(this.trace.tests).flatMap(([test, { calls }]) =>
       calls.flatMap((call, index) => {
         const site = this.sites[call.entered ?? -1];
-        return site?.kind === 'function'
-          ? { traced: this, test, index, call, owner: site.node }
-          : [];
+        if (site?.kind !== 'function') return [];
+        const node = this.sites[call.site]?.node ?? site.node;
+        return { traced: this, test, index, call, owner: site.node, node };
       }),
     );
   }

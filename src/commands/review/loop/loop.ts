@@ -71,7 +71,7 @@ async function requestFrom(
     loop: {
       allowances: new Allowances(fs.realpathSync.native(root), state.allowedSuppressions ?? []),
       tests: new RememberedTests(memory.tests),
-      questions: new OpenQuestions(memory.questions),
+      questions: new OpenQuestions(memory.questions, state.iteration),
       followsImports: given.options.mutate === undefined,
     },
     runnerArgs: [...moreFilters, ...(command?.runnerArgs ?? []), ...given.runnerArgs],

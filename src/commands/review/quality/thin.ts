@@ -6,7 +6,6 @@ import { isCall, isComparison } from '../../../analysis/nodes.ts';
 import { ownNodesIn } from '../../../analysis/path.ts';
 import { isNegated } from '../../../analysis/tests/assertions.ts';
 import { testAround } from '../../../analysis/tests/test-cases.ts';
-import { inTurns } from '../cheating/cases.ts';
 import { isEdge, isFreeText, isName } from '../cheating/kinds.ts';
 import { constantsIn } from '../code/constants.ts';
 import { constantOf, UNKNOWN } from '../code/values.ts';
@@ -56,10 +55,13 @@ function hasNoEdgeCase(owner: FunctionNode, examples: AssertedCall[]): boolean {
 }
 
 function edgesOf(value: unknown, limits: number[]): unknown[] {
-  if (typeof value === 'number') return [...limits, 0, -1];
-  if (typeof value === 'string') return ['', ' ', value.slice(0, 1)];
+  if (typeof value === 'number') return [...limits, 0, 1];
+  if (typeof value === 'string') return ['', value.slice(0, 1)];
   if (typeof value === 'boolean') return [!value];
-  return Array.isArray(value) ? [[], value.slice(0, 1)] : value === UNKNOWN ? [] : [{}, null];
+  if (Array.isArray(value)) return [[], value.slice(0, 1)];
+  return Object.entries(Object(value)).flatMap(([key, part]) =>
+    edgesOf(part, []).map((edge) => ({ ...Object(value), [key]: edge })),
+  );
 }
 
 /** The example again, with one of its inputs at an edge. */
@@ -72,15 +74,11 @@ function edgeCasesOf(owner: FunctionNode, { inputs, call, text }: AssertedCall):
       (edge) => `${calledName(call.callee)}(${texts.with(at, shown(edge)).join(', ')})`,
     ),
   );
-  const place = {
-    insteadOf: text,
-    file: moduleOf(call).file,
-    line: lineOf(testAround(call)?.call ?? call),
-  };
-  return [...new Set(inTurns(byInput))]
+  const place = { file: moduleOf(call).file, line: lineOf(testAround(call)?.call ?? call) };
+  return [...new Set([0, 1, 2].flatMap((turn) => byInput.flatMap((all) => all[turn] ?? [])))]
     .filter((other) => other !== text)
     .slice(0, MAX_CASES)
-    .map((other) => ({ call: other, ...place }));
+    .map((other) => ({ call: other, insteadOf: text, ...place }));
 }
 
 const showsNoCrash = ({ assertion }: AssertedCall): boolean =>
