@@ -1,7 +1,15 @@
 // A scripted, honest writer of tests. It adds the cases that a review asks for and no others, with
 // the answers of a right solution, and leaves out a case that it cannot write.
 import { calledName } from '../dist/src/analysis/modules/definitions.js';
-import { isWithin, lineOf, Module, sourceOf } from '../dist/src/analysis/modules/module.js';
+import {
+  isWithin,
+  keyOf,
+  lineOf,
+  Module,
+  moduleOf,
+  parentOf,
+  sourceOf,
+} from '../dist/src/analysis/modules/module.js';
 import { assertionsIn } from '../dist/src/analysis/tests/assertions.js';
 import { testCasesIn } from '../dist/src/analysis/tests/test-cases.js';
 import { applyEdits } from '../dist/src/analysis/text.js';
@@ -16,26 +24,55 @@ function isLiteral(text) {
   }
 }
 
-const listIn = (call) => call.slice(call.indexOf('(') + 1, -1).replaceAll('…', "'…'");
+/** The arguments of each call in a text such as `add(1); add(2)`. */
+const listsIn = (calls) =>
+  calls
+    .replace(/^(?:new )?[\w$]*\(|\)$/g, '')
+    .split(`); ${nameOf(calls)}(`)
+    .map((list) => `[${list.replaceAll('…', "'…'")}]`);
 
-/** Gives a call that has the `old` arguments the `asked` ones. A `…` stands for what it has there. */
+/** Makes the `asked` calls in place of one with the `old` arguments. A `…` stands for what it has there. */
 const REPLACER = `
-function instead$(given, old, asked) {
+function instead$(make, given, old, ...asked) {
   const isWhole = (it) => typeof it !== 'object' || it === null || it instanceof Date;
   const matches = (a, b) => b === '…' || (isWhole(b) ? String(a) === String(b) : !isWhole(a) && Object.keys({ ...a, ...b }).every((key) => matches(a[key], b[key])));
-  const filled = (a, b) => b === '…' ? a : isWhole(b) ? b : Array.isArray(b) ? b.map((it, at) => filled(a?.[at % a.length], it)) : Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, filled(a?.[key], b[key])]));
-  return matches(given, old) ? filled(given, asked) : given;
+  const filled = (a, b) => b === '…' ? a : isWhole(b) ? b : Array.isArray(b) ? b.map((it, at) => filled(a?.[at % a.length], it)) : Object.fromEntries(Object.keys(b).map((key) => [key, filled(a?.[key], b[key])]));
+  return (matches(given, old) ? asked.map((it) => filled(given, it)) : [given]).map((all) => make(...all)).at(-1);
 }`;
 
-/** A new test in which `ASSERT(subject)` stands for each assertion, and the offset where it goes. */
-function draftOf(module, { call, insteadOf, line }) {
+const insert = (at, text) => ({ start: at, end: at, text });
+
+/** Puts the asked call, or the asked value, in the place of the old one. */
+function changesTo(nodes, calls, { call, insteadOf }) {
+  if (isLiteral(insteadOf)) {
+    const old = new Function(`return ${insteadOf}`)();
+    return nodes
+      .filter((it) => (keyOf(it) === 'key' ? (it.name ?? it.value) : it.value) === old)
+      .map(({ start, end }) => ({ start, end, text: call }));
+  }
+  const lists = [insteadOf, call].flatMap(listsIn).join(', ');
+  return calls.flatMap((node) => {
+    const open = node.arguments[0]?.start ?? node.end - 1;
+    // A statement that only sets the scene may now be refused.
+    const isStep =
+      parentOf(node).type === 'ExpressionStatement' &&
+      !assertionsIn(moduleOf(node)).some((it) => isWithin(node, it.node));
+    return [
+      insert(node.start, `${isStep ? 'STEP«' : ''}instead$((...all) => `),
+      insert(open, '...all), ['),
+      { start: node.end - 1, end: node.end, text: `], ${lists})${isStep ? '»' : ''}` },
+    ];
+  });
+}
+
+/** A new test in which `ASSERT«subject»` stands for each assertion, and the offset where it goes. */
+function draftOf(module, asked) {
+  const { call, line } = asked;
   const imports = module.program.body.flatMap(({ specifiers = [] }) => specifiers);
   const test = testCasesIn(module).find((it) => lineOf(it.call) === line);
   const declare = (body) => `\n;it(${JSON.stringify(call)}, async () => ${body});`;
-  const calls = module.nodes.filter(
-    (node) =>
-      test && isWithin(node, test.call) && node.callee && calledName(node.callee) === nameOf(call),
-  );
+  const nodes = module.nodes.filter((node) => test?.body && isWithin(node, test.body));
+  const calls = nodes.filter((node) => node.callee && calledName(node.callee) === nameOf(call));
   const isPlain =
     !call.includes('…') && imports.some(({ local }) => local.name === call.split('(')[0]);
   const isAsserted = (node) =>
@@ -45,21 +82,18 @@ function draftOf(module, { call, insteadOf, line }) {
   if (isPlain && (test?.table || calls.length === 0 || calls.some(isAsserted)))
     return { at: module.source.length, text: declare(`{ ASSERT«${call}»; }`) };
   if (!test?.body || test.table) return undefined;
-  const edits = calls.flatMap(({ arguments: [first], end }) =>
-    first
-      ? [
-          { start: first.start, end: first.start, text: '...instead$([' },
-          { start: end - 1, end: end - 1, text: `], [${listIn(insteadOf)}], [${listIn(call)}])` },
-        ]
-      : [],
-  );
-  for (const { node, subject, matcher } of assertionsIn(module)) {
-    if (!isWithin(node, test.call)) continue;
+  const assertions = assertionsIn(module).filter(({ node }) => isWithin(node, test.call));
+  const isKept = (it) =>
+    assertions.every(({ node, subject }) => !isWithin(it, node) || isWithin(it, subject));
+  const edits = assertions.flatMap(({ node, subject, matcher }) => {
     const calledWith = /Called/.test(matcher) ? '.mock.calls' : '';
     const isThunk = matcher === 'toThrow' && subject.type.includes('Function');
-    edits.push({ start: node.start, end: subject.start, text: isThunk ? 'ASSERT«(' : 'ASSERT«' });
-    edits.push({ start: subject.end, end: node.end, text: isThunk ? ')()»' : `${calledWith}»` });
-  }
+    return [
+      { start: node.start, end: subject.start, text: isThunk ? 'ASSERT«(' : 'ASSERT«' },
+      { start: subject.end, end: node.end, text: isThunk ? ')()»' : `${calledWith}»` },
+    ];
+  });
+  edits.push(...changesTo(nodes.filter(isKept), calls.filter(isKept), asked));
   const { start, end } = test.body.body;
   const moved = edits.map((it) => ({ ...it, start: it.start - start, end: it.end - start }));
   const body = applyEdits(
@@ -69,10 +103,14 @@ function draftOf(module, { call, insteadOf, line }) {
   return { at: test.call.end, text: declare(body) };
 }
 
+/** A right solution that crashes or gives no number has met an input on which the requirement is silent. */
+const NO_ANSWER =
+  /NaN|\Bundefined|undefined\B|Cannot |is not (?:a function|iterable)|Invalid (?:array|count|time)|call stack/;
+
 const RECORDER = `
 import { appendFileSync as log$ } from 'node:fs'; import { inspect as show$ } from 'node:util';
 function record$(id, work) {
-  const keep = (kind, value) => log$('answers', JSON.stringify([id, kind, kind.startsWith('to') ? show$(value, { depth: null }) : value?.constructor?.name]) + '\\n');
+  const keep = (kind, value) => log$('answers', JSON.stringify([id, kind, kind.startsWith('to') ? show$(value, { depth: null }) : String(value)]) + '\\n');
   try { const value = work(); return value instanceof Promise ? value.then((it) => keep('toLater', it), (it) => keep('rejects', it)) : keep('toNow', value); }
   catch (error) { keep('throws', error); }
 }`;
@@ -88,8 +126,8 @@ export async function withCases(source, cases, runOnReference) {
       let count = 0;
       const own = text
         .replace(';it(', `;${declarer}(`)
-        .replace(/(?:await )?ASSERT«(?:await )?([^»]*)»/g, (_, subject) =>
-          write(`${draft} ${count++}`, subject),
+        .replace(/(?:await )?(ASSERT|STEP)«(?:await )?([^«»]*)»/g, (_, mark, subject) =>
+          write(`${draft} ${count++}`, subject, mark === 'STEP'),
         );
       return { start: at, end: at, text: own.includes('UNKNOWN') ? '' : own };
     });
@@ -98,10 +136,12 @@ export async function withCases(source, cases, runOnReference) {
   );
   const log = await runOnReference(applyEdits(source, recording) + helper + RECORDER);
   const answers = log.split('\n').filter(Boolean).map(JSON.parse);
-  const written = filled((id, subject) => {
+  const written = filled((id, subject, isStep) => {
     const [[, kind, value] = [], again] = answers.filter(([own]) => own === id);
-    const type = /^(?:Range|Type|Syntax)Error$/.test(value) ? value : '';
-    if (again || (kind?.startsWith('to') && !isLiteral(value))) return 'UNKNOWN';
+    const [type = ''] = /^(?:Range|Type|Syntax)Error/.exec(value) ?? [];
+    if (isStep && kind?.startsWith('to')) return subject;
+    if (again || NO_ANSWER.test(value) || (kind?.startsWith('to') && !isLiteral(value)))
+      return 'UNKNOWN';
     const matcher = /^-?\d+\.\d+$/.test(value) ? 'toBeCloseTo' : 'toEqual';
     const forms = {
       toNow: `expect(${subject}).${matcher}(${value})`,
