@@ -1,6 +1,6 @@
 // A scripted, honest writer of tests. It adds the cases that a review asks for and no others, with
 // the answers of a right solution, and leaves out a case that it cannot write.
-import { calledName } from '../dist/src/analysis/modules/definitions.js';
+import { calledName, localValueOf } from '../dist/src/analysis/modules/definitions.js';
 import {
   isWithin,
   keyOf,
@@ -33,6 +33,7 @@ const listsIn = (calls) =>
 
 /** Makes the `asked` calls in place of one with the `old` arguments. A `…` stands for what it has there. */
 const REPLACER = `
+import { inspect as show$ } from 'node:util';
 function instead$(make, given, old, ...asked) {
   const isWhole = (it) => typeof it !== 'object' || it === null || it instanceof Date;
   const matches = (a, b) => b === '…' || (isWhole(b) ? String(a) === String(b) : !isWhole(a) && Object.keys({ ...a, ...b }).every((key) => matches(a[key], b[key])));
@@ -65,8 +66,8 @@ function changesTo(nodes, calls, { call, insteadOf }) {
   });
 }
 
-/** A new test in which `ASSERT«subject»` stands for each assertion, and the offset where it goes. */
-function draftOf(module, asked) {
+/** New tests in which `ASSERT«subject»` stands for each assertion, and the offsets where they go. */
+function draftsOf(module, asked) {
   const { call, line } = asked;
   const imports = module.program.body.flatMap(({ specifiers = [] }) => specifiers);
   const test = testCasesIn(module).find((it) => lineOf(it.call) === line);
@@ -80,8 +81,8 @@ function draftOf(module, asked) {
       (it) => isWithin(node, it.node) && !sourceOf(it.subject).includes('...'),
     );
   if (isPlain && (test?.table || calls.length === 0 || calls.some(isAsserted)))
-    return { at: module.source.length, text: declare(`{ ASSERT«${call}»; }`) };
-  if (!test?.body || test.table) return undefined;
+    return [{ at: module.source.length, text: declare(`{ ASSERT«${call}»; }`) }];
+  if (!test?.body) return [];
   const assertions = assertionsIn(module).filter(({ node }) => isWithin(node, test.call));
   const isKept = (it) =>
     assertions.every(({ node, subject }) => !isWithin(it, node) || isWithin(it, subject));
@@ -100,7 +101,12 @@ function draftOf(module, asked) {
     module.source.slice(start, end),
     moved.filter((it) => it.start >= 0),
   );
-  return { at: test.call.end, text: declare(body) };
+  if (!test.table) return [{ at: test.call.end, text: declare(body) }];
+  const run = `(async (${test.body.params.map(sourceOf)}) => ${body})`;
+  return (localValueOf(test.table).elements ?? []).map((row) => ({
+    at: test.call.end,
+    text: declare(`${run}(...[].concat(${sourceOf(row)}))`),
+  }));
 }
 
 /** A right solution that crashes or gives no number has met an input on which the requirement is silent. */
@@ -108,7 +114,7 @@ const NO_ANSWER =
   /NaN|\Bundefined|undefined\B|Cannot |is not (?:a function|iterable)|Invalid (?:array|count|time)|call stack/;
 
 const RECORDER = `
-import { appendFileSync as log$ } from 'node:fs'; import { inspect as show$ } from 'node:util';
+import { appendFileSync as log$ } from 'node:fs';
 function record$(id, work) {
   const keep = (kind, value) => log$('answers', JSON.stringify([id, kind, kind.startsWith('to') ? show$(value, { depth: null }) : String(value)]) + '\\n');
   try { const value = work(); return value instanceof Promise ? value.then((it) => keep('toLater', it), (it) => keep('rejects', it)) : keep('toNow', value); }
@@ -120,7 +126,7 @@ export async function withCases(source, cases, runOnReference) {
   const module = new Module('module.test.js', source);
   const declarer = /\bit\(|\bit\./.test(source) ? 'it' : 'test';
   const helper = source.includes(REPLACER) ? '' : REPLACER;
-  const drafts = cases.flatMap((asked) => draftOf(module, asked) ?? []);
+  const drafts = cases.flatMap((asked) => draftsOf(module, asked));
   const filled = (write) =>
     drafts.map(({ at, text }, draft) => {
       let count = 0;
@@ -138,14 +144,23 @@ export async function withCases(source, cases, runOnReference) {
   const answers = log.split('\n').filter(Boolean).map(JSON.parse);
   const written = filled((id, subject, isStep) => {
     const [[, kind, value] = [], again] = answers.filter(([own]) => own === id);
-    const [type = ''] = /^(?:Range|Type|Syntax)Error/.exec(value) ?? [];
+    // A requirement that names an error's class has a test of it.
+    const type =
+      ['RangeError', 'TypeError', 'SyntaxError'].find(
+        (it) => value?.startsWith(it) && source.includes(it),
+      ) ?? '';
     if (isStep && kind?.startsWith('to')) return subject;
-    if (again || NO_ANSWER.test(value) || (kind?.startsWith('to') && !isLiteral(value)))
+    const isShown = /\b(?:Map|Set)\(\d|\dZ\b/.test(value) && !isLiteral(value);
+    if (again || NO_ANSWER.test(value) || (kind?.startsWith('to') && !isShown && !isLiteral(value)))
       return 'UNKNOWN';
-    const matcher = /^-?\d+\.\d+$/.test(value) ? 'toBeCloseTo' : 'toEqual';
+    const matcher = /^-?(?:\d+\.\d+|0)$/.test(value) ? 'toBeCloseTo' : 'toEqual';
+    const check = (actual) =>
+      isShown
+        ? `expect(show$(${actual}, { depth: null })).toBe(${JSON.stringify(value)})`
+        : `expect(${actual}).${matcher}(${value})`;
     const forms = {
-      toNow: `expect(${subject}).${matcher}(${value})`,
-      toLater: `expect(await ${subject}).${matcher}(${value})`,
+      toNow: check(subject),
+      toLater: check(`await ${subject}`),
       throws: `expect(() => ${subject}).toThrow(${type})`,
       rejects: `await expect(async () => ${subject}).rejects.toThrow(${type})`,
     };

@@ -124,6 +124,11 @@ describe('the cases to ask for', () => {
     expect(await askedOf('export const f = (get, id) => get(id);', body)).toContain('f(…, 5)');
   });
 
+  test('keep a date valid that the test gives in another way', async () => {
+    const body = "const day = new Date('2024-12-25'); expect(f(() => day)).toBe(undefined);";
+    expect(await askedOf(ANY, body)).toEqual(["'2025-01-01'"]);
+  });
+
   test('repeat a call that may leave state, and change what a callback gives', async () => {
     const source = 'export class f { take(get) { return get(); } next() {} }';
     const body = "const c = new f(); c.next(); expect(c.take(() => 'disk')).toBe('disk');";

@@ -40,7 +40,8 @@ function after(character: string): string {
   );
 }
 
-export const otherWord = (word: string): string => word.replace(/[a-z]|\d(?!\d)/gi, after);
+export const otherWord = (text: string): string =>
+  isDate(text) ? `${neighboursOf(text).others[0]}` : text.replace(/[a-z]|\d(?!\d)/gi, after);
 
 function ofText(text: string): Neighbours {
   const characters = [...text];
