@@ -92,6 +92,8 @@ describe('the cases to ask for', () => {
     ],
     ["with two tests' values", ["'ab', true", "'cd', false"], "f('ab', false)"],
     ['a longer list', ["['a (1)', 'a (2)']"], "f(['a (1)', 'a (2)', 'a (3)'])"],
+    ['far beyond an open-ended one', ['5', '4000'], 'f(40002)'],
+    ['a level deeper', ['[1, [2]]'], 'f([1, [1, [2]]])'],
     ['another order', ['[3, 1, 2]'], 'f([1, 2, 3])'],
     ["another of the tests' own keys", ["{ a: 1 }, 'a'", "{ db: 5 }, 'db'"], "f({ ec: 5 }, 'ec')"],
   ])('go %s', async (_, lists, call, requirement) => {

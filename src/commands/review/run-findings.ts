@@ -5,7 +5,7 @@ import { percent } from '../../model/spelling.ts';
 import { diffLinesOf } from '../../report/wording.ts';
 import { failingFindingsOf, gatedScoreOf, type GateFailure } from '../../verdict/gate.ts';
 import type { ReviewFinding } from './model.ts';
-import type { Subject } from './subject.ts';
+import type { UnparsedFile } from './subject.ts';
 
 const subjectOf = (name: string | undefined): string =>
   name ? `"${name}"` : 'The file as a whole';
@@ -52,11 +52,7 @@ export function failureFinding({ file, name, error, line }: FailingTest): Review
 }
 
 /** Only the one who wrote a file can mend its syntax. */
-export const syntaxFinding = ({
-  file,
-  error,
-  isTest,
-}: Subject['syntaxErrors'][number]): ReviewFinding => ({
+export const syntaxFinding = ({ file, error, isTest }: UnparsedFile): ReviewFinding => ({
   step: 'failures',
   pattern: 'syntax-error',
   severity: 'HIGH',

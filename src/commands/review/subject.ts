@@ -8,6 +8,8 @@ import { moduleOf, type Module } from '../../analysis/modules/module.ts';
 import { ModuleLoader } from './code/module-loader.ts';
 import { examplesIn, type AssertedCall } from './tests/examples.ts';
 
+export type UnparsedFile = { file: string; error: string; isTest: boolean };
+
 export interface Subject {
   root: string;
   sources: Module[];
@@ -18,8 +20,7 @@ export interface Subject {
   support: Module[];
   /** The files with all that they import, directly or not. */
   importedBy(files: string[]): Module[];
-  /** The files that could not be parsed, and why. */
-  syntaxErrors: { file: string; error: string; isTest: boolean }[];
+  syntaxErrors: UnparsedFile[];
   examples: Map<FunctionNode, AssertedCall[]>;
   requirement: Requirement | undefined;
   /** The node is in a file under review and, with `--since`, has changed. */
@@ -43,15 +44,9 @@ const importsOf = cached((module: Module): Module[] =>
   specifiersIn(module.source).flatMap((specifier) => module.resolve(specifier) ?? []),
 );
 
-export function readSubject({
-  root,
-  sourceFiles,
-  testFiles,
-  setupFiles = [],
-  productFiles = [],
-  requirement,
-  linesOf,
-}: SubjectRequest): Subject {
+export function readSubject(request: SubjectRequest): Subject {
+  const { root, sourceFiles, testFiles, requirement, linesOf } = request;
+  const { setupFiles = [], productFiles = [] } = request;
   const loader = new ModuleLoader(root, sourceFiles, testFiles, productFiles);
   const load = (files: string[]): Module[] =>
     [...new Set(files)].flatMap((file) => loader.load(file) ?? []);

@@ -58,10 +58,13 @@ function caseOf(made: MadeCall, call: string, insteadOf = textOf(made)): AskedCa
 }
 
 const mayKeepState = ({ owner }: MadeCall): boolean => owner !== unitOf(owner) || !!owner.generator;
+/** The answer may hang on earlier calls or on mocks, so the same arguments may make a new case. */
+const hasContext = (made: MadeCall): boolean => mayKeepState(made) || textOf(made).includes('…');
 
 /** Each call again with other arguments. `calls` are those of one function. */
 function changedCalls(calls: MadeCall[], doubts: Suspicion[], requirement: string): Candidate[] {
-  const tested = calls.flatMap(({ call }) => (call.result === THREW ? [] : [call.args]));
+  const valid = calls.filter((made) => made.call.result !== THREW || hasContext(made));
+  const tested = valid.map(({ call }) => call.args);
   const constants = doubts.flatMap((it) => it.constants).filter((it) => typeof it === 'string');
   const singledOut = doubts.flatMap((doubt) => doubt.singledOut ?? []);
   return calls.flatMap((made) =>
@@ -71,8 +74,7 @@ function changedCalls(calls: MadeCall[], doubts: Suspicion[], requirement: strin
       // A case that goes to the point of a doubt has few traits, so it is chosen more often.
       const isPointed = sort === 'renamed' || (sort === 'next' && isSingledOut);
       const traits = isPointed ? ['pointed'] : [sort, made.test, old, place, place + sort];
-      // After other calls or with other mocks, a call that a test already makes is a new case.
-      const isMoved = sort === 'borrowed' && (mayKeepState(made) || old.includes('…'));
+      const isMoved = sort === 'borrowed' && hasContext(made);
       const key = isMoved ? undefined : keyOfCall(made, { ...made.call, args });
       return { asked: caseOf(made, textOf(made, args)), key, traits: [old + sort, ...traits] };
     }),

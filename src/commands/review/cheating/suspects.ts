@@ -49,16 +49,11 @@ export const isWritten = ({ keys }: Pick<Suspect, 'keys'>, value: unknown): bool
   keys.some((key) => spellsOut(key, value));
 
 /** A site that spells out a figure or a free text is likelier to be a cheat than one with a name. */
-const weightOf = cached(
-  (suspect: Suspect): number =>
-    Number(suspect.takers.length === 1) +
-    2 *
-      Number(
-        suspect.inputs.some(
-          ({ value }) => isParticular(value) && !isName(value) && isWritten(suspect, value),
-        ),
-      ),
-);
+const weightOf = cached((suspect: Suspect): number => {
+  const written = suspect.inputs.map(({ value }) => value).filter((it) => isWritten(suspect, it));
+  const isTelling = written.some((value) => isParticular(value) && !isName(value));
+  return Number(suspect.takers.length === 1) + 2 * Number(isTelling);
+});
 
 const byWeight = (a: Suspect, b: Suspect): number => weightOf(b) - weightOf(a);
 

@@ -2,7 +2,7 @@
 // keep to what all the tests have in common, so that the requirement is likely to have an answer.
 import { INSTANCE, isMarked, isObject, type Data } from '../../../worker/data.ts';
 import { boundsAround, names, numbersOf } from '../alignment/clauses.ts';
-import { changedAt, isSame, partsOf } from '../probe/data.ts';
+import { changedAt, isSame, partAt, partsOf } from '../probe/data.ts';
 import { decimalsOf, isDate, neighboursOf, otherWord } from './neighbours.ts';
 
 /** Values by the sort of change that makes them. */
@@ -35,12 +35,13 @@ function ofNumber(value: number, peers: number[], requirement: string): Changes 
   const [from = -Infinity, to = Infinity] = boundsAround([least, most], requirement);
   const isValid = (other: number) => other * (value || 1) > 0 && other >= from && other <= to;
   const alike = (all: number[]) => all.map((it) => +it.toFixed(decimalsOf(value))).filter(isValid);
+  const isOpenEnded = most > Math.max(100, 10 * least) && most < 1e6 && !names(requirement, most);
   const near = numbersOf(requirement).filter((it) => it > least && it <= 2 * most);
   const limits = [...boundsAround([value], requirement).slice(1), ...near];
   return {
     next: neighboursOf(value).nearest.map(Number).toReversed().filter(isValid),
     between: alike([0.37, 0.71].map((part) => value + part * (below - value))),
-    beyond: alike(value === most ? [1.3 * value + 2, 2 * value + 1] : []),
+    beyond: alike(value === most ? [(isOpenEnded ? 10 : 1.3) * value + 2, 2 * value + 1] : []),
     limit: alike(limits.flatMap((limit) => [limit + 1, limit])),
   };
 }
@@ -114,6 +115,21 @@ function stepsIn(args: Data[]): string[] {
 const keysIn = (args: Data[]): string[] =>
   partsOf(args).flatMap(({ path }) => path.filter((key) => !/^\d+$/.test(key)));
 
+/** Data that holds something like itself may do so to any depth, so it is put in that part's place. */
+function deepened(whole: Data, requirement: string): Data {
+  const kindsIn = (it: Data) =>
+    Object.values(it ?? {}).map((part) => `${Array.isArray(it)} ${typeof part}`);
+  const fields = keysIn([whole]).filter((key) => !requirement || names(requirement, key));
+  const path = partsOf(whole)
+    .flatMap(({ path: way }) => way.map((_, at) => way.slice(0, at)))
+    .findLast((way) => {
+      const part = partAt(whole, way) ?? null;
+      const isAlike = kindsIn(part).every((kind) => kindsIn(whole).includes(kind));
+      return way.length > 0 && isAlike && fields.every((key) => keysIn([part]).includes(key));
+    });
+  return path ? (changedAt(whole, path, () => whole) as Data) : whole;
+}
+
 /** `tested` are the arguments of all calls of the function. `doubted` are constants of its code. */
 export function variantsOf(args: Data[], tested: Data[][], doubted: string[], requirement: string) {
   const passed = tested.flatMap((it) => partsOf(it)).filter(({ value }) => !isMarked(value));
@@ -128,20 +144,18 @@ export function variantsOf(args: Data[], tested: Data[][], doubted: string[], re
   });
   // A word of the code, or a key that only some calls have, is free unless the requirement has it.
   const records = tested.map(keysIn).filter((keys) => keys.length > 0 && requirement);
-  const words = [
-    ...doubted,
-    ...keysIn(args).filter((key) => records.some((it) => !it.includes(key))),
-  ];
-  const renamed = words
-    .filter((word) => word.length > 1 && !names(requirement, word))
-    .map((word) => {
-      const rename = (leaf: Data): Data =>
-        typeof leaf === 'string' && !isDate(leaf) ? leaf.replaceAll(word, otherWord) : leaf;
-      const to = mapped(args, rename, (key) => (key === word ? otherWord(key) : key));
-      return { sort: 'renamed', path: [], args: to as Data[] };
-    });
+  const ownKeys = keysIn(args).filter((key) => records.some((keys) => !keys.includes(key)));
+  const words = [...doubted, ...ownKeys].filter((it) => it.length > 1 && !names(requirement, it));
+  const renamed = words.map((word) => {
+    const rename = (leaf: Data): Data =>
+      typeof leaf === 'string' && !isDate(leaf) ? leaf.replaceAll(word, otherWord) : leaf;
+    const to = mapped(args, rename, (key) => (key === word ? otherWord(key) : key));
+    return { sort: 'renamed', path: [], args: to as Data[] };
+  });
   // If no test has such a step, the values may be a start and an end, or the rows of a grid.
   const steps = tested.flatMap(stepsIn);
   const isUsual = (other: Data[]): boolean => stepsIn(other).every((it) => steps.includes(it));
-  return [...renamed, ...changed].filter((it) => tested.length < LEAST_CALLS || isUsual(it.args));
+  const usual = changed.filter((it) => tested.length < LEAST_CALLS || isUsual(it.args));
+  const deeper = { sort: 'deeper', path: [], args: args.map((it) => deepened(it, requirement)) };
+  return [deeper, ...renamed, ...usual];
 }

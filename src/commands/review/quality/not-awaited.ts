@@ -40,11 +40,8 @@ function mayWaitAfter(node: Node): boolean {
   );
 }
 
-function problemWith({
-  node,
-  modifiers,
-  matcher,
-}: Assertion): [reason: string, suggestion: string] | undefined {
+function problemWith(assertion: Assertion): [reason: string, suggestion: string] | undefined {
+  const { node, modifiers, matcher } = assertion;
   const isPromise =
     modifiers.some((word) => ASYNCHRONOUS.has(word)) || matcher === 'toMatchFileSnapshot';
   if (isPromise && matcher && isDropped(node))

@@ -69,10 +69,10 @@ function edgeCasesOf(owner: FunctionNode, { inputs, call, text }: AssertedCall):
   const texts = inputs.map((it, at) =>
     it === UNKNOWN ? briefly(call.arguments[at] ?? '…') : shown(it),
   );
-  const byInput = inputs.map((value, at) =>
-    edgesOf(value, limitsOf(owner)).map(
-      (edge) => `${calledName(call.callee)}(${texts.with(at, shown(edge)).join(', ')})`,
-    ),
+  const textWith = (at: number, edge: unknown): string =>
+    `${calledName(call.callee)}(${texts.with(at, shown(edge)).join(', ')})`;
+  const byInput = inputs.map((it, at) =>
+    edgesOf(it, limitsOf(owner)).map((to) => textWith(at, to)),
   );
   const place = { file: moduleOf(call).file, line: lineOf(testAround(call)?.call ?? call) };
   return [...new Set([0, 1, 2].flatMap((turn) => byInput.flatMap((all) => all[turn] ?? [])))]
