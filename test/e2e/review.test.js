@@ -379,6 +379,23 @@ onBothRunners((toolchain) => {
   });
 });
 
+test('a loop does not ask for ever for an edge that the requirement has no answer at', async () => {
+  const state = { testFilePaths: ['a.test.js'], implFilePaths: ['src/a.js'], iteration: 1 };
+  const testOf = (names) => `import { initials } from './src/a.js';
+    test.each(${JSON.stringify(names)})('R1 %s', (name) => { expect(initials(name)).toBe(name.match(/\\b\\w/g).join('')); });`;
+  const project = createProject(vitest4, {
+    'src/a.js': "export const initials = (name) => name.split(' ').map((it) => it[0]).join('');",
+    'a.test.js': testOf(['Ann Lee', 'Bo Diaz']),
+    '.tdd-working/state.json': JSON.stringify(state),
+    '.tdd-working/inputs/requirement.md': '- R1: Gives the initials of a full name.',
+  });
+  const patterns = async () =>
+    (await review(project, '--tdd', '--no-mutation')).findings.map(({ pattern }) => pattern);
+  expect(await patterns()).toEqual(['no-edge-case', 'open-question']);
+  project.write({ 'a.test.js': testOf([...'ABCDEFGHIJ'].map((letter) => `${letter}nn Lee`)) });
+  expect(await patterns()).toEqual([]);
+});
+
 test('the example goes from WEAK_CODE through WEAK_TESTS to ALL_PASS', async () => {
   const cwd = path.join(repository, 'examples/tdd-loop');
   const { code, stdout, output } = await start(process.execPath, ['loop.js'], { cwd });

@@ -295,20 +295,18 @@ class Reviewer {
   }
 
   #checkQuality(result: RunResult | undefined): void {
-    const isLoop = this.#request.loop !== undefined;
-    const marks = isLoop ? markedMutants(this.#workspace.scope?.sources ?? []) : [];
-    const silenced =
-      (result &&
-        this.#investigation &&
-        this.#request.loop?.tests.silencedIn(this.#investigation)) ||
-      [];
+    const [{ loop }, found] = [this.#request, this.#investigation];
+    const marks = loop ? markedMutants(this.#workspace.scope?.sources ?? []) : [];
+    const silenced = (result && found && loop?.tests.silencedIn(found)) || [];
+    // A requirement may have no answer at any edge, so edges are asked for no longer than other cases.
+    const isSettled = !this.#requests[0] && Object.keys(loop?.questions.stored.closed ?? {})[0];
     this.#take('quality', [
       ...checkQuality(this.#subject, {
         records: this.#runs?.records,
         evidence: result && new Evidence(result),
         reached: this.#reached,
-        isLoop,
-      }),
+        isLoop: loop !== undefined,
+      }).filter(({ pattern }) => !isSettled || pattern !== 'no-edge-case'),
       ...[...this.#requests, ...marks, ...silenced].filter((each) => !this.#isAllowed(each)),
     ]);
   }
