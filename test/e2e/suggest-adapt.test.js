@@ -94,6 +94,72 @@ onBothRunners((toolchain) => {
   });
 });
 
+test('a new test has only what its case needs, and stands beside its like', async () => {
+  const project = createProject(toolchains.vitest4, {
+    'src/size.js': `const SIZE = /^\\d+kb$/;
+export function parse({ size, unit }) {
+  if (!SIZE.test(size)) throw new Error('bad size');
+  return unit ? size.length : 0;
+}
+export const isLarge = (bytes) => bytes > 100;
+`,
+    'size.test.js': `import { isLarge, parse } from './src/size.js';
+
+describe('good sizes', () => {
+  it('parses', () => {
+    expect(parse({ size: '1kb', unit: true })).toBe(3);
+  });
+});
+
+describe('bad sizes', () => {
+  it('throws on a word', () => {
+    expect(() => parse({ size: 'big', unit: false })).toThrow('bad size');
+  });
+});
+
+for (const row of [{ bytes: 5, large: false }]) {
+  it(\`isLarge(\${row.bytes})\`, () => {
+    expect(isLarge(row.bytes)).toBe(row.large);
+  });
+}
+`,
+  });
+  const { left } = await suggest(project, ['--operators=comparison-boundary,regex']);
+  expect(left).toEqual([]);
+  await project.flipmut(['accept', '--all']);
+  expect(project.read('size.test.js')).toMatchInlineSnapshot(`
+    "import { isLarge, parse } from './src/size.js';
+
+    describe('good sizes', () => {
+      it('parses', () => {
+        expect(parse({ size: '1kb', unit: true })).toBe(3);
+      });
+
+      it('parse returns 4 when size is "11kb"', () => {
+        expect(parse({ size: '11kb', unit: true })).toBe(4);
+      });
+    });
+
+    describe('bad sizes', () => {
+      it('throws on a word', () => {
+        expect(() => parse({ size: 'big', unit: false })).toThrow('bad size');
+      });
+
+      it('parse does not accept malformed forms of size', () => {
+        expect(() => parse({ size: 'x1kb' })).toThrow('bad size');
+        expect(() => parse({ size: '1kbx' })).toThrow('bad size');
+      });
+    });
+
+    for (const row of [{ bytes: 5, large: false }, { bytes: 100, large: false }]) {
+      it(\`isLarge(\${row.bytes})\`, () => {
+        expect(isLarge(row.bytes)).toBe(row.large);
+      });
+    }
+    "
+  `);
+});
+
 test('what depends on chance is not asserted', async () => {
   const fields = [...'abcdefghijkl'].map((name) => `${name}: Math.random() < 0.95`);
   const project = createProject(toolchains.vitest4, {

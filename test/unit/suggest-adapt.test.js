@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { plugin } from '../../plugins/vitest/plugin.ts';
@@ -21,7 +22,7 @@ import {
   withValue,
 } from '../../src/commands/suggest/vary/variations.ts';
 import { lensFor } from '../../src/commands/suggest/worker/lens.ts';
-import { anchorOf, fitsIntoTest, rowOf } from '../../src/commands/suggest/write/forms.ts';
+import { fitsIntoTest, placeOf, rowOf } from '../../src/commands/suggest/write/forms.ts';
 import { copyThrough } from '../../src/worker/data.ts';
 import { formatterFor } from '../../src/commands/suggest/write/formatter.ts';
 import { readState, updateState } from '../../src/store/suggestions.ts';
@@ -80,10 +81,22 @@ describe('the scenarios of a test', () => {
       ["await request(app).post('/a').send({});"],
     ],
     ["Chai's style", `it('a', () => { expect(f(1)).to.be.true; });`, ['f(1);']],
+    ['nothing that takes `done`', `it('a', (done) => { f(); });`, []],
     [
-      'nothing that takes `done` or stands in a loop',
-      `it('a', (done) => { f(); }); for (const n of [1]) it('b', () => { f(n); });`,
+      'each item of a list that tests are declared for',
+      `const list = [1, 2]; for (const n of list) it('a', () => { f(n); });
+      [{ m: 3 }].forEach(({ m }) => it('b', () => { f(m); }));`,
+      ['const n = 1; f(n);', 'const n = 2; f(n);', 'const m = 3; f(m);'],
+    ],
+    [
+      'nothing from a loop that does more than declare tests',
+      `for (const n of [1]) { const m = n + 1; it('a', () => { f(m); }); }`,
       [],
+    ],
+    [
+      'each branch that asserts',
+      `it('a', () => { if (on) expect(f(1)).toBe(1); else expect(() => f(2)).toThrow(); g(); });`,
+      ['f(1);', 'f(2);'],
     ],
     ['nothing that takes a context', `it('a', ({ expect }) => { f(); });`, []],
     [
@@ -98,6 +111,11 @@ describe('the scenarios of a test', () => {
     ],
   ])('%s', (_, text, expected) => {
     expect(scenariosIn(text).map((it) => oneLine(it.text))).toEqual(expected);
+  });
+
+  test('are confined where the test itself may not make the call', () => {
+    const text = `it('a', () => { expect(f(1)).toBe(1); if (live) expect(f(2)).toBe(2); });`;
+    expect(scenariosIn(text).map((it) => compile(it).confinement)).toEqual(['off', 'exits']);
   });
 
   test('keep its clean-up', () => {
@@ -219,12 +237,10 @@ export function f(text?: string, limit?: number) { return ''; }`;
     );
   });
 
-  test('is not joined by changes that state no rule together', () => {
-    const failing = (name) => ({ key: name, clause: `when ${name} fails` });
-    const lists = [
-      [failing('a'), failing('b')],
-      [failing('a'), { key: 'n', clause: 'when n is 1' }],
-    ];
+  test('is joined only by a limit', () => {
+    const failing = { key: 'a', clause: 'when a fails' };
+    const other = { key: 'n', value: '1', clause: 'when n is 1' };
+    const lists = [other, { ...other, isTargeted: true }].map((it) => [failing, it]);
     expect(lists.map((changes) => isContrived({ changes }))).toEqual([true, false]);
   });
 
@@ -238,18 +254,27 @@ export function f(text?: string, limit?: number) { return ''; }`;
     expect([isContrived(plain), isContrived(escaped)]).toEqual([false, true]);
   });
 
-  test('is quoted, not described, once it has been changed twice', () => {
+  test('is changed again only to a limit, and is then quoted', () => {
     const [scenario] = scenariosIn(`it('a', () => { f('a b'); });`);
     const change = (value) => ({ key: 'k', name: 'k', value, clause: 'lacks a word', oddness: 1 });
-    const twice = scenario.changed('f("a");', change('"a"')).changed('f("c");', change('"c"'));
-    expect(twice.changes).toMatchObject([{ clause: 'when k is "c"', oddness: 1.5 }]);
+    const once = scenario.changed('f("a");', change('"a"'));
+    expect(once.changed('f("c");', change('"c"'))).toBeUndefined();
+    expect(once.changed('f("c");', { ...change('"c"'), isTargeted: true }).changes).toMatchObject([
+      { clause: 'when k is "c"' },
+    ]);
   });
 
-  test('may be moved to a limit after it was first made up', () => {
-    const [scenario] = scenariosIn(`it('a', () => { f({}); });`);
-    const change = (value, oddness) => ({ key: 'note', name: 'note', value, oddness });
-    const given = scenario.changed('f({ note: "a" });', change('"a"', 2.2));
-    expect(isContrived(given.changed('f({ note: "aa" });', change('"aa"', 2)))).toBe(false);
+  test.each([
+    ['an argument', `it('a', () => { f({ n: 1 }); });`, 'when n is 9'],
+    ['a nested object', `it('a', () => { f({ max: { n: 1 } }); });`, 'when max.n is 9'],
+    [
+      "a mock's answer",
+      `it('a', () => { findOrder.mockReturnValue({ n: 1 }); f(); });`,
+      'when order.n is 9',
+    ],
+  ])('in %s is named by its place', (_, text, expected) => {
+    const site = sitesOf(scenariosIn(text).at(-1), NO_TRACE, []).find(({ name }) => name === 'n');
+    expect(withValue(site, { text: '9', oddness: 0 }).change.clause).toBe(expected);
   });
 
   test('becomes a row where the test has a table', () => {
@@ -267,16 +292,14 @@ export function f(text?: string, limit?: number) { return ''; }`;
 });
 
 test.each([
-  ['into the block named after it', '', "it('b', () => { close(1); });"],
-  ['between the blocks, if that one has a set-up', 'beforeEach(reset);', "describe('open', "],
-])('a test of another function goes %s', (_, setUp, expected) => {
-  const [scenario] = scenariosIn(`import { close, open } from './a';
+  ['beside the test of that function', 'close(1);', "it('b', "],
+  ['between the blocks, if no test calls it', 'open(2);', "describe('close', "],
+])('a test of another function goes %s', (_, call, expected) => {
+  const [scenario, neighbour] = scenariosIn(`import { close, open } from './a';
 describe('open', () => { it('a', () => { open(1); }); });
-describe('close', () => { ${setUp} it('b', () => { close(1); }); });`).filter(({ text }) =>
-    text.includes('open('),
-  );
-  const changes = [{ key: OTHER_METHOD, name: 'close' }];
-  const anchor = anchorOf({ scenario: { ...scenario, changes }, base: { scenario } });
+describe('close', () => { it('b', () => { ${call} }); });`);
+  const changed = scenario.changed('close(3);', { key: OTHER_METHOD });
+  const { anchor } = placeOf({ scenario: changed, neighbour });
   expect(sourceOf(anchor).slice(0, expected.length)).toBe(expected);
 });
 
@@ -328,6 +351,7 @@ describe('the missing assertion', () => {
     const acting = 'pay(1); expect(log).toHaveBeenCalled();';
     expect([[1], []].map((reached) => fits(acting, onMock('log'), reached))).toEqual([true, false]);
     expect(['send', 'save'].map((it) => fits(acting, onMock(it), [1]))).toEqual([true, false]);
+    expect(fits('pay(1); expect(log).not.toHaveBeenCalled();', onMock('send'), [1])).toBe(false);
     expect(fits('const app = create(); expect(app.get(1)).toBe(1);', { kind: 'result' })).toBe(
       false,
     );
@@ -363,6 +387,8 @@ describe('the missing assertion', () => {
     ['no private member', new Box(1, 'a'), new Box(1, 'b'), undefined],
     ['no order of keys', { a: 1, b: 2 }, { b: 2, a: 1 }, undefined],
     ["nothing inside a library's object", new Router(['/a']), new Router([]), undefined],
+    ['no name of this machine', `on ${os.hostname()}`, '', undefined],
+    ['no path of this machine', path.join(os.tmpdir(), 'a'), '', undefined],
     ['no raw bytes', { raw: Buffer.from('a') }, { raw: Buffer.from('b') }, undefined],
   ])('asserts %s', (_, own, other, expected) => {
     expect(assertionFor({ value: own }, { value: other })).toBe(expected);
@@ -374,6 +400,18 @@ describe('the missing assertion', () => {
       value: new Error(it),
     }));
     expect(assertionFor(own, other)).toBe('$result toThrow(/^too big$/)');
+  });
+
+  test("is on the project's own words where the rest of a message varies", () => {
+    const sources = {
+      'f.js': 'export const f = (day) => { throw new Error(`must be after ${day}`); };',
+    };
+    const [scenario] = scenariosIn(`it('a', () => { f(); });`, 'a.test.js', sources);
+    const [seen, again] = ['Mon 1', 'Mon 2'].map((day) =>
+      observed({ ending: 'throws', value: new Error(`must be after ${day}`) }),
+    );
+    const [{ matcher }] = checksAgainst({ scenario, seen, again }, observed({}));
+    expect(matcher).toBe('toThrow("must be after")');
   });
 
   test("is on the error's class where the code has its own", () => {

@@ -98,6 +98,7 @@ test('samples match their regular expression, and tell two apart', () => {
   expect(samples.length).toBeGreaterThan(10);
   expect(samples.filter((text) => !pattern.test(text))).toEqual([]);
   expect(contrastOf('/^null$/', '/null$/', seededPicker(1)).between).toContain('xnull');
+  expect(contrastOf('/^\\d+px$/', '/^\\dpx$/', seededPicker(1)).between).toEqual(['11px']);
 });
 
 test.each([

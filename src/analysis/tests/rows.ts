@@ -1,10 +1,10 @@
-// The rows of an `each` or `for` table, as they are written.
+// The rows of an `each` or `for` table, or of a list that a loop declares tests for, as they are written.
 import type { Node } from '@babel/types';
 import { localValueOf } from '../modules/definitions.ts';
 import { moduleOf } from '../modules/module.ts';
 import { boundNames, withoutTypes, writtenName } from '../nodes.ts';
 import { endOf, startOf } from '../path.ts';
-import type { Declaration } from './test-cases.ts';
+import type { BlockTest } from './blocks.ts';
 
 export interface Row {
   start: number;
@@ -51,8 +51,8 @@ function cellsOf(row: Node, params: Node[], spreads: boolean): Row['cells'] {
 }
 
 /** Empty without a table, and for a table that is computed. */
-export function rowsOf({ table: written, body, modifiers }: Declaration): Row[] {
-  const [table, params] = [written && localValueOf(written), body?.params ?? []];
+export function rowsOf({ table: written, body, modifiers, item }: BlockTest): Row[] {
+  const [table, params] = [written && localValueOf(written), item ? [item] : (body?.params ?? [])];
   if (table?.type === 'TemplateLiteral') {
     const { source } = moduleOf(table);
     return templateRowsOf(table).map((fields) => ({
@@ -62,9 +62,9 @@ export function rowsOf({ table: written, body, modifiers }: Declaration): Row[] 
     }));
   }
   const items = table?.type === 'ArrayExpression' ? table.elements.filter((it) => it !== null) : [];
-  return items.map((item) => ({
-    start: startOf(item),
-    end: endOf(item),
-    cells: cellsOf(withoutTypes(item), params, modifiers.includes('each')),
+  return items.map((row) => ({
+    start: startOf(row),
+    end: endOf(row),
+    cells: cellsOf(withoutTypes(row), params, modifiers.includes('each')),
   }));
 }

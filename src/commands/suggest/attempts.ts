@@ -7,7 +7,6 @@ import type { Attempt } from '../../store/suggestions.ts';
 import { checksAgainst } from './checks/checks.ts';
 import type { Observation } from './checks/snapshot.ts';
 import { conditionsIn } from './code/limits.ts';
-import { statementOf } from './scenario/suite.ts';
 import type { MutantSearch } from './search/runs.ts';
 import { RESULT } from './worker/protocol.ts';
 
@@ -67,7 +66,7 @@ export function attemptOf(search: MutantSearch): Attempt {
   const test = (killers[0]?.run ?? nearest)?.scenario.origin.test;
   const nearestTest =
     test && !test.suite.isNew
-      ? { file: test.suite.name, title: test.title ?? '', source: sourceOf(statementOf(test.call)) }
+      ? { file: test.suite.name, title: test.title ?? '', source: sourceOf(test.statement) }
       : null;
   return {
     ...target.note,

@@ -14,8 +14,7 @@ interface Pattern {
   matches(other: ValueSnapshot): boolean;
 }
 
-const isShort = ({ text }: ValueSnapshot): boolean =>
-  !!text && text.length <= MAX_WHOLE.argument && !text.includes(': undefined');
+const isShort = ({ text }: ValueSnapshot): boolean => !!text && text.length <= MAX_WHOLE.argument;
 
 function patternOf(own: ValueSnapshot, other = UNSEEN): Pattern {
   const written = [...((own.type === 'record' && own.parts) || [])].filter(
@@ -24,7 +23,9 @@ function patternOf(own: ValueSnapshot, other = UNSEEN): Pattern {
   const differing = written.filter(([key, it]) => differs(it, at(other, [key])));
   const fields = (differing[0] ? differing : written).slice(0, MAX_FIELDS);
   const texts = fields.map(([key, it]) => `${key.slice(1)}: ${it.text}`);
-  const told = shown(own.text ?? '') || shown(texts[0]?.replace(':', '') ?? '');
+  const told =
+    shown(own.text ?? '') ||
+    (differing[0] && other.parts && shown(texts[0]?.replace(':', '') ?? ''));
   if (own.text && isShort(own)) return { text: own.text, told, matches: (it) => !differs(own, it) };
   const matches = (given: ValueSnapshot): boolean =>
     fields.every(([key, it]) => !differs(it, at(given, [key])));

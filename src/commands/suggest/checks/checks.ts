@@ -1,7 +1,9 @@
 // The assertions that tell a mutant's run from the original's.
+import os from 'node:os';
 import { isNamed } from '../../../analysis/nodes.ts';
+import { escapeRegExp } from '../../../analysis/text.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { FOLLOW_UP, OTHER_METHOD } from '../vary/variations.ts';
+import { isVaried } from '../vary/variations.ts';
 import { isFailure, RESULT } from '../worker/protocol.ts';
 import { callChecks } from './call-checks.ts';
 import { MAX_WHOLE, type Check } from './check.ts';
@@ -14,6 +16,14 @@ import { valueChecks } from './value-checks.ts';
 /** Mocks with effects are asserted on before getters such as `findUser`. */
 const READS = /(?:^|\.)(?:find|get|fetch|load|read|has|is|list)\w*$/;
 
+const PLACES = [os.hostname(), os.homedir(), os.tmpdir(), process.cwd()]
+  .filter((it) => it.length > 1)
+  .map((it) => new RegExp(`(?<![a-z])${escapeRegExp(JSON.stringify(it).slice(1, -1))}(?![a-z])`));
+
+/** The check holds a name or a path of this machine, which the tests have not written themselves. */
+const isLocal = ({ matcher }: Check, { suite }: Scenario): boolean =>
+  PLACES.some((it) => it.test(matcher) && !it.test(suite.module.source));
+
 /** Two runs of the original: `again` was on another day, in another time zone and with other luck. */
 export interface Original {
   scenario: Scenario;
@@ -23,12 +33,6 @@ export interface Original {
 
 export const fails = (check: Check, { seen }: Original, other: Observation): boolean =>
   other.ending !== seen.ending || check.failsOn(other);
-
-/** The scenario makes a test's own call with another value. */
-const isVaried = ({ changes, suite }: Scenario): boolean =>
-  changes.length > 0 &&
-  !suite.isNew &&
-  changes.every(({ key }) => key !== OTHER_METHOD && key !== FOLLOW_UP);
 
 /** How a request or a failing call ends, which every new test of one asserts. */
 export function endingCheckOf({ scenario, seen, again }: Original): Check | undefined {
@@ -126,5 +130,5 @@ export function checksAgainst(original: Original, other: Observation): Check[] {
     ...resultChecks(original, other).filter((it) => fails(it, original, other)),
     ...effects.filter((it) => it.failsOn(other)).toSorted((a, b) => rankOf(a) - rankOf(b)),
     ...(seen.ending === other.ending || !isVaried(scenario) ? [] : survivalCheck(seen)),
-  ].filter((it) => !it.failsOn(again));
+  ].filter((it) => !it.failsOn(again) && !isLocal(it, scenario));
 }

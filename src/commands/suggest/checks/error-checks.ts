@@ -1,10 +1,11 @@
 // Assertions on what a call throws.
 import { escapeRegExp } from '../../../analysis/text.ts';
+import type { Catalog } from '../code/catalog.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { namesIn } from '../scenario/syntax.ts';
 import { RESULT, type Ending } from '../worker/protocol.ts';
 import { shown } from '../write/wording.ts';
-import { MAX_WHOLE, type Check } from './check.ts';
+import type { Check } from './check.ts';
 import { differs, matcherFor, SENSELESS } from './differences.ts';
 import { at, messageIn, type Observation, type ValueSnapshot } from './snapshot.ts';
 
@@ -25,13 +26,26 @@ const checkOf = (matcher: string, told: string, failsOn: Check['failsOn']): Chec
   failsOn,
 });
 
-function messageChecks({ value, errorClass = 'Error' }: Observation): Check[] {
+/** The start of a text, as far as its words are the project's own. */
+function ownStartOf(text: string, { words }: Catalog): string {
+  const all = text.split(' ');
+  const end = all.findIndex((it) => !words.has(it.toLowerCase()));
+  return end < 0 ? '' : all.slice(0, end).join(' ');
+}
+
+function messageChecks(
+  { value, errorClass = 'Error' }: Observation,
+  isSteady: boolean,
+  catalog: Catalog,
+): Check[] {
   const message = messageIn(value) ?? '';
   const isShort = message.length <= MAX_MESSAGE && !message.includes('\n');
   const inner = innerMessages(value).flatMap((it) =>
     message.includes(it) ? it : it.split('"').map((piece) => piece.trim()),
   );
-  const pieces = isShort ? [message] : [...inner, ...message.split('\n', 1)];
+  const all = isShort ? [message] : [...inner, ...message.split('\n', 1)];
+  // A message that varies, as with a date in it, starts alike at least.
+  const pieces = isSteady ? all : all.map((it) => ownStartOf(it, catalog));
   return [...new Set(pieces)].flatMap((piece) => {
     const text = JSON.stringify(piece);
     const isTelling = piece.length > 3 && piece.length <= MAX_MESSAGE && message.includes(piece);
@@ -49,14 +63,13 @@ function messageChecks({ value, errorClass = 'Error' }: Observation): Check[] {
 function propertyChecks({ parts }: ValueSnapshot, ending: Ending): Check[] {
   return [...(parts ?? [])].flatMap(([key, part]) => {
     const { text } = part;
-    if (key === '.message' || key[0] !== '.' || !text || text.length > MAX_WHOLE.argument)
-      return [];
+    if (key === '.message' || key[0] !== '.' || !text || !shown(text)) return [];
     const fields = `{ ${key.slice(1)}: ${text} }`;
     return checkOf(
       ending === 'rejects'
         ? `toMatchObject(${fields})`
         : `toThrow(expect.objectContaining(${fields}))`,
-      `an error with ${key.slice(1)} ${shown(text) ?? 'set'}`,
+      `an error with ${key.slice(1)} ${shown(text)}`,
       (it) => differs(part, at(it.value, [key])),
     );
   });
@@ -84,7 +97,7 @@ export function errorChecks(
     (it) => it.errorClass !== errorClass,
   );
   const classChecks = errorClass !== 'Error' && (isInScope || needs) ? [{ ...byClass, needs }] : [];
-  const byMessage = thrown.parts?.get('.message')?.text ? messageChecks(own) : [];
+  const byMessage = messageChecks(own, !!thrown.parts?.get('.message')?.text, suite.catalog);
   // A class of the project's own says what went wrong, and outlasts the wording of a message.
   // The message of a `SyntaxError` is mostly the engine's, and changes with its version.
   const prefersClass =

@@ -58,7 +58,9 @@ export function snapshotOf(data: Data): ValueSnapshot {
     };
   }
   if (kind !== undefined) return { type: 'object', parts };
-  const list = listOf(fields.map(({ key, part }) => part.text && propertyText(key, part.text)));
+  // To `toEqual`, a property that is undefined is the same as none.
+  const defined = fields.filter(({ part }) => part.text !== 'undefined');
+  const list = listOf(defined.map(({ key, part }) => part.text && propertyText(key, part.text)));
   if (list !== undefined) return { type: 'record', parts, text: list ? `{ ${list} }` : '{}' };
   return { type: 'record', parts: new Map([...parts].filter(([key]) => !/^\.[_$]/.test(key))) };
 }

@@ -2,7 +2,7 @@
 import { plural } from '../../../model/spelling.ts';
 import { RESULT } from '../worker/protocol.ts';
 import { shown } from '../write/wording.ts';
-import { type Check } from './check.ts';
+import type { Check } from './check.ts';
 import {
   ACCIDENT,
   differenceIn,
@@ -24,7 +24,10 @@ function claimOf(actual: string, { path, expected }: Difference): Check['claim']
     return [expected === 'undefined' ? 'not emit' : 'emit', label ?? ''];
   const empty = { '[]': 'list', '{}': 'object', '""': 'string' }[expected];
   if (path.at(-1) === '.length')
-    return ['give', label ? `${label} a length of ${expected}` : plural(Number(expected), 'item')];
+    return label
+      ? ['leave', `${plural(Number(expected), 'item')} in ${label}`]
+      : ['give', plural(Number(expected), 'item')];
+  if (path[0] && (!label || label === 'undefined')) return ['return', 'the result'];
   if (!label) return ['return', empty ? `an empty ${empty}` : (value ?? 'the result')];
   if (expected === 'undefined' || empty) return ['leave', `${label} ${empty ? 'empty' : 'unset'}`];
   return /^(?:message|error)$/.test(label) && value

@@ -25,12 +25,12 @@ import {
 import { isSourceFile } from '../../../analysis/parse.ts';
 import { isFunction, startOf } from '../../../analysis/path.ts';
 import { createResolver } from '../../../analysis/resolve.ts';
+import { DeclaredTypes } from '../../../analysis/types/declared-types.ts';
+import { guessShape } from '../../../analysis/types/guessed-types.ts';
+import { fieldNameOf, OPEN, type Parameter } from '../../../analysis/types/shape.ts';
 import { memoized } from '../../../model/memoized.ts';
 import { declaredName } from '../../../mutate/surroundings.ts';
 import { moduleOrNone, type CallOrNew } from '../scenario/syntax.ts';
-import { DeclaredTypes } from './declared-types.ts';
-import { guessShape } from './guessed-types.ts';
-import { fieldNameOf, OPEN, type Parameter } from './shape.ts';
 
 const MAX_IMPORTED_FILES = 200;
 
@@ -95,6 +95,8 @@ export class Catalog {
   readonly properties = new Set<string>();
   /** The code's strings and the pieces of its templates, in lower case. */
   readonly strings = new Set<string>();
+  /** The words of those strings. */
+  readonly words: Set<string>;
   /** The names of the functions whose calls the code awaits. */
   readonly awaited = new Set<string>();
   /** By `name` for functions and classes, and `.name` for members. */
@@ -118,6 +120,7 @@ export class Catalog {
       }
     }
     for (const name of this.#hidden) this.properties.delete(name);
+    this.words = new Set([...this.strings].flatMap((it) => it.split(' ')));
   }
 
   exportNamed(name: string): ProjectExport | undefined {

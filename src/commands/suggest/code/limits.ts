@@ -82,15 +82,18 @@ export function limitClauseOf(
     return undefined;
   const [own, other] = [nameOf(moving), isConstant(fixed) ? String(limit) : nameOf(fixed)];
   const side = (...words: string[]): string => words[Math.sign(gap) + 1] ?? '';
-  const name = isConstant(fixed) ? `${nameOf(fixed) ?? limit} limit` : 'limit';
+  const ofValue = gap === 0 && Number(change.value) ? `limit of ${change.value}` : 'limit';
+  const name = isConstant(fixed) ? `${nameOf(fixed) ?? limit} limit` : ofValue;
   if (!own || !other || own === other)
     return (
-      change.name && `when ${change.name} is ${gap === 0 ? 'exactly at' : 'next to'} the ${name}`
+      change.name &&
+      `when ${change.label ?? change.name} is ${gap === 0 ? 'exactly at' : 'next to'} the ${name}`
     );
   if (isSize(moving) && isConstant(fixed)) {
     const count = plural(limit, change.value?.startsWith('"') ? 'character' : 'item');
     return `when ${own} ${limit + gap === 0 ? 'is empty' : `has ${side('fewer than', 'exactly', 'more than')} ${count}`}`;
   }
+  if (other === '0' && gap < 0) return `when ${own} is negative`;
   const relation = isTime
     ? side('just before', 'exactly', 'just after')
     : side('just below', 'exactly', 'just above');

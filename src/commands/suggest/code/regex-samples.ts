@@ -4,6 +4,7 @@ import type { Picker } from '../vary/random.ts';
 /** Ordinary characters first, since the first few that fit are used. */
 const ALPHABET = [...'a1b2xA0 -_.,/:@#!Z9\t\n'];
 const MAX_CHOICES = 4;
+const MAX_LENGTH = 20;
 
 function characterOf(node: AST.Node, flags: string, pick: Picker): string {
   const pattern = new RegExp(`^${node.raw}$`, flags.replace(/[gy]/g, ''));
@@ -71,14 +72,22 @@ export interface Contrast {
 
 export function contrastOf(first: string, second: string, pick: Picker): Contrast {
   const [matchFirst, matchSecond] = [matcherOf(first), matcherOf(second)];
-  const oddnessOf = (text: string): number =>
-    text.length +
-    3 * (text.match(/(?<![\d.])0\d|(?<!\d)\.|\.(?!\d)|e[+-]?\d\d|[^\w.#%-]/g)?.length ?? 0);
-  const samples = [first, second].flatMap((literal) => samplesOf(literal, 60, pick));
   const differsOn = (text: string): boolean => matchFirst(text) !== matchSecond(text);
-  const between = [...new Set(samples.flatMap((text) => [text, `x${text}`, `${text}x`]))]
-    .filter((text) => text.length <= 20 && differsOn(text))
-    .toSorted((a, b) => oddnessOf(a) - oddnessOf(b))
-    .slice(0, 30);
-  return { between, differsOn, matches: (text) => matchFirst(text) !== undefined };
+  const matches = (text: string): boolean => matchFirst(text) !== undefined;
+  /** Without the characters that do not matter, and with 1 for the digits that do not. */
+  const simplified = (text: string): string => {
+    const simpler = [...text]
+      .flatMap((it, at, all) => [all.toSpliced(at, 1), all.with(at, it.replace(/\d/, '1'))])
+      .map((characters) => characters.join(''))
+      .find(
+        (it) => it !== text && /^\w/.test(it) && differsOn(it) && matches(it) === matches(text),
+      );
+    return simpler ? simplified(simpler) : text;
+  };
+  const samples = [first, second]
+    .flatMap((literal) => samplesOf(literal, 60, pick))
+    .flatMap((text) => [text, `x${text}`, `${text}x`])
+    .filter((text) => text.length <= MAX_LENGTH && differsOn(text));
+  const between = [...new Set(samples.map(simplified))].toSorted((a, b) => a.length - b.length);
+  return { between, differsOn, matches };
 }

@@ -1,6 +1,6 @@
 // The constants and names around a mutant, from which inputs that matter to it can be made.
 import type { Node } from '@babel/types';
-import { localValueOf } from '../../../analysis/modules/definitions.ts';
+import { importOf, localValueOf } from '../../../analysis/modules/definitions.ts';
 import {
   ancestorsOf,
   functionAround,
@@ -10,7 +10,8 @@ import {
   sourceOf,
 } from '../../../analysis/modules/module.ts';
 import { boundNames, isComparison, propertyName } from '../../../analysis/nodes.ts';
-import { endOf, isFunction, pathsIn, startOf, type Path } from '../../../analysis/path.ts';
+import { endOf, isFunction, nodesIn, pathsIn, startOf, type Path } from '../../../analysis/path.ts';
+import { fieldNameOf } from '../../../analysis/types/shape.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
 import { cached } from '../../../model/memoized.ts';
 import type { PlacedMutant } from '../../../model/mutant.ts';
@@ -18,8 +19,8 @@ import type { InstrumentedFile } from '../../../mutate/instrument.ts';
 import { edited, isTypeOnly, methodOf } from '../scenario/syntax.ts';
 import { numberIn } from '../vary/measures.ts';
 import type { Picker } from '../vary/random.ts';
+import type { Catalog } from './catalog.ts';
 import { contrastOf, samplesOf, type Contrast } from './regex-samples.ts';
-import { fieldNameOf } from './shape.ts';
 
 const MAX_CALLERS = 20;
 const MAX_WORDS = 60;
@@ -80,6 +81,7 @@ function isCompared(node: Node): boolean {
 export function vocabularyOf(
   file: InstrumentedFile,
   { edit }: PlacedMutant,
+  catalog: Catalog,
   pick: Picker,
 ): Vocabulary {
   const { nodes, usesOf } = codeOf(file);
@@ -102,6 +104,8 @@ export function vocabularyOf(
     return node?.type === 'StringLiteral' ? [node.value] : [];
   };
   const expected = nearest.slice(0, NEAR).flatMap<Node | null>((node) => {
+    const imported = importOf(node) && catalog.exportNamed(sourceOf(node))?.definition;
+    if (imported) return isFunction(imported) ? [] : nodesIn(imported).map(constantAt);
     const value = constantAt(node);
     const isExpected = value.type === 'RegExpLiteral' || isCompared(node);
     return value.type === 'ArrayExpression' ? value.elements : isExpected ? value : [];

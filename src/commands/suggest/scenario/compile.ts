@@ -98,6 +98,6 @@ export const compile = cached((scenario: Scenario): CompiledScenario => {
       (it) => isData(it) && (used.has(it) || suite.valueOf(it, scope)?.isFresh),
     ),
     holders: suite.isPlain ? [] : outer,
-    confinement: isAsWritten ? 'off' : suite.isNew ? 'all' : 'exits',
+    confinement: isAsWritten && !origin.isConditional ? 'off' : suite.isNew ? 'all' : 'exits',
   };
 });

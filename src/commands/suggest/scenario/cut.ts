@@ -25,11 +25,11 @@ import {
   spies,
 } from './syntax.ts';
 
-const MAX_ROWS = 12;
+const MAX_ROWS = 30;
 const MAX_HELPER_DEPTH = 2;
 
 /** A statement of the test, or the call within an assertion. */
-interface Step extends Pick<Origin, 'statement' | 'assertion'> {
+interface Step extends Pick<Origin, 'statement' | 'assertion' | 'isConditional'> {
   node: t.Node | undefined;
   text: string;
   /** The text as a scenario's last step, where that is another. */
@@ -62,6 +62,7 @@ function arranges({ node }: Step): boolean {
 
 class Cutter {
   readonly steps: Step[] = [];
+  readonly given: string[] = [];
   readonly #test: SuiteTest;
 
   constructor(test: SuiteTest) {
@@ -70,6 +71,7 @@ class Cutter {
 
   bind(pattern: string, declares: string[], value: t.Node | undefined): void {
     const text = value ? sourceOf(value) : 'undefined';
+    this.given.push(...declares);
     if (pattern !== text)
       this.#add(value, `const ${pattern} = ${text};`, { declares, isSubject: false });
   }
@@ -87,6 +89,8 @@ class Cutter {
       if (assertion) this.#visitAssertion(assertion, statement, depth);
       else if (isChecking(action)) this.#add(node, '', { ...ONLY_ASSERTS, asserts: false });
       else if (node.type === 'TryStatement') this.#visitTry(node, depth);
+      else if (node.type === 'IfStatement' && contains(node, isChecking))
+        this.#visitIf(node, depth);
       else if (node.type === 'BlockStatement') this.visit(node.body, depth + 1);
       else if (!this.#followHelper(action, depth)) this.#visitAction(node, action, statement);
     }
@@ -114,6 +118,18 @@ class Cutter {
     if (finalizer) this.visit(finalizer.body, depth + 1);
   }
 
+  /** Each call that a branch asserts on is a case of its own, and nothing follows it. */
+  #visitIf({ consequent, alternate }: t.IfStatement, depth: number): void {
+    const from = this.steps.length;
+    this.visit(alternate ? [consequent, alternate] : [consequent], depth + 1);
+    for (const step of this.steps.slice(from))
+      Object.assign(step, {
+        isSubject: step.isSubject && step.asserts,
+        isSetUp: false,
+        isConditional: true,
+      });
+  }
+
   #visitAction(node: t.Node, action: t.Node, statement: t.Node | undefined): void {
     let start = action;
     while (
@@ -133,7 +149,7 @@ class Cutter {
         `await ${edited(start, ...expectations.filter((it) => it.end <= endOf(start)))};`,
         { isSetUp: false, asserts },
       );
-    const isControl = /^(?:If|For\w*|While|Switch)Statement$/.test(node.type);
+    const isControl = /^(?:For\w*|While|Switch)Statement$/.test(node.type);
     if (asserts && (isControl || methodOf(action) === 'forEach'))
       return this.#add(node, '', ONLY_ASSERTS);
     const [declarator, second] = declaratorsIn([node]);
@@ -242,21 +258,21 @@ function cutsOf(test: SuiteTest, row: Row | undefined): Cut[] {
   const cutter = new Cutter(test);
   for (const [name, cell] of row?.cells ?? []) cutter.bind(name, [name], cell);
   cutter.visit(statementsOf(test.body));
-  const { steps } = cutter;
+  const { steps, given } = cutter;
   const lastAssertion = steps.findLastIndex(({ asserts }) => asserts);
   const cleanUp =
     lastAssertion < 0
       ? []
-      : steps.slice(lastAssertion + 1).filter((it) => it.text && !it.declares[0]);
+      : steps.slice(lastAssertion + 1).filter((it) => it.text && it.isSetUp && !it.declares[0]);
 
   const scenarioOf = (step: Step, earlier: Step[]): Scenario | undefined => {
     const chosen = withDeclarations([...earlier, step], steps).filter((it) => it !== step);
     const missing = steps.flatMap((it) => (chosen.includes(it) || it === step ? [] : it.declares));
     const tearDown = textOfSteps(cleanUp.filter(({ uses }) => !missing.some((it) => uses.has(it))));
-    const { assertion, lastText = step.text } = step;
+    const { assertion, isConditional, lastText = step.text } = step;
     const statement = isChecked(step, steps) ? step.statement : undefined;
     const text = textOfSteps([...chosen, { ...step, text: lastText }]);
-    return Scenario.from({ test, row, statement, assertion, tearDown }, text);
+    return Scenario.from({ test, row, statement, assertion, given, isConditional, tearDown }, text);
   };
   return steps.flatMap((step, position) => {
     if (!step.isSubject || cleanUp.includes(step)) return [];

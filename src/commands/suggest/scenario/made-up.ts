@@ -3,8 +3,8 @@
 import path from 'node:path';
 import { Module } from '../../../analysis/modules/module.ts';
 import { isFunction } from '../../../analysis/path.ts';
+import { fieldsOf, type Parameter, type Shape } from '../../../analysis/types/shape.ts';
 import type { ProjectExport } from '../code/catalog.ts';
-import { fieldsOf, type Parameter, type Shape } from '../code/shape.ts';
 import type { MutantSearch } from '../search/runs.ts';
 import { samplesFor } from '../vary/samples.ts';
 import { destinationOf } from '../write/destination.ts';

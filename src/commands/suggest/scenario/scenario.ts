@@ -18,6 +18,10 @@ export interface Origin {
   statement?: t.Node;
   /** The assertion around the last call, and the accessors that it looks through. */
   assertion?: Assertion & { path: string[] };
+  /** The variables that stand for a row's cells or a helper's parameters. */
+  given?: string[];
+  /** The last call stands in an `if`, so the test itself may never make it. */
+  isConditional?: boolean;
   /** The statements with which the test cleans up. */
   tearDown: string;
 }
@@ -27,12 +31,22 @@ export interface Change {
   key: string;
   /** What the tests call the value, if anything. */
   name: string;
+  /** The name as a title gives it. */
+  label?: string;
   /** For a title, such as `when status is "paid"`. Empty if it goes without saying. */
   clause: string;
   /** The new value as source text, where there is one. */
   value?: string;
   /** From 0, for a limit of the code, to 3, for a value that a person would hardly have chosen. */
   oddness: number;
+  /** The change only explores the code, and no test is made of it. */
+  isProbe?: boolean;
+  /** The new value is garbled, so that only its refusal is worth a test. */
+  isMalformed?: boolean;
+  /** The new value was worked out from a limit or a pattern of the code. */
+  isTargeted?: boolean;
+  /** A mutant of the comparison on or beside whose limit the new value lies. */
+  limitOf?: number;
 }
 
 export class Scenario {
@@ -91,21 +105,20 @@ export class Scenario {
     return 100 * this.changes.length + 40 * this.oddness + this.text.length / 8;
   }
 
-  /** A change takes the place of an earlier one to the same value, and then a title can only quote it. */
+  /** A value that has been changed can only be moved to a limit, or made into a pattern's sample. */
   changed(text: string, change: Change): Scenario | undefined {
-    const isReplaced = ({ key }: Change): boolean =>
+    const overlaps = ({ key }: Change): boolean =>
       `${key}/`.startsWith(`${change.key}/`) || change.key.startsWith(`${key}/`);
-    const earlier = this.changes.find(
-      ({ key, value }) => key === change.key && value && change.value,
-    );
+    const earlier = this.changes.find(overlaps);
+    const mayReplace = earlier?.key === change.key && (change.isProbe || change.isTargeted);
+    if (text === this.text || (earlier && !mayReplace)) return undefined;
     const own = earlier
       ? {
           ...change,
-          oddness: Math.max(earlier.oddness, change.oddness) + 0.5,
-          clause: clauseFor(change.name, change.value),
+          oddness: Math.max(earlier.oddness, change.oddness),
+          clause: clauseFor(change.label ?? change.name, change.value) || change.clause,
         }
       : change;
-    const changes = [...this.changes.filter((it) => !isReplaced(it)), own];
-    return text === this.text ? undefined : Scenario.from(this.origin, text, changes);
+    return Scenario.from(this.origin, text, [...this.changes.filter((it) => it !== earlier), own]);
   }
 }

@@ -6,7 +6,12 @@ import { importsOfFile, type Import } from '../../../analysis/imports.ts';
 import { isWithin, parentOf, type Module } from '../../../analysis/modules/module.ts';
 import { boundNames, isNamed, propertyName, withoutTypes } from '../../../analysis/nodes.ts';
 import { contains, pathsIn, type Path } from '../../../analysis/path.ts';
-import { rootBlockOf, statementsOf, type Block } from '../../../analysis/tests/blocks.ts';
+import {
+  rootBlockOf,
+  statementsOf,
+  type Block,
+  type BlockTest,
+} from '../../../analysis/tests/blocks.ts';
 import { declarationAt, titleOf, type Declaration } from '../../../analysis/tests/test-cases.ts';
 import { memoized } from '../../../model/memoized.ts';
 import type { TestFile } from '../../../model/test-file.ts';
@@ -31,7 +36,7 @@ export interface Scope {
   setUp: t.Node[];
 }
 
-export interface SuiteTest extends Declaration {
+export interface SuiteTest extends BlockTest {
   suite: Suite;
   scope: Scope;
   /** Absent where it is computed. */
@@ -39,7 +44,7 @@ export interface SuiteTest extends Declaration {
   body: t.Function;
 }
 
-/** The statement of a `describe` or a test. */
+/** The statement of a `describe`. */
 export const statementOf = (call: t.CallExpression): t.Node => parentOf(call) ?? call;
 
 export const chainOf = (scope: Scope): Scope[] => [
@@ -157,7 +162,7 @@ export class Suite {
       const { text, isComputed } = titleOf(test);
       const title = isComputed ? undefined : text;
       // Without a table, a parameter is `done` or a context.
-      if (body && isOrdinary(test) && (table || body.params.length === 0))
+      if (body && isOrdinary(test) && ((table && !test.item) || body.params.length === 0))
         this.tests.push({ ...test, suite: this, scope, body, title });
     }
     for (const { declaration: inner, ...rest } of blocks)

@@ -1,6 +1,10 @@
 // The scenarios that are worth varying, and how near each comes to a mutant.
 import { nodesIn } from '../../../analysis/path.ts';
+import { stringIn } from '../../../analysis/types/shape.ts';
 import { cached } from '../../../model/memoized.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { chainOf, type Scope } from '../scenario/suite.ts';
+import { methodOf } from '../scenario/syntax.ts';
 import { wordsOf } from '../vary/words.ts';
 import { isFailure } from '../worker/protocol.ts';
 import type { MutantSearch, Run } from './runs.ts';
@@ -16,9 +20,9 @@ const pathTakenBy = cached(
 
 /** The strings of a scenario, whole and word by word. */
 export const stringsIn = cached(({ scenario }: Run): string[] =>
-  nodesIn(scenario.root).flatMap((it) =>
-    it.type === 'StringLiteral' ? [it.value, ...wordsOf(it.value)] : [],
-  ),
+  nodesIn(scenario.root)
+    .flatMap((it) => stringIn(it) ?? [])
+    .flatMap((it) => [it, ...wordsOf(it)]),
 );
 
 /** The runs in their order, but each that is the first on its path before all the others. */
@@ -68,6 +72,30 @@ export class Corpus {
       return 0.1 * (Number(entersFile) + Number(canCall));
     }),
   );
+
+  /** Of the project's tests with the same set-up, the one that runs most nearly the same code. */
+  mostLike({ scenario, reached, seen }: Run): Run | undefined {
+    const setUpOf = ({ origin }: Scenario): Scope | undefined =>
+      chainOf(origin.test.scope).findLast(
+        ({ setUp, parameters, parent }) => setUp[0] ?? parameters[0] ?? !parent,
+      );
+    const likenessOf = (run: Run): number => {
+      const common = [...run.reached].filter((it) => reached.has(it)).length;
+      const isOfSameCall = methodOf(run.scenario.subject) === methodOf(scenario.subject);
+      return (
+        common / (run.reached.size + reached.size - common || 1) +
+        Number(isOfSameCall) +
+        Number(run.seen.ending === seen.ending) / 2 +
+        Number(run.scenario.origin.test === scenario.origin.test) / 10
+      );
+    };
+    const others = this.runs.filter(
+      (it) => it.scenario.isAsWritten && setUpOf(it.scenario) === setUpOf(scenario),
+    );
+    return others
+      .map((run) => ({ run, likeness: likenessOf(run) }))
+      .toSorted((a, b) => b.likeness - a.likeness)[0]?.run;
+  }
 
   /** The best to start from first. */
   nearestTo(search: MutantSearch): Run[] {

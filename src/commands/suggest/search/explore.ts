@@ -1,15 +1,18 @@
 // Looks for scenarios that tell mutants apart: first the tests as they are, then with one value
 // changed, and only then with more.
+import { termsOf } from '../../../analysis/terms.ts';
 import { cached, memoized } from '../../../model/memoized.ts';
 import { limitsBetween } from '../code/limits.ts';
 import type { Cut } from '../scenario/cut.ts';
-import type { Scope, SuiteTest } from '../scenario/suite.ts';
+import type { SuiteTest } from '../scenario/suite.ts';
+import { methodOf } from '../scenario/syntax.ts';
 import { sitesOf, type Site } from '../vary/sites.ts';
 import { around, SuiteValues } from '../vary/values.ts';
 import { isContrived, variationsOf, withValue, type Variation } from '../vary/variations.ts';
 import { Corpus, REACHES, stringsIn, variedFirst } from './corpus.ts';
+import { compare } from './kills.ts';
 import type { ScenarioRunner } from './runner.ts';
-import { compare, runOriginals, type MutantSearch, type Run } from './runs.ts';
+import { runOriginals, type MutantSearch, type Run } from './runs.ts';
 
 const MAX_ROUNDS = 7;
 const MUTANTS_AT_ONCE = 40;
@@ -21,7 +24,7 @@ const MAX_COMPARED = { own: 120, others: 20 };
 /** A mutant that acts at load takes a run of its own for each test file. */
 const MAX_LOADS = 2;
 const MAX_KEYS = 8;
-const MAX_FIRST_ODDNESS = 1;
+const MAX_FIRST_ODDNESS = 1.1;
 /** By round. A value that was made for another mutant may kill this one, and yet not be its limit. */
 const GOOD_ENOUGH = [100, 210];
 /** So many scenarios are tried with a mutant before it is known that more are needed. */
@@ -83,17 +86,18 @@ export class Explorer {
       (lean ? [whole, lean] : [whole]).map((scenario) => ({ scenario })),
     );
     const runs = await runOriginals(this.#runner, pairs.flat(), this.#searches);
-    const firstCallers = memoized<Map<string, SuiteTest>, Scope>(() => new Map());
+    const firstCallers = memoized<Map<string, SuiteTest>, string>(() => new Map());
     for (const pair of pairs) {
       const [whole, lean] = pair.map((it) => runs.get(it));
       const run = lean && (!whole || outcomeOf(lean) === outcomeOf(whole)) ? lean : whole;
       if (!run) continue;
-      const { test } = run.scenario.origin;
-      for (const [mock, [call]] of run.seen.calls) {
-        const callers = firstCallers(test.scope);
-        if (call && !callers.has(mock)) callers.set(mock, test);
-        if (callers.get(mock) === test) run.firstCalled.add(mock);
-      }
+      const { origin, subject, suite } = run.scenario;
+      const callers = firstCallers(`${suite.name} ${methodOf(subject)}`);
+      const isFirstTo = (callee: string): boolean =>
+        (callers.get(callee) ?? callers.set(callee, origin.test).get(callee)) === origin.test;
+      run.isFirst = !termsOf(origin.test.title ?? '').has('error') && isFirstTo('');
+      for (const [mock, [call]] of run.seen.calls)
+        if (call && isFirstTo(mock)) run.firstCalled.add(mock);
       this.#suiteValues.learn(sitesByKeys(run)(''));
       this.#corpus.add(run, true);
     }
@@ -135,6 +139,12 @@ export class Explorer {
     );
   }
 
+  /** Finds each killer's place among the project's tests. */
+  findNeighbours(): void {
+    for (const { run } of this.#searches.flatMap(({ killers }) => killers))
+      run.neighbour ??= this.#corpus.mostLike(run)?.scenario;
+  }
+
   /** The runs that cost less than `limit`, and in which the mutant may show. */
   #suspectsOf(
     search: MutantSearch,
@@ -172,7 +182,9 @@ export class Explorer {
     // The first round tries only the likeliest values, so its parents come up again.
     if (round > 0 || words.pattern) expanded.push(...parents);
     const planned = parents.flatMap((parent): Planned[] => {
-      const { scenario, trace, seen } = parent;
+      const { scenario, trace, seen, base } = parent;
+      // A change that has not brought a test nearer to the mutant would be needless beside another.
+      const isProgress = !base || nearnessOf(parent) > nearnessOf(base);
       return variationsOf(scenario, {
         words,
         trace,
@@ -183,6 +195,7 @@ export class Explorer {
         suiteValues: this.#suiteValues,
       })
         .filter(({ change, moved }) => round > 0 || moved || change.oddness <= MAX_FIRST_ODDNESS)
+        .filter(({ change }) => isProgress || scenario.changes.some((it) => it.key === change.key))
         .slice(0, MAX_VARIATIONS)
         .map((it) => ({ ...it, parent, search }));
     });
@@ -224,13 +237,23 @@ export class Explorer {
     if (!moved) return [];
     const nearnessOf = (index: number): number => search.words.nearbyMutants.get(index) ?? 0;
     const { site, measure, amount } = moved;
+    // A longer text or list changes much besides, so the code must compare the length itself.
+    const comparisons = parent.trace.comparisons.filter(
+      ({ left, right }) => !measure.unit || [left, right].includes(measure.amount),
+    );
     return limitsBetween(
-      { amount: measure.amount, comparisons: parent.trace.comparisons },
+      { amount: measure.amount, comparisons },
       { amount, comparisons: trace.comparisons },
     )
       .toSorted((a, b) => nearnessOf(b.mutant) - nearnessOf(a.mutant))
       .slice(0, MAX_LIMITS)
-      .flatMap((limit) => around(measure, limit.amount))
+      .flatMap((limit) =>
+        around(measure, limit.amount).map((it) => ({
+          ...it,
+          limitOf: limit.mutant,
+          isTargeted: true,
+        })),
+      )
       .map((candidate) => ({ ...withValue(site, candidate), parent, search }));
   }
 

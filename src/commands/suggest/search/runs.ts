@@ -1,7 +1,6 @@
 // Scenarios that have been run, and what each has shown about the mutants.
 import type { PlacedMutant } from '../../../model/mutant.ts';
-import type { Check } from '../checks/check.ts';
-import { checksAgainst, fails, type Original } from '../checks/checks.ts';
+import type { Original } from '../checks/checks.ts';
 import { ACCIDENT, SENSELESS } from '../checks/differences.ts';
 import { messageIn, observationOf, statusIn, type Observation } from '../checks/snapshot.ts';
 import type { Vocabulary } from '../code/vocabulary.ts';
@@ -12,7 +11,6 @@ import { isFailing, OTHER_METHOD } from '../vary/variations.ts';
 import { isFailure, type Trace } from '../worker/protocol.ts';
 import type { ScenarioRunner } from './runner.ts';
 
-const MAX_KILLERS = 6;
 const SERVER_ERROR = '500';
 /** A run that takes this much longer than the one that it comes from counts as hanging. */
 const PATIENCE = { factor: 5, milliseconds: 250 };
@@ -28,10 +26,14 @@ export interface Run extends Original {
   trace: Trace;
   reached: Set<number>;
   infected: Set<number>;
-  /** The mocks that no earlier test of its block calls. */
+  /** No earlier test of its file calls the same function, unless for an error. */
+  isFirst?: boolean;
+  /** The mocks that no earlier test of the same function calls. */
   firstCalled: Set<string>;
   /** Whether a mutant must be on while the scenario's file loads. */
   actsAtLoad(mutant: PlacedMutant): boolean;
+  /** The project's test that is most like this run, and so the place for a test of it. */
+  neighbour?: Scenario;
   /** The second run is made only once a mutant shows. Until then `again` is the first. */
   isRepeated?: boolean;
   /** The mutants that were on in it, and what showed if an assertion could tell that apart. */
@@ -126,50 +128,4 @@ export async function runOriginals<Own extends { scenario: Scenario; parent?: Ru
     });
   }
   return runs;
-}
-
-/** What a test of this run and check costs its reader. */
-function costOf(run: Run, other: Observation, check: Check): number {
-  const { base, scenario } = run;
-  const isIndirect = other.ending === 'hangs' || other.ending === 'breaks';
-  const isVague = check.kind === 'error' && /^not|objectContaining|MatchObject/.test(check.matcher);
-  const heldBefore = !!base && scenario.oddness > 0.5 && !fails(check, run, base.seen);
-  const flaws = [isVague, heldBefore, isIndirect, check.kind === 'state'].filter(Boolean).length;
-  return scenario.cost + 8 * check.path.length + check.matcher.length / 16 + 80 * flaws;
-}
-
-/** Runs each scenario with its mutant, and where that shows, the original once more. */
-export async function compare(runner: ScenarioRunner, pairs: [Run, MutantSearch][]): Promise<void> {
-  const orderOf = (run: Run) => ({ run, scenario: run.scenario, known: run.digest });
-  const orders = pairs
-    .filter(([run, search]) => !run.mutated.has(search))
-    .map(([run, search]) => ({
-      ...orderOf(run),
-      patience: run.patience,
-      search,
-      on: search.target.mutant,
-    }));
-  const differing = (await runner.run(orders)).flatMap(
-    ([{ run, search }, { report, obstacle }]) => {
-      run.mutated.set(search, undefined);
-      search.counts.compared++;
-      return report && !obstacle ? { run, search, other: observationOf(report) } : [];
-    },
-  );
-  const repeats = [...new Set(differing.map(({ run }) => run))]
-    .filter(({ isRepeated }) => !isRepeated)
-    .map((run) => ({ ...orderOf(run), on: 'elsewhere' as const }));
-  for (const [{ run }, { report }] of await runner.run(repeats))
-    Object.assign(run, { isRepeated: true, again: report ? observationOf(report) : run.seen });
-
-  for (const { run, search, other } of differing.filter((it) => it.run.isRepeated)) {
-    const [check] = checksAgainst(run, other);
-    if (!check) {
-      if (run.again !== run.seen) search.obstacle ??= 'gives other results from run to run';
-      continue;
-    }
-    run.mutated.set(search, other);
-    search.killers.push({ run, other, cost: costOf(run, other, check) });
-    search.killers = search.killers.toSorted((a, b) => a.cost - b.cost).slice(0, MAX_KILLERS);
-  }
 }

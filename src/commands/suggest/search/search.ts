@@ -14,6 +14,7 @@ import type { OwnWords } from '../worker/protocol.ts';
 import { Explorer } from './explore.ts';
 import { ScenarioRunner } from './runner.ts';
 import type { MutantSearch } from './runs.ts';
+import { shrinkKillers } from './shrink.ts';
 
 /** The share of the budget that is kept for made-up calls. */
 const MADE_UP_SHARE = 0.25;
@@ -41,7 +42,7 @@ export async function searchFor(
   const pick = seededPicker(settings.seed);
   const all = targets.map((target): MutantSearch => ({
     target,
-    words: vocabularyOf(target.source, target.mutant, pick),
+    words: vocabularyOf(target.source, target.mutant, target.model.catalog, pick),
     suites: target.suites,
     killers: [],
     counts: { inputs: 0, compared: 0 },
@@ -67,6 +68,8 @@ export async function searchFor(
       await explorer.run(cuts, onStep);
       runner.deadline = Infinity;
       await explorer.shareKillers();
+      await shrinkKillers(runner, searches);
+      explorer.findNeighbours();
       for (const it of searches) it.breakdown = it.suites[0] && runner.breakdowns.get(it.suites[0]);
     });
   };

@@ -2,7 +2,7 @@
 import type { Node } from '@babel/types';
 import { sourceOf } from '../../../analysis/modules/module.ts';
 import { isCall, receiverOf } from '../../../analysis/nodes.ts';
-import { literalOf } from '../code/shape.ts';
+import { literalOf, stringIn } from '../../../analysis/types/shape.ts';
 import { isDate } from '../scenario/syntax.ts';
 import { dateCode } from '../worker/lens.ts';
 
@@ -71,8 +71,8 @@ export function measureOf(node: Node): Measure | undefined {
   }
   if (isDate(node)) return dateMeasure(node.arguments);
   const repeated = isCall(node) && receiverOf(node, /^repeat$/) && numberIn(node.arguments[0]);
-  const start = node.type === 'StringLiteral' ? node.value : '';
-  if (repeated || node.type === 'StringLiteral')
+  const start = stringIn(node) ?? '';
+  if (repeated || stringIn(node) !== undefined)
     return lengthMeasure(repeated || start.length, 'character', (length) =>
       length > Math.max(MAX_WRITTEN_OUT.characters, start.length + 1)
         ? `"a".repeat(${length})`

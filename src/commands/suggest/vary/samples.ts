@@ -1,12 +1,15 @@
 // The plainest values of a type, as source text.
-import type { Shape } from '../code/shape.ts';
+import type { Shape } from '../../../analysis/types/shape.ts';
+import type { Change } from '../scenario/scenario.ts';
 import { propertyText } from '../worker/protocol.ts';
 
 const MAX_DEPTH = 3;
 
-export interface Candidate {
+export interface Candidate extends Pick<
+  Change,
+  'oddness' | 'isMalformed' | 'isTargeted' | 'limitOf'
+> {
   text: string;
-  oddness: number;
   /** For a title, where that says more than the value: such as `repeats "bold"`. */
   predicate?: string;
 }

@@ -1,6 +1,13 @@
 // The values that a scenario is given: arguments, props, mock results and the fields of fixtures.
 import type * as t from '@babel/types';
-import { ancestorsOf, isWithin, returnedBy, sourceOf } from '../../../analysis/modules/module.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import {
+  ancestorsOf,
+  isWithin,
+  keyOf,
+  returnedBy,
+  sourceOf,
+} from '../../../analysis/modules/module.ts';
 import {
   bare,
   calleeName,
@@ -19,10 +26,16 @@ import { isTypeScript } from '../../../analysis/parse.ts';
 import { contains, endOf, isFunction, nodesIn } from '../../../analysis/path.ts';
 import { statementsOf } from '../../../analysis/tests/blocks.ts';
 import { applyEdits, escapeRegExp, replacing } from '../../../analysis/text.ts';
+import {
+  fieldNameOf,
+  fieldsOf,
+  parameterAt,
+  stringIn,
+  type Shape,
+} from '../../../analysis/types/shape.ts';
 import type { Data } from '../../../worker/data.ts';
 import { snapshotOf, type ValueSnapshot } from '../checks/snapshot.ts';
 import type { Catalog } from '../code/catalog.ts';
-import { fieldNameOf, fieldsOf, parameterAt, type Shape } from '../code/shape.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { chainOf } from '../scenario/suite.ts';
 import {
@@ -42,6 +55,7 @@ import {
   type CallOrNew,
 } from '../scenario/syntax.ts';
 import { propertyText, type Trace } from '../worker/protocol.ts';
+import { fieldLabel } from '../write/wording.ts';
 import { measureOf } from './measures.ts';
 
 /** Also ends the descent into a factory that calls itself. */
@@ -59,6 +73,8 @@ export interface Site {
   key: string;
   /** What the code or the tests call the value, if anything. */
   name: string;
+  /** For a title, where the name needs that of what holds it, such as `lines.total`. */
+  label?: string;
   /** Places with the same slot take the same kind of value throughout a suite. */
   slot: string;
   shape?: Shape;
@@ -71,7 +87,7 @@ export interface Site {
   failing?: string;
 }
 
-type Holder = Pick<Site, 'key' | 'shape'>;
+type Holder = Pick<Site, 'key' | 'shape'> & Partial<Pick<Site, 'name' | 'label'>>;
 /** Gives the scenario's text with one more field or prop. */
 type AddField = (name: string, text: string) => string;
 
@@ -179,17 +195,22 @@ class SiteCollector {
     const signature = signatures.find(({ length }) => length >= call.arguments.length) ?? [];
     const count = (this.#counts.get(callee) ?? 0) + 1;
     this.#counts.set(callee, count);
-    for (let position = 0; position <= call.arguments.length; position++) {
+    // A library's `set('Authorization', token)` names its value.
+    const isEntry = !signatures[0] && call.arguments.length === 2;
+    const keyName = isEntry && stringIn(first)?.match(/^[\w-]+$/)?.[0];
+    for (let position = keyName ? 1 : 0; position <= call.arguments.length; position++) {
       const [node, parameter] = [call.arguments[position], parameterAt(signature, position)];
       // Functions of one name, or overloads, may disagree on the name of a parameter.
       const isSure = signatures.every(
         (it) => (it[position] ?? parameter)?.name === parameter?.name,
       );
-      const place = {
+      const place: Omit<Site, 'put'> = {
         key: `${callee}#${count}/${position}`,
-        name: (isSure && parameter?.name.replace(/^_/, '')) || holderName,
+        name: (isSure && parameter?.name.replace(/^_/, '')) || keyName || holderName,
         slot: `${callee}/${position}`,
       };
+      const isOnly = !call.arguments[1] && this.#catalog.properties.has(callee);
+      if (!place.name && isOnly) place.label = `the argument of ${callee}`;
       if (node) {
         const isOptional =
           node === call.arguments.at(-1) &&
@@ -212,7 +233,12 @@ class SiteCollector {
 
   #localValueOf(node: t.Node): t.Node | undefined {
     const { root, setUp } = this.#scenario;
-    if (node.type !== 'Identifier' || !isWithin(node, root)) return undefined;
+    if (!isWithin(node, root)) return undefined;
+    if (isMember(node)) {
+      const field = definitionOf(node);
+      return keyOf(field) === 'value' && isWithin(field, root) ? field : undefined;
+    }
+    if (node.type !== 'Identifier') return undefined;
     return declaratorsIn(setUp).find(({ id }) => isNamed(id, node.name))?.init ?? undefined;
   }
 
@@ -232,8 +258,13 @@ class SiteCollector {
 
   #visit(given: t.Node, place: Site): void {
     const node = withoutTypes(given);
-    if (this.sites.length > MAX_SITES || node.type === 'SpreadElement' || isNamed(node, UNWRITTEN))
+    if (this.sites.length > MAX_SITES || isNamed(node, UNWRITTEN)) return;
+    if (node.type === 'SpreadElement' || node.type === 'YieldExpression') {
+      const { argument } = node;
+      const own = { ...place, shape: undefined, without: undefined };
+      if (argument) this.#visit(argument, { ...own, put: within(given, place.put, argument) });
       return;
+    }
     const local = this.#localValueOf(node);
     if (local) {
       if (this.#visited.has(local)) return;
@@ -241,7 +272,7 @@ class SiteCollector {
       return this.#visit(local, {
         ...place,
         put: this.#putAt(local),
-        name: place.name || sourceOf(node),
+        name: place.name || (propertyName(node) ?? sourceOf(node)),
       });
     }
     const fixture = this.#fixtureOf(node);
@@ -278,7 +309,14 @@ class SiteCollector {
     const shapes = fieldsOf(holder.shape).flatMap((it) => (it.name === name ? it.shape : []));
     const of = shapes.length > 0 ? shapes : this.#catalog.types.shapesOfField(name);
     const shape: Shape | undefined = of.length > 1 ? { kind: 'union', of } : of[0];
-    return { key: `${holder.key}/${name}`, name, slot: name, shape, put };
+    return {
+      key: `${holder.key}/${name}`,
+      name,
+      label: fieldLabel(holder.name ?? '', !!holder.label, name),
+      slot: name,
+      shape,
+      put,
+    };
   }
 
   /** The fields that an object takes from fixtures, which `add` overrides, and those that it lacks. */
@@ -341,21 +379,25 @@ class SiteCollector {
     this.#visitOtherFields(present, [...defaults, ...spreads], site, add);
   }
 
-  #visitArray(node: t.ArrayExpression, { key, name, slot, shape, put }: Site): void {
+  #visitArray(node: t.ArrayExpression, { key, name, label, slot, shape, put }: Site): void {
     const items = node.elements.filter((it) => it !== null);
     const [first] = items;
     // In a list of entries, the first half of each pair names the second.
     const isEntry = items.length === 2 && key.endsWith(']') && first?.type === 'StringLiteral';
     for (const [position, item] of items.slice(0, MAX_ITEMS).entries()) {
       if (isEntry && position === 0) continue;
-      const label = isEntry
+      const naming = isEntry
         ? { name: first.value, slot: first.value }
-        : { name: name && `${name}[${position}]`, slot: `${slot}[]` };
+        : {
+            name: name && `${name}[${position}]`,
+            label: label && `${label}[${position}]`,
+            slot: `${slot}[]`,
+          };
       const own = {
         key: `${key}/[${position}]`,
         shape: shape?.kind === 'array' ? shape.of : undefined,
       };
-      this.#visit(item, { ...label, ...own, put: within(node, put, item) });
+      this.#visit(item, { ...naming, ...own, put: within(node, put, item) });
     }
   }
 
@@ -441,7 +483,7 @@ class SiteCollector {
 /** A value without a name is left out, unless it is an input of the last call: a title could not tell it. */
 export const sitesOf = (...args: ConstructorParameters<typeof SiteCollector>): Site[] =>
   new SiteCollector(...args).sites.filter(
-    ({ name, value, put }) =>
+    ({ name, label, value, put }) =>
       !put('0').includes(UNWRITTEN) &&
-      (name || !value || !args[0].setUp.some((it) => isWithin(value, it))),
+      (name || label || !value || !args[0].setUp.some((it) => isWithin(value, it))),
   );

@@ -4,16 +4,17 @@ import type { Node } from '@babel/types';
 import { sourceOf } from '../../../analysis/modules/module.ts';
 import { isMember, rootName } from '../../../analysis/nodes.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
+import { fits, literalOf, optionsOf, stringIn, type Shape } from '../../../analysis/types/shape.ts';
 import { plural } from '../../../model/spelling.ts';
-import { fits, literalOf, optionsOf, type Shape } from '../code/shape.ts';
 import type { Vocabulary } from '../code/vocabulary.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import type { Suite } from '../scenario/suite.ts';
 import { isDate, namesIn } from '../scenario/syntax.ts';
 import type { Comparison } from '../worker/protocol.ts';
 import { measureOf, type Measure } from './measures.ts';
 import { candidates, KINDS, samplesFor, type Candidate } from './samples.ts';
 import type { Site } from './sites.ts';
-import { contrastingTexts, rewordings } from './words.ts';
+import { contrastingTexts, rewordings, UNKNOWN } from './words.ts';
 
 const MAX_OF_SUITE = 6;
 const MAX_TEXT = 200;
@@ -21,7 +22,7 @@ const MAX_EXPECTED = 10;
 
 /** The values that the project's tests give, by slot and by name. */
 export class SuiteValues {
-  readonly #bySlot = new Map<string, Map<string, Set<string>>>();
+  readonly #bySlot = new Map<string, Map<string, Node>>();
 
   learn(sites: Site[]): void {
     for (const { slot, name, value } of sites) {
@@ -29,8 +30,8 @@ export class SuiteValues {
       const text = sourceOf(value);
       if (text.length > MAX_TEXT || text.includes('$opaque')) continue;
       for (const key of [slot, `named ${name}`]) {
-        const known = this.#bySlot.get(key) ?? new Map<string, Set<string>>();
-        if (!known.has(text)) this.#bySlot.set(key, known.set(text, namesIn(value)));
+        const known = this.#bySlot.get(key) ?? new Map<string, Node>();
+        if (!known.has(text)) this.#bySlot.set(key, known.set(text, value));
       }
     }
   }
@@ -40,17 +41,19 @@ export class SuiteValues {
     const known = this.#bySlot.get(slot) ?? (name ? this.#bySlot.get(`named ${name}`) : undefined);
     const names = suite.namesAt(origin.test.scope);
     return [...(known ?? [])]
-      .filter(([, uses]) => [...uses].every((it) => names.includes(it) || it in globalThis))
+      .filter(([, value]) =>
+        [...namesIn(value)].every((it) => names.includes(it) || it in globalThis),
+      )
       .map(([text]) => text)
       .toSorted((a, b) => a.length - b.length);
   }
 
   strings(slot: string): string[] {
-    const texts = [...(this.#bySlot.get(slot)?.keys() ?? [])];
-    return texts.flatMap((text) => /^(['"])([^\\]*)\1$/.exec(text)?.[2] ?? []);
+    return [...(this.#bySlot.get(slot)?.values() ?? [])].flatMap((it) => stringIn(it) ?? []);
   }
 }
 
+const kindOf = (node: Node | undefined): string | undefined => node && literalOf(node)?.kind;
 const kindsOf = (shape: Shape | undefined): string[] => optionsOf(shape).map(({ kind }) => kind);
 
 export const takesFunction = ({ shape, name }: Site): boolean =>
@@ -93,7 +96,7 @@ function stringsFor(own: string, { words: { expected, code }, comparisons }: Sou
   };
   return [
     ...quoted(0, others),
-    ...quoted(0.9, expected[0] ? ['invalid'] : []),
+    { text: JSON.stringify(UNKNOWN), oddness: 0.9, predicate: 'is unknown', isMalformed: true },
     ...quoted(1, [
       '',
       ...(/Case\(|\/[gu]*i\b/.test(code) ? [own.toLowerCase(), own.toUpperCase()] : []),
@@ -101,13 +104,17 @@ function stringsFor(own: string, { words: { expected, code }, comparisons }: Sou
     ...(code.includes('trim')
       ? [padded, { text: '" "', oddness: 1.5, predicate: 'is blank' }]
       : []),
-    ...quoted(expected.includes(own) ? 1 : 2, expected.slice(0, MAX_EXPECTED)),
+    // The code nearby may compare something else with these.
+    ...quoted(expected.includes(own) ? 1 : 2, expected.slice(0, MAX_EXPECTED)).map((it) => ({
+      ...it,
+      isMalformed: !expected.includes(own) && !/^"[a-z]\w+"$/i.test(it.text),
+    })),
   ];
 }
 
 function amountsFor(measure: Measure, { numbers, code }: Vocabulary): Candidate[] {
   const { kind, amount, unit } = measure;
-  if (unit === 'item') return movedTo(measure, 1, [0, amount - 1, amount + 1]);
+  if (unit === 'item') return movedTo(measure, 1, [0]);
   if (kind !== 'number') return [];
   const rounds = /Math\.|toFixed|isInteger|parseInt|%/.test(code);
   return [
@@ -131,17 +138,20 @@ export interface Sources {
 function irregularValuesFor(
   { value, name, shape }: Site,
   { code }: Vocabulary,
-  isTyped: boolean,
+  suite: Suite,
 ): Candidate[] {
+  const isOwnKind = (text: string): boolean => kindOf(suite.expressionOf(text)) === kindOf(value);
   if (name.endsWith('()'))
     return candidates(1, value && value.type !== 'BooleanLiteral' ? ['null'] : ['true', 'false']);
   if (!value) return [];
-  // A typed test gives no value that the type is not known to allow.
-  if (isTyped && !kindsOf(shape).includes('any')) return [];
-  const kinds = [...(/typeof|isArray|instanceof/.test(code) ? KINDS : [])];
+  // In a typed test, the type checker will say whether null is allowed. Another kind hardly is.
+  const mayBeAny = !isTypeScript(suite.name) || kindsOf(shape).includes('any');
+  const kinds = [...(mayBeAny && /typeof|isArray|instanceof/.test(code) ? KINDS : [])];
   return [
     ...candidates(2, /\?[.?]|null|undefined|[(\s]![\w(]|\|\|/.test(code) ? ['null'] : []),
-    ...kinds.map(([text, kind]) => ({ text, oddness: 1.9, predicate: `is ${kind}` })),
+    ...kinds.flatMap(([text, kind]) =>
+      isOwnKind(text) ? [] : { text, oddness: 1.9, predicate: `is ${kind}` },
+    ),
   ];
 }
 
@@ -154,15 +164,22 @@ function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Can
   const declared = !value || isEnumerated || kinds[1] ? samplesFor(shape, name) : [];
   const dates = sites.flatMap((it) => (it.value && isDate(it.value) ? sourceOf(it.value) : []));
   const isFlag = value ? value.type === 'BooleanLiteral' : kinds.every((it) => it === 'open');
-  const text = value?.type === 'StringLiteral' ? value.value : undefined;
+  const text = stringIn(value);
+  // Another test may give a value of the wrong kind on purpose.
+  const isOfKind = (other: string): boolean =>
+    !kindOf(value) ||
+    (kindOf(scenario.suite.expressionOf(other)) ?? kindOf(value)) === kindOf(value);
   return [
     ...(text === undefined
       ? []
       : [...rewordings(text, suiteValues.strings(slot), words), ...stringsFor(text, sources)]),
     ...candidates(value ? 0.5 : 2, isFlag ? ['true', 'false'] : []),
     ...candidates(0.8, (value ? isDate(value) : kinds.includes('date')) ? dates : []),
-    ...candidates(1, suiteValues.for(site, scenario).slice(0, MAX_OF_SUITE)),
-    ...candidates(isEnumerated ? 1 : 1.8, declared.slice(0, MAX_EXPECTED)),
+    ...candidates(1, suiteValues.for(site, scenario).filter(isOfKind).slice(0, MAX_OF_SUITE)),
+    ...candidates(isEnumerated ? 1 : 1.8, declared.slice(0, MAX_EXPECTED)).map((it) => ({
+      ...it,
+      isMalformed: it.text === JSON.stringify(name),
+    })),
     ...(measure ? amountsFor(measure, words) : []),
   ];
 }
@@ -172,14 +189,12 @@ export function candidatesFor(site: Site, scenario: Scenario, sources: Sources):
   const { suite, origin } = scenario;
   const { words } = sources;
   const textOf = (node: Node): string => literalOf(node)?.text ?? sourceOf(node);
+  const own = stringIn(value);
   const list = !words.pattern
-    ? [
-        ...regularValuesFor(site, scenario, sources),
-        ...irregularValuesFor(site, words, isTypeScript(suite.name)),
-      ]
-    : value?.type === 'StringLiteral'
-      ? contrastingTexts(value.value, words.pattern)
-      : [];
+    ? [...regularValuesFor(site, scenario, sources), ...irregularValuesFor(site, words, suite)]
+    : own === undefined
+      ? []
+      : contrastingTexts(own, words.pattern);
   return list.filter(({ text }) => {
     const node = suite.expressionOf(text);
     if (!node || (value && textOf(node) === textOf(value))) return false;

@@ -1,8 +1,8 @@
 // The scenarios that are one change away from another.
 import { sourceOf } from '../../../analysis/modules/module.ts';
 import { isCall } from '../../../analysis/nodes.ts';
-import { startOf } from '../../../analysis/path.ts';
-import type { Parameter } from '../code/shape.ts';
+import { contains, isFunction, startOf } from '../../../analysis/path.ts';
+import type { Parameter } from '../../../analysis/types/shape.ts';
 import type { Change, Scenario } from '../scenario/scenario.ts';
 import { methodOf, unusedName } from '../scenario/syntax.ts';
 import { isFailure, type Ending, type Trace } from '../worker/protocol.ts';
@@ -28,11 +28,11 @@ export interface Variation {
   moved?: { site: Site; measure: Measure; amount: number };
 }
 
-export function withValue(site: Site, { text, oddness, predicate }: Candidate): Variation {
-  const { key, name, value } = site;
-  const told = predicate ? `when ${name || 'the input'} ${predicate}` : clauseFor(name, text);
+export function withValue(site: Site, { text, predicate, ...traits }: Candidate): Variation {
+  const { key, name, label = name, value } = site;
+  const told = predicate ? `when ${label || 'the input'} ${predicate}` : clauseFor(label, text);
   const clause = told || (!value && name && !name.endsWith('()') ? `when ${name} is given` : '');
-  return { text: site.put(text), change: { key, name, oddness, clause, value: text } };
+  return { text: site.put(text), change: { ...traits, key, name, label, clause, value: text } };
 }
 
 const changed = (text: string, change: Change): Variation => ({ text, change });
@@ -47,11 +47,19 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
     const isNear = mentions(code, name);
     if (!value && !isNear) continue;
     const distance = isNear || !name ? 0 : 0.4;
-    const change = (clause: string): Change => ({ key, name, clause, oddness: 0.8 + distance });
+    const change = (clause: string, oddness = 0.8): Change => ({
+      key,
+      name,
+      clause,
+      oddness: oddness + distance,
+    });
     for (const candidate of candidatesFor(site, scenario, sources))
       yield withValue(site, { ...candidate, oddness: candidate.oddness + distance });
     if (sources.words.pattern) continue;
-    if (without !== undefined) yield changed(without, change(clauseFor(name)));
+    // A collaborator without one of its methods would show only how the code calls them.
+    const isFake = value && contains(value, (it) => isFunction(it) || methodOf(it) === 'fn');
+    if (without !== undefined && !(isFake && site.label?.includes('.')))
+      yield changed(without, change(clauseFor(site.label ?? name), 1.1));
     if (failing) yield changed(failing, change(`when ${name.replace('()', '')} fails`));
     if (!value && takesFunction(site) && !name.endsWith('()')) {
       const spy = unusedName(name, scenario.text);
@@ -63,8 +71,10 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
     const measure = value && measureOf(value);
     if (!measure || (measure.unit && !/\.(?:length|size)\b/.test(code))) continue;
     const amount = measure.amount + measure.step;
-    for (const it of movedTo(measure, NUDGE_ODDNESS, [amount]))
-      yield { ...withValue(site, it), moved: { site, measure, amount } };
+    for (const it of movedTo(measure, NUDGE_ODDNESS, [amount])) {
+      const { text, change: nudge } = withValue(site, it);
+      yield { text, change: { ...nudge, isProbe: true }, moved: { site, measure, amount } };
+    }
   }
 }
 
@@ -145,14 +155,22 @@ function* listeners(scenario: Scenario, { words, trace }: Context): Generator<Va
     }
 }
 
+/** The scenario makes a test's own call with another value. */
+export const isVaried = ({ changes, suite }: Scenario): boolean =>
+  changes.length > 0 &&
+  !suite.isNew &&
+  changes.every(({ key }) => key !== OTHER_METHOD && key !== FOLLOW_UP);
+
 export const isFailing = ({ clause }: Change): boolean => clause.endsWith(' fails');
 
-/** A contrived test would state no rule, or none that its title could tell. */
+/** A contrived test would state no rule, or none that its title could tell. Beside a limit, one other value may change. */
 export const isContrived = ({ changes, oddness }: Scenario): boolean =>
   changes.length > MAX_CHANGES ||
   oddness > MAX_ODDNESS ||
   changes.some(({ value, clause }) => value && !clause) ||
-  changes.filter(isFailing).length > 1;
+  changes
+    .filter(({ isTargeted, isProbe }) => !isTargeted && !isProbe)
+    .filter(({ value, clause }) => value ?? clause).length > 1;
 
 /** The least odd first. */
 export function variationsOf(scenario: Scenario, context: Context): Variation[] {

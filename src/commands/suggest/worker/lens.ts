@@ -53,11 +53,12 @@ function codeOf(value: unknown, hasLocalDates: boolean): string | undefined {
 }
 
 /** `status` or `statusCode`, if the value is the response of an HTTP client. */
-export function statusKeyOf(value: unknown): string | undefined {
+export function statusKeyOf(value: unknown, readByTests: string[]): string | undefined {
   if (!isObject(value) || !('headers' in value)) return undefined;
   if (isPlain(value) && Object.values(value).every((it) => typeof it !== 'function'))
     return undefined;
-  return ['status', 'statusCode'].find((key) => typeof read(value, key) === 'number');
+  const keys = ['status', 'statusCode'].filter((key) => typeof read(value, key) === 'number');
+  return keys.find((key) => readByTests.includes(key)) ?? keys[0];
 }
 
 /** Plain data shows whole. An object with behaviour shows only what the project or its test names. */
@@ -88,7 +89,7 @@ export function lensFor(batch: Pick<Batch, 'own' | 'readByTests' | 'hasLocalDate
       return { [INSTANCE]: kind, size: value.size, items: copy([...value]) };
     },
     keysOf(value) {
-      const status = statusKeyOf(value);
+      const status = statusKeyOf(value, batch.readByTests);
       if (status) return [status, INSTANCE];
       const keys = Object.keys(value);
       const isData =

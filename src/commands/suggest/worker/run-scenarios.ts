@@ -191,7 +191,7 @@ class Jobs {
     { on, patience }: Job,
   ): Promise<Pick<JobResult, 'trace' | 'obstacle'> & { report: Report }> {
     const { fuel } = this.#switch;
-    const [{ own }, isTraced] = [this.#batch, on === 'original'];
+    const [{ own, readByTests }, isTraced] = [this.#batch, on === 'original'];
     const watched = (): Variables => valuesOf(names, scenario.watched);
     const mocks = new MockCalls(() => [...watched(), ...valuesOf(names, scenario.holders)]);
     const fixtures = isTraced ? Object.fromEntries(this.#copies(watched())) : {};
@@ -208,7 +208,9 @@ class Jobs {
         const locals = valuesOf(run.locals, Object.keys(run.locals));
         const variables = [...locals, ...watched()];
         const parts =
-          isObject(value) && statusKeyOf(value) ? await partsOfResponse(value, own) : [];
+          isObject(value) && statusKeyOf(value, readByTests)
+            ? await partsOfResponse(value, own)
+            : [];
         report = this.#reportOn(ending, value, [...parts, ...variables], mocks.since(locals));
         if (!isTraced) return;
         const receivers = [[undefined, value] as const, ...variables].flatMap(([name, it]) =>
@@ -251,7 +253,7 @@ class Jobs {
       ending,
       value: this.#copy(isVueWrapper(value) ? undefined : value),
       errorClass: isFailure(ending) && isObject(value) ? value.constructor?.name : undefined,
-      statusKey: statusKeyOf(value),
+      statusKey: statusKeyOf(value, this.#batch.readByTests),
       variables: this.#copies(variables),
       calls: calls.map(([path, lists]) => [
         path,

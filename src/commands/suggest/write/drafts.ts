@@ -14,15 +14,16 @@ import type { MutantSearch, Run } from '../search/runs.ts';
 import type { Target } from '../targets.ts';
 import { examplesFor, type Example, type Form } from './examples.ts';
 import { formatterFor } from './formatter.ts';
-import { fitsIntoTest, rowOf } from './forms.ts';
+import { fitsIntoTest, placeOf, rowOf } from './forms.ts';
 import { importFor } from './imports.ts';
 import { withLineBreaksOf } from './layout.ts';
 import { placeAssertions, placeRow, placeTest } from './placement.ts';
+import { bodyOf } from './statements.ts';
 import { hasCause, titlesFor } from './title.ts';
 
 /** More than this in one test, and it is no longer about one thing. */
 const MAX_ADDED_ASSERTIONS = 4;
-const MAX_LINES = 30;
+const MAX_LINES = 40;
 
 /** A proposal that is not proven yet. */
 export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources' | 'header'> {
@@ -39,6 +40,17 @@ export interface Draft extends Omit<Proposal, 'id' | 'kills' | 'sources' | 'head
 
 /** A proposal of an earlier run, or a draft that was proven in this one. */
 export type Taken = Pick<Proposal, 'file' | 'title' | 'origin'> & Pick<Draft, 'scope'>;
+
+/** Assertions for one test share a draft, and so do the one-line cases of one pattern. */
+function groupOf(example: Example): unknown {
+  const { form, run, search } = example;
+  const { origin, suite, changes } = run.scenario;
+  if (form === 'assertion') return origin.test;
+  const isCase = form === 'test' && search.words.pattern && changes.length === 1 && !suite.isNew;
+  if (!isCase || !bodyOf(example).startsWith('expect(')) return example;
+  const { note } = search.target;
+  return [suite.name, placeOf(run).scope.id, note.file, note.line, changes[0]?.isMalformed].join();
+}
 
 const withoutMargin = (text: string): string =>
   text.replaceAll('\r', '').replace(new RegExp(`^${/^[ \t]*/.exec(text)?.[0]}`, 'gm'), '');
@@ -57,13 +69,11 @@ export class Drafter {
 
   async draftsFor(searches: MutantSearch[]): Promise<Draft[]> {
     const all = examplesFor(searches, (...args) => this.#formOf(...args));
-    const groups = groupedBy(all, (it) =>
-      it.form === 'assertion' ? it.run.scenario.origin.test : it,
-    );
+    const groups = groupedBy(all, groupOf);
     const drafts: Draft[] = [];
     for (const examples of groups.values()) {
       for (const { run, form } of examples) this.#triedForms(run).add(form);
-      const title = this.#titleOf(examples[0] as Example, drafts);
+      const title = this.#titleOf(examples as [Example], drafts);
       try {
         if (title !== undefined) drafts.push(await this.#draftOf(examples as [Example], title));
       } catch (error) {
@@ -94,20 +104,20 @@ export class Drafter {
     if (isOpen('assertion') && hasRoom && fitsIntoTest(run, checks, search.target.mutant))
       return 'assertion';
     if (isOpen('row') && rowOf(run, checks)) return 'row';
-    return isOpen('test') && hasCause(run, checks) && text.split('\n').length <= MAX_LINES
-      ? 'test'
-      : undefined;
+    const isReadable = hasCause(run, checks) && text.split('\n').length <= MAX_LINES;
+    return isOpen('test') && isReadable ? 'test' : undefined;
   }
 
   /** Undefined if the title is taken, as the test would then repeat another. */
-  #titleOf(example: Example, drafts: Draft[]): string | undefined {
-    const { suite, scope, title: own } = example.run.scenario.origin.test;
-    if (example.form === 'assertion') return own;
+  #titleOf(examples: [Example, ...Example[]], drafts: Draft[]): string | undefined {
+    const [example] = examples;
+    const [{ suite }, { scope }] = [example.run.scenario, placeOf(example.run)];
+    if (example.form === 'assertion') return example.run.scenario.origin.test.title;
     const file = path.join(this.#root, suite.name);
     const existing = suite.isNew && isFile(file) ? fs.readFileSync(file, 'utf8') : '';
     const proposed = [...this.#taken, ...drafts].filter((it) => it.file === suite.name);
     const others = [...proposed, ...suite.tests].filter((it) => (it.scope ?? scope) === scope);
-    return titlesFor(example).find(
+    return titlesFor(examples).find(
       (title) => !existing.includes(title) && !others.some((it) => it.title === title),
     );
   }
@@ -133,11 +143,13 @@ export class Drafter {
     const mark = `flipmut ${++this.#count}`;
     const { edits, text, trial } =
       example.form === 'assertion'
-        ? await placeAssertions(test, examples, format)
-        : await (example.form === 'row' ? placeRow : placeTest)(example, title, mark, format);
+        ? await placeAssertions(test, examples, mark, format)
+        : example.form === 'row'
+          ? placeRow(example, title, mark)
+          : await placeTest(examples, title, mark, format);
     return {
       suite,
-      scope: test.scope,
+      scope: placeOf(example.run).scope,
       claims: [...new Set(examples.flatMap(({ kills }) => kills.map(({ target }) => target)))],
       title,
       file: suite.name,

@@ -1,7 +1,8 @@
 // Chooses few scenarios, and few assertions in each, that between them kill all that can be killed.
 import type { Check } from '../checks/check.ts';
-import { checksAgainst, fails } from '../checks/checks.ts';
+import { fails } from '../checks/checks.ts';
 import type { Observation } from '../checks/snapshot.ts';
+import { checksFor } from '../search/kills.ts';
 import type { MutantSearch, Run } from '../search/runs.ts';
 
 const MAX_CHECKS = 3;
@@ -36,22 +37,22 @@ const excludes = (a: Check, b: Check): boolean =>
   (a.kind === 'error' && b.kind === 'error') ||
   (a.actual === b.actual && a.actual.startsWith('await '));
 
-function checksOf(run: Run, search: MutantSearch): Check[] {
-  const other = run.mutated.get(search);
-  return other ? checksAgainst(run, other) : [];
-}
-
 /** The mutant's most direct check, and further ones for its neighbours that the run kills too. */
 function chooseChecks(run: Run, search: MutantSearch, open: MutantSearch[]): Check[] {
   const { finding, note } = search.target;
   const isNeighbour = ({ target, killers }: MutantSearch): boolean =>
     target.finding === finding ||
     (killers[0]?.run === run && target.note.functionName === note.functionName);
+  const killCountOf = (check: Check): number =>
+    open.filter((it) => isKilledBy(run, [check], it)).length;
   let checks: Check[] = [];
   for (const other of [search, ...open.filter(isNeighbour)]) {
-    const check =
-      !isKilledBy(run, checks, other) &&
-      checksOf(run, other).find((it) => !checks.some((own) => excludes(own, it)));
+    const options = isKilledBy(run, checks, other) ? [] : checksFor(run, other);
+    const [first, ...rest] = options.filter((it) => !checks.some((own) => excludes(own, it)));
+    // There is room for one assertion on an error, so it should be the one that kills most.
+    const rivals =
+      first?.kind === 'error' ? [first, ...rest.filter(({ kind }) => kind === 'error')] : [];
+    const [check = first] = rivals.toSorted((a, b) => killCountOf(b) - killCountOf(a));
     if (check && checks.length < MAX_CHECKS)
       checks = [...checks.filter((it) => !covers(check, it)), check];
   }

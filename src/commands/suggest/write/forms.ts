@@ -1,16 +1,18 @@
 // Whether an example fits into its test or its table, and where a new test goes otherwise.
 import type * as t from '@babel/types';
-import { sourceOf } from '../../../analysis/modules/module.ts';
-import { calleeName } from '../../../analysis/nodes.ts';
-import { contains, isFunction } from '../../../analysis/path.ts';
-import { isNegated } from '../../../analysis/tests/assertions.ts';
+import { isWithin, sourceOf } from '../../../analysis/modules/module.ts';
+import { calleeName, dottedName } from '../../../analysis/nodes.ts';
+import { contains, isFunction, nodesIn } from '../../../analysis/path.ts';
+import { shared, termsOf } from '../../../analysis/terms.ts';
+import { assertionsIn, isNegated } from '../../../analysis/tests/assertions.ts';
 import { applyEdits, replacing } from '../../../analysis/text.ts';
+import { fieldNameOf } from '../../../analysis/types/shape.ts';
 import type { PlacedMutant } from '../../../model/mutant.ts';
 import type { Check } from '../checks/check.ts';
 import { at } from '../checks/snapshot.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { statementOf, type Scope } from '../scenario/suite.ts';
-import { declaratorsIn, methodOf, namesIn } from '../scenario/syntax.ts';
+import { declaratorsIn, methodOf } from '../scenario/syntax.ts';
 import type { Run } from '../search/runs.ts';
 import { OTHER_METHOD } from '../vary/variations.ts';
 import { requoted } from './layout.ts';
@@ -27,11 +29,8 @@ export function bareThrowOf({ origin: { assertion } }: Scenario): t.Node | undef
 }
 
 /** An assertion concerns a test if it looks at that test's own result, element or mocks. */
-function concerns(
-  { kind, actual, matcher }: Check,
-  { scenario, trace, firstCalled }: Run,
-  { index }: PlacedMutant,
-): boolean {
+function concerns(check: Check, run: Run, { index }: PlacedMutant): boolean {
+  const [{ kind, actual, matcher }, { scenario, trace }] = [check, run];
   const { suite, body, scope } = scenario.origin.test;
   const isHelper = isFunction(suite.valueOf(calleeName(scenario.subject), scope)?.node);
   if (kind === 'result' || kind === 'error') return !isHelper || trace.reachedByCall.length > 0;
@@ -40,20 +39,26 @@ function concerns(
       body,
       (it) => it.type === 'StringLiteral' && actual.includes(JSON.stringify(it.value)),
     );
+  if (!trace.reachedByCall.includes(index)) return false;
+  const title = termsOf(scenario.origin.test.title ?? '');
+  const isInTitle = (code: string): boolean => shared(title, termsOf(code)).length > 0;
+  const own = assertionsIn(suite.module).filter(({ node }) => isWithin(node, body));
+  const subjects = own.flatMap(({ subject }) => (subject ? sourceOf(subject) : []));
+  // A test that nothing happens may name one more thing, unless its title has chosen.
+  if (matcher.startsWith('not.')) return own.some(isNegated) && !subjects.some(isInTitle);
   // The first test that has an effect is the general one. Later ones are about something else.
-  const isAsserted = sourceOf(body).includes(matcher.startsWith('not.') ? '.not.' : actual);
-  return (
-    trace.reachedByCall.includes(index) &&
-    (kind === 'state' || isAsserted || firstCalled.has(actual))
-  );
+  const isGeneral = run.firstCalled.has(actual) && !own.every(isNegated);
+  return kind === 'state' || isGeneral || subjects.some((it) => it.includes(actual));
 }
 
 /** Whether an example's assertions can go into the test that it comes from. */
 export function fitsIntoTest(run: Run, checks: Check[], mutant: PlacedMutant): boolean {
   const { scenario, seen } = run;
   const { test, statement, assertion } = scenario.origin;
+  // All rows of a table may throw the same error, which the proof will show.
+  const isForAllRows = !test.table || checks.every(({ kind }) => kind === 'error');
   const isEditable =
-    !test.table && test.title !== undefined && test.body.body.type === 'BlockStatement';
+    isForAllRows && test.title !== undefined && test.body.body.type === 'BlockStatement';
   if (!scenario.isAsWritten || !isEditable || !statement || statement.type === 'ReturnStatement')
     return false;
   if (!checks.every((it) => concerns(it, run, mutant))) return false;
@@ -67,6 +72,18 @@ export function fitsIntoTest(run: Run, checks: Check[], mutant: PlacedMutant): b
   return !hasEffects && sourceOf(scenario.subject).length <= MAX_REPEATED_CALL;
 }
 
+/** The values of a row by the expressions that read them, such as `total` or `row.total`. */
+function cellsOf(variables: Iterable<[string, t.Node]>, read: Set<string>): Map<string, t.Node> {
+  const cells = [...variables].flatMap(([name, value]): [string, t.Node][] => {
+    const fields = (value.type === 'ObjectExpression' ? value.properties : []).flatMap(
+      (it): [string, t.Node][] =>
+        it.type === 'ObjectProperty' ? [[`${name}.${fieldNameOf(it)}`, it.value]] : [],
+    );
+    return fields.some(([key]) => read.has(key)) ? fields : [[name, value]];
+  });
+  return new Map(cells);
+}
+
 /** The text of a new row, if the table's test can say what an example has found. */
 export function rowOf(
   { scenario, base, seen }: Run,
@@ -77,42 +94,45 @@ export function rowOf(
   const { row, assertion, test } = origin;
   const isOnCall = checks.every(({ kind }) => kind === 'result' || kind === 'error');
   if (!row || !assertion || !isOnCall || seen.ending !== base?.seen.ending) return undefined;
-  const cellOf = (node: t.Node | undefined): t.Node | undefined =>
-    node?.type === 'Identifier' ? row.cells.get(node.name) : undefined;
+  const variablesIn = (statements: t.Node[]): [string, t.Node][] =>
+    declaratorsIn(statements).flatMap(({ id, init }) =>
+      init && row.cells.has(sourceOf(id)) ? [[sourceOf(id), init]] : [],
+    );
   const restOf = ({ root }: Scenario): string =>
-    root.body.flatMap((it) => (cellOf(declaratorsIn([it])[0]?.id) ? [] : sourceOf(it))).join();
-  if (restOf(scenario) !== restOf(base.scenario)) return undefined;
-  const texts = new Map(
-    declaratorsIn(setUp).map(({ id, init }) => [cellOf(id), init && sourceOf(init)]),
-  );
-  const expected = cellOf(assertion.expected[0]);
+    root.body.flatMap((it) => (variablesIn([it])[0] ? [] : sourceOf(it))).join();
+  const read = new Set(nodesIn(test.body.body).flatMap((it) => dottedName(it) ?? []));
+  const [cells, given] = [cellsOf(row.cells, read), cellsOf(variablesIn(setUp), read)];
+  const isChanged = (key: string): boolean =>
+    sourceOf(given.get(key) ?? test.call) !== sourceOf(cells.get(key) ?? test.call);
+  const changed = [...given.keys()].filter(isChanged);
+  const expected = (assertion.expected[0] && dottedName(assertion.expected[0])) ?? '';
   const now = at(seen.value, checks[0]?.kind === 'error' ? ['.message'] : assertion.path).text;
-  if (expected && (now === undefined || texts.has(expected))) return undefined;
-  texts.set(expected, now);
-  // A text that the test's body does not use describes the row.
-  for (const [name, cell] of row.cells)
-    if (cell.type === 'StringLiteral' && !namesIn(test.body.body).has(name))
-      texts.set(cell, JSON.stringify(title));
-  const edits = [...texts].flatMap(([cell, text]) => {
-    const node = suite.expressionOf(text ?? '');
-    return cell && node ? replacing(cell, requoted(node, suite.style.layout)) : [];
+  const isComplete = changed.every((it) => cells.has(it) && it !== expected);
+  if (restOf(scenario) !== restOf(base.scenario) || !changed[0] || !isComplete) return undefined;
+  if (cells.has(expected) && now === undefined) return undefined;
+  const edits = [...cells].flatMap(([key, cell]) => {
+    const value = changed.includes(key) && given.get(key);
+    // A text that the test's body does not use describes the row.
+    const describes = cell.type === 'StringLiteral' && !read.has(key);
+    const text = value
+      ? sourceOf(value)
+      : key === expected
+        ? now
+        : describes && JSON.stringify(title);
+    const node = text && suite.expressionOf(text);
+    return node ? replacing(cell, requoted(node, suite.style.layout)) : [];
   });
   return applyEdits(suite.module.source.slice(0, row.end), edits).slice(row.start);
 }
 
-/** The statement that a new test follows, which is mostly the test that it comes from. */
-export function anchorOf({ scenario, base }: Run): t.Node {
-  const { suite, scope, call } = scenario.origin.test;
-  const { parent } = scope;
-  const subjectOf = ({ title }: Scope): string | undefined => /[\w$]+/.exec(title)?.[0];
-  const other = scenario.changes.find(({ key }) => key === OTHER_METHOD);
-  // A `describe` that is named after one method is no place for a test of another.
-  const isMisnamed =
-    other && base && contains(base.scenario.root, (it) => methodOf(it) === subjectOf(scope));
-  if (!isMisnamed || !scope.call || scope.setUp[0] || !(parent?.call || parent?.setUp[0]))
-    return statementOf(call);
-  const home = suite.scopes.find(
-    (it) => it.parent === parent && !it.setUp[0] && subjectOf(it) === other.name,
-  );
-  return home?.body.at(-1) ?? statementOf(scope.call);
+/** The block of a new test, and the statement there that it follows. */
+export function placeOf({ scenario, neighbour = scenario }: Run): { scope: Scope; anchor: t.Node } {
+  let { scope, statement: anchor } = neighbour.origin.test;
+  const isOfOtherCall =
+    scenario.changes.some(({ key }) => key === OTHER_METHOD) &&
+    methodOf(neighbour.subject) !== methodOf(scenario.subject);
+  // A `describe` for one function is no place for a test of another, unless it needs the set-up.
+  if (isOfOtherCall && scope.call && scope.parent && !scope.setUp[0] && !scope.parameters[0])
+    [scope, anchor] = [scope.parent, statementOf(scope.call)];
+  return { scope, anchor };
 }

@@ -6,12 +6,12 @@ import { statementsOf } from '../../../analysis/tests/blocks.ts';
 import { replacing } from '../../../analysis/text.ts';
 import { memoized } from '../../../model/memoized.ts';
 import type { Edit } from '../../../model/mutant.ts';
-import { statementOf, type Suite, type SuiteTest } from '../scenario/suite.ts';
+import type { Suite, SuiteTest } from '../scenario/suite.ts';
 import { edited, insertion, isChecking, isInert, marginOf, methodOf } from '../scenario/syntax.ts';
 import type { Draft } from './drafts.ts';
 import type { Example } from './examples.ts';
 import type { Formatter } from './formatter.ts';
-import { anchorOf, bareThrowOf, rowOf } from './forms.ts';
+import { bareThrowOf, placeOf, rowOf } from './forms.ts';
 import { layOut, quoted } from './layout.ts';
 import { assertionOf, awaitedSubjectOf, bodyOf, hasBlankLines } from './statements.ts';
 
@@ -63,9 +63,10 @@ async function formatted(
 export async function placeAssertions(
   test: SuiteTest,
   examples: Example[],
+  mark: string,
   format: Formatter,
 ): Promise<Placement> {
-  const { suite, call, title = '' } = test;
+  const { suite, call } = test;
   const body = statementsOf(test.body);
   const margin = marginOf(body[0] ?? call);
   const styled = (text: string): Promise<string> =>
@@ -78,7 +79,7 @@ export async function placeAssertions(
     const last = lastLookAfter(statement, body);
     const result = scenario.binding ? sourceOf(scenario.binding) : awaitedSubjectOf(example);
     for (const check of example.checks)
-      if (check.kind !== 'error') additions(last).add(assertionOf(check, result, test));
+      if (check.kind !== 'error') additions(last).add(assertionOf(check, result, suite));
       else {
         const argument = insertion(
           endOf(bareThrowOf(scenario) ?? statement) - 1,
@@ -91,16 +92,17 @@ export async function placeAssertions(
     const gap = !contains(node, isChecking) && hasBlankLines(test) ? '\n' : '';
     edits.push(insertionAfter(node, await styled([...additions(node)].join('\n')), gap));
   }
-  const text = marginOf(call) + edited(statementOf(call), ...edits);
-  return { edits, text, trial: { edits, title } };
+  const text = marginOf(call) + edited(test.statement, ...edits);
+  const marking = replacing(call.arguments[0] ?? call, JSON.stringify(mark));
+  return { edits, text, trial: { edits: [marking, ...edits], title: mark } };
 }
 
 /** Adds a row, and for its trial a copy of the test with no other row. */
 export function placeRow({ run, checks }: Example, title: string, mark: string): Placement {
   const { row = { start: 0, end: 0 }, test } = run.scenario.origin;
-  const { table = test.call, call } = test;
+  const { table = test.call, call, statement } = test;
   const { source } = test.suite.module;
-  const [statement, text] = [statementOf(call), rowOf(run, checks, title) ?? ''];
+  const text = rowOf(run, checks, title) ?? '';
   const lineStart = source.slice(source.lastIndexOf('\n', row.start) + 1, row.start);
   const isTemplate = table.type === 'TemplateLiteral';
   const edit = insertion(
@@ -120,15 +122,16 @@ export function placeRow({ run, checks }: Example, title: string, mark: string):
 }
 
 export async function placeTest(
-  example: Example,
+  examples: [Example, ...Example[]],
   title: string,
   mark: string,
   format: Formatter,
 ): Promise<Placement> {
+  const [example] = examples;
   const { call, body: callback, suite } = example.run.scenario.origin.test;
   const { layout } = suite.style;
-  const anchor = anchorOf(example.run);
-  const [margin, code] = [marginOf(anchor), bodyOf(example)];
+  const { anchor } = placeOf(example.run);
+  const [margin, code] = [marginOf(anchor), examples.map(bodyOf).join('\n')];
   const body = layOut(code, layout, suite.snippetName, margin + layout.indent);
   const isAsync = ownNodesIn(new Module(suite.snippetName, code).program).some(
     (it) => it.type === 'AwaitExpression' || (it.type === 'ForOfStatement' && it.await),

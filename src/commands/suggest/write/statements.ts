@@ -1,12 +1,17 @@
 // The statements of an example: its set-up, its call and its assertions.
 import type { Node } from '@babel/types';
-import { Module, sourceOf } from '../../../analysis/modules/module.ts';
-import { bare, boundNames } from '../../../analysis/nodes.ts';
+import { definitionOf } from '../../../analysis/modules/definitions.ts';
+import { keyOf, Module, sourceOf } from '../../../analysis/modules/module.ts';
+import { bindingOf } from '../../../analysis/modules/variables.ts';
+import { bare, boundNames, rootName } from '../../../analysis/nodes.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
 import { endOf, startOf } from '../../../analysis/path.ts';
+import { applyEdits, replacing } from '../../../analysis/text.ts';
+import { literalOf } from '../../../analysis/types/shape.ts';
 import type { Check } from '../checks/check.ts';
 import { endingCheckOf } from '../checks/checks.ts';
-import type { SuiteTest } from '../scenario/suite.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import type { Suite, SuiteTest } from '../scenario/suite.ts';
 import { declaratorsIn, isInert, namesIn, spies, unusedName } from '../scenario/syntax.ts';
 import { RESULT } from '../worker/protocol.ts';
 import type { Example } from './examples.ts';
@@ -19,14 +24,14 @@ export const awaitedSubjectOf = ({ run: { scenario, seen } }: Example): string =
   `${seen.ending === 'resolves' ? 'await ' : ''}${sourceOf(scenario.subject)}`;
 
 /** `result` is what the test calls the result of its last call. */
-export function assertionOf(check: Check, result: string, { suite, call }: SuiteTest): string {
+export function assertionOf(check: Check, result: string, { name, module }: Suite): string {
   const { path, expected = 'undefined', kind, matcher } = check;
   const actual = check.actual.replace(RESULT, () => result);
-  // A type may lack a property or allow null, unless the test reads that very path already.
+  // A type may lack a property or allow null, unless the tests read that very path already.
   const isSafe =
-    !isTypeScript(suite.name) ||
+    !isTypeScript(name) ||
     !path[0] ||
-    sourceOf(call).includes(`${actual}${path.slice(0, -1).join('')}.`);
+    module.source.includes(`${actual}${path.slice(0, -1).join('')}.`);
   const keys = path.map((it) => /^(?:\.|\[)([\w$]+)\]?$/.exec(it)?.[1]);
   if (!isSafe && kind !== 'page' && expected !== 'undefined' && !keys.includes(undefined))
     return `expect(${actual}).toHaveProperty("${keys.join('.')}", ${expected});`;
@@ -44,7 +49,21 @@ function endingAssertionOf({ run: { scenario, seen } }: Example, { matcher }: Ch
     : `await expect(${subject}).${seen.ending}.${matcher};`;
 }
 
-/** Without the variables that nothing uses. A call that may do something stays. */
+/** The variables of a row or a helper give way to their values, where those are arguments. */
+function withGivenInlined({ origin: { given }, suite }: Scenario, text: string): string {
+  const { nodes } = new Module(suite.snippetName, text);
+  const uses = nodes.filter(
+    (it) => keyOf(it) === 'arguments' && given?.includes(rootName(it) ?? ''),
+  );
+  const edits = uses.flatMap((use) => {
+    const isShared = uses.some((it) => it !== use && sourceOf(it) === sourceOf(use));
+    const value = definitionOf(use);
+    return literalOf(value) && !isShared ? replacing(use, sourceOf(value)) : [];
+  });
+  return applyEdits(text, edits);
+}
+
+/** Without the variables that nothing uses, and with `const` for those that nothing sets. A call that may do something stays. */
 function withoutUnused(file: string, text: string): string {
   const used = new Set<string>();
   const replaced = (node: Node, by: string): string =>
@@ -59,6 +78,9 @@ function withoutUnused(file: string, text: string): string {
       const isUsed = (pattern: Node): boolean => boundNames(pattern).some((name) => used.has(name));
       const acts = init && (!isInert(bare(init)) || spies(init));
       if (!isUsed(id)) return replaced(statement, acts ? `${sourceOf(init)};` : '');
+      const isConstant = init && id.type === 'Identifier' && bindingOf(id)?.writes.length === 0;
+      if (isConstant && sourceOf(statement).startsWith('let '))
+        return replaced(statement, sourceOf(statement).replace('let', 'const'));
       if (id.type === 'ObjectPattern' && !id.typeAnnotation && !id.properties.every(isUsed))
         return replaced(id, `{ ${id.properties.filter(isUsed).map(sourceOf).join(', ')} }`);
     }
@@ -96,14 +118,14 @@ export function bodyOf(example: Example): string {
       ? `const ${result} = ${subject};`
       : `${subject};`;
   if (holding)
-    call = wraps ? endingAssertionOf(example, holding) : assertionOf(holding, subject, test);
+    call = wraps ? endingAssertionOf(example, holding) : assertionOf(holding, subject, suite);
 
   const setUp = text.slice(0, startOf(last)).replace(/\n+$/, `\n${gap}`);
   const rest = checks.filter((it) => it !== holding && !(holding && it.kind === 'result'));
   const body = [
     setUp + call + (holding ? '' : gap),
-    ...rest.map((it) => assertionOf(it, result, test)),
+    ...rest.map((it) => assertionOf(it, result, suite)),
     ...(tearDown ? [gap + tearDown.trim()] : []),
   ].join('\n');
-  return withoutUnused(suite.snippetName, body);
+  return withoutUnused(suite.snippetName, withGivenInlined(scenario, body));
 }

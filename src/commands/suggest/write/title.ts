@@ -1,18 +1,22 @@
 // A title that states the rule: "sets shipping to 0 when subtotal is exactly 50".
+import type { Node } from '@babel/types';
 import { localValueOf } from '../../../analysis/modules/definitions.ts';
 import { sourceOf } from '../../../analysis/modules/module.ts';
-import { isString } from '../../../analysis/nodes.ts';
+import { isCall, isString } from '../../../analysis/nodes.ts';
 import { nodesIn } from '../../../analysis/path.ts';
+import { literalOf } from '../../../analysis/types/shape.ts';
 import type { Check } from '../checks/check.ts';
+import { checksAgainst } from '../checks/checks.ts';
 import { conditionsIn, limitClauseOf } from '../code/limits.ts';
-import { literalOf } from '../code/shape.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { chainOf } from '../scenario/suite.ts';
-import { isCallOrNew, methodOf } from '../scenario/syntax.ts';
+import { declaredBy, isCallOrNew, methodOf } from '../scenario/syntax.ts';
+import { isEffect } from '../search/kills.ts';
 import type { Run } from '../search/runs.ts';
 import { isFailing, LISTENER } from '../vary/variations.ts';
 import { isFailure, type Comparison } from '../worker/protocol.ts';
 import type { Example } from './examples.ts';
+import { placeOf } from './forms.ts';
 import { clauseFor, shown } from './wording.ts';
 
 /** The nearness to a mutant from which a title may speak of a comparison. */
@@ -37,9 +41,10 @@ function requestIn({ subject }: Scenario): string {
 }
 
 /** The project's function or route that is called, where the titles around do not say so already. */
-function subjectOf({ scenario, seen }: Run): string {
-  const { subject, origin, suite } = scenario;
-  const titles = chainOf(origin.test.scope).map(({ title }) => title);
+function subjectOf(run: Run): string {
+  const { scenario, seen } = run;
+  const { subject, suite } = scenario;
+  const titles = chainOf(placeOf(run).scope).map(({ title }) => title);
   if (seen.statusKey)
     return titles.some((it) => it.includes(requestIn(scenario))) ? '' : requestIn(scenario);
   const name = methodOf(subject);
@@ -48,8 +53,9 @@ function subjectOf({ scenario, seen }: Run): string {
 }
 
 /** The limit of a comparison near the mutant, if the last change has put a value on or beside it. */
-function limitOf({ run: { scenario, trace, parent }, search }: Example): string | undefined {
+function limitClauseFor({ run: { scenario, trace, parent }, search }: Example): string | undefined {
   const change = scenario.changes.at(-1);
+  if (!change?.value) return undefined;
   const old = new Set(parent?.trace.comparisons.map((it) => JSON.stringify(it)));
   const nearnessOf = (it: Comparison): number => search.words.nearbyMutants.get(it.mutant) ?? 0;
   const clauses = trace.comparisons
@@ -57,29 +63,45 @@ function limitOf({ run: { scenario, trace, parent }, search }: Example): string 
     .toSorted((a, b) => nearnessOf(b) - nearnessOf(a))
     .map((it) => {
       const node = conditionsIn(search.target.source).get(it.mutant);
-      const isMeant = change && (nearnessOf(it) >= NEAR || change.oddness <= 0.5);
+      const isMeant = nearnessOf(it) >= NEAR || change.oddness <= 0.5;
       return node && isMeant ? limitClauseOf(node, it, change) : undefined;
     });
-  return clauses.find(Boolean);
+  // The code's comparisons mostly concern a part of a string, under a name that no test knows.
+  const isText = /^["']/.test(change.value);
+  return clauses.find((it) => it && (!isText || it.startsWith(`when ${change.name} has`)));
 }
 
 /** The arguments, such as `for "a" and 3`, if they are plain and short. */
-function inputOf({ subject }: Scenario): string[] {
+function inputOf({ subject, suite }: Scenario): string[] {
+  const takesSome = isCallOrNew(subject) && suite.catalog.signaturesAt(subject)[0]?.[0];
+  if (takesSome && !subject.arguments[0]) return ['without arguments'];
   const args = isCallOrNew(subject) ? subject.arguments.map(localValueOf) : [];
-  const texts = args.map((it) => (literalOf(it) ? shown(sourceOf(it)) : undefined));
+  const texts = args.map((it) => literalOf(it) && shown(sourceOf(it)));
   const isTold = texts.length > 0 && texts.length <= 3 && !texts.includes(undefined);
   return isTold ? [`for ${new Intl.ListFormat('en').format(texts.map(String))}`] : [];
 }
 
-function claimOf({ run: { scenario, seen, base }, other }: Example, { claim, kind }: Check): Claim {
+/** An assertion on a whole value is told by the part that the changes have made different. */
+function effectOf(run: Run, { expected, actual, path, claim }: Check): Claim {
+  const effects = run.base && expected ? checksAgainst(run, run.base.seen) : [];
+  const effect = effects.find((it) => it.actual === actual && it.path.join() === path.join());
+  // What a change has taken away is seldom its point.
+  return effect && !effect.claim[1].endsWith(' unset') ? effect.claim : claim;
+}
+
+function claimOf({ run, other }: Example, check: Check): Claim {
+  const { scenario, seen, base } = run;
+  const [{ kind }, claim] = [check, effectOf(run, check)];
   const event = scenario.changes.find(({ key }) => key === LISTENER)?.name;
   if (event && kind === 'calls') return [claim[0] === 'call' ? 'emit' : 'not emit', `"${event}"`];
   if (!base) return claim;
   if (other.ending === 'breaks' && kind === 'page') return ['not fail', ''];
   // What matters at a limit is often only that the call goes through.
   const isAccepted = !isFailure(seen.ending) && isFailure(other.ending);
-  if (isAccepted && !/^(?:return|give|render|show|not throw)$/.test(claim[0]))
-    return ['succeed', ''];
+  const isOfValue = /^(?:return|give|render|show|not throw)$/.test(claim[0]);
+  const isOnLimit = scenario.changes.some(({ limitOf }) => limitOf !== undefined);
+  const isOfChange = isEffect(check, run) && !isOnLimit;
+  if (isAccepted && !isOfValue && !isOfChange && kind !== 'calls') return ['succeed', ''];
   if (claim[0] !== 'throw') return claim;
   if (scenario.changes.some(isFailing) && scenario.text.includes(claim[1]))
     return ['propagate', 'the error'];
@@ -92,6 +114,13 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
   const mostly = (pattern: RegExp): boolean =>
     2 * tests.filter(({ title = '' }) => pattern.test(title)).length > tests.length;
   const subject = subjectOf(example.run);
+  const [, name, state] = /^when (.+) is (empty|missing|unknown)$/.exec(clauses.join()) ?? [];
+  if (state && (verb === 'not throw' || verb === 'succeed' || rest === 'the result'))
+    return titleWith(
+      example,
+      ['handle', `${state === 'missing' ? 'a' : 'an'} ${state} ${name}`],
+      [],
+    );
   const causes = clauses.map((it, position) =>
     position > 0 && clauses[0]?.startsWith('when ') ? it.replace(/^when /, 'and ') : it,
   );
@@ -103,22 +132,41 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
     : title;
 }
 
-/** A new test must have a case that its title can name. One of a constructor only restates it. */
+/** A new test must have a case that its title can name. One of a constructor or a constant only restates it. */
 export function hasCause({ scenario, seen }: Run, [check]: Check[]): boolean {
-  const { subject, suite, isAsWritten } = scenario;
-  if (suite.isNew) return subject.type !== 'NewExpression' || isFailure(seen.ending);
-  return !isAsWritten || !!seen.statusKey || check?.kind === 'page' || !!inputOf(scenario)[0];
+  const { subject, suite, isAsWritten, origin } = scenario;
+  const isGiven = (statement: Node): boolean =>
+    declaredBy(statement).some((it) => origin.given?.includes(it));
+  if (suite.isNew) return isCall(subject) || isFailure(seen.ending);
+  if (!isAsWritten || seen.statusKey || check?.kind === 'page') return true;
+  return (
+    check?.kind !== 'state' &&
+    !scenario.setUp.some((it) => !isGiven(it)) &&
+    inputOf(scenario).length > 0
+  );
 }
 
 /** The best title first, and then others for where that is taken. */
-export function titlesFor(example: Example): string[] {
+export function titlesFor([example, second]: [Example, ...Example[]]): string[] {
   const { scenario, seen } = example.run;
   const { changes, suite } = scenario;
   const [check] = example.checks;
-  const [limit, input] = [limitOf(example), seen.statusKey ? [] : inputOf(scenario)];
+  if (second) {
+    const { label, isMalformed, value = '' } = changes[0] ?? {};
+    const forms = `forms of ${label || 'the input'}`;
+    const claim: Claim = isMalformed
+      ? ['not accept', `malformed ${forms}`]
+      : ['accept', `other ${forms}`];
+    return [[], [`such as ${shown(value)}`]].map((it) => titleWith(example, claim, it));
+  }
+  const [limit, input] = [limitClauseFor(example), seen.statusKey ? [] : inputOf(scenario)];
   const told = changes.map((it) => (it === changes.at(-1) && limit) || it.clause).filter(Boolean);
-  const literal = changes.map((it) => (it.value && clauseFor(it.name, it.value)) || it.clause);
-  const causes = told[0] && (limit || !suite.isNew || !input[0]) ? told : input;
+  const literal = changes.map(
+    (it) => (it.value && clauseFor(it.label ?? it.name, it.value)) || it.clause,
+  );
+  // What a mock is asked, or a page shows, seldom follows from the arguments alone.
+  const given = check.kind === 'calls' && !suite.isNew ? [] : input;
+  const causes = told[0] && (limit || !suite.isNew || !input[0]) ? told : given;
   return [
     titleWith(example, claimOf(example, check), causes),
     titleWith(example, claimOf(example, check), changes[0] ? literal.filter(Boolean) : input),

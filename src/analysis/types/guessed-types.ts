@@ -1,8 +1,8 @@
 // Where no type is declared, the way that a function uses a parameter suggests one.
 import type { Node } from '@babel/types';
-import { keyOf, parentOf } from '../../../analysis/modules/module.ts';
-import { dottedName, isMember, propertyName } from '../../../analysis/nodes.ts';
-import { isFunction, nodesIn } from '../../../analysis/path.ts';
+import { keyOf, parentOf } from '../modules/module.ts';
+import { dottedName, isMember, propertyName } from '../nodes.ts';
+import { isFunction, nodesIn } from '../path.ts';
 import { fieldNameOf, literalOf, OPEN, type Shape } from './shape.ts';
 
 const MAX_DEPTH = 3;

@@ -1,7 +1,5 @@
 import type * as t from '@babel/types';
-import { writtenName } from '../../../analysis/nodes.ts';
-import { groupedBy } from '../../../model/grouped-by.ts';
-import { accessorOf } from '../worker/protocol.ts';
+import { groupedBy } from '../../model/grouped-by.ts';
 import {
   exactly,
   fieldNameOf,
@@ -110,7 +108,9 @@ export class DeclaredTypes {
       case 'TSTypeReference':
         return this.#named(node.typeName, node.typeParameters?.params ?? [], depth);
       case 'TSEnumDeclaration': {
-        const names = node.members.map(({ id }) => accessorOf(writtenName(id) ?? ''));
+        const names = node.members.map(({ id }) =>
+          id.type === 'Identifier' ? `.${id.name}` : `[${JSON.stringify(id.value)}]`,
+        );
         return { kind: 'union', of: names.map((it) => exactly(node.id.name + it)) };
       }
       case 'ClassDeclaration':

@@ -1,7 +1,7 @@
 // A type, as far as making up values needs to know it.
 import type { Node } from '@babel/types';
-import { writtenName } from '../../../analysis/nodes.ts';
-import { isFunction } from '../../../analysis/path.ts';
+import { writtenName } from '../nodes.ts';
+import { isFunction } from '../path.ts';
 
 export interface Field {
   name: string;
@@ -29,14 +29,20 @@ export const exactly = (text: string): Shape => ({ kind: 'exactly', text });
 export const fieldNameOf = (node: Node): string | undefined =>
   'key' in node ? writtenName(node) : undefined;
 
+/** The text of a string, or of a template with nothing in it to fill. */
+export function stringIn(node: Node | undefined): string | undefined {
+  if (node?.type === 'StringLiteral') return node.value;
+  const isPlain = node?.type === 'TemplateLiteral' && node.expressions.length === 0;
+  return isPlain ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;
+}
+
 /** The kind of value that an expression plainly has, and its text if it is a constant. */
 export function literalOf(node: Node): { kind: string; text?: string } | undefined {
   if (isFunction(node)) return { kind: 'function' };
   switch (node.type) {
     case 'StringLiteral':
-      return { kind: 'string', text: JSON.stringify(node.value) };
     case 'TemplateLiteral':
-      return { kind: 'string' };
+      return { kind: 'string', text: JSON.stringify(stringIn(node)) };
     case 'NumericLiteral':
       return { kind: 'number', text: String(node.value) };
     case 'UnaryExpression':
