@@ -38,7 +38,9 @@ function instead$(make, given, old, ...asked) {
   const isWhole = (it) => typeof it !== 'object' || it === null || it instanceof Date;
   const matches = (a, b) => b === '…' || (isWhole(b) ? String(a) === String(b) : !isWhole(a) && Object.keys({ ...a, ...b }).every((key) => matches(a[key], b[key])));
   const filled = (a, b) => b === '…' ? a : isWhole(b) ? b : Array.isArray(b) ? b.map((it, at) => filled(a?.[at % a.length], it)) : Object.fromEntries(Object.keys(b).map((key) => [key, filled(a?.[key], b[key])]));
-  return (matches(given, old) ? asked.map((it) => filled(given, it)) : [given]).map((all) => make(...all)).at(-1);
+  const results = (matches(given, old) ? asked.map((it) => filled(given, it)) : [given]).map((all) => make(...all));
+  for (const unused of results.slice(0, -1)) if (unused instanceof Promise) unused.catch(() => {});
+  return results.at(-1);
 }`;
 
 const insert = (at, text) => ({ start: at, end: at, text });
