@@ -159,11 +159,11 @@ export class ProjectCopy {
   restore(): string[] | undefined {
     fs.mkdirSync(this.folder, { recursive: true });
     const { strays, missing } = this.#compare();
-    for (const file of strays) removeTree(file);
+    for (const file of strays) if (!this.#canOverwrite(file)) removeTree(file);
     for (const [file, entry] of missing.toSorted(([a], [b]) => a.length - b.length)) {
       const stats = this.#onDisk(() => (create(file, entry), fs.lstatSync(file)));
       if (stats) this.#stamps.set(file, stampOf(stats));
-      else this.#wanted.delete(file);
+      else if (this.#wanted.delete(file)) removeTree(file);
     }
     return strays.length + missing.length > 0
       ? missing.map(([file]) => this.toUser(file))
@@ -172,6 +172,16 @@ export class ProjectCopy {
 
   remove(): void {
     removeTree(this.#scratch);
+  }
+
+  /**
+   * A global set-up may hold a file open, as SQLite does, and must see it restored. A link would
+   * lead the write elsewhere, and a program may be running.
+   */
+  #canOverwrite(file: string): boolean {
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    const isPlain = stats?.isFile() && stats.nlink === 1 && (stats.mode & 0o300) === 0o200;
+    return isPlain === true && this.#wanted.get(file)?.kind === 'file';
   }
 
   #compare(): { strays: string[]; missing: [string, Entry][] } {

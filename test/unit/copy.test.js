@@ -31,6 +31,22 @@ test.each([1, 2, 3, 4, 5, 6])(
   },
 );
 
+test('a file that is held open is restored under its handle, but not through a hard link', () => {
+  const root = createFolder({ db: 'empty', linked: 'old', mine: 'mine' });
+  const copy = copyOf(root);
+  const handle = fs.openSync(path.join(copy.root, 'db'), 'r+');
+  onTestFinished(() => fs.closeSync(handle));
+  fs.writeSync(handle, 'filled up', 0);
+  fs.rmSync(path.join(copy.root, 'linked'));
+  fs.linkSync(path.join(root, 'mine'), path.join(copy.root, 'linked'));
+  copy.restore();
+  expect([fs.readFileSync(handle, 'utf8'), read(copy.root, 'linked'), read(root, 'mine')]).toEqual([
+    'empty',
+    'old',
+    'mine',
+  ]);
+});
+
 test('a workspace package is found in the copy, and an installed one where it is', () => {
   const top = createFolder({
     'package.json': '{}',
