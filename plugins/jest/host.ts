@@ -8,22 +8,21 @@ import { namesOf } from '../../src/model/inputs.ts';
 import { cached } from '../../src/model/memoized.ts';
 import type { Runner, WarmWorkers } from '../../src/model/runner.ts';
 import type { TestFile } from '../../src/model/test-file.ts';
-import type { AnyFunction } from '../../src/worker/patch.ts';
 import type { RunnerRequest } from '../../src/model/plugin.ts';
-import { guardSetup, observeSetup, setupInputs } from '../../src/store/setup-inputs.ts';
+import { guardSetup, setupInputs } from '../../src/store/setup-inputs.ts';
 import { colourVariables } from './colour.ts';
 import { coverageScopeOf } from './coverage-scope.ts';
+import { setUp } from './global-hooks.ts';
 import { compiledImports, importsOf } from './imports.ts';
 import { inBandOf } from './in-band.ts';
 import {
-  requireJest,
   type FileDetails,
   type ProjectConfig,
   type TestContext,
   type WorkerData,
 } from './internals.ts';
 import { plugin } from './plugin.ts';
-import { loadProject, type JestProject } from './load.ts';
+import { loadProject } from './load.ts';
 import { hasStockRunner, isStockEnvironment } from './projects.ts';
 import {
   environmentFileOf,
@@ -67,28 +66,6 @@ function describeFile(file: string, project: string, config: ProjectConfig): Tes
   };
 }
 
-async function runGlobalHooks(
-  hook: 'globalSetup' | 'globalTeardown',
-  { globalConfig, tests }: JestProject,
-  jestFolder: string,
-): Promise<void> {
-  const configs = [...new Set(tests.map(({ context }) => context.config))];
-  for (const file of new Set([...configs, globalConfig].flatMap((config) => config[hook] ?? []))) {
-    const config = configs.find((candidate) => candidate[hook] === file) ?? configs[0]!;
-    const { createScriptTransformer } = requireJest('@jest/transform', jestFolder);
-    try {
-      await observeSetup('compiling', async () => {
-        const transformer = await createScriptTransformer(config);
-        await transformer.requireAndTranspileModule(file, (run: AnyFunction) =>
-          observeSetup('running', () => run(globalConfig, config)),
-        );
-      });
-    } catch (error) {
-      throw new FlipmutError(`Jest's ${hook} in ${file} failed: ${messageOf(error)}`);
-    }
-  }
-}
-
 export async function openJest(request: RunnerRequest): Promise<Runner> {
   const { root, launcher } = request;
   if (launcher)
@@ -113,18 +90,19 @@ export async function openJest(request: RunnerRequest): Promise<Runner> {
     .map(({ path: file, context }) => describeFile(file, names.get(context)!, context.config))
     .toSorted((a, b) => (a.path < b.path ? -1 : 1));
   let { globalConfig } = project;
-  let mustTearDown = false;
+  let undoSetup: (() => Promise<void>) | undefined;
   /** No worker can switch a mutant on in a source that the global set-up loads. */
   const readBySetup = new Set<string>();
   let served = new Map<string, unknown>();
   const tearDown = async (): Promise<void> => {
-    if (!mustTearDown) return;
-    mustTearDown = false;
-    await runGlobalHooks('globalTeardown', { ...project, globalConfig }, jestFolder);
+    const undo = undoSetup;
+    undoSetup = undefined;
+    await undo?.();
   };
-  const hasGlobalSetup = [globalConfig, ...contexts.map(({ config }) => config)].some(
-    ({ globalSetup }) => globalSetup,
-  );
+  const configs = contexts.map(({ config }) => config);
+  const hasGlobalSetup = [globalConfig, ...configs].some((it) => it.globalSetup);
+  const hasGlobalHooks =
+    hasGlobalSetup || [globalConfig, ...configs].some((it) => it.globalTeardown);
 
   const warm: WarmWorkers = {
     tiers: ['flip', 'reload', 'fresh'],
@@ -138,12 +116,11 @@ export async function openJest(request: RunnerRequest): Promise<Runner> {
         maxWorkers: Math.max(globalConfig.maxWorkers, concurrency),
       };
       const before = new Set(setupInputs());
-      if (!mustTearDown)
-        await runGlobalHooks('globalSetup', { ...project, globalConfig }, jestFolder);
+      if (hasGlobalHooks)
+        undoSetup ??= await setUp({ root, jestFolder, globalConfig, configs }, request.nodeFlags);
       const added = setupInputs().filter((input) => !before.has(input));
       for (const file of namesOf('file', added)) readBySetup.add(file);
       served = sources;
-      mustTearDown = true;
       const forWorkers = ({ config, moduleMap }: TestContext): WorkerData['projects'][string] => {
         // Jest 30's cleanup of globals can overflow the stack when one process makes many environments.
         const testEnvironmentOptions = { ...config.testEnvironmentOptions, globalsCleanup: 'off' };

@@ -36,6 +36,8 @@ const PROCESS_EVENTS = ['SIGINT', 'SIGTERM', 'exit', 'unhandledRejection'];
 interface GlobalSetupOwner {
   _globalSetups: unknown;
   _teardownGlobalSetup(): Promise<void>;
+  /** Vitest 4 has `clearCache`, and earlier versions `moduleCache`. */
+  runner: { clearCache?(): void; moduleCache?: Map<string, unknown> };
 }
 
 let isSwitchInstalled = false;
@@ -171,6 +173,9 @@ export async function openVitest(request: RunnerRequest): Promise<Runner> {
       for (const project of withGlobalSetup.toReversed() as unknown as GlobalSetupOwner[]) {
         await project._teardownGlobalSetup();
         project._globalSetups = undefined;
+        // The next set-up's modules must not remember what is gone, such as a closed database.
+        project.runner.clearCache?.();
+        project.runner.moduleCache?.clear();
       }
     };
     const maxWorkers = Math.min(...[vitest, ...projects].map(workerLimitOf));

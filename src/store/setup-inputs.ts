@@ -11,6 +11,9 @@ const context = new AsyncLocalStorage<Activity>();
 const inputs = new Set<Input>();
 const guardedRoots = new Set<string>();
 let isObserving = false;
+let listener: (() => void) | undefined;
+
+export const onSetupInput = (next: () => void): void => void (listener = next);
 
 /** Keeps a config and its plugins from writing to the user's tree. The tests then run in a copy. */
 export function guardSetup(root: string): void {
@@ -35,6 +38,7 @@ export function observeSetup<T>(activity: Activity, work: () => T): T {
 
 export function noteSetupInput(input: Input): void {
   inputs.add(input);
+  listener?.();
   if (input.startsWith('file:')) inputs.add(`cached:${input.slice('file:'.length)}`);
 }
 

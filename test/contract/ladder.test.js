@@ -41,9 +41,17 @@ onEitherRunner((toolchain) => {
         'child.test.js': `import { isChild } from './src/age.js';
           test('a child', () => { if (process.env.FLIPMUT !== '') throw new Error('not here'); expect(isChild(5)).toBe(true); });`,
         // A second set-up before the first is torn down fails, as one that takes a port does.
+        // So does one that finds the connection which the teardown has closed.
+        'connection.mjs': 'export const connection = { isClosed: false };',
         'global.mjs': `import fs from 'node:fs'; import tearDown from './global-teardown.mjs';
-          export default () => (fs.mkdirSync(${taken}, { recursive: false }), tearDown);`,
-        'global-teardown.mjs': `import fs from 'node:fs'; export default () => fs.rmdirSync(${taken});`,
+          import { connection } from './connection.mjs';
+          export default () => {
+            if (connection.isClosed) throw new Error('closed');
+            fs.mkdirSync(${taken}, { recursive: false });
+            return tearDown;
+          };`,
+        'global-teardown.mjs': `import fs from 'node:fs'; import { connection } from './connection.mjs';
+          export default () => { connection.isClosed = true; fs.rmdirSync(${taken}); };`,
       },
       { jest: config, vitest: { globalSetup: config.globalSetup } },
     );

@@ -46,6 +46,7 @@ const NOISE = String.raw`require('node:fs').writeSync(1, 'Content-Length: 5\r\n\
 
 onBothRunners((toolchain) => {
   test('a client configures, discovers, tests, edits and tests again', async () => {
+    const host = toolchain.runner === 'jest' ? 'process.ppid' : 'process.pid';
     const project = createProject(
       toolchain,
       {
@@ -54,7 +55,7 @@ onBothRunners((toolchain) => {
         'src/age.js': `\uFEFF${ageCheck['src/age.js']}`,
         'src/typing.js': 'export const = ;',
         'src/names.js': 'export const none = undefined;\n',
-        'setup.cjs': `module.exports = () => { ${NOISE} console.log('set up in ' + process.pid); };`,
+        'setup.cjs': `module.exports = () => { ${NOISE} console.log('set up in ' + ${host}); };`,
         'editor/flipmut.config.json': '{ "operators": ["comparison"], "mutate": ["src"] }',
       },
       { vitest: { globalSetup: 'setup.cjs' }, jest: { globalSetup: './setup.cjs' } },
