@@ -17,6 +17,7 @@ import { locateProject, type SessionRequest } from '../config/session.ts';
 import { warn } from '../report/terminal.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Arguments, Flags } from './arguments.ts';
+import { printLine } from './output.ts';
 
 export interface Command<Own extends Flags = Flags> {
   /** The command's own flags, beside the options that a config file can hold. */
@@ -111,5 +112,5 @@ export function findById<Item extends { id: string }>(items: Item[], id: string)
 }
 
 export function printJson(data: unknown): void {
-  console.log(JSON.stringify(data, undefined, 2));
+  printLine(JSON.stringify(data, undefined, 2));
 }

@@ -5,6 +5,7 @@ import { mutantsOf } from '../model/summary.ts';
 import { newFirst } from '../report/novelty.ts';
 import { findingLinesOf } from '../report/text-findings.ts';
 import { defineCommand, json } from './command.ts';
+import { printLine } from './output.ts';
 import { placeFrom, requireStanding } from './standing.ts';
 
 const DEFAULT_LIMIT = 100;
@@ -17,7 +18,7 @@ function printCompactly(findings: Finding[], omitted: number): void {
     JSON.stringify({ ...finding, tests: finding.tests.slice(0, TESTS_LISTED) }),
   );
   const rest = omitted > 0 ? `, "omitted": ${omitted}` : '';
-  console.log(`{ "findings": [${lines.map((line) => `\n${line}`).join()}\n]${rest} }`);
+  printLine(`{ "findings": [${lines.map((line) => `\n${line}`).join()}\n]${rest} }`);
 }
 
 export const command = defineCommand({

@@ -4,6 +4,7 @@ import { parseArguments } from './arguments.ts';
 import type { Command } from './command.ts';
 import { guarded } from './guarded.ts';
 import { COMMANDS, helpOf } from './help.ts';
+import { withOutputDiverted } from './output.ts';
 
 /** A word that is nearly a command is a test filter only if a file or folder has it in its name. */
 async function refuseMistypedCommand(word: string): Promise<void> {
@@ -35,6 +36,7 @@ export function main(args: string[]): Promise<number> {
     }
     if (!isNamed) await refuseMistypedCommand(first);
     const parsed = parseArguments(name, args.slice(isNamed ? 1 : 0), command.flags);
-    return (await command.run(parsed, signal)) ?? 0;
+    const run = async () => (await command.run(parsed, signal)) ?? 0;
+    return parsed.flags['json'] ? withOutputDiverted(run) : run();
   });
 }

@@ -10,6 +10,7 @@ import type { Review } from '../commands/review/model.ts';
 import { runReview, type ReviewRequest } from '../commands/review/review.ts';
 import type { Arguments } from './arguments.ts';
 import { FILTER_FLAGS, json, printJson, sessionRequestOf, type Command } from './command.ts';
+import { withOutputDiverted } from './output.ts';
 
 const DEFAULT_JUDGE_SECONDS = 60;
 
@@ -18,17 +19,6 @@ function judgeOf({ judge, 'judge-timeout': timeout }: Arguments['flags']): Revie
     throw new FlipmutError('--judge-timeout needs --judge COMMAND.');
   if (typeof judge !== 'string') return undefined;
   return { command: judge, timeoutSeconds: Number(timeout ?? DEFAULT_JUDGE_SECONDS) };
-}
-
-/** Programs read this command's output, so what a config or a global set-up prints goes elsewhere. */
-async function withOutputDiverted<Result>(work: () => Promise<Result>): Promise<Result> {
-  const { write } = process.stdout;
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  try {
-    return await work();
-  } finally {
-    process.stdout.write = write;
-  }
 }
 
 function textOf(review: Review): string {

@@ -8,6 +8,14 @@ import { toolchains } from '../support/toolchains.js';
 
 const { vitest4 } = toolchains;
 
+test('what a global set-up prints does not get into the JSON', async () => {
+  const files = { ...ageCheck, 'setup.js': "export default () => console.log('migrated');" };
+  const project = createProject(toolchains.vitest4, files, { vitest: { globalSetup: 'setup.js' } });
+  const { stdout, stderr } = await project.flipmut(['--json', '--operators=comparison-boundary']);
+  expect(JSON.parse(stdout).counts.Survived).toBeGreaterThan(0);
+  expect(stderr).toContain('migrated');
+});
+
 test('a run prints findings, a table and the score as plain text, and writes a valid report', async () => {
   const project = createProject(vitest4, ageCheck);
   const { code, stdout } = await project.flipmut(['--operators', 'comparison']);
