@@ -360,6 +360,7 @@ describe('tests that hold nothing to account', () => {
   test.each([
     ['const double = (n) => n + n;', 'double', true],
     ['const twice = (n) => n + n;', 'twice', true],
+    ['', '((n) => store.double(n))', false],
     [`${IMPORT} vi.mock('./src/a.js', () => ({ double: () => 4 }));`, 'double', true],
     [`${IMPORT} vi.mock('./src/a.js', (real) => real());`, 'double', false],
     [`${IMPORT} const twice = (n) => double(n);`, 'twice', false],

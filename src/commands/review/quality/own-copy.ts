@@ -4,7 +4,8 @@ import { calleeName, isCall, isMember } from '../../../analysis/nodes.ts';
 import { isFunction, nodesIn } from '../../../analysis/path.ts';
 import { bindingOf } from '../../../analysis/modules/variables.ts';
 import { definitionOf, importOf } from '../../../analysis/modules/definitions.ts';
-import { moduleOf, type Module } from '../../../analysis/modules/module.ts';
+import { moduleOf, pathOf, type Module } from '../../../analysis/modules/module.ts';
+import { declaredName } from '../../../mutate/surroundings.ts';
 import { NO_LOCALS } from '../code/values.ts';
 import type { Problem } from '../problem.ts';
 import type { Subject } from '../subject.ts';
@@ -45,6 +46,8 @@ export function ownCopies(module: Module, { sources }: Pick<Subject, 'sources'>)
     const own = definitionOf(callee);
     const wasMocked = isMocked(isMember(callee) ? callee.object : callee);
     if (!isFunction(own) || (isImplementation(own) && !wasMocked)) continue;
+    // A function without a name, such as one that is called at once, is a copy of nothing.
+    if (!declaredName(pathOf(own)) && !wasMocked) continue;
     const name = functionName(own);
     const real = wasMocked
       ? moduleOf(own)
