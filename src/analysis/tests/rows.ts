@@ -1,4 +1,4 @@
-// The rows of an `each` or `for` table, or of a list that a loop declares tests for, as they are written.
+// The rows of an `each` or `for` table, or of a loop's list, as they are written.
 import type { Node } from '@babel/types';
 import { localValueOf } from '../modules/definitions.ts';
 import { moduleOf } from '../modules/module.ts';

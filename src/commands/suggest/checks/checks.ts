@@ -20,7 +20,7 @@ const PLACES = [os.hostname(), os.homedir(), os.tmpdir(), process.cwd()]
   .filter((it) => it.length > 1)
   .map((it) => new RegExp(`(?<![a-z])${escapeRegExp(JSON.stringify(it).slice(1, -1))}(?![a-z])`));
 
-/** The check holds a name or a path of this machine, which the tests have not written themselves. */
+/** The check holds a name or a path of this machine, which the tests do not hold themselves. */
 const isLocal = ({ matcher }: Check, { suite }: Scenario): boolean =>
   PLACES.some((it) => it.test(matcher) && !it.test(suite.module.source));
 

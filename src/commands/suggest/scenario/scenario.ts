@@ -92,6 +92,13 @@ export class Scenario {
     return this.changes.length === 0 && !this.suite.isNew;
   }
 
+  /** There are steps before the last call, beyond the values of a row or a helper. */
+  get hasSetUp(): boolean {
+    return this.setUp.some(
+      (it) => !declaredBy(it).some((name) => this.origin.given?.includes(name)),
+    );
+  }
+
   get locals(): string[] {
     return this.root.body.filter((it) => !isTypeOnly(it)).flatMap(declaredBy);
   }
@@ -105,7 +112,7 @@ export class Scenario {
     return 100 * this.changes.length + 40 * this.oddness + this.text.length / 8;
   }
 
-  /** A value that has been changed can only be moved to a limit, or made into a pattern's sample. */
+  /** A changed value can only be moved to a limit, or made into a pattern's sample. */
   changed(text: string, change: Change): Scenario | undefined {
     const overlaps = ({ key }: Change): boolean =>
       `${key}/`.startsWith(`${change.key}/`) || change.key.startsWith(`${key}/`);

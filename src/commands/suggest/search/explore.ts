@@ -1,6 +1,5 @@
 // Looks for scenarios that tell mutants apart: first the tests as they are, then with one value
 // changed, and only then with more.
-import { termsOf } from '../../../analysis/terms.ts';
 import { cached, memoized } from '../../../model/memoized.ts';
 import { limitsBetween } from '../code/limits.ts';
 import type { Cut } from '../scenario/cut.ts';
@@ -93,11 +92,10 @@ export class Explorer {
       if (!run) continue;
       const { origin, subject, suite } = run.scenario;
       const callers = firstCallers(`${suite.name} ${methodOf(subject)}`);
-      const isFirstTo = (callee: string): boolean =>
-        (callers.get(callee) ?? callers.set(callee, origin.test).get(callee)) === origin.test;
-      run.isFirst = !termsOf(origin.test.title ?? '').has('error') && isFirstTo('');
-      for (const [mock, [call]] of run.seen.calls)
-        if (call && isFirstTo(mock)) run.firstCalled.add(mock);
+      for (const [mock, [call]] of run.seen.calls) {
+        if (call && !callers.has(mock)) callers.set(mock, origin.test);
+        if (callers.get(mock) === origin.test) run.firstCalled.add(mock);
+      }
       this.#suiteValues.learn(sitesByKeys(run)(''));
       this.#corpus.add(run, true);
     }

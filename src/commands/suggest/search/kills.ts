@@ -31,7 +31,7 @@ function isRefused({ value = '' }: Change, seen: Observation): boolean {
   );
 }
 
-/** The assertions that kill a mutant in a run. A changed test asserts first what its change does. */
+/** The assertions that kill a mutant in a run. What a change brings about comes first. */
 export function checksFor(run: Run, search: MutantSearch): Check[] {
   const [other, { base, seen }] = [run.mutated.get(search), run];
   const checks = other ? checksAgainst(run, other) : [];
@@ -59,11 +59,10 @@ function costOf(run: Run, { target }: MutantSearch, other: Observation, check: C
   const isIndirect = other.ending === 'hangs' || other.ending === 'breaks';
   const isVague = check.kind === 'error' && /^not|objectContaining|MatchObject/.test(check.matcher);
   const heldBefore = !!base && scenario.oddness > 0.5 && !isEffect(check, run);
-  const isAside = scenario.isAsWritten && !run.isFirst;
   const needsCopy = scenario.isAsWritten && !fitsIntoTest(run, [check], target.mutant);
   const flaws = [needsCopy, isVague, heldBefore, isIndirect, check.kind === 'state'];
   const length = 8 * check.path.length + check.matcher.length / 16;
-  return scenario.cost + length + 80 * flaws.filter(Boolean).length + 40 * Number(isAside);
+  return scenario.cost + length + 80 * flaws.filter(Boolean).length;
 }
 
 /** Runs each scenario with its mutant, and where that shows, the original once more. */

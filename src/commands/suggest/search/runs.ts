@@ -26,8 +26,6 @@ export interface Run extends Original {
   trace: Trace;
   reached: Set<number>;
   infected: Set<number>;
-  /** No earlier test of its file calls the same function, unless for an error. */
-  isFirst?: boolean;
   /** The mocks that no earlier test of the same function calls. */
   firstCalled: Set<string>;
   /** Whether a mutant must be on while the scenario's file loads. */

@@ -15,7 +15,7 @@ import { runOriginals, type MutantSearch, type Run } from './runs.ts';
 
 const MAX_REMOVALS = 5;
 
-/** The scenario without one of the parts that its changes have not touched. A spy may shield something, so it stays. */
+/** The scenario without one of its inherited parts. A spy may shield something, so it stays. */
 function shorterOnes({ scenario, trace, base }: Run): Scenario[] {
   const { setUp, changes, origin, text, root, subject } = scenario;
   const args = isCallOrNew(subject) ? subject.arguments.map(localValueOf) : [];

@@ -5,10 +5,7 @@ import { propertyText } from '../worker/protocol.ts';
 
 const MAX_DEPTH = 3;
 
-export interface Candidate extends Pick<
-  Change,
-  'oddness' | 'isMalformed' | 'isTargeted' | 'limitOf'
-> {
+export interface Candidate extends Omit<Change, 'key' | 'name' | 'clause'> {
   text: string;
   /** For a title, where that says more than the value: such as `repeats "bold"`. */
   predicate?: string;

@@ -8,7 +8,6 @@ import { fits, literalOf, optionsOf, stringIn, type Shape } from '../../../analy
 import { plural } from '../../../model/spelling.ts';
 import type { Vocabulary } from '../code/vocabulary.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { Suite } from '../scenario/suite.ts';
 import { isDate, namesIn } from '../scenario/syntax.ts';
 import type { Comparison } from '../worker/protocol.ts';
 import { measureOf, type Measure } from './measures.ts';
@@ -138,20 +137,17 @@ export interface Sources {
 function irregularValuesFor(
   { value, name, shape }: Site,
   { code }: Vocabulary,
-  suite: Suite,
+  isTyped: boolean,
 ): Candidate[] {
-  const isOwnKind = (text: string): boolean => kindOf(suite.expressionOf(text)) === kindOf(value);
   if (name.endsWith('()'))
     return candidates(1, value && value.type !== 'BooleanLiteral' ? ['null'] : ['true', 'false']);
   if (!value) return [];
   // In a typed test, the type checker will say whether null is allowed. Another kind hardly is.
-  const mayBeAny = !isTypeScript(suite.name) || kindsOf(shape).includes('any');
+  const mayBeAny = !isTyped || kindsOf(shape).includes('any');
   const kinds = [...(mayBeAny && /typeof|isArray|instanceof/.test(code) ? KINDS : [])];
   return [
     ...candidates(2, /\?[.?]|null|undefined|[(\s]![\w(]|\|\|/.test(code) ? ['null'] : []),
-    ...kinds.flatMap(([text, kind]) =>
-      isOwnKind(text) ? [] : { text, oddness: 1.9, predicate: `is ${kind}` },
-    ),
+    ...kinds.map(([text, kind]) => ({ text, oddness: 1.9, predicate: `is ${kind}` })),
   ];
 }
 
@@ -176,10 +172,7 @@ function regularValuesFor(site: Site, scenario: Scenario, sources: Sources): Can
     ...candidates(value ? 0.5 : 2, isFlag ? ['true', 'false'] : []),
     ...candidates(0.8, (value ? isDate(value) : kinds.includes('date')) ? dates : []),
     ...candidates(1, suiteValues.for(site, scenario).filter(isOfKind).slice(0, MAX_OF_SUITE)),
-    ...candidates(isEnumerated ? 1 : 1.8, declared.slice(0, MAX_EXPECTED)).map((it) => ({
-      ...it,
-      isMalformed: it.text === JSON.stringify(name),
-    })),
+    ...candidates(isEnumerated ? 1 : 1.8, declared.slice(0, MAX_EXPECTED)),
     ...(measure ? amountsFor(measure, words) : []),
   ];
 }
@@ -189,12 +182,10 @@ export function candidatesFor(site: Site, scenario: Scenario, sources: Sources):
   const { suite, origin } = scenario;
   const { words } = sources;
   const textOf = (node: Node): string => literalOf(node)?.text ?? sourceOf(node);
-  const own = stringIn(value);
+  const isTyped = isTypeScript(suite.name);
   const list = !words.pattern
-    ? [...regularValuesFor(site, scenario, sources), ...irregularValuesFor(site, words, suite)]
-    : own === undefined
-      ? []
-      : contrastingTexts(own, words.pattern);
+    ? [...regularValuesFor(site, scenario, sources), ...irregularValuesFor(site, words, isTyped)]
+    : contrastingTexts(stringIn(value), words.pattern);
   return list.filter(({ text }) => {
     const node = suite.expressionOf(text);
     if (!node || (value && textOf(node) === textOf(value))) return false;

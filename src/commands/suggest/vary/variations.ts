@@ -47,19 +47,14 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
     const isNear = mentions(code, name);
     if (!value && !isNear) continue;
     const distance = isNear || !name ? 0 : 0.4;
-    const change = (clause: string, oddness = 0.8): Change => ({
-      key,
-      name,
-      clause,
-      oddness: oddness + distance,
-    });
+    const change = (clause: string): Change => ({ key, name, clause, oddness: 1 + distance });
     for (const candidate of candidatesFor(site, scenario, sources))
       yield withValue(site, { ...candidate, oddness: candidate.oddness + distance });
     if (sources.words.pattern) continue;
     // A collaborator without one of its methods would show only how the code calls them.
     const isFake = value && contains(value, (it) => isFunction(it) || methodOf(it) === 'fn');
     if (without !== undefined && !(isFake && site.label?.includes('.')))
-      yield changed(without, change(clauseFor(site.label ?? name), 1.1));
+      yield changed(without, change(clauseFor(site.label ?? name)));
     if (failing) yield changed(failing, change(`when ${name.replace('()', '')} fails`));
     if (!value && takesFunction(site) && !name.endsWith('()')) {
       const spy = unusedName(name, scenario.text);
@@ -71,10 +66,8 @@ function* valueChanges(scenario: Scenario, sources: Sources): Generator<Variatio
     const measure = value && measureOf(value);
     if (!measure || (measure.unit && !/\.(?:length|size)\b/.test(code))) continue;
     const amount = measure.amount + measure.step;
-    for (const it of movedTo(measure, NUDGE_ODDNESS, [amount])) {
-      const { text, change: nudge } = withValue(site, it);
-      yield { text, change: { ...nudge, isProbe: true }, moved: { site, measure, amount } };
-    }
+    for (const it of movedTo(measure, NUDGE_ODDNESS, [amount]))
+      yield { ...withValue(site, { ...it, isProbe: true }), moved: { site, measure, amount } };
   }
 }
 
@@ -163,7 +156,7 @@ export const isVaried = ({ changes, suite }: Scenario): boolean =>
 
 export const isFailing = ({ clause }: Change): boolean => clause.endsWith(' fails');
 
-/** A contrived test would state no rule, or none that its title could tell. Beside a limit, one other value may change. */
+/** A title can tell one changed value, and a limit beside it. More would state no rule. */
 export const isContrived = ({ changes, oddness }: Scenario): boolean =>
   changes.length > MAX_CHANGES ||
   oddness > MAX_ODDNESS ||

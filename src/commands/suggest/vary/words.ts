@@ -21,7 +21,8 @@ const isUnbalanced = (text: string): boolean =>
   text.split('(').length !== text.split(')').length || text.split('"').length % 2 === 0;
 
 /** The text with a word on which a regular expression and its mutant differ. */
-export function contrastingTexts(own: string, pattern: Contrast): Candidate[] {
+export function contrastingTexts(own: string | undefined, pattern: Contrast): Candidate[] {
+  if (own === undefined) return [];
   const words = wordsOf(own);
   const matching = [...words.entries()]
     .filter(([at, word]) => at % 2 === 0 && word && pattern.matches(word))

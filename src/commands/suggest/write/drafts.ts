@@ -12,13 +12,13 @@ import type { Scope, Suite } from '../scenario/suite.ts';
 import { unusedName } from '../scenario/syntax.ts';
 import type { MutantSearch, Run } from '../search/runs.ts';
 import type { Target } from '../targets.ts';
+import { RESULT } from '../worker/protocol.ts';
 import { examplesFor, type Example, type Form } from './examples.ts';
 import { formatterFor } from './formatter.ts';
 import { fitsIntoTest, placeOf, rowOf } from './forms.ts';
 import { importFor } from './imports.ts';
 import { withLineBreaksOf } from './layout.ts';
 import { placeAssertions, placeRow, placeTest } from './placement.ts';
-import { bodyOf } from './statements.ts';
 import { hasCause, titlesFor } from './title.ts';
 
 /** More than this in one test, and it is no longer about one thing. */
@@ -43,11 +43,12 @@ export type Taken = Pick<Proposal, 'file' | 'title' | 'origin'> & Pick<Draft, 's
 
 /** Assertions for one test share a draft, and so do the one-line cases of one pattern. */
 function groupOf(example: Example): unknown {
-  const { form, run, search } = example;
-  const { origin, suite, changes } = run.scenario;
+  const { form, run, search, checks } = example;
+  const { origin, suite, changes, binding } = run.scenario;
   if (form === 'assertion') return origin.test;
   const isCase = form === 'test' && search.words.pattern && changes.length === 1 && !suite.isNew;
-  if (!isCase || !bodyOf(example).startsWith('expect(')) return example;
+  if (!isCase || run.scenario.hasSetUp || binding || checks.some(({ actual }) => actual !== RESULT))
+    return example;
   const { note } = search.target;
   return [suite.name, placeOf(run).scope.id, note.file, note.line, changes[0]?.isMalformed].join();
 }

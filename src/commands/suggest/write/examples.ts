@@ -43,16 +43,15 @@ function chooseChecks(run: Run, search: MutantSearch, open: MutantSearch[]): Che
   const isNeighbour = ({ target, killers }: MutantSearch): boolean =>
     target.finding === finding ||
     (killers[0]?.run === run && target.note.functionName === note.functionName);
-  const killCountOf = (check: Check): number =>
-    open.filter((it) => isKilledBy(run, [check], it)).length;
+  const byKills = (a: Check, b: Check): number => killsOf(b).length - killsOf(a).length;
+  const killsOf = (check: Check): MutantSearch[] =>
+    open.filter((it) => isKilledBy(run, [check], it));
   let checks: Check[] = [];
   for (const other of [search, ...open.filter(isNeighbour)]) {
     const options = isKilledBy(run, checks, other) ? [] : checksFor(run, other);
-    const [first, ...rest] = options.filter((it) => !checks.some((own) => excludes(own, it)));
+    const free = options.filter((it) => !checks.some((own) => excludes(own, it)));
     // There is room for one assertion on an error, so it should be the one that kills most.
-    const rivals =
-      first?.kind === 'error' ? [first, ...rest.filter(({ kind }) => kind === 'error')] : [];
-    const [check = first] = rivals.toSorted((a, b) => killCountOf(b) - killCountOf(a));
+    const [check] = free[0]?.kind === 'error' ? free.toSorted(byKills) : free;
     if (check && checks.length < MAX_CHECKS)
       checks = [...checks.filter((it) => !covers(check, it)), check];
   }

@@ -63,7 +63,7 @@ function withGivenInlined({ origin: { given }, suite }: Scenario, text: string):
   return applyEdits(text, edits);
 }
 
-/** Without the variables that nothing uses, and with `const` for those that nothing sets. A call that may do something stays. */
+/** Drops unused variables, but not their calls, and makes those that nothing sets `const`. */
 function withoutUnused(file: string, text: string): string {
   const used = new Set<string>();
   const replaced = (node: Node, by: string): string =>

@@ -1,16 +1,14 @@
 // A title that states the rule: "sets shipping to 0 when subtotal is exactly 50".
-import type { Node } from '@babel/types';
 import { localValueOf } from '../../../analysis/modules/definitions.ts';
 import { sourceOf } from '../../../analysis/modules/module.ts';
 import { isCall, isString } from '../../../analysis/nodes.ts';
 import { nodesIn } from '../../../analysis/path.ts';
 import { literalOf } from '../../../analysis/types/shape.ts';
 import type { Check } from '../checks/check.ts';
-import { checksAgainst } from '../checks/checks.ts';
 import { conditionsIn, limitClauseOf } from '../code/limits.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { chainOf } from '../scenario/suite.ts';
-import { declaredBy, isCallOrNew, methodOf } from '../scenario/syntax.ts';
+import { isCallOrNew, methodOf } from '../scenario/syntax.ts';
 import { isEffect } from '../search/kills.ts';
 import type { Run } from '../search/runs.ts';
 import { isFailing, LISTENER } from '../vary/variations.ts';
@@ -81,17 +79,9 @@ function inputOf({ subject, suite }: Scenario): string[] {
   return isTold ? [`for ${new Intl.ListFormat('en').format(texts.map(String))}`] : [];
 }
 
-/** An assertion on a whole value is told by the part that the changes have made different. */
-function effectOf(run: Run, { expected, actual, path, claim }: Check): Claim {
-  const effects = run.base && expected ? checksAgainst(run, run.base.seen) : [];
-  const effect = effects.find((it) => it.actual === actual && it.path.join() === path.join());
-  // What a change has taken away is seldom its point.
-  return effect && !effect.claim[1].endsWith(' unset') ? effect.claim : claim;
-}
-
 function claimOf({ run, other }: Example, check: Check): Claim {
   const { scenario, seen, base } = run;
-  const [{ kind }, claim] = [check, effectOf(run, check)];
+  const { kind, claim } = check;
   const event = scenario.changes.find(({ key }) => key === LISTENER)?.name;
   if (event && kind === 'calls') return [claim[0] === 'call' ? 'emit' : 'not emit', `"${event}"`];
   if (!base) return claim;
@@ -114,13 +104,6 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
   const mostly = (pattern: RegExp): boolean =>
     2 * tests.filter(({ title = '' }) => pattern.test(title)).length > tests.length;
   const subject = subjectOf(example.run);
-  const [, name, state] = /^when (.+) is (empty|missing|unknown)$/.exec(clauses.join()) ?? [];
-  if (state && (verb === 'not throw' || verb === 'succeed' || rest === 'the result'))
-    return titleWith(
-      example,
-      ['handle', `${state === 'missing' ? 'a' : 'an'} ${state} ${name}`],
-      [],
-    );
   const causes = clauses.map((it, position) =>
     position > 0 && clauses[0]?.startsWith('when ') ? it.replace(/^when /, 'and ') : it,
   );
@@ -132,18 +115,12 @@ function titleWith(example: Example, [verb, rest]: Claim, clauses: string[]): st
     : title;
 }
 
-/** A new test must have a case that its title can name. One of a constructor or a constant only restates it. */
+/** A new test needs a case for its title to name. A constructor or a constant has none. */
 export function hasCause({ scenario, seen }: Run, [check]: Check[]): boolean {
-  const { subject, suite, isAsWritten, origin } = scenario;
-  const isGiven = (statement: Node): boolean =>
-    declaredBy(statement).some((it) => origin.given?.includes(it));
+  const { subject, suite, isAsWritten, hasSetUp } = scenario;
   if (suite.isNew) return isCall(subject) || isFailure(seen.ending);
   if (!isAsWritten || seen.statusKey || check?.kind === 'page') return true;
-  return (
-    check?.kind !== 'state' &&
-    !scenario.setUp.some((it) => !isGiven(it)) &&
-    inputOf(scenario).length > 0
-  );
+  return check?.kind !== 'state' && !hasSetUp && inputOf(scenario).length > 0;
 }
 
 /** The best title first, and then others for where that is taken. */

@@ -26,7 +26,7 @@ export function clauseFor(name: string, text = 'undefined'): string {
 
 export const times = (count: number): string => ['', 'once', 'twice'][count] ?? `${count} times`;
 
-/** `order.status` for a field of what `findOrder()` gives. An argument's own fields need only their name. */
+/** `order.status` for what `findOrder()` gives. An argument's own fields need only their name. */
 export function fieldLabel(holder: string, isNested: boolean, field: string): string {
   const owner = holder.replace(/\[\d+\]/g, '');
   if (!owner.endsWith('()')) return isNested && owner ? `${owner}.${field}` : field;
