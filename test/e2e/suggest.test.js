@@ -172,6 +172,19 @@ test('is quiet', () => {
   expect(alarms).toBe(0);
 });
 
+test("a proposal may change a file that the project's own tests change", async () => {
+  const project = createProject(toolchains.vitest4, {
+    'db.txt': '',
+    'src/store.js': `import fs from 'node:fs';
+      export const save = (size) => (fs.writeFileSync('db.txt', String(size)), size >= 10);`,
+    'store.test.js': `import { save } from './src/store.js';
+      test('small', () => { expect(save(1)).toBe(false); });`,
+  });
+  const { proposals } = await suggest(project, ['--operators=comparison-boundary']);
+  expect(proposals).toMatchObject([{ title: 'save returns true when size is exactly 10' }]);
+  expect(project.read('db.txt')).toBe('');
+});
+
 test('a hard mutant is remembered, and then goes to the generator with the last failure', async () => {
   const project = createProject(toolchains.vitest4, {
     'src/lock.js': 'export const opens = (key) => (key * 7919) % 100003 === 42;\n',

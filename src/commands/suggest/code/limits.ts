@@ -82,8 +82,7 @@ export function limitClauseOf(
     return undefined;
   const [own, other] = [nameOf(moving), isConstant(fixed) ? String(limit) : nameOf(fixed)];
   const side = (...words: string[]): string => words[Math.sign(gap) + 1] ?? '';
-  const ofValue = gap === 0 && Number(change.value) ? `limit of ${change.value}` : 'limit';
-  const name = isConstant(fixed) ? `${nameOf(fixed) ?? limit} limit` : ofValue;
+  const name = isConstant(fixed) ? `${nameOf(fixed) ?? limit} limit` : 'limit';
   if (!own || !other || own === other)
     return (
       change.name &&

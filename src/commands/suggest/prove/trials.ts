@@ -6,6 +6,7 @@ import { keyOf, Module, parentOf } from '../../../analysis/modules/module.ts';
 import { calleeName } from '../../../analysis/nodes.ts';
 import { applyEdits, replacing } from '../../../analysis/text.ts';
 import { groupedBy } from '../../../model/grouped-by.ts';
+import { memoized } from '../../../model/memoized.ts';
 import { relativeTo } from '../../../model/paths.ts';
 import type { Outcome } from '../../../model/run.ts';
 import type { TestFile } from '../../../model/test-file.ts';
@@ -34,11 +35,11 @@ export interface Proven {
 type Ruling = Proven | string;
 
 /** Why a run on the original does not count as a pass, if it does not. */
-function complaintAbout(outcome: Outcome | undefined): string | undefined {
+function complaintAbout(outcome: Outcome | undefined, usual: string[] = []): string | undefined {
   if (outcome?.kind !== 'finished')
     return outcome?.kind === 'overdue' ? 'It does not end' : 'It ends the process that runs it';
   const [failure] = outcome.failures;
-  const changed = outcome.blocked ?? outcome.overwrites?.[0];
+  const changed = outcome.blocked ?? outcome.overwrites?.find((it) => !usual.includes(it));
   if (changed) return `It tries to change ${changed}`;
   if (failure)
     return `It fails on the original: ${stripVTControlCharacters(failure.error.message)}`;
@@ -49,9 +50,11 @@ async function judge(
   experiments: Experiments,
   alone: Experiment,
   { claims }: Draft,
+  usualWrites: () => Promise<string[]>,
 ): Promise<Ruling> {
   const first = await experiments.run({ ...alone, records: true });
-  let failure = complaintAbout(first);
+  const usual = first?.kind === 'finished' && first.overwrites?.[0] ? await usualWrites() : [];
+  let failure = complaintAbout(first, usual);
   if (failure || first?.kind !== 'finished') return failure ?? '';
   const { reached = [], probes = [] } = first.recording ?? {};
   const detected = await experiments.detectedBy(
@@ -60,7 +63,7 @@ async function judge(
     claims.map((it) => it.mutant),
   );
   for (let pass = 1; pass < PASSES; pass++)
-    failure ??= complaintAbout(await experiments.run(alone));
+    failure ??= complaintAbout(await experiments.run(alone), usual);
   const kills = claims.filter(({ mutant }) => detected.includes(mutant));
   if (failure || kills[0]) return failure ?? { kills, probes: probes.map(([probe]) => probe) };
   const isReached = claims.some(({ mutant }) => reached.includes(mutant.index));
@@ -74,13 +77,20 @@ async function judgeAll(
 ): Promise<[Draft, Ruling][]> {
   const listing = await experiments.run({ file, only: [], records: true });
   const tests = (listing?.kind === 'finished' && listing.recording?.tests) || [];
-  const judgeOne = async (draft: Draft): Promise<[Draft, Ruling]> => {
-    const { trial } = draft;
-    const only = tests.flatMap(({ name, key }) =>
+  const keysOf = ({ trial }: Draft): string[] =>
+    tests.flatMap(({ name, key }) =>
       !trial || ` > ${name}`.endsWith(` > ${trial.title}`) ? key : [],
     );
+  // A draft may change the files that the project's own tests change, such as their database.
+  const usualWrites = memoized<Promise<string[]>, void>(async () => {
+    const only = tests.map(({ key }) => key).filter((it) => !drafts.flatMap(keysOf).includes(it));
+    const outcome = await experiments.run({ file, only });
+    return (outcome?.kind === 'finished' && outcome.overwrites) || [];
+  });
+  const judgeOne = async (draft: Draft): Promise<[Draft, Ruling]> => {
+    const only = keysOf(draft);
     const failure = only.length === 0 && complaintAbout(listing);
-    return [draft, failure || (await judge(experiments, { file, only }, draft))];
+    return [draft, failure || (await judge(experiments, { file, only }, draft, usualWrites))];
   };
   return Promise.all(drafts.map(judgeOne));
 }

@@ -12,6 +12,7 @@ import { Corpus, REACHES, stringsIn, variedFirst } from './corpus.ts';
 import { compare } from './kills.ts';
 import type { ScenarioRunner } from './runner.ts';
 import { runOriginals, type MutantSearch, type Run } from './runs.ts';
+import { shrinkKillers } from './shrink.ts';
 
 const MAX_ROUNDS = 7;
 const MUTANTS_AT_ONCE = 40;
@@ -127,19 +128,16 @@ export class Explorer {
     );
   }
 
-  /** Tries each mutant's best killer on the other mutants, since one test may then do for several. */
-  async shareKillers(): Promise<void> {
+  /** Shares the best killers, since one test may do for several mutants, and readies them. */
+  async finish(): Promise<void> {
     const best = [...new Set(this.#searches.flatMap(({ killers }) => killers[0]?.run ?? []))];
     const killed = this.#searches.filter(({ killers }) => killers[0]);
     await compare(
       this.#runner,
       killed.flatMap((it) => this.#suspectsOf(it, [], best, Infinity)),
     );
-  }
-
-  /** Finds each killer's place among the project's tests. */
-  findNeighbours(): void {
-    for (const { run } of this.#searches.flatMap(({ killers }) => killers))
+    await shrinkKillers(this.#runner, killed);
+    for (const { run } of killed.flatMap(({ killers }) => killers))
       run.neighbour ??= this.#corpus.mostLike(run)?.scenario;
   }
 
@@ -180,9 +178,7 @@ export class Explorer {
     // The first round tries only the likeliest values, so its parents come up again.
     if (round > 0 || words.pattern) expanded.push(...parents);
     const planned = parents.flatMap((parent): Planned[] => {
-      const { scenario, trace, seen, base } = parent;
-      // A change that has not brought a test nearer to the mutant would be needless beside another.
-      const isProgress = !base || nearnessOf(parent) > nearnessOf(base);
+      const { scenario, trace, seen } = parent;
       return variationsOf(scenario, {
         words,
         trace,
@@ -193,7 +189,6 @@ export class Explorer {
         suiteValues: this.#suiteValues,
       })
         .filter(({ change, moved }) => round > 0 || moved || change.oddness <= MAX_FIRST_ODDNESS)
-        .filter(({ change }) => isProgress || scenario.changes.some((it) => it.key === change.key))
         .slice(0, MAX_VARIATIONS)
         .map((it) => ({ ...it, parent, search }));
     });

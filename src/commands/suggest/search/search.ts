@@ -14,7 +14,6 @@ import type { OwnWords } from '../worker/protocol.ts';
 import { Explorer } from './explore.ts';
 import { ScenarioRunner } from './runner.ts';
 import type { MutantSearch } from './runs.ts';
-import { shrinkKillers } from './shrink.ts';
 
 /** The share of the budget that is kept for made-up calls. */
 const MADE_UP_SHARE = 0.25;
@@ -67,9 +66,7 @@ export async function searchFor(
       const explorer = new Explorer(searches, runner);
       await explorer.run(cuts, onStep);
       runner.deadline = Infinity;
-      await explorer.shareKillers();
-      await shrinkKillers(runner, searches);
-      explorer.findNeighbours();
+      await explorer.finish();
       for (const it of searches) it.breakdown = it.suites[0] && runner.breakdowns.get(it.suites[0]);
     });
   };

@@ -24,6 +24,7 @@ import {
 } from '../../../analysis/nodes.ts';
 import { isTypeScript } from '../../../analysis/parse.ts';
 import { contains, endOf, isFunction, nodesIn } from '../../../analysis/path.ts';
+import { isRelative } from '../../../analysis/resolve.ts';
 import { statementsOf } from '../../../analysis/tests/blocks.ts';
 import { applyEdits, escapeRegExp, replacing } from '../../../analysis/text.ts';
 import {
@@ -176,7 +177,7 @@ class SiteCollector {
   }
 
   #visitCall(call: CallOrNew, put: Put, holderName = ''): void {
-    const callee = methodOf(call);
+    const [callee, { suite }] = [methodOf(call), this.#scenario];
     if (isQuery(call) || isChecking(call) || callee === 'spyOn' || rootName(call) === 'screen')
       return;
     const receiver = isMember(call.callee) ? bare(call.callee.object) : undefined;
@@ -191,7 +192,10 @@ class SiteCollector {
       return this.#visit(first, { ...answerOf(name), put: within(call, put, first), failing });
     }
     if (isChainedExpect(call as t.Node)) return;
-    const signatures = this.#catalog.signaturesAt(call);
+    const { imported = '', specifier = '.' } = suite.importNamed(rootName(call) ?? '') ?? {};
+    // The project may have methods with the names of those in a library's chain.
+    const isForeign = !isRelative(specifier) && !suite.catalog.exportNamed(imported);
+    const signatures = isCall(receiver) && isForeign ? [] : suite.catalog.signaturesAt(call);
     const signature = signatures.find(({ length }) => length >= call.arguments.length) ?? [];
     const count = (this.#counts.get(callee) ?? 0) + 1;
     this.#counts.set(callee, count);

@@ -17,7 +17,6 @@ export const LISTENER = 'listener';
 export const FOLLOW_UP = 'then';
 /** A value that is only moved to see which conditions it flows into. */
 const NUDGE_ODDNESS = 2;
-const MAX_CHANGES = 3;
 const MAX_ODDNESS = 3.5;
 
 export interface Variation {
@@ -158,12 +157,9 @@ export const isFailing = ({ clause }: Change): boolean => clause.endsWith(' fail
 
 /** A title can tell one changed value, and a limit beside it. More would state no rule. */
 export const isContrived = ({ changes, oddness }: Scenario): boolean =>
-  changes.length > MAX_CHANGES ||
   oddness > MAX_ODDNESS ||
   changes.some(({ value, clause }) => value && !clause) ||
-  changes
-    .filter(({ isTargeted, isProbe }) => !isTargeted && !isProbe)
-    .filter(({ value, clause }) => value ?? clause).length > 1;
+  changes.filter((it) => it.clause && !it.isTargeted && !it.isProbe).length > 1;
 
 /** The least odd first. */
 export function variationsOf(scenario: Scenario, context: Context): Variation[] {
