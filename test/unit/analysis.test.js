@@ -93,12 +93,15 @@ test.each([
   expect(exportsOf(new Module('a.ts', source)).map(({ name }) => name)).toEqual(names.split(' '));
 });
 
-test('a block has the hooks and tests that stand directly in it', () => {
+test('a block has the hooks and tests that stand directly in it, or in a loop there', () => {
   const source = `describe('a', () => {
     beforeEach(() => {}); it('b', () => {}); for (const n of all) it('c', () => {});
+    function helper() { it('d', () => {}); }
   });`;
   const { tests, blocks } = rootBlockOf(new Module('a.test.js', source));
-  expect([tests, blocks]).toMatchObject([[], [{ hooks: [{ name: 'beforeEach' }], tests: [{}] }]]);
+  const [{ hooks, tests: inner }] = blocks;
+  expect([tests, hooks.map(({ name }) => name)]).toEqual([[], ['beforeEach']]);
+  expect(inner.map(({ table }) => table && sourceOf(table))).toEqual([undefined, 'all']);
 });
 
 test.each([
