@@ -99,10 +99,14 @@ export async function openJest(request: RunnerRequest): Promise<Runner> {
     undoSetup = undefined;
     await undo?.();
   };
-  const configs = contexts.map(({ config }) => config);
-  const hasGlobalSetup = [globalConfig, ...configs].some((it) => it.globalSetup);
-  const hasGlobalHooks =
-    hasGlobalSetup || [globalConfig, ...configs].some((it) => it.globalTeardown);
+  const hasGlobalSetup = [globalConfig, ...contexts.map(({ config }) => config)].some(
+    ({ globalSetup }) => globalSetup,
+  );
+  // As in Jest, only the projects with a test to run get their hooks.
+  const configs = [...new Set(tests.map(({ context }) => context.config))];
+  const hasGlobalHooks = [globalConfig, ...configs].some(
+    (it) => it.globalSetup ?? it.globalTeardown,
+  );
 
   const warm: WarmWorkers = {
     tiers: ['flip', 'reload', 'fresh'],

@@ -69,6 +69,24 @@ onEveryVersion((toolchain) => {
     ).toMatchObject({ code: 0, stdout: expect.stringContaining('Score:') });
   });
 
+  test('a project with no test to run gets no global set-up', async () => {
+    const project = createProject(toolchain, {
+      'jest.config.json': JSON.stringify({
+        projects: [
+          { transform: {}, testMatch: ['**/a.test.js'] },
+          { transform: {}, testMatch: ['**/live.test.js'], globalSetup: './live.js' },
+        ],
+      }),
+      'live.js': "module.exports = () => { throw new Error('no database'); };",
+      'lib/a.js': 'exports.one = () => "one";',
+      'a.test.js': "test('one', () => { expect(require('./lib/a').one()).toBe('one'); });",
+      'live.test.js': "test('live', () => {});",
+    });
+    const { verdicts, warnings } = await project.mutate([STRINGS, '--mutate=lib', 'a.test']);
+    expect(verdicts).toEqual({ '"one" → ""': 'Killed' });
+    expect(warnings.join()).not.toContain('no database');
+  });
+
   test('projects, mapped names, set-up files, global set-up, custom environments and pragmas', async () => {
     const shared = {
       transform: {},
