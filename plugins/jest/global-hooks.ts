@@ -1,6 +1,7 @@
 // Each global set-up gets a process of its own, which lives until the teardown. flipmut may run a
 // set-up many times, and its modules must not remember what is gone, such as a closed database.
 import { fork } from 'node:child_process';
+import { changesBetween, setVariables } from '../../src/config/process-tree.ts';
 import { FlipmutError } from '../../src/model/errors.ts';
 import type { Input } from '../../src/model/inputs.ts';
 import { noteSetupInput } from '../../src/store/setup-inputs.ts';
@@ -53,8 +54,6 @@ export async function setUp(
   const variables = await run('globalSetup').catch((error: unknown) =>
     end().then(() => Promise.reject(error)),
   );
-  for (const name in before) if (!(name in variables)) delete process.env[name];
-  for (const name in variables)
-    if (variables[name] !== before[name]) process.env[name] = variables[name];
+  setVariables(changesBetween(before, variables));
   return async () => void (await run('globalTeardown').finally(end));
 }

@@ -83,7 +83,8 @@ async function judgeAll(
     );
   // A draft may change the files that the project's own tests change, such as their database.
   const usualWrites = memoized<Promise<string[]>, void>(async () => {
-    const only = tests.map(({ key }) => key).filter((it) => !drafts.flatMap(keysOf).includes(it));
+    const ofDrafts = drafts.flatMap(keysOf);
+    const only = tests.map(({ key }) => key).filter((it) => !ofDrafts.includes(it));
     const outcome = await experiments.run({ file, only });
     return (outcome?.kind === 'finished' && outcome.overwrites) || [];
   });

@@ -17,23 +17,21 @@ const MAX_REMOVALS = 5;
 
 /** The scenario without one of its inherited parts. A spy may shield something, so it stays. */
 function shorterOnes({ scenario, trace, base }: Run): Scenario[] {
+  if (!base) return [];
   const { setUp, changes, origin, text, root, subject } = scenario;
   const args = isCallOrNew(subject) ? subject.arguments.map(localValueOf) : [];
-  const isInherited = (code: string): boolean => base?.scenario.text.includes(code) === true;
   const isUsed = (step: Node): boolean =>
     root.body.some((it) => it !== step && declaredBy(step).some((name) => namesIn(it).has(name)));
   const steps = setUp
     .slice(0, changes.some(({ key }) => key === FOLLOW_UP) ? -1 : undefined)
-    .filter((it) => isInherited(sourceOf(it)) && !spies(it) && !isUsed(it))
+    .filter((it) => base.scenario.text.includes(sourceOf(it)) && !spies(it) && !isUsed(it))
     .map((it) => text.slice(0, startOf(it)) + text.slice(endOf(it)).trimStart());
   const options = sitesOf(scenario, trace, []).flatMap(({ key, value, without }) => {
     const holder = value?.type.endsWith('Literal') && ancestorsOf(value)[1];
     const isOption = holder && args.includes(holder) && !changes.some((it) => it.key === key);
     return isOption ? (without ?? []) : [];
   });
-  return base
-    ? [...steps, ...options].flatMap((it) => Scenario.from(origin, it, changes) ?? [])
-    : [];
+  return [...steps, ...options].flatMap((it) => Scenario.from(origin, it, changes) ?? []);
 }
 
 export async function shrinkKillers(runner: ScenarioRunner, all: MutantSearch[]): Promise<void> {
